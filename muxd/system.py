@@ -7,11 +7,14 @@ import select
 import struct
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 LINUX = sys.platform == "linux"
 IUTF8 = 0o40000  # the same on both; termios has it from Python 3.13
 _WAITS_FOR_CHILDREN = (b"do_wait", b"sigsuspend", b"pipe", b"futex")
 _MFD_CLOEXEC = 1
+_OVERFLOW = -1  # in place of a watch, when inotify has lost events
+_INOTIFY_EVENT = struct.Struct("iIII")  # the watch, the event, a cookie, and the length of a name
 
 
 def memory_file(name: str) -> int:
@@ -118,9 +121,11 @@ class PathWatch:
             self._queue.control([change], 0)
             self._fd = self._queue.fileno()
             return
-        libc = ctypes.CDLL(None, use_errno=True)
+        self._libc = libc = ctypes.CDLL(None, use_errno=True)
+        self._path, self._events = os.fsencode(path), events
         self._fd: int = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        if self._fd < 0 or libc.inotify_add_watch(self._fd, os.fsencode(path), events) < 0:
+        self._watch = -1 if self._fd < 0 else libc.inotify_add_watch(self._fd, self._path, events)
+        if self._watch < 0:
             code = ctypes.get_errno()
             if self._fd >= 0:
                 os.close(self._fd)
@@ -134,9 +139,27 @@ class PathWatch:
         if sys.platform != "linux":
             return [self.REMOVED for _ in self._queue.control(None, 8, 0)]
         try:
-            return [mask for _, mask, _, _ in struct.iter_unpack("iIII", os.read(self._fd, 65536))]
+            queued = os.read(self._fd, 65536)
         except BlockingIOError:
             return []
+        events, at = [], 0
+        while at < len(queued):
+            watch, event, _, name_length = _INOTIFY_EVENT.unpack_from(queued, at)
+            events += [event] * (watch in (self._watch, _OVERFLOW))
+            at += _INOTIFY_EVENT.size + name_length
+        return events
+
+    @contextmanager
+    def unmerged(self) -> Iterator[None]:
+        """Keep events apart meanwhile: a watch on the directory puts its own between them."""
+        if sys.platform != "linux":
+            yield
+            return
+        watch = self._libc.inotify_add_watch(self._fd, os.path.dirname(self._path), self._events)
+        try:
+            yield
+        finally:
+            self._libc.inotify_rm_watch(self._fd, watch)
 
     def close(self) -> None:
         if sys.platform != "linux":

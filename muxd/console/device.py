@@ -1,27 +1,17 @@
-"""A PTY that visitors open like a serial port.
+"""A PTY that visitors open like a serial port."""
 
-We hold its slave open, or the master would report a hang-up without end while nobody is there.
-That hides visitors' comings and goings, so those are learned from inotify.
-"""
-
-import fcntl
-import math
 import os
-import select
-import termios
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
 import trio
 
-from muxd import system
-from muxd.system import PathWatch
+from muxd.console.slave import Slave
 
 _READ_SIZE = 4096
-_ORDINARY_DISCIPLINE = bytes(4)  # N_TTY, as an int
 _PARTING_SECONDS = 1.0
-_RECHECK_SECONDS = 0.1
+_SETTLE_SECONDS = 0.1
 
 
 class Visit(Protocol):
@@ -46,15 +36,11 @@ class Device:
     def __init__(self, master: int) -> None:
         self.master = master
         os.set_blocking(master, False)
-        self.name = system.unlock_private_slave(master)
-        self._slave: int | None = self._open_slave()
-        try:
-            self._watch = PathWatch(self.name, PathWatch.OPENED | PathWatch.CLOSED)
-        except OSError:
-            self._close_slave()
-            raise
+        self._slave = Slave(master)
+        self.name = self._slave.name
         self.visit: Visit | None = None
         self._visitors = 0
+        self._stirred = trio.Event()
         self.unsent = bytearray()
         self._blocked, self._drained = trio.Event(), trio.Event()
 
@@ -66,7 +52,7 @@ class Device:
         except OSError:
             os.close(master)
             raise
-        device._reset()
+        device._slave.reset()
         return device
 
     def send(self, data: bytes) -> None:
@@ -83,15 +69,20 @@ class Device:
     def open(self, begin: Callable[[], Visit]) -> None:
         """Begin a visit for whoever is there already, as after a change of server."""
         self._begin = begin
-        self._probe()
+        self._settle()
+
+    def share(self) -> None:
+        """Let the next server open the slave, whatever a visitor has claimed."""
+        self._slave.end_exclusive_use()
 
     async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_writing)
             nursery.start_soon(self._keep_counting)
+            nursery.start_soon(self._keep_settling)
             while True:
                 await trio.lowlevel.wait_readable(self.master)
-                self._count()
+                self._catch_up()
                 if data := self._read():
                     visit = self._arrive()
                     visit.typed(data)
@@ -102,14 +93,13 @@ class Device:
         with trio.move_on_after(_PARTING_SECONDS):
             await send_the_rest()
             await self.drain()
-            while self.visit and _events(self._held_slave()) & select.POLLIN:
+            while self.visit and self._slave.has_unread_output():
                 await trio.sleep(0.01)
 
     def close(self) -> None:
         if self.visit:
             self.visit.left()
-        self._watch.close()
-        self._close_slave()
+        self._slave.close()
         os.close(self.master)
 
     async def _keep_writing(self) -> None:
@@ -122,43 +112,48 @@ class Device:
             self._blocked, self._drained = trio.Event(), trio.Event()
 
     async def _keep_counting(self) -> None:
-        unsure = True
         while True:
-            # Our own probe can hide a visitor who opens at that very moment: look once more.
-            with trio.move_on_after(_RECHECK_SECONDS if unsure else math.inf) as quiet:
-                await trio.lowlevel.wait_readable(self._watch.fileno())
-            before = self.visit
-            self._probe() if quiet.cancelled_caught else self._count()
-            unsure = not quiet.cancelled_caught or self.visit is not before
+            await trio.lowlevel.wait_readable(self._slave.watch.fileno())
+            self._catch_up()
 
-    def _count(self) -> None:
-        opened = [bool(event & PathWatch.OPENED) for event in self._watch.events()]
-        for index, arrives in enumerate(opened, 1):
-            if arrives:
-                self._visitors += 1
-                self._arrive()
-            elif index == len(opened):
-                self._probe()  # the kernel merges events, so the count may be wrong
-            elif self._visitors > 1:
-                self._visitors -= 1
-            else:
-                self._leave()
+    async def _keep_settling(self) -> None:
+        while True:
+            await self._stirred.wait()
+            self._stirred = trio.Event()
+            await trio.sleep(_SETTLE_SECONDS)
+            self._settle()
 
-    def _probe(self) -> None:
-        """Only with our own slave closed does the master tell whether anyone else has it."""
-        # A visitor's exclusive use would lock us out, and the next server too.
-        fcntl.ioctl(self._held_slave(), termios.TIOCNXCL)
-        self._close_slave()
-        alone = _events(self.master) & select.POLLHUP
-        self._slave = self._open_slave()
-        self._watch.events()
-        if not alone:
+    def _catch_up(self) -> None:
+        if self._count()[-1:] == [False]:
+            self._probe()
+
+    def _settle(self) -> None:
+        """Events can merge, and a close is reported before it takes effect: look once all is quiet.
+
+        This also ends the exclusive use that a visitor claims on arriving.
+        """
+        if not self._stirred.is_set() and self._probe() and not self._stirred.is_set():
             self._visitors = max(self._visitors, 1)
             self._arrive()
-        elif self.visit:
-            while data := self._read():
+
+    def _count(self) -> list[bool]:
+        passages = self._slave.passages()
+        for arrives in passages:
+            if arrives and not self._visitors:
+                self._leave()
+                self._arrive()
+            self._visitors = max(self._visitors + (1 if arrives else -1), 0)
+            self._stirred.set()
+        return passages
+
+    def _probe(self) -> bool:
+        """Whether anyone is there. If not, the visit ends."""
+        visited = self._slave.is_visited()
+        if self._count()[-1:] != [True] and not visited:
+            while self.visit and (data := self._read()):
                 self.visit.typed(data)
             self._leave()
+        return visited
 
     def _arrive(self) -> Visit:
         self.visit = self.visit or self._begin()
@@ -168,26 +163,11 @@ class Device:
         visit, self.visit, self._visitors = self.visit, None, 0
         if visit:
             visit.left()
-        self.unsent.clear()
-        self._reset()
-
-    def _reset(self) -> None:
-        """Raw, with nothing unread, whatever the last visitor did."""
-        slave = self._held_slave()
-        fcntl.ioctl(slave, termios.TIOCSETD, _ORDINARY_DISCIPLINE)
-        termios.tcflow(slave, termios.TCOON)
-        *_, controls = termios.tcgetattr(slave)
-        controls[termios.VMIN], controls[termios.VTIME] = 1, 0
-        raw = [0, 0, termios.CS8 | termios.CREAD, 0, termios.B115200, termios.B115200, controls]
-        termios.tcsetattr(slave, termios.TCSANOW, raw)
-        termios.tcflush(slave, termios.TCIFLUSH)
+            self.unsent.clear()
+            self._slave.reset()
 
     def _flush(self) -> None:
-        with suppress(termios.error):  # a visitor's own line discipline may have no settings
-            attributes = termios.tcgetattr(slave := self._held_slave())
-            if attributes[3] & termios.ECHO:  # our output would come back as input
-                attributes[3] &= ~termios.ECHO
-                termios.tcsetattr(slave, termios.TCSANOW, attributes)
+        self._slave.stop_echo()  # or our output would come back as input
         with suppress(BlockingIOError):
             del self.unsent[: os.write(self.master, self.unsent)]
         if self.unsent:
@@ -198,24 +178,3 @@ class Device:
             return os.read(self.master, _READ_SIZE)
         except BlockingIOError:
             return b""
-
-    def _held_slave(self) -> int:
-        """A visitor's `vhangup`, as getty makes, leaves every open descriptor useless."""
-        if self._slave is None or not os.isatty(self._slave):
-            self._close_slave()
-            self._slave = self._open_slave()
-        return self._slave
-
-    def _open_slave(self) -> int:
-        return os.open(self.name, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
-
-    def _close_slave(self) -> None:
-        slave, self._slave = self._slave, None
-        if slave is not None:
-            os.close(slave)
-
-
-def _events(fd: int) -> int:
-    poll = select.poll()  # `select` refuses descriptors from 1,024 on
-    poll.register(fd, select.POLLIN)
-    return dict(poll.poll(0)).get(fd, 0)

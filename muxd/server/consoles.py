@@ -47,6 +47,10 @@ class Consoles:
             for pane, each in self.published.items()
         }
 
+    def share(self) -> None:
+        for each in self.published.values():
+            each.device.share()
+
     def inherit(
         self, heritage: Heritage, panes: dict[int, Pane], in_flight: dict[str, Any]
     ) -> None:

@@ -24,9 +24,10 @@ def test_an_exclusive_visitor_outlasts_an_upgrade(mux):
     program = Puppet(mux).start()
     mux.run("publish", "main", path := mux.directory / "tty")
     with Visitor(path) as visitor:
-        fcntl.ioctl(visitor.fd, termios.TIOCEXCL)
-        mux.run("upgrade")
-        assert mux.json("panes")[0]["published"] == str(path)
+        for _ in ("a claim on arriving", "a later one"):
+            fcntl.ioctl(visitor.fd, termios.TIOCEXCL)
+            mux.run("upgrade")
+            assert mux.json("panes")[0]["published"] == str(path)
         program.print("still here")
         visitor.until(b"still here")
 
