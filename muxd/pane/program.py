@@ -34,19 +34,20 @@ class Program:
     def directory(self) -> bytes:
         if self.status is not None:
             return b""
-        return system.process_directory(self._in_front()) or system.process_directory(self.pid)
+        pid, _ = self._in_front()
+        return system.process_directory(pid) or system.process_directory(self.pid)
 
     def name(self) -> str:
         """Of the foreground job."""
-        argv = system.process_argv(self._in_front()) if self.status is None else []
+        argv = self._in_front()[1] if self.status is None else []
         name = os.path.basename(argv[0].partition(b" ")[0]) if argv else b"?"
         return name.lstrip(b"-").decode(errors="replace")
 
-    def _in_front(self) -> int:
-        """A live process of the foreground job. Its leader may have ended, as in `ls | less`."""
+    def _in_front(self) -> tuple[int, list[bytes]]:
+        """A live process of the foreground job, whose leader may have ended, as in `ls | less`."""
         job = self.foreground_pid()
         for pid in chain([job], system.descendants(self.pid)):
             with suppress(OSError):
-                if os.getpgid(pid) == job and system.process_argv(pid):
-                    return pid
-        return self.pid
+                if os.getpgid(pid) == job and (argv := system.process_argv(pid)):
+                    return pid, argv
+        return self.pid, system.process_argv(self.pid)
