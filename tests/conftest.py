@@ -21,4 +21,5 @@ def mux():
     """A private socket, home and environment. No server runs until a command starts one."""
     with Mux() as private:
         yield private
+        print(private.log, end="")  # a fixture is not told of a failure, but pytest shows this then
         assert private.crashes_expected or "Traceback" not in private.log

@@ -38,3 +38,11 @@ def test_teardown_ends_orphans():
         orphan = int(terminal.text)
         assert processes.alive(orphan)
     assert not processes.alive(orphan)
+
+
+def test_a_failure_carries_the_log():
+    with pytest.raises(KeyError) as failure, Mux() as mux:
+        mux.new("witness", "cat")
+        wait_for(lambda: "witness" in mux.log, "a line in the log")
+        raise KeyError
+    assert "witness" in failure.value.__notes__[0]

@@ -2,8 +2,6 @@
 
 import statistics
 import sys
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -18,18 +16,14 @@ def spread(seconds):
 
 
 def main(count=50, seed=1):
-    out, log, waits, restarts = sys.stdout, StringIO(), [], []
-    try:
-        with redirect_stdout(log), Mux() as mux:
-            for moment, seconds, back_off in kill_at_random(mux, count, seed):
-                waits.append(seconds)
-                restarts.append(seconds - back_off)
-                row = f"{len(waits):3} {moment:32} {seconds:.2f} s (back-off {back_off:.2f} s)"
-                print(row, file=out, flush=True)
-            assert "Traceback" not in mux.log
-    except Exception:
-        print(log.getvalue(), file=sys.stderr)
-        raise
+    waits, restarts = [], []
+    with Mux() as mux:
+        for moment, seconds, back_off in kill_at_random(mux, count, seed):
+            waits.append(seconds)
+            restarts.append(seconds - back_off)
+            row = f"{len(waits):3} {moment:32} {seconds:.2f} s (back-off {back_off:.2f} s)"
+            print(row, flush=True)
+        assert "Traceback" not in mux.log
     print(f"{count} kills: every program alive and usable, and vim's screen right.")
     print(f"Until the server answered again: {spread(waits)}.")
     print(f"Without the back-off: {spread(restarts)}.")

@@ -29,10 +29,10 @@ def main():
     options = parser.parse_args()
     with Mux() as mux:
         report_pauses(mux, options.pauses)
-        discard_log(mux)
+        assert "Traceback" not in mux.log
     with Mux() as mux:
         flooded = upgrade_under_load(mux, options.count)
-        discard_log(mux)
+        assert "Traceback" not in mux.log
     print(f"{options.count} upgrades under a flood and typing, with the same pids")
     print(f"  exactly once: {flooded.lines:,} lines and {flooded.keys:,} typed bytes")
     report_growth(flooded.server, flooded.keeper)
@@ -87,12 +87,6 @@ def report_growth(server, keeper):
             f"  {name}, after the first and the last: {first.descriptors} and {last.descriptors}"
             f" descriptors, {first.resident_bytes / 1e6:.1f} and {last.resident_bytes / 1e6:.1f} MB"
         )
-
-
-def discard_log(mux):
-    """`Mux` prints it on leaving, which is of use only after a failure."""
-    assert "Traceback" not in mux.log
-    Path(f"{mux.socket}.log").unlink()
 
 
 if __name__ == "__main__":

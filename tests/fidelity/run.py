@@ -40,8 +40,6 @@ def settled(tmux, quiet, wanted=None):
 
 def furnished(stack):
     mux = stack.enter_context(Mux())
-    # `Mux` would print the log on leaving, and bury the report.
-    stack.callback(Path(f"{mux.socket}.log").unlink, missing_ok=True)
     for name, text in FILES.items():
         (mux.home / name).parent.mkdir(parents=True, exist_ok=True)
         (mux.home / name).write_text(text)

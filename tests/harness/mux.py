@@ -20,6 +20,7 @@ from harness.waiting import TIMEOUT, wait_for
 _SCRIPTS = sysconfig.get_path("scripts")
 MUXD, MUXCTL = f"{_SCRIPTS}/muxd", f"{_SCRIPTS}/muxctl"
 PROMPT = "sh>"
+_LOG_SHOWN = 8000
 
 
 class Mux:
@@ -53,13 +54,13 @@ class Mux:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
-        log = self.log
+    def __exit__(self, kind, error, traceback):
+        if isinstance(error, Exception):
+            error.add_note(f"The end of the log:\n{self.log[-_LOG_SHOWN:]}")
         self._opened.close()
         while pids := processes.started_in(self.directory):
             processes.kill_all(pids)
         shutil.rmtree(self.directory)
-        print(log, end="")  # pytest shows it when the test failed
 
     def environment(self, changes=None):
         """`env` with changes; None removes a variable."""

@@ -5,14 +5,13 @@ the second half keeps one server for long enough to show a leak.
 """
 
 import argparse
-import io
 import random
 import signal
 import sys
 import time
 import traceback
 from collections import Counter
-from contextlib import redirect_stdout
+from contextlib import ExitStack
 from pathlib import Path
 
 sys.path.insert(1, str(Path(__file__).parent.parent))
@@ -107,20 +106,18 @@ def main():
     print(f"seed {options.seed}, {options.minutes:g} minutes", flush=True)
     signal.signal(signal.SIGALRM, hung)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    mux, history = Mux(), []
-    soak = Soak(mux, random.Random(options.seed))
+    history = []
     try:
-        soak.start()
-        soak_for(options.minutes * 60, soak, history)
+        with Mux() as mux, ExitStack() as tidying:
+            soak = Soak(mux, random.Random(options.seed))
+            tidying.callback(soak.stop)
+            tidying.callback(signal.alarm, 0)
+            soak.start()
+            soak_for(options.minutes * 60, soak, history)
     except Exception:
-        print("The actions:", *history, "The end of the log:", mux.log[-8000:], sep="\n")
+        print("The actions:", *history, sep="\n")
         print(f"{traceback.format_exc()}FAILED with --seed {options.seed}")
         return 1
-    finally:
-        signal.alarm(0)
-        soak.stop()
-        with redirect_stdout(io.StringIO()):  # it prints the whole log
-            mux.__exit__()
     print("passed")
     return 0
 
