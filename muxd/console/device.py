@@ -9,7 +9,7 @@ import trio
 
 from muxd.console.slave import Slave
 
-_READ_SIZE = 4096
+_MOST_READ = 128 << 10  # more than a PTY holds
 _PARTING_SECONDS = 1.0
 _SETTLE_SECONDS = 0.1
 
@@ -150,7 +150,7 @@ class Device:
         """Whether anyone is there. If not, the visit ends."""
         visited = self._slave.is_visited()
         if self._count()[-1:] != [True] and not visited:
-            while self.visit and (data := self._read()):
+            if self.visit and (data := self._read()):
                 self.visit.typed(data)
             self._leave()
         return visited
@@ -174,7 +174,9 @@ class Device:
             self._blocked.set()
 
     def _read(self) -> bytes:
-        try:
-            return os.read(self.master, _READ_SIZE)
-        except BlockingIOError:
-            return b""
+        """All that waits, since the kernel's 4 KiB pieces would share a line between two visits."""
+        data = b""
+        with suppress(BlockingIOError):
+            while len(data) < _MOST_READ and (piece := os.read(self.master, _MOST_READ)):
+                data += piece
+        return data

@@ -52,7 +52,9 @@ class Slave:
     def reset(self) -> None:
         """Raw, with nothing unread, whatever the last visitor did."""
         fd = self._held()
-        fcntl.ioctl(fd, termios.TIOCSETD, _ORDINARY_DISCIPLINE)
+        # Even setting the same one fails a newcomer's blocking read or write with EAGAIN.
+        if fcntl.ioctl(fd, termios.TIOCGETD, bytes(4)) != _ORDINARY_DISCIPLINE:
+            fcntl.ioctl(fd, termios.TIOCSETD, _ORDINARY_DISCIPLINE)
         termios.tcflow(fd, termios.TCOON)
         *_, controls = termios.tcgetattr(fd)
         controls[termios.VMIN], controls[termios.VTIME] = 1, 0

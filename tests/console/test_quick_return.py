@@ -1,4 +1,4 @@
-"""A visitor who opens a device just as it is looking whether the last one has gone."""
+"""Visitors who come hard on each other's heels."""
 
 import itertools
 from contextlib import ExitStack
@@ -6,8 +6,9 @@ from unittest.mock import Mock
 
 import pytest
 import trio
+from harness import wait_until_equal
 from harness.waiting import TIMEOUT
-from visitors import Visitor
+from visitors import Muxd, Visitor
 
 from muxd.console.device import Device
 from muxd.console.slave import Slave
@@ -39,3 +40,13 @@ async def test_a_visitor_who_comes_during_a_look_gets_a_new_visit(look, step, mo
             second = await visits.receive()
             nursery.cancel_scope.cancel()
         assert first.left.called and not second.left.called
+
+
+def test_every_line_of_a_loop_of_echoes_runs(mux):
+    muxd, count = Muxd(mux), 600
+    mux.new("a", "sh", "-c", "exec cat > got")
+    loop = f'for n in $(seq {count}); do echo "send a --enter line-$n" > "$0" || exit; done'
+    assert mux.spawn(["bash", "-c", loop, muxd.path]).wait(TIMEOUT) == 0
+    got = mux.home / "got"
+    wanted = sorted(f"line-{n}" for n in range(1, count + 1))
+    wait_until_equal(lambda: got.exists() and sorted(got.read_text().split()), wanted)
