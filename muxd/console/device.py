@@ -7,11 +7,13 @@ from typing import Any, Protocol
 
 import trio
 
-from muxd.console.slave import Slave
+from muxd.console.slave import CLOSE, OPEN, Slave
 
-_MOST_READ = 128 << 10  # more than a PTY holds
+_READ_SIZE = 128 << 10  # more than a PTY holds
 _PARTING_SECONDS = 1.0
-_SETTLE_SECONDS = 0.1
+# Soon, or a newcomer would end an uncounted visitor's visit. Then again, for a slow close and for
+# the exclusive use that some tools claim on arriving.
+_SETTLE_SECONDS = (0.003, 0.1)
 
 
 class Visit(Protocol):
@@ -71,7 +73,7 @@ class Device:
         self._begin = begin
         self._settle()
 
-    def share(self) -> None:
+    def end_exclusive_use(self) -> None:
         """Let the next server open the slave, whatever a visitor has claimed."""
         self._slave.end_exclusive_use()
 
@@ -120,36 +122,37 @@ class Device:
         while True:
             await self._stirred.wait()
             self._stirred = trio.Event()
-            await trio.sleep(_SETTLE_SECONDS)
-            self._settle()
+            for seconds in _SETTLE_SECONDS:
+                with trio.move_on_after(seconds):
+                    await self._stirred.wait()
+                self._settle()
 
     def _catch_up(self) -> None:
-        if self._count()[-1:] == [False]:
+        if self._follow_passages().endswith(CLOSE):
             self._probe()
 
     def _settle(self) -> None:
-        """Events can merge, and a close is reported before it takes effect: look once all is quiet.
-
-        This also ends the exclusive use that a visitor claims on arriving.
-        """
+        """Once all is quiet, correct the count: events merge, and a close is reported early."""
+        self._catch_up()
         if not self._stirred.is_set() and self._probe() and not self._stirred.is_set():
             self._visitors = max(self._visitors, 1)
             self._arrive()
 
-    def _count(self) -> list[bool]:
+    def _follow_passages(self) -> str:
+        """Count visitors in and out. One who finds the count at zero gets a new visit."""
         passages = self._slave.passages()
-        for arrives in passages:
-            if arrives and not self._visitors:
+        for passage in passages:
+            if passage == OPEN and not self._visitors:
                 self._leave()
                 self._arrive()
-            self._visitors = max(self._visitors + (1 if arrives else -1), 0)
+            self._visitors = max(self._visitors + (1 if passage == OPEN else -1), 0)
             self._stirred.set()
         return passages
 
     def _probe(self) -> bool:
-        """Whether anyone is there. If not, the visit ends."""
-        visited = self._slave.is_visited()
-        if self._count()[-1:] != [True] and not visited:
+        """Whether anyone was there. If not, and nobody has come since, the visit ends."""
+        visited = self._slave.probe()
+        if not (self._follow_passages().endswith(OPEN) or visited):
             if self.visit and (data := self._read()):
                 self.visit.typed(data)
             self._leave()
@@ -177,6 +180,6 @@ class Device:
         """All that waits, since the kernel's 4 KiB pieces would share a line between two visits."""
         data = b""
         with suppress(BlockingIOError):
-            while len(data) < _MOST_READ and (piece := os.read(self.master, _MOST_READ)):
+            while len(data) < _READ_SIZE and (piece := os.read(self.master, _READ_SIZE)):
                 data += piece
         return data

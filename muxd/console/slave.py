@@ -13,6 +13,7 @@ from contextlib import suppress
 from muxd import system
 from muxd.system import PathWatch
 
+OPEN, CLOSE = "(", ")"
 _ORDINARY_DISCIPLINE = bytes(4)  # N_TTY, as an int
 
 
@@ -23,22 +24,21 @@ class Slave:
         self._master = master
         self.name = system.unlock_private_slave(master)
         self._fd: int | None = self._open()
-        self._own_passages: list[bool] = []
+        self._reopenings = 0
         try:
             self.watch = PathWatch(self.name, PathWatch.OPENED | PathWatch.CLOSED)
         except OSError:
             self._let_go()
             raise
 
-    def passages(self) -> list[bool]:
-        """True for each visitor's open, and False for each close. Equal neighbours may be one."""
-        passages = [bool(event & PathWatch.OPENED) for event in self.watch.events()]
-        while self._own_passages:
-            with suppress(ValueError):
-                passages.remove(self._own_passages.pop())
-        return passages
+    def passages(self) -> str:
+        """An OPEN or a CLOSE for each by a visitor, in order. Equal neighbours may have merged."""
+        seen = "".join(OPEN if event & PathWatch.OPENED else CLOSE for event in self.watch.events())
+        ours, self._reopenings = self._reopenings, 0
+        return seen.replace(CLOSE + OPEN, "", ours)
 
-    def is_visited(self) -> bool:
+    def probe(self) -> bool:
+        """Whether a visitor has it open. This ends exclusive use, and reopens our descriptor."""
         self.end_exclusive_use()
         return self._reopen()
 
@@ -83,11 +83,10 @@ class Slave:
     def _reopen(self) -> bool:
         """Returns whether anyone else has it open, which the master tells only while we do not."""
         with self.watch.unmerged():  # or a visitor's open could pass for ours
-            self._own_passages += [False] * (self._fd is not None)
             self._let_go()
             visited = not _events(self._master) & select.POLLHUP
             self._fd = self._open()
-            self._own_passages.append(True)
+        self._reopenings += 1
         return visited
 
     def _open(self) -> int:

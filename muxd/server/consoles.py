@@ -47,9 +47,9 @@ class Consoles:
             for pane, each in self.published.items()
         }
 
-    def share(self) -> None:
+    def end_exclusive_use(self) -> None:
         for each in self.published.values():
-            each.device.share()
+            each.device.end_exclusive_use()
 
     def inherit(
         self, heritage: Heritage, panes: dict[int, Pane], in_flight: dict[str, Any]

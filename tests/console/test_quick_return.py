@@ -1,7 +1,10 @@
-"""Visitors who come hard on each other's heels."""
+"""Visitors who come hard on each other's heels.
+
+`autojump_clock` moves only once the device has nothing left to do, so a sleep here takes no time.
+"""
 
 import itertools
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from unittest.mock import Mock
 
 import pytest
@@ -11,35 +14,69 @@ from harness.waiting import TIMEOUT
 from visitors import Muxd, Visitor
 
 from muxd.console.device import Device
-from muxd.console.slave import Slave
+from muxd.console.slave import CLOSE, OPEN, Slave
 
 
-@pytest.mark.parametrize("step", ["is_visited", "_let_go", "_open"])
-@pytest.mark.parametrize("look", [0, 1], ids=["at the departure", "once all is quiet"])
-async def test_a_visitor_who_comes_during_a_look_gets_a_new_visit(look, step, monkeypatch):
-    device, (begun, visits) = Device.create(), trio.open_memory_channel(9)
-    original, looks = getattr(Slave, step), itertools.count()
+@pytest.fixture
+def visits():
+    return []
 
+
+@pytest.fixture
+async def device(visits):
     def begin():
-        begun.send_nowait(visit := Mock())
-        return visit
+        visits.append(Mock())
+        return visits[-1]
 
-    def interrupted(slave):
-        if next(looks) == look:
-            opened.enter_context(Visitor(device.name))
-        return original(slave)
-
-    with ExitStack() as opened, trio.fail_after(TIMEOUT):
-        opened.callback(device.close)
+    with closing(Device.create()) as device:
         device.open(begin)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(device.serve)
-            with Visitor(device.name):
-                first = await visits.receive()
-            monkeypatch.setattr(Slave, step, interrupted)
-            second = await visits.receive()
+            yield device
             nursery.cancel_scope.cancel()
-        assert first.left.called and not second.left.called
+
+
+def ended(visits):
+    return [visit.left.called for visit in visits]
+
+
+@pytest.mark.parametrize("step", ["probe", "_let_go", "_open"])
+@pytest.mark.parametrize("probe", range(3))
+async def test_a_visitor_who_comes_during_a_probe_gets_a_new_visit(
+    device, visits, probe, step, monkeypatch, autojump_clock
+):
+    original, probes = getattr(Slave, step), itertools.count()
+
+    def interrupted(slave):
+        if next(probes) == probe:
+            opened.enter_context(Visitor(device.name))
+        return original(slave)
+
+    with ExitStack() as opened:
+        with Visitor(device.name):
+            await trio.sleep(1)
+        monkeypatch.setattr(Slave, step, interrupted)
+        await trio.sleep(1)
+        assert ended(visits) == [True, False]
+
+
+async def test_passers_by_do_not_end_the_visit_of_one_whose_open_was_merged(
+    device, visits, autojump_clock
+):
+    with Visitor(device.name):
+        for _ in range(5):
+            with Visitor(device.name):
+                await trio.sleep(0.01)
+            await trio.sleep(0.01)
+        assert ended(visits) == [False]
+
+
+def test_a_probe_leaves_other_peoples_passages_in_order():
+    with Visitor("/dev/ptmx") as master, closing(Slave(master.fd)) as slave:
+        with Visitor(slave.name):
+            pass
+        assert not slave.probe()
+        assert slave.passages() == OPEN + CLOSE
 
 
 def test_every_line_of_a_loop_of_echoes_runs(mux):

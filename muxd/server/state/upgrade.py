@@ -56,7 +56,7 @@ def _hand_over(server: "Server", portable: bool) -> str:
     server.screens.complete(portable)
     for session in server.registry.sessions.values():
         server.saver.session_changed(session)
-    server.consoles.share()
+    server.consoles.end_exclusive_use()
     put_file(keeper, "handover", write_file(handover.gather(server)))
     keeper.send("hand_over")
     try:
