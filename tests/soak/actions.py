@@ -2,6 +2,7 @@
 
 import signal
 import time
+from pathlib import Path
 
 from checks import check_input
 from harness import MUXCTL, Terminal, killing, processes, wait_for, wait_until_equal
@@ -81,6 +82,9 @@ class Soak:
             {self._pids[0], *self._programs.values()},
             PATIENCE,
         )
+        # A killed pane is freed a moment later, or some seconds after a change of server.
+        maps = Path(f"/proc/{self._pids[0]}/maps")
+        wait_until_equal(lambda: maps.read_text().count("muxd-ring"), len(self._programs), PATIENCE)
         readings = []
         for _ in range(10):  # a checkpoint's descriptor is open for a moment only
             time.sleep(0.03)

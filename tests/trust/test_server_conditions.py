@@ -130,8 +130,12 @@ def test_a_note_waits_while_too_many_descriptors_are_in_transit():
     )
 
 
-def test_a_killed_panes_ring_is_freed_after_its_viewer_has_gone(mux):
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_killed_panes_ring_is_freed_after_its_viewer_has_gone(mux, inherited):
     mux.new("idle", "cat")
+    mux.new("brief")
+    if inherited:
+        mux.run("upgrade")
     maps = Path(f"/proc/{mux.json('status')['pid']}/maps")
     terminal = mux.attach("brief")
     terminal.expect(PROMPT)
