@@ -3,7 +3,9 @@
 import os
 import select
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from muxproto.text import printable
 
@@ -31,11 +33,18 @@ def log(text: str) -> None:
 
 
 def log_failure(what: str, error: BaseException) -> None:
-    import traceback
-
     log(f"{what} failed:")
     for line in "".join(traceback.format_exception(error)).splitlines():
         log(line)
+
+
+@contextmanager
+def surviving(what: str) -> Iterator[None]:
+    """Logs a failure of the block, which then ends nothing else."""
+    try:
+        yield
+    except Exception as error:
+        log_failure(what, error)
 
 
 def open_private(path: str, flags: int) -> int:

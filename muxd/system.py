@@ -4,6 +4,7 @@ import ctypes
 import os
 import resource
 import select
+import signal
 import struct
 import sys
 from collections.abc import Iterator
@@ -52,6 +53,55 @@ def process_argv(pid: int) -> list[bytes]:
     return _about(pid, "cmdline").split(b"\0")[:-1]
 
 
+def process_environment(pid: int) -> dict[bytes, bytes]:
+    """The variables that a process started with. On macOS none are found."""
+    return dict(each.partition(b"=")[::2] for each in _about(pid, "environ", -1).split(b"\0"))
+
+
+def parent(pid: int) -> int:
+    """0 if it cannot be known, as on macOS."""
+    return int(_status(pid, b"PPid") or 0)
+
+
+def controls_jobs(pid: int) -> bool:
+    """Whether a process is an interactive shell: those ignore the signals that stop their jobs."""
+    ignored = int(_status(pid, b"SigIgn") or b"0", 16)
+    return all(ignored >> number - 1 & 1 for number in (signal.SIGTSTP, signal.SIGTTOU))
+
+
+def spare_memory(reusable: int) -> int:
+    """How many more bytes this process can use. On macOS no limit is known.
+
+    `reusable` bytes of its address space can be used again, but may not be in memory just now.
+    """
+    spare = [_kibibytes(_read("/proc/meminfo"), b"MemAvailable") or sys.maxsize]
+    for limit, used in ((resource.RLIMIT_AS, b"VmSize"), (resource.RLIMIT_DATA, b"VmData")):
+        if (most := resource.getrlimit(limit)[0]) != resource.RLIM_INFINITY:
+            spare.append(most - _kibibytes(_about(os.getpid(), "status"), used) + reusable)
+    return min(*spare, *_spare_in_control_groups(), sys.maxsize)
+
+
+def control_groups() -> dict[str, str]:
+    """This process's, by their controllers. The unified hierarchy's has none."""
+    lines = os.fsdecode(_about(os.getpid(), "cgroup")).splitlines()
+    return {line.split(":", 2)[1]: line.split(":", 2)[2] for line in lines}
+
+
+def _spare_in_control_groups() -> Iterator[int]:
+    groups = control_groups()
+    # Cached files count against a limit too, but the kernel drops those to make room.
+    for controller, limit, used in (
+        ("", "memory.max", b"anon"),
+        ("memory", "memory.limit_in_bytes", b"total_rss"),
+    ):
+        group = groups.get(controller, "")
+        while group:
+            directory = f"/sys/fs/cgroup/{controller}{group}"
+            if (most := _read(f"{directory}/{limit}").strip()).isdigit():
+                yield int(most) - int(_field(_read(f"{directory}/memory.stat"), used) or 0)
+            group = "" if group == "/" else os.path.dirname(group)
+
+
 def descendants(pid: int) -> Iterator[int]:
     """Each before its own children. On macOS none are found."""
     for child in map(int, _about(pid, f"task/{pid}/children").split()):
@@ -67,12 +117,37 @@ def waits_for_input(pid: int) -> bool:
     return state == b"S" and not any(name in place for name in _WAITS_FOR_CHILDREN)
 
 
-def _about(pid: int, name: str) -> bytes:
+def _status(pid: int, name: bytes) -> bytes:
+    return _field(_about(pid, "status", -1), name)
+
+
+def _kibibytes(table: bytes, name: bytes) -> int:
+    return int(_field(table, name) or 0) << 10
+
+
+def _field(table: bytes, name: bytes) -> bytes:
+    """The value in a table with lines such as `PPid: 1` or `anon 4096`."""
+    rows = (line.replace(b":", b" ").split() for line in table.splitlines())
+    return next((row[1] for row in rows if len(row) > 1 and row[0] == name), b"")
+
+
+def _about(pid: int, name: str, most: int = 4096) -> bytes:
+    return _read(f"/proc/{pid}/{name}", most)
+
+
+def _read(path: str, most: int = -1) -> bytes:
     try:
-        with open(f"/proc/{pid}/{name}", "rb") as file:
-            return file.read(4096)
+        with open(path, "rb") as file:
+            return file.read(most)
     except OSError:
         return b""
+
+
+def poll_now(fd: int) -> int:
+    """What poll says of a descriptor just now. `select` would refuse those from 1,024 on."""
+    poll = select.poll()
+    poll.register(fd, select.POLLIN)
+    return dict(poll.poll(0)).get(fd, 0)
 
 
 def has_spare_descriptors(count: int) -> bool:

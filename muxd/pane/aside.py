@@ -50,6 +50,22 @@ def lend(terminal: Terminal, work: Callable[[], None], then: Callable[[], None])
         then()
 
 
+async def borrow(terminal: Terminal, work: Callable[[], None]) -> None:
+    """Lends the terminal and waits for it. A failure is the caller's, and not the server's end."""
+    failures: list[Exception] = []
+
+    def attempt() -> None:
+        try:
+            work()
+        except Exception as error:
+            failures.append(error)
+
+    lend(terminal, attempt, lambda: None)
+    await returned(terminal)
+    if failures:
+        raise failures.pop()
+
+
 async def in_thread(work: Callable[[], T]) -> T:
     """For work that touches no terminal."""
     began = False

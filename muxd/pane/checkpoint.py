@@ -13,11 +13,14 @@ from muxd.screen.engine import Terminal
 from muxd.screen.library import ENGINE, EngineError
 from muxd.screen.repaint import input_modes
 from muxd.screen.settings import Settings
+from muxd.screen.spelling import MOUSE_PIXELS, SERVED_MODES
 from muxd.screen.still import ALL, LongCall, Steps
 from muxproto.modes import BASELINE
 
-# Modes that the server serves itself, so they are on the screen but not in the ring.
-_SERVED_MODES = (1016, 2031, 2048)
+_SERVED_MODES = (*SERVED_MODES, MOUSE_PIXELS)
+# Version 0.1.0 fails on a setting that it does not know, and a keeper may fall back to it. So
+# these are saved under a key that it does not read.
+_NEWER_SETTINGS = ("pointer", "protection")
 _BOUNDARY = re.compile(rb"\n|\x1b[^\\]")
 _REPLAY_BATCH = 64 << 10
 
@@ -32,13 +35,16 @@ def checkpoint(pane: Pane, resizes: Callable[[], int], portable: bool) -> Steps[
     """Of this moment. The painted form is slow to make, but any engine can read it."""
     screen, terminal = pane.screen, pane.screen.terminal
     terminal.reclaim()
+    settings = dict(screen.settings.sequences)
+    newer = {name: settings.pop(name) for name in _NEWER_SETTINGS if name in settings}
     data: Data = {
         "offset": pane.ring.end,
         "resizes": resizes(),
         "size": pane.size,
         "scrolled": screen.scrolled,
         "widest": screen.widest,
-        "settings": dict(screen.settings.sequences),
+        "settings": settings,
+        "newer_settings": newer,
         "engine": ENGINE,
         "painted": None,
     }
@@ -93,8 +99,10 @@ class Opened:
             terminal.feed(data["painted"])
         if terminal is None:
             raise ForeignEngine if data["engine"] != ENGINE else EngineError("no snapshot")
-        names = ("offset", "resizes", "scrolled", "widest", "settings")
-        return cls(terminal, *(data[name] for name in names))
+        settings = data["settings"] | data.get("newer_settings", {})
+        return cls(
+            terminal, data["offset"], data["resizes"], data["scrolled"], data["widest"], settings
+        )
 
     def pane(self, number: int, program: Program, ring: Ring, history: int) -> Pane:
         pane = Pane(number, program, ring, self.terminal, history, self.widest)
@@ -116,6 +124,7 @@ def catch_up(pane: Pane, opened: Opened, record: Data) -> bool:
             pane.output.replay(ring.read(offset, until))
             offset = until
         if size:
+            pane.make_room(size[0])
             pane.screen.resize(*size)
     for mode in _SERVED_MODES:
         on = mode in record.get("served", ())

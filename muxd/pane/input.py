@@ -5,6 +5,7 @@ written before it sends much more.
 """
 
 import os
+import re
 import select
 import time
 from collections import deque
@@ -13,9 +14,13 @@ from dataclasses import dataclass
 
 import trio
 
+from muxd.system import poll_now
+
 # A program that asks and asks but never reads gets no more answers than this.
 _MAX_QUEUED_REPLIES = 256 << 10
 _CHECK_SECONDS = 1.0
+# Enter, Ctrl-C and Ctrl-L, the last also as the kitty protocol sends it.
+_ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
 
 
 @dataclass
@@ -25,11 +30,14 @@ class Queued:
 
 
 class InputQueue:
+    """All that is on its way to one program. `on_command` hears of Enter, Ctrl-C and Ctrl-L."""
+
     def __init__(self, master: int | None, tty: str) -> None:
         self._master, self._tty = master, tty
+        self.on_command: Callable[[], None] = lambda: None
         self.queue: deque[Queued] = deque()
         self.queued = self.high_water = self.total = self.discarded = 0
-        # Whether anything has been typed since the last Enter.
+        # Whether a shell could find anything on its line: keys or replies since the last Enter.
         self.mid_line = False
         self._queued_replies = 0
         self._arrived = trio.Event()
@@ -42,6 +50,8 @@ class InputQueue:
         """
         if data:
             self.mid_line = data[-1] not in b"\r\n\x03"
+        if _ENDS_OR_CLEARS.search(data):
+            self.on_command()
         return self._enqueue(data, written)
 
     def _enqueue(self, data: bytes, written: Callable[[], None] | None) -> bool:
@@ -58,6 +68,7 @@ class InputQueue:
     def reply(self, data: bytes) -> None:
         self._queued_replies = self._queued_replies + len(data) if self.queue else 0
         if self._queued_replies <= _MAX_QUEUED_REPLIES:
+            self.mid_line = True
             self._enqueue(data, None)
 
     def unread_seconds(self) -> float:
@@ -120,8 +131,7 @@ class InputQueue:
         except OSError:
             return False
         try:
-            poll = select.poll()  # unlike FIONREAD, this waits for input that is on its way
-            poll.register(slave, select.POLLIN)
-            return any(events & select.POLLIN for _, events in poll.poll(0))
+            # Unlike FIONREAD, this waits for input that is on its way.
+            return bool(poll_now(slave) & select.POLLIN)
         finally:
             os.close(slave)

@@ -6,14 +6,18 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
+from muxd.pane.pieces import Kind, Piece
 from muxd.pane.ring import Ring
-from muxd.pane.sieve import Kind, Piece, Sieve
+from muxd.pane.sieve import Sieve
+from muxd.screen.clearing import RedrawFilter, keeping_lines
+from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
 from muxd.screen.spelling import spelled_out
 
 _CUT_SPACING = 1024
 _MAX_TITLES = 10
+_LOOK_BACK = 32
 _ENTERS_ALTERNATE = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
 
 
@@ -23,6 +27,7 @@ class Cut(NamedTuple):
     offset: int
     scrolled: int
     alternate: bool
+    erasures: int
 
 
 class Output:
@@ -36,14 +41,23 @@ class Output:
         # Is given the next output before the screen is, because someone is waiting for it.
         self.echo: Callable[[bytes], None] | None = None
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
+        self.redraws, self.prompt = RedrawFilter(), PromptRedraw()
         self._replaying = False
         self.restart_cuts()
 
     @property
     def now(self) -> Cut:
-        return Cut(self.ring.end, self.screen.scrolled, self.screen.alternate)
+        screen = self.screen
+        return Cut(self.ring.end, screen.scrolled, screen.alternate, screen.erasures)
 
     def take(self, data: bytes) -> None:
+        if self.prompt.is_expected:
+            for part in self.prompt.corrected(data, self.screen.terminal):
+                self._take(part)
+        else:
+            self._take(data)
+
+    def _take(self, data: bytes) -> None:
         pieces = self.sieve.sift(data)
         if len(pieces) == 1 and pieces[0].kind is Kind.SHOWN and not pieces[0].setting:
             self.show(pieces[0].data)
@@ -99,8 +113,10 @@ class Output:
                 self.screen.settings.note(setting, data)
             if kind is not Kind.SHOWN:
                 self.noticed(piece)
-            if kind in (Kind.SHOWN, Kind.FRAME):
+            if kind in (Kind.SHOWN, Kind.FRAME, Kind.FLASH):
                 shown.append(data)
+            elif kind is Kind.CLEAR:
+                shown += filter(None, [self._clear(data)])
             elif kind is Kind.QUERY:
                 self.screen.answer(data)
             elif kind is Kind.ANSWER:
@@ -113,10 +129,21 @@ class Output:
                 self._keep(data)
             elif kind is Kind.TITLE and data == b"22":
                 self.titles.append(self.screen.terminal.title)
-            elif kind is Kind.TITLE and self.titles:
-                shown.append(set_title(self.titles.pop()).encode())
+            elif kind is Kind.TITLE:
+                shown += filter(None, [self._pop_title()])
         if shown:
             self.show(b"".join(shown))
+
+    def _pop_title(self) -> bytes:
+        current = self.screen.terminal.title
+        title = self.titles.pop() if self.titles else current
+        return b"" if title == current else set_title(title).encode()
+
+    def _clear(self, sequence: bytes) -> bytes:
+        if self._replaying:
+            return sequence  # the ring has a scroll in place of each clear that kept its lines
+        before = self.ring.read(max(self.ring.end - _LOOK_BACK, self.ring.start), self.ring.end)
+        return keeping_lines(sequence, self.screen, self.redraws, before)
 
     def _keep(self, data: bytes) -> None:
         if self._replaying:

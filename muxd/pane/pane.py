@@ -2,19 +2,22 @@
 
 import os
 import termios
+import time
 from functools import partial
 
 import trio
 
 from muxd.pane.aside import lend
+from muxd.pane.directory import Directory
 from muxd.pane.input import InputQueue
 from muxd.pane.output import Output
+from muxd.pane.pieces import Piece
 from muxd.pane.program import Program
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
-from muxd.pane.sieve import Kind, Piece
 from muxd.screen.engine import Terminal
 from muxd.screen.screen import Screen
+from muxd.system import spare_memory
 from muxproto.keys import PASTE_END, PASTE_START
 
 # A grandchild in the background can hold the PTY open after the program has ended.
@@ -40,6 +43,9 @@ class Watcher:
     def pane_resized(self, pane: "Pane") -> None:
         pass
 
+    def pane_trimmed(self, pane: "Pane", message: str) -> None:
+        """History was given up for want of memory."""
+
     def pane_finished(self, pane: "Pane") -> None:
         """No more output will come."""
 
@@ -61,10 +67,13 @@ class Pane:
         self.input = InputQueue(program.master, program.tty)
         self.screen = Screen(terminal, history, self.input.reply, widest)
         self.output = Output(ring, self.screen, self._noticed)
+        self.input.on_command = self.output.redraws.start_again
         # While a thread reflows the screen, this is ahead of it.
         self.size = (terminal.cols, terminal.rows)
         self.watchers: list[Watcher] = []
         self.reader = Reader(self.output)
+        self.printed_at = 0.0
+        self.directory = Directory(program, terminal)
         self.ended = trio.Event()
         # Unparked after output, and at the end.
         self.changed = trio.lowlevel.ParkingLot()
@@ -72,7 +81,7 @@ class Pane:
         self._reaped = trio.Event()
         terminal.on_return = self._fit_screen
         self._happened: set[str] = set()
-        for event in ("BELL", "TITLE_CHANGED"):
+        for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
             terminal.on(event, partial(self._happened.add, event))
         if program.master is not None:
             os.set_blocking(program.master, False)
@@ -82,15 +91,27 @@ class Pane:
         text = text.replace(b"\x1b", b"").replace(b"\n", b"\r")
         self.input.put(PASTE_START + text + PASTE_END if self.screen.terminal.mode(2004) else text)
 
+    def report_focus(self, focused: bool) -> None:
+        if self.screen.terminal.mode(1004):
+            self.input.reply(b"\x1b[I" if focused else b"\x1b[O")
+
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) == self.size:
             return
+        self.output.prompt.resized(self.size[0], cols)
         self.size = (cols, rows)
         self._fit_screen()
         if self.program.master is not None:
             termios.tcsetwinsize(self.program.master, (rows, cols))
         for watcher in self.watchers.copy():
             watcher.pane_resized(self)
+
+    def make_room(self, cols: int) -> None:
+        """Give up the oldest history, and say so, if a reflow to this width would not fit."""
+        if lines := self.screen.make_room(cols, spare_memory):
+            message = f"out of memory to resize {self.id}: its history is cut to {lines} lines"
+            for watcher in self.watchers.copy():
+                watcher.pane_trimmed(self, message)
 
     def notice(self, text: str) -> None:
         """Print a dim line of muxd's own, as if the program had."""
@@ -158,6 +179,7 @@ class Pane:
         screen, terminal = self.screen, self.screen.terminal
         if terminal.loan or self.size == (terminal.cols, terminal.rows):
             return
+        self.make_room(self.size[0])
         if not screen.is_slow_to_resize(self.size[0]):
             screen.resize(*self.size)
             return
@@ -166,7 +188,10 @@ class Pane:
 
     def _announce(self) -> None:
         rang, retitled = "BELL" in self._happened, "TITLE_CHANGED" in self._happened
+        if "PWD_CHANGED" in self._happened:
+            self.directory.reported()
         self._happened.clear()
+        self.printed_at = time.monotonic()
         self.changed.unpark_all()
         for watcher in self.watchers.copy():
             watcher.pane_output(self)
@@ -176,6 +201,5 @@ class Pane:
                 watcher.pane_titled(self)
 
     def _noticed(self, piece: Piece) -> None:
-        if piece.kind is not Kind.QUERY:
-            for watcher in self.watchers.copy():
-                watcher.pane_noticed(self, piece)
+        for watcher in self.watchers.copy():
+            watcher.pane_noticed(self, piece)

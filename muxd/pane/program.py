@@ -1,6 +1,7 @@
 """The program in a pane, and what its PTY and the system tell about it."""
 
 import os
+import select
 import termios
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,11 +32,21 @@ class Program:
         """The termios attributes that the program has set."""
         return None if self.master is None else termios.tcgetattr(self.master)
 
-    def directory(self) -> bytes:
-        if self.status is not None:
-            return b""
-        pid, _ = self._in_front()
-        return system.process_directory(pid) or system.process_directory(self.pid)
+    def has_unread_output(self) -> bool:
+        return self.master is not None and bool(system.poll_now(self.master) & select.POLLIN)
+
+    def foreground_member(self) -> int:
+        return self._in_front()[0]
+
+    def shell_pid(self) -> int:
+        """The shell that runs the foreground job or is that job, or else the pane's own program."""
+        pid = self.foreground_member()
+        while pid > 1 and pid != self.pid:
+            # What a job is started from may be another user's, whose directory is hidden.
+            if system.controls_jobs(pid) and system.process_directory(pid):
+                return pid
+            pid = system.parent(pid)
+        return self.pid
 
     def name(self) -> str:
         """Of the foreground job."""

@@ -7,38 +7,23 @@ characters, so dropping one can never join its neighbours into another.
 
 import codecs
 import re
-from enum import Enum, auto
-from typing import NamedTuple
 
-from muxd.screen.spelling import FULL_RESET, SOFT_RESET, SPELLED_MODES
+from muxd.pane.osc import osc_pieces
+from muxd.pane.pieces import Kind, Piece
+from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
+from muxd.screen.spelling import FULL_RESET, SERVED_MODES, SOFT_RESET, SPELLED_MODES
 from muxproto.modes import OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
 MAX_REPEAT = 1000
-MARK = b"6973"  # the number of muxd's own OSC
+# Sized text may fill a whole string, after its options.
+_LIMITS = {b"]52;": MAX_CLIPBOARD, b"]66;": 2 * MAX_STRING}
 
-
-class Kind(Enum):
-    SHOWN = auto()  # for terminals and the screen
-    QUERY = auto()  # for the screen alone, which answers
-    ANSWER = auto()  # for the program: the answer to a query about a mode that is dropped
-    SPELLED = auto()  # shown, as muxd.screen.spelling has it
-    EFFECT = auto()  # for terminals alone: the clipboard, a notification
-    FRAME = auto()  # shown; the program starts a synchronized update
-    TITLE = auto()  # a push or pop of the title
-    MARK = auto()  # for muxd alone: a shell says where a command's output starts or ends
-
-
-class Piece(NamedTuple):
-    kind: Kind
-    data: bytes
-    setting: str = ""  # the name under which muxd.screen.settings remembers it
-
-
+# The commonest sequences have a test to themselves, which is quicker than one with alternatives.
 _UNUSUAL = re.compile(
-    rb"\x1b(?!\[(?!0+[ILMPSTZae])[0-9;:]{0,96}+[m@-MPSTXZ`ade-frsu]"
-    rb"|\[\?(?:25|7|1|2004)[hl]|[78DEM=>]|[()][0AB])"
+    rb"\x1b(?!\[[0-9;:]{0,96}+[m@A-HKX`dfrsu])"
+    rb"(?!\[(?:(?!0)[0-9;:]{0,96}+[IPSZae]|[LMT]|\?(?:25|7|1|2004)[hl])|[78DEM=>]|[()][0AB])"
 )
 _SEQUENCE = re.compile(
     rb"\x1b(?:\[(?P<csi>[\x00-\x17\x19\x1c-?\x7f]*+[@-~]?)"
@@ -51,9 +36,12 @@ _CONTROLS = bytes([*range(0x20), 0x7F])
 _C1 = re.compile(rb"\xc2[\x80-\x9f]")
 _CSI_QUERY = re.compile(rb"[>=]?0?c|\??\d+n|>0?q|\?u|18t|\?4m")
 _MODE_QUERY = re.compile(rb"(\??)(\d+)\$p")
-_CSI_SHOWN = re.compile(rb"[\d;:]*[m@-MPSTXZ`ade-frsu]|\?\d?[JK]|\d?\"q|(?:4|20)[hl]")
+_CSI_SHOWN = re.compile(rb"[\d;:]*[m@-IK-MPSTXZ`ade-frsu]|\?\d?K|(?:4|20)[hl]")
+_ERASE_DISPLAY = re.compile(rb"(\??)(\d*)(?:;[\d;]*)?J")
+_SHIFTS_LINES = re.compile(rb"\d+[LMT]")
 _CSI_SETTINGS = re.compile(
     rb"(?P<shape>\d? q)|(?P<other_keys>>4(?:;\d?)?m|>m)|(?P<keyboard>[<=>][\d;]*u)|(?P<tabs>\d?g)"
+    rb"|(?P<protection>\d?\"q)"
 )
 _PRIVATE_MODES = re.compile(rb"\?([\d;]+)([hl])")
 # Terminals read a count of zero as one, and for these the engine does not.
@@ -66,13 +54,10 @@ _MODES = {
     1007: "wheel_keys",
     2027: "graphemes",
 }
-_SERVED_MODES = (2031, 2048)
-_KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *_SERVED_MODES, *SPELLED_MODES}}
+_ANNOUNCED = {b"\x1b[?2026h": Kind.FRAME, b"\x1b[?5h": Kind.FLASH}
+_KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *SERVED_MODES, *SPELLED_MODES}}
 _ESCAPES = {b"H": "tabs", b"#8": "", b"N": "", b"O": "", b"n": "", b"o": ""} | {
     slot + charset: "charsets" for slot in (b"*", b"+") for charset in (b"0", b"A", b"B")
-}
-_COLORS = {b"4": "palette", b"104": "palette"} | {
-    b"%d" % (base + number): f"color{number}" for base in (0, 100) for number in (10, 11, 12)
 }
 
 
@@ -136,7 +121,8 @@ class Sieve:
         if body == b"Z":
             self._pieces.append(Piece(Kind.QUERY, b"\x1bZ"))
         elif body == b"c":
-            self._pieces.append(Piece(Kind.SPELLED, FULL_RESET))
+            self._pieces += (Piece(Kind.SPELLED, FULL_RESET), Piece(Kind.CLEAR, ERASE_SCREEN))
+            self._show(b"\x1b[H\x1b7")
         elif body in _ESCAPES:
             self._pieces.append(Piece(Kind.SHOWN, b"\x1b" + body, _ESCAPES[body]))
 
@@ -147,6 +133,10 @@ class Sieve:
                 self._mode(int(number), modes[2])
         elif _ZERO_COUNT.fullmatch(body):
             self._show(b"\x1b[" + body[-1:])
+        elif erase := _ERASE_DISPLAY.fullmatch(body):
+            self._erase_display(erase[1], erase[2])
+        elif _SHIFTS_LINES.fullmatch(body):
+            self._pieces.append(Piece(Kind.CLEAR, sequence))
         elif _CSI_SHOWN.fullmatch(body):
             self._show(sequence)
         elif _CSI_QUERY.fullmatch(body):
@@ -165,16 +155,25 @@ class Sieve:
         elif body[:2] in (b"22", b"23") and body[2:] in (b"t", b";0t", b";2t", b";0;0t"):
             self._pieces.append(Piece(Kind.TITLE, body[:2]))
 
+    def _erase_display(self, selective: bytes, number: bytes) -> None:
+        match int(number or 0):
+            case 0 | 1 | 2:
+                self._pieces.append(Piece(Kind.CLEAR, b"\x1b[%s%sJ" % (selective, number[-1:])))
+            case 22:  # kitty's clear that keeps the lines, which few terminals know
+                self._pieces.append(Piece(Kind.CLEAR, ERASE_SCREEN))
+            case 3:
+                self._show(b"\x1b[3J")
+
     def _mode(self, number: int, action: bytes) -> None:
         sequence = b"\x1b[?%d%s" % (number, action)
-        if number == 3:  # column mode clears and homes, and never resizes
-            self._show(b"\x1b[r\x1b[H\x1b[2J")
-        elif number in _SERVED_MODES:
+        if number == 3:  # on or off, it never resizes
+            self._pieces.append(Piece(Kind.CLEAR, COLUMN_MODE))
+        elif number in SERVED_MODES:
             self._pieces.append(Piece(Kind.QUERY, sequence))
         elif number in SPELLED_MODES:
             self._pieces.append(Piece(Kind.SPELLED, sequence))
         elif number in _MODES:
-            kind = Kind.FRAME if (number, action) == (2026, b"h") else Kind.SHOWN
+            kind = _ANNOUNCED.get(sequence, Kind.SHOWN)
             self._pieces.append(Piece(kind, sequence, _MODES[number]))
 
     def _mode_query(self, private: bytes, number: int) -> None:
@@ -186,8 +185,7 @@ class Sieve:
     def _string(self, data: bytes, start: int) -> int:
         found = _STRING_END.search(data, start + 2)
         end = found.start() if found else len(data)
-        limit = MAX_CLIPBOARD if data.startswith(b"]52;", start + 1) else MAX_STRING
-        too_long = end - start > limit
+        too_long = end - start > _LIMITS.get(data[start + 1 : start + 5], MAX_STRING)
         if data[end : end + 2] in (b"", b"\x1b"):
             # What is too long is held as the start of a kind of string that is always dropped.
             return self._hold(b"\x1b^" + data[end:] if too_long else data[start:], data)
@@ -196,41 +194,8 @@ class Sieve:
             return end + (data[end] != 0x1B)
         if not too_long:
             body = data[start + 1 : end].translate(None, _CONTROLS)
-            sequence = b"\x1b" + body + terminator
             if body.startswith((b"P$q", b"P+q")):
                 self._pieces.append(Piece(Kind.QUERY, b"\x1b" + body + b"\x1b\\"))
             elif body.startswith(b"]"):
-                self._command(body[1:], sequence)
+                self._pieces += osc_pieces(body[1:], terminator)
         return end + len(terminator)
-
-    def _command(self, body: bytes, sequence: bytes) -> None:
-        number, _, rest = body.partition(b";")
-        add = self._pieces.append
-        if number in (b"0", b"1", b"2", b"7", b"133"):
-            self._show(sequence)
-        elif number == b"8" and b";" in rest:
-            add(Piece(Kind.SHOWN, sequence, "link"))
-        elif number == MARK:
-            add(Piece(Kind.MARK, rest))
-        elif number in _COLORS:
-            for command, color in _each_color(number, rest):
-                alone = b"\x1b]" + command + color + sequence[2 + len(body) :]
-                asks = b"?" in color
-                add(
-                    Piece(Kind.QUERY, alone) if asks else Piece(Kind.SHOWN, alone, _COLORS[command])
-                )
-        elif body.startswith(b"9;4;"):
-            add(Piece(Kind.EFFECT, sequence, "progress"))
-        elif re.fullmatch(rb"52;[cpqs0-7]*;[\w+/=]*|9;(?!\d+(?:;|$)).*|777;notify;.*", body):
-            add(Piece(Kind.EFFECT, sequence))
-
-
-def _each_color(number: bytes, rest: bytes) -> list[tuple[bytes, bytes]]:
-    """One OSC may set some colours and ask for others. Each as a number, and what follows that."""
-    fields = rest.split(b";")
-    if number == b"4":
-        return [(number, b";%s;%s" % pair) for pair in zip(fields[::2], fields[1::2], strict=False)]
-    if int(number) > 100:
-        return [(number, rest and b";" + rest)]
-    successive = zip(range(int(number), 13), fields, strict=False)
-    return [(b"%d" % command, b";" + color) for command, color in successive if color]

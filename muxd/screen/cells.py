@@ -29,17 +29,17 @@ _ROW_ITERATOR = constants("RenderStateData")["ROW_ITERATOR"]
 _CELLS_RAW, _ROW_RAW = _ROW["CELLS_RAW"], _ROW["RAW"]
 
 
-def _wrap_flag() -> int:
-    """The engine does not publish a row's layout, so ask it about each bit."""
-    wrapped = c.c_bool()
+def row_flag(name: str) -> int:
+    """The bit for one of a row's flags. The engine does not publish them, so ask about each."""
+    is_set = c.c_bool()
     for bit in range(64):
-        lib.row_get(1 << bit, constants("RowData")["WRAP"], c.byref(wrapped))
-        if wrapped:
+        lib.row_get(1 << bit, constants("RowData")[name], c.byref(is_set))
+        if is_set:
             return 1 << bit
-    raise EngineError("no bit of a row says that it wraps")
+    raise EngineError(f"no bit of a row stands for {name}")
 
 
-_WRAPPED = _wrap_flag()
+_WRAPPED = row_flag("WRAP")
 
 LinkAt = Callable[[int, int], str]
 

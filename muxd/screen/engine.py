@@ -17,6 +17,7 @@ _POINT, _SCROLL = constants("PointTag"), constants("TerminalScrollViewportTag")
 _COMPRESSION_PENDING = constants("TerminalCompressionResult")["PENDING"]
 _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
+_OUT_OF_MEMORY = constants("Result")["OUT_OF_MEMORY"]
 _ANSI_MODE = 1 << 15
 # The engine wants pixels for its size reports; nothing here knows the real ones.
 CELL_PIXELS = (8, 16)
@@ -128,7 +129,7 @@ class Terminal:
         self._set("KITTY_IMAGE_STORAGE_LIMIT", c.c_uint64(0))
 
     def on(self, event: str, callback: Callable[[], None]) -> None:
-        """Call back on BELL or TITLE_CHANGED, in the middle of `feed`."""
+        """Call back on BELL, TITLE_CHANGED or PWD_CHANGED, in the middle of `feed`."""
         self._hook(event, None, [], callback)
 
     def set_default_colors(self, foreground: int, background: int) -> None:
@@ -177,9 +178,19 @@ class Terminal:
 
     @property
     def title(self) -> str:
-        title = library.Buffer()
-        lib.terminal_get(self.handle, _DATA["TITLE"], c.byref(title))
-        return c.string_at(title.ptr, title.len).decode(errors="ignore") if title.len else ""
+        return self._string("TITLE").decode(errors="ignore")
+
+    @property
+    def reported_directory(self) -> bytes:
+        """The last OSC 7 or OSC 9;9, as the program wrote it."""
+        return self._string("PWD")
+
+    def place(self, y: int, x: int = 0) -> library.GridRef:
+        """A cell of the screen, or with a negative `y` of the history, until the next change."""
+        ref = library.GridRef(c.sizeof(library.GridRef))
+        area, y = ("ACTIVE", y) if y >= 0 else ("SCREEN", self.history + y)
+        lib.terminal_grid_ref(self.handle, Point(_POINT[area], x | y << 32), c.byref(ref))
+        return ref
 
     def screen(self) -> list[Line]:
         """The visible rows. Only those that changed since the last call are read again."""
@@ -191,15 +202,13 @@ class Terminal:
             _reader.read_changed(state, self._lines, self._link_at)
         return self._lines.copy()
 
-    def text(self, *, join: bool = False) -> str:
-        """The screen's characters, a line each, without blank cells at the ends.
+    def text(self, start: int = 0, stop: int | None = None, *, join: bool = False) -> str:
+        """The characters in the screen's rows, a line each, without blank cells at the ends.
 
         The engine's formatter gets styles wrong but text right, and is much faster than `screen`.
         """
-        area = library.Selection(c.sizeof(library.Selection))
-        for ref, place in ((area.start, 0), (area.end, self.cols - 1 | self.rows - 1 << 32)):
-            ref.size = c.sizeof(ref)
-            lib.terminal_grid_ref(self.handle, Point(_POINT["ACTIVE"], place), c.byref(ref))
+        last = self.place((stop or self.rows) - 1, self.cols - 1)
+        area = library.Selection(c.sizeof(library.Selection), self.place(start), last)
         options = library.FormatOptions(
             c.sizeof(library.FormatOptions), 0, join, False, c.pointer(area)
         )
@@ -241,11 +250,15 @@ class Terminal:
         For the thread that has the terminal on loan.
         """
         data, size = c.c_void_p(), c.c_size_t()
-        if lib.snapshot_encode_alloc(self._handle, None, c.byref(data), c.byref(size)):
+        failure = lib.snapshot_encode_alloc(self._handle, None, c.byref(data), c.byref(size))
+        if failure == _OUT_OF_MEMORY:
+            raise MemoryError
+        if failure:
             return None
-        snapshot = c.string_at(data, size.value)
-        lib.free(None, data, size)
-        return snapshot
+        try:
+            return c.string_at(data, size.value)
+        finally:
+            lib.free(None, data, size)
 
     def _clear_alternate_at(self, edge: int) -> None:
         if not self.alternate:
@@ -257,6 +270,11 @@ class Terminal:
             # The margins would displace the cursor, and the resize resets them anyway.
             erasures = b"".join(b"\x1b[%d;%dH\x1b[2X" % (row + 1, edge) for row in across)
             self.feed(b"\x1b[r%s\x1b[%d;%dH" % (erasures, y + 1, x + 1))
+
+    def _string(self, name: str) -> bytes:
+        value = library.Buffer()
+        lib.terminal_get(self.handle, _DATA[name], c.byref(value))
+        return c.string_at(value.ptr, value.len) if value.len else b""
 
     def _measure(self) -> None:
         self._size = self.number("COLS"), self.number("ROWS")

@@ -97,6 +97,7 @@ _FUNCTIONS = {
     "tracked_grid_ref_point": "i pip",
     "tracked_grid_ref_set": "e ppP",
     "grid_ref_hyperlink_uri": "i ppzp",
+    "grid_ref_row": "e pp",
     "row_get": "i qip",
     "render_state_new": "e pp",
     "render_state_free": "v p",

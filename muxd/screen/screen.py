@@ -9,11 +9,14 @@ from muxd.screen.links import LinkRation
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 from muxd.screen.still import Steps, Still, whole_copy
+from muxd.screen.wraps import feed_ending_wraps
 from muxproto import __version__
 
 # What a cell of history costs the engine, and the room to allow for it pruning whole pages.
 _CELL_BYTES, _PAGE_BYTES = 9, 512 << 10
 _QUICK_CELLS = 100_000
+# Left for everything else, such as the checkpoint that follows a resize.
+_MEMORY_MARGIN = 64 << 20
 _ERASE_HISTORY = b"\x1b[3J"
 
 
@@ -23,18 +26,24 @@ class Appearance(NamedTuple):
     foreground: int = 0xFFFFFF
     background: int = 0x000000
     kitty_keyboard: bool = True
+    # "dark" or "light", if the terminal has said which its theme is.
+    theme: str = ""
 
     @property
     def scheme_report(self) -> bytes:
-        dark = sum(self.background.to_bytes(3)) < sum(self.foreground.to_bytes(3))
+        looks_dark = sum(self.background.to_bytes(3)) < sum(self.foreground.to_bytes(3))
+        dark = self.theme == "dark" if self.theme else looks_dark
         return b"\x1b[?997;%dn" % (1 if dark else 2)
 
 
 class Bookmark:
-    """A line number that stays with its line when the screen reflows."""
+    """A line number that stays with its line when the screen reflows.
 
-    def __init__(self, line: int) -> None:
-        self.line = line
+    `erasures` is how often the history had been erased when the bookmark was last moved.
+    """
+
+    def __init__(self, line: int, erasures: int) -> None:
+        self.line, self.erasures = line, erasures
 
 
 class Screen:
@@ -46,6 +55,8 @@ class Screen:
         self.terminal = terminal
         self.settings = Settings()
         self.scrolled = self.top_at_resize = 0
+        # How often the history has been erased, and the first line that the last time left.
+        self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply = reply
         self._links = LinkRation(terminal)
@@ -67,11 +78,13 @@ class Screen:
         for part in before:
             self._feed(part)
             self._feed(_ERASE_HISTORY)
+            if not self.alternate:
+                self.erasures, self.erased_up_to = self.erasures + 1, self.scrolled
         self._feed(last)
 
     def _feed(self, data: bytes) -> None:
         for part in self._links.admitted(data):
-            self.terminal.feed(part)
+            feed_ending_wraps(self.terminal, part)
         self.alternate = self.terminal.alternate
         self._count_lines()
         self._links.scrolled_to(self.scrolled)
@@ -103,7 +116,7 @@ class Screen:
 
     def look_like(self, appearance: Appearance) -> None:
         before, self._appearance = self._appearance, appearance
-        if appearance[:2] != before[:2]:
+        if appearance[:2] != before[:2] or appearance.scheme_report != before.scheme_report:
             self.terminal.set_default_colors(*appearance[:2])
             if self.terminal.mode(2031):
                 self.reply(appearance.scheme_report)
@@ -115,9 +128,26 @@ class Screen:
     def is_slow_to_resize(self, cols: int) -> bool:
         """Not where the resize brings a report, which only the server's own thread may send."""
         terminal = self.terminal
-        lines = self.scrolled if self.alternate else terminal.history
-        cells = min(lines, 2 * self._history_lines) * max(cols, terminal.cols)
+        cells = self._history_rows() * max(cols, terminal.cols)
         return cols != terminal.cols and cells > _QUICK_CELLS and not terminal.mode(2048)
+
+    def make_room(self, cols: int, spare_memory: Callable[[int], int]) -> int | None:
+        """Trims the history if a reflow would run out of memory, which the engine cannot survive.
+
+        `spare_memory` is given the bytes that the reflow frees as it goes. Returns how many lines
+        the history is now limited to, if it was trimmed.
+        """
+        rows, old_cols = self._history_rows(), self.terminal.cols
+        if cols == old_cols or rows * max(cols, old_cols) <= _QUICK_CELLS:
+            return None
+        # At a smaller width, each line's last row may be nearly empty.
+        row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
+        spare = spare_memory(rows * old_cols * _CELL_BYTES) - _MEMORY_MARGIN
+        if (fitting := max(spare // row_bytes, _QUICK_CELLS // cols)) >= rows:
+            return None
+        self.terminal.limit_history(fitting * old_cols * _CELL_BYTES)
+        self.keep_history(fitting)
+        return fitting
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
         """As Terminal.resizing."""
@@ -149,7 +179,7 @@ class Screen:
         self.terminal.limit_history(lines and lines * self.widest * _CELL_BYTES + _PAGE_BYTES)
 
     def bookmark(self, line: int) -> Bookmark:
-        bookmark = Bookmark(line)
+        bookmark = Bookmark(line, self.erasures)
         self._bookmarks.add(bookmark)
         return bookmark
 
@@ -158,6 +188,12 @@ class Screen:
 
     def copy(self) -> Steps[Terminal]:
         return whole_copy(self.terminal, self.settings)
+
+    def _history_rows(self) -> int:
+        """An estimate, while the alternate screen hides the primary one."""
+        if self.alternate:
+            return min(self.scrolled, self._history_lines * self.widest // self.terminal.cols)
+        return self.terminal.history
 
     def _count_lines(self) -> None:
         if self.alternate:

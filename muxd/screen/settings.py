@@ -22,9 +22,12 @@ _UNDO = {
     "color11": b"\x1b]111\x1b\\",
     "color12": b"\x1b]112\x1b\\",
     "progress": b"\x1b]9;4;0\x1b\\",
+    "pointer": b"\x1b]22;\x1b\\",
+    "protection": b'\x1b[0"q',
+    "theme_reports": b"\x1b[?2031l",
 }
 # A repaint takes these from the engine, or leaves them out.
-_NOT_REPLAYED = {"keyboard", "link", "origin", "charsets", "tabs", "progress"}
+_NOT_REPLAYED = {"keyboard", "link", "origin", "charsets", "tabs", "progress", "protection"}
 _MAX_PALETTE_BYTES = 16 << 10
 
 

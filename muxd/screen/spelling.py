@@ -2,24 +2,23 @@
 
 from muxd.screen.engine import Terminal
 from muxd.screen.settings import RESET, Settings, undo
-from muxproto.modes import MOUSE_TRACKING
+from muxproto.modes import BASELINE, MOUSE_TRACKING, SYNC_END
 
 FULL_RESET, SOFT_RESET = b"\x1bc", b"\x1b[!p"
 # A terminal's pixels are not those of our size reports, so it is asked for cells instead.
 MOUSE_CELLS, MOUSE_PIXELS = 1006, 1016
 SPELLED_MODES = (*MOUSE_TRACKING, MOUSE_CELLS, MOUSE_PIXELS)
+# Modes that the server serves itself, so they are on the screen but never in the ring: column
+# mode's permission, and reports of the theme and the size.
+SERVED_MODES = (40, 2031, 2048)
 
-_COLORS = ("palette", "color10", "color11", "color12")
 _SOFT_DEFAULTS = b"\x1b[0m\x1b(B\x1b)B\x0f\x1b[4l\x1b[?1l\x1b>\x1b[?7h\x1b[?25h\x1b7\x1b[r\x1b8"
 
 
 def spelled_out(sequence: bytes, terminal: Terminal, settings: Settings) -> bytes:
     """What to show for a reset, or for one of SPELLED_MODES. The screen has had all before it."""
     if sequence == FULL_RESET:
-        # Some terminals keep a program's colours through this, and so does the engine.
-        colors = undo(filter(settings.get, _COLORS), terminal.cols)
-        settings.note(RESET, sequence)
-        return sequence + colors
+        return _full_reset(terminal, settings)
     if sequence == SOFT_RESET:
         return _soft_reset(terminal, settings)
     number, on = int(sequence[3:-1]), sequence.endswith(b"h")
@@ -34,6 +33,18 @@ def spelled_out(sequence: bytes, terminal: Terminal, settings: Settings) -> byte
         return b""
     terminal.set_mode(MOUSE_PIXELS, on and number == MOUSE_PIXELS)
     return b"\x1b[?%d%s" % (MOUSE_CELLS, sequence[-1:])
+
+
+def _full_reset(terminal: Terminal, settings: Settings) -> bytes:
+    """All of RIS but its clear. The real one erases the history, in the engine and in terminals."""
+    for mode in (*SERVED_MODES, MOUSE_PIXELS):
+        terminal.set_mode(mode, False)
+    to_primary = b"\x1b[?1049l" if terminal.alternate else b""
+    if "keyboard" in settings.sequences:  # each screen has its own stack of keyboard modes
+        to_primary += b"\x1b[?1049h%s\x1b[?1049l" % undo(["keyboard"], terminal.cols)
+    touched = undo(settings.sequences, terminal.cols)
+    settings.note(RESET, FULL_RESET)
+    return to_primary + touched + BASELINE + b"\x1b[?25h" + SYNC_END
 
 
 def _soft_reset(terminal: Terminal, settings: Settings) -> bytes:

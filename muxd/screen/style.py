@@ -48,7 +48,8 @@ def sgr(style: Style, colors: int = TRUE_COLOR) -> str:
     if style.bg != DEFAULT:
         codes.append(_color_code(40, reduced(style.bg, colors)))
     if style.underline_color != DEFAULT and colors == TRUE_COLOR:
-        codes.append(_color_code(50, style.underline_color))
+        # By itself, since terminals limit the numbers in one sequence: the engine to 24.
+        return f"\x1b[{';'.join(codes)}m\x1b[{_underline_color_code(style.underline_color)}m"
     return f"\x1b[{';'.join(codes)}m"
 
 
@@ -87,9 +88,16 @@ def reduced(color: int, colors: int) -> int:
     return min(candidates, key=distance)
 
 
+def _underline_color_code(color: int) -> str:
+    """With colons, or a terminal that lacks SGR 58 would take each number for an attribute."""
+    if color & RGB:
+        return f"58:2::{color >> 16 & 255}:{color >> 8 & 255}:{color & 255}"
+    return f"58:5:{color}"
+
+
 def _color_code(base: int, color: int) -> str:
     if color & RGB:
         return f"{base + 8};2;{color >> 16 & 255};{color >> 8 & 255};{color & 255}"
-    if color >= 16 or base == 50:
+    if color >= 16:
         return f"{base + 8};5;{color}"
     return str(base + color if color < 8 else base + 52 + color)

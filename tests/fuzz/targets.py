@@ -20,8 +20,9 @@ from muxd.keys import mouse
 from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxd.pane import checkpoint as checkpoints
 from muxd.pane.pane import Pane
+from muxd.pane.pieces import Kind
 from muxd.pane.program import Program
-from muxd.pane.sieve import Kind, Sieve
+from muxd.pane.sieve import Sieve
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.screen import Appearance
@@ -124,7 +125,8 @@ def sieve(data):
     def sifted(parts):
         sieve = Sieve()
         pieces = [piece for part in parts for piece in sieve.sift(part)]
-        shown = b"".join(p.data for p in pieces if p.kind in (Kind.SHOWN, Kind.FRAME, Kind.EFFECT))
+        relayed = (Kind.SHOWN, Kind.CLEAR, Kind.FRAME, Kind.FLASH, Kind.EFFECT)
+        shown = b"".join(p.data for p in pieces if p.kind in relayed)
         return shown, [piece for piece in pieces if piece.kind is not Kind.SHOWN]
 
     shown, others = sifted([data])

@@ -50,8 +50,8 @@ def test_answers_follow_the_active_terminal():
 
 
 def test_lines_are_counted_after_a_full_reset():
-    pane = OfflinePane(20, 5).print(numbered(0, 10)).print("\x1bc" + numbered(6, 30))
-    assert (pane.screen.scrolled, line(pane, 22)) == (26, "22")
+    pane = OfflinePane(20, 5).print(numbered(0, 10)).print("\x1bc" + numbered(10, 30))
+    assert (pane.screen.scrolled, line(pane, 22), line(pane, 3)) == (26, "22", "3")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,75 @@
+"""The directory that a pane's user is in, spelled as they see it."""
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote_to_bytes
+
+from muxd import system
+from muxd.pane.program import Program
+from muxd.screen.engine import Terminal
+
+# OSC 7 as a URL or in kitty's unescaped form, and OSC 9;9 as a path that may be in quotes.
+_REPORT = re.compile(rb'(?:(file|kitty-shell-cwd)://([^/]*))?"?(/.*?)"?')
+_PATH_IN_TITLE = re.compile(r"[~/].*")
+
+
+class Directory:
+    """One pane's. It goes by the shell and not the foreground job, which may have gone anywhere."""
+
+    def __init__(self, program: Program, terminal: Terminal) -> None:
+        self._program, self._terminal = program, terminal
+        self._actual_when_reported: bytes | None = None
+
+    def reported(self) -> None:
+        """A program has just said where it is. That holds until the shell moves without a word."""
+        self._actual_when_reported = system.process_directory(self._program.shell_pid())
+
+    def current(self) -> bytes:
+        """One that exists, or nothing if none is known."""
+        if self._program.status is not None:
+            return b""
+        shell = self._program.shell_pid()
+        actual = system.process_directory(shell)
+        reported = _local_path(self._terminal.reported_directory)
+        if self._actual_when_reported in (None, actual) and _can_enter(reported):
+            return reported
+        for spelling in (reported, *self._spellings(shell)):
+            if spelled := _through(spelling, actual):
+                return spelled
+        while actual and not _can_enter(actual):  # it has been removed
+            actual = b"" if actual == b"/" else os.path.dirname(actual)
+        return actual
+
+    def _spellings(self, shell: int) -> Iterator[bytes]:
+        """Paths that may keep the links. The kernel resolves them, and a shell's $PWD is hidden."""
+        if in_title := _PATH_IN_TITLE.search(self._terminal.title):
+            yield os.fsencode(os.path.expanduser(in_title[0]))
+        for pid in (self._program.foreground_member(), shell):
+            started_with = system.process_environment(pid)
+            yield from (started_with.get(name, b"") for name in (b"PWD", b"OLDPWD"))
+
+
+def _local_path(report: bytes) -> bytes:
+    found = _REPORT.fullmatch(report)
+    if found is None:
+        return b""
+    scheme, host, path = found.groups(b"")
+    own = os.fsencode(os.uname().nodename).lower()
+    if host.lower() not in (b"", b"localhost", own, own.partition(b".")[0]):
+        return b""
+    return unquote_to_bytes(path) if scheme == b"file" else path
+
+
+def _through(spelling: bytes, actual: bytes) -> bytes:
+    """`actual` by way of the links in `spelling`, if it has any and leads there or above."""
+    if not (spelling.startswith(b"/") and _can_enter(spelling) and _can_enter(actual)):
+        return b""
+    spelling, resolved = os.path.normpath(spelling), os.path.realpath(spelling)
+    if spelling == resolved or os.path.commonpath([resolved, actual]) != resolved:
+        return b""
+    return os.path.normpath(os.path.join(spelling, os.path.relpath(actual, resolved)))
+
+
+def _can_enter(path: bytes) -> bool:
+    return os.path.isdir(path) and os.access(path, os.X_OK)

@@ -1,0 +1,77 @@
+"""The sieve's rules for operating system commands (OSC). No I/O happens here.
+
+What is relayed to a terminal must not make it read a file or send a reply: the file would be the
+user's, and the reply would be typed into whichever pane has the focus by then.
+"""
+
+import re
+
+from muxd.pane.pieces import Kind, Piece
+
+MARK = b"6973"  # the number of muxd's own OSC
+
+# Titles, the directory, and the marks that shells put round prompts and commands.
+_SHOWN = re.compile(rb"(?:[0127]|133|633)(?:;.*)?|9;9;.*")
+# The clipboard, notifications, and the variables that a terminal's own config can read.
+_EFFECTS = re.compile(
+    rb"52;[cpqs0-7]*;[\w+/=]*|9;(?!\d+(?:;|$)).*|777;notify;.*|1337;SetUserVar=[^=;]+=[\w+/=]*"
+)
+_PROGRESS = re.compile(rb"9;4(?:;.*)?")
+_POINTER = re.compile(rb"[=>]?([\w,-]*)|<.*")
+_COLORS = {b"4": "palette", b"104": "palette"} | {
+    b"%d" % (base + number): f"color{number}" for base in (0, 100) for number in (10, 11, 12)
+}
+# Of kitty's notifications. Other keys ask for reports, or name an icon or a sound to be loaded.
+_NOTIFICATION_KEYS = (b"i", b"d", b"e", b"p", b"o", b"u", b"t", b"w")
+_NOTIFICATION_PARTS = (b"p=title", b"p=body", b"p=close", b"p=buttons", b"p=icon")
+
+
+def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
+    """What becomes of one OSC. `body` is all between the bracket and the terminator."""
+
+    def piece(kind: Kind, body: bytes, setting: str = "") -> Piece:
+        return Piece(kind, b"\x1b]" + body + terminator, setting)
+
+    number, _, rest = body.partition(b";")
+    if number == b"8" and b";" in rest:
+        return [piece(Kind.SHOWN, body, "link")]
+    if _SHOWN.fullmatch(body):
+        return [piece(Kind.SHOWN, body)]
+    if number == MARK:
+        return [Piece(Kind.MARK, rest)]
+    if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
+        return [Piece(Kind.SHOWN, text)]
+    if number in _COLORS:
+        return [
+            piece(Kind.QUERY, command + color)
+            if b"?" in color
+            else piece(Kind.SHOWN, command + color, _COLORS[command])
+            for command, color in _each_color(number, rest)
+        ]
+    if _PROGRESS.fullmatch(body):
+        return [piece(Kind.EFFECT, body, "progress")]
+    if number == b"22" and (pointer := _POINTER.fullmatch(rest)):
+        # A push is sent as a plain change and a pop as a reset, so that one reset undoes them all.
+        return [piece(Kind.EFFECT, b"22;" + (pointer[1] or b"").rpartition(b",")[2], "pointer")]
+    if number == b"99" and (notification := _notification(rest)):
+        return [piece(Kind.EFFECT, notification)]
+    return [piece(Kind.EFFECT, body)] if _EFFECTS.fullmatch(body) else []
+
+
+def _notification(rest: bytes) -> bytes:
+    """An OSC 99 without what would cause a reply, or nothing if it is a query."""
+    options, separated, payload = rest.partition(b";")
+    kept = [each for each in options.split(b":") if each.partition(b"=")[0] in _NOTIFICATION_KEYS]
+    asks = any(each.startswith(b"p") and each not in _NOTIFICATION_PARTS for each in kept)
+    return b"99;%s;%s" % (b":".join(kept), payload) if separated and not asks else b""
+
+
+def _each_color(number: bytes, rest: bytes) -> list[tuple[bytes, bytes]]:
+    """One OSC may set some colours and ask for others. Each as a number, and what follows that."""
+    fields = rest.split(b";")
+    if number == b"4":
+        return [(number, b";%s;%s" % pair) for pair in zip(fields[::2], fields[1::2], strict=False)]
+    if int(number) > 100:
+        return [(number, rest and b";" + rest)]
+    successive = zip(range(int(number), 13), fields, strict=False)
+    return [(b"%d" % command, b";" + color) for command, color in successive if color]

@@ -1,0 +1,93 @@
+"""Ends a soft wrap when the row that continued it is erased.
+
+The engine leaves the row above marked as wrapped, so whatever is printed next is joined to it.
+No call or sequence clears that mark without erasing a cell, and none reaches a row in the history.
+So the mark is cleared in the engine's own memory. This is the only place where muxd does that.
+"""
+
+import ctypes as c
+import re
+from collections.abc import Iterator
+
+from muxd.screen.cells import WIDE, row_flag
+from muxd.screen.engine import Terminal
+from muxd.screen.library import GridRef, lib
+
+_WRAPS, _CONTINUES = row_flag("WRAP"), row_flag("WRAP_CONTINUATION")
+# The pinned engine's layout. A page's node holds its two neighbours and then the address of the
+# page, which opens with its rows. A row and a cell are a word each; a row says where its cells are.
+_WORD = 8
+_MEMORY_IN_NODE = 2 * _WORD
+_CELLS_OFFSET = (1 << 32) - 1
+_GAP = 0b11 << WIDE
+
+# An erase that comes straight after text leaves that text on the row. It is by far the commonest
+# kind, and stopping at each would slow a redraw severalfold. So an erase to the right counts only
+# after a control character or a move of the cursor, with nothing but styles and modes between.
+_AT_LINE_START = rb"(?<![ -\xff]\x1b)|(?:\[[\d;]*+[A-HZ`dfru]|[8DEM\\])\x1b"
+_STYLE_OR_MODE = rb"(?:\[[\d;:?]*+[mhl]|[()].|[7=>])\x1b"
+_MAY_EMPTY_A_ROW = re.compile(
+    rb"\x1b(?:\[(?:\??[12][JK]|\d*+[LMT])|(?:%s)(?:%s)*+\[\??\d*+[JKPX])"
+    % (_AT_LINE_START, _STYLE_OR_MODE)
+)
+# That pattern is tried at every escape. These look for one letter, which is far quicker, and rule
+# most output out: a final letter that ends no sequence, or a K that plainly follows text.
+_HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"} | {
+    ord("K"): re.compile(
+        rb"K(?<=[\[\d?]K)(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)",
+    )
+}
+_ERASES_THE_TOP = re.compile(rb"[12]J|T")
+
+
+def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
+    """Feeds sieved output, stopping to mend the row above each row that it erases."""
+    at = 0
+    for end in _erasures(data):
+        terminal.feed(data[at:end])
+        at, final = end, data[end - 1 : end]
+        y = terminal.number("CURSOR_Y")
+        # Inserting or deleting lines puts another row here, which need not be blank.
+        if _is_continued(terminal, y) and (final in b"LM" or not terminal.text(y, y + 1).strip()):
+            _end_wrap(terminal, y)
+        erased_top = y and _ERASES_THE_TOP.search(data, end - 2, end)
+        if erased_top and _is_continued(terminal, 0) and not terminal.text(0, 1).strip():
+            _end_wrap(terminal, 0)
+    terminal.feed(data[at:] if at else data)
+
+
+def continues_history(terminal: Terminal) -> bool:
+    """Whether the screen's top row is the rest of a line that began above it."""
+    return _is_continued(terminal, 0)
+
+
+def _erasures(data: bytes) -> Iterator[int]:
+    """Where each sequence ends that may leave a row empty."""
+    if 0x1B in data and any(final in data and hint.search(data) for final, hint in _HINTS.items()):
+        yield from (found.end() for found in _MAY_EMPTY_A_ROW.finditer(data))
+
+
+def _is_continued(terminal: Terminal, y: int) -> bool:
+    """Whether the row above the screen's row `y` wraps into it."""
+    return bool(y or terminal.history) and bool(_row(terminal.place(y - 1)) & _WRAPS)
+
+
+def _end_wrap(terminal: Terminal, y: int) -> None:
+    for place, flag in ((terminal.place(y), _CONTINUES), (terminal.place(y - 1), _WRAPS)):
+        expected = _row(place)  # this also brings a compressed page back
+        page = c.c_size_t.from_address(place.node + _MEMORY_IN_NODE).value
+        row = c.c_uint64.from_address(page + place.y * _WORD)
+        if row.value != expected:
+            return
+        row.value &= ~flag
+    # Only a row that wraps may end in the gap that a wide character leaves.
+    last = c.c_uint64.from_address(page + (row.value & _CELLS_OFFSET) + (terminal.cols - 1) * _WORD)
+    if last.value & _GAP == _GAP:
+        last.value &= ~_GAP
+    terminal.release_rows()  # the engine does not know that they changed
+
+
+def _row(place: GridRef) -> int:
+    row = c.c_uint64()
+    lib.grid_ref_row(c.byref(place), c.byref(row))
+    return row.value
