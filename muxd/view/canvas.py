@@ -1,5 +1,7 @@
 """The bytes that turn one frame into the next: only what changed, in one synchronized update."""
 
+from collections.abc import Iterator
+
 from muxd.screen.line import GAP
 from muxd.screen.repaint import set_title
 from muxd.view.frame import Frame, Modes, Patch
@@ -9,15 +11,17 @@ from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 def paint(old: Frame | None, new: Frame, colors: int) -> bytes:
     """With no old frame, the terminal has default modes and anything on its screen."""
     parts = []
-    for y, row in enumerate(new.rows):
-        before = old.rows[y] if old else []
-        if row != before:
-            parts += _row(y, before, row, colors)
-    if parts or old is None or new.cursor != old.cursor:
+    for rows in _joined_rows(new):
+        if len(rows) > 1 or (old and not old.wraps.isdisjoint((rows[0] - 1, rows[0]))):
+            parts += _wrapping_rows(rows, old, new, colors)
+        elif (before := old.rows[rows[0]] if old else []) != new.rows[rows[0]]:
+            parts += _row(rows[0], before, new.rows[rows[0]], colors)
+    if parts or old is None or (new.cursor, new.cursor_hidden) != (old.cursor, old.cursor_hidden):
         parts.insert(0, "\x1b[?25l" if old else "\x1b[?25l\x1b[?6l\x1b[?7l")
         if new.cursor:
-            parts.append(f"\x1b[{new.cursor[1] + 1};{new.cursor[0] + 1}H\x1b[?25h")
-    if new.title != (old.title if old else ""):
+            parts.append(f"\x1b[{new.cursor[1] + 1};{new.cursor[0] + 1}H")
+            parts.append("" if new.cursor_hidden else "\x1b[?25h")
+    if old is None or new.title != old.title:
         parts.append(set_title(new.title))
     data = "".join(parts).encode() + _modes(old.modes if old else Modes(), new.modes)
     return SYNC_BEGIN + data + SYNC_END if data else b""
@@ -26,6 +30,37 @@ def paint(old: Frame | None, new: Frame, colors: int) -> bytes:
 def settings_used(modes: Modes) -> list[str]:
     used = {"keyboard": modes.kitty_keyboard, "other_keys": modes.other_keys, "shape": modes.shape}
     return [name for name, value in used.items() if value]
+
+
+def _joined_rows(frame: Frame) -> Iterator[range]:
+    """The rows of each line, which are several if it wraps."""
+    start = 0
+    for y in range(len(frame.rows)):
+        if y not in frame.wraps:
+            yield range(start, y + 1)
+            start = y + 1
+
+
+def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> list[str]:
+    """Paints one line that wraps, or did. Only printing past its edge tells a terminal so."""
+    span = slice(rows.start, rows.stop)
+    edges = range(rows.start - 1, rows.stop)
+    if old and old.rows[span] == new.rows[span] and (old.wraps ^ new.wraps).isdisjoint(edges):
+        return []
+    parts = [f"\x1b[{y + 1}H\x1b[2K" for y in rows]
+    if len(rows) == 1:
+        return parts + _row(rows[0], [], new.rows[rows[0]], colors)
+    lines = [row[0].line for row in new.rows[span]]
+    lines[-1] = lines[-1].padded(1)
+    # A terminal may draw other scripts wider or narrower than we do, and wrap elsewhere. So for
+    # those the wraps are made with spaces, and each row is then put in its place.
+    exact = all(line.cells.isascii() and GAP not in line.cells and not line.marks for line in lines)
+    flowing = (line.painted(colors) if exact else " " * len(line.cells) for line in lines)
+    parts += (f"\x1b[{rows[0] + 1}H\x1b[?7h", *flowing, "\x1b[?7l")
+    if not exact:
+        placed = zip(rows, lines, strict=True)
+        parts += (f"\x1b[{y + 1}H{line.painted(colors, 0)}" for y, line in placed)
+    return parts
 
 
 def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str]:

@@ -29,8 +29,8 @@ class Composer:
         self.pictures.held_until = math.inf
         (cols, rows), picture = pane.size, self.pictures.of(pane)
         patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
-        terminal = pane.screen.terminal
-        return Frame(cols, patches, picture.cursor, Modes.of(pane.screen), terminal.title)
+        modes, title = Modes.of(pane.screen), pane.screen.terminal.title
+        return Frame(cols, patches, picture.cursor, modes, title, picture.cursor_hidden)
 
     def compose(self, size: Size) -> Frame:
         client, scene, config = self._client, self._scene, self._registry.config
@@ -77,13 +77,22 @@ class Composer:
         ]
         shown = [_cropped(row, left, cols) for row in grid[top : top + rows]]
         shown += [[Patch(0, cols, BLANK)] for _ in range(rows - len(shown))]
-        return Frame(cols, shown, (x - left, y - top) if cursor else None)
+        hidden = not cursor or pictures[focus].cursor_hidden
+        wraps = frozenset(
+            row
+            for pane, rect in rects.items()
+            if rect.cols == width == cols
+            for row, line in enumerate(pictures[pane].lines[:-1], rect.y - top)
+            if line.wrapped and len(line.cells) == cols and 0 <= row < rows - 1
+        )
+        return Frame(cols, shown, (x - left, y - top), cursor_hidden=hidden, wraps=wraps)
 
     def _picture(self, pane: Pane, rect: Rect) -> Picture:
         cover = self._scene.covers.get(pane)
-        lines, cursor = cover.picture((rect.cols, rect.rows)) if cover else self.pictures.of(pane)
+        picture = cover.picture((rect.cols, rect.rows)) if cover else self.pictures.of(pane)
+        lines, cursor, hidden = picture
         # A pane that someone else has zoomed is larger than its place.
-        top = follow(0, cursor[1] if cursor else 0, rect.rows, len(lines))
+        top = follow(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
         if self._scene.numbers:
             colors, index = self._registry.config.colors, self._client.window.panes.index(pane)
@@ -91,7 +100,7 @@ class Composer:
             label = line_of(f"  {index}  ", Style(colors.accent_fg, back, BOLD))
             middle, column = rect.rows // 2, max(rect.cols - len(label.cells), 0) // 2
             lines[middle] = lines[middle].overlaid(column, label).cut(0, rect.cols)
-        return Picture(lines, cursor and (cursor[0], cursor[1] - top))
+        return Picture(lines, cursor and (cursor[0], cursor[1] - top), hidden)
 
     def _modes(self) -> Modes:
         """The focused pane's, except that mouse reports come in the one format that we read."""
@@ -134,5 +143,8 @@ def _cropped(row: list[Patch], left: int, cols: int) -> list[Patch]:
 def _lay_over(frame: Frame, picture: Picture) -> None:
     top = len(frame.rows) - len(picture.lines)
     frame.rows[top:] = [[Patch(0, frame.cols, line.cut(0, frame.cols))] for line in picture.lines]
-    if picture.cursor or (frame.cursor and frame.cursor[1] >= top):
-        frame.cursor = picture.cursor and (picture.cursor[0], picture.cursor[1] + top)
+    frame.wraps = frozenset(row for row in frame.wraps if row + 1 < top)
+    if picture.cursor:
+        frame.cursor, frame.cursor_hidden = (picture.cursor[0], picture.cursor[1] + top), False
+    elif frame.cursor and frame.cursor[1] >= top:
+        frame.cursor_hidden = True

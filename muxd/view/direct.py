@@ -5,10 +5,12 @@ from collections.abc import Awaitable, Callable
 
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
+from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
 from muxd.view.glass import Glass, Place
 from muxd.view.steps import gently
 from muxproto.modes import BASELINE, SYNC_BEGIN, SYNC_END
+from muxproto.text import printable
 
 _MAX_ECHO = 16
 
@@ -48,7 +50,11 @@ class Stream:
                 pane.ring.read(self._offset, cut.offset),
                 Place(pane.number, *self.size, cut.offset, cut.scrolled),
             )
-            self._offset, self.seen.line = cut.offset, cut.scrolled
+            self._offset, self.seen.line, self.seen.erasures = (
+                cut.offset,
+                cut.scrolled,
+                cut.erasures,
+            )
         if not self.behind:
             self._owed = None
         elif self._owed is None or self._offset >= self._owed[0]:
@@ -91,22 +97,31 @@ async def repaint(
     glass: Glass,
     pane: Pane,
     seen: Bookmark | None,
+    heading: str,
     limit: tuple[int, int],
     wait_for_room: Callable[[], Awaitable[None]],
 ) -> Stream:
-    """Paint the history from `seen` on, within a `limit` of lines and bytes, and the screen."""
+    """Paint the history from `seen` on, within a `limit` of lines and bytes, and the screen.
+
+    A `heading` goes into the scrollback first, to part this pane's lines from another's.
+    """
     screen, place, rows = pane.screen, pane.output.now, pane.size[1]
     stream = Stream(glass, pane, place, screen.bookmark(place.scrolled))
-    unseen = max(place.scrolled - seen.line, 0) if seen else limit[0]
+    unseen = max(place.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
+    # A program that erases the history often prints it all again.
+    erase = b"\x1b[3J" if seen and seen.erasures < place.erasures else b""
+    own_title = set_title("").encode() if glass.taken and not screen.terminal.title else b""
     wanted = min(unseen, limit[0])
     history, rest = await gently(screen.still(wanted).painted(wanted))
     size = sum(map(len, history))
     while size > limit[1]:
         size -= len(history.pop(0))
     if seen and (skipped := unseen - len(history)):
-        history.insert(0, b"\x1b[2m[muxd: %d lines skipped]\x1b[0m\r\n" % skipped)
+        history.insert(0, _remark(f"{skipped} lines skipped"))
+    if heading:
+        history.insert(0, _remark(heading))
 
-    batch = bytearray(SYNC_BEGIN + b"\x1b[?25l" + blank_screen(glass, rows))
+    batch = bytearray(SYNC_BEGIN + b"\x1b[?25l" + blank_screen(glass, rows) + erase + own_title)
     for row in history:
         batch += row
         if len(batch) >= glass.pacer.room:
@@ -120,6 +135,10 @@ async def repaint(
         Place(pane.number, *stream.size, place.offset, place.scrolled),
     )
     return stream
+
+
+def _remark(text: str) -> bytes:
+    return f"\x1b[2m[muxd: {printable(text)}]\x1b[0m\r\n".encode()
 
 
 def last_words(glass: Glass, pane: Pane, rows: int) -> bytes:

@@ -15,12 +15,13 @@ import trio
 from muxd.pane.aside import returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
-from muxd.pane.sieve import Kind, Piece
+from muxd.pane.pieces import Kind, Piece
 from muxd.screen.screen import Bookmark
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
 from muxd.view import direct
+from muxd.view.effects import Effects
 from muxd.view.framer import Framer
 from muxd.view.glass import Glass
 from muxd.view.scene import Scene
@@ -30,6 +31,7 @@ _LATE_SECONDS, _LATE_WHILE_TYPING = 1.0, 0.05
 # A flood has ended when less than this much came in this long.
 _QUIET_BYTES, _QUIET_SECONDS = 1024, 0.1
 _NO_LIMIT = 1 << 40
+_THEME_REPORTS = 2031
 
 
 class Display(Watcher):
@@ -47,16 +49,19 @@ class Display(Watcher):
         self._registry, self._client, self._colors = registry, client, colors
         self._watched: list[Pane] = []
         self._seen: WeakKeyDictionary[Pane, Bookmark] = WeakKeyDictionary()
+        # The number of the pane whose lines are the newest in the terminal's scrollback.
+        self._in_scrollback: int | None = None
         self._stream: direct.Stream | None = None
         self._reflowed: direct.Stream | None = None
         # While skipping: the ring's end and the time when the flood was last measured.
         self._flood: tuple[int, float] | None = None
         self._catch_up_bytes = _NO_LIMIT
-        self._effects: dict[bytes, bytes] = {}
+        self._effects = Effects()
         self._last: Pane | None = None
         self._suspended = False
         self._wakeup = trio.Event()
         self._step = trio.CancelScope()
+        self.terminal_described()
 
     @property
     def view(self) -> str:
@@ -74,22 +79,31 @@ class Display(Watcher):
             if not self.glass.taken:
                 self.glass.write(direct.blank_screen(self.glass, pane.size[1]))
             self._stream = direct.Stream(self.glass, pane, place, self._seen[pane])
+            self._in_scrollback = pane.number
 
     def resume(self, mark: Any, overdrawn: bool) -> None:
         """Go on from the last output that the client had of another server."""
         place, exact = self.glass.resume(mark)
         pane = self._last or self._client.pane
+        self._in_scrollback = place.pane if place else None
         if place is None or place.pane != pane.number:
             return
         in_ring = pane.ring.start <= place.offset <= pane.ring.end
         if exact and not overdrawn and in_ring and (place.cols, place.rows) == pane.size:
-            self.start_at(pane, Cut(place.offset, place.line, self.glass.alternate))
+            cut = Cut(place.offset, place.line, self.glass.alternate, pane.screen.erasures)
+            self.start_at(pane, cut)
         else:
             self._seen[pane] = pane.screen.bookmark(min(place.line, pane.screen.scrolled))
 
     def refresh(self) -> None:
         self._framer.stale = True
         self._wakeup.set()
+
+    def terminal_described(self) -> None:
+        """The client's terminal may have said what it can do."""
+        known = self._client.appearance
+        if known and known.kitty_keyboard and self.glass.allow_kitty_keyboard():
+            self.redraw()
 
     def redraw(self) -> None:
         """The terminal was resized, and has reflowed its own scrollback as the pane did."""
@@ -152,14 +166,19 @@ class Display(Watcher):
             self.effect(piece.data)
         elif self._framer.shown and piece.kind is Kind.FRAME:
             self._framer.update_begins(pane)
+        elif self._framer.shown and piece.kind is Kind.FLASH:
+            self._framer.flash()
+            self.refresh()
+        elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % _THEME_REPORTS:
+            self.refresh()
 
     def pane_bell(self, pane: Pane) -> None:
         if self._framer.shown:
             self.effect(b"\a")
 
     def effect(self, sequence: bytes) -> None:
-        """A bell, a clipboard write or the like. A slow terminal gets the last of each kind."""
-        self._effects[sequence[:6]] = sequence
+        """A bell, a clipboard write or the like."""
+        self._effects.add(sequence)
         self.refresh()
 
     async def run(self) -> None:
@@ -181,14 +200,18 @@ class Display(Watcher):
         """Send what is due. Returns how long nothing more will be, or None at the end."""
         if self._stream is None:
             await self._screens_returned()
+        # Waking and being stopped can come together, as when the session is killed.
+        await trio.lowlevel.checkpoint_if_cancelled()
         if reflowed := self._reflowed:
             reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
         pane = self._direct_pane()
         self._watch([self._last] if self._last else self._client.window.panes)
         self.glass.cols = self._size()[0]
         if self._effects and self.glass.pacer.room > 0:
-            self.glass.write(b"".join(self._effects.values()))
-            self._effects.clear()
+            self.glass.write(self._effects.take())
+        terminals = (each.screen.terminal for each in self._watched)
+        if any(not terminal.loan and terminal.mode(_THEME_REPORTS) for terminal in terminals):
+            self.glass.ask_for_theme_reports()
         if stream := self._stream:
             if stream.pane is pane and stream.size == pane.size:
                 return self._keep_streaming(stream)
@@ -243,8 +266,11 @@ class Display(Watcher):
         limit = self._registry.config.attach_history, self._catch_up_bytes
         self._framer.shown, self._flood, self._catch_up_bytes = None, None, _NO_LIMIT
         size, self._scene.map = self._client.size, None
-        stream = await direct.repaint(self.glass, pane, self._seen.get(pane), limit, self._room)
-        self._seen[pane] = stream.seen
+        follows_another = self._in_scrollback not in (None, pane.number)
+        heading = f"session {self._client.session.name}" if follows_another else ""
+        seen = self._seen.get(pane)
+        stream = await direct.repaint(self.glass, pane, seen, heading, limit, self._room)
+        self._seen[pane], self._in_scrollback = stream.seen, pane.number
         if size == self._client.size:
             self._stream = stream
 

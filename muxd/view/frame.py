@@ -41,17 +41,24 @@ class Modes(NamedTuple):
 
 @dataclass
 class Frame:
-    """Each row's patches are in order, and cover it."""
+    """Each row's patches are in order, and cover it.
+
+    A hidden cursor still has a place, where a terminal opens its input method. `wraps` are the
+    rows that fill the terminal's width and go on in the next.
+    """
 
     cols: int
     rows: list[list[Patch]]
     cursor: tuple[int, int] | None = None
     modes: Modes = field(default_factory=Modes)
     title: str = ""
+    cursor_hidden: bool = False
+    wraps: frozenset[int] = frozenset()
 
 
 class Picture(NamedTuple):
-    """The rows of one area, from its top, and the cursor within it if that shows."""
+    """The rows of one area, from its top, and the cursor within it if it has one."""
 
     lines: list[Line]
     cursor: tuple[int, int] | None = None
+    cursor_hidden: bool = False

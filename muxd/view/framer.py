@@ -19,6 +19,7 @@ _PAINT_SHARE = 0.05
 # A program may start without printing, so the status line is looked at once more after a change.
 _RECHECK_SECONDS = 0.4
 _MOST_REST_SECONDS = 0.25
+_REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
 
 
 class Framer:
@@ -33,7 +34,8 @@ class Framer:
         self.shown: Frame | None = None
         self.stale = True
         self._sent_at = self._not_before = 0.0
-        self._recheck = math.inf
+        self._recheck = self._flash_until = math.inf
+        self._flash_due = False
 
     def hurry(self) -> None:
         """Someone is waiting for an echo."""
@@ -47,14 +49,22 @@ class Framer:
     def update_begins(self, pane: Pane) -> None:
         self.pictures.update_begins(pane, _FRAME_SECONDS)
 
+    def flash(self) -> None:
+        """The visual bell. Panes share the terminal, so it ends by itself."""
+        self._flash_due = True
+
     def next_change(self) -> float:
         """When something changes by time alone."""
-        return min(self._scene.notice_until, self.pictures.held_until, self._recheck)
+        return min(
+            self._scene.notice_until, self.pictures.held_until, self._recheck, self._flash_until
+        )
 
     def pass_time(self) -> None:
         if (now := time.monotonic()) >= self.next_change():
             if now >= self._scene.notice_until:
                 self._scene.notify()
+            if now >= self._flash_until:
+                self._flash_until = math.inf
             self.pictures.held_until = self._recheck = math.inf
             self.stale = True
 
@@ -70,6 +80,10 @@ class Framer:
             return self._not_before - started
         self.stale = False
         frame = self._composer.mirror(mirrored) if mirrored else self._composer.compose(size)
+        if self._flash_due:
+            self._flash_due, self._flash_until = False, started + _FLASH_SECONDS
+        if self._flash_until < math.inf:
+            frame.modes = frame.modes._replace(private=frame.modes.private | {_REVERSE_VIDEO})
         alternate, start = not mirrored or glass.alternate, b""
         fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
         if not fits or alternate != glass.alternate:

@@ -1,14 +1,20 @@
 """A client's terminal as the server knows it: what it was sent, and how to put it back."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from muxd.screen.repaint import set_title
 from muxd.screen.settings import undo
 from muxd.view.pacer import Pacer
 from muxproto.messages import Message, Output
 from muxproto.modes import BASELINE
 
 _MAX_MESSAGE = 256 << 10
+_KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
+# muxctl pushes the terminal's own title before any output, so this brings that one back.
+_NO_TITLE, _OWN_TITLE = set_title("").encode(), b"\x1b[23;0t\x1b[22;0t"
+_THEME_REPORTS = b"\x1b[?2031h"
 
 
 class Place(NamedTuple):
@@ -28,6 +34,9 @@ class Glass:
         self.pacer = Pacer()
         self.cols = 0
         self._send = send
+        # Until the terminal says that it has the protocol, its sequences are left out: a terminal
+        # that lacks it may read them as "restore the cursor".
+        self._kitty_keyboard = False
         self.forget()
 
     def forget(self) -> None:
@@ -42,9 +51,25 @@ class Glass:
     def touch(self, settings: Iterable[str]) -> None:
         if not self.touched.issuperset(settings):
             self.touched.update(settings)
-            on_primary = undo(sorted(self.touched), self.cols)
-            # Each screen has its own stack of keyboard modes.
-            self._undo = (on_primary, undo(self.touched & {"keyboard"}, self.cols))
+            self._work_out_undo()
+
+    def allow_kitty_keyboard(self) -> bool:
+        """The terminal has the protocol. Returns whether it has missed any of its sequences."""
+        missed = not self._kitty_keyboard and "keyboard" in self.touched
+        self._kitty_keyboard = True
+        self._work_out_undo()
+        return missed
+
+    def ask_for_theme_reports(self) -> None:
+        """From now on the terminal tells muxctl when it turns from dark to light, or back."""
+        if "theme_reports" not in self.touched:
+            self.touch(["theme_reports"])
+            self.write(_THEME_REPORTS)
+
+    def _work_out_undo(self) -> None:
+        sent = self.touched if self._kitty_keyboard else self.touched - {"keyboard"}
+        # Each screen has its own stack of keyboard modes.
+        self._undo = (undo(sorted(sent), self.cols), undo(sent & {"keyboard"}, self.cols))
 
     def undo(self) -> bytes:
         on_primary, on_alternate = self._undo
@@ -55,14 +80,19 @@ class Glass:
 
     def reset(self, *, alternate: bool) -> bytes:
         """Bytes that leave the terminal on the given screen with every mode at its default."""
+        baseline = BASELINE + (_THEME_REPORTS if "theme_reports" in self.touched else b"")
         if alternate and self.alternate:
-            return self._undo[0] + BASELINE
-        data = self.undo() + BASELINE + b"\x1b[?1049h" * alternate
+            return self._undo[0] + baseline
+        data = self.undo() + baseline + b"\x1b[?1049h" * alternate
         self.alternate = alternate
         return data
 
     def write(self, data: bytes, place: Place | None = None) -> None:
         """`place` is where a direct view is once the terminal has taken this."""
+        if not self._kitty_keyboard and "keyboard" in self.touched:
+            data = _KITTY_KEYBOARD.sub(b"", data)
+        if b"]" in data:  # one byte is ruled out far faster than several
+            data = data.replace(_NO_TITLE, _OWN_TITLE)
         self.pacer.sent(len(data))
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)

@@ -32,7 +32,7 @@ class Pictures:
             if now < taken + _HOLD_SECONDS:
                 self.held_until = min(self.held_until, taken + _HOLD_SECONDS)
                 return picture
-        picture = Picture(terminal.screen(), terminal.cursor if terminal.mode(25) else None)
+        picture = Picture(terminal.screen(), terminal.cursor, not terminal.mode(25))
         if not updating:
             self._whole[pane] = (now, picture)
         return picture

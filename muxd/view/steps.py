@@ -4,7 +4,7 @@ import time
 
 import trio
 
-from muxd.pane.aside import in_thread, lend, returned
+from muxd.pane.aside import borrow, in_thread
 from muxd.screen.still import Steps, T
 
 _SLICE_SECONDS = 0.001
@@ -18,8 +18,7 @@ async def gently(steps: Steps[T]) -> T:
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
         if call and call.terminal:
-            lend(call.terminal, call.work, lambda: None)
-            await returned(call.terminal)
+            await borrow(call.terminal, call.work)
         elif call:
             await in_thread(call.work)
         elif time.monotonic() < deadline:

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from harness import MUXCTL, PROMPT, Emulator, Puppet, processes, wait_for, wait_until_equal
+from harness.terminal import KITTY_KEYBOARD
 
 MODES = (
     "\x1b[>1u\x1b[?1049h\x1b[>1u\x1b[?1003h\x1b[?1006h\x1b[?2004h\x1b[?25l"
@@ -34,12 +35,12 @@ WAYS_OUT = {
 def test_every_way_out_restores_the_terminal(mux, way):
     leave, reason = WAYS_OUT[way]
     program = Puppet(mux).start()
-    terminal = mux.attach()
+    terminal = mux.attach(answers=KITTY_KEYBOARD)
     program.print(MODES)
     terminal.expect("ready")
     wanted = Emulator()
     wanted.feed(MODES.encode())
-    assert terminal.screen.modes() == wanted.modes()
+    wait_until_equal(lambda: terminal.screen.modes(), wanted.modes())
     leave(mux, terminal)
     terminal.wait()
     assert terminal.screen.modes() == Emulator().modes()

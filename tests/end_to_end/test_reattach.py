@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 import pytest
 from harness import MUXCTL, PROMPT, Emulator, streams, wait_for, wait_until_equal
 from harness.player import Player
+from harness.terminal import KITTY_KEYBOARD
 
 VIEWS = pytest.mark.parametrize("view", ["direct", "composed"])
 
@@ -59,7 +60,9 @@ class Viewer:
             mux.run("resize", name, f"{cols}x{rows}")
             self.size = (cols + 7, rows + 3)
         self._judge, self._judged = Judge(*self.size), 0
-        self.terminal = mux.attach(name, cols=self.size[0], rows=self.size[1])
+        self.terminal = mux.attach(
+            name, cols=self.size[0], rows=self.size[1], answers=KITTY_KEYBOARD
+        )
         wait_until_equal(lambda: mux.client(self.terminal)["view"], view)
 
     def expect(self, output):

@@ -15,6 +15,7 @@ from harness.emulator import Emulator
 from harness.waiting import TIMEOUT, wait_for
 
 DEVICE_ATTRIBUTES = {b"\x1b[c": b"\x1b[?62;22c", b"\x1b[0c": b"\x1b[?62;22c"}
+KITTY_KEYBOARD = DEVICE_ATTRIBUTES | {b"\x1b[?u": b"\x1b[?0u"}
 
 
 class Terminal:

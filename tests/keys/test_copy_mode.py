@@ -203,7 +203,7 @@ def test_any_input_leaves_a_picture_that_fits(seed):
             case _:
                 press(mode, rng.choice(keys))
         cols, height = rng.randint(1, 25), rng.randint(1, 8)
-        lines, (x, y) = mode.picture((cols, height))
+        lines, (x, y), _ = mode.picture((cols, height))
         assert len(lines) == height and all(len(line.cells) <= cols for line in lines)
         assert 0 <= x < cols and 0 <= y < height
         if mode.done:

@@ -29,6 +29,9 @@ class StandIn(OfflinePane):
         self.number, self.id, self.size, self.watchers = number, f"%{number}", (30, 10), []
         self.program = SimpleNamespace(name=lambda: "日本")
 
+    def report_focus(self, focused):
+        pass
+
     def resize(self, cols, rows):
         if self.size != (cols, rows):
             self.size = (cols, rows)
@@ -67,7 +70,7 @@ def change(rng, registry, client, scene, panes):
 
 
 def appearance(emulator):
-    cursor = None if emulator.cursor.hidden else (emulator.cursor.x, emulator.cursor.y)
+    cursor = emulator.cursor.x, emulator.cursor.y, emulator.cursor.hidden
     return emulator.rows, emulator.cells(), cursor, emulator.title, emulator.modes()
 
 
@@ -76,6 +79,7 @@ def test_differences_add_up_to_a_fresh_paint(seed):
     rng, panes = random.Random(seed), map(StandIn, count())
     size, colors = (rng.randint(12, 40), rng.randint(5, 12)), rng.choice((TRUE_COLOR, 256, 16))
     registry, scene, first = Registry(Config(), lambda pane: None), Scene(), next(panes)
+    registry.closed = Mock()
     client = Client("1", registry.create("main", first).current, first, Mock(), size)
     registry.join(client)
     composer, running, old = Composer(registry, client, scene), Emulator(*size), None

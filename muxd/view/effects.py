@@ -1,0 +1,26 @@
+"""Bells, clipboard writes, notifications and the like that wait for one client's terminal."""
+
+import re
+
+_MOST_WAITING = 64
+# Of these only the last matters: the bell, the clipboard, progress and the pointer's shape.
+_REPLACEABLE = re.compile(rb"\a|\x1b\](?:52;|9;4\b|22;)")
+
+
+class Effects:
+    """In order. For a terminal that is far behind, the oldest are dropped."""
+
+    def __init__(self) -> None:
+        self._waiting: list[bytes] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, sequence: bytes) -> None:
+        if kind := _REPLACEABLE.match(sequence):
+            self._waiting = [each for each in self._waiting if not each.startswith(kind[0])]
+        self._waiting = [*self._waiting[1 - _MOST_WAITING :], sequence]
+
+    def take(self) -> bytes:
+        waiting, self._waiting = self._waiting, []
+        return b"".join(waiting)
