@@ -20,6 +20,11 @@ VERSION = 1
 SERVER_FD, LOG_FD = 3, 4
 _MOST_DESCRIPTORS = 8
 _RETRY_SECONDS = 0.002
+# macOS refuses a message with descriptors that does not fit its socket's buffer whole.
+_MOST_WITH_DESCRIPTORS = 1024
+# No event tells when these pass: descriptors in transit (other programs' count too), the kernel's
+# memory, and on macOS a buffer that is nearly full.
+_PASSING_ERRORS = (errno.ETOOMANYREFS, errno.ENOBUFS, errno.ENOMEM, errno.EMSGSIZE)
 
 Note = dict[str, Any]
 
@@ -90,15 +95,14 @@ class Channel:
     def _write(self, frame: bytes, fds: Sequence[int]) -> int:
         rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))] if fds else []
         try:
-            return self.socket.sendmsg([frame], rights)
+            return self.socket.sendmsg([frame[:_MOST_WITH_DESCRIPTORS] if fds else frame], rights)
         except BlockingIOError:
             return 0
         except ConnectionError:
             return len(frame)  # the other end is gone, which `receive` reports
         except OSError as error:
-            if error.errno != errno.ETOOMANYREFS:
+            if error.errno not in _PASSING_ERRORS:
                 raise
-            # Other programs' descriptors in transit count too, and no event tells when they land.
             time.sleep(_RETRY_SECONDS)
             return 0
 

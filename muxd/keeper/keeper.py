@@ -10,11 +10,12 @@ from muxd.keeper import channel
 from muxd.keeper.channel import Note
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
+from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import ServerProcess
 from muxd.keeper.stdin_door import StdinDoor
 from muxd.keeper.store import GRACE_SECONDS, Store
 from muxd.keeper.succession import Succession
-from muxd.log import log
+from muxd.log import log, surviving
 from muxd.system import has_spare_descriptors
 from muxproto.errors import LimitExceeded, MuxError
 
@@ -40,7 +41,9 @@ class Keeper:
         loop.on_signal(signal.SIGCHLD, self._reap)
         self.door = StdinDoor(loop, self._typed, self._send_terminal)
         listener.guard(loop, self._send_listener)
-        self._servers = Succession(loop, self._received, self._inform, self._serving)
+        self._servers = Succession(
+            loop, Pythons(listener.path), self._received, self._inform, self._serving
+        )
 
     def run(self) -> None:
         """Returns when everything has stopped. Raises MuxError if no server could run."""
@@ -70,9 +73,11 @@ class Keeper:
             case "serving":
                 self._started()
             case "put":
-                self._put(note)
+                with surviving(f"keeping {note['key']}"):
+                    self._put(note)
             case "drop":
-                self._store.drop(note["key"])
+                with surviving(f"dropping {note['key']}"):
+                    self._store.drop(note["key"])
             case "spawn":
                 self._spawn(server, note)
             case "shutdown":
@@ -124,14 +129,15 @@ class Keeper:
                 if not has_spare_descriptors(_SPARE_FOR_PROGRAM):
                     raise OSError(errno.EMFILE, "out of file descriptors")
                 entry = self._store.spawn(request)
+                server.send("spawned", entry.fds, key=request["key"], data=entry.data)
             except OSError as error:
+                log(f"cannot start a program: {error}")
+                self._store.drop(request["key"])
                 raise LimitExceeded(
                     f"cannot start a program: {error.strerror}; end some panes or raise the limit"
                 ) from error
         except MuxError as error:
             server.send("spawned", key=request["key"], code=error.code, message=str(error))
-        else:
-            server.send("spawned", entry.fds, key=request["key"], data=entry.data)
 
     def _reap(self) -> None:
         while True:
@@ -143,10 +149,11 @@ class Keeper:
                 return
             code = os.waitstatus_to_exitcode(wait_status)
             status = code if code >= 0 else 128 - code
-            self._servers.reaped(pid, status)
-            if key := self._store.reaped(pid, status):
-                for server in self._servers.informed():
-                    server.send("exited", key=key, status=status)
+            with surviving(f"reaping {pid}"):  # no second signal would tell of the others
+                self._servers.reaped(pid, status)
+                if key := self._store.reaped(pid, status):
+                    for server in self._servers.informed():
+                        server.send("exited", key=key, status=status)
 
     def _lose_patience(self) -> None:
         # Not even SIGKILL ends a process that is stuck in the kernel.

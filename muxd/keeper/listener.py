@@ -26,6 +26,7 @@ class Listener:
         self.path = path
         self._lock_path = f"{path}.lock"
         self._lock: int | None = None
+        self._directory: int | None = None
         self._watch: PathWatch | None = None
         deadline = time.monotonic() + _ELECTION_SECONDS
         while True:
@@ -64,6 +65,9 @@ class Listener:
     def release(self) -> None:
         if self._lock is not None:
             lockfile.release(self._lock_path, self._lock)
+        if self._directory is not None:
+            os.close(self._directory)
+        self._lock = self._directory = None
 
     def _take_lock(self) -> bool:
         directory = os.path.dirname(self.path)
@@ -73,6 +77,7 @@ class Listener:
         if self._lock is None or not lockfile.is_at(self._lock_path, self._lock):
             self.release()
             self._lock = lockfile.acquire(self._lock_path)
+            self._directory = lockfile.hold_directory(directory)
         return self._lock is not None
 
     def _bind(self) -> socket.socket:

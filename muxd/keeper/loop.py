@@ -6,7 +6,11 @@ import signal
 import time
 from collections.abc import Callable
 
+from muxd.log import log_failure
+
 Callback = Callable[[], None]
+# A callback that fails may leave its descriptor ready, and be called again at once.
+_REST_AFTER_FAILURE = 0.05
 
 
 class Loop:
@@ -46,12 +50,21 @@ class Loop:
             # An earlier callback of this turn may have closed the descriptor.
             current = self._selector.get_map().get(key.fd)
             if current and current.data == key.data:
-                key.data()
+                _call(key.data)
         for callback in list(self._timers):
             if self._timers.get(callback, float("inf")) <= time.monotonic():
                 del self._timers[callback]
-                callback()
+                _call(callback)
 
     def _take_signals(self) -> None:
         for number in dict.fromkeys(os.read(self._wakeup, 4096)):
-            self._signals[number]()
+            _call(self._signals[number])
+
+
+def _call(callback: Callback) -> None:
+    """The keeper's end would be every program's, so no failure gets past this."""
+    try:
+        callback()
+    except Exception as error:
+        log_failure("a step of the keeper", error)
+        time.sleep(_REST_AFTER_FAILURE)

@@ -12,6 +12,7 @@ from muxd.keeper.keeper import Keeper
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
 from muxd.keeper.options import MUXD
+from muxd.keeper.scope import started_in_own_scope
 from muxd.keeper.store import Store
 from muxd.keeper.systemd import Notifier
 from muxd.system import raise_descriptor_limit
@@ -34,6 +35,8 @@ def main() -> NoReturn:
             name: os.path.abspath(given[name]) for name in ("config", "console") if given[name]
         }
         _tidy_descriptors()
+        if given["daemon"] and started_in_own_scope(sys.argv[1:]):
+            sys.exit(0)
         daemon = Daemon() if given["daemon"] else None
         ended_by = _keep(path, given, daemon)
     except (MuxError, OSError) as error:

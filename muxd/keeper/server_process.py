@@ -6,12 +6,13 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from muxd.keeper.channel import LOG_FD, SERVER_FD, Channel, Note
 from muxd.keeper.loop import Loop
-from muxd.log import log
+from muxd.log import log, log_failure
 from muxd.system import memory_file
 from muxproto.errors import ProtocolError
 
@@ -81,7 +82,8 @@ class ServerProcess:
     def finish(self) -> None:
         """The process has been reaped: act on its last notes, and let go of it."""
         self._reaped = True
-        with self._early_errors as file:
+        lines = []
+        with suppress(OSError), self._early_errors as file:
             lines = os.pread(file.fileno(), 1 << 16, 0).decode(errors="replace").splitlines()
         for line in lines:
             log(line)
@@ -105,11 +107,14 @@ class ServerProcess:
                 if not self._open:
                     return
             self._watch()
-        except (EOFError, ProtocolError) as error:
+        except Exception as error:
             if isinstance(error, ProtocolError):
                 log(f"cannot read the server's note: {error}")
+            elif not isinstance(error, EOFError):
+                log_failure("an exchange with the server", error)
+            # It may be waiting for a note that is now lost. The next server gets them all again.
             self._close()
-            self.kill()  # it is of no use without the channel
+            self.kill()
 
     def _close(self) -> None:
         if self._open:

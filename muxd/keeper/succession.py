@@ -6,12 +6,12 @@ old one stands still, and lets go only if the candidate has accepted the final s
 
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable
 
 from muxd.keeper.channel import Note
 from muxd.keeper.loop import Loop
+from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import ServerProcess
 from muxd.log import log
 
@@ -28,12 +28,13 @@ class Succession:
     def __init__(
         self,
         loop: Loop,
+        pythons: Pythons,
         received: Callable[[ServerProcess, Note], None],
         inform: Callable[[ServerProcess, Note], None],
         serving: Callable[[], None],
     ) -> None:
         self._loop, self._pass_on, self._inform, self._serving = loop, received, inform, serving
-        self._python = self._other_python = os.fsencode(sys.executable)
+        self._pythons = pythons
         self.current: ServerProcess | None = None
         self._candidate: ServerProcess | None = None
         # The note that the old server is waiting for, if any; "exit" once it has been told to go.
@@ -50,6 +51,7 @@ class Succession:
     def stop(self) -> None:
         self._stopping = True
         self._loop.cancel(self._start)
+        self._pythons.stop_asking()
         self._refuse("the server is shutting down")
         if self.current:
             self.current.send("stop")
@@ -73,12 +75,14 @@ class Succession:
 
     def _start(self) -> None:
         try:
-            self.current = ServerProcess(self._loop, self._python, self._received)
+            self._pythons.take_offer()
+            self.current = ServerProcess(self._loop, self._pythons.preferred, self._received)
         except OSError as error:
             if not self._has_served:
                 raise
             log(f"cannot start a server, and will try again: {error}")
-            self._try_other_python()
+            self._pythons.ask_for_one(str(error))
+            self._pythons.try_another()
             self._loop.after(_MOST_BACK_OFF, self._start)
 
     def _crashed(self, server: ServerProcess, status: int) -> None:
@@ -90,13 +94,11 @@ class Succession:
         self._crashes, self._last_status = 1 if steady else self._crashes + 1, status
         delay = min(_FIRST_BACK_OFF * (2 ** min(self._crashes - 1, 10) - 1), _MOST_BACK_OFF)
         log(f"{how} (crash {self._crashes} in a row); restarting in {delay:.2f} s")
-        if not server.served and self._crashes >= _CRASHES_TO_GO_BACK:
-            self._try_other_python()
+        if not server.served:
+            self._pythons.ask_for_one(server.last_words or how)
+            if self._crashes >= _CRASHES_TO_GO_BACK:
+                self._pythons.try_another()
         self._loop.after(delay, self._start)
-
-    def _try_other_python(self) -> None:
-        """The code that was upgraded to may be broken or gone, and the earlier code still there."""
-        self._python, self._other_python = self._other_python, self._python
 
     def _received(self, server: ServerProcess, note: Note) -> None:
         if note["op"] == "fatal":
@@ -125,7 +127,9 @@ class Succession:
                 self._awaited = ""
                 self._refuse("")
             case _:
-                server.served |= note["op"] == "serving"
+                if note["op"] == "serving":
+                    server.served = True
+                    self._pythons.stop_asking()
                 self._pass_on(server, note)
 
     def _from_candidate(self, candidate: ServerProcess, note: Note) -> None:
@@ -143,12 +147,12 @@ class Succession:
                     self._loop.after(_LEAVING_SECONDS, self._kill_current)
 
     def _stage(self, python: bytes) -> None:
-        self._awaited = "staged"
+        self._awaited, python = "staged", python or self._pythons.preferred
         try:
-            self._candidate = ServerProcess(self._loop, python or self._python, self._received)
+            self._candidate = ServerProcess(self._loop, python, self._received)
             self._loop.after(_REHEARSAL_SECONDS, self._time_out)
         except OSError as error:
-            self._refuse(f"cannot run {os.fsdecode(python or self._python)}: {error.strerror}")
+            self._refuse(f"cannot run {os.fsdecode(python)}: {error.strerror}")
 
     def _refuse(self, why: str, portable: bool = False) -> None:
         self._loop.cancel(self._time_out)
@@ -160,8 +164,7 @@ class Succession:
         self._awaited = ""
 
     def _serve(self, server: ServerProcess) -> None:
-        if server.python != self._python:
-            self._python, self._other_python = server.python, self._python
+        self._pythons.prefer(server.python)
         self._has_served = True
         server.send("serve")
         self._serving()
