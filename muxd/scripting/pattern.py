@@ -14,12 +14,15 @@ from muxproto.text import quoted
 MAX_PATTERN = 4096
 _CPU_SECONDS, _WHOLE_SECONDS = 0.1, 0.02
 _WINDOW = 1024
+_LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 
 
 class Pattern:
     def __init__(self, source: str) -> None:
         self.shown = quoted(source)
         self._by_windows = False
+        # Whether a match can be undone by what is printed after it.
+        self.looks_ahead = bool(_LOOKS_AHEAD.search(source))
         if len(source) > MAX_PATTERN:
             raise LimitExceeded(f"the pattern is too long: at most {MAX_PATTERN} characters")
         try:
@@ -36,8 +39,17 @@ class Pattern:
         self._by_windows = True
         with self._in_time(_CPU_SECONDS):
             for at in range(start, len(text), _WINDOW // 2):
-                if found := self._compiled.search(text, at, at + _WINDOW):
+                if found := self._starting_in(text, at, at + _WINDOW):
                     return found
+        return None
+
+    def _starting_in(self, text: str, start: int, stop: int) -> re.Match[str] | None:
+        """To `$` and lookaheads the window's edge is the text's end, so each find is checked."""
+        while found := self._compiled.search(text, start, stop):
+            if real := self._compiled.match(text, found.start()):
+                return real
+            if not (start := text.find("\n", found.start(), stop) + 1):
+                break
         return None
 
     @contextmanager

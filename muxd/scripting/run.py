@@ -10,7 +10,7 @@ import trio
 
 from muxd.log import open_private
 from muxd.pane.pane import Pane, Watcher
-from muxd.pane.sieve import Kind, Piece
+from muxd.pane.pieces import Kind, Piece
 from muxd.pane.spool import Spool
 from muxd.scripting.shells import Shell, at_prompt, shell_of
 from muxproto.errors import Refused
@@ -91,7 +91,7 @@ class Run(Watcher):
     def type(self, shell: Shell, line: bytes) -> None:
         try:
             with open(self.script, "xb", opener=open_private) as file:
-                file.write(shell.script(self.token, line))
+                file.write(shell.script(self.token, line, self.script))
         except OSError as error:
             self.over = True
             raise Refused(f"cannot write {printable(self.script)}: {error.strerror}") from None
@@ -160,13 +160,13 @@ class Run(Watcher):
         """For whoever watches, put the command in place of the line that was typed."""
         terminal = self.pane.screen.terminal
         lines, end = terminal.screen(), terminal.cursor[1]
-        top = max(end - 2 - len(self.script) // terminal.cols, 0)
-        above = "".join(line.cells.ljust(terminal.cols) for line in lines[top:end])
-        path = above.rfind(self.script.decode(errors="replace"))
-        start = max(above.rfind(verb, max(path - 9, 0), path) for verb in (" . ", " source "))
+        above = "".join(line.cells.ljust(terminal.cols) for line in lines[:end])
+        # The first place, since a shell that echoes its input (`set -v`) prints the line again.
+        path = above.find(self.script.decode(errors="replace"))
+        start = max(above.rfind(verb, max(path - 10, 0), path) for verb in (" . ", " source "))
         move = ""
         if path >= 0 and start >= 0:
             row, column = divmod(start, terminal.cols)
-            move = f"\x1b[{top + row + 1};{column + 1}H\x1b[J"
+            move = f"\x1b[{row + 1};{column + 1}H\x1b[J"
         shown = printable(self.shown[:_MAX_SHOWN]) + "…" * (len(self.shown) > _MAX_SHOWN)
         self.pane.output.show(f"{move}{shown}\r\n".encode())

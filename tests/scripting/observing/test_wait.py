@@ -62,7 +62,8 @@ def test_a_mark_hides_older_output_and_keeps_an_answer_that_came_first(mux, pane
     mark = mux.run("send", "main", "?", "--mark").stdout.strip()
     with pytest.raises(TimedOut):
         pane.wait("answer", after=int(mark), timeout=0.02)
-    show(pane, puppet, f"answer 2\r\n{CLEAR}")
+    puppet.print(f"answer 2\r\n{CLEAR}")
+    wait_until_equal(lambda: pane.capture().strip(), "")
     found = mux.json("wait", "main", "--text", r"answer (\d)", "--after", mark)
     assert found["groups"] == ["2"]
 

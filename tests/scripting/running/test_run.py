@@ -1,6 +1,5 @@
 """`run` in four real shells: exact output and status, turns, refusals and interrupts."""
 
-import itertools
 import os
 import random
 import signal
@@ -8,16 +7,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import MUXCTL, PROMPT, Mux, Puppet, wait_for
+from harness import MUXCTL, PROMPT, Puppet, wait_for
+from shells import SHELLS, run
 
-from muxctl import Client, LimitExceeded, Refused, TimedOut
+from muxctl import LimitExceeded, Refused, TimedOut
 
-SHELLS = {
-    "bash": ["bash", "--norc"],
-    "zsh": ["zsh", "-f"],
-    "dash": ["dash"],
-    "fish": ["fish", "--no-config", "-C", f"function fish_prompt; printf '{PROMPT} '; end"],
-}
 VI_MODE = {
     "bash": ["-o", "vi"],
     "zsh": ["-o", "vi"],
@@ -27,50 +21,6 @@ VI_MODE = {
     ],
 }
 SLEEPER = "sh -c 'echo started; exec sleep 600'"
-_numbers = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def mux():
-    """One server for the file: each test has panes of its own."""
-    with Mux() as shared:
-        shared.new("keeper", "cat")
-        yield shared
-        assert "Traceback" not in shared.log
-
-
-@pytest.fixture
-def start(mux):
-    with Client(mux.socket) as client:
-
-        def started(*argv):
-            variables = [f"{name}={value}" for name, value in mux.env.items()]
-            return client.new(f"s{next(_numbers)}", ["env", "-i", *variables, *argv], cwd=mux.home)
-
-        yield started
-        for session in client.sessions():
-            if session.name != "keeper":
-                session.kill()
-
-
-@pytest.fixture(params=SHELLS)
-def kind(request):
-    return request.param
-
-
-@pytest.fixture
-def shell(start, kind):
-    return start(*SHELLS[kind])
-
-
-@pytest.fixture
-def bash(start):
-    return start(*SHELLS["bash"])
-
-
-def run(shell, command):
-    done = shell.run(command, timeout=20)
-    return done.status, done.output
 
 
 def caller(mux, shell, line):

@@ -1,0 +1,115 @@
+"""For each kind of shell, the script that runs one command as if it had been typed.
+
+A script prints a mark before the command, and one with its status after. An interrupt abandons a
+sourced file, so something that runs regardless prints the second mark too. Each script also takes
+the line that sourced it out of the history, since its file is deleted.
+
+The hard part is `set -e` and the ERR trap. `test -e nope && echo found` fails without setting
+either off, but an `eval` of that line is a plain command that failed, and would.
+"""
+
+_POSIX_NAMES = b" ".join(
+    b"__muxd_" + name for name in b"mark hook undo status end options line whole".split()
+)
+
+# - Under `set -a`, dash marks even a variable that it unsets as exported, so each is unset anew.
+# - Tracing is off, or goes nowhere, around the script's own lines.
+# - In bash, `builtin eval ... && :` excuses the eval and not what is inside it.
+# - Other shells would excuse both. There a last line keeps the status and lets the eval succeed,
+#   unless the command is unfinished and would swallow that line.
+# - An unclosed quote or `$(` leaves the parser of bash 5.2 in a state that misreads the next line
+#   or corrupts its heap. So the ending is parsed beforehand, and a harmless syntax error resets it.
+POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
+{
+    unset @NAMES@
+    __muxd_options=$__muxd_set; unset __muxd_set
+    __muxd_mark='@MARK@' __muxd_line=@LINE@ __muxd_whole=
+    if [ -n "${BASH_VERSION-}" ]; then
+        __muxd_hook=$(HISTTIMEFORMAT= builtin history 1)
+        case $__muxd_hook in *.@TOKEN@*) builtin history -d "$((${__muxd_hook%%[!0-9 ]*}))" || :
+        esac
+        __muxd_hook='{ eval "${__muxd_end-}"; } 2>/dev/null;'
+        __muxd_undo='PROMPT_COMMAND=${PROMPT_COMMAND//"$__muxd_hook"/}'
+        PROMPT_COMMAND=$__muxd_hook${PROMPT_COMMAND-}
+    else
+        __muxd_hook='${__muxd_mark:+$__muxd_mark$?@BEL@}'
+        __muxd_undo='while [ "${PS1#*"$__muxd_hook"}" != "$PS1" ]; do
+            PS1=${PS1%%"$__muxd_hook"*}${PS1#*"$__muxd_hook"}; done'
+        PS1=$__muxd_hook${PS1-}
+        (eval "exit 0; { :;$__muxd_line
+            }") && __muxd_whole="$__muxd_line
+            { __muxd_status=\$?; } 2>/dev/null"
+        case $__muxd_whole in ?*)
+            case $- in *x*) set +x; __muxd_whole="set -x;$__muxd_whole"; esac
+        esac
+    fi
+    __muxd_end='command printf "%s%s\a" "$__muxd_mark" "${__muxd_status-$?}" >/dev/tty
+        eval "$__muxd_undo"; unset @NAMES@'
+    case $__muxd_options in *a*) set -a; esac
+} 2>/dev/null
+{
+    {
+        command printf '%s\a' "$__muxd_mark" >/dev/tty
+        case $__muxd_options in *v*) set -v; esac
+    } 2>/dev/null
+    if { [ -n "${BASH_VERSION-}" ]; } 2>/dev/null; then
+        builtin eval @LINE@ && { :; } 2>/dev/null
+    elif { [ -n "$__muxd_whole" ]; } 2>/dev/null; then
+        command eval "$__muxd_whole"
+    else
+        command eval @LINE@ && :
+    fi
+    { __muxd_status=${__muxd_status-$?}; command eval ')' || :; eval "${__muxd_end-}"; } 2>/dev/null
+}
+""".replace(b"@NAMES@", _POSIX_NAMES)
+
+# zsh cannot delete an entry of its history. The first time, the history is written out without the
+# typed line and read back. A hook then keeps later lines out, and the command takes their place.
+# The hook refuses a line by failing, which under `set -e` only a negated test may do.
+ZSH = rb"""{ __muxd_verbose=${options[verbose]}; unsetopt verbose } 2>/dev/null
+{
+    () {
+        emulate -L zsh
+        setopt extended_history
+        __muxd_history() { ! [[ $1 == " . \$'"*.????????????\'$'\n' ]] }
+        typeset -ga zshaddhistory_functions
+        zshaddhistory_functions=(${zshaddhistory_functions:#__muxd_history} __muxd_history)
+        print -sr -- ${1# }
+        [[ ${history[$((HISTCMD - 1))]-} == *.@TOKEN@* ]] || return 0
+        local size=$HISTSIZE count=${#history} HISTORY_IGNORE='*.@TOKEN@*'
+        [[ -z $HISTFILE ]] || fc -AI
+        local SAVEHIST=$size
+        fc -W @FILE@.history && HISTSIZE=1 && HISTSIZE=$count && fc -R @FILE@.history
+        HISTSIZE=$size
+        command rm -f @FILE@.history
+    } @LINE@ || :
+    __muxd_line=@LINE@
+    ( eval "exit 0; { :;$__muxd_line"$'\n}' ) && __muxd_whole=yes
+    typeset -g +x __muxd_verbose __muxd_line ${__muxd_whole:+__muxd_whole}
+} 2>/dev/null
+{
+    { builtin printf '@MARK@\a'; options[verbose]=$__muxd_verbose } >>/dev/tty 2>/dev/null
+    if (( ${+__muxd_whole} )); then
+        eval "$__muxd_line"$'\n__muxd_status=$?'
+    else
+        eval "$__muxd_line" && :
+    fi
+} always {
+    {
+        builtin printf '@MARK@%s\a' ${__muxd_status-$?}
+        unset __muxd_verbose __muxd_line __muxd_whole __muxd_status
+    } >>/dev/tty 2>/dev/null
+}"""
+
+FISH = rb"""
+function __muxd_end --on-event fish_postexec
+    builtin printf '@MARK@%s\a' $status >/dev/tty
+    functions --erase __muxd_end
+    builtin history delete --exact --case-sensitive -- @TYPED@
+    set --erase __muxd_jobs; and status job-control interactive
+end
+# As at the prompt, each job gets a process group, which is what a time-out signals.
+status is-interactive-job-control; and set --global __muxd_jobs; and status job-control full
+builtin printf '@MARK@\a' >/dev/tty
+eval @LINE@
+"""
