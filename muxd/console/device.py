@@ -37,8 +37,8 @@ class Device:
 
     def __init__(self, master: int) -> None:
         self.master = master
-        os.set_blocking(master, False)
         self._slave = Slave(master)
+        os.set_blocking(master, False)  # macOS refuses this until a slave is open
         self.name = self._slave.name
         self.visit: Visit | None = None
         self._visitors = 0

@@ -47,7 +47,7 @@ class Slave:
         fcntl.ioctl(self._held(), termios.TIOCNXCL)
 
     def has_unread_output(self) -> bool:
-        return bool(_events(self._held()) & select.POLLIN)
+        return bool(system.poll_now(self._held()) & select.POLLIN)
 
     def reset(self) -> None:
         """Raw, with nothing unread, whatever the last visitor did."""
@@ -82,10 +82,16 @@ class Slave:
 
     def _reopen(self) -> bool:
         """Returns whether anyone else has it open, which the master tells only while we do not."""
+        # macOS puts a terminal's settings back to their defaults at its last close.
+        settings = None
+        if not system.LINUX and self._fd is not None and os.isatty(self._fd):
+            settings = termios.tcgetattr(self._fd)
         with self.watch.unmerged():  # or a visitor's open could pass for ours
             self._let_go()
-            visited = not _events(self._master) & select.POLLHUP
+            visited = not system.poll_now(self._master) & select.POLLHUP
             self._fd = self._open()
+        if settings:
+            termios.tcsetattr(self._fd, termios.TCSANOW, settings)
         self._reopenings += 1
         return visited
 
@@ -96,9 +102,3 @@ class Slave:
         fd, self._fd = self._fd, None
         if fd is not None:
             os.close(fd)
-
-
-def _events(fd: int) -> int:
-    poll = select.poll()  # `select` refuses descriptors from 1,024 on
-    poll.register(fd, select.POLLIN)
-    return dict(poll.poll(0)).get(fd, 0)
