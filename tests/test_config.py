@@ -52,7 +52,8 @@ def test_the_sample_loads_however_it_is_saved(read):
 
 
 def test_the_page_lists_every_setting():
-    names = {field.name for field in (*fields(Config), *fields(Colors))} - {"colors", "bindings"}
+    names = {field.name for field in (*fields(Config), *fields(Colors))}
+    names -= {"colors", "bindings", "warnings"}
     assert names <= set(re.findall(r"^\| `(\w+)`", PAGE, re.MULTILINE))
 
 

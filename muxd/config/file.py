@@ -13,14 +13,16 @@ from muxd.config import values
 from muxd.config.settings import Colors, Config
 from muxproto.bindings import DEFAULT_BINDINGS
 from muxproto.errors import MuxError
-from muxproto.text import nearest, printable, quoted
+from muxproto.text import did_you_mean, printable, quoted
 
 _COLOR_SETTINGS = [field.name for field in fields(Colors)]
 
 
 def load(given: str | None) -> Config:
     """The settings in the file given, which must exist, or in the usual one, which need not."""
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    home = os.environ.get("XDG_CONFIG_HOME", "")
+    if not os.path.isabs(home):  # the XDG standard says to ignore a relative path
+        home = os.path.expanduser("~/.config")
     path = Path(home, "muxd", "config.toml") if given is None else Path(given)
     with _within(str(path)):
         try:
@@ -37,7 +39,14 @@ def load(given: str | None) -> Config:
                 f'not valid TOML: {error}. Write name = "value", with quotes around text'
             ) from None
         settings = _read_table(document, partial(_setting_name, _READERS), _READERS.__getitem__)
-        return Config(**settings)
+        own = settings.pop("bindings", {})
+        warnings = [
+            printable(f"{path}: bindings: {key}: {doubt}")
+            for key, line in own.items()
+            for doubt in values.doubts_about(line)
+        ]
+        bindings = _in_force(own, settings.get("prefix", Config.prefix))
+        return Config(**settings, bindings=bindings, warnings=warnings)
 
 
 @contextmanager
@@ -87,7 +96,8 @@ def _setting_name(known: Collection[str], written: str) -> str:
     _refuse_stray_setting(written)
     if name in _COLOR_SETTINGS:
         raise MuxError(f"{quoted(written)} is a colour: move it below a line that says [colors]")
-    raise MuxError(f"unknown setting {quoted(written)}: did you mean '{nearest(name, known)}'?")
+    advice = did_you_mean(name, known).rstrip() or f"use one of {', '.join(known)}"
+    raise MuxError(f"unknown setting {quoted(written)}: {advice}")
 
 
 def _bound_key(written: str) -> str:
@@ -101,8 +111,12 @@ def _colors(table: object) -> Colors:
 
 
 def _bindings(table: object) -> dict[str, str]:
-    own = _read_table(table, _bound_key, lambda _: values.command_line)
-    return {key: line for key, line in {**DEFAULT_BINDINGS, **own}.items() if line}
+    return _read_table(table, _bound_key, lambda _: values.command_line)
+
+
+def _in_force(own: dict[str, str], prefix: str) -> dict[str, str]:
+    """Pressed twice, the prefix goes to the program unless the user has bound it."""
+    return {key: line for key, line in (DEFAULT_BINDINGS | {prefix: ""} | own).items() if line}
 
 
 _READERS: dict[str, Callable[[object], Any]] = {

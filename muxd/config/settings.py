@@ -31,3 +31,5 @@ class Config:
     colors: Colors = Colors()
     # The canonical name of a key after the prefix, and the command line that it runs.
     bindings: dict[str, str] = field(default_factory=lambda: dict(DEFAULT_BINDINGS))
+    # Likely mistakes in the file that do not keep it from loading.
+    warnings: list[str] = field(default_factory=list)

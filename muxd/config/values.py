@@ -3,13 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from muxd.screen.style import DEFAULT, RGB
 from muxproto.commands import parse, split_line
 from muxproto.errors import UsageError
 from muxproto.keynames import parse_key
-from muxproto.text import nearest, quoted
+from muxproto.text import did_you_mean, nearest, quoted
 
 _MOST_LINES = 1_000_000
 _LEAST_RING, _MOST_RING = 256 << 10, 256 << 20
@@ -24,6 +24,7 @@ _COLOR_NAMES = {
 }
 # What the server might put in a binding, so that the line can be checked before it runs.
 _PLACEHOLDERS = {"{session}": "main", "{window}": "main:0", "{pane}": "%0", "{window_name}": "sh"}
+_BRACED = re.compile(r"(?<!\$)\{[\w-]+\}")
 
 
 def key(value: object) -> str:
@@ -96,6 +97,19 @@ def command_line(value: object) -> str:
     return value.strip()
 
 
+def doubts_about(line: str) -> Iterator[str]:
+    """A warning for each word of a binding that looks like a placeholder, and is not filled in."""
+    for word in _words(line):
+        braced = _BRACED.search(word)
+        if word in _PLACEHOLDERS or braced is None:
+            continue
+        if braced[0] == word:
+            advice = did_you_mean(word, _PLACEHOLDERS) or f"use {', '.join(_PLACEHOLDERS)}"
+            yield f"{quoted(word)} is no placeholder, and stays as it is: {advice.rstrip()}"
+        elif nearest(braced[0], _PLACEHOLDERS):
+            yield f"{quoted(word)} stays as it is: a placeholder must be a word by itself"
+
+
 def _words(line: str) -> list[str]:
     # Copied from a web page, one looks like a space and yet joins two words.
     if "\N{NO-BREAK SPACE}" in line:
@@ -115,6 +129,6 @@ def _word(value: object) -> str:
 
 
 def _bad(value: object, rule: str, choices: Iterable[str] = ()) -> UsageError:
-    guessable = choices and isinstance(value, str)
-    advice = f"did you mean '{nearest(_word(value), choices)}'? Use" if guessable else "use"
+    guess = did_you_mean(_word(value), choices) if isinstance(value, str) else ""
+    advice = f"{guess}Use" if guess else "use"
     return UsageError(f"bad value {quoted(_written(value))}: {advice} {rule}")

@@ -11,7 +11,7 @@ from muxd.session.model import Client, Session, most_active
 from muxd.session.registry import Registry
 from muxd.session.targets import Target, resolve
 from muxproto.arguments import Command
-from muxproto.errors import MuxError, Refused, UsageError
+from muxproto.errors import MuxError, NotFound, Refused, UsageError
 from muxproto.messages import Caller
 
 if TYPE_CHECKING:
@@ -70,6 +70,15 @@ class Call:
         """The pane to read, which may have ended while the caller was on its way back."""
         inherited = self.server.returning.panes.get(text or "") if self.resume else None
         return inherited or self.target(text).pane
+
+    def readable(self, text: str | None) -> Pane:
+        """Like `followed`, but a pane that has closed lately is there with its last screen."""
+        try:
+            return self.followed(text)
+        except NotFound:
+            if closed := self.registry.closed.by_id.get(text or ""):
+                return closed.reopened()
+            raise
 
     def client_of(self, session: Session) -> Client | None:
         """Whose focus the command moves: its own client's, or else the session's active one's."""

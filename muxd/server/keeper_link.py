@@ -24,6 +24,9 @@ class KeeperLink:
         self._channel = Channel(socket.socket(fileno=SERVER_FD))
         self.pid = os.getppid()
         self.alive = True
+        # The data of each entry that was put with descriptors. A keeper that has no room for those
+        # drops the entry without a word, so only the next server can tell whether they arrived.
+        self.entrusted: dict[str, Any] = {}
         self._backlog: deque[Note] = deque()
         self._unflushed, self._reading = trio.Event(), trio.CancelScope()
         self._asking: dict[tuple[str, str | None], Callable[[Note], None]] = {}
@@ -36,6 +39,8 @@ class KeeperLink:
 
     def put(self, key: str, data: Any, fds: Sequence[int] = ()) -> None:
         self.send("put", fds, key=key, data=data)
+        if fds:
+            self.entrusted[key] = data
 
     def flush(self) -> None:
         """Stop the whole server until the keeper can read all that was sent."""
@@ -45,6 +50,7 @@ class KeeperLink:
 
     def drop(self, key: str) -> None:
         self.send("drop", key=key)
+        self.entrusted.pop(key, None)
 
     def greet(self) -> None:
         self.send("hello", version=VERSION)

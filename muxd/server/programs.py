@@ -21,8 +21,6 @@ from muxd.session.model import Size
 from muxd.system import has_spare_descriptors
 from muxproto.errors import LimitExceeded
 
-# These describe the client's terminal, which is not the one that the program will have.
-_FOREIGN = (b"COLUMNS", b"LINES", b"TERMCAP", b"TMUX", b"TMUX_PANE", b"STY")
 # Panes may not take the last descriptors, or nobody could connect to end one.
 _SPARE_DESCRIPTORS = 8
 # Of arguments and variables together. More might not fit in a note to the keeper.
@@ -45,12 +43,13 @@ class Programs:
         keeper: KeeperLink,
         nursery: trio.Nursery,
         socket: str,
+        instance: str,
         screens: Screens,
         may_read: trio.Event,
         ended: Callable[[Pane], None],
     ) -> None:
         self._keeper, self._nursery, self._socket, self._ended = keeper, nursery, socket, ended
-        self._screens, self._may_read = screens, may_read
+        self._instance, self._screens, self._may_read = instance, screens, may_read
         self._panes: dict[str, Pane] = {}
         self._early_exits: dict[str, int] = {}
         self.next_number = 0
@@ -60,13 +59,14 @@ class Programs:
         number, self.next_number = self.next_number, self.next_number + 1
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise _out_of_descriptors()
-        env = {name: value for name, value in launch.env.items() if name not in _FOREIGN} | {
+        env = launch.env | {
             b"TERM": b"xterm-256color",
             b"COLORTERM": b"truecolor",
             b"PWD": launch.cwd,
             b"MUXD_SOCKET": os.fsencode(self._socket),
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
+            b"MUXD_INSTANCE": self._instance.encode(),
         }
         argv = launch.argv or [env.get(b"SHELL") or _account_shell()]
         if len(argv) + len(env) > _MOST_WORDS:

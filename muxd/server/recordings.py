@@ -106,8 +106,7 @@ class Recordings:
         if pane not in registry.windows:
             self.forget(pane)
         elif error:
-            for client in registry.windows[pane].session.clients:
-                client.presence.tell(_why(recording))
+            registry.tell(registry.windows[pane].session, _why(recording))
 
 
 def _why(recording: Recording) -> str:

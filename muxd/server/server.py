@@ -11,7 +11,7 @@ import trio
 
 from muxd.config import Config
 from muxd.keeper.channel import Note
-from muxd.log import log, log_failure
+from muxd.log import log, surviving
 from muxd.pane.pane import Pane
 from muxd.scripting.runner import Runner
 from muxd.server.agent import Agent
@@ -49,9 +49,17 @@ class Server:
         path = self.options["socket"]
         self.registry = registry = Registry(config, self._release)
         self.saver, self.screens = Saver(self), Screens(keeper)
+        registry.closed.on_kept = self.saver.pane_closed
+        registry.closed.on_dropped = self.saver.closed_pane_dropped
         self.returning = Returning(registry, nursery)
         self.programs = Programs(
-            keeper, nursery, path, self.screens, self.returning.all_back, registry.pane_ended
+            keeper,
+            nursery,
+            path,
+            self.options["instance"],
+            self.screens,
+            self.returning.all_back,
+            registry.pane_ended,
         )
         self.stalls = Stalls()
         self.agent = Agent(path)
@@ -72,10 +80,8 @@ class Server:
         """Run a task whose failure is logged, and ends nothing else."""
 
         async def guarded() -> None:
-            try:
+            with surviving(what):
                 await task()
-            except Exception as error:
-                log_failure(what, error)
 
         self.nursery.start_soon(guarded, name=what)
 

@@ -138,6 +138,7 @@ class Client:
     presence: Presence
     size: Size = (0, 0)
     read_only: bool = False
+    suspended: bool = False
     terminal: str = ""
     terminal_id: str = ""
     active_at: int = 0

@@ -6,9 +6,11 @@ from itertools import count
 from typing import Any
 
 from muxd.config import Config
+from muxd.log import log
 from muxd.pane.pane import Pane, Watcher
-from muxd.pane.sieve import Kind, Piece
+from muxd.pane.pieces import Kind, Piece
 from muxd.session import layout
+from muxd.session.closed import ClosedPanes
 from muxd.session.events import Events
 from muxd.session.model import Client, Session, Size, Window
 from muxproto.errors import AlreadyExists
@@ -32,6 +34,9 @@ class Registry(Watcher):
         self.events = Events()
         # Of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
+        self.closed = ClosedPanes()
+        # The panes that someone could type into, as their programs were last told.
+        self._focused: set[Pane] = set()
         self._release = release
         self._exited: list[Session] = []
         self._last_number = self._last_activity = self.next_window = 0
@@ -81,6 +86,7 @@ class Registry(Watcher):
             for pane in window.panes:
                 self.windows[pane], self.panes[pane.id] = window, pane
                 pane.watchers.append(self)
+        self._focused = self._focused_panes()
 
     def rename(self, session: Session, name: str) -> None:
         if name != session.name:
@@ -154,6 +160,8 @@ class Registry(Watcher):
         while len(self.statuses) > MAX_STATUSES:
             del self.statuses[next(iter(self.statuses))]
         if not session.is_simple:
+            if pane.program.status:
+                self.tell(session, _failure(pane))
             self.close(pane)
             return
         session.exit_status = pane.program.status
@@ -174,6 +182,10 @@ class Registry(Watcher):
     def pane_resized(self, pane: Pane) -> None:
         self.announce("resize", pane, cols=pane.size[0], rows=pane.size[1])
 
+    def pane_trimmed(self, pane: Pane, message: str) -> None:
+        log(message)
+        self.tell(self.windows[pane].session, message)
+
     def pane_bell(self, pane: Pane) -> None:
         self.announce("bell", pane)
         window = self.windows[pane]
@@ -192,6 +204,10 @@ class Registry(Watcher):
 
     def clients(self) -> list[Client]:
         return [client for session in self.sessions.values() for client in session.clients]
+
+    def tell(self, session: Session, message: str) -> None:
+        for client in session.clients:
+            client.presence.tell(message)
 
     def join(self, client: Client, active: bool = True) -> None:
         if client not in client.session.clients:
@@ -253,6 +269,7 @@ class Registry(Watcher):
         for client in session.clients:
             self._keep_in_sight(client)
             client.window.activity = client.window.bell = False
+        self._report_focus()
         for window in session.windows:
             window.resize(self.size_for(window, session.active_client(window), session.is_simple))
         if (active := session.active_client()) and active.appearance:
@@ -263,6 +280,15 @@ class Registry(Watcher):
             self._show_exit(session, session.exit_status)
         for observer in self.observers:
             observer(session)
+
+    def _focused_panes(self) -> set[Pane]:
+        return {each.pane for each in self.clients() if not (each.read_only or each.suspended)}
+
+    def _report_focus(self) -> None:
+        """Tell each program that has gained its first viewer or lost its last."""
+        before, self._focused = self._focused, self._focused_panes()
+        for pane in before ^ self._focused:
+            pane.report_focus(pane in self._focused)
 
     def _keep_in_sight(self, client: Client) -> None:
         session = client.session
@@ -295,9 +321,17 @@ class Registry(Watcher):
 
     def _forget(self, pane: Pane) -> None:
         self.announce("pane_closed", pane)
+        self.closed.keep(pane)
         del self.windows[pane], self.panes[pane.id]
         pane.watchers.remove(self)
         for session in self.sessions.values():
             for trail in (session.trail, *(client.trail for client in session.clients)):
                 trail.forget(pane)
         self._release(pane)
+
+
+def _failure(pane: Pane) -> str:
+    """What to tell those who may never have seen the screen of a program that failed."""
+    last_line = pane.screen.terminal.text(join=True).rstrip().rpartition("\n")[2].strip()
+    reason = f" after {quoted(last_line)}" if last_line else ""
+    return f"{pane.id} exited with status {pane.program.status}{reason}; see 'capture {pane.id}'"

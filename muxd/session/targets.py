@@ -7,7 +7,7 @@ from muxd.pane.pane import Pane
 from muxd.session.model import Client, Session, Window
 from muxd.session.registry import Registry
 from muxproto.errors import NotFound
-from muxproto.text import nearest, quoted
+from muxproto.text import did_you_mean, quoted
 
 is_pane_id = re.compile(r"%[0-9]+").fullmatch
 _WINDOW_ID = re.compile(r"@[0-9]+")
@@ -28,7 +28,7 @@ def find_session(registry: Registry, name: str) -> Session:
         return session
     cure = "create one with 'new'"
     if registry.sessions:
-        cure = f"did you mean {quoted(nearest(name, registry.sessions))}? 'list' shows them all"
+        cure = f"{did_you_mean(name, registry.sessions)}'list' shows them all"
     raise NotFound(f"no session {quoted(name)}: {cure}")
 
 
@@ -37,6 +37,8 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     if text == "":  # most likely a script's unset variable, which must not hit anything
         raise NotFound("the target is empty: name a session, a window or a pane")
     if text and is_pane_id(text):
+        if text in registry.closed.by_id and text not in registry.panes:
+            raise NotFound(f"no pane {quoted(text)} any more: 'capture' shows its last screen")
         if text not in registry.panes:
             raise NotFound(f"no pane {quoted(text)}: 'panes' lists them")
         return _of_pane(registry, registry.panes[text])

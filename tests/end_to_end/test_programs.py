@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness import MUXCTL, wait_for
 
+from muxproto import __version__
+
 
 def proc(mux, session):
     return Path(f"/proc/{mux.json('panes', session)[0]['pid']}")
@@ -31,16 +33,30 @@ def test_the_environment_directory_and_umask_are_the_callers(mux):
     process = proc(mux, "a")
     found = environment(process)
     assert found.pop("PWD", str(directory)) == str(directory)
+    assert found.pop("MUXD_INSTANCE")
     assert found == mux.environment(changes) | {
         "A": "new",
         "TERM": "xterm-256color",
         "COLORTERM": "truecolor",
+        "TERM_PROGRAM": "muxd",
+        "TERM_PROGRAM_VERSION": __version__,
         "MUXD_SESSION": "a",
         "SSH_AUTH_SOCK": f"{mux.socket}.agent",
         "MUXD_PANE": mux.json("panes", "a")[0]["id"],
     }
     assert (process / "cwd").readlink() == directory
     assert status(process)["Umask"] == "0027"
+
+
+def test_no_variable_names_the_terminal_that_muxctl_ran_in(mux):
+    names = "KITTY_WINDOW_ID WEZTERM_PANE VTE_VERSION ITERM_SESSION_ID WT_SESSION ZELLIJ TMUX STY"
+    outer = dict.fromkeys([*names.split(), "TERM_PROGRAM", "KITTY_CONFIG_DIRECTORY"], "outer")
+    mux.run("new", "a", "-d", "-e", "WINDOWID=asked", "--", "cat", env=outer)
+    mux.run("window", "a", "--", "cat", env=outer)
+    first, second = (environment(Path(f"/proc/{pane['pid']}")) for pane in mux.json("panes"))
+    for found in (first, second):
+        assert [name for name in found if found[name] == "outer"] == ["KITTY_CONFIG_DIRECTORY"]
+    assert first["WINDOWID"] == "asked"
 
 
 def test_the_directory_and_program_are_found_from_the_caller(mux):

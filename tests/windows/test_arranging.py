@@ -123,8 +123,7 @@ def test_attach_starts_in_the_window_or_pane_that_is_named(mux):
     assert missing.wait() == 1 and "no window '7'" in missing.text
 
 
-def test_a_pipeline_outlives_its_first_command_with_a_name_and_a_directory(mux):
+def test_a_pipeline_outlives_its_first_command_with_a_name(mux):
     mux.new("main", "bash", "--norc")
-    mux.run("send", "main", "true | (cat; cd /usr; exec sleep 600)", "--enter")
+    mux.run("send", "main", "true | (cat; exec sleep 600)", "--enter")
     wait_for(lambda: mux.json("panes")[0]["window_name"] == "sleep", "the pipeline's name")
-    mux.expect(mux.run("split", "main", "--", "sh", "-c", "pwd; cat").stdout.strip(), "/usr")

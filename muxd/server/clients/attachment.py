@@ -41,7 +41,7 @@ class Attachment:
         self.caller, self._connection, self._send = caller, connection, connection.wire.send
         self._registry = registry = connection.server.registry
         self.client, client.presence = client, self
-        client.size = clamped(caller.cols, caller.rows)
+        client.size, client.suspended = clamped(caller.cols, caller.rows), False
         self.scene = Scene()
         self.display = Display(registry, client, self.scene, colors_of(caller.env), self._send)
         editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
@@ -56,7 +56,6 @@ class Attachment:
             read_only=client.read_only,
         )
         self.prompt_history: list[str] = []
-        self._focused = client.pane
         self._showing = trio.CancelScope()
         self._ending: End | None = None
 
@@ -77,7 +76,7 @@ class Attachment:
 
     def configure(self) -> None:
         config = self._registry.config
-        self.intake.reader.use(config.prefix)
+        self.intake.reader.use(config.prefix, config.prefix in config.bindings)
         detach, suspend = (
             [key for key, line in config.bindings.items() if line == action]
             for action in ("detach", "suspend")
@@ -85,16 +84,11 @@ class Attachment:
         self._send(messages.Bindings(prefix=config.prefix, detach=detach, suspend=suspend))
 
     def refresh(self) -> None:
-        client, scene = self.client, self.scene
+        scene = self.scene
         scene.prefix_pending = self.intake.reader.pending
         scene.covers = {
             p: cover for p, cover in scene.covers.items() if p in self._registry.windows
         }
-        if client.pane is not self._focused:
-            for pane, report in ((self._focused, b"\x1b[O"), (client.pane, b"\x1b[I")):
-                if pane.screen.terminal.mode(1004) and not client.read_only:
-                    pane.input.reply(report)
-            self._focused = client.pane
         self.display.refresh()
 
     def effect(self, sequence: bytes) -> None:
@@ -138,10 +132,10 @@ class Attachment:
                 self.end("detached", f"detached from {printable(self.client.session.name)}")
             case messages.Suspend():
                 self.intake.reader.pending = False
-                self.display.suspend(True)
+                self._suspend(True)
             case messages.Continue():
                 self._send(messages.Continue())
-                self.display.suspend(False)
+                self._suspend(False)
                 self._resize(clamped(message.cols, message.rows))
 
     async def _show(self) -> None:
@@ -184,6 +178,11 @@ class Attachment:
         self.display.typed()
         courtesy.typed(self.client.pane.reader)
 
+    def _suspend(self, suspended: bool) -> None:
+        self.client.suspended = suspended
+        self.display.suspend(suspended)
+        self._registry.settle(self.client.session)
+
     def _resize(self, size: Size) -> None:
         self.client.size = size
         self._registry.activate(self.client)
@@ -196,5 +195,7 @@ class Attachment:
             report.foreground if 0 <= report.foreground < 1 << 24 else known.foreground,
             report.background if 0 <= report.background < 1 << 24 else known.background,
             report.kitty_keyboard,
+            report.theme if report.theme in ("dark", "light") else "",
         )
+        self.display.terminal_described()
         self._registry.settle(self.client.session)

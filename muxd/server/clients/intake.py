@@ -12,7 +12,7 @@ from muxd.keys.actions import Run, Send, Work
 from muxd.keys.router import Router
 from muxproto import keys, prefix
 from muxproto.errors import ProtocolError
-from muxproto.messages import INPUT_CREDIT
+from muxproto.messages import INPUT_CREDIT, Resumption
 
 
 class Intake:
@@ -48,11 +48,12 @@ class Intake:
             "pasted": self.reader.decoder.pasted,
         }
 
-    def resume_from(self, acknowledged: int, state: dict[str, Any] | None, pending: bool) -> None:
+    def resume_from(self, was: Resumption, state: dict[str, Any] | None) -> None:
         """An upgrade tells how far the old server got. After a crash only the client knows."""
-        self.received = self.acknowledged = acknowledged
-        self.reader.pending = pending
-        if state and state["taken"] >= acknowledged:
+        self.received = self.acknowledged = was.input
+        self.reader.pending = was.prefix_pending
+        self.reader.decoder.pasted = was.paste_tail if was.pasting else None
+        if state and state["taken"] >= was.input:
             self.received, self.reader.pending = state["taken"], state["pending"]
             self.reader.decoder.pasted = state["pasted"]
 

@@ -21,7 +21,7 @@ async def run_for(server: "Server", attachment: "Attachment", run: Run) -> None:
     output = bytearray()
 
     async def emit(data: bytes, mark: object = None, notice: str = "") -> None:
-        output.extend(data)
+        output.extend(f"{notice}\n".encode() + data if notice else data)
         if len(output) > _MAX_OUTPUT:
             raise LimitExceeded("the output is over 1 MiB: run this with muxctl")
 

@@ -26,7 +26,7 @@ async def capture(
     end: int | None,
     join: bool,
 ) -> None:
-    screen = call.target(target).pane.screen
+    screen = call.readable(target).screen
     terminal = screen.terminal
     await returned(terminal)
     first = start if start is not None else -ALL * history

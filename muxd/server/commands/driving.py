@@ -56,7 +56,7 @@ async def wait(
     target, place = call.resumed(target)
     if exit and (status := call.registry.departed(target or "")) is not None:
         return {"status": status}
-    pane = call.followed(target)
+    pane = call.followed(target) if exit else call.readable(target)
     if after is not None and not 0 <= after <= pane.ring.end:
         raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
     if pattern:

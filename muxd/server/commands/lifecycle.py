@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from muxd import config
+from muxd.log import log
 from muxd.server.call import Call, handles
 from muxd.server.state.upgrade import upgrade
 from muxproto import __version__
@@ -31,6 +32,9 @@ async def reload(call: Call) -> None:
         attachment.configure()
     for session in list(registry.sessions.values()):
         registry.settle(session)
+    for warning in registry.config.warnings:
+        log(warning)
+        await call.emit(b"", notice=warning)
 
 
 @handles("upgrade")

@@ -22,7 +22,7 @@ def reattach(call: Call, name: str, read_only: bool) -> dict[str, Any]:
         client = Attachment.client_for(connection, call.caller, window, read_only)
     described = {"session": client.session.name, "pane": client.pane.id}
     attachment = Attachment(connection, call.caller, client)
-    attachment.intake.resume_from(was.input, absent.intake if absent else None, was.prefix_pending)
+    attachment.intake.resume_from(was, absent.intake if absent else None)
     attachment.start()
     if not (absent and absent.ended):
         registry.join(client, active=False)

@@ -5,10 +5,11 @@ from typing import Any
 
 from muxd.log import log
 from muxd.pane.output import Cut
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, Watcher
 from muxd.server.call import Call, handles
 from muxd.server.clients.attachment import Attachment, clamped
 from muxd.server.commands.reattach import reattach
+from muxd.server.identity import with_own_identity
 from muxd.server.programs import Launch
 from muxd.session.model import Session, Size
 from muxd.session.nesting import check_nesting
@@ -16,9 +17,10 @@ from muxd.session.registry import DEFAULT_SIZE
 from muxd.session.targets import is_pane_id
 from muxproto.arguments import NAME, Arg
 from muxproto.errors import MuxError, Refused
+from muxproto.table.sessions import may_create
 from muxproto.text import printable
 
-_START = Cut(0, 0, False)
+_START = Cut(0, 0, False, 0)
 
 
 def launch_for(
@@ -32,7 +34,8 @@ def launch_for(
     agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
     stable = {b"SSH_AUTH_SOCK": agent.path} if agent.path else {}
     argv = argv or [os.fsencode(word) for word in call.registry.config.shell]
-    return Launch(argv, inherited | stable | settings, call.path(cwd or b""), caller.umask & 0o777)
+    variables = with_own_identity(inherited) | stable | settings
+    return Launch(argv, variables, call.path(cwd or b""), caller.umask & 0o777)
 
 
 @handles("attach")
@@ -50,7 +53,8 @@ async def attach(
         return reattach(call, name, read_only)
     names_a_place = ":" in name or is_pane_id(name)
     async with call.server.creating:
-        if not (no_create or names_a_place or name in call.registry.sessions):
+        creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
+        if creates and not (names_a_place or name in call.registry.sessions):
             Arg("name", "", NAME, "").read(name)
             session = await _create(call, name, launch_for(call, argv), _terminal_size(call))
             return _join(call, session.current.focus, read_only, greet=not argv)
@@ -114,7 +118,10 @@ async def resize(call: Call, target: str | None, size: list[int] | None) -> None
         window.pinned = clamped(*size) if size else None
         if not size and all(own_size) and not found.session.active_client():
             window.size = own_size
-    call.registry.settle(found.session)
+    with _Trimmings(list(found.session.panes())) as messages:
+        call.registry.settle(found.session)
+    for message in messages:
+        await call.emit(b"", notice=message)
 
 
 @handles("kill")
@@ -125,6 +132,25 @@ async def kill(call: Call, target: str) -> None:
         return
     for pane in found.window.panes if found.named == "window" else [found.pane]:
         call.registry.close(pane)
+
+
+class _Trimmings(Watcher):
+    """Collects, for a `with` block, what these panes say of history that they had to give up."""
+
+    def __init__(self, panes: list[Pane]) -> None:
+        self._panes, self._messages = panes, list[str]()
+
+    def __enter__(self) -> list[str]:
+        for pane in self._panes:
+            pane.watchers.append(self)
+        return self._messages
+
+    def __exit__(self, *_: object) -> None:
+        for pane in self._panes:
+            pane.watchers.remove(self)
+
+    def pane_trimmed(self, pane: Pane, message: str) -> None:
+        self._messages.append(message)
 
 
 def _check_attachable(call: Call) -> None:
@@ -169,6 +195,8 @@ def _join(call: Call, pane: Pane, read_only: bool, greet: bool = False) -> dict[
         key = next((key for key, line in config.bindings.items() if line == "detach"), None)
         way_out = f"{config.prefix} {key}".replace("C-", "Ctrl-") if key else "'muxctl detach'"
         pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
+        for warning in config.warnings:
+            pane.notice(f"[muxd] {warning}")
     return _describe(session, pane)
 
 

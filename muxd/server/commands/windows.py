@@ -1,6 +1,5 @@
 """Commands that make and arrange windows and panes."""
 
-import os
 from typing import Any
 
 from muxd.pane.pane import Pane
@@ -98,8 +97,7 @@ async def join(
 async def _start(call: Call, beside: Pane, size: Size, program: dict[str, Any]) -> Pane:
     """A new pane, in the directory of the one that it is to join."""
     registry, programs = call.registry, call.server.programs
-    directory = beside.program.directory()
-    program["cwd"] = program["cwd"] or (directory if os.path.isdir(directory) else None)
+    program["cwd"] = program["cwd"] or beside.directory.current()
     session = registry.windows[beside].session
     new = await programs.start(launch_for(call, **program), session.name, size, registry.config)
     if beside.ended.is_set():

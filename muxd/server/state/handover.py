@@ -15,6 +15,7 @@ def gather(server: "Server") -> Data:
     intakes = {id: absent.intake for id, absent in server.returning.absent.items()}
     intakes |= {each.client.id: each.intake.state() for each in server.attachments()}
     return {
+        "entrusted": server.keeper.entrusted,
         "panes": [_in_flight(pane) for pane in registry.panes.values()],
         "intakes": intakes,
         "runs": server.runner.state(),

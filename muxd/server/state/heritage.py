@@ -13,6 +13,10 @@ from muxd.keeper.channel import Note, close_all
 from muxd.log import log
 from muxd.pane.checkpoint import ForeignEngine, Opened
 from muxd.server.state.format import STATE_VERSION, BadState, read_file
+from muxd.system import has_spare_descriptors
+
+# What a new server opens for itself and for each console, once it is too late to refuse.
+_SPARE_TO_RESUME = 3
 
 
 class Heritage:
@@ -66,6 +70,19 @@ class Heritage:
         if (identity := self.data(key := f"screen/{number}")) and identity not in self._opened:
             self._opened[identity] = Opened.of(self.file(key))
         return self._opened.get(identity)
+
+    def check_complete(self, handover: dict[str, Any]) -> None:
+        """For an upgrade: refuses unless all that the old server sent has come, and can be used."""
+        expected = handover.get("entrusted", {})
+        missing = [key for key, entry in self.entries.items() if entry["lost_fds"]]
+        missing += [key for key in expected if self.data(key) != expected[key]]
+        missing += [] if handover else ["what is in flight"]
+        consoles = sum(key.startswith("console/") for key in self.entries)
+        if missing or not has_spare_descriptors(_SPARE_TO_RESUME * (1 + consoles)):
+            raise BadState(
+                f"out of file descriptors for {missing[0] if missing else 'the new server'}: "
+                "end some panes or raise ulimit -Hn"
+            )
 
     def rehearse(self) -> None:
         for number in self.numbers("screen"):

@@ -52,6 +52,7 @@ def recover_panes(server: "Server", heritage: Heritage) -> tuple[dict[int, Pane]
         if pane is None:
             pane = _clean(server, heritage, number, program, ring)
             notices[pane] = _CLEANED
+        pane.input.mid_line = True  # nobody knows, unless an upgrade goes on to say
         panes[number] = pane
     server.keeper.drop("replaying")
     return panes, notices

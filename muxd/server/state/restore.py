@@ -16,6 +16,7 @@ from muxd.server.state.absent import Absent
 from muxd.server.state.heritage import Heritage
 from muxd.server.state.panes import explain, recover_panes
 from muxd.server.state.sessions import session_from
+from muxd.session.closed import ClosedPane
 from muxproto import __version__
 from muxproto.errors import MuxError
 
@@ -57,7 +58,13 @@ class Restoration:
                 server.programs.next_number = int(record["next_pane"])
                 registry.next_window = int(record["next_window"])
         with heritage.tolerating("the handover"):
-            self._handover = heritage.file("handover") or {}
+            handed_over = heritage.entries.get("handover", {}).get("fds")
+            self._handover = (handed_over and heritage.file("handover")) or {}
+        if heritage.upgrading:
+            heritage.check_complete(self._handover)
+        for number in heritage.numbers("closed"):
+            with heritage.tolerating(f"the last screen of %{number}"):
+                registry.closed.adopt(ClosedPane(**heritage.data(f"closed/{number}")))
         self._panes, self._notices = recover_panes(server, heritage)
         for number in heritage.numbers("session"):
             session = None
@@ -90,10 +97,11 @@ class Restoration:
         for pane, notice in self._notices.items():
             log(f"{pane.id}: {notice}")
             explain(pane, notice)
-            for client in registry.windows[pane].session.clients:
-                client.presence.tell(f"{pane.id}: {notice}")
+            registry.tell(registry.windows[pane].session, f"{pane.id}: {notice}")
         server.begin_saving()
         server.returning.expect(self._handover.get("connections", 0), self._panes.values())
+        for warning in registry.config.warnings:
+            log(warning)
         log(f"version {__version__} is listening on {server.options['socket']}")
         if self._panes:
             log(f"took over {len(self._panes)} panes in {len(registry.sessions)} sessions")

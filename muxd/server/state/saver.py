@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from muxd.server.state.format import STATE_VERSION
 from muxd.server.state.sessions import session_data
+from muxd.session.closed import ClosedPane
 from muxd.session.model import Session
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ class Saver:
             "statuses": registry.statuses.copy(),
         }
         self._put("server", record)
+
+    def pane_closed(self, closed: ClosedPane) -> None:
+        self._server.keeper.put(f"closed/{closed.number}", closed._asdict())
+
+    def closed_pane_dropped(self, closed: ClosedPane) -> None:
+        self._server.keeper.drop(f"closed/{closed.number}")
 
     def config_changed(self) -> None:
         self._put("config", asdict(self._server.registry.config))

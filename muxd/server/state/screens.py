@@ -4,6 +4,7 @@ A pane that falls quiet is also made small.
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from muxd.log import log
 from muxd.pane.aside import returned
 from muxd.pane.checkpoint import checkpoint, essentials, packed
 from muxd.pane.pane import Pane, Watcher
+from muxd.screen.library import EngineError
 from muxd.screen.still import LongCall, Steps, at_once
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
@@ -146,7 +148,8 @@ class Screens(Watcher):
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
-        await gently(self._compress(pane))
+        with suppress(EngineError):  # it needs a little memory to save much
+            await gently(self._compress(pane))
         if not any(isinstance(watcher, Display) for watcher in pane.watchers):
             terminal.release_rows()
         await trio.lowlevel.checkpoint()
@@ -161,6 +164,6 @@ class Screens(Watcher):
         started = time.monotonic()
         try:
             await gently(self.save(pane))
-        except OSError as error:
-            log(f"cannot checkpoint {pane.id}: {error}")
+        except (OSError, MemoryError, EngineError) as error:
+            log(f"cannot checkpoint {pane.id}: {error!r}")
         self.seconds_spent += time.monotonic() - started

@@ -38,10 +38,15 @@ def _window_data(window: Window) -> Data:
 
 
 def _client_data(client: Client) -> Data:
-    plain = {
-        name: getattr(client, name) for name in ("id", "size", "appearance", *_PLAIN_CLIENT_FIELDS)
+    plain = {name: getattr(client, name) for name in ("id", "size", *_PLAIN_CLIENT_FIELDS)}
+    return plain | {
+        "pane": client.pane.number,
+        "trail": _numbers(client.trail),
+        "suspended": client.suspended,
+        # The theme stands apart, since version 0.1.0 reads exactly three values here.
+        "appearance": client.appearance and client.appearance[:3],
+        "theme": client.appearance.theme if client.appearance else "",
     }
-    return plain | {"pane": client.pane.number, "trail": _numbers(client.trail)}
 
 
 def _numbers(trail: Trail) -> list[int]:
@@ -78,7 +83,8 @@ def session_from(data: Data, registry: Registry, panes: dict[int, Pane]) -> Sess
         absent = Absent(registry)
         absent.client = client = Client(saved["id"], window, pane or window.focus, absent)
         client.size, client.trail = _size(saved["size"], least=0), _trail(saved["trail"], panes)
-        client.appearance = _appearance(saved["appearance"]) if saved["appearance"] else None
+        client.appearance = _appearance(saved) if saved["appearance"] else None
+        client.suspended = bool(saved.get("suspended"))
         for name in _PLAIN_CLIENT_FIELDS:
             setattr(client, name, saved[name])
         session.clients.append(client)
@@ -96,9 +102,10 @@ def _size(data: list[int], least: int = 1) -> tuple[int, int]:
     return cols, rows
 
 
-def _appearance(data: list[int]) -> Appearance:
-    foreground, background, kitty_keyboard = data
-    return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, bool(kitty_keyboard))
+def _appearance(client: Data) -> Appearance:
+    foreground, background, kitty_keyboard = client["appearance"]
+    theme = str(client.get("theme", ""))
+    return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, bool(kitty_keyboard), theme)
 
 
 def _trail(numbers: list[int], panes: dict[int, Pane]) -> Trail:

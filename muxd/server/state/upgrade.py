@@ -37,6 +37,8 @@ async def upgrade(server: "Server", python: bytes) -> NoReturn:
             error = _hand_over(server, portable)
     except OSError as failure:
         error = f"the state cannot be saved: {failure.strerror}"
+    except MemoryError:
+        error = "the state cannot be saved: out of memory"
     finally:
         server.screens.paused = False
         server.keeper.send("abandon")

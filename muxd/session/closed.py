@@ -1,0 +1,76 @@
+"""What is left of the panes that closed last, so that a script or a user can still read them."""
+
+import os
+import zlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from muxd.pane.pane import Pane
+from muxd.pane.program import Program
+from muxd.pane.ring import Ring, new_ring_file
+from muxd.screen.engine import Terminal
+from muxd.screen.still import at_once
+
+MAX_CLOSED = 64
+_OUTPUT_KEPT = 32 << 10
+# Each is saved in one note to the keeper. Past this, a screen is kept without its styles.
+_MOST_PAINTED = 2 << 20
+
+
+class ClosedPane(NamedTuple):
+    """A pane's last screen as compressed escape sequences, and the output that ended at `end`."""
+
+    number: int
+    serial: int
+    cols: int
+    rows: int
+    status: int | None
+    painted: bytes
+    end: int
+    output: bytes
+
+    def reopened(self) -> Pane:
+        """A pane that has ended and belongs to no session, for one command to read."""
+        terminal = Terminal.blank(self.cols, self.rows)
+        terminal.feed(zlib.decompress(self.painted))
+        with os.fdopen(new_ring_file(len(self.output) or 1), "rb") as file:
+            ring = Ring(file.fileno())
+        ring.end = self.end - len(self.output)
+        ring.append(self.output)
+        pane = Pane(self.number, Program(0, "", None, self.status), ring, terminal, history=0)
+        pane.stop()
+        pane.finish()
+        return pane
+
+
+class ClosedPanes:
+    """The registry's. `on_kept` and `on_dropped` are for whoever saves them."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, ClosedPane] = {}
+        self.on_kept: Callable[[ClosedPane], None] = lambda _: None
+        self.on_dropped: Callable[[ClosedPane], None] = lambda _: None
+
+    def keep(self, pane: Pane) -> None:
+        ring, terminal = pane.ring, pane.screen.terminal
+        painted = at_once(pane.screen.still(0).painted(0))[1]
+        if len(painted) > _MOST_PAINTED:
+            painted = terminal.text().replace("\n", "\r\n").encode()[-_MOST_PAINTED:]
+        closed = ClosedPane(
+            pane.number,
+            serial=max((each.serial for each in self.by_id.values()), default=0) + 1,
+            cols=terminal.cols,
+            rows=terminal.rows,
+            status=pane.program.status,
+            painted=zlib.compress(painted, 1),
+            end=ring.end,
+            output=ring.read(max(ring.end - _OUTPUT_KEPT, ring.start), ring.end),
+        )
+        self.on_kept(closed)
+        self.adopt(closed)
+
+    def adopt(self, closed: ClosedPane) -> None:
+        self.by_id[f"%{closed.number}"] = closed
+        if len(self.by_id) > MAX_CLOSED:
+            oldest = min(self.by_id, key=lambda id: self.by_id[id].serial)
+            self.on_dropped(self.by_id.pop(oldest))
