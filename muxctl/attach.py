@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import select
 import signal
 import sys
 import time
@@ -12,11 +11,13 @@ from muxctl import caller
 from muxctl.connection import connect
 from muxctl.keyboard import PROBES, Keyboard
 from muxctl.link import Link
+from muxctl.ready import wait_until_ready
 from muxctl.terminal import Terminal
 from muxproto import messages
 from muxproto.commands import find
 from muxproto.errors import Disconnected, MuxError, error_for
 from muxproto.messages import INPUT_CREDIT, Message
+from muxproto.table.sessions import may_create
 from muxproto.text import printable
 
 TYPE_CHECKING = False
@@ -43,7 +44,7 @@ class _Over(Exception):
 def attach(socket: str, command: Command, args: dict[str, Any]) -> int:
     """Run `attach` or `new` in this terminal. Returns the exit status."""
     terminal = Terminal()
-    link = Link(connect(socket, start=not args.get("no_create")))
+    link = Link(connect(socket, start=may_create(args)))
     return _Attached(terminal, link, command, args).run()
 
 
@@ -105,9 +106,12 @@ class _Attached:
                 overdrawn=self._terminal.overdrawn,
                 input=self._keyboard.acknowledged,
                 prefix_pending=self._prefix_was_pending,
+                pasting=self._keyboard.delivered.pasted is not None,
+                paste_tail=self._keyboard.delivered.pasted or b"",
             )
+            self._keyboard.report_again()
             resume = vars(was)
-        who = caller.describe(self._link.path, command)
+        who = caller.describe(self._link.path, self._link.first.instance, command)
         self._send(
             messages.Request(id=1, command=command.name, args=args, caller=who, resume=resume)
         )
@@ -127,8 +131,7 @@ class _Attached:
         writing = [terminal.fd] * bool(terminal.unwritten) + [link.fileno()] * bool(link.unsent)
         wake_at = deadline or keyboard.flush_at or notice_at
         timeout = wake_at and max(wake_at - time.monotonic(), 0)
-        # select, because poll does not work on terminals on macOS.
-        readable, _, _ = select.select(reading, writing, [], timeout)
+        readable = wait_until_ready(reading, writing, timeout)
         if self._wakeup in readable:
             self._signalled(set(os.read(self._wakeup, 4096)))
         if deadline is None and (terminal.fd in readable or keyboard.flush_at):
@@ -163,7 +166,9 @@ class _Attached:
         if self._taken > 0:
             self._send(messages.OutputAck(count=self._taken))
             self._taken = 0
-        if keyboard.report:
+        if keyboard.probe_due:
+            self._probe()
+        if keyboard.report and self._joined:
             self._send(keyboard.report)
             keyboard.report = None
         self._link.flush()
@@ -211,7 +216,7 @@ class _Attached:
     def _probe(self) -> None:
         self._terminal.unwritten += PROBES
         self._taken -= len(PROBES)
-        self._keyboard.probed_at = time.monotonic()
+        self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False
 
     def _typed(self, data: bytes) -> None:
         while action := self._keyboard.take(data):
@@ -273,7 +278,7 @@ class _Attached:
         """A program's last words wait for a slow terminal, unless a key or a signal says not to."""
         terminal = self._terminal
         while terminal.unwritten and not terminal.gone:
-            readable, _, _ = select.select([self._wakeup, terminal.fd], [terminal.fd], [])
+            readable = wait_until_ready([self._wakeup, terminal.fd], [terminal.fd])
             if self._wakeup in readable and set(os.read(self._wakeup, 4096)) & {*_ENDING_SIGNALS}:
                 return
             if terminal.fd in readable and self._keyboard.take(terminal.read()) == "detach":
@@ -287,6 +292,6 @@ class _Attached:
             left = keyboard.probed_at + _PARTING_SECONDS - time.monotonic()
             if left <= 0:
                 return
-            select.select([terminal.fd], [terminal.fd] * bool(terminal.unwritten), [], left)
+            wait_until_ready([terminal.fd], [terminal.fd] * bool(terminal.unwritten), left)
             self._taken += terminal.write()
             keyboard.take(terminal.read())

@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from muxproto.arguments import Command
 
 
-def describe(socket: str, command: Command) -> dict[str, Any]:
-    """The fields of a muxproto.messages.Caller."""
+def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
+    """The fields of a muxproto.messages.Caller, for the server that gave this `instance`."""
     caller: dict[str, Any] = {"host": os.uname().nodename}
     if command.takes_paths or command.spawns:
         caller["cwd"] = _directory()
-    if os.environ.get("MUXD_SOCKET") == socket:
+    # $MUXD_SOCKET can be changed to reach another server, so it is believed only where nothing
+    # says whose the pane is: in those that version 0.1.0 started.
+    issuer = os.environ.get("MUXD_INSTANCE")
+    if issuer == instance if issuer else os.environ.get("MUXD_SOCKET") == socket:
         caller["pane"] = os.environ.get("MUXD_PANE", "")
     if command.name == "upgrade":
         caller["python"] = os.fsencode(sys.executable)

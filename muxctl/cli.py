@@ -106,6 +106,6 @@ def _write(data: bytes) -> None:
 
 def _wait_for(readable: list[int], writable: list[int]) -> None:
     """Any process that shares a descriptor can make it non-blocking for all."""
-    import select
+    from muxctl.ready import wait_until_ready
 
-    select.select(readable, writable, [])
+    wait_until_ready(readable, writable)

@@ -21,7 +21,12 @@ SCRIPTS = {
         read -r kind
         while IFS= read -r word; do COMPREPLY+=("$word"); done
     } < <(command muxctl completion bash -- "${COMP_LINE:0:COMP_POINT}" "$2" 2>/dev/null)
-    if [[ $kind == files ]]; then compopt -o default; fi
+    if [[ $kind == files ]] && ! compopt -o default 2>/dev/null; then  # bash 3.2 has no compopt
+        while IFS= read -r word; do
+            printf -v word %q "$word"
+            COMPREPLY+=("$word")
+        done < <(compgen -f -- "$2")
+    fi
 }
 complete -F _muxctl muxctl
 """,

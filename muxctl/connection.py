@@ -14,6 +14,7 @@ from muxproto.messages import Failure, Hello, Message, Welcome, decode, encode
 from muxproto.text import printable
 
 ANSWER_SECONDS = 5.0
+_RESCUE_SECONDS, _RESCUE_CHECK_SECONDS = 15.0, 0.1
 # A server may be replaced just as it accepts us, but not time after time.
 _GREETINGS = 5
 _LINGER_SECONDS = 0.0005
@@ -38,8 +39,13 @@ class Connection:
         )
         self.send(hello)
 
-    def greet(self, patience: float) -> bool:
-        """False if the server went away first."""
+    def greet(self, patience: float, rescuer: bytes | None = None) -> bool:
+        """False if the server went away first.
+
+        `rescuer` is a Python to offer a keeper that cannot start a server.
+        """
+        if rescuer and self._offer(rescuer, patience):
+            patience = _RESCUE_SECONDS
         welcome = self.receive(patience)
         if isinstance(welcome, Welcome):
             self.welcome = welcome
@@ -64,10 +70,7 @@ class Connection:
                 self._wait_at_most(timeout)
                 data = self.socket.recv(RECEIVE_SIZE)
             except TimeoutError:
-                raise Disconnected(
-                    f"the server on {printable(self.path)} does not answer: "
-                    "if it is stopped, continue it with kill -CONT"
-                ) from None
+                raise self._unanswered() from None
             except OSError:
                 return None
             if not data:
@@ -103,6 +106,34 @@ class Connection:
     def close(self) -> None:
         self.socket.close()
 
+    def _offer(self, python: bytes, patience: float) -> bool:
+        """Waits for the server, or for the keeper to ask for a Python. Returns whether it did."""
+        from muxctl.ready import wait_until_ready
+        from muxproto.rescue import why_stranded
+
+        deadline = time.monotonic() + patience
+        while not wait_until_ready([self.socket.fileno()], [], _RESCUE_CHECK_SECONDS):
+            if why_stranded(self.path, python) is not None:
+                return True
+            if time.monotonic() > deadline:
+                raise self._unanswered()
+        return False
+
+    def _unanswered(self) -> Disconnected:
+        from muxproto.rescue import why_stranded
+
+        path = printable(self.path)
+        if (reason := why_stranded(self.path)) is None:
+            return Disconnected(
+                f"the server on {path} does not answer: "
+                "if it is stopped, continue it with kill -CONT; its log may say more"
+            )
+        return Disconnected(
+            f"no server can start on {path} ({printable(reason)}). The programs still run: "
+            "recover them with 'muxctl upgrade', or 'muxctl upgrade --python PATH' for a Python "
+            "that has muxd"
+        )
+
     def _wait_at_most(self, seconds: float | None) -> None:
         if seconds != self.socket.gettimeout():
             self.socket.settimeout(seconds)
@@ -112,28 +143,43 @@ class Connection:
 
         poll = select.poll()
         poll.register(self.socket.fileno(), select.POLLIN)
-        poll.register(sink, 0)
+        poll.register(sink, select.POLLHUP)  # macOS reports a hang-up only if asked to
         if dict(poll.poll()).get(sink, 0) & (select.POLLERR | select.POLLHUP):
             raise BrokenPipeError
 
 
-def connect(path: str, *, start: bool, patience: float = ANSWER_SECONDS) -> Connection:
+def connect(
+    path: str, *, start: bool, patience: float = ANSWER_SECONDS, rescuer: bytes | None = None
+) -> Connection:
     for _ in range(_GREETINGS):
         try:
             connection = Connection(path)
         except NoServer:
             if not start:
                 raise
+            _check_local(path)
             start_server(path)
             connection = Connection(path)
         greeted = False
         try:
-            if greeted := connection.greet(patience):
+            if greeted := connection.greet(patience, rescuer):
                 return connection
         finally:
             if not greeted:
                 connection.close()
     raise Disconnected(f"{printable(path)} hangs up unanswered: is a muxd behind it? Check -S")
+
+
+def _check_local(path: str) -> None:
+    """A muxd that died left its lock file. Any other dead socket may lead to another machine."""
+    import stat
+
+    is_socket = os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode)
+    if is_socket and not os.path.lexists(f"{path}.lock"):
+        raise NoServer(
+            f"nothing answers on {printable(path)}, and no muxd here made it: "
+            "if it was forwarded, connect again; or remove it to start a server here"
+        )
 
 
 def _connect(path: str) -> _socket.socket:

@@ -8,6 +8,7 @@ from muxproto.errors import MuxError, NoServer, NotFound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Literal, Self, TypeAlias
 
@@ -94,9 +95,11 @@ class Target:
 
         return dict(json.loads(self.capture("json")))
 
-    def wait(self, text: str, *, after: int | None = None, timeout: float | None = None) -> Found:
+    def wait(
+        self, text: str | re.Pattern[str], *, after: int | None = None, timeout: float | None = None
+    ) -> Found:
         """Until the regular expression matches. A TimedOut has the screen as its `detail`."""
-        found = self._call("wait", text=text, after=after, timeout=timeout)
+        found = self._call("wait", text=_with_flags(text), after=after, timeout=timeout)
         return Found(found["text"], found["groups"])
 
     def wait_idle(self, seconds: float, *, timeout: float | None = None) -> None:
@@ -267,6 +270,17 @@ class _Undoable:
             self._undo()
         except NotFound:
             pass  # it ended with its pane
+
+
+def _with_flags(pattern: str | re.Pattern[str]) -> str:
+    """A compiled pattern as text, which is all that the server takes."""
+    if isinstance(pattern, str):
+        return pattern
+    import re
+
+    flags = {"a": re.ASCII, "i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
+    letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
+    return (f"(?{letters})" if letters else "") + os.fsdecode(pattern.pattern)
 
 
 def program_args(

@@ -11,6 +11,7 @@ from muxproto.messages import Bindings, Report
 # Every terminal answers the last of these, so its answer means that all have come.
 PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c"
 _COLOR = re.compile(rb"\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.I)
+_THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # A person's Escape is held briefly, as is Alt with one key unless answers are due. Anything longer
 # is half a sequence.
 _ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
@@ -24,6 +25,10 @@ class Keyboard:
         self.unacknowledged = bytearray()
         self.acknowledged = 0
         self.report: Report | None = None
+        # Set when the terminal's theme has changed, so that its colours must be asked for again.
+        self.probe_due = False
+        # It has had the acknowledged input, so it knows whether that ends inside a paste.
+        self.delivered = keys.KeyDecoder()
         self.flush_at: float | None = None
         self.probed_at: float | None = None
         self._answers = Report()
@@ -44,10 +49,16 @@ class Keyboard:
 
     def bind(self, bindings: Bindings) -> None:
         self.bindings = bindings
-        self._reader.use(bindings.prefix)
+        self._reader.use(bindings.prefix, bindings.prefix in bindings.detach + bindings.suspend)
+
+    def report_again(self) -> None:
+        """A server that has crashed may not have saved what the terminal answered."""
+        if self.probed_at is None:
+            self.report = self._answers
 
     def acknowledge(self, offset: int) -> None:
         if offset > self.acknowledged:
+            self.delivered.skip(bytes(self.unacknowledged[: offset - self.acknowledged]))
             del self.unacknowledged[: offset - self.acknowledged]
             self.acknowledged = offset
 
@@ -81,6 +92,10 @@ class Keyboard:
         return None
 
     def _answer(self, reply: bytes) -> None:
+        if reply.endswith(b"n"):
+            if reply in _THEMES:
+                self._answers.theme, self.probe_due = _THEMES[reply], True
+            return
         self._answering = self.probed_at is not None and not reply.endswith(b"c")
         if color := _COLOR.match(reply):
             parts = (int(part, 16) * 255 // (16 ** len(part) - 1) for part in color.groups()[1:])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from muxctl import caller
@@ -34,9 +35,9 @@ class Requester:
         args = {
             name: value for name, value in args.items() if value is not None and value is not False
         }
-        who = caller.describe(self._socket, command)
+        connection = self._connection(command, args)
+        who = caller.describe(self._socket, connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
-        connection = self._connection(start=command.name == "new")
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None
         while True:
             outcome = yield from self._attempt(connection, request)
@@ -81,12 +82,17 @@ class Requester:
         while self._idle:
             self._idle.pop().close()
 
-    def _connection(self, start: bool) -> Connection:
+    def _connection(self, command: Command, args: dict[str, Any]) -> Connection:
+        python = None
+        if command.name == "upgrade":
+            python = os.path.abspath(
+                os.path.expanduser(args.get("python", os.fsencode(sys.executable)))
+            )
         while True:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                return connect(self._socket, start=start)
+                return connect(self._socket, start=command.name == "new", rescuer=python)
             # After a fork, the parent could take our answers.
             if connection.opened_by == os.getpid() and connection.is_silent():
                 return connection

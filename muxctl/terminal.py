@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import select
 import termios
 import time
 
+from muxctl.ready import wait_until_ready
 from muxproto.address import reopen_terminal
 from muxproto.errors import Refused
 from muxproto.modes import BASELINE, SYNC_END
@@ -110,7 +110,7 @@ class Terminal:
             self.unwritten += f"[{last_line}]\x1b[K\r\n".encode()
         deadline = time.monotonic() + _STALL_SECONDS
         while self.unwritten and not self.gone and (left := deadline - time.monotonic()) > 0:
-            select.select([], [self.fd], [], left)
+            wait_until_ready([], [self.fd], left)
             if self.write():
                 deadline = time.monotonic() + _STALL_SECONDS
         self.unwritten.clear()

@@ -4,4 +4,4 @@ muxctl loads this package on every start, so its modules avoid `typing`, `datacl
 `muxctl list` needs them, `re`. Each of those costs about as much as the interpreter itself.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

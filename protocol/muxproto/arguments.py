@@ -97,6 +97,7 @@ class Arg:
 
     A spelling that starts with `-- ` takes the words after a lone `--`. An empty one has no
     words, and exists on the wire alone. With `--console [PATH]`, a value left out is empty.
+    `noun` is what an error calls it, where its name on the wire would mislead.
     """
 
     def __init__(
@@ -108,10 +109,11 @@ class Arg:
         *,
         required: bool = False,
         many: bool = False,
+        noun: str = "",
     ) -> None:
         words = spelling.split()
         self.name, self.kind, self.help = name, kind, help
-        self.required, self.many = required, many
+        self.required, self.many, self._noun = required, many, noun or name
         self.trailing = words[:1] == ["--"]
         self.flags = [word for word in words if word[0] == "-" and word != "--"]
         self.metavar = next((word for word in words if word[0] != "-"), "")
@@ -123,13 +125,13 @@ class Arg:
         except ValueError:
             value = None
         if not self.kind.good(value):
-            raise UsageError(f"bad {self.name} {quoted(word)}: use {self.kind.rule}")
+            raise UsageError(f"bad {self._noun} {quoted(word)}: use {self.kind.rule}")
         return value
 
     def check(self, value: Any) -> None:
         values = value if self.many else [value]
         if type(values) is not list or not all(map(self.kind.good, values)):
-            raise UsageError(f"bad {self.name}: use {'a list of ' * self.many}{self.kind.rule}")
+            raise UsageError(f"bad {self._noun}: use {'a list of ' * self.many}{self.kind.rule}")
 
 
 class Command:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from muxproto.arguments import Command
 from muxproto.errors import UnknownCommand, UsageError
 from muxproto.table import client, consoles, scripting, server, sessions, windows
-from muxproto.text import nearest, quoted
+from muxproto.text import did_you_mean, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ def find(name: str) -> Command:
         if name.startswith("-"):
             raise UnknownCommand(f"unknown option {quoted(name)} before the command: see 'help'")
         raise UnknownCommand(
-            f"unknown command {quoted(name)}: did you mean '{nearest(name, COMMANDS)}'? "
-            "'help' lists them all"
+            f"unknown command {quoted(name)}: {did_you_mean(name, COMMANDS)}'help' lists them all"
         )
     return command
 

@@ -65,10 +65,11 @@ def split_key(written: str) -> tuple[str, int]:
     if len(base) == 1 and base.isprintable():
         return base, modifiers
     if base.lower() not in _SPELLINGS:
-        guess = _SPELLINGS[nearest(base, _SPELLINGS)]
+        meant = _SPELLINGS.get(nearest(base, _SPELLINGS) or "")
+        guess = f"did you mean '{meant}'? A" if meant else "a"
         raise UsageError(
-            f"unknown key {quoted(written)}: did you mean '{guess}'? "
-            "A key is one character or a name, after any of C-, M- and S-"
+            f"unknown key {quoted(written)}: {guess}"
+            " key is one character or a name, after any of C-, M- and S-"
         )
     return _SPELLINGS[base.lower()], modifiers
 

@@ -117,6 +117,13 @@ class KeyDecoder:
         assert found
         return self._advance(_plain(found[0]))
 
+    def skip(self, data: bytes) -> None:
+        """Follow input whose events nobody wants."""
+        if 0x1B in data or not self.is_idle:
+            self.feed(data)
+            while self.take(b"\x1b") or self.flush():
+                pass
+
     def flush(self) -> Event | None:
         """Give out what is held. If the rest of a sequence follows, it is still recognised."""
         held = self.held
@@ -173,7 +180,7 @@ def _sequence(raw: bytes) -> Event:
         return Event(PASTE, raw)
     if raw in (b"\x1b[I", b"\x1b[O"):
         return Event(FOCUS, raw)
-    if raw.startswith(b"\x1b]") or (raw.startswith(b"\x1b[?") and raw[-1] in b"cu"):
+    if raw.startswith(b"\x1b]") or (raw.startswith(b"\x1b[?") and raw[-1] in b"cnu"):
         return Event(REPLY, raw)
     if raw.startswith(b"\x1b[M") or (raw.startswith(b"\x1b[") and raw[-1] in b"Mm"):
         return Event(MOUSE, raw)

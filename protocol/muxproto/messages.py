@@ -84,6 +84,8 @@ class Resumption(Record):
     overdrawn: bool = False
     input: int = 0
     prefix_pending: bool = False
+    paste_tail: bytes = b""
+    pasting: bool = False
 
 
 class Hello(Message):
@@ -163,6 +165,7 @@ class Report(Message):
     foreground: int = -1
     background: int = -1
     kitty_keyboard: bool = False
+    theme: str = ""
 
 
 class Detach(Message):

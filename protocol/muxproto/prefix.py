@@ -18,15 +18,16 @@ class PrefixReader:
         self._taken: set[bytes] = set()
         self.use(prefix)
 
-    def use(self, prefix: str) -> None:
-        self.prefix, self._legacy = prefix, legacy_bytes(prefix)
+    def use(self, prefix: str, is_bound: bool = False) -> None:
+        """`is_bound`: the prefix has a binding of its own, which pressing it twice runs."""
+        self.prefix, self._legacy, self._is_bound = prefix, legacy_bytes(prefix), is_bound
 
     def is_plain(self, data: bytes) -> bool:
         """Whether this is mere text, which would pass whole. If so it need not be fed at all."""
         return not (self.pending or 0x1B in data or self._legacy in data) and self.decoder.is_idle
 
     def take(self, *, each_key: bool = False, flush: bool = False) -> tuple[int, Event] | None:
-        """The next event and what it is for. The prefix pressed twice passes, once."""
+        """The next event and what it is for. Unless bound, a second prefix passes."""
         event = self.decoder.take(None if each_key or self.pending else self._legacy)
         if event is None and flush:
             event = self.decoder.flush()
@@ -37,7 +38,10 @@ class PrefixReader:
         if event.kind != KEY:
             return PASS, event
         is_prefix = event.key == self.prefix
-        role = (PASS if is_prefix else BOUND) if self.pending else (PREFIX if is_prefix else PASS)
+        if self.pending:
+            role = PASS if is_prefix and not self._is_bound else BOUND
+        else:
+            role = PREFIX if is_prefix else PASS
         self.pending = role == PREFIX
         if role == PASS:
             self._taken.discard(event.button)

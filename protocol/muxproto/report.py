@@ -59,6 +59,8 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
         "unread": f"{row['input_unread_seconds']:.0f}s" if row["input_unread_seconds"] else None,
         "published": row["published"],
         "cwd": row["cwd"],
+        "window": row["window_name"],
+        "command": row.get("command"),  # a server of version 0.1.0 gives none
         "title": row["title"],
     }
 

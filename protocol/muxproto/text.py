@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+# Two swapped letters in a word of four pass, and 'format' for 'prompt' does not.
+_LEAST_LIKENESS = 0.72
 _ESCAPES = {
     **{code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))},
     # Line separators and the controls that reorder what follows them.
@@ -25,11 +27,20 @@ def quoted(text: str | bytes) -> str:
     return f"'{printable(text[:140])}{'…' if len(text) > 140 else ''}'"
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The choice that `word` most resembles."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is a likely slip for, or the start of."""
     from difflib import get_close_matches
 
-    return get_close_matches(word[:60].lower(), list(choices), n=1, cutoff=0)[0]
+    word, spellings = word[:60].lower(), {choice.lower(): choice for choice in choices}
+    found = get_close_matches(word, spellings, n=1, cutoff=_LEAST_LIKENESS)
+    begun = [each for each in spellings if each.startswith(word) and len(word.lstrip("-")) > 1]
+    return spellings[(found or begun)[0]] if found or len(begun) == 1 else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """That question and a space, for inside an error message, or nothing if no choice is near."""
+    meant = nearest(word, choices)
+    return "" if meant is None else f"did you mean {quoted(meant)}? "
 
 
 def width(text: str) -> int:

@@ -138,7 +138,12 @@ def test_decoded_names_are_canonical():
         assert parse_key(name) == name
 
 
-@pytest.mark.parametrize("written", ["", "C-", "Entr", "X-a", "\x01"])
-def test_an_unknown_key_gets_a_suggestion(written):
-    with pytest.raises(UsageError, match="did you mean"):
+@pytest.mark.parametrize("written", ["", "C-", "X-a", "\x01"])
+def test_an_unknown_key_gets_the_rule(written):
+    with pytest.raises(UsageError, match=": a key is one character"):
         parse_key(written)
+
+
+def test_a_misspelt_key_gets_a_suggestion():
+    with pytest.raises(UsageError, match="did you mean 'Enter'"):
+        parse_key("Entr")

@@ -103,8 +103,8 @@ def test_a_large_request_outlasts_a_stall(mux, monkeypatch):
     program = Puppet(mux).start()
     server, greet = mux.json("status")["pid"], connection.Connection.greet
 
-    def greet_and_stall(self, patience):
-        greeted = greet(self, patience)
+    def greet_and_stall(self, *args):
+        greeted = greet(self, *args)
         self.socket.settimeout(0.01)  # as if the greeting's patience had been this short
         os.kill(server, signal.SIGSTOP)
         mux.spawn(["sh", "-c", f"sleep 0.2; kill -CONT {server}"])

@@ -8,7 +8,12 @@ COMMANDS = [
         "attach",
         "Attach this terminal to a session, creating it if needed",
         Arg("name", "NAME", TEXT, "the session (default: main), or a window or pane to start in"),
-        Arg("read_only", "-r --read-only", FLAG, "watch without typing or resizing"),
+        Arg(
+            "read_only",
+            "-r --read-only",
+            FLAG,
+            "watch what exists, without typing or resizing",
+        ),
         Arg("detach_others", "-d --detach-others", FLAG, "detach the session's other clients"),
         Arg("no_create", "--no-create", FLAG, "fail if there is no such session"),
         PROGRAM,
@@ -57,3 +62,8 @@ COMMANDS = [
         examples=["kill work", "kill work:1", "kill %3"],
     ),
 ]
+
+
+def may_create(args: dict[str, object]) -> bool:
+    """Whether `attach` or `new` may make its session. Nobody wants to watch a new, idle shell."""
+    return not (args.get("no_create") or (args.get("read_only") and not args.get("argv")))

@@ -62,7 +62,7 @@ COMMANDS = [
         "layout",
         "Arrange a window's panes",
         TARGET,
-        Arg("name", "LAYOUT", _LAYOUTS, f"{_LAYOUTS.rule} (default: the next)"),
+        Arg("name", "LAYOUT", _LAYOUTS, f"{_LAYOUTS.rule} (default: the next)", noun="layout"),
         examples=["layout tiled", "layout main:1 even-vertical"],
     ),
     Command(
