@@ -60,6 +60,8 @@ class Terminal:
             yield terminal
             while not (result := lib.snapshot_decoder_next(decoder)):
                 yield terminal
+            if whole and result == _OUT_OF_MEMORY:
+                raise MemoryError
             if whole and result != _NO_MORE_PAGES:
                 raise EngineError("the snapshot is damaged")
         finally:

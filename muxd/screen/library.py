@@ -132,6 +132,8 @@ _FUNCTIONS = {
 
 def _check(result: int, function: Any, _: object) -> int:
     if result:
+        if result == constants("Result")["OUT_OF_MEMORY"]:
+            raise MemoryError
         raise EngineError(f"{function.__name__} failed with result {result}")
     return result
 

@@ -143,7 +143,9 @@ class Screen:
         # At a smaller width, each line's last row may be nearly empty.
         row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
         spare = spare_memory(rows * old_cols * _CELL_BYTES) - _MEMORY_MARGIN
-        if (fitting := max(spare // row_bytes, _QUICK_CELLS // cols)) >= rows:
+        # Two thirds are left free, since the history is read from a copy that a thread makes.
+        fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
+        if rows * row_bytes <= spare or rows <= fitting:
             return None
         self.terminal.limit_history(fitting * old_cols * _CELL_BYTES)
         self.keep_history(fitting)

@@ -4,6 +4,7 @@ Long jobs are generators that yield between small steps, so the server's loop is
 """
 
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from muxd.screen import repaint
@@ -43,7 +44,15 @@ def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
     if snapshots[0] is None:
         return (yield from Still(live, settings, ALL).terminal())
     copies, snapshot = list[Terminal](), snapshots[0]
-    yield LongCall(None, lambda: copies.extend(Terminal.decoding(snapshot, whole=True)))
+
+    def decode() -> None:
+        with suppress(MemoryError):  # its traceback would keep the half-made copy in memory
+            *_, finished = Terminal.decoding(snapshot, whole=True)
+            copies.append(finished)
+
+    yield LongCall(None, decode)
+    if not copies:
+        raise MemoryError
     return copies[0]
 
 

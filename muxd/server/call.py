@@ -11,7 +11,7 @@ from muxd.session.model import Client, Session, most_active
 from muxd.session.registry import Registry
 from muxd.session.targets import Target, resolve
 from muxproto.arguments import Command
-from muxproto.errors import MuxError, NotFound, Refused, UsageError
+from muxproto.errors import LimitExceeded, MuxError, NotFound, Refused, UsageError
 from muxproto.messages import Caller
 
 if TYPE_CHECKING:
@@ -142,6 +142,10 @@ async def perform(call: Call, command: Command, args: dict[str, Any]) -> Any:
         return value
     except MuxError:
         raise
+    except MemoryError:
+        raise LimitExceeded(
+            f"the server is out of memory for {command.name}: end some panes, or lower 'history'"
+        ) from None
     except Exception as error:
         log_failure(command.name, error)
         raise MuxError(f"{command.name} failed ({error!r}): see the server's log") from error

@@ -148,7 +148,7 @@ class Screens(Watcher):
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
-        with suppress(EngineError):  # it needs a little memory to save much
+        with suppress(MemoryError, EngineError):  # it needs a little memory to save much
             await gently(self._compress(pane))
         if not any(isinstance(watcher, Display) for watcher in pane.watchers):
             terminal.release_rows()

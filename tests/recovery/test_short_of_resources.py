@@ -1,0 +1,52 @@
+"""With too few descriptors or too little memory, muxd says so and loses no more than it says."""
+
+import os
+import resource
+from pathlib import Path
+
+import pytest
+from harness import MUXCTL, MUXD, wait_for, wait_until_equal
+from harness.killing import status
+
+from muxctl import Client, LimitExceeded
+
+
+@pytest.mark.parametrize("spared", [0, 1, 2, 8])
+def test_an_upgrade_hands_over_all_input_or_is_refused(mux, spared):
+    assert mux.spawn(["prlimit", "--nofile=128:128", MUXD, "--daemon"]).wait() == 0
+    os.mkfifo(mux.home / "go")
+    mux.new("main", "sh", "-c", "stty raw -echo; echo deaf; cat go; exec cat >received")
+    (mux.home / "received").touch()
+    mux.expect("main", "deaf")
+    with Client(mux.socket) as client:
+        windows = []
+        with pytest.raises(LimitExceeded):
+            while True:
+                windows.append(client.call("window", target="main", argv=[b"cat"])["pane"])
+        for pane in windows[:spared]:
+            client.call("kill", target=pane)
+    sent = b"0123456789" * 12_000
+    sending = mux.spawn([MUXCTL, "send", "%0", sent])
+    wait_for(lambda: mux.json("panes")[0]["input_queued"], "the input to be queued")
+    before = status(mux)["pid"]
+    done = mux.run("upgrade", check=False)
+    assert (status(mux)["pid"] != before) == (done.returncode == 0), done.stderr
+    assert "descriptors" in done.stderr or "open files" in done.stderr or done.returncode == 0
+    assert spared < 8 or done.returncode == 0, done.stderr
+    (mux.home / "go").write_text("")
+    wait_until_equal(lambda: len((mux.home / "received").read_bytes()), len(sent))
+    assert (mux.home / "received").read_bytes() == sent and sending.wait() == 0
+    assert len(mux.json("panes")) == 1 + len(windows) - spared
+
+
+def test_a_resize_that_would_run_out_of_memory_trims_the_history_and_says_so(mux):
+    mux.configure("history = 1_000_000")
+    mux.new("main", "sh", "-c", "seq 200000; exec cat")
+    mux.expect("main", "200000")
+    server = status(mux)["pid"]
+    used = int(Path(f"/proc/{server}/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.prlimit(server, resource.RLIMIT_AS, (used + (200 << 20),) * 2)
+    assert "its history is cut to" in mux.run("resize", "main", "500x24").stderr
+    kept = mux.capture("main", "--history").split()
+    assert kept == [str(number) for number in range(200001 - len(kept), 200001)]
+    assert len(kept) > 5000 and status(mux)["pid"] == server
