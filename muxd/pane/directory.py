@@ -12,6 +12,7 @@ from muxd.screen.engine import Terminal
 # OSC 7 as a URL or in kitty's unescaped form, and OSC 9;9 as a path that may be in quotes.
 _REPORT = re.compile(rb'(?:(file|kitty-shell-cwd)://([^/]*))?"?(/.*?)"?')
 _PATH_IN_TITLE = re.compile(r"[~/].*")
+_CD_COMMAND = re.compile(r"""\bcd +(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|)]+))""")
 
 
 class Directory:
@@ -48,6 +49,15 @@ class Directory:
         for pid in (self._program.foreground_member(), shell):
             started_with = system.process_environment(pid)
             yield from (started_with.get(name, b"") for name in (b"PWD", b"OLDPWD"))
+        yield self._after_commands_on_screen(started_with.get(b"PWD", b"/"))
+
+    def _after_commands_on_screen(self, place: bytes) -> bytes:
+        """Where the `cd` commands that still show would lead from the shell's first directory."""
+        for spellings in _CD_COMMAND.findall(self._terminal.text(join=True)):
+            argument = os.fsencode(os.path.expanduser("".join(spellings)))
+            if _can_enter(moved := os.path.normpath(os.path.join(place, argument))):
+                place = moved
+        return place
 
 
 def _local_path(report: bytes) -> bytes:
