@@ -1,15 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-# What the tests run inside muxd, or compare it with.
-TEST_PROGRAMS := bash dash fish less man socat ssh sshd systemd-analyze tmux top vim zsh
 
-.PHONY: run test lint bench fidelity fuzz soak picture docs check-wheel test-programs
+.PHONY: run test lint bench fidelity fuzz soak picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
 
-test: test-programs $(VENV)/.installed-tools
+test: $(VENV)/.installed-tools
+	@$(BIN)/python tests/programs.py
 	$(BIN)/pytest -n 3
 
 lint: $(VENV)/.installed-tools
@@ -49,14 +48,6 @@ check-wheel: $(VENV)/.installed-tools
 	$(PYTHON) -m venv "$$scratch/venv"; \
 	"$$scratch/venv/bin/pip" install --quiet --disable-pip-version-check "$$scratch"/*.whl; \
 	$(BIN)/python tests/check_install.py "$$scratch/venv/bin"
-
-test-programs:
-	@missing=$$(for name in $(TEST_PROGRAMS); do \
-		PATH=$$PATH:/usr/sbin command -v $$name >/dev/null || printf ' %s' $$name; done); \
-	test -z "$$missing" || { \
-		echo "The tests need programs that are not installed:$$missing"; \
-		echo "On Debian or Ubuntu: sudo apt-get install$$(echo "$$missing" | sed 's/ top/ procps/; s/ man/ man-db/; s/-analyze//; s/ sshd/ openssh-server/; s/ ssh/ openssh-client/')"; \
-		exit 1; } >&2
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

@@ -8,6 +8,8 @@ pytest.register_assert_rewrite("harness")
 
 from harness import Mux  # noqa: E402
 
+pytest_plugins = ["harness.missing"]
+
 
 def pytest_configure():
     """`nohup` and `&` ignore these signals, and every program under test would inherit that."""

@@ -2,17 +2,16 @@
 
 import grp
 import os
-import shutil
 import socket
 import subprocess
 import sys
 
+import programs
 import pytest
 from harness import MUXCTL, PROMPT, wait_for
+from harness.missing import do_without
 
 DETACH = "\x02d"
-# An ordinary user's PATH may lack sbin, and sshd insists on being started by its full path.
-SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 # Loopback has one host name, so muxctl is told that it runs on another machine.
 MUXCTL_ON_LAPTOP = """
 import os, sys
@@ -24,8 +23,10 @@ sys.exit(main())
 
 
 @pytest.fixture
-def ssh(mux):
+def ssh(mux, missing_programs):
     """The start of an ssh command. The host `far` logs this user in to `mux`'s environment."""
+    if absent := {"ssh", "sshd"}.intersection(missing_programs):
+        do_without(absent)
     keys = mux.directory / "ssh"
     keys.mkdir(mode=0o700)
     for name in ("host", "user"):
@@ -61,7 +62,7 @@ def ssh(mux):
         os.makedirs("/run/sshd", mode=0o755, exist_ok=True)
     log = keys / "log"
     with log.open("w") as file:
-        sshd = mux.spawn([SSHD, "-De", "-f", keys / "sshd_config"], stderr=file)
+        sshd = mux.spawn([programs.find("sshd"), "-De", "-f", keys / "sshd_config"], stderr=file)
     wait_for(lambda: "Server listening" in log.read_text() or sshd.poll(), log.read_text)
     assert sshd.poll() is None, log.read_text()
     yield ["ssh", "-F", keys / "config"]

@@ -7,13 +7,18 @@ TIMEOUT = 20
 screens = []
 
 
+def is_hopeless():
+    """`missing.py` replaces this, to end a wait for a program that is not installed."""
+    return False
+
+
 def wait_for(condition, what="the condition", timeout=TIMEOUT):
     """Return the first true result of `condition()`. `what` is text, or a function giving it."""
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
     pause = 0.002
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or is_hopeless():
             heading = f"waited {timeout} s for {what() if callable(what) else what}"
             raise AssertionError("\n".join([heading, *(each.describe() for each in screens)]))
         time.sleep(pause)
