@@ -19,6 +19,10 @@ from terminal import PATIENCE, NoFigureError, Terminal
 
 from muxctl import Client, TimedOut
 
+sys.path.insert(1, str(Path(__file__).parents[1]))
+
+import released
+
 IDLE = ["sleep", "600"]
 
 
@@ -137,6 +141,16 @@ class Muxd(Peer):
                 raise NoFigureError(f"over {PATIENCE} s") from None
 
 
+class Released(Muxd):
+    """muxd's last release, once `build` has made it."""
+
+    name, program = "released muxd", ""
+
+    @classmethod
+    def build(cls, folder):
+        cls.program = str(released.build(folder) / "muxctl")
+
+
 class Tmux(Peer):
     name = program = "tmux"
     version_flag = "-V"
@@ -246,4 +260,4 @@ class Screen(Peer):
         return Path(dump).read_bytes()
 
 
-PEERS = [Muxd, Tmux, Bare, Zellij, Screen]
+PEERS = [Muxd, Released, Tmux, Bare, Zellij, Screen]

@@ -7,8 +7,10 @@ import shutil
 import signal
 import statistics
 import sys
+import tempfile
+from pathlib import Path
 
-from peers import PEERS, Muxd
+from peers import PEERS, Muxd, Released, released
 from processes import adopt_orphans
 from rows import TABLE, Figure
 from terminal import COLS, ROWS, NoFigureError
@@ -17,6 +19,16 @@ from terminal import COLS, ROWS, NoFigureError
 def main():
     options = parse_arguments()
     peers = [peer for peer in PEERS if peer.name.split()[0] in options.peers]
+    with tempfile.TemporaryDirectory() as folder:
+        if Released in peers and released.is_in_checkout():
+            Released.build(Path(folder))
+        elif Released in peers:
+            print(f"bench: this checkout lacks the release, {released.COMMIT}", file=sys.stderr)
+            peers.remove(Released)
+        return compare(peers, options)
+
+
+def compare(peers, options):
     for peer in peers:
         if not peer.for_scale and not shutil.which(peer.program):
             sys.exit(f"bench: {peer.program} is not installed: install it, or choose with --peers")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import processes, wait_for
-from visitors import PROMPT, Muxd, SerialVisitor, SocatVisitor, Visitor, at_prompt
+from harness.visitors import PROMPT, Muxd, SerialVisitor, SocatVisitor, Visitor, at_prompt
 
 # Long enough to catch any once-a-second timer.
 QUIET_SECONDS = 1.2

@@ -7,7 +7,7 @@ import socket
 
 import pytest
 from harness import wait_for
-from visitors import PROMPT, Muxd, SerialVisitor, SocatVisitor, Visitor, at_prompt
+from harness.visitors import PROMPT, Muxd, SerialVisitor, SocatVisitor, Visitor, at_prompt
 
 
 def sessions(visitor):

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 from harness import MUXD, Puppet, wait_for
+from harness.visitors import Visitor
 from harness.waiting import TIMEOUT
-from visitors import Visitor
 
 from muxctl import Client
 

@@ -6,7 +6,7 @@ import termios
 from pathlib import Path
 
 from harness import Puppet, wait_for, wait_until_equal
-from visitors import SerialVisitor, SocatVisitor, Visitor, confine
+from harness.visitors import SerialVisitor, SocatVisitor, Visitor, confine
 
 
 def pane(mux, target="main"):

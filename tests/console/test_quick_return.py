@@ -10,8 +10,8 @@ from unittest.mock import Mock
 import pytest
 import trio
 from harness import wait_until_equal
+from harness.visitors import Muxd, Visitor
 from harness.waiting import TIMEOUT
-from visitors import Muxd, Visitor
 
 from muxd.console.device import Device
 from muxd.console.slave import CLOSE, OPEN, Slave

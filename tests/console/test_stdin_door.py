@@ -8,7 +8,7 @@ import time
 
 import pytest
 from harness import MUXD, PROMPT, processes, wait_for
-from visitors import Visitor, at_prompt, confine
+from harness.visitors import Visitor, at_prompt, confine
 
 
 def is_taken(terminal):

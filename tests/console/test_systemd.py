@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from harness import MUXD
+from harness.visitors import Visitor, at_prompt, confine
 from harness.waiting import TIMEOUT
-from visitors import Visitor, at_prompt, confine
 
 UNITS = Path(__file__).parents[2] / "docs/systemd"
 

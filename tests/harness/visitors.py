@@ -6,6 +6,7 @@ import subprocess
 from contextlib import suppress
 
 import serial
+
 from harness import MUXD, wait_for
 from harness.waiting import TIMEOUT
 
