@@ -140,3 +140,20 @@ def test_a_mistake_is_one_line_with_the_file_the_place_and_the_cure(read, tmp_pa
             read(text)
         assert str(caught.value).startswith(f"{tmp_path / 'config.toml'}: ")
         assert str(caught.value).isprintable()
+
+
+def test_a_relative_config_home_is_ignored(tmp_path, monkeypatch):
+    for folder, lines in (".config", 1), ("relative", 2):
+        (tmp_path / folder / "muxd").mkdir(parents=True)
+        (tmp_path / folder / "muxd/config.toml").write_text(f"history = {lines}")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", "relative")
+    assert load(None).history == 1
+
+
+def test_a_misspelt_placeholder_loads_with_a_warning(read):
+    config = read("[bindings]\na = 'send {pane} {sesion}'\nb = 'send {pane} ${HOME}'")
+    assert config.bindings["a"] == "send {pane} {sesion}"
+    (warning,) = config.warnings
+    assert "'{sesion}'" in warning and "did you mean '{session}'?" in warning

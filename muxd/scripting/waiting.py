@@ -23,7 +23,6 @@ MAX_OVERLAP = 4096
 _PROGRESS = 64 << 10
 # A line on which nothing more was printed for this long ends where it stands.
 _PAUSE_SECONDS = 0.1
-_SOME_TEXT = "\0"
 
 # Each pane's latest mark, and its screen then.
 _marked: WeakKeyDictionary[Pane, tuple[int, str]] = WeakKeyDictionary()
@@ -157,8 +156,12 @@ def _searchable_screen(pane: Pane) -> str:
 
 
 def _above_screen(pane: Pane) -> str:
-    """One character to stand for what precedes the screen's first."""
-    return _SOME_TEXT if continues_history(pane.screen.terminal) else "\n"
+    """The character that precedes the screen's first."""
+    terminal = pane.screen.terminal
+    if not continues_history(terminal):
+        return "\n"
+    (row,) = terminal.lines(terminal.history - 1, terminal.history)
+    return row.text()[-1:] or " "
 
 
 def _before_cursor(pane: Pane) -> str:

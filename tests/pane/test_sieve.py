@@ -136,3 +136,8 @@ def test_an_endless_sequence_is_not_hoarded(start):
         assert sieve.sift(b" " * 65536) == []
         assert len(sieve.held) <= (MAX_CLIPBOARD if b"52" in start else MAX_STRING)
     assert [piece.data for piece in sieve.sift(b"\x1b[mok")] == [b"\x1b[mok"]
+
+
+def test_text_at_another_size_shows_at_the_normal_one():
+    for chunks in cuttings("x\x1b]66;s=2;BIG;é\ay".encode()):
+        assert printed(chunks).rows[0] == "xBIG;éy"

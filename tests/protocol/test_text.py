@@ -1,4 +1,5 @@
-from muxproto.text import printable, quoted, width
+from muxproto.commands import COMMANDS
+from muxproto.text import nearest, printable, quoted, width
 
 
 def test_controls_are_spelled_out():
@@ -16,3 +17,9 @@ def test_a_quotation_is_short():
 
 def test_width_counts_columns():
     assert [width(text) for text in ("ab", "中a", "e\u0301")] == [2, 3, 1]
+
+
+def test_only_a_likely_slip_gets_a_suggestion():
+    words = ("lsit", "atach", "SPLIT", "capt", "format", "xyzzy", "")
+    meant = [nearest(word, COMMANDS) for word in words]
+    assert meant == ["list", "attach", "split", "capture", None, None, None]

@@ -6,6 +6,7 @@ import select
 from pathlib import Path
 from subprocess import PIPE
 
+import pytest
 from harness import MUXCTL, PROMPT, Emulator, Puppet, processes, wait_for, wait_until_equal
 from harness.killing import crash, held, kill, rig, status
 
@@ -171,3 +172,19 @@ def test_without_the_keeper_panes_work_and_the_rest_says_why_not(mux):
     terminal.wait()
     mux.run("shutdown", check=False)
     wait_for(lambda: not processes.alive(server), "the server to end")
+
+
+@pytest.mark.parametrize("cut", [9, 16, 19], ids=["inside", "at the end", "in the closing"])
+def test_a_paste_that_a_crash_splits_arrives_whole(mux, cut):
+    paste = b"\x1b[200~one\x02c two\x1b[201~"
+    puppet = Puppet(mux).start()
+    puppet.print("\x1b[?2004hready")
+    terminal = mux.attach("main")
+    terminal.expect("ready")
+    terminal.type(paste[:cut])
+    wait_for(lambda: puppet.received.startswith(paste[: min(cut, 15)]), "the paste to start")
+    mux.run("list")  # by its answer, the client has been sent the acknowledgement
+    crash(mux)
+    terminal.type(paste[cut:] + b"!\x02c")
+    puppet.expect(paste + b"!")
+    wait_until_equal(lambda: len(mux.json("panes")), 2)

@@ -188,3 +188,14 @@ def test_scrollback_is_whole_and_single_after_a_spell_in_the_composed_view(mux):
         expect_history(240)
     count(241, 300)
     expect_history(300)
+
+
+def test_killing_a_busy_session_logs_no_failure(mux):
+    mux.new("other", "cat")
+    for _ in range(4):
+        terminal = mux.attach("busy", "--", "yes", "left")
+        mux.run("split", "busy", "--", "yes", "right")
+        terminal.expect_raw(b"right")
+        mux.run("kill", "busy")
+        terminal.wait()
+    assert "Traceback" not in mux.log

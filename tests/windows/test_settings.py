@@ -96,3 +96,15 @@ def test_the_agent_follows_the_last_active_client_that_has_one(mux):
     expect_agent(second)
     press(two, "d")
     expect_agent(first)
+
+
+def test_the_prefix_key_can_have_a_binding(mux):
+    configure(mux, 'prefix = "C-a"\n[bindings]\nC-a = "window"')
+    shell(mux).type("\x01\x01")
+    wait_for(lambda: len(mux.json("panes")) == 2, "a second window")
+
+
+def test_a_misspelt_placeholder_is_shown_at_the_start_and_by_reload(mux):
+    configure(mux, '[bindings]\na = "send {pnae} x"')
+    shell(mux, cols=200).expect("did you mean '{pane}'?")
+    assert "did you mean '{pane}'?" in mux.run("reload").stderr

@@ -1,6 +1,7 @@
 """`wait`: for text, for quiet and for the exit."""
 
 import json
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -183,3 +184,20 @@ def test_waits_do_not_poll_and_go_with_their_callers(mux, client, pane):
     for caller in callers:
         caller.kill()
     wait_until_equal(lambda: client.status()["connections"], 1)
+
+
+@pytest.mark.parametrize(
+    "pattern", [r".*\.$", r"\.\Z", r"\.(?![. ])", r"^\.", r"(?<![.=])\.", r"^ ?FAILED"]
+)
+def test_an_anchor_does_not_match_where_a_long_line_was_cut(pane, puppet, pattern):
+    mark = pane.send("")
+    show(pane, puppet, "=" + "." * 6000 + " FAILED\r\n")
+    for after in (mark, None):
+        with pytest.raises(TimedOut):
+            pane.wait(pattern, after=after, timeout=0.01)
+    assert pane.wait(r"\. FAILED$", after=mark, timeout=TIMEOUT).text == ". FAILED"
+
+
+def test_a_compiled_pattern_keeps_its_flags(pane, puppet):
+    show(pane, puppet, "Port 80")
+    assert pane.wait(re.compile(r"port\ (\d+)  # which", re.I | re.X), timeout=0).groups == ["80"]

@@ -1,0 +1,171 @@
+"""What the user's own terminal is told: nothing untrue, and nothing that it would misread."""
+
+import re
+
+import pytest
+from harness import MUXCTL, Puppet, wait_for, wait_until_equal
+from harness.terminal import DEVICE_ATTRIBUTES, KITTY_KEYBOARD
+
+KITTY_MODES = re.compile(rb"\x1b\[[<=>][\d;]*u")
+VIEWS = pytest.mark.parametrize("composed", [False, True], ids=["direct", "composed"])
+
+
+def start(mux, composed):
+    puppet = Puppet(mux).start()
+    if composed:
+        mux.run("split", "main", "--down", "-d", "--", "cat")
+    return puppet
+
+
+def shown(terminal, puppet, output):
+    """Prints it, and returns once the terminal has had all of it."""
+    word = f"<{len(terminal.raw)}>"
+    puppet.print(output + word)
+    terminal.expect(word)
+
+
+def numbered(word, count):
+    return [f"{word}{number}" for number in range(count)]
+
+
+def test_a_hidden_cursor_is_still_put_in_its_place(mux):
+    puppet, terminal = start(mux, composed=True), mux.attach()
+    puppet.print("\x1b[?25l\x1b[9;20Hdrawn\x1b[5;7H")
+    terminal.expect("drawn")
+    wait_until_equal(lambda: (terminal.cursor, terminal.screen.cursor.hidden), ((6, 4), True))
+    puppet.print("\x1b[2;3H")
+    wait_until_equal(lambda: (terminal.cursor, terminal.screen.cursor.hidden), ((2, 1), True))
+
+
+@pytest.mark.parametrize("line", ["0123456789" * 10, "x" + "é日" * 60], ids=["ascii", "wide"])
+def test_a_line_that_wraps_in_a_full_width_pane_stays_one_line(mux, line):
+    puppet, outer = start(mux, composed=True), mux.tmux(MUXCTL, "attach")
+
+    def joined():
+        return [row.replace(" ", "") for row in outer.capture(joined=True)[:2]]
+
+    puppet.print(f"{line}\r\nnext")
+    wait_until_equal(joined, [line, "next"])
+    puppet.print("\x1b[2H\x1b[Japart")
+    wait_for(lambda: joined()[1] == "apart", "the wrap to end")
+
+
+def test_history_that_was_erased_and_printed_again_is_not_doubled(mux):
+    puppet, terminal = start(mux, composed=False), mux.attach()
+    lines = numbered("line", 60)
+    shown(terminal, puppet, "\r\n".join([*lines, ""]))
+    other = mux.run("split", "main", "-d", "--", "cat").stdout.strip()
+    wait_for(lambda: terminal.screen.alternate, "the composed view")
+    shown(terminal, puppet, "\x1b[H\x1b[2J\x1b[3J" + "\r\n".join([*lines, ""]))
+    mux.run("kill", other)
+    wait_for(lambda: not terminal.screen.alternate, "the direct view")
+    wait_until_equal(lambda: [x for x in terminal.all_lines if x.startswith("line")], lines)
+
+
+def test_a_cleared_screen_reaches_the_scrollback_once(mux):
+    puppet, outer = start(mux, composed=False), mux.tmux(MUXCTL, "attach")
+    puppet.print("\r\n".join([*numbered("line", 40), ""]))
+    outer.expect("line39")
+    puppet.print("\x1b[H\x1b[2Jcleared")
+    outer.expect("cleared")
+    assert [x for x in outer.capture(history=True) if "line" in x] == numbered("line", 40)
+
+
+def test_a_line_names_the_session_that_follows_another(mux):
+    for name in ("one", "two"):
+        Puppet(mux).start(name).print("\r\n".join(numbered(name, 30)))
+        mux.expect(name, f"{name}29")
+    terminal = mux.attach("one")
+    terminal.expect("one29")
+    terminal.type("\x02:switch two\r")
+    terminal.expect("two29")
+    lines = [line for line in terminal.all_lines if line]
+    heading = lines.index("[muxd: session two]")
+    assert all(line.startswith("one") for line in lines[:heading])
+    assert lines[heading + 1 :] == numbered("two", 30)
+    assert b"\x1b[2m[muxd: session two]" in terminal.raw
+
+
+@VIEWS
+def test_an_underlines_colour_is_written_with_colons(mux, composed):
+    start(mux, composed).print("\x1b[4;58:5:8ma\x1b[58;2;1;2;3mb")
+    mux.expect("main", "ab")
+    terminal = mux.attach(env={"COLORTERM": "truecolor"})
+    terminal.expect("ab")
+    assert b"58:5:8m" in terminal.raw and b"58:2::1:2:3m" in terminal.raw
+    assert not re.search(rb"[\[;]58;", terminal.raw)
+
+
+@VIEWS
+@pytest.mark.parametrize("answers", [DEVICE_ATTRIBUTES, KITTY_KEYBOARD], ids=["lacks", "has"])
+def test_keyboard_modes_go_only_to_a_terminal_that_has_them(mux, composed, answers):
+    puppet = start(mux, composed)
+    puppet.print("\x1b[>1uearly")
+    mux.expect("main", "early")
+    terminal = mux.attach(answers=answers)
+    shown(terminal, puppet, "\x1b[=5u")
+    if answers is KITTY_KEYBOARD:
+        wait_for(lambda: terminal.screen.modes()["keyboard"][composed][-1] == 5, "the mode")
+    mux.run("detach", "main")
+    terminal.wait()
+    assert bool(KITTY_MODES.search(terminal.raw)) == (answers is KITTY_KEYBOARD)
+
+
+@VIEWS
+def test_the_title_outlasts_a_full_screen_program(mux, composed):
+    puppet, terminal = start(mux, composed), mux.attach()
+    smcup_and_rmcup = "\x1b[?1049h\x1b[22;0;0t%s\x1b[?1049l\x1b[23;0;0t"
+    for inside in ("", "\x1b]2;editor\a"):
+        shown(terminal, puppet, smcup_and_rmcup % inside)
+    assert not re.search(rb"\x1b\][02];(\a|\x1b)", terminal.raw)
+    shown(terminal, puppet, "\x1b]2;mine\a" + smcup_and_rmcup % "\x1b]2;editor\a")
+    wait_until_equal(lambda: terminal.screen.title, "mine")
+
+
+@VIEWS
+def test_notifications_and_the_like_are_relayed_but_no_query(mux, composed):
+    puppet, terminal = start(mux, composed), mux.attach()
+    relayed = ["99;i=1:d=0;title", "99;i=1:p=body;text", "9;4", "22;text", "1337;SetUserVar=a=Yg=="]
+    unsafe = [
+        "99;i=1:p=?;",
+        "99;p=alive;",
+        "22;?text",
+        "1337;ReportVariable=YQ==",
+        "1337;File=:",
+    ]
+    bodies = [*unsafe, "99;a=report:c=1:n=aWNvbg==;stripped", *relayed]
+    shown(terminal, puppet, "".join(f"\x1b]{body}\a" for body in bodies))
+    terminal.expect_raw(relayed[-1].encode())
+    sent = re.findall(r"\x1b\]((?:9|22|1337)[^\a\x1b]*)\a", terminal.raw.decode())
+    assert sent == ["99;;stripped", *relayed]
+
+
+def test_a_shells_marks_and_directory_pass_in_their_place(mux):
+    puppet, terminal = start(mux, composed=False), mux.attach()
+    shown(terminal, puppet, "")
+    shown(terminal, puppet, marked := "\x1b]633;A\a$ \x1b]633;B\a\x1b]9;9;/usr\a")
+    assert marked.encode() in terminal.raw
+
+
+def test_a_program_hears_of_a_change_of_theme(mux):
+    dark = DEVICE_ATTRIBUTES | {b"\x1b]11;?\x1b\\": b"\x1b]11;rgb:0000/0000/0000\x1b\\"}
+    puppet, terminal = start(mux, composed=False), mux.attach(answers=dark)
+    puppet.print("\x1b[?2031h")
+    terminal.expect_raw(b"\x1b[?2031h")
+    terminal.answers = dark | {b"\x1b]11;?\x1b\\": b"\x1b]11;rgb:eeee/eeee/eeee\x1b\\"}
+    terminal.type("\x1b[?997;2n")
+    puppet.expect(b"\x1b[?997;2n")
+    puppet.print("\x1b]11;?\a")
+    puppet.expect(b"\x1b[?997;2n\x1b]11;rgb:eeee/eeee/eeee\a")
+    mux.run("detach", "main")
+    terminal.wait()
+    assert terminal.raw.rfind(b"\x1b[?2031l") > terminal.raw.rfind(b"\x1b[?2031h")
+
+
+def test_the_visual_bell_flashes_a_composed_view(mux):
+    puppet, terminal = start(mux, composed=True), mux.attach()
+    shown(terminal, puppet, "")
+    before = len(terminal.raw)
+    puppet.print("\x1b[?5h\x1b[?5l")
+    flash = re.compile(rb"\x1b\[\?5h.*\x1b\[\?5l", re.DOTALL)
+    wait_for(lambda: flash.search(terminal.raw, before), "a flash")
