@@ -11,11 +11,12 @@ from desk import (
     three_panes,
 )
 from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
+from harness.wire import Wire
 
 
 def puppet_on_the_left(mux):
     puppet = Puppet(mux).start(size="80x24")
-    mux.run("split", "--right", "-d", "--", *labelled("BBB"))
+    mux.run("split", "main", "--right", "-d", "--", *labelled("BBB"))
     return puppet
 
 
@@ -192,10 +193,15 @@ def test_scrollback_is_whole_and_single_after_a_spell_in_the_composed_view(mux):
 
 def test_killing_a_busy_session_logs_no_failure(mux):
     mux.new("other", "cat")
-    for _ in range(4):
-        terminal = mux.attach("busy", "--", "yes", "left")
-        mux.run("split", "busy", "--", "yes", "right")
-        terminal.expect_raw(b"right")
-        mux.run("kill", "busy")
-        terminal.wait()
+    server = mux.json("status")["pid"]
+    for _ in range(6):  # trio runs the tasks of one turn in either order
+        puppet = puppet_on_the_left(mux)
+        terminal = mux.attach("main")
+        terminal.expect("BBB")
+        with Wire(mux.socket) as wire:
+            # The output and the request then reach the server in the same turn of its loop.
+            with processes.stopped(server):
+                puppet.print("busy")
+                wire.send("request", id=1, command="kill", args={"target": "main"})
+            terminal.wait()
     assert "Traceback" not in mux.log
