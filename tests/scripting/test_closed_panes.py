@@ -45,8 +45,7 @@ def test_only_the_newest_keep_their_screens(mux):
     with Client(mux.socket) as client:
         panes = []
         for number in range(MAX_CLOSED + 1):
-            made = client.call("window", target="main", argv=[b"echo", b"%d" % number])
-            panes.append(client.pane(made["pane"]))
+            panes.append(client.session("main").new_window(["echo", str(number)]))
             assert panes[-1].wait_exit(timeout=20) == 0
         assert [pane.capture().strip() for pane in panes[1:]] == [str(n) for n in range(1, 65)]
         with pytest.raises(NotFound):
