@@ -37,4 +37,5 @@ def _archive(folder):
 
 
 def _run(*argv, cwd=None):
-    subprocess.run(argv, cwd=cwd, stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(argv, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
