@@ -28,7 +28,6 @@ def missing_programs(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if names:
             patch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
-            patch.setattr(waiting, "is_hopeless", notes.exists)
         yield names
 
 
@@ -47,14 +46,30 @@ def pytest_runtest_call(item):
     return (yield from _checked(item))
 
 
-def _checked(item):
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """A stand-in may have started after its test gave up. That must not skip the next test."""
     try:
         return (yield)
     finally:
-        if (notes := item.config.stash.get(_NOTES, None)) and notes.exists():
-            names = set(notes.read_text().split())
+        if notes := _notes(item):
             notes.unlink()
-            do_without(names)
+
+
+def _checked(item):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(waiting, "is_hopeless", lambda: _notes(item))
+            return (yield)
+    finally:
+        if notes := _notes(item):
+            do_without(set(notes.read_text().split()))
+
+
+def _notes(item):
+    """The file of names, if any stand-in has been started."""
+    notes = item.config.stash.get(_NOTES, None)
+    return notes if notes and notes.exists() else None
 
 
 def pytest_unconfigure(config):
@@ -65,6 +80,6 @@ def pytest_unconfigure(config):
     found = [re.search(rf"{_REASON}([\w -]+)", str(report.longrepr)) for report in reports]
     if count := sum(map(bool, found)):
         names = programs.missing()
-        reporter.write_line(f"{count} tests need these missing programs: {' '.join(names)}")
+        reporter.write_line(f"Missing programs, for {count} of the tests: {' '.join(names)}")
         command = " ".join(programs.install_words(names))
         reporter.write_line(f"To install them on Debian or Ubuntu: sudo {command}")
