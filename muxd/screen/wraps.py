@@ -7,7 +7,6 @@ So the mark is cleared in the engine's own memory. This is the only place where 
 
 import ctypes as c
 import re
-from collections.abc import Iterator
 
 from muxd.screen.cells import WIDE, row_flag
 from muxd.screen.engine import Terminal
@@ -37,23 +36,28 @@ _HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"}
         rb"K(?<=[\[\d?]K)(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)",
     )
 }
-_ERASES_THE_TOP = re.compile(rb"[12]J|T")
+# A progress bar, or grep in colour, begins every line with an erase. While those lines have no more
+# bytes than the screen has columns, none of them can wrap, so no erase has a wrap to end.
+_SHORT_LINES = (
+    rb"(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK])*+"
+    rb"\r\n?(?:\x1b\[[\d;:]*+m)*+\x1b\[K)++"
+)
 
 
 def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
     """Feeds sieved output, stopping to mend the row above each row that it erases."""
-    at = 0
-    for end in _erasures(data):
-        terminal.feed(data[at:end])
-        at, final = end, data[end - 1 : end]
-        y = terminal.number("CURSOR_Y")
-        # Inserting or deleting lines puts another row here, which need not be blank.
-        if _is_continued(terminal, y) and (final in b"LM" or not terminal.text(y, y + 1).strip()):
-            _end_wrap(terminal, y)
-        erased_top = y and _ERASES_THE_TOP.search(data, end - 2, end)
-        if erased_top and _is_continued(terminal, 0) and not terminal.text(0, 1).strip():
-            _end_wrap(terminal, 0)
-    terminal.feed(data[at:] if at else data)
+    fed = searched = 0
+    if 0x1B in data and any(final in data and hint.search(data) for final, hint in _HINTS.items()):
+        short_lines = re.compile(_SHORT_LINES % terminal.cols)
+        while erasure := _MAY_EMPTY_A_ROW.search(data, searched):
+            terminal.feed(data[fed : erasure.end()])
+            fed = searched = erasure.end()
+            _mend_after(terminal, erasure[0])
+            # Only this erase, from the first column, is sure to end the row's own wrap as well.
+            lines = erasure[0].endswith(b"\x1b[K") and short_lines.match(data, fed)
+            if lines and terminal.number("CURSOR_X") == 0:
+                searched = lines.end()
+    terminal.feed(data[fed:] if fed else data)
 
 
 def continues_history(terminal: Terminal) -> bool:
@@ -61,10 +65,15 @@ def continues_history(terminal: Terminal) -> bool:
     return _is_continued(terminal, 0)
 
 
-def _erasures(data: bytes) -> Iterator[int]:
-    """Where each sequence ends that may leave a row empty."""
-    if 0x1B in data and any(final in data and hint.search(data) for final, hint in _HINTS.items()):
-        yield from (found.end() for found in _MAY_EMPTY_A_ROW.finditer(data))
+def _mend_after(terminal: Terminal, erasure: bytes) -> None:
+    y = terminal.number("CURSOR_Y")
+    # Inserting or deleting lines puts another row here, which need not be blank.
+    shifted = erasure.endswith((b"L", b"M"))
+    if _is_continued(terminal, y) and (shifted or not terminal.text(y, y + 1).strip()):
+        _end_wrap(terminal, y)
+    erased_top = y and erasure.endswith((b"1J", b"2J", b"T"))
+    if erased_top and _is_continued(terminal, 0) and not terminal.text(0, 1).strip():
+        _end_wrap(terminal, 0)
 
 
 def _is_continued(terminal: Terminal, y: int) -> bool:

@@ -1,5 +1,7 @@
 """Erasing the row that continues a line ends that line."""
 
+import random
+
 import pytest
 from harness.offline import OfflinePane
 
@@ -53,3 +55,19 @@ def test_the_gap_before_a_wide_character_goes_with_the_wrap():
     pane = OfflinePane(20, 5).print("0" * 19 + "日\r\x1b[Knew")
     assert lines_of(pane.terminal) == ["0" * 19, "new"]
     assert Snapshot(pane.terminal, None).data
+
+
+def test_a_flood_of_erased_lines_wraps_as_it_does_a_line_at_a_time():
+    rng = random.Random(1)
+    starts = ["\r\x1b[K", "\r\n\x1b[K", "\r\n\x1b[35m\x1b[K"] * 3
+    starts += ["\r\n", "\x1b[2A\r\x1b[K", "\x1b[2;9H\x1b[K", "\x1b[H\x1b[2K", "\x1b[H\x1b[1K"]
+    for _ in range(300):
+        lines = [
+            rng.choice(starts) + rng.choice("xx日\t") * rng.choice([0, 3, 3, 15, 20, 21, 45])
+            for _ in range(12)
+        ]
+        slowly = OfflinePane(20, 6)
+        for line in lines:
+            slowly.print(line)
+        at_once = OfflinePane(20, 6).print("".join(lines))
+        assert lines_of(at_once.terminal) == lines_of(slowly.terminal), lines
