@@ -25,3 +25,12 @@ def mux():
         yield private
         print(private.log, end="")  # a fixture is not told of a failure, but pytest shows this then
         assert private.crashes_expected or "Traceback" not in private.log
+
+
+@pytest.fixture(scope="module")
+def shared_mux():
+    """One server for a whole file, kept alive by the session "idle"."""
+    with Mux() as shared:
+        shared.new("idle", "cat")
+        yield shared
+        assert "Traceback" not in shared.log

@@ -1,18 +1,14 @@
 """A server for each file, and in it a pane that prints what the test says."""
 
 import pytest
-from harness import Mux, Puppet
+from harness import Puppet
 
 from muxctl import Client
 
 
 @pytest.fixture(scope="module")
-def mux():
-    """One server for the whole file."""
-    with Mux() as shared:
-        shared.new("idle", "cat")
-        yield shared
-        assert "Traceback" not in shared.log
+def mux(shared_mux):
+    return shared_mux
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import itertools
 
 import pytest
-from harness import Mux
 from shells import SHELLS
 
 from muxctl import Client
@@ -12,12 +11,8 @@ _numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def mux():
-    """One server for the file: each test has panes of its own."""
-    with Mux() as shared:
-        shared.new("keeper", "cat")
-        yield shared
-        assert "Traceback" not in shared.log
+def mux(shared_mux):
+    return shared_mux
 
 
 @pytest.fixture
@@ -30,7 +25,7 @@ def start(mux):
 
         yield started
         for session in client.sessions():
-            if session.name != "keeper":
+            if session.name != "idle":
                 session.kill()
 
 
