@@ -16,7 +16,8 @@ _POSIX_NAMES = b" ".join(
 # - Tracing is off, or goes nowhere, around the script's own lines.
 # - In bash, `builtin eval ... && :` excuses the eval and not what is inside it.
 # - Other shells would excuse both. There a last line keeps the status and lets the eval succeed,
-#   unless the command is unfinished and would swallow that line.
+#   unless the command is unfinished and would swallow that line. An empty line before it ends a
+#   command whose last character is a backslash.
 # - An unclosed quote or `$(` leaves the parser of bash 5.2 in a state that misreads the next line
 #   or corrupts its heap. So the ending is parsed beforehand, and a harmless syntax error resets it.
 POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
@@ -38,6 +39,7 @@ POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
         PS1=$__muxd_hook${PS1-}
         (eval "exit 0; { :;$__muxd_line
             }") && __muxd_whole="$__muxd_line
+
             { __muxd_status=\$?; } 2>/dev/null"
         case $__muxd_whole in ?*)
             case $- in *x*) set +x; __muxd_whole="set -x;$__muxd_whole"; esac
@@ -63,34 +65,42 @@ POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
 }
 """.replace(b"@NAMES@", _POSIX_NAMES)
 
-# zsh cannot delete an entry of its history. The first time, the history is written out without the
-# typed line and read back. A hook then keeps later lines out, and the command takes their place.
-# The hook refuses a line by failing, which under `set -e` only a negated test may do.
-ZSH = rb"""{ __muxd_verbose=${options[verbose]}; unsetopt verbose } 2>/dev/null
+# - zsh cannot delete an entry of its history. The first time, the history is written out without
+#   the typed line, and read back into so little room that the command pushes that line out. A hook
+#   keeps later ones out. It refuses a line by failing, which under `set -e` only a negation may do.
+# - The command is parsed as a function's body to learn whether it is whole. An `exit` in a
+#   subshell, as above, would append the session's history to its file once more.
+# - Each closing brace starts a command, as `emulate sh` requires.
+ZSH = rb"""{ __muxd_verbose=${options[verbose]}; unsetopt verbose; } 2>/dev/null
 {
     () {
         emulate -L zsh
         setopt extended_history
-        __muxd_history() { ! [[ $1 == " . \$'"*.????????????\'$'\n' ]] }
         typeset -ga zshaddhistory_functions
-        zshaddhistory_functions=(${zshaddhistory_functions:#__muxd_history} __muxd_history)
+        local hooked=${(M)zshaddhistory_functions:#__muxd_history} size=$HISTSIZE count=${#history}
+        __muxd_history() { ! [[ $1 == " . \$'"*.????????????\'$'\n' ]]; }
+        [[ -n $hooked ]] || zshaddhistory_functions+=(__muxd_history)
+        if [[ -z $hooked && ! -o hist_ignore_space ]]; then
+            local HISTORY_IGNORE='*.@TOKEN@*'
+            [[ -z $HISTFILE ]] || fc -AI
+            local SAVEHIST=$size
+            fc -W @FILE@.history && HISTSIZE=1 && HISTSIZE=$((count + 1)) && fc -R @FILE@.history
+            command rm -f @FILE@.history
+        fi
         print -sr -- ${1# }
-        [[ ${history[$((HISTCMD - 1))]-} == *.@TOKEN@* ]] || return 0
-        local size=$HISTSIZE count=${#history} HISTORY_IGNORE='*.@TOKEN@*'
-        [[ -z $HISTFILE ]] || fc -AI
-        local SAVEHIST=$size
-        fc -W @FILE@.history && HISTSIZE=1 && HISTSIZE=$count && fc -R @FILE@.history
         HISTSIZE=$size
-        command rm -f @FILE@.history
     } @LINE@ || :
     __muxd_line=@LINE@
-    ( eval "exit 0; { :;$__muxd_line"$'\n}' ) && __muxd_whole=yes
+    (
+        functions[__muxd_parsed]="if :; then :;$__muxd_line"$'\n\nfi'
+        (( ${+functions[__muxd_parsed]} ))
+    ) && __muxd_whole=yes
     typeset -g +x __muxd_verbose __muxd_line ${__muxd_whole:+__muxd_whole}
 } 2>/dev/null
 {
-    { builtin printf '@MARK@\a'; options[verbose]=$__muxd_verbose } >>/dev/tty 2>/dev/null
+    { builtin printf '@MARK@\a'; options[verbose]=$__muxd_verbose; } >>/dev/tty 2>/dev/null
     if (( ${+__muxd_whole} )); then
-        eval "$__muxd_line"$'\n__muxd_status=$?'
+        eval "$__muxd_line"$'\n\n__muxd_status=$?'
     else
         eval "$__muxd_line" && :
     fi

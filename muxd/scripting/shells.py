@@ -51,7 +51,8 @@ _SHELLS = {
     b"bash": Shell(POSIX, True),
     b"zsh": Shell(ZSH, True),
     # fish misses a Ctrl-C that finds it awake, so the line may still be there: erase from its end.
-    b"fish": Shell(FISH, True, b"i\x1b[F\x15"),
+    # Twice, because in vi's replace mode, which a cursor report enters, the first only leaves that.
+    b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2),
     **dict.fromkeys((b"sh", b"dash", b"ash"), Shell(POSIX, False)),
 }
 _TAKE_VALUES = (b"-o", b"+o", b"-O", b"+O", b"-C", b"--rcfile", b"--init-file", b"--init-command")

@@ -37,9 +37,25 @@ def test_options_show_nothing_of_how_a_run_works(shell, option):
 
 
 @pytest.mark.parametrize("kind", ["zsh"])
-def test_zshs_own_options_change_nothing(shell):
-    assert run(shell, "setopt rc_quotes ksh_arrays sh_word_split warn_create_global")[0] == 0
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "setopt rc_quotes ksh_arrays sh_word_split warn_create_global",
+        "setopt ignore_braces ignore_close_braces",
+        "emulate sh",
+        "emulate ksh",
+    ],
+)
+def test_zshs_own_options_change_nothing(shell, setup):
+    assert run(shell, setup)[0] == 0
     assert run(shell, ["printf", "<%s>", "''", "", "a 'b'"]) == (0, "<''><><a 'b'>")
+
+
+@pytest.mark.parametrize("kind", ["bash", "zsh", "dash"])
+@pytest.mark.parametrize("line", ["echo a \\", "echo a &&", "echo a |", "cat <<END\na"])
+def test_an_unfinished_line_takes_in_nothing_of_the_script(shell, line):
+    assert "muxd" not in run(shell, line)[1]
+    assert run(shell, "echo fine") == (0, "fine\n")
 
 
 @pytest.mark.parametrize("kind", ["bash", "dash"])
@@ -51,6 +67,21 @@ def test_a_line_may_use_an_alias_from_the_line_before(shell):
 def test_an_answer_that_nobody_read_does_not_spoil_the_next_run(shell, query):
     assert run(shell, ["sh", "-c", f"printf '{query}'; sleep 0.1"])[0] == 0
     assert run(shell, "echo fine") == (0, "fine\n")
+
+
+@pytest.mark.parametrize(
+    ("kind", "vi_keys"),
+    [
+        ("bash", "set -o vi"),
+        ("zsh", "bindkey -v"),
+        ("fish", "set -g fish_key_bindings fish_vi_key_bindings; fish_vi_key_bindings"),
+    ],
+)
+def test_nor_does_one_that_vi_keys_read_as_commands(shell, vi_keys):
+    assert run(shell, vi_keys)[0] == 0
+    for query in (r"\033[6n", r"\033[c"):
+        assert run(shell, ["sh", "-c", f"printf '{query}'; sleep 0.1"])[0] == 0
+        assert run(shell, "echo fine") == (0, "fine\n")
 
 
 @pytest.mark.parametrize(
@@ -71,10 +102,13 @@ def test_the_history_keeps_what_was_typed_and_never_names_the_script(mux, shell,
         shell.wait(f"\n{PROMPT}", after=shell.send(line, enter=True), timeout=20)
     for number in range(3):
         listed = run(shell, {"fish": "history | cat", "zsh": "fc -l 1"}.get(kind, "history"))[1]
-        assert (listed.count("echo typed-early"), "socket." in listed) == (1, False), number
+        # When a shared file is rewritten, zsh reads its last second again. The file stays right.
+        counts = (1, 2) if "share_history" in setup else (1,)
+        assert listed.count("echo typed-early") in counts and "socket." not in listed, number
     shell.send("exit", enter=True)
     shell.wait_exit(timeout=20)
     if kind != "fish":
         saved = file.read_text()
         assert (saved.count("echo typed-early"), "socket." in saved) == (1, False), saved
+        assert saved.count("fc -l 1") == (3 if kind == "zsh" else 0), saved
     assert list(mux.socket.parent.glob("*.history*")) == []
