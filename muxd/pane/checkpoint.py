@@ -42,6 +42,7 @@ def checkpoint(pane: Pane, resizes: Callable[[], int], portable: bool) -> Steps[
         "resizes": resizes(),
         "size": pane.size,
         "scrolled": screen.scrolled,
+        "erased": (screen.erasures, screen.erased_up_to),
         "widest": screen.widest,
         "settings": settings,
         "newer_settings": newer,
@@ -87,6 +88,8 @@ class Opened:
     scrolled: int = 0
     widest: int = 0
     settings: dict[str, bytes] | None = None
+    erasures: int = 0
+    erased_up_to: int = 0
 
     @classmethod
     def of(cls, data: Data) -> "Opened":
@@ -100,13 +103,13 @@ class Opened:
         if terminal is None:
             raise ForeignEngine if data["engine"] != ENGINE else EngineError("no snapshot")
         settings = data["settings"] | data.get("newer_settings", {})
-        return cls(
-            terminal, data["offset"], data["resizes"], data["scrolled"], data["widest"], settings
-        )
+        counts = data["offset"], data["resizes"], data["scrolled"], data["widest"]
+        return cls(terminal, *counts, settings, *data.get("erased", ()))
 
     def pane(self, number: int, program: Program, ring: Ring, history: int) -> Pane:
         pane = Pane(number, program, ring, self.terminal, history, self.widest)
         pane.screen.scrolled, pane.screen.settings = self.scrolled, Settings(self.settings)
+        pane.screen.erasures, pane.screen.erased_up_to = self.erasures, self.erased_up_to
         return pane
 
 

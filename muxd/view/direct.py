@@ -48,7 +48,7 @@ class Stream:
             glass.touch(pane.screen.settings.sequences)
             glass.write(
                 pane.ring.read(self._offset, cut.offset),
-                Place(pane.number, *self.size, cut.offset, cut.scrolled),
+                Place(pane.number, *self.size, cut.offset, cut.scrolled, cut.erasures),
             )
             self._offset, self.seen.line, self.seen.erasures = (
                 cut.offset,
@@ -68,8 +68,9 @@ class Stream:
             and self._glass.pacer.in_flight < _MAX_ECHO
         ):
             self._echoed = self._offset = self._offset + len(data)
+            line, erasures = self.seen.line, self.seen.erasures
             self._glass.write(
-                data, Place(self.pane.number, *self.size, self._offset, self.seen.line)
+                data, Place(self.pane.number, *self.size, self._offset, line, erasures)
             )
 
     def part(self) -> None:
@@ -132,7 +133,7 @@ async def repaint(
     glass.touch(screen.settings.sequences)
     glass.write(
         bytes(batch) + rest + SYNC_END,
-        Place(pane.number, *stream.size, place.offset, place.scrolled),
+        Place(pane.number, *stream.size, place.offset, place.scrolled, place.erasures),
     )
     return stream
 

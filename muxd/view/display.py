@@ -8,7 +8,6 @@ import math
 import time
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import trio
 
@@ -16,7 +15,6 @@ from muxd.pane.aside import returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
 from muxd.pane.pieces import Kind, Piece
-from muxd.screen.screen import Bookmark
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
@@ -48,9 +46,6 @@ class Display(Watcher):
         self.skips = 0
         self._registry, self._client, self._colors = registry, client, colors
         self._watched: list[Pane] = []
-        self._seen: WeakKeyDictionary[Pane, Bookmark] = WeakKeyDictionary()
-        # The number of the pane whose lines are the newest in the terminal's scrollback.
-        self._in_scrollback: int | None = None
         self._stream: direct.Stream | None = None
         self._reflowed: direct.Stream | None = None
         # While skipping: the ring's end and the time when the flood was last measured.
@@ -74,26 +69,31 @@ class Display(Watcher):
 
     def start_at(self, pane: Pane, place: Cut) -> None:
         """Stream from a cut with no repaint, if the view allows: the terminal shows that much."""
-        self._seen[pane] = pane.screen.bookmark(place.scrolled)
+        seen = pane.screen.bookmark(place.scrolled)
+        self.glass.scrollback.note(pane, seen)
         if self._direct_pane() is pane:
             if not self.glass.taken:
                 self.glass.write(direct.blank_screen(self.glass, pane.size[1]))
-            self._stream = direct.Stream(self.glass, pane, place, self._seen[pane])
-            self._in_scrollback = pane.number
+            self._stream = direct.Stream(self.glass, pane, place, seen)
+            self.glass.scrollback.newest = pane.number
 
     def resume(self, mark: Any, overdrawn: bool) -> None:
         """Go on from the last output that the client had of another server."""
-        place, exact = self.glass.resume(mark)
-        pane = self._last or self._client.pane
-        self._in_scrollback = place.pane if place else None
-        if place is None or place.pane != pane.number:
-            return
-        in_ring = pane.ring.start <= place.offset <= pane.ring.end
-        if exact and not overdrawn and in_ring and (place.cols, place.rows) == pane.size:
-            cut = Cut(place.offset, place.line, self.glass.alternate, pane.screen.erasures)
-            self.start_at(pane, cut)
-        else:
-            self._seen[pane] = pane.screen.bookmark(min(place.line, pane.screen.scrolled))
+        place, exact, rows = self.glass.resume(mark)
+        shown, scrollback = self._last or self._client.pane, self.glass.scrollback
+        panes = {pane.number: pane for pane in (*self._registry.panes.values(), shown)}
+        if place:
+            scrollback.newest = place.pane
+            # The rows have followed later reflows, but were written before an exact place.
+            own = [(place.pane, place.line, place.erasures)]
+            rows = rows + own if exact else own + rows
+        for number, line, erasures in rows:
+            if number in panes:
+                scrollback.inherit(panes[number], line, erasures)
+        if place and exact and not overdrawn and place[:3] == (shown.number, *shown.size):
+            cut = Cut(place.offset, place.line, self.glass.alternate, place.erasures)
+            if shown.ring.start <= cut.offset <= shown.ring.end:
+                self.start_at(shown, cut)
 
     def refresh(self) -> None:
         self._framer.stale = True
@@ -162,7 +162,9 @@ class Display(Watcher):
 
     def pane_noticed(self, pane: Pane, piece: Piece) -> None:
         if self._framer.shown and piece.kind is Kind.EFFECT:
-            self.glass.touch(filter(None, [piece.setting]))
+            if piece.setting:
+                self.glass.touch([piece.setting])
+                self._effects.set_by[piece.setting] = pane
             self.effect(piece.data)
         elif self._framer.shown and piece.kind is Kind.FRAME:
             self._framer.update_begins(pane)
@@ -266,11 +268,13 @@ class Display(Watcher):
         limit = self._registry.config.attach_history, self._catch_up_bytes
         self._framer.shown, self._flood, self._catch_up_bytes = None, None, _NO_LIMIT
         size, self._scene.map = self._client.size, None
-        follows_another = self._in_scrollback not in (None, pane.number)
+        scrollback = self.glass.scrollback
+        follows_another = scrollback.newest not in (None, pane.number)
         heading = f"session {self._client.session.name}" if follows_another else ""
-        seen = self._seen.get(pane)
+        seen = scrollback.first_unsent(pane)
         stream = await direct.repaint(self.glass, pane, seen, heading, limit, self._room)
-        self._seen[pane], self._in_scrollback = stream.seen, pane.number
+        scrollback.note(pane, stream.seen)
+        scrollback.newest = pane.number
         if size == self._client.size:
             self._stream = stream
 
@@ -296,5 +300,6 @@ class Display(Watcher):
                 pane.watchers.remove(self)
             self._watched = panes
             self._framer.pictures.keep(panes)
+            self._effects.end_unless_set_by(panes)
             for pane in panes:
                 pane.watchers.append(self)

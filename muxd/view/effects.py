@@ -2,16 +2,23 @@
 
 import re
 
+from muxd.pane.pane import Pane
+from muxd.screen.settings import undo
+
 _MOST_WAITING = 64
 # Of these only the last matters: the bell, the clipboard, progress and the pointer's shape.
 _REPLACEABLE = re.compile(rb"\a|\x1b\](?:52;|9;4\b|22;)")
 
 
 class Effects:
-    """In order. For a terminal that is far behind, the oldest are dropped."""
+    """In order. For a terminal that is far behind, the oldest are dropped.
+
+    Progress and the pointer's shape last until they are undone. `set_by` is the pane of each.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[bytes] = []
+        self.set_by: dict[str, Pane] = {}
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
@@ -20,6 +27,12 @@ class Effects:
         if kind := _REPLACEABLE.match(sequence):
             self._waiting = [each for each in self._waiting if not each.startswith(kind[0])]
         self._waiting = [*self._waiting[1 - _MOST_WAITING :], sequence]
+
+    def end_unless_set_by(self, shown: list[Pane]) -> None:
+        """What a pane that is out of sight has set, it could never undo."""
+        for setting in [name for name, pane in self.set_by.items() if pane not in shown]:
+            del self.set_by[setting]
+            self.add(undo([setting], cols=0))
 
     def take(self) -> bytes:
         waiting, self._waiting = self._waiting, []

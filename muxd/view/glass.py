@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import undo
 from muxd.view.pacer import Pacer
+from muxd.view.scrollback import Scrollback
 from muxproto.messages import Message, Output
 from muxproto.modes import BASELINE
 
@@ -18,20 +19,32 @@ _THEME_REPORTS = b"\x1b[?2031h"
 
 
 class Place(NamedTuple):
-    """In a pane of this size: its ring's offset, and the first line not in the scrollback."""
+    """In a pane of this size: its ring's offset, and the first line not in the scrollback.
+
+    `erasures` is how often its history had been erased by then. Version 0.1.0 did not count that.
+    """
 
     pane: int
     cols: int
     rows: int
     offset: int
     line: int
+    erasures: int = 0
+
+
+class Resumed(NamedTuple):
+    """From another server's mark: its last place, whether that holds, and its scrollback's rows."""
+
+    place: Place | None
+    exact: bool
+    scrollback: list[tuple[int, int, int]]
 
 
 class Glass:
     """`alternate` and the touched settings describe the terminal once it has taken all we sent."""
 
     def __init__(self, send: Callable[[Message], None]) -> None:
-        self.pacer = Pacer()
+        self.pacer, self.scrollback = Pacer(), Scrollback()
         self.cols = 0
         self._send = send
         # Until the terminal says that it has the protocol, its sequences are left out: a terminal
@@ -98,15 +111,18 @@ class Glass:
             exact = place is not None and at + _MAX_MESSAGE >= len(data)
             self._place = place if exact else self._place
             mark = [self.alternate, self.taken, list(self.touched), self._place, exact]
+            mark.append(self.scrollback.summary())
             self._send(Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=mark))
 
-    def resume(self, mark: Any) -> tuple[Place | None, bool]:
-        """Take on the state in another server's mark. Returns its place, and whether that holds."""
+    def resume(self, mark: Any) -> Resumed:
+        """Take on the state in another server's mark."""
         try:
-            self.alternate, self.taken, touched, place, exact = mark
+            self.alternate, self.taken, touched, place, exact = mark[:5]
             self.touch(touched)
             self._place = place and Place(*map(int, place))
+            summary = mark[5] if len(mark) > 5 else []
+            rows = [(int(pane), int(line), int(erasures)) for pane, line, erasures in summary]
         except (TypeError, ValueError, KeyError):
             self.forget()
-            return None, False
-        return self._place, exact
+            return Resumed(None, False, [])
+        return Resumed(self._place, exact, rows)

@@ -1,0 +1,35 @@
+"""How much of each pane's history one client's terminal has been sent, so that none goes twice."""
+
+from weakref import WeakKeyDictionary
+
+from muxd.pane.pane import Pane
+from muxd.screen.screen import Bookmark
+
+# Every output message carries the summary, so it is kept short.
+_MOST_SUMMARIZED = 16
+
+
+class Scrollback:
+    """`newest` is the number of the pane whose lines came last."""
+
+    def __init__(self) -> None:
+        self.newest: int | None = None
+        self._seen: WeakKeyDictionary[Pane, Bookmark] = WeakKeyDictionary()
+
+    def first_unsent(self, pane: Pane) -> Bookmark | None:
+        return self._seen.get(pane)
+
+    def note(self, pane: Pane, first_unsent: Bookmark) -> None:
+        self._seen.pop(pane, None)
+        self._seen[pane] = first_unsent
+
+    def summary(self) -> list[tuple[int, int, int]]:
+        """For the next server: the number, line and erasures of the panes that were shown last."""
+        rows = [(pane.number, seen.line, seen.erasures) for pane, seen in self._seen.items()]
+        return rows[-_MOST_SUMMARIZED:]
+
+    def inherit(self, pane: Pane, line: int, erasures: int) -> None:
+        """Take on one row of another server's summary."""
+        bookmark = pane.screen.bookmark(min(line, pane.screen.scrolled))
+        bookmark.erasures = erasures
+        self.note(pane, bookmark)
