@@ -7,6 +7,7 @@ user's, and the reply would be typed into whichever pane has the focus by then.
 import re
 
 from muxd.pane.pieces import Kind, Piece
+from muxd.screen.repaint import set_title
 
 MARK = b"6973"  # the number of muxd's own OSC
 
@@ -35,6 +36,8 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
     number, _, rest = body.partition(b";")
     if number == b"8" and b";" in rest:
         return [piece(Kind.SHOWN, body, "link")]
+    if body in (b"0;", b"2;"):  # in the one spelling that brings a terminal's own title back
+        return [Piece(Kind.SHOWN, set_title("").encode())]
     if _SHOWN.fullmatch(body):
         return [piece(Kind.SHOWN, body)]
     if number == MARK:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from muxd.screen.line import GAP
+from muxd.screen.line import GAP, Line
 from muxd.screen.repaint import set_title
 from muxd.view.frame import Frame, Modes, Patch
 from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
@@ -55,12 +55,22 @@ def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> l
     # A terminal may draw other scripts wider or narrower than we do, and wrap elsewhere. So for
     # those the wraps are made with spaces, and each row is then put in its place.
     exact = all(line.cells.isascii() and GAP not in line.cells and not line.marks for line in lines)
-    flowing = (line.painted(colors) if exact else " " * len(line.cells) for line in lines)
+    flowing = [line.painted(colors) for line in lines] if exact else _blanks_like(lines)
     parts += (f"\x1b[{rows[0] + 1}H\x1b[?7h", *flowing, "\x1b[?7l")
     if not exact:
         placed = zip(rows, lines, strict=True)
         parts += (f"\x1b[{y + 1}H{line.painted(colors, 0)}" for y, line in placed)
     return parts
+
+
+def _blanks_like(lines: list[Line]) -> list[str]:
+    """Spaces that wrap as these rows do. Only a wide character leaves a gap at a row's end."""
+    blanks, after_gap = [], False
+    for line in lines:
+        start = "\N{IDEOGRAPHIC SPACE}" * after_gap
+        blanks.append(start + " " * (len(line.cells.removesuffix(GAP)) - 2 * after_gap))
+        after_gap = line.cells.endswith(GAP)
+    return blanks
 
 
 def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str]:

@@ -4,10 +4,16 @@ import re
 
 import pytest
 from harness import MUXCTL, Puppet, wait_for, wait_until_equal
+from harness.killing import crash
 from harness.terminal import DEVICE_ATTRIBUTES, KITTY_KEYBOARD
 
 KITTY_MODES = re.compile(rb"\x1b\[[<=>][\d;]*u")
 VIEWS = pytest.mark.parametrize("composed", [False, True], ids=["direct", "composed"])
+INTERRUPTIONS = pytest.mark.parametrize(
+    "interrupt",
+    [lambda mux: None, lambda mux: mux.run("upgrade"), crash],
+    ids=["uninterrupted", "upgrade", "crash"],
+)
 
 
 def start(mux, composed):
@@ -37,12 +43,12 @@ def test_a_hidden_cursor_is_still_put_in_its_place(mux):
     wait_until_equal(lambda: (terminal.cursor, terminal.screen.cursor.hidden), ((2, 1), True))
 
 
-@pytest.mark.parametrize("line", ["0123456789" * 10, "x" + "é日" * 60], ids=["ascii", "wide"])
+@pytest.mark.parametrize("line", ["0123456789" * 10, "x" + "é日" * 60, "x" + "日" * 50], ids=len)
 def test_a_line_that_wraps_in_a_full_width_pane_stays_one_line(mux, line):
     puppet, outer = start(mux, composed=True), mux.tmux(MUXCTL, "attach")
 
     def joined():
-        return [row.replace(" ", "") for row in outer.capture(joined=True)[:2]]
+        return [row.rstrip() for row in outer.capture(joined=True)[:2]]
 
     puppet.print(f"{line}\r\nnext")
     wait_until_equal(joined, [line, "next"])
@@ -50,14 +56,38 @@ def test_a_line_that_wraps_in_a_full_width_pane_stays_one_line(mux, line):
     wait_for(lambda: joined()[1] == "apart", "the wrap to end")
 
 
-def test_history_that_was_erased_and_printed_again_is_not_doubled(mux):
+@INTERRUPTIONS
+def test_history_that_was_erased_and_printed_again_is_not_doubled(mux, interrupt):
     puppet, terminal = start(mux, composed=False), mux.attach()
     lines = numbered("line", 60)
     shown(terminal, puppet, "\r\n".join([*lines, ""]))
     other = mux.run("split", "main", "-d", "--", "cat").stdout.strip()
     wait_for(lambda: terminal.screen.alternate, "the composed view")
     shown(terminal, puppet, "\x1b[H\x1b[2J\x1b[3J" + "\r\n".join([*lines, ""]))
+    interrupt(mux)
     mux.run("kill", other)
+    wait_for(lambda: not terminal.screen.alternate, "the direct view")
+    wait_until_equal(lambda: [x for x in terminal.all_lines if x.startswith("line")], lines)
+
+
+@INTERRUPTIONS
+@pytest.mark.parametrize("away", ["split", "window", "switch"])
+def test_no_line_comes_twice_after_a_time_elsewhere(mux, interrupt, away):
+    puppet, terminal = start(mux, composed=False), mux.attach()
+    lines = numbered("line", 60)
+    shown(terminal, puppet, "\r\n".join([*lines, ""]))
+    elsewhere = ["sh", "-c", "echo elsewhere; cat"]
+    if away == "switch":
+        mux.new("other", *elsewhere)
+        mux.run("switch", "other")
+    else:
+        mux.run(away, "main", "--", *elsewhere)
+    terminal.expect("elsewhere")
+    interrupt(mux)
+    terminal.type("back")
+    terminal.expect("back")
+    mux.run(*(["switch", "main"] if away == "switch" else ["kill", "%1"]))
+    shown(terminal, puppet, "")
     wait_for(lambda: not terminal.screen.alternate, "the direct view")
     wait_until_equal(lambda: [x for x in terminal.all_lines if x.startswith("line")], lines)
 
@@ -117,6 +147,7 @@ def test_the_title_outlasts_a_full_screen_program(mux, composed):
     smcup_and_rmcup = "\x1b[?1049h\x1b[22;0;0t%s\x1b[?1049l\x1b[23;0;0t"
     for inside in ("", "\x1b]2;editor\a"):
         shown(terminal, puppet, smcup_and_rmcup % inside)
+    shown(terminal, puppet, "\x1b]0;brief\a\x1b]0;\a")
     assert not re.search(rb"\x1b\][02];(\a|\x1b)", terminal.raw)
     shown(terminal, puppet, "\x1b]2;mine\a" + smcup_and_rmcup % "\x1b]2;editor\a")
     wait_until_equal(lambda: terminal.screen.title, "mine")
@@ -138,6 +169,17 @@ def test_notifications_and_the_like_are_relayed_but_no_query(mux, composed):
     terminal.expect_raw(relayed[-1].encode())
     sent = re.findall(r"\x1b\]((?:9|22|1337)[^\a\x1b]*)\a", terminal.raw.decode())
     assert sent == ["99;;stripped", *relayed]
+
+
+@pytest.mark.parametrize("leaving", [["window", "main"], ["kill", "%0"]], ids=lambda way: way[0])
+def test_progress_and_the_pointer_end_when_their_pane_goes_out_of_sight(mux, leaving):
+    puppet, terminal = start(mux, composed=True), mux.attach()
+    mux.run("split", "%1", "-d", "--", "cat")
+    shown(terminal, puppet, "")
+    puppet.print("\x1b]9;4;1;50\a\x1b]22;wait\a")
+    terminal.expect_raw(b"22;wait")
+    mux.run(*leaving)
+    terminal.expect_raw(b"\x1b]9;4;0\x1b\\\x1b]22;\x1b\\")
 
 
 def test_a_shells_marks_and_directory_pass_in_their_place(mux):
