@@ -50,6 +50,7 @@ def test_the_environment_directory_and_umask_are_the_callers(mux):
 
 def test_no_variable_names_the_terminal_that_muxctl_ran_in(mux):
     names = "KITTY_WINDOW_ID WEZTERM_PANE VTE_VERSION ITERM_SESSION_ID WT_SESSION ZELLIJ TMUX STY"
+    names += " ZED_TERM NVIM BYOBU_BACKEND __CFBundleIdentifier"
     outer = dict.fromkeys([*names.split(), "TERM_PROGRAM", "KITTY_CONFIG_DIRECTORY"], "outer")
     mux.run("new", "a", "-d", "-e", "WINDOWID=asked", "--", "cat", env=outer)
     mux.run("window", "a", "--", "cat", env=outer)
