@@ -155,9 +155,9 @@ def connect(
         try:
             connection = Connection(path)
         except NoServer:
+            _check_local(path)
             if not start:
                 raise
-            _check_local(path)
             start_server(path)
             connection = Connection(path)
         greeted = False
