@@ -59,6 +59,7 @@ class Screen:
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply = reply
+        self._most_bytes = 0
         self._links = LinkRation(terminal)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
         self._newest_history: Pin | None = None
@@ -134,7 +135,7 @@ class Screen:
     def make_room(self, cols: int, spare_memory: Callable[[int], int]) -> int | None:
         """Trims the history if a reflow would run out of memory, which the engine cannot survive.
 
-        `spare_memory` is given the bytes that the reflow frees as it goes. Returns how many lines
+        `spare_memory` is given the bytes that the reflow can use again. Returns how many lines
         the history is now limited to, if it was trimmed.
         """
         rows, old_cols = self._history_rows(), self.terminal.cols
@@ -142,7 +143,9 @@ class Screen:
             return None
         # At a smaller width, each line's last row may be nearly empty.
         row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
-        spare = spare_memory(rows * old_cols * _CELL_BYTES) - _MEMORY_MARGIN
+        # The engine keeps the address space of the pages that it frees, for this terminal alone.
+        self._most_bytes = max(self._most_bytes, rows * old_cols * _CELL_BYTES)
+        spare = spare_memory(self._most_bytes) - _MEMORY_MARGIN
         # Two thirds are left free, since the history is read from a copy that a thread makes.
         fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
         if rows * row_bytes <= spare or rows <= fitting:

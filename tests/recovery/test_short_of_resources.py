@@ -1,6 +1,7 @@
 """With too few descriptors or too little memory, muxd says so and loses no more than it says."""
 
 import os
+import re
 import resource
 from pathlib import Path
 
@@ -39,14 +40,31 @@ def test_an_upgrade_hands_over_all_input_or_is_refused(mux, spared):
     assert len(mux.json("panes")) == 1 + len(windows) - spared
 
 
-def test_a_resize_that_would_run_out_of_memory_trims_the_history_and_says_so(mux):
+def capped_server(mux, program, last_line, spare_megabytes):
+    """Returns the pid of a server with a long history, and only so much more address space."""
     mux.configure("history = 1_000_000")
-    mux.new("main", "sh", "-c", "seq 200000; exec cat")
-    mux.expect("main", "200000")
+    # glibc would reserve 64 MiB for each thread, and when threads start is a matter of timing.
+    mux.env["MALLOC_ARENA_MAX"] = "1"
+    mux.new("main", "sh", "-c", f"{program}; exec cat")
+    mux.expect("main", last_line)
     server = status(mux)["pid"]
     used = int(Path(f"/proc/{server}/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.prlimit(server, resource.RLIMIT_AS, (used + (200 << 20),) * 2)
+    resource.prlimit(server, resource.RLIMIT_AS, (used + (spare_megabytes << 20),) * 2)
+    return server
+
+
+def test_a_resize_that_would_run_out_of_memory_trims_the_history_and_says_so(mux):
+    server = capped_server(mux, "seq 200000", "200000", spare_megabytes=200)
     assert "its history is cut to" in mux.run("resize", "main", "500x24").stderr
     kept = mux.capture("main", "--history").split()
     assert kept == [str(number) for number in range(200001 - len(kept), 200001)]
     assert len(kept) > 5000 and status(mux)["pid"] == server
+
+
+def test_later_resizes_use_the_room_that_a_trimming_freed_and_report_any_more(mux):
+    capped_server(mux, "seq -f %070.0f 300000", "300000", spare_megabytes=70)
+    sizes = ("40x24", "200x50", "10x5", "80x24")
+    told = "".join(mux.run("resize", "main", size).stderr for size in sizes)
+    cuts = re.compile(r"cut to (\d+) lines")
+    assert cuts.findall(told) == cuts.findall(mux.log)
+    assert min(map(int, cuts.findall(told))) > 20_000
