@@ -177,7 +177,7 @@ def _check_local(path: str) -> None:
     is_socket = os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode)
     if is_socket and not os.path.lexists(f"{path}.lock"):
         raise NoServer(
-            f"nothing answers on {printable(path)}, and no muxd here made it: "
+            f"no server on {printable(path)}, and no muxd here made that socket: "
             "if it was forwarded, connect again; or remove it to start a server here"
         )
 

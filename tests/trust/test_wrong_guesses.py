@@ -28,6 +28,7 @@ def test_no_server_starts_on_a_dead_socket_that_muxd_did_not_make(mux):
     terminal = mux.attach()
     assert terminal.wait() == 1 and "forwarded" in terminal.text.replace("\n", "")
     assert os.listdir(mux.socket.parent) == ["socket"]
+    assert "forwarded" in mux.run("status", check=False).stderr
 
 
 def test_watching_creates_no_session(mux):
