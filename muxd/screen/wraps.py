@@ -33,7 +33,7 @@ _MAY_EMPTY_A_ROW = re.compile(
 # most output out: a final letter that ends no sequence, or a K that plainly follows text.
 _HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"} | {
     ord("K"): re.compile(
-        rb"K(?<=[\[\d?]K)(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)",
+        rb"K(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)(?<=[\[\d?]K)",
     )
 }
 # A progress bar, or grep in colour, begins every line with an erase. While those lines have no more
