@@ -38,9 +38,10 @@ class Reader:
             finally:
                 if self.total > before:
                     after_output()
-            await trio.lowlevel.wait_readable(master)
-            if not drained and (pause := courtesy.pause_for(self)):
-                await trio.sleep(pause)
+            if drained:
+                await trio.lowlevel.wait_readable(master)
+            else:  # more is there, and asking a PTY whether it is readable is slow
+                await trio.sleep(courtesy.pause_for(self))
 
     async def take_the_rest(self, master: int, after_output: Callable[[], None]) -> None:
         """Reads what the PTY holds already, and waits for no more."""
