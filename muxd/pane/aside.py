@@ -8,7 +8,7 @@ the server does the work itself.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -86,3 +86,9 @@ async def in_thread(work: Callable[[], T]) -> T:
 async def returned(terminal: Terminal) -> None:
     while terminal.loan:
         await terminal.loan.over()
+
+
+async def all_returned(terminals: Callable[[], Iterable[Terminal]]) -> None:
+    """Until none of them is on loan. Which terminals those are may change meanwhile."""
+    while lent := [terminal for terminal in terminals() if terminal.loan]:
+        await returned(lent[0])

@@ -11,7 +11,7 @@ from typing import Any
 
 import trio
 
-from muxd.pane.aside import returned
+from muxd.pane.aside import all_returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
 from muxd.pane.pieces import Kind, Piece
@@ -233,8 +233,9 @@ class Display(Watcher):
         return 0
 
     async def _screens_returned(self) -> None:
-        while lent := [p for p in self._client.window.members.values() if p.screen.terminal.loan]:
-            await returned(lent[0].screen.terminal)
+        await all_returned(
+            lambda: (pane.screen.terminal for pane in self._client.window.members.values())
+        )
 
     def _keep_streaming(self, stream: direct.Stream) -> float | None:
         stream.send()

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from muxd.log import log
-from muxd.pane.aside import returned
+from muxd.pane.aside import all_returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
 from muxd.server.call import Call, handles
@@ -114,8 +114,7 @@ async def rename(call: Call, target: str, name: str) -> None:
 @handles("resize")
 async def resize(call: Call, target: str | None, size: list[int] | None) -> None:
     # A pane whose screen is with a thread would be resized later, too late to report a trimming.
-    while lent := [p for p in call.target(target).session.panes() if p.screen.terminal.loan]:
-        await returned(lent[0].screen.terminal)
+    await all_returned(lambda: (p.screen.terminal for p in call.target(target).session.panes()))
     found = call.target(target)
     own_size = clamped(call.caller.cols, call.caller.rows)
     for window in [found.window] if found.named in ("window", "pane") else found.session.windows:
