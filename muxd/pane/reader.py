@@ -40,7 +40,7 @@ class Reader:
                     after_output()
             if drained:
                 await trio.lowlevel.wait_readable(master)
-            else:  # more is there, and asking a PTY whether it is readable is slow
+            else:  # more is likely there, and asking a PTY whether it is readable is slow
                 await trio.sleep(courtesy.pause_for(self))
 
     async def take_the_rest(self, master: int, after_output: Callable[[], None]) -> None:

@@ -59,7 +59,7 @@ class Screen:
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply = reply
-        self._most_bytes = 0
+        self._peak_history_bytes = 0
         self._links = LinkRation(terminal)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
         self._newest_history: Pin | None = None
@@ -144,8 +144,8 @@ class Screen:
         # At a smaller width, each line's last row may be nearly empty.
         row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
         # The engine keeps the address space of the pages that it frees, for this terminal alone.
-        self._most_bytes = max(self._most_bytes, rows * old_cols * _CELL_BYTES)
-        spare = spare_memory(self._most_bytes) - _MEMORY_MARGIN
+        self._peak_history_bytes = max(self._peak_history_bytes, rows * old_cols * _CELL_BYTES)
+        spare = spare_memory(self._peak_history_bytes) - _MEMORY_MARGIN
         # Two thirds are left free, since the history is read from a copy that a thread makes.
         fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
         if rows * row_bytes <= spare or rows <= fitting:

@@ -79,15 +79,16 @@ class Display(Watcher):
 
     def resume(self, mark: Any, overdrawn: bool) -> None:
         """Go on from the last output that the client had of another server."""
-        place, exact, rows = self.glass.resume(mark)
+        place, exact, summary = self.glass.resume(mark)
         shown, scrollback = self._last or self._client.pane, self.glass.scrollback
         panes = {pane.number: pane for pane in (*self._registry.panes.values(), shown)}
         if place:
             scrollback.newest = place.pane
-            # The rows have followed later reflows, but were written before an exact place.
-            own = [(place.pane, place.line, place.erasures)]
-            rows = rows + own if exact else own + rows
-        for number, line, erasures in rows:
+            # Of two entries for a pane the later counts. An exact place is newer than the summary
+            # that came with it; any other is older, and has missed the reflows since.
+            entry = (place.pane, place.line, place.erasures)
+            summary = [*summary, entry] if exact else [entry, *summary]
+        for number, line, erasures in summary:
             if number in panes:
                 scrollback.inherit(panes[number], line, erasures)
         if place and exact and not overdrawn and place[:3] == (shown.number, *shown.size):

@@ -33,11 +33,11 @@ class Place(NamedTuple):
 
 
 class Resumed(NamedTuple):
-    """From another server's mark: its last place, whether that holds, and its scrollback's rows."""
+    """From another server's mark: its last place, whether that holds, and `Scrollback.summary`."""
 
     place: Place | None
     exact: bool
-    scrollback: list[tuple[int, int, int]]
+    summary: list[tuple[int, int, int]]
 
 
 class Glass:
@@ -120,9 +120,9 @@ class Glass:
             self.alternate, self.taken, touched, place, exact = mark[:5]
             self.touch(touched)
             self._place = place and Place(*map(int, place))
-            summary = mark[5] if len(mark) > 5 else []
-            rows = [(int(pane), int(line), int(erasures)) for pane, line, erasures in summary]
+            entries = mark[5] if len(mark) > 5 else []  # version 0.1.0 sent no summary
+            summary = [(int(pane), int(line), int(erasures)) for pane, line, erasures in entries]
         except (TypeError, ValueError, KeyError):
             self.forget()
             return Resumed(None, False, [])
-        return Resumed(self._place, exact, rows)
+        return Resumed(self._place, exact, summary)

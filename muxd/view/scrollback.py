@@ -20,16 +20,16 @@ class Scrollback:
         return self._seen.get(pane)
 
     def note(self, pane: Pane, first_unsent: Bookmark) -> None:
-        self._seen.pop(pane, None)
+        self._seen.pop(pane, None)  # so that it comes last in the summary
         self._seen[pane] = first_unsent
 
     def summary(self) -> list[tuple[int, int, int]]:
         """For the next server: the number, line and erasures of the panes that were shown last."""
-        rows = [(pane.number, seen.line, seen.erasures) for pane, seen in self._seen.items()]
-        return rows[-_MOST_SUMMARIZED:]
+        entries = [(pane.number, seen.line, seen.erasures) for pane, seen in self._seen.items()]
+        return entries[-_MOST_SUMMARIZED:]
 
     def inherit(self, pane: Pane, line: int, erasures: int) -> None:
-        """Take on one row of another server's summary."""
+        """Take on one entry of another server's summary."""
         bookmark = pane.screen.bookmark(min(line, pane.screen.scrolled))
         bookmark.erasures = erasures
         self.note(pane, bookmark)
