@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
+from muxctl.command_client import CommandClient
 from muxctl.connection import start_server
-from muxctl.handles import Pane, Session, Window, program_args
+from muxctl.handles import Pane, Session, Window, pane_at, program_args
 from muxctl.requests import Requester
 from muxproto.address import socket_path
 from muxproto.commands import find
@@ -14,13 +15,13 @@ from muxproto.errors import NoServer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Self
 
     from muxctl.handles import Word
 
 
-class Client:
+class Client(CommandClient):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
     Failures are MuxErrors, a subclass for each error code. `on_notice` gets what is no part of a
@@ -28,9 +29,7 @@ class Client:
     """
 
     def __init__(self, socket: str | os.PathLike[str] | None = None) -> None:
-        self.socket = socket_path(None if socket is None else os.fspath(socket))
-        self.on_notice: Callable[[str], object] = _print_notice
-        self.requester = Requester(self.socket)
+        super().__init__(socket_path(None if socket is None else os.fspath(socket)))
         self._clean_up: Callable[[], object] = self.requester.close
 
     @classmethod
@@ -56,48 +55,6 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # Any command, with the arguments that docs/protocol.md lists
-
-    def call(
-        self, command: str, on_output: Callable[[bytes], object] | None = None, /, **args: Any
-    ) -> Any:
-        """The command's result. What it prints on the way goes to `on_output`."""
-        stream = self.stream(command, **args)
-        try:
-            while True:
-                data = next(stream)
-                if on_output:
-                    on_output(data)
-        except StopIteration as done:
-            return done.value
-        finally:
-            stream.close()
-
-    def stream(self, command: str, /, **args: Any) -> Generator[bytes, None, Any]:
-        """What the command prints, as it comes. Closing this cancels the command."""
-        exchange = self.requester.exchange(find(command), args)
-        try:
-            while True:
-                chunk = next(exchange)
-                if chunk.notice:
-                    self.on_notice(chunk.notice)
-                if chunk.data:
-                    yield chunk.data
-        except StopIteration as done:
-            return done.value
-        finally:
-            exchange.close()
-
-    def send(self, target: str, parts: Iterable[bytes], *, enter: bool, paste: bool) -> int:
-        """Type text of any size, in parts of up to 1 MiB. Returns a mark for `wait`."""
-        first = None
-        for part in parts:
-            args = {"paste": paste, "continued": bool(first), "continues": True}
-            sent = self.call("send", target=target, text=part, **args)
-            first, target = first or sent, sent["pane"]
-        sent = self.call("send", target=target, enter=enter, paste=paste, continued=bool(first))
-        return int((first or sent)["mark"])
-
     # Sessions and panes
 
     def new(
@@ -122,8 +79,7 @@ class Client:
 
     def pane(self, target: str | None = None) -> Pane:
         """The pane that a target means now."""
-        rows = self.call("panes", target=target or ":.")
-        return Pane(self, max(rows, key=lambda row: (row["focused"], row["window_current"]))["id"])
+        return pane_at(self, target or ":.")
 
     def list(self) -> Sequence[dict[str, Any]]:
         """The rows of `muxctl list --json`."""
@@ -170,10 +126,6 @@ class Client:
 
     def shutdown(self) -> None:
         self.call("shutdown")
-
-
-def _print_notice(text: str) -> None:
-    print(f"muxctl: {text}", file=sys.stderr)
 
 
 def _throw_away(requester: Requester, directory: str) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Literal, Self, TypeAlias
 
-    from muxctl.client import Client
+    from muxctl.command_client import CommandClient
 
     Word: TypeAlias = str | bytes | os.PathLike[str]
 
@@ -42,8 +42,10 @@ class Found:
 class Target:
     """What works on any target. On a session or window, it acts on the current pane."""
 
-    def __init__(self, client: Client, target: str) -> None:
-        self.client, self.target = client, target
+    def __init__(self, client: CommandClient, target: str) -> None:
+        # It is the whole `Client`, and scripts may use it as one. This module cannot name that.
+        self.client: Any = client
+        self.target = target
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.target!r})"
@@ -69,7 +71,7 @@ class Target:
         if len(data) <= MAX_PART:
             return int(self._call("send", text=data, enter=enter, paste=paste)["mark"])
         parts = (data[at : at + MAX_PART] for at in range(0, len(data), MAX_PART))
-        return self.client.send(self.target, parts, enter=enter, paste=paste)
+        return int(self.client.send(self.target, parts, enter=enter, paste=paste))
 
     def keys(self, *names: str) -> int:
         """Press named keys, such as "C-c" or "Up". Returns a mark for `wait(after=…)`."""
@@ -85,9 +87,7 @@ class Target:
         join: bool = False,
     ) -> str:
         rows = {"history": history, "start": start, "end": end, "join": join}
-        return b"".join(
-            self.client.stream("capture", target=self.target, format=format, **rows)
-        ).decode()
+        return b"".join(self._stream("capture", format=format, **rows)).decode()
 
     def screen(self) -> dict[str, Any]:
         """The JSON capture, parsed."""
@@ -134,7 +134,7 @@ class Target:
         return done
 
     def tail(self, *, follow: bool = False, plain: bool = False) -> Generator[bytes, None, None]:
-        return self.client.stream("tail", target=self.target, follow=follow, plain=plain)
+        return self._stream("tail", follow=follow, plain=plain)
 
     def record(self, file: Word, *, force: bool = False) -> _Undoable:
         """Start recording. As a `with` block, stop at its end."""
@@ -182,18 +182,24 @@ class Target:
     def panes(self) -> list[Pane]:
         return [Pane(self.client, row["id"]) for row in self._call("panes")]
 
+    def _stream(self, command: str, /, **args: Any) -> Generator[bytes, None, None]:
+        client: CommandClient = self.client
+        return client.stream(command, target=self.target, **args)
+
     def _call(self, command: str, /, **args: Any) -> Any:
         return self.client.call(command, target=self.target, **args)
 
 
 class Session(Target):
+    """A session, known by its name."""
+
     @property
     def name(self) -> str:
         return self.target
 
     @property
     def pane(self) -> Pane:
-        return self.client.pane(self.target)
+        return pane_at(self.client, self.target)
 
     def windows(self) -> list[Window]:
         ids = dict.fromkeys(row["window_id"] for row in self._call("panes"))
@@ -221,11 +227,15 @@ class Session(Target):
 
 
 class Window(Target):
+    """A window, known by an id such as `@2`."""
+
     def rename(self, name: str) -> None:
         self._call("rename", name=name)
 
 
 class Pane(Target):
+    """A pane, known by an id such as `%3`."""
+
     @property
     def id(self) -> str:
         return self.target
@@ -259,6 +269,8 @@ class Pane(Target):
 
 
 class _Undoable:
+    """Something already begun, which a `with` block can end."""
+
     def __init__(self, undo: Callable[[], None]) -> None:
         self._undo = undo
 
@@ -270,6 +282,12 @@ class _Undoable:
             self._undo()
         except NotFound:
             pass  # it ended with its pane
+
+
+def pane_at(client: CommandClient, target: str) -> Pane:
+    """The pane that a target means now."""
+    rows = client.call("panes", target=target)
+    return Pane(client, max(rows, key=lambda row: (row["focused"], row["window_current"]))["id"])
 
 
 def _with_flags(pattern: str | re.Pattern[str]) -> str:
