@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from muxd.pane.pane import Pane
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 
 
 class Send(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from muxd.keys.copying.mode import CopyMode
 from muxd.pane.pane import Pane
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 from muxd.view.scene import Scene
 
 

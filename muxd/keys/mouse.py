@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from muxd.screen.engine import CELL_PIXELS, Terminal
-from muxd.screen.spelling import MOUSE_PIXELS
+from muxd.screen.rewrites import MOUSE_PIXELS
 from muxproto.modes import MOUSE_TRACKING
 
 LEFT, NO_BUTTON, WHEEL_UP, WHEEL_DOWN = 0, 3, 64, 65

@@ -9,7 +9,7 @@ from muxd.keys.copier import Copier
 from muxd.keys.copying.mode import CopyMode
 from muxd.keys.mouse import LEFT, WHEEL_DOWN, WHEEL_UP, Mouse
 from muxd.pane.pane import Pane
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 from muxd.session import layout
 from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client

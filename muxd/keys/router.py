@@ -8,7 +8,7 @@ from muxd.keys.copier import Copier
 from muxd.keys.dialogs import Dialog
 from muxd.keys.pointer import Pointer
 from muxd.pane.pane import Pane
-from muxd.screen.spelling import MOUSE_PIXELS
+from muxd.screen.rewrites import MOUSE_PIXELS
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.view.scene import Scene

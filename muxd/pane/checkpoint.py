@@ -10,11 +10,12 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL
 from muxd.screen.library import ENGINE, EngineError
 from muxd.screen.repaint import input_modes
+from muxd.screen.rewrites import MOUSE_PIXELS, SERVED_MODES
 from muxd.screen.settings import Settings
-from muxd.screen.spelling import MOUSE_PIXELS, SERVED_MODES
-from muxd.screen.still import ALL, LongCall, Steps
+from muxd.screen.steps import LongCall, Steps
 from muxproto.modes import BASELINE
 
 _SERVED_MODES = (*SERVED_MODES, MOUSE_PIXELS)
@@ -49,16 +50,16 @@ def checkpoint(pane: Pane, resizes: Callable[[], int], portable: bool) -> Steps[
         "engine": ENGINE,
         "painted": None,
     }
-    still = screen.still(ALL) if portable else None
+    frozen = screen.frozen(ALL) if portable else None
 
     def take() -> None:
         data["snapshot"] = terminal.snapshot()
 
     yield LongCall(terminal, take)
-    if data["snapshot"] is None and still is None:
+    if data["snapshot"] is None and frozen is None:
         return (yield from checkpoint(pane, resizes, portable=True))
-    if still:
-        history, rest = yield from still.painted(ALL)
+    if frozen:
+        history, rest = yield from frozen.painted(ALL)
         data["painted"] = b"".join(history) + rest
     return data
 

@@ -9,7 +9,7 @@ import re
 from muxd.pane.pieces import Kind, Piece
 from muxd.screen.repaint import set_title
 
-MARK = b"6973"  # the number of muxd's own OSC
+RUN_BOUNDARY = b"6973"  # the number of muxd's own OSC
 
 # Titles, the directory, and the marks that shells put round prompts and commands.
 _SHOWN = re.compile(rb"(?:[0127]|133|633)(?:;.*)?|9;9;.*")
@@ -40,8 +40,8 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
         return [Piece(Kind.SHOWN, set_title("").encode())]
     if _SHOWN.fullmatch(body):
         return [piece(Kind.SHOWN, body)]
-    if number == MARK:
-        return [Piece(Kind.MARK, rest)]
+    if number == RUN_BOUNDARY:
+        return [Piece(Kind.RUN_BOUNDARY, rest)]
     if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
         return [Piece(Kind.SHOWN, text)]
     if number in _COLORS:

@@ -12,8 +12,8 @@ from muxd.pane.sieve import Sieve
 from muxd.screen.clearing import RedrawFilter, keeping_lines
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.repaint import set_title
+from muxd.screen.rewrites import rewritten
 from muxd.screen.screen import Screen
-from muxd.screen.spelling import spelled_out
 
 _CUT_SPACING = 1024
 _MAX_TITLES = 10
@@ -121,10 +121,8 @@ class Output:
                 self.screen.answer(data)
             elif kind is Kind.ANSWER:
                 self.screen.reply(data)
-            elif kind is Kind.SPELLED:
-                shown += filter(
-                    None, [spelled_out(data, self.screen.terminal, self.screen.settings)]
-                )
+            elif kind is Kind.REWRITTEN:
+                shown += filter(None, [rewritten(data, self.screen.terminal, self.screen.settings)])
             elif kind is Kind.EFFECT:
                 self._keep(data)
             elif kind is Kind.TITLE and data == b"22":

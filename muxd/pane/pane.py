@@ -7,7 +7,6 @@ from functools import partial
 
 import trio
 
-from muxd.pane.aside import lend
 from muxd.pane.directory import Directory
 from muxd.pane.input import InputQueue
 from muxd.pane.output import Output
@@ -15,6 +14,7 @@ from muxd.pane.pieces import Piece
 from muxd.pane.program import Program
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
+from muxd.pane.worker_thread import lend
 from muxd.screen.engine import Terminal
 from muxd.screen.screen import Screen
 from muxd.system import spare_memory

@@ -10,13 +10,13 @@ class Kind(Enum):
     SHOWN = auto()  # for terminals and the screen
     QUERY = auto()  # for the screen alone, which answers
     ANSWER = auto()  # for the program: the answer to a query about a mode that is dropped
-    SPELLED = auto()  # shown, as muxd.screen.spelling has it
+    REWRITTEN = auto()  # shown, as muxd.screen.rewrites has it
     CLEAR = auto()  # shown, as muxd.screen.clearing has it, since it may clear the screen
     EFFECT = auto()  # for terminals alone: the clipboard, a notification
     FRAME = auto()  # shown; the program starts a synchronized update
     FLASH = auto()  # shown; the program reverses the screen, which is the visual bell
     TITLE = auto()  # a push or pop of the title
-    MARK = auto()  # for muxd alone: a shell says where a command's output starts or ends
+    RUN_BOUNDARY = auto()  # for muxd alone: a shell says where a command's output starts or ends
 
 
 class Piece(NamedTuple):

@@ -12,7 +12,7 @@ _TYPING_SECONDS, _ECHO_SECONDS = 0.5, 0.001
 _MOST_SHARE = 0.3
 
 
-class Courtesy:
+class ReadPriority:
     def __init__(self) -> None:
         self._typed_into = 0
         self._typed_at = self._pause_from = 0.0
@@ -32,4 +32,4 @@ class Courtesy:
         return left if left > 0 and id(reader) != self._typed_into else 0.0
 
 
-courtesy = Courtesy()
+read_priority = ReadPriority()

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import trio
 
-from muxd.pane.aside import returned
-from muxd.pane.courtesy import courtesy
 from muxd.pane.output import Output
+from muxd.pane.read_priority import read_priority
+from muxd.pane.worker_thread import returned
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
@@ -41,7 +41,7 @@ class Reader:
             if drained:
                 await trio.lowlevel.wait_readable(master)
             else:  # more is likely there, and asking a PTY whether it is readable is slow
-                await trio.sleep(courtesy.pause_for(self))
+                await trio.sleep(read_priority.pause_for(self))
 
     async def take_the_rest(self, master: int, after_output: Callable[[], None]) -> None:
         """Reads what the PTY holds already, and waits for no more."""
@@ -57,7 +57,7 @@ class Reader:
 
     def _read_slice(self, master: int) -> bool:
         """Returns whether the PTY ran dry in time."""
-        deadline = (now := time.monotonic()) + courtesy.slice_seconds(self, now)
+        deadline = (now := time.monotonic()) + read_priority.slice_seconds(self, now)
         while now < deadline:
             if self._read_batch(master):
                 return True

@@ -8,10 +8,10 @@ from functools import partial
 
 import trio
 
-from muxd.pane.aside import in_thread
 from muxd.pane.pane import Pane, Watcher
 from muxd.pane.spool import MAX_SPOOL
-from muxd.screen.still import at_once
+from muxd.pane.worker_thread import in_thread
+from muxd.screen.steps import at_once
 
 _BATCH = 1 << 20
 
@@ -52,7 +52,7 @@ class Recording(Watcher):
         self._whole_lines = self.offset
 
     def repaint(self) -> None:
-        self._printed(b"\x1bc" + at_once(self.pane.screen.still(0).painted(0))[1])
+        self._printed(b"\x1bc" + at_once(self.pane.screen.frozen(0).painted(0))[1])
 
     def event(self, code: str, data: str) -> None:
         self._add([round(time.monotonic() - self.started, 6), code, data])

@@ -11,7 +11,7 @@ import re
 from muxd.pane.osc import osc_pieces
 from muxd.pane.pieces import Kind, Piece
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
-from muxd.screen.spelling import FULL_RESET, SERVED_MODES, SOFT_RESET, SPELLED_MODES
+from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
 from muxproto.modes import OFF_AT_FIRST
 
 MAX_STRING = 4096
@@ -55,7 +55,7 @@ _MODES = {
     2027: "graphemes",
 }
 _ANNOUNCED = {b"\x1b[?2026h": Kind.FRAME, b"\x1b[?5h": Kind.FLASH}
-_KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *SERVED_MODES, *SPELLED_MODES}}
+_KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *SERVED_MODES, *REWRITTEN_MODES}}
 _ESCAPES = {b"H": "tabs", b"#8": "", b"N": "", b"O": "", b"n": "", b"o": ""} | {
     slot + charset: "charsets" for slot in (b"*", b"+") for charset in (b"0", b"A", b"B")
 }
@@ -121,7 +121,7 @@ class Sieve:
         if body == b"Z":
             self._pieces.append(Piece(Kind.QUERY, b"\x1bZ"))
         elif body == b"c":
-            self._pieces += (Piece(Kind.SPELLED, FULL_RESET), Piece(Kind.CLEAR, ERASE_SCREEN))
+            self._pieces += (Piece(Kind.REWRITTEN, FULL_RESET), Piece(Kind.CLEAR, ERASE_SCREEN))
             self._show(b"\x1b[H\x1b7")
         elif body in _ESCAPES:
             self._pieces.append(Piece(Kind.SHOWN, b"\x1b" + body, _ESCAPES[body]))
@@ -151,7 +151,7 @@ class Sieve:
             count = min(int(repeat[1] or 1), MAX_REPEAT)
             self._show(b"\x1b[%db" % count)
         elif body == b"!p":
-            self._pieces.append(Piece(Kind.SPELLED, SOFT_RESET))
+            self._pieces.append(Piece(Kind.REWRITTEN, SOFT_RESET))
         elif body[:2] in (b"22", b"23") and body[2:] in (b"t", b";0t", b";2t", b";0;0t"):
             self._pieces.append(Piece(Kind.TITLE, body[:2]))
 
@@ -170,8 +170,8 @@ class Sieve:
             self._pieces.append(Piece(Kind.CLEAR, COLUMN_MODE))
         elif number in SERVED_MODES:
             self._pieces.append(Piece(Kind.QUERY, sequence))
-        elif number in SPELLED_MODES:
-            self._pieces.append(Piece(Kind.SPELLED, sequence))
+        elif number in REWRITTEN_MODES:
+            self._pieces.append(Piece(Kind.REWRITTEN, sequence))
         elif number in _MODES:
             kind = _ANNOUNCED.get(sequence, Kind.SHOWN)
             self._pieces.append(Piece(kind, sequence, _MODES[number]))

@@ -94,8 +94,8 @@ class RowReader:
         looks = row & (_LOOKS | colours)
         runs = self._runs(looks.to_bytes(size, "little"), y, link_at) if looks else ()
         clusters = row & _EACH & ~backgrounds
-        marks = self._marks(clusters.to_bytes(size, "little")[::8]) if clusters else ()
-        return Line(text, runs, marks, wrapped)
+        combining = self._combining(clusters.to_bytes(size, "little")[::8]) if clusters else ()
+        return Line(text, runs, combining, wrapped)
 
     def _runs(self, looks: bytes, y: int, link_at: LinkAt) -> tuple[tuple[int, Style], ...]:
         runs: list[tuple[int, Style]] = []
@@ -121,8 +121,8 @@ class RowReader:
         lib.render_state_row_cells_get(self._cells, _CELL["STYLE"], self._style)
         return _style_from(self._style.raw)
 
-    def _marks(self, clusters: bytes) -> tuple[tuple[int, str], ...]:
-        marks = []
+    def _combining(self, clusters: bytes) -> tuple[tuple[int, str], ...]:
+        combining = []
         x = -1
         while (x := clusters.find(1, x + 1)) >= 0:
             lib.render_state_row_cells_select(self._cells, x)
@@ -132,8 +132,8 @@ class RowReader:
             code_points = c.create_string_buffer(4 * self._count.value)
             lib.render_state_row_cells_get(self._cells, _CELL["GRAPHEMES_BUF"], code_points)
             if joined := code_points.raw[4:].decode("utf-32-le", "replace"):
-                marks.append((x, joined))
-        return tuple(marks)
+                combining.append((x, joined))
+        return tuple(combining)
 
 
 def _packed(raw: bytes, wrapped: bool) -> tuple[int, int]:
@@ -145,7 +145,7 @@ def _packed(raw: bytes, wrapped: bool) -> tuple[int, int]:
 
 @lru_cache(maxsize=256)
 def _plain_line(raw: bytes, wrapped: bool) -> Line | None:
-    """Cached, since a scroll marks every row as changed."""
+    """Cached, since a scroll flags every row as changed."""
     row, size = _packed(raw, wrapped)
     if row & _NOT_PLAIN:
         return None

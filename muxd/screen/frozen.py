@@ -1,40 +1,16 @@
-"""A copy of a screen at one moment, to be read at leisure while the program runs on.
+"""A copy of a screen at one moment, to be read at leisure while the program runs on."""
 
-Long jobs are generators that yield between small steps, so the server's loop is never held.
-"""
-
-from collections.abc import Callable, Generator
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
 
 from muxd.screen import repaint
 from muxd.screen.engine import Terminal
 from muxd.screen.line import Line
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
+from muxd.screen.steps import LongCall, Steps, at_once
 
-
-class LongCall(NamedTuple):
-    """A step that cannot be cut up, and that another thread may do. It has `terminal` on loan."""
-
-    terminal: Terminal | None
-    work: Callable[[], None]
-
-
-T = TypeVar("T")
-Steps = Generator[LongCall | None, None, T]
+# More rows of history than any screen has.
 ALL = 1 << 30
-
-
-def at_once(steps: Steps[T]) -> T:
-    while True:
-        try:
-            if call := next(steps):
-                if call.terminal:
-                    call.terminal.reclaim()
-                call.work()
-        except StopIteration as done:
-            return done.value  # type: ignore[no-any-return]
 
 
 def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
@@ -42,7 +18,7 @@ def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
     snapshots: list[bytes | None] = []
     yield LongCall(live, lambda: snapshots.append(live.snapshot()))
     if snapshots[0] is None:
-        return (yield from Still(live, settings, ALL).terminal())
+        return (yield from FrozenScreen(live, settings, ALL).terminal())
     copies, snapshot = list[Terminal](), snapshots[0]
 
     def decode() -> None:
@@ -56,7 +32,7 @@ def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
     return copies[0]
 
 
-class Still:
+class FrozenScreen:
     """Keeps at least `history` rows of history, if there are so many."""
 
     def __init__(self, live: Terminal, settings: Settings, history: int) -> None:

@@ -16,19 +16,19 @@ _JOINER = "\u200d"
 class Line(NamedTuple):
     """`cells` has one character a column, and may stop where the rest of the row is blank.
 
-    `runs` are (end column, style) and cover `cells`, unless all of it is plain. `marks` are
+    `runs` are (end column, style) and cover `cells`, unless all of it is plain. `combining` are
     (column, text): the code points that join the one in that column.
     """
 
     cells: str = ""
     runs: tuple[tuple[int, Style], ...] = ()
-    marks: tuple[tuple[int, str], ...] = ()
+    combining: tuple[tuple[int, str], ...] = ()
     wrapped: bool = False
 
     def text(self, start: int = 0, end: int | None = None) -> str:
         """The characters in a range of columns."""
         text = self.cells[start:end]
-        for column, joined in reversed(self.marks):
+        for column, joined in reversed(self.combining):
             if start <= column and (end is None or column < end):
                 text = text[: column - start + 1] + joined + text[column - start + 1 :]
         return text.replace(TAIL, "").replace(GAP, "")
@@ -55,10 +55,10 @@ class Line(NamedTuple):
             for begin, stop, style in self.spans()
             if stop > start and begin < end
         )
-        marks = [
-            (x - start, text) for x, text in self.marks if start <= x < end and x not in halved
+        combining = [
+            (x - start, text) for x, text in self.combining if start <= x < end and x not in halved
         ]
-        return Line(cells, runs, tuple(marks))
+        return Line(cells, runs, tuple(combining))
 
     def padded(self, columns: int, style: Style = PLAIN) -> "Line":
         return self.then(
@@ -70,8 +70,10 @@ class Line(NamedTuple):
         shift = len(self.cells)
         runs = [(end, style) for _, end, style in self.spans()]
         runs += [(end + shift, style) for _, end, style in other.spans()]
-        marks = self.marks + tuple((column + shift, text) for column, text in other.marks)
-        return Line(self.cells + other.cells, tuple(runs), marks)
+        combining = self.combining + tuple(
+            (column + shift, text) for column, text in other.combining
+        )
+        return Line(self.cells + other.cells, tuple(runs), combining)
 
     def overlaid(self, column: int, other: "Line") -> "Line":
         end = column + len(other.cells)
@@ -84,7 +86,7 @@ class Line(NamedTuple):
         Terminals disagree on the width of joined characters. With `at_column`, the cursor is
         placed again after each, so that the rest of the row stays where it belongs.
         """
-        if not self.runs and not self.marks:
+        if not self.runs and not self.combining:
             return self.text()
         placed = [] if at_column is None else self._after_clusters()
         parts = []
@@ -107,12 +109,12 @@ class Line(NamedTuple):
         return "".join(parts)
 
     def _after_clusters(self) -> list[int]:
-        marks = dict(self.marks)
+        combining = dict(self.combining)
         ends = []
-        for column, text in self.marks:
+        for column, text in self.combining:
             end = column + 1 + (self.cells[column + 1 : column + 2] == TAIL)
             if text.endswith(_JOINER) and end < len(self.cells):
-                if end in marks:
+                if end in combining:
                     continue
                 end += 1 + (self.cells[end + 1 : end + 2] == TAIL)
             ends.append(end)
@@ -125,11 +127,11 @@ BLANK = Line()
 def line_of(text: str, style: Style = PLAIN) -> Line:
     """A line of any text. Control characters in it are spelled out."""
     cells = ""
-    marks: dict[int, str] = {}
+    combining: dict[int, str] = {}
     for character in printable(text):
         if columns := width(character):
             cells += character + TAIL * (columns - 1)
         elif cells:
             column = len(cells.rstrip(TAIL)) - 1
-            marks[column] = marks.get(column, "") + character
-    return Line(cells, ((len(cells), style),), tuple(marks.items()))
+            combining[column] = combining.get(column, "") + character
+    return Line(cells, ((len(cells), style),), tuple(combining.items()))

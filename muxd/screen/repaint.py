@@ -38,14 +38,14 @@ def in_steps(terminal: Terminal, start: int, end: int) -> Iterator[list[Line]]:
         lines = terminal.lines(start, min(start + step, end))
         yield lines
         start += len(lines)
-        work = sum(terminal.cols // 50 + len(line.runs) + len(line.marks) + 1 for line in lines)
+        work = sum(terminal.cols // 50 + len(line.runs) + len(line.combining) + 1 for line in lines)
         step = max(min(_WORK_A_STEP * len(lines) // work, 2 * step), 1)
 
 
 def flowing(line: Line, following: Line | None, terminal: Terminal) -> str:
     """A row as a program would print it, so that the terminal knows where lines wrap."""
     # Mode 2027 decides how wide joined characters are, so it cannot wait for the other modes.
-    joining = "\x1b[?2027h" if line.marks and terminal.mode(2027) else ""
+    joining = "\x1b[?2027h" if line.combining and terminal.mode(2027) else ""
     return joining + _with_ending(line, following, terminal.cols)
 
 

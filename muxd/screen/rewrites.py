@@ -7,7 +7,7 @@ from muxproto.modes import BASELINE, MOUSE_TRACKING, SYNC_END
 FULL_RESET, SOFT_RESET = b"\x1bc", b"\x1b[!p"
 # A terminal's pixels are not those of our size reports, so it is asked for cells instead.
 MOUSE_CELLS, MOUSE_PIXELS = 1006, 1016
-SPELLED_MODES = (*MOUSE_TRACKING, MOUSE_CELLS, MOUSE_PIXELS)
+REWRITTEN_MODES = (*MOUSE_TRACKING, MOUSE_CELLS, MOUSE_PIXELS)
 # Modes that the server serves itself, so they are on the screen but never in the ring: column
 # mode's permission, and reports of the theme and the size.
 SERVED_MODES = (40, 2031, 2048)
@@ -15,8 +15,8 @@ SERVED_MODES = (40, 2031, 2048)
 _SOFT_DEFAULTS = b"\x1b[0m\x1b(B\x1b)B\x0f\x1b[4l\x1b[?1l\x1b>\x1b[?7h\x1b[?25h\x1b7\x1b[r\x1b8"
 
 
-def spelled_out(sequence: bytes, terminal: Terminal, settings: Settings) -> bytes:
-    """What to show for a reset, or for one of SPELLED_MODES. The screen has had all before it."""
+def rewritten(sequence: bytes, terminal: Terminal, settings: Settings) -> bytes:
+    """What to show for a reset, or for one of REWRITTEN_MODES. The screen has had all before it."""
     if sequence == FULL_RESET:
         return _full_reset(terminal, settings)
     if sequence == SOFT_RESET:

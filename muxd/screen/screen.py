@@ -5,10 +5,11 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
+from muxd.screen.frozen import FrozenScreen, whole_copy
 from muxd.screen.links import LinkRation
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
-from muxd.screen.still import Steps, Still, whole_copy
+from muxd.screen.steps import Steps
 from muxd.screen.wraps import feed_ending_wraps
 from muxproto import __version__
 
@@ -188,8 +189,8 @@ class Screen:
         self._bookmarks.add(bookmark)
         return bookmark
 
-    def still(self, history: int) -> Still:
-        return Still(self.terminal, self.settings, history)
+    def frozen(self, history: int) -> FrozenScreen:
+        return FrozenScreen(self.terminal, self.settings, history)
 
     def copy(self) -> Steps[Terminal]:
         return whole_copy(self.terminal, self.settings)

@@ -1,8 +1,8 @@
 """Ends a soft wrap when the row that continued it is erased.
 
-The engine leaves the row above marked as wrapped, so whatever is printed next is joined to it.
-No call or sequence clears that mark without erasing a cell, and none reaches a row in the history.
-So the mark is cleared in the engine's own memory. This is the only place where muxd does that.
+The engine leaves the row above flagged as wrapped, so whatever is printed next is joined to it.
+No call or sequence clears that flag without erasing a cell, and none reaches a row in the history.
+So the flag is cleared in the engine's own memory. This is the only place where muxd does that.
 """
 
 import ctypes as c

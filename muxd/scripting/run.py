@@ -128,7 +128,11 @@ class Run(Watcher):
 
     def pane_noticed(self, pane: Pane, piece: Piece) -> None:
         token, _, status = piece.data.partition(b";")
-        if piece.kind is not Kind.MARK or token != self.token.encode() or self.status is not None:
+        if (
+            piece.kind is not Kind.RUN_BOUNDARY
+            or token != self.token.encode()
+            or self.status is not None
+        ):
             return
         if self.spool is None:
             self._show_command()

@@ -1,15 +1,15 @@
 """For each kind of shell, the script that runs one command as if it had been typed.
 
-A script prints a mark before the command, and one with its status after. An interrupt abandons a
-sourced file, so something that runs regardless prints the second mark too. Each script also takes
-the line that sourced it out of the history, since its file is deleted.
+A script prints a boundary (an OSC of muxd's own) before the command, and one with its status after.
+An interrupt abandons a sourced file, so something that runs regardless prints the second one too.
+Each script also takes the line that sourced it out of the history, since its file is deleted.
 
 The hard part is `set -e` and the ERR trap. `test -e nope && echo found` fails without setting
 either off, but an `eval` of that line is a plain command that failed, and would.
 """
 
 _POSIX_NAMES = b" ".join(
-    b"__muxd_" + name for name in b"mark hook undo status end options line whole".split()
+    b"__muxd_" + name for name in b"boundary hook undo status end options line whole".split()
 )
 
 # - Under `set -a`, dash marks even a variable that it unsets as exported, so each is unset anew.
@@ -24,7 +24,7 @@ POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
 {
     unset @NAMES@
     __muxd_options=$__muxd_set; unset __muxd_set
-    __muxd_mark='@MARK@' __muxd_line=@LINE@ __muxd_whole=
+    __muxd_boundary='@BOUNDARY@' __muxd_line=@LINE@ __muxd_whole=
     if [ -n "${BASH_VERSION-}" ]; then
         __muxd_hook=$(HISTTIMEFORMAT= builtin history 1)
         case $__muxd_hook in *.@TOKEN@*) builtin history -d "$((${__muxd_hook%%[!0-9 ]*}))" || :
@@ -33,7 +33,7 @@ POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
         __muxd_undo='PROMPT_COMMAND=${PROMPT_COMMAND//"$__muxd_hook"/}'
         PROMPT_COMMAND=$__muxd_hook${PROMPT_COMMAND-}
     else
-        __muxd_hook='${__muxd_mark:+$__muxd_mark$?@BEL@}'
+        __muxd_hook='${__muxd_boundary:+$__muxd_boundary$?@BEL@}'
         __muxd_undo='while [ "${PS1#*"$__muxd_hook"}" != "$PS1" ]; do
             PS1=${PS1%%"$__muxd_hook"*}${PS1#*"$__muxd_hook"}; done'
         PS1=$__muxd_hook${PS1-}
@@ -45,13 +45,13 @@ POSIX = rb"""{ __muxd_set=$-; set +va; } 2>/dev/null
             case $- in *x*) set +x; __muxd_whole="set -x;$__muxd_whole"; esac
         esac
     fi
-    __muxd_end='command printf "%s%s\a" "$__muxd_mark" "${__muxd_status-$?}" >/dev/tty
+    __muxd_end='command printf "%s%s\a" "$__muxd_boundary" "${__muxd_status-$?}" >/dev/tty
         eval "$__muxd_undo"; unset @NAMES@'
     case $__muxd_options in *a*) set -a; esac
 } 2>/dev/null
 {
     {
-        command printf '%s\a' "$__muxd_mark" >/dev/tty
+        command printf '%s\a' "$__muxd_boundary" >/dev/tty
         case $__muxd_options in *v*) set -v; esac
     } 2>/dev/null
     if { [ -n "${BASH_VERSION-}" ]; } 2>/dev/null; then
@@ -98,7 +98,7 @@ ZSH = rb"""{ __muxd_verbose=${options[verbose]}; unsetopt verbose; } 2>/dev/null
     typeset -g +x __muxd_verbose __muxd_line ${__muxd_whole:+__muxd_whole}
 } 2>/dev/null
 {
-    { builtin printf '@MARK@\a'; options[verbose]=$__muxd_verbose; } >>/dev/tty 2>/dev/null
+    { builtin printf '@BOUNDARY@\a'; options[verbose]=$__muxd_verbose; } >>/dev/tty 2>/dev/null
     if (( ${+__muxd_whole} )); then
         eval "$__muxd_line"$'\n\n__muxd_status=$?'
     else
@@ -106,20 +106,20 @@ ZSH = rb"""{ __muxd_verbose=${options[verbose]}; unsetopt verbose; } 2>/dev/null
     fi
 } always {
     {
-        builtin printf '@MARK@%s\a' ${__muxd_status-$?}
+        builtin printf '@BOUNDARY@%s\a' ${__muxd_status-$?}
         unset __muxd_verbose __muxd_line __muxd_whole __muxd_status
     } >>/dev/tty 2>/dev/null
 }"""
 
 FISH = rb"""
 function __muxd_end --on-event fish_postexec
-    builtin printf '@MARK@%s\a' $status >/dev/tty
+    builtin printf '@BOUNDARY@%s\a' $status >/dev/tty
     functions --erase __muxd_end
     builtin history delete --exact --case-sensitive -- @TYPED@
     set --erase __muxd_jobs; and status job-control interactive
 end
 # As at the prompt, each job gets a process group, which is what a time-out signals.
 status is-interactive-job-control; and set --global __muxd_jobs; and status job-control full
-builtin printf '@MARK@\a' >/dev/tty
+builtin printf '@BOUNDARY@\a' >/dev/tty
 eval @LINE@
 """

@@ -10,7 +10,7 @@ import termios
 from typing import NamedTuple
 
 from muxd import system
-from muxd.pane.osc import MARK
+from muxd.pane.osc import RUN_BOUNDARY
 from muxd.pane.pane import Pane
 from muxd.scripting.scripts import FISH, POSIX, ZSH
 
@@ -32,7 +32,7 @@ class Shell(NamedTuple):
 
     def script(self, token: str, line: bytes, path: bytes) -> bytes:
         values = {
-            b"MARK": b"\x1b]%s;%s;" % (MARK, token.encode()),
+            b"BOUNDARY": b"\x1b]%s;%s;" % (RUN_BOUNDARY, token.encode()),
             b"BEL": b"\a",
             b"TOKEN": token.encode(),
             b"FILE": self.quote(path),

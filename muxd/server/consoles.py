@@ -15,7 +15,7 @@ from muxd.console.link import Link
 from muxd.console.pane_visit import PaneVisit
 from muxd.console.places import claim_first
 from muxd.pane.pane import Pane
-from muxd.server.state.heritage import Heritage
+from muxd.server.state.inherited import InheritedState
 from muxproto.errors import AlreadyExists, LimitExceeded, MuxError, NotFound
 from muxproto.text import printable
 
@@ -52,18 +52,18 @@ class Consoles:
             each.device.end_exclusive_use()
 
     def inherit(
-        self, heritage: Heritage, panes: dict[int, Pane], in_flight: dict[str, Any]
+        self, inherited: InheritedState, panes: dict[int, Pane], in_flight: dict[str, Any]
     ) -> None:
         """The keeper held each master and lock, so visitors notice nothing."""
         owners = {_key(pane): pane for pane in (None, *panes.values())}
-        for key in [key for key in heritage.entries if key.startswith("console/")]:
-            with heritage.tolerating(f"the {key}"):
-                master, lock = heritage.take_fds(key)
+        for key in [key for key in inherited.entries if key.startswith("console/")]:
+            with inherited.tolerating(f"the {key}"):
+                master, lock = inherited.take_fds(key)
                 with ExitStack() as undo:
                     undo.callback(os.close, master)
                     link = Link(
-                        os.fsdecode(heritage.entries[key]["data"]["path"]),
-                        heritage.entries[key]["data"]["device"],
+                        os.fsdecode(inherited.entries[key]["data"]["path"]),
+                        inherited.entries[key]["data"]["device"],
                         lock,
                     )
                     undo.callback(link.withdraw)

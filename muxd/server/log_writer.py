@@ -10,7 +10,7 @@ import threading
 _MAX_BYTES = 1 << 20
 
 
-class Outlet:
+class LogWriter:
     def __init__(self, fd: int) -> None:
         self._fd = fd
         self._lines: list[bytes] = []

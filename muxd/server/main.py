@@ -13,10 +13,10 @@ from muxd.keeper.channel import LOG_FD
 from muxd.pane.checkpoint import ForeignEngine
 from muxd.server import commands  # noqa: F401  (importing it fills the table of handlers)
 from muxd.server.keeper_link import KeeperLink
-from muxd.server.outlet import Outlet
+from muxd.server.log_writer import LogWriter
 from muxd.server.server import Server
 from muxd.server.state.format import BadState
-from muxd.server.state.heritage import Heritage
+from muxd.server.state.inherited import InheritedState
 from muxd.server.state.restore import Restoration, first_config
 from muxproto.errors import MuxError
 
@@ -27,7 +27,7 @@ def main() -> NoReturn:
     # Until now the keeper was collecting our errors, in case an import failed.
     os.dup2(LOG_FD, 2)
     os.close(LOG_FD)
-    errors = Outlet(2)
+    errors = LogWriter(2)
     log.write = errors.write
     status = 1
     # What the imports made lives for ever; the collector need not keep walking it.
@@ -43,7 +43,7 @@ def main() -> NoReturn:
     os._exit(status)
 
 
-async def _serve(keeper: KeeperLink, errors: Outlet) -> None:
+async def _serve(keeper: KeeperLink, errors: LogWriter) -> None:
     async with trio.open_nursery() as nursery:
         try:
             server = _take_over(keeper, nursery, errors)
@@ -59,22 +59,22 @@ async def _serve(keeper: KeeperLink, errors: Outlet) -> None:
     server.flush_logs()
 
 
-def _take_over(keeper: KeeperLink, nursery: trio.Nursery, errors: Outlet) -> Server:
+def _take_over(keeper: KeeperLink, nursery: trio.Nursery, errors: LogWriter) -> Server:
     """No task runs until this returns."""
     keeper.greet()
-    heritage = Heritage(*keeper.entries(), earlier=None)
-    log.own_file = heritage.options["log"]
-    if heritage.rehearsal:
-        heritage.rehearse()
-        heritage.close()
+    inherited = InheritedState(*keeper.entries(), earlier=None)
+    log.own_file = inherited.options["log"]
+    if inherited.rehearsal:
+        inherited.rehearse()
+        inherited.close()
         keeper.send("ready")
-        heritage = Heritage(*keeper.entries(), earlier=heritage)
-    server = Server(keeper, nursery, heritage, first_config(heritage), errors)
-    restoration = Restoration(server, heritage)
+        inherited = InheritedState(*keeper.entries(), earlier=inherited)
+    server = Server(keeper, nursery, inherited, first_config(inherited), errors)
+    restoration = Restoration(server, inherited)
     restoration.rebuild()
     keeper.send("ready")
     keeper.block_for("serve")
     restoration.resume()
-    heritage.close()
+    inherited.close()
     keeper.send("serving")
     return server

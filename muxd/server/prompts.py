@@ -11,7 +11,7 @@ from muxd import log
 from muxd.console.device import Device
 from muxd.console.prompt import Door, Emit, Prompt
 from muxd.server.call import Call, perform
-from muxd.server.outlet import Outlet
+from muxd.server.log_writer import LogWriter
 from muxproto.arguments import Command
 from muxproto.messages import Caller
 
@@ -24,11 +24,11 @@ class Prompts:
 
     def __init__(self, server: "Server") -> None:
         self._server = server
-        self.stdout = Outlet(1)
+        self.stdout = LogWriter(1)
         self._history: list[str] = []
         self._last_visits: dict[str, trio.Event] = {}
         self._stdin: Prompt | None = None
-        self._terminal: Outlet | None = None
+        self._terminal: LogWriter | None = None
         self._log = log.write
 
     def visit(self, device: Device) -> Prompt:
@@ -44,7 +44,7 @@ class Prompts:
         shows_stdout, shows_log = (_same_terminal(fd, fds[0]) for fd in (1, 2))
         if shows_stdout:
             self._terminal = self.stdout
-        self._terminal = self._terminal or Outlet(os.dup(fds[0]))
+        self._terminal = self._terminal or LogWriter(os.dup(fds[0]))
         os.close(fds[0])
         mirror = (lambda _: None) if shows_stdout else self.stdout.write
         door = Door("stdin", self._terminal.write, trio.lowlevel.checkpoint, mirror)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from muxd.log import log
 from muxd.pane.pane import Pane
 from muxd.pane.recording import Recording
-from muxd.server.state.heritage import Heritage
+from muxd.server.state.inherited import InheritedState
 from muxproto.errors import AlreadyExists, MuxError, NotFound, Refused
 from muxproto.text import printable
 
@@ -58,12 +58,12 @@ class Recordings:
         return {each.pane.id: [each.offset, bytes(each.unwritten)] for each in running}
 
     def inherit(
-        self, heritage: Heritage, panes: dict[int, Pane], in_flight: dict[str, Any]
+        self, inherited: InheritedState, panes: dict[int, Pane], in_flight: dict[str, Any]
     ) -> None:
-        for number in heritage.numbers("recording"):
+        for number in inherited.numbers("recording"):
             key = f"recording/{number}"
-            with heritage.tolerating(f"the recording of %{number}"):
-                pane, data, (fd,) = panes[number], heritage.data(key), heritage.take_fds(key)
+            with inherited.tolerating(f"the recording of %{number}"):
+                pane, data, (fd,) = panes[number], inherited.data(key), inherited.take_fds(key)
                 recording = Recording(pane, fd, data["path"], data["started"])
                 recording.go_on(in_flight.get(pane.id))
                 self.adopt(recording)

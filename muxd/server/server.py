@@ -14,18 +14,18 @@ from muxd.keeper.channel import Note
 from muxd.log import log, surviving
 from muxd.pane.pane import Pane
 from muxd.scripting.runner import Runner
-from muxd.server.agent import Agent
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.connection import Connection
 from muxd.server.clients.listening import accept_forever
 from muxd.server.consoles import Consoles
 from muxd.server.keeper_link import KEEPER_GONE, KeeperLink
-from muxd.server.outlet import Outlet
+from muxd.server.log_writer import LogWriter
 from muxd.server.programs import Programs
 from muxd.server.prompts import Prompts
 from muxd.server.recordings import Recordings
+from muxd.server.ssh_agent import SshAgentLink
 from muxd.server.stalls import Stalls
-from muxd.server.state.heritage import Heritage
+from muxd.server.state.inherited import InheritedState
 from muxd.server.state.returning import Returning
 from muxd.server.state.saver import Saver
 from muxd.server.state.screens import Screens
@@ -39,12 +39,12 @@ class Server:
         self,
         keeper: KeeperLink,
         nursery: trio.Nursery,
-        heritage: Heritage,
+        inherited: InheritedState,
         config: Config,
-        errors: Outlet,
+        errors: LogWriter,
     ) -> None:
         self.keeper, self.nursery, self._errors = keeper, nursery, errors
-        self.options, self.came_by_upgrade = heritage.options, heritage.upgrading
+        self.options, self.came_by_upgrade = inherited.options, inherited.upgrading
         self.started = time.time()
         path = self.options["socket"]
         self.registry = registry = Registry(config, self._release)
@@ -62,7 +62,7 @@ class Server:
             registry.pane_ended,
         )
         self.stalls = Stalls()
-        self.agent = Agent(path)
+        self.agent = SshAgentLink(path)
         self.runner = Runner(path, self.start)
         self.recordings = Recordings(self)
         self.prompts, self.consoles = Prompts(self), Consoles(self)
@@ -119,8 +119,8 @@ class Server:
         self.nursery.cancel_scope.cancel()
 
     def flush_logs(self) -> None:
-        for outlet in (self.prompts.stdout, self._errors):
-            outlet.flush(0.1)
+        for writer in (self.prompts.stdout, self._errors):
+            writer.flush(0.1)
 
     def _release(self, pane: Pane) -> None:
         self.programs.release(pane)

@@ -8,7 +8,7 @@ from muxd.session.model import Client
 from muxproto.address import MAX_PATH
 
 
-class Agent:
+class SshAgentLink:
     """`path` is None if it would be too long for a socket."""
 
     def __init__(self, socket: str) -> None:

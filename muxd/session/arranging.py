@@ -6,7 +6,7 @@ from typing import TypeVar
 from muxd.pane.pane import Pane
 from muxd.session import layout
 from muxd.session.layout import Rect
-from muxd.session.model import Size, Trail, Window
+from muxd.session.model import FocusHistory, Size, Window
 from muxd.session.presets import PRESETS, preset
 from muxd.session.registry import Registry
 from muxproto.errors import Refused
@@ -98,7 +98,7 @@ def move_border(window: Window, pane: Pane, across: bool, cells: int, grow: bool
                 return
 
 
-def neighbour(window: Window, pane: Pane, direction: str, trail: Trail) -> Pane:
+def neighbour(window: Window, pane: Pane, direction: str, history: FocusHistory) -> Pane:
     """The pane on that side, wrapping round. Of several, the one that was visited last."""
     across, forwards = direction in ("left", "right"), direction in ("right", "down")
     spans = {other: _spans(rect, across) for other, rect in window.rects.items()}
@@ -111,7 +111,7 @@ def neighbour(window: Window, pane: Pane, direction: str, trail: Trail) -> Pane:
         and span[2] < last
         and first < span[3]
     ]
-    return trail.latest(found.__contains__) or next(iter(found), pane)
+    return history.latest(found.__contains__) or next(iter(found), pane)
 
 
 def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:

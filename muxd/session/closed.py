@@ -9,7 +9,7 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.engine import Terminal
-from muxd.screen.still import at_once
+from muxd.screen.steps import at_once
 
 MAX_CLOSED = 64
 _OUTPUT_KEPT = 32 << 10
@@ -53,7 +53,7 @@ class ClosedPanes:
 
     def keep(self, pane: Pane) -> None:
         ring, terminal = pane.ring, pane.screen.terminal
-        painted = at_once(pane.screen.still(0).painted(0))[1]
+        painted = at_once(pane.screen.frozen(0).painted(0))[1]
         if len(painted) > _MOST_PAINTED:
             painted = terminal.text().replace("\n", "\r\n").encode()[-_MOST_PAINTED:]
         closed = ClosedPane(

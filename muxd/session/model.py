@@ -12,7 +12,7 @@ from muxd.session.layout import Divider, Node, Rect
 Size = tuple[int, int]
 
 
-class Trail:
+class FocusHistory:
     """The panes that have had someone's focus. Every "current" and "last" is read from one."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Window:
     @property
     def focus(self) -> Pane:
         """For scripts and newcomers: the pane that anyone focused last."""
-        return self.session.trail.latest(self.__contains__) or self.panes[0]
+        return self.session.focus_history.latest(self.__contains__) or self.panes[0]
 
     @property
     def label(self) -> str:
@@ -85,14 +85,14 @@ class Session:
     windows: list[Window] = field(default_factory=list)
     clients: list["Client"] = field(default_factory=list)
     exit_status: int | None = None
-    trail: Trail = field(default_factory=Trail)
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
 
     def __contains__(self, pane: Pane) -> bool:
         return any(pane in window for window in self.windows)
 
     @property
     def current(self) -> Window:
-        pane = self.trail.latest(self.__contains__)
+        pane = self.focus_history.latest(self.__contains__)
         return next((window for window in self.windows if pane and pane in window), self.windows[0])
 
     @property
@@ -144,14 +144,14 @@ class Client:
     active_at: int = 0
     appearance: Appearance | None = None
     agent: bytes = b""
-    trail: Trail = field(default_factory=Trail)
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
 
     @property
     def session(self) -> Session:
         return self.window.session
 
     def focus_in(self, window: Window) -> Pane:
-        return self.trail.latest(window.__contains__) or window.focus
+        return self.focus_history.latest(window.__contains__) or window.focus
 
 
 def most_active(clients: list[Client]) -> Client | None:

@@ -72,7 +72,7 @@ class Registry(Watcher):
         self.statuses.pop(name, None)
         self.events.add("session_created", session=name)
         self.add_window(session, pane, pane.size)
-        session.trail.visit(pane)
+        session.focus_history.visit(pane)
         self.settle(session)
         return session
 
@@ -212,7 +212,7 @@ class Registry(Watcher):
     def join(self, client: Client, active: bool = True) -> None:
         if client not in client.session.clients:
             client.session.clients.append(client)
-            client.trail.visit(client.pane)
+            client.focus_history.visit(client.pane)
             self.events.add("client_attached", session=client.session.name, client=client.id)
         if active:
             self.activate(client)
@@ -230,7 +230,7 @@ class Registry(Watcher):
             return
         self._last_activity += 1
         client.active_at = self._last_activity
-        client.session.trail.visit(client.pane)
+        client.session.focus_history.visit(client.pane)
         self.settle(client.session)
 
     def focus(self, client: Client | None, pane: Pane) -> None:
@@ -239,11 +239,11 @@ class Registry(Watcher):
         if client is None or not client.read_only:
             if window.zoomed is not pane and (client is None or client.pane is window.zoomed):
                 window.zoomed = None
-            window.session.trail.visit(pane)
+            window.session.focus_history.visit(pane)
         if client:
             before = client.session
             client.window, client.pane = window, pane
-            client.trail.visit(pane)
+            client.focus_history.visit(pane)
             if before is not window.session:
                 before.clients.remove(client)
                 window.session.clients.append(client)
@@ -294,10 +294,10 @@ class Registry(Watcher):
         session = client.session
         if client.pane not in client.window:
             if not client.window.members:
-                back = client.trail.latest(session.__contains__)
+                back = client.focus_history.latest(session.__contains__)
                 client.window = self.windows[back] if back else session.current
             client.pane = client.focus_in(client.window)
-            client.trail.visit(client.pane)
+            client.focus_history.visit(client.pane)
 
     def _unwatched(self, window: Window) -> bool:
         return all(client.window is not window for client in window.session.clients)
@@ -325,7 +325,10 @@ class Registry(Watcher):
         del self.windows[pane], self.panes[pane.id]
         pane.watchers.remove(self)
         for session in self.sessions.values():
-            for trail in (session.trail, *(client.trail for client in session.clients)):
+            for trail in (
+                session.focus_history,
+                *(client.focus_history for client in session.clients),
+            ):
                 trail.forget(pane)
         self._release(pane)
 

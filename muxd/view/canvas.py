@@ -54,7 +54,9 @@ def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> l
     lines[-1] = lines[-1].padded(1)
     # A terminal may draw other scripts wider or narrower than we do, and wrap elsewhere. So for
     # those the wraps are made with spaces, and each row is then put in its place.
-    exact = all(line.cells.isascii() and GAP not in line.cells and not line.marks for line in lines)
+    exact = all(
+        line.cells.isascii() and GAP not in line.cells and not line.combining for line in lines
+    )
     flowing = [line.painted(colors) for line in lines] if exact else _blanks_like(lines)
     parts += (f"\x1b[{rows[0] + 1}H\x1b[?7h", *flowing, "\x1b[?7l")
     if not exact:
@@ -81,7 +83,9 @@ def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str
             x, width, line = patch
             # A terminal may draw other scripts wider or narrower than we do: erase under them,
             # and paint the neighbour again.
-            overflowed = not line.cells.isascii() or bool(line.marks) or line.cells.endswith(GAP)
+            overflowed = (
+                not line.cells.isascii() or bool(line.combining) or line.cells.endswith(GAP)
+            )
             erase = f"\x1b[{width}X" if overflowed or len(line.cells) < width else ""
             parts.append(f"\x1b[{y + 1};{x + 1}H{erase}{line.painted(colors, x)}")
             overflowed = overflowed and width > 1

@@ -40,7 +40,7 @@ class Resumed(NamedTuple):
     summary: list[tuple[int, int, int]]
 
 
-class Glass:
+class ClientTerminal:
     """`alternate` and the touched settings describe the terminal once it has taken all we sent."""
 
     def __init__(self, send: Callable[[Message], None]) -> None:

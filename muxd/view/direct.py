@@ -7,7 +7,7 @@ from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
-from muxd.view.glass import Glass, Place
+from muxd.view.client_terminal import ClientTerminal, Place
 from muxd.view.steps import gently
 from muxproto.modes import BASELINE, SYNC_BEGIN, SYNC_END
 from muxproto.text import printable
@@ -18,9 +18,9 @@ _MAX_ECHO = 16
 class Stream:
     """Sends one pane's ring from a cut onwards. `seen` is the first line not in the scrollback."""
 
-    def __init__(self, glass: Glass, pane: Pane, place: Cut, seen: Bookmark) -> None:
+    def __init__(self, terminal: ClientTerminal, pane: Pane, place: Cut, seen: Bookmark) -> None:
         self.pane, self.size, self.seen = pane, pane.size, seen
-        self._glass, self._offset = glass, place.offset
+        self._terminal, self._offset = terminal, place.offset
         self._echoed = -1
         self._owed: tuple[int, float] | None = None
 
@@ -39,14 +39,14 @@ class Stream:
 
     def send(self) -> None:
         """As much as there is room for."""
-        pane, glass = self.pane, self._glass
+        pane, terminal = self.pane, self._terminal
         if self._echoed == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
             self.seen.line, self._echoed = pane.screen.scrolled, -1
-        if self.behind and not self.overrun and (room := glass.pacer.room) > 0:
+        if self.behind and not self.overrun and (room := terminal.pacer.room) > 0:
             cut = pane.output.cut_after(self._offset, room)
-            glass.alternate = cut.alternate
-            glass.touch(pane.screen.settings.sequences)
-            glass.write(
+            terminal.alternate = cut.alternate
+            terminal.touch(pane.screen.settings.sequences)
+            terminal.write(
                 pane.ring.read(self._offset, cut.offset),
                 Place(pane.number, *self.size, cut.offset, cut.scrolled, cut.erasures),
             )
@@ -65,37 +65,37 @@ class Stream:
         if (
             self.behind == len(data) <= _MAX_ECHO
             and min(data) >= 0x20
-            and self._glass.pacer.in_flight < _MAX_ECHO
+            and self._terminal.pacer.in_flight < _MAX_ECHO
         ):
             self._echoed = self._offset = self._offset + len(data)
             line, erasures = self.seen.line, self.seen.erasures
-            self._glass.write(
+            self._terminal.write(
                 data, Place(self.pane.number, *self.size, self._offset, line, erasures)
             )
 
     def part(self) -> None:
         """Move the cursor past the screen's text, or the user's shell would overwrite it."""
-        terminal = self.pane.screen.terminal
-        if self.behind or self._glass.alternate:
+        screen = self.pane.screen.terminal
+        if self.behind or self._terminal.alternate:
             return
-        ends = [(y, len(line.cells.rstrip())) for y, line in enumerate(terminal.screen())]
+        ends = [(y, len(line.cells.rstrip())) for y, line in enumerate(screen.screen())]
         last = max((end for end in ends if end[1]), default=(0, 0))
-        if last > terminal.cursor[::-1]:
-            self._glass.write(BASELINE + b"\x1b[%d;%dH" % (last[0] + 1, last[1] + 1))
+        if last > screen.cursor[::-1]:
+            self._terminal.write(BASELINE + b"\x1b[%d;%dH" % (last[0] + 1, last[1] + 1))
 
 
-def blank_screen(glass: Glass, rows: int) -> bytes:
+def blank_screen(terminal: ClientTerminal, rows: int) -> bytes:
     """Leaves the cursor at the top of an empty primary screen, with default modes."""
-    reset = glass.reset(alternate=False)
-    if not glass.taken:
-        glass.taken = True
+    reset = terminal.reset(alternate=False)
+    if not terminal.taken:
+        terminal.taken = True
         reset += b"\r" + b"\n" * (rows - 1)  # what the user had there moves into the scrollback
     # Row by row, because some terminals push a screen that is erased whole into the scrollback.
     return reset + b"\x1b[?6l\x1b[H" + b"\x1b[B".join([b"\x1b[2K"] * rows) + b"\x1b[H"
 
 
 async def repaint(
-    glass: Glass,
+    terminal: ClientTerminal,
     pane: Pane,
     seen: Bookmark | None,
     heading: str,
@@ -107,13 +107,13 @@ async def repaint(
     A `heading` goes into the scrollback first, to part this pane's lines from another's.
     """
     screen, place, rows = pane.screen, pane.output.now, pane.size[1]
-    stream = Stream(glass, pane, place, screen.bookmark(place.scrolled))
+    stream = Stream(terminal, pane, place, screen.bookmark(place.scrolled))
     unseen = max(place.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
     # A program that erases the history often prints it all again.
     erase = b"\x1b[3J" if seen and seen.erasures < place.erasures else b""
-    own_title = set_title("").encode() if glass.taken and not screen.terminal.title else b""
+    own_title = set_title("").encode() if terminal.taken and not screen.terminal.title else b""
     wanted = min(unseen, limit[0])
-    history, rest = await gently(screen.still(wanted).painted(wanted))
+    history, rest = await gently(screen.frozen(wanted).painted(wanted))
     size = sum(map(len, history))
     while size > limit[1]:
         size -= len(history.pop(0))
@@ -122,16 +122,16 @@ async def repaint(
     if heading:
         history.insert(0, _remark(heading))
 
-    batch = bytearray(SYNC_BEGIN + b"\x1b[?25l" + blank_screen(glass, rows) + erase + own_title)
+    batch = bytearray(SYNC_BEGIN + b"\x1b[?25l" + blank_screen(terminal, rows) + erase + own_title)
     for row in history:
         batch += row
-        if len(batch) >= glass.pacer.room:
-            glass.write(bytes(batch))
+        if len(batch) >= terminal.pacer.room:
+            terminal.write(bytes(batch))
             batch.clear()
             await wait_for_room()
-    glass.alternate = place.alternate
-    glass.touch(screen.settings.sequences)
-    glass.write(
+    terminal.alternate = place.alternate
+    terminal.touch(screen.settings.sequences)
+    terminal.write(
         bytes(batch) + rest + SYNC_END,
         Place(pane.number, *stream.size, place.offset, place.scrolled, place.erasures),
     )
@@ -142,8 +142,8 @@ def _remark(text: str) -> bytes:
     return f"\x1b[2m[muxd: {printable(text)}]\x1b[0m\r\n".encode()
 
 
-def last_words(glass: Glass, pane: Pane, rows: int) -> bytes:
+def last_words(terminal: ClientTerminal, pane: Pane, rows: int) -> bytes:
     """An ended pane's screen as plain lines, for a terminal that is not its size."""
     lines = [line.painted() for line in pane.screen.terminal.screen()]
-    start = blank_screen(glass, rows) if glass.taken else glass.reset(alternate=False)
+    start = blank_screen(terminal, rows) if terminal.taken else terminal.reset(alternate=False)
     return start + "\r\n".join(lines).rstrip().encode() + b"\r\n"

@@ -11,17 +11,17 @@ from typing import Any
 
 import trio
 
-from muxd.pane.aside import all_returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
 from muxd.pane.pieces import Kind, Piece
+from muxd.pane.worker_thread import all_returned
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
 from muxd.view import direct
+from muxd.view.client_terminal import ClientTerminal
 from muxd.view.effects import Effects
-from muxd.view.framer import Framer
-from muxd.view.glass import Glass
+from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.scene import Scene
 from muxproto.messages import Message
 
@@ -41,8 +41,11 @@ class Display(Watcher):
         colors: int,
         send: Callable[[Message], None],
     ) -> None:
-        self.glass = Glass(send)
-        self._scene, self._framer = scene, Framer(registry, client, scene, self.glass, colors)
+        self.terminal = ClientTerminal(send)
+        self._scene, self._frames = (
+            scene,
+            FrameScheduler(registry, client, scene, self.terminal, colors),
+        )
         self.skips = 0
         self._registry, self._client, self._colors = registry, client, colors
         self._watched: list[Pane] = []
@@ -65,22 +68,22 @@ class Display(Watcher):
     @property
     def lag(self) -> int:
         """Bytes that the client's terminal has yet to take."""
-        return self.glass.pacer.in_flight + (self._stream.behind if self._stream else 0)
+        return self.terminal.pacer.in_flight + (self._stream.behind if self._stream else 0)
 
     def start_at(self, pane: Pane, place: Cut) -> None:
         """Stream from a cut with no repaint, if the view allows: the terminal shows that much."""
         seen = pane.screen.bookmark(place.scrolled)
-        self.glass.scrollback.note(pane, seen)
+        self.terminal.scrollback.note(pane, seen)
         if self._direct_pane() is pane:
-            if not self.glass.taken:
-                self.glass.write(direct.blank_screen(self.glass, pane.size[1]))
-            self._stream = direct.Stream(self.glass, pane, place, seen)
-            self.glass.scrollback.newest = pane.number
+            if not self.terminal.taken:
+                self.terminal.write(direct.blank_screen(self.terminal, pane.size[1]))
+            self._stream = direct.Stream(self.terminal, pane, place, seen)
+            self.terminal.scrollback.newest = pane.number
 
     def resume(self, mark: Any, overdrawn: bool) -> None:
         """Go on from the last output that the client had of another server."""
-        place, exact, summary = self.glass.resume(mark)
-        shown, scrollback = self._last or self._client.pane, self.glass.scrollback
+        place, exact, summary = self.terminal.resume(mark)
+        shown, scrollback = self._last or self._client.pane, self.terminal.scrollback
         panes = {pane.number: pane for pane in (*self._registry.panes.values(), shown)}
         if place:
             scrollback.newest = place.pane
@@ -92,30 +95,30 @@ class Display(Watcher):
             if number in panes:
                 scrollback.inherit(panes[number], line, erasures)
         if place and exact and not overdrawn and place[:3] == (shown.number, *shown.size):
-            cut = Cut(place.offset, place.line, self.glass.alternate, place.erasures)
+            cut = Cut(place.offset, place.line, self.terminal.alternate, place.erasures)
             if shown.ring.start <= cut.offset <= shown.ring.end:
                 self.start_at(shown, cut)
 
     def refresh(self) -> None:
-        self._framer.stale = True
+        self._frames.stale = True
         self._wakeup.set()
 
     def terminal_described(self) -> None:
         """The client's terminal may have said what it can do."""
         known = self._client.appearance
-        if known and known.kitty_keyboard and self.glass.allow_kitty_keyboard():
+        if known and known.kitty_keyboard and self.terminal.allow_kitty_keyboard():
             self.redraw()
 
     def redraw(self) -> None:
         """The terminal was resized, and has reflowed its own scrollback as the pane did."""
         if (stream := self._stream) and not stream.behind and stream.size != stream.pane.size:
             self._reflowed = stream
-        self._stream = self._framer.shown = None
+        self._stream = self._frames.shown = None
         self.refresh()
 
     def typed(self) -> None:
         if self._stream is None:
-            self._framer.hurry()
+            self._frames.hurry()
         elif self._stream.late > _LATE_WHILE_TYPING:
             self._skip(self._stream)
         else:
@@ -126,19 +129,19 @@ class Display(Watcher):
             stream.echo(data)
 
     def acknowledged(self, count: int) -> None:
-        self.glass.pacer.acknowledged(count)
+        self.terminal.pacer.acknowledged(count)
         if self._stream and not self._last:
             self._stream.send()
             return
-        if self._framer.shown and not self.glass.pacer.in_flight:
-            self._framer.taken()
+        if self._frames.shown and not self.terminal.pacer.in_flight:
+            self._frames.taken()
         self._wakeup.set()
 
     def suspend(self, suspended: bool) -> None:
         self._suspended = suspended
         self._step.cancel()
-        self._stream = self._framer.shown = None
-        self.glass.forget()
+        self._stream = self._frames.shown = None
+        self.terminal.forget()
         self.refresh()
 
     def finish(self, pane: Pane) -> None:
@@ -157,26 +160,26 @@ class Display(Watcher):
             stream.send()  # at once: waking the task would delay every echo
             if not stream.overrun and (was_late or not stream.behind):
                 return
-        elif self._framer.stale:
+        elif self._frames.stale:
             return
         self.refresh()
 
     def pane_noticed(self, pane: Pane, piece: Piece) -> None:
-        if self._framer.shown and piece.kind is Kind.EFFECT:
+        if self._frames.shown and piece.kind is Kind.EFFECT:
             if piece.setting:
-                self.glass.touch([piece.setting])
+                self.terminal.touch([piece.setting])
                 self._effects.set_by[piece.setting] = pane
             self.effect(piece.data)
-        elif self._framer.shown and piece.kind is Kind.FRAME:
-            self._framer.update_begins(pane)
-        elif self._framer.shown and piece.kind is Kind.FLASH:
-            self._framer.flash()
+        elif self._frames.shown and piece.kind is Kind.FRAME:
+            self._frames.update_begins(pane)
+        elif self._frames.shown and piece.kind is Kind.FLASH:
+            self._frames.flash()
             self.refresh()
         elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % _THEME_REPORTS:
             self.refresh()
 
     def pane_bell(self, pane: Pane) -> None:
-        if self._framer.shown:
+        if self._frames.shown:
             self.effect(b"\a")
 
     def effect(self, sequence: bytes) -> None:
@@ -192,10 +195,10 @@ class Display(Watcher):
                     delay = math.inf if self._suspended else await self._advance()
                     if delay is None:
                         return
-                    delay = min(delay, self._framer.next_change() - time.monotonic())
+                    delay = min(delay, self._frames.next_change() - time.monotonic())
                     with trio.move_on_after(max(delay, 0)):
                         await self._wakeup.wait()
-                    self._framer.pass_time()
+                    self._frames.pass_time()
         finally:
             self._watch([])
 
@@ -209,27 +212,27 @@ class Display(Watcher):
             reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
         pane = self._direct_pane()
         self._watch([self._last] if self._last else self._client.window.panes)
-        self.glass.cols = self._size()[0]
-        if self._effects and self.glass.pacer.room > 0:
-            self.glass.write(self._effects.take())
+        self.terminal.cols = self._size()[0]
+        if self._effects and self.terminal.pacer.room > 0:
+            self.terminal.write(self._effects.take())
         terminals = (each.screen.terminal for each in self._watched)
         if any(not terminal.loan and terminal.mode(_THEME_REPORTS) for terminal in terminals):
-            self.glass.ask_for_theme_reports()
+            self.terminal.ask_for_theme_reports()
         if stream := self._stream:
             if stream.pane is pane and stream.size == pane.size:
                 return self._keep_streaming(stream)
             self._stream = None
             return 0
-        if self.glass.pacer.in_flight and (self._framer.shown or self._flood):
+        if self.terminal.pacer.in_flight and (self._frames.shown or self._flood):
             return math.inf
         if pane is None:
             self._flood = None
             if self._last:
-                self.glass.write(direct.last_words(self.glass, self._last, self._size()[1]))
+                self.terminal.write(direct.last_words(self.terminal, self._last, self._size()[1]))
                 return None
-            return self._framer.send(self._size())
+            return self._frames.send(self._size())
         if (wait := self._flood_lasts(pane)) > 0:
-            return min(wait, self._framer.send(self._size(), pane))
+            return min(wait, self._frames.send(self._size(), pane))
         await self._repaint(pane)
         return 0
 
@@ -251,7 +254,7 @@ class Display(Watcher):
         self.skips += 1
         self._stream = None
         self._flood = (stream.pane.ring.end, time.monotonic())
-        self._catch_up_bytes = self.glass.pacer.window
+        self._catch_up_bytes = self.terminal.pacer.window
         self.refresh()
 
     def _flood_lasts(self, pane: Pane) -> float:
@@ -268,20 +271,20 @@ class Display(Watcher):
 
     async def _repaint(self, pane: Pane) -> None:
         limit = self._registry.config.attach_history, self._catch_up_bytes
-        self._framer.shown, self._flood, self._catch_up_bytes = None, None, _NO_LIMIT
+        self._frames.shown, self._flood, self._catch_up_bytes = None, None, _NO_LIMIT
         size, self._scene.map = self._client.size, None
-        scrollback = self.glass.scrollback
+        scrollback = self.terminal.scrollback
         follows_another = scrollback.newest not in (None, pane.number)
         heading = f"session {self._client.session.name}" if follows_another else ""
         seen = scrollback.first_unsent(pane)
-        stream = await direct.repaint(self.glass, pane, seen, heading, limit, self._room)
+        stream = await direct.repaint(self.terminal, pane, seen, heading, limit, self._room)
         scrollback.note(pane, stream.seen)
         scrollback.newest = pane.number
         if size == self._client.size:
             self._stream = stream
 
     async def _room(self) -> None:
-        while self.glass.pacer.room <= 0:
+        while self.terminal.pacer.room <= 0:
             self._wakeup = trio.Event()
             await self._wakeup.wait()
 
@@ -301,7 +304,7 @@ class Display(Watcher):
             for pane in self._watched:
                 pane.watchers.remove(self)
             self._watched = panes
-            self._framer.pictures.keep(panes)
+            self._frames.pictures.keep(panes)
             self._effects.end_unless_set_by(panes)
             for pane in panes:
                 pane.watchers.append(self)

@@ -7,9 +7,9 @@ from muxd.pane.pane import Pane
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
 from muxd.view import canvas
+from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.frame import Frame
-from muxd.view.glass import Glass
 from muxd.view.scene import Scene
 
 _FRAME_SECONDS = 1 / 60
@@ -22,13 +22,18 @@ _MOST_REST_SECONDS = 0.25
 _REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
 
 
-class Framer:
+class FrameScheduler:
     """`shown` is the frame on the terminal, if that is what it has. `stale`: another is due."""
 
     def __init__(
-        self, registry: Registry, client: Client, scene: Scene, glass: Glass, colors: int
+        self,
+        registry: Registry,
+        client: Client,
+        scene: Scene,
+        terminal: ClientTerminal,
+        colors: int,
     ) -> None:
-        self._client, self._scene, self._glass, self._colors = client, scene, glass, colors
+        self._client, self._scene, self._terminal, self._colors = client, scene, terminal, colors
         self._composer = Composer(registry, client, scene)
         self.pictures = self._composer.pictures
         self.shown: Frame | None = None
@@ -73,7 +78,7 @@ class Framer:
 
         Returns how long it is until a frame that is due may be sent.
         """
-        started, glass, old = time.monotonic(), self._glass, self.shown
+        started, terminal, old = time.monotonic(), self._terminal, self.shown
         if old and not self.stale:
             return math.inf
         if started < self._not_before:
@@ -84,12 +89,12 @@ class Framer:
             self._flash_due, self._flash_until = False, started + _FLASH_SECONDS
         if self._flash_until < math.inf:
             frame.modes = frame.modes._replace(private=frame.modes.private | {_REVERSE_VIDEO})
-        alternate, start = not mirrored or glass.alternate, b""
+        alternate, start = not mirrored or terminal.alternate, b""
         fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
-        if not fits or alternate != glass.alternate:
-            start, old = glass.reset(alternate=alternate), None
-        glass.touch(canvas.settings_used(frame.modes))
-        glass.write(start + canvas.paint(old, frame, self._colors))
+        if not fits or alternate != terminal.alternate:
+            start, old = terminal.reset(alternate=alternate), None
+        terminal.touch(canvas.settings_used(frame.modes))
+        terminal.write(start + canvas.paint(old, frame, self._colors))
         if frame != old and self._scene.map and self._scene.map.tabs:
             self._recheck = started + _RECHECK_SECONDS
         self.shown, self._sent_at = frame, time.monotonic()

@@ -24,15 +24,15 @@ def status_line(
         [line_of(f" {note} ", style) for note, style in _notes(client, scene, plain, badge)]
     )
     line = line_of(f" {_short(session.name)} ", badge).then(line_of(" ", plain))
-    last = client.trail.latest(lambda pane: pane not in client.window and pane in session)
+    last = client.focus_history.latest(lambda pane: pane not in client.window and pane in session)
     tabs = []
     for window in session.windows:
         here = window is client.window
-        marks = "*" if here else "-" if last and last in window else ""
-        marks += "!" if window.bell else "#" * window.activity
-        marks += "Z" * (window.zoomed is not None)
+        flags = "*" if here else "-" if last and last in window else ""
+        flags += "!" if window.bell else "#" * window.activity
+        flags += "Z" * (window.zoomed is not None)
         style = current if here else alert if window.bell else plain
-        tabs.append((window, line_of(f"{window.index}:{_short(window.label)}{marks} ", style)))
+        tabs.append((window, line_of(f"{window.index}:{_short(window.label)}{flags} ", style)))
 
     room = cols - len(line.cells) - len(right.cells)
     upto = session.windows.index(client.window) + 1

@@ -4,8 +4,8 @@ import time
 
 import trio
 
-from muxd.pane.aside import borrow, in_thread
-from muxd.screen.still import Steps, T
+from muxd.pane.worker_thread import borrow, in_thread
+from muxd.screen.steps import Steps, T
 
 _SLICE_SECONDS = 0.001
 

@@ -9,8 +9,9 @@ from muxd.keys.copying.keymaps import KEYMAPS
 from muxd.keys.copying.mode import CopyMode
 from muxd.screen import export
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
-from muxd.screen.still import ALL, at_once
+from muxd.screen.steps import at_once
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
 

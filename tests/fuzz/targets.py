@@ -26,7 +26,7 @@ from muxd.pane.sieve import Sieve
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.screen import Appearance
-from muxd.screen.still import at_once
+from muxd.screen.steps import at_once
 from muxd.server.state.absent import Absent
 from muxd.server.state.sessions import session_data, session_from
 from muxd.session import layout as layouts

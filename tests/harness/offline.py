@@ -5,8 +5,9 @@ import os
 from muxd.pane.output import Output
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL
 from muxd.screen.screen import Screen
-from muxd.screen.still import ALL, at_once
+from muxd.screen.steps import at_once
 
 
 def new_ring(size):
@@ -38,5 +39,5 @@ class OfflinePane:
         return [line.text().rstrip() for line in self.terminal.screen()]
 
     def repaint(self, history=ALL):
-        rows, rest = at_once(self.screen.still(history).painted(history))
+        rows, rest = at_once(self.screen.frozen(history).painted(history))
         return b"".join(rows) + rest

@@ -8,7 +8,8 @@ from muxd.keys.copying import drawing
 from muxd.keys.copying.keymaps import KEYMAPS
 from muxd.keys.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
-from muxd.screen.still import ALL, at_once
+from muxd.screen.frozen import ALL
+from muxd.screen.steps import at_once
 
 SIZE = (20, 5)
 PROSE = "one two.three four\n  f(a[1], b) end\n\nlast line"

@@ -10,11 +10,12 @@ from harness.streams import ABORTS, LINK_END, linked_rows
 
 from muxd.pane.sieve import MAX_REPEAT
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import FrozenScreen
 from muxd.screen.library import lib
 from muxd.screen.links import MAX_LINKS
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
-from muxd.screen.still import Still, at_once
+from muxd.screen.steps import at_once
 
 _CHILD = """
 import resource, sys
@@ -111,7 +112,7 @@ def test_a_screen_that_cannot_be_snapshotted_is_painted():
     live.feed(f"beneath\x1b[?1049h\x1b[H{'日' * 100}\r\nnext".encode())
     halve(live)
     assert Snapshot(live, 0).data is None
-    copy = at_once(Still(live, Settings(), 0).terminal())
+    copy = at_once(FrozenScreen(live, Settings(), 0).terminal())
     assert [line.text() for line in copy.screen()[:2]] == ["日" * 50, "next"]
     assert copy.cursor == (4, 1)
     copy.feed(b"\x1b[?1049l")

@@ -17,7 +17,7 @@ def read(text, cols=20):
 
 def columns(line):
     """The obvious model of a line: (character, marks, style) for each column."""
-    marks = dict(line.marks)
+    marks = dict(line.combining)
     return [
         (line.cells[x], marks.get(x, ""), style)
         for start, end, style in line.spans()
@@ -56,7 +56,7 @@ def test_text_joins_marks_and_leaves_out_placeholders():
     assert (line.text(), line.text(1, 4), line.text(4)) == ("a日e\u0301z", "日e\u0301", "z")
 
 
-def test_control_characters_are_spelled_out():
+def test_control_characters_are_rewritten():
     assert line_of("a\x1b[2J\n").painted() == "a\\x1b[2J\\x0a"
 
 

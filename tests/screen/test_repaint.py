@@ -7,14 +7,15 @@ from harness import streams
 from harness.offline import OfflinePane
 
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
 from muxd.screen.snapshot import Cursor, Snapshot
-from muxd.screen.still import ALL, at_once
+from muxd.screen.steps import at_once
 from muxproto.modes import OFF_AT_FIRST
 
 
 def cells(line, cols):
-    line, marks = line.padded(cols), dict(line.marks)
+    line, marks = line.padded(cols), dict(line.combining)
     return [
         Gap() if line.cells[x] == GAP else (line.cells[x], marks.get(x), style)
         for start, end, style in line.spans()
@@ -140,5 +141,5 @@ def test_no_bell_query_or_clipboard_write_is_replayed():
 @pytest.mark.parametrize("wanted", [0, 1, 700, 3000])
 def test_only_the_newest_history_is_painted(wanted):
     pane = OfflinePane(80, 5).print("".join(f"{n}\r\n" for n in range(2004)) + "\x1b[?1049h")
-    rows, _ = at_once(pane.screen.still(wanted).painted(wanted))
+    rows, _ = at_once(pane.screen.frozen(wanted).painted(wanted))
     assert rows == [b"%d\r\n" % n for n in range(max(0, 2000 - wanted), 2000)]

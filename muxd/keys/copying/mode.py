@@ -12,7 +12,7 @@ from muxd.keys.copying.viewport import Viewport, clamp
 from muxd.keys.line_editor import LineEditor
 from muxd.screen.engine import Terminal
 from muxd.screen.line import BLANK
-from muxd.screen.still import Steps, at_once
+from muxd.screen.steps import Steps, at_once
 from muxd.screen.style import Style
 from muxd.view.frame import Picture
 

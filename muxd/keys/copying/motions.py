@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from muxd.keys.copying.text import Spot, Text
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 
 Motion = Callable[[Text, Spot], Steps[Spot]]
 # Sorts characters into kinds. A word is a run of one kind, and blanks are kind 0.

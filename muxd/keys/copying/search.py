@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from muxd.keys.copying.selection import Region
 from muxd.keys.copying.text import Spot, Text
 from muxd.screen.line import GAP, TAIL
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 
 
 class Search:
@@ -59,7 +59,7 @@ class Search:
     def _spots(self, y: int) -> Iterator[Spot]:
         """Where each code point of the row's string is."""
         line = self._text.line(y)
-        marks = dict(line.marks)
+        combining = dict(line.combining)
         for x in range(self._width(y)):
             if line.cells[x : x + 1] not in (TAIL, GAP):
-                yield from [Spot(y, x)] * (1 + len(marks.get(x, "")))
+                yield from [Spot(y, x)] * (1 + len(combining.get(x, "")))

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from muxd.keys.copying.motions import word_edge
 from muxd.keys.copying.text import Spot, Text
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 
 # "between" is emacs's region, which leaves out the character at its far end.
 Shape = Literal["characters", "between", "words", "lines", "block"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muxd.screen.engine import Terminal
 from muxd.screen.line import GAP, TAIL, Line
-from muxd.screen.still import Steps
+from muxd.screen.steps import Steps
 
 # A block takes about half a millisecond to read.
 _BLOCK_ROWS = 16
@@ -110,4 +110,4 @@ def _continues(line: Line, x: int) -> bool:
     if line.cells[x] == TAIL:
         return True
     before = x - 1 - (line.cells[x - 1] == TAIL)
-    return any(column == before and mark.endswith(_JOINER) for column, mark in line.marks)
+    return any(column == before and text.endswith(_JOINER) for column, text in line.combining)

@@ -8,8 +8,8 @@ import trio
 from muxd.keys.actions import Run, Work
 from muxd.keys.router import Router
 from muxd.log import log
-from muxd.pane.courtesy import courtesy
 from muxd.pane.pane import Pane
+from muxd.pane.read_priority import read_priority
 from muxd.screen.screen import Appearance
 from muxd.server.clients.intake import Intake
 from muxd.server.clients.key_commands import run_for
@@ -176,7 +176,7 @@ class Attachment:
     def _typed(self) -> None:
         self._registry.activate(self.client)
         self.display.typed()
-        courtesy.typed(self.client.pane.reader)
+        read_priority.typed(self.client.pane.reader)
 
     def _suspend(self, suspended: bool) -> None:
         self.client.suspended = suspended

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import trio
 
-from muxd.pane.aside import returned
+from muxd.pane.worker_thread import returned
 from muxd.screen.export import document, without_padding
+from muxd.screen.frozen import ALL
 from muxd.screen.repaint import in_steps
-from muxd.screen.still import ALL
 from muxd.server.call import Call, handles
 from muxd.view.steps import gently
 from muxproto.errors import UsageError
@@ -38,7 +38,7 @@ async def capture(
         parts: Iterable[str] = [text + "\n" * (terminal.rows - text.count("\n"))]
     elif first < 0:
         terminal = await gently(
-            screen.still(-first).terminal() if -first < _SHORT_HISTORY else screen.copy()
+            screen.frozen(-first).terminal() if -first < _SHORT_HISTORY else screen.copy()
         )
         batches = in_steps(terminal, max(terminal.history + first, 0), terminal.history + stop)
         parts = document(format or "text", batches, terminal, join)

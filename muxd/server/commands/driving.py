@@ -11,7 +11,7 @@ from muxd.pane.pane import Pane
 from muxd.screen.keyboard import encode_key
 from muxd.scripting import waiting
 from muxd.scripting.pattern import Pattern
-from muxd.scripting.typist import type_into
+from muxd.scripting.typing import type_into
 from muxd.server.call import Call, handles
 from muxproto.errors import Refused, TimedOut, UsageError
 from muxproto.keys import PASTE_END, PASTE_START

@@ -64,7 +64,7 @@ async def status(call: Call) -> Row:
         "bytes_in": sum(pane.input.total for pane in every_pane),
         "bytes_out": sum(pane.reader.total for pane in every_pane),
         "input_high_water": max((pane.input.high_water for pane in every_pane), default=0),
-        "output_high_water": max((d.glass.pacer.high_water for d in displays), default=0),
+        "output_high_water": max((d.terminal.pacer.high_water for d in displays), default=0),
         "lag": max((display.lag for display in displays), default=0),
         "longest_stall_ms": round(server.stalls.longest * 1000, 2),
         "longest_stall_in": server.stalls.task,
@@ -110,8 +110,8 @@ def _client(attachment: Attachment) -> Row:
         "lag": display.lag,
         "skips": display.skips,
         "bytes_in": attachment.intake.received,
-        "bytes_out": display.glass.pacer.total,
-        "output_high_water": display.glass.pacer.high_water,
+        "bytes_out": display.terminal.pacer.total,
+        "output_high_water": display.terminal.pacer.high_water,
     }
 
 

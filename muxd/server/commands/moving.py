@@ -12,14 +12,14 @@ from muxproto.errors import NotFound
 async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> None:
     session, here, pane, _ = call.target(target)
     client = call.client or call.client_of(session)
-    trail = (client or session).trail
+    history = (client or session).focus_history
     way = next((way for way, chosen in ways.items() if chosen), None)
 
     def focus_in(other: Window) -> Pane:
         return client.focus_in(other) if client else other.focus
 
     if way == "last":
-        last = trail.latest(
+        last = history.latest(
             lambda p: p in session and p not in here if window else p in here and p is not pane
         )
         if last is None:
@@ -29,7 +29,7 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
         by = 1 if way == "next" else -1
         pane = focus_in(step(session.windows, here, by)) if window else step(here.panes, pane, by)
     elif way:
-        pane = neighbour(here, pane, way, trail)
+        pane = neighbour(here, pane, way, history)
     move(call, client, pane)
 
 
@@ -41,7 +41,9 @@ async def switch(call: Call, target: str | None, next: bool, previous: bool, las
     elif not last:
         window = step(call.registry.running(), client.session, 1 if next else -1).current
         pane = client.focus_in(window)
-    elif left := client.trail.latest(lambda p: p not in client.session and not p.ended.is_set()):
+    elif left := client.focus_history.latest(
+        lambda p: p not in client.session and not p.ended.is_set()
+    ):
         pane = left
     else:
         raise NotFound("there is no last session to go back to")

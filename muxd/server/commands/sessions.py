@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 from muxd.log import log
-from muxd.pane.aside import all_returned
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane, Watcher
+from muxd.pane.worker_thread import all_returned
 from muxd.server.call import Call, handles
 from muxd.server.clients.attachment import Attachment, clamped
 from muxd.server.commands.reattach import reattach

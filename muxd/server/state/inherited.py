@@ -19,10 +19,12 @@ from muxd.system import has_spare_descriptors
 _SPARE_TO_RESUME = 3
 
 
-class Heritage:
+class InheritedState:
     """`earlier` is the rehearsal's, whose checkpoints need no decoding again."""
 
-    def __init__(self, begin: Note, entries: dict[str, Note], earlier: "Heritage | None") -> None:
+    def __init__(
+        self, begin: Note, entries: dict[str, Note], earlier: "InheritedState | None"
+    ) -> None:
         self.options: dict[str, Any] = {
             name: os.fsdecode(value) if isinstance(value, bytes) else value
             for name, value in begin["options"].items()

@@ -13,8 +13,8 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring
 from muxd.screen.engine import Terminal
-from muxd.screen.still import at_once
-from muxd.server.state.heritage import Heritage
+from muxd.screen.steps import at_once
+from muxd.server.state.inherited import InheritedState
 from muxd.server.state.screens import Saved
 from muxd.session.registry import DEFAULT_SIZE
 
@@ -27,30 +27,32 @@ _CLEANED = "the server restarted and lost this screen; the program is unharmed"
 _KILLS_TO_BLAME = 3
 
 
-def recover_panes(server: "Server", heritage: Heritage) -> tuple[dict[int, Pane], dict[Pane, str]]:
+def recover_panes(
+    server: "Server", inherited: InheritedState
+) -> tuple[dict[int, Pane], dict[Pane, str]]:
     """The panes by number, and a notice for each whose screen is not exact.
 
     The keeper is told which pane is being replayed. If that kills us, the next server knows.
     """
     panes, notices = {}, {}
-    blamed, tries = heritage.data("replaying") or (None, 0)
-    guilty = not heritage.after_sigkill or tries >= _KILLS_TO_BLAME
-    for number in sorted({*heritage.numbers("pty"), *heritage.numbers("pane")}):
-        if (program := _program(heritage, number)) is None:
+    blamed, tries = inherited.data("replaying") or (None, 0)
+    guilty = not inherited.after_sigkill or tries >= _KILLS_TO_BLAME
+    for number in sorted({*inherited.numbers("pty"), *inherited.numbers("pane")}):
+        if (program := _program(inherited, number)) is None:
             server.programs.drop(number)
             continue
-        ring, pane = _ring(server, heritage, number), None
+        ring, pane = _ring(server, inherited, number), None
         if number != blamed or not guilty:
             server.keeper.put("replaying", [number, 1 + tries * (number == blamed)])
             server.keeper.flush()
-            with heritage.tolerating(f"the screen of %{number}"):
-                pane, exact = _replayed(server, heritage, number, program, ring)
+            with inherited.tolerating(f"the screen of %{number}"):
+                pane, exact = _replayed(server, inherited, number, program, ring)
                 if not exact:
                     notices[pane] = _OUTRUN
         else:
             log(f"replaying %{number} crashed the last server, so it gets a clean screen")
         if pane is None:
-            pane = _clean(server, heritage, number, program, ring)
+            pane = _clean(server, inherited, number, program, ring)
             notices[pane] = _CLEANED
         pane.input.mid_line = True  # nobody knows, unless an upgrade goes on to say
         panes[number] = pane
@@ -67,21 +69,21 @@ def explain(pane: Pane, notice: str) -> None:
             os.killpg(pane.program.foreground_pid(), signal.SIGWINCH)
 
 
-def _program(heritage: Heritage, number: int) -> Program | None:
-    if fds := heritage.take_fds(key := f"pty/{number}"):
-        data = heritage.entries[key]["data"]  # the keeper's own, so good whatever else is not
+def _program(inherited: InheritedState, number: int) -> Program | None:
+    if fds := inherited.take_fds(key := f"pty/{number}"):
+        data = inherited.entries[key]["data"]  # the keeper's own, so good whatever else is not
         return Program(data["pid"], data["tty"], fds[0], data["status"])
-    with heritage.tolerating(f"the record of %{number}"):
-        data = heritage.data(f"pane/{number}")["program"]
+    with inherited.tolerating(f"the record of %{number}"):
+        data = inherited.data(f"pane/{number}")["program"]
         if data["status"] is not None:
             return Program(data["pid"], data["tty"], None, int(data["status"]))
     return None
 
 
-def _ring(server: "Server", heritage: Heritage, number: int) -> Ring:
-    fds = heritage.take_fds(f"ring/{number}")
+def _ring(server: "Server", inherited: InheritedState, number: int) -> Ring:
+    fds = inherited.take_fds(f"ring/{number}")
     try:
-        with heritage.tolerating(f"the ring of %{number}"):
+        with inherited.tolerating(f"the ring of %{number}"):
             return Ring(fds[0])
     finally:
         close_all(fds)
@@ -89,12 +91,12 @@ def _ring(server: "Server", heritage: Heritage, number: int) -> Ring:
 
 
 def _replayed(
-    server: "Server", heritage: Heritage, number: int, program: Program, ring: Ring
+    server: "Server", inherited: InheritedState, number: int, program: Program, ring: Ring
 ) -> tuple[Pane, bool]:
-    record = heritage.data(f"pane/{number}") or {"sizes": [[0, 0, *_size_of(program)]]}
+    record = inherited.data(f"pane/{number}") or {"sizes": [[0, 0, *_size_of(program)]]}
     opened = None
-    with heritage.tolerating(f"the checkpoint of %{number}"):
-        opened = heritage.checkpoint(number)
+    with inherited.tolerating(f"the checkpoint of %{number}"):
+        opened = inherited.checkpoint(number)
     opened = opened or Opened(Terminal.blank(*record["sizes"][0][2:]))
     pane = opened.pane(number, program, ring, server.registry.config.history)
     exact = catch_up(pane, opened, record)
@@ -103,11 +105,13 @@ def _replayed(
     return pane, exact
 
 
-def _clean(server: "Server", heritage: Heritage, number: int, program: Program, ring: Ring) -> Pane:
+def _clean(
+    server: "Server", inherited: InheritedState, number: int, program: Program, ring: Ring
+) -> Pane:
     terminal = Terminal.blank(*_size_of(program))
     pane, serial = Pane(number, program, ring, terminal, server.registry.config.history), 0
-    with heritage.tolerating(f"the modes of %{number}"):
-        record = heritage.data(f"pane/{number}")
+    with inherited.tolerating(f"the modes of %{number}"):
+        record = inherited.data(f"pane/{number}")
         serial = int(record["sizes"][-1][0])
         pane.output.replay(record["modes"])
     pane.caught_up()

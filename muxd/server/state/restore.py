@@ -13,7 +13,7 @@ from muxd.log import log
 from muxd.pane.pane import Pane
 from muxd.server.state import handover
 from muxd.server.state.absent import Absent
-from muxd.server.state.heritage import Heritage
+from muxd.server.state.inherited import InheritedState
 from muxd.server.state.panes import explain, recover_panes
 from muxd.server.state.sessions import session_from
 from muxd.session.closed import ClosedPane
@@ -24,16 +24,16 @@ if TYPE_CHECKING:
     from muxd.server.server import Server
 
 
-def first_config(heritage: Heritage) -> Config:
+def first_config(inherited: InheritedState) -> Config:
     """A mistake in the file stops only a server that has no programs to look after."""
     try:
-        return config.load(heritage.options["config"])
+        return config.load(inherited.options["config"])
     except MuxError as error:
-        if not heritage.entries:
+        if not inherited.entries:
             raise
         log(f"keeping the old settings: {error}")
-    with heritage.tolerating("the saved config"):
-        saved = heritage.data("config")
+    with inherited.tolerating("the saved config"):
+        saved = inherited.data("config")
         known: dict[str, Any] = {f.name: saved[f.name] for f in fields(Config) if f.name in saved}
         known |= {"shell": tuple(saved["shell"]), "colors": Colors(**saved["colors"])}
         return Config(**known)
@@ -41,35 +41,35 @@ def first_config(heritage: Heritage) -> Config:
 
 
 class Restoration:
-    def __init__(self, server: "Server", heritage: Heritage) -> None:
-        self._server, self._heritage = server, heritage
+    def __init__(self, server: "Server", inherited: InheritedState) -> None:
+        self._server, self._inherited = server, inherited
         self._handover: dict[str, Any] = {}
         self._notices: dict[Pane, str] = {}
         self._panes: dict[int, Pane] = {}
 
     def rebuild(self) -> None:
-        server, heritage, registry = self._server, self._heritage, self._server.registry
-        with heritage.tolerating("the server's record"):
-            if record := heritage.data("server"):
+        server, inherited, registry = self._server, self._inherited, self._server.registry
+        with inherited.tolerating("the server's record"):
+            if record := inherited.data("server"):
                 server.started, registry.statuses = (
                     float(record["started"]),
                     dict(record["statuses"]),
                 )
                 server.programs.next_number = int(record["next_pane"])
                 registry.next_window = int(record["next_window"])
-        with heritage.tolerating("the handover"):
-            handed_over = heritage.entries.get("handover", {}).get("fds")
-            self._handover = (handed_over and heritage.file("handover")) or {}
-        if heritage.upgrading:
-            heritage.check_complete(self._handover)
-        for number in heritage.numbers("closed"):
-            with heritage.tolerating(f"the last screen of %{number}"):
-                registry.closed.adopt(ClosedPane(**heritage.data(f"closed/{number}")))
-        self._panes, self._notices = recover_panes(server, heritage)
-        for number in heritage.numbers("session"):
+        with inherited.tolerating("the handover"):
+            handed_over = inherited.entries.get("handover", {}).get("fds")
+            self._handover = (handed_over and inherited.file("handover")) or {}
+        if inherited.upgrading:
+            inherited.check_complete(self._handover)
+        for number in inherited.numbers("closed"):
+            with inherited.tolerating(f"the last screen of %{number}"):
+                registry.closed.adopt(ClosedPane(**inherited.data(f"closed/{number}")))
+        self._panes, self._notices = recover_panes(server, inherited)
+        for number in inherited.numbers("session"):
             session = None
-            with heritage.tolerating(f"session {number}"):
-                session = session_from(heritage.data(f"session/{number}"), registry, self._panes)
+            with inherited.tolerating(f"session {number}"):
+                session = session_from(inherited.data(f"session/{number}"), registry, self._panes)
             if session:
                 registry.adopt(session)
             else:
@@ -79,7 +79,7 @@ class Restoration:
         server, registry = self._server, self._server.registry
         # First, so that a crash from here on cannot make its input arrive twice.
         server.keeper.drop("handover")
-        self._heritage.upgrading = False
+        self._inherited.upgrading = False
         for number, pane in self._panes.items():
             server.programs.adopt(pane)
             if pane not in registry.windows:
@@ -90,10 +90,12 @@ class Restoration:
         for client in registry.clients():
             assert isinstance(client.presence, Absent)
             server.returning.absent[client.id] = client.presence
-        with self._heritage.tolerating("the handover"):
+        with self._inherited.tolerating("the handover"):
             handover.take_up(server, self._handover, self._panes)
-        server.recordings.inherit(self._heritage, self._panes, self._handover.get("recordings", {}))
-        server.consoles.inherit(self._heritage, self._panes, self._handover.get("consoles", {}))
+        server.recordings.inherit(
+            self._inherited, self._panes, self._handover.get("recordings", {})
+        )
+        server.consoles.inherit(self._inherited, self._panes, self._handover.get("consoles", {}))
         for pane, notice in self._notices.items():
             log(f"{pane.id}: {notice}")
             explain(pane, notice)

@@ -11,11 +11,11 @@ from typing import Any
 import trio
 
 from muxd.log import log
-from muxd.pane.aside import returned
 from muxd.pane.checkpoint import checkpoint, essentials, packed
 from muxd.pane.pane import Pane, Watcher
+from muxd.pane.worker_thread import returned
 from muxd.screen.library import EngineError
-from muxd.screen.still import LongCall, Steps, at_once
+from muxd.screen.steps import LongCall, Steps, at_once
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
 from muxd.view.display import Display

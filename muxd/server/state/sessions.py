@@ -7,7 +7,7 @@ from muxd.screen.screen import Appearance
 from muxd.server.state.absent import Absent
 from muxd.server.state.format import BadState
 from muxd.session import layout
-from muxd.session.model import Client, Session, Trail, Window
+from muxd.session.model import Client, FocusHistory, Session, Window
 from muxd.session.registry import Registry
 from muxproto.arguments import MAX_SIZE
 
@@ -25,7 +25,7 @@ def session_data(session: Session) -> Data:
         "name": session.name,
         "created": session.created,
         "exit_status": session.exit_status,
-        "trail": _numbers(session.trail),
+        "trail": _numbers(session.focus_history),
         "windows": list(map(_window_data, session.windows)),
         "clients": list(map(_client_data, session.clients)),
     }
@@ -41,7 +41,7 @@ def _client_data(client: Client) -> Data:
     plain = {name: getattr(client, name) for name in ("id", "size", *_PLAIN_CLIENT_FIELDS)}
     return plain | {
         "pane": client.pane.number,
-        "trail": _numbers(client.trail),
+        "trail": _numbers(client.focus_history),
         "suspended": client.suspended,
         # The theme stands apart, since version 0.1.0 reads exactly three values here.
         "appearance": client.appearance and client.appearance[:3],
@@ -49,7 +49,7 @@ def _client_data(client: Client) -> Data:
     }
 
 
-def _numbers(trail: Trail) -> list[int]:
+def _numbers(trail: FocusHistory) -> list[int]:
     return [pane.number for pane in trail.panes]
 
 
@@ -57,7 +57,7 @@ def session_from(data: Data, registry: Registry, panes: dict[int, Pane]) -> Sess
     """A crash can fall between two entries: a pane that has gone, or is placed, is left out."""
     _check(data, _SESSION_TYPES)
     session = Session(data["number"], data["name"], data["created"])
-    session.exit_status, session.trail = data["exit_status"], _trail(data["trail"], panes)
+    session.exit_status, session.focus_history = data["exit_status"], _trail(data["trail"], panes)
     free = {number: pane for number, pane in panes.items() if pane not in registry.windows}
     for saved in data["windows"]:
         _check(saved, _WINDOW_TYPES)
@@ -82,7 +82,10 @@ def session_from(data: Data, registry: Registry, panes: dict[int, Pane]) -> Sess
         window = next((w for w in session.windows if pane and pane in w), session.current)
         absent = Absent(registry)
         absent.client = client = Client(saved["id"], window, pane or window.focus, absent)
-        client.size, client.trail = _size(saved["size"], least=0), _trail(saved["trail"], panes)
+        client.size, client.focus_history = (
+            _size(saved["size"], least=0),
+            _trail(saved["trail"], panes),
+        )
         client.appearance = _appearance(saved) if saved["appearance"] else None
         client.suspended = bool(saved.get("suspended"))
         for name in _PLAIN_CLIENT_FIELDS:
@@ -108,7 +111,7 @@ def _appearance(client: Data) -> Appearance:
     return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, bool(kitty_keyboard), theme)
 
 
-def _trail(numbers: list[int], panes: dict[int, Pane]) -> Trail:
-    trail = Trail()
+def _trail(numbers: list[int], panes: dict[int, Pane]) -> FocusHistory:
+    trail = FocusHistory()
     trail.panes = [panes[number] for number in numbers if number in panes]
     return trail

@@ -52,7 +52,7 @@ def test_words_stay_words(shell):
     words = [
         *["'", '"', "\\", "\\\\", "\\'", "$HOME", "$(id)", "`id`", "!!", "!$", "*", "~", "{a,b}"],
         *["(id)", ";", "&", "|", ">", "#", "%1", "=ls", "", " ", "a  b", "a\nb", "a\tb", "-n"],
-        *["é日本🙂", "@LINE@", "@MARK@", "x" * 20_000],
+        *["é日本🙂", "@LINE@", "@BOUNDARY@", "x" * 20_000],
     ]
     assert run(shell, ["printf", "<%s>", *words]) == (0, "".join(f"<{word}>" for word in words))
     controls = bytes(range(1, 256))
