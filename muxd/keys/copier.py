@@ -19,8 +19,8 @@ class Copier:
     def use(self, pane: Pane, act: Callable[[CopyMode], Steps[None] | None]) -> Steps[str | None]:
         """Act on the pane's copy mode, opening it first if need be. Returns what was copied."""
         if (mode := self.on(pane)) is None:
-            terminal = yield from pane.screen.copy()
-            mode = self._scene.covers[pane] = CopyMode(terminal, self._keys())
+            grid = yield from pane.screen.copy()
+            mode = self._scene.covers[pane] = CopyMode(grid, self._keys())
         yield from act(mode) or ()
         if mode.done:
             self._scene.covers.pop(pane, None)

@@ -3,13 +3,12 @@
 import re
 from typing import NamedTuple
 
-from muxd.screen.engine import CELL_PIXELS, Terminal
-from muxd.screen.rewrites import MOUSE_PIXELS
-from muxproto.modes import MOUSE_TRACKING
+from muxd.screen.modes import MouseRequest
 
 LEFT, NO_BUTTON, WHEEL_UP, WHEEL_DOWN = 0, 3, 64, 65
 _MODIFIERS, _MOTION = 4 | 8 | 16, 32
 _X10 = 9  # the oldest mode: presses of three buttons, without modifiers
+_UTF8_FORMAT, _SGR_FORMAT, _URXVT_FORMAT = 1005, 1006, 1015
 _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
 
@@ -39,28 +38,23 @@ def decode(raw: bytes) -> Mouse | None:
     return None
 
 
-def tracking(terminal: Terminal) -> int:
-    """The mode by which the program asked for the mouse, or 0."""
-    return max(filter(terminal.mode, MOUSE_TRACKING), default=0)
-
-
-def encode(mouse: Mouse, terminal: Terminal) -> bytes:
-    """Nothing, if the program did not ask for this kind of event."""
+def encode(mouse: Mouse, asked: MouseRequest) -> bytes:
+    """The report as the program asked for it, or nothing if it did not ask for this kind."""
     least = 1000 if mouse.released or mouse.button >= WHEEL_UP else _X10
     if mouse.moved:
         least = 1003 if mouse.button == NO_BUTTON else 1002
-    if (asked := tracking(terminal)) < least:
+    if asked.tracking < least:
         return b""
-    code, x, y = mouse.button if asked == _X10 else mouse.code, mouse.x + 1, mouse.y + 1
-    if pixels := terminal.mode(MOUSE_PIXELS):
-        x, y = mouse.x * CELL_PIXELS[0] + 1, mouse.y * CELL_PIXELS[1] + 1
-    if pixels or terminal.mode(1006):
+    code = mouse.button if asked.tracking == _X10 else mouse.code
+    width, height = asked.cell or (1, 1)
+    x, y = mouse.x * width + 1, mouse.y * height + 1
+    if asked.format == _SGR_FORMAT:
         return b"\x1b[<%d;%d;%d%s" % (code, x, y, b"m" if mouse.released else b"M")
     if mouse.released:
         code = code & _MODIFIERS | NO_BUTTON
-    if terminal.mode(1015):
+    if asked.format == _URXVT_FORMAT:
         return b"\x1b[%d;%d;%dM" % (code + 32, x, y)
     report = "".join(chr(32 + number) for number in (code, x, y))
-    if terminal.mode(1005):
+    if asked.format == _UTF8_FORMAT:
         return b"\x1b[M" + report.encode()
     return b"\x1b[M" + report.encode("latin-1") if max(report) <= "\xff" else b""

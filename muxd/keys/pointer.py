@@ -44,10 +44,10 @@ class Pointer:
             return None
         rect = places.panes[pane]
         local = event._replace(x=event.x - rect.x, y=event.y - rect.y)
-        terminal = pane.screen.terminal
-        if mouse.tracking(terminal) and not self._copier.on(pane) and not self._client.read_only:
+        asked = pane.screen.modes.mouse
+        if asked.tracking and not self._copier.on(pane) and not self._client.read_only:
             x, y = min(max(local.x, 0), rect.cols - 1), min(max(local.y, 0), rect.rows - 1)
-            return Send(pane, mouse.encode(local._replace(x=x, y=y), terminal))
+            return Send(pane, mouse.encode(local._replace(x=x, y=y), asked))
         if not self._registry.config.mouse:
             return None
         if event.button in (WHEEL_UP, WHEEL_DOWN):
@@ -95,8 +95,7 @@ class Pointer:
 
         if not was_open:
             if pane.screen.alternate:  # no history there, but a pager understands arrows
-                start = b"\x1bO" if pane.screen.terminal.mode(1) else b"\x1b["
-                return Send(pane, (start + (b"A" if up else b"B")) * _WHEEL_ROWS)
+                return Send(pane, pane.screen.modes.arrow(up) * _WHEEL_ROWS)
             if not up:
                 return None
         return Work(self._copier.use(pane, scroll))

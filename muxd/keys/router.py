@@ -8,7 +8,6 @@ from muxd.keys.copier import Copier
 from muxd.keys.dialogs import Dialog
 from muxd.keys.pointer import Pointer
 from muxd.pane.pane import Pane
-from muxd.screen.rewrites import MOUSE_PIXELS
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.view.scene import Scene
@@ -41,11 +40,11 @@ class Router:
         scene, pane = self._scene, self._client.pane
         if role == prefix.SPENT or event.kind == keys.REPLY:
             return None
-        if event.kind == keys.MOUSE and (scene.map or pane.screen.terminal.mode(MOUSE_PIXELS)):
+        if event.kind == keys.MOUSE and (scene.map or pane.screen.modes.mouse.cell):
             return self._mouse(event)
         if event.kind == keys.FOCUS:
             return (
-                Send(pane, event.raw) if not scene.map or pane.screen.terminal.mode(1004) else None
+                Send(pane, event.raw) if not scene.map or pane.screen.modes.reports_focus else None
             )
         if event.kind == keys.KEY:
             picking = scene.numbers and event.key.isdigit()
@@ -76,7 +75,9 @@ class Router:
         if report is None:
             return None
         if scene.map is None:
-            return Send(self._client.pane, mouse.encode(report, self._client.pane.screen.terminal))
+            return Send(
+                self._client.pane, mouse.encode(report, self._client.pane.screen.modes.mouse)
+            )
         if not isinstance(scene.overlay, Dialog):
             return self._pointer.take(report, scene.map)
         if report.button in _WHEEL_KEYS:

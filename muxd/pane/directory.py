@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes
 
 from muxd import system
 from muxd.pane.program import Program
-from muxd.screen.engine import Terminal
+from muxd.screen.screen import Screen
 
 # OSC 7 as a URL or in kitty's unescaped form, and OSC 9;9 as a path that may be in quotes.
 _REPORT = re.compile(rb'(?:(file|kitty-shell-cwd)://([^/]*))?"?(/.*?)"?')
@@ -18,8 +18,8 @@ _CD_COMMAND = re.compile(r"""\bcd +(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|)]+))""")
 class Directory:
     """One pane's. It goes by the shell and not the foreground job, which may have gone anywhere."""
 
-    def __init__(self, program: Program, terminal: Terminal) -> None:
-        self._program, self._terminal = program, terminal
+    def __init__(self, program: Program, screen: Screen) -> None:
+        self._program, self._screen = program, screen
         self._actual_when_reported: bytes | None = None
 
     def reported(self) -> None:
@@ -32,7 +32,7 @@ class Directory:
             return b""
         shell = self._program.shell_pid()
         actual = system.process_directory(shell)
-        reported = _local_path(self._terminal.reported_directory)
+        reported = _local_path(self._screen.reported_directory)
         if self._actual_when_reported in (None, actual) and _can_enter(reported):
             return reported
         for spelling in (reported, *self._spellings(shell)):
@@ -44,7 +44,7 @@ class Directory:
 
     def _spellings(self, shell: int) -> Iterator[bytes]:
         """Paths that may keep the links. The kernel resolves them, and a shell's $PWD is hidden."""
-        if in_title := _PATH_IN_TITLE.search(self._terminal.title):
+        if in_title := _PATH_IN_TITLE.search(self._screen.title):
             yield os.fsencode(os.path.expanduser(in_title[0]))
         for pid in (self._program.foreground_member(), shell):
             started_with = system.process_environment(pid)
@@ -53,7 +53,7 @@ class Directory:
 
     def _after_commands_on_screen(self, place: bytes) -> bytes:
         """Where the `cd` commands that still show would lead from the shell's first directory."""
-        for spellings in _CD_COMMAND.findall(self._terminal.text(join=True)):
+        for spellings in _CD_COMMAND.findall(self._screen.text(join=True)):
             argument = os.fsencode(os.path.expanduser("".join(spellings)))
             if _can_enter(moved := os.path.normpath(os.path.join(place, argument))):
                 place = moved

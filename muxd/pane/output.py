@@ -9,10 +9,7 @@ from typing import NamedTuple
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import Sieve
-from muxd.screen.clearing import RedrawFilter, keeping_lines
-from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.repaint import set_title
-from muxd.screen.rewrites import rewritten
 from muxd.screen.screen import Screen
 
 _CUT_SPACING = 1024
@@ -41,7 +38,6 @@ class Output:
         # Is given the next output before the screen is, because someone is waiting for it.
         self.echo: Callable[[bytes], None] | None = None
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
-        self.redraws, self.prompt = RedrawFilter(), PromptRedraw()
         self._replaying = False
         self.restart_cuts()
 
@@ -51,8 +47,8 @@ class Output:
         return Cut(self.ring.end, screen.scrolled, screen.alternate, screen.erasures)
 
     def take(self, data: bytes) -> None:
-        if self.prompt.is_expected:
-            for part in self.prompt.corrected(data, self.screen.terminal):
+        if self.screen.prompt.is_expected:
+            for part in self.screen.with_prompt_corrected(data):
                 self._take(part)
         else:
             self._take(data)
@@ -122,18 +118,18 @@ class Output:
             elif kind is Kind.ANSWER:
                 self.screen.reply(data)
             elif kind is Kind.REWRITTEN:
-                shown += filter(None, [rewritten(data, self.screen.terminal, self.screen.settings)])
+                shown += filter(None, [self.screen.rewritten(data)])
             elif kind is Kind.EFFECT:
                 self._keep(data)
             elif kind is Kind.TITLE and data == b"22":
-                self.titles.append(self.screen.terminal.title)
+                self.titles.append(self.screen.title)
             elif kind is Kind.TITLE:
                 shown += filter(None, [self._pop_title()])
         if shown:
             self.show(b"".join(shown))
 
     def _pop_title(self) -> bytes:
-        current = self.screen.terminal.title
+        current = self.screen.title
         title = self.titles.pop() if self.titles else current
         return b"" if title == current else set_title(title).encode()
 
@@ -141,7 +137,7 @@ class Output:
         if self._replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
         before = self.ring.read(max(self.ring.end - _LOOK_BACK, self.ring.start), self.ring.end)
-        return keeping_lines(sequence, self.screen, self.redraws, before)
+        return self.screen.keeping_lines(sequence, before)
 
     def _keep(self, data: bytes) -> None:
         if self._replaying:

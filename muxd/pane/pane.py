@@ -3,7 +3,6 @@
 import os
 import termios
 import time
-from functools import partial
 
 import trio
 
@@ -15,7 +14,6 @@ from muxd.pane.program import Program
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.worker_thread import lend
-from muxd.screen.engine import Terminal
 from muxd.screen.screen import Screen
 from muxd.system import spare_memory
 from muxproto.keys import PASTE_END, PASTE_START
@@ -53,52 +51,44 @@ class Watcher:
 class Pane:
     """Owns the master's descriptor and the ring."""
 
-    def __init__(
-        self,
-        number: int,
-        program: Program,
-        ring: Ring,
-        terminal: Terminal,
-        history: int,
-        widest: int = 0,
-    ) -> None:
+    def __init__(self, number: int, program: Program, ring: Ring, screen: Screen) -> None:
         self.number, self.id = number, f"%{number}"
         self.program, self.ring = program, ring
         self.input = InputQueue(program.master, program.tty)
-        self.screen = Screen(terminal, history, self.input.reply, widest)
+        self.screen = screen
+        screen.answer_through(self.input.reply)
         self.output = Output(ring, self.screen, self._noticed)
-        self.input.on_command = self.output.redraws.start_again
+        self.input.on_command = screen.redraws.start_again
         # While a thread reflows the screen, this is ahead of it.
-        self.size = (terminal.cols, terminal.rows)
+        self.size = screen.size
         self.watchers: list[Watcher] = []
         self.reader = Reader(self.output)
         self.printed_at = 0.0
-        self.directory = Directory(program, terminal)
+        self.directory = Directory(program, screen)
         self.ended = trio.Event()
         # Unparked after output, and at the end.
         self.changed = trio.lowlevel.ParkingLot()
         self._reading, self._draining = trio.CancelScope(), trio.CancelScope()
         self._reaped = trio.Event()
-        terminal.on_return = self._fit_screen
-        self._happened: set[str] = set()
-        for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
-            terminal.on(event, partial(self._happened.add, event))
+        screen.lending.on_return = self._fit_screen
         if program.master is not None:
             os.set_blocking(program.master, False)
 
     def paste(self, text: bytes) -> None:
         """As a terminal would. The text cannot end its own brackets."""
         text = text.replace(b"\x1b", b"").replace(b"\n", b"\r")
-        self.input.put(PASTE_START + text + PASTE_END if self.screen.terminal.mode(2004) else text)
+        self.input.put(
+            PASTE_START + text + PASTE_END if self.screen.modes.brackets_pastes else text
+        )
 
     def report_focus(self, focused: bool) -> None:
-        if self.screen.terminal.mode(1004):
+        if self.screen.modes.reports_focus:
             self.input.reply(b"\x1b[I" if focused else b"\x1b[O")
 
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) == self.size:
             return
-        self.output.prompt.resized(self.size[0], cols)
+        self.screen.prompt.resized(self.size[0], cols)
         self.size = (cols, rows)
         self._fit_screen()
         if self.program.master is not None:
@@ -116,7 +106,7 @@ class Pane:
     def notice(self, text: str) -> None:
         """Print a dim line of muxd's own, as if the program had."""
         held, self.output.sieve.held = self.output.sieve.held, b""
-        fresh_line = "\r\n" if self.screen.terminal.cursor[0] else ""
+        fresh_line = "\r\n" if self.screen.cursor[0] else ""
         self.output.take(f"{fresh_line}\x1b[2m{text}\x1b[22m\r\n".encode())
         self.output.sieve.held = held
         self._announce()
@@ -128,8 +118,8 @@ class Pane:
 
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles are old news."""
-        self._happened.clear()
-        self.size = (self.screen.terminal.cols, self.screen.terminal.rows)
+        self.screen.happened.clear()
+        self.size = self.screen.size
         self.output.restart_cuts()
 
     def orphan(self) -> None:
@@ -148,7 +138,7 @@ class Pane:
         self._reading.cancel()
         # With this cycle broken, the ring and the screen are freed as the last viewer leaves.
         self.output.noticed = lambda _: None
-        self.screen.terminal.on_return = lambda: None
+        self.screen.lending.on_return = lambda: None
 
     async def run(self) -> None:
         """Returns when the program is reaped and the PTY drained, or on `stop`."""
@@ -176,21 +166,21 @@ class Pane:
             os.close(master)
 
     def _fit_screen(self) -> None:
-        screen, terminal = self.screen, self.screen.terminal
-        if terminal.loan or self.size == (terminal.cols, terminal.rows):
+        screen = self.screen
+        if screen.is_lent or self.size == screen.size:
             return
         self.make_room(self.size[0])
         if not screen.is_slow_to_resize(self.size[0]):
             screen.resize(*self.size)
             return
         reflow, finish = screen.resizing(*self.size)
-        lend(terminal, reflow, finish)
+        lend(screen.lending, reflow, finish)
 
     def _announce(self) -> None:
-        rang, retitled = "BELL" in self._happened, "TITLE_CHANGED" in self._happened
-        if "PWD_CHANGED" in self._happened:
+        rang, retitled = "BELL" in self.screen.happened, "TITLE_CHANGED" in self.screen.happened
+        if "PWD_CHANGED" in self.screen.happened:
             self.directory.reported()
-        self._happened.clear()
+        self.screen.happened.clear()
         self.printed_at = time.monotonic()
         self.changed.unpark_all()
         for watcher in self.watchers.copy():

@@ -29,7 +29,7 @@ class Reader:
     async def run(self, master: int, after_output: Callable[[], None]) -> None:
         """Returns at the end of the output."""
         while True:
-            await returned(self._output.screen.terminal)
+            await returned(self._output.screen)
             before = self.total
             try:
                 drained = self._read_slice(master)
@@ -47,7 +47,7 @@ class Reader:
         """Reads what the PTY holds already, and waits for no more."""
         enough = self.total + _MOST_A_PTY_HOLDS
         while (before := self.total) < enough:
-            await returned(self._output.screen.terminal)
+            await returned(self._output.screen)
             with suppress(EOFError):
                 self._read_slice(master)
             if self.total == before:

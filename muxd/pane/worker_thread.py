@@ -1,6 +1,6 @@
-"""Lends a terminal to a thread for one long engine call, such as a reflow or a snapshot.
+"""Lends a screen's engine to a thread for one long call, such as a reflow or a snapshot.
 
-The engine is not thread-safe, so whoever touches the terminal meanwhile blocks until it is back.
+The engine is not thread-safe, so whoever touches the screen meanwhile blocks until it is back.
 That is always right but holds up the server, so those who can wait call `returned` first.
 
 Threads count against the user's limit on processes, which any pane can use up. With none to be had,
@@ -14,14 +14,15 @@ from typing import Any, TypeVar
 
 import trio
 
-from muxd.screen.engine import Loan, Terminal
+from muxd.screen.lending import Lending, Loan
+from muxd.screen.screen import Screen
 
 T = TypeVar("T")
 
 
-def lend(terminal: Terminal, work: Callable[[], None], then: Callable[[], None]) -> None:
-    """`then` runs in the server's own thread, before anyone else sees the terminal."""
-    terminal.reclaim()
+def lend(engine: Lending, work: Callable[[], None], then: Callable[[], None]) -> None:
+    """`then` runs in the server's own thread, before anyone else sees the screen."""
+    engine.reclaim()
     done, back = threading.Event(), trio.Event()
     token = trio.lowlevel.current_trio_token()
     outcomes: list[Callable[[], None]] = []
@@ -29,11 +30,11 @@ def lend(terminal: Terminal, work: Callable[[], None], then: Callable[[], None])
     def end() -> None:
         if not back.is_set():
             done.wait()
-            terminal.loan = None
+            engine.loan = None
             back.set()
             outcomes[0]()
             then()
-            terminal.on_return()
+            engine.on_return()
 
     def deliver(outcome: Any) -> None:
         outcomes.append(outcome.unwrap)
@@ -41,17 +42,17 @@ def lend(terminal: Terminal, work: Callable[[], None], then: Callable[[], None])
         with suppress(trio.RunFinishedError):
             token.run_sync_soon(end)
 
-    terminal.loan = Loan(end, back.wait)
+    engine.loan = Loan(end, back.wait)
     try:
         trio.lowlevel.start_thread_soon(work, deliver)
     except RuntimeError:
-        terminal.loan = None
+        engine.loan = None
         work()
         then()
 
 
-async def borrow(terminal: Terminal, work: Callable[[], None]) -> None:
-    """Lends the terminal and waits for it. A failure is the caller's, and not the server's end."""
+async def borrow(engine: Lending, work: Callable[[], None]) -> None:
+    """Lends the engine and waits for it. A failure is the caller's, and not the server's end."""
     failures: list[Exception] = []
 
     def attempt() -> None:
@@ -60,14 +61,14 @@ async def borrow(terminal: Terminal, work: Callable[[], None]) -> None:
         except Exception as error:
             failures.append(error)
 
-    lend(terminal, attempt, lambda: None)
-    await returned(terminal)
+    lend(engine, attempt, lambda: None)
+    await _returned(engine)
     if failures:
         raise failures.pop()
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """For work that touches no terminal."""
+    """For work that touches no screen."""
     began = False
 
     def begin() -> T:
@@ -83,12 +84,17 @@ async def in_thread(work: Callable[[], T]) -> T:
     return work()
 
 
-async def returned(terminal: Terminal) -> None:
-    while terminal.loan:
-        await terminal.loan.over()
+async def returned(screen: Screen) -> None:
+    """Waits until no thread has the screen's engine."""
+    await _returned(screen.lending)
 
 
-async def all_returned(terminals: Callable[[], Iterable[Terminal]]) -> None:
-    """Until none of them is on loan. Which terminals those are may change meanwhile."""
-    while lent := [terminal for terminal in terminals() if terminal.loan]:
+async def all_returned(screens: Callable[[], Iterable[Screen]]) -> None:
+    """Waits until none of the screens is on loan. Which screens those are may change meanwhile."""
+    while lent := [screen for screen in screens() if screen.is_lent]:
         await returned(lent[0])
+
+
+async def _returned(engine: Lending) -> None:
+    while engine.loan:
+        await engine.loan.over()

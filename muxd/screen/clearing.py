@@ -6,9 +6,10 @@ terminal and a replay after a crash all keep each line once, whatever each makes
 
 import re
 import time
+from collections.abc import Callable
 
 from muxd.screen.engine import Terminal
-from muxd.screen.screen import Screen
+from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 
 COLUMN_MODE, ALLOW_COLUMN_MODE = b"\x1b[?3h", 40
@@ -35,16 +36,16 @@ class RedrawFilter:
         self._clears = 0
         self._previous: list[str] = []
 
-    def rows_to_keep(self, screen: Screen) -> int:
+    def rows_to_keep(self, terminal: Terminal, scrolled: int) -> int:
         """How many rows should go to the history, of a screen that is about to be cleared."""
-        if screen.scrolled - self._scrolled >= screen.terminal.rows:
+        if scrolled - self._scrolled >= terminal.rows:
             self.start_again()  # the screen is the end of something whose start is in the history
         now = time.monotonic()
         shown_for, self._cleared_at = now - self._cleared_at, now
-        self._scrolled = screen.scrolled
+        self._scrolled = scrolled
         if self._clears >= _KEPT_IF_UNLIKE and shown_for < _SECONDS_TO_READ:
             return 0
-        if not (text := screen.terminal.text().rstrip()):
+        if not (text := terminal.text().rstrip()):
             return 0
         previous, rows = self._previous, text.split("\n")
         self._previous, self._clears = rows, self._clears + 1
@@ -54,24 +55,29 @@ class RedrawFilter:
         return len(rows)
 
 
-def keeping_lines(sequence: bytes, screen: Screen, redraws: RedrawFilter, before: bytes) -> bytes:
+def keeping_lines(
+    sequence: bytes,
+    terminal: Terminal,
+    settings: Settings,
+    rows_to_keep: Callable[[], int],
+    before: bytes,
+) -> bytes:
     """What to show for a sequence that may clear the screen. `before` is the output just before."""
-    terminal = screen.terminal
     if sequence == COLUMN_MODE:
         if not terminal.mode(ALLOW_COLUMN_MODE):
             return b""
-        return keeping_lines(ERASE_SCREEN, screen, redraws, before) + b"\x1b[r\x1b[H"
-    if screen.alternate or not _clears_all(sequence, screen, before):
+        clear = keeping_lines(ERASE_SCREEN, terminal, settings, rows_to_keep, before)
+        return clear + b"\x1b[r\x1b[H"
+    if terminal.alternate or not _clears_all(sequence, terminal, settings, before):
         return sequence
-    if not (count := redraws.rows_to_keep(screen)):
+    if not (count := rows_to_keep()):
         return sequence
     # The scroll leaves the screen erased. Some terminals would add a blank page for a second erase.
     return _scrolled_away(terminal, count) + (b"" if sequence.endswith(b"J") else sequence)
 
 
-def _clears_all(sequence: bytes, screen: Screen, before: bytes) -> bool:
-    terminal = screen.terminal
-    if b"?" in sequence and "protection" in screen.settings.sequences:
+def _clears_all(sequence: bytes, terminal: Terminal, settings: Settings, before: bytes) -> bool:
+    if b"?" in sequence and "protection" in settings.sequences:
         return False  # a selective erase leaves the protected cells where they are
     number, final = int(sequence[2:-1].lstrip(b"?") or 0), sequence[-1:]
     x, y = terminal.cursor

@@ -3,11 +3,12 @@
 import ctypes as c
 import struct
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from muxd.screen import library
 from muxd.screen.cells import RowReader
+from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
 from muxproto.text import width
@@ -27,19 +28,13 @@ ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 22, *[0] * 63, 1, 1, 10, 0, 0)
 _reader = RowReader()
 
 
-class Loan(NamedTuple):
-    """Another thread has the terminal. `end` blocks until it has finished; `over` waits."""
-
-    end: Callable[[], None]
-    over: Callable[[], Awaitable[None]]
-
-
 class Terminal:
+    """The engine's grid, history and modes. Only muxd.screen uses one; others ask a Screen."""
+
     def __init__(self, handle: c.c_void_p) -> None:
         self._handle = handle
-        self.loan: Loan | None = None
-        # For what had to wait until the end of a loan.
-        self.on_return: Callable[[], None] = lambda: None
+        self.lending = Lending()
+        self.reclaim = self.lending.reclaim
         self._render: c.c_void_p | None = None
         self._lines: list[Line] | None = None
         self._callbacks: list[object] = []
@@ -73,7 +68,7 @@ class Terminal:
 
     @property
     def handle(self) -> c.c_void_p:
-        if self.loan:
+        if self.lending.loan:
             self.reclaim()
         return self._handle
 
@@ -86,10 +81,6 @@ class Terminal:
     def rows(self) -> int:
         self.reclaim()
         return self._size[1]
-
-    def reclaim(self) -> None:
-        while self.loan:
-            self.loan.end()
 
     def feed(self, data: bytes) -> None:
         lib.terminal_vt_write(self.handle, data, len(data))

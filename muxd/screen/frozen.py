@@ -16,7 +16,7 @@ ALL = 1 << 30
 def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
     """With all of the history."""
     snapshots: list[bytes | None] = []
-    yield LongCall(live, lambda: snapshots.append(live.snapshot()))
+    yield LongCall(live.lending, lambda: snapshots.append(live.snapshot()))
     if snapshots[0] is None:
         return (yield from FrozenScreen(live, settings, ALL).terminal())
     copies, snapshot = list[Terminal](), snapshots[0]

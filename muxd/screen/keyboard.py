@@ -5,7 +5,7 @@ import re
 
 from muxd.screen.engine import Terminal
 from muxd.screen.library import constants, created, lib
-from muxd.screen.screen import Screen
+from muxd.screen.settings import Settings
 from muxproto.keynames import ALT, CTRL, SHIFT, split_key
 
 _KEYS = constants("Key")
@@ -27,20 +27,19 @@ _MODIFIED_F3 = re.compile(rb"\x1b\[13;(\d+)~")
 _encoder, _event = created(lib.key_encoder_new), created(lib.key_event_new)
 
 
-def encode_key(written: str, screen: Screen) -> bytes:
+def encode_key(written: str, terminal: Terminal, settings: Settings) -> bytes:
     """Raises UsageError for an unknown name."""
     base, held = split_key(written)
     if base == "Space":
         base = " "
     elif len(base) == 1 and held & CTRL:
         base = base.lower()
-    terminal = screen.terminal
     if terminal.number("KITTY_KEYBOARD_FLAGS"):
         return _encoded(base, held, terminal)
     if held & CTRL and base in _TRADITIONAL:
         base, held = _TRADITIONAL[base], held & ~CTRL
     encoded = _encoded(base, held, terminal)
-    if not screen.settings.get("other_keys").endswith((b";1m", b";2m")):
+    if not settings.get("other_keys").endswith((b";1m", b";2m")):
         for lost in (SHIFT, SHIFT | CTRL):  # as on a plain xterm, which cannot send them
             if _EXTENDED.fullmatch(encoded):
                 encoded = _encoded(base, held & ~lost, terminal)

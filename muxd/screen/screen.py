@@ -1,21 +1,31 @@
 """A pane's screen: the engine, its answers to queries, and a count of the lines it has scrolled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakSet
 
+from muxd.screen.clearing import RedrawFilter, keeping_lines
 from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
-from muxd.screen.frozen import FrozenScreen, whole_copy
+from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
+from muxd.screen.grid import Grid
+from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
+from muxd.screen.modes import LiveModes
+from muxd.screen.prompt_redraw import PromptRedraw
+from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
-from muxd.screen.steps import Steps
+from muxd.screen.steps import LongCall, Steps
 from muxd.screen.wraps import feed_ending_wraps
 from muxproto import __version__
 
 # What a cell of history costs the engine, and the room to allow for it pruning whole pages.
 _CELL_BYTES, _PAGE_BYTES = 9, 512 << 10
 _QUICK_CELLS = 100_000
+# Up to this many rows of history are copied without a thread.
+_SHORT_HISTORY = 1000
 # Left for everything else, such as the checkpoint that follows a resize.
 _MEMORY_MARGIN = 64 << 20
 _ERASE_HISTORY = b"\x1b[3J"
@@ -47,19 +57,29 @@ class Bookmark:
         self.line, self.erasures = line, erasures
 
 
-class Screen:
-    """`scrolled` is the number of the primary screen's top line, counted from the first ever."""
+class Screen(Grid):
+    """A pane's live screen, and the only way to the engine behind it. The pane owns it.
+
+    `scrolled` is the number of the primary screen's top line, counted from the first ever.
+    `happened` gathers the engine's BELL, TITLE_CHANGED and PWD_CHANGED until the pane clears it.
+    """
 
     def __init__(
-        self, terminal: Terminal, history: int, reply: Callable[[bytes], None], widest: int = 0
+        self, terminal: Terminal, history: int, widest: int = 0, settings: Settings | None = None
     ) -> None:
-        self.terminal = terminal
-        self.settings = Settings()
+        super().__init__(terminal)
+        self.lending = terminal.lending
+        self.settings = settings or Settings()
+        self.modes = LiveModes(terminal, self.settings)
+        self.redraws, self.prompt = RedrawFilter(), PromptRedraw()
+        self.happened: set[str] = set()
+        for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
+            terminal.on(event, partial(self.happened.add, event))
         self.scrolled = self.top_at_resize = 0
         # How often the history has been erased, and the first line that the last time left.
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
-        self.reply = reply
+        self.reply: Callable[[bytes], None] = lambda _: None
         self._peak_history_bytes = 0
         self._links = LinkRation(terminal)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
@@ -70,8 +90,43 @@ class Screen:
         self.widest = max(widest, terminal.cols)
         self.keep_history(history)
         self._appearance = Appearance()
-        terminal.answer_through(reply)
         terminal.set_default_colors(*self._appearance[:2])
+
+    @classmethod
+    def blank(cls, cols: int, rows: int, history: int) -> "Screen":
+        return cls(Terminal.blank(cols, rows), history)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.cols, self.rows
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether a thread has the engine, so that any use of the screen would block."""
+        return self.lending.loan is not None
+
+    @property
+    def reported_directory(self) -> bytes:
+        """The last OSC 7 or OSC 9;9, as the program wrote it."""
+        return self._terminal.reported_directory
+
+    def answer_through(self, reply: Callable[[bytes], None]) -> None:
+        """Say where the answers to the program's queries go, before any output is fed."""
+        self.reply = reply
+        self._terminal.answer_through(reply)
+
+    def with_prompt_corrected(self, output: bytes) -> Iterator[bytes]:
+        """The output in parts, each to be fed before the next is asked for."""
+        return self.prompt.corrected(output, self._terminal)
+
+    def rewritten(self, sequence: bytes) -> bytes:
+        """What to show in place of a reset or a mouse mode."""
+        return rewritten(sequence, self._terminal, self.settings)
+
+    def keeping_lines(self, clear: bytes, output_before: bytes) -> bytes:
+        """What to show in place of a sequence that may clear the screen."""
+        rows_to_keep = partial(self.redraws.rows_to_keep, self._terminal, self.scrolled)
+        return keeping_lines(clear, self._terminal, self.settings, rows_to_keep, output_before)
 
     def feed(self, data: bytes) -> None:
         """`data` may enter the alternate screen only at its start, or lines go uncounted."""
@@ -86,13 +141,13 @@ class Screen:
 
     def _feed(self, data: bytes) -> None:
         for part in self._links.admitted(data):
-            feed_ending_wraps(self.terminal, part)
-        self.alternate = self.terminal.alternate
+            feed_ending_wraps(self._terminal, part)
+        self.alternate = self._terminal.alternate
         self._count_lines()
         self._links.scrolled_to(self.scrolled)
 
     def answer(self, query: bytes) -> None:
-        terminal = self.terminal
+        terminal = self._terminal
         match query[2:]:
             case b"?u" if not self._appearance.kitty_keyboard:
                 pass  # silence is how a terminal says that it lacks the protocol
@@ -119,8 +174,8 @@ class Screen:
     def look_like(self, appearance: Appearance) -> None:
         before, self._appearance = self._appearance, appearance
         if appearance[:2] != before[:2] or appearance.scheme_report != before.scheme_report:
-            self.terminal.set_default_colors(*appearance[:2])
-            if self.terminal.mode(2031):
+            self._terminal.set_default_colors(*appearance[:2])
+            if self.modes.reports_theme:
                 self.reply(appearance.scheme_report)
 
     def resize(self, cols: int, rows: int) -> None:
@@ -129,7 +184,7 @@ class Screen:
 
     def is_slow_to_resize(self, cols: int) -> bool:
         """Not where the resize brings a report, which only the server's own thread may send."""
-        terminal = self.terminal
+        terminal = self._terminal
         cells = self._history_rows() * max(cols, terminal.cols)
         return cols != terminal.cols and cells > _QUICK_CELLS and not terminal.mode(2048)
 
@@ -139,7 +194,7 @@ class Screen:
         `spare_memory` is given the bytes that the reflow can use again. Returns how many lines
         the history is now limited to, if it was trimmed.
         """
-        rows, old_cols = self._history_rows(), self.terminal.cols
+        rows, old_cols = self._history_rows(), self._terminal.cols
         if cols == old_cols or rows * max(cols, old_cols) <= _QUICK_CELLS:
             return None
         # At a smaller width, each line's last row may be nearly empty.
@@ -151,13 +206,13 @@ class Screen:
         fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
         if rows * row_bytes <= spare or rows <= fitting:
             return None
-        self.terminal.limit_history(fitting * old_cols * _CELL_BYTES)
+        self._terminal.limit_history(fitting * old_cols * _CELL_BYTES)
         self.keep_history(fitting)
         return fitting
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
         """As Terminal.resizing."""
-        terminal = self.terminal
+        terminal = self._terminal
         # Narrow rows take more room for the same text, so the limit never shrinks with them.
         self.widest = max(self.widest, cols)
         self.keep_history(self._history_lines)
@@ -182,7 +237,7 @@ class Screen:
 
     def keep_history(self, lines: int) -> None:
         self._history_lines = lines
-        self.terminal.limit_history(lines and lines * self.widest * _CELL_BYTES + _PAGE_BYTES)
+        self._terminal.limit_history(lines and lines * self.widest * _CELL_BYTES + _PAGE_BYTES)
 
     def bookmark(self, line: int) -> Bookmark:
         bookmark = Bookmark(line, self.erasures)
@@ -190,21 +245,45 @@ class Screen:
         return bookmark
 
     def frozen(self, history: int) -> FrozenScreen:
-        return FrozenScreen(self.terminal, self.settings, history)
+        return FrozenScreen(self._terminal, self.settings, history)
 
-    def copy(self) -> Steps[Terminal]:
-        return whole_copy(self.terminal, self.settings)
+    def copy(self, history: int = ALL) -> Steps[Grid]:
+        """A copy that stays as it is, with at least so many rows of history if there are."""
+        if history < _SHORT_HISTORY:
+            return Grid((yield from self.frozen(history).terminal()))
+        return Grid((yield from whole_copy(self._terminal, self.settings)))
+
+    def snapshot(self) -> Steps[bytes | None]:
+        """All of it in the engine's own format, or None for the few screens that it fails on."""
+        taken: list[bytes | None] = []
+        yield LongCall(self.lending, lambda: taken.append(self._terminal.snapshot()))
+        return taken[0]
+
+    def compress_history(self, interrupted: Callable[[], bool]) -> Steps[None]:
+        """Make the history small. That needs a little memory, and without it nothing is done."""
+        more = [True]
+
+        def compress() -> None:
+            with suppress(MemoryError, EngineError):
+                more.append(self._terminal.compress_some())
+
+        while more and more.pop() and not interrupted():
+            yield LongCall(self.lending, compress)
+
+    def release_rows(self) -> None:
+        """Free the memory that reading rows takes, for a screen that nobody is viewing."""
+        self._terminal.release_rows()
 
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""
         if self.alternate:
-            return min(self.scrolled, self._history_lines * self.widest // self.terminal.cols)
-        return self.terminal.history
+            return min(self.scrolled, self._history_lines * self.widest // self._terminal.cols)
+        return self._terminal.history
 
     def _count_lines(self) -> None:
         if self.alternate:
             return
-        history, pin = self.terminal.history, self._newest_history
+        history, pin = self._terminal.history, self._newest_history
         row = pin.row() if pin and history else None
         added = history if row is None else history - 1 - row
         self.scrolled += 0 if self._counted_before else added
@@ -212,6 +291,6 @@ class Screen:
         if not history:
             self._newest_history = None
         elif pin is None:
-            self._newest_history = Pin(self.terminal, history - 1)
+            self._newest_history = Pin(self._terminal, history - 1)
         elif added:
             pin.move(history - 1)

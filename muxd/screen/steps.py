@@ -7,13 +7,13 @@ other work between the steps.
 from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
 
-from muxd.screen.engine import Terminal
+from muxd.screen.lending import Lending
 
 
 class LongCall(NamedTuple):
-    """A step that cannot be cut up, and that another thread may do. It has `terminal` on loan."""
+    """A step that cannot be cut up, and that another thread may do. It may borrow an engine."""
 
-    terminal: Terminal | None
+    borrows: Lending | None
     work: Callable[[], None]
 
 
@@ -26,8 +26,8 @@ def at_once(steps: Steps[T]) -> T:
     while True:
         try:
             if call := next(steps):
-                if call.terminal:
-                    call.terminal.reclaim()
+                if call.borrows:
+                    call.borrows.reclaim()
                 call.work()
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]

@@ -162,15 +162,15 @@ class Run(Watcher):
 
     def _show_command(self) -> None:
         """For whoever watches, put the command in place of the line that was typed."""
-        terminal = self.pane.screen.terminal
-        lines, end = terminal.screen(), terminal.cursor[1]
-        above = "".join(line.cells.ljust(terminal.cols) for line in lines[:end])
+        screen = self.pane.screen
+        lines, end = screen.visible_lines(), screen.cursor[1]
+        above = "".join(line.cells.ljust(screen.cols) for line in lines[:end])
         # The first place, since a shell that echoes its input (`set -v`) prints the line again.
         path = above.find(self.script.decode(errors="replace"))
         start = max(above.rfind(verb, max(path - 10, 0), path) for verb in (" . ", " source "))
         move = ""
         if path >= 0 and start >= 0:
-            row, column = divmod(start, terminal.cols)
+            row, column = divmod(start, screen.cols)
             move = f"\x1b[{row + 1};{column + 1}H\x1b[J"
         shown = printable(self.shown[:_MAX_SHOWN]) + "…" * (len(self.shown) > _MAX_SHOWN)
         self.pane.output.show(f"{move}{shown}\r\n".encode())

@@ -13,7 +13,6 @@ import trio
 from muxd.pane.pane import Pane
 from muxd.pane.spool import Spool
 from muxd.screen.export import without_padding
-from muxd.screen.wraps import continues_history
 from muxd.scripting.pattern import Pattern
 from muxd.scripting.plain import readable
 from muxproto.errors import LimitExceeded, Refused
@@ -29,7 +28,7 @@ _marked: WeakKeyDictionary[Pane, tuple[int, str]] = WeakKeyDictionary()
 
 
 def screen_text(pane: Pane) -> str:
-    return pane.screen.terminal.text(join=True) + "\n"
+    return pane.screen.text(join=True) + "\n"
 
 
 def mark(pane: Pane) -> int:
@@ -91,7 +90,7 @@ class _Search:
         # The first character is there so that ^ knows whether a line starts after it.
         self._text = _before(pane, start)
         if not after_mark and start == pane.ring.end:
-            self._text = _before_cursor(pane)
+            self._text = pane.screen.line_before_cursor()
         marked_at, marked = _marked.get(pane, (-1, ""))
         self._screen_counts = cache(
             lambda: not after_mark or (marked_at == start and not _on_screen(pattern, marked))
@@ -127,7 +126,7 @@ class _Search:
 
     def _may_go_on(self) -> bool:
         """Whether more may yet be printed on the screen's last line, and undo a match there."""
-        mid_line = self._pane.screen.terminal.cursor[0] > 0
+        mid_line = self._pane.screen.cursor[0] > 0
         return self._pattern.looks_ahead and mid_line and not self._has_paused()
 
     def _has_paused(self) -> bool:
@@ -152,28 +151,7 @@ def _on_screen(pattern: Pattern, whole: str) -> re.Match[str] | None:
 
 
 def _searchable_screen(pane: Pane) -> str:
-    return _above_screen(pane) + screen_text(pane)
-
-
-def _above_screen(pane: Pane) -> str:
-    """The character that precedes the screen's first."""
-    terminal = pane.screen.terminal
-    if not continues_history(terminal):
-        return "\n"
-    (row,) = terminal.lines(terminal.history - 1, terminal.history)
-    return row.text()[-1:] or " "
-
-
-def _before_cursor(pane: Pane) -> str:
-    """The line that is being printed, after one character that stands for what precedes it."""
-    terminal = pane.screen.terminal
-    (x, y), rows = terminal.cursor, terminal.screen()
-    x += terminal.number("CURSOR_PENDING_WRAP")
-    text = rows[y].padded(x).text(0, x)
-    while y and rows[y - 1].wrapped:
-        y -= 1
-        text = rows[y].text() + text
-    return ("\n" if y else _above_screen(pane)) + text
+    return pane.screen.character_above() + screen_text(pane)
 
 
 def _before(pane: Pane, offset: int) -> str:

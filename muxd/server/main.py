@@ -10,12 +10,12 @@ import trio
 
 from muxd import log
 from muxd.keeper.channel import LOG_FD
-from muxd.pane.checkpoint import ForeignEngine
+from muxd.records import BadState
+from muxd.screen.saving import ForeignEngine
 from muxd.server import commands  # noqa: F401  (importing it fills the table of handlers)
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.log_writer import LogWriter
 from muxd.server.server import Server
-from muxd.server.state.format import BadState
 from muxd.server.state.inherited import InheritedState
 from muxd.server.state.restore import Restoration, first_config
 from muxproto.errors import MuxError

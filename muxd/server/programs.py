@@ -14,7 +14,7 @@ from muxd.log import log, log_failure
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
-from muxd.screen.engine import Terminal
+from muxd.screen.screen import Screen
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.screens import Screens
 from muxd.session.model import Size
@@ -94,7 +94,7 @@ class Programs:
             raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
         data = started["data"]
         program = Program(data["pid"], data["tty"], master, self._early_exits.pop(key, None))
-        pane = Pane(number, program, ring, Terminal.blank(*size), config.history)
+        pane = Pane(number, program, ring, Screen.blank(*size, config.history))
         self._screens.watch(pane)
         return self.adopt(pane)
 

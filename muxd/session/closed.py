@@ -8,7 +8,7 @@ from typing import NamedTuple
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
-from muxd.screen.engine import Terminal
+from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
 
 MAX_CLOSED = 64
@@ -31,13 +31,13 @@ class ClosedPane(NamedTuple):
 
     def reopened(self) -> Pane:
         """A pane that has ended and belongs to no session, for one command to read."""
-        terminal = Terminal.blank(self.cols, self.rows)
-        terminal.feed(zlib.decompress(self.painted))
+        screen = Screen.blank(self.cols, self.rows, history=0)
         with os.fdopen(new_ring_file(len(self.output) or 1), "rb") as file:
             ring = Ring(file.fileno())
         ring.end = self.end - len(self.output)
         ring.append(self.output)
-        pane = Pane(self.number, Program(0, "", None, self.status), ring, terminal, history=0)
+        pane = Pane(self.number, Program(0, "", None, self.status), ring, screen)
+        screen.feed(zlib.decompress(self.painted))
         pane.stop()
         pane.finish()
         return pane
@@ -52,15 +52,15 @@ class ClosedPanes:
         self.on_dropped: Callable[[ClosedPane], None] = lambda _: None
 
     def keep(self, pane: Pane) -> None:
-        ring, terminal = pane.ring, pane.screen.terminal
+        ring, screen = pane.ring, pane.screen
         painted = at_once(pane.screen.frozen(0).painted(0))[1]
         if len(painted) > _MOST_PAINTED:
-            painted = terminal.text().replace("\n", "\r\n").encode()[-_MOST_PAINTED:]
+            painted = screen.text().replace("\n", "\r\n").encode()[-_MOST_PAINTED:]
         closed = ClosedPane(
             pane.number,
             serial=max((each.serial for each in self.by_id.values()), default=0) + 1,
-            cols=terminal.cols,
-            rows=terminal.rows,
+            cols=screen.cols,
+            rows=screen.rows,
             status=pane.program.status,
             painted=zlib.compress(painted, 1),
             end=ring.end,

@@ -177,7 +177,7 @@ class Registry(Watcher):
             self._refresh(window.session)
 
     def pane_titled(self, pane: Pane) -> None:
-        self.announce("title", pane, title=pane.screen.terminal.title)
+        self.announce("title", pane, title=pane.screen.title)
 
     def pane_resized(self, pane: Pane) -> None:
         self.announce("resize", pane, cols=pane.size[0], rows=pane.size[1])
@@ -335,6 +335,6 @@ class Registry(Watcher):
 
 def _failure(pane: Pane) -> str:
     """What to tell those who may never have seen the screen of a program that failed."""
-    last_line = pane.screen.terminal.text(join=True).rstrip().rpartition("\n")[2].strip()
+    last_line = pane.screen.text(join=True).rstrip().rpartition("\n")[2].strip()
     reason = f" after {quoted(last_line)}" if last_line else ""
     return f"{pane.id} exited with status {pane.program.status}{reason}; see 'capture {pane.id}'"

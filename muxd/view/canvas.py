@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from muxd.screen.line import GAP, Line
+from muxd.screen.modes import Modes
 from muxd.screen.repaint import set_title
-from muxd.view.frame import Frame, Modes, Patch
+from muxd.view.frame import Frame, Patch
 from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 
 

@@ -4,12 +4,13 @@ import math
 
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line, line_of
+from muxd.screen.modes import Modes
 from muxd.screen.style import BOLD, Style
 from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
 from muxd.view.borders import border_patches
-from muxd.view.frame import Frame, Modes, Patch, Picture
+from muxd.view.frame import Frame, Patch, Picture
 from muxd.view.pictures import Pictures
 from muxd.view.scene import Map, Scene
 from muxd.view.status import message_lines, status_line
@@ -29,7 +30,7 @@ class Composer:
         self.pictures.held_until = math.inf
         (cols, rows), picture = pane.size, self.pictures.of(pane)
         patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
-        modes, title = Modes.of(pane.screen), pane.screen.terminal.title
+        modes, title = pane.screen.modes.to_mirror(), pane.screen.title
         return Frame(cols, patches, picture.cursor, modes, title, picture.cursor_hidden)
 
     def compose(self, size: Size) -> Frame:
@@ -47,7 +48,7 @@ class Composer:
             _lay_over(frame, scene.overlay.picture(size))
         elif scene.message:
             _lay_over(frame, Picture(message_lines(scene.message, cols, rows, config.colors)))
-        frame.modes, frame.title = self._modes(), client.pane.screen.terminal.title
+        frame.modes, frame.title = self._modes(), client.pane.screen.title
         return frame
 
     def _window(self, cols: int, rows: int, places: Map) -> Frame:
@@ -57,7 +58,7 @@ class Composer:
         dividers = () if zoomed else tuple(window.dividers)
         pictures = {pane: self._picture(pane, rect) for pane, rect in rects.items()}
         own, cursor = rects[focus], pictures[focus].cursor
-        x, y = cursor or focus.screen.terminal.cursor
+        x, y = cursor or focus.screen.cursor
         x, y = own.x + min(x, own.cols - 1), own.y + min(y, own.rows - 1)
         width = max(rect.x + rect.cols for rect in rects.values())
         height = max(rect.y + rect.rows for rect in rects.values())
@@ -104,7 +105,7 @@ class Composer:
 
     def _modes(self) -> Modes:
         """The focused pane's, except that mouse reports come in the one format that we read."""
-        modes = Modes.of(self._client.pane.screen)
+        modes = self._client.pane.screen.modes.to_mirror()
         private = modes.private.difference(MOUSE_FORMATS)
         if self._registry.config.mouse and 1003 not in private:
             private = private.difference(MOUSE_TRACKING) | {1002}

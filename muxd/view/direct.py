@@ -75,10 +75,10 @@ class Stream:
 
     def part(self) -> None:
         """Move the cursor past the screen's text, or the user's shell would overwrite it."""
-        screen = self.pane.screen.terminal
+        screen = self.pane.screen
         if self.behind or self._terminal.alternate:
             return
-        ends = [(y, len(line.cells.rstrip())) for y, line in enumerate(screen.screen())]
+        ends = [(y, len(line.cells.rstrip())) for y, line in enumerate(screen.visible_lines())]
         last = max((end for end in ends if end[1]), default=(0, 0))
         if last > screen.cursor[::-1]:
             self._terminal.write(BASELINE + b"\x1b[%d;%dH" % (last[0] + 1, last[1] + 1))
@@ -111,7 +111,7 @@ async def repaint(
     unseen = max(place.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
     # A program that erases the history often prints it all again.
     erase = b"\x1b[3J" if seen and seen.erasures < place.erasures else b""
-    own_title = set_title("").encode() if terminal.taken and not screen.terminal.title else b""
+    own_title = set_title("").encode() if terminal.taken and not screen.title else b""
     wanted = min(unseen, limit[0])
     history, rest = await gently(screen.frozen(wanted).painted(wanted))
     size = sum(map(len, history))
@@ -144,6 +144,6 @@ def _remark(text: str) -> bytes:
 
 def last_words(terminal: ClientTerminal, pane: Pane, rows: int) -> bytes:
     """An ended pane's screen as plain lines, for a terminal that is not its size."""
-    lines = [line.painted() for line in pane.screen.terminal.screen()]
+    lines = [line.painted() for line in pane.screen.visible_lines()]
     start = blank_screen(terminal, rows) if terminal.taken else terminal.reset(alternate=False)
     return start + "\r\n".join(lines).rstrip().encode() + b"\r\n"

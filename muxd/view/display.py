@@ -215,8 +215,8 @@ class Display(Watcher):
         self.terminal.cols = self._size()[0]
         if self._effects and self.terminal.pacer.room > 0:
             self.terminal.write(self._effects.take())
-        terminals = (each.screen.terminal for each in self._watched)
-        if any(not terminal.loan and terminal.mode(_THEME_REPORTS) for terminal in terminals):
+        screens = (each.screen for each in self._watched)
+        if any(not screen.is_lent and screen.modes.reports_theme for screen in screens):
             self.terminal.ask_for_theme_reports()
         if stream := self._stream:
             if stream.pane is pane and stream.size == pane.size:
@@ -237,9 +237,7 @@ class Display(Watcher):
         return 0
 
     async def _screens_returned(self) -> None:
-        await all_returned(
-            lambda: (pane.screen.terminal for pane in self._client.window.members.values())
-        )
+        await all_returned(lambda: (pane.screen for pane in self._client.window.members.values()))
 
     def _keep_streaming(self, stream: direct.Stream) -> float | None:
         stream.send()

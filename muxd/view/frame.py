@@ -4,10 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from muxd.screen.line import Line
-from muxd.screen.screen import Screen
-from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
-
-_MIRRORED = (1, 1004, 2004, *MOUSE_TRACKING, *MOUSE_FORMATS)
+from muxd.screen.modes import Modes
 
 
 class Patch(NamedTuple):
@@ -16,27 +13,6 @@ class Patch(NamedTuple):
     x: int
     width: int
     line: Line
-
-
-class Modes(NamedTuple):
-    """What decides the bytes that keys send, and the cursor's look."""
-
-    private: frozenset[int] = frozenset()
-    keypad: bool = False
-    kitty_keyboard: int = 0
-    other_keys: bytes = b""
-    shape: bytes = b""
-
-    @classmethod
-    def of(cls, screen: Screen) -> "Modes":
-        terminal = screen.terminal
-        return cls(
-            frozenset(filter(terminal.mode, _MIRRORED)),
-            terminal.mode(66),
-            terminal.number("KITTY_KEYBOARD_FLAGS"),
-            screen.settings.get("other_keys"),
-            screen.settings.get("shape"),
-        )
 
 
 @dataclass

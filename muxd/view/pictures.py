@@ -6,7 +6,6 @@ import time
 from muxd.pane.pane import Pane
 from muxd.view.frame import Picture
 
-_SYNCHRONIZED = 2026
 # A program that never ends its update is shown anyway after this.
 _HOLD_SECONDS = 1.0
 
@@ -21,18 +20,18 @@ class Pictures:
     def update_begins(self, pane: Pane, max_age: float) -> None:
         """A program that draws without pause is whole only at this moment."""
         taken = self._whole.get(pane, (0.0, None))[0]
-        if time.monotonic() - taken > max_age and not pane.screen.terminal.mode(_SYNCHRONIZED):
+        if time.monotonic() - taken > max_age and not pane.screen.modes.mid_update:
             self.of(pane)
 
     def of(self, pane: Pane) -> Picture:
-        terminal, now = pane.screen.terminal, time.monotonic()
-        updating = terminal.mode(_SYNCHRONIZED)
+        screen, now = pane.screen, time.monotonic()
+        updating = screen.modes.mid_update
         if updating and pane in self._whole:
             taken, picture = self._whole[pane]
             if now < taken + _HOLD_SECONDS:
                 self.held_until = min(self.held_until, taken + _HOLD_SECONDS)
                 return picture
-        picture = Picture(terminal.screen(), terminal.cursor, not terminal.mode(25))
+        picture = Picture(screen.visible_lines(), screen.cursor, screen.cursor_hidden)
         if not updating:
             self._whole[pane] = (now, picture)
         return picture

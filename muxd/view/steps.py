@@ -17,8 +17,8 @@ async def gently(steps: Steps[T]) -> T:
             call = next(steps)
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
-        if call and call.terminal:
-            await borrow(call.terminal, call.work)
+        if call and call.borrows:
+            await borrow(call.borrows, call.work)
         elif call:
             await in_thread(call.work)
         elif time.monotonic() < deadline:

@@ -23,9 +23,10 @@ from muxd.pane.pane import Pane
 from muxd.pane.pieces import Kind
 from muxd.pane.program import Program
 from muxd.pane.sieve import Sieve
+from muxd.records import decode
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
-from muxd.screen.screen import Appearance
+from muxd.screen.screen import Appearance, Screen
 from muxd.screen.steps import at_once
 from muxd.server.state.absent import Absent
 from muxd.server.state.sessions import session_data, session_from
@@ -143,8 +144,8 @@ def sieve(data):
 @built_from(grammar.KEYS)
 def keys(data):
     """No byte is lost or repeated, and a mouse report survives translation."""
-    terminal = Terminal.blank(10, 3)
-    terminal.feed(b"\x1b[?1003h\x1b[?1006h")
+    screen = Screen.blank(10, 3, 0)
+    screen.feed(b"\x1b[?1003h\x1b[?1006h")
     for each_key, flush in ((False, False), (True, False), (False, True), (True, True)):
         reader, events = PrefixReader("C-b"), []
         for part in cut_up(data):
@@ -157,7 +158,7 @@ def keys(data):
             assert event.raw
             event.key.encode()
             if event.kind == MOUSE and (report := mouse.decode(event.whole)):
-                assert mouse.decode(mouse.encode(report, terminal)) == report
+                assert mouse.decode(mouse.encode(report, screen.modes.mouse)) == report
 
 
 @built_from(grammar.KEY_NAMES)
@@ -173,7 +174,7 @@ def key_names(data):
 
 
 def new_pane(number):
-    return Pane(number, Program(0, "", None, 0), new_ring(4096), Terminal.blank(12, 4), 100)
+    return Pane(number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100))
 
 
 def new_registry():
@@ -318,11 +319,12 @@ def checkpoint(data):
     pane.output.take(b"".join(pieces[:moment]))
     saved = at_once(checkpoints.checkpoint(pane, lambda: 0, portable=False))
     pane.output.take(b"".join(pieces[moment:]))
-    opened = checkpoints.Opened.of(over_the_wire(checkpoints.packed(saved)))
-    again = opened.pane(0, pane.program, pane.ring, 100)
-    assert checkpoints.catch_up(again, opened, {})
-    assert rows_of(again.screen.terminal) == rows_of(pane.screen.terminal)
-    assert again.screen.terminal.cursor == pane.screen.terminal.cursor
+    kept = over_the_wire(checkpoints.packed(saved))
+    opened = checkpoints.Opened.of(decode(checkpoints.Checkpoint, kept))
+    again = Pane(0, pane.program, pane.ring, opened.loaded.screen(100))
+    assert checkpoints.catch_up(again, opened.offset, [], {"served": [], "titles": []})
+    assert rows_of(again.screen) == rows_of(pane.screen)
+    assert again.screen.cursor == pane.screen.cursor
 
     snapshot = bytearray(saved["snapshot"])
     snapshot[rng.randrange(len(snapshot))] ^= rng.randrange(1, 256)

@@ -5,7 +5,7 @@ from harness.offline import OfflinePane
 from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
-from muxd.server.state.format import BadState
+from muxd.records import BadState
 from muxd.server.state.sessions import session_data, session_from
 from muxd.session import layout
 from muxd.session.registry import Registry

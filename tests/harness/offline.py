@@ -19,7 +19,8 @@ class OfflinePane:
     def __init__(self, cols=80, rows=24, history=10_000, ring=1 << 16):
         self.replies, self.noticed = [], []
         self.terminal = Terminal.blank(cols, rows)
-        self.screen = Screen(self.terminal, history, self.replies.append)
+        self.screen = Screen(self.terminal, history)
+        self.screen.answer_through(self.replies.append)
         self.ring = new_ring(ring)
         self.output = Output(self.ring, self.screen, self.noticed.append)
 

@@ -85,7 +85,7 @@ def test_a_redraw_loop_keeps_a_few_frames_at_most(frame, most):
 def test_every_screen_is_kept_that_the_user_asked_for():
     pane = OfflinePane()
     for _ in range(20):
-        pane.output.redraws.start_again()
+        pane.screen.redraws.start_again()
         pane.print("the same" + CLEAR)
     assert everything(pane) == ["the same"] * 20
 

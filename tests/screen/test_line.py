@@ -39,7 +39,7 @@ def random_line(rng):
         ("", BLANK),
         ("a\x1b[4Gb", Line("a  b")),
         ("a日b", Line(f"a日{TAIL}b")),
-        ("e\u0301x", Line("ex", marks=((0, "\u0301"),))),
+        ("e\u0301x", Line("ex", combining=((0, "\u0301"),))),
         ("a\x1b[31mb", Line("ab", ((1, PLAIN), (2, RED)))),
         ("\x1b[44m\x1b[2X", Line("  ", ((2, Style(bg=4)),))),
         ("\x1b[48;2;1;2;3m\x1b[X", Line(" ", ((1, Style(bg=RGB | 0x010203)),))),

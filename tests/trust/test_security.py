@@ -64,7 +64,7 @@ def test_another_users_listener_is_told_nothing(mux):
     assert listener.stdout.read() == b"b''\n"
 
 
-@pytest.mark.parametrize("plant", ["link", "open", pytest.param("foreign", marks=as_root)])
+@pytest.mark.parametrize("plant", ["link", "open", pytest.param("foreign", combining=as_root)])
 def test_a_planted_default_directory_is_refused(mux, plant):
     planted, real = mux.directory / "default", mux.directory / "real"
     real.mkdir(mode=0o700)

@@ -10,7 +10,7 @@ from muxd.keys.copying.selection import Region, Selection, Shape
 from muxd.keys.copying.text import Spot, Text
 from muxd.keys.copying.viewport import Viewport, clamp
 from muxd.keys.line_editor import LineEditor
-from muxd.screen.engine import Terminal
+from muxd.screen.grid import Grid
 from muxd.screen.line import BLANK
 from muxd.screen.steps import Steps, at_once
 from muxd.screen.style import Style
@@ -32,15 +32,15 @@ def _step(action: str) -> int:
 
 
 class CopyMode:
-    """`terminal` must not change. Once `done`, `copied` is the text taken, if any."""
+    """One client's browsing of a copy of a screen. Once `done`, `copied` is the text, if any."""
 
-    def __init__(self, terminal: Terminal, keys: str) -> None:
+    def __init__(self, grid: Grid, keys: str) -> None:
         self.done = False
         self.copied: str | None = None
         self._keymap, self._emacs = KEYMAPS[keys], keys == "emacs"
-        self._text = Text(terminal)
-        x, y = terminal.cursor
-        self._view = Viewport(self._text, Spot(terminal.history + y, x))
+        self._text = Text(grid)
+        x, y = grid.cursor
+        self._view = Viewport(self._text, Spot(grid.history + y, x))
         self._selection: Selection | None = None
         self._pressed_at: Spot | None = None
         self._mark: Spot | None = None

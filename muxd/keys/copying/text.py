@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from muxd.screen.engine import Terminal
+from muxd.screen.grid import Grid
 from muxd.screen.line import GAP, TAIL, Line
 from muxd.screen.steps import Steps
 
@@ -22,11 +22,13 @@ class Spot(NamedTuple):
 
 
 class Text:
-    def __init__(self, terminal: Terminal) -> None:
-        self.cols, self.history = terminal.cols, terminal.history
-        self.rows = range(self.history + terminal.rows)
+    """The text of a copy of a screen, history included, as copy mode moves through it."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.cols, self.history = grid.cols, grid.history
+        self.rows = range(self.history + grid.rows)
         self._block = lru_cache(_CACHED_BLOCKS)(
-            lambda number: terminal.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS)
+            lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS)
         )
 
     def line(self, y: int) -> Line:

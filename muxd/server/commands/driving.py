@@ -8,7 +8,6 @@ from typing import Any
 import trio
 
 from muxd.pane.pane import Pane
-from muxd.screen.keyboard import encode_key
 from muxd.scripting import waiting
 from muxd.scripting.pattern import Pattern
 from muxd.scripting.typing import type_into
@@ -29,15 +28,17 @@ async def send(
 ) -> dict[str, Any]:
     pane = call.running_pane(call.resumed(target)[0])
     data = text or b""
-    if paste and pane.screen.terminal.mode(2004):
+    if paste and pane.screen.modes.brackets_pastes:
         data = PASTE_START * (not continued) + data + PASTE_END * (not continues)
-    return await _typed(call, pane, data + (encode_key("Enter", pane.screen) if enter else b""))
+    return await _typed(
+        call, pane, data + (pane.screen.modes.encode_key("Enter") if enter else b"")
+    )
 
 
 @handles("keys")
 async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
     pane = call.running_pane(call.resumed(target)[0])
-    return await _typed(call, pane, b"".join(encode_key(key, pane.screen) for key in keys))
+    return await _typed(call, pane, b"".join(map(pane.screen.modes.encode_key, keys)))
 
 
 @handles("wait")

@@ -133,7 +133,7 @@ def _pane(pane: Pane, window: Window, index: int) -> Row:
         "pid": pane.program.pid,
         "cwd": pane.directory.current().decode(errors="backslashreplace"),
         "command": pane.program.name() if pane.program.status is None else None,
-        "title": pane.screen.terminal.title,
+        "title": pane.screen.title,
         "exit_status": pane.program.status,
         "bytes_in": pane.input.total,
         "bytes_out": pane.reader.total,

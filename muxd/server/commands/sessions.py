@@ -114,7 +114,7 @@ async def rename(call: Call, target: str, name: str) -> None:
 @handles("resize")
 async def resize(call: Call, target: str | None, size: list[int] | None) -> None:
     # A pane whose screen is with a thread would be resized later, too late to report a trimming.
-    await all_returned(lambda: (p.screen.terminal for p in call.target(target).session.panes()))
+    await all_returned(lambda: (p.screen for p in call.target(target).session.panes()))
     found = call.target(target)
     own_size = clamped(call.caller.cols, call.caller.rows)
     for window in [found.window] if found.named in ("window", "pane") else found.session.windows:

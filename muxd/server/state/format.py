@@ -7,16 +7,13 @@ from typing import Any, BinaryIO
 import msgpack
 
 from muxd.keeper.channel import Note
+from muxd.records import BadState
 from muxd.server.keeper_link import KeeperLink
 from muxd.system import memory_file
 
 # A server reads every version up to its own. Raise this when an older one would misread an entry.
 STATE_VERSION = 1
 _CHECKSUM = 4
-
-
-class BadState(Exception):
-    """An entry cannot be used."""
 
 
 def write_file(data: Any) -> BinaryIO:

@@ -7,16 +7,20 @@ crash there is no such choice: it is logged and left out, and every program is k
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from muxd.keeper.channel import Note, close_all
 from muxd.log import log
-from muxd.pane.checkpoint import ForeignEngine, Opened
-from muxd.server.state.format import STATE_VERSION, BadState, read_file
+from muxd.pane.checkpoint import Checkpoint, Opened
+from muxd.records import BadState, decode
+from muxd.screen.saving import ForeignEngine
+from muxd.server.state.format import STATE_VERSION, read_file
 from muxd.system import has_spare_descriptors
 
 # What a new server opens for itself and for each console, once it is too late to refuse.
 _SPARE_TO_RESUME = 3
+
+T = TypeVar("T")
 
 
 class InheritedState:
@@ -59,6 +63,12 @@ class InheritedState:
     def data(self, key: str) -> Any:
         return self.entries[key]["data"] if self.readable and key in self.entries else None
 
+    def record(self, key: str, kind: type[T]) -> T:
+        """The entry's data as a typed record. Raises BadState if it is absent or is not one."""
+        if (data := self.data(key)) is None:
+            raise BadState("it is missing")
+        return decode(kind, data)
+
     def file(self, key: str) -> Any:
         return read_file(self.entries[key]) if self.data(key) else None
 
@@ -70,7 +80,7 @@ class InheritedState:
 
     def checkpoint(self, number: int) -> Opened | None:
         if (identity := self.data(key := f"screen/{number}")) and identity not in self._opened:
-            self._opened[identity] = Opened.of(self.file(key))
+            self._opened[identity] = Opened.of(decode(Checkpoint, self.file(key)))
         return self._opened.get(identity)
 
     def check_complete(self, handover: dict[str, Any]) -> None:

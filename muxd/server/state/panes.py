@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from muxd.keeper.channel import close_all
 from muxd.log import log
-from muxd.pane.checkpoint import Opened, catch_up
+from muxd.pane.checkpoint import Essentials, Resize, catch_up
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring
-from muxd.screen.engine import Terminal
+from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
 from muxd.server.state.inherited import InheritedState
-from muxd.server.state.screens import Saved
+from muxd.server.state.screens import PaneRecord, Saved
 from muxd.session.registry import DEFAULT_SIZE
 
 if TYPE_CHECKING:
@@ -74,9 +74,9 @@ def _program(inherited: InheritedState, number: int) -> Program | None:
         data = inherited.entries[key]["data"]  # the keeper's own, so good whatever else is not
         return Program(data["pid"], data["tty"], fds[0], data["status"])
     with inherited.tolerating(f"the record of %{number}"):
-        data = inherited.data(f"pane/{number}")["program"]
+        data = inherited.record(f"pane/{number}", PaneRecord)["program"]
         if data["status"] is not None:
-            return Program(data["pid"], data["tty"], None, int(data["status"]))
+            return Program(data["pid"], data["tty"], None, data["status"])
     return None
 
 
@@ -93,29 +93,35 @@ def _ring(server: "Server", inherited: InheritedState, number: int) -> Ring:
 def _replayed(
     server: "Server", inherited: InheritedState, number: int, program: Program, ring: Ring
 ) -> tuple[Pane, bool]:
-    record = inherited.data(f"pane/{number}") or {"sizes": [[0, 0, *_size_of(program)]]}
-    opened = None
+    sizes, known = [Resize(0, 0, *_size_of(program))], Essentials(modes=b"", served=[], titles=[])
+    if inherited.data(f"pane/{number}"):
+        known = record = inherited.record(f"pane/{number}", PaneRecord)
+        sizes = record["sizes"]
+    opened, history = None, server.registry.config.history
     with inherited.tolerating(f"the checkpoint of %{number}"):
         opened = inherited.checkpoint(number)
-    opened = opened or Opened(Terminal.blank(*record["sizes"][0][2:]))
-    pane = opened.pane(number, program, ring, server.registry.config.history)
-    exact = catch_up(pane, opened, record)
+    if opened:
+        screen, offset, serial = opened.loaded.screen(history), opened.offset, opened.resizes
+    else:  # everything is replayed, from the pane's first size
+        screen, offset, serial = Screen.blank(sizes[0].cols, sizes[0].rows, history), 0, 0
+    pane = Pane(number, program, ring, screen)
+    exact = catch_up(pane, offset, [size for size in sizes if size.serial > serial], known)
     pane.caught_up()
-    server.screens.watch(pane, Saved(record["sizes"], opened.offset))
+    server.screens.watch(pane, Saved(sizes, offset))
     return pane, exact
 
 
 def _clean(
     server: "Server", inherited: InheritedState, number: int, program: Program, ring: Ring
 ) -> Pane:
-    terminal = Terminal.blank(*_size_of(program))
-    pane, serial = Pane(number, program, ring, terminal, server.registry.config.history), 0
+    screen = Screen.blank(*_size_of(program), server.registry.config.history)
+    pane, serial = Pane(number, program, ring, screen), 0
     with inherited.tolerating(f"the modes of %{number}"):
-        record = inherited.data(f"pane/{number}")
-        serial = int(record["sizes"][-1][0])
+        record = inherited.record(f"pane/{number}", PaneRecord)
+        serial = record["sizes"][-1].serial
         pane.output.replay(record["modes"])
     pane.caught_up()
-    server.screens.watch(pane, Saved([[serial, ring.end, *pane.size]]))
+    server.screens.watch(pane, Saved([Resize(serial, ring.end, *pane.size)]))
     at_once(server.screens.save(pane))  # so that nobody replays that output again
     return pane
 

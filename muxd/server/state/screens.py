@@ -4,17 +4,16 @@ A pane that falls quiet is also made small.
 """
 
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import TypedDict
 
 import trio
 
 from muxd.log import log
-from muxd.pane.checkpoint import checkpoint, essentials, packed
+from muxd.pane.checkpoint import Essentials, Resize, checkpoint, essentials, packed
 from muxd.pane.pane import Pane, Watcher
 from muxd.pane.worker_thread import returned
-from muxd.screen.library import EngineError
+from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.steps import LongCall, Steps, at_once
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
@@ -29,15 +28,30 @@ _WORTH_SAVING = 32 << 10
 _MAX_SIZES = 64
 
 
+class ProgramRecord(TypedDict):
+    """A pane's program. The keeper writes one in `pty/N`, and the server a copy in `pane/N`."""
+
+    pid: int
+    tty: str
+    status: int | None
+
+
+class PaneRecord(Essentials):
+    """The entry `pane/N`. `sizes` are the size at the last checkpoint, and every resize since."""
+
+    sizes: list[Resize]
+    program: ProgramRecord
+
+
 @dataclass
 class Saved:
-    """`sizes` are (serial, ring offset, cols, rows): the last that was saved, and all since."""
+    """What the keeper has of one pane: a checkpoint at ring `offset`, and the last `record`."""
 
-    sizes: list[list[int]]
+    sizes: list[Resize]
     offset: int = 0
     recorded_at: int = 0
     begun: int = 0
-    record: dict[str, Any] = field(default_factory=dict)
+    record: PaneRecord | None = None
 
 
 class Screens(Watcher):
@@ -54,7 +68,7 @@ class Screens(Watcher):
         self._woken = trio.lowlevel.ParkingLot()
 
     def watch(self, pane: Pane, saved: Saved | None = None) -> None:
-        self._saved[pane] = saved or Saved([[0, 0, *pane.size]])
+        self._saved[pane] = saved or Saved([Resize(0, 0, *pane.size)])
         pane.watchers.append(self)
         self.record(pane)
         self.pane_output(pane)
@@ -73,7 +87,7 @@ class Screens(Watcher):
 
     def pane_resized(self, pane: Pane) -> None:
         sizes = self._saved[pane].sizes
-        sizes.append([sizes[-1][0] + 1, pane.ring.end, *pane.size])
+        sizes.append(Resize(sizes[-1].serial + 1, pane.ring.end, *pane.size))
         del sizes[1:-_MAX_SIZES]
         self.record(pane)
         self.pane_output(pane)
@@ -83,11 +97,15 @@ class Screens(Watcher):
 
     def record(self, pane: Pane) -> None:
         saved, program = self._saved[pane], pane.program
-        lent = pane.screen.terminal.loan  # then nothing is printed, so the modes can wait
-        record = (saved.record if lent else essentials(pane)) | {
-            "sizes": saved.sizes.copy(),
-            "program": {"pid": program.pid, "tty": program.tty, "status": program.status},
-        }
+        # While a thread has the screen nothing is printed, so the modes are as they were.
+        known = saved.record if pane.screen.is_lent and saved.record else essentials(pane)
+        record = PaneRecord(
+            modes=known["modes"],
+            served=known["served"],
+            titles=known["titles"],
+            sizes=saved.sizes.copy(),
+            program=ProgramRecord(pid=program.pid, tty=program.tty, status=program.status),
+        )
         saved.recorded_at = pane.ring.end
         if record != saved.record:
             saved.record = record
@@ -97,20 +115,21 @@ class Screens(Watcher):
         """Raises OSError if memory or descriptors have run out."""
         if saved := self._saved.get(pane):
             saved.begun = begun = saved.begun + 1
-            data = yield from checkpoint(pane, lambda: saved.sizes[-1][0], portable)
+            data = yield from checkpoint(pane, lambda: saved.sizes[-1].serial, portable)
             files = []
             yield LongCall(None, lambda: files.append(write_file(packed(data))))
             if pane in self._saved and saved.begun == begun:  # else a later one has overtaken it
                 put_file(self._keeper, f"screen/{pane.number}", files[0])
                 saved.offset = data["offset"]
-                saved.sizes = [s for s in saved.sizes if s[0] >= data["resizes"]] or saved.sizes
+                since = [size for size in saved.sizes if size.serial >= data["resizes"]]
+                saved.sizes = since or saved.sizes
                 self.record(pane)
             files[0].close()
 
     def complete(self, portable: bool) -> None:
         """Leave nothing out, at once."""
         for pane, saved in self._saved.items():
-            pane.screen.terminal.reclaim()
+            pane.screen.lending.reclaim()
             if saved.offset < pane.ring.start or len(saved.sizes) > _MAX_SIZES:
                 at_once(self.save(pane, portable))
             self.record(pane)
@@ -142,28 +161,21 @@ class Screens(Watcher):
 
     async def _rest(self, pane: Pane, worth_saving: bool) -> None:
         """The pane has fallen quiet: save it, and give back the memory that it can spare."""
-        terminal = pane.screen.terminal
-        await returned(terminal)
+        await returned(pane.screen)
         if pane in self._saved:
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
-        with suppress(MemoryError, EngineError):  # it needs a little memory to save much
-            await gently(self._compress(pane))
+        await gently(pane.screen.compress_history(interrupted=lambda: pane in self._active))
         if not any(isinstance(watcher, Display) for watcher in pane.watchers):
-            terminal.release_rows()
+            pane.screen.release_rows()
         await trio.lowlevel.checkpoint()
 
-    def _compress(self, pane: Pane) -> Steps[None]:
-        terminal, more = pane.screen.terminal, [True]
-        while more.pop() and pane not in self._active:
-            yield LongCall(terminal, lambda: more.append(terminal.compress_some()))
-
     async def _try_to_save(self, pane: Pane) -> None:
-        await returned(pane.screen.terminal)
+        await returned(pane.screen)
         started = time.monotonic()
         try:
             await gently(self.save(pane))
-        except (OSError, MemoryError, EngineError) as error:
+        except SAVING_ERRORS as error:
             log(f"cannot checkpoint {pane.id}: {error!r}")
         self.seconds_spent += time.monotonic() - started

@@ -3,9 +3,9 @@
 from typing import Any
 
 from muxd.pane.pane import Pane
+from muxd.records import BadState
 from muxd.screen.screen import Appearance
 from muxd.server.state.absent import Absent
-from muxd.server.state.format import BadState
 from muxd.session import layout
 from muxd.session.model import Client, FocusHistory, Session, Window
 from muxd.session.registry import Registry

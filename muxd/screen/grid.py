@@ -1,0 +1,77 @@
+"""Reading a screen: its rows, history, cursor and title."""
+
+from collections.abc import Iterator
+
+from muxd.screen import export
+from muxd.screen.engine import Terminal
+from muxd.screen.line import Line
+from muxd.screen.repaint import in_steps
+from muxd.screen.wraps import continues_history
+
+
+class Grid:
+    """What can be read of a screen, whether it is a pane's live one or a copy."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+
+    @property
+    def cols(self) -> int:
+        return self._terminal.cols
+
+    @property
+    def rows(self) -> int:
+        return self._terminal.rows
+
+    @property
+    def history(self) -> int:
+        """How many rows lie above the screen."""
+        return self._terminal.history
+
+    @property
+    def cursor(self) -> tuple[int, int]:
+        return self._terminal.cursor
+
+    @property
+    def cursor_hidden(self) -> bool:
+        return not self._terminal.mode(25)
+
+    @property
+    def title(self) -> str:
+        return self._terminal.title
+
+    def visible_lines(self) -> list[Line]:
+        return self._terminal.screen()
+
+    def lines(self, start: int, stop: int) -> list[Line]:
+        """Rows of history and screen, counted from the oldest. Those past the end are blank."""
+        return self._terminal.lines(start, stop)
+
+    def text(self, *, join: bool = False) -> str:
+        """The screen's characters, a line for each row. With `join`, wrapped rows are one line."""
+        return self._terminal.text(join=join)
+
+    def character_above(self) -> str:
+        """What precedes the screen's first character: a newline, unless a line wraps onto it."""
+        if not continues_history(self._terminal):
+            return "\n"
+        (row,) = self.lines(self.history - 1, self.history)
+        return row.text()[-1:] or " "
+
+    def line_before_cursor(self) -> str:
+        """The line that is being printed, after one character that stands for what precedes it."""
+        (x, y), rows = self.cursor, self.visible_lines()
+        x += self._terminal.number("CURSOR_PENDING_WRAP")
+        text = rows[y].padded(x).text(0, x)
+        while y and rows[y - 1].wrapped:
+            y -= 1
+            text = rows[y].text() + text
+        return ("\n" if y else self.character_above()) + text
+
+    def document(self, format: str, first: int, stop: int, join: bool) -> Iterator[str]:
+        """The rows from `first` up to `stop`, in parts. Those of the history are negative."""
+        if first >= 0:
+            batches: export.Batches = [self.visible_lines()[first:stop]]
+        else:
+            batches = in_steps(self._terminal, max(self.history + first, 0), self.history + stop)
+        return export.document(format, batches, self._terminal, join)

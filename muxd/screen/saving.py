@@ -1,0 +1,89 @@
+"""A screen as a record that a new server can load, and the way back."""
+
+import zlib
+from typing import NotRequired, TypedDict
+
+from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL
+from muxd.screen.library import ENGINE, EngineError
+from muxd.screen.screen import Screen
+from muxd.screen.settings import Settings
+from muxd.screen.steps import Steps
+
+# Version 0.1.0 fails on a setting that it does not know, and a keeper may fall back to it. So
+# these are saved under a key that it does not read.
+_NEWER_SETTINGS = ("pointer", "protection")
+# What saving a screen can raise, for want of memory or descriptors.
+SAVING_ERRORS = (OSError, MemoryError, EngineError)
+
+
+class ForeignEngine(Exception):
+    """The snapshot is another engine release's, and has no painted form beside it."""
+
+
+class ScreenRecord(TypedDict):
+    """A screen as the snapshot of one release of the engine, as escape sequences, or as both."""
+
+    size: tuple[int, int]
+    scrolled: int
+    erased: NotRequired[tuple[int, int]]
+    widest: int
+    settings: dict[str, bytes]
+    newer_settings: NotRequired[dict[str, bytes]]
+    engine: str
+    snapshot: bytes | None
+    painted: bytes | None
+
+
+def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
+    """The screen as it is now. If `portable` it is also painted, which any engine can read."""
+    settings = dict(screen.settings.sequences)
+    newer = {name: settings.pop(name) for name in _NEWER_SETTINGS if name in settings}
+    record = ScreenRecord(
+        size=screen.size,
+        scrolled=screen.scrolled,
+        erased=(screen.erasures, screen.erased_up_to),
+        widest=screen.widest,
+        settings=settings,
+        newer_settings=newer,
+        engine=ENGINE,
+        snapshot=None,
+        painted=None,
+    )
+    frozen = screen.frozen(ALL) if portable else None
+    record["snapshot"] = yield from screen.snapshot()
+    if frozen:
+        history, rest = yield from frozen.painted(ALL)
+        record["painted"] = b"".join(history) + rest
+    return record
+
+
+def compressed(record: ScreenRecord) -> ScreenRecord:
+    """The record as it is kept. Any thread may do this."""
+    kept = record.copy()
+    kept["snapshot"] = record["snapshot"] and zlib.compress(record["snapshot"], 1)
+    return kept
+
+
+class LoadedScreen:
+    """A compressed record, read into an engine. That is slow, so an upgrade does it beforehand."""
+
+    def __init__(self, record: ScreenRecord) -> None:
+        if record["engine"] == ENGINE and record["snapshot"]:
+            *_, self._terminal = Terminal.decoding(zlib.decompress(record["snapshot"]), whole=True)
+        elif record["painted"] is not None:
+            self._terminal = Terminal.blank(*record["size"])
+            self._terminal.limit_history(ALL)
+            self._terminal.feed(record["painted"])
+        else:
+            raise ForeignEngine if record["engine"] != ENGINE else EngineError("no snapshot")
+        self._settings = Settings(record["settings"] | record.get("newer_settings", {}))
+        self._scrolled, self._widest = record["scrolled"], record["widest"]
+        self._erased = record.get("erased", (0, 0))
+
+    def screen(self, history: int) -> Screen:
+        """The live screen. Only one can be made."""
+        screen = Screen(self._terminal, history, self._widest, self._settings)
+        screen.scrolled = self._scrolled
+        screen.erasures, screen.erased_up_to = self._erased
+        return screen
