@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import trio
 
 from muxd.console.slave import CLOSE, OPEN, Slave
+from muxd.pump import Pump
 
 _READ_SIZE = 128 << 10  # more than a PTY holds
 _PARTING_SECONDS = 1.0
@@ -33,7 +34,7 @@ class Visit(Protocol):
 
 
 class Device:
-    """Owns the master's descriptor."""
+    """The master's side of a published PTY. It counts visitors, and owns the descriptor."""
 
     def __init__(self, master: int) -> None:
         self.master = master
@@ -43,8 +44,8 @@ class Device:
         self.visit: Visit | None = None
         self._visitors = 0
         self._stirred = trio.Event()
-        self.unsent = bytearray()
-        self._blocked, self._drained = trio.Event(), trio.Event()
+        # With echo on, our output would come back as input.
+        self._pump = Pump(master, before_writing=self._slave.stop_echo)
 
     @classmethod
     def create(cls) -> "Device":
@@ -60,13 +61,13 @@ class Device:
     def send(self, data: bytes) -> None:
         """Never waits. With no visitor, it is dropped."""
         if self.visit:
-            self.unsent += data
-            self._flush()
+            self._pump.put(data)
 
     async def drain(self) -> None:
-        await trio.lowlevel.checkpoint()
-        while self.unsent:
-            await self._drained.wait()
+        await self._pump.drain()
+
+    def unsent(self) -> bytes:
+        return b"".join(parcel.rest for parcel in self._pump.parcels)
 
     def open(self, begin: Callable[[], Visit]) -> None:
         """Begin a visit for whoever is there already, as after a change of server."""
@@ -79,7 +80,7 @@ class Device:
 
     async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._keep_writing)
+            nursery.start_soon(self._pump.run)
             nursery.start_soon(self._keep_counting)
             nursery.start_soon(self._keep_settling)
             while True:
@@ -101,17 +102,9 @@ class Device:
     def close(self) -> None:
         if self.visit:
             self.visit.left()
+        self._pump.close()
         self._slave.close()
         os.close(self.master)
-
-    async def _keep_writing(self) -> None:
-        while True:
-            await self._blocked.wait()
-            while self.unsent:
-                await trio.lowlevel.wait_writable(self.master)
-                self._flush()
-            self._drained.set()
-            self._blocked, self._drained = trio.Event(), trio.Event()
 
     async def _keep_counting(self) -> None:
         while True:
@@ -166,15 +159,8 @@ class Device:
         visit, self.visit, self._visitors = self.visit, None, 0
         if visit:
             visit.left()
-            self.unsent.clear()
+            self._pump.clear()
             self._slave.reset()
-
-    def _flush(self) -> None:
-        self._slave.stop_echo()  # or our output would come back as input
-        with suppress(BlockingIOError):
-            del self.unsent[: os.write(self.master, self.unsent)]
-        if self.unsent:
-            self._blocked.set()
 
     def _read(self) -> bytes:
         """All that waits, since the kernel's 4 KiB pieces would share a line between two visits."""

@@ -4,6 +4,7 @@ import trio
 
 from muxd.console.device import Device
 from muxd.pane.pane import Pane, Watcher
+from muxd.pump import Parcel
 
 _BATCH = 16 << 10
 
@@ -14,7 +15,8 @@ class PaneVisit(Watcher):
     def __init__(self, pane: Pane, device: Device) -> None:
         self._pane, self._device = pane, device
         self._offset = pane.ring.end
-        self._more, self._written = trio.Event(), trio.Event()
+        self._more = trio.Event()
+        self._unwritten: Parcel | None = None
 
     def begin(self) -> "PaneVisit":
         self._offset = self._pane.ring.end
@@ -29,11 +31,10 @@ class PaneVisit(Watcher):
         self._more.set()
 
     def typed(self, data: bytes) -> None:
-        self._written = trio.Event()
-        self._pane.input.put(data, self._written.set)
+        self._unwritten = self._pane.input.relay(data)
 
     async def ready(self) -> None:
-        await self._written.wait()
+        await self._pane.input.pump.until(lambda: not (self._unwritten and self._unwritten.rest))
 
     def left(self) -> None:
         self._pane.watchers.remove(self)

@@ -16,7 +16,6 @@ from muxd.pane.ring import Ring
 from muxd.pane.worker_thread import lend
 from muxd.screen.screen import Screen
 from muxd.system import spare_memory
-from muxproto.keys import PASTE_END, PASTE_START
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
@@ -54,11 +53,10 @@ class Pane:
     def __init__(self, number: int, program: Program, ring: Ring, screen: Screen) -> None:
         self.number, self.id = number, f"%{number}"
         self.program, self.ring = program, ring
-        self.input = InputQueue(program.master, program.tty)
+        self.input = InputQueue(program.master, program.tty, screen.redraws.start_again)
         self.screen = screen
         screen.answer_through(self.input.reply)
         self.output = Output(ring, self.screen, self._noticed)
-        self.input.on_command = screen.redraws.start_again
         # While a thread reflows the screen, this is ahead of it.
         self.size = screen.size
         self.watchers: list[Watcher] = []
@@ -73,13 +71,6 @@ class Pane:
         screen.lending.on_return = self._fit_screen
         if program.master is not None:
             os.set_blocking(program.master, False)
-
-    def paste(self, text: bytes) -> None:
-        """As a terminal would. The text cannot end its own brackets."""
-        text = text.replace(b"\x1b", b"").replace(b"\n", b"\r")
-        self.input.put(
-            PASTE_START + text + PASTE_END if self.screen.modes.brackets_pastes else text
-        )
 
     def report_focus(self, focused: bool) -> None:
         if self.screen.modes.reports_focus:
@@ -150,7 +141,7 @@ class Pane:
         try:
             with self._reading:
                 async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self.input.run)
+                    nursery.start_soon(self.input.pump.run)
                     with self._draining:
                         await self.reader.run(master, self._announce)
                     # The time may have gone on a reflow or a stall, with nothing read.

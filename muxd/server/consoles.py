@@ -43,7 +43,7 @@ class Consoles:
 
     def state(self) -> dict[str, Any]:
         return {
-            _key(pane): [each.device.visit and each.device.visit.state(), bytes(each.device.unsent)]
+            _key(pane): [each.device.visit and each.device.visit.state(), each.device.unsent()]
             for pane, each in self.published.items()
         }
 

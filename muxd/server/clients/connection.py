@@ -56,13 +56,13 @@ class Connection:
             Failure(id=id, code=Disconnected.code, message=message) for id in self._unrepeatable
         ]
         self.wire.send(*failures, messages.Restarting())
-        self.wire.flush()
+        self.wire.pump.flush()
 
     async def run(self) -> None:
         """Whatever goes wrong here ends this connection alone."""
         try:
             async with trio.open_nursery() as self.nursery:
-                self.nursery.start_soon(self.wire.keep_writing)
+                self.nursery.start_soon(self.wire.pump.run)
                 await self._converse()
                 self.nursery.cancel_scope.cancel()
         except Exception as error:
@@ -70,7 +70,7 @@ class Connection:
         finally:
             if self.attachment:
                 self.attachment.close()
-            self.wire.socket.close()
+            self.wire.close()
 
     async def _converse(self) -> None:
         try:
@@ -139,7 +139,7 @@ class Connection:
     async def _answer(self, request: Request, caller: Caller) -> None:
         async def emit(data: bytes, mark: object = None, notice: str = "") -> None:
             self.wire.send(messages.Chunk(id=request.id, data=data, mark=mark, notice=notice))
-            await self.wire.drain()
+            await self.wire.pump.drain()
 
         def mark(place: object) -> None:
             self._unrepeatable.discard(request.id)

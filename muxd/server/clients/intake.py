@@ -10,6 +10,7 @@ from typing import Any
 
 from muxd.keys.actions import Run, Send, Work
 from muxd.keys.router import Router
+from muxd.pump import Parcel
 from muxproto import keys, prefix
 from muxproto.errors import ProtocolError
 from muxproto.messages import INPUT_CREDIT, Resumption
@@ -107,17 +108,18 @@ class Intake:
 
     def _deliver(self, sends: list[Send], start: int) -> None:
         for pane, data in [] if self._read_only else sends:
-            if not pane.input.put(data):
-                pane.input.put(b"", self._awaiting(start))
+            if parcel := pane.input.relay(data):
+                self._await(parcel, start)
         self._acknowledge()
 
-    def _awaiting(self, offset: int) -> Callable[[], None]:
-        def written() -> None:
-            self._unwritten.remove(offset)
-            self._acknowledge()
+    def _await(self, parcel: Parcel, offset: int) -> None:
+        def moved(_: int) -> None:
+            if not parcel.rest:
+                self._unwritten.remove(offset)
+                self._acknowledge()
 
         self._unwritten.append(offset)
-        return written
+        parcel.moved = moved
 
     def _acknowledge(self) -> None:
         done = self._unwritten[0] if self._unwritten else self.taken

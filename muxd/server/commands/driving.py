@@ -7,13 +7,14 @@ from typing import Any
 
 import trio
 
+from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
+from muxd.pane.paste import Paste
 from muxd.scripting import waiting
 from muxd.scripting.pattern import Pattern
-from muxd.scripting.typing import type_into
+from muxd.scripting.typing import Typing
 from muxd.server.call import Call, handles
 from muxproto.errors import Refused, TimedOut, UsageError
-from muxproto.keys import PASTE_END, PASTE_START
 
 
 @handles("send")
@@ -27,12 +28,12 @@ async def send(
     continues: bool,
 ) -> dict[str, Any]:
     pane = call.running_pane(call.resumed(target)[0])
-    data = text or b""
-    if paste and pane.screen.modes.brackets_pastes:
-        data = PASTE_START * (not continued) + data + PASTE_END * (not continues)
-    return await _typed(
-        call, pane, data + (pane.screen.modes.encode_key("Enter") if enter else b"")
-    )
+    modes = pane.screen.modes
+    ending = modes.encode_key("Enter") if enter else b""
+    if not paste:
+        return await _typed(call, pane, (text or b"") + ending)
+    pasted = Paste(text or b"", modes, opens=not continued, closes=not continues)
+    return await _typed(call, pane, pasted.data + ending, pasted)
 
 
 @handles("keys")
@@ -98,9 +99,17 @@ async def run(
         raise
 
 
-async def _typed(call: Call, pane: Pane, data: bytes) -> dict[str, Any]:
+async def _typed(call: Call, pane: Pane, data: bytes, paste: Paste | None = None) -> dict[str, Any]:
     mark = waiting.mark(pane)
-    await type_into(pane, data, call.resumed(None)[1] or 0, lambda at: call.mark([pane.id, at]))
+    if pane.input.is_full:
+        await call.emit(b"", notice=f"{pane.id} has {FULL}: waiting for its program to read")
+    typing = Typing(pane, call.resumed(None)[1] or 0, lambda at: call.mark([pane.id, at]))
+    try:
+        await typing.type(data)
+    except trio.Cancelled:
+        if paste:
+            pane.input.put(paste.ending_after(typing.done))
+        raise
     return {"pane": pane.id, "mark": mark}
 
 

@@ -4,11 +4,13 @@ import shlex
 
 from muxd.keys.dialogs import Choice, Chooser, CommandPrompt, Confirmation, Question
 from muxd.keys.line_editor import LineEditor
+from muxd.pane.input import FULL
+from muxd.pane.paste import Paste
 from muxd.server.call import Call, handles
 from muxd.session.model import Session, Window
 from muxd.view.steps import gently
 from muxproto.bindings import DESCRIPTIONS
-from muxproto.errors import NotFound
+from muxproto.errors import LimitExceeded, NotFound
 
 
 @handles("copy-mode")
@@ -24,7 +26,10 @@ async def paste(call: Call, target: str | None) -> None:
     pane = call.running_pane(target)
     if not call.registry.paste_buffer:
         raise NotFound("nothing has been copied yet: the prefix and [ open copy mode")
-    pane.paste(call.registry.paste_buffer)
+    if pane.input.is_full:
+        raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
+    # A terminal sends each line's end as the Enter key.
+    pane.input.put(Paste(call.registry.paste_buffer.replace(b"\n", b"\r"), pane.screen.modes).data)
 
 
 @handles("buffer")

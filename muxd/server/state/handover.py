@@ -30,10 +30,10 @@ def gather(server: "Server") -> Data:
 def _in_flight(pane: Pane) -> Data:
     return {
         "number": pane.number,
-        "input": b"".join(queued.data for queued in pane.input.queue),
+        "input": pane.input.to_hand_over(),
         "mid_line": pane.input.mid_line,
         "held": pane.output.sieve.held,
-        "counts": [pane.reader.total, pane.input.total],
+        "counts": [pane.reader.total, pane.input.pump.written],
     }
 
 
@@ -43,7 +43,7 @@ def take_up(server: "Server", data: Data, panes: dict[int, Pane]) -> None:
         return
     for saved in data["panes"]:
         if pane := panes.get(saved["number"]):
-            pane.reader.total, pane.input.total = saved["counts"]
+            pane.reader.total, pane.input.pump.written = saved["counts"]
             pane.input.put(saved["input"])
             pane.input.mid_line, pane.output.sieve.held = saved["mid_line"], saved["held"]
     for id, absent in server.returning.absent.items():

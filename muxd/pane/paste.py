@@ -1,0 +1,34 @@
+"""What a program is sent for a paste, whichever command it comes from."""
+
+import re
+
+from muxd.screen.modes import LiveModes
+from muxproto.keys import PASTE_END, PASTE_START
+
+_WOULD_END_IT = re.compile(rb"(?<!\x1b)\x1b++(?=\[201~)")
+
+
+class Paste:
+    """Text in the brackets that mark a paste, if the program has asked for them.
+
+    A long paste comes in parts, of which only the first `opens` it and only the last `closes` it.
+    The text cannot end its own brackets.
+    """
+
+    def __init__(
+        self, text: bytes, modes: LiveModes, opens: bool = True, closes: bool = True
+    ) -> None:
+        self.data, self._start, self._end = text, b"", b""
+        self._bracketed = modes.brackets_pastes
+        if self._bracketed:
+            self._start = PASTE_START if opens else b""
+            self._end = PASTE_END if closes else b""
+            self.data = self._start + _WOULD_END_IT.sub(b"", text) + self._end
+
+    def ending_after(self, written: int) -> bytes:
+        """What lets the program out of the paste, if only so many bytes of `data` reach it."""
+        if not self._bracketed or (self._start and not written):
+            return b""
+        if self._end and written >= len(self.data) - len(self._end):
+            return self.data[written:]
+        return self._start[written:] + PASTE_END
