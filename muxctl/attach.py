@@ -85,6 +85,7 @@ class _Attached:
             while True:
                 self._turn(None)
         except _Over as over:
+            self._say_leaving()
             self._await_answers()
             terminal.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
@@ -144,7 +145,7 @@ class _Attached:
             raise _Over("the terminal hung up", 128 + signal.SIGHUP)
 
     def _remark_on_loss(self) -> float | None:
-        """Returns when to, if that is later."""
+        """Tell the user that the link is lost. If it is too soon, returns when to try again."""
         link = self._link
         if link.lost_at is None or self._said_lost:
             return None
@@ -262,7 +263,10 @@ class _Attached:
         self._detaching, message = True, f"detached from {self._session}"
         try:
             while keyboard.undelivered and time.monotonic() < deadline:
+                acknowledged = keyboard.acknowledged
                 self._turn(deadline)
+                if self._link.queues_input and keyboard.acknowledged > acknowledged:
+                    deadline = time.monotonic() + _PARTING_SECONDS
             # A server that is well answers by moving the cursor clear of the screen's text.
             self._send(messages.Detach())
             while time.monotonic() < deadline:
@@ -273,6 +277,12 @@ class _Attached:
             pass
         lost = f"; {keyboard.undelivered} bytes of input were not delivered"
         raise _Over(message + lost * bool(keyboard.undelivered), 0)
+
+    def _say_leaving(self) -> None:
+        """Or the server would take this for a lost link, and keep our place."""
+        if not self._detaching:
+            self._send(messages.Detach())
+            self._link.flush()
 
     def _finish_output(self) -> None:
         """A program's last words wait for a slow terminal, unless a key or a signal says not to."""

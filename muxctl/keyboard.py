@@ -18,7 +18,7 @@ _ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
 
 
 class Keyboard:
-    """`unacknowledged` is the input from offset `acknowledged` on, kept until it is written."""
+    """`unacknowledged` is the input from offset `acknowledged` on, kept until the server has it."""
 
     def __init__(self) -> None:
         self.bindings = Bindings()

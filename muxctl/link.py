@@ -7,7 +7,7 @@ import time
 
 from muxctl.connection import RECEIVE_SIZE, Connection
 from muxproto.errors import Disconnected, MuxError
-from muxproto.messages import Message, Restarting, Welcome, encode
+from muxproto.messages import INPUT_QUEUE, Message, Restarting, Welcome, encode
 
 # A forwarded socket accepts, and hangs up, for as long as ssh runs.
 _MAX_UNANSWERED = 8
@@ -20,8 +20,14 @@ class Link:
         self.path, self.first = connection.path, connection.welcome
         self.lost_at: float | None = None
         self.expected = False
+        self._features = self.first.features
         self._unanswered = 0
         self._use(connection)
+
+    @property
+    def queues_input(self) -> bool:
+        """Whether the server takes input however slowly the program reads it."""
+        return INPUT_QUEUE in self._features
 
     def fileno(self) -> int:
         return self._connection.socket.fileno()
@@ -59,6 +65,7 @@ class Link:
                 if message.instance != self.first.instance:
                     raise Disconnected("lost the server")
                 self.lost_at, self.expected, self._unanswered = None, False, 0
+                self._features = message.features
         return messages
 
     def close(self) -> None:

@@ -3,9 +3,9 @@
 A value of the wrong type has to be refused while it is read, where a new server can still leave it
 out or decline an upgrade. Found later, it would crash a server that has programs to look after.
 
-A `TypedDict` or a dataclass is saved as a map, and a `NamedTuple` as a list. Fields that a record
-does not declare are ignored, since a later release may have added them. A field that an earlier
-release did not save is `NotRequired`, or has a default.
+A `TypedDict` or a dataclass is read from a map, and a `NamedTuple` from a map or a list. Fields
+that a record does not declare are ignored, since a later release may have added them. A field that
+an earlier release did not save is `NotRequired`, or has a default.
 """
 
 import dataclasses
@@ -37,7 +37,7 @@ def _decode(kind: Any, data: Any, name: str) -> Any:
         if origin is dict:
             keys, values = parts
             return {_decode(keys, k, name): _decode(values, v, name) for k, v in data.items()}
-        if is_typeddict(kind) or dataclasses.is_dataclass(kind):
+        if is_typeddict(kind) or dataclasses.is_dataclass(kind) or hasattr(kind, "_fields"):
             return _from_map(kind, data)
     if isinstance(data, list | tuple):
         if origin is list or (origin is tuple and parts[-1] is Ellipsis):

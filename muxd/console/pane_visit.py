@@ -3,14 +3,14 @@
 import trio
 
 from muxd.console.device import Device
-from muxd.pane.pane import Pane, Watcher
+from muxd.pane.pane import Follower, Pane
 from muxd.pump import Parcel
 
 _BATCH = 16 << 10
 
 
-class PaneVisit(Watcher):
-    """One object serves every visit, and watches the pane only during one."""
+class PaneVisit(Follower):
+    """Joins a pane to a device. It serves every visit, and follows the pane only during one."""
 
     def __init__(self, pane: Pane, device: Device) -> None:
         self._pane, self._device = pane, device
@@ -20,7 +20,7 @@ class PaneVisit(Watcher):
 
     def begin(self) -> "PaneVisit":
         self._offset = self._pane.ring.end
-        self._pane.watchers.append(self)
+        self._pane.follow(self)
         return self
 
     def state(self) -> int:
@@ -37,9 +37,9 @@ class PaneVisit(Watcher):
         await self._pane.input.pump.until(lambda: not (self._unwritten and self._unwritten.rest))
 
     def left(self) -> None:
-        self._pane.watchers.remove(self)
+        self._pane.unfollow(self)
 
-    def pane_output(self, pane: Pane) -> None:
+    def output_shown(self, pane: Pane) -> None:
         self._more.set()
 
     async def relay(self) -> None:

@@ -34,6 +34,15 @@ class Door(NamedTuple):
     mirror: Callable[[bytes], None]
 
 
+class PromptState(NamedTuple):
+    """A half-typed line, as an upgrade hands it over."""
+
+    text: str
+    cursor: int
+    typeahead: str
+    after_return: bool
+
+
 class Prompt:
     """One visit to a door. Lines typed during a command wait their turn; Ctrl-C does not."""
 
@@ -50,16 +59,14 @@ class Prompt:
         self._unmirrored = b""
         self.finished = trio.Event()
 
-    def state(self) -> list[Any] | None:
+    def state(self) -> PromptState | None:
         """What has been typed and not run, unless the visitor is due a new prompt anyway."""
+        if self._running:
+            return None
         editor = self._editor
-        return (
-            None
-            if self._running
-            else [editor.text, editor.cursor, self._typeahead, self._after_return]
-        )
+        return PromptState(editor.text, editor.cursor, self._typeahead, self._after_return)
 
-    def go_on(self, state: list[Any]) -> None:
+    def go_on(self, state: PromptState) -> None:
         self._editor.text, self._editor.cursor, self._typeahead, self._after_return = state
         self._greeting = ""
 

@@ -1,12 +1,18 @@
-"""What a key or a click asks of the server, when that is more than a change of scene."""
+"""What a key or a click asks of the server, when that is more than a change of scene.
+
+This folder only returns these. muxd/server/clients/intake.py carries them out.
+"""
 
 from typing import NamedTuple
 
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
+from muxd.session.layout import Divider
 
 
 class Send(NamedTuple):
+    """Bytes for a pane's program."""
+
     pane: Pane
     data: bytes
 
@@ -24,4 +30,17 @@ class Work(NamedTuple):
     steps: Steps[str | None]
 
 
-Action = Send | Run | Work | None
+class Focus(NamedTuple):
+    """The client should move to this pane."""
+
+    pane: Pane
+
+
+class MoveDivider(NamedTuple):
+    """A border of the client's window should move right or down, or back if negative."""
+
+    divider: Divider
+    cells: int
+
+
+Action = Send | Run | Work | Focus | MoveDivider

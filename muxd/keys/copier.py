@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from muxd.config import Config
 from muxd.keys.copying.mode import CopyMode
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
@@ -9,8 +10,11 @@ from muxd.view.scene import Scene
 
 
 class Copier:
-    def __init__(self, scene: Scene, keys: Callable[[], str]) -> None:
-        self._scene, self._keys = scene, keys
+    """One client's way into copy mode. As in tmux, its `editor` chooses the keys by default."""
+
+    def __init__(self, scene: Scene, config: Callable[[], Config]) -> None:
+        self._scene, self._config = scene, config
+        self.editor = b""
 
     def on(self, pane: Pane) -> CopyMode | None:
         cover = self._scene.covers.get(pane)
@@ -25,3 +29,8 @@ class Copier:
         if mode.done:
             self._scene.covers.pop(pane, None)
         return mode.copied
+
+    def _keys(self) -> str:
+        chosen = self._config().copy_keys
+        by_editor = "vi" if b"vi" in self.editor.rpartition(b"/")[2] else "emacs"
+        return by_editor if chosen == "auto" else chosen

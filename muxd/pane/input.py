@@ -79,6 +79,10 @@ class InputQueue:
             self.pump.withdraw(parcel)
             self.mid_line = self.mid_line or bool(parcel.rest)
 
+    async def room(self) -> None:
+        """Waits until the queue is not full."""
+        await self.pump.until(lambda: not self.is_full)
+
     def reply(self, data: bytes) -> None:
         """Queue a terminal's answer to the program's query."""
         self._queued_replies = self._queued_replies + len(data) if self.pump.queued else 0

@@ -28,15 +28,21 @@ class Cut(NamedTuple):
 
 
 class Output:
-    """`noticed` hears of each piece that is not simply shown, before the screen does."""
+    """The way that one pane's output takes. Its pane owns it, and is called back on the way.
 
-    def __init__(self, ring: Ring, screen: Screen, noticed: Callable[[Piece], None]) -> None:
+    `arriving` is given all that enters the ring, and `noticed` each piece that is not simply shown.
+    Both hear before the screen does.
+    """
+
+    def __init__(
+        self,
+        ring: Ring,
+        screen: Screen,
+        arriving: Callable[[bytes], None],
+        noticed: Callable[[Piece], None],
+    ) -> None:
         self.ring, self.screen, self.sieve = ring, screen, Sieve()
-        self.noticed = noticed
-        # Each is given everything that enters the ring.
-        self.taps: list[Callable[[bytes], None]] = []
-        # Is given the next output before the screen is, because someone is waiting for it.
-        self.echo: Callable[[bytes], None] | None = None
+        self._arriving, self._noticed = arriving, noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
         self._replaying = False
         self.restart_cuts()
@@ -72,15 +78,16 @@ class Output:
         finally:
             self._replaying = False
 
+    def disconnect(self) -> None:
+        """Call the pane back no more."""
+        self._arriving, self._noticed = lambda _: None, lambda _: None
+
     def restart_cuts(self) -> None:
         self._cuts = deque([self.now], maxlen=self.ring.size // _CUT_SPACING + 2)
 
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
         self._keep(data)
-        echo, self.echo = self.echo, None
-        if echo:
-            echo(data)
         self.screen.feed(data)
 
     def cut_from(self, offset: int) -> int:
@@ -108,7 +115,7 @@ class Output:
             if setting:
                 self.screen.settings.note(setting, data)
             if kind is not Kind.SHOWN:
-                self.noticed(piece)
+                self._noticed(piece)
             if kind in (Kind.SHOWN, Kind.FRAME, Kind.FLASH):
                 shown.append(data)
             elif kind is Kind.CLEAR:
@@ -143,5 +150,4 @@ class Output:
         if self._replaying:
             return
         self.ring.append(data)
-        for tap in self.taps.copy():
-            tap(data)
+        self._arriving(data)

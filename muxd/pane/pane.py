@@ -1,4 +1,4 @@
-"""A pane: what joins a program, its input, its output and its watchers, from start to exit."""
+"""A pane: what joins a program, its input and its output, from start to exit."""
 
 import os
 import termios
@@ -6,10 +6,20 @@ import time
 
 import trio
 
+from muxd.events import EventStream
 from muxd.pane.directory import Directory
+from muxd.pane.events import (
+    BellRang,
+    EffectSent,
+    HistoryTrimmed,
+    Notified,
+    PaneResized,
+    TitleChanged,
+)
 from muxd.pane.input import InputQueue
+from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
-from muxd.pane.pieces import Piece
+from muxd.pane.pieces import Kind, Piece
 from muxd.pane.program import Program
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
@@ -22,55 +32,75 @@ _DRAIN_SECONDS = 1.0
 UNKNOWN_STATUS = 255
 
 
-class Watcher:
-    """Hears of a pane's doings. Each call comes from the reader, so none may wait or raise."""
+class Follower:
+    """Follows a pane's output. That is the one hot path, so it does not go by the event stream.
 
-    def pane_output(self, pane: "Pane") -> None:
-        """There is more in the ring and on the screen."""
+    Each method is called by the task that reads the PTY, and so must not wait.
+    """
 
-    def pane_noticed(self, pane: "Pane", piece: Piece) -> None:
-        """The sieve found something that is more than text."""
+    def output_arriving(self, pane: "Pane", data: bytes) -> None:
+        """These whole sequences have entered the ring. The screen has yet to take them."""
 
-    def pane_bell(self, pane: "Pane") -> None:
-        pass
+    def piece_noticed(self, pane: "Pane", piece: Piece) -> None:
+        """The sieve found something that is more than text, at this point in the output."""
 
-    def pane_titled(self, pane: "Pane") -> None:
-        pass
+    def output_shown(self, pane: "Pane") -> None:
+        """The reader has finished a slice, and the screen is up to date with the ring."""
 
-    def pane_resized(self, pane: "Pane") -> None:
-        pass
-
-    def pane_trimmed(self, pane: "Pane", message: str) -> None:
-        """History was given up for want of memory."""
-
-    def pane_finished(self, pane: "Pane") -> None:
+    def output_ended(self, pane: "Pane") -> None:
         """No more output will come."""
 
 
 class Pane:
-    """Owns the master's descriptor and the ring."""
+    """One program, its input and its output. It owns the master's descriptor and the ring.
 
-    def __init__(self, number: int, program: Program, ring: Ring, screen: Screen) -> None:
+    muxd/server/programs.py makes it, runs it, and closes it once no window holds it.
+    """
+
+    def __init__(
+        self, number: int, program: Program, ring: Ring, screen: Screen, events: EventStream
+    ) -> None:
         self.number, self.id = number, f"%{number}"
-        self.program, self.ring = program, ring
+        self.program, self.ring, self.screen, self._events = program, ring, screen, events
         self.input = InputQueue(program.master, program.tty, screen.redraws.start_again)
-        self.screen = screen
-        screen.answer_through(self.input.reply)
-        self.output = Output(ring, self.screen, self._noticed)
+        self.output = Output(ring, screen, self._arriving, self._noticed)
+        self.reader = Reader(self.output)
+        self.directory = Directory(program, screen)
         # While a thread reflows the screen, this is ahead of it.
         self.size = screen.size
-        self.watchers: list[Watcher] = []
-        self.reader = Reader(self.output)
         self.printed_at = 0.0
-        self.directory = Directory(program, screen)
-        self.ended = trio.Event()
-        # Unparked after output, and at the end.
-        self.changed = trio.lowlevel.ParkingLot()
+        self.has_ended = False
+        # A tuple, so that a follower can come or go while the others are being told.
+        self.followers: tuple[Follower, ...] = ()
+        self._effects: list[bytes] = []
+        self._notifications = Notifications()
         self._reading, self._draining = trio.CancelScope(), trio.CancelScope()
         self._reaped = trio.Event()
+        screen.answer_through(self.input.reply)
         screen.lending.on_return = self._fit_screen
         if program.master is not None:
             os.set_blocking(program.master, False)
+
+    def follow(self, follower: Follower) -> None:
+        self.followers += (follower,)
+
+    def unfollow(self, follower: Follower) -> None:
+        self.followers = tuple(each for each in self.followers if each is not follower)
+
+    async def more_output(self) -> None:
+        """Waits until the screen has taken more output, or the output has ended."""
+        if self.has_ended:
+            await trio.lowlevel.checkpoint()
+            return
+        self.follow(waker := _Waker())
+        try:
+            await waker.woken.wait()
+        finally:
+            self.unfollow(waker)
+
+    async def end_of_output(self) -> None:
+        while not self.has_ended:
+            await self.more_output()
 
     def report_focus(self, focused: bool) -> None:
         if self.screen.modes.reports_focus:
@@ -84,15 +114,13 @@ class Pane:
         self._fit_screen()
         if self.program.master is not None:
             termios.tcsetwinsize(self.program.master, (rows, cols))
-        for watcher in self.watchers.copy():
-            watcher.pane_resized(self)
+        self._events.announce(PaneResized(self.id, cols, rows))
 
     def make_room(self, cols: int) -> None:
         """Give up the oldest history, and say so, if a reflow to this width would not fit."""
         if lines := self.screen.make_room(cols, spare_memory):
             message = f"out of memory to resize {self.id}: its history is cut to {lines} lines"
-            for watcher in self.watchers.copy():
-                watcher.pane_trimmed(self, message)
+            self._events.announce(HistoryTrimmed(self.id, message))
 
     def notice(self, text: str) -> None:
         """Print a dim line of muxd's own, as if the program had."""
@@ -100,7 +128,7 @@ class Pane:
         fresh_line = "\r\n" if self.screen.cursor[0] else ""
         self.output.take(f"{fresh_line}\x1b[2m{text}\x1b[22m\r\n".encode())
         self.output.sieve.held = held
-        self._announce()
+        self._shown()
 
     def reaped(self, status: int) -> None:
         self.program.status = status
@@ -110,6 +138,7 @@ class Pane:
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles are old news."""
         self.screen.happened.clear()
+        self._effects.clear()
         self.size = self.screen.size
         self.output.restart_cuts()
 
@@ -118,21 +147,23 @@ class Pane:
         self._reaped.set()
 
     def finish(self) -> None:
-        if not self.ended.is_set():
-            self.ended.set()
-            self.changed.unpark_all()
-            for watcher in self.watchers.copy():
-                watcher.pane_finished(self)
+        """Tell the followers that no more output will come."""
+        if not self.has_ended:
+            self.has_ended = True
+            for follower in self.followers:
+                follower.output_ended(self)
 
-    def stop(self) -> None:
-        """Stop reading, whether the program has ended or not."""
+    def close(self) -> None:
+        """Stop reading, whether the program has ended or not. The screen can still be read."""
         self._reading.cancel()
-        # With this cycle broken, the ring and the screen are freed as the last viewer leaves.
-        self.output.noticed = lambda _: None
+        self.finish()
+        # Nothing that the pane owns refers back to it now, so it is freed with its last holder.
+        self.followers = ()
+        self.output.disconnect()
         self.screen.lending.on_return = lambda: None
 
     async def run(self) -> None:
-        """Returns when the program is reaped and the PTY drained, or on `stop`."""
+        """Returns when the program is reaped and the PTY drained, or on `close`."""
         master = self.program.master
         if master is None:
             return
@@ -143,9 +174,9 @@ class Pane:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self.input.pump.run)
                     with self._draining:
-                        await self.reader.run(master, self._announce)
+                        await self.reader.run(master, self._shown)
                     # The time may have gone on a reflow or a stall, with nothing read.
-                    await self.reader.take_the_rest(master, self._announce)
+                    await self.reader.take_the_rest(master, self._shown)
                     nursery.cancel_scope.cancel()
                 self.input.close()
                 await self._reaped.wait()
@@ -167,20 +198,49 @@ class Pane:
         reflow, finish = screen.resizing(*self.size)
         lend(screen.lending, reflow, finish)
 
-    def _announce(self) -> None:
-        rang, retitled = "BELL" in self.screen.happened, "TITLE_CHANGED" in self.screen.happened
-        if "PWD_CHANGED" in self.screen.happened:
-            self.directory.reported()
-        self.screen.happened.clear()
-        self.printed_at = time.monotonic()
-        self.changed.unpark_all()
-        for watcher in self.watchers.copy():
-            watcher.pane_output(self)
-            if rang:
-                watcher.pane_bell(self)
-            if retitled:
-                watcher.pane_titled(self)
+    def _arriving(self, data: bytes) -> None:
+        for follower in self.followers:
+            follower.output_arriving(self, data)
 
     def _noticed(self, piece: Piece) -> None:
-        for watcher in self.watchers.copy():
-            watcher.pane_noticed(self, piece)
+        if piece.kind is Kind.EFFECT and not piece.setting:
+            self._effects.append(piece.data)
+        for follower in self.followers:
+            follower.piece_noticed(self, piece)
+
+    def _shown(self) -> None:
+        self.printed_at = time.monotonic()
+        for follower in self.followers:
+            follower.output_shown(self)
+        if self.screen.happened or self._effects:
+            self._announce_what_happened()
+
+    def _announce_what_happened(self) -> None:
+        """Only between slices of output, since a subscriber may read or resize the screen."""
+        happened, announce = self.screen.happened, self._events.announce
+        with self._events.held():
+            if "PWD_CHANGED" in happened:
+                self.directory.reported()
+            if "BELL" in happened:
+                announce(BellRang(self.id))
+            if "TITLE_CHANGED" in happened:
+                announce(TitleChanged(self.id, self.screen.title))
+            for sequence in self._effects:
+                announce(EffectSent(self.id, sequence))
+                if notification := self._notifications.read(sequence):
+                    announce(Notified(self.id, *notification))
+            happened.clear()
+            self._effects.clear()
+
+
+class _Waker(Follower):
+    """Wakes one task that is waiting for a pane's output."""
+
+    def __init__(self) -> None:
+        self.woken = trio.Event()
+
+    def output_shown(self, pane: Pane) -> None:
+        self.woken.set()
+
+    def output_ended(self, pane: Pane) -> None:
+        self.woken.set()

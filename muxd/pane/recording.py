@@ -8,7 +8,7 @@ from functools import partial
 
 import trio
 
-from muxd.pane.pane import Pane, Watcher
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import MAX_SPOOL
 from muxd.pane.worker_thread import in_thread
 from muxd.screen.steps import at_once
@@ -16,8 +16,11 @@ from muxd.screen.steps import at_once
 _BATCH = 1 << 20
 
 
-class Recording(Watcher):
-    """Owns the descriptor. `unwritten` belongs at `offset`; `failure` says why it stopped."""
+class Recording(Follower):
+    """One pane's recording to one file, whose descriptor it owns.
+
+    `unwritten` belongs at `offset` in the file. `failure` says why it stopped, if it had to.
+    """
 
     def __init__(self, pane: Pane, fd: int, path: str, started: float) -> None:
         self.pane, self.fd, self.path, self.started = pane, fd, path, started
@@ -27,8 +30,8 @@ class Recording(Watcher):
         self.tried, self.finished = trio.Event(), trio.Event()
         self._whole_lines = 0
         self._wakeup = trio.Event()
-        pane.watchers.append(self)
-        pane.output.taps.append(self._printed)
+        self._is_on = True
+        pane.follow(self)
 
     def begin(self) -> None:
         cols, rows = self.pane.size
@@ -47,7 +50,7 @@ class Recording(Watcher):
             start = max(size - 8 * _BATCH, 0)
             self.offset = start + os.pread(self.fd, size - start, start).rfind(b"\n") + 1
             self.event("m", "the server restarted") if self.offset else self.begin()
-            self.pane_resized(self.pane)
+            self.resized(*self.pane.size)
             self.repaint()
         self._whole_lines = self.offset
 
@@ -58,21 +61,24 @@ class Recording(Watcher):
         self._add([round(time.monotonic() - self.started, 6), code, data])
 
     def stop(self) -> None:
-        if self in self.pane.watchers:
-            self.pane.watchers.remove(self)
-            self.pane.output.taps.remove(self._printed)
-            self._wakeup.set()
+        self._is_on = False
+        self.pane.unfollow(self)
+        self._wakeup.set()
 
-    def pane_resized(self, pane: Pane) -> None:
-        self.event("r", "{}x{}".format(*pane.size))
+    def resized(self, cols: int, rows: int) -> None:
+        if self._is_on:
+            self.event("r", f"{cols}x{rows}")
 
-    def pane_finished(self, pane: Pane) -> None:
+    def output_arriving(self, pane: Pane, data: bytes) -> None:
+        self._printed(data)
+
+    def output_ended(self, pane: Pane) -> None:
         self.stop()
 
     async def run(self) -> None:
         """Returns once stopped and written out."""
         try:
-            while self.unwritten or self in self.pane.watchers:
+            while self.unwritten or self._is_on:
                 self._wakeup = trio.Event()
                 if batch := self.unwritten[:_BATCH]:
                     self._wrote(await in_thread(partial(os.pwrite, self.fd, batch, self.offset)))

@@ -1,37 +1,52 @@
 """Keeps all of a pane's output for one reader that must miss none. The program never waits."""
 
 from collections import deque
-from typing import Any
+from typing import TypedDict
 
-from muxd.pane.output import Output
+from muxd.pane.pane import Follower, Pane
 
 MAX_SPOOL = 64 << 20
 _BATCH = 16 << 10
 
 
-class Spool:
-    """Starts at ring offset `start`, or now. Once full it keeps no more, and counts `missed`."""
+class SpoolState(TypedDict):
+    """A spool as an upgrade hands it over."""
 
-    def __init__(self, output: Output, start: int | None = None) -> None:
-        self._output = output
-        self.offset = at = output.ring.end if start is None else start
+    offset: int
+    pieces: list[bytes]
+    missed: int
+
+
+class Spool(Follower):
+    """A queue of a pane's output from ring offset `start`, or from now, until it is closed.
+
+    Once full it keeps no more, and counts what it has `missed`.
+    """
+
+    def __init__(self, pane: Pane, start: int | None = None) -> None:
+        self._pane, ring = pane, pane.ring
+        self.offset = at = ring.end if start is None else start
         self._pieces: deque[bytes] = deque()
         self.size = self.missed = 0
-        while at < output.ring.end:
-            begin, at = at, output.cut_after(at, _BATCH).offset
-            self.put(output.ring.read(begin, at))
-        output.taps.append(self.put)
+        self._is_open = True
+        while at < ring.end:
+            begin, at = at, pane.output.cut_after(at, _BATCH).offset
+            self.put(ring.read(begin, at))
+        pane.follow(self)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> SpoolState:
         return {"offset": self.offset, "pieces": list(self._pieces), "missed": self.missed}
 
     @classmethod
-    def of(cls, state: dict[str, Any], output: Output) -> "Spool":
-        spool = cls(output)
+    def of(cls, state: SpoolState, pane: Pane) -> "Spool":
+        spool = cls(pane)
         for piece in state["pieces"]:
             spool.put(piece)
         spool.offset, spool.missed = state["offset"], state["missed"]
         return spool
+
+    def output_arriving(self, pane: Pane, data: bytes) -> None:
+        self.put(data)
 
     def put(self, data: bytes) -> None:
         if self.missed or self.size + len(data) > MAX_SPOOL:
@@ -47,7 +62,7 @@ class Spool:
             batch += piece
             if len(batch) >= room and not piece.endswith(b"\r"):
                 break
-        more_may_come = self.put in self._output.taps and not self.missed
+        more_may_come = self._is_open and not self.missed
         return bytes(batch.rstrip(b"\r") if more_may_come else batch)
 
     def consume(self, count: int) -> None:
@@ -61,5 +76,5 @@ class Spool:
 
     def close(self) -> None:
         """Take no more. What is held can still be read."""
-        if self.put in self._output.taps:
-            self._output.taps.remove(self.put)
+        self._is_open = False
+        self._pane.unfollow(self)

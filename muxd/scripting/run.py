@@ -4,14 +4,14 @@ import os
 import signal
 import termios
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 import trio
 
 from muxd.log import open_private
-from muxd.pane.pane import Pane, Watcher
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
-from muxd.pane.spool import Spool
+from muxd.pane.spool import Spool, SpoolState
 from muxd.scripting.shells import Shell, at_prompt, shell_of
 from muxproto.errors import Refused
 from muxproto.text import printable, quoted
@@ -30,7 +30,7 @@ async def fresh_prompt(pane: Pane) -> Shell:
         return shell
     pane.input.put(b"\x03")
     with trio.move_on_after(_REDRAW_SECONDS):
-        await pane.changed.park()
+        await pane.more_output()
     await _idle_shell(pane)
     pane.input.put(shell.clearing)
     return shell
@@ -40,7 +40,7 @@ async def _idle_shell(pane: Pane) -> Shell:
     """Waits a moment for the prompt. No event tells of that, so this looks again and again."""
     started = shell_seen = trio.current_time()
     pause = 0.0005
-    while not pane.ended.is_set():
+    while not pane.has_ended:
         pid, now = pane.program.foreground_pid(), trio.current_time()
         if shell := shell_of(pid):
             if at_prompt(pane, pid, shell):
@@ -56,8 +56,27 @@ async def _idle_shell(pane: Pane) -> Shell:
     raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
 
 
-class Run(Watcher):
-    """`spool` holds the command's output, once that has begun. `script` is the file's path."""
+class RunState(TypedDict):
+    """A run as an upgrade hands it over. `settings` are termios attributes."""
+
+    pane: int
+    token: str
+    script: bytes
+    shown: str
+    shell_pid: int
+    status: int | None
+    over: bool
+    unwanted: bool
+    settings: list[Any] | None
+    spool: SpoolState | None
+
+
+class Run(Follower):
+    """One command that `run` has given to a shell. `script` is the path of the file that it reads.
+
+    `spool` holds the command's output, once that has begun. `changed` wakes those who wait for
+    more of it, or for the run to be `over`.
+    """
 
     def __init__(self, pane: Pane, token: str, script: bytes, shown: str, shell_pid: int) -> None:
         self.pane, self.token, self.script = pane, token, script
@@ -66,26 +85,33 @@ class Run(Watcher):
         self.status: int | None = None
         self.unwanted = self.over = False
         self.settings: list[Any] | None = None
-        pane.watchers.append(self)
+        self.changed = trio.lowlevel.ParkingLot()
+        pane.follow(self)
 
-    def state(self) -> dict[str, Any]:
-        names = ("token", "script", "shown", "shell_pid", "status", "over", "unwanted", "settings")
-        spool = self.spool and self.spool.state()
-        return {name: getattr(self, name) for name in names} | {
-            "pane": self.pane.number,
-            "spool": spool,
-        }
+    def state(self) -> RunState:
+        return RunState(
+            pane=self.pane.number,
+            token=self.token,
+            script=self.script,
+            shown=self.shown,
+            shell_pid=self.shell_pid,
+            status=self.status,
+            over=self.over,
+            unwanted=self.unwanted,
+            settings=self.settings,
+            spool=self.spool.state() if self.spool else None,
+        )
 
     @classmethod
-    def of(cls, state: dict[str, Any], pane: Pane) -> "Run":
+    def of(cls, state: RunState, pane: Pane) -> "Run":
         run = cls(pane, state["token"], state["script"], state["shown"], state["shell_pid"])
         run.status, run.over = state["status"], state["over"]
         run.unwanted, run.settings = state["unwanted"], state["settings"]
-        run.spool = state["spool"] and Spool.of(state["spool"], pane.output)
+        run.spool = Spool.of(state["spool"], pane) if state["spool"] else None
         if run.spool and (run.over or run.status is not None):
             run.spool.close()
         if run.over:
-            pane.watchers.remove(run)
+            pane.unfollow(run)
         return run
 
     def type(self, shell: Shell, line: bytes) -> None:
@@ -101,32 +127,38 @@ class Run(Watcher):
 
     def interrupt(self) -> None:
         self.unwanted = True
-        self.pane.changed.unpark_all()
+        self.changed.unpark_all()
 
     async def oversee(self) -> None:
         """Returns when the shell is free for the next command, or nothing more can be done."""
         try:
             with trio.move_on_after(_SHELL_SECONDS):
                 while self.spool is None and self._running:
-                    await self.pane.changed.park()
+                    await self.changed.park()
             self._remove_script()
             if self.spool is None and self._running:
                 self.pane.input.put(b"\x03")  # most likely it went into an unclosed quote
             while self.spool and self._running and not self.unwanted:
-                await self.pane.changed.park()
+                await self.changed.park()
             for step in (signal.SIGINT, signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
                 if self.spool and self._running:
                     await self._signal(step)
         finally:
             self._remove_script()
-            self.pane.watchers.remove(self)
+            self.pane.unfollow(self)
             if self.spool:
                 self.spool.close()
             self.status = self.pane.program.status if self.status is None else self.status
             self.over = True
-            self.pane.changed.unpark_all()
+            self.changed.unpark_all()
 
-    def pane_noticed(self, pane: Pane, piece: Piece) -> None:
+    def output_shown(self, pane: Pane) -> None:
+        self.changed.unpark_all()
+
+    def output_ended(self, pane: Pane) -> None:
+        self.changed.unpark_all()
+
+    def piece_noticed(self, pane: Pane, piece: Piece) -> None:
         token, _, status = piece.data.partition(b";")
         if (
             piece.kind is not Kind.RUN_BOUNDARY
@@ -136,14 +168,14 @@ class Run(Watcher):
             return
         if self.spool is None:
             self._show_command()
-            self.spool = Spool(pane.output)
+            self.spool = Spool(pane)
         elif status.isdigit() and len(status) <= 3:
             self.status = int(status)
             self.spool.close()
 
     @property
     def _running(self) -> bool:
-        return self.status is None and not self.over and not self.pane.ended.is_set()
+        return self.status is None and not self.over and not self.pane.has_ended
 
     async def _signal(self, number: int) -> None:
         job = self.pane.program.foreground_pid()
@@ -154,7 +186,7 @@ class Run(Watcher):
             termios.tcsetattr(self.pane.program.master, termios.TCSANOW, self.settings)
         with trio.move_on_after(_INTERRUPT_SECONDS):
             while self._running:
-                await self.pane.changed.park()
+                await self.changed.park()
 
     def _remove_script(self) -> None:
         with suppress(OSError):

@@ -6,14 +6,13 @@ import shlex
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import trio
 
 from muxd.pane.pane import Pane
 from muxd.scripting.plain import plain
-from muxd.scripting.run import Run, fresh_prompt
+from muxd.scripting.run import Run, RunState, fresh_prompt
 from muxproto.errors import Disconnected, LimitExceeded, Refused
 
 _BATCH = 128 << 10
@@ -25,7 +24,7 @@ Start = Callable[[str, Callable[[], Awaitable[None]]], None]
 
 
 class Runner:
-    """A run holds its turn in a task of its own, so a slow caller delays nobody."""
+    """All runs. Each holds its turn in a task of its own, so a slow caller delays nobody."""
 
     def __init__(self, socket: str, start: Start) -> None:
         self._socket, self._start = socket, start
@@ -35,9 +34,9 @@ class Runner:
         self._turns: WeakKeyDictionary[Pane, trio.Semaphore] = WeakKeyDictionary()
 
     async def begin(
-        self, pane: Pane, command: bytes | list[bytes], announce: Callable[[object], None]
+        self, pane: Pane, command: bytes | list[bytes], resume_point: Callable[[object], None]
     ) -> Run:
-        """`announce` gets the run's first mark before anything is typed."""
+        """`resume_point` is told the run's token before anything is typed."""
         turn = self._turn(pane)
         await turn.acquire()
         try:
@@ -54,7 +53,7 @@ class Runner:
         script = os.fsencode(f"{self._socket}.{token}")
         run = Run(pane, token, script, shown, pane.program.foreground_pid())
         self._start("a run", partial(self._oversee, run))
-        announce([token, 0])
+        resume_point([token, 0])
         run.type(shell, line)
         self.runs[token] = run
         return run
@@ -75,26 +74,25 @@ class Runner:
                 elif run.over:
                     break
                 else:
-                    await run.pane.changed.park()
+                    await run.changed.park()
         except trio.Cancelled:
             run.interrupt()
             raise
         finally:
             del self.runs[run.token]
         if run.status is None:
-            cause = "was killed" if run.pane.ended.is_set() else "did not take the command"
+            cause = "was killed" if run.pane.has_ended else "did not take the command"
             raise Refused(f"the shell in {run.pane.id} {cause}: look at it with 'capture'")
         return run.status
 
-    def state(self) -> list[dict[str, Any]]:
+    def state(self) -> list[RunState]:
         return [run.state() for run in {*self.runs.values(), *self._overseen}]
 
-    def inherit(self, states: list[dict[str, Any]], panes: dict[int, Pane]) -> None:
+    def inherit(self, states: list[RunState], panes: dict[str, Pane]) -> None:
         for state in states:
-            if pane := panes.get(state["pane"]):
-                run = self.runs[state["token"]] = self._unclaimed[state["token"]] = Run.of(
-                    state, pane
-                )
+            if pane := panes.get(f"%{state['pane']}"):
+                run = Run.of(state, pane)
+                self.runs[run.token] = self._unclaimed[run.token] = run
                 if not run.over:
                     self._turn(pane).acquire_nowait()
                     self._start("a run", partial(self._oversee, run))

@@ -49,7 +49,7 @@ async def for_text(
         raise _missed(pane.ring.start - start)
     search = _Search(pane, pattern, start, after_mark)
     told, timed_out = None, False
-    with closing(Spool(pane.output, start)) as spool:
+    with closing(Spool(pane, start)) as spool:
         if not after_mark and (found := search.on_screen()):
             return found
         while True:
@@ -65,7 +65,7 @@ async def for_text(
                 raise _missed(spool.missed)
             if found := search.in_unfinished_line() or search.on_screen():
                 return found
-            if pane.ended.is_set():
+            if pane.has_ended:
                 error = Refused(f"{pane.id} ended without printing {pattern.shown}")
                 error.detail = screen_text(pane)
                 raise error
@@ -74,7 +74,7 @@ async def for_text(
             # A held match gets one pause to prove itself, however short the time-out.
             patience = search.patience()
             with trio.move_on_after(patience, shield=patience < math.inf and not timed_out):
-                await pane.changed.park()
+                await pane.more_output()
             timed_out = trio.current_effective_deadline() <= trio.current_time()
 
 
@@ -133,13 +133,13 @@ class _Search:
         pane = self._pane
         quiet = time.monotonic() - pane.printed_at >= _PAUSE_SECONDS
         # It may be the server that paused, as for a slow search.
-        return pane.ended.is_set() or (quiet and not pane.program.has_unread_output())
+        return pane.has_ended or (quiet and not pane.program.has_unread_output())
 
 
 async def for_quiet(pane: Pane, seconds: float) -> None:
-    while not pane.ended.is_set():
+    while not pane.has_ended:
         with trio.move_on_after(seconds) as quiet:
-            await pane.changed.park()
+            await pane.more_output()
         if quiet.cancelled_caught:
             return
 

@@ -1,53 +1,46 @@
-"""One use of a command, from wherever it came, and the table of handlers."""
+"""One use of a command, from wherever it came: who asks, and where the answer goes."""
 
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from muxd.log import log_failure
 from muxd.pane.pane import Pane
+from muxd.server.transport import Transport
 from muxd.session.model import Client, Session, most_active
 from muxd.session.registry import Registry
 from muxd.session.targets import Target, resolve
-from muxproto.arguments import Command
-from muxproto.errors import LimitExceeded, MuxError, NotFound, Refused, UsageError
+from muxproto.errors import NotFound, Refused, UsageError
 from muxproto.messages import Caller
-
-if TYPE_CHECKING:
-    from muxd.server.clients.attachment import Attachment
-    from muxd.server.clients.connection import Connection
-    from muxd.server.server import Server
-
-Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
-HANDLERS: dict[str, Callable[..., Awaitable[Any]]] = {}
 
 
 class Emit(Protocol):
-    def __call__(self, data: bytes, mark: object = None, notice: str = "") -> Awaitable[None]:
-        """Send part of a long answer. `mark` is what `Call.resume` will be, to go on from here."""
+    """Sends part of a long answer, and waits while the caller is slow to take it."""
+
+    def __call__(
+        self, data: bytes, resume_point: object = None, notice: str = ""
+    ) -> Awaitable[None]:
+        """If the server is replaced now, the caller asks again with this `resume_point`."""
 
 
 @dataclass
 class Call:
-    server: "Server"
+    """All that a handler is told about one use of its command.
+
+    `client` is the attached client whose key or connection it came from, and `transport` that
+    connection, if any. `resume` is the last resume point that an earlier server gave this request.
+    """
+
+    registry: Registry
     caller: Caller
     emit: Emit
-    attachment: "Attachment | None" = None
-    connection: "Connection | None" = None
+    client: Client | None = None
+    transport: Transport | None = None
     resume: Any = None
-    # Like `emit`, for a mark alone and without waiting.
-    mark: Callable[[object], None] = lambda _: None
+    # Like `emit`, for a resume point alone and without waiting.
+    set_resume_point: Callable[[object], None] = lambda _: None
     # Output to go with the result, which saves waking the caller twice.
     last_output: bytes = b""
-
-    @property
-    def registry(self) -> Registry:
-        return self.server.registry
-
-    @property
-    def client(self) -> Client | None:
-        return self.attachment.client if self.attachment else None
 
     @property
     def is_remote(self) -> bool:
@@ -58,7 +51,7 @@ class Call:
         return resolve(self.registry, text, self.client, self.caller.pane)
 
     def resumed(self, otherwise: str | None) -> tuple[str | None, int | None]:
-        """The name and place in the mark that the caller came back with, if it did."""
+        """The name and place in the resume point that the caller came back with, if it did."""
         match self.resume:
             case None:
                 return otherwise, None
@@ -68,8 +61,8 @@ class Call:
 
     def followed(self, text: str | None) -> Pane:
         """The pane to read, which may have ended while the caller was on its way back."""
-        inherited = self.server.returning.panes.get(text or "") if self.resume else None
-        return inherited or self.target(text).pane
+        lingering = self.registry.closed.lingering.get(text or "") if self.resume else None
+        return lingering or self.target(text).pane
 
     def readable(self, text: str | None) -> Pane:
         """Like `followed`, but a pane that has closed lately is there with its last screen."""
@@ -87,20 +80,19 @@ class Call:
         here = [client for client in session.clients if client.pane.id == self.caller.pane]
         return most_active(here) or session.active_client()
 
-    def viewer(self, session: Session | None = None) -> "Attachment":
-        """The attached client that the command is for."""
+    def attached_client(self, session: Session | None = None) -> Client:
+        """The client whose terminal the command is for."""
         if pane := self.registry.panes.get(self.caller.pane):
             session = session or self.registry.windows[pane].session
         anyone = self.client_of(session) if session else most_active(self.registry.clients())
         client = self.client or anyone
-        for attachment in self.server.attachments():
-            if attachment.client is client:
-                return attachment
-        raise Refused("this needs a client's terminal, and none is attached: attach first")
+        if client is None or client not in self.registry.all_clients():
+            raise Refused("this needs a client's terminal, and none is attached: attach first")
+        return client
 
     def running_pane(self, text: str | None) -> Pane:
         pane = self.target(text).pane
-        if pane.ended.is_set():
+        if pane.has_ended:
             raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
         return pane
 
@@ -113,39 +105,3 @@ class Call:
     def check_may_change(self, what: str) -> None:
         if self.client and self.client.read_only:
             raise Refused(f"this client is read-only: attach without -r to use {what}")
-
-
-def handles(name: str) -> Callable[[Handler], Handler]:
-    """The handler gets the Call, then each of the command's arguments by name."""
-
-    def register(handler: Handler) -> Handler:
-        HANDLERS[name] = handler
-        return handler
-
-    return register
-
-
-async def perform(call: Call, command: Command, args: dict[str, Any]) -> Any:
-    """Raises only MuxError."""
-    values = command.check(args)
-    if command.name not in HANDLERS:
-        raise Refused(f"{command.name} is muxctl's own: run 'muxctl {command.name}'")
-    if command.changes:
-        call.check_may_change(command.name)
-    # How a result is printed is the caller's business.
-    values.pop("json", None)
-    values.pop("mark", None)
-    try:
-        value = await HANDLERS[command.name](call, **values)
-        if call.last_output and call.connection is None:
-            await call.emit(call.last_output)
-        return value
-    except MuxError:
-        raise
-    except MemoryError:
-        raise LimitExceeded(
-            f"the server is out of memory for {command.name}: end some panes, or lower 'history'"
-        ) from None
-    except Exception as error:
-        log_failure(command.name, error)
-        raise MuxError(f"{command.name} failed ({error!r}): see the server's log") from error

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TypedDict
 
 import trio
 
@@ -14,17 +14,32 @@ from muxd.console.device import Device
 from muxd.console.link import Link
 from muxd.console.pane_visit import PaneVisit
 from muxd.console.places import claim_first
+from muxd.console.prompt import PromptState
 from muxd.pane.pane import Pane
+from muxd.records import decode
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.prompts import Prompts
 from muxd.server.state.inherited import InheritedState
+from muxd.server.tasks import Tasks
+from muxd.session.registry import Registry
 from muxproto.errors import AlreadyExists, LimitExceeded, MuxError, NotFound
 from muxproto.text import printable
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
+# By entry: the state of the visit, if there is one, and the output that the device had not taken.
+InFlight = dict[str, tuple[int | PromptState | None, bytes]]
+
+
+class ConsoleRecord(TypedDict):
+    """The entry `console/…`, which also holds the master and the link's lock."""
+
+    path: bytes
+    device: str
 
 
 @dataclass
 class Published:
+    """A device, and the link by which visitors find it. Only a pane's has a `visit`."""
+
     device: Device
     link: Link
     visit: PaneVisit | None = None
@@ -32,40 +47,38 @@ class Published:
 
 
 class Consoles:
-    """`published` is by pane; the control console is under None."""
+    """Publishes devices and runs them. `published` is by pane, with the control console at None."""
 
-    def __init__(self, server: "Server") -> None:
-        self._server = server
+    def __init__(
+        self, registry: Registry, keeper: KeeperLink, tasks: Tasks, prompts: Prompts
+    ) -> None:
+        self._registry, self._keeper, self._tasks, self._prompts = registry, keeper, tasks, prompts
         self.published: dict[Pane | None, Published] = {}
 
     def path_of(self, pane: Pane | None) -> str | None:
         return printable(self.published[pane].link.path) if pane in self.published else None
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> InFlight:
+        devices = {_key(pane): each.device for pane, each in self.published.items()}
         return {
-            _key(pane): [each.device.visit and each.device.visit.state(), each.device.unsent()]
-            for pane, each in self.published.items()
+            key: (device.visit.state() if device.visit else None, device.unsent())
+            for key, device in devices.items()
         }
 
     def end_exclusive_use(self) -> None:
         for each in self.published.values():
             each.device.end_exclusive_use()
 
-    def inherit(
-        self, inherited: InheritedState, panes: dict[int, Pane], in_flight: dict[str, Any]
-    ) -> None:
+    def inherit(self, inherited: InheritedState, in_flight: InFlight) -> None:
         """The keeper held each master and lock, so visitors notice nothing."""
-        owners = {_key(pane): pane for pane in (None, *panes.values())}
+        owners = {_key(pane): pane for pane in (None, *self._registry.panes.values())}
         for key in [key for key in inherited.entries if key.startswith("console/")]:
             with inherited.tolerating(f"the {key}"):
                 master, lock = inherited.take_fds(key)
                 with ExitStack() as undo:
                     undo.callback(os.close, master)
-                    link = Link(
-                        os.fsdecode(inherited.entries[key]["data"]["path"]),
-                        inherited.entries[key]["data"]["device"],
-                        lock,
-                    )
+                    saved = decode(ConsoleRecord, inherited.entries[key]["data"])
+                    link = Link(os.fsdecode(saved["path"]), saved["device"], lock)
                     undo.callback(link.withdraw)
                     pane = owners[key]
                     published = Published(Device(master), link)
@@ -76,8 +89,8 @@ class Consoles:
                 if published.device.visit and state is not None:
                     published.device.visit.go_on(state)
                 continue
-            self._server.keeper.drop(key)
-        if (given := self._server.options["console"]) is not None and None not in self.published:
+            self._keeper.drop(key)
+        if (given := inherited.options["console"]) is not None and None not in self.published:
             self._open_control(given)
 
     def _open_control(self, given: str) -> None:
@@ -119,14 +132,14 @@ class Consoles:
     def _serve(self, pane: Pane | None, published: Published) -> None:
         device, link = published.device, published.link
         self.published[pane] = published
-        data = {"path": os.fsencode(link.path), "device": link.device}
-        self._server.keeper.put(_key(pane), data, [device.master, link.lock])
+        record = ConsoleRecord(path=os.fsencode(link.path), device=link.device)
+        self._keeper.put(_key(pane), record, [device.master, link.lock])
         if pane:
             published.visit = PaneVisit(pane, device)
             device.open(published.visit.begin)
         else:
-            device.open(partial(self._server.prompts.visit, device))
-        self._server.start(link.path, partial(self._run, pane, published))
+            device.open(partial(self._prompts.visit, device))
+        self._tasks.start(link.path, partial(self._run, pane, published))
 
     async def _run(self, pane: Pane | None, published: Published) -> None:
         device, visit = published.device, published.visit
@@ -136,7 +149,7 @@ class Consoles:
                     nursery.start_soon(device.serve)
                     if pane and visit:
                         nursery.start_soon(visit.relay)
-                        await pane.ended.wait()
+                        await pane.end_of_output()
                         self._withdraw(pane)
                         await device.linger(visit.catch_up)
                         nursery.cancel_scope.cancel()
@@ -148,7 +161,7 @@ class Consoles:
     def _withdraw(self, pane: Pane | None) -> None:
         if published := self.published.pop(pane, None):
             published.link.withdraw()
-            self._server.keeper.drop(_key(pane))
+            self._keeper.drop(_key(pane))
 
 
 def _key(pane: Pane | None) -> str:

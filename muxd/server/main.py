@@ -4,7 +4,8 @@ import gc
 import os
 import signal
 import sys
-from typing import NoReturn
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, NoReturn
 
 import trio
 
@@ -12,16 +13,25 @@ from muxd import log
 from muxd.keeper.channel import LOG_FD
 from muxd.records import BadState
 from muxd.screen.saving import ForeignEngine
-from muxd.server import commands  # noqa: F401  (importing it fills the table of handlers)
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.log_writer import LogWriter
-from muxd.server.server import Server
 from muxd.server.state.inherited import InheritedState
-from muxd.server.state.restore import Restoration, first_config
+from muxd.server.tasks import Tasks
 from muxproto.errors import MuxError
 
 
-def main() -> NoReturn:
+class Built(NamedTuple):
+    """A server that is ready. It may `begin` once it is the only one, and then `serve`."""
+
+    begin: Callable[[], None]
+    serve: Callable[[], Awaitable[None]]
+    flush_logs: Callable[[], None]
+
+
+Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], Built]
+
+
+def main(build: Build) -> NoReturn:
     # A signal to the server alone is a crash like any other.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Until now the keeper was collecting our errors, in case an import failed.
@@ -35,7 +45,7 @@ def main() -> NoReturn:
     # A helper thread that runs Python must not keep the loop waiting for the default 5 ms.
     sys.setswitchinterval(0.0005)
     try:
-        trio.run(_serve, KeeperLink(), errors)
+        trio.run(_serve, build, KeeperLink(), errors)
         status = 0
     except BaseException as error:
         log.log_failure("the server", error)
@@ -43,10 +53,11 @@ def main() -> NoReturn:
     os._exit(status)
 
 
-async def _serve(keeper: KeeperLink, errors: LogWriter) -> None:
+async def _serve(build: Build, keeper: KeeperLink, errors: LogWriter) -> None:
     async with trio.open_nursery() as nursery:
         try:
-            server = _take_over(keeper, nursery, errors)
+            # `begin` is dropped, or it would keep every inherited pane in memory for good.
+            serve, flush_logs = _take_over(build, keeper, Tasks(nursery), errors)[1:]
         except (MuxError, BadState, ForeignEngine) as error:
             keeper.send("fatal", message=str(error), portable=isinstance(error, ForeignEngine))
             return
@@ -55,11 +66,11 @@ async def _serve(keeper: KeeperLink, errors: LogWriter) -> None:
         except Exception as error:
             keeper.send("fatal", message=repr(error))
             raise
-        await server.serve()
-    server.flush_logs()
+        await serve()
+    flush_logs()
 
 
-def _take_over(keeper: KeeperLink, nursery: trio.Nursery, errors: LogWriter) -> Server:
+def _take_over(build: Build, keeper: KeeperLink, tasks: Tasks, errors: LogWriter) -> Built:
     """No task runs until this returns."""
     keeper.greet()
     inherited = InheritedState(*keeper.entries(), earlier=None)
@@ -69,12 +80,10 @@ def _take_over(keeper: KeeperLink, nursery: trio.Nursery, errors: LogWriter) -> 
         inherited.close()
         keeper.send("ready")
         inherited = InheritedState(*keeper.entries(), earlier=inherited)
-    server = Server(keeper, nursery, inherited, first_config(inherited), errors)
-    restoration = Restoration(server, inherited)
-    restoration.rebuild()
+    server = build(keeper, inherited, tasks, errors)
     keeper.send("ready")
     keeper.block_for("serve")
-    restoration.resume()
+    server.begin()
     inherited.close()
     keeper.send("serving")
     return server

@@ -3,21 +3,25 @@
 import errno
 import os
 import pwd
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import trio
 
-from muxd.config import Config
 from muxd.keeper.channel import close_all
 from muxd.log import log, log_failure
+from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
-from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.screen import Screen
+from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
+from muxd.server.state.pane_entries import drop_entries, entrust_input, new_ring
 from muxd.server.state.screens import Screens
+from muxd.server.tasks import Tasks
+from muxd.session.events import PaneReleased
 from muxd.session.model import Size
+from muxd.session.registry import Registry
 from muxd.system import has_spare_descriptors
 from muxproto.errors import LimitExceeded
 
@@ -27,8 +31,9 @@ _SPARE_DESCRIPTORS = 8
 _MOST_WORDS = 1 << 17
 
 
-@dataclass
-class Launch:
+class Launch(NamedTuple):
+    """A program to start. With no `argv`, it is the user's shell."""
+
     argv: list[bytes] | None
     env: dict[bytes, bytes]
     cwd: bytes
@@ -36,37 +41,40 @@ class Launch:
 
 
 class Programs:
-    """`ended` is told of each pane whose program has exited and whose output is all in."""
+    """Makes each pane, runs its task, and frees it when the model lets go of it.
+
+    `creating` is held while a pane is being made, so that two callers cannot make one session.
+    """
 
     def __init__(
         self,
+        registry: Registry,
         keeper: KeeperLink,
-        nursery: trio.Nursery,
-        socket: str,
-        instance: str,
+        tasks: Tasks,
+        facts: Facts,
         screens: Screens,
         may_read: trio.Event,
-        ended: Callable[[Pane], None],
     ) -> None:
-        self._keeper, self._nursery, self._socket, self._ended = keeper, nursery, socket, ended
-        self._instance, self._screens, self._may_read = instance, screens, may_read
+        self._registry, self._keeper, self._tasks, self._facts = registry, keeper, tasks, facts
+        self._screens, self._may_read = screens, may_read
         self._panes: dict[str, Pane] = {}
         self._early_exits: dict[str, int] = {}
-        self.next_number = 0
+        self.creating = trio.Lock()
+        registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
 
-    async def start(self, launch: Launch, session: str, size: Size, config: Config) -> Pane:
+    async def start(self, launch: Launch, session: str, size: Size) -> Pane:
         """The pane is not read until the caller next waits, so it can be placed first."""
-        number, self.next_number = self.next_number, self.next_number + 1
+        number = self._registry.new_pane_number()
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise _out_of_descriptors()
         env = launch.env | {
             b"TERM": b"xterm-256color",
             b"COLORTERM": b"truecolor",
             b"PWD": launch.cwd,
-            b"MUXD_SOCKET": os.fsencode(self._socket),
+            b"MUXD_SOCKET": os.fsencode(self._facts.socket),
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
-            b"MUXD_INSTANCE": self._instance.encode(),
+            b"MUXD_INSTANCE": self._facts.instance.encode(),
         }
         argv = launch.argv or [env.get(b"SHELL") or _account_shell()]
         if len(argv) + len(env) > _MOST_WORDS:
@@ -86,7 +94,7 @@ class Programs:
             )
         try:
             (master,) = started["fds"]
-            ring = self.new_ring(number, config.ring)
+            ring = new_ring(self._keeper, number, self._registry.config.ring)
         except (OSError, ValueError) as error:
             close_all(started["fds"])
             self._keeper.drop(key)
@@ -94,22 +102,15 @@ class Programs:
             raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
         data = started["data"]
         program = Program(data["pid"], data["tty"], master, self._early_exits.pop(key, None))
-        pane = Pane(number, program, ring, Screen.blank(*size, config.history))
+        screen = Screen.blank(*size, self._registry.config.history)
+        pane = Pane(number, program, ring, screen, self._registry.events)
         self._screens.watch(pane)
         return self.adopt(pane)
 
-    def new_ring(self, number: int, size: int) -> Ring:
-        fd = new_ring_file(size)
-        try:
-            self._keeper.put(f"ring/{number}", None, [fd])
-            return Ring(fd)
-        finally:
-            os.close(fd)
-
     def adopt(self, pane: Pane) -> Pane:
         self._panes[f"pty/{pane.number}"] = pane
-        self.next_number = max(self.next_number, pane.number + 1)
-        self._nursery.start_soon(self._run, pane)
+        pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
+        self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane))
         return pane
 
     def exited(self, key: str, status: int) -> None:
@@ -121,14 +122,9 @@ class Programs:
     def release(self, pane: Pane) -> None:
         """End the program if it still runs, and free all that was kept for it."""
         del self._panes[f"pty/{pane.number}"]
-        pane.stop()
-        pane.finish()
+        pane.close()
         self._screens.forget(pane)
-        self.drop(pane.number)
-
-    def drop(self, number: int) -> None:
-        for kind in ("pty", "ring", "screen", "pane"):
-            self._keeper.drop(f"{kind}/{number}")
+        drop_entries(self._keeper, pane.number)
 
     async def _run(self, pane: Pane) -> None:
         try:
@@ -137,10 +133,10 @@ class Programs:
         except Exception as error:
             log_failure(f"pane {pane.id}", error)
             pane.program.status = 1
-        if not pane.ended.is_set():
+        if not pane.has_ended:
             log(f"pane {pane.id} exited with status {pane.program.status}")
             pane.finish()
-            self._ended(pane)
+            self._registry.pane_ended(pane)
         self._keeper.drop(f"pty/{pane.number}")
 
 

@@ -3,28 +3,30 @@
 import os
 from collections.abc import Awaitable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import trio
 
 from muxd import log
 from muxd.console.device import Device
 from muxd.console.prompt import Door, Emit, Prompt
-from muxd.server.call import Call, perform
+from muxd.server.call import Call
+from muxd.server.dispatch import Dispatcher
 from muxd.server.log_writer import LogWriter
+from muxd.server.tasks import Tasks
+from muxd.session.registry import Registry
 from muxproto.arguments import Command
 from muxproto.messages import Caller
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
-
 
 class Prompts:
-    """The doors share one history, and both are mirrored to `stdout`."""
+    """Opens a prompt for each visit to a door. They share one history, and mirror to `stdout`."""
 
-    def __init__(self, server: "Server") -> None:
-        self._server = server
-        self.stdout = LogWriter(1)
+    def __init__(
+        self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, errors: LogWriter
+    ) -> None:
+        self._registry, self._dispatcher, self._tasks = registry, dispatcher, tasks
+        self.stdout, self._errors = LogWriter(1), errors
         self._history: list[str] = []
         self._last_visits: dict[str, trio.Event] = {}
         self._stdin: Prompt | None = None
@@ -52,6 +54,10 @@ class Prompts:
         if shows_log:
             log.write = self._stdin.interject
 
+    def flush_logs(self) -> None:
+        for writer in (self.stdout, self._errors):
+            writer.flush(0.1)
+
     def typed(self, data: bytes) -> None:
         if self._stdin:
             self._stdin.typed(data)
@@ -64,15 +70,15 @@ class Prompts:
 
     def _open(self, door: Door) -> Prompt:
         prompt = Prompt(door, self._perform, self._history)
-        self._server.start("a prompt", partial(prompt.run, self._last_visits.get(door.name)))
+        self._tasks.start("a prompt", partial(prompt.run, self._last_visits.get(door.name)))
         self._last_visits[door.name] = prompt.finished
         return prompt
 
     def _perform(self, command: Command, args: dict[str, Any], emit: Emit) -> Awaitable[Any]:
-        def inline(data: bytes, mark: object = None, notice: str = "") -> Awaitable[None]:
+        def inline(data: bytes, resume_point: object = None, notice: str = "") -> Awaitable[None]:
             return emit(f"\n[muxd: {notice}]\n".encode() + data if notice else data)
 
-        return perform(Call(self._server, Caller(), inline), command, args)
+        return self._dispatcher.perform(Call(self._registry, Caller(), inline), command, args)
 
 
 def _same_terminal(fd: int, terminal: int) -> bool:

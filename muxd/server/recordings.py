@@ -4,22 +4,54 @@ import os
 import time
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple, TypedDict
 
 from muxd.log import log
+from muxd.pane.events import PaneResized
 from muxd.pane.pane import Pane
 from muxd.pane.recording import Recording
+from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.inherited import InheritedState
+from muxd.server.tasks import Tasks
+from muxd.session.events import PaneReleased
+from muxd.session.registry import Registry
 from muxproto.errors import AlreadyExists, MuxError, NotFound, Refused
 from muxproto.text import printable
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
+
+class RecordingStarted(NamedTuple):
+    """An event: the pane is now being recorded to this file."""
+
+    pane: str
+    path: str
+
+
+class RecordingStopped(NamedTuple):
+    """An event: the file is whole. `error` says why, if the recording had to stop early."""
+
+    pane: str
+    path: str
+    error: str | None
+
+
+class RecordingRecord(TypedDict):
+    """The entry `recording/N`, which also holds the file. `started` is by the monotonic clock."""
+
+    path: str
+    started: float
+
+
+# By pane: the offset in the file, and what was still to be written there.
+InFlight = dict[str, tuple[int, bytes]]
 
 
 class Recordings:
-    def __init__(self, server: "Server") -> None:
-        self._server = server
+    """Starts and stops recordings, and runs each in a task of its own."""
+
+    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
+        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        registry.events.subscribe(PaneResized, self._pane_resized)
+        registry.events.subscribe(PaneReleased, lambda event: self.forget(event.pane))
         self.latest: dict[Pane, Recording] = {}
 
     def path_of(self, pane: Pane) -> str | None:
@@ -47,34 +79,36 @@ class Recordings:
             os.ftruncate(fd, 0)
         recording = Recording(pane, fd, shown, time.monotonic())
         recording.begin()
-        self._server.registry.announce("recording_started", pane, path=shown)
+        self._registry.events.announce(RecordingStarted(pane.id, shown))
         self.adopt(recording)
         await recording.tried.wait()
         if recording.failure:
             await self.stop(pane)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> InFlight:
         running = (each for each in self.latest.values() if not each.finished.is_set())
-        return {each.pane.id: [each.offset, bytes(each.unwritten)] for each in running}
+        return {each.pane.id: (each.offset, bytes(each.unwritten)) for each in running}
 
-    def inherit(
-        self, inherited: InheritedState, panes: dict[int, Pane], in_flight: dict[str, Any]
-    ) -> None:
+    def inherit(self, inherited: InheritedState, in_flight: InFlight) -> None:
         for number in inherited.numbers("recording"):
             key = f"recording/{number}"
             with inherited.tolerating(f"the recording of %{number}"):
-                pane, data, (fd,) = panes[number], inherited.data(key), inherited.take_fds(key)
-                recording = Recording(pane, fd, data["path"], data["started"])
+                pane, saved = (
+                    self._registry.panes[f"%{number}"],
+                    inherited.record(key, RecordingRecord),
+                )
+                (fd,) = inherited.take_fds(key)
+                recording = Recording(pane, fd, saved["path"], saved["started"])
                 recording.go_on(in_flight.get(pane.id))
                 self.adopt(recording)
                 continue
-            self._server.keeper.drop(key)
+            self._keeper.drop(key)
 
     def adopt(self, recording: Recording) -> None:
-        data = {"path": recording.path, "started": recording.started}
-        self._server.keeper.put(f"recording/{recording.pane.number}", data, [recording.fd])
+        record = RecordingRecord(path=recording.path, started=recording.started)
+        self._keeper.put(f"recording/{recording.pane.number}", record, [recording.fd])
         self.latest[recording.pane] = recording
-        self._server.start("a recording", partial(self._run, recording))
+        self._tasks.start("a recording", partial(self._run, recording))
 
     async def stop(self, pane: Pane) -> None:
         """Returns once the file is whole."""
@@ -95,12 +129,17 @@ class Recordings:
         if pane in self.latest and self.latest[pane].finished.is_set():
             del self.latest[pane]
 
+    def _pane_resized(self, event: PaneResized) -> None:
+        pane = self._registry.panes.get(event.pane)
+        if pane and (recording := self.latest.get(pane)):
+            recording.resized(event.cols, event.rows)
+
     async def _run(self, recording: Recording) -> None:
         await recording.run()
-        registry, pane = self._server.registry, recording.pane
-        self._server.keeper.drop(f"recording/{pane.number}")
+        registry, pane = self._registry, recording.pane
+        self._keeper.drop(f"recording/{pane.number}")
         error = recording.failure or None
-        registry.announce("recording_stopped", pane, path=recording.path, error=error)
+        registry.events.announce(RecordingStopped(pane.id, recording.path, error))
         if error:
             log(_why(recording))
         if pane not in registry.windows:

@@ -9,7 +9,7 @@ from muxproto.address import MAX_PATH
 
 
 class SshAgentLink:
-    """`path` is None if it would be too long for a socket."""
+    """The symlink that panes get as SSH_AUTH_SOCK. `path` is None if too long for a socket."""
 
     def __init__(self, socket: str) -> None:
         path = os.fsencode(f"{socket}.agent")

@@ -1,14 +1,15 @@
-"""Changes to where panes are. Callers settle the session afterwards, unless one here does."""
+"""The model's operations on windows: their names and sizes, and where their panes are."""
 
 from collections.abc import Sequence
 from typing import TypeVar
 
 from muxd.pane.pane import Pane
 from muxd.session import layout
-from muxd.session.layout import Rect
+from muxd.session.layout import Divider, Rect
 from muxd.session.model import FocusHistory, Size, Window
 from muxd.session.presets import PRESETS, preset
 from muxd.session.registry import Registry
+from muxd.session.rules import size_for
 from muxproto.errors import Refused
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ def step(items: Sequence[T], current: T, by: int) -> T:
 def room_beside(registry: Registry, pane: Pane, across: bool) -> Size:
     """The size that a new neighbour of this pane would have. Refuses if there is none."""
     window = registry.windows[pane]
-    size = registry.size_for(window, window.session.active_client(window), simple=False)
+    size = size_for(window, window.session.active_client(window), registry.config, simple=False)
     own = layout.arrange(window.tree, size)[0][pane.number]
     if (own.cols if across else own.rows) < 3:
         raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
@@ -34,8 +35,18 @@ def room_beside(registry: Registry, pane: Pane, across: bool) -> Size:
 
 def put_beside(registry: Registry, new: Pane, pane: Pane, across: bool) -> None:
     window = registry.windows[pane]
-    window.tree = layout.split(window.tree, pane.number, new.number, across)
-    registry.place(new, window)
+    with registry.changing(window.session):
+        window.tree = layout.split(window.tree, pane.number, new.number, across)
+        registry.place(new, window)
+
+
+def open_window(
+    registry: Registry, pane: Pane, beside: Window, size: Size, name: str | None = None
+) -> None:
+    """A new window for the pane, in the session of another, and pinned as that one is."""
+    with registry.changing(beside.session):
+        window = registry.add_window(beside.session, pane, size)
+        window.name, window.pinned = name, beside.pinned
 
 
 def join(registry: Registry, moving: Pane, pane: Pane, across: bool) -> None:
@@ -44,57 +55,89 @@ def join(registry: Registry, moving: Pane, pane: Pane, across: bool) -> None:
         raise Refused(f"{pane.id} cannot be joined to itself: name another pane")
     room_beside(registry, pane, across)
     source = registry.windows[moving].session
-    registry.lift(moving)
-    put_beside(registry, moving, pane, across)
-    if source.windows:
-        registry.settle(source)
-        return
-    followers, source.clients = source.clients, []
-    registry.remove(source)
-    for client in followers:
-        client.window, client.pane = registry.windows[moving], moving
-        client.session.clients.append(client)
+    with registry.changing(source):
+        registry.lift(moving)
+        put_beside(registry, moving, pane, across)
+        if not source.windows:
+            followers, source.all_clients = source.all_clients, []
+            registry.remove(source)
+            for client in followers:
+                client.window, client.pane = registry.windows[moving], moving
+                client.session.all_clients.append(client)
 
 
 def break_out(registry: Registry, pane: Pane) -> None:
     window = registry.windows[pane]
     if len(window.members) == 1:
         raise Refused(f"{pane.id} has a window of its own already")
-    registry.lift(pane)
-    registry.add_window(window.session, pane, window.size).pinned = window.pinned
+    with registry.changing(window.session):
+        registry.lift(pane)
+        open_window(registry, pane, window, window.size)
 
 
 def swap(registry: Registry, one: Pane, other: Pane) -> None:
     first, second = registry.windows[one], registry.windows[other]
     if one is other:
         return
-    del first.members[one.number], second.members[other.number]
-    for window in {first, second}:
-        mapping = {one.number: other.number, other.number: one.number}
-        window.tree = layout.replaced(window.tree, mapping)
-    registry.place(one, second)
-    registry.place(other, first)
-    for session in {first.session, second.session}:
-        registry.settle(session)
+    with registry.changing(first.session, second.session):
+        del first.members[one.number], second.members[other.number]
+        for window in {first, second}:
+            mapping = {one.number: other.number, other.number: one.number}
+            window.tree = layout.replaced(window.tree, mapping)
+        registry.place(one, second)
+        registry.place(other, first)
 
 
-def apply_preset(window: Window, name: str | None) -> None:
+def rename(registry: Registry, window: Window, name: str) -> None:
+    with registry.changing(window.session):
+        window.name = name
+
+
+def pin(registry: Registry, window: Window, size: Size | None, unviewed: Size | None) -> None:
+    """Fix the window's size, or with None let it follow its clients again.
+
+    In a session that has none, a window that is set free takes the size `unviewed`, if given.
+    """
+    with registry.changing(window.session):
+        window.pinned = size
+        if unviewed and not size and not window.session.active_client():
+            window.size = unviewed
+
+
+def toggle_zoom(registry: Registry, pane: Pane) -> None:
+    window = registry.windows[pane]
+    with registry.changing(window.session):
+        window.zoomed = None if window.zoomed is pane else pane
+
+
+def apply_preset(registry: Registry, window: Window, name: str | None) -> None:
+    """With no name, the layout after the last one that was applied."""
     following = step(PRESETS, window.preset, 1) if window.preset else PRESETS[0]
-    window.preset = _SHORT_NAMES.get(name, name) if name else following
-    window.tree, window.zoomed = preset(window.preset, layout.leaves(window.tree)), None
+    with registry.changing(window.session):
+        window.preset = _SHORT_NAMES.get(name, name) if name else following
+        window.tree, window.zoomed = preset(window.preset, layout.leaves(window.tree)), None
 
 
-def move_border(window: Window, pane: Pane, across: bool, cells: int, grow: bool = False) -> None:
-    """Its right or lower border, or else the opposite one. With `grow`, outwards."""
+def move_divider(registry: Registry, window: Window, divider: Divider, cells: int) -> None:
+    """Right or down, or the other way if `cells` is negative."""
+    with registry.changing(window.session):
+        window.tree = layout.moved(window.tree, window.size, divider, cells)
+
+
+def move_border(
+    registry: Registry, pane: Pane, across: bool, cells: int, grow: bool = False
+) -> None:
+    """Move the pane's right or lower border, or else the opposite one. With `grow`, outwards."""
+    window = registry.windows[pane]
     rects, dividers = layout.arrange(window.tree, window.size)
     start, end, side, _ = _spans(rects[pane.number], across)
     for edge, outwards in ((end, 1), (start - 1, -1)):
         for divider in dividers:
             at, _, first, last = _spans(divider.rect, across)
             if divider.across == across and at == edge and first <= side < last:
-                by = cells * outwards if grow else cells
-                window.tree = layout.moved(window.tree, window.size, divider, by)
-                window.zoomed = None
+                with registry.changing(window.session):
+                    window.zoomed = None
+                    move_divider(registry, window, divider, cells * outwards if grow else cells)
                 return
 
 

@@ -2,9 +2,9 @@
 
 import os
 import zlib
-from collections.abc import Callable
 from typing import NamedTuple
 
+from muxd.events import EventStream
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
@@ -36,22 +36,25 @@ class ClosedPane(NamedTuple):
             ring = Ring(file.fileno())
         ring.end = self.end - len(self.output)
         ring.append(self.output)
-        pane = Pane(self.number, Program(0, "", None, self.status), ring, screen)
+        pane = Pane(self.number, Program(0, "", None, self.status), ring, screen, EventStream())
         screen.feed(zlib.decompress(self.painted))
-        pane.stop()
-        pane.finish()
+        pane.close()
         return pane
 
 
 class ClosedPanes:
-    """The registry's. `on_kept` and `on_dropped` are for whoever saves them."""
+    """The latest panes to close, by id. The registry owns this.
+
+    For a few seconds after a restart, `lingering` holds the earlier server's panes whole, for the
+    scripts that were following one and may come back only after it has closed.
+    """
 
     def __init__(self) -> None:
         self.by_id: dict[str, ClosedPane] = {}
-        self.on_kept: Callable[[ClosedPane], None] = lambda _: None
-        self.on_dropped: Callable[[ClosedPane], None] = lambda _: None
+        self.lingering: dict[str, Pane] = {}
 
-    def keep(self, pane: Pane) -> None:
+    def keep(self, pane: Pane) -> tuple[ClosedPane, ClosedPane | None]:
+        """Returns what is kept of the pane, and what had to be dropped to make room."""
         ring, screen = pane.ring, pane.screen
         painted = at_once(pane.screen.frozen(0).painted(0))[1]
         if len(painted) > _MOST_PAINTED:
@@ -66,11 +69,11 @@ class ClosedPanes:
             end=ring.end,
             output=ring.read(max(ring.end - _OUTPUT_KEPT, ring.start), ring.end),
         )
-        self.on_kept(closed)
-        self.adopt(closed)
+        return closed, self.adopt(closed)
 
-    def adopt(self, closed: ClosedPane) -> None:
+    def adopt(self, closed: ClosedPane) -> ClosedPane | None:
+        """Returns what had to be dropped to make room."""
         self.by_id[f"%{closed.number}"] = closed
-        if len(self.by_id) > MAX_CLOSED:
-            oldest = min(self.by_id, key=lambda id: self.by_id[id].serial)
-            self.on_dropped(self.by_id.pop(oldest))
+        if len(self.by_id) <= MAX_CLOSED:
+            return None
+        return self.by_id.pop(min(self.by_id, key=lambda id: self.by_id[id].serial))

@@ -1,40 +1,132 @@
-"""The latest events, numbered so that a reader can tell what it missed."""
+"""What the model announces on the server's event stream. Each comes once the change is whole.
 
-import time
-from collections import deque
-from itertools import islice
-from typing import Any
+Those that `muxctl events` prints hold names and ids as they were at that moment, and
+muxd/server/event_log.py gives each its public name.
+"""
 
-import trio
+from typing import NamedTuple
 
-MAX_EVENTS = 4096
-
-Event = dict[str, Any]
-
-
-class Events:
-    """`end` is the number of the next event. A crash starts the count, and a new `epoch`."""
-
-    def __init__(self) -> None:
-        self.latest: deque[Event] = deque(maxlen=MAX_EVENTS)
-        self.epoch, self.end = str(time.time()), 0
-        self._arrived = trio.lowlevel.ParkingLot()
-
-    def add(self, event: str, **fields: Any) -> None:
-        self.latest.append(stamped(event, **fields))
-        self.end += 1
-        self._arrived.unpark_all()
-
-    async def since(self, number: int, most: int) -> tuple[list[Event], int]:
-        """Waits for some, and returns them with the number to go on from."""
-        while number >= self.end:
-            await self._arrived.park()
-        first = self.end - len(self.latest)
-        if number < first:
-            return [stamped("gap", missed=first - number)], first
-        events = list(islice(self.latest, number - first, number - first + most))
-        return events, number + len(events)
+from muxd.pane.pane import Pane
+from muxd.session.closed import ClosedPane
+from muxd.session.model import Client, Session
 
 
-def stamped(event: str, **fields: Any) -> Event:
-    return {"event": event, "time": round(time.time(), 3), **fields}
+class SessionChanged(NamedTuple):
+    """Something about the session, its windows or its clients. One without windows has gone."""
+
+    session: Session
+
+
+class ConfigChanged(NamedTuple):
+    """The registry has new settings."""
+
+
+class SessionCreated(NamedTuple):
+    """A new session. Its first pane is announced next."""
+
+    session: str
+
+
+class SessionRenamed(NamedTuple):
+    """The session `old` is now called `session`."""
+
+    session: str
+    old: str
+
+
+class SessionClosed(NamedTuple):
+    """The session is no longer listed."""
+
+    session: str
+
+
+class PaneCreated(NamedTuple):
+    """A new pane is in the window with this index."""
+
+    session: str
+    pane: str
+    window: int
+
+
+class PaneMoved(NamedTuple):
+    """A pane has moved to the window with this index."""
+
+    session: str
+    pane: str
+    window: int
+
+
+class PaneExited(NamedTuple):
+    """The program has ended, and all its output is on the screen."""
+
+    session: str
+    pane: str
+    status: int | None
+
+
+class PaneClosed(NamedTuple):
+    """The pane is no longer listed."""
+
+    session: str
+    pane: str
+
+
+class PaneListed(NamedTuple):
+    """The model now holds this pane, which is new or comes from an earlier server."""
+
+    pane: Pane
+
+
+class PaneReleased(NamedTuple):
+    """The model has let go of this pane, and so must everyone else.
+
+    It keeps `remains` in its place, for which it may have `dropped` those of an older pane.
+    """
+
+    pane: Pane
+    remains: ClosedPane
+    dropped: ClosedPane | None
+
+
+class ClientAttached(NamedTuple):
+    """A client has attached, or is back after losing its connection."""
+
+    session: str
+    client: str
+
+
+class ClientDetached(NamedTuple):
+    """A client has left, or lost its connection."""
+
+    session: str
+    client: str
+
+
+class ClientSwitched(NamedTuple):
+    """A client has moved to this session."""
+
+    session: str
+    client: str
+
+
+class Farewell(NamedTuple):
+    """Why a client's attachment ends, and the `pane` whose last output it should see first."""
+
+    reason: str
+    message: str
+    status: int
+    pane: str = ""
+
+
+class ClientEnded(NamedTuple):
+    """The model no longer holds the client. Without a farewell, it was simply forgotten."""
+
+    client: Client
+    farewell: Farewell | None
+
+
+class Notice(NamedTuple):
+    """A message that a session's clients should show for a moment."""
+
+    session: Session
+    text: str

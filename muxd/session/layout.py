@@ -20,6 +20,8 @@ _LEAST_WEIGHT = 1e-100
 
 
 class Split(NamedTuple):
+    """A rectangle that is shared among its children, in proportion to their weights."""
+
     across: bool  # side by side, rather than one above another
     children: tuple[Node, ...]
     weights: tuple[float, ...]
@@ -29,10 +31,18 @@ Node = int | Split  # a leaf is a pane's number
 
 
 class Rect(NamedTuple):
+    """A rectangle of cells, from its top left one."""
+
     x: int
     y: int
     cols: int
     rows: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.cols and 0 <= y - self.y < self.rows
+
+    def shifted(self, x: int, y: int) -> Rect:
+        return Rect(self.x + x, self.y + y, self.cols, self.rows)
 
 
 class Divider(NamedTuple):

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.session import layout
 from muxd.session.layout import Divider, Node, Rect
+from muxproto.arguments import MAX_SIZE
 
 Size = tuple[int, int]
+
+
+def clamped(cols: int, rows: int, least: int = 0) -> Size:
+    """A size that came from outside, brought within what a screen can have."""
+    return min(max(cols, least), MAX_SIZE), min(max(rows, least), MAX_SIZE)
 
 
 class FocusHistory:
@@ -32,8 +37,9 @@ class FocusHistory:
 
 @dataclass(eq=False)
 class Window:
-    """`size` leaves out the status row. With no `name`, it goes by that of its program.
+    """Panes that are shown together. `tree` divides the window's `size` among them.
 
+    The size leaves out the status row. With no `name`, a window goes by that of its program.
     An `index` is used again when its window has gone; an `id` never is.
     """
 
@@ -69,6 +75,10 @@ class Window:
     def label(self) -> str:
         return self.name or self.focus.program.name()
 
+    @property
+    def is_in_view(self) -> bool:
+        return any(client.window is self for client in self.session.clients)
+
     def resize(self, size: Size) -> None:
         self.size = size
         rects, self.dividers = layout.arrange(self.tree, size)
@@ -79,16 +89,23 @@ class Window:
 
 @dataclass(eq=False)
 class Session:
+    """A named list of windows, and the clients that are in it, connected or not."""
+
     number: int
     name: str
     created: int
     windows: list[Window] = field(default_factory=list)
-    clients: list["Client"] = field(default_factory=list)
+    all_clients: list["Client"] = field(default_factory=list)
     exit_status: int | None = None
     focus_history: FocusHistory = field(default_factory=FocusHistory)
 
     def __contains__(self, pane: Pane) -> bool:
         return any(pane in window for window in self.windows)
+
+    @property
+    def clients(self) -> list["Client"]:
+        """Those that count as attached."""
+        return [client for client in self.all_clients if client.is_connected]
 
     @property
     def current(self) -> Window:
@@ -109,33 +126,17 @@ class Session:
         return most_active([c for c in self.clients if window is None or window is c.window])
 
 
-class Presence(Protocol):
-    """The connection behind a client."""
-
-    def refresh(self) -> None:
-        """What the client should see may have changed."""
-
-    def effect(self, sequence: bytes) -> None:
-        """A bell, a clipboard write or the like, from a window that the client is not viewing."""
-
-    def tell(self, message: str) -> None:
-        """Show this for a moment."""
-
-    def end(self, reason: str, message: str) -> None:
-        """Detach now."""
-
-    def finish(self, pane: Pane, message: str, status: int) -> None:
-        """Show the last of this pane, and then detach."""
-
-
 @dataclass(eq=False)
 class Client:
-    """A size of zero is unknown. `active_at` orders clients, and is not a time."""
+    """A user's place in a session: the window and pane in view, and what their terminal is like.
+
+    It outlives its connection. `disconnected_at` is the Unix time at which it lost that, while it
+    has none. A size of zero is unknown. `active_at` puts clients in order, and is not a time.
+    """
 
     id: str
     window: Window
     pane: Pane
-    presence: Presence
     size: Size = (0, 0)
     read_only: bool = False
     suspended: bool = False
@@ -144,11 +145,16 @@ class Client:
     active_at: int = 0
     appearance: Appearance | None = None
     agent: bytes = b""
+    disconnected_at: float | None = None
     focus_history: FocusHistory = field(default_factory=FocusHistory)
 
     @property
     def session(self) -> Session:
         return self.window.session
+
+    @property
+    def is_connected(self) -> bool:
+        return self.disconnected_at is None
 
     def focus_in(self, window: Window) -> Pane:
         return self.focus_history.latest(window.__contains__) or window.focus

@@ -21,6 +21,7 @@ class Stream:
     def __init__(self, terminal: ClientTerminal, pane: Pane, place: Cut, seen: Bookmark) -> None:
         self.pane, self.size, self.seen = pane, pane.size, seen
         self._terminal, self._offset = terminal, place.offset
+        self.expects_echo = False
         self._echoed = -1
         self._owed: tuple[int, float] | None = None
 
@@ -37,6 +38,15 @@ class Stream:
         """How long the output that is due next has been waiting, at least."""
         return time.monotonic() - self._owed[1] if self._owed else 0.0
 
+    def is_of(self, pane: Pane) -> bool:
+        """Whether this streams that pane, at the size that it has now."""
+        return pane is self.pane and pane.size == self.size
+
+    def place(self) -> Place:
+        """Where the terminal is, once it has taken all that was sent."""
+        seen = self.seen
+        return Place(self.pane.number, *self.size, self._offset, seen.line, seen.erasures)
+
     def send(self) -> None:
         """As much as there is room for."""
         pane, terminal = self.pane, self._terminal
@@ -46,15 +56,9 @@ class Stream:
             cut = pane.output.cut_after(self._offset, room)
             terminal.alternate = cut.alternate
             terminal.touch(pane.screen.settings.sequences)
-            terminal.write(
-                pane.ring.read(self._offset, cut.offset),
-                Place(pane.number, *self.size, cut.offset, cut.scrolled, cut.erasures),
-            )
-            self._offset, self.seen.line, self.seen.erasures = (
-                cut.offset,
-                cut.scrolled,
-                cut.erasures,
-            )
+            data, self._offset = pane.ring.read(self._offset, cut.offset), cut.offset
+            self.seen.line, self.seen.erasures = cut.scrolled, cut.erasures
+            terminal.write(data, self.place())
         if not self.behind:
             self._owed = None
         elif self._owed is None or self._offset >= self._owed[0]:
@@ -62,16 +66,14 @@ class Stream:
 
     def echo(self, data: bytes) -> None:
         """Send a few characters that the screen has yet to take, if nothing else is due."""
+        self.expects_echo = False
         if (
             self.behind == len(data) <= _MAX_ECHO
             and min(data) >= 0x20
             and self._terminal.pacer.in_flight < _MAX_ECHO
         ):
             self._echoed = self._offset = self._offset + len(data)
-            line, erasures = self.seen.line, self.seen.erasures
-            self._terminal.write(
-                data, Place(self.pane.number, *self.size, self._offset, line, erasures)
-            )
+            self._terminal.write(data, self.place())
 
     def part(self) -> None:
         """Move the cursor past the screen's text, or the user's shell would overwrite it."""

@@ -1,38 +1,44 @@
-"""Serves one client: chooses its view, and paces it so that it never holds up a program.
+"""Serves one client's terminal: chooses its view, and paces it so that it holds up no program.
 
-A client that falls behind a direct view skips ahead. It gets frames, as in the composed view,
-until the flood ends, and then a repaint from which the direct view goes on.
+A display is in one of the states of states.py. Its task takes one step of that state whenever it is
+woken. Only the direct view also sends from outside the task, to save an echo the wait.
 """
 
 import math
 import time
 from collections.abc import Callable
-from typing import Any
 
 import trio
 
+from muxd.pane.events import BellRang, EffectSent
 from muxd.pane.output import Cut
-from muxd.pane.pane import Pane, Watcher
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.worker_thread import all_returned
+from muxd.screen.modes import THEME_REPORTS
 from muxd.screen.style import TRUE_COLOR
+from muxd.session.events import SessionChanged
 from muxd.session.model import Client, Size
 from muxd.session.registry import Registry
-from muxd.view import direct
+from muxd.session.rules import has_status
+from muxd.view import direct, resuming
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.effects import Effects
+from muxd.view.flood import Flood
 from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.scene import Scene
+from muxd.view.states import Cause, State, following
 from muxproto.messages import Message
 
 _LATE_SECONDS, _LATE_WHILE_TYPING = 1.0, 0.05
-# A flood has ended when less than this much came in this long.
-_QUIET_BYTES, _QUIET_SECONDS = 1024, 0.1
 _NO_LIMIT = 1 << 40
-_THEME_REPORTS = 2031
+# A step returns the seconds until the next one is due, or one of these.
+_AT_ONCE, _WHEN_WOKEN, _FINISHED = 0.0, math.inf, None
 
 
-class Display(Watcher):
+class Display(Follower):
+    """What one client is sent over one connection. Its attachment owns it, and runs `run`."""
+
     def __init__(
         self,
         registry: Registry,
@@ -41,34 +47,35 @@ class Display(Watcher):
         colors: int,
         send: Callable[[Message], None],
     ) -> None:
+        self._registry, self._client, self._scene, self._colors = registry, client, scene, colors
         self.terminal = ClientTerminal(send)
-        self._scene, self._frames = (
-            scene,
-            FrameScheduler(registry, client, scene, self.terminal, colors),
-        )
+        self.state = State.REPAINTING
         self.skips = 0
-        self._registry, self._client, self._colors = registry, client, colors
-        self._watched: list[Pane] = []
-        self._stream: direct.Stream | None = None
-        self._reflowed: direct.Stream | None = None
-        # While skipping: the ring's end and the time when the flood was last measured.
-        self._flood: tuple[int, float] | None = None
-        self._catch_up_bytes = _NO_LIMIT
+        self._frames = FrameScheduler(registry, client, scene, self.terminal, colors)
         self._effects = Effects()
+        self._followed: list[Pane] = []
+        # There is a stream in the state DIRECT and a flood in the state SKIPPING, and only then.
+        self._stream: direct.Stream | None = None
+        self._flood: Flood | None = None
+        # For the next repaint: a stream that a resize ended, and how much history it may send.
+        self._reflowed: direct.Stream | None = None
+        self._catch_up_bytes = _NO_LIMIT
+        # The pane whose program has ended, once its last output is all that is left to show.
         self._last: Pane | None = None
-        self._suspended = False
-        self._wakeup = trio.Event()
-        self._step = trio.CancelScope()
+        self._wakeup, self._step = trio.Event(), trio.CancelScope()
         self.terminal_described()
 
     @property
     def view(self) -> str:
+        """The public name of the view that this client is due."""
         return "direct" if self._direct_pane() else "composed"
 
     @property
     def lag(self) -> int:
         """Bytes that the client's terminal has yet to take."""
         return self.terminal.pacer.in_flight + (self._stream.behind if self._stream else 0)
+
+    # What the attachment tells it
 
     def start_at(self, pane: Pane, place: Cut) -> None:
         """Stream from a cut with no repaint, if the view allows: the terminal shows that much."""
@@ -77,31 +84,28 @@ class Display(Watcher):
         if self._direct_pane() is pane:
             if not self.terminal.taken:
                 self.terminal.write(direct.blank_screen(self.terminal, pane.size[1]))
-            self._stream = direct.Stream(self.terminal, pane, place, seen)
+            self._go_direct(direct.Stream(self.terminal, pane, place, seen))
             self.terminal.scrollback.newest = pane.number
 
-    def resume(self, mark: Any, overdrawn: bool) -> None:
-        """Go on from the last output that the client had of another server."""
-        place, exact, summary = self.terminal.resume(mark)
-        shown, scrollback = self._last or self._client.pane, self.terminal.scrollback
-        panes = {pane.number: pane for pane in (*self._registry.panes.values(), shown)}
-        if place:
-            scrollback.newest = place.pane
-            # Of two entries for a pane the later counts. An exact place is newer than the summary
-            # that came with it; any other is older, and has missed the reflows since.
-            entry = (place.pane, place.line, place.erasures)
-            summary = [*summary, entry] if exact else [entry, *summary]
-        for number, line, erasures in summary:
-            if number in panes:
-                scrollback.inherit(panes[number], line, erasures)
-        if place and exact and not overdrawn and place[:3] == (shown.number, *shown.size):
-            cut = Cut(place.offset, place.line, self.terminal.alternate, place.erasures)
-            if shown.ring.start <= cut.offset <= shown.ring.end:
-                self.start_at(shown, cut)
+    def resume(self, mark: object, overdrawn: bool) -> None:
+        """Go on from the last output that the client had over an earlier connection."""
+        shown = self._last or self._client.pane
+        place = resuming.resume(self.terminal, mark, shown, self._registry.panes.values())
+        if place and not overdrawn:
+            self.start_at(shown, place)
 
     def refresh(self) -> None:
+        """What the client should see may have changed."""
         self._frames.stale = True
         self._wakeup.set()
+
+    def redraw(self) -> None:
+        """Paint it all again. A terminal that was resized has reflowed as the pane did."""
+        if (stream := self._stream) and not stream.behind and stream.size != stream.pane.size:
+            self._reflowed = stream
+        self._frames.shown = None
+        self._happened(Cause.OUT_OF_STEP)
+        self.refresh()
 
     def terminal_described(self) -> None:
         """The client's terminal may have said what it can do."""
@@ -109,24 +113,14 @@ class Display(Watcher):
         if known and known.kitty_keyboard and self.terminal.allow_kitty_keyboard():
             self.redraw()
 
-    def redraw(self) -> None:
-        """The terminal was resized, and has reflowed its own scrollback as the pane did."""
-        if (stream := self._stream) and not stream.behind and stream.size != stream.pane.size:
-            self._reflowed = stream
-        self._stream = self._frames.shown = None
-        self.refresh()
-
     def typed(self) -> None:
+        """The user is waiting for an echo."""
         if self._stream is None:
             self._frames.hurry()
         elif self._stream.late > _LATE_WHILE_TYPING:
             self._skip(self._stream)
         else:
-            self._stream.pane.output.echo = self._echo
-
-    def _echo(self, data: bytes) -> None:
-        if (stream := self._stream) and stream.size == stream.pane.size:
-            stream.echo(data)
+            self._stream.expects_echo = True
 
     def acknowledged(self, count: int) -> None:
         self.terminal.pacer.acknowledged(count)
@@ -137,10 +131,16 @@ class Display(Watcher):
             self._frames.taken()
         self._wakeup.set()
 
+    def effect(self, sequence: bytes) -> None:
+        """Send a bell, a clipboard write or the like, as soon as there is room."""
+        self._effects.add(sequence)
+        self.refresh()
+
     def suspend(self, suspended: bool) -> None:
-        self._suspended = suspended
+        """Either way, the user's shell has had the terminal, and nothing is known of it."""
+        self._happened(Cause.STOP if suspended else Cause.CONTINUE)
         self._step.cancel()
-        self._stream = self._frames.shown = None
+        self._follow([])
         self.terminal.forget()
         self.refresh()
 
@@ -150,12 +150,19 @@ class Display(Watcher):
         self.refresh()
 
     def part(self) -> None:
+        """Leave the terminal fit for the user's shell, and send no more."""
         if self._stream:
             self._stream.part()
-            self._stream = None
+        self._happened(Cause.STOP)
 
-    def pane_output(self, pane: Pane) -> None:
-        if (stream := self._stream) and stream.pane is pane and stream.size == pane.size:
+    # What it hears of the panes in view, and from the event stream
+
+    def output_arriving(self, pane: Pane, data: bytes) -> None:
+        if (stream := self._stream) and stream.expects_echo and stream.is_of(pane):
+            stream.echo(data)
+
+    def output_shown(self, pane: Pane) -> None:
+        if (stream := self._stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
             if not stream.overrun and (was_late or not stream.behind):
@@ -164,7 +171,8 @@ class Display(Watcher):
             return
         self.refresh()
 
-    def pane_noticed(self, pane: Pane, piece: Piece) -> None:
+    def piece_noticed(self, pane: Pane, piece: Piece) -> None:
+        """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
         if self._frames.shown and piece.kind is Kind.EFFECT:
             if piece.setting:
                 self.terminal.touch([piece.setting])
@@ -175,102 +183,107 @@ class Display(Watcher):
         elif self._frames.shown and piece.kind is Kind.FLASH:
             self._frames.flash()
             self.refresh()
-        elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % _THEME_REPORTS:
+        elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
 
-    def pane_bell(self, pane: Pane) -> None:
-        if self._frames.shown:
+    def _session_changed(self, event: SessionChanged) -> None:
+        if event.session is self._client.session:
+            self.refresh()
+
+    def _bell_rang(self, event: BellRang) -> None:
+        """Every client of the session hears it. A direct view has had it with the pane's bytes."""
+        window, client = self._registry.window_of(event.pane), self._client
+        in_session = window and window.session is client.session
+        if in_session and (window is not client.window or self._frames.shown):
             self.effect(b"\a")
 
-    def effect(self, sequence: bytes) -> None:
-        """A bell, a clipboard write or the like."""
-        self._effects.add(sequence)
-        self.refresh()
+    def _effect_sent(self, event: EffectSent) -> None:
+        """One from a window that nobody is viewing goes to the session's active client."""
+        window = self._registry.window_of(event.pane)
+        if window and window.session.active_client() is self._client and not window.is_in_view:
+            self.effect(event.sequence)
+
+    # Its task, and one step for each state
 
     async def run(self) -> None:
-        try:
-            while True:
-                self._wakeup = trio.Event()
-                with trio.CancelScope() as self._step:
-                    delay = math.inf if self._suspended else await self._advance()
-                    if delay is None:
-                        return
-                    delay = min(delay, self._frames.next_change() - time.monotonic())
-                    with trio.move_on_after(max(delay, 0)):
-                        await self._wakeup.wait()
-                    self._frames.pass_time()
-        finally:
-            self._watch([])
+        events = self._registry.events
+        with (
+            events.subscribed(SessionChanged, self._session_changed),
+            events.subscribed(BellRang, self._bell_rang),
+            events.subscribed(EffectSent, self._effect_sent),
+        ):
+            try:
+                while True:
+                    self._wakeup = trio.Event()
+                    with trio.CancelScope() as self._step:
+                        if (delay := await self._take_step()) is _FINISHED:
+                            return
+                        delay = min(delay, self._frames.next_change() - time.monotonic())
+                        with trio.move_on_after(max(delay, 0)):
+                            await self._wakeup.wait()
+                        self._frames.pass_time()
+            finally:
+                self._follow([])
 
-    async def _advance(self) -> float | None:
-        """Send what is due. Returns how long nothing more will be, or None at the end."""
-        if self._stream is None:
-            await self._screens_returned()
+    async def _take_step(self) -> float | None:
+        if self.state in (State.REPAINTING, State.SKIPPING, State.COMPOSED):
+            await all_returned(lambda: (each.screen for each in self._panes_in_view()))
         # Waking and being stopped can come together, as when the session is killed.
         await trio.lowlevel.checkpoint_if_cancelled()
-        if reflowed := self._reflowed:
-            reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
+        if self.state is State.STOPPED:
+            return _WHEN_WOKEN
+        self._prepare()
         pane = self._direct_pane()
-        self._watch([self._last] if self._last else self._client.window.panes)
+        if self._stream:
+            return self._step_direct(self._stream, pane)
+        if self.terminal.pacer.in_flight and (self._frames.shown or self._flood):
+            return _WHEN_WOKEN  # a terminal gets one frame at a time
+        self._happened(Cause.ONE_PANE_FITS if pane else Cause.MORE_TO_SHOW)
+        if pane is None:
+            return self._step_composed()
+        if self._flood:
+            return self._step_skipping(self._flood, pane)
+        return await self._step_repainting(pane)
+
+    def _prepare(self) -> None:
+        """What is due in every state that sends."""
+        if (reflowed := self._reflowed) and not self._stream:
+            reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
+        self._follow(self._panes_in_view())
         self.terminal.cols = self._size()[0]
         if self._effects and self.terminal.pacer.room > 0:
             self.terminal.write(self._effects.take())
-        screens = (each.screen for each in self._watched)
+        screens = (each.screen for each in self._followed)
         if any(not screen.is_lent and screen.modes.reports_theme for screen in screens):
             self.terminal.ask_for_theme_reports()
-        if stream := self._stream:
-            if stream.pane is pane and stream.size == pane.size:
-                return self._keep_streaming(stream)
-            self._stream = None
-            return 0
-        if self.terminal.pacer.in_flight and (self._frames.shown or self._flood):
-            return math.inf
-        if pane is None:
-            self._flood = None
-            if self._last:
-                self.terminal.write(direct.last_words(self.terminal, self._last, self._size()[1]))
-                return None
-            return self._frames.send(self._size())
-        if (wait := self._flood_lasts(pane)) > 0:
-            return min(wait, self._frames.send(self._size(), pane))
-        await self._repaint(pane)
-        return 0
 
-    async def _screens_returned(self) -> None:
-        await all_returned(lambda: (pane.screen for pane in self._client.window.members.values()))
-
-    def _keep_streaming(self, stream: direct.Stream) -> float | None:
+    def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:
+        if pane is None or not stream.is_of(pane):
+            self._happened(Cause.OUT_OF_STEP if pane else Cause.MORE_TO_SHOW)
+            return _AT_ONCE
         stream.send()
         if not stream.behind:
-            return None if self._last else math.inf
+            return _FINISHED if self._last else _WHEN_WOKEN
         # What is left of a program that has ended is no flood.
         if stream.overrun or (stream.late > _LATE_SECONDS and not self._last):
             self._skip(stream)
-        return math.inf if self._last else _LATE_SECONDS - stream.late
+        return _WHEN_WOKEN if self._last else _LATE_SECONDS - stream.late
 
-    def _skip(self, stream: direct.Stream) -> None:
-        self.skips += 1
-        self._stream = None
-        self._flood = (stream.pane.ring.end, time.monotonic())
-        self._catch_up_bytes = self.terminal.pacer.window
-        self.refresh()
+    def _step_composed(self) -> float | None:
+        if self._last:
+            self.terminal.write(direct.last_words(self.terminal, self._last, self._size()[1]))
+            return _FINISHED
+        return self._frames.send(self._size())
 
-    def _flood_lasts(self, pane: Pane) -> float:
-        """How long until it can next be said to have ended."""
-        if self._flood is None or self._last:
-            return 0
-        offset, since = self._flood
-        now = time.monotonic()
-        if now - since >= _QUIET_SECONDS:
-            if pane.ring.end - offset < _QUIET_BYTES * (now - since) / _QUIET_SECONDS:
-                return 0
-            self._flood = (pane.ring.end, now)
-        return self._flood[1] + _QUIET_SECONDS - now
+    def _step_skipping(self, flood: Flood, pane: Pane) -> float:
+        if not self._last and (left := flood.seconds_left(pane)) > 0:
+            return min(left, self._frames.send(self._size(), pane))
+        self._happened(Cause.FLOOD_ENDED)
+        return _AT_ONCE
 
-    async def _repaint(self, pane: Pane) -> None:
+    async def _step_repainting(self, pane: Pane) -> float:
         limit = self._registry.config.attach_history, self._catch_up_bytes
-        self._frames.shown, self._flood, self._catch_up_bytes = None, None, _NO_LIMIT
-        size, self._scene.map = self._client.size, None
+        size, self._catch_up_bytes, self._scene.map = self._client.size, _NO_LIMIT, None
         scrollback = self.terminal.scrollback
         follows_another = scrollback.newest not in (None, pane.number)
         heading = f"session {self._client.session.name}" if follows_another else ""
@@ -279,30 +292,58 @@ class Display(Watcher):
         scrollback.note(pane, stream.seen)
         scrollback.newest = pane.number
         if size == self._client.size:
+            self._go_direct(stream)
+        return _AT_ONCE
+
+    # Changes of state
+
+    def _happened(self, cause: Cause) -> None:
+        """The only place where the state changes. What belonged to the old one is dropped."""
+        before, self.state = self.state, following(self.state, cause)
+        if self.state is not before:
+            self._stream = self._flood = None
+            if self.state is not State.COMPOSED:
+                self._frames.shown = None
+
+    def _go_direct(self, stream: direct.Stream) -> None:
+        self._happened(Cause.IN_STEP)
+        if self.state is State.DIRECT:
             self._stream = stream
+
+    def _skip(self, stream: direct.Stream) -> None:
+        self._happened(Cause.FELL_BEHIND)
+        self._flood, self._catch_up_bytes = Flood(stream.pane), self.terminal.pacer.window
+        self.skips += 1
+        self.refresh()
+
+    # What there is to show
+
+    def _size(self) -> Size:
+        return self._client.size if all(self._client.size) else self._client.window.size
+
+    def _panes_in_view(self) -> list[Pane]:
+        return [self._last] if self._last else list(self._client.window.members.values())
+
+    def _direct_pane(self) -> Pane | None:
+        """The pane whose own bytes would give this terminal all that it should show, if any."""
+        pane, simple = self._last or self._client.pane, self._client.session.is_simple
+        if not self._last and (
+            not simple or has_status(self._registry.config, simple) or self._scene.hides(pane)
+        ):
+            return None
+        return pane if self._colors == TRUE_COLOR and pane.size == self._size() else None
+
+    def _follow(self, panes: list[Pane]) -> None:
+        if panes != self._followed:
+            for pane in self._followed:
+                pane.unfollow(self)
+            self._followed = panes
+            self._frames.pictures.keep(panes)
+            self._effects.end_unless_set_by(panes)
+            for pane in panes:
+                pane.follow(self)
 
     async def _room(self) -> None:
         while self.terminal.pacer.room <= 0:
             self._wakeup = trio.Event()
             await self._wakeup.wait()
-
-    def _size(self) -> Size:
-        return self._client.size if all(self._client.size) else self._client.window.size
-
-    def _direct_pane(self) -> Pane | None:
-        pane, simple = self._last or self._client.pane, self._client.session.is_simple
-        if not self._last and (
-            not simple or self._registry.has_status(simple) or self._scene.hides(pane)
-        ):
-            return None
-        return pane if self._colors == TRUE_COLOR and pane.size == self._size() else None
-
-    def _watch(self, panes: list[Pane]) -> None:
-        if panes != self._watched:
-            for pane in self._watched:
-                pane.watchers.remove(self)
-            self._watched = panes
-            self._frames.pictures.keep(panes)
-            self._effects.end_unless_set_by(panes)
-            for pane in panes:
-                pane.watchers.append(self)

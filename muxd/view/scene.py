@@ -20,6 +20,8 @@ class Cover(Protocol):
 
 
 class Overlay(Protocol):
+    """A dialog, as the composed view sees it."""
+
     def picture(self, size: Size) -> Picture:
         """As many rows as it needs, for the bottom of the terminal."""
 
@@ -35,7 +37,11 @@ class Map:
 
 @dataclass
 class Scene:
-    """A notice is a message or the panes' numbers, and goes by itself. `map` is None if direct."""
+    """What one client has open: a dialog, copy mode on some panes, and a notice.
+
+    A notice is a message or the panes' numbers, and goes by itself. `map` is None unless the view
+    is composed.
+    """
 
     overlay: Overlay | None = None
     covers: dict[Pane, Cover] = field(default_factory=dict)
@@ -50,6 +56,20 @@ class Scene:
         self.message, self.numbers = message, numbers
         seconds = _NOTICE_SECONDS if message or numbers else math.inf
         self.notice_until = time.monotonic() + seconds
+
+    def insist(self, message: str) -> None:
+        """Show a message until it is taken down."""
+        self.message, self.numbers, self.notice_until = message, False, math.inf
+
+    def renew(self) -> None:
+        """Give a notice that nobody could see its full time again."""
+        if self.notice_until < math.inf:
+            self.notify(self.message, self.numbers)
+
+    def forget(self, pane: Pane) -> None:
+        self.covers.pop(pane, None)
+        if self.map:
+            self.map.panes.pop(pane, None)
 
     def hides(self, pane: Pane) -> bool:
         return bool(self.overlay or self.message or self.numbers or pane in self.covers)

@@ -20,7 +20,9 @@ else:
 
 PROTOCOL = 1
 OLDEST_PROTOCOL = 1
-FEATURES = ["resume"]
+# With this feature, input is acknowledged once it is queued for its pane, and not once written.
+INPUT_QUEUE = "input_queue"
+FEATURES = ["resume", INPUT_QUEUE]
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
 

@@ -16,6 +16,7 @@ from pane_output import pane_output, rows_of
 
 from muxd import config as settings
 from muxd.console.prompt import PROMPT, Door, Prompt
+from muxd.events import EventStream
 from muxd.keys import mouse
 from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxd.pane import checkpoint as checkpoints
@@ -28,8 +29,9 @@ from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.screen import Appearance, Screen
 from muxd.screen.steps import at_once
-from muxd.server.state.absent import Absent
-from muxd.server.state.sessions import session_data, session_from
+from muxd.server.state.sessions import SessionRecord, session_from
+from muxd.server.state.sessions import session_record as record_of
+from muxd.session import arranging, viewing
 from muxd.session import layout as layouts
 from muxd.session.model import Client
 from muxd.session.registry import Registry
@@ -174,17 +176,19 @@ def key_names(data):
 
 
 def new_pane(number):
-    return Pane(number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100))
+    return Pane(
+        number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100), EventStream()
+    )
 
 
 def new_registry():
     """`main` has two windows, three panes and a client. `other` has one pane."""
-    registry = Registry(settings.Config(), lambda _: None)
+    registry = Registry(settings.Config(), EventStream())
     session = registry.create("main", new_pane(0))
     window = registry.add_window(session, new_pane(1), (12, 4))
-    window.name, window.tree = "a.1", layouts.split(1, 1, 2, True)
-    registry.place(new_pane(2), window)
-    registry.join(Client("c", window, window.focus, Absent(registry), (12, 4)))
+    arranging.rename(registry, window, "a.1")
+    arranging.put_beside(registry, new_pane(2), window.focus, True)
+    viewing.join(registry, Client("c", window, window.focus, (12, 4)))
     session.clients[0].appearance = Appearance()
     registry.create("other", new_pane(3))
     return registry
@@ -294,19 +298,20 @@ def layout(data):
 def session_record(data):
     """A damaged record is refused while that is tolerated, or else gives a working session."""
     for rng in grammar.steps(data[:16]):
-        record = grammar.damaged(session_data(_REGISTRY.sessions["main"]), rng)
-        registry = Registry(settings.Config(), lambda _: None)
+        record = grammar.damaged(record_of(_REGISTRY.sessions["main"]), rng)
+        registry = Registry(settings.Config(), EventStream())
         try:
-            session = session_from(record, registry, {n: new_pane(n) for n in range(3)})
+            session = session_from(
+                decode(SessionRecord, record), registry, {n: new_pane(n) for n in range(3)}
+            )
         except Exception:
             continue
         if session:
             registry.adopt(session)
             panes = list(session.panes())
             assert len(panes) == len(set(panes))
-            over_the_wire(session_data(session))
+            over_the_wire(record_of(session))
             registry.add_window(session, new_pane(9), (12, 4))
-            registry.settle(session)
             assert all(1 <= side <= 1000 for pane in panes for side in pane.size)
 
 
@@ -321,7 +326,7 @@ def checkpoint(data):
     pane.output.take(b"".join(pieces[moment:]))
     kept = over_the_wire(checkpoints.packed(saved))
     opened = checkpoints.Opened.of(decode(checkpoints.Checkpoint, kept))
-    again = Pane(0, pane.program, pane.ring, opened.loaded.screen(100))
+    again = Pane(0, pane.program, pane.ring, opened.loaded.screen(100), EventStream())
     assert checkpoints.catch_up(again, opened.offset, [], {"served": [], "titles": []})
     assert rows_of(again.screen) == rows_of(pane.screen)
     assert again.screen.cursor == pane.screen.cursor

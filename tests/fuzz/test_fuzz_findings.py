@@ -5,8 +5,9 @@ from harness.offline import OfflinePane
 from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
-from muxd.records import BadState
-from muxd.server.state.sessions import session_data, session_from
+from muxd.events import EventStream
+from muxd.records import BadState, decode
+from muxd.server.state.sessions import SessionRecord, session_from, session_record
 from muxd.session import layout
 from muxd.session.registry import Registry
 from muxproto.errors import MuxError
@@ -34,10 +35,12 @@ def test_a_share_that_is_halved_for_ever_can_still_be_restored():
 
 def restored(**changes):
     """The session `main`, with changes to the record of its second window."""
-    record = over_the_wire(session_data(new_registry().sessions["main"]))
+    record = over_the_wire(session_record(new_registry().sessions["main"]))
     record["windows"][1] |= changes
-    registry = Registry(config.Config(), lambda _: None)
-    return session_from(record, registry, {number: new_pane(number) for number in range(3)})
+    registry = Registry(config.Config(), EventStream())
+    return session_from(
+        decode(SessionRecord, record), registry, {number: new_pane(number) for number in range(3)}
+    )
 
 
 def test_a_damaged_session_record_is_refused_or_mended_before_anything_uses_it():

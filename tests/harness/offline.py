@@ -22,7 +22,7 @@ class OfflinePane:
         self.screen = Screen(self.terminal, history)
         self.screen.answer_through(self.replies.append)
         self.ring = new_ring(ring)
-        self.output = Output(self.ring, self.screen, self.noticed.append)
+        self.output = Output(self.ring, self.screen, lambda _: None, self.noticed.append)
 
     def print(self, data):
         """In reads of the size that a PTY gives."""

@@ -12,8 +12,6 @@ import pytest
 from harness import Puppet, wait_for
 from harness.wire import HELLO, Wire, frame
 
-from muxd.server import commands  # noqa: F401  (it fills HANDLERS)
-from muxd.server.call import HANDLERS
 from muxproto.commands import COMMANDS, parse
 
 NOBODY = 65534
@@ -64,7 +62,7 @@ def test_another_users_listener_is_told_nothing(mux):
     assert listener.stdout.read() == b"b''\n"
 
 
-@pytest.mark.parametrize("plant", ["link", "open", pytest.param("foreign", combining=as_root)])
+@pytest.mark.parametrize("plant", ["link", "open", pytest.param("foreign", marks=as_root)])
 def test_a_planted_default_directory_is_refused(mux, plant):
     planted, real = mux.directory / "default", mux.directory / "real"
     real.mkdir(mode=0o700)
@@ -146,7 +144,7 @@ CHANGES = [
 
 
 def test_a_read_only_client_changes_nothing_by_key_prompt_or_message(mux):
-    served = {name for name in HANDLERS if COMMANDS[name].changes}
+    served = {name for name in COMMANDS if COMMANDS[name].changes}
     assert served <= {line.split()[0] for line in CHANGES}
     program = Puppet(mux).start()
     mux.run("split", "main", "--right", "-d", "--", "cat")

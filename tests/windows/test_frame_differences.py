@@ -11,8 +11,9 @@ from harness import Emulator, streams
 from harness.offline import OfflinePane
 
 from muxd.config import Config
+from muxd.events import EventStream
 from muxd.screen.style import TRUE_COLOR
-from muxd.session import arranging
+from muxd.session import arranging, viewing
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.view import canvas
@@ -26,7 +27,7 @@ class StandIn(OfflinePane):
 
     def __init__(self, number):
         super().__init__(30, 10, history=100)
-        self.number, self.id, self.size, self.watchers = number, f"%{number}", (30, 10), []
+        self.number, self.id, self.size = number, f"%{number}", (30, 10)
         self.program = SimpleNamespace(name=lambda: "日本")
 
     def report_focus(self, focused):
@@ -51,17 +52,18 @@ def change(rng, registry, client, scene, panes):
         case 3:
             arranging.swap(registry, pane, rng.choice(everyone))
         case 4:
-            arranging.apply_preset(window, None)
+            arranging.apply_preset(registry, window, None)
         case 5:
-            arranging.move_border(window, pane, across, rng.randint(-5, 5))
+            arranging.move_border(registry, pane, across, rng.randint(-5, 5))
         case 6:
-            window.zoomed = None if window.zoomed else pane
+            arranging.toggle_zoom(registry, window.zoomed or pane)
         case 7:
-            registry.focus(client, rng.choice(everyone))
+            viewing.focus(registry, client, rng.choice(everyone))
         case 8:
             arranging.break_out(registry, pane)
         case 9:
-            window.pinned = rng.choice((None, (rng.randint(1, 50), rng.randint(1, 16))))
+            size = rng.choice((None, (rng.randint(1, 50), rng.randint(1, 16))))
+            arranging.pin(registry, window, size, None)
         case 10:
             scene.notify(rng.choice(("", "", "a 日本 message")), numbers=across)
         case _:
@@ -78,15 +80,14 @@ def appearance(emulator):
 def test_differences_add_up_to_a_fresh_paint(seed):
     rng, panes = random.Random(seed), map(StandIn, count())
     size, colors = (rng.randint(12, 40), rng.randint(5, 12)), rng.choice((TRUE_COLOR, 256, 16))
-    registry, scene, first = Registry(Config(), lambda pane: None), Scene(), next(panes)
-    registry.closed = Mock()
-    client = Client("1", registry.create("main", first).current, first, Mock(), size)
-    registry.join(client)
+    registry, scene, first = Registry(Config(), EventStream()), Scene(), next(panes)
+    registry.closed = Mock(keep=lambda pane: (None, None))
+    client = Client("1", registry.create("main", first).current, first, size)
+    viewing.join(registry, client)
     composer, running, old = Composer(registry, client, scene), Emulator(*size), None
     for step in range(80):
         with suppress(Refused):
             change(rng, registry, client, scene, panes)
-        registry.settle(client.session)
         frame = composer.compose(size)
         assert len(frame.rows) == size[1]
         for row in frame.rows:

@@ -1,201 +1,184 @@
-"""An attached client: its intake on the way in, and its display on the way out."""
+"""One attached client, from its first connection to its end.
 
-from base64 import b64encode
-from typing import TYPE_CHECKING
+Connections come and go beneath it. Whether the link was cut or the server was replaced, the client
+asks to attach again, and `connect` puts it back where it was.
+"""
+
+import time
 
 import trio
 
-from muxd.keys.actions import Run, Work
-from muxd.keys.router import Router
-from muxd.log import log
+from muxd.log import log, log_failure
 from muxd.pane.pane import Pane
-from muxd.pane.read_priority import read_priority
 from muxd.screen.screen import Appearance
 from muxd.server.clients.intake import Intake
-from muxd.server.clients.key_commands import run_for
-from muxd.server.state.absent import Absent
-from muxd.session.model import Client, Size, Window
+from muxd.server.clients.viewer import Viewer
+from muxd.server.dispatch import Dispatcher
+from muxd.server.transport import Transport
+from muxd.session import viewing
+from muxd.session.events import Farewell
+from muxd.session.model import Client, clamped
+from muxd.session.registry import Registry
 from muxd.view.colors import colors_of
 from muxd.view.display import Display
-from muxd.view.scene import Overlay, Scene
-from muxd.view.steps import gently
 from muxproto import messages
-from muxproto.arguments import MAX_SIZE
-from muxproto.messages import Caller, End, InputAck, Message
-from muxproto.prefix import PrefixReader
-from muxproto.text import printable
+from muxproto.messages import Caller, End, Message
 
-if TYPE_CHECKING:
-    from muxd.server.clients.connection import Connection
-
-# Keys wait no longer than this for the command before them.
-_COMMAND_SECONDS = 1.0
-
-
-def clamped(cols: int, rows: int) -> Size:
-    return min(max(cols, 0), MAX_SIZE), min(max(rows, 0), MAX_SIZE)
+FORGOTTEN_AFTER_SECONDS = 24 * 60 * 60
+# A new server's clients count as connected for this long before they are back. Otherwise every
+# upgrade would resize windows and tell programs that they had lost the focus.
+_RETURN_SECONDS = 1.0
 
 
 class Attachment:
-    def __init__(self, connection: "Connection", caller: Caller, client: Client) -> None:
-        self.caller, self._connection, self._send = caller, connection, connection.wire.send
-        self._registry = registry = connection.server.registry
-        self.client, client.presence = client, self
-        client.size, client.suspended = clamped(caller.cols, caller.rows), False
-        self.scene = Scene()
-        self.display = Display(registry, client, self.scene, colors_of(caller.env), self._send)
-        editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
-        self.router = Router(registry, client, self.scene, editor)
-        self.intake = Intake(
-            self.router,
-            PrefixReader(registry.config.prefix),
-            typed=self._typed,
-            start=lambda job: connection.nursery.start_soon(self._do, job),
-            changed=self.refresh,
-            acknowledge=lambda offset: self._send(InputAck(offset=offset)),
-            read_only=client.read_only,
+    """Joins a client of the model to its `intake`, its `viewer`, and its `transport` if it has one.
+
+    `farewell` is set from the client's end until it has been sent.
+    """
+
+    def __init__(self, registry: Registry, dispatcher: Dispatcher, client: Client) -> None:
+        self._registry, self.client = registry, client
+        self.viewer = Viewer(registry, client)
+        self.intake = Intake(registry, dispatcher, self.viewer)
+        self.transport: Transport | None = None
+        self.farewell: Farewell | None = None
+        self.is_over = False
+        self._last_pane: Pane | None = None
+        self._phase = trio.CancelScope()
+
+    def connect(self, transport: Transport, caller: Caller) -> Display:
+        """Serve the client through this transport. Returns its new display."""
+        client, viewer = self.client, self.viewer
+        if self.transport:  # it is dead, though nothing has told us so yet
+            self.transport.hang_up()
+        self._let_go()
+        self.transport, viewer.caller = transport, caller
+        viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
+        viewer.scene.renew()
+        viewer.display = display = Display(
+            self._registry, client, viewer.scene, colors_of(caller.env), transport.send
         )
-        self.prompt_history: list[str] = []
-        self._showing = trio.CancelScope()
-        self._ending: End | None = None
+        log(f"{client.terminal or 'a client'} attached to {client.session.name}")
+        self.send_bindings()
+        if self._last_pane:
+            display.finish(self._last_pane)
+        else:
+            viewing.connect(self._registry, client, clamped(caller.cols, caller.rows))
+        return display
 
-    @staticmethod
-    def client_for(
-        connection: "Connection", caller: Caller, window: Window, read_only: bool
-    ) -> Client:
-        client = Client(connection.id, window, window.focus, Absent(connection.server.registry))
-        client.read_only, client.agent = read_only, caller.env.get(b"SSH_AUTH_SOCK", b"")
-        client.terminal, client.terminal_id = caller.terminal, caller.terminal_id
-        return client
+    def disconnect(self) -> None:
+        """The client has no connection, and has not said that it was leaving."""
+        self._let_go()
+        if self.farewell:
+            self.is_over = True
+        else:
+            viewing.disconnect(self._registry, self.client)
 
-    def start(self) -> None:
-        log(f"{self.client.terminal or 'a client'} attached to {self.client.session.name}")
-        self._connection.attachment = self
-        self.configure()
-        self._connection.nursery.start_soon(self._show)
+    def end(self, farewell: Farewell | None) -> None:
+        """The model has let the client go. If its program exited, it is first shown the rest."""
+        self.farewell = farewell
+        self.intake.close()
+        if farewell and farewell.pane and self.client.is_connected:
+            self._last_pane = self.client.pane
+            if self.viewer.display:
+                self.viewer.display.finish(self._last_pane)
+        else:
+            self._say_farewell()
 
-    def configure(self) -> None:
+    def send_bindings(self) -> None:
         config = self._registry.config
         self.intake.reader.use(config.prefix, config.prefix in config.bindings)
         detach, suspend = (
             [key for key, line in config.bindings.items() if line == action]
             for action in ("detach", "suspend")
         )
-        self._send(messages.Bindings(prefix=config.prefix, detach=detach, suspend=suspend))
-
-    def refresh(self) -> None:
-        scene = self.scene
-        scene.prefix_pending = self.intake.reader.pending
-        scene.covers = {
-            p: cover for p, cover in scene.covers.items() if p in self._registry.windows
-        }
-        self.display.refresh()
-
-    def effect(self, sequence: bytes) -> None:
-        self.display.effect(sequence)
-
-    def tell(self, message: str) -> None:
-        self.scene.notify(message)
-        self.refresh()
-
-    def show(self, overlay: Overlay) -> None:
-        self.scene.overlay = overlay
-        self.refresh()
-
-    def end(self, reason: str, message: str) -> None:
-        self.display.part()
-        self.close()
-        self._send(End(reason=reason, message=message, status=int(reason != "detached")))
-
-    def finish(self, pane: Pane, message: str, status: int) -> None:
-        self._ending = End(reason="exited", message=message, status=status)
-        self.display.finish(pane)
-
-    def close(self) -> None:
-        self._showing.cancel()
-        self._connection.attachment = None
-        self._registry.leave(self.client)
+        if self.transport:
+            bindings = messages.Bindings(prefix=config.prefix, detach=detach, suspend=suspend)
+            self.transport.send(bindings)
 
     def take(self, message: Message) -> None:
+        """Act on a message from the present transport."""
+        registry, client, display = self._registry, self.client, self.viewer.display
+        assert self.transport and display
         match message:
             case messages.OutputAck():
-                self.display.acknowledged(message.count)
-            case _ if self._ending:
+                display.acknowledged(message.count)
+            case _ if self.farewell:
                 pass
             case messages.Input():
-                self.intake.take(message.offset, message.data)
+                self.intake.take(self.transport, message)
             case messages.Resize():
-                self._resize(clamped(message.cols, message.rows))
+                viewing.resize(registry, client, clamped(message.cols, message.rows))
+                display.redraw()
             case messages.Report():
-                self._report(message)
+                viewing.describe_terminal(registry, client, _appearance(message))
+                display.terminal_described()
             case messages.Detach():
-                self.end("detached", f"detached from {printable(self.client.session.name)}")
+                queued = client.pane.input.pump.queued
+                waiting = f"; {queued} bytes of input wait for the program" if queued else ""
+                viewing.detach(registry, client, waiting)
             case messages.Suspend():
-                self.intake.reader.pending = False
-                self._suspend(True)
+                self.intake.reader.pending = self.viewer.scene.prefix_pending = False
+                display.suspend(True)
+                viewing.suspend(registry, client, True)
             case messages.Continue():
-                self._send(messages.Continue())
-                self._suspend(False)
-                self._resize(clamped(message.cols, message.rows))
+                self.transport.send(messages.Continue())
+                display.suspend(False)
+                viewing.suspend(registry, client, False)
+                viewing.resize(registry, client, clamped(message.cols, message.rows))
 
-    async def _show(self) -> None:
-        with self._showing:
-            await self.display.run()
-            assert self._ending
-            self.display.part()
-            self._send(self._ending)
-            self.close()
+    async def run(self) -> None:
+        """Returns when the attachment is over. Whatever goes wrong here ends this client alone."""
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self.intake.run)
+                while not self.is_over:
+                    with trio.CancelScope() as self._phase:
+                        await self._live()
+                nursery.cancel_scope.cancel()
+        except Exception as error:
+            log_failure("a client", error)
+            if self.transport:
+                self.transport.hang_up()
+            self._registry.dismiss(self.client, None)
 
-    async def _do(self, job: Run | Work) -> None:
-        if isinstance(job, Work):
-            if copied := await gently(job.steps):
-                self._copy(copied.encode())
-            self._go_on()
-            return
-        finished = trio.Event()
+    async def _live(self) -> None:
+        """One phase of the client's life. It is cancelled when a transport comes or goes."""
+        if self.viewer.display:
+            await self.viewer.display.run()
+            self._say_farewell()
+        elif self.client.disconnected_at is None:
+            await trio.sleep(_RETURN_SECONDS)
+            self.disconnect()
+        else:
+            waited = time.time() - self.client.disconnected_at
+            await trio.sleep(max(FORGOTTEN_AFTER_SECONDS - waited, 0))
+            self._registry.dismiss(self.client, None)
 
-        async def run() -> None:
-            await run_for(self._connection.server, self, job)
-            finished.set()
+    def _say_farewell(self) -> None:
+        transport, farewell = self.transport, self.farewell
+        self._let_go()
+        self.is_over = True
+        if transport and farewell:
+            transport.send(end_message(farewell))
+            self.farewell = None
 
-        self._connection.nursery.start_soon(run)
-        with trio.move_on_after(_COMMAND_SECONDS):
-            await finished.wait()
-        self._go_on()
+    def _let_go(self) -> None:
+        if self.viewer.display:
+            self.viewer.display.part()
+        self.transport = self.viewer.display = None
+        self._phase.cancel()
 
-    def _go_on(self) -> None:
-        if self._connection.attachment is self and not self._ending:
-            self.refresh()
-            self.intake.resume()
 
-    def _copy(self, text: bytes) -> None:
-        if not self.client.read_only:
-            self._registry.paste_buffer = text
-        self.display.effect(b"\x1b]52;c;%s\a" % b64encode(text))
+def end_message(farewell: Farewell) -> End:
+    return End(reason=farewell.reason, message=farewell.message, status=farewell.status)
 
-    def _typed(self) -> None:
-        self._registry.activate(self.client)
-        self.display.typed()
-        read_priority.typed(self.client.pane.reader)
 
-    def _suspend(self, suspended: bool) -> None:
-        self.client.suspended = suspended
-        self.display.suspend(suspended)
-        self._registry.settle(self.client.session)
-
-    def _resize(self, size: Size) -> None:
-        self.client.size = size
-        self._registry.activate(self.client)
-        self._registry.settle(self.client.session)
-        self.display.redraw()
-
-    def _report(self, report: messages.Report) -> None:
-        known = Appearance()
-        self.client.appearance = Appearance(
-            report.foreground if 0 <= report.foreground < 1 << 24 else known.foreground,
-            report.background if 0 <= report.background < 1 << 24 else known.background,
-            report.kitty_keyboard,
-            report.theme if report.theme in ("dark", "light") else "",
-        )
-        self.display.terminal_described()
-        self._registry.settle(self.client.session)
+def _appearance(report: messages.Report) -> Appearance:
+    known = Appearance()
+    return Appearance(
+        report.foreground if 0 <= report.foreground < 1 << 24 else known.foreground,
+        report.background if 0 <= report.background < 1 << 24 else known.background,
+        report.kitty_keyboard,
+        report.theme if report.theme in ("dark", "light") else "",
+    )

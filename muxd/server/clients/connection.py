@@ -1,15 +1,17 @@
-"""One connection: the hello, its requests, and its attachment if it has one."""
+"""One connection: its hello, its requests, and the messages of the client attached through it."""
 
 import os
-import socket
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import trio
 
 from muxd.log import log, log_failure
-from muxd.server.call import Call, perform
-from muxd.server.clients.attachment import Attachment
-from muxd.server.clients.wire import Wire
+from muxd.server.call import Call
+from muxd.server.clients.attachments import Attachments
+from muxd.server.dispatch import Dispatcher
+from muxd.server.head_start import HeadStart
+from muxd.server.transport import Transport
+from muxd.session.registry import Registry
 from muxproto import __version__, messages
 from muxproto.address import peer_uid
 from muxproto.commands import COMMANDS, find
@@ -23,31 +25,40 @@ from muxproto.errors import (
 )
 from muxproto.messages import Caller, Cancel, Failure, Hello, Message, Request, Result, Welcome
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
-
 _HELLO_SECONDS = 10
 _MAX_REQUESTS = 64
 _MAX_DETAIL = 256 << 10
 
 
+class Reception(NamedTuple):
+    """What every connection needs of the server."""
+
+    instance: str
+    registry: Registry
+    dispatcher: Dispatcher
+    attachments: Attachments
+    head_start: HeadStart
+
+
 class Connection:
-    def __init__(self, server: "Server", connected: socket.socket) -> None:
-        self.wire = Wire(connected)
-        self.id = os.urandom(8).hex()
-        self.attachment: Attachment | None = None
-        self.server = server
+    """The conversation on one transport. When it ends, so do its requests, but not its client."""
+
+    def __init__(self, reception: Reception, transport: Transport) -> None:
+        self._reception, self._attachments = reception, reception.attachments
+        self._transport, self._send = transport, transport.send
         self._requests: dict[int, trio.CancelScope] = {}
         # The requests that could not be sent again to another server.
         self._unrepeatable: set[int] = set()
 
     @property
     def is_mid_step(self) -> bool:
-        return bool(self._unrepeatable or (self.attachment and self.attachment.intake.paused))
+        return bool(self._unrepeatable)
 
     @property
     def will_return(self) -> bool:
-        return bool(self.attachment or self._requests.keys() - self._unrepeatable)
+        """Whether the other end would come back to a new server."""
+        repeatable = self._requests.keys() - self._unrepeatable
+        return bool(repeatable or self._attachments.on(self._transport))
 
     def restarting(self) -> None:
         """After this, the client may send again whatever has had no answer."""
@@ -55,40 +66,39 @@ class Connection:
         failures = [
             Failure(id=id, code=Disconnected.code, message=message) for id in self._unrepeatable
         ]
-        self.wire.send(*failures, messages.Restarting())
-        self.wire.pump.flush()
+        self._send(*failures, messages.Restarting())
+        self._transport.pump.flush()
 
     async def run(self) -> None:
         """Whatever goes wrong here ends this connection alone."""
         try:
-            async with trio.open_nursery() as self.nursery:
-                self.nursery.start_soon(self.wire.pump.run)
-                await self._converse()
-                self.nursery.cancel_scope.cancel()
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._transport.pump.run)
+                await self._converse(nursery)
+                nursery.cancel_scope.cancel()
         except Exception as error:
             log_failure("a connection", error)
         finally:
-            if self.attachment:
-                self.attachment.close()
-            self.wire.close()
+            self._transport.close()
+            self._attachments.transport_closed(self._transport)
 
-    async def _converse(self) -> None:
+    async def _converse(self, nursery: trio.Nursery) -> None:
         try:
             hello = None
             with trio.move_on_after(_HELLO_SECONDS):
                 self._check_peer()
-                hello = await self.wire.receive()
+                hello = await self._transport.receive()
             if hello is None:
                 return
             self._welcome(hello)
-            while message := await self.wire.receive():
-                self._take(message)
+            while message := await self._transport.receive():
+                self._take(message, nursery)
         except MuxError as error:
             log(f"ended a connection: {error}")
-            self.wire.send(Failure(code=error.code, message=str(error)))
+            self._send(Failure(code=error.code, message=str(error)))
 
     def _check_peer(self) -> None:
-        if (uid := peer_uid(self.wire.socket)) != os.geteuid():
+        if (uid := peer_uid(self._transport.socket)) != os.geteuid():
             raise Refused(f"this server belongs to uid {os.geteuid()}, not {uid}: start your own")
 
     def _welcome(self, hello: Message) -> None:
@@ -101,27 +111,28 @@ class Connection:
                 f"the server (muxd {__version__}) speaks protocol {messages.PROTOCOL} and the "
                 f"client {hello.oldest} to {hello.version}: upgrade the {older}"
             )
-        features = [feature for feature in messages.FEATURES if feature in hello.features]
-        self.wire.send(
+        transport = self._transport
+        transport.features = [each for each in messages.FEATURES if each in hello.features]
+        self._send(
             Welcome(
                 version=version,
-                features=features,
+                features=transport.features,
                 release=__version__,
-                client=self.id,
-                instance=self.server.options["instance"],
+                client=transport.id,
+                instance=self._reception.instance,
             )
         )
 
-    def _take(self, message: Message) -> None:
+    def _take(self, message: Message, nursery: trio.Nursery) -> None:
         if isinstance(message, Request):
-            self._begin(message)
+            self._begin(message, nursery)
         elif isinstance(message, Cancel):
             if message.id in self._requests:
                 self._requests[message.id].cancel()
-        elif self.attachment:
-            self.attachment.take(message)
+        elif attachment := self._attachments.on(self._transport):
+            attachment.take(message)
 
-    def _begin(self, request: Request) -> None:
+    def _begin(self, request: Request, nursery: trio.Nursery) -> None:
         if request.id in self._requests:
             raise ProtocolError(f"request {request.id} is still running")
         caller = Caller.from_wire(request.caller)
@@ -129,43 +140,43 @@ class Connection:
             raise ProtocolError("the environment's names and values must be bytes")
         if len(self._requests) >= _MAX_REQUESTS:
             message = f"a connection may have {_MAX_REQUESTS} requests running: wait for one"
-            self.wire.send(Failure(id=request.id, code=LimitExceeded.code, message=message))
+            self._send(Failure(id=request.id, code=LimitExceeded.code, message=message))
             return
         self._requests[request.id] = trio.CancelScope()
         if not (request.command in COMMANDS and COMMANDS[request.command].resumes):
             self._unrepeatable.add(request.id)
-        self.nursery.start_soon(self._answer, request, caller, name=request.command[:32])
+        nursery.start_soon(self._answer, request, caller, name=request.command[:32])
 
     async def _answer(self, request: Request, caller: Caller) -> None:
-        async def emit(data: bytes, mark: object = None, notice: str = "") -> None:
-            self.wire.send(messages.Chunk(id=request.id, data=data, mark=mark, notice=notice))
-            await self.wire.pump.drain()
-
-        def mark(place: object) -> None:
-            self._unrepeatable.discard(request.id)
-            self.wire.send(messages.Chunk(id=request.id, mark=place))
-
         if request.resume is not None:
-            self.server.returning.arrived()
-        call = Call(self.server, caller, emit, self.attachment, self, request.resume, mark)
+            self._reception.head_start.one_is_back()
+        id, call = request.id, self._call(request, caller)
         try:
-            with self._requests[request.id] as scope:
-                value = await perform(call, find(request.command), request.args)
-                last = [messages.Chunk(id=request.id, data=call.last_output)] * bool(
-                    call.last_output
-                )
-                self.wire.send(*last, Result(id=request.id, value=value))
+            with self._requests[id] as scope:
+                command = find(request.command)
+                value = await self._reception.dispatcher.perform(call, command, request.args)
+                last = [messages.Chunk(id=id, data=call.last_output)] if call.last_output else []
+                self._send(*last, Result(id=id, value=value))
             if scope.cancelled_caught:
-                self.wire.send(Failure(id=request.id, code="cancelled", message="cancelled"))
+                self._send(Failure(id=id, code="cancelled", message="cancelled"))
         except MuxError as error:
-            self.wire.send(
-                Failure(
-                    id=request.id,
-                    code=error.code,
-                    message=str(error),
-                    detail=error.detail[-_MAX_DETAIL:],
-                )
-            )
+            detail = error.detail[-_MAX_DETAIL:]
+            self._send(Failure(id=id, code=error.code, message=str(error), detail=detail))
         finally:
-            del self._requests[request.id]
+            del self._requests[id]
+            self._unrepeatable.discard(id)
+
+    def _call(self, request: Request, caller: Caller) -> Call:
+        async def emit(data: bytes, resume_point: object = None, notice: str = "") -> None:
+            self._send(messages.Chunk(id=request.id, data=data, mark=resume_point, notice=notice))
+            await self._transport.pump.drain()
+
+        def set_resume_point(point: object) -> None:
             self._unrepeatable.discard(request.id)
+            self._send(messages.Chunk(id=request.id, mark=point))
+
+        attachment = self._attachments.on(self._transport)
+        client, registry = attachment.client if attachment else None, self._reception.registry
+        return Call(
+            registry, caller, emit, client, self._transport, request.resume, set_resume_point
+        )

@@ -1,128 +1,193 @@
-"""A client's input, from offsets on the wire to panes and commands.
+"""A client's input: cuts it into events, asks muxd.keys what each means, and carries that out.
 
 Events are taken strictly in order. While a key's command runs, later keys wait, so that what is
 typed straight after `Ctrl-b c` lands in the new window.
 """
 
 from collections import deque
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple, TypedDict
 
-from muxd.keys.actions import Run, Send, Work
+import trio
+
+from muxd.keys.actions import Action, Focus, MoveDivider, Run, Send, Work
 from muxd.keys.router import Router
-from muxd.pump import Parcel
-from muxproto import keys, prefix
-from muxproto.errors import ProtocolError
-from muxproto.messages import INPUT_CREDIT, Resumption
+from muxd.pane.input import FULL
+from muxd.pane.pane import Pane
+from muxd.pane.read_priority import read_priority
+from muxd.server.clients.key_commands import run_for
+from muxd.server.clients.receipts import Receipts
+from muxd.server.clients.viewer import Viewer
+from muxd.server.dispatch import Dispatcher
+from muxd.server.transport import Transport
+from muxd.session import arranging, viewing
+from muxd.session.registry import Registry
+from muxd.view.steps import gently
+from muxproto import keys
+from muxproto.messages import Input, Resumption
+from muxproto.prefix import PrefixReader
+
+# Keys wait no longer than this for the command before them.
+_COMMAND_SECONDS = 1.0
+# A full pane still takes this much from a client, so that a few keys do not cost it the prefix.
+_OVERFLOW = 4096
+_SECONDS_BEFORE_TELLING = 0.5
+
+
+class IntakeState(TypedDict):
+    """How far a client's input has been taken, as an upgrade hands it over."""
+
+    taken: int
+    pending: bool
+    pasted: bytes | None
+
+
+class _AwaitRoom(NamedTuple):
+    """A job that ends when this pane's queue is no longer full."""
+
+    pane: Pane
 
 
 class Intake:
-    """`typed` hears of each keystroke first. `start` begins a job, and later calls `resume`."""
+    """One client's way in, across all its connections. Its attachment owns it, and runs `run`."""
 
-    def __init__(
-        self,
-        router: Router,
-        reader: prefix.PrefixReader,
-        *,
-        typed: Callable[[], None],
-        start: Callable[[Run | Work], None],
-        changed: Callable[[], None],
-        acknowledge: Callable[[int], None],
-        read_only: bool,
-    ) -> None:
-        self._router, self.reader, self._read_only = router, reader, read_only
-        self._typed, self._start, self._changed = typed, start, changed
-        self._send_acknowledgement = acknowledge
-        self.received = self.acknowledged = 0
-        # Where each piece of input starts that is queued for a pane and not yet written.
-        self._unwritten: deque[int] = deque()
-        self.paused = False
+    def __init__(self, registry: Registry, dispatcher: Dispatcher, viewer: Viewer) -> None:
+        self._registry, self._dispatcher = registry, dispatcher
+        self._viewer, self._client = viewer, viewer.client
+        self._router = Router(lambda: registry.config, viewer.client, viewer.scene, viewer.copier)
+        self.reader, self.receipts = PrefixReader(registry.config.prefix), Receipts()
+        # What has to finish before the next event is taken.
+        self._jobs: deque[Run | Work | _AwaitRoom] = deque()
+        self._job_added = trio.lowlevel.ParkingLot()
+        self._overflow = 0
+        self._is_open = True
 
     @property
-    def taken(self) -> int:
-        return self.received - len(self.reader.decoder.held)
+    def is_mid_step(self) -> bool:
+        """Whether a key has been taken and what it does is not yet done."""
+        return any(not isinstance(job, _AwaitRoom) for job in self._jobs)
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "taken": self.taken,
-            "pending": self.reader.pending,
-            "pasted": self.reader.decoder.pasted,
-        }
-
-    def resume_from(self, was: Resumption, state: dict[str, Any] | None) -> None:
-        """An upgrade tells how far the old server got. After a crash only the client knows."""
-        self.received = self.acknowledged = was.input
-        self.reader.pending = was.prefix_pending
-        self.reader.decoder.pasted = was.paste_tail if was.pasting else None
-        if state and state["taken"] >= was.input:
-            self.received, self.reader.pending = state["taken"], state["pending"]
-            self.reader.decoder.pasted = state["pasted"]
-
-    def take(self, offset: int, data: bytes) -> None:
-        if not 0 <= offset <= self.received:
-            raise ProtocolError(f"input at offset {offset} leaves a gap after {self.received}")
-        data = data[self.received - offset :]
-        if self.received + len(data) - self.acknowledged > INPUT_CREDIT:
-            raise ProtocolError("the client sent more input than its credit allows")
-        start, self.received = self.received, self.received + len(data)
-        if (
-            data
-            and not self.paused
-            and self.reader.is_plain(data)
-            and (pane := self._router.passes_text_to)
-        ):
+    def take(self, transport: Transport, message: Input) -> None:
+        data = self.receipts.fresh_part(transport, message.offset, message.data)
+        is_plain = data and not self._jobs and self.reader.is_plain(data)
+        if is_plain and (pane := self._router.passes_text_to):
             self._typed()
-            self._deliver([Send(pane, data)], start)
+            self._send(pane, data)
+            self.receipts.routed_up_to(self.receipts.received)
         else:
             self.reader.decoder.feed(data)
             self._route()
 
-    def resume(self) -> None:
-        self.paused = False
-        self._route()
+    def close(self) -> None:
+        """The client has ended, so what it typed after that goes nowhere."""
+        self._is_open = False
+
+    def state(self) -> IntakeState:
+        pending, pasted = self.reader.pending, self.reader.decoder.pasted
+        return IntakeState(taken=self.receipts.routed, pending=pending, pasted=pasted)
+
+    def inherit(self, state: IntakeState) -> None:
+        self.receipts.received = self.receipts.routed = state["taken"]
+        self.reader.pending, self.reader.decoder.pasted = state["pending"], state["pasted"]
+
+    def resume(self, was: Resumption) -> None:
+        """The client is back. It knows more than we do only if a crash has come between."""
+        if was.input > self.receipts.received:
+            pasted = was.paste_tail if was.pasting else None
+            self.inherit(IntakeState(taken=was.input, pending=was.prefix_pending, pasted=pasted))
+        self.receipts.start_again(was.input)
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as commands:
+            while True:
+                if not self._jobs:
+                    await self._job_added.park()
+                await self._do(self._jobs[0], commands)
+                self._jobs.popleft()
+                self._show_state()
+                self._route()
 
     def _route(self) -> None:
         router, reader = self._router, self.reader
-        start, sends = self.taken, list[Send]()
-        while not self.paused:
+        # Text for one pane is gathered, so that it takes one write.
+        pane, text = self._client.pane, bytearray()
+        while self._is_open and not self._jobs:
             watched = router.wants_each_key or reader.pending
             if (found := reader.take(each_key=watched, flush=True)) is None:
                 break
             role, event = found
             if event.kind in (keys.KEY, keys.TEXT, keys.PASTE):
                 self._typed()
-            action = router.take(role, event)
-            if watched or not isinstance(action, Send):
-                self._changed()
-            if isinstance(action, Send):
-                same_pane = sends and sends[-1].pane is action.pane
-                sends.append(
-                    Send(action.pane, sends.pop().data + action.data) if same_pane else action
-                )
-                continue
-            reader.claim(event)
-            if action:
-                self.paused = True
-                self._start(action)
-        self._deliver(sends, start)
+            actions = router.take(role, event)
+            for action in actions:
+                if not (isinstance(action, Send) and action.pane is pane):
+                    self._send(pane, bytes(text))
+                    text.clear()
+                if isinstance(action, Send):
+                    pane = action.pane
+                    text += action.data
+                else:
+                    self._act(action)
+            passed_on = any(isinstance(action, Send) for action in actions)
+            if not passed_on:
+                reader.claim(event)
+            if watched or not passed_on:
+                self._show_state()
+        self._send(pane, bytes(text))
+        self.receipts.routed_up_to(self.receipts.received - len(reader.decoder.held))
 
-    def _deliver(self, sends: list[Send], start: int) -> None:
-        for pane, data in [] if self._read_only else sends:
-            if parcel := pane.input.relay(data):
-                self._await(parcel, start)
-        self._acknowledge()
+    def _send(self, pane: Pane, data: bytes) -> None:
+        if data and not self._client.read_only:
+            self._overflow = self._overflow + len(data) if pane.input.is_full else 0
+            self.receipts.deliver(pane, data)
+            if self._overflow > _OVERFLOW:
+                self._add_job(_AwaitRoom(pane))
 
-    def _await(self, parcel: Parcel, offset: int) -> None:
-        def moved(_: int) -> None:
-            if not parcel.rest:
-                self._unwritten.remove(offset)
-                self._acknowledge()
+    def _act(self, action: Action) -> None:
+        match action:
+            case Focus(pane):
+                viewing.focus(self._registry, self._client, pane)
+            case MoveDivider(divider, cells):
+                arranging.move_divider(self._registry, self._client.window, divider, cells)
+            case Run() | Work():
+                self._add_job(action)
 
-        self._unwritten.append(offset)
-        parcel.moved = moved
+    def _add_job(self, job: Run | Work | _AwaitRoom) -> None:
+        self._jobs.append(job)
+        self._job_added.unpark_all()
 
-    def _acknowledge(self) -> None:
-        done = self._unwritten[0] if self._unwritten else self.taken
-        if done > self.acknowledged:
-            self.acknowledged = done
-            self._send_acknowledgement(done)
+    async def _do(self, job: Run | Work | _AwaitRoom, commands: trio.Nursery) -> None:
+        if isinstance(job, Work):
+            if copied := await gently(job.steps):
+                self._viewer.copy(copied.encode())
+        elif isinstance(job, Run):
+            finished = trio.Event()
+            commands.start_soon(self._run_command, job, finished)
+            with trio.move_on_after(_COMMAND_SECONDS):
+                await finished.wait()
+        else:
+            await self._await_room(job.pane)
+
+    async def _run_command(self, run: Run, finished: trio.Event) -> None:
+        await run_for(self._viewer, run, self._registry, self._dispatcher)
+        finished.set()
+
+    async def _await_room(self, pane: Pane) -> None:
+        with trio.move_on_after(_SECONDS_BEFORE_TELLING):
+            await pane.input.room()
+            return
+        self._viewer.scene.insist(
+            f"{pane.id} has {FULL}: what you type waits until its program reads, or you detach"
+        )
+        self._viewer.refresh()
+        await pane.input.room()
+        self._viewer.tell("")
+
+    def _typed(self) -> None:
+        viewing.activate(self._registry, self._client)
+        if self._viewer.display:
+            self._viewer.display.typed()
+        read_priority.typed(self._client.pane.reader)
+
+    def _show_state(self) -> None:
+        self._viewer.scene.prefix_pending = self.reader.pending
+        self._viewer.refresh()

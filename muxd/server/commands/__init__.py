@@ -1,14 +1,5 @@
-"""One handler for each entry of muxproto.commands. Importing a module registers its handlers."""
+"""A handler for each command in muxproto's table. muxd/server/wiring.py lists them.
 
-from muxd.server.commands import (  # noqa: F401
-    capture,
-    driving,
-    following,
-    inspecting,
-    lifecycle,
-    moving,
-    publishing,
-    sessions,
-    showing,
-    windows,
-)
+A handler that needs only the model is a function. One that needs a service is a method of a class,
+which is given that service.
+"""

@@ -7,7 +7,8 @@ import trio
 from muxd.pane.worker_thread import returned
 from muxd.screen.export import without_padding
 from muxd.screen.frozen import ALL
-from muxd.server.call import Call, handles
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
 from muxd.view.steps import gently
 from muxproto.errors import UsageError
 

@@ -5,9 +5,18 @@ import time
 from typing import Any
 
 from muxd.pane.pane import Pane
-from muxd.server.call import Call, handles
-from muxd.server.clients.attachment import Attachment
-from muxd.session.model import Session, Window
+from muxd.server.call import Call
+from muxd.server.clients.attachments import Attachments
+from muxd.server.clients.connections import Connections
+from muxd.server.consoles import Consoles
+from muxd.server.dispatch import handles
+from muxd.server.facts import Facts
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.recordings import Recordings
+from muxd.server.stalls import Stalls
+from muxd.server.state.screens import Screens
+from muxd.session.model import Client, Session, Window
+from muxd.view.display import Display
 from muxproto import __version__
 from muxproto.manual import help_text
 from muxproto.messages import PROTOCOL
@@ -15,68 +24,85 @@ from muxproto.messages import PROTOCOL
 Row = dict[str, Any]
 
 
-@handles("list")
-async def list_sessions(call: Call) -> list[Row]:
-    return [_session(session) for _, session in sorted(call.registry.sessions.items())]
+class InspectingCommands:
+    """The handlers of `list`, `clients`, `panes`, `status` and `help`. They only read."""
 
+    def __init__(
+        self,
+        keeper: KeeperLink,
+        facts: Facts,
+        attachments: Attachments,
+        connections: Connections,
+        consoles: Consoles,
+        recordings: Recordings,
+        screens: Screens,
+        stalls: Stalls,
+    ) -> None:
+        self._keeper, self._facts, self._attachments = keeper, facts, attachments
+        self._connections, self._consoles, self._recordings = connections, consoles, recordings
+        self._screens, self._stalls = screens, stalls
 
-@handles("clients")
-async def clients(call: Call) -> list[Row]:
-    return [_client(attachment) for attachment in call.server.attachments()]
+    @handles("list")
+    async def list_sessions(self, call: Call) -> list[Row]:
+        return [_session(session) for _, session in sorted(call.registry.sessions.items())]
 
+    @handles("clients")
+    async def clients(self, call: Call) -> list[Row]:
+        return [
+            _client(client, display, self._attachments.of(client).intake.receipts.received)
+            for client, display in self._attachments.displays().items()
+        ]
 
-@handles("panes")
-async def panes(call: Call, target: str | None) -> list[Row]:
-    sessions, only = [session for _, session in sorted(call.registry.sessions.items())], None
-    if target is not None:
-        found = call.target(target)
-        sessions = [found.session]
-        only = {"pane": [found.pane], "window": found.window.panes}.get(found.named)
-    return [
-        _pane(pane, window, index)
-        | {
-            "published": call.server.consoles.path_of(pane),
-            "recording": call.server.recordings.path_of(pane),
+    @handles("panes")
+    async def panes(self, call: Call, target: str | None) -> list[Row]:
+        sessions, only = [session for _, session in sorted(call.registry.sessions.items())], None
+        if target is not None:
+            found = call.target(target)
+            sessions = [found.session]
+            only = {"pane": [found.pane], "window": found.window.panes}.get(found.named)
+        return [
+            _pane(pane, window, index)
+            | {
+                "published": self._consoles.path_of(pane),
+                "recording": self._recordings.path_of(pane),
+            }
+            for session in sessions
+            for window in session.windows
+            for index, pane in enumerate(window.panes)
+            if only is None or pane in only
+        ]
+
+    @handles("status")
+    async def status(self, call: Call) -> Row:
+        every_pane = call.registry.panes.values()
+        displays = self._attachments.displays().values()
+        return {
+            "version": __version__,
+            "protocol": PROTOCOL,
+            "pid": os.getpid(),
+            "keeper_pid": self._keeper.pid if self._keeper.alive else None,
+            "socket": os.fsencode(self._facts.socket).decode(errors="replace"),
+            "console": self._consoles.path_of(None),
+            "uptime_seconds": round(time.time() - self._facts.started),
+            "sessions": len(call.registry.sessions),
+            "panes": len(every_pane),
+            "clients": len(displays),
+            "connections": len(self._connections.open),
+            "bytes_in": sum(pane.input.pump.written for pane in every_pane),
+            "bytes_out": sum(pane.reader.total for pane in every_pane),
+            "input_high_water": max((pane.input.pump.high_water for pane in every_pane), default=0),
+            "output_high_water": max((d.terminal.pacer.high_water for d in displays), default=0),
+            "lag": max((display.lag for display in displays), default=0),
+            "longest_stall_ms": round(self._stalls.longest * 1000, 2),
+            "longest_stall_in": self._stalls.task,
+            "checkpoint_seconds": round(self._screens.seconds_spent, 4),
+            "skips": sum(display.skips for display in displays),
+            "input_unread_seconds": max(map(_unread_seconds, every_pane), default=0.0),
         }
-        for session in sessions
-        for window in session.windows
-        for index, pane in enumerate(window.panes)
-        if only is None or pane in only
-    ]
 
-
-@handles("status")
-async def status(call: Call) -> Row:
-    server, every_pane = call.server, call.registry.panes.values()
-    displays = [attachment.display for attachment in call.server.attachments()]
-    return {
-        "version": __version__,
-        "protocol": PROTOCOL,
-        "pid": os.getpid(),
-        "keeper_pid": server.keeper.pid if server.keeper.alive else None,
-        "socket": os.fsencode(server.options["socket"]).decode(errors="replace"),
-        "console": server.consoles.path_of(None),
-        "uptime_seconds": round(time.time() - server.started),
-        "sessions": len(call.registry.sessions),
-        "panes": len(every_pane),
-        "clients": len(displays),
-        "connections": len(server.connections),
-        "bytes_in": sum(pane.input.pump.written for pane in every_pane),
-        "bytes_out": sum(pane.reader.total for pane in every_pane),
-        "input_high_water": max((pane.input.pump.high_water for pane in every_pane), default=0),
-        "output_high_water": max((d.terminal.pacer.high_water for d in displays), default=0),
-        "lag": max((display.lag for display in displays), default=0),
-        "longest_stall_ms": round(server.stalls.longest * 1000, 2),
-        "longest_stall_in": server.stalls.task,
-        "checkpoint_seconds": round(server.screens.seconds_spent, 4),
-        "skips": sum(display.skips for display in displays),
-        "input_unread_seconds": max(map(_unread_seconds, every_pane), default=0.0),
-    }
-
-
-@handles("help")
-async def explain(call: Call, command: str | None) -> None:
-    await call.emit(help_text(command).encode())
+    @handles("help")
+    async def explain(self, call: Call, command: str | None) -> None:
+        await call.emit(help_text(command).encode())
 
 
 def _session(session: Session) -> Row:
@@ -94,8 +120,7 @@ def _session(session: Session) -> Row:
     }
 
 
-def _client(attachment: Attachment) -> Row:
-    client, display = attachment.client, attachment.display
+def _client(client: Client, display: Display, bytes_in: int) -> Row:
     return {
         "id": client.id,
         "terminal": client.terminal,
@@ -109,7 +134,7 @@ def _client(attachment: Attachment) -> Row:
         "view": display.view,
         "lag": display.lag,
         "skips": display.skips,
-        "bytes_in": attachment.intake.received,
+        "bytes_in": bytes_in,
         "bytes_out": display.terminal.pacer.total,
         "output_high_water": display.terminal.pacer.high_water,
     }

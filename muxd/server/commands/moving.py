@@ -1,7 +1,9 @@
 """Commands that move a client between panes, windows and sessions."""
 
 from muxd.pane.pane import Pane
-from muxd.server.call import Call, handles
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
+from muxd.session import viewing
 from muxd.session.arranging import neighbour, step
 from muxd.session.model import Client, Window
 from muxd.session.nesting import check_nesting
@@ -35,15 +37,13 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
 
 @handles("switch")
 async def switch(call: Call, target: str | None, next: bool, previous: bool, last: bool) -> None:
-    client = call.viewer().client
+    client = call.attached_client()
     if target is not None:
         pane = call.running_pane(target)
     elif not last:
         window = step(call.registry.running(), client.session, 1 if next else -1).current
         pane = client.focus_in(window)
-    elif left := client.focus_history.latest(
-        lambda p: p not in client.session and not p.ended.is_set()
-    ):
+    elif left := client.focus_history.latest(lambda p: p not in client.session and not p.has_ended):
         pane = left
     else:
         raise NotFound("there is no last session to go back to")
@@ -54,4 +54,4 @@ def move(call: Call, client: Client | None, pane: Pane) -> None:
     session = call.registry.windows[pane].session
     if client and session is not client.session:
         check_nesting(call.registry, client.terminal_id, session)
-    call.registry.focus(client, pane)
+    viewing.focus(call.registry, client, pane)

@@ -2,16 +2,23 @@
 
 import os
 
-from muxd.server.call import Call, handles
+from muxd.server.call import Call
+from muxd.server.consoles import Consoles
+from muxd.server.dispatch import handles
 
 
-@handles("publish")
-async def publish(call: Call, target: str, path: bytes | None) -> dict[str, str | None]:
-    pane = call.running_pane(target)
-    call.server.consoles.publish(pane, os.fsdecode(call.path(path)) if path else None)
-    return {"path": call.server.consoles.path_of(pane)}
+class PublishingCommands:
+    """The handlers of `publish` and `unpublish`."""
 
+    def __init__(self, consoles: Consoles) -> None:
+        self._consoles = consoles
 
-@handles("unpublish")
-async def unpublish(call: Call, target: str) -> None:
-    call.server.consoles.unpublish(call.target(target).pane)
+    @handles("publish")
+    async def publish(self, call: Call, target: str, path: bytes | None) -> dict[str, str | None]:
+        pane = call.running_pane(target)
+        self._consoles.publish(pane, os.fsdecode(call.path(path)) if path else None)
+        return {"path": self._consoles.path_of(pane)}
+
+    @handles("unpublish")
+    async def unpublish(self, call: Call, target: str) -> None:
+        self._consoles.unpublish(call.target(target).pane)

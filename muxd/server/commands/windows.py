@@ -1,49 +1,19 @@
-"""Commands that make and arrange windows and panes."""
-
-from typing import Any
+"""Commands that rearrange windows and panes."""
 
 from muxd.pane.pane import Pane
-from muxd.server.call import Call, handles
-from muxd.server.commands.sessions import launch_for
-from muxd.session import arranging
-from muxd.session.model import Size
-from muxproto.errors import NotFound, Refused
-
-
-@handles("split")
-async def split(
-    call: Call, target: str | None, right: bool, down: bool, detached: bool, **program: Any
-) -> dict[str, str]:
-    registry = call.registry
-    async with call.server.creating:
-        pane = call.running_pane(target)
-        size = arranging.room_beside(registry, pane, right)
-        new = await _start(call, pane, size, program)
-        arranging.put_beside(registry, new, pane, right)
-        return _placed(call, new, detached)
-
-
-@handles("window")
-async def window(
-    call: Call, target: str | None, name: str | None, detached: bool, **program: Any
-) -> dict[str, str]:
-    registry = call.registry
-    async with call.server.creating:
-        pane = call.running_pane(target)
-        beside = registry.windows[pane]
-        size = registry.size_for(beside, beside.session.active_client(), simple=False)
-        new = await _start(call, pane, size, program)
-        added = registry.add_window(registry.windows[pane].session, new, size)
-        added.name, added.pinned = name, beside.pinned
-        return _placed(call, new, detached)
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
+from muxd.session import arranging, viewing
+from muxproto.errors import Refused
 
 
 @handles("zoom")
 async def zoom(call: Call, target: str | None) -> None:
     found = call.target(target)
     if len(found.window.members) > 1:
-        found.window.zoomed = None if found.window.zoomed is found.pane else found.pane
-        call.registry.focus(call.client_of(found.session), found.pane)
+        with call.registry.changing():
+            arranging.toggle_zoom(call.registry, found.pane)
+            viewing.focus(call.registry, call.client_of(found.session), found.pane)
 
 
 @handles("swap")
@@ -55,34 +25,33 @@ async def swap(call: Call, target: str | None, other: str | None, previous: bool
 
 @handles("layout")
 async def arrange(call: Call, target: str | None, name: str | None) -> None:
-    found = call.target(target)
-    arranging.apply_preset(found.window, name)
-    call.registry.settle(found.session)
+    arranging.apply_preset(call.registry, call.target(target).window, name)
 
 
 @handles("resize-pane")
 async def resize_pane(
     call: Call, target: str | None, size: list[int] | None, **cells: int | None
 ) -> None:
-    session, window, pane, _ = call.target(target)
+    registry, (_, window, pane, _) = call.registry, call.target(target)
     if len(window.members) == 1:
         raise Refused(f"{pane.id} has no border to move: 'resize' sets a window's size")
-    if size:
-        rect = window.rects[pane]
-        arranging.move_border(window, pane, True, size[0] - rect.cols, grow=True)
-        arranging.move_border(window, pane, False, size[1] - rect.rows, grow=True)
-    for way, count in cells.items():
-        if count:
-            sign = 1 if way in ("right", "down") else -1
-            arranging.move_border(window, pane, way in ("left", "right"), sign * count)
-    call.registry.settle(session)
+    with registry.changing():
+        if size:
+            rect = window.rects[pane]
+            arranging.move_border(registry, pane, True, size[0] - rect.cols, grow=True)
+            arranging.move_border(registry, pane, False, size[1] - rect.rows, grow=True)
+        for way, count in cells.items():
+            if count:
+                sign = 1 if way in ("right", "down") else -1
+                arranging.move_border(registry, pane, way in ("left", "right"), sign * count)
 
 
 @handles("break")
 async def break_out(call: Call, target: str | None, detached: bool) -> dict[str, str]:
     pane = call.target(target).pane
-    arranging.break_out(call.registry, pane)
-    return _placed(call, pane, detached)
+    with call.registry.changing():
+        arranging.break_out(call.registry, pane)
+        return placed(call, pane, detached)
 
 
 @handles("join")
@@ -90,26 +59,14 @@ async def join(
     call: Call, source: str, target: str | None, right: bool, down: bool, detached: bool
 ) -> dict[str, str]:
     moving = call.running_pane(source)
-    arranging.join(call.registry, moving, call.running_pane(target), right)
-    return _placed(call, moving, detached)
+    with call.registry.changing():
+        arranging.join(call.registry, moving, call.running_pane(target), right)
+        return placed(call, moving, detached)
 
 
-async def _start(call: Call, beside: Pane, size: Size, program: dict[str, Any]) -> Pane:
-    """A new pane, in the directory of the one that it is to join."""
-    registry, programs = call.registry, call.server.programs
-    program["cwd"] = program["cwd"] or beside.directory.current()
-    session = registry.windows[beside].session
-    new = await programs.start(launch_for(call, **program), session.name, size, registry.config)
-    if beside.ended.is_set():
-        programs.release(new)
-        raise NotFound(f"{beside.id} ended meanwhile: choose another pane")
-    return new
-
-
-def _placed(call: Call, pane: Pane, stay: bool) -> dict[str, str]:
+def placed(call: Call, pane: Pane, stay: bool) -> dict[str, str]:
+    """The result of a command that placed a pane. The focus follows, unless it must `stay`."""
     session = call.registry.windows[pane].session
-    if stay:
-        call.registry.settle(session)
-    else:
-        call.registry.focus(call.client_of(session), pane)
+    if not stay:
+        viewing.focus(call.registry, call.client_of(session), pane)
     return {"session": session.name, "pane": pane.id}

@@ -1,56 +1,59 @@
 """What only an orderly upgrade can pass on: everything that is in flight."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
-from muxd.pane.pane import Pane
+from muxd.log import surviving
+from muxd.records import BadState, decode
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
-
-Data = dict[str, Any]
-
-
-def gather(server: "Server") -> Data:
-    registry = server.registry
-    intakes = {id: absent.intake for id, absent in server.returning.absent.items()}
-    intakes |= {each.client.id: each.intake.state() for each in server.attachments()}
-    return {
-        "entrusted": server.keeper.entrusted,
-        "panes": [_in_flight(pane) for pane in registry.panes.values()],
-        "intakes": intakes,
-        "runs": server.runner.state(),
-        "recordings": server.recordings.state(),
-        "consoles": server.consoles.state(),
-        "events": [registry.events.epoch, registry.events.end, list(registry.events.latest)],
-        "paste_buffer": registry.paste_buffer,
-        "connections": sum(connection.will_return for connection in server.connections),
-    }
+T = TypeVar("T")
 
 
-def _in_flight(pane: Pane) -> Data:
-    return {
-        "number": pane.number,
-        "input": pane.input.to_hand_over(),
-        "mid_line": pane.input.mid_line,
-        "held": pane.output.sieve.held,
-        "counts": [pane.reader.total, pane.input.pump.written],
-    }
+class _Part(NamedTuple):
+    """The arguments of one call of `Handover.carry`."""
+
+    kind: Any
+    save: Callable[[], Any]
+    load: Callable[[Any], None]
+    otherwise: Any
 
 
-def take_up(server: "Server", data: Data, panes: dict[int, Pane]) -> None:
-    """After a crash there is no handover, and `data` is empty."""
-    if not data:
-        return
-    for saved in data["panes"]:
-        if pane := panes.get(saved["number"]):
-            pane.reader.total, pane.input.pump.written = saved["counts"]
-            pane.input.put(saved["input"])
-            pane.input.mid_line, pane.output.sieve.held = saved["mid_line"], saved["held"]
-    for id, absent in server.returning.absent.items():
-        absent.intake = data["intakes"].get(id)
-    server.runner.inherit(data["runs"], panes)
-    events = server.registry.events
-    events.epoch, events.end, latest = data["events"]
-    events.latest.clear()
-    events.latest.extend(latest)
-    server.registry.paste_buffer = data["paste_buffer"]
+class Handover:
+    """The parts of the entry `handover`, which wiring.py lists. Their keys never change."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, _Part] = {}
+
+    def carry(
+        self,
+        key: str,
+        kind: type[T],
+        save: Callable[[], object],
+        load: Callable[[T], None],
+        otherwise: T | None = None,
+    ) -> None:
+        """The old server calls `save`, and the new one `load`, with that decoded as a `kind`.
+
+        After a crash, or from a release without this part, `load` gets `otherwise` if there is one.
+        """
+        self._parts[key] = _Part(kind, save, load, otherwise)
+
+    def gather(self) -> dict[str, Any]:
+        return {key: part.save() for key, part in self._parts.items()}
+
+    def decoded(self, data: dict[str, Any]) -> dict[str, Any]:
+        """Raises BadState, while the old server can still carry on."""
+        values = {}
+        for key in self._parts.keys() & data.keys():
+            try:
+                values[key] = decode(self._parts[key].kind, data[key])
+            except BadState as error:
+                raise BadState(f"in its {key}, {error}") from None
+        return values
+
+    def take_up(self, values: dict[str, Any]) -> None:
+        """One part's failure costs only that part, since there is no going back by now."""
+        for key, part in self._parts.items():
+            if (value := values.get(key, part.otherwise)) is not None:
+                with surviving(f"taking up the {key}"):
+                    part.load(value)

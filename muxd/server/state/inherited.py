@@ -24,7 +24,10 @@ T = TypeVar("T")
 
 
 class InheritedState:
-    """`earlier` is the rehearsal's, whose checkpoints need no decoding again."""
+    """The keeper's options and entries, as a new server got them.
+
+    In an upgrade they come twice. `earlier` is the rehearsal's, whose screens are loaded already.
+    """
 
     def __init__(
         self, begin: Note, entries: dict[str, Note], earlier: "InheritedState | None"
@@ -104,5 +107,6 @@ class InheritedState:
     def close(self) -> None:
         for key in self.entries:
             close_all(self.take_fds(key))
+        self.entries = {}
         if not self.rehearsal:
             self._opened.clear()

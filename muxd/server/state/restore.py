@@ -4,24 +4,24 @@
 this server is the only one.
 """
 
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from muxd import config
-from muxd.config import Colors, Config
+from muxd.config import Config
 from muxd.log import log
 from muxd.pane.pane import Pane
-from muxd.server.state import handover
-from muxd.server.state.absent import Absent
+from muxd.server.facts import Facts
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.state.handover import Handover
 from muxd.server.state.inherited import InheritedState
-from muxd.server.state.panes import explain, recover_panes
-from muxd.server.state.sessions import session_from
+from muxd.server.state.panes import PaneRecovery, explain
+from muxd.server.state.saver import ServerRecord
+from muxd.server.state.sessions import SessionRecord, session_from
 from muxd.session.closed import ClosedPane
-from muxproto import __version__
+from muxd.session.model import Client
+from muxd.session.registry import Registry
 from muxproto.errors import MuxError
-
-if TYPE_CHECKING:
-    from muxd.server.server import Server
 
 
 def first_config(inherited: InheritedState) -> Config:
@@ -33,77 +33,91 @@ def first_config(inherited: InheritedState) -> Config:
             raise
         log(f"keeping the old settings: {error}")
     with inherited.tolerating("the saved config"):
-        saved = inherited.data("config")
-        known: dict[str, Any] = {f.name: saved[f.name] for f in fields(Config) if f.name in saved}
-        known |= {"shell": tuple(saved["shell"]), "colors": Colors(**saved["colors"])}
-        return Config(**known)
+        return inherited.record("config", Config)
     return Config()
 
 
 class Restoration:
-    def __init__(self, server: "Server", inherited: InheritedState) -> None:
-        self._server, self._inherited = server, inherited
-        self._handover: dict[str, Any] = {}
-        self._notices: dict[Pane, str] = {}
+    """Fills a new server's model from the keeper's entries. It is dropped once that is done."""
+
+    def __init__(
+        self,
+        inherited: InheritedState,
+        registry: Registry,
+        keeper: KeeperLink,
+        facts: Facts,
+        recovery: PaneRecovery,
+        handover: Handover,
+    ) -> None:
+        self._inherited, self._registry, self._keeper = inherited, registry, keeper
+        self._facts, self._recovery, self._handover = facts, recovery, handover
+        self._in_flight: dict[str, Any] = {}
         self._panes: dict[int, Pane] = {}
 
     def rebuild(self) -> None:
-        server, inherited, registry = self._server, self._inherited, self._server.registry
+        inherited, registry = self._inherited, self._registry
         with inherited.tolerating("the server's record"):
-            if record := inherited.data("server"):
-                server.started, registry.statuses = (
-                    float(record["started"]),
-                    dict(record["statuses"]),
+            if inherited.data("server"):
+                record = inherited.record("server", ServerRecord)
+                self._facts.started, registry.statuses = record["started"], record["statuses"]
+                registry.next_pane, registry.next_window = (
+                    record["next_pane"],
+                    record["next_window"],
                 )
-                server.programs.next_number = int(record["next_pane"])
-                registry.next_window = int(record["next_window"])
+        handed_over: dict[str, Any] = {}
         with inherited.tolerating("the handover"):
-            handed_over = inherited.entries.get("handover", {}).get("fds")
-            self._handover = (handed_over and inherited.file("handover")) or {}
+            if inherited.entries.get("handover", {}).get("fds"):
+                handed_over = inherited.file("handover") or {}
+                self._in_flight = self._handover.decoded(handed_over)
         if inherited.upgrading:
-            inherited.check_complete(self._handover)
+            inherited.check_complete(handed_over)
         for number in inherited.numbers("closed"):
             with inherited.tolerating(f"the last screen of %{number}"):
-                registry.closed.adopt(ClosedPane(**inherited.data(f"closed/{number}")))
-        self._panes, self._notices = recover_panes(server, inherited)
+                if dropped := registry.closed.adopt(
+                    inherited.record(f"closed/{number}", ClosedPane)
+                ):
+                    self._keeper.drop(f"closed/{dropped.number}")
+        self._panes = self._recovery.recover()
+        registry.next_pane = max(registry.next_pane, max(self._panes, default=-1) + 1)
         for number in inherited.numbers("session"):
-            session = None
-            with inherited.tolerating(f"session {number}"):
-                session = session_from(inherited.data(f"session/{number}"), registry, self._panes)
-            if session:
-                registry.adopt(session)
-            else:
-                server.keeper.drop(f"session/{number}")
+            self._rebuild_session(f"session/{number}")
 
-    def resume(self) -> None:
-        server, registry = self._server, self._server.registry
+    def resume(
+        self, run_pane: Callable[[Pane], object], await_client: Callable[[Client], object]
+    ) -> None:
+        """Give each pane and client to whoever looks after it, and take up what was in flight."""
+        registry = self._registry
         # First, so that a crash from here on cannot make its input arrive twice.
-        server.keeper.drop("handover")
+        self._keeper.drop("handover")
         self._inherited.upgrading = False
-        for number, pane in self._panes.items():
-            server.programs.adopt(pane)
-            if pane not in registry.windows:
-                log(f"{pane.id} was in no session, and is now in recovered-{number}")
-                registry.create(f"recovered-{number}", pane)
-            elif registry.windows[pane].session.exit_status is not None:
-                pane.finish()
-        for client in registry.clients():
-            assert isinstance(client.presence, Absent)
-            server.returning.absent[client.id] = client.presence
-        with self._inherited.tolerating("the handover"):
-            handover.take_up(server, self._handover, self._panes)
-        server.recordings.inherit(
-            self._inherited, self._panes, self._handover.get("recordings", {})
-        )
-        server.consoles.inherit(self._inherited, self._panes, self._handover.get("consoles", {}))
-        for pane, notice in self._notices.items():
-            log(f"{pane.id}: {notice}")
-            explain(pane, notice)
-            registry.tell(registry.windows[pane].session, f"{pane.id}: {notice}")
-        server.begin_saving()
-        server.returning.expect(self._handover.get("connections", 0), self._panes.values())
+        for client in registry.all_clients():
+            await_client(client)
+        with registry.changing():
+            for number, pane in self._panes.items():
+                run_pane(pane)
+                if pane not in registry.windows:
+                    log(f"{pane.id} was in no session, and is now in recovered-{number}")
+                    registry.create(f"recovered-{number}", pane)
+                elif registry.windows[pane].session.exit_status is not None:
+                    pane.finish()
+            self._handover.take_up(self._in_flight)
+            for pane, notice in self._recovery.notices.items():
+                log(f"{pane.id}: {notice}")
+                explain(pane, notice)
+                registry.tell(registry.windows[pane].session, f"{pane.id}: {notice}")
+            # The file may have changed, and this also has everything saved again.
+            registry.configure(registry.config)
         for warning in registry.config.warnings:
             log(warning)
-        log(f"version {__version__} is listening on {server.options['socket']}")
         if self._panes:
             log(f"took over {len(self._panes)} panes in {len(registry.sessions)} sessions")
+
+    def _rebuild_session(self, key: str) -> None:
+        session = None
+        with self._inherited.tolerating(key.replace("/", " ")):
+            record = self._inherited.record(key, SessionRecord)
+            session = session_from(record, self._registry, self._panes)
+        if session:
+            self._registry.adopt(session)
+        else:
+            self._keeper.drop(key)

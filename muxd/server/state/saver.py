@@ -1,52 +1,65 @@
-"""Tells the keeper of every change to sessions, at once, so that a crash loses none."""
+"""Tells the keeper of every change to the model, at once, so that a crash loses none."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict
 
+from muxd.server.facts import Facts
+from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import STATE_VERSION
-from muxd.server.state.sessions import session_data
-from muxd.session.closed import ClosedPane
-from muxd.session.model import Session
+from muxd.server.state.sessions import session_record
+from muxd.session.events import ConfigChanged, PaneReleased, SessionChanged
+from muxd.session.registry import Registry
 
-if TYPE_CHECKING:
-    from muxd.server.server import Server
+
+class ServerRecord(TypedDict):
+    """The entry `server`: what belongs to no one session."""
+
+    version: int
+    started: float
+    next_pane: int
+    next_window: int
+    statuses: dict[str, int]
 
 
 class Saver:
-    def __init__(self, server: "Server") -> None:
-        self._server = server
-        self._sent: dict[str, Any] = {}
+    """Subscribes to the model's events, and puts each entry whose content has changed."""
 
-    def session_changed(self, session: Session) -> None:
-        key = f"session/{session.number}"
-        self.server_changed()
-        if session.windows:
-            self._put(key, session_data(session))
+    def __init__(self, registry: Registry, keeper: KeeperLink, facts: Facts) -> None:
+        self._registry, self._keeper, self._facts = registry, keeper, facts
+        self._sent: dict[str, Any] = {}
+        registry.events.subscribe(SessionChanged, self._session_changed)
+        registry.events.subscribe(ConfigChanged, self._config_changed)
+        registry.events.subscribe(PaneReleased, self._pane_released)
+
+    def _session_changed(self, event: SessionChanged) -> None:
+        key = f"session/{event.session.number}"
+        self._save_server()
+        if event.session.windows:
+            self._put(key, session_record(event.session))
         else:
             self._sent.pop(key, None)
-            self._server.keeper.drop(key)
+            self._keeper.drop(key)
 
-    def server_changed(self) -> None:
-        server, registry = self._server, self._server.registry
-        record = {
-            "version": STATE_VERSION,
-            "started": server.started,
-            "next_pane": server.programs.next_number,
-            "next_window": registry.next_window,
-            "statuses": registry.statuses.copy(),
-        }
+    def _config_changed(self, _: ConfigChanged) -> None:
+        self._save_server()
+        self._put("config", asdict(self._registry.config))
+
+    def _pane_released(self, event: PaneReleased) -> None:
+        self._keeper.put(f"closed/{event.remains.number}", event.remains._asdict())
+        if event.dropped:
+            self._keeper.drop(f"closed/{event.dropped.number}")
+
+    def _save_server(self) -> None:
+        record = ServerRecord(
+            version=STATE_VERSION,
+            started=self._facts.started,
+            next_pane=self._registry.next_pane,
+            next_window=self._registry.next_window,
+            statuses=self._registry.statuses.copy(),
+        )
         self._put("server", record)
-
-    def pane_closed(self, closed: ClosedPane) -> None:
-        self._server.keeper.put(f"closed/{closed.number}", closed._asdict())
-
-    def closed_pane_dropped(self, closed: ClosedPane) -> None:
-        self._server.keeper.drop(f"closed/{closed.number}")
-
-    def config_changed(self) -> None:
-        self._put("config", asdict(self._server.registry.config))
 
     def _put(self, key: str, data: Any) -> None:
         if self._sent.get(key) != data:
             self._sent[key] = data
-            self._server.keeper.put(key, data)
+            self._keeper.put(key, data)

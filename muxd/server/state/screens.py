@@ -11,12 +11,14 @@ import trio
 
 from muxd.log import log
 from muxd.pane.checkpoint import Essentials, Resize, checkpoint, essentials, packed
-from muxd.pane.pane import Pane, Watcher
+from muxd.pane.events import PaneResized
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.worker_thread import returned
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.steps import LongCall, Steps, at_once
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
+from muxd.session.registry import Registry
 from muxd.view.display import Display
 from muxd.view.steps import gently
 
@@ -54,11 +56,15 @@ class Saved:
     record: PaneRecord | None = None
 
 
-class Screens(Watcher):
-    """While `paused`, an upgrade is deciding what the checkpoints should be."""
+class Screens(Follower):
+    """Follows every pane, and saves its screen and its modes with the keeper.
 
-    def __init__(self, keeper: KeeperLink) -> None:
-        self._keeper = keeper
+    While `paused`, an upgrade is deciding what the checkpoints should be.
+    """
+
+    def __init__(self, registry: Registry, keeper: KeeperLink) -> None:
+        self._registry, self._keeper = registry, keeper
+        registry.events.subscribe(PaneResized, self._pane_resized)
         self.paused = False
         self.seconds_spent = 0.0
         self._next_while_busy = 0.0
@@ -69,30 +75,34 @@ class Screens(Watcher):
 
     def watch(self, pane: Pane, saved: Saved | None = None) -> None:
         self._saved[pane] = saved or Saved([Resize(0, 0, *pane.size)])
-        pane.watchers.append(self)
+        pane.follow(self)
         self.record(pane)
-        self.pane_output(pane)
+        self.output_shown(pane)
+
+    def panes(self) -> list[Pane]:
+        return list(self._saved)
 
     def forget(self, pane: Pane) -> None:
         self._active.pop(pane, None)
         del self._saved[pane]
-        pane.watchers.remove(self)
 
-    def pane_output(self, pane: Pane) -> None:
+    def output_shown(self, pane: Pane) -> None:
         if pane not in self._active:
             self._active[pane] = -1
             self._woken.unpark_all()
         if pane.ring.end - self._saved[pane].recorded_at > pane.ring.size // 2:
             self.record(pane)
 
-    def pane_resized(self, pane: Pane) -> None:
+    def _pane_resized(self, event: PaneResized) -> None:
+        if (pane := self._registry.panes.get(event.pane)) is None:
+            return
         sizes = self._saved[pane].sizes
-        sizes.append(Resize(sizes[-1].serial + 1, pane.ring.end, *pane.size))
+        sizes.append(Resize(sizes[-1].serial + 1, pane.ring.end, event.cols, event.rows))
         del sizes[1:-_MAX_SIZES]
         self.record(pane)
-        self.pane_output(pane)
+        self.output_shown(pane)
 
-    def pane_finished(self, pane: Pane) -> None:
+    def output_ended(self, pane: Pane) -> None:
         self.record(pane)
 
     def record(self, pane: Pane) -> None:
@@ -167,7 +177,7 @@ class Screens(Watcher):
         if worth_saving:
             await self._try_to_save(pane)
         await gently(pane.screen.compress_history(interrupted=lambda: pane in self._active))
-        if not any(isinstance(watcher, Display) for watcher in pane.watchers):
+        if not any(isinstance(follower, Display) for follower in pane.followers):
             pane.screen.release_rows()
         await trio.lowlevel.checkpoint()
 

@@ -1,117 +1,187 @@
-"""Sessions, windows and clients as plain data, saved at every change."""
+"""Sessions, windows and clients as records, which are saved at every change. Panes go by number."""
 
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from muxd.pane.pane import Pane
-from muxd.records import BadState
 from muxd.screen.screen import Appearance
-from muxd.server.state.absent import Absent
 from muxd.session import layout
-from muxd.session.model import Client, FocusHistory, Session, Window
+from muxd.session.model import Client, FocusHistory, Session, Size, Window, clamped
 from muxd.session.registry import Registry
-from muxproto.arguments import MAX_SIZE
-
-Data = dict[str, Any]
-_PLAIN_CLIENT_FIELDS = ("read_only", "terminal", "terminal_id", "active_at", "agent")
-# A wrong type must be refused here, where that is tolerated, and not crash the server later.
-_SESSION_TYPES = {"number": int, "name": str, "created": int, "exit_status": int | None}
-_WINDOW_TYPES = {"id": str, "index": int, "name": str | None, "preset": str | None}
-_CLIENT_TYPES = {"id": str, "terminal": str, "terminal_id": str, "active_at": int, "agent": bytes}
 
 
-def session_data(session: Session) -> Data:
-    return {
-        "number": session.number,
-        "name": session.name,
-        "created": session.created,
-        "exit_status": session.exit_status,
-        "trail": _numbers(session.focus_history),
-        "windows": list(map(_window_data, session.windows)),
-        "clients": list(map(_client_data, session.clients)),
-    }
+class WindowRecord(TypedDict):
+    """A saved window. `layout.from_data` checks its `tree`, which has rules beyond its types."""
+
+    id: str
+    index: int
+    size: Size
+    tree: Any
+    name: str | None
+    pinned: Size | None
+    zoomed: int | None
+    preset: str | None
+    activity: bool
+    bell: bool
 
 
-def _window_data(window: Window) -> Data:
-    names = ("id", "index", "size", "tree", "name", "pinned", "preset", "activity", "bell")
-    zoomed = window.zoomed and window.zoomed.number
-    return {name: getattr(window, name) for name in names} | {"zoomed": zoomed}
+class ClientRecord(TypedDict):
+    """A saved client. The theme stands apart, since 0.1.0 reads three values as the appearance."""
+
+    id: str
+    pane: int
+    trail: list[int]
+    size: Size
+    read_only: bool
+    terminal: str
+    terminal_id: str
+    active_at: int
+    agent: bytes
+    appearance: tuple[int, int, bool] | None
+    theme: NotRequired[str]
+    suspended: NotRequired[bool]
+    disconnected_at: NotRequired[float | None]
 
 
-def _client_data(client: Client) -> Data:
-    plain = {name: getattr(client, name) for name in ("id", "size", *_PLAIN_CLIENT_FIELDS)}
-    return plain | {
-        "pane": client.pane.number,
-        "trail": _numbers(client.focus_history),
-        "suspended": client.suspended,
-        # The theme stands apart, since version 0.1.0 reads exactly three values here.
-        "appearance": client.appearance and client.appearance[:3],
-        "theme": client.appearance.theme if client.appearance else "",
-    }
+class SessionRecord(TypedDict):
+    """The entry `session/N`. A `trail` is a focus history."""
+
+    number: int
+    name: str
+    created: int
+    exit_status: int | None
+    trail: list[int]
+    windows: list[WindowRecord]
+    clients: list[ClientRecord]
 
 
-def _numbers(trail: FocusHistory) -> list[int]:
-    return [pane.number for pane in trail.panes]
+def session_record(session: Session) -> SessionRecord:
+    return SessionRecord(
+        number=session.number,
+        name=session.name,
+        created=session.created,
+        exit_status=session.exit_status,
+        trail=_numbers(session.focus_history),
+        windows=list(map(_window_record, session.windows)),
+        clients=list(map(_client_record, session.all_clients)),
+    )
 
 
-def session_from(data: Data, registry: Registry, panes: dict[int, Pane]) -> Session | None:
-    """A crash can fall between two entries: a pane that has gone, or is placed, is left out."""
-    _check(data, _SESSION_TYPES)
-    session = Session(data["number"], data["name"], data["created"])
-    session.exit_status, session.focus_history = data["exit_status"], _trail(data["trail"], panes)
+def _window_record(window: Window) -> WindowRecord:
+    return WindowRecord(
+        id=window.id,
+        index=window.index,
+        size=window.size,
+        tree=window.tree,
+        name=window.name,
+        pinned=window.pinned,
+        zoomed=window.zoomed.number if window.zoomed else None,
+        preset=window.preset,
+        activity=window.activity,
+        bell=window.bell,
+    )
+
+
+def _client_record(client: Client) -> ClientRecord:
+    return ClientRecord(
+        id=client.id,
+        pane=client.pane.number,
+        trail=_numbers(client.focus_history),
+        size=client.size,
+        read_only=client.read_only,
+        terminal=client.terminal,
+        terminal_id=client.terminal_id,
+        active_at=client.active_at,
+        agent=client.agent,
+        appearance=client.appearance[:3] if client.appearance else None,
+        theme=client.appearance.theme if client.appearance else "",
+        suspended=client.suspended,
+        disconnected_at=client.disconnected_at,
+    )
+
+
+def _numbers(history: FocusHistory) -> list[int]:
+    return [pane.number for pane in history.panes]
+
+
+def session_from(
+    record: SessionRecord, registry: Registry, panes: dict[int, Pane]
+) -> Session | None:
+    """The session, unless nothing is left of it.
+
+    A crash can fall between two entries. So a pane that has gone is left out, as is a pane or a
+    client that another session has already.
+    """
+    session = Session(record["number"], record["name"], record["created"])
+    session.exit_status = record["exit_status"]
+    session.focus_history = _history(record["trail"], panes)
     free = {number: pane for number, pane in panes.items() if pane not in registry.windows}
-    for saved in data["windows"]:
-        _check(saved, _WINDOW_TYPES)
-        tree = layout.from_data(saved["tree"])
-        numbers = layout.leaves(tree)
-        members = {number: free.pop(number) for number in numbers if number in free}
-        if not members:
-            continue
-        for number in set(numbers) - set(members):
-            tree = layout.remove(tree, number)
-        window = Window(session, saved["id"], saved["index"], _size(saved["size"]), tree, members)
-        window.name, window.preset = saved["name"], saved["preset"]
-        window.activity, window.bell = saved["activity"], saved["bell"]
-        window.pinned = _size(saved["pinned"]) if saved["pinned"] else None
-        window.zoomed = members.get(saved["zoomed"])
-        session.windows.append(window)
+    windows = (_window_from(saved, session, free) for saved in record["windows"])
+    session.windows = [window for window in windows if window]
     if not session.windows or session.name in registry.sessions:
         return None
-    for saved in data["clients"]:
-        _check(saved, _CLIENT_TYPES)
-        pane = panes.get(saved["pane"])
-        window = next((w for w in session.windows if pane and pane in w), session.current)
-        absent = Absent(registry)
-        absent.client = client = Client(saved["id"], window, pane or window.focus, absent)
-        client.size, client.focus_history = (
-            _size(saved["size"], least=0),
-            _trail(saved["trail"], panes),
-        )
-        client.appearance = _appearance(saved) if saved["appearance"] else None
-        client.suspended = bool(saved.get("suspended"))
-        for name in _PLAIN_CLIENT_FIELDS:
-            setattr(client, name, saved[name])
-        session.clients.append(client)
+    placed = {client.id for client in registry.all_clients()}
+    session.all_clients = [
+        _client_from(saved, session, panes)
+        for saved in record["clients"]
+        if saved["id"] not in placed
+    ]
     return session
 
 
-def _check(data: Data, types: Data) -> None:
-    for name, expected in types.items():
-        if not isinstance(data[name], expected):
-            raise BadState(f"its {name} is of the wrong type")
+def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -> Window | None:
+    """Takes its panes out of `free`."""
+    tree = layout.from_data(saved["tree"])
+    numbers = layout.leaves(tree)
+    members = {number: free.pop(number) for number in numbers if number in free}
+    if not members:
+        return None
+    for number in set(numbers) - set(members):
+        tree = layout.remove(tree, number)
+    return Window(
+        session,
+        saved["id"],
+        saved["index"],
+        clamped(*saved["size"], least=1),
+        tree,
+        members,
+        name=saved["name"],
+        pinned=clamped(*saved["pinned"], least=1) if saved["pinned"] else None,
+        zoomed=None if saved["zoomed"] is None else members.get(saved["zoomed"]),
+        preset=saved["preset"],
+        activity=saved["activity"],
+        bell=saved["bell"],
+    )
 
 
-def _size(data: list[int], least: int = 1) -> tuple[int, int]:
-    cols, rows = (min(max(int(side), least), MAX_SIZE) for side in data)
-    return cols, rows
+def _client_from(saved: ClientRecord, session: Session, panes: dict[int, Pane]) -> Client:
+    pane = panes.get(saved["pane"])
+    window = next((each for each in session.windows if pane and pane in each), session.current)
+    return Client(
+        saved["id"],
+        window,
+        pane or window.focus,
+        size=clamped(*saved["size"]),
+        read_only=saved["read_only"],
+        suspended=saved.get("suspended", False),
+        terminal=saved["terminal"],
+        terminal_id=saved["terminal_id"],
+        active_at=saved["active_at"],
+        appearance=_appearance(saved),
+        agent=saved["agent"],
+        disconnected_at=saved.get("disconnected_at"),
+        focus_history=_history(saved["trail"], panes),
+    )
 
 
-def _appearance(client: Data) -> Appearance:
-    foreground, background, kitty_keyboard = client["appearance"]
-    theme = str(client.get("theme", ""))
-    return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, bool(kitty_keyboard), theme)
+def _appearance(saved: ClientRecord) -> Appearance | None:
+    if saved["appearance"] is None:
+        return None
+    foreground, background, kitty_keyboard = saved["appearance"]
+    theme = saved.get("theme", "")
+    return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, kitty_keyboard, theme)
 
 
-def _trail(numbers: list[int], panes: dict[int, Pane]) -> FocusHistory:
-    trail = FocusHistory()
-    trail.panes = [panes[number] for number in numbers if number in panes]
-    return trail
+def _history(numbers: list[int], panes: dict[int, Pane]) -> FocusHistory:
+    history = FocusHistory()
+    history.panes = [panes[number] for number in numbers if number in panes]
+    return history

@@ -1,6 +1,8 @@
 """One socket's messages, both ways. Sending never waits, and only whole frames are queued."""
 
+import os
 import socket
+from contextlib import suppress
 
 import trio
 
@@ -12,16 +14,26 @@ from muxproto.messages import Message, decode, encode
 _MAX_BACKLOG = 8 << 20
 
 
-class Wire:
-    """Frames over one connected socket, which it owns. Its connection runs `pump`."""
+class Transport:
+    """Frames over one connected socket, which it owns. Its connection runs `pump`.
+
+    `id` is what a client that attaches through it will be known by. `features` are the ones that
+    the two sides agreed on.
+    """
 
     def __init__(self, connected: socket.socket) -> None:
         connected.setblocking(False)
         self.socket, self.pump = connected, Pump(connected.fileno())
+        self.id, self.features = os.urandom(8).hex(), list[str]()
         self._frames = FrameReader()
 
     def send(self, *messages: Message) -> None:
         self.pump.put(b"".join(map(encode, messages)))
+
+    def hang_up(self) -> None:
+        """Make both ends read the end of the stream."""
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.pump.close()

@@ -1,0 +1,49 @@
+"""What a pane announces on the server's event stream. Its output goes to followers instead.
+
+A pane is named by its id, so that an event that is kept does not keep the pane.
+"""
+
+from typing import NamedTuple
+
+
+class BellRang(NamedTuple):
+    """The program rang the bell, once or more."""
+
+    pane: str
+
+
+class TitleChanged(NamedTuple):
+    """The program set its title."""
+
+    pane: str
+    title: str
+
+
+class PaneResized(NamedTuple):
+    """The program has been given a new size."""
+
+    pane: str
+    cols: int
+    rows: int
+
+
+class HistoryTrimmed(NamedTuple):
+    """Old history was given up, because a reflow would have run out of memory."""
+
+    pane: str
+    message: str
+
+
+class EffectSent(NamedTuple):
+    """The program sent a sequence for the user's terminal itself, such as a clipboard write."""
+
+    pane: str
+    sequence: bytes
+
+
+class Notified(NamedTuple):
+    """The program asked for a desktop notification. Either text may be empty."""
+
+    pane: str
+    title: str
+    body: str

@@ -1,0 +1,103 @@
+"""Every attachment: finds them, runs them, and passes on to each what the model announces."""
+
+from functools import partial
+
+from muxd.server.clients.attachment import Attachment
+from muxd.server.clients.farewells import Farewells
+from muxd.server.clients.intake import IntakeState
+from muxd.server.dispatch import Dispatcher
+from muxd.server.tasks import Tasks
+from muxd.server.transport import Transport
+from muxd.session.events import ClientEnded, ConfigChanged, Notice, PaneReleased
+from muxd.session.model import Client
+from muxd.session.registry import Registry
+from muxd.view.display import Display
+from muxproto.messages import Caller
+
+
+class Attachments:
+    """Holds an attachment for each client of the model, and for those that are still ending."""
+
+    def __init__(
+        self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, farewells: Farewells
+    ) -> None:
+        self._registry, self._dispatcher = registry, dispatcher
+        self._tasks, self._farewells = tasks, farewells
+        self._by_client: dict[str, Attachment] = {}
+        self._by_transport: dict[Transport, str] = {}
+        registry.events.subscribe(ClientEnded, self._client_ended)
+        registry.events.subscribe(Notice, self._notice)
+        registry.events.subscribe(ConfigChanged, self._config_changed)
+        registry.events.subscribe(PaneReleased, self._pane_released)
+
+    def of(self, client: Client) -> Attachment:
+        return self._by_client[client.id]
+
+    def on(self, transport: Transport) -> Attachment | None:
+        """The attachment that this transport serves, if any."""
+        attachment = self._by_client.get(self._by_transport.get(transport, ""))
+        return attachment if attachment and attachment.transport is transport else None
+
+    def known(self, client_id: str) -> Attachment | None:
+        """The attachment that a returning client can take up again."""
+        if (attachment := self._by_client.get(client_id)) and attachment.is_over:
+            self._remove(attachment)
+            return None
+        return attachment
+
+    def displays(self) -> dict[Client, Display]:
+        """Of the clients that are attached and have a connection."""
+        viewers = (self.of(client).viewer for client in self._registry.clients())
+        return {viewer.client: viewer.display for viewer in viewers if viewer.display}
+
+    def add(self, client: Client) -> Attachment:
+        """For a new client, or one that an earlier server had. It has no transport yet."""
+        attachment = Attachment(self._registry, self._dispatcher, client)
+        self._by_client[client.id] = attachment
+        self._tasks.start("a client", partial(self._run, attachment))
+        return attachment
+
+    def connect(self, attachment: Attachment, transport: Transport, caller: Caller) -> Display:
+        self._by_transport[transport] = attachment.client.id
+        return attachment.connect(transport, caller)
+
+    def transport_closed(self, transport: Transport) -> None:
+        if attachment := self.on(transport):
+            attachment.disconnect()
+        self._by_transport.pop(transport, None)
+
+    def is_mid_step(self) -> bool:
+        return any(attachment.intake.is_mid_step for attachment in self._by_client.values())
+
+    def state(self) -> dict[str, IntakeState]:
+        return {id: attachment.intake.state() for id, attachment in self._by_client.items()}
+
+    def inherit(self, states: dict[str, IntakeState | None]) -> None:
+        for id, state in states.items():
+            if state and id in self._by_client:
+                self._by_client[id].intake.inherit(state)
+
+    async def _run(self, attachment: Attachment) -> None:
+        await attachment.run()
+        self._remove(attachment)
+
+    def _remove(self, attachment: Attachment) -> None:
+        if self._by_client.get(id := attachment.client.id) is attachment:
+            del self._by_client[id]
+            if attachment.farewell:
+                self._farewells.keep(id, attachment.farewell)
+
+    def _client_ended(self, event: ClientEnded) -> None:
+        self.of(event.client).end(event.farewell)
+
+    def _notice(self, event: Notice) -> None:
+        for client in event.session.all_clients:
+            self.of(client).viewer.tell(event.text)
+
+    def _config_changed(self, _: ConfigChanged) -> None:
+        for attachment in self._by_client.values():
+            attachment.send_bindings()
+
+    def _pane_released(self, event: PaneReleased) -> None:
+        for attachment in self._by_client.values():
+            attachment.viewer.scene.forget(event.pane)

@@ -1,0 +1,63 @@
+"""Counts a client's input, so that each byte is taken once however often it has to be sent."""
+
+from collections import deque
+
+from muxd.pane.pane import Pane
+from muxd.server.transport import Transport
+from muxproto.errors import ProtocolError
+from muxproto.messages import INPUT_CREDIT, INPUT_QUEUE, InputAck
+
+
+class Receipts:
+    """The offsets in one client's input. The client keeps, and may repeat, what is unacknowledged.
+
+    Up to `received` it has arrived, and up to `routed` it has been queued for a pane or acted on.
+    """
+
+    def __init__(self) -> None:
+        self.received = self.routed = self._acknowledged = 0
+        self._transport: Transport | None = None
+        # For a client without INPUT_QUEUE: where each piece starts that is not yet in its PTY.
+        self._unwritten: deque[int] = deque()
+        self._acknowledges_queued = False
+
+    def start_again(self, acknowledged: int) -> None:
+        """On a new connection, from the last acknowledgement that the client says it had."""
+        self._acknowledged = acknowledged
+        # A client that is about to send everything again would be confused to hear of it first.
+        self._transport = None
+
+    def fresh_part(self, transport: Transport, offset: int, data: bytes) -> bytes:
+        """What has not arrived before of an `input` message. Raises ProtocolError."""
+        if not 0 <= offset <= self.received:
+            raise ProtocolError(f"input at offset {offset} leaves a gap after {self.received}")
+        data = data[self.received - offset :]
+        if self.received + len(data) - self._acknowledged > INPUT_CREDIT:
+            raise ProtocolError("the client sent more input than its credit allows")
+        self.received += len(data)
+        self._transport, self._acknowledges_queued = transport, INPUT_QUEUE in transport.features
+        return data
+
+    def deliver(self, pane: Pane, data: bytes) -> None:
+        """Queue input that lies at or after `routed`."""
+        if self._acknowledges_queued:
+            pane.input.put(data)
+        elif parcel := pane.input.relay(data):
+            self._unwritten.append(start := self.routed)
+
+            def moved(_: int) -> None:
+                if not parcel.rest:
+                    self._unwritten.remove(start)
+                    self._acknowledge()
+
+            parcel.moved = moved
+
+    def routed_up_to(self, offset: int) -> None:
+        self.routed = offset
+        self._acknowledge()
+
+    def _acknowledge(self) -> None:
+        done = self._unwritten[0] if self._unwritten else self.routed
+        if self._transport and done > self._acknowledged:
+            self._acknowledged = done
+            self._transport.send(InputAck(offset=done))

@@ -1,0 +1,174 @@
+"""Commands that make a session, and attach a client to one."""
+
+from muxd.log import log
+from muxd.pane.output import Cut
+from muxd.pane.pane import Pane
+from muxd.server.call import Call
+from muxd.server.clients.attachment import Attachment
+from muxd.server.clients.attachments import Attachments
+from muxd.server.clients.farewells import Farewells
+from muxd.server.dispatch import handles
+from muxd.server.launching import launch_for
+from muxd.server.programs import Launch, Programs
+from muxd.server.ssh_agent import SshAgentLink
+from muxd.server.transport import Transport
+from muxd.session import viewing
+from muxd.session.model import Client, Session, Size, clamped
+from muxd.session.nesting import check_nesting
+from muxd.session.rules import DEFAULT_SIZE, area
+from muxd.session.targets import find_session, is_pane_id
+from muxproto.arguments import NAME, Arg
+from muxproto.errors import MuxError, Refused
+from muxproto.messages import Resumption
+from muxproto.table.sessions import may_create
+from muxproto.text import printable
+
+_START = Cut(0, 0, False, 0)
+
+
+class AttachingCommands:
+    """The handlers of `attach` and `new`."""
+
+    def __init__(
+        self,
+        programs: Programs,
+        agent: SshAgentLink,
+        attachments: Attachments,
+        farewells: Farewells,
+    ) -> None:
+        self._programs, self._agent = programs, agent
+        self._attachments, self._farewells = attachments, farewells
+
+    @handles("attach")
+    async def attach(
+        self,
+        call: Call,
+        name: str | None,
+        read_only: bool,
+        detach_others: bool,
+        no_create: bool,
+        argv: list[bytes] | None,
+    ) -> dict[str, str]:
+        self._free_transport(call)
+        name = "main" if name is None else name
+        if call.resume is not None:
+            return self._come_back(call, name, read_only)
+        names_a_place = ":" in name or is_pane_id(name)
+        async with self._programs.creating:
+            creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
+            if creates and not (names_a_place or name in call.registry.sessions):
+                Arg("name", "", NAME, "").read(name)
+                launch = launch_for(call, self._agent, argv)
+                session = await self._create(call, name, launch, _terminal_size(call))
+                return self._join(call, session.current.focus, read_only, greet=not argv)
+        session, _, pane, _ = call.target(name)
+        check_nesting(call.registry, call.caller.terminal_id, session)
+        if detach_others and read_only:
+            raise Refused("a read-only client cannot detach others: leave out -r or -d")
+        with call.registry.changing():
+            for client in session.all_clients.copy() if detach_others else []:
+                viewing.detach(call.registry, client, " by another client")
+        return self._join(call, pane, read_only)
+
+    @handles("new")
+    async def new(
+        self,
+        call: Call,
+        name: str | None,
+        detached: bool,
+        size: list[int] | None,
+        cwd: bytes | None,
+        env: list[bytes] | None,
+        argv: list[bytes] | None,
+    ) -> dict[str, str]:
+        first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
+        async with self._programs.creating:
+            name = name or call.registry.free_name()
+            launch = launch_for(call, self._agent, argv, cwd, env)
+            pane = (await self._create(call, name, launch, first_size)).current.focus
+            # An attached client moves instead, and at a console there is no terminal to attach.
+            if call.client and not detached:
+                viewing.focus(call.registry, call.client, pane)
+            elif call.transport and not detached:
+                return self._join(call, pane, read_only=False, greet=not argv)
+            return {"session": name, "pane": pane.id}
+
+    async def _create(self, call: Call, name: str, launch: Launch, size: Size) -> Session:
+        call.registry.check_name(name)
+        pane = await self._programs.start(launch, name, size)
+        try:
+            session = call.registry.create(name, pane)
+        except MuxError:
+            self._programs.release(pane)
+            raise
+        log(f"session {name} started: pane {pane.id}, pid {pane.program.pid}")
+        return session
+
+    def _join(self, call: Call, pane: Pane, read_only: bool, greet: bool = False) -> dict[str, str]:
+        registry, transport = call.registry, self._free_transport(call)
+        with registry.changing():
+            attachment = self._new_client(call, transport.id, pane, read_only)
+            display = self._attachments.connect(attachment, transport, call.caller)
+            viewing.focus(registry, attachment.client, pane)
+            viewing.activate(registry, attachment.client)
+        if not pane.ring.end:
+            display.start_at(pane, _START)
+        if greet:
+            _greet(call, pane)
+        return _describe(attachment.client)
+
+    def _come_back(self, call: Call, name: str, read_only: bool) -> dict[str, str]:
+        """A client that has been forgotten starts afresh, in the session that it names."""
+        was = Resumption.from_wire(call.resume if isinstance(call.resume, dict) else {})
+        transport = self._free_transport(call)
+        attachment = self._attachments.known(was.client)
+        if self._farewells.send(transport, was, clamped(0, call.caller.rows)[1]):
+            return {"session": name, "pane": ""}
+        with call.registry.changing():
+            if attachment is None:
+                pane = find_session(call.registry, name).current.focus
+                attachment = self._new_client(call, was.client or transport.id, pane, read_only)
+            display = self._attachments.connect(attachment, transport, call.caller)
+        attachment.intake.resume(was)
+        display.resume(was.mark, was.overdrawn)
+        return _describe(attachment.client)
+
+    def _new_client(self, call: Call, id: str, pane: Pane, read_only: bool) -> Attachment:
+        caller = call.caller
+        client = Client(
+            id,
+            call.registry.windows[pane],
+            pane,
+            read_only=read_only,
+            terminal=caller.terminal,
+            terminal_id=caller.terminal_id,
+            agent=caller.env.get(b"SSH_AUTH_SOCK", b""),
+        )
+        viewing.join(call.registry, client)
+        return self._attachments.add(client)
+
+    def _free_transport(self, call: Call) -> Transport:
+        """The caller's connection, if a client can attach through it."""
+        if call.client or (call.transport and self._attachments.on(call.transport)):
+            raise Refused("this client is attached already: 'switch NAME' moves it")
+        if call.transport is None:
+            raise Refused("attach needs a client's terminal: run it with muxctl")
+        return call.transport
+
+
+def _terminal_size(call: Call) -> Size:
+    size = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
+    return area(size, call.registry.config, simple=True) if all(size) else DEFAULT_SIZE
+
+
+def _greet(call: Call, pane: Pane) -> None:
+    config, session = call.registry.config, call.registry.windows[pane].session
+    key = next((key for key, line in config.bindings.items() if line == "detach"), None)
+    way_out = f"{config.prefix} {key}".replace("C-", "Ctrl-") if key else "'muxctl detach'"
+    pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
+    for warning in config.warnings:
+        pane.notice(f"[muxd] {warning}")
+
+
+def _describe(client: Client) -> dict[str, str]:
+    return {"session": client.session.name, "pane": client.pane.id}

@@ -1,0 +1,28 @@
+"""The entries in which the keeper holds a pane's files."""
+
+import os
+
+from muxd.pane.ring import Ring, new_ring_file
+from muxd.server.keeper_link import KeeperLink
+
+
+def new_ring(keeper: KeeperLink, number: int, size: int) -> Ring:
+    fd = new_ring_file(size)
+    try:
+        keeper.put(f"ring/{number}", None, [fd])
+        return Ring(fd)
+    finally:
+        os.close(fd)
+
+
+def entrust_input(keeper: KeeperLink, number: int, journal: int | None) -> None:
+    if journal is None:
+        keeper.drop(f"input/{number}")
+    else:
+        keeper.put(f"input/{number}", None, [journal])
+
+
+def drop_entries(keeper: KeeperLink, number: int) -> None:
+    """Dropping the first ends the program."""
+    for kind in ("pty", "ring", "screen", "pane", "input"):
+        keeper.drop(f"{kind}/{number}")

@@ -1,0 +1,138 @@
+"""Builds the server's services and gives each what it needs. Only `__main__` imports this.
+
+A new service, a new group of commands and a new part of the handover are each added here.
+"""
+
+import time
+from functools import partial
+
+from muxd.events import EventStream
+from muxd.log import log
+from muxd.scripting.run import RunState
+from muxd.scripting.runner import Runner
+from muxd.server import consoles as console_state
+from muxd.server import recordings as recording_state
+from muxd.server.clients.attachments import Attachments
+from muxd.server.clients.connection import Reception
+from muxd.server.clients.connections import Connections
+from muxd.server.clients.farewells import Farewells
+from muxd.server.clients.intake import IntakeState
+from muxd.server.commands import capture, moving, pasting, sessions, windows
+from muxd.server.commands.attaching import AttachingCommands
+from muxd.server.commands.driving import DrivingCommands
+from muxd.server.commands.following import FollowingCommands
+from muxd.server.commands.inspecting import InspectingCommands
+from muxd.server.commands.lifecycle import LifecycleCommands
+from muxd.server.commands.opening import OpeningCommands
+from muxd.server.commands.publishing import PublishingCommands
+from muxd.server.commands.showing import ShowingCommands
+from muxd.server.consoles import Consoles
+from muxd.server.dispatch import Dispatcher
+from muxd.server.event_log import EventLog, EventLogState
+from muxd.server.facts import Facts
+from muxd.server.head_start import HeadStart
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.log_writer import LogWriter
+from muxd.server.main import Built
+from muxd.server.programs import Programs
+from muxd.server.prompts import Prompts
+from muxd.server.recordings import Recordings
+from muxd.server.server import Server
+from muxd.server.ssh_agent import SshAgentLink
+from muxd.server.stalls import Stalls
+from muxd.server.state.handover import Handover
+from muxd.server.state.in_flight import PaneInFlight, load_panes, save_panes
+from muxd.server.state.inherited import InheritedState
+from muxd.server.state.panes import PaneRecovery
+from muxd.server.state.restore import Restoration, first_config
+from muxd.server.state.saver import Saver
+from muxd.server.state.screens import Screens
+from muxd.server.tasks import Tasks
+from muxd.server.upgrade import Upgrader
+from muxd.session.alerts import Alerts
+from muxd.session.events import SessionChanged
+from muxd.session.registry import Registry
+from muxproto import __version__
+
+
+def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: LogWriter) -> Built:
+    """A server with the earlier one's state in it, which has touched no program yet."""
+    options = inherited.options
+    facts = Facts(
+        options["socket"], options["instance"], options["config"], inherited.upgrading, time.time()
+    )
+    registry = Registry(first_config(inherited), EventStream())
+    dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
+
+    # These two only listen, and the event stream keeps them alive.
+    Alerts(registry)
+    Saver(registry, keeper, facts)
+    event_log, agent = EventLog(registry), SshAgentLink(facts.socket)
+    registry.events.subscribe(SessionChanged, lambda _: agent.follow(registry.clients()))
+
+    # Panes, and what drives and records them.
+    head_start, screens = HeadStart(registry, tasks), Screens(registry, keeper)
+    programs = Programs(registry, keeper, tasks, facts, screens, head_start.over)
+    runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
+
+    # The ways in.
+    farewells = Farewells(keeper, registry.closed)
+    attachments = Attachments(registry, dispatcher, tasks, farewells)
+    reception = Reception(facts.instance, registry, dispatcher, attachments, head_start)
+    connections = Connections(reception, tasks)
+    prompts = Prompts(registry, dispatcher, tasks, errors)
+    consoles = Consoles(registry, keeper, tasks, prompts)
+
+    server = Server(registry, keeper, tasks, facts, programs, connections, prompts, consoles, agent)
+    creating, flush_logs = programs.creating, prompts.flush_logs
+    upgrader = Upgrader(
+        keeper, screens, handover, connections, attachments, consoles, creating, flush_logs
+    )
+
+    # Handlers that need only the model are a module's functions. The others are methods.
+    dispatcher.add(
+        capture,
+        moving,
+        pasting,
+        sessions,
+        windows,
+        AttachingCommands(programs, agent, attachments, farewells),
+        DrivingCommands(runner, recordings),
+        FollowingCommands(event_log, recordings),
+        InspectingCommands(
+            keeper, facts, attachments, connections, consoles, recordings, screens, stalls
+        ),
+        LifecycleCommands(keeper, facts, upgrader, server.stop),
+        OpeningCommands(programs, agent),
+        PublishingCommands(consoles),
+        ShowingCommands(attachments),
+    )
+
+    # What an upgrade passes on, in the order in which it is taken up.
+    carry = handover.carry
+    carry("events", EventLogState, event_log.state, event_log.inherit)
+    load = partial(load_panes, registry, keeper, inherited)
+    carry("panes", list[PaneInFlight], partial(save_panes, registry), load, otherwise=[])
+    carry("intakes", dict[str, IntakeState | None], attachments.state, attachments.inherit)
+    carry("runs", list[RunState], runner.state, partial(runner.inherit, panes=registry.panes))
+    set_buffer = partial(setattr, registry, "paste_buffer")
+    carry("paste_buffer", bytes, lambda: registry.paste_buffer, set_buffer)
+    load = partial(recordings.inherit, inherited)
+    carry("recordings", recording_state.InFlight, recordings.state, load, otherwise={})
+    load = partial(consoles.inherit, inherited)
+    carry("consoles", console_state.InFlight, consoles.state, load, otherwise={})
+    carry("connections", int, connections.returning, head_start.expect)
+
+    recovery = PaneRecovery(inherited, registry, keeper, screens)
+    restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
+    restoration.rebuild()
+    farewells.inherit(inherited)
+
+    def begin() -> None:
+        restoration.resume(programs.adopt, attachments.add)
+        head_start.begin()
+        tasks.start_vital("the saving of screens", screens.run)
+        stalls.begin()
+        log(f"version {__version__} is listening on {facts.socket}")
+
+    return Built(begin, server.serve, flush_logs)

@@ -1,0 +1,87 @@
+"""Lays pictures over one another, and flattens them into a frame."""
+
+from operator import attrgetter
+
+from muxd.screen.line import BLANK
+from muxd.session.layout import Rect
+from muxd.view.frame import Frame, Patch, Picture
+
+_LEFT_EDGE = attrgetter("x")
+
+
+class Stack:
+    """A frame in the making. What is laid later hides what lies beneath it.
+
+    Anything may reach past the terminal's edges, and is cut off there.
+    """
+
+    def __init__(self, cols: int, rows: int) -> None:
+        self.cols, self.rows = cols, rows
+        self._patches: list[list[Patch]] = [[] for _ in range(rows)]
+        self._wraps: set[int] = set()
+        self._cursor: tuple[int, int] | None = None
+        self._cursor_hidden = True
+
+    def put(self, y: int, patch: Patch) -> None:
+        """Lay part of one row."""
+        if 0 <= y < self.rows:
+            self._patches[y].append(patch)
+            if self._wraps:
+                self._wraps -= {y - 1, y}
+
+    def lay(self, rect: Rect, picture: Picture) -> None:
+        """Fill a rectangle with a picture of its size. One with a cursor takes the cursor."""
+        for y, line in enumerate(picture.lines, rect.y):
+            self.put(y, Patch(rect.x, rect.cols, line))
+        if picture.cursor:
+            self._cursor = (rect.x + picture.cursor[0], rect.y + picture.cursor[1])
+            self._cursor_hidden = picture.cursor_hidden
+        elif self._cursor and rect.holds(*self._cursor):
+            self._cursor_hidden = True
+
+    def note_wraps(self, rect: Rect, picture: Picture) -> None:
+        """For a picture just laid: let its wrapped lines wrap on the terminal too, if they can."""
+        if (rect.x, rect.cols) == (0, self.cols):
+            self._wraps.update(
+                y
+                for y, line in enumerate(picture.lines[:-1], rect.y)
+                if line.wrapped and len(line.cells) == self.cols and 0 <= y < self.rows - 1
+            )
+
+    def flattened(self) -> Frame:
+        rows = [self._visible(patches) for patches in self._patches]
+        hidden, wraps = self._cursor_hidden, frozenset(self._wraps)
+        return Frame(self.cols, rows, self._cursor, cursor_hidden=hidden, wraps=wraps)
+
+    def _visible(self, patches: list[Patch]) -> list[Patch]:
+        """What shows of one row's patches, from left to right."""
+        row = sorted(patches, key=_LEFT_EDGE)
+        if _side_by_side(row, self.cols):  # as they nearly always are
+            return row
+        row = [Patch(0, self.cols, BLANK)]
+        for patch in patches:
+            left, right = max(patch.x, 0), min(patch.x + patch.width, self.cols)
+            if left < right:
+                over = _between([patch], left, right)
+                row = _between(row, 0, left) + over + _between(row, right, self.cols)
+        return row
+
+
+def _side_by_side(row: list[Patch], cols: int) -> bool:
+    end = 0
+    for x, width, _ in row:
+        if x != end:
+            return False
+        end += width
+    return end == cols
+
+
+def _between(row: list[Patch], left: int, right: int) -> list[Patch]:
+    """The parts of the patches that lie between two columns."""
+    parts = []
+    for x, width, line in row:
+        start, stop = max(x, left), min(x + width, right)
+        if start < stop:
+            part = line if stop - start == width else line.cut(start - x, stop - x)
+            parts.append(Patch(start, stop - start, part))
+    return parts
