@@ -153,6 +153,7 @@ class Attachment:
         else:
             waited = time.time() - self.client.disconnected_at
             await trio.sleep(max(FORGOTTEN_AFTER_SECONDS - waited, 0))
+            log(f"{self.client.terminal or 'a client'} has not come back, and is forgotten")
             self._registry.dismiss(self.client, None)
 
     def _say_farewell(self) -> None:
