@@ -11,12 +11,12 @@ import trio
 class Parcel:
     """Bytes that a pump could not write at once. `rest` is what is still to be written.
 
-    The sender may set `moved`, to be told how many more have gone each time that some do.
+    The sender may set `moved`, to be told each time how many more have gone and how many are left.
     """
 
     def __init__(self, rest: memoryview) -> None:
         self.rest = rest
-        self.moved: Callable[[int], None] = lambda _: None
+        self.moved: Callable[[int, int], None] = lambda _gone, _left: None
 
 
 class Pump:
@@ -66,7 +66,7 @@ class Pump:
             if not parcel.rest:
                 self.parcels.popleft()
             self.unblocked_at = time.monotonic()
-            parcel.moved(count)
+            parcel.moved(count, len(parcel.rest))
             self._moved.unpark_all()
 
     async def until(self, condition: Callable[[], bool]) -> None:

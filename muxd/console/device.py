@@ -42,6 +42,7 @@ class Device:
         os.set_blocking(master, False)  # macOS refuses this until a slave is open
         self.name = self._slave.name
         self.visit: Visit | None = None
+        self._begin: Callable[[], Visit] = _not_open
         self._visitors = 0
         self._stirred = trio.Event()
         # With echo on, our output would come back as input.
@@ -102,6 +103,9 @@ class Device:
     def close(self) -> None:
         if self.visit:
             self.visit.left()
+        # A visit refers to its device, so this would be a cycle that keeps a pane in memory.
+        self.visit = None
+        self._begin = _not_open
         self._pump.close()
         self._slave.close()
         os.close(self.master)
@@ -169,3 +173,7 @@ class Device:
             while len(data) < _READ_SIZE and (piece := os.read(self.master, _READ_SIZE)):
                 data += piece
         return data
+
+
+def _not_open() -> Visit:
+    raise RuntimeError("the device is not open")

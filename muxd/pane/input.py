@@ -49,9 +49,9 @@ class InputQueue:
 
     def put(self, data: bytes) -> None:
         """Queue input that its sender will forget. It is written even if the server crashes."""
-        if (parcel := self.relay(data)) and self.journal:
-            self.journal.add(parcel.rest)
-            parcel.moved = self.journal.spend
+        if (parcel := self.relay(data)) and (journal := self.journal):
+            journal.add(parcel.rest)
+            parcel.moved = lambda gone, _: journal.spend(gone)
 
     def relay(self, data: bytes) -> Parcel | None:
         """Queue input whose sender wants to see it written. Returns the part that has to wait."""
@@ -69,8 +69,8 @@ class InputQueue:
         """
         if (parcel := self.relay(data)) is None:
             return
-        parcel.moved = lambda _: progress(len(data) - len(parcel.rest))
-        parcel.moved(0)
+        parcel.moved = lambda _, left: progress(len(data) - left)
+        parcel.moved(0, len(parcel.rest))
         self._offered.add(parcel)
         try:
             await self.pump.until(lambda: not parcel.rest)

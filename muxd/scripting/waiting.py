@@ -66,9 +66,8 @@ async def for_text(
             if found := search.in_unfinished_line() or search.on_screen():
                 return found
             if pane.has_ended:
-                error = Refused(f"{pane.id} ended without printing {pattern.shown}")
-                error.detail = screen_text(pane)
-                raise error
+                problem = f"{pane.id} ended without printing {pattern.shown}"
+                raise Refused(problem).with_detail(screen_text(pane))
             if told is None:
                 progress(told := start)
             # A held match gets one pause to prove itself, however short the time-out.

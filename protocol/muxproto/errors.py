@@ -9,6 +9,11 @@ class MuxError(Exception):
     # Lines that help to see what went wrong, such as the pane's last screen.
     detail = ""
 
+    def with_detail(self, detail: str) -> "MuxError":
+        """For use within `raise`. An error in a variable would keep its frames alive in a cycle."""
+        self.detail = detail
+        return self
+
 
 class UsageError(MuxError):
     """A command or one of its arguments is malformed."""

@@ -45,8 +45,8 @@ class Receipts:
         elif parcel := pane.input.relay(data):
             self._unwritten.append(start := self.routed)
 
-            def moved(_: int) -> None:
-                if not parcel.rest:
+            def moved(_: int, left: int) -> None:
+                if not left:
                     self._unwritten.remove(start)
                     self._acknowledge()
 

@@ -96,6 +96,5 @@ def _within(seconds: float | None, pane: Pane, doing: str) -> Iterator[None]:
         with trio.fail_after(math.inf if seconds is None else seconds):
             yield
     except trio.TooSlowError:
-        error = TimedOut(f"timed out after {seconds:g} s in {pane.id}, {doing}")
-        error.detail = waiting.screen_text(pane)
-        raise error from None
+        problem = f"timed out after {seconds:g} s in {pane.id}, {doing}"
+        raise TimedOut(problem).with_detail(waiting.screen_text(pane)) from None
