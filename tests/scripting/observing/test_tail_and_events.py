@@ -107,6 +107,18 @@ def test_events_tell_a_session_from_start_to_end(mux, client, puppet):
     assert process.communicate(timeout=TIMEOUT)[1] == b""
 
 
+def test_a_programs_notifications_are_events_and_are_not_repeated_by_a_restart(mux, pane, puppet):
+    process = mux.spawn([MUXCTL, "events"], stdout=PIPE, stderr=PIPE)
+    events, where = map(json.loads, process.stdout), {"session": "main", "pane": pane.id}
+    until(events, "subscribed")
+    puppet.print("\x1b]9;4;1;50\a\x1b]9;one\a\x1b]99;d=0;two\a\x1b]99;p=body;é\a")
+    assert until(events, "notification") == where | {"title": "", "body": "one"}
+    assert until(events, "notification") == where | {"title": "two", "body": "é"}
+    mux.run("upgrade")
+    puppet.print("\x1b]777;notify;three;done\x1b\\")
+    assert until(events, "notification") == where | {"title": "three", "body": "done"}
+
+
 def test_a_stalled_reader_of_events_is_told_how_many_it_missed(client):
     with client.new("busy", ["cat"]) as session:
         events, count, seen = client.events(), 6000, []

@@ -1,0 +1,59 @@
+"""The order in which subscribers hear events, and what one of them can do to the others."""
+
+from typing import NamedTuple
+
+from harness.offline import new_ring
+
+from muxd import log
+from muxd.config import Config
+from muxd.events import EventStream
+from muxd.pane.pane import Pane
+from muxd.pane.program import Program
+from muxd.screen.screen import Screen
+from muxd.session import arranging, viewing
+from muxd.session.events import PaneClosed, PaneCreated
+from muxd.session.model import Client
+from muxd.session.registry import Registry
+
+
+class Count(NamedTuple):
+    number: int
+
+
+def test_a_subscriber_that_fails_is_logged_and_the_others_still_hear(monkeypatch):
+    stream, heard, logged = EventStream(), [], []
+    monkeypatch.setattr(log, "write", logged.append)
+    stream.subscribe(Count, lambda event: 1 / event.number)
+    stream.subscribe(Count, heard.append)
+    stream.announce(Count(0))
+    stream.announce(Count(1))
+    assert heard == [Count(0), Count(1)]
+    assert b"a subscriber to Count failed" in logged[0] and b"ZeroDivisionError" in logged[-1]
+
+
+def test_what_a_subscriber_announces_waits_its_turn():
+    stream, heard = EventStream(), []
+    stream.subscribe(Count, lambda event: event.number and stream.announce(Count(event.number - 1)))
+    with stream.subscribed(Count, heard.append):
+        stream.announce(Count(2))
+    stream.announce(Count(5))
+    assert heard == [Count(2), Count(1), Count(0)]
+
+
+def test_subscribers_see_only_a_consistent_model():
+    registry, seen = Registry(Config(status="off"), EventStream()), []
+
+    def pane(number):
+        screen = Screen.blank(21, 4, 0)
+        return Pane(number, Program(0, "", None), new_ring(64), screen, registry.events)
+
+    first, second = pane(0), pane(1)
+    client = Client("c", registry.create("main", first).current, first, (21, 4))
+    viewing.join(registry, client)
+    for kind in (PaneCreated, PaneClosed):
+        registry.events.subscribe(
+            kind, lambda _: seen.append((client.pane.id, [p.size for p in client.window.panes]))
+        )
+    arranging.put_beside(registry, second, first, across=True)
+    registry.close(first)
+    assert seen == [("%0", [(10, 4), (10, 4)]), ("%1", [(21, 4)])]
