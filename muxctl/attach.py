@@ -37,6 +37,8 @@ _UPGRADE_SECONDS = 1.0
 
 
 class _Over(Exception):
+    """Ends the loop, with a message for the user and the status to exit with."""
+
     def __init__(self, message: str, status: int) -> None:
         self.message, self.status = message, status
 
@@ -56,6 +58,8 @@ def _catch_signals(catch: bool) -> None:
 
 
 class _Attached:
+    """Relays between one terminal and the server until the attachment ends."""
+
     def __init__(
         self, terminal: Terminal, link: Link, command: Command, args: dict[str, Any]
     ) -> None:
@@ -128,8 +132,11 @@ class _Attached:
         self._send_due()
         notice_at = self._remark_on_loss()
         reading = [self._wakeup, link.fileno()]
-        reading += [terminal.fd] * (len(keyboard.unacknowledged) < _MAX_UNDELIVERED)
-        writing = [terminal.fd] * bool(terminal.unwritten) + [link.fileno()] * bool(link.unsent)
+        if len(keyboard.unacknowledged) < _MAX_UNDELIVERED:
+            reading.append(terminal.fd)
+        writing = [terminal.fd] if terminal.unwritten else []
+        if link.unsent:
+            writing.append(link.fileno())
         wake_at = deadline or keyboard.flush_at or notice_at
         timeout = wake_at and max(wake_at - time.monotonic(), 0)
         readable = wait_until_ready(reading, writing, timeout)
@@ -275,8 +282,9 @@ class _Attached:
             message = message if over.status else over.message
         except MuxError:
             pass
-        lost = f"; {keyboard.undelivered} bytes of input were not delivered"
-        raise _Over(message + lost * bool(keyboard.undelivered), 0)
+        if keyboard.undelivered:
+            message += f"; {keyboard.undelivered} bytes of input were not delivered"
+        raise _Over(message, 0)
 
     def _say_leaving(self) -> None:
         """Or the server would take this for a lost link, and keep our place."""
@@ -302,6 +310,6 @@ class _Attached:
             left = keyboard.probed_at + _PARTING_SECONDS - time.monotonic()
             if left <= 0:
                 return
-            wait_until_ready([terminal.fd], [terminal.fd] * bool(terminal.unwritten), left)
+            wait_until_ready([terminal.fd], [terminal.fd] if terminal.unwritten else [], left)
             self._taken += terminal.write()
             keyboard.take(terminal.read())

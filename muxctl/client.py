@@ -116,7 +116,7 @@ class Client(CommandClient):
 
         # In a process of its own, since it takes over signals and stops itself when suspended.
         muxctl = [sys.executable, "-P", "-m", "muxctl", "-S", self.socket]
-        return subprocess.call([*muxctl, "attach", *["-r"] * read_only, name])
+        return subprocess.call([*muxctl, "attach", *(["-r"] if read_only else []), name])
 
     def reload(self) -> None:
         self.call("reload")

@@ -18,7 +18,10 @@ _ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
 
 
 class Keyboard:
-    """`unacknowledged` is the input from offset `acknowledged` on, kept until the server has it."""
+    """Holds an attached client's input, and picks out what is not for the server.
+
+    `unacknowledged` is the input from offset `acknowledged` on, kept until the server has it.
+    """
 
     def __init__(self) -> None:
         self.bindings = Bindings()

@@ -14,7 +14,10 @@ _MAX_UNANSWERED = 8
 
 
 class Link:
-    """`lost_at` is set from a loss until the next welcome. `expected`: the loss was announced."""
+    """The connection of an attached client, which it opens again when it is lost.
+
+    `lost_at` is set from a loss until the next welcome. `expected`: the loss was announced.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self.path, self.first = connection.path, connection.welcome

@@ -22,7 +22,10 @@ _SHUTDOWN_SECONDS, _RESTART_SECONDS = 15.0, 30.0
 
 
 class Requester:
-    """Each request in progress has a connection to itself, so threads can share this."""
+    """Runs requests, and repeats them if the server is replaced meanwhile.
+
+    Each request in progress has a connection to itself, so threads can share this.
+    """
 
     def __init__(self, socket: str) -> None:
         self._socket = socket

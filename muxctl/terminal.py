@@ -22,6 +22,8 @@ _MAX_WRITE = 1 << 16
 
 
 class Terminal:
+    """The terminal that muxctl runs in. Writing to it never blocks."""
+
     def __init__(self) -> None:
         if not os.isatty(0):
             raise Refused(

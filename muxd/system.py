@@ -220,7 +220,8 @@ class PathWatch:
         events, at = [], 0
         while at < len(queued):
             watch, event, _, name_length = _INOTIFY_EVENT.unpack_from(queued, at)
-            events += [event] * (watch in (self._watch, _OVERFLOW))
+            if watch in (self._watch, _OVERFLOW):
+                events.append(event)
             at += _INOTIFY_EVENT.size + name_length
         return events
 

@@ -7,7 +7,10 @@ from muxproto.bindings import DEFAULT_BINDINGS
 
 @dataclass(frozen=True)
 class Colors:
-    """Each is a colour in the form of `muxd.screen.style`."""
+    """The colours of muxd's own lines and borders.
+
+    Each is a colour in the form of `muxd.screen.style`.
+    """
 
     status_fg: int = 252
     status_bg: int = 236
@@ -20,6 +23,8 @@ class Colors:
 
 @dataclass(frozen=True)
 class Config:
+    """Every setting in force. The registry holds one, and `reload` replaces it whole."""
+
     prefix: str = "C-b"
     shell: tuple[str, ...] = ()
     history: int = 10_000

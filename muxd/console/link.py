@@ -14,6 +14,8 @@ from muxproto.text import printable
 
 
 class Link(NamedTuple):
+    """The path at which visitors find a published device. `lock` is the lock file's descriptor."""
+
     path: str
     device: str
     lock: int

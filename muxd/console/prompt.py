@@ -142,11 +142,11 @@ class Prompt:
             with trio.CancelScope() as self._interrupt:
                 value = await self._perform(self._running, args, self._reply)
                 await self._reply(report(self._running.name, args, value).encode())
-            ending = "^C\n" * self._interrupt.cancelled_caught
+            ending = "^C\n" if self._interrupt.cancelled_caught else ""
         except MuxError as error:
             ending = f"error: {printable(str(error))}\n"
         self._running = None
-        await self._reply(b"\n" * bool(self._unmirrored) + ending.encode())
+        await self._reply((b"\n" if self._unmirrored else b"") + ending.encode())
 
     async def _reply(self, data: bytes) -> None:
         *lines, self._unmirrored = (self._unmirrored + data).split(b"\n")

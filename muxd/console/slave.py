@@ -18,7 +18,10 @@ _ORDINARY_DISCIPLINE = bytes(4)  # N_TTY, as an int
 
 
 class Slave:
-    """`watch` is readable when `passages` may have something to tell."""
+    """The server's own hold on a published PTY's slave, by which it notices visitors.
+
+    `watch` is readable when `passages` may have something to tell.
+    """
 
     def __init__(self, master: int) -> None:
         self._master = master

@@ -30,6 +30,8 @@ Note = dict[str, Any]
 
 
 class Channel:
+    """One end of the socket pair between keeper and server. Sending queues, and never blocks."""
+
     def __init__(self, link: socket.socket) -> None:
         link.setblocking(False)
         self.socket = link

@@ -10,7 +10,10 @@ _STARTED = b"\n"
 
 
 class Daemon:
-    """Only the background process returns from making one. The starter exits."""
+    """Moves muxd into the background, and reports to its starter how that went.
+
+    Only the background process returns from making one. The starter exits.
+    """
 
     def __init__(self) -> None:
         reader, writer = os.pipe()

@@ -24,7 +24,10 @@ _SPARE_FOR_RESTART, _SPARE_FOR_PROGRAM = 6, 14
 
 
 class Keeper:
-    """`options` go to each server as they are. `started` is called when one begins to serve."""
+    """Holds the socket and the programs, and answers the notes of whichever server is running.
+
+    `options` go to each server as they are. `started` is called when one begins to serve.
+    """
 
     def __init__(
         self,

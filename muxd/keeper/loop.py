@@ -14,6 +14,8 @@ _REST_AFTER_FAILURE = 0.05
 
 
 class Loop:
+    """Calls back when a descriptor is ready, a timer is due or a signal has come."""
+
     def __init__(self) -> None:
         self._selector = selectors.DefaultSelector()
         self._timers: dict[Callback, float] = {}

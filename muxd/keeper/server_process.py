@@ -18,6 +18,8 @@ from muxproto.errors import ProtocolError
 
 
 class ServerProcess:
+    """A server that the keeper has started, from its fork until it is reaped."""
+
     def __init__(
         self, loop: Loop, python: bytes, received: Callable[["ServerProcess", Note], None]
     ) -> None:

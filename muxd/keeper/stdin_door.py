@@ -19,7 +19,10 @@ _BACK_OFF_SECONDS = 0.25
 
 
 class StdinDoor:
-    """`typed` gets the input; `changed` is called when the door opens or closes."""
+    """Reads muxd's own terminal for the control prompt, while muxd is in the foreground.
+
+    `typed` gets the input; `changed` is called when the door opens or closes.
+    """
 
     def __init__(
         self, loop: Loop, typed: Callable[[bytes], None], changed: Callable[[], None]

@@ -20,12 +20,16 @@ GRACE_SECONDS = 2.0
 
 @dataclass
 class Entry:
+    """Data that a server left with the keeper, and the descriptors that go with it."""
+
     data: Any = None
     fds: list[int] = field(default_factory=list)
 
 
 @dataclass
 class _Program:
+    """A child that has not been reaped, and the key of its entry."""
+
     key: str
     # Held until the program is reaped. With no slave open, the master would report an error and
     # stay readable for ever, although the program may open /dev/tty again.
@@ -33,6 +37,8 @@ class _Program:
 
 
 class Store:
+    """The keeper's entries by key, and its programs by pid. It owns all their descriptors."""
+
     def __init__(self, loop: Loop, descriptor_limit: tuple[int, int]) -> None:
         self._loop = loop
         self._descriptor_limit = descriptor_limit

@@ -23,7 +23,10 @@ _REHEARSAL_SECONDS, _ADOPTION_SECONDS, _LEAVING_SECONDS = 60.0, 10.0, 2.0
 
 
 class Succession:
-    """`inform` sends a server the store. `serving` is called when one takes up its work."""
+    """Decides which server runs: it starts the first, restarts after a crash, and upgrades.
+
+    `inform` sends a server the store. `serving` is called when one takes up its work.
+    """
 
     def __init__(
         self,

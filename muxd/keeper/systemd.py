@@ -7,6 +7,8 @@ from muxd.log import log
 
 
 class Notifier:
+    """Sends systemd the notifications that it asked for, and does nothing outside it."""
+
     def __init__(self) -> None:
         # Taken out of the environment, so that no program speaks for us.
         address = os.environ.pop("NOTIFY_SOCKET", "")

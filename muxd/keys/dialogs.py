@@ -17,7 +17,10 @@ _CANCEL = ("Escape", "C-c", "C-g")
 
 
 class Dialog:
-    """When `done`, `line` is the command to run, if any."""
+    """The base of everything that takes a client's keys until it is answered.
+
+    When `done`, `line` is the command to run, if any.
+    """
 
     def __init__(self, colors: Colors, editor: LineEditor) -> None:
         self.done, self.line = False, ""
@@ -44,6 +47,8 @@ class Dialog:
 
 
 class CommandPrompt(Dialog):
+    """The `:` prompt, where Tab completes commands and targets."""
+
     def __init__(
         self, colors: Colors, editor: LineEditor, targets: Callable[[], list[str]]
     ) -> None:
@@ -78,7 +83,10 @@ class CommandPrompt(Dialog):
 
 
 class Question(Dialog):
-    """The answer becomes the last word of a command."""
+    """Asks for a line of text, such as a new name.
+
+    The answer becomes the last word of a command.
+    """
 
     def __init__(self, colors: Colors, editor: LineEditor, words: list[str]) -> None:
         super().__init__(colors, editor)
@@ -95,6 +103,8 @@ class Question(Dialog):
 
 
 class Confirmation(Dialog):
+    """Asks y or n before a command runs."""
+
     def __init__(self, colors: Colors, words: list[str]) -> None:
         super().__init__(colors, LineEditor())
         self._words = words
@@ -110,6 +120,8 @@ class Confirmation(Dialog):
 
 
 class Choice(NamedTuple):
+    """One entry of a chooser: what it shows, and the command line that choosing it runs."""
+
     text: str
     line: str = ""
 

@@ -8,7 +8,10 @@ _LAST_WORD = re.compile(r"\S*\s*\Z")
 
 
 class LineEditor:
-    """`too_long` says that some of the line was refused. `history` may be shared."""
+    """Edits one line with readline's usual keys, for prompts and searches.
+
+    `too_long` says that some of the line was refused. `history` may be shared.
+    """
 
     def __init__(self, text: str = "", history: list[str] | None = None) -> None:
         self._history = [] if history is None else history

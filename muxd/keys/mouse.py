@@ -13,7 +13,10 @@ _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
 
 class Mouse(NamedTuple):
-    """`code` is xterm's. The position counts from zero."""
+    """One report of a press, a release or a move.
+
+    `code` is xterm's. The position counts from zero.
+    """
 
     code: int
     x: int

@@ -13,7 +13,10 @@ from muxd import system
 
 @dataclass
 class Program:
-    """`master` is None once the pane has let go of its PTY."""
+    """The process that a pane runs, and the PTY that it runs on.
+
+    `master` is None once the pane has let go of its PTY.
+    """
 
     pid: int
     tty: str

@@ -13,6 +13,8 @@ _MOST_SHARE = 0.3
 
 
 class ReadPriority:
+    """Tells each pane's reader how long it may work, and when to pause. The server has one."""
+
     def __init__(self) -> None:
         self._typed_into = 0
         self._typed_at = self._pause_from = 0.0

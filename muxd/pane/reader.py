@@ -19,7 +19,7 @@ _MIN_BATCH, _MAX_BATCH, _BATCH_SECONDS = 2048, 8 << 10, 0.0004
 
 
 class Reader:
-    """`total` counts the bytes read."""
+    """Moves one pane's output from its PTY to its `Output`. `total` counts the bytes read."""
 
     def __init__(self, output: Output) -> None:
         self._output = output

@@ -62,7 +62,10 @@ _ESCAPES = {b"H": "tabs", b"#8": "", b"N": "", b"O": "", b"n": "", b"o": ""} | {
 
 
 class Sieve:
-    """`held` is the start of a sequence or character whose end has not come yet."""
+    """Cuts one pane's output into pieces, and says where each may go.
+
+    `held` is the start of a sequence or character whose end has not come yet.
+    """
 
     def __init__(self) -> None:
         self.held = b""

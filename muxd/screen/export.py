@@ -46,7 +46,7 @@ def document(format: str, batches: Batches, terminal: Terminal, join: bool) -> I
             unfinished = join and line.wrapped
             parts.append(write(line) if unfinished else f"{_trimmed(write(line), line, format)}\n")
         yield "".join(parts)
-    yield "\n" * unfinished + "</pre>\n" * (format == "html")
+    yield ("\n" if unfinished else "") + ("</pre>\n" if format == "html" else "")
 
 
 def without_padding(text: str) -> str:

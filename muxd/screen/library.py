@@ -22,6 +22,8 @@ class EngineError(Exception):
 
 
 class Buffer(c.Structure):
+    """A pointer and a length, as the engine returns a string."""
+
     _fields_ = [("ptr", c.c_void_p), ("len", c.c_size_t)]
 
 
@@ -32,18 +34,26 @@ class Point(c.Structure):
 
 
 class Coordinate(c.Structure):
+    """A column and a row, as the engine returns them."""
+
     _fields_ = [("x", c.c_uint16), ("y", c.c_uint32)]
 
 
 class GridRef(c.Structure):
+    """The engine's reference to one cell, which is good until the terminal next changes."""
+
     _fields_ = [("size", c.c_size_t), ("node", c.c_void_p), ("x", c.c_uint16), ("y", c.c_uint16)]
 
 
 class Selection(c.Structure):
+    """A range of cells, from one reference to another."""
+
     _fields_ = [("size", c.c_size_t), ("start", GridRef), ("end", GridRef), ("rectangle", c.c_bool)]
 
 
 class FormatOptions(c.Structure):
+    """How the engine's formatter should write a selection."""
+
     _fields_ = [
         ("size", c.c_size_t),
         ("emit", c.c_int),
@@ -54,6 +64,8 @@ class FormatOptions(c.Structure):
 
 
 class ModeConfig(c.Structure):
+    """A mode's number and whether it is set, to ask the engine or to tell it."""
+
     _fields_ = [("mode", c.c_uint16), ("value", c.c_bool)]
 
 
@@ -61,6 +73,8 @@ WriteFunction = c.CFUNCTYPE(c.c_bool, c.c_void_p, c.c_void_p, c.c_size_t)
 
 
 class Writer(c.Structure):
+    """The callback to which the engine passes a snapshot, piece by piece."""
+
     _fields_ = [("write", WriteFunction), ("userdata", c.c_void_p)]
 
 

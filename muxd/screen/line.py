@@ -14,10 +14,11 @@ _JOINER = "\u200d"
 
 
 class Line(NamedTuple):
-    """`cells` has one character a column, and may stop where the rest of the row is blank.
+    """One row of a screen, with its styles.
 
-    `runs` are (end column, style) and cover `cells`, unless all of it is plain. `combining` are
-    (column, text): the code points that join the one in that column.
+    `cells` has one character a column, and may stop where the rest of the row is blank. `runs` are
+    (end column, style) and cover `cells`, unless all of it is plain. `combining` are (column,
+    text): the code points that join the one in that column.
     """
 
     cells: str = ""

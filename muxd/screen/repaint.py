@@ -88,10 +88,11 @@ def after_primary(
     if terminal.mode(69):
         parts.append(f"\x1b[?69h\x1b[{left + 1};{right + 1}s")
     relative = terminal.mode(6)
-    parts += ("\x1b[?6h" * relative, _cursor(active.cursor, lines, *(left, top) * relative))
+    corner = (left, top) if relative else (0, 0)
+    parts += ("\x1b[?6h" if relative else "", _cursor(active.cursor, lines, *corner))
     parts += (f"\x1b[?{mode}h" for mode in OFF_AT_FIRST if terminal.mode(mode))
     parts += (f"\x1b[{mode}h" for mode in (4, 20) if terminal.mode(mode, ansi=True))
-    parts += ("\x1b[?7l" * (not terminal.mode(7)), "\x1b=" * terminal.mode(66))
+    parts += ("" if terminal.mode(7) else "\x1b[?7l", "\x1b=" if terminal.mode(66) else "")
     parts.append("\x1b[?25h" if terminal.mode(25) else "\x1b[?25l")
     if title := terminal.title:
         parts.append(set_title(title))
@@ -100,7 +101,7 @@ def after_primary(
 
 def input_modes(terminal: Terminal, settings: Settings) -> bytes:
     """What a program counts on whatever its screen shows, for a terminal with default modes."""
-    parts = ["\x1b[?1049h" * terminal.alternate, "\x1b=" * terminal.mode(66)]
+    parts = ["\x1b[?1049h" if terminal.alternate else "", "\x1b=" if terminal.mode(66) else ""]
     parts += (f"\x1b[?{mode}h" for mode in OFF_AT_FIRST if terminal.mode(mode))
     parts += (f"\x1b[?{mode}{'h' if terminal.mode(mode) else 'l'}" for mode in (7, 25))
     if flags := terminal.number("KITTY_KEYBOARD_FLAGS"):
@@ -122,8 +123,8 @@ def _keyboard_stack(stack: bytes) -> str:
 
 
 def _saving(cursor: Cursor, lines: list[Line], save: str) -> list[str]:
-    origin = "\x1b[?6h" * cursor.origin
-    pen = _PLAIN_PEN + "\x1b*B\x1b+B" * bool(cursor.charsets & _G2_OR_G3_SET)
+    origin = "\x1b[?6h" if cursor.origin else ""
+    pen = _PLAIN_PEN + ("\x1b*B\x1b+B" if cursor.charsets & _G2_OR_G3_SET else "")
     return [origin, _cursor(cursor, lines), save, origin.replace("h", "l"), pen]
 
 

@@ -50,6 +50,7 @@ def _full_reset(terminal: Terminal, settings: Settings) -> bytes:
 def _soft_reset(terminal: Terminal, settings: Settings) -> bytes:
     """Terminals disagree on DECSTR, and the engine ignores it."""
     x, y = terminal.cursor
-    origin = b"\x1b[?6l\x1b[%d;%dH" % (y + 1, x + 1) * terminal.mode(6)
+    origin = b"\x1b[?6l\x1b[%d;%dH" % (y + 1, x + 1) if terminal.mode(6) else b""
     charsets = undo(settings.sequences.keys() & {"charsets"}, terminal.cols)
-    return b"\x1b[?69l" * terminal.mode(69) + origin + charsets + _SOFT_DEFAULTS
+    side_margins = b"\x1b[?69l" if terminal.mode(69) else b""
+    return side_margins + origin + charsets + _SOFT_DEFAULTS

@@ -32,6 +32,8 @@ _MAX_PALETTE_BYTES = 16 << 10
 
 
 class Settings:
+    """The sequences by which a program last changed each such setting. A screen owns one."""
+
     def __init__(self, sequences: dict[str, bytes] | None = None) -> None:
         self.sequences = dict(sequences or {})
 

@@ -19,6 +19,8 @@ _GR_IS_G2 = 2 << 10
 
 
 class Cursor(NamedTuple):
+    """A cursor's place, and all that a program saves and restores along with it."""
+
     x: int = 0
     y: int = 0
     pen: Style = PLAIN
@@ -28,6 +30,8 @@ class Cursor(NamedTuple):
 
 
 class ScreenState(NamedTuple):
+    """What the primary and the alternate screen each have of their own."""
+
     cursor: Cursor = Cursor()
     saved: Cursor | None = None
     keyboard_stack: bytes = b"\0"

@@ -18,6 +18,8 @@ _CUBE = (0, 95, 135, 175, 215, 255)
 
 
 class Style(NamedTuple):
+    """The colours, attributes and link of a run of cells."""
+
     fg: int = DEFAULT
     bg: int = DEFAULT
     flags: int = 0

@@ -18,6 +18,8 @@ _LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 
 
 class Pattern:
+    """What `wait --text` looks for. A search that takes too long is refused."""
+
     def __init__(self, source: str) -> None:
         self.shown = quoted(source)
         self._by_windows = False

@@ -204,5 +204,5 @@ class Run(Follower):
         if path >= 0 and start >= 0:
             row, column = divmod(start, screen.cols)
             move = f"\x1b[{row + 1};{column + 1}H\x1b[J"
-        shown = printable(self.shown[:_MAX_SHOWN]) + "…" * (len(self.shown) > _MAX_SHOWN)
+        shown = printable(self.shown[:_MAX_SHOWN]) + ("…" if len(self.shown) > _MAX_SHOWN else "")
         self.pane.output.show(f"{move}{shown}\r\n".encode())

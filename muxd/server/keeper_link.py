@@ -19,6 +19,8 @@ KEEPER_GONE = (
 
 
 class KeeperLink:
+    """Sends the keeper notes and entries, and matches its answers with their questions."""
+
     def __init__(self) -> None:
         os.set_inheritable(SERVER_FD, False)
         self._channel = Channel(socket.socket(fileno=SERVER_FD))
@@ -72,7 +74,7 @@ class KeeperLink:
                     self._reading.cancel()  # what was read here will not wake `run`
                     return note
                 self._backlog.append(note)
-            select.select([link], [link] * self._channel.backed_up, [])
+            select.select([link], [link] if self._channel.backed_up else [], [])
 
     async def ask(self, answer: str, op: str, **request: Any) -> Note:
         """Send a note, and wait for the one named `answer` that has the same key."""

@@ -11,6 +11,8 @@ _MAX_BYTES = 1 << 20
 
 
 class LogWriter:
+    """A queue of lines for one descriptor. Past a limit it drops lines, and says how many."""
+
     def __init__(self, fd: int) -> None:
         self._fd = fd
         self._lines: list[bytes] = []

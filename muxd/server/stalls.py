@@ -6,7 +6,10 @@ import trio
 
 
 class Stalls(trio.abc.Instrument):
-    """By the clock on the wall, so time in which the system ran something else counts too."""
+    """Remembers the longest step that any task has taken, for `status`.
+
+    By the clock on the wall, so time in which the system ran something else counts too.
+    """
 
     def __init__(self) -> None:
         self.longest, self.task = 0.0, ""

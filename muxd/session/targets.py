@@ -15,7 +15,10 @@ _WINDOW_AND_PANE = re.compile(r"(.*?)(?:\.([0-9]{1,9}))?", re.DOTALL)
 
 
 class Target(NamedTuple):
-    """`named` is the narrowest part that was written; the others are the current ones."""
+    """The session, window and pane that a command acts on.
+
+    `named` is the narrowest part that was written; the others are the current ones.
+    """
 
     session: Session
     window: Window

@@ -70,7 +70,7 @@ def _blanks_like(lines: list[Line]) -> list[str]:
     """Spaces that wrap as these rows do. Only a wide character leaves a gap at a row's end."""
     blanks, after_gap = [], False
     for line in lines:
-        start = "\N{IDEOGRAPHIC SPACE}" * after_gap
+        start = "\N{IDEOGRAPHIC SPACE}" if after_gap else ""
         blanks.append(start + " " * (len(line.cells.removesuffix(GAP)) - 2 * after_gap))
         after_gap = line.cells.endswith(GAP)
     return blanks

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from muxd.records import BadState, decode
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import undo
 from muxd.view.pacer import Pacer
@@ -19,9 +20,10 @@ _THEME_REPORTS = b"\x1b[?2031h"
 
 
 class Place(NamedTuple):
-    """In a pane of this size: its ring's offset, and the first line not in the scrollback.
+    """How far a direct view has got.
 
-    `erasures` is how often its history had been erased by then. Version 0.1.0 did not count that.
+    In a pane of this size: its ring's offset, and the first line not in the scrollback. `erasures`
+    is how often its history had been erased by then. Version 0.1.0 did not count that.
     """
 
     pane: int
@@ -32,16 +34,26 @@ class Place(NamedTuple):
     erasures: int = 0
 
 
-class Resumed(NamedTuple):
-    """From another server's mark: its last place, whether that holds, and `Scrollback.summary`."""
+class TerminalRecord(NamedTuple):
+    """What a terminal is like after one `output` message, which carries this as its `mark`.
 
-    place: Place | None
-    exact: bool
-    summary: list[tuple[int, int, int]]
+    The client gives the last one back when it attaches again. `place` is the direct view's last,
+    and `exact` says that nothing was sent since. `summary` is the scrollback's; 0.1.0 sent none.
+    """
+
+    alternate: bool = False
+    taken: bool = False
+    touched: tuple[str, ...] = ()
+    place: Place | None = None
+    exact: bool = False
+    summary: tuple[tuple[int, int, int], ...] = ()
 
 
 class ClientTerminal:
-    """`alternate` and the touched settings describe the terminal once it has taken all we sent."""
+    """Sends output to one client's terminal, and remembers what state that leaves it in.
+
+    `alternate` and the touched settings describe the terminal once it has taken all we sent.
+    """
 
     def __init__(self, send: Callable[[Message], None]) -> None:
         self.pacer, self.scrollback = Pacer(), Scrollback()
@@ -96,7 +108,7 @@ class ClientTerminal:
         baseline = BASELINE + (_THEME_REPORTS if "theme_reports" in self.touched else b"")
         if alternate and self.alternate:
             return self._undo[0] + baseline
-        data = self.undo() + baseline + b"\x1b[?1049h" * alternate
+        data = self.undo() + baseline + (b"\x1b[?1049h" if alternate else b"")
         self.alternate = alternate
         return data
 
@@ -110,19 +122,19 @@ class ClientTerminal:
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)
             self._place = place if exact else self._place
-            mark = [self.alternate, self.taken, list(self.touched), self._place, exact]
-            mark.append(self.scrollback.summary())
-            self._send(Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=mark))
+            touched, summary = tuple(self.touched), self.scrollback.summary()
+            record = TerminalRecord(
+                self.alternate, self.taken, touched, self._place, exact, summary
+            )
+            self._send(Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record))
 
-    def resume(self, mark: Any) -> Resumed:
-        """Take on the state in another server's mark."""
+    def resume(self, saved: object) -> TerminalRecord:
+        """Take on the state in a record that a client gave back. A bad one counts as none."""
         try:
-            self.alternate, self.taken, touched, place, exact = mark[:5]
-            self.touch(touched)
-            self._place = place and Place(*map(int, place))
-            entries = mark[5] if len(mark) > 5 else []  # version 0.1.0 sent no summary
-            summary = [(int(pane), int(line), int(erasures)) for pane, line, erasures in entries]
-        except (TypeError, ValueError, KeyError):
+            record = decode(TerminalRecord, saved)
+            self.touch(record.touched)
+        except (BadState, KeyError):  # the latter for a setting that only a later release has
             self.forget()
-            return Resumed(None, False, [])
-        return Resumed(self._place, exact, summary)
+            return TerminalRecord()
+        self.alternate, self.taken, self._place = record.alternate, record.taken, record.place
+        return record

@@ -87,10 +87,10 @@ class Display(Follower):
             self._go_direct(direct.Stream(self.terminal, pane, place, seen))
             self.terminal.scrollback.newest = pane.number
 
-    def resume(self, mark: object, overdrawn: bool) -> None:
+    def resume(self, saved: object, overdrawn: bool) -> None:
         """Go on from the last output that the client had over an earlier connection."""
         shown = self._last or self._client.pane
-        place = resuming.resume(self.terminal, mark, shown, self._registry.panes.values())
+        place = resuming.resume(self.terminal, saved, shown, self._registry.panes.values())
         if place and not overdrawn:
             self.start_at(shown, place)
 

@@ -11,9 +11,10 @@ _REPLACEABLE = re.compile(rb"\a|\x1b\](?:52;|9;4\b|22;)")
 
 
 class Effects:
-    """In order. For a terminal that is far behind, the oldest are dropped.
+    """The effects that wait for one terminal to have room.
 
-    Progress and the pointer's shape last until they are undone. `set_by` is the pane of each.
+    In order. For a terminal that is far behind, the oldest are dropped. Progress and the pointer's
+    shape last until they are undone. `set_by` is the pane of each.
     """
 
     def __init__(self) -> None:

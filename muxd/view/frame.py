@@ -17,10 +17,11 @@ class Patch(NamedTuple):
 
 @dataclass
 class Frame:
-    """Each row's patches are in order, and cover it.
+    """All that a terminal should show at one moment.
 
-    A hidden cursor still has a place, where a terminal opens its input method. `wraps` are the
-    rows that fill the terminal's width and go on in the next.
+    Each row's patches are in order, and cover it. A hidden cursor still has a place, where a
+    terminal opens its input method. `wraps` are the rows that fill the terminal's width and go on
+    in the next.
     """
 
     cols: int

@@ -23,7 +23,10 @@ _REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
 
 
 class FrameScheduler:
-    """`shown` is the frame on the terminal, if that is what it has. `stale`: another is due."""
+    """Decides when a display's next frame is due, and sends its difference from the last.
+
+    `shown` is the frame on the terminal, if that is what it has. `stale`: another is due.
+    """
 
     def __init__(
         self,

@@ -9,6 +9,8 @@ _HORIZON_SECONDS = 0.05
 
 
 class Pacer:
+    """Counts one client's unacknowledged output, and says how much `room` there is for more."""
+
     def __init__(self) -> None:
         self.in_flight = self.high_water = self.total = 0
         self._recent: deque[tuple[float, int]] = deque()

@@ -11,7 +11,10 @@ _HOLD_SECONDS = 1.0
 
 
 class Pictures:
-    """`held_until` is when a picture that was held back is due regardless."""
+    """Keeps the last whole picture of each pane in one client's view.
+
+    `held_until` is when a picture that was held back is due regardless.
+    """
 
     def __init__(self) -> None:
         self.held_until = math.inf

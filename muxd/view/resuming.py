@@ -8,20 +8,20 @@ from muxd.view.client_terminal import ClientTerminal
 
 
 def resume(
-    terminal: ClientTerminal, mark: object, shown: Pane, others: Iterable[Pane]
+    terminal: ClientTerminal, saved: object, shown: Pane, others: Iterable[Pane]
 ) -> Cut | None:
-    """Set `terminal` to what that output's mark says of it, its scrollback included.
+    """Set `terminal` to what that output's `TerminalRecord` says of it, its scrollback included.
 
     Returns the place in the ring from which a direct view of `shown` could go on, if there is one.
     """
-    place, exact, summary = terminal.resume(mark)
+    *_, place, exact, summary = terminal.resume(saved)
     panes = {pane.number: pane for pane in (*others, shown)}
     if place:
         terminal.scrollback.newest = place.pane
         # Of two entries for a pane the later counts. An exact place is newer than the summary
         # that came with it; any other is older, and has missed the reflows since.
         entry = (place.pane, place.line, place.erasures)
-        summary = [*summary, entry] if exact else [entry, *summary]
+        summary = (*summary, entry) if exact else (entry, *summary)
     for number, line, erasures in summary:
         if number in panes:
             terminal.scrollback.inherit(panes[number], line, erasures)

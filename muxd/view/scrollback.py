@@ -10,7 +10,10 @@ _MOST_SUMMARIZED = 16
 
 
 class Scrollback:
-    """`newest` is the number of the pane whose lines came last."""
+    """A bookmark for each pane, at the first line that one terminal has not been sent.
+
+    `newest` is the number of the pane whose lines came last.
+    """
 
     def __init__(self) -> None:
         self.newest: int | None = None
@@ -23,10 +26,10 @@ class Scrollback:
         self._seen.pop(pane, None)  # so that it comes last in the summary
         self._seen[pane] = first_unsent
 
-    def summary(self) -> list[tuple[int, int, int]]:
+    def summary(self) -> tuple[tuple[int, int, int], ...]:
         """For the next server: the number, line and erasures of the panes that were shown last."""
         entries = [(pane.number, seen.line, seen.erasures) for pane, seen in self._seen.items()]
-        return entries[-_MOST_SUMMARIZED:]
+        return tuple(entries[-_MOST_SUMMARIZED:])
 
     def inherit(self, pane: Pane, line: int, erasures: int) -> None:
         """Take on one entry of another server's summary."""

@@ -29,8 +29,8 @@ def status_line(
     for window in session.windows:
         here = window is client.window
         flags = "*" if here else "-" if last and last in window else ""
-        flags += "!" if window.bell else "#" * window.activity
-        flags += "Z" * (window.zoomed is not None)
+        flags += "!" if window.bell else "#" if window.activity else ""
+        flags += "Z" if window.zoomed else ""
         style = current if here else alert if window.bell else plain
         tabs.append((window, line_of(f"{window.index}:{_short(window.label)}{flags} ", style)))
 
@@ -39,7 +39,7 @@ def status_line(
     hidden = 0
     while hidden + 1 < upto and sum(len(tab.cells) for _, tab in tabs[hidden:upto]) >= room:
         hidden += 1
-    line = line.then(line_of("<" * bool(hidden), plain))
+    line = line.then(line_of("<" if hidden else "", plain))
     places = []
     for window, tab in tabs[hidden:]:
         places.append((len(line.cells), len(tab.cells), window))
@@ -67,7 +67,7 @@ def _notes(client: Client, scene: Scene, plain: Style, badge: Style) -> list[tup
         (scene.prefix_pending, "PREFIX", badge),
         (client.pane in scene.covers, "COPY", badge),
         (client.read_only, "read-only", plain),
-        (others > 0, f"+{others} client{'s' * (others > 1)}", plain),
+        (others > 0, f"+{others} client{'s' if others > 1 else ''}", plain),
     ]
     return [(text, style) for shown, text, style in notes if shown]
 

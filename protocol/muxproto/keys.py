@@ -54,9 +54,10 @@ _US_SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict
 
 
 class Event:
-    """`whole` is the full sequence; `raw` leaves out what `flush` gave out early.
+    """One key, run of text, paste, mouse report or answer from a terminal.
 
-    `button` identifies the physical key in the kitty protocol, to pair a release with its press.
+    `whole` is the full sequence; `raw` leaves out what `flush` gave out early. `button` identifies
+    the physical key in the kitty protocol, to pair a release with its press.
     """
 
     __slots__ = ("button", "key", "kind", "raw", "whole")
@@ -150,7 +151,7 @@ class KeyDecoder:
 def legacy_bytes(key: str) -> bytes:
     """The bytes to watch for in plain input, to notice `key`. Escape is always watched for."""
     base, modifiers = split_key(key)
-    candidates = [bytes([code]) for code in range(128)] + [base.encode()] * (not modifiers)
+    candidates = [bytes([code]) for code in range(128)] + ([] if modifiers else [base.encode()])
     return next((raw for raw in candidates if _plain(raw).key == key), b"\x1b")
 
 

@@ -8,7 +8,7 @@ from muxproto.commands import GROUPS, find
 
 def spelling(arg: Arg) -> str:
     """Every way to write an argument, such as `-e, --env K=V`."""
-    return " ".join(filter(None, ["--" * arg.trailing, ", ".join(arg.flags), arg.metavar]))
+    return " ".join(filter(None, ["--" if arg.trailing else "", ", ".join(arg.flags), arg.metavar]))
 
 
 def written_args(command: Command) -> list[Arg]:
@@ -18,7 +18,7 @@ def written_args(command: Command) -> list[Arg]:
 def synopsis(command: Command) -> str:
     words = [command.name]
     for arg in written_args(command):
-        word = " ".join(filter(None, ["--" * arg.trailing, *arg.flags[:1], arg.metavar]))
+        word = " ".join(filter(None, ["--" if arg.trailing else "", *arg.flags[:1], arg.metavar]))
         words.append(word if arg.required else f"[{word}]")
     return " ".join(words)
 

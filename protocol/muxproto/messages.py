@@ -91,12 +91,16 @@ class Resumption(Record):
 
 
 class Hello(Message):
+    """The client's first message: the protocol versions and features that it knows."""
+
     version: int = 0
     oldest: int = 1
     features: list[str] = []
 
 
 class Welcome(Message):
+    """The server's answer to a hello: what the two will speak, and who it is."""
+
     version: int = 0
     features: list[str] = []
     release: str = ""
@@ -105,6 +109,8 @@ class Welcome(Message):
 
 
 class Request(Message):
+    """Asks for a command to be run."""
+
     id: int = 0
     command: str = ""
     args: dict[str, Any] = {}
@@ -113,10 +119,14 @@ class Request(Message):
 
 
 class Cancel(Message):
+    """Withdraws a request that is still running."""
+
     id: int = 0
 
 
 class Chunk(Message):
+    """Part of a request's output. `mark` is where to resume it if the server is replaced."""
+
     id: int = 0
     data: bytes = b""
     mark: Any = None
@@ -124,11 +134,15 @@ class Chunk(Message):
 
 
 class Result(Message):
+    """A request has succeeded."""
+
     id: int = 0
     value: Any = None
 
 
 class Failure(Message):
+    """A request has failed, or with no `id` the whole connection."""
+
     id: int = 0
     code: str = "failed"
     message: str = ""
@@ -136,34 +150,46 @@ class Failure(Message):
 
 
 class Restarting(Message):
-    pass
+    """The server is being upgraded, so requests that have had no answer may be sent again."""
 
 
 class Input(Message):
+    """Bytes from the client's terminal, and their place in all that it has sent."""
+
     offset: int = 0
     data: bytes = b""
 
 
 class InputAck(Message):
+    """The client need no longer keep its input before this offset."""
+
     offset: int = 0
 
 
 class Output(Message):
+    """Bytes for the client's terminal, with what undoes their modes and a `mark` to resume by."""
+
     data: bytes = b""
     undo: bytes = b""
     mark: Any = None
 
 
 class OutputAck(Message):
+    """The terminal has taken so many more bytes."""
+
     count: int = 0
 
 
 class Resize(Message):
+    """The client's terminal has a new size."""
+
     cols: int = 0
     rows: int = 0
 
 
 class Report(Message):
+    """What the client's terminal said of its colours and its keyboard."""
+
     foreground: int = -1
     background: int = -1
     kitty_keyboard: bool = False
@@ -171,25 +197,31 @@ class Report(Message):
 
 
 class Detach(Message):
-    pass
+    """The client is leaving for good."""
 
 
 class Suspend(Message):
-    pass
+    """The client has given its terminal back to the shell for a while."""
 
 
 class Continue(Message):
+    """The client has its terminal again. The server echoes this before it repaints."""
+
     cols: int = 0
     rows: int = 0
 
 
 class Bindings(Message):
+    """The keys that the client must recognise by itself."""
+
     prefix: str = "C-b"
     detach: list[str] = ["d"]
     suspend: list[str] = ["C-z"]
 
 
 class End(Message):
+    """The attachment is over."""
+
     reason: str = ""
     message: str = ""
     status: int = 0

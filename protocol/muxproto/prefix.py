@@ -12,6 +12,8 @@ PASS, PREFIX, BOUND, SPENT = range(4)
 
 
 class PrefixReader:
+    """Cuts input into events, and says of each whether it is the prefix or the key after it."""
+
     def __init__(self, prefix: str) -> None:
         self.decoder = KeyDecoder()
         self.pending = False

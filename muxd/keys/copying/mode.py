@@ -43,7 +43,7 @@ class CopyMode:
         self._view = Viewport(self._text, Spot(grid.history + y, x))
         self._selection: Selection | None = None
         self._pressed_at: Spot | None = None
-        self._mark: Spot | None = None
+        self._saved_spot: Spot | None = None
         self._count = 0
         self._awaiting_target: Jump | None = None
         self._jump: Jump | None = None
@@ -199,10 +199,10 @@ class CopyMode:
             case "centre":
                 view.centre()
             case "set-mark":
-                self._mark = view.cursor
-            case "jump-to-mark" if self._mark:
-                mark, self._mark = self._mark, view.cursor
-                view.place(mark)
+                self._saved_spot = view.cursor
+            case "jump-to-mark" if self._saved_spot:
+                spot, self._saved_spot = self._saved_spot, view.cursor
+                view.place(spot)
             case "toggle-position":
                 self._shows_position = not self._shows_position
 

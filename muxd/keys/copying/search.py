@@ -10,6 +10,8 @@ from muxd.screen.steps import Steps
 
 
 class Search:
+    """One search in copy mode, which finds the next match in either direction."""
+
     def __init__(self, text: Text, needle: str) -> None:
         self._text, self.needle = text, needle
         self._pattern = re.compile(re.escape(needle), re.I if needle == needle.lower() else 0)

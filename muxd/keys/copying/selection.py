@@ -42,6 +42,8 @@ class Region(NamedTuple):
 
 
 class Selection(NamedTuple):
+    """The part of the text that the user is choosing in copy mode."""
+
     anchor: Spot
     shape: Shape
 
@@ -65,4 +67,4 @@ class Selection(NamedTuple):
 
     def read(self, text: Text, cursor: Spot) -> Steps[str]:
         region = yield from self.region(text, cursor)
-        return (yield from region.read(text)) + "\n" * (self.shape == "lines")
+        return (yield from region.read(text)) + ("\n" if self.shape == "lines" else "")

@@ -15,7 +15,7 @@ _JOINER = "\u200d"
 
 
 class Spot(NamedTuple):
-    """The row comes first, so that spots compare in reading order."""
+    """A place in the text. The row comes first, so that spots compare in reading order."""
 
     y: int
     x: int

@@ -8,7 +8,10 @@ def clamp(value: int, low: int, high: int) -> int:
 
 
 class Viewport:
-    """The cursor is always in view. `scrolled` counts rows back from the bottom."""
+    """The part of the text that copy mode shows.
+
+    The cursor is always in view. `scrolled` counts rows back from the bottom.
+    """
 
     def __init__(self, text: Text, cursor: Spot) -> None:
         self._text = text

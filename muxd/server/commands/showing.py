@@ -93,5 +93,5 @@ def _session_choice(session: Session) -> Choice:
 def _window_choice(window: Window) -> Choice:
     target, panes = f"{window.session.name}:{window.index}", len(window.members)
     directory = window.focus.directory.current().decode(errors="replace")
-    text = f"{target:<16} {window.label:<12} {panes} pane{'s' * (panes > 1):1}  {directory}"
+    text = f"{target:<16} {window.label:<12} {panes} pane{'s' if panes > 1 else ' '}  {directory}"
     return Choice(text, f"switch -- {shlex.quote(target)}")
