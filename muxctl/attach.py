@@ -69,7 +69,7 @@ class _Attached:
         self._input_sent = 0
         # Output that the terminal has taken and the server has not heard of; negative while
         # bytes of our own are queued.
-        self._taken = 0
+        self._to_acknowledge = 0
         self._session = ""
         # What the server would ignore, since it has not attached us yet.
         self._early: list[Message] = []
@@ -120,7 +120,10 @@ class _Attached:
         self._send(
             messages.Request(id=1, command=command.name, args=args, caller=who, resume=resume)
         )
-        self._input_sent, self._taken = self._keyboard.acknowledged, -len(self._terminal.unwritten)
+        self._input_sent, self._to_acknowledge = (
+            self._keyboard.acknowledged,
+            -len(self._terminal.unwritten),
+        )
         self._joined = self._discarding = self._said_lost = False
         self._early.clear()
 
@@ -147,7 +150,7 @@ class _Attached:
         if link.fileno() in readable:
             self._receive()
         if terminal.unwritten:
-            self._taken += terminal.write()
+            self._to_acknowledge += terminal.write()
         if terminal.gone:
             raise _Over("the terminal hung up", 128 + signal.SIGHUP)
 
@@ -171,9 +174,9 @@ class _Attached:
                 break
             self._send(messages.Input(offset=self._input_sent, data=data))
             self._input_sent += len(data)
-        if self._taken > 0:
-            self._send(messages.OutputAck(count=self._taken))
-            self._taken = 0
+        if self._to_acknowledge > 0:
+            self._send(messages.OutputAck(count=self._to_acknowledge))
+            self._to_acknowledge = 0
         if keyboard.probe_due:
             self._probe()
         if keyboard.report and self._joined:
@@ -195,11 +198,11 @@ class _Attached:
         terminal = self._terminal
         match message:
             case messages.Output() if self._discarding:
-                self._taken += len(message.data)
+                self._to_acknowledge += len(message.data)
             case messages.Output():
                 terminal.undo, terminal.mark = message.undo, message.mark
                 terminal.overdrawn = False
-                self._taken -= terminal.show(message.data)
+                self._to_acknowledge -= terminal.show(message.data)
             case messages.InputAck():
                 self._keyboard.acknowledge(message.offset)
             case messages.Bindings():
@@ -223,7 +226,7 @@ class _Attached:
 
     def _probe(self) -> None:
         self._terminal.unwritten += PROBES
-        self._taken -= len(PROBES)
+        self._to_acknowledge -= len(PROBES)
         self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False
 
     def _typed(self, data: bytes) -> None:
@@ -251,7 +254,7 @@ class _Attached:
         self._tell(messages.Suspend())
         self._send_due()
         self._await_answers()
-        self._taken += len(self._terminal.unwritten)
+        self._to_acknowledge += len(self._terminal.unwritten)
         self._terminal.give_back()
         _catch_signals(False)
         os.kill(0, signal.SIGTSTP)
@@ -311,5 +314,5 @@ class _Attached:
             if left <= 0:
                 return
             wait_until_ready([terminal.fd], [terminal.fd] if terminal.unwritten else [], left)
-            self._taken += terminal.write()
+            self._to_acknowledge += terminal.write()
             keyboard.take(terminal.read())

@@ -43,10 +43,10 @@ class Router:
         scene, pane = self._scene, self._client.pane
         if role == prefix.SPENT or event.kind == keys.REPLY:
             return []
-        if event.kind == keys.MOUSE and (scene.map or pane.screen.modes.mouse.cell):
+        if event.kind == keys.MOUSE and (scene.is_composed or pane.screen.modes.mouse.cell):
             return self._mouse(event)
         if event.kind == keys.FOCUS:
-            wanted = not scene.map or pane.screen.modes.reports_focus
+            wanted = not scene.is_composed or pane.screen.modes.reports_focus
             return [Send(pane, event.raw)] if wanted else []
         if event.kind == keys.KEY:
             picking = scene.numbers and event.key.isdigit()

@@ -53,7 +53,8 @@ class Output:
         return Cut(self.ring.end, screen.scrolled, screen.alternate, screen.erasures)
 
     def take(self, data: bytes) -> None:
-        if self.screen.prompt.is_expected:
+        """Take bytes as the program wrote them, however they are cut."""
+        if self.screen.prompt.is_expected:  # a shell may be about to redraw it after a resize
             for part in self.screen.with_prompt_corrected(data):
                 self._take(part)
         else:

@@ -62,7 +62,8 @@ class Pane:
     ) -> None:
         self.number, self.id = number, f"%{number}"
         self.program, self.ring, self.screen, self._events = program, ring, screen, events
-        self.input = InputQueue(program.master, program.tty, screen.redraws.start_again)
+        # A clear that follows a command is no frame of an animation, so its lines are kept.
+        self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
         self.output = Output(ring, screen, self._arriving, self._noticed)
         self.reader = Reader(self.output)
         self.directory = Directory(program, screen)

@@ -9,7 +9,7 @@ import trio
 
 from muxd.pane.output import Output
 from muxd.pane.read_priority import read_priority
-from muxd.pane.worker_thread import returned
+from muxd.pane.worker_thread import until_free
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
@@ -29,7 +29,8 @@ class Reader:
     async def run(self, master: int, after_output: Callable[[], None]) -> None:
         """Returns at the end of the output."""
         while True:
-            await returned(self._output.screen)
+            # A thread may be reflowing or saving the screen.
+            await until_free(self._output.screen)
             before = self.total
             try:
                 drained = self._read_slice(master)
@@ -47,7 +48,7 @@ class Reader:
         """Reads what the PTY holds already, and waits for no more."""
         enough = self.total + _MOST_A_PTY_HOLDS
         while (before := self.total) < enough:
-            await returned(self._output.screen)
+            await until_free(self._output.screen)
             with suppress(EOFError):
                 self._read_slice(master)
             if self.total == before:

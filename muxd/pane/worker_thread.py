@@ -1,7 +1,7 @@
 """Lends a screen's engine to a thread for one long call, such as a reflow or a snapshot.
 
 The engine is not thread-safe, so whoever touches the screen meanwhile blocks until it is back.
-That is always right but holds up the server, so those who can wait call `returned` first.
+That is always right but holds up the server, so those who can wait call `until_free` first.
 
 Threads count against the user's limit on processes, which any pane can use up. With none to be had,
 the server does the work itself.
@@ -62,7 +62,7 @@ async def borrow(engine: Lending, work: Callable[[], None]) -> None:
             failures.append(error)
 
     lend(engine, attempt, lambda: None)
-    await _returned(engine)
+    await _until_free(engine)
     if failures:
         raise failures.pop()
 
@@ -84,17 +84,17 @@ async def in_thread(work: Callable[[], T]) -> T:
     return work()
 
 
-async def returned(screen: Screen) -> None:
+async def until_free(screen: Screen) -> None:
     """Waits until no thread has the screen's engine."""
-    await _returned(screen.lending)
+    await _until_free(screen.lending)
 
 
-async def all_returned(screens: Callable[[], Iterable[Screen]]) -> None:
+async def until_all_free(screens: Callable[[], Iterable[Screen]]) -> None:
     """Waits until none of the screens is on loan. Which screens those are may change meanwhile."""
     while lent := [screen for screen in screens() if screen.is_lent]:
-        await returned(lent[0])
+        await until_free(lent[0])
 
 
-async def _returned(engine: Lending) -> None:
+async def _until_free(engine: Lending) -> None:
     while engine.loan:
         await engine.loan.over()

@@ -42,7 +42,7 @@ class TerminalRecord(NamedTuple):
     """
 
     alternate: bool = False
-    taken: bool = False
+    screen_is_ours: bool = False
     touched: tuple[str, ...] = ()
     place: Place | None = None
     exact: bool = False
@@ -68,7 +68,7 @@ class ClientTerminal:
         """The terminal is as its user had it."""
         self.alternate = False
         # Whether the primary screen is ours to paint over.
-        self.taken = False
+        self.screen_is_ours = False
         self.touched: set[str] = set()
         self._undo = (b"", b"")
         self._place: Place | None = None
@@ -124,7 +124,7 @@ class ClientTerminal:
             self._place = place if exact else self._place
             touched, summary = tuple(self.touched), self.scrollback.summary()
             record = TerminalRecord(
-                self.alternate, self.taken, touched, self._place, exact, summary
+                self.alternate, self.screen_is_ours, touched, self._place, exact, summary
             )
             self._send(Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record))
 
@@ -136,5 +136,9 @@ class ClientTerminal:
         except (BadState, KeyError):  # the latter for a setting that only a later release has
             self.forget()
             return TerminalRecord()
-        self.alternate, self.taken, self._place = record.alternate, record.taken, record.place
+        self.alternate, self.screen_is_ours, self._place = (
+            record.alternate,
+            record.screen_is_ours,
+            record.place,
+        )
         return record

@@ -18,12 +18,14 @@ _MAX_ECHO = 16
 class Stream:
     """Sends one pane's ring from a cut onwards. `seen` is the first line not in the scrollback."""
 
-    def __init__(self, terminal: ClientTerminal, pane: Pane, place: Cut, seen: Bookmark) -> None:
+    def __init__(self, terminal: ClientTerminal, pane: Pane, cut: Cut, seen: Bookmark) -> None:
         self.pane, self.size, self.seen = pane, pane.size, seen
-        self._terminal, self._offset = terminal, place.offset
+        self._terminal, self._offset = terminal, cut.offset
         self.expects_echo = False
-        self._echoed = -1
-        self._owed: tuple[int, float] | None = None
+        # Where the last echo ended, until the screen has taken it too.
+        self._echoed_up_to = -1
+        # While behind: the ring's end when that began, and the time.
+        self._oldest_unsent: tuple[int, float] | None = None
 
     @property
     def behind(self) -> int:
@@ -36,7 +38,7 @@ class Stream:
     @property
     def late(self) -> float:
         """How long the output that is due next has been waiting, at least."""
-        return time.monotonic() - self._owed[1] if self._owed else 0.0
+        return time.monotonic() - self._oldest_unsent[1] if self._oldest_unsent else 0.0
 
     def is_of(self, pane: Pane) -> bool:
         """Whether this streams that pane, at the size that it has now."""
@@ -50,8 +52,8 @@ class Stream:
     def send(self) -> None:
         """As much as there is room for."""
         pane, terminal = self.pane, self._terminal
-        if self._echoed == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
-            self.seen.line, self._echoed = pane.screen.scrolled, -1
+        if self._echoed_up_to == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
+            self.seen.line, self._echoed_up_to = pane.screen.scrolled, -1
         if self.behind and not self.overrun and (room := terminal.pacer.room) > 0:
             cut = pane.output.cut_after(self._offset, room)
             terminal.alternate = cut.alternate
@@ -60,9 +62,9 @@ class Stream:
             self.seen.line, self.seen.erasures = cut.scrolled, cut.erasures
             terminal.write(data, self.place())
         if not self.behind:
-            self._owed = None
-        elif self._owed is None or self._offset >= self._owed[0]:
-            self._owed = (pane.ring.end, time.monotonic())
+            self._oldest_unsent = None
+        elif self._oldest_unsent is None or self._offset >= self._oldest_unsent[0]:
+            self._oldest_unsent = (pane.ring.end, time.monotonic())
 
     def echo(self, data: bytes) -> None:
         """Send a few characters that the screen has yet to take, if nothing else is due."""
@@ -72,7 +74,7 @@ class Stream:
             and min(data) >= 0x20
             and self._terminal.pacer.in_flight < _MAX_ECHO
         ):
-            self._echoed = self._offset = self._offset + len(data)
+            self._echoed_up_to = self._offset = self._offset + len(data)
             self._terminal.write(data, self.place())
 
     def part(self) -> None:
@@ -89,8 +91,8 @@ class Stream:
 def blank_screen(terminal: ClientTerminal, rows: int) -> bytes:
     """Leaves the cursor at the top of an empty primary screen, with default modes."""
     reset = terminal.reset(alternate=False)
-    if not terminal.taken:
-        terminal.taken = True
+    if not terminal.screen_is_ours:
+        terminal.screen_is_ours = True
         reset += b"\r" + b"\n" * (rows - 1)  # what the user had there moves into the scrollback
     # Row by row, because some terminals push a screen that is erased whole into the scrollback.
     return reset + b"\x1b[?6l\x1b[H" + b"\x1b[B".join([b"\x1b[2K"] * rows) + b"\x1b[H"
@@ -108,12 +110,12 @@ async def repaint(
 
     A `heading` goes into the scrollback first, to part this pane's lines from another's.
     """
-    screen, place, rows = pane.screen, pane.output.now, pane.size[1]
-    stream = Stream(terminal, pane, place, screen.bookmark(place.scrolled))
-    unseen = max(place.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
+    screen, cut, rows = pane.screen, pane.output.now, pane.size[1]
+    stream = Stream(terminal, pane, cut, screen.bookmark(cut.scrolled))
+    unseen = max(cut.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
     # A program that erases the history often prints it all again.
-    erase = b"\x1b[3J" if seen and seen.erasures < place.erasures else b""
-    own_title = set_title("").encode() if terminal.taken and not screen.title else b""
+    erase = b"\x1b[3J" if seen and seen.erasures < cut.erasures else b""
+    own_title = set_title("").encode() if terminal.screen_is_ours and not screen.title else b""
     wanted = min(unseen, limit[0])
     history, rest = await gently(screen.frozen(wanted).painted(wanted))
     size = sum(map(len, history))
@@ -131,11 +133,11 @@ async def repaint(
             terminal.write(bytes(batch))
             batch.clear()
             await wait_for_room()
-    terminal.alternate = place.alternate
+    terminal.alternate = cut.alternate
     terminal.touch(screen.settings.sequences)
     terminal.write(
         bytes(batch) + rest + SYNC_END,
-        Place(pane.number, *stream.size, place.offset, place.scrolled, place.erasures),
+        Place(pane.number, *stream.size, cut.offset, cut.scrolled, cut.erasures),
     )
     return stream
 
@@ -147,5 +149,7 @@ def _remark(text: str) -> bytes:
 def last_words(terminal: ClientTerminal, pane: Pane, rows: int) -> bytes:
     """An ended pane's screen as plain lines, for a terminal that is not its size."""
     lines = [line.painted() for line in pane.screen.visible_lines()]
-    start = blank_screen(terminal, rows) if terminal.taken else terminal.reset(alternate=False)
+    start = (
+        blank_screen(terminal, rows) if terminal.screen_is_ours else terminal.reset(alternate=False)
+    )
     return start + "\r\n".join(lines).rstrip().encode() + b"\r\n"

@@ -14,7 +14,7 @@ from muxd.pane.events import BellRang, EffectSent
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
-from muxd.pane.worker_thread import all_returned
+from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.events import SessionChanged
@@ -71,28 +71,32 @@ class Display(Follower):
         return "direct" if self._direct_pane() else "composed"
 
     @property
+    def _shows_frames(self) -> bool:
+        return self._frames.shown is not None
+
+    @property
     def lag(self) -> int:
         """Bytes that the client's terminal has yet to take."""
         return self.terminal.pacer.in_flight + (self._stream.behind if self._stream else 0)
 
     # What the attachment tells it
 
-    def start_at(self, pane: Pane, place: Cut) -> None:
+    def start_at(self, pane: Pane, cut: Cut) -> None:
         """Stream from a cut with no repaint, if the view allows: the terminal shows that much."""
-        seen = pane.screen.bookmark(place.scrolled)
+        seen = pane.screen.bookmark(cut.scrolled)
         self.terminal.scrollback.note(pane, seen)
         if self._direct_pane() is pane:
-            if not self.terminal.taken:
+            if not self.terminal.screen_is_ours:
                 self.terminal.write(direct.blank_screen(self.terminal, pane.size[1]))
-            self._go_direct(direct.Stream(self.terminal, pane, place, seen))
+            self._go_direct(direct.Stream(self.terminal, pane, cut, seen))
             self.terminal.scrollback.newest = pane.number
 
     def resume(self, saved: object, overdrawn: bool) -> None:
         """Go on from the last output that the client had over an earlier connection."""
         shown = self._last or self._client.pane
-        place = resuming.resume(self.terminal, saved, shown, self._registry.panes.values())
-        if place and not overdrawn:
-            self.start_at(shown, place)
+        cut = resuming.resume(self.terminal, saved, shown, self._registry.panes.values())
+        if cut and not overdrawn:
+            self.start_at(shown, cut)
 
     def refresh(self) -> None:
         """What the client should see may have changed."""
@@ -127,8 +131,8 @@ class Display(Follower):
         if self._stream and not self._last:
             self._stream.send()
             return
-        if self._frames.shown and not self.terminal.pacer.in_flight:
-            self._frames.taken()
+        if self._shows_frames and not self.terminal.pacer.in_flight:
+            self._frames.acknowledged()
         self._wakeup.set()
 
     def effect(self, sequence: bytes) -> None:
@@ -173,14 +177,14 @@ class Display(Follower):
 
     def piece_noticed(self, pane: Pane, piece: Piece) -> None:
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
-        if self._frames.shown and piece.kind is Kind.EFFECT:
+        if self._shows_frames and piece.kind is Kind.EFFECT:
             if piece.setting:
                 self.terminal.touch([piece.setting])
                 self._effects.set_by[piece.setting] = pane
             self.effect(piece.data)
-        elif self._frames.shown and piece.kind is Kind.FRAME:
+        elif self._shows_frames and piece.kind is Kind.FRAME:
             self._frames.update_begins(pane)
-        elif self._frames.shown and piece.kind is Kind.FLASH:
+        elif self._shows_frames and piece.kind is Kind.FLASH:
             self._frames.flash()
             self.refresh()
         elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
@@ -194,7 +198,7 @@ class Display(Follower):
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
         window, client = self._registry.window_of(event.pane), self._client
         in_session = window and window.session is client.session
-        if in_session and (window is not client.window or self._frames.shown):
+        if in_session and (window is not client.window or self._shows_frames):
             self.effect(b"\a")
 
     def _effect_sent(self, event: EffectSent) -> None:
@@ -227,7 +231,7 @@ class Display(Follower):
 
     async def _take_step(self) -> float | None:
         if self.state in (State.REPAINTING, State.SKIPPING, State.COMPOSED):
-            await all_returned(lambda: (each.screen for each in self._panes_in_view()))
+            await until_all_free(lambda: (each.screen for each in self._panes_in_view()))
         # Waking and being stopped can come together, as when the session is killed.
         await trio.lowlevel.checkpoint_if_cancelled()
         if self.state is State.STOPPED:
@@ -236,7 +240,7 @@ class Display(Follower):
         pane = self._direct_pane()
         if self._stream:
             return self._step_direct(self._stream, pane)
-        if self.terminal.pacer.in_flight and (self._frames.shown or self._flood):
+        if self.terminal.pacer.in_flight and (self._shows_frames or self._flood):
             return _WHEN_WOKEN  # a terminal gets one frame at a time
         self._happened(Cause.ONE_PANE_FITS if pane else Cause.MORE_TO_SHOW)
         if pane is None:
@@ -331,6 +335,7 @@ class Display(Follower):
             not simple or has_status(self._registry.config, simple) or self._scene.hides(pane)
         ):
             return None
+        # A program's own bytes may hold any colour, and only frames can be given fewer.
         return pane if self._colors == TRUE_COLOR and pane.size == self._size() else None
 
     def _follow(self, panes: list[Pane]) -> None:

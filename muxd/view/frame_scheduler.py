@@ -49,7 +49,7 @@ class FrameScheduler:
         """Someone is waiting for an echo."""
         self._not_before = min(self._not_before, self._sent_at + _FRAME_SECONDS / 4)
 
-    def taken(self) -> None:
+    def acknowledged(self) -> None:
         """A terminal that was slow to take a frame gets as long again, to empty its buffer."""
         now = time.monotonic()
         self._not_before = max(self._not_before, now + min(now - self._sent_at, _MOST_REST_SECONDS))

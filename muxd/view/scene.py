@@ -51,6 +51,10 @@ class Scene:
     notice_until: float = math.inf
     map: Map | None = None
 
+    @property
+    def is_composed(self) -> bool:
+        return self.map is not None
+
     def notify(self, message: str = "", numbers: bool = False) -> None:
         """With no arguments, take the notice down."""
         self.message, self.numbers = message, numbers

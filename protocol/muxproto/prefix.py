@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from muxproto.keys import AFTERMATH, KEY, Event, KeyDecoder, legacy_bytes
 
-# What an event is for. A release whose press went to muxd is SPENT.
+# The role of an event: it may PASS to the program, is the PREFIX, or is the BOUND key after that.
+# The release of a key whose press went to muxd is SPENT.
 PASS, PREFIX, BOUND, SPENT = range(4)
 
 
@@ -17,7 +18,7 @@ class PrefixReader:
     def __init__(self, prefix: str) -> None:
         self.decoder = KeyDecoder()
         self.pending = False
-        self._taken: set[bytes] = set()
+        self._claimed: set[bytes] = set()
         self.use(prefix)
 
     def use(self, prefix: str, is_bound: bool = False) -> None:
@@ -36,7 +37,7 @@ class PrefixReader:
         if event is None:
             return None
         if event.kind == AFTERMATH:
-            return SPENT if event.button in self._taken else PASS, event
+            return SPENT if event.button in self._claimed else PASS, event
         if event.kind != KEY:
             return PASS, event
         is_prefix = event.key == self.prefix
@@ -46,7 +47,7 @@ class PrefixReader:
             role = PREFIX if is_prefix else PASS
         self.pending = role == PREFIX
         if role == PASS:
-            self._taken.discard(event.button)
+            self._claimed.discard(event.button)
         else:
             self.claim(event)
         return role, event
@@ -54,4 +55,4 @@ class PrefixReader:
     def claim(self, event: Event) -> None:
         """This press went to muxd, so its release must not reach the program."""
         if event.button:
-            self._taken.add(event.button)
+            self._claimed.add(event.button)

@@ -26,7 +26,7 @@ def report(command: str, args: dict[str, Any], value: Any) -> str:
     if command == "upgrade":
         return f"upgraded to muxd {printable(value['version'])}, pid {value['pid']}\n"
     if command in _PRINTED:
-        return printable(value[_PRINTED[command]]) + "\n"
+        return _cell(value[_PRINTED[command]]) + "\n"
     return ""
 
 
@@ -66,6 +66,7 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
 
 
 _TABLES = {"list": _session, "clients": _client, "panes": _pane}
+# The commands that print one value, and its key in their result.
 _PRINTED = {"new": "session", "split": "pane", "window": "pane", "publish": "path"}
 
 

@@ -87,7 +87,7 @@ class Attachment:
 
     def send_bindings(self) -> None:
         config = self._registry.config
-        self.intake.reader.use(config.prefix, config.prefix in config.bindings)
+        self.intake.prefix_reader.use(config.prefix, config.prefix in config.bindings)
         detach, suspend = (
             [key for key, line in config.bindings.items() if line == action]
             for action in ("detach", "suspend")
@@ -118,7 +118,7 @@ class Attachment:
                 waiting = f"; {queued} bytes of input wait for the program" if queued else ""
                 viewing.detach(registry, client, waiting)
             case messages.Suspend():
-                self.intake.reader.pending = self.viewer.scene.prefix_pending = False
+                self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
                 display.suspend(True)
                 viewing.suspend(registry, client, True)
             case messages.Continue():

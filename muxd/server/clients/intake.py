@@ -1,7 +1,7 @@
-"""A client's input: cuts it into events, asks muxd.keys what each means, and carries that out.
+"""A client's input: cuts it into keys, asks muxd.keys what each means, and carries that out.
 
-Events are taken strictly in order. While a key's command runs, later keys wait, so that what is
-typed straight after `Ctrl-b c` lands in the new window.
+Keys, pastes and clicks are taken strictly in order. While a key's command runs, later keys wait, so
+that what is typed straight after `Ctrl-b c` lands in the new window.
 """
 
 from collections import deque
@@ -54,7 +54,8 @@ class Intake:
         self._registry, self._dispatcher = registry, dispatcher
         self._viewer, self._client = viewer, viewer.client
         self._router = Router(lambda: registry.config, viewer.client, viewer.scene, viewer.copier)
-        self.reader, self.receipts = PrefixReader(registry.config.prefix), Receipts()
+        self.prefix_reader = PrefixReader(registry.config.prefix)
+        self.receipts = Receipts()
         # What has to finish before the next event is taken.
         self._jobs: deque[Run | Work | _AwaitRoom] = deque()
         self._job_added = trio.lowlevel.ParkingLot()
@@ -68,13 +69,13 @@ class Intake:
 
     def take(self, transport: Transport, message: Input) -> None:
         data = self.receipts.fresh_part(transport, message.offset, message.data)
-        is_plain = data and not self._jobs and self.reader.is_plain(data)
+        is_plain = data and not self._jobs and self.prefix_reader.is_plain(data)
         if is_plain and (pane := self._router.passes_text_to):
             self._typed()
             self._send(pane, data)
             self.receipts.routed_up_to(self.receipts.received)
         else:
-            self.reader.decoder.feed(data)
+            self.prefix_reader.decoder.feed(data)
             self._route()
 
     def close(self) -> None:
@@ -82,12 +83,15 @@ class Intake:
         self._is_open = False
 
     def state(self) -> IntakeState:
-        pending, pasted = self.reader.pending, self.reader.decoder.pasted
+        pending, pasted = self.prefix_reader.pending, self.prefix_reader.decoder.pasted
         return IntakeState(taken=self.receipts.routed, pending=pending, pasted=pasted)
 
     def inherit(self, state: IntakeState) -> None:
         self.receipts.received = self.receipts.routed = state["taken"]
-        self.reader.pending, self.reader.decoder.pasted = state["pending"], state["pasted"]
+        self.prefix_reader.pending, self.prefix_reader.decoder.pasted = (
+            state["pending"],
+            state["pasted"],
+        )
 
     def resume(self, was: Resumption) -> None:
         """The client is back. It knows more than we do only if a crash has come between."""
@@ -107,7 +111,7 @@ class Intake:
                 self._route()
 
     def _route(self) -> None:
-        router, reader = self._router, self.reader
+        router, reader = self._router, self.prefix_reader
         # Text for one pane is gathered, so that it takes one write.
         pane, text = self._client.pane, bytearray()
         while self._is_open and not self._jobs:
@@ -189,5 +193,5 @@ class Intake:
         read_priority.typed(self._client.pane.reader)
 
     def _show_state(self) -> None:
-        self._viewer.scene.prefix_pending = self.reader.pending
+        self._viewer.scene.prefix_pending = self.prefix_reader.pending
         self._viewer.refresh()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import trio
 
-from muxd.pane.worker_thread import returned
+from muxd.pane.worker_thread import until_free
 from muxd.screen.export import without_padding
 from muxd.screen.frozen import ALL
 from muxd.server.call import Call
@@ -26,7 +26,7 @@ async def capture(
     join: bool,
 ) -> None:
     screen = call.readable(target).screen
-    await returned(screen)
+    await until_free(screen)
     first = start if start is not None else -ALL if history else 0
     stop = screen.rows if end is None else min(end + 1, screen.rows)
     if end is not None and end < first:

@@ -1,7 +1,7 @@
 """Commands that rename, size and end sessions and their parts, and detach their clients."""
 
 from muxd.pane.events import HistoryTrimmed
-from muxd.pane.worker_thread import all_returned
+from muxd.pane.worker_thread import until_all_free
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.session import arranging, viewing
@@ -30,7 +30,7 @@ async def rename(call: Call, target: str, name: str) -> None:
 @handles("resize")
 async def resize(call: Call, target: str | None, size: list[int] | None) -> None:
     # A pane whose screen is with a thread would be resized later, too late to report a trimming.
-    await all_returned(lambda: (pane.screen for pane in call.target(target).session.panes()))
+    await until_all_free(lambda: (pane.screen for pane in call.target(target).session.panes()))
     found, registry = call.target(target), call.registry
     windows = [found.window] if found.named in ("window", "pane") else found.session.windows
     pinned, own_size = clamped(*size) if size else None, clamped(call.caller.cols, call.caller.rows)

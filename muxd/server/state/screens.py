@@ -13,7 +13,7 @@ from muxd.log import log
 from muxd.pane.checkpoint import Essentials, Resize, checkpoint, essentials, packed
 from muxd.pane.events import PaneResized
 from muxd.pane.pane import Follower, Pane
-from muxd.pane.worker_thread import returned
+from muxd.pane.worker_thread import until_free
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.steps import LongCall, Steps, at_once
 from muxd.server.keeper_link import KeeperLink
@@ -171,7 +171,7 @@ class Screens(Follower):
 
     async def _rest(self, pane: Pane, worth_saving: bool) -> None:
         """The pane has fallen quiet: save it, and give back the memory that it can spare."""
-        await returned(pane.screen)
+        await until_free(pane.screen)
         if pane in self._saved:
             self.record(pane)
         if worth_saving:
@@ -182,7 +182,7 @@ class Screens(Follower):
         await trio.lowlevel.checkpoint()
 
     async def _try_to_save(self, pane: Pane) -> None:
-        await returned(pane.screen)
+        await until_free(pane.screen)
         started = time.monotonic()
         try:
             await gently(self.save(pane))
