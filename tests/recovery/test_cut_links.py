@@ -90,14 +90,15 @@ def test_a_client_that_is_away_sets_no_size_and_is_not_attached(mux, relay):
     [(["kill", "main"], "was killed", 1), (["detach", "main"], "detached from main", 0)],
     ids=["kill", "detach"],
 )
+@pytest.mark.parametrize("server_notices", [True, False], ids=["closed", "half open"])
 def test_a_client_that_was_ended_meanwhile_is_told_and_types_nothing(
-    mux, relay, words, said, status
+    mux, relay, words, said, status, server_notices
 ):
     Puppet(mux).start("main")
     mux.new("other", "cat")
     terminal = mux.attach("main", env=relay.env)
-    with relay.cut():
-        expect_no_clients(mux)
+    with relay.cut(server_notices):
+        wait_until_equal(lambda: len(mux.json("clients")), 0 if server_notices else 1)
         mux.run(*words)
         mux.run("new", "main", "-d", "--", "cat", check=False)
         mux.run("upgrade")
@@ -171,3 +172,16 @@ def test_a_client_that_dies_with_the_server_soon_sets_no_size(mux):
     dying.wait()
     kill(server)
     wait_until_equal(lambda: [(s["clients"], s["cols"]) for s in mux.json("list")], [(1, 70)])
+
+
+def test_a_suspended_client_whose_program_exits_hears_of_it_when_it_continues(mux):
+    mux.new("main", "sh", "-c", "read line; echo last words; exit 7")
+    with Wire(mux.socket) as wire:
+        wire.ask("attach", {"name": "main"})
+        wire.send("suspend")
+        wire.ask("send", {"target": "main", "enter": True})
+        wait_until_equal(lambda: mux.json("list"), [])
+        wire.send("continue", cols=80, rows=24)
+        wire.until("continue")
+        assert b"last words" in wire.until("output")["data"]
+        assert wire.until("end")["status"] == 7

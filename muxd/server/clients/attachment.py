@@ -33,7 +33,7 @@ _RETURN_SECONDS = 1.0
 class Attachment:
     """Joins a client of the model to its `intake`, its `viewer`, and its `transport` if it has one.
 
-    `farewell` is set from the client's end until it has been sent.
+    `farewell` is set once the client has been ended, unless it was simply forgotten.
     """
 
     def __init__(self, registry: Registry, dispatcher: Dispatcher, client: Client) -> None:
@@ -103,6 +103,12 @@ class Attachment:
         match message:
             case messages.OutputAck():
                 display.acknowledged(message.count)
+            case messages.Continue():
+                self.transport.send(messages.Continue())
+                display.suspend(False)
+                if not self.farewell:
+                    viewing.suspend(registry, client, False)
+                    viewing.resize(registry, client, clamped(message.cols, message.rows))
             case _ if self.farewell:
                 pass
             case messages.Input():
@@ -121,11 +127,6 @@ class Attachment:
                 self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
                 display.suspend(True)
                 viewing.suspend(registry, client, True)
-            case messages.Continue():
-                self.transport.send(messages.Continue())
-                display.suspend(False)
-                viewing.suspend(registry, client, False)
-                viewing.resize(registry, client, clamped(message.cols, message.rows))
 
     async def run(self) -> None:
         """Returns when the attachment is over. Whatever goes wrong here ends this client alone."""
@@ -162,7 +163,6 @@ class Attachment:
         self.is_over = True
         if transport and farewell:
             transport.send(end_message(farewell))
-            self.farewell = None
 
     def _let_go(self) -> None:
         if self.viewer.display:

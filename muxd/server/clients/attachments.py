@@ -54,12 +54,18 @@ class Attachments:
         """For a new client, or one that an earlier server had. It has no transport yet."""
         attachment = Attachment(self._registry, self._dispatcher, client)
         self._by_client[client.id] = attachment
+        self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
         return attachment
 
     def connect(self, attachment: Attachment, transport: Transport, caller: Caller) -> Display:
         self._by_transport[transport] = attachment.client.id
         return attachment.connect(transport, caller)
+
+    def said_goodbye(self, transport: Transport) -> None:
+        """A `detach` has come, so whoever is at the other end needs no farewell kept."""
+        if (id := self._by_transport.get(transport)) and self.known(id) is None:
+            self._farewells.drop(id)
 
     def transport_closed(self, transport: Transport) -> None:
         if attachment := self.on(transport):

@@ -131,6 +131,8 @@ class Connection:
                 self._requests[message.id].cancel()
         elif attachment := self._attachments.on(self._transport):
             attachment.take(message)
+        if isinstance(message, messages.Detach):
+            self._attachments.said_goodbye(self._transport)
 
     def _begin(self, request: Request, nursery: trio.Nursery) -> None:
         if request.id in self._requests:

@@ -12,31 +12,39 @@ from muxd.view.client_terminal import ClientTerminal
 from muxproto.messages import Resumption
 
 _KEY = "farewells"
+# Clients of 0.1.0 never confirm, so there is room for those beside the disconnected ones.
+_MOST_KEPT = 4 * MAX_DISCONNECTED
 
 
 class Farewells:
-    """The latest farewells that could not be sent, by client. The keeper holds a copy."""
+    """The latest farewells that may not have been heard, by client. The keeper holds a copy.
+
+    Sending one proves nothing, since the link may be dead. A client confirms it with a `detach`.
+    """
 
     def __init__(self, keeper: KeeperLink, closed: ClosedPanes) -> None:
         self._keeper, self._closed = keeper, closed
-        self._unsent: dict[str, Farewell] = {}
+        self._unheard: dict[str, Farewell] = {}
 
     def inherit(self, inherited: InheritedState) -> None:
         with inherited.tolerating("the record of clients that have ended"):
             if inherited.data(_KEY):
-                self._unsent = inherited.record(_KEY, dict[str, Farewell])
+                self._unheard = inherited.record(_KEY, dict[str, Farewell])
 
     def keep(self, client_id: str, farewell: Farewell) -> None:
-        self._unsent[client_id] = farewell
-        if len(self._unsent) > MAX_DISCONNECTED:
-            del self._unsent[next(iter(self._unsent))]
-        self._keeper.put(_KEY, self._unsent)
+        self._unheard[client_id] = farewell
+        if len(self._unheard) > _MOST_KEPT:
+            del self._unheard[next(iter(self._unheard))]
+        self._keeper.put(_KEY, self._unheard)
+
+    def drop(self, client_id: str) -> None:
+        if self._unheard.pop(client_id, None):
+            self._keeper.put(_KEY, self._unheard)
 
     def send(self, transport: Transport, was: Resumption, rows: int) -> bool:
         """Returns whether there was one for this client."""
-        if (farewell := self._unsent.pop(was.client, None)) is None:
+        if (farewell := self._unheard.get(was.client)) is None:
             return False
-        self._keeper.put(_KEY, self._unsent)
         if closed := self._closed.by_id.get(farewell.pane):
             terminal = ClientTerminal(transport.send)
             terminal.resume(was.mark)

@@ -43,7 +43,10 @@ class ClientRecord(TypedDict):
 
 
 class SessionRecord(TypedDict):
-    """The entry `session/N`. A `trail` is a focus history."""
+    """The entry `session/N`. A `trail` is a focus history.
+
+    Disconnected clients stand apart, since 0.1.0 would take them to be watching.
+    """
 
     number: int
     name: str
@@ -52,6 +55,7 @@ class SessionRecord(TypedDict):
     trail: list[int]
     windows: list[WindowRecord]
     clients: list[ClientRecord]
+    disconnected_clients: NotRequired[list[ClientRecord]]
 
 
 def session_record(session: Session) -> SessionRecord:
@@ -62,7 +66,8 @@ def session_record(session: Session) -> SessionRecord:
         exit_status=session.exit_status,
         trail=_numbers(session.focus_history),
         windows=list(map(_window_record, session.windows)),
-        clients=list(map(_client_record, session.all_clients)),
+        clients=list(map(_client_record, session.clients)),
+        disconnected_clients=[_client_record(c) for c in session.all_clients if not c.is_connected],
     )
 
 
@@ -122,7 +127,7 @@ def session_from(
     placed = {client.id for client in registry.all_clients()}
     session.all_clients = [
         _client_from(saved, session, panes)
-        for saved in record["clients"]
+        for saved in record["clients"] + record.get("disconnected_clients", [])
         if saved["id"] not in placed
     ]
     return session
