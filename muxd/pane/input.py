@@ -5,6 +5,7 @@ import re
 import select
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from muxd.pane.input_journal import InputJournal
 from muxd.pump import Parcel, Pump
@@ -20,12 +21,20 @@ _CHECK_SECONDS = 1.0
 _ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
 
 
+class Offered(NamedTuple):
+    """Where one offer lies in a pane's queued input."""
+
+    token: str
+    start: int
+    end: int
+
+
 class InputQueue:
     """All that is on its way to one program, in order. Its pane owns it.
 
     There are three ways in, which differ in who answers for the bytes until they are written:
-    after `put` the queue does, after `relay` the sender keeps a copy, and what is in an `offer`
-    stays the sender's own. `on_command` hears of Enter, Ctrl-C and Ctrl-L.
+    after `put` the queue does, after `relay` the sender keeps a copy, and an `offer` stays the
+    sender's own, to withdraw. `on_command` hears of Enter, Ctrl-C and Ctrl-L.
     """
 
     def __init__(self, master: int | None, tty: str, on_command: Callable[[], None]) -> None:
@@ -35,7 +44,7 @@ class InputQueue:
         self.journal: InputJournal | None = None
         # Whether a shell could find anything on its line: keys or replies since the last Enter.
         self.mid_line = False
-        self._offered: set[Parcel] = set()
+        self._offers: dict[str, Parcel] = {}
         self._queued_replies = 0
         self._unread_since = self._checked = 0.0
 
@@ -62,22 +71,32 @@ class InputQueue:
         self._note_time()
         return self.pump.put(data)
 
-    async def offer(self, data: bytes, progress: Callable[[int], None]) -> None:
-        """Returns once all of it has gone. If that is cancelled, the rest is withdrawn.
+    def offer(self, token: str, data: bytes) -> None:
+        """Queue input that its sender may withdraw by this token."""
+        if parcel := self.relay(data):
+            offers = self._offers
+            offers[token] = parcel
 
-        While it waits, `progress` is kept told of how many of the bytes have gone.
-        """
-        if (parcel := self.relay(data)) is None:
-            return
-        parcel.moved = lambda _, left: progress(len(data) - left)
-        parcel.moved(0, len(parcel.rest))
-        self._offered.add(parcel)
-        try:
-            await self.pump.until(lambda: not parcel.rest)
-        finally:
-            self._offered.remove(parcel)
-            self.pump.withdraw(parcel)
-            self.mid_line = self.mid_line or bool(parcel.rest)
+            def moved(_: int, left: int) -> None:
+                if not left:
+                    del offers[token]
+
+            parcel.moved = moved
+
+    def holds(self, token: str) -> bool:
+        """Whether any of the offer is still to be written."""
+        return token in self._offers
+
+    async def written(self, token: str) -> None:
+        await self.pump.until(lambda: not self.holds(token))
+
+    def withdraw(self, token: str) -> int:
+        """Take back what has not been written of an offer. Returns how many bytes that was."""
+        if (parcel := self._offers.pop(token, None)) is None:
+            return 0
+        self.pump.withdraw(parcel)
+        self.mid_line = True
+        return len(parcel.rest)
 
     async def room(self) -> None:
         """Waits until the queue is not full."""
@@ -91,9 +110,23 @@ class InputQueue:
             self._note_time()
             self.pump.put(data)
 
-    def to_hand_over(self) -> bytes:
-        """What a new server must write. Offers are left out, since their senders repeat them."""
-        return b"".join(each.rest for each in self.pump.parcels if each not in self._offered)
+    def state(self) -> tuple[bytes, list[Offered]]:
+        """For a new server: all that is queued, and where the offers lie in it."""
+        tokens = {parcel: token for token, parcel in self._offers.items()}
+        queued, offers = bytearray(), []
+        for parcel in self.pump.parcels:
+            if parcel in tokens:
+                offers.append(Offered(tokens[parcel], len(queued), len(queued) + len(parcel.rest)))
+            queued += parcel.rest
+        return bytes(queued), offers
+
+    def inherit(self, queued: bytes, offers: list[Offered]) -> None:
+        done = 0
+        for token, start, end in offers:
+            self.put(queued[done:start])
+            self.offer(token, queued[start:end])
+            done = end
+        self.put(queued[done:])
 
     def unread_seconds(self) -> float:
         """How long the program has left input unread, to within a second."""
@@ -102,6 +135,8 @@ class InputQueue:
 
     def close(self) -> None:
         self._is_open = False
+        if self.journal:
+            self.journal.close()  # first, or what is discarded would count as written
         self.pump.close()
 
     def _note_time(self) -> None:

@@ -52,6 +52,12 @@ class InputJournal:
             except OSError as error:
                 self._give_up(error)
 
+    def close(self) -> None:
+        """Stop keeping it. The keeper's copy stays, in case this is the server's own end."""
+        if self._fd is not None:
+            os.close(self._fd)
+            self._fd = None
+
     def _start_file(self, data: bytes | memoryview) -> None:
         earlier, self._fd = self._fd, memory_file("muxd-input")
         if earlier is not None:
@@ -61,8 +67,7 @@ class InputJournal:
 
     def _end_file(self) -> None:
         if self._fd is not None:
-            os.close(self._fd)
-            self._fd = None
+            self.close()
             self._entrust(None)
 
     def _give_up(self, error: OSError) -> None:

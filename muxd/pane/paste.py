@@ -2,24 +2,23 @@
 
 import re
 
-from muxd.screen.modes import LiveModes
 from muxproto.keys import PASTE_END, PASTE_START
 
 _WOULD_END_IT = re.compile(rb"(?<!\x1b)\x1b++(?=\[201~)")
 
 
 class Paste:
-    """Text in the brackets that mark a paste, if the program has asked for them.
+    """Text as a paste, which is `bracketed` if the program has asked for that.
 
     A long paste comes in parts, of which only the first `opens` it and only the last `closes` it.
     The text cannot end its own brackets.
     """
 
     def __init__(
-        self, text: bytes, modes: LiveModes, opens: bool = True, closes: bool = True
+        self, text: bytes, bracketed: bool, opens: bool = True, closes: bool = True
     ) -> None:
         self.data, self._start, self._end = text, b"", b""
-        self._bracketed = modes.brackets_pastes
+        self._bracketed = bracketed
         if self._bracketed:
             self._start = PASTE_START if opens else b""
             self._end = PASTE_END if closes else b""

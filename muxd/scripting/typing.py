@@ -3,7 +3,6 @@
 import re
 import termios
 from collections.abc import Callable
-from functools import partial
 
 from muxd.pane.pane import Pane
 from muxproto.errors import Refused
@@ -14,35 +13,44 @@ _PIECE = 2000
 
 
 class Typing:
-    """One request's text on its way into a pane. `done` is how much of it has been written.
+    """One request's text on its way into a pane, as offers under one `token`.
 
-    Whenever it has to wait, `progress` is kept told of that, so that after an upgrade the caller
-    can go on from there.
+    `queued` is how much of the text has been offered. Before each wait, `about_to_wait` is told
+    that, so that after an upgrade the caller can go on from there.
     """
 
-    def __init__(self, pane: Pane, done: int, progress: Callable[[int], None]) -> None:
-        self._pane, self.done, self._progress = pane, done, progress
+    def __init__(
+        self, pane: Pane, token: str, queued: int, about_to_wait: Callable[[int], None]
+    ) -> None:
+        self._pane, self._token, self._queued = pane, token, queued
+        self._about_to_wait = about_to_wait
 
     async def type(self, data: bytes) -> None:
-        """Types the rest of `data`. If this is cancelled, what was not written is withdrawn.
+        """Types the rest of `data`, and returns once it has all been written.
 
         A terminal in line mode cuts long lines, so those are handed over in parts, by Ctrl-D.
         """
         pane = self._pane
         discarded = pane.input.pump.discarded
         size = _PIECE if _LONG_LINE.search(data) else len(data) or 1
-        for at in range(self.done, len(data), size):
+        await self._until_written()  # what an earlier server had queued
+        for at in range(self._queued, len(data), size):
             piece, following = data[at : at + size], data[at + size : at + size + 1]
-            end = at + len(piece)
+            self._queued = at + len(piece)
             mid_line = following and piece[-1] not in b"\r\n" and following not in b"\r\n"
             settings = pane.program.terminal_settings() if mid_line else None
             if settings and settings[3] & termios.ICANON:
                 piece += settings[6][termios.VEOF].strip(b"\0")  # a NUL means that there is none
-            await pane.input.offer(piece, partial(self._moved, at, end))
-            self.done = end
+            pane.input.offer(self._token, piece)
+            await self._until_written()
         if pane.input.pump.discarded > discarded:
             raise Refused(f"the program in {pane.id} exited before it had read everything")
 
-    def _moved(self, start: int, end: int, count: int) -> None:
-        self.done = min(start + count, end)
-        self._progress(self.done)
+    def withdraw(self) -> int:
+        """Take back what has not been written. Returns how much of the text has been."""
+        return max(self._queued - self._pane.input.withdraw(self._token), 0)
+
+    async def _until_written(self) -> None:
+        if self._pane.input.holds(self._token):
+            self._about_to_wait(self._queued)
+            await self._pane.input.written(self._token)

@@ -13,6 +13,8 @@ from muxd.session.targets import Target, resolve
 from muxproto.errors import NotFound, Refused, UsageError
 from muxproto.messages import Caller
 
+BAD_RESUME = "the request's resume is not a mark of this command"
+
 
 class Emit(Protocol):
     """Sends part of a long answer, and waits while the caller is slow to take it."""
@@ -57,7 +59,7 @@ class Call:
                 return otherwise, None
             case [str(name), int(place)] if place >= 0:
                 return name, place
-        raise UsageError("the request's resume is not a mark of this command")
+        raise UsageError(BAD_RESUME)
 
     def followed(self, text: str | None) -> Pane:
         """The pane to read, which may have ended while the caller was on its way back."""

@@ -138,6 +138,7 @@ class Programs:
             pane.finish()
             self._registry.pane_ended(pane)
         self._keeper.drop(f"pty/{pane.number}")
+        entrust_input(self._keeper, pane.number, None)
 
 
 def _account_shell() -> bytes:

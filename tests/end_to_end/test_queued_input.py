@@ -6,8 +6,9 @@ import signal
 from subprocess import PIPE
 
 import pytest
-from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
+from harness import MUXCTL, PROMPT, processes, wait_for, wait_until_equal
 from harness.killing import crash
+from harness.upgrading import other_build
 from harness.wire import Wire, frame
 
 from muxd.pane.input import MAX_QUEUED
@@ -21,7 +22,7 @@ class Deaf:
     def __init__(self, mux):
         self._mux, self._received = mux, mux.home / "received"
         os.mkfifo(mux.home / "go")
-        script = r"stty raw -echo; printf '\033[?2004hready'; cat go; exec cat >received"
+        script = r"tty >tty; stty raw -echo; printf '\033[?2004hready'; cat go; exec cat >received"
         mux.new("main", "sh", "-c", script)
         mux.expect("main", "ready")
 
@@ -95,14 +96,53 @@ def test_a_send_whose_caller_is_killed_takes_back_the_rest(mux, deaf, flags):
 
 
 def test_a_send_can_still_be_taken_back_after_an_upgrade(mux, deaf):
-    sender = mux.spawn([MUXCTL, "send", "main", data := text(120_000)])
-    wait_for(lambda: deaf.queued, "the text to be queued")
-    mux.run("upgrade")
-    wait_for(lambda: deaf.queued, "the text to be queued again")
-    sender.kill()
+    args = {"target": "main", "text": (data := text(120_000))}
+    with Wire(mux.socket) as wire:
+        wire.send("request", id=1, command="send", args=args)
+        resume = wire.until("chunk")["mark"]
+        mux.run("upgrade")
+    with Wire(mux.socket) as wire:
+        wire.send("request", id=1, command="send", args=args, resume=resume)
+        wire.until("chunk")
+        assert deaf.queued
     wait_until_equal(lambda: deaf.queued, 0)
     received = deaf.listen()
     assert len(received) < len(data) and data.startswith(received)
+
+
+def test_an_upgrade_keeps_the_order_and_the_brackets_of_what_is_queued(mux, deaf):
+    terminal, tty = mux.attach(), (mux.home / "tty").read_text().strip()
+    sender = mux.spawn([MUXCTL, "send", "main", "--paste", data := text(100_000)])
+    wait_for(lambda: deaf.queued, "the text to be queued")
+    before = deaf.queued
+    terminal.type("typed\x02:send main from-the-prompt\r")
+    wait_until_equal(lambda: deaf.queued, before + len("typedfrom-the-prompt"))
+    with open(tty, "w") as output:
+        output.write("\x1b[?2004lno brackets")
+    terminal.expect("no brackets")
+    mux.run("upgrade")
+    assert deaf.listen() == PASTE_START + data + PASTE_END + b"typedfrom-the-prompt"
+    assert sender.wait(20) == 0
+
+
+_FAILS_ON_SIGNAL = """
+def _fail(*_):
+    trio.lowlevel.current_trio_token().run_sync_soon(lambda: 1 / 0)
+signal.signal(signal.SIGUSR1, _fail)
+"""
+
+
+def test_queued_input_survives_a_server_that_fails_with_an_exception(mux, deaf):
+    mux.crashes_expected = True
+    python = other_build(mux, "2", {"muxd/server/main.py": _FAILS_ON_SIGNAL})
+    mux.run("upgrade", "--python", python)
+    server = mux.json("status")["pid"]
+    terminal, paste = mux.attach(), PASTE_START + text(200_000) + PASTE_END
+    terminal.type(paste + b"\x02c")
+    terminal.expect(PROMPT)
+    os.kill(server, signal.SIGUSR1)
+    wait_for(lambda: "ZeroDivisionError" in mux.log and not processes.alive(server), "the crash")
+    assert deaf.listen() == paste
 
 
 def test_pasted_text_cannot_end_its_own_brackets(mux, deaf):

@@ -1,17 +1,33 @@
 """Commands that type or paste into a pane."""
 
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
 import trio
 
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
+from muxd.records import BadState, decode
 from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
-from muxd.server.call import Call
+from muxd.server.call import BAD_RESUME, Call
 from muxd.server.dispatch import handles
-from muxproto.errors import LimitExceeded, NotFound
+from muxproto.errors import LimitExceeded, NotFound, UsageError
+
+
+class Progress(NamedTuple):
+    """The resume point of `send` and `keys`. Version 0.1.0 gave only the first two fields.
+
+    `queued` counts bytes as they were first encoded, and the program may have changed its modes
+    since. So the point also holds what depended on those: the brackets, and the named keys' bytes.
+    """
+
+    pane: str
+    queued: int = 0
+    token: str = ""
+    bracketed: bool = False
+    keys: bytes = b""
 
 
 @handles("send")
@@ -24,19 +40,17 @@ async def send(
     continued: bool,
     continues: bool,
 ) -> dict[str, Any]:
-    pane = call.running_pane(call.resumed(target)[0])
-    modes = pane.screen.modes
-    ending = modes.encode_key("Enter") if enter else b""
-    if not paste:
-        return await _typed(call, pane, (text or b"") + ending)
-    pasted = Paste(text or b"", modes, opens=not continued, closes=not continues)
-    return await _typed(call, pane, pasted.data + ending, pasted)
+    pane, progress = _progress(call, target, ["Enter"] if enter else [])
+    bracketed = paste and progress.bracketed
+    return await _type(
+        call, pane, progress, Paste(text or b"", bracketed, not continued, not continues)
+    )
 
 
 @handles("keys")
 async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
-    pane = call.running_pane(call.resumed(target)[0])
-    return await _typed(call, pane, b"".join(map(pane.screen.modes.encode_key, keys)))
+    pane, progress = _progress(call, target, keys)
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
 @handles("paste")
@@ -47,7 +61,8 @@ async def paste(call: Call, target: str | None) -> None:
     if pane.input.is_full:
         raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
     # A terminal sends each line's end as the Enter key.
-    pane.input.put(Paste(call.registry.paste_buffer.replace(b"\n", b"\r"), pane.screen.modes).data)
+    text = call.registry.paste_buffer.replace(b"\n", b"\r")
+    pane.input.put(Paste(text, pane.screen.modes.brackets_pastes).data)
 
 
 @handles("buffer")
@@ -57,17 +72,33 @@ async def print_buffer(call: Call) -> None:
         await call.emit(text[at : at + (1 << 20)])
 
 
-async def _typed(call: Call, pane: Pane, data: bytes, paste: Paste | None = None) -> dict[str, Any]:
-    mark = waiting.mark(pane)
-    if pane.input.is_full:
-        await call.emit(b"", notice=f"{pane.id} has {FULL}: waiting for its program to read")
-    typing = Typing(
-        pane, call.resumed(None)[1] or 0, lambda at: call.set_resume_point([pane.id, at])
-    )
+def _progress(call: Call, target: str, keys: list[str]) -> tuple[Pane, Progress]:
+    """The pane, and how far the request has got. Its end is these named `keys`."""
     try:
-        await typing.type(data)
+        progress = Progress(target) if call.resume is None else decode(Progress, call.resume)
+    except BadState:
+        raise UsageError(BAD_RESUME) from None
+    if progress.queued < 0:
+        raise UsageError(BAD_RESUME)
+    pane = call.running_pane(progress.pane)
+    if not progress.token:
+        modes, token = pane.screen.modes, os.urandom(6).hex()
+        encoded = b"".join(map(modes.encode_key, keys))
+        progress = Progress(pane.id, progress.queued, token, modes.brackets_pastes, encoded)
+    return pane, progress
+
+
+async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict[str, Any]:
+    def about_to_wait(queued: int) -> None:
+        call.set_resume_point(progress._replace(queued=queued))
+
+    mark = waiting.mark(pane)
+    typing = Typing(pane, progress.token, progress.queued, about_to_wait)
+    try:
+        if pane.input.is_full:
+            await call.emit(b"", notice=f"{pane.id} has {FULL}: waiting for its program to read")
+        await typing.type(text.data + progress.keys)
     except trio.Cancelled:
-        if paste:
-            pane.input.put(paste.ending_after(typing.done))
+        pane.input.put(text.ending_after(typing.withdraw()))
         raise
     return {"pane": pane.id, "mark": mark}

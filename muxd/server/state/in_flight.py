@@ -1,11 +1,14 @@
 """What is on its way into and out of each pane when the server changes."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from muxd.keeper.channel import close_all
+from muxd.pane.input import Offered
 from muxd.pane.input_journal import unspent
+from muxd.pane.pane import Pane
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.inherited import InheritedState
+from muxd.server.state.saver import ServerRecord
 from muxd.session.registry import Registry
 
 
@@ -14,22 +17,26 @@ class PaneInFlight(TypedDict):
 
     number: int
     input: bytes
+    offers: NotRequired[list[Offered]]
     mid_line: bool
     held: bytes
     counts: tuple[int, int]
 
 
 def save_panes(registry: Registry) -> list[PaneInFlight]:
-    return [
-        PaneInFlight(
-            number=pane.number,
-            input=pane.input.to_hand_over(),
-            mid_line=pane.input.mid_line,
-            held=pane.output.sieve.held,
-            counts=(pane.reader.total, pane.input.pump.written),
-        )
-        for pane in registry.panes.values()
-    ]
+    return list(map(_in_flight, registry.panes.values()))
+
+
+def _in_flight(pane: Pane) -> PaneInFlight:
+    queued, offers = pane.input.state()
+    return PaneInFlight(
+        number=pane.number,
+        input=queued,
+        offers=offers,
+        mid_line=pane.input.mid_line,
+        held=pane.output.sieve.held,
+        counts=(pane.reader.total, pane.input.pump.written),
+    )
 
 
 def load_panes(
@@ -38,14 +45,23 @@ def load_panes(
     """An upgrade hands over all queued input. After a crash there is what the journals hold."""
     handed_over = {each["number"]: each for each in saved}
     for pane in registry.panes.values():
-        key, queued = f"input/{pane.number}", b""
-        if journal := inherited.take_fds(key):
-            queued = unspent(journal[0])
-            close_all(journal)
-            keeper.drop(key)
+        journaled = _take_journal(f"input/{pane.number}", keeper, inherited)
         if in_flight := handed_over.get(pane.number):
             pane.reader.total, pane.input.pump.written = in_flight["counts"]
-            pane.output.sieve.held, queued = in_flight["held"], in_flight["input"]
-        pane.input.put(queued)
-        # After a crash nobody knows what the shell has on its line.
-        pane.input.mid_line = in_flight["mid_line"] if in_flight else True
+            pane.input.inherit(in_flight["input"], in_flight.get("offers", []))
+            pane.input.mid_line, pane.output.sieve.held = in_flight["mid_line"], in_flight["held"]
+        else:
+            pane.input.put(journaled)
+            pane.input.mid_line = True  # nobody knows what the shell has on its line
+
+
+def _take_journal(key: str, keeper: KeeperLink, inherited: InheritedState) -> bytes:
+    queued = b""
+    if journal := inherited.take_fds(key):
+        with inherited.tolerating(f"the {key}"):
+            # If a server that keeps no journals has run since, this one is out of date.
+            if inherited.record("server", ServerRecord).get("keeps_journals"):
+                queued = unspent(journal[0])
+        close_all(journal)
+        keeper.drop(key)
+    return queued

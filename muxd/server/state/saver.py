@@ -1,7 +1,7 @@
 """Tells the keeper of every change to the model, at once, so that a crash loses none."""
 
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
@@ -19,6 +19,7 @@ class ServerRecord(TypedDict):
     next_pane: int
     next_window: int
     statuses: dict[str, int]
+    keeps_journals: NotRequired[bool]
 
 
 class Saver:
@@ -56,6 +57,7 @@ class Saver:
             next_pane=self._registry.next_pane,
             next_window=self._registry.next_window,
             statuses=self._registry.statuses.copy(),
+            keeps_journals=True,
         )
         self._put("server", record)
 
