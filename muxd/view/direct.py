@@ -83,6 +83,7 @@ class Stream:
         if self.behind or self._terminal.alternate:
             return
         ends = [(y, len(line.cells.rstrip())) for y, line in enumerate(screen.visible_lines())]
+        screen.release_rows()  # nobody may view this pane again for a long time
         last = max((end for end in ends if end[1]), default=(0, 0))
         if last > screen.cursor[::-1]:
             self._terminal.write(BASELINE + b"\x1b[%d;%dH" % (last[0] + 1, last[1] + 1))
