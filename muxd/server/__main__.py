@@ -1,6 +1,14 @@
 """Started by the keeper, with their channel on a known descriptor."""
 
-from muxd.server.main import main
-from muxd.server.wiring import build
+import gc
 
+# Nearly all that the imports make lives for ever, so looking through it for garbage only delays the
+# start. Young objects are still collected now and then, which keeps the memory small.
+usual = gc.get_threshold()
+gc.set_threshold(5000, 1 << 20)
+
+from muxd.server.main import main  # noqa: E402
+from muxd.server.wiring import build  # noqa: E402
+
+gc.set_threshold(*usual)
 main(build)
