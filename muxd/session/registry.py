@@ -1,7 +1,7 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
 Each operation here, in viewing.py and in arranging.py leaves the model consistent and announces
-what it did. Nothing outside this folder assigns to a session, a window or a client.
+what it did. Commands change sessions, windows and clients through these alone.
 """
 
 import time
