@@ -119,6 +119,8 @@ def test_a_command_may_change_the_prompt(shell, kind):
     assert run(shell, "false") == (1, "")
     assert run(shell, "echo fine") == (0, "fine\n")
     if kind != "fish":
+        # A run ends before the prompt is printed, and keys sent meanwhile would echo ahead of it.
+        shell.wait(rf"^fine\n\(env\) {PROMPT}")
         shell.wait(rf"^=\(env\) {PROMPT} =$", after=shell.send('echo "=$PS1="', enter=True))
 
 
