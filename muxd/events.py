@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from muxd.log import log_failure
+from muxd.log import surviving
 
 E = TypeVar("E")
 
@@ -57,7 +57,5 @@ class EventStream:
 
     def _deliver(self, event: object) -> None:
         for subscriber in self._subscribers.get(type(event), []).copy():
-            try:
+            with surviving(f"a subscriber to {type(event).__name__}"):
                 subscriber(event)
-            except Exception as error:
-                log_failure(f"a subscriber to {type(event).__name__}", error)

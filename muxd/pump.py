@@ -35,6 +35,10 @@ class Pump:
         self.unblocked_at = 0.0
         self._blocked, self._moved = trio.lowlevel.ParkingLot(), trio.lowlevel.ParkingLot()
 
+    @property
+    def is_open(self) -> bool:
+        return self._fd is not None
+
     def put(self, data: bytes) -> Parcel | None:
         """Returns the part that has to wait, if any does."""
         # At once if possible, because waking the task would delay every key and every echo.

@@ -39,7 +39,6 @@ class InputQueue:
 
     def __init__(self, master: int | None, tty: str, on_command: Callable[[], None]) -> None:
         self._tty, self._on_command = tty, on_command
-        self._is_open = master is not None
         self.pump = Pump(master)
         self.journal: InputJournal | None = None
         # Whether a shell could find anything on its line: keys or replies since the last Enter.
@@ -134,7 +133,6 @@ class InputQueue:
         return time.monotonic() - since if since and self.is_unread else 0.0
 
     def close(self) -> None:
-        self._is_open = False
         if self.journal:
             self.journal.close()  # first, or what is discarded would count as written
         self.pump.close()
@@ -147,7 +145,7 @@ class InputQueue:
                 self._unread_since = now
 
     def _in_kernel(self) -> bool:
-        if not self._is_open:
+        if not self.pump.is_open:
             return False
         try:
             slave = os.open(self._tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)

@@ -13,13 +13,19 @@ from muxd.screen.steps import LongCall, Steps, at_once
 ALL = 1 << 30
 
 
+def whole_snapshot(live: Terminal) -> Steps[bytes | None]:
+    """All of it in the engine's own format, or None for the few screens that it fails on."""
+    taken: list[bytes | None] = []
+    yield LongCall(live.lending, lambda: taken.append(live.snapshot()))
+    return taken[0]
+
+
 def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
     """With all of the history."""
-    snapshots: list[bytes | None] = []
-    yield LongCall(live.lending, lambda: snapshots.append(live.snapshot()))
-    if snapshots[0] is None:
+    snapshot = yield from whole_snapshot(live)
+    if snapshot is None:
         return (yield from FrozenScreen(live, settings, ALL).terminal())
-    copies, snapshot = list[Terminal](), snapshots[0]
+    copies = list[Terminal]()
 
     def decode() -> None:
         with suppress(MemoryError):  # its traceback would keep the half-made copy in memory

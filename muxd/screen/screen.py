@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from muxd.screen.clearing import RedrawFilter, keeping_lines
 from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
-from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
+from muxd.screen.frozen import ALL, FrozenScreen, whole_copy, whole_snapshot
 from muxd.screen.grid import Grid
 from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
@@ -254,10 +254,7 @@ class Screen(Grid):
         return Grid((yield from whole_copy(self._terminal, self.settings)))
 
     def snapshot(self) -> Steps[bytes | None]:
-        """All of it in the engine's own format, or None for the few screens that it fails on."""
-        taken: list[bytes | None] = []
-        yield LongCall(self.lending, lambda: taken.append(self._terminal.snapshot()))
-        return taken[0]
+        return whole_snapshot(self._terminal)
 
     def compress_history(self, interrupted: Callable[[], bool]) -> Steps[None]:
         """Make the history small. That needs a little memory, and without it nothing is done."""

@@ -109,13 +109,15 @@ class Session:
 
     @property
     def current(self) -> Window:
-        pane = self.focus_history.latest(self.__contains__)
-        return next((window for window in self.windows if pane and pane in window), self.windows[0])
+        return self.window_of(self.focus_history.latest(self.__contains__)) or self.windows[0]
 
     @property
     def is_simple(self) -> bool:
         """One window with one pane."""
         return len(self.windows) == 1 and len(self.windows[0].members) == 1
+
+    def window_of(self, pane: Pane | None) -> Window | None:
+        return next((window for window in self.windows if pane and pane in window), None)
 
     def panes(self) -> Iterator[Pane]:
         for window in self.windows:

@@ -42,7 +42,6 @@ def _keep_in_sight(client: Client) -> None:
     if client.pane not in client.window:
         if not client.window.members:
             back = client.focus_history.latest(session.__contains__)
-            windows = (window for window in session.windows if back and back in window)
-            client.window = next(windows, session.current)
+            client.window = session.window_of(back) or session.current
         client.pane = client.focus_in(client.window)
         client.focus_history.visit(client.pane)

@@ -160,7 +160,7 @@ def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -
 
 def _client_from(saved: ClientRecord, session: Session, panes: dict[int, Pane]) -> Client:
     pane = panes.get(saved["pane"])
-    window = next((each for each in session.windows if pane and pane in each), session.current)
+    window = session.window_of(pane) or session.current
     return Client(
         saved["id"],
         window,
