@@ -2,7 +2,6 @@
 
 from typing import NotRequired, TypedDict
 
-from muxd.keeper.channel import close_all
 from muxd.pane.input import Offered
 from muxd.pane.input_journal import unspent
 from muxd.pane.pane import Pane
@@ -45,23 +44,23 @@ def load_panes(
     """An upgrade hands over all queued input. After a crash there is what the journals hold."""
     handed_over = {each["number"]: each for each in saved}
     for pane in registry.panes.values():
-        journaled = _take_journal(f"input/{pane.number}", keeper, inherited)
-        if in_flight := handed_over.get(pane.number):
-            pane.reader.total, pane.input.pump.written = in_flight["counts"]
-            pane.input.inherit(in_flight["input"], in_flight.get("offers", []))
+        key, in_flight = f"input/{pane.number}", handed_over.get(pane.number)
+        queued = in_flight["input"] if in_flight else _journaled(inherited, key)
+        if key in inherited.entries:
+            keeper.drop(key)  # first, since whatever must still wait starts a new journal
+        pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
+        if in_flight:
+            pane.reader.total = in_flight["counts"][0]
+            pane.input.pump.written += in_flight["counts"][1]
             pane.input.mid_line, pane.output.sieve.held = in_flight["mid_line"], in_flight["held"]
         else:
-            pane.input.put(journaled)
             pane.input.mid_line = True  # nobody knows what the shell has on its line
 
 
-def _take_journal(key: str, keeper: KeeperLink, inherited: InheritedState) -> bytes:
-    queued = b""
-    if journal := inherited.take_fds(key):
+def _journaled(inherited: InheritedState, key: str) -> bytes:
+    if journal := inherited.entries.get(key, {}).get("fds"):
         with inherited.tolerating(f"the {key}"):
             # If a server that keeps no journals has run since, this one is out of date.
             if inherited.record("server", ServerRecord).get("keeps_journals"):
-                queued = unspent(journal[0])
-        close_all(journal)
-        keeper.drop(key)
-    return queued
+                return unspent(journal[0])
+    return b""
