@@ -96,7 +96,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         pasting,
         sessions,
         windows,
-        AttachingCommands(programs, agent, attachments, farewells),
+        AttachingCommands(programs, agent, attachments),
         DrivingCommands(runner, recordings),
         FollowingCommands(event_log, recordings),
         InspectingCommands(

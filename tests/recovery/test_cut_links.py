@@ -185,3 +185,22 @@ def test_a_suspended_client_whose_program_exits_hears_of_it_when_it_continues(mu
         wire.until("continue")
         assert b"last words" in wire.until("output")["data"]
         assert wire.until("end")["status"] == 7
+
+
+def test_a_farewell_is_repeated_until_the_client_confirms_it(mux):
+    mux.new("fallback", "cat")
+    mux.new("place", "cat")
+    client = leave_in(mux, "place")
+    expect_no_clients(mux)
+    mux.run("kill", "place")
+    crash(mux)
+    for confirms in (False, True):
+        with Wire(mux.socket) as wire:
+            asking = {"command": "attach", "args": {"name": "fallback"}}
+            wire.send("request", id=1, resume={"client": client}, **asking)
+            assert wire.until("end", "result").get("reason") == "killed"
+            wire.until("result")
+            if confirms:
+                wire.send("detach")
+                wire.ask("list")
+    assert session_on_return(mux, client) == "fallback"

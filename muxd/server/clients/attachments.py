@@ -12,7 +12,7 @@ from muxd.session.events import ClientEnded, ConfigChanged, Notice, PaneReleased
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.view.display import Display
-from muxproto.messages import Caller
+from muxproto.messages import Caller, Resumption
 
 
 class Attachments:
@@ -61,6 +61,13 @@ class Attachments:
     def connect(self, attachment: Attachment, transport: Transport, caller: Caller) -> Display:
         self._by_transport[transport] = attachment.client.id
         return attachment.connect(transport, caller)
+
+    def send_farewell(self, transport: Transport, was: Resumption, rows: int) -> bool:
+        """Tell a returning client that it has been ended. Returns whether it has."""
+        if self.known(was.client) or not self._farewells.send(transport, was, rows):
+            return False
+        self._by_transport[transport] = was.client  # so that its `detach` can confirm this
+        return True
 
     def said_goodbye(self, transport: Transport) -> None:
         """A `detach` has come, so whoever is at the other end needs no farewell kept."""

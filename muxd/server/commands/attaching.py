@@ -6,7 +6,6 @@ from muxd.pane.pane import Pane
 from muxd.server.call import Call
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.attachments import Attachments
-from muxd.server.clients.farewells import Farewells
 from muxd.server.dispatch import handles
 from muxd.server.launching import launch_for
 from muxd.server.programs import Launch, Programs
@@ -29,15 +28,8 @@ _START = Cut(0, 0, False, 0)
 class AttachingCommands:
     """The handlers of `attach` and `new`."""
 
-    def __init__(
-        self,
-        programs: Programs,
-        agent: SshAgentLink,
-        attachments: Attachments,
-        farewells: Farewells,
-    ) -> None:
-        self._programs, self._agent = programs, agent
-        self._attachments, self._farewells = attachments, farewells
+    def __init__(self, programs: Programs, agent: SshAgentLink, attachments: Attachments) -> None:
+        self._programs, self._agent, self._attachments = programs, agent, attachments
 
     @handles("attach")
     async def attach(
@@ -121,9 +113,9 @@ class AttachingCommands:
         """A client that has been forgotten starts afresh, in the session that it names."""
         was = Resumption.from_wire(call.resume if isinstance(call.resume, dict) else {})
         transport = self._free_transport(call)
-        attachment = self._attachments.known(was.client)
-        if self._farewells.send(transport, was, clamped(0, call.caller.rows)[1]):
+        if self._attachments.send_farewell(transport, was, clamped(0, call.caller.rows)[1]):
             return {"session": name, "pane": ""}
+        attachment = self._attachments.known(was.client)
         with call.registry.changing():
             if attachment is None:
                 pane = find_session(call.registry, name).current.focus
