@@ -120,10 +120,8 @@ class _Attached:
         self._send(
             messages.Request(id=1, command=command.name, args=args, caller=who, resume=resume)
         )
-        self._input_sent, self._to_acknowledge = (
-            self._keyboard.acknowledged,
-            -len(self._terminal.unwritten),
-        )
+        self._input_sent = self._keyboard.acknowledged
+        self._to_acknowledge = -len(self._terminal.unwritten)
         self._joined = self._discarding = self._said_lost = False
         self._early.clear()
 
@@ -290,7 +288,7 @@ class _Attached:
         raise _Over(message, 0)
 
     def _say_leaving(self) -> None:
-        """Or the server would take this for a lost link, and keep our place."""
+        """Tell the server that this is no lost link, so that it keeps no place or farewell."""
         if not self._detaching:
             self._send(messages.Detach())
             self._link.flush()

@@ -18,7 +18,7 @@ _CD_COMMAND = re.compile(r"""\bcd +(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;&|)]+))""")
 class Directory:
     """Finds where one pane's user is.
 
-    One pane's. It goes by the shell and not the foreground job, which may have gone anywhere.
+    It goes by the shell and not the foreground job, which may have gone anywhere.
     """
 
     def __init__(self, program: Program, screen: Screen) -> None:

@@ -93,10 +93,8 @@ class Recordings:
         for number in inherited.numbers("recording"):
             key = f"recording/{number}"
             with inherited.tolerating(f"the recording of %{number}"):
-                pane, saved = (
-                    self._registry.panes[f"%{number}"],
-                    inherited.record(key, RecordingRecord),
-                )
+                pane = self._registry.panes[f"%{number}"]
+                saved = inherited.record(key, RecordingRecord)
                 (fd,) = inherited.take_fds(key)
                 recording = Recording(pane, fd, saved["path"], saved["started"])
                 recording.go_on(in_flight.get(pane.id))

@@ -22,8 +22,8 @@ _THEME_REPORTS = b"\x1b[?2031h"
 class Place(NamedTuple):
     """How far a direct view has got.
 
-    In a pane of this size: its ring's offset, and the first line not in the scrollback. `erasures`
-    is how often its history had been erased by then. Version 0.1.0 did not count that.
+    It showed a pane of this size up to `offset` in its ring, and `line` is the first that was not
+    yet in the scrollback. `erasures` is how often the history had been erased; 0.1.0 did not say.
     """
 
     pane: int
@@ -136,9 +136,6 @@ class ClientTerminal:
         except (BadState, KeyError):  # the latter for a setting that only a later release has
             self.forget()
             return TerminalRecord()
-        self.alternate, self.screen_is_ours, self._place = (
-            record.alternate,
-            record.screen_is_ours,
-            record.place,
-        )
+        self.alternate, self.screen_is_ours = record.alternate, record.screen_is_ours
+        self._place = record.place
         return record

@@ -11,9 +11,9 @@ _REPLACEABLE = re.compile(rb"\a|\x1b\](?:52;|9;4\b|22;)")
 
 
 class Effects:
-    """The effects that wait for one terminal to have room.
+    """The effects that wait for one terminal to have room, in order.
 
-    In order. For a terminal that is far behind, the oldest are dropped. Progress and the pointer's
+    For a terminal that is far behind, the oldest are dropped. Progress and the pointer's
     shape last until they are undone. `set_by` is the pane of each.
     """
 

@@ -1,4 +1,4 @@
-"""Tells a client that was ended while it had no connection why, if it comes back."""
+"""Remembers why each client was ended, for one that comes back without having heard."""
 
 from muxd.server.clients.attachment import end_message
 from muxd.server.keeper_link import KeeperLink

@@ -88,10 +88,8 @@ class Intake:
 
     def inherit(self, state: IntakeState) -> None:
         self.receipts.received = self.receipts.routed = state["taken"]
-        self.prefix_reader.pending, self.prefix_reader.decoder.pasted = (
-            state["pending"],
-            state["pasted"],
-        )
+        self.prefix_reader.pending = state["pending"]
+        self.prefix_reader.decoder.pasted = state["pasted"]
 
     def resume(self, was: Resumption) -> None:
         """The client is back. It knows more than we do only if a crash has come between."""

@@ -23,10 +23,8 @@ class FollowingCommands:
         id, place = call.resumed(target)
         pane = call.followed(id)
         ring, output = pane.ring, pane.output
-        offset, end = (
-            output.cut_from(ring.start) if place is None else min(place, ring.end),
-            ring.end,
-        )
+        end = ring.end
+        offset = output.cut_from(ring.start) if place is None else min(place, end)
         call.set_resume_point([pane.id, offset])
         held = b""
         while offset < (ring.end if follow else end) or (follow and not pane.has_ended):

@@ -38,10 +38,8 @@ class ShowingCommands:
             selected = sessions.index(viewer.client.session)
         else:
             windows = [window for session in sessions for window in session.windows]
-            choices, selected = (
-                list(map(_window_choice, windows)),
-                windows.index(viewer.client.window),
-            )
+            choices = list(map(_window_choice, windows))
+            selected = windows.index(viewer.client.window)
         viewer.show(Chooser(call.registry.config.colors, what, choices, selected))
 
     @handles("prompt")

@@ -60,10 +60,8 @@ class Restoration:
             if inherited.data("server"):
                 record = inherited.record("server", ServerRecord)
                 self._facts.started, registry.statuses = record["started"], record["statuses"]
-                registry.next_pane, registry.next_window = (
-                    record["next_pane"],
-                    record["next_window"],
-                )
+                registry.next_pane = record["next_pane"]
+                registry.next_window = record["next_window"]
         handed_over: dict[str, Any] = {}
         with inherited.tolerating("the handover"):
             if inherited.entries.get("handover", {}).get("fds"):
@@ -73,9 +71,8 @@ class Restoration:
             inherited.check_complete(handed_over)
         for number in inherited.numbers("closed"):
             with inherited.tolerating(f"the last screen of %{number}"):
-                if dropped := registry.closed.adopt(
-                    inherited.record(f"closed/{number}", ClosedPane)
-                ):
+                closed = inherited.record(f"closed/{number}", ClosedPane)
+                if dropped := registry.closed.adopt(closed):
                     self._keeper.drop(f"closed/{dropped.number}")
         self._panes = self._recovery.recover()
         registry.next_pane = max(registry.next_pane, max(self._panes, default=-1) + 1)
