@@ -127,6 +127,8 @@ BLANK = Line()
 
 def line_of(text: str, style: Style = PLAIN) -> Line:
     """A line of any text. Control characters in it are spelled out."""
+    if text.isascii() and text.isprintable():
+        return Line(text, ((len(text), style),))
     cells = ""
     combining: dict[int, str] = {}
     for character in printable(text):

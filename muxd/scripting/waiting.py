@@ -12,8 +12,8 @@ import trio
 
 from muxd.pane.pane import Pane
 from muxd.pane.spool import Spool
+from muxd.pattern import Pattern
 from muxd.screen.export import without_padding
-from muxd.scripting.pattern import Pattern
 from muxd.scripting.plain import readable
 from muxproto.errors import LimitExceeded, Refused
 

@@ -8,8 +8,8 @@ from typing import Any
 import trio
 
 from muxd.pane.pane import Pane
+from muxd.pattern import Pattern
 from muxd.scripting import waiting
-from muxd.scripting.pattern import Pattern
 from muxd.scripting.runner import Runner
 from muxd.server.call import Call
 from muxd.server.dispatch import handles

@@ -18,7 +18,7 @@ _LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 
 
 class Pattern:
-    """What `wait --text` looks for. A search that takes too long is refused."""
+    """What `wait`, a format or copy mode looks for. A search that takes too long is refused."""
 
     def __init__(self, source: str) -> None:
         self.shown = quoted(source)
@@ -44,6 +44,11 @@ class Pattern:
                 if found := self._starting_in(text, at, at + _WINDOW):
                     return found
         return None
+
+    def every_match(self, text: str, start: int = 0) -> list[re.Match[str]]:
+        """For short text, which needs no windows."""
+        with self._in_time(_WHOLE_SECONDS):
+            return list(self._compiled.finditer(text, start))
 
     def _starting_in(self, text: str, start: int, stop: int) -> re.Match[str] | None:
         """To `$` and lookaheads the window's edge is the text's end, so each find is checked."""

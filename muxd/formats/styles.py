@@ -1,0 +1,144 @@
+"""Colours and styles in tmux's words, and the drawing of text that has `#[styles]` in it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from muxd.formats.inert import plain
+from muxd.screen import style as styles
+from muxd.screen.line import BLANK, Line, line_of
+from muxd.screen.style import DEFAULT, PLAIN, RGB, Style
+from muxproto.errors import UsageError
+from muxproto.text import did_you_mean, quoted
+
+_HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+COLOR_NAMES = {
+    "default": DEFAULT,
+    "terminal": DEFAULT,
+    **{hue: index for index, hue in enumerate(_HUES)},
+    **{f"bright-{hue}": index for index, hue in enumerate(_HUES, 8)},
+}
+_FLAGS = {
+    "bold": styles.BOLD, "bright": styles.BOLD, "dim": styles.FAINT, "italics": styles.ITALIC,
+    "blink": styles.BLINK, "reverse": styles.INVERSE, "hidden": styles.INVISIBLE,
+    "strikethrough": styles.STRIKE, "overline": styles.OVERLINE,
+}  # fmt: skip
+_UNDERLINES = {
+    f"{kind}underscore": number
+    for number, kind in enumerate(("", "double-", "curly-", "dotted-", "dashed-"), 1)
+}
+_COLORED = {"fg": "fg", "bg": "bg", "us": "underline_color"}
+# These say where text goes, and not how it looks. muxd acts on ranges, alignment and defaults.
+_PLACING = (
+    *("align", "noalign", "range", "norange", "push-default", "pop-default", "set-default"),
+    *("fill", "list", "nolist", "width", "pad", "acs", "noacs", "noattr", "ignore", "noignore"),
+)
+# A pair of # is one that is drawn.
+MARKUP = re.compile(r"##|#\[([^\]]*)\]")
+
+
+class Range(NamedTuple):
+    """Columns that `#[range=kind|argument]` has made clickable."""
+
+    start: int
+    end: int
+    kind: str
+    argument: str
+
+
+class Drawn(NamedTuple):
+    """A line of styled text, its clickable parts, and the alignment that it last asked for."""
+
+    line: Line
+    ranges: tuple[Range, ...] = ()
+    align: str = "left"
+
+
+def color_named(written: str) -> int | None:
+    word = re.sub(r"^bright[-_ ]?", "bright-", written.strip().lower())
+    if re.fullmatch(r"#[0-9a-f]{6}", word):
+        return RGB | int(word[1:], 16)
+    if index := re.fullmatch(r"(?:colou?r)?([0-9]{1,3})", word):
+        return int(index[1]) if int(index[1]) <= 255 else None
+    return COLOR_NAMES.get(word)
+
+
+def color_name(color: int) -> str:
+    if color == DEFAULT:
+        return "default"
+    return f"#{color ^ RGB:06x}" if color & RGB else f"colour{color}"
+
+
+def check_style(text: str) -> None:
+    """Raises UsageError at the first word that is not part of a style."""
+    for name, value in _words(text):
+        _applied(PLAIN, PLAIN, name, value)
+
+
+@lru_cache(maxsize=1024)
+def restyled(style: Style, text: str, default: Style | None = None) -> Style:
+    """As in tmux, a style with a mistake in it changes nothing."""
+    changed = style
+    try:
+        for name, value in _words(text):
+            changed = _applied(changed, default or style, name, value)
+    except UsageError:
+        return style
+    return changed
+
+
+@lru_cache(maxsize=1024)
+def drawn(text: str, base: Style = PLAIN) -> Drawn:
+    """An expanded format as a line, in which `#[default]` goes back to the `base` style."""
+    line, style, default, align, at = BLANK, base, base, "left", 0
+    # The column at which each range starts, and its text, which is empty for the end of one.
+    edges: list[tuple[int, str]] = []
+    for found in MARKUP.finditer(text):
+        shown = text[at : found.start()] + ("#" if found[1] is None else "")
+        line, at = line.then(line_of(plain(shown), style)) if shown else line, found.end()
+        before, style = style, restyled(style, found[1] or "", default)
+        for name, value in _words(found[1] or ""):
+            if name in ("range", "norange"):
+                edges.append((len(line.cells), value))
+            elif name in ("push-default", "set-default", "pop-default"):
+                default = base if name == "pop-default" else before
+            elif name == "align":
+                align = value
+    line = line.then(line_of(plain(text[at:]), style))
+    ends = [*(column for column, _ in edges[1:]), len(line.cells)]
+    spans = zip(edges, ends, strict=False)
+    ranges = [
+        Range(start, end, *value.partition("|")[::2]) for (start, value), end in spans if value
+    ]
+    return Drawn(line, tuple(ranges), align)
+
+
+def _words(text: str) -> Iterator[tuple[str, str]]:
+    for word in text.replace(",", " ").split():
+        name, _, value = word.partition("=")
+        yield name.lower(), plain(value)
+
+
+def _applied(style: Style, default: Style, name: str, value: str) -> Style:
+    attribute, on = name.removeprefix("no"), not name.startswith("no")
+    if name in _COLORED:
+        if (color := color_named(value)) is None:
+            guess = did_you_mean(value, COLOR_NAMES)
+            raise UsageError(f"bad colour {quoted(value)}: {guess}use a name, 0 to 255 or #rrggbb")
+        field = _COLORED[name]
+        chosen = getattr(default, field) if value.lower() == "default" else color
+        return style._replace(**{field: chosen})  # type: ignore[arg-type]
+    if name == "default":
+        return default
+    if name == "none":
+        return style._replace(flags=0, underline=0)
+    if attribute in _FLAGS:
+        flag = _FLAGS[attribute]
+        return style._replace(flags=style.flags | flag if on else style.flags & ~flag)
+    if attribute in _UNDERLINES:
+        return style._replace(underline=_UNDERLINES[attribute] if on else 0)
+    if name in _PLACING:
+        return style
+    guess = did_you_mean(name, [*_FLAGS, *_UNDERLINES, *_COLORED, "default"])
+    raise UsageError(f"bad style {quoted(name)}: {guess}use words such as fg=red, bg=blue and bold")
