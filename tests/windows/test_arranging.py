@@ -1,6 +1,7 @@
 """Panes arranged from muxctl, by several people, and in terminals that change size."""
 
-from desk import (
+from harness import wait_for, wait_until_equal
+from harness.desk import (
     LEFT,
     PREFIX,
     drag,
@@ -15,7 +16,6 @@ from desk import (
     report,
     three_panes,
 )
-from harness import wait_for, wait_until_equal
 
 
 def test_muxctl_does_what_the_keys_do(mux):

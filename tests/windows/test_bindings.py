@@ -1,6 +1,7 @@
 """tmux's default keys, pressed in a terminal."""
 
-from desk import (
+from harness import MUXCTL, PROMPT, Puppet, wait_for, wait_until_equal
+from harness.desk import (
     CANCEL,
     DOWN,
     LEFT,
@@ -18,7 +19,6 @@ from desk import (
     shell,
     three_panes,
 )
-from harness import MUXCTL, PROMPT, Puppet, wait_for, wait_until_equal
 
 
 def test_vim_top_and_a_shell_side_by_side(mux):

@@ -3,14 +3,14 @@
 import re
 import time
 
-from desk import (
+from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
+from harness.desk import (
     expect_status,
     labelled,
     press,
     shell,
     three_panes,
 )
-from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
 from harness.wire import Wire
 
 

@@ -3,7 +3,8 @@
 import base64
 
 import pytest
-from desk import (
+from harness import Puppet, wait_for, wait_until_equal
+from harness.desk import (
     PREFIX,
     WHEEL_DOWN,
     WHEEL_UP,
@@ -20,7 +21,6 @@ from desk import (
     report,
     three_panes,
 )
-from harness import Puppet, wait_for, wait_until_equal
 
 NUMBERED = "".join(f"line {number:03}\r\n" for number in range(100))
 

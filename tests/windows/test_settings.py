@@ -3,8 +3,8 @@
 import os
 import socket
 
-from desk import PREFIX, configure, expect_status, geometry, press, shell
 from harness import MUXD, wait_for, wait_until_equal
+from harness.desk import PREFIX, configure, expect_status, geometry, press, shell
 
 
 def test_reload_applies_a_good_config_and_keeps_it_after_a_bad_one(mux):

@@ -2,7 +2,8 @@
 
 import re
 
-from harness import PROMPT, wait_for, wait_until_equal
+from harness.mux import PROMPT
+from harness.waiting import wait_for, wait_until_equal
 
 PREFIX = "\x02"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
