@@ -1,7 +1,8 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide."""
 
 from muxctl.client import Client
-from muxctl.handles import Completed, Found, Pane, Session, Window
+from muxctl.handles import Pane, Session, Window
+from muxctl.values import Completed, Found
 from muxproto.errors import (
     AlreadyExists,
     Disconnected,

@@ -24,6 +24,8 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     issuer = os.environ.get("MUXD_INSTANCE")
     if issuer == instance if issuer else os.environ.get("MUXD_SOCKET") == socket:
         caller["pane"] = os.environ.get("MUXD_PANE", "")
+        if (depth := os.environ.get("MUXD_HOOK_DEPTH", "")).isdecimal():
+            caller["hook_depth"] = int(depth[:9])
     if command.name == "upgrade":
         caller["python"] = os.fsencode(sys.executable)
     if command.spawns:

@@ -6,8 +6,8 @@ import os
 import sys
 
 from muxctl.client import Client
-from muxctl.handles import MAX_PART
 from muxctl.options import OPTIONS, take_socket
+from muxctl.values import MAX_PART
 from muxproto import __version__, commands
 from muxproto.errors import MuxError
 from muxproto.report import report
@@ -28,6 +28,7 @@ Keeps terminal programs running while you come and go. With no command, attaches
 
 Options:
 """
+_GIVE_A_STATUS = ("run", "wait", "shell", "popup")
 
 
 def main() -> NoReturn:
@@ -76,16 +77,20 @@ def _run(words: list[str]) -> int:
         return attach(client.socket, command, args)
     value: Any
     if command.name == "list":
-        value = client.list()
+        value = client.list(args.get("format"))
+    elif command.name == "buffer" and args.get("load"):
+        value = client.set_buffer(
+            b"".join(iter(_read, b"")), args.get("name"), append="append" in args
+        )
     elif command.name == "send" and "text" not in args:
         parts = iter(_read, b"")
         flags = {name: name in args for name in ("enter", "paste")}
         value = {"mark": client.send(args["target"], parts, **flags)}
     else:
-        client.requester.sink = 1 if command.name in ("tail", "events") else None
+        client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
         value = client.call(command.name, _write, **args)
     _write(report(command.name, args, value).encode())
-    return int(value.get("status", 0)) if command.name in ("run", "wait") else 0
+    return int(value.get("status", 0)) if command.name in _GIVE_A_STATUS else 0
 
 
 def _read() -> bytes:

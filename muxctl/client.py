@@ -7,8 +7,10 @@ import sys
 
 from muxctl.command_client import CommandClient
 from muxctl.connection import start_server
-from muxctl.handles import Pane, Session, Window, pane_at, program_args
+from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
+from muxctl.scoped import Scoped
+from muxctl.values import MAX_PART, as_bytes, program_args
 from muxproto.address import socket_path
 from muxproto.commands import find
 from muxproto.errors import NoServer
@@ -18,10 +20,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Self
 
-    from muxctl.handles import Word
+    from muxctl.values import Sink, Word
 
 
-class Client(CommandClient):
+class Client(CommandClient, Scoped):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
     Failures are MuxErrors, a subclass for each error code. `on_notice` gets what is no part of a
@@ -81,18 +83,87 @@ class Client(CommandClient):
         """The pane that a target means now."""
         return pane_at(self, target or ":.")
 
-    def list(self) -> Sequence[dict[str, Any]]:
-        """The rows of `muxctl list --json`."""
+    def list(self, format: str | None = None) -> Sequence[dict[str, Any]]:
+        """The rows of `muxctl list --json`. With a format, each has it as `formatted`."""
         try:
-            return tuple(self.call("list"))
+            return tuple(self.call("list", format=format))
         except NoServer:
             return ()
 
     def sessions(self) -> Sequence[Session]:
         return [Session(self, row["name"]) for row in self.list()]
 
+    def windows(self) -> Sequence[Window]:
+        return [Window(self, row["id"]) for row in self.call("windows")]
+
     def panes(self) -> Sequence[Pane]:
         return [Pane(self, row["id"]) for row in self.call("panes")]
+
+    # Buffers
+
+    def buffers(self) -> Sequence[dict[str, Any]]:
+        """The rows of `muxctl buffers --json`, newest first."""
+        return tuple(self.call("buffers"))
+
+    def buffer(self, name: str | None = None) -> bytes:
+        return b"".join(self.stream("buffer", name=name))
+
+    def set_buffer(
+        self, text: str | bytes, name: str | None = None, *, append: bool = False
+    ) -> str:
+        """Returns the buffer's name."""
+        data = as_bytes(text)
+        for at in range(0, len(data) or 1, MAX_PART):
+            part = data[at : at + MAX_PART]
+            name = self.call("buffer", name=name, text=part, append=append or at > 0)["name"]
+        return str(name)
+
+    def delete_buffer(self, name: str | None = None) -> None:
+        self.call("buffer", name=name, delete=True)
+
+    # Keys and hooks
+
+    def bind(
+        self,
+        key: str,
+        *commands: str,
+        table: str | None = None,
+        repeat: bool = False,
+        note: str | None = None,
+        condition: str | None = None,
+        shell_condition: str | None = None,
+        otherwise: Sequence[str] = (),
+    ) -> None:
+        """Each of `commands` and `otherwise` is a command line."""
+        action = _action(commands, condition, shell_condition, otherwise)
+        self.call("bind", key=key, table=table, repeat=repeat, note=note, **action)
+
+    def unbind(self, key: str, *, table: str | None = None) -> None:
+        self.call("unbind", key=key, table=table)
+
+    def bindings(self, table: str | None = None) -> Sequence[dict[str, Any]]:
+        return tuple(self.call("bindings", table=table, json=True))
+
+    def hook(
+        self,
+        event: str,
+        *commands: str,
+        condition: str | None = None,
+        shell_condition: str | None = None,
+        otherwise: Sequence[str] = (),
+    ) -> None:
+        """With no commands, this removes the event's hook."""
+        self.call("hook", event=event, **_action(commands, condition, shell_condition, otherwise))
+
+    def hooks(self) -> Sequence[dict[str, Any]]:
+        return tuple(self.call("hooks"))
+
+    def menu(self, *items: tuple[str, str, str], title: str | None = None) -> None:
+        """Each item is a label, a key or "", and a command line."""
+        self.call("menu", items=[word for item in items for word in item], title=title)
+
+    def _call(self, command: str, on_output: Sink | None = None, /, **args: Any) -> Any:
+        return self.call(command, on_output, **args)
 
     # The server
 
@@ -126,6 +197,18 @@ class Client(CommandClient):
 
     def shutdown(self) -> None:
         self.call("shutdown")
+
+
+def _action(
+    commands: Sequence[str],
+    condition: str | None,
+    shell_condition: str | None,
+    otherwise: Sequence[str],
+) -> dict[str, Any]:
+    if isinstance(otherwise, str):
+        raise TypeError("otherwise is a list of command lines")
+    conditions = {"condition": condition, "shell_condition": shell_condition}
+    return conditions | {"commands": [*commands] or None, "otherwise": [*otherwise]}
 
 
 def _throw_away(requester: Requester, directory: str) -> None:

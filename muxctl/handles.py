@@ -4,42 +4,21 @@ from __future__ import annotations
 
 import os
 
+from muxctl.scoped import Scoped
+from muxctl.values import MAX_PART, Completed, Found, as_bytes, command_args, program_args
 from muxproto.errors import MuxError, NoServer, NotFound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
     from collections.abc import Callable, Generator, Mapping, Sequence
-    from typing import Any, Literal, Self, TypeAlias
+    from typing import Any, Literal, Self
 
     from muxctl.command_client import CommandClient
-
-    Word: TypeAlias = str | bytes | os.PathLike[str]
-
-MAX_PART = 1 << 20
+    from muxctl.values import Sink, Word
 
 
-class Completed:
-    """What a `run` gave."""
-
-    def __init__(self, status: int, output: str) -> None:
-        self.status, self.output = status, output
-
-    def __repr__(self) -> str:
-        return f"Completed(status={self.status}, output={self.output!r})"
-
-
-class Found:
-    """What a `wait` matched, and the pattern's groups."""
-
-    def __init__(self, text: str, groups: list[str | None]) -> None:
-        self.text, self.groups = text, groups
-
-    def __repr__(self) -> str:
-        return f"Found(text={self.text!r}, groups={self.groups!r})"
-
-
-class Target:
+class Target(Scoped):
     """What works on any target. On a session or window, it acts on the current pane."""
 
     def __init__(self, client: CommandClient, target: str) -> None:
@@ -67,7 +46,7 @@ class Target:
 
     def send(self, text: str | bytes, *, enter: bool = False, paste: bool = False) -> int:
         """Type literal text. Returns a mark for `wait(after=…)`."""
-        data = text.encode(errors="surrogateescape") if isinstance(text, str) else text
+        data = as_bytes(text)
         if len(data) <= MAX_PART:
             return int(self._call("send", text=data, enter=enter, paste=paste)["mark"])
         parts = (data[at : at + MAX_PART] for at in range(0, len(data), MAX_PART))
@@ -76,6 +55,27 @@ class Target:
     def keys(self, *names: str) -> int:
         """Press named keys, such as "C-c" or "Up". Returns a mark for `wait(after=…)`."""
         return int(self._call("keys", keys=list(names))["mark"])
+
+    def click(
+        self,
+        x: int,
+        y: int,
+        *,
+        button: Literal["left", "middle", "right"] = "left",
+        double: bool = False,
+        to: tuple[int, int] | None = None,
+    ) -> int:
+        """Click on a cell, counted from 0, or drag from it `to` another. Returns a mark."""
+        how = {"button": button, "double": double, "to": to and list(to)}
+        return int(self._call("click", at=[x, y], **how)["mark"])
+
+    def scroll(self, notches: int, *, at: tuple[int, int] = (0, 0)) -> int:
+        """Turn the wheel down, or up if `notches` is negative. Returns a mark."""
+        way = {"up" if notches < 0 else "down": abs(notches)}
+        return int(self._call("scroll", at=list(at), **way)["mark"])
+
+    def paste(self, buffer: str | None = None, *, delete: bool = False) -> None:
+        self._call("paste", buffer=buffer, delete=delete)
 
     def capture(
         self,
@@ -117,15 +117,9 @@ class Target:
         on_output: Callable[[bytes], object] | None = None,
     ) -> Completed:
         """A shell line, or a list of words. Output that goes to `on_output` is not also kept."""
-        if isinstance(command, str):
-            what: dict[str, Any] = {"line": os.fsencode(command)}
-        else:
-            what = {"argv": list(map(os.fsencode, command)) or None}
         kept = bytearray()
         keep = on_output or kept.extend
-        status = self.client.call("run", keep, target=self.target, timeout=timeout, **what)[
-            "status"
-        ]
+        status = self._call("run", keep, timeout=timeout, **command_args(command))["status"]
         done = Completed(status, kept.decode(errors="replace"))
         if check and status:
             error = MuxError(f"{command!r} ended with status {status}")
@@ -155,12 +149,35 @@ class Target:
         argv: Sequence[Word] | None = None,
         *,
         right: bool = False,
+        before: bool = False,
+        full: bool = False,
+        size: int | str | None = None,
         focus: bool = False,
         cwd: Word | None = None,
         env: Mapping[str, str] | None = None,
     ) -> Pane:
-        made = self._call("split", right=right, detached=not focus, **program_args(argv, cwd, env))
+        """`size` is the new pane's, in cells or as a percentage such as "30%"."""
+        where = _placement(right, before, full, size)
+        made = self._call("split", detached=not focus, **where, **program_args(argv, cwd, env))
         return Pane(self.client, made["pane"])
+
+    def respawn(
+        self,
+        argv: Sequence[Word] | None = None,
+        *,
+        cwd: Word | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self._call("respawn", **program_args(argv, cwd, env))
+
+    def clear_history(self) -> None:
+        self._call("clear-history")
+
+    def set_title(self, title: str) -> None:
+        self._call("title", text=title)
+
+    def sync(self, on: bool = True) -> None:
+        self._call("sync", state="on" if on else "off")
 
     def resize(self, size: tuple[int, int] | None) -> None:
         """Pin the size of the session's windows, or of this one. None unpins it."""
@@ -186,8 +203,8 @@ class Target:
         client: CommandClient = self.client
         return client.stream(command, target=self.target, **args)
 
-    def _call(self, command: str, /, **args: Any) -> Any:
-        return self.client.call(command, target=self.target, **args)
+    def _call(self, command: str, on_output: Sink | None = None, /, **args: Any) -> Any:
+        return self.client.call(command, on_output, target=self.target, **args)
 
 
 class Session(Target):
@@ -210,17 +227,22 @@ class Session(Target):
         argv: Sequence[Word] | None = None,
         *,
         name: str | None = None,
+        index: int | None = None,
         focus: bool = False,
         cwd: Word | None = None,
         env: Mapping[str, str] | None = None,
     ) -> Pane:
         """Returns the new window's pane."""
-        made = self._call("window", name=name, detached=not focus, **program_args(argv, cwd, env))
+        program = program_args(argv, cwd, env)
+        made = self._call("window", name=name, index=index, detached=not focus, **program)
         return Pane(self.client, made["pane"])
 
     def rename(self, name: str) -> None:
         self._call("rename", name=name)
         self.target = name
+
+    def renumber(self) -> None:
+        self._call("renumber")
 
     def detach_clients(self) -> None:
         self.client.call("detach", name=self.name)
@@ -231,6 +253,15 @@ class Window(Target):
 
     def rename(self, name: str) -> None:
         self._call("rename", name=name)
+
+    def move(self, destination: int | str | Target, *, swap: bool = False) -> None:
+        """To a number in its own session, to a session, or to where another window is."""
+        place = f":{destination}" if isinstance(destination, int) else destination
+        self._call("move", destination=place if isinstance(place, str) else place.target, swap=swap)
+
+    def info(self) -> dict[str, Any]:
+        """Its row of `muxctl windows --json`."""
+        return dict(self._call("windows")[0])
 
 
 class Pane(Target):
@@ -264,8 +295,22 @@ class Pane(Target):
     def break_out(self, *, focus: bool = False) -> None:
         self._call("break", detached=not focus)
 
-    def join(self, beside: Target, *, right: bool = False, focus: bool = False) -> None:
-        beside._call("join", source=self.id, right=right, detached=not focus)
+    def join(
+        self,
+        beside: Target,
+        *,
+        right: bool = False,
+        before: bool = False,
+        full: bool = False,
+        size: int | str | None = None,
+        focus: bool = False,
+    ) -> None:
+        where = _placement(right, before, full, size)
+        beside._call("join", source=self.id, detached=not focus, **where)
+
+    def mark(self) -> None:
+        """Make this the pane that the target `{marked}` means, or stop it being so."""
+        self._call("mark")
 
 
 class _Undoable:
@@ -290,6 +335,11 @@ def pane_at(client: CommandClient, target: str) -> Pane:
     return Pane(client, max(rows, key=lambda row: (row["focused"], row["window_current"]))["id"])
 
 
+def _placement(right: bool, before: bool, full: bool, size: int | str | None) -> dict[str, Any]:
+    extent = None if size is None else str(size)
+    return {"right": right, "before": before, "full": full, "size": extent}
+
+
 def _with_flags(pattern: str | re.Pattern[str]) -> str:
     """A compiled pattern as text, which is all that the server takes."""
     if isinstance(pattern, str):
@@ -299,15 +349,3 @@ def _with_flags(pattern: str | re.Pattern[str]) -> str:
     flags = {"a": re.ASCII, "i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
     letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
     return (f"(?{letters})" if letters else "") + os.fsdecode(pattern.pattern)
-
-
-def program_args(
-    argv: Sequence[Word] | None, cwd: Word | None, env: Mapping[str, str] | None
-) -> dict[str, Any]:
-    if isinstance(argv, str):
-        raise TypeError("argv is a list of words, not a shell line: use ['sh', '-c', line]")
-    return {
-        "argv": list(map(os.fsencode, argv or ())),
-        "cwd": None if cwd is None else os.fsencode(cwd),
-        "env": [os.fsencode(f"{name}={value}") for name, value in (env or {}).items()],
-    }

@@ -52,7 +52,8 @@ class Keyboard:
 
     def bind(self, bindings: Bindings) -> None:
         self.bindings = bindings
-        self._reader.use(bindings.prefix, bindings.prefix in bindings.detach + bindings.suspend)
+        prefixes = [key for key in (bindings.prefix, bindings.prefix2) if key]
+        self._reader.use(prefixes, bound=bindings.detach + bindings.suspend)
 
     def report_again(self) -> None:
         """A server that has crashed may not have saved what the terminal answered."""

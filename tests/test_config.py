@@ -1,13 +1,13 @@
 """Reading the config file."""
 
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from muxd.config import Colors, Config, load
+from muxd.config import load
 from muxd.screen.style import DEFAULT, RGB
+from muxd.settings import DEFAULTS, Config
 from muxproto.bindings import DEFAULT_BINDINGS
 from muxproto.errors import MuxError
 
@@ -25,6 +25,10 @@ def read(tmp_path):
     return read
 
 
+def after_prefix(config):
+    return {key: each.commands[0] for key, each in DEFAULTS.beneath(config).after_prefix().items()}
+
+
 def test_the_usual_file_is_optional_and_a_given_one_is_not(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     for variable, folder, lines in ("", ".config", 1), (str(tmp_path / "xdg"), "xdg", 2):
@@ -35,7 +39,7 @@ def test_the_usual_file_is_optional_and_a_given_one_is_not(tmp_path, monkeypatch
             load(str(path))
         path.parent.mkdir(parents=True)
         path.write_text(f"history = {lines}")
-        assert load(None) == Config(history=lines)
+        assert load(None) == Config({"history": lines})
     path.unlink()
     path.mkdir()
     with pytest.raises(MuxError, match="Is a directory"):
@@ -44,17 +48,12 @@ def test_the_usual_file_is_optional_and_a_given_one_is_not(tmp_path, monkeypatch
 
 def test_the_sample_loads_however_it_is_saved(read):
     config = read(SAMPLE)
-    assert (config.prefix, config.shell, config.ring) == ("C-a", ("bash", "-l"), 4 << 20)
-    assert config.colors == Colors(status_bg=DEFAULT, accent=RGB | 0x87AFFF, border=8)
-    assert config.bindings["|"] == DEFAULT_BINDINGS["%"]
-    assert "%" not in config.bindings
+    expected = {"prefix": "C-a", "shell": ("bash", "-l"), "ring": 4 << 20}
+    expected |= {"status_bg": DEFAULT, "accent": RGB | 0x87AFFF, "border": 8}
+    assert expected.items() <= config.options.items()
+    assert after_prefix(config)["|"] == DEFAULT_BINDINGS["%"]
+    assert "%" not in after_prefix(config)
     assert read("\ufeff" + SAMPLE.replace("\n", "\r\n")) == config
-
-
-def test_the_page_lists_every_setting():
-    names = {field.name for field in (*fields(Config), *fields(Colors))}
-    names -= {"colors", "bindings", "warnings"}
-    assert names <= set(re.findall(r"^\| `(\w+)`", PAGE, re.MULTILINE))
 
 
 def test_values_are_read_as_people_write_them(read, monkeypatch):
@@ -65,7 +64,7 @@ def test_values_are_read_as_people_write_them(read, monkeypatch):
         'prefix = "ctrl+space"': {"prefix": "C-Space"},
         "shell = \"~/sh -c 'a b'\"": {"shell": ("/home/ada/sh", "-c", "a b")},
         'shell = ["my sh", ""]': {"shell": ("my sh", "")},
-        'shell = ""': {},
+        'shell = ""': {"shell": ()},
         "history = 1_000_000\nAttach-History = 0": {"history": 10**6, "attach_history": 0},
         "ring = 262144": {"ring": 256 << 10},
         'ring = "256 MiB"': {"ring": 256 << 20},
@@ -74,11 +73,18 @@ def test_values_are_read_as_people_write_them(read, monkeypatch):
         "mouse = false\nstatus = true": {"mouse": False, "status": "on"},
         'mouse = "Off"\nstatus = false': {"mouse": False, "status": "off"},
         'status = "ON"\ncopy-keys = "Vi"': {"status": "on", "copy_keys": "vi"},
-        '[Colours]\nStatus-FG = "Bright_Red"': {"colors": Colors(status_fg=9)},
-        'colors = {accent = 0, border = "colour255"}': {"colors": Colors(accent=0, border=255)},
-        'colors.accent = "#00FF7f"': {"colors": Colors(accent=RGB | 0x00FF7F)},
+        '[Colours]\nStatus-FG = "Bright_Red"': {"status_fg": 9},
+        'colors = {accent = 0, border = "colour255"}': {"accent": 0, "border": 255},
+        'colors.accent = "#00FF7f"': {"accent": RGB | 0x00FF7F},
+        'accent = "red"\nHistory-Limit = 5\nprefix2 = "None"': {
+            "accent": 1,
+            "history": 5,
+            "prefix2": "",
+        },
+        '"@Mine" = 3\n"@off" = false': {"@Mine": "3", "@off": "0"},
+        'copy_command = ["my tool", "-i"]': {"copy_command": "'my tool' -i"},
     }.items():
-        assert read(text) == Config(**settings), text
+        assert read(text) == Config(settings), text
 
 
 def test_bindings_are_laid_over_the_defaults(read):
@@ -86,15 +92,15 @@ def test_bindings_are_laid_over_the_defaults(read):
         '[bindings]\nc = ""\nx = false\nX = "kill {pane}"\n"ctrl+G" = "Suspend"\nf12 = false'
     )
     kept = {key: line for key, line in DEFAULT_BINDINGS.items() if key not in ("c", "x")}
-    assert config.bindings == kept | {"X": "kill {pane}", "C-g": "suspend"}
-    assert {"c", "x"} <= Config().bindings.keys()
+    assert after_prefix(config) == kept | {"X": "kill {pane}", "C-g": "suspend"}
+    assert {"c", "x"} <= after_prefix(Config()).keys()
 
 
 def test_every_default_binding_could_be_written_in_the_file(read):
     lines = [f"'''{line}'''" for line in DEFAULT_BINDINGS.values()]
     keys = [chr(0x4E00 + index) for index in range(len(lines))]
     config = read("[bindings]\n" + "\n".join(map('"{}" = {}'.format, keys, lines)))
-    assert [config.bindings[key] for key in keys] == list(DEFAULT_BINDINGS.values())
+    assert [after_prefix(config)[key] for key in keys] == list(DEFAULT_BINDINGS.values())
 
 
 MISTAKES = {
@@ -120,7 +126,6 @@ MISTAKES = {
     'mouse = "of"': "mouse: bad value 'of': did you mean 'off'?",
     'copy-keys = "vim"': "copy-keys: bad value 'vim': did you mean 'vi'?",
     'colors = "red"': "colors: this is a table",
-    'accent = "red"': "'accent' is a colour: move it below",
     "[colors]\nboarder = 1": "colors: unknown setting 'boarder': did you mean 'border'?",
     '[colors]\naccent = "gren"': "colors: accent: bad value 'gren': did you mean 'green'?",
     "[colors]\naccent = 256": "colors: accent: bad value '256': use",
@@ -130,6 +135,45 @@ MISTAKES = {
     '[bindings]\ng = "detahc"': "bindings: g: unknown command 'detahc': did you mean 'detach'?",
     '[bindings]\ng = "kill"': "bindings: g: kill needs TARGET",
     "[bindings]\ng = true": "bindings: g: bad value 'true'",
+    'status_left = "#{sesion_name}"': (
+        "status_left: unknown variable 'sesion_name': did you mean 'session_name'?"
+    ),
+    'status_left = "#{?client_prefix,a"': "status_left: '#{?client_prefix,a' has no closing }",
+    'status_right = "#(date"': "has no closing )",
+    'status_right = "#{z:host}"': "unknown modifier in 'z:host'",
+    'status_left = "#[fg=gren]x"': "status_left: bad colour 'gren': did you mean 'green'?",
+    'status_style = "blod"': "status_style: bad style 'blod': did you mean 'bold'?",
+    f'status_left = "{"#{?a," * 40}{"}" * 40}"': "status_left: the format is nested too deeply",
+    f'status_left = "{"x" * 20_000}"': "status_left: the text is too long: at most 16384",
+    'status_position = "tpo"': "status_position: bad value 'tpo'",
+    '[root_bindings]\nMouseDwn1Pane = "zoom"': (
+        "root_bindings: unknown key 'MouseDwn1Pane': did you mean 'MouseDown1Pane'?"
+    ),
+    '[bindings]\nMouseDown1Pane = "zoom"': "the mouse has no prefix",
+    '[root_bindings]\nM-z = ["zoom", "spilt"]': (
+        "root_bindings: M-z: unknown command 'spilt': did you mean 'split'?"
+    ),
+    '[root_bindings]\nM-z = "set stauts on"': (
+        "M-z: unknown option 'stauts': did you mean 'status'?"
+    ),
+    '[root_bindings]\nM-z = "message #{pane_titel}"': "did you mean 'pane_title'?",
+    '[root_bindings]\nM-z = "suspend"': "only works after the prefix",
+    '[bindings]\nz = {run = "zoom", repaet = true}': (
+        "z: unknown part 'repaet' of a binding: did you mean 'repeat'?"
+    ),
+    '[bindings]\nz = {else = "zoom"}': "'else' needs a condition",
+    '[bindings]\nz = "menu Zoom z"': "the item 'Zoom' needs a key and a command",
+    '[copy_bindings]\ny = "select-line"': (
+        "copy_bindings: y: unknown action 'select-line': did you mean 'select-lines'?"
+    ),
+    '[tables.size]\nh = "resize-pane --lfet 1"': (
+        "tables: size: h: resize-pane has no option '--lfet' (did you mean --left?)"
+    ),
+    '[hooks]\npane_exitd = "zoom"': (
+        "hooks: unknown event 'pane_exitd': did you mean 'pane_exited'?"
+    ),
+    "[hooks]\nbase_index = 1": "hooks: 'base_index' is not part of this table",
+    '[environment]\n"A=B" = "c"': "environment: bad variable 'A=B'",
     '[bindings]\nC-g = ""\n"^G" = ""': "'C-g' and '^G' are the same",
 }
 
@@ -149,11 +193,11 @@ def test_a_relative_config_home_is_ignored(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", "relative")
-    assert load(None).history == 1
+    assert load(None).option("history") == 1
 
 
 def test_a_misspelt_placeholder_loads_with_a_warning(read):
     config = read("[bindings]\na = 'send {pane} {sesion}'\nb = 'send {pane} ${HOME}'")
-    assert config.bindings["a"] == "send {pane} {sesion}"
+    assert after_prefix(config)["a"] == "send {pane} {sesion}"
     (warning,) = config.warnings
     assert "'{sesion}'" in warning and "did you mean '{session}'?" in warning

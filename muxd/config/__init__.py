@@ -1,6 +1,5 @@
-"""The settings, and the file that they are read from."""
+"""Reads settings as people write them, in the config file or in a command, and checks them."""
 
 from muxd.config.file import load
-from muxd.config.settings import Colors, Config
 
-__all__ = ["Colors", "Config", "load"]
+__all__ = ["load"]

@@ -2,20 +2,20 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from muxd.config import values
-from muxd.config.settings import Colors, Config
-from muxproto.bindings import DEFAULT_BINDINGS
+from muxd.config import bindings, values
+from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, Environment
 from muxproto.errors import MuxError
+from muxproto.options import GROUPS, OPTIONS, find_option, known_option, normal_name
 from muxproto.text import did_you_mean, printable, quoted
 
-_COLOR_SETTINGS = [field.name for field in fields(Colors)]
+_COLORS = [option.name for option in GROUPS["Colours"]]
+_KEY_TABLES = {"bindings": PREFIX_TABLE, "root_bindings": ROOT_TABLE, "copy_bindings": COPY_TABLE}
 
 
 def load(given: str | None) -> Config:
@@ -38,15 +38,25 @@ def load(given: str | None) -> Config:
             raise MuxError(
                 f'not valid TOML: {error}. Write name = "value", with quotes around text'
             ) from None
-        settings = _read_table(document, partial(_setting_name, _READERS), _READERS.__getitem__)
-        own = settings.pop("bindings", {})
-        warnings = [
-            printable(f"{path}: bindings: {key}: {doubt}")
-            for key, line in own.items()
-            for doubt in values.doubts_about(line)
-        ]
-        bindings = _in_force(own, settings.get("prefix", Config.prefix))
-        return Config(**settings, bindings=bindings, warnings=warnings)
+        return _config(_read_table(document, _top_name, _top_reader), path)
+
+
+def _config(entries: dict[str, Any], path: Path) -> Config:
+    own_tables = entries.pop("tables", {})
+    written = {f"tables: {name}": (name, table) for name, table in own_tables.items()}
+    written |= {name: (table, entries.pop(name, {})) for name, table in _KEY_TABLES.items()}
+    keys: dict[str, dict[str, Binding]] = {}
+    for name, table in written.values():
+        keys |= {name: keys.get(name, {}) | table} if table else {}
+    hooks, environment = entries.pop("hooks", {}), entries.pop("environment", {})
+    warnings = tuple(
+        printable(f"{path}: {place}: {key}: {doubt}")
+        for place, (_, table) in (written | {"hooks": ("", hooks)}).items()
+        for key, binding in table.items()
+        for doubt in bindings.doubts_about(binding)
+    )
+    colors = entries.pop("colors", {})
+    return Config(entries | colors, keys, hooks, environment, warnings)
 
 
 @contextmanager
@@ -79,55 +89,68 @@ def _read_table(
     return entries
 
 
-def _normal(written: str) -> str:
-    return written.strip().lower().replace("-", "_").replace("colours", "colors")
-
-
-def _refuse_stray_setting(written: str) -> None:
-    """TOML puts a line added at the end of the file into the last table, which surprises."""
-    if _normal(written) in _READERS:
-        raise MuxError(f"{quoted(written)} is not part of this table: move it above the first one")
-
-
-def _setting_name(known: Collection[str], written: str) -> str:
-    name = _normal(written)
-    if name in known:
+def _top_name(written: str) -> str:
+    if (name := normal_name(written).replace("colours", "colors")) in _TABLES:
         return name
-    _refuse_stray_setting(written)
-    if name in _COLOR_SETTINGS:
-        raise MuxError(f"{quoted(written)} is a colour: move it below a line that says [colors]")
-    advice = did_you_mean(name, known).rstrip() or f"use one of {', '.join(known)}"
+    if option := known_option(written):
+        return option.name
+    advice = did_you_mean(name, [*OPTIONS, *_TABLES]).rstrip() or "'muxctl get' lists them all"
     raise MuxError(f"unknown setting {quoted(written)}: {advice}")
 
 
-def _bound_key(written: str) -> str:
-    _refuse_stray_setting(written)
-    return values.key(written)
+def _top_reader(name: str) -> Callable[[object], Any]:
+    return _TABLES.get(name) or partial(values.read_option, find_option(name))
 
 
-def _colors(table: object) -> Colors:
-    name_of = partial(_setting_name, _COLOR_SETTINGS)
-    return Colors(**_read_table(table, name_of, lambda _: values.color))
+def _inner_name(read: Callable[[str], str], written: str) -> str:
+    """TOML puts a line added at the end of the file into the last table, which surprises."""
+    try:
+        return read(written)
+    except MuxError:
+        if not known_option(written):
+            raise
+    raise MuxError(f"{quoted(written)} is not part of this table: move it above the first one")
 
 
-def _bindings(table: object) -> dict[str, str]:
-    return _read_table(table, _bound_key, lambda _: values.command_line)
+def _color_name(written: str) -> str:
+    if (name := normal_name(written)) not in _COLORS:
+        advice = did_you_mean(name, _COLORS).rstrip() or f"use one of {', '.join(_COLORS)}"
+        raise MuxError(f"unknown setting {quoted(written)}: {advice}")
+    return name
 
 
-def _in_force(own: dict[str, str], prefix: str) -> dict[str, str]:
-    """Pressed twice, the prefix goes to the program unless the user has bound it."""
-    return {key: line for key, line in (DEFAULT_BINDINGS | {prefix: ""} | own).items() if line}
+def _colors(table: object) -> dict[str, int]:
+    return _read_table(table, partial(_inner_name, _color_name), lambda _: values.color)
 
 
-_READERS: dict[str, Callable[[object], Any]] = {
-    "prefix": values.key,
-    "shell": values.program,
-    "history": values.lines,
-    "attach_history": values.lines,
-    "ring": values.ring_size,
-    "mouse": values.switch,
-    "status": values.status,
-    "copy_keys": partial(values.choice, ("auto", "vi", "emacs")),
+def _bindings(name: str, table: object) -> dict[str, Binding]:
+    read = partial(bindings.read_binding, name)
+    return _read_table(
+        table, partial(_inner_name, partial(bindings.key_name, name)), lambda _: read
+    )
+
+
+def _own_tables(tables: object) -> dict[str, dict[str, Binding]]:
+    return _read_table(tables, bindings.table_name, lambda name: partial(_bindings, name))
+
+
+def _hooks(table: object) -> dict[str, Binding]:
+    read = partial(bindings.read_binding, "")
+    return _read_table(table, partial(_inner_name, bindings.event_name), lambda _: read)
+
+
+def _environment(table: object) -> Environment:
+    def read(value: object) -> bytes | None:
+        return None if value is False else values.own_value(value).encode()
+
+    entries = _read_table(table, values.variable_name, lambda _: read)
+    return {name.encode(): value for name, value in entries.items()}
+
+
+_TABLES: dict[str, Callable[[object], Any]] = {
+    **{name: partial(_bindings, table) for name, table in _KEY_TABLES.items()},
+    "tables": _own_tables,
+    "hooks": _hooks,
+    "environment": _environment,
     "colors": _colors,
-    "bindings": _bindings,
 }

@@ -3,11 +3,13 @@
 This folder only returns these. muxd/server/clients/intake.py carries them out.
 """
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
 from muxd.session.layout import Divider
+from muxd.settings import NOTHING, Binding
 
 
 class Send(NamedTuple):
@@ -18,10 +20,21 @@ class Send(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A command line. Only a binding's has placeholders."""
+    """Commands to run.
 
-    line: str
-    bound: bool = False
+    `at` is the id of the pane that they are about, if not the client's own, and `variables` are
+    more for their formats. If a condition leaves nothing to run, the key does `otherwise`.
+    """
+
+    binding: Binding
+    at: str = ""
+    variables: Mapping[str, str] = {}
+    otherwise: "Callable[[], list[Action]]" = list
+
+
+def typed(line: str) -> Run:
+    """A command line as the user gave it, with nothing to fill in."""
+    return Run(Binding((line,), NOTHING))
 
 
 class Work(NamedTuple):

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from muxd.screen.modes import MouseRequest
 
+BUTTONS = {"left": 0, "middle": 1, "right": 2}
 LEFT, NO_BUTTON, WHEEL_UP, WHEEL_DOWN = 0, 3, 64, 65
-_MODIFIERS, _MOTION = 4 | 8 | 16, 32
+_MODIFIERS, MOTION = 4 | 8 | 16, 32
+WHEEL_ROWS = 3
 _X10 = 9  # the oldest mode: presses of three buttons, without modifiers
 _UTF8_FORMAT, _SGR_FORMAT, _URXVT_FORMAT = 1005, 1006, 1015
 _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
@@ -25,11 +27,15 @@ class Mouse(NamedTuple):
 
     @property
     def button(self) -> int:
-        return self.code & ~(_MODIFIERS | _MOTION)
+        return self.code & ~(_MODIFIERS | MOTION)
 
     @property
     def moved(self) -> bool:
-        return bool(self.code & _MOTION)
+        return bool(self.code & MOTION)
+
+    @property
+    def is_press(self) -> bool:
+        return not (self.moved or self.released) and self.button < WHEEL_UP
 
 
 def decode(raw: bytes) -> Mouse | None:

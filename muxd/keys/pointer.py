@@ -1,49 +1,106 @@
 """What the mouse does in the composed view. A drag stays with whatever it started on."""
 
+import shlex
 import time
-from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 from weakref import WeakSet
 
-from muxd.config import Config
+from muxd.formats.styles import Range
 from muxd.keys import mouse
-from muxd.keys.actions import Action, Focus, MoveDivider, Send, Work
+from muxd.keys.actions import Action, Focus, MoveDivider, Run, Send, Work, typed
 from muxd.keys.copier import Copier
 from muxd.keys.copying.mode import CopyMode
-from muxd.keys.mouse import LEFT, WHEEL_DOWN, WHEEL_UP, Mouse
+from muxd.keys.mouse import LEFT, WHEEL_DOWN, WHEEL_ROWS, WHEEL_UP, Mouse
+from muxd.keys.mouse_keys import names_of
+from muxd.keys.tables import Tables
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
 from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client
 from muxd.view.scene import Map
 
-_WHEEL_ROWS = 3
 _DOUBLE_CLICK_SECONDS = 0.4
+_STATUS_PLACES = {"left": "StatusLeft", "right": "StatusRight", "": "StatusDefault"}
+
+
+class Hit(NamedTuple):
+    """What lies at a spot: the name that bindings have for it, and then the thing itself."""
+
+    place: str
+    pane: str = ""
+    divider: Divider | None = None
+    range: Range = Range(0, 0, "", "")
 
 
 class Pointer:
     """One client's mouse: what it is holding, and how many clicks it has made on the spot."""
 
-    def __init__(self, config: Callable[[], Config], client: Client, copier: Copier) -> None:
-        self._config, self._client, self._copier = config, client, copier
+    def __init__(self, tables: Tables, client: Client, copier: Copier) -> None:
+        self._tables, self._client, self._copier = tables, client, copier
         # A copy mode that the wheel opened closes when the wheel is back at the bottom.
         self._wheeled: WeakSet[CopyMode] = WeakSet()
-        # What the button went down on: a border, or the id of a pane.
-        self._held: Divider | str | None = None
+        # What the button went down on, and whether the mouse has moved since.
+        self._held: Hit | None = None
+        self._dragged = False
         self._pressed, self._pressed_at, self._clicks = (0, 0), 0.0, 0
 
     def take(self, event: Mouse, places: Map) -> list[Action]:
+        """A binding comes first. Without one, or if its condition fails, the usual happens."""
         held = self._held if event.moved or event.released else None
+        hit = held or _hit(event.x, event.y, places)
+        if event.is_press:
+            self._count_click(event)
+            self._held, self._dragged = hit, False
+        self._dragged |= event.moved
         if event.released:
             self._held = None
-        if isinstance(held, Divider):
-            return self._drag_border(held, event)
-        under = (p for p, rect in places.panes.items() if rect.holds(event.x, event.y))
-        pane = next((p for p in places.panes if p.id == held) if held else under, None)
-        pressed = not (event.moved or event.released) and event.button < WHEEL_UP
-        actions = self._press(event, pane, places) if pressed else []
-        if pane and pane in self._client.window:
-            actions += self._within(pane, places.panes[pane], event, pressed, bool(held))
+        usual = partial(self._usual, event, hit, places, bool(held))
+        return self._bound(event, hit, places, usual) or usual()
+
+    def _bound(
+        self, event: Mouse, hit: Hit, places: Map, usual: "partial[list[Action]]"
+    ) -> list[Action]:
+        pane, tables = self._pane_of(hit, places), self._tables
+        is_copying = pane and hit.place == "Pane" and self._copier.on(pane)
+        keys = names_of(event, hit.place, self._clicks, self._dragged)
+        for key in keys if tables.option("mouse") else ():
+            if binding := (is_copying and tables.in_copy_mode(key)) or tables.without_prefix(key):
+                _, _, kind, argument = hit.range
+                x, y = places.panes[pane][:2] if pane and hit.pane else (0, 0)
+                variables = {
+                    "mouse_x": str(event.x - x),
+                    "mouse_y": str(event.y - y),
+                    "mouse_at": f"{event.x},{event.y}",
+                    "mouse_status_range": argument if kind == "user" else kind,
+                }
+                return [Run(binding, pane.id if pane else "", variables, usual)]
+        return []
+
+    def _usual(self, event: Mouse, hit: Hit, places: Map, held: bool) -> list[Action]:
+        client, pane = self._client, self._pane_of(hit, places)
+        is_ours = self._tables.option("mouse")
+        if hit.divider:
+            may_drag = held and is_ours and not client.read_only
+            return self._drag_border(hit.divider, event) if may_drag else []
+        actions: list[Action] = []
+        if event.is_press and is_ours:
+            if pane and pane is not client.pane and pane in client.session:
+                actions.append(Focus(pane))
+            elif hit.range.kind in ("session", "pane") and hit.range.argument:
+                actions.append(typed(shlex.join(["switch", "--", hit.range.argument])))
+        if pane and hit.pane and (pane in client.window or pane is client.keyboard_pane):
+            actions += self._within(pane, places.panes[pane], event, event.is_press, held)
         return actions
+
+    def _pane_of(self, hit: Hit, places: Map) -> Pane | None:
+        """The pane that was hit, or the current one of the window whose entry was."""
+        if hit.range.kind == "window":
+            windows = (
+                w for w in self._client.session.windows if str(w.index) == hit.range.argument
+            )
+            return next(map(self._client.focus_in, windows), None)
+        return next((pane for pane in places.panes if pane.id == hit.pane), None)
 
     def _within(
         self, pane: Pane, rect: Rect, event: Mouse, pressed: bool, held: bool
@@ -54,7 +111,7 @@ class Pointer:
         if asked.tracking and not self._copier.on(pane) and not self._client.read_only:
             x, y = min(max(local.x, 0), rect.cols - 1), min(max(local.y, 0), rect.rows - 1)
             return [Send(pane, mouse.encode(local._replace(x=x, y=y), asked))]
-        if not self._config().mouse:
+        if not self._tables.option("mouse"):
             return []
         if event.button in (WHEEL_UP, WHEEL_DOWN):
             return self._wheel(pane, up=event.button == WHEEL_UP)
@@ -62,20 +119,11 @@ class Pointer:
             return self._select(pane, local, rect)
         return []
 
-    def _press(self, event: Mouse, pane: Pane | None, places: Map) -> list[Action]:
-        client, spot, now = self._client, (event.x, event.y), time.monotonic()
+    def _count_click(self, event: Mouse) -> None:
+        spot, now = (event.x, event.y), time.monotonic()
         again = spot == self._pressed and now - self._pressed_at < _DOUBLE_CLICK_SECONDS
         self._clicks = self._clicks % 3 + 1 if again else 1
-        self._pressed, self._pressed_at, self._held = spot, now, pane.id if pane else None
-        if not self._config().mouse:
-            return []
-        for rect, divider in places.dividers:
-            if rect.holds(*spot) and not client.read_only:
-                self._held = divider
-        for rect, window in places.tabs:
-            if rect.holds(*spot) and window.members:
-                pane = client.focus_in(window)
-        return [Focus(pane)] if pane and pane is not client.pane and pane in client.session else []
+        self._pressed, self._pressed_at = spot, now
 
     def _drag_border(self, grabbed: Divider, event: Mouse) -> list[Action]:
         axis = 0 if grabbed.across else 1
@@ -89,14 +137,14 @@ class Pointer:
         was_open = self._copier.on(pane) is not None
 
         def scroll(mode: CopyMode) -> None:
-            mode.scroll(-_WHEEL_ROWS if up else _WHEEL_ROWS)
+            mode.scroll(-WHEEL_ROWS if up else WHEEL_ROWS)
             if not was_open:
                 self._wheeled.add(mode)
             mode.done = mode in self._wheeled and mode.at_bottom and not mode.selecting
 
         if not was_open:
             if pane.screen.alternate:  # no history there, but a pager understands arrows
-                return [Send(pane, pane.screen.modes.arrow(up) * _WHEEL_ROWS)]
+                return [Send(pane, pane.screen.modes.arrow(up) * WHEEL_ROWS)]
             if not up:
                 return []
         return [Work(self._copier.use(pane, scroll))]
@@ -117,3 +165,15 @@ class Pointer:
 
         opens = event.moved or (self._clicks > 1 and not event.released)
         return [Work(self._copier.use(pane, act))] if was_open or opens else []
+
+
+def _hit(x: int, y: int, places: Map) -> Hit:
+    if y == places.status_row:
+        ranges = (each for each in reversed(places.status_ranges) if each.start <= x < each.end)
+        found = next(ranges, Hit("").range)
+        return Hit(_STATUS_PLACES.get(found.kind, "Status"), range=found)
+    for rect, divider in places.dividers:
+        if rect.holds(x, y):
+            return Hit("Border", divider=divider)
+    under = (pane for pane, rect in places.panes.items() if rect.holds(x, y))
+    return next((Hit("Pane", pane.id) for pane in under), Hit("Border"))

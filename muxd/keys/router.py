@@ -1,46 +1,40 @@
 """Decides who gets each of a client's events: a binding, a dialog, copy mode or the program."""
 
-import time
-from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
-from muxd.config import Config
 from muxd.keys import mouse
-from muxd.keys.actions import Action, Run, Send, Work
+from muxd.keys.actions import Action, Run, Send, Work, typed
 from muxd.keys.copier import Copier
 from muxd.keys.dialogs import Dialog
 from muxd.keys.pointer import Pointer
+from muxd.keys.tables import Tables
 from muxd.pane.pane import Pane
 from muxd.session.model import Client
 from muxd.view.scene import Scene
 from muxproto import keys, prefix
-from muxproto.bindings import repeats
+from muxproto.errors import UsageError
 from muxproto.keys import Event
-
-_REPEAT_SECONDS = 0.5
-_WHEEL_KEYS = {mouse.WHEEL_UP: "Up", mouse.WHEEL_DOWN: "Down"}
 
 
 class Router:
     """Turns one client's keys and clicks into actions. It changes only that client's scene."""
 
-    def __init__(
-        self, config: Callable[[], Config], client: Client, scene: Scene, copier: Copier
-    ) -> None:
-        self._config, self._client, self._scene, self._copier = config, client, scene, copier
-        self._pointer = Pointer(config, client, copier)
-        self._repeat_until = 0.0
+    def __init__(self, tables: Tables, client: Client, scene: Scene, copier: Copier) -> None:
+        self._tables, self._client, self._scene, self._copier = tables, client, scene, copier
+        self._pointer = Pointer(tables, client, copier)
 
     @property
     def wants_each_key(self) -> bool:
-        return self._scene.hides(self._client.pane) or time.monotonic() < self._repeat_until
+        return self._scene.hides(self._client.keyboard_pane) or self._tables.awaits_key
 
     @property
     def passes_text_to(self) -> Pane | None:
-        return None if self.wants_each_key else self._client.pane
+        return None if self.wants_each_key or self._others() else self._client.keyboard_pane
 
     def take(self, role: int, event: Event) -> list[Action]:
         """`role` says whether the event is the prefix, the key after it, or neither."""
-        scene, pane = self._scene, self._client.pane
+        scene, pane = self._scene, self._client.keyboard_pane
         if role == prefix.SPENT or event.kind == keys.REPLY:
             return []
         if event.kind == keys.MOUSE and (scene.is_composed or pane.screen.modes.mouse.cell):
@@ -53,44 +47,73 @@ class Router:
             scene.notify()
             if role == prefix.PREFIX:
                 return []
-            line = self._config().bindings.get(event.key, "")
-            again, self._repeat_until = time.monotonic() < self._repeat_until, 0.0
-            if role == prefix.BOUND or (again and repeats(line)):
-                if repeats(line):
-                    self._repeat_until = time.monotonic() + _REPEAT_SECONDS
-                return [Run(line, bound=True)] if line not in ("", "suspend") else []
+            if (binding := self._tables.chosen(event.key, role == prefix.BOUND)) is not None:
+                return [Run(binding)] if binding and not binding.is_only("suspend") else []
             if picking:
-                return [Run(f"focus :.{event.key}")]
+                return [typed(f"focus :.{event.key}")]
         if isinstance(dialog := scene.overlay, Dialog):
             if event.kind == keys.PASTE:
                 dialog.insert(_pasted(event))
             elif event.key:
                 dialog.press(event.key)
             return self._outcome(dialog)
-        if mode := self._copier.on(pane):
-            if event.kind == keys.PASTE:
-                mode.insert(_pasted(event))
-            if not event.key:
-                return []
-            return [Work(self._copier.use(pane, lambda mode: mode.press(event.key)))]
-        return [Send(pane, event.raw)]
+        mode, binding = self._copier.on(pane), None
+        if mode and not mode.wants_text:
+            binding = self._tables.in_copy_mode(event.key)
+        if binding is None and not (mode and (mode.wants_text or mode.has_key(event.key))):
+            binding = self._tables.without_prefix(event.key)
+        if binding is None:
+            return self._unbound(event)
+        return [Run(binding, otherwise=partial(self._unbound, event))] if binding else []
+
+    def _unbound(self, event: Event) -> list[Action]:
+        pane = self._client.keyboard_pane
+        if (mode := self._copier.on(pane)) is None:
+            copies = (Send(other, _as_sent_to(other, pane, event)) for other in self._others())
+            return [Send(pane, event.raw), *copies]
+        if event.kind == keys.PASTE:
+            mode.insert(_pasted(event))
+        return (
+            [Work(self._copier.use(pane, lambda mode: mode.press(event.key)))] if event.key else []
+        )
+
+    def _others(self) -> list[Pane]:
+        """The panes that get a copy of what is typed."""
+        client, option = self._client, self._tables.option
+        if client.popup or not option("synchronize_panes", client.pane):
+            return []
+        panes = (pane for pane in client.window.panes if pane is not client.pane)
+        return [pane for pane in panes if option("synchronize_panes", pane)]
 
     def _mouse(self, event: Event) -> list[Action]:
-        report, scene, pane = mouse.decode(event.whole), self._scene, self._client.pane
+        report, scene, pane = mouse.decode(event.whole), self._scene, self._client.keyboard_pane
         if report is None:
             return []
         if scene.map is None:
             return [Send(pane, mouse.encode(report, pane.screen.modes.mouse))]
         if not isinstance(scene.overlay, Dialog):
             return self._pointer.take(report, scene.map)
-        if report.button in _WHEEL_KEYS:
-            scene.overlay.press(_WHEEL_KEYS[report.button])
+        scene.overlay.point(report)
         return self._outcome(scene.overlay)
 
     def _outcome(self, dialog: Dialog) -> list[Action]:
         if dialog.done:
             self._scene.overlay = None
-        return [Run(dialog.line)] if dialog.line.strip() else []
+        run, dialog.run = dialog.run, None
+        return [run] if run else []
+
+
+def _as_sent_to(pane: Pane, focused: Pane, event: Event) -> bytes:
+    """The terminal encoded the event for the focused pane, and this one may have other modes."""
+    modes = pane.screen.modes
+    if event.kind == keys.TEXT or modes.to_mirror() == focused.screen.modes.to_mirror():
+        return event.raw
+    if event.kind == keys.PASTE:
+        bare = event.raw.removeprefix(keys.PASTE_START).removesuffix(keys.PASTE_END)
+        return event.raw if modes.brackets_pastes else bare
+    with suppress(UsageError):  # a key that has no name cannot be encoded again
+        return modes.encode_key(event.key)
+    return b""
 
 
 def _pasted(event: Event) -> str:

@@ -1,6 +1,7 @@
 """A pane: what joins a program, its input and its output, from start to exit."""
 
 import os
+import signal
 import termios
 import time
 
@@ -20,16 +21,18 @@ from muxd.pane.input import InputQueue
 from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
 from muxd.pane.pieces import Kind, Piece
-from muxd.pane.program import Program
+from muxd.pane.program import Origin, Program
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.worker_thread import lend
+from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
+from muxd.settings import Options
 from muxd.system import spare_memory
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
-UNKNOWN_STATUS = 255
+UNKNOWN_STATUS, _HUNG_UP = 255, 128 + signal.SIGHUP
 
 
 class Follower:
@@ -61,26 +64,54 @@ class Pane:
         self, number: int, program: Program, ring: Ring, screen: Screen, events: EventStream
     ) -> None:
         self.number, self.id = number, f"%{number}"
-        self.program, self.ring, self.screen, self._events = program, ring, screen, events
-        # A clear that follows a command is no frame of an animation, so its lines are kept.
-        self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
+        self.ring, self.screen, self._events = ring, screen, events
+        self.origin = Origin()
+        self.options: Options = {}
         self.output = Output(ring, screen, self._arriving, self._noticed)
         self.reader = Reader(self.output)
-        self.directory = Directory(program, screen)
         # While a thread reflows the screen, this is ahead of it.
         self.size = screen.size
         self.printed_at = 0.0
-        self.has_ended = False
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
         self._effects: list[bytes] = []
         self._notifications = Notifications()
+        screen.lending.on_return = self._fit_screen
+        self._take_on(program)
+
+    def _take_on(self, program: Program) -> None:
+        screen = self.screen
+        self.program, self.has_ended = program, False
+        # A clear that follows a command is no frame of an animation, so its lines are kept.
+        self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
+        self.directory = Directory(program, screen)
         self._reading, self._draining = trio.CancelScope(), trio.CancelScope()
         self._reaped = trio.Event()
         screen.answer_through(self.input.reply)
-        screen.lending.on_return = self._fit_screen
         if program.master is not None:
             os.set_blocking(program.master, False)
+
+    def stop(self) -> None:
+        """Let go of a program that may still be running. The pane stays, for `restart`."""
+        if self.program.status is None:
+            self.program.status = _HUNG_UP
+        self._reading.cancel()
+        self.finish()
+
+    def restart(self, program: Program) -> None:
+        """Go on with another program, on a fresh screen. What the last left is in the history."""
+        self.output.sieve.held = b""
+        self.inject(FULL_RESET)
+        self._take_on(program)
+        assert program.master is not None
+        termios.tcsetwinsize(program.master, self.size[::-1])
+
+    @property
+    def command(self) -> str:
+        """The name of the foreground job, or once it has exited of the program that was started."""
+        if self.program.status is not None and self.origin.argv:
+            return os.path.basename(self.origin.argv[0]).decode(errors="replace")
+        return self.program.name()
 
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
@@ -125,9 +156,17 @@ class Pane:
 
     def notice(self, text: str) -> None:
         """Print a dim line of muxd's own, as if the program had."""
-        held, self.output.sieve.held = self.output.sieve.held, b""
         fresh_line = "\r\n" if self.screen.cursor[0] else ""
-        self.output.take(f"{fresh_line}\x1b[2m{text}\x1b[22m\r\n".encode())
+        self.inject(f"{fresh_line}\x1b[2m{text}\x1b[22m\r\n".encode())
+
+    def clear_history(self) -> None:
+        # The history belongs to the primary screen, and mode 47 goes there and back unseen.
+        self.inject(b"\x1b[?47l\x1b[3J\x1b[?47h" if self.screen.alternate else b"\x1b[3J")
+
+    def inject(self, sequences: bytes) -> None:
+        """Take these as output, so that the ring and every viewer get them as the screen does."""
+        held, self.output.sieve.held = self.output.sieve.held, b""
+        self.output.take(sequences)
         self.output.sieve.held = held
         self._shown()
 
@@ -185,8 +224,7 @@ class Pane:
                     self.program.status = UNKNOWN_STATUS
         finally:
             self.input.close()
-            self.program.master = None
-            os.close(master)
+            self.program.hang_up()
 
     def _fit_screen(self) -> None:
         screen = self.screen

@@ -6,9 +6,20 @@ import termios
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from muxd import system
+
+
+class Origin(NamedTuple):
+    """How a pane was started, so that it can be again. With no `argv`, it ran the user's shell.
+
+    `env` holds only the variables that were given for this pane, each as NAME=VALUE.
+    """
+
+    argv: tuple[bytes, ...] = ()
+    cwd: bytes = b""
+    env: tuple[bytes, ...] = ()
 
 
 @dataclass
@@ -22,6 +33,12 @@ class Program:
     tty: str
     master: int | None
     status: int | None = None
+
+    def hang_up(self) -> None:
+        """Let go of the PTY."""
+        if self.master is not None:
+            os.close(self.master)
+        self.master = None
 
     def foreground_pid(self) -> int:
         """The leader of the job that has the terminal."""

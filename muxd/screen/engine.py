@@ -185,6 +185,20 @@ class Terminal:
         lib.terminal_grid_ref(self.handle, Point(_POINT[area], x | y << 32), c.byref(ref))
         return ref
 
+    def starts_prompt(self, y: int) -> bool:
+        """Whether a shell has marked this row, counted as for `place`, with OSC 133."""
+        row, kind = c.c_uint64(), c.c_int()
+        lib.grid_ref_row(c.byref(self.place(y)), c.byref(row))
+        lib.row_get(row, constants("RowData")["SEMANTIC_PROMPT"], c.byref(kind))
+        return kind.value == constants("RowSemanticPrompt")["PROMPT"]
+
+    def starts_with_output(self, y: int) -> bool:
+        """Whether the row's first cell is neither part of a prompt nor typed at one."""
+        cell, kind = c.c_uint64(), c.c_int()
+        lib.grid_ref_cell(c.byref(self.place(y)), c.byref(cell))
+        lib.cell_get(cell, constants("CellData")["SEMANTIC_CONTENT"], c.byref(kind))
+        return kind.value == constants("CellSemanticContent")["OUTPUT"]
+
     def screen(self) -> list[Line]:
         """The visible rows. Only those that changed since the last call are read again."""
         state = self._updated()

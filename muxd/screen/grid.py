@@ -47,6 +47,12 @@ class Grid:
         """Rows of history and screen, counted from the oldest. Those past the end are blank."""
         return self._terminal.lines(start, stop)
 
+    def starts_prompt(self, row: int) -> bool:
+        return self._terminal.starts_prompt(row - self.history)
+
+    def starts_with_output(self, row: int) -> bool:
+        return self._terminal.starts_with_output(row - self.history)
+
     def text(self, *, join: bool = False) -> str:
         """The screen's characters, a line for each row. With `join`, wrapped rows are one line."""
         return self._terminal.text(join=join)

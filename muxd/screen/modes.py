@@ -67,6 +67,9 @@ class LiveModes:
             return MouseRequest(tracking, MOUSE_CELLS, CELL_PIXELS)
         return MouseRequest(tracking, next(filter(is_set, (MOUSE_CELLS, 1015, 1005)), 0), None)
 
+    def is_set(self, mode: int, *, ansi: bool = False) -> bool:
+        return self._terminal.mode(mode, ansi=ansi)
+
     def encode_key(self, name: str) -> bytes:
         """The bytes that this key sends to the program. Raises UsageError for an unknown name."""
         return keyboard.encode_key(name, self._terminal, self._settings)

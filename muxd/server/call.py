@@ -1,9 +1,11 @@
 """One use of a command, from wherever it came: who asks, and where the answer goes."""
 
 import os
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+import trio
 
 from muxd.pane.pane import Pane
 from muxd.server.transport import Transport
@@ -25,6 +27,10 @@ class Emit(Protocol):
         """If the server is replaced now, the caller asks again with this `resume_point`."""
 
 
+async def _discard(data: bytes, resume_point: object = None, notice: str = "") -> None:
+    await trio.lowlevel.checkpoint()
+
+
 @dataclass
 class Call:
     """All that a handler is told about one use of its command.
@@ -35,7 +41,7 @@ class Call:
 
     registry: Registry
     caller: Caller
-    emit: Emit
+    emit: Emit = _discard
     client: Client | None = None
     transport: Transport | None = None
     resume: Any = None
@@ -43,6 +49,18 @@ class Call:
     set_resume_point: Callable[[object], None] = lambda _: None
     # Output to go with the result, which saves waking the caller twice.
     last_output: bytes = b""
+    # The caller asked for JSON, so a result that is otherwise sent as text need not be.
+    wants_json: bool = False
+    # From a hook or the mouse: the id of the pane that it is about, and more variables for formats.
+    at: str = ""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    # Says that the command has had its effect, so that later keys need not wait for its end.
+    under_way: Callable[[], None] = lambda: None
+
+    @property
+    def calling_pane(self) -> str:
+        """The id of the pane that the command comes from, if that is not simply its client's."""
+        return self.at or ("" if self.client else self.caller.pane)
 
     @property
     def is_remote(self) -> bool:
@@ -50,7 +68,13 @@ class Call:
         return self.caller.host not in ("", os.uname().nodename)
 
     def target(self, text: str | None) -> Target:
-        return resolve(self.registry, text, self.client, self.caller.pane)
+        return resolve(self.registry, text, self.client, self.calling_pane)
+
+    def pane(self, text: str | None) -> Pane:
+        """Like `target`, for a command that needs no window, and so can take a popup."""
+        own = self.calling_pane or (self.client.keyboard_pane.id if self.client else "")
+        pane = self.registry.panes.get(own if text is None else text)
+        return pane if pane and pane in self.registry.popups else self.target(text).pane
 
     def resumed(self, otherwise: str | None) -> tuple[str | None, int | None]:
         """The name and place in the resume point that the caller came back with, if it did."""
@@ -64,7 +88,7 @@ class Call:
     def followed(self, text: str | None) -> Pane:
         """The pane to read, which may have ended while the caller was on its way back."""
         lingering = self.registry.closed.lingering.get(text or "") if self.resume else None
-        return lingering or self.target(text).pane
+        return lingering or self.pane(text)
 
     def readable(self, text: str | None) -> Pane:
         """Like `followed`, but a pane that has closed lately is there with its last screen."""
@@ -79,13 +103,18 @@ class Call:
         """Whose focus the command moves: its own client's, or else the session's active one's."""
         if self.client:
             return self.client if self.client.session is session else None
-        here = [client for client in session.clients if client.pane.id == self.caller.pane]
-        return most_active(here) or session.active_client()
+        return self.client_looking_at(self.registry.panes.get(self.calling_pane), session)
+
+    def client_looking_at(self, pane: Pane | None, session: Session) -> Client | None:
+        """The most active that has its focus there, else has it in view, else is in the session."""
+        focused = [each for each in session.clients if pane in (each.pane, each.keyboard_pane)]
+        viewing = [each for each in session.clients if pane and pane in each.window]
+        return most_active(focused) or most_active(viewing) or session.active_client()
 
     def attached_client(self, session: Session | None = None) -> Client:
         """The client whose terminal the command is for."""
-        if pane := self.registry.panes.get(self.caller.pane):
-            session = session or self.registry.windows[pane].session
+        if pane := self.registry.panes.get(self.calling_pane):
+            session = session or self.registry.session_of(pane)
         anyone = self.client_of(session) if session else most_active(self.registry.clients())
         client = self.client or anyone
         if client is None or client not in self.registry.all_clients():
@@ -93,9 +122,15 @@ class Call:
         return client
 
     def running_pane(self, text: str | None) -> Pane:
-        pane = self.target(text).pane
-        if pane.has_ended:
-            raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
+        if (pane := self.pane(text)).has_ended:
+            raise _exited(pane)
+        return pane
+
+    def placed_pane(self, text: str | None) -> Pane:
+        """One in a window of a session that is running, though its own program may not be."""
+        session, _, pane, _ = self.target(text)
+        if session.exit_status is not None:
+            raise _exited(pane)
         return pane
 
     def path(self, written: bytes) -> bytes:
@@ -107,3 +142,7 @@ class Call:
     def check_may_change(self, what: str) -> None:
         if self.client and self.client.read_only:
             raise Refused(f"this client is read-only: attach without -r to use {what}")
+
+
+def _exited(pane: Pane) -> Refused:
+    return Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")

@@ -42,7 +42,7 @@ class Dispatcher:
         if command.changes:
             call.check_may_change(command.name)
         # How a result is printed is the caller's business.
-        values.pop("json", None)
+        call.wants_json = values.pop("json", False)
         values.pop("mark", None)
         try:
             value = await self._handlers[command.name](call, **values)

@@ -20,7 +20,15 @@ PUBLIC_NAMES: dict[type[NamedTuple], str] = {
     of_sessions.SessionCreated: "session_created",
     of_sessions.SessionRenamed: "session_renamed",
     of_sessions.SessionClosed: "session_closed",
+    of_sessions.WindowCreated: "window_created",
+    of_sessions.WindowRenamed: "window_renamed",
+    of_sessions.WindowMoved: "window_moved",
+    of_sessions.WindowClosed: "window_closed",
+    of_sessions.WindowActive: "activity",
+    of_sessions.WindowSilent: "silence",
     of_sessions.PaneCreated: "pane_created",
+    of_sessions.PaneFocused: "pane_focused",
+    of_sessions.PaneRespawned: "pane_respawned",
     of_sessions.PaneMoved: "pane_moved",
     of_sessions.PaneExited: "pane_exited",
     of_sessions.PaneClosed: "pane_closed",
@@ -36,6 +44,14 @@ PUBLIC_NAMES: dict[type[NamedTuple], str] = {
 }
 
 Entry = dict[str, Any]
+
+
+class PublicEvent(NamedTuple):
+    """An event as it is logged, announced again for hooks. `context` is a window's id, or empty."""
+
+    name: str
+    fields: Entry
+    context: str
 
 
 class EventLogState(NamedTuple):
@@ -79,12 +95,16 @@ class EventLog:
 
     def _add(self, name: str, event: NamedTuple) -> None:
         fields = event._asdict()
+        context = fields.pop("context", "")
+        if self._registry.panes.get(fields.get("pane", "")) in self._registry.popups:
+            return
         if "pane" in fields and "session" not in fields:
             window = self._registry.window_of(fields["pane"])
             fields = {"session": window.session.name if window else None} | fields
         self._latest.append(stamped(name, **fields))
         self.end += 1
         self._arrived.unpark_all()
+        self._registry.events.announce(PublicEvent(name, fields, context))
 
 
 def stamped(event: str, **fields: Any) -> Entry:

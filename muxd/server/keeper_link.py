@@ -76,13 +76,23 @@ class KeeperLink:
                 self._backlog.append(note)
             select.select([link], [link] if self._channel.backed_up else [], [])
 
-    async def ask(self, answer: str, op: str, **request: Any) -> Note:
-        """Send a note, and wait for the one named `answer` that has the same key."""
+    async def ask(
+        self, answer: str, op: str, on_answer: Callable[[], None] = lambda: None, **request: Any
+    ) -> Note:
+        """Send a note, and wait for the one named `answer` that has the same key.
+
+        `on_answer` is called before any later note is acted on, which this task may not be.
+        """
         if not self.alive:
             raise Refused(KEEPER_GONE)
         self.send(op, **request)
         sender, receiver = trio.open_memory_channel[Note](1)
-        self._asking[answer, request.get("key")] = sender.send_nowait
+
+        def answered(note: Note) -> None:
+            on_answer()
+            sender.send_nowait(note)
+
+        self._asking[answer, request.get("key")] = answered
         note = await receiver.receive()
         if "code" in note:
             raise error_for(note["code"], note["message"])

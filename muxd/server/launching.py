@@ -1,26 +1,92 @@
 """Works out what a command's new program starts with."""
 
 import os
+import pwd
+from typing import NamedTuple
 
+from muxd.pane.pane import Pane
+from muxd.pane.program import Origin
+from muxd.server import hook_depth
 from muxd.server.call import Call
+from muxd.server.facts import Facts
 from muxd.server.identity import with_own_identity
-from muxd.server.programs import Launch
 from muxd.server.ssh_agent import SshAgentLink
+from muxd.session.model import Session
 
 
-def launch_for(
-    call: Call,
-    agent: SshAgentLink,
-    argv: list[bytes] | None,
-    cwd: bytes | None = None,
-    env: list[bytes] | None = None,
-) -> Launch:
-    """A program with the caller's environment, directory and umask."""
-    caller = call.caller
-    settings = dict(setting.partition(b"=")[::2] for setting in env or [])
-    inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
-    agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
-    stable = {b"SSH_AUTH_SOCK": agent.path} if agent.path else {}
-    argv = argv or [os.fsencode(word) for word in call.registry.config.shell]
-    variables = with_own_identity(inherited) | stable | settings
-    return Launch(argv, variables, call.path(cwd or b""), caller.umask & 0o777)
+class Launch(NamedTuple):
+    """A program to start, and the `origin` that it was asked for by."""
+
+    argv: list[bytes]
+    env: dict[bytes, bytes]
+    cwd: bytes
+    umask: int
+    origin: Origin
+
+
+def in_shell(line: bytes) -> list[bytes]:
+    return [b"/bin/sh", b"-c", line]
+
+
+class Launcher:
+    """Gives a program its caller's environment, directory and umask, and what the settings add."""
+
+    def __init__(self, facts: Facts, agent: SshAgentLink) -> None:
+        self._facts, self._agent = facts, agent
+
+    def launch(
+        self,
+        call: Call,
+        session: Session | None,
+        argv: list[bytes] | None,
+        cwd: bytes | None = None,
+        env: list[bytes] | None = None,
+    ) -> Launch:
+        """With no `argv`, it is the user's shell. A session that is yet to be made is None."""
+        registry, caller, agent = call.registry, call.caller, self._agent
+        origin = Origin(tuple(argv or ()), call.path(cwd or b""), tuple(env or ()))
+        inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
+        agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
+        layers = (
+            with_own_identity(inherited),
+            {b"SSH_AUTH_SOCK": agent.path} if agent.path else {},
+            registry.config.environment,
+            session.environment if session else {},
+            dict(setting.partition(b"=")[::2] for setting in origin.env),
+            {b"PWD": origin.cwd, b"MUXD_SOCKET": os.fsencode(self._facts.socket)},
+            {b"MUXD_INSTANCE": self._facts.instance.encode()},
+        )
+        merged = {name: value for layer in layers for name, value in layer.items()}
+        variables = {name: value for name, value in merged.items() if value is not None}
+        if not argv:
+            argv = list(map(os.fsencode, registry.option("shell", session)))
+            argv = argv or [variables.get(b"SHELL") or _account_shell()]
+            if registry.option("login_shell", session):
+                argv.insert(1, b"-l")
+        return Launch(argv, variables, origin.cwd, caller.umask & 0o777, origin)
+
+    def outside(
+        self,
+        call: Call,
+        pane: Pane | None,
+        argv: list[bytes],
+        cwd: bytes | None = None,
+        env: list[bytes] | None = None,
+    ) -> Launch:
+        """For a program that has no terminal. To a muxctl that it runs, it is in this pane."""
+        session = call.registry.session_of(pane) if pane else None
+        launch = self.launch(call, session, argv, cwd, env)
+        if pane and session:
+            launch.env.update(
+                {b"MUXD_PANE": pane.id.encode(), b"MUXD_SESSION": session.name.encode()}
+            )
+        if depth := hook_depth.current():
+            launch.env[b"MUXD_HOOK_DEPTH"] = b"%d" % depth
+        return launch
+
+
+def _account_shell() -> bytes:
+    try:
+        return os.fsencode(pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh")
+    except KeyError:
+        return b"/bin/sh"

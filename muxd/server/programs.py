@@ -2,20 +2,19 @@
 
 import errno
 import os
-import pwd
+import shutil
 from functools import partial
-from typing import NamedTuple
 
 import trio
 
-from muxd.keeper.channel import close_all
 from muxd.log import log, log_failure
 from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
-from muxd.server.facts import Facts
+from muxd.server import hook_depth
 from muxd.server.keeper_link import KeeperLink
+from muxd.server.launching import Launch
 from muxd.server.state.pane_entries import drop_entries, entrust_input, new_ring
 from muxd.server.state.screens import Screens
 from muxd.server.tasks import Tasks
@@ -23,21 +22,13 @@ from muxd.session.events import PaneReleased
 from muxd.session.model import Size
 from muxd.session.registry import Registry
 from muxd.system import has_spare_descriptors
-from muxproto.errors import LimitExceeded
+from muxproto.errors import LimitExceeded, NotFound, SpawnFailed
+from muxproto.text import quoted
 
 # Panes may not take the last descriptors, or nobody could connect to end one.
 _SPARE_DESCRIPTORS = 8
 # Of arguments and variables together. More might not fit in a note to the keeper.
 _MOST_WORDS = 1 << 17
-
-
-class Launch(NamedTuple):
-    """A program to start. With no `argv`, it is the user's shell."""
-
-    argv: list[bytes] | None
-    env: dict[bytes, bytes]
-    cwd: bytes
-    umask: int
 
 
 class Programs:
@@ -51,82 +42,116 @@ class Programs:
         registry: Registry,
         keeper: KeeperLink,
         tasks: Tasks,
-        facts: Facts,
         screens: Screens,
         may_read: trio.Event,
     ) -> None:
-        self._registry, self._keeper, self._tasks, self._facts = registry, keeper, tasks, facts
+        self._registry, self._keeper, self._tasks = registry, keeper, tasks
         self._screens, self._may_read = screens, may_read
         self._panes: dict[str, Pane] = {}
-        self._early_exits: dict[str, int] = {}
+        # Set when a pane's task has let go of its program.
+        self._over: dict[Pane, trio.Event] = {}
+        # The programs that have started and have no pane yet, and their status if they have ended.
+        self._early_exits: dict[str, int | None] = {}
         self.creating = trio.Lock()
         registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
 
     async def start(self, launch: Launch, session: str, size: Size) -> Pane:
         """The pane is not read until the caller next waits, so it can be placed first."""
         number = self._registry.new_pane_number()
+        program = await self._spawn(launch, session, number, size)
+        try:
+            ring = new_ring(self._keeper, number, self._registry.option("ring"))
+        except OSError as error:
+            program.hang_up()
+            self._keeper.drop(f"pty/{number}")
+            too_large = error.errno == errno.EFBIG
+            raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
+        screen = Screen.blank(*size, self._registry.option("history"))
+        pane = Pane(number, program, ring, screen, self._registry.events)
+        self._screens.watch(pane)
+        self._note_origin(pane, launch)
+        return self.adopt(pane)
+
+    async def restart(self, pane: Pane, launch: Launch) -> None:
+        """End the pane's program if it still runs, and give the pane another."""
+        _check_can_start(launch)
+        key, registry = f"pty/{pane.number}", self._registry
+        session = registry.session_of(pane).name
+        with trio.CancelScope(shield=True):
+            if not pane.has_ended:
+                pane.stop()
+            await self._over[pane].wait()
+            program = await self._spawn(launch, session, pane.number, pane.size)
+        if self._panes.get(key) is not pane:
+            program.hang_up()
+            self._keeper.drop(key)
+            raise NotFound(f"{pane.id} was closed meanwhile")
+        pane.restart(program)
+        self._screens.record(pane)
+        self._note_origin(pane, launch)
+        self.adopt(pane)
+        registry.pane_restarted(pane)
+
+    async def _spawn(self, launch: Launch, session: str, number: int, size: Size) -> Program:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise _out_of_descriptors()
         env = launch.env | {
             b"TERM": b"xterm-256color",
             b"COLORTERM": b"truecolor",
-            b"PWD": launch.cwd,
-            b"MUXD_SOCKET": os.fsencode(self._facts.socket),
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
-            b"MUXD_INSTANCE": self._facts.instance.encode(),
         }
-        argv = launch.argv or [env.get(b"SHELL") or _account_shell()]
-        if len(argv) + len(env) > _MOST_WORDS:
+        if len(launch.argv) + len(env) > _MOST_WORDS:
             raise LimitExceeded(f"over {_MOST_WORDS} arguments and variables: give fewer")
         key = f"pty/{number}"
-        with trio.CancelScope(shield=True):
-            started = await self._keeper.ask(
-                "spawned",
-                "spawn",
-                key=key,
-                argv=argv,
-                env=env,
-                cwd=launch.cwd,
-                umask=launch.umask,
-                cols=size[0],
-                rows=size[1],
-            )
         try:
-            (master,) = started["fds"]
-            ring = new_ring(self._keeper, number, self._registry.config.ring)
-        except (OSError, ValueError) as error:
-            close_all(started["fds"])
+            with trio.CancelScope(shield=True):
+                started = await self._keeper.ask(
+                    "spawned",
+                    "spawn",
+                    # An exit that is reported before the answer is that of the pane's last program.
+                    partial(self._early_exits.__setitem__, key, None),
+                    key=key,
+                    argv=launch.argv,
+                    env=env,
+                    cwd=launch.cwd,
+                    umask=launch.umask,
+                    cols=size[0],
+                    rows=size[1],
+                )
+        finally:
+            status = self._early_exits.pop(key, None)
+        if not started["fds"]:
             self._keeper.drop(key)
-            too_large = isinstance(error, OSError) and error.errno == errno.EFBIG
-            raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
-        data = started["data"]
-        program = Program(data["pid"], data["tty"], master, self._early_exits.pop(key, None))
-        screen = Screen.blank(*size, self._registry.config.history)
-        pane = Pane(number, program, ring, screen, self._registry.events)
-        self._screens.watch(pane)
-        return self.adopt(pane)
+            raise _out_of_descriptors()
+        return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
+
+    def _note_origin(self, pane: Pane, launch: Launch) -> None:
+        pane.origin = launch.origin
+        self._keeper.put(f"origin/{pane.number}", launch.origin)
 
     def adopt(self, pane: Pane) -> Pane:
         self._panes[f"pty/{pane.number}"] = pane
         pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
-        self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane))
+        self._over[pane] = over = trio.Event()
+        self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane, over))
         return pane
 
     def exited(self, key: str, status: int) -> None:
-        if key in self._panes:
-            self._panes[key].reaped(status)
-        else:
+        if key in self._early_exits:
             self._early_exits[key] = status
+        elif key in self._panes:
+            self._panes[key].reaped(status)
 
     def release(self, pane: Pane) -> None:
         """End the program if it still runs, and free all that was kept for it."""
-        del self._panes[f"pty/{pane.number}"]
+        del self._panes[f"pty/{pane.number}"], self._over[pane]
         pane.close()
         self._screens.forget(pane)
         drop_entries(self._keeper, pane.number)
 
-    async def _run(self, pane: Pane) -> None:
+    async def _run(self, pane: Pane, over: trio.Event) -> None:
+        hook_depth.let_fade()
         try:
             await self._may_read.wait()
             await pane.run()
@@ -139,13 +164,17 @@ class Programs:
             self._registry.pane_ended(pane)
         self._keeper.drop(f"pty/{pane.number}")
         entrust_input(self._keeper, pane.number, None)
+        over.set()
 
 
-def _account_shell() -> bytes:
-    try:
-        return os.fsencode(pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh")
-    except KeyError:
-        return b"/bin/sh"
+def _check_can_start(launch: Launch) -> None:
+    """The likely mistakes, caught before a program that works is ended for nothing."""
+    if not os.path.isdir(launch.cwd):
+        raise SpawnFailed(f"there is no directory {quoted(launch.cwd)}: choose another with --cwd")
+    name = launch.argv[0]
+    path = os.path.join(launch.cwd, name) if b"/" in name else name
+    if shutil.which(path, path=os.fsdecode(launch.env.get(b"PATH", os.defpath))) is None:
+        raise SpawnFailed(f"cannot start {quoted(name)}: check the program's name and PATH")
 
 
 def _ring_too_large() -> LimitExceeded:

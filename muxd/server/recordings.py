@@ -140,10 +140,10 @@ class Recordings:
         registry.events.announce(RecordingStopped(pane.id, recording.path, error))
         if error:
             log(_why(recording))
-        if pane not in registry.windows:
+        if pane.id not in registry.panes:
             self.forget(pane)
         elif error:
-            registry.tell(registry.windows[pane].session, _why(recording))
+            registry.tell(registry.session_of(pane), _why(recording))
 
 
 def _why(recording: Recording) -> str:

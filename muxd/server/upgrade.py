@@ -34,11 +34,11 @@ class Upgrader:
         attachments: Attachments,
         consoles: Consoles,
         creating: trio.Lock,
-        flush_logs: Callable[[], None],
+        before_exit: Callable[[], None],
     ) -> None:
         self._keeper, self._screens, self._handover = keeper, screens, handover
         self._connections, self._attachments, self._consoles = connections, attachments, consoles
-        self._creating, self._flush_logs = creating, flush_logs
+        self._creating, self._before_exit = creating, before_exit
 
     async def upgrade(self, python: bytes) -> NoReturn:
         """Raises MuxError, or ends this process."""
@@ -94,5 +94,5 @@ class Upgrader:
         for connection in self._connections.open:
             connection.restarting()
         log.log(f"handed over to a new server in {time.monotonic() - started:.3f} s")
-        self._flush_logs()
+        self._before_exit()
         os._exit(0)  # tidying up would take away what the new server now uses

@@ -17,23 +17,31 @@ from muxd.server.clients.connection import Reception
 from muxd.server.clients.connections import Connections
 from muxd.server.clients.farewells import Farewells
 from muxd.server.clients.intake import IntakeState
-from muxd.server.commands import capture, moving, pasting, sessions, windows
+from muxd.server.clients.viewer import ClientServices
+from muxd.server.clipboard import Clipboard
+from muxd.server.commands import capture, configuring, moving, panes, pasting, sessions, windows
 from muxd.server.commands.attaching import AttachingCommands
 from muxd.server.commands.driving import DrivingCommands
 from muxd.server.commands.following import FollowingCommands
 from muxd.server.commands.inspecting import InspectingCommands
 from muxd.server.commands.lifecycle import LifecycleCommands
+from muxd.server.commands.listing import ListingCommands
 from muxd.server.commands.opening import OpeningCommands
 from muxd.server.commands.publishing import PublishingCommands
+from muxd.server.commands.running import RunningCommands
 from muxd.server.commands.showing import ShowingCommands
 from muxd.server.consoles import Consoles
 from muxd.server.dispatch import Dispatcher
 from muxd.server.event_log import EventLog, EventLogState
 from muxd.server.facts import Facts
 from muxd.server.head_start import HeadStart
+from muxd.server.hooks import Hooks
+from muxd.server.jobs import Jobs
 from muxd.server.keeper_link import KeeperLink
+from muxd.server.launching import Launcher
 from muxd.server.log_writer import LogWriter
 from muxd.server.main import Built
+from muxd.server.performing import Performer
 from muxd.server.programs import Programs
 from muxd.server.prompts import Prompts
 from muxd.server.recordings import Recordings
@@ -44,14 +52,18 @@ from muxd.server.state.handover import Handover
 from muxd.server.state.in_flight import PaneInFlight, load_panes, save_panes
 from muxd.server.state.inherited import InheritedState
 from muxd.server.state.panes import PaneRecovery
-from muxd.server.state.restore import Restoration, first_config
+from muxd.server.state.restore import Restoration
 from muxd.server.state.saver import Saver
 from muxd.server.state.screens import Screens
+from muxd.server.state.settings import first_config, saved_changes
+from muxd.server.subprocesses import Subprocesses
 from muxd.server.tasks import Tasks
 from muxd.server.upgrade import Upgrader
 from muxd.session.alerts import Alerts
 from muxd.session.events import SessionChanged
 from muxd.session.registry import Registry
+from muxd.view.reading import Formats
+from muxd.view.variables import World
 from muxproto import __version__
 
 
@@ -61,51 +73,73 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     facts = Facts(
         options["socket"], options["instance"], options["config"], inherited.upgrading, time.time()
     )
-    registry = Registry(first_config(inherited), EventStream())
+    registry = Registry(first_config(inherited), EventStream(), saved_changes(inherited))
     dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
 
-    # These two only listen, and the event stream keeps them alive.
-    Alerts(registry)
-    Saver(registry, keeper, facts)
+    Saver(registry, keeper, facts)  # it only listens, and the event stream keeps it alive
+    alerts = Alerts(registry)
     event_log, agent = EventLog(registry), SshAgentLink(facts.socket)
     registry.events.subscribe(SessionChanged, lambda _: agent.follow(registry.clients()))
 
     # Panes, and what drives and records them.
     head_start, screens = HeadStart(registry, tasks), Screens(registry, keeper)
-    programs = Programs(registry, keeper, tasks, facts, screens, head_start.over)
+    programs = Programs(registry, keeper, tasks, screens, head_start.over)
     runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
+
+    # Formats, and the programs and commands that the user's settings run.
+    world = World(registry, {}, facts.socket, lambda: facts.started)
+    launcher, subprocesses = Launcher(facts, agent), Subprocesses()
+    jobs = Jobs(world, launcher, subprocesses, tasks)
+    performer = Performer(dispatcher, jobs, launcher, subprocesses)
+    hooks, clipboard = Hooks(registry, performer, tasks), Clipboard(launcher, subprocesses, tasks)
 
     # The ways in.
     farewells = Farewells(keeper, registry.closed)
-    attachments = Attachments(registry, dispatcher, tasks, farewells)
+    attachments = Attachments(
+        ClientServices(Formats(world, jobs), performer, clipboard), tasks, farewells
+    )
     reception = Reception(facts.instance, registry, dispatcher, attachments, head_start)
     connections = Connections(reception, tasks)
     prompts = Prompts(registry, dispatcher, tasks, errors)
     consoles = Consoles(registry, keeper, tasks, prompts)
 
     server = Server(registry, keeper, tasks, facts, programs, connections, prompts, consoles, agent)
-    creating, flush_logs = programs.creating, prompts.flush_logs
+
+    def before_exit() -> None:
+        subprocesses.end_the_quick()
+        prompts.flush_logs()
+
     upgrader = Upgrader(
-        keeper, screens, handover, connections, attachments, consoles, creating, flush_logs
+        keeper,
+        screens,
+        handover,
+        connections,
+        attachments,
+        consoles,
+        programs.creating,
+        before_exit,
     )
 
     # Handlers that need only the model are a module's functions. The others are methods.
     dispatcher.add(
         capture,
+        configuring,
         moving,
+        panes,
         pasting,
         sessions,
         windows,
-        AttachingCommands(programs, agent, attachments),
+        AttachingCommands(programs, launcher, attachments),
+        configuring.BindingList(attachments),
         DrivingCommands(runner, recordings),
         FollowingCommands(event_log, recordings),
-        InspectingCommands(
-            keeper, facts, attachments, connections, consoles, recordings, screens, stalls
-        ),
+        InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
         LifecycleCommands(keeper, facts, upgrader, server.stop),
-        OpeningCommands(programs, agent),
+        ListingCommands(jobs, attachments, consoles, recordings),
+        OpeningCommands(programs, launcher),
         PublishingCommands(consoles),
-        ShowingCommands(attachments),
+        RunningCommands(programs, launcher, subprocesses, tasks),
+        ShowingCommands(attachments, jobs),
     )
 
     # What an upgrade passes on, in the order in which it is taken up.
@@ -115,8 +149,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     carry("panes", list[PaneInFlight], partial(save_panes, registry), load, otherwise=[])
     carry("intakes", dict[str, IntakeState | None], attachments.state, attachments.inherit)
     carry("runs", list[RunState], runner.state, partial(runner.inherit, panes=registry.panes))
-    set_buffer = partial(setattr, registry, "paste_buffer")
-    carry("paste_buffer", bytes, lambda: registry.paste_buffer, set_buffer)
+    carry("paste_buffer", bytes, registry.buffers.newest_text, registry.buffers.inherit)
     load = partial(recordings.inherit, inherited)
     carry("recordings", recording_state.InFlight, recordings.state, load, otherwise={})
     load = partial(consoles.inherit, inherited)
@@ -132,7 +165,9 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         restoration.resume(programs.adopt, attachments.add)
         head_start.begin()
         tasks.start_vital("the saving of screens", screens.run)
+        tasks.start_vital("the hooks", hooks.run)
+        tasks.start_vital("the watch for silence", alerts.run)
         stalls.begin()
         log(f"version {__version__} is listening on {facts.socket}")
 
-    return Built(begin, server.serve, flush_logs)
+    return Built(begin, server.serve, prompts.flush_logs)

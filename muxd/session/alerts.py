@@ -1,30 +1,86 @@
 """Notes what happens in windows that nobody is viewing, for the status line to show."""
 
+import math
+import time
+
+import trio
+
 from muxd.log import log
 from muxd.pane.events import BellRang, HistoryTrimmed
 from muxd.pane.pane import Follower, Pane
-from muxd.session.events import PaneListed
+from muxd.session.events import ConfigChanged, PaneListed, WindowActive, WindowMoved, WindowSilent
+from muxd.session.model import Window
 from muxd.session.registry import Registry
 
 
 class Alerts(Follower):
-    """Sets each window's `activity` and `bell`, and passes on what its panes have to report."""
+    """Sets each window's `activity`, `bell` and `silence`, and passes on what its panes report.
+
+    `run` keeps the time for silence. It sleeps for good unless a watched window has printed.
+    """
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        registry.events.subscribe(PaneListed, lambda event: event.pane.follow(self))
+        # By id, the windows that are watched for silence: since when, or None once it is reported.
+        self._quiet_since: dict[str, float | None] = {}
+        self._sleep = trio.CancelScope()
+        registry.events.subscribe(PaneListed, self._pane_listed)
         registry.events.subscribe(BellRang, self._rang)
         registry.events.subscribe(HistoryTrimmed, self._trimmed)
+        registry.events.subscribe(ConfigChanged, lambda _: self._sleep.cancel())
+        registry.events.subscribe(WindowMoved, lambda _: self._sleep.cancel())
 
     def output_shown(self, pane: Pane) -> None:
-        window = self._registry.windows[pane]
-        if not window.activity and len(window.session.windows) > 1 and not window.is_in_view:
-            with self._registry.changing(window.session):
+        registry, window = self._registry, self._registry.windows[pane]
+        if window.id in self._quiet_since:
+            if self._quiet_since[window.id] is None:
+                self._sleep.cancel()
+            self._quiet_since[window.id] = pane.printed_at
+        if window.activity or len(window.session.windows) == 1 or window.is_in_view:
+            return
+        if registry.option("monitor_activity", window):
+            with registry.changing(window.session):
                 window.activity = True
+                registry.events.announce(WindowActive(window.session.name, pane.id, window.index))
+                self._tell("activity", window)
+
+    async def run(self) -> None:
+        while True:
+            with trio.CancelScope() as self._sleep:
+                await trio.sleep(self._report_silences())
+
+    def _report_silences(self) -> float:
+        """Returns the seconds until the next window could count as silent."""
+        registry, now, soonest = self._registry, time.monotonic(), math.inf
+        before, self._quiet_since = self._quiet_since, {}
+        for window in dict.fromkeys(registry.windows.values()):
+            if not (seconds := registry.option("monitor_silence", window)):
+                continue
+            since = self._quiet_since[window.id] = before.get(window.id, now)
+            if since is not None and now < since + seconds:
+                soonest = min(soonest, since + seconds - now)
+            elif since is not None:
+                self._quiet_since[window.id] = None
+                with registry.changing(window.session):
+                    window.silence = True
+                    event = WindowSilent(window.session.name, window.index, window.id)
+                    registry.events.announce(event)
+                    self._tell("silence", window)
+        return soonest
+
+    def _tell(self, what: str, window: Window) -> None:
+        if self._registry.option(f"visual_{what}", window):
+            self._registry.tell(window.session, f"{what} in window {window.index}")
+
+    def _pane_listed(self, event: PaneListed) -> None:
+        event.pane.follow(self)
+        self._sleep.cancel()
 
     def _rang(self, event: BellRang) -> None:
         window = self._registry.window_of(event.pane)
-        if window and not window.bell and not window.is_in_view:
+        if window is None or window.bell or window.is_in_view:
+            return
+        if self._registry.option("monitor_bell", window):
             with self._registry.changing(window.session):
                 window.bell = True
 

@@ -1,15 +1,19 @@
 """The model's operations on windows: their names and sizes, and where their panes are."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from muxd.pane.pane import Pane
 from muxd.session import layout
-from muxd.session.layout import Divider, Rect
+from muxd.session.events import WindowRenamed
+from muxd.session.layout import Divider, Node, Rect
 from muxd.session.model import FocusHistory, Size, Window
+from muxd.session.ordering import end_if_empty, make_way
 from muxd.session.presets import PRESETS, preset
 from muxd.session.registry import Registry
 from muxd.session.rules import size_for
+from muxproto.arguments import cells_of
 from muxproto.errors import Refused
 
 T = TypeVar("T")
@@ -21,49 +25,73 @@ def step(items: Sequence[T], current: T, by: int) -> T:
     return items[(items.index(current) + by) % len(items)]
 
 
-def room_beside(registry: Registry, pane: Pane, across: bool) -> Size:
+class Placement(NamedTuple):
+    """Where a pane goes beside another. `size` is in cells or percent, and by default half."""
+
+    across: bool = False
+    before: bool = False
+    # Along a whole side of the window, and not only of the other pane.
+    full: bool = False
+    size: str | None = None
+
+
+def room_beside(registry: Registry, pane: Pane, placement: Placement) -> Size:
     """The size that a new neighbour of this pane would have. Refuses if there is none."""
-    window = registry.windows[pane]
-    size = size_for(window, window.session.active_client(window), registry.config, simple=False)
-    own = layout.arrange(window.tree, size)[0][pane.number]
-    if (own.cols if across else own.rows) < 3:
-        raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
-    tree = layout.split(window.tree, pane.number, _NEWCOMER, across)
-    rect = layout.arrange(tree, size)[0][_NEWCOMER]
-    return rect.cols, rect.rows
+    tree, size = _divided(registry, pane, _NEWCOMER, placement)
+    return layout.arrange(tree, size)[0][_NEWCOMER].size
 
 
-def put_beside(registry: Registry, new: Pane, pane: Pane, across: bool) -> None:
+def put_beside(registry: Registry, new: Pane, pane: Pane, placement: Placement) -> None:
     window = registry.windows[pane]
     with registry.changing(window.session):
-        window.tree = layout.split(window.tree, pane.number, new.number, across)
+        window.tree = _divided(registry, pane, new.number, placement, must_fit=False)[0]
         registry.place(new, window)
 
 
+def _divided(
+    registry: Registry, pane: Pane, new: int, placement: Placement, must_fit: bool = True
+) -> tuple[Node, Size]:
+    """The window's tree with a new leaf, and the size that the panes will share by then."""
+    window, axis = registry.windows[pane], 0 if placement.across else 1
+    outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
+    size = replace(window, size=outer).area.size
+    part = window.tree if placement.full else pane.number
+    room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
+    if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
+        raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
+    tree = layout.split(window.tree, part, new, placement.across, placement.before)
+    if placement.size:
+        cells = cells_of(placement.size, room[axis])
+        tree = layout.shared(tree, size, new, cells, donors=layout.leaves(part))
+    return tree, size
+
+
 def open_window(
-    registry: Registry, pane: Pane, beside: Window, size: Size, name: str | None = None
+    registry: Registry,
+    pane: Pane,
+    beside: Window,
+    size: Size,
+    name: str | None = None,
+    index: int | None = None,
 ) -> None:
     """A new window for the pane, in the session of another, and pinned as that one is."""
     with registry.changing(beside.session):
-        window = registry.add_window(beside.session, pane, size)
+        if index is not None:
+            make_way(beside.session, index)
+        window = registry.add_window(beside.session, pane, size, index)
         window.name, window.pinned = name, beside.pinned
 
 
-def join(registry: Registry, moving: Pane, pane: Pane, across: bool) -> None:
+def join(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
     """A session whose last pane moves out ends, and its clients follow the pane."""
     if moving is pane:
         raise Refused(f"{pane.id} cannot be joined to itself: name another pane")
-    room_beside(registry, pane, across)
+    room_beside(registry, pane, placement)
     source = registry.windows[moving].session
     with registry.changing(source):
         registry.lift(moving)
-        put_beside(registry, moving, pane, across)
-        if not source.windows:
-            followers, source.all_clients = source.all_clients, []
-            registry.remove(source)
-            for client in followers:
-                client.window, client.pane = registry.windows[moving], moving
-                client.session.all_clients.append(client)
+        put_beside(registry, moving, pane, placement)
+        end_if_empty(registry, source, moving)
 
 
 def break_out(registry: Registry, pane: Pane) -> None:
@@ -91,6 +119,7 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
 def rename(registry: Registry, window: Window, name: str) -> None:
     with registry.changing(window.session):
         window.name = name
+        registry.events.announce(WindowRenamed(window.session.name, window.index, window.id, name))
 
 
 def pin(registry: Registry, window: Window, size: Size | None, unviewed: Size | None) -> None:
@@ -121,7 +150,7 @@ def apply_preset(registry: Registry, window: Window, name: str | None) -> None:
 def move_divider(registry: Registry, window: Window, divider: Divider, cells: int) -> None:
     """Right or down, or the other way if `cells` is negative."""
     with registry.changing(window.session):
-        window.tree = layout.moved(window.tree, window.size, divider, cells)
+        window.tree = layout.moved(window.tree, window.area.size, divider, cells)
 
 
 def move_border(
@@ -129,7 +158,7 @@ def move_border(
 ) -> None:
     """Move the pane's right or lower border, or else the opposite one. With `grow`, outwards."""
     window = registry.windows[pane]
-    rects, dividers = layout.arrange(window.tree, window.size)
+    rects, dividers = layout.arrange(window.tree, window.area.size)
     start, end, side, _ = _spans(rects[pane.number], across)
     for edge, outwards in ((end, 1), (start - 1, -1)):
         for divider in dividers:
@@ -146,7 +175,7 @@ def neighbour(window: Window, pane: Pane, direction: str, history: FocusHistory)
     across, forwards = direction in ("left", "right"), direction in ("right", "down")
     spans = {other: _spans(rect, across) for other, rect in window.rects.items()}
     start, end, first, last = spans[pane]
-    around = max(span[1] for span in spans.values()) + 1
+    around = max(span[1] for span in spans.values()) + 1 - min(spans.values())[0]
     found = [
         other
         for other, span in spans.items()

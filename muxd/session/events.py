@@ -1,7 +1,8 @@
 """What the model announces on the server's event stream. Each comes once the change is whole.
 
 Those that `muxctl events` prints hold names and ids as they were at that moment, and
-muxd/server/event_log.py gives each its public name.
+muxd/server/event_log.py gives each its public name. A `context` is not printed: it is the id of the
+window that a hook runs in, for an event whose pane has gone by then.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,7 @@ class SessionChanged(NamedTuple):
 
 
 class ConfigChanged(NamedTuple):
-    """The registry has new settings."""
+    """The server, or some session, window or pane, has new settings."""
 
 
 class SessionCreated(NamedTuple):
@@ -40,6 +41,55 @@ class SessionClosed(NamedTuple):
     session: str
 
 
+class WindowCreated(NamedTuple):
+    """A new window has this index. Its first pane is announced next."""
+
+    session: str
+    window: int
+    window_id: str
+
+
+class WindowRenamed(NamedTuple):
+    """The window has been given this name."""
+
+    session: str
+    window: int
+    window_id: str
+    name: str
+
+
+class WindowMoved(NamedTuple):
+    """The window has been moved to this session and index."""
+
+    session: str
+    window: int
+    window_id: str
+
+
+class WindowClosed(NamedTuple):
+    """The window that had this index is no longer listed."""
+
+    session: str
+    window: int
+    window_id: str
+
+
+class WindowActive(NamedTuple):
+    """The pane has printed, in a window that nobody has viewed since it was last quiet."""
+
+    session: str
+    pane: str
+    window: int
+
+
+class WindowSilent(NamedTuple):
+    """The window has printed nothing for as long as its `monitor_silence` says."""
+
+    session: str
+    window: int
+    window_id: str
+
+
 class PaneCreated(NamedTuple):
     """A new pane is in the window with this index."""
 
@@ -56,12 +106,27 @@ class PaneMoved(NamedTuple):
     window: int
 
 
+class PaneFocused(NamedTuple):
+    """A client has come to a pane that had none."""
+
+    session: str
+    pane: str
+
+
+class PaneRespawned(NamedTuple):
+    """The pane has a new program."""
+
+    session: str
+    pane: str
+
+
 class PaneExited(NamedTuple):
     """The program has ended, and all its output is on the screen."""
 
     session: str
     pane: str
     status: int | None
+    context: str
 
 
 class PaneClosed(NamedTuple):
@@ -69,6 +134,7 @@ class PaneClosed(NamedTuple):
 
     session: str
     pane: str
+    context: str
 
 
 class PaneListed(NamedTuple):

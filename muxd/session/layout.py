@@ -38,6 +38,10 @@ class Rect(NamedTuple):
     cols: int
     rows: int
 
+    @property
+    def size(self) -> Size:
+        return self.cols, self.rows
+
     def holds(self, x: int, y: int) -> bool:
         return 0 <= x - self.x < self.cols and 0 <= y - self.y < self.rows
 
@@ -91,12 +95,47 @@ def arrange(node: Node, size: Size) -> tuple[dict[int, Rect], list[Divider]]:
     return panes, dividers
 
 
-def split(node: Node, leaf: int, new: int, across: bool) -> Node:
-    """Gives the right or lower half of `leaf` to `new`."""
+def floating(size: Size, within: Size, at: tuple[int, int] | None) -> Rect:
+    """A rectangle that is centred, or as near to `at` as it can be and still fit."""
+    cols, rows = map(min, size, within)
+    spare_cols, spare_rows = within[0] - cols, within[1] - rows
+    x, y = at or (spare_cols // 2, spare_rows // 2)
+    return Rect(min(x, spare_cols), min(y, spare_rows), cols, rows)
+
+
+def split(node: Node, part: Node, new: int, across: bool, before: bool = False) -> Node:
+    """Gives half of `part`, a leaf or the whole tree, to `new`: the right or lower by default."""
+    if node == part:
+        return _flattened(across, [new, node] if before else [node, new], [1.0, 1.0])
     if isinstance(node, int):
-        return Split(across, (leaf, new), (1.0, 1.0)) if node == leaf else node
-    children = [split(child, leaf, new, across) for child in node.children]
+        return node
+    children = [split(child, part, new, across, before) for child in node.children]
     return _flattened(node.across, children, list(node.weights))
+
+
+def shared(node: Node, size: Size, leaf: int, cells: int, donors: list[int]) -> Node:
+    """Gives `leaf` so many cells along its split, at the cost of the siblings that hold `donors`.
+
+    They keep their proportions, and no other border moves.
+    """
+
+    def descend(node: Node, rect: Rect) -> Node:
+        if isinstance(node, int):
+            return node
+        spans = _spans(node, rect)
+        if leaf not in node.children:
+            strips = (_strip(rect, node.across, 0, span - 1) for span in spans)
+            return node._replace(children=tuple(map(descend, node.children, strips)))
+        own, least = node.children.index(leaf), _least_spans(node)
+        giving = [at for at, child in enumerate(node.children) if leaves(child)[0] in donors]
+        theirs = sum(spans[at] for at in giving)
+        taken = min(max(cells, 1) + 1, spans[own] + theirs - sum(least[at] for at in giving))
+        scale = (theirs + spans[own] - taken) / theirs
+        weights = [span * scale if at in giving else span for at, span in enumerate(spans)]
+        weights[own] = taken
+        return node._replace(weights=tuple(map(float, weights)))
+
+    return descend(node, _whole(node, size))
 
 
 def remove(node: Node, leaf: int) -> Node:

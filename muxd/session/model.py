@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.session import layout
 from muxd.session.layout import Divider, Node, Rect
-from muxproto.arguments import MAX_SIZE
+from muxd.settings import Environment, Options
+from muxproto.arguments import MAX_SIZE, cells_of
 
 Size = tuple[int, int]
 
@@ -56,6 +58,10 @@ class Window:
     # What has happened here since anyone looked.
     activity: bool = False
     bell: bool = False
+    silence: bool = False
+    options: Options = field(default_factory=dict)
+    # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
+    title_row: str = "off"
     rects: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[Divider] = field(default_factory=list)
 
@@ -73,7 +79,20 @@ class Window:
 
     @property
     def label(self) -> str:
-        return self.name or self.focus.program.name()
+        return self.name or self.focus.command
+
+    @property
+    def scopes(self) -> tuple[Options, ...]:
+        """Where its options are looked for, before the server's."""
+        return self.options, self.session.options
+
+    @property
+    def area(self) -> Rect:
+        """What the panes and the borders between them fill."""
+        cols, rows = self.size
+        if self.title_row == "off" or rows == 1:
+            return Rect(0, 0, cols, rows)
+        return Rect(0, int(self.title_row == "top"), cols, rows - 1)
 
     @property
     def is_in_view(self) -> bool:
@@ -81,10 +100,12 @@ class Window:
 
     def resize(self, size: Size) -> None:
         self.size = size
-        rects, self.dividers = layout.arrange(self.tree, size)
-        self.rects = {self.members[number]: rect for number, rect in rects.items()}
+        area = self.area
+        rects, dividers = layout.arrange(self.tree, area.size)
+        self.dividers = [each._replace(rect=each.rect.shifted(0, area.y)) for each in dividers]
+        self.rects = {self.members[leaf]: rect.shifted(0, area.y) for leaf, rect in rects.items()}
         for pane, rect in self.rects.items():
-            pane.resize(*(size if pane is self.zoomed else (rect.cols, rect.rows)))
+            pane.resize(*(area if pane is self.zoomed else rect).size)
 
 
 @dataclass(eq=False)
@@ -98,9 +119,17 @@ class Session:
     all_clients: list["Client"] = field(default_factory=list)
     exit_status: int | None = None
     focus_history: FocusHistory = field(default_factory=FocusHistory)
+    options: Options = field(default_factory=dict)
+    environment: Environment = field(default_factory=dict)
+    # Where its first pane was started.
+    directory: bytes = b""
 
     def __contains__(self, pane: Pane) -> bool:
         return any(pane in window for window in self.windows)
+
+    @property
+    def id(self) -> str:
+        return f"${self.number - 1}"
 
     @property
     def clients(self) -> list["Client"]:
@@ -128,6 +157,31 @@ class Session:
         return most_active([c for c in self.clients if window is None or window is c.window])
 
 
+class PopupShape(NamedTuple):
+    """How a popup looks. Its `size`, such as 80%x20, includes its border."""
+
+    size: str = "80%x80%"
+    title: str = ""
+    border: bool = True
+    at: tuple[int, int] | None = None
+
+    def outer(self, terminal: Size) -> Rect:
+        cols, rows = map(cells_of, self.size.split("x"), terminal)
+        least = 3 if self.border else 1
+        return layout.floating((max(cols, least), max(rows, least)), terminal, self.at)
+
+    def inner(self, terminal: Size) -> Rect:
+        x, y, cols, rows = outer = self.outer(terminal)
+        return Rect(x + 1, y + 1, max(cols - 2, 1), max(rows - 2, 1)) if self.border else outer
+
+
+class Popup(NamedTuple):
+    """A pane that is in no window, and floats over one client's view."""
+
+    pane: Pane
+    shape: PopupShape
+
+
 @dataclass(eq=False)
 class Client:
     """A user's place in a session: the window and pane in view, and what their terminal is like.
@@ -149,6 +203,17 @@ class Client:
     agent: bytes = b""
     disconnected_at: float | None = None
     focus_history: FocusHistory = field(default_factory=FocusHistory)
+    popup: Popup | None = None
+
+    @property
+    def keyboard_pane(self) -> Pane:
+        """The pane that its keys go to."""
+        return self.popup.pane if self.popup else self.pane
+
+    @property
+    def screen_size(self) -> Size:
+        """That of its terminal, or of its window while that is unknown."""
+        return self.size if all(self.size) else self.window.size
 
     @property
     def session(self) -> Session:

@@ -12,10 +12,10 @@ from muxproto.text import quoted
 def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
     """`terminal` is the id of the terminal that is to show the session."""
     hosts = {}
-    for pane, window in registry.windows.items():
+    for pane in registry.panes.values():
         if pane.program.master is not None:
             try:
-                hosts[terminal_id(os.stat(pane.program.tty))] = window.session
+                hosts[terminal_id(os.stat(pane.program.tty))] = registry.session_of(pane)
             except OSError:
                 continue
     terminals = [terminal]

@@ -1,37 +1,51 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
-Each operation here, in viewing.py and in arranging.py leaves the model consistent and announces
-what it did. Commands change sessions, windows and clients through these alone.
+Each operation here and in viewing.py, arranging.py, ordering.py and configuring.py leaves the model
+consistent and announces what it did. Commands change the model through these alone.
 """
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 
-from muxd.config import Config
 from muxd.events import EventStream
 from muxd.pane.pane import Pane
 from muxd.session import events, layout, rules
+from muxd.session.buffers import Buffers
 from muxd.session.closed import ClosedPanes
 from muxd.session.events import Farewell
-from muxd.session.model import Client, Session, Size, Window
+from muxd.session.model import Client, Popup, Session, Size, Window
+from muxd.settings import DEFAULTS, Config, Options
 from muxproto.errors import AlreadyExists
 from muxproto.text import printable, quoted
 
 MAX_EXITED = 64
+_INTERRUPTED = 130
 MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the session's name
 
 
 class Registry:
-    """Holds the sessions, and finds a pane by its id and a window by its pane."""
+    """Holds the sessions, and finds a pane by its id and a window by its pane.
 
-    def __init__(self, config: Config, stream: EventStream) -> None:
-        self.config, self.events = config, stream
+    `panes` includes those of popups, which have no window. `config` is the settings in force.
+    """
+
+    def __init__(
+        self, from_file: Config, stream: EventStream, changes: Config | None = None
+    ) -> None:
+        self.events, self.from_file, self.changes = stream, from_file, changes or Config()
+        self.config = DEFAULTS.beneath(from_file).beneath(self.changes)
         self.sessions: dict[str, Session] = {}
         self.windows: dict[Pane, Window] = {}
         self.panes: dict[str, Pane] = {}
-        self.paste_buffer = b""
+        self.popups: dict[Pane, Client] = {}
+        self.buffers = Buffers(stream)
+        # The id of the pane that the user has marked, if any.
+        self.marked = ""
+        # Goes up with every change, which outdates whatever was worked out from the model.
+        self.revision = 0
         # Of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()
@@ -61,13 +75,6 @@ class Registry:
         while not self._depth and (seen := next((s for s in self._exited if s.clients), None)):
             self.remove(seen)
 
-    def configure(self, config: Config) -> None:
-        with self.changing(*self.sessions.values()):
-            self.config = config
-            for pane in self.panes.values():
-                pane.screen.keep_history(config.history)
-            self.events.announce(events.ConfigChanged())
-
     def tell(self, session: Session, text: str) -> None:
         self.events.announce(events.Notice(session, text))
 
@@ -83,8 +90,26 @@ class Registry:
     def all_clients(self) -> list[Client]:
         return [client for session in self.sessions.values() for client in session.all_clients]
 
+    def scopes(self, holder: Session | Window | Pane | None) -> tuple[Options, ...]:
+        """Where something's options are looked for, from its own outwards."""
+        if isinstance(holder, Pane):
+            window = self.windows.get(holder)
+            return holder.options, *(window.scopes if window else ())
+        if isinstance(holder, Window):
+            return holder.scopes
+        return (holder.options,) if holder else ()
+
+    def option(self, name: str, holder: Session | Window | Pane | None = None) -> Any:
+        return self.config.option(name, *self.scopes(holder))
+
+    def session_of(self, pane: Pane) -> Session:
+        return (self.popups.get(pane) or self.windows[pane]).session
+
+    def window_by_id(self, id: str) -> Window | None:
+        return next((window for window in self.windows.values() if window.id == id), None)
+
     def window_of(self, pane_id: str) -> Window | None:
-        return self.windows[self.panes[pane_id]] if pane_id in self.panes else None
+        return self.windows.get(self.panes[pane_id]) if pane_id in self.panes else None
 
     def departed(self, target: str) -> int | None:
         """The exit status of a pane or session that is no longer listed."""
@@ -106,7 +131,7 @@ class Registry:
     def create(self, name: str, pane: Pane) -> Session:
         self._claim(name)
         self._last_number += 1
-        session = Session(self._last_number, name, int(time.time()))
+        session = Session(self._last_number, name, int(time.time()), directory=pane.origin.cwd)
         with self.changing(session):
             self.sessions[name] = session
             self.statuses.pop(name, None)
@@ -124,6 +149,9 @@ class Registry:
         self._last_number = max(self._last_number, session.number)
         for client in session.all_clients:
             self.last_activity = max(self.last_activity, client.active_at)
+            if client.popup:
+                pane = client.popup.pane
+                self.popups[pane], self.panes[pane.id] = client, pane
         if session.exit_status is not None:
             self._exited.append(session)
         for window in session.windows:
@@ -161,6 +189,7 @@ class Registry:
                 self._release(pane)
             for window in session.windows:
                 window.members, window.rects, window.zoomed = {}, {}, None
+                self.events.announce(events.WindowClosed(session.name, window.index, window.id))
             session.windows = []
             self.events.announce(events.SessionClosed(session.name))
 
@@ -169,6 +198,8 @@ class Registry:
         session = client.session
         if client in session.all_clients:
             with self.changing(session):
+                if client.popup:
+                    self.close(client.popup.pane)
                 session.all_clients.remove(client)
                 if client.is_connected:
                     self.events.announce(events.ClientDetached(session.name, client.id))
@@ -180,13 +211,29 @@ class Registry:
         self.next_pane += 1
         return self.next_pane - 1
 
-    def add_window(self, session: Session, pane: Pane, size: Size) -> Window:
+    def free_index(self, session: Session) -> int:
         taken = {window.index for window in session.windows}
-        index = next(index for index in count() if index not in taken)
+        first: int = self.option("base_index", session)
+        return next(index for index in count(first) if index not in taken)
+
+    def renumber(self, session: Session) -> None:
+        with self.changing(session):
+            for index, window in enumerate(session.windows, self.option("base_index", session)):
+                window.index = index
+
+    def close_gaps(self, session: Session) -> None:
+        if self.option("renumber_windows", session):
+            self.renumber(session)
+
+    def add_window(
+        self, session: Session, pane: Pane, size: Size, index: int | None = None
+    ) -> Window:
+        index = self.free_index(session) if index is None else index
         self.next_window += 1
         window = Window(session, f"@{self.next_window - 1}", index, size, pane.number, {})
         with self.changing(session):
             session.windows = sorted([*session.windows, window], key=lambda window: window.index)
+            self.events.announce(events.WindowCreated(session.name, index, window.id))
             self.place(pane, window)
         return window
 
@@ -204,20 +251,33 @@ class Registry:
 
     def lift(self, pane: Pane) -> None:
         """Take the pane out of its window, within a change that also places or releases it."""
-        window = self.windows[pane]
-        with self.changing(window.session):
+        window, session = self.windows[pane], self.windows[pane].session
+        with self.changing(session):
             del window.members[pane.number]
             window.zoomed, window.rects = None, {}
             if window.members:
                 window.tree = layout.remove(window.tree, pane.number)
             else:
-                window.session.windows.remove(window)
+                session.windows.remove(window)
+                self.events.announce(events.WindowClosed(session.name, window.index, window.id))
+                self.close_gaps(session)
+
+    def open_popup(self, client: Client, popup: Popup) -> None:
+        with self.changing(client.session):
+            client.popup, self.popups[popup.pane] = popup, client
+            self.panes[popup.pane.id] = popup.pane
+
+    def mark(self, pane: Pane | None) -> None:
+        with self.changing(*self.sessions.values()):
+            self.marked = pane.id if pane else ""
 
     def close(self, pane: Pane) -> None:
         """End a pane, and with the last one its window and its session."""
-        session = self.windows[pane].session
+        session = self.session_of(pane)
         with self.changing(session):
-            if session.is_simple:
+            if pane in self.popups:
+                self._release(pane)
+            elif session.is_simple:
                 self.kill(session)
             else:
                 self.lift(pane)
@@ -225,25 +285,43 @@ class Registry:
 
     def pane_ended(self, pane: Pane) -> None:
         """The program has exited. With nobody there to see it, a session stays as a record."""
-        session, status = self.windows[pane].session, pane.program.status
+        session, window, status = self.session_of(pane), self.windows.get(pane), pane.program.status
+        remains = window and self.option("remain_on_exit", pane) in ("on", status and "failed")
+        ends_session = window and session.is_simple and not remains
         with self.changing(session):
-            self.events.announce(events.PaneExited(session.name, pane.id, status))
-            names = [pane.id, session.name] if session.is_simple else [pane.id]
+            if window:
+                self.events.announce(events.PaneExited(session.name, pane.id, status, window.id))
+            names = [pane.id, session.name] if ends_session else [pane.id]
             self.statuses |= dict.fromkeys(names, status or 0)
             while len(self.statuses) > MAX_STATUSES:
                 del self.statuses[next(iter(self.statuses))]
-            if session.is_simple:
+            if remains:
+                pane.notice(f"[muxd] exited with status {status}: 'respawn' starts it again")
+            elif ends_session:
                 session.exit_status = status
                 self._exited.append(session)
             else:
-                if status:
+                # The status of a popup that was cancelled is no news.
+                if status and (window or status != _INTERRUPTED):
                     self.tell(session, _failure(pane))
                 self.close(pane)
         if len(self._exited) > MAX_EXITED:
             self.remove(self._exited[0])
 
+    def pane_restarted(self, pane: Pane) -> None:
+        """The pane has a new program, so its session runs again if it had exited."""
+        session = self.windows[pane].session
+        with self.changing(session):
+            if session in self._exited:
+                self._exited.remove(session)
+            session.exit_status = None
+            for name in (pane.id, session.name):
+                self.statuses.pop(name, None)
+            self.events.announce(events.PaneRespawned(session.name, pane.id))
+
     def _reconcile(self) -> None:
         changed, self._changed = self._changed, {}
+        self.revision += 1
         for session in changed:
             rules.reconcile(session, self.config)
             self.events.announce(events.SessionChanged(session))
@@ -251,6 +329,8 @@ class Registry:
         before, self._focused = self._focused, self._focused_panes()
         for pane in before ^ self._focused:
             pane.report_focus(pane in self._focused)
+            if pane in self._focused:
+                self.events.announce(events.PaneFocused(self.session_of(pane).name, pane.id))
 
     def _focused_panes(self) -> set[Pane]:
         return {each.pane for each in self.clients() if not (each.read_only or each.suspended)}
@@ -261,13 +341,18 @@ class Registry:
             self.remove(self.sessions[name])
 
     def _release(self, pane: Pane) -> None:
-        session = self.windows.pop(pane).session
+        session = self.session_of(pane)
         del self.panes[pane.id]
+        if window := self.windows.pop(pane, None):
+            self.events.announce(events.PaneClosed(session.name, pane.id, window.id))
+        else:
+            self.popups.pop(pane).popup = None
+        if self.marked == pane.id:
+            self.marked = ""
         for each in (session, *self.sessions.values()):
             each.focus_history.forget(pane)
         for client in self.all_clients():
             client.focus_history.forget(pane)
-        self.events.announce(events.PaneClosed(session.name, pane.id))
         self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))
 
 

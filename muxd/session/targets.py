@@ -1,4 +1,4 @@
-"""Finds what `SESSION[:WINDOW[.PANE]]`, `@2` or `%3` means."""
+"""Finds what `SESSION[:WINDOW[.PANE]]`, `$1`, `@2`, `%3` or `{marked}` means."""
 
 import re
 from typing import Literal, NamedTuple
@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 from muxd.pane.pane import Pane
 from muxd.session.model import Client, Session, Window
 from muxd.session.registry import Registry
-from muxproto.errors import NotFound
+from muxproto.errors import NotFound, Refused
 from muxproto.text import did_you_mean, quoted
 
 is_pane_id = re.compile(r"%[0-9]+").fullmatch
+_MARKED = ("{marked}", "~")
 _WINDOW_ID = re.compile(r"@[0-9]+")
 _WINDOW_AND_PANE = re.compile(r"(.*?)(?:\.([0-9]{1,9}))?", re.DOTALL)
 
@@ -29,6 +30,8 @@ class Target(NamedTuple):
 def find_session(registry: Registry, name: str) -> Session:
     if session := registry.sessions.get(name):
         return session
+    if session := next((each for each in registry.sessions.values() if each.id == name), None):
+        return session
     cure = "create one with 'new'"
     if registry.sessions:
         cure = f"{did_you_mean(name, registry.sessions)}'list' shows them all"
@@ -36,7 +39,11 @@ def find_session(registry: Registry, name: str) -> Session:
 
 
 def resolve(registry: Registry, text: str | None, client: Client | None, calling: str) -> Target:
-    """What is left out comes from the client, else the calling pane, else the only session."""
+    """What is left out comes from the calling pane, else the client, else the only session."""
+    if text in _MARKED and text not in registry.sessions:
+        text = registry.marked
+        if not text:
+            raise NotFound("no pane is marked: 'mark' marks one")
     if text == "":  # most likely a script's unset variable, which must not hit anything
         raise NotFound("the target is empty: name a session, a window or a pane")
     if text and is_pane_id(text):
@@ -44,19 +51,22 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
             raise NotFound(f"no pane {quoted(text)} any more: 'capture' shows its last screen")
         if text not in registry.panes:
             raise NotFound(f"no pane {quoted(text)}: 'panes' lists them")
+        if registry.panes[text] in registry.popups:
+            raise Refused(f"{text} is a popup, and is in no window: name another pane")
         return _of_pane(registry, registry.panes[text])
 
     def focus(window: Window) -> Pane:
         return client.focus_in(window) if client else window.focus
 
     if text and _WINDOW_ID.fullmatch(text) and text not in registry.sessions:
-        for window in registry.windows.values():
-            if window.id == text:
-                return Target(window.session, window, focus(window), "window")
+        if window := registry.window_by_id(text):
+            return Target(window.session, window, focus(window), "window")
         raise NotFound(f"no window {quoted(text)}: 'panes --json' lists them")
 
     name, colon, rest = (text or "").partition(":")
-    own = client.pane if client else registry.panes.get(calling)
+    own = registry.panes.get(calling) or (client.pane if client else None)
+    if own in registry.popups:  # what runs in a popup means the pane beneath it
+        own = registry.popups[own].pane
     if name or own is None or own not in registry.windows:
         only = next(iter(registry.sessions)) if len(registry.sessions) == 1 else "main"
         session = find_session(registry, name or only)
@@ -73,9 +83,10 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     window = _find_window(target.session, written) if written else target.window
     if index is None:
         return Target(target.session, window, focus(window), "window")
-    if int(index) >= len(window.panes):
+    place = int(index) - registry.option("pane_base_index", window)
+    if not 0 <= place < len(window.panes):
         raise NotFound(f"no pane {quoted(text or '')}: 'panes' lists them")
-    return Target(target.session, window, window.panes[int(index)], "pane")
+    return Target(target.session, window, window.panes[place], "pane")
 
 
 def _of_pane(registry: Registry, pane: Pane) -> Target:

@@ -16,6 +16,7 @@ _MAX_MESSAGE = 256 << 10
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
 # muxctl pushes the terminal's own title before any output, so this brings that one back.
 _NO_TITLE, _OWN_TITLE = set_title("").encode(), b"\x1b[23;0t\x1b[22;0t"
+_SETS_TITLE = re.compile(rb"\x1b\][02];[^\a\x1b]*(?:\a|\x1b\\)")
 _THEME_REPORTS = b"\x1b[?2031h"
 
 
@@ -72,6 +73,8 @@ class ClientTerminal:
         self.touched: set[str] = set()
         self._undo = (b"", b"")
         self._place: Place | None = None
+        # A title of muxd's own, which keeps those of programs from the terminal.
+        self.title: str | None = None
 
     def touch(self, settings: Iterable[str]) -> None:
         if not self.touched.issuperset(settings):
@@ -117,6 +120,8 @@ class ClientTerminal:
         if not self._kitty_keyboard and "keyboard" in self.touched:
             data = _KITTY_KEYBOARD.sub(b"", data)
         if b"]" in data:  # one byte is ruled out far faster than several
+            if self.title is not None:
+                data = _SETS_TITLE.sub(lambda _: set_title(self.title or "").encode(), data)
             data = data.replace(_NO_TITLE, _OWN_TITLE)
         self.pacer.sent(len(data))
         for at in range(0, len(data), _MAX_MESSAGE):

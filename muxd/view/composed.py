@@ -1,19 +1,22 @@
 """The composed view: builds the frame that one client should see."""
 
 import math
+from functools import partial
 
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
 from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
-from muxd.session.registry import Registry
 from muxd.session.rules import has_status
 from muxd.view.frame import Frame, Patch, Picture
 from muxd.view.layers import LAYERS, Subject
 from muxd.view.pictures import Pictures
+from muxd.view.reading import Formats, Kept
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
+from muxd.view.trim import Trim, trim_for
+from muxd.view.variables import Place
 from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 
@@ -23,8 +26,9 @@ class Composer:
     A terminal that is smaller than the window gets a viewport, which follows the cursor.
     """
 
-    def __init__(self, registry: Registry, client: Client, scene: Scene) -> None:
-        self._registry, self._client, self._scene = registry, client, scene
+    def __init__(self, formats: Formats, client: Client, scene: Scene) -> None:
+        self._world, self._client, self._scene = formats.world, client, scene
+        self.trim: Kept[Trim] = Kept(formats)
         self.pictures = Pictures()
         self._viewport = (0, 0)
 
@@ -47,11 +51,13 @@ class Composer:
         return frame
 
     def _subject(self, cols: int, rows: int) -> Subject:
-        client, config = self._client, self._registry.config
-        window, focus = client.window, client.pane
-        status = has_status(config, client.session.is_simple) and rows > 1
+        client, config = self._client, self._world.registry.config
+        session, window, focus = client.session, client.window, client.pane
+        status = has_status(config, session.options, session.is_simple) and rows > 1
+        place = Place(self._world, window, focus, client)
+        trim = self.trim.get((cols, status), partial(trim_for, place, cols, status))
         zoomed = window.zoomed is focus
-        rects = {focus: Rect(0, 0, *window.size)} if zoomed else window.rects
+        rects = {focus: window.area} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
         pictures = {pane: self._picture(pane, rect) for pane, rect in rects.items()}
 
@@ -61,8 +67,10 @@ class Composer:
         left = follow(self._viewport[0], rects[focus].x + x, cols, width)
         top = follow(self._viewport[1], rects[focus].y + y, rows - status, height)
         self._viewport = (left, top)
-        origin = (-left, -top)
-        return Subject(client, self._scene, config, status, rects, dividers, pictures, origin)
+        origin = (-left, (status and place.option("status_position") == "top") - top)
+        return Subject(
+            client, self._scene, place, trim, rects, dividers, pictures, origin, self._picture
+        )
 
     def _picture(self, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
@@ -72,7 +80,7 @@ class Composer:
         # A pane that someone else has zoomed is larger than its place.
         top = follow(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
-        if pane is not self._client.pane:
+        if pane not in (self._client.pane, self._client.keyboard_pane):
             return Picture(lines)
         x, y = cursor or pane.screen.cursor
         within = (min(x, rect.cols - 1), min(y - top, rect.rows - 1))
@@ -80,13 +88,14 @@ class Composer:
 
     def _modes(self) -> Modes:
         """The focused pane's, except that mouse reports come in the one format that we read."""
-        modes = self._client.pane.screen.modes.to_mirror()
+        client = self._client
+        modes = client.keyboard_pane.screen.modes.to_mirror()
         private = modes.private.difference(MOUSE_FORMATS)
-        if self._registry.config.mouse and 1003 not in private:
+        if self._world.registry.option("mouse", client.session) and 1003 not in private:
             private = private.difference(MOUSE_TRACKING) | {1002}
         if private.intersection(MOUSE_TRACKING):
             private |= {1006}
-        if self._scene.overlay or self._client.pane in self._scene.covers:
+        if self._scene.overlay or client.keyboard_pane in self._scene.covers:
             return Modes(private | {2004})
         return modes._replace(private=private)
 

@@ -10,24 +10,26 @@ from collections.abc import Callable
 
 import trio
 
-from muxd.pane.events import BellRang, EffectSent
+from muxd.pane.events import BellRang, EffectSent, TitleChanged
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
+from muxd.screen.repaint import set_title
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.events import SessionChanged
-from muxd.session.model import Client, Size
-from muxd.session.registry import Registry
+from muxd.session.model import Client, Session
 from muxd.session.rules import has_status
 from muxd.view import direct, resuming
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.effects import Effects
 from muxd.view.flood import Flood
 from muxd.view.frame_scheduler import FrameScheduler
+from muxd.view.reading import Formats, JobFinished
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
+from muxd.view.title import Title
 from muxproto.messages import Message
 
 _LATE_SECONDS, _LATE_WHILE_TYPING = 1.0, 0.05
@@ -41,17 +43,18 @@ class Display(Follower):
 
     def __init__(
         self,
-        registry: Registry,
+        formats: Formats,
         client: Client,
         scene: Scene,
         colors: int,
         send: Callable[[Message], None],
     ) -> None:
-        self._registry, self._client, self._scene, self._colors = registry, client, scene, colors
+        self._client, self._scene, self._colors = client, scene, colors
+        self._registry, self._title = formats.world.registry, Title(formats, client)
         self.terminal = ClientTerminal(send)
         self.state = State.REPAINTING
         self.skips = 0
-        self._frames = FrameScheduler(registry, client, scene, self.terminal, colors)
+        self._frames = FrameScheduler(formats, client, scene, self.terminal, colors)
         self._effects = Effects()
         self._followed: list[Pane] = []
         # There is a stream in the state DIRECT and a flood in the state SKIPPING, and only then.
@@ -101,6 +104,7 @@ class Display(Follower):
     def refresh(self) -> None:
         """What the client should see may have changed."""
         self._frames.stale = True
+        self._title.stir()
         self._wakeup.set()
 
     def redraw(self) -> None:
@@ -169,7 +173,7 @@ class Display(Follower):
         if (stream := self._stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
-            if not stream.overrun and (was_late or not stream.behind):
+            if not stream.overrun and (was_late or not stream.behind) and not self.terminal.title:
                 return
         elif self._frames.stale:
             return
@@ -177,6 +181,8 @@ class Display(Follower):
 
     def piece_noticed(self, pane: Pane, piece: Piece) -> None:
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
+        if pane not in self._client.window and pane is not self._client.keyboard_pane:
+            return  # it is only in a preview
         if self._shows_frames and piece.kind is Kind.EFFECT:
             if piece.setting:
                 self.terminal.touch([piece.setting])
@@ -191,13 +197,28 @@ class Display(Follower):
             self.refresh()
 
     def _session_changed(self, event: SessionChanged) -> None:
-        if event.session is self._client.session:
+        if self._may_show(event.session):
+            self._frames.trim.forget()
+            self._title.kept.forget()
             self.refresh()
+
+    def _title_changed(self, event: TitleChanged) -> None:
+        window = self._registry.window_of(event.pane)
+        has_formats = self._shows_frames or self.terminal.title is not None
+        if window and has_formats and self._may_show(window.session):
+            self.refresh()
+
+    def _may_show(self, session: Session) -> bool:
+        """The chooser, or a format with a loop, can show other sessions than the client's."""
+        in_formats = self._frames.trim.shows_other_sessions or self._title.kept.shows_other_sessions
+        return session is self._client.session or bool(self._scene.overlay) or in_formats
 
     def _bell_rang(self, event: BellRang) -> None:
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
         window, client = self._registry.window_of(event.pane), self._client
-        in_session = window and window.session is client.session
+        in_session = (window and window.session is client.session) or (
+            event.pane == client.keyboard_pane.id
+        )
         if in_session and (window is not client.window or self._shows_frames):
             self.effect(b"\a")
 
@@ -213,6 +234,8 @@ class Display(Follower):
         events = self._registry.events
         with (
             events.subscribed(SessionChanged, self._session_changed),
+            events.subscribed(TitleChanged, self._title_changed),
+            events.subscribed(JobFinished, lambda _: self.refresh()),
             events.subscribed(BellRang, self._bell_rang),
             events.subscribed(EffectSent, self._effect_sent),
         ):
@@ -222,7 +245,8 @@ class Display(Follower):
                     with trio.CancelScope() as self._step:
                         if (delay := await self._take_step()) is _FINISHED:
                             return
-                        delay = min(delay, self._frames.next_change() - time.monotonic())
+                        due = min(self._frames.next_change(), self._title.due)
+                        delay, self._title.due = min(delay, due - time.monotonic()), math.inf
                         with trio.move_on_after(max(delay, 0)):
                             await self._wakeup.wait()
                         self._frames.pass_time()
@@ -254,12 +278,21 @@ class Display(Follower):
         if (reflowed := self._reflowed) and not self._stream:
             reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
         self._follow(self._panes_in_view())
-        self.terminal.cols = self._size()[0]
+        self.terminal.cols = self._client.screen_size[0]
         if self._effects and self.terminal.pacer.room > 0:
             self.terminal.write(self._effects.take())
+        if self.terminal.pacer.room > 0 and not self._last:
+            self._update_title()
         screens = (each.screen for each in self._followed)
         if any(not screen.is_lent and screen.modes.reports_theme for screen in screens):
             self.terminal.ask_for_theme_reports()
+
+    def _update_title(self) -> None:
+        if (title := self._title.wanted()) != self.terminal.title:
+            self.terminal.title = title
+            shown = self._client.pane.screen.title if title is None else title
+            place = self._stream.place() if self._stream else None
+            self.terminal.write(set_title(shown).encode(), place)
 
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:
         if pane is None or not stream.is_of(pane):
@@ -275,18 +308,20 @@ class Display(Follower):
 
     def _step_composed(self) -> float | None:
         if self._last:
-            self.terminal.write(direct.last_words(self.terminal, self._last, self._size()[1]))
+            self.terminal.write(
+                direct.last_words(self.terminal, self._last, self._client.screen_size[1])
+            )
             return _FINISHED
-        return self._frames.send(self._size())
+        return self._frames.send(self._client.screen_size)
 
     def _step_skipping(self, flood: Flood, pane: Pane) -> float:
         if not self._last and (left := flood.seconds_left(pane)) > 0:
-            return min(left, self._frames.send(self._size(), pane))
+            return min(left, self._frames.send(self._client.screen_size, pane))
         self._happened(Cause.FLOOD_ENDED)
         return _AT_ONCE
 
     async def _step_repainting(self, pane: Pane) -> float:
-        limit = self._registry.config.attach_history, self._catch_up_bytes
+        limit = self._registry.option("attach_history"), self._catch_up_bytes
         size, self._catch_up_bytes, self._scene.map = self._client.size, _NO_LIMIT, None
         scrollback = self.terminal.scrollback
         follows_another = scrollback.newest not in (None, pane.number)
@@ -322,21 +357,32 @@ class Display(Follower):
 
     # What there is to show
 
-    def _size(self) -> Size:
-        return self._client.size if all(self._client.size) else self._client.window.size
-
     def _panes_in_view(self) -> list[Pane]:
-        return [self._last] if self._last else list(self._client.window.members.values())
+        if self._last:
+            return [self._last]
+        client, overlay = self._client, self._scene.overlay
+        panes = list(client.window.members.values())
+        previewed = self._registry.panes.get(overlay.previewed()) if overlay else None
+        others = (previewed, client.popup.pane if client.popup else None)
+        return panes + [pane for pane in others if pane and pane not in panes]
 
     def _direct_pane(self) -> Pane | None:
         """The pane whose own bytes would give this terminal all that it should show, if any."""
-        pane, simple = self._last or self._client.pane, self._client.session.is_simple
-        if not self._last and (
-            not simple or has_status(self._registry.config, simple) or self._scene.hides(pane)
-        ):
+        pane = self._last or self._client.pane
+        if not self._last and self._has_more_to_show():
             return None
         # A program's own bytes may hold any colour, and only frames can be given fewer.
-        return pane if self._colors == TRUE_COLOR and pane.size == self._size() else None
+        return (
+            pane if self._colors == TRUE_COLOR and pane.size == self._client.screen_size else None
+        )
+
+    def _has_more_to_show(self) -> bool:
+        """Also if the mouse has bindings, since only frames make the terminal report it."""
+        client, session, config = self._client, self._client.session, self._registry.config
+        if not session.is_simple or has_status(config, session.options, simple=True):
+            return True
+        wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
+        return bool(wants_mouse or client.popup or self._scene.hides(client.pane))
 
     def _follow(self, panes: list[Pane]) -> None:
         if panes != self._followed:

@@ -5,11 +5,11 @@ import time
 
 from muxd.pane.pane import Pane
 from muxd.session.model import Client, Size
-from muxd.session.registry import Registry
 from muxd.view import canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.frame import Frame
+from muxd.view.reading import Formats
 from muxd.view.scene import Scene
 
 _FRAME_SECONDS = 1 / 60
@@ -30,15 +30,15 @@ class FrameScheduler:
 
     def __init__(
         self,
-        registry: Registry,
+        formats: Formats,
         client: Client,
         scene: Scene,
         terminal: ClientTerminal,
         colors: int,
     ) -> None:
         self._client, self._scene, self._terminal, self._colors = client, scene, terminal, colors
-        self._composer = Composer(registry, client, scene)
-        self.pictures = self._composer.pictures
+        self._composer = Composer(formats, client, scene)
+        self.pictures, self.trim = self._composer.pictures, self._composer.trim
         self.shown: Frame | None = None
         self.stale = True
         self._sent_at = self._not_before = 0.0
@@ -63,9 +63,8 @@ class FrameScheduler:
 
     def next_change(self) -> float:
         """When something changes by time alone."""
-        return min(
-            self._scene.notice_until, self.pictures.held_until, self._recheck, self._flash_until
-        )
+        soonest = min(self._scene.notice_until, self.pictures.held_until, self.trim.due)
+        return min(soonest, self._recheck, self._flash_until)
 
     def pass_time(self) -> None:
         if (now := time.monotonic()) >= self.next_change():
@@ -73,7 +72,9 @@ class FrameScheduler:
                 self._scene.notify()
             if now >= self._flash_until:
                 self._flash_until = math.inf
-            self.pictures.held_until = self._recheck = math.inf
+            if now >= self._recheck:
+                self._recheck = math.inf
+            self.pictures.held_until = self.trim.due = math.inf
             self.stale = True
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:
@@ -98,7 +99,7 @@ class FrameScheduler:
             start, old = terminal.reset(alternate=alternate), None
         terminal.touch(canvas.settings_used(frame.modes))
         terminal.write(start + canvas.paint(old, frame, self._colors))
-        if frame != old and self._scene.map and self._scene.map.tabs:
+        if frame != old and self.trim.watches_processes:
             self._recheck = started + _RECHECK_SECONDS
         self.shown, self._sent_at = frame, time.monotonic()
         cost = (self._sent_at - started) * len(self._client.session.clients)

@@ -7,34 +7,41 @@ act on. It need not know what lies beneath it or above.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from muxd.config import Config
 from muxd.pane.pane import Pane
 from muxd.screen.line import line_of
 from muxd.screen.style import BOLD, Style
 from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client
-from muxd.view.borders import border_patches
+from muxd.view.borders import TITLE_ROW, border_patches, framed
 from muxd.view.frame import Picture
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
-from muxd.view.status import message_lines, status_line
+from muxd.view.status import message_lines
+from muxd.view.trim import Trim, title_place
+from muxd.view.variables import Place
 
 
 class Subject(NamedTuple):
     """What one frame is a picture of.
 
     `rects` and `dividers` are in the window's coordinates, and `origin` is where the window's top
-    left corner falls on the terminal. Only the focused pane's picture has a cursor.
+    left corner falls on the terminal. Only the focused pane's picture has a cursor. `picture_of`
+    gives that of a pane from outside the window, fitted to a rectangle.
     """
 
     client: Client
     scene: Scene
-    config: Config
-    has_status: bool
+    place: Place
+    trim: Trim
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
     pictures: dict[Pane, Picture]
     origin: tuple[int, int]
+    picture_of: Callable[[Pane, Rect], Picture]
+
+    @property
+    def status_is_on_top(self) -> bool:
+        return bool(self.place.option("status_position") == "top")
 
 
 def _panes(stack: Stack, subject: Subject, places: Map) -> None:
@@ -45,54 +52,93 @@ def _panes(stack: Stack, subject: Subject, places: Map) -> None:
 
 
 def _borders(stack: Stack, subject: Subject, places: Map) -> None:
-    (x, y), focus = subject.origin, subject.rects[subject.client.pane]
-    for row, patches in border_patches(subject.dividers, focus, subject.config.colors).items():
+    (x, y), trim, window = subject.origin, subject.trim, subject.client.window
+    marked_id, lines = subject.place.world.registry.marked, subject.dividers
+    marked = next((rect for pane, rect in subject.rects.items() if pane.id == marked_id), None)
+    if trim.titles:
+        row = 0 if window.title_row == "top" else window.area.rows
+        lines += (Divider(TITLE_ROW, 0, False, Rect(0, row, window.size[0], 1)),)
+    focus = subject.rects[subject.client.pane]
+    for row, patches in border_patches(
+        lines, focus, marked, trim.border, trim.active_border
+    ).items():
         for patch in patches:
             stack.put(row + y, patch._replace(x=patch.x + x) if x else patch)
     places.dividers = [(divider.rect.shifted(x, y), divider) for divider in subject.dividers]
 
 
+def _pane_titles(stack: Stack, subject: Subject, places: Map) -> None:
+    for pane, rect in places.panes.items():
+        if title := subject.trim.titles.get(pane.number):
+            place = title_place(title, rect, subject.client.window.title_row)
+            stack.lay(place, Picture([title.line.cut(0, place.cols)] if place.cols else []))
+
+
 def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
     if not subject.scene.numbers:
         return
-    client, colors = subject.client, subject.config.colors
+    client, option = subject.client, subject.place.option
     for pane, rect in places.panes.items():
-        back = colors.accent if pane is client.pane else colors.message_bg
-        text = f"  {client.window.panes.index(pane)}  "[: rect.cols]
+        back = option("accent" if pane is client.pane else "message_bg")
+        text = f"  {client.window.panes.index(pane) + option('pane_base_index')}  "[: rect.cols]
         x, y = rect.x + (rect.cols - len(text)) // 2, rect.y + rect.rows // 2
-        label = line_of(text, Style(colors.accent_fg, back, BOLD))
+        label = line_of(text, Style(option("accent_fg"), back, BOLD))
         stack.lay(Rect(x, y, len(text), 1), Picture([label]))
 
 
 def _status_line(stack: Stack, subject: Subject, places: Map) -> None:
-    if subject.has_status:
-        line, tabs = status_line(subject.client, subject.scene, stack.cols, subject.config.colors)
-        _along_the_bottom(stack, Picture([line]))
-        places.tabs = [(Rect(x, stack.rows - 1, width, 1), window) for x, width, window in tabs]
+    if status := subject.trim.status:
+        places.status_row = _along_the_edge(stack, subject, Picture([status.line]))
+        places.status_ranges = status.ranges
 
 
-def _message(stack: Stack, subject: Subject, places: Map) -> None:
-    if subject.scene.message and not subject.scene.overlay:
-        lines = message_lines(subject.scene.message, stack.cols, stack.rows, subject.config.colors)
-        _along_the_bottom(stack, Picture(lines))
+def _popup(stack: Stack, subject: Subject, places: Map) -> None:
+    if subject.client.popup is None:
+        return
+    (pane, shape), size = subject.client.popup, (stack.cols, stack.rows)
+    inner = shape.inner(size)
+    picture = subject.picture_of(pane, inner)
+    if shape.border:
+        picture = framed(picture, inner.cols, shape.title, subject.trim.look.frame)
+    outer = shape.outer(size)
+    stack.lay(outer, picture._replace(lines=[line.cut(0, outer.cols) for line in picture.lines]))
+    # As it takes the keys, so it takes the mouse.
+    places.panes, places.dividers, places.status_row = {pane: inner}, [], None
 
 
 def _dialog(stack: Stack, subject: Subject, places: Map) -> None:
-    if subject.scene.overlay:
-        _along_the_bottom(stack, subject.scene.overlay.picture((stack.cols, stack.rows)))
+    if (overlay := subject.scene.overlay) is None:
+        return
+    picture, rect, preview = overlay.sheet((stack.cols, stack.rows), subject.trim.look)
+    if rect:
+        stack.lay(rect, picture)
+    else:
+        _along_the_edge(stack, subject, picture)
+    if preview and (pane := subject.place.world.registry.panes.get(overlay.previewed())):
+        stack.lay(preview, Picture(subject.picture_of(pane, preview).lines))
 
 
-def _along_the_bottom(stack: Stack, picture: Picture) -> None:
+def _message(stack: Stack, subject: Subject, places: Map) -> None:
+    if text := subject.scene.message:
+        lines = message_lines(text, stack.cols, stack.rows, subject.trim.look.message)
+        _along_the_edge(stack, subject, Picture(lines), inset=1 if subject.scene.overlay else 0)
+
+
+def _along_the_edge(stack: Stack, subject: Subject, picture: Picture, inset: int = 0) -> int:
+    """Lays whole rows where the status line belongs, or so many further in. Returns the first."""
     lines = [line.cut(0, stack.cols) for line in picture.lines]
-    rect = Rect(0, stack.rows - len(lines), stack.cols, len(lines))
-    stack.lay(rect, picture._replace(lines=lines))
+    y = inset if subject.status_is_on_top else stack.rows - len(lines) - inset
+    stack.lay(Rect(0, y, stack.cols, len(lines)), picture._replace(lines=lines))
+    return y
 
 
 LAYERS: tuple[Callable[[Stack, Subject, Map], None], ...] = (
     _panes,
     _borders,
+    _pane_titles,
     _pane_numbers,
     _status_line,
-    _message,
+    _popup,
     _dialog,
+    _message,
 )

@@ -3,11 +3,13 @@
 import math
 import time
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from muxd.formats.styles import Range
 from muxd.pane.pane import Pane
+from muxd.screen.style import Style
 from muxd.session.layout import Divider, Rect
-from muxd.session.model import Size, Window
+from muxd.session.model import Size
 from muxd.view.frame import Picture
 
 _NOTICE_SECONDS = 3.0
@@ -19,11 +21,32 @@ class Cover(Protocol):
     def picture(self, size: Size) -> Picture: ...
 
 
+class Look(NamedTuple):
+    """The styles that the options give to dialogs and popups."""
+
+    message: Style
+    selected: Style
+    frame: Style
+
+
+class Sheet(NamedTuple):
+    """What a dialog shows. With no `rect`, it takes whole rows where the status line belongs.
+
+    `preview` is where the screen of the dialog's previewed pane goes.
+    """
+
+    picture: Picture
+    rect: Rect | None = None
+    preview: Rect | None = None
+
+
 class Overlay(Protocol):
     """A dialog, as the composed view sees it."""
 
-    def picture(self, size: Size) -> Picture:
-        """As many rows as it needs, for the bottom of the terminal."""
+    def previewed(self) -> str:
+        """The id of a pane whose screen it shows, or nothing."""
+
+    def sheet(self, size: Size, look: Look) -> Sheet: ...
 
 
 @dataclass
@@ -32,7 +55,8 @@ class Map:
 
     panes: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[tuple[Rect, Divider]] = field(default_factory=list)
-    tabs: list[tuple[Rect, Window]] = field(default_factory=list)
+    status_row: int | None = None
+    status_ranges: tuple[Range, ...] = ()
 
 
 @dataclass
@@ -40,12 +64,13 @@ class Scene:
     """What one client has open: a dialog, copy mode on some panes, and a notice.
 
     A notice is a message or the panes' numbers, and goes by itself. `map` is None unless the view
-    is composed.
+    is composed. `table` is the table of bindings that a command has chosen for the next key.
     """
 
     overlay: Overlay | None = None
     covers: dict[Pane, Cover] = field(default_factory=dict)
     prefix_pending: bool = False
+    table: str = ""
     message: str = ""
     numbers: bool = False
     notice_until: float = math.inf

@@ -1,80 +1,59 @@
-"""The status line. It has no clock, so nothing wakes the server to draw it."""
+"""Fits the parts of the status line, and a message, to the width of a terminal."""
 
-from functools import reduce
+from typing import NamedTuple
 
-from muxd.config import Colors
+from muxd.formats.styles import Drawn, Range
 from muxd.screen.line import BLANK, Line, line_of
-from muxd.screen.style import BOLD, Style
-from muxd.session.model import Client, Window
-from muxd.view.scene import Scene
+from muxd.screen.style import Style
 
-_MAX_NAME = 24
+
+class Entry(NamedTuple):
+    """One window in the status line."""
+
+    text: Drawn
+    separator: Line
+    number: int
+    is_current: bool
 
 
 def status_line(
-    client: Client, scene: Scene, cols: int, colors: Colors
-) -> tuple[Line, list[tuple[int, int, Window]]]:
-    """The line, and the first column and width of each window's tab."""
-    plain = Style(colors.status_fg, colors.status_bg)
-    badge = Style(colors.accent_fg, colors.accent, BOLD)
-    current = Style(colors.accent, colors.status_bg, BOLD)
-    alert = Style(colors.message_bg, colors.status_bg)
-    session = client.session
-    right = _joined(
-        [line_of(f" {note} ", style) for note, style in _notes(client, scene, plain, badge)]
-    )
-    line = line_of(f" {_short(session.name)} ", badge).then(line_of(" ", plain))
-    last = client.focus_history.latest(lambda pane: pane not in client.window and pane in session)
-    tabs = []
-    for window in session.windows:
-        here = window is client.window
-        flags = "*" if here else "-" if last and last in window else ""
-        flags += "!" if window.bell else "#" if window.activity else ""
-        flags += "Z" if window.zoomed else ""
-        style = current if here else alert if window.bell else plain
-        tabs.append((window, line_of(f"{window.index}:{_short(window.label)}{flags} ", style)))
+    left: Drawn, entries: list[Entry], right: Drawn, cols: int, justify: str, base: Style
+) -> Drawn:
+    """Where the windows do not all fit, the current one shows, and < or > says that there is more.
 
-    room = cols - len(line.cells) - len(right.cells)
-    upto = session.windows.index(client.window) + 1
+    Of two ranges that overlap, the later counts.
+    """
+    start, end = len(left.line.cells), max(cols - len(right.line.cells), 0)
+    widths = [len(entry.text.line.cells) + len(entry.separator.cells) for entry in entries]
+    upto = next(count for count, entry in enumerate(entries, 1) if entry.is_current)
     hidden = 0
-    while hidden + 1 < upto and sum(len(tab.cells) for _, tab in tabs[hidden:upto]) >= room:
+    while hidden + 1 < upto and sum(widths[hidden:upto]) >= end - start:
         hidden += 1
-    line = line.then(line_of("<" if hidden else "", plain))
-    places = []
-    for window, tab in tabs[hidden:]:
-        places.append((len(line.cells), len(tab.cells), window))
-        line = line.then(tab)
-    end = max(cols - len(right.cells), 0)
+    whole = sum(widths) - len(entries[-1].separator.cells)
+    wanted = {"right": end - whole, "centre": (start + end - whole) // 2, "left": start}
+    line = left.line.padded(min(wanted.get(justify, (cols - whole) // 2), end - whole), base)
+    line = line.then(line_of("<", base)) if hidden else line
+    ranges = _ranges(left, 0, "left")
+    for entry in entries[hidden:]:
+        if len(line.cells) <= end:
+            ranges += _ranges(entry.text, len(line.cells), "window", str(entry.number))
+            line = line.then(entry.text.line).then(
+                BLANK if entry is entries[-1] else entry.separator
+            )
     if len(line.cells) > end > 0:
-        line = line.cut(0, end - 1).then(line_of(">", plain))
-    return line.cut(0, end).padded(end, plain).then(right).cut(0, cols), places
+        line = line.cut(0, end - 1).then(line_of(">", base))
+    line = line.cut(0, end).padded(end, base).then(right.line).cut(0, cols)
+    return Drawn(line, (*ranges, *_ranges(right, end, "right")))
 
 
-def message_lines(text: str, cols: int, most: int, colors: Colors) -> list[Line]:
-    style = message_style(colors)
+def message_lines(text: str, cols: int, most: int, style: Style) -> list[Line]:
     line = line_of(text[: cols * most], style)
     starts = range(0, len(line.cells), cols)[:most]
     return [line.cut(start, start + cols).padded(cols, style) for start in starts]
 
 
-def message_style(colors: Colors) -> Style:
-    return Style(colors.message_fg, colors.message_bg)
-
-
-def _notes(client: Client, scene: Scene, plain: Style, badge: Style) -> list[tuple[str, Style]]:
-    others = len(client.session.clients) - 1
-    notes = [
-        (scene.prefix_pending, "PREFIX", badge),
-        (client.pane in scene.covers, "COPY", badge),
-        (client.read_only, "read-only", plain),
-        (others > 0, f"+{others} client{'s' if others > 1 else ''}", plain),
-    ]
-    return [(text, style) for shown, text, style in notes if shown]
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _MAX_NAME else f"{name[: _MAX_NAME - 1]}…"
-
-
-def _joined(lines: list[Line]) -> Line:
-    return reduce(Line.then, lines, BLANK)
+def _ranges(part: Drawn, x: int, kind: str, argument: str = "") -> list[Range]:
+    """The whole of a part that starts at column `x`, and then the ranges within it."""
+    width = len(part.line.cells)
+    every = (Range(0, width, kind, argument), *part.ranges)
+    return [each._replace(start=each.start + x, end=min(each.end, width) + x) for each in every]

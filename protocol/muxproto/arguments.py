@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+    Reader = Callable[["Arg", str], Any]
+
 MAX_SIZE = 1000
 MAX_NAME = 128
 
@@ -37,6 +39,17 @@ def _is_size(value: Any) -> bool:
         and len(value) == 2
         and all(type(side) is int and 1 <= side <= MAX_SIZE for side in value)
     )
+
+
+def _is_extent(value: Any) -> bool:
+    if type(value) is not str or not _is_number(digits := value.removesuffix("%")):
+        return False
+    return 1 <= int(digits) <= (MAX_SIZE if digits == value else 100)
+
+
+def cells_of(extent: str, whole: int) -> int:
+    """The cells that an EXTENT such as `20` or `30%` stands for."""
+    return whole * int(extent[:-1]) // 100 if extent.endswith("%") else int(extent)
 
 
 def _is_name(value: Any) -> bool:
@@ -81,6 +94,26 @@ NAME = Kind(
     _is_name,
     f"1 to {MAX_NAME} characters without ':' or control characters, and not a size or a pane id",
 )
+EXTENT = Kind(str, _is_extent, f"1 to {MAX_SIZE} cells, or a percentage such as 30%")
+AREA = Kind(
+    str.lower,
+    lambda value: type(value) is str and list(map(_is_extent, value.split("x"))) == [True, True],
+    "WIDTHxHEIGHT, each in cells or as a percentage, such as 80%x20",
+)
+COUNT = Kind(int, lambda value: type(value) is int and 0 <= value < MAX_SIZE, "0 to 999")
+CELL = Kind(
+    lambda word: list(map(int, word.split(","))),
+    lambda value: type(value) is list and len(value) == 2 and all(map(COUNT.good, value)),
+    "COLUMN,ROW, counted from 0,0 at the top left",
+)
+# In a binding or a hook, formats in the words are expanded before the command runs. These three
+# kinds take text as TEXT and WORD do, but are treated differently there.
+# A format or a command line, which is left for the command itself to expand:
+CODE = Kind(str, TEXT.good, "text")
+# Text that may be read as code later, so that what a program supplied must stay inert in it:
+KEPT = Kind(str, TEXT.good, "text")
+# A line for a shell, in which what a program supplied is quoted:
+SHELL_LINE = Kind(os.fsencode, _is_c_string, WORD.rule)
 
 
 def one_of(*choices: str) -> Kind:
@@ -164,8 +197,8 @@ class Command:
         self.exclusive = exclusive or either
         self.takes_paths = any(arg.kind is PATH for arg in args)
 
-    def parse(self, words: Sequence[str]) -> dict[str, Any]:
-        """The arguments that these words give."""
+    def parse(self, words: Sequence[str], read: Reader = Arg.read) -> dict[str, Any]:
+        """The arguments that these words give. `read` makes each word's value."""
         given: dict[str, Any] = {}
         plain: list[str] = []
         pending = list(reversed(words))
@@ -174,26 +207,31 @@ class Command:
             if word == "--":
                 trailing = next((arg for arg in self.args if arg.trailing), None)
                 if trailing and pending:
-                    given[trailing.name] = [trailing.read(word) for word in reversed(pending)]
+                    given[trailing.name] = [read(trailing, word) for word in reversed(pending)]
                 else:
                     plain += reversed(pending)
                 break
             if word.startswith("-") and len(word) > 1:
-                self._take_option(word, pending, given)
+                self._take_option(word, pending, given, read)
             else:
                 plain.append(word)
-        self._take_positionals(plain, given)
-        self.check(given)
+        self._take_positionals(plain, given, read)
+        self._complete(given)
         return given
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every declared argument, checked; those left out are False or None."""
+        for arg in self.args:
+            if given.get(arg.name) is not None:
+                arg.check(given[arg.name])
+        return self._complete(given)
+
+    def _complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Fills in what was left out, and checks that the arguments go together."""
         values = {}
         for arg in self.args:
             value = given.get(arg.name)
-            if value is not None:
-                arg.check(value)
-            elif arg.required:
+            if value is None and arg.required:
                 raise self._misuse(f"needs {arg.metavar}")
             values[arg.name] = bool(value) if arg.kind is FLAG else value
         chosen = [n for n in self.exclusive if values[n] is not None and values[n] is not False]
@@ -203,7 +241,9 @@ class Command:
             raise self._misuse(f"{'needs exactly' if self.either else 'takes only'} one of {names}")
         return values
 
-    def _take_option(self, word: str, pending: list[str], given: dict[str, Any]) -> None:
+    def _take_option(
+        self, word: str, pending: list[str], given: dict[str, Any], read: Reader
+    ) -> None:
         long = word.startswith("--")
         flag, joined, rest = word.partition("=") if long else (word[:2], word[2:], word[2:])
         options = {spelling: arg for arg in self.args for spelling in arg.flags}
@@ -221,7 +261,7 @@ class Command:
             pending.append("")
         if not joined and not pending:
             raise self._misuse(f"needs {arg.metavar} after {flag}")
-        value = arg.read(rest if joined else pending.pop())
+        value = read(arg, rest if joined else pending.pop())
         given[arg.name] = [*given.get(arg.name, []), value] if arg.many else value
 
     def _guess(self, flag: str, options: dict[str, Arg]) -> str:
@@ -235,7 +275,7 @@ class Command:
         meant = nearest(flag, options) if typo else TMUX_OPTIONS.get(flag)
         return f" (did you mean {meant}?)" if meant in options else ""
 
-    def _take_positionals(self, words: list[str], given: dict[str, Any]) -> None:
+    def _take_positionals(self, words: list[str], given: dict[str, Any], read: Reader) -> None:
         slots = [arg for arg in self.args if arg.positional]
         for index, arg in enumerate(slots):
             later = slots[index + 1 :]
@@ -244,9 +284,9 @@ class Command:
             if not words or (gives_way and any(_claims(other, words[0]) for other in later)):
                 continue
             if arg.many:
-                given[arg.name], words = [arg.read(word) for word in words], []
+                given[arg.name], words = [read(arg, word) for word in words], []
             else:
-                given[arg.name] = arg.read(words.pop(0))
+                given[arg.name] = read(arg, words.pop(0))
         if words:
             hint = " (a program goes after --)" if any(a.trailing for a in self.args) else ""
             raise self._misuse(f"does not expect {quoted(words[0])}{hint}")

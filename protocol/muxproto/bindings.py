@@ -37,7 +37,13 @@ DEFAULT_BINDINGS = {
     **{f"M-{arrow}": f"resize-pane --{arrow.lower()} 5" for arrow in _ARROWS},
     "[": "copy-mode",
     "PageUp": "copy-mode --page-up",
+    "F": "copy-mode --do hints",
+    "O": "copy-mode --do copy-output",
     "]": "paste",
+    "=": "choose buffers",
+    "m": "mark",
+    "M": "mark --clear",
+    ".": "prompt -- move -- {window}",
     ":": "prompt",
     "?": "bindings",
     "r": "redraw",
@@ -49,11 +55,14 @@ DEFAULT_BINDINGS = {
 DESCRIPTIONS = {
     DEFAULT_BINDINGS["$"]: "rename the session",
     DEFAULT_BINDINGS[","]: "rename the window",
+    DEFAULT_BINDINGS["."]: "move the window",
+    DEFAULT_BINDINGS["F"]: "label URLs, paths and hashes, to copy one",
+    DEFAULT_BINDINGS["O"]: "copy the last command's output",
     DEFAULT_BINDINGS["&"]: "kill the window, after asking",
     DEFAULT_BINDINGS["x"]: "kill the pane, after asking",
 }
 
 
 def repeats(line: str) -> bool:
-    """Whether a binding's key may be pressed again at once, without the prefix."""
+    """Whether a key with this line repeats, unless its binding says otherwise."""
     return line.startswith(("resize-pane ", *(f"focus --{arrow.lower()}" for arrow in _ARROWS)))

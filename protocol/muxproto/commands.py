@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from muxproto.arguments import Command
+from muxproto.arguments import Arg, Command
 from muxproto.errors import UnknownCommand, UsageError
-from muxproto.table import client, consoles, scripting, server, sessions, windows
+from muxproto.table import client, consoles, scripting, server, sessions, settings, windows
 from muxproto.text import did_you_mean, quoted
 
 TYPE_CHECKING = False
@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from muxproto.arguments import Reader
+
 GROUPS = {
     "Sessions": sessions.COMMANDS,
     "Windows and panes": windows.COMMANDS,
     "For key bindings": client.COMMANDS,
+    "Options, keys and hooks": settings.COMMANDS,
     "Scripting": scripting.COMMANDS,
     "Consoles": consoles.COMMANDS,
     "The server": server.COMMANDS,
@@ -39,14 +42,14 @@ def find(name: str) -> Command:
     return command
 
 
-def parse(words: Sequence[str]) -> tuple[Command, dict[str, Any]]:
+def parse(words: Sequence[str], read: Reader = Arg.read) -> tuple[Command, dict[str, Any]]:
     """The command and arguments that a list of words gives. `--help` gives the help command."""
     command = find(words[0])
     options = words[: words.index("--")] if "--" in words else words
     asks_for_help = {"--help", "-h"}.difference(*(arg.flags for arg in command.args))
     if asks_for_help.intersection(options):
         return COMMANDS["help"], {"command": command.name}
-    return command, command.parse(words[1:])
+    return command, command.parse(words[1:], read)
 
 
 def parse_line(line: str) -> tuple[Command, dict[str, Any]]:

@@ -5,10 +5,19 @@ from __future__ import annotations
 from muxproto.arguments import CHOICES, NAME, PATH, Arg
 from muxproto.commands import COMMANDS, find
 from muxproto.errors import UsageError
+from muxproto.event_names import EVENT_NAMES
+from muxproto.options import OPTIONS, known_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
+
+_TARGETS = ("TARGET", "SOURCE", "OTHER", "NAME", "DESTINATION")
+_SETTINGS: dict[str, Iterable[str]] = {
+    "OPTION": OPTIONS,
+    "EVENT": EVENT_NAMES,
+    "TABLE": ("prefix", "root", "copy"),
+}
 
 
 def candidates(before: Sequence[str], word: str, targets: Callable[[], list[str]]) -> list[str]:
@@ -30,8 +39,15 @@ def _possible(before: Sequence[str], word: str, targets: Callable[[], list[str]]
     joined = word[: word.find("=") + 1] if is_option else ""
     for arg in _expected(before, word):
         yield from (joined + choice for choice in CHOICES.get(arg.kind, ()))
-        if arg.metavar in ("TARGET", "SOURCE", "OTHER", "NAME") and arg.kind is not NAME:
+        yield from _settings(arg, before)
+        if arg.metavar in _TARGETS and arg.kind is not NAME:
             yield from (name for name in targets() if not _is_option(before, name))
+
+
+def _settings(arg: Arg, before: Sequence[str]) -> Iterable[str]:
+    if arg.metavar == "VALUE" and (option := known_option(before[-1])):
+        return option.choices
+    return _SETTINGS.get(arg.metavar, ())
 
 
 def _expected(before: Sequence[str], word: str) -> list[Arg]:

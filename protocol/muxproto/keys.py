@@ -10,6 +10,10 @@ import re
 
 from muxproto.keynames import ALT, CTRL, SHIFT, key_name, split_key
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 # What an event is. AFTERMATH is a key's release, or a modifier pressed alone: it is not a
 # keystroke of its own. TEXT is a run of plain keys that nobody asked to have named.
 KEY, TEXT, AFTERMATH, PASTE, MOUSE, FOCUS, REPLY = range(7)
@@ -18,6 +22,7 @@ PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _CHARACTER = (
     rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^\x1b])"
 )
+_ESCAPE = re.compile(b"\x1b")
 _WHOLE = re.compile(
     rb"\x1b\[M[\x20-\xff]{3}"
     rb"|\x1b\[(?!M)[0-?]{0,64}[ -/]?[@-~]"
@@ -87,8 +92,8 @@ class KeyDecoder:
     def feed(self, data: bytes) -> None:
         self._data, self._at = self.held + data, 0
 
-    def take(self, run_until: bytes | None = None) -> Event | None:
-        """The next event. With `run_until`, plain keys before those bytes come as one TEXT."""
+    def take(self, run_until: re.Pattern[bytes] | None = None) -> Event | None:
+        """The next event. With `run_until`, plain keys before its match come as one TEXT."""
         data, at = self._data, self._at
         if at == len(data):
             return None
@@ -109,11 +114,10 @@ class KeyDecoder:
                 return self._advance(_sequence(found[0]))
             if _UNFINISHED.match(data, at):
                 return None
-        elif run_until is not None and not data.startswith(run_until, at):
-            escape = data.find(b"\x1b", at)
-            end = len(data) if escape < 0 else escape
-            stop = data.find(run_until, at, end)
-            return self._advance(Event(TEXT, data[at : end if stop < 0 else stop]))
+        elif run_until is not None:
+            stop = run_until.search(data, at)
+            if text := data[at : stop.start() if stop else None]:
+                return self._advance(Event(TEXT, text))
         found = _PLAIN.match(data, at)
         assert found
         return self._advance(_plain(found[0]))
@@ -122,7 +126,7 @@ class KeyDecoder:
         """Follow input whose events nobody wants."""
         if 0x1B in data or not self.is_idle:
             self.feed(data)
-            while self.take(b"\x1b") or self.flush():
+            while self.take(_ESCAPE) or self.flush():
                 pass
 
     def flush(self) -> Event | None:
@@ -146,6 +150,11 @@ class KeyDecoder:
         self.pasted = seen[1 - len(PASTE_END) :] if end < 0 else None
         self._at += len(raw)
         return Event(PASTE, raw)
+
+
+def watching(keys: Iterable[str]) -> re.Pattern[bytes]:
+    """Finds where plain input could hold one of these keys, or any escape sequence."""
+    return re.compile(b"|".join(map(re.escape, sorted({b"\x1b", *map(legacy_bytes, keys)}))))
 
 
 def legacy_bytes(key: str) -> bytes:

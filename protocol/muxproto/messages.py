@@ -76,6 +76,7 @@ class Caller(Record):
     terminal_id: str = ""
     host: str = ""
     python: bytes = b""
+    hook_depth: int = 0
 
 
 class Resumption(Record):
@@ -215,6 +216,7 @@ class Bindings(Message):
     """The keys that the client must recognise by itself."""
 
     prefix: str = "C-b"
+    prefix2: str = ""
     detach: list[str] = ["d"]
     suspend: list[str] = ["C-z"]
 

@@ -8,6 +8,7 @@ from muxproto.text import printable, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -19,6 +20,15 @@ def report(command: str, args: dict[str, Any], value: Any) -> str:
         return json.dumps(value, indent=2) + "\n"
     if args.get("mark"):
         return f"{value['mark']}\n"
+    if command in _TABLES and args.get("format") is not None:
+        return "".join(f"{_text(row['formatted'])}\n" for row in value)
+    if command == "format":
+        return f"{_text(value['text'])}\n"
+    if command == "get" and len(value) == 1:
+        return f"{_text(value[0]['value'])}\n"
+    if command == "env":
+        lines = (f"-{name}" if text is None else f"{name}={text}" for name, text in value.items())
+        return "".join(f"{printable(line)}\n" for line in lines)
     if command in _TABLES:
         return _table([_TABLES[command](row) for row in value])
     if command == "status":
@@ -65,13 +75,35 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-_TABLES = {"list": _session, "clients": _client, "panes": _pane}
+def _window(row: dict[str, Any]) -> dict[str, Any]:
+    place = {"id": row["id"], "target": f"{row['session']}:{row['index']}", "size": _size(row)}
+    return place | {name: row[name] for name in ("panes", "current", "name")}
+
+
+def _only(*names: str) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    return lambda row: {name: row[name] for name in names}
+
+
+_TABLES = {
+    "list": _session,
+    "clients": _client,
+    "windows": _window,
+    "panes": _pane,
+    "buffers": _only("name", "size", "sample"),
+    "get": _only("name", "set_on", "value"),
+    "hooks": _only("event", "description"),
+}
 # The commands that print one value, and its key in their result.
 _PRINTED = {"new": "session", "split": "pane", "window": "pane", "publish": "path"}
 
 
 def _size(row: dict[str, Any]) -> str:
     return f"{row['cols']}x{row['rows']}{' pinned' if row.get('pinned') else ''}"
+
+
+def _text(text: str) -> str:
+    """Printable, but with its tabs and line ends, by which scripts part their fields."""
+    return "".join(each if each in "\t\n" else printable(each) for each in text)
 
 
 def _cell(value: Any) -> str:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-# Two swapped letters in a word of four pass, and 'format' for 'prompt' does not.
+# Two swapped letters in a word of four pass, and 'import' for 'format' does not.
 _LEAST_LIKENESS = 0.72
 _ESCAPES = {
     **{code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))},

@@ -8,7 +8,8 @@ _INSTEAD = {
     "detach-client": "detach",
     "list-sessions": "list",
     "has-session has": "panes SESSION",
-    "list-panes list-windows lsp lsw": "panes",
+    "list-panes lsp": "panes",
+    "list-windows lsw": "windows",
     "list-clients lsc": "clients",
     "list-keys lsk": "bindings",
     "kill-session": "kill SESSION",
@@ -39,18 +40,30 @@ _INSTEAD = {
     "show-buffer showb": "buffer",
     "pipe-pane pipep": "tail -f",
     "source-file source": "reload",
+    "set-option setw set-window-option": "set OPTION VALUE [TARGET]",
+    "show-options show": "get [OPTION] [TARGET]",
+    "bind-key": "bind KEY COMMAND",
+    "unbind-key": "unbind KEY",
+    "set-hook": "hook EVENT COMMAND",
+    "set-environment setenv show-environment showenv": "env [SESSION] [-e K=V]",
+    "move-window movew": "move TARGET DESTINATION",
+    "swap-window swapw": "move --swap TARGET DESTINATION",
+    "respawn-pane respawnp respawn-window": "respawn",
+    "clearhist": "clear-history",
+    "display-popup": "popup",
+    "display-menu": "menu",
+    "display-message display": "format TEXT",
+    "run-shell": "shell -c LINE",
+    "list-buffers lsb": "buffers",
+    "set-buffer setb load-buffer loadb": "buffer --set TEXT",
+    "find-window": "choose panes",
 }
-_SETTING = "set set-option setw set-window-option bind bind-key unbind unbind-key"
-_ABSENT = (
-    "move-window movew swap-window swapw link-window linkw rotate-window rotatew find-window "
-    "respawn-pane respawnp respawn-window clear-history clearhist clock-mode display-popup popup "
-    "display-message display show-options show set-hook run-shell if-shell"
-)
+_ABSENT = "link-window linkw rotate-window rotatew clock-mode"
 _ADVICE = {
     **{names: f"here that is '{ours}'" for names, ours in _INSTEAD.items()},
     "send-keys": "here that is 'send TARGET TEXT --enter' or 'keys TARGET KEY…'",
     "send-prefix": "the prefix, pressed twice, sends itself",
-    _SETTING: "edit config.toml, then 'reload'",
+    "if-shell": "here a binding or a hook has the condition: see 'bind --help'",
     _ABSENT: "that is tmux's, and muxd has nothing like it",
 }
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
@@ -64,6 +77,8 @@ TMUX_OPTIONS = {
     "-U": "--up",
     "-D": "--down",
     "-n": "--name",
+    "-l": "--size",
+    "-p": "--size",
     "-c": "--cwd",
     "-J": "--join",
     "-S": "--start",

@@ -1,6 +1,7 @@
 """The target that drives the engine, which can abort: call it only in a process of its own."""
 
 import json
+from contextlib import suppress
 
 import grammar
 from harness.offline import OfflinePane
@@ -12,6 +13,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
 from muxd.screen.steps import at_once
+from muxproto.errors import NotFound
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
 
@@ -86,7 +88,8 @@ def copy_mode(pane, rng):
         if rng.random() < 0.2:
             mode.point(rng.randrange(cols), rng.randrange(rows), rng.randint(1, 3))
             mode.drag(rng.randint(-1, cols), rng.randint(-1, rows))
-        at_once(mode.press(key))
+        with suppress(NotFound):  # there is no prompt or URL for this key to act on
+            at_once(mode.press(key))
         if mode.done:
             assert not set(mode.copied or "") & set("\0\1\2\x1b")
             return

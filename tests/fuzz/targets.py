@@ -36,6 +36,7 @@ from muxd.session import layout as layouts
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.session.targets import resolve
+from muxd.settings import DEFAULTS, Config
 from muxproto import messages as wire
 from muxproto.commands import COMMANDS, parse_line
 from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
@@ -183,11 +184,11 @@ def new_pane(number):
 
 def new_registry():
     """`main` has two windows, three panes and a client. `other` has one pane."""
-    registry = Registry(settings.Config(), EventStream())
+    registry = Registry(Config(), EventStream())
     session = registry.create("main", new_pane(0))
     window = registry.add_window(session, new_pane(1), (12, 4))
     arranging.rename(registry, window, "a.1")
-    arranging.put_beside(registry, new_pane(2), window.focus, True)
+    arranging.put_beside(registry, new_pane(2), window.focus, arranging.Placement(across=True))
     viewing.join(registry, Client("c", window, window.focus, (12, 4)))
     session.clients[0].appearance = Appearance()
     registry.create("other", new_pane(3))
@@ -268,9 +269,10 @@ def config(data):
                 assert_safe_to_print(error)
                 assert str(error).startswith(file.name)
             else:
-                PrefixReader(loaded.prefix)
-                assert over_the_wire(loaded.bindings) == loaded.bindings
-                assert 0 <= loaded.history <= 1_000_000
+                in_force = DEFAULTS.beneath(loaded)
+                PrefixReader("C-b").use(in_force.prefixes())
+                assert decode(Config, over_the_wire(vars(loaded))) == loaded
+                assert 0 <= in_force.option("history") <= 1_000_000
 
 
 @built_from(grammar.BYTES)
@@ -299,7 +301,7 @@ def session_record(data):
     """A damaged record is refused while that is tolerated, or else gives a working session."""
     for rng in grammar.steps(data[:16]):
         record = grammar.damaged(record_of(_REGISTRY.sessions["main"]), rng)
-        registry = Registry(settings.Config(), EventStream())
+        registry = Registry(Config(), EventStream())
         try:
             session = session_from(
                 decode(SessionRecord, record), registry, {n: new_pane(n) for n in range(3)}

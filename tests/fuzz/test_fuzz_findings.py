@@ -10,6 +10,7 @@ from muxd.records import BadState, decode
 from muxd.server.state.sessions import SessionRecord, session_from, session_record
 from muxd.session import layout
 from muxd.session.registry import Registry
+from muxd.settings import Config
 from muxproto.errors import MuxError
 
 
@@ -37,7 +38,7 @@ def restored(**changes):
     """The session `main`, with changes to the record of its second window."""
     record = over_the_wire(session_record(new_registry().sessions["main"]))
     record["windows"][1] |= changes
-    registry = Registry(config.Config(), EventStream())
+    registry = Registry(Config(), EventStream())
     return session_from(
         decode(SessionRecord, record), registry, {number: new_pane(number) for number in range(3)}
     )

@@ -62,6 +62,10 @@ class Mux:
             processes.kill_all(pids)
         shutil.rmtree(self.directory)
 
+    def close_terminals(self):
+        """And end what `spawn` started, for a test that leaves the server to the next."""
+        self._opened.close()
+
     def environment(self, changes=None):
         """`env` with changes; None removes a variable."""
         merged = self.env | (changes or {})
@@ -128,6 +132,10 @@ class Mux:
         path = self.directory / f"program{next(self._numbers)}.py"
         path.write_text(textwrap.dedent(source))
         return [sys.executable, "-S", str(path)]
+
+    def written(self, name):
+        """The text of a file in `home`, which is empty until there is one."""
+        return (self.home / name).read_text() if (self.home / name).exists() else ""
 
     @property
     def log(self):

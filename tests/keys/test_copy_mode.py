@@ -1,6 +1,7 @@
 """Copy mode's logic, over a real screen engine."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -9,7 +10,9 @@ from muxd.keys.copying.keymaps import KEYMAPS
 from muxd.keys.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
+from muxd.screen.grid import Grid
 from muxd.screen.steps import at_once
+from muxproto.errors import NotFound
 
 SIZE = (20, 5)
 PROSE = "one two.three four\n  f(a[1], b) end\n\nlast line"
@@ -21,7 +24,7 @@ def frozen(text, size=SIZE):
     terminal = Terminal.blank(*size)
     terminal.limit_history(ALL)
     terminal.feed(text.replace("\n", "\r\n").encode())
-    return terminal
+    return Grid(terminal)
 
 
 def after(text, presses="", keys="vi"):
@@ -202,7 +205,8 @@ def test_any_input_leaves_a_picture_that_fits(seed):
             case 2:
                 mode.scroll(y - 3)
             case _:
-                press(mode, rng.choice(keys))
+                with suppress(NotFound):  # there is no prompt or URL for this key to act on
+                    press(mode, rng.choice(keys))
         cols, height = rng.randint(1, 25), rng.randint(1, 8)
         lines, (x, y), _ = mode.picture((cols, height))
         assert len(lines) == height and all(len(line.cells) <= cols for line in lines)

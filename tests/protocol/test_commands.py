@@ -51,8 +51,8 @@ def test_misuse_is_explained(line, complaint):
         ("send-keys -t a ls Enter", "here that is 'send TARGET TEXT --enter' or 'keys "),
         ("last-pane", "here that is 'focus --last'"),
         ("has-session -t a", "here that is 'panes SESSION'"),
-        ("set -g mouse on", "edit config.toml, then 'reload'"),
-        ("swap-window -t 0", "muxd has nothing like it"),
+        ("set-option -g mouse on", "here that is 'set OPTION VALUE"),
+        ("rotate-window", "muxd has nothing like it"),
         ("attach -t a", "leave it out, as in 'attach NAME'"),
         ("new -d -s a", "leave it out, as in 'new NAME'"),
         ("kill -ta", "leave it out, as in 'kill TARGET'"),
@@ -97,7 +97,7 @@ def test_arguments_off_the_wire_are_checked(args):
 
 
 def test_checking_fills_in_what_is_missing_and_drops_what_is_unknown():
-    assert find("panes").check({"later": 1}) == {"target": None, "json": False}
+    assert find("panes").check({"later": 1}) == {"target": None, "json": False, "format": None}
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)

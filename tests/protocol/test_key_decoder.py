@@ -5,7 +5,7 @@ import pytest
 from muxproto import keys
 from muxproto.errors import UsageError
 from muxproto.keynames import parse_key
-from muxproto.keys import KeyDecoder, legacy_bytes
+from muxproto.keys import KeyDecoder
 
 NAMED = {
     b"a": "a",
@@ -99,11 +99,11 @@ def test_nothing_inside_a_paste_is_a_key(cut):
 
 
 def test_plain_text_comes_in_runs_up_to_the_watched_key():
-    events = decode(b"ab\x02cd\x1b[A", run_until=legacy_bytes("C-b"))
+    events = decode(b"ab\x02cd\x1b[A", run_until=keys.watching(["C-b"]))
     assert [event.key or event.raw for event in events] == [b"ab", "C-b", b"cd", "Up"]
 
 
-@pytest.mark.parametrize("run_until", [None, b"\x02"])
+@pytest.mark.parametrize("run_until", [None, keys.watching(["C-b"])], ids=["keys", "runs"])
 def test_no_byte_is_lost_or_repeated(run_until):
     chance = random.Random(2)
     parts = [*NAMED, *OTHERS, keys.PASTE_START, keys.PASTE_END, "中".encode(), b"\x1b", b"\xff"]

@@ -20,6 +20,6 @@ def test_width_counts_columns():
 
 
 def test_only_a_likely_slip_gets_a_suggestion():
-    words = ("lsit", "atach", "SPLIT", "capt", "format", "xyzzy", "")
+    words = ("lsit", "atach", "SPLIT", "capt", "import", "xyzzy", "")
     meant = [nearest(word, COMMANDS) for word in words]
     assert meant == ["list", "attach", "split", "capture", None, None, None]

@@ -6,8 +6,8 @@ from typing import NamedTuple, NotRequired, TypedDict
 import msgpack
 import pytest
 
-from muxd.config import Colors, Config
 from muxd.records import BadState, decode
+from muxd.settings import Binding, Config
 
 
 class Spot(NamedTuple):
@@ -55,5 +55,7 @@ def test_a_missing_field_is_named():
 
 
 def test_the_settings_come_back_as_they_were():
-    config = Config(shell=("zsh", "-l"), colors=Colors(accent=1), bindings={"x": "kill"})
+    config = Config(
+        {"shell": ("zsh", "-l"), "accent": 1, "mouse": True}, {"root": {"x": Binding(("kill",))}}
+    )
     assert decode(Config, msgpack.unpackb(msgpack.packb(asdict(config)))) == config

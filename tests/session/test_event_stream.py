@@ -5,7 +5,6 @@ from typing import NamedTuple
 from harness.offline import new_ring
 
 from muxd import log
-from muxd.config import Config
 from muxd.events import EventStream
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
@@ -14,6 +13,7 @@ from muxd.session import arranging, viewing
 from muxd.session.events import PaneClosed, PaneCreated
 from muxd.session.model import Client
 from muxd.session.registry import Registry
+from muxd.settings import Config
 
 
 class Count(NamedTuple):
@@ -41,7 +41,7 @@ def test_what_a_subscriber_announces_waits_its_turn():
 
 
 def test_subscribers_see_only_a_consistent_model():
-    registry, seen = Registry(Config(status="off"), EventStream()), []
+    registry, seen = Registry(Config({"status": "off"}), EventStream()), []
 
     def pane(number):
         screen = Screen.blank(21, 4, 0)
@@ -54,6 +54,6 @@ def test_subscribers_see_only_a_consistent_model():
         registry.events.subscribe(
             kind, lambda _: seen.append((client.pane.id, [p.size for p in client.window.panes]))
         )
-    arranging.put_beside(registry, second, first, across=True)
+    arranging.put_beside(registry, second, first, arranging.Placement(across=True))
     registry.close(first)
     assert seen == [("%0", [(10, 4), (10, 4)]), ("%1", [(21, 4)])]

@@ -140,6 +140,9 @@ CHANGES = [
     *("resize main 20x5", "resize-pane --left 3", "split", "window", "new b", "attach main"),
     *("rename main b", "zoom", "swap", "layout", "break", "join %1", "detach main", "reload"),
     *("publish main device", "unpublish main", "confirm -- kill main", "upgrade", "shutdown"),
+    *("set status off", "unset status", "bind x zoom", "unbind x", "hook bell zoom", "env -e A=b"),
+    *("shell -- true", "popup", "respawn", "move :5", "renumber", "sync", "clear-history", "mark"),
+    *("title x", "click main 0,0", "scroll main --up 1", "buffer --set x", "message x main"),
 ]
 
 

@@ -3,22 +3,24 @@
 import random
 from contextlib import suppress
 from itertools import count
-from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 from harness import Emulator, streams
 from harness.offline import OfflinePane
 
-from muxd.config import Config
 from muxd.events import EventStream
+from muxd.pane.program import Origin
 from muxd.screen.style import TRUE_COLOR
 from muxd.session import arranging, viewing
 from muxd.session.model import Client
 from muxd.session.registry import Registry
+from muxd.settings import Config
 from muxd.view import canvas
 from muxd.view.composed import Composer
+from muxd.view.reading import Formats
 from muxd.view.scene import Scene
+from muxd.view.variables import World
 from muxproto.errors import Refused
 
 
@@ -28,7 +30,7 @@ class StandIn(OfflinePane):
     def __init__(self, number):
         super().__init__(30, 10, history=100)
         self.number, self.id, self.size = number, f"%{number}", (30, 10)
-        self.program = SimpleNamespace(name=lambda: "日本")
+        self.command, self.origin, self.options = "日本", Origin(), {}
 
     def report_focus(self, focused):
         pass
@@ -45,8 +47,10 @@ def change(rng, registry, client, scene, panes):
     pane, across = rng.choice(window.panes), rng.random() < 0.5
     match rng.randrange(20):
         case 0 | 1:
-            arranging.room_beside(registry, pane, across)
-            arranging.put_beside(registry, next(panes), pane, across)
+            size = rng.choice([None, "1", "7", "90%"])
+            placement = arranging.Placement(across, rng.random() < 0.3, rng.random() < 0.3, size)
+            arranging.room_beside(registry, pane, placement)
+            arranging.put_beside(registry, next(panes), pane, placement)
         case 2 if len(everyone) > 2:
             registry.close(pane)
         case 3:
@@ -84,7 +88,11 @@ def test_differences_add_up_to_a_fresh_paint(seed):
     registry.closed = Mock(keep=lambda pane: (None, None))
     client = Client("1", registry.create("main", first).current, first, size)
     viewing.join(registry, client)
-    composer, running, old = Composer(registry, client, scene), Emulator(*size), None
+    composer, running, old = (
+        Composer(Formats(World(registry, {client.id: scene}, "", float), jobs=None), client, scene),
+        Emulator(*size),
+        None,
+    )
     for step in range(80):
         with suppress(Refused):
             change(rng, registry, client, scene, panes)

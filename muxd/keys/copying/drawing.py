@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from muxd.keys.copying.selection import Region
 from muxd.keys.copying.text import Text
 from muxd.screen.line import Line, line_of
-from muxd.screen.style import Style
+from muxd.screen.style import BOLD, Style
 
 # Black on yellow, cyan and magenta, as in tmux.
 SELECTED = NOTICE = Style(fg=0, bg=3)
 MATCH = Style(fg=0, bg=6)
 CURRENT_MATCH = Style(fg=0, bg=5)
+LABEL = Style(fg=0, bg=3, flags=BOLD)
 
 
 def highlighted(text: Text, rows: range, regions: Iterable[tuple[Region, Style]]) -> list[Line]:

@@ -57,6 +57,10 @@ _VI = _table(
         "search-word-up": "#",
         "copy": "y Enter C-j",
         "copy-rest-of-line": "D",
+        "previous-prompt": "[",
+        "next-prompt": "]",
+        "copy-output": "O",
+        "hints": "s",
         "escape": "Escape",
         "cancel": "q C-c",
     }
@@ -93,6 +97,8 @@ _EMACS = _table(
         "search-up": "C-r",
         "copy": "M-w C-w",
         "copy-rest-of-line": "C-k",
+        "previous-prompt": "M-p",
+        "next-prompt": "M-n",
     }
 )
 KEYMAPS = {"vi": _EMACS | _VI, "emacs": _VI | _EMACS}

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 
 from muxd.keys.copying import drawing
+from muxd.keys.copying.hints import Hint, hints_in
 from muxd.keys.copying.keymaps import KEYMAPS
 from muxd.keys.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
+from muxd.keys.copying.prompts import last_output, to_prompt
 from muxd.keys.copying.search import Search
 from muxd.keys.copying.selection import Region, Selection, Shape
 from muxd.keys.copying.text import Spot, Text
 from muxd.keys.copying.viewport import Viewport, clamp
 from muxd.keys.line_editor import LineEditor
 from muxd.screen.grid import Grid
-from muxd.screen.line import BLANK
+from muxd.screen.line import BLANK, line_of
 from muxd.screen.steps import Steps, at_once
 from muxd.screen.style import Style
 from muxd.view.frame import Picture
+from muxproto.errors import NotFound
 
 _MAX_COUNT = 99_999
 _PROMPTS = {"search-down": "(search down) ", "search-up": "(search up) ", "go-to-line": "(line) "}
@@ -32,7 +35,7 @@ def _step(action: str) -> int:
 
 
 class CopyMode:
-    """One client's browsing of a copy of a screen. Once `done`, `copied` is the text, if any."""
+    """One client's browsing of a copy of a screen. `copied` is the text that it has copied."""
 
     def __init__(self, grid: Grid, keys: str) -> None:
         self.done = False
@@ -55,6 +58,9 @@ class CopyMode:
         self._match: Region | None = None
         self._notice = ""
         self._shows_position = True
+        # While labels show: those that are left, without the letters that have been typed.
+        self._hints: list[Hint] = []
+        self._is_only_for_hints = True
 
     @property
     def at_bottom(self) -> bool:
@@ -64,16 +70,27 @@ class CopyMode:
     def selecting(self) -> bool:
         return self._selection is not None
 
+    @property
+    def wants_text(self) -> bool:
+        """Whether the next key is part of an answer, and so means nothing in any table."""
+        return bool(self._prompt or self._awaiting_target or self._hints)
+
+    def has_key(self, key: str) -> bool:
+        return key in self._keymap
+
     def picture(self, size: tuple[int, int]) -> Picture:
         if min(size) < 1:
             return Picture([])
         view = self._view
         view.resize(*size)
         lines = drawing.highlighted(self._text, view.rows, self._highlights())
+        for label, _, (start, *_) in self._hints:
+            if (y := start.y - view.top) in range(len(lines)):
+                lines[y] = lines[y].overlaid(start.x, line_of(label, drawing.LABEL))
         lines = [line.cut(view.left, view.left + view.width) for line in lines]
         lines += [BLANK] * (view.height - len(lines))
         cursor = min(view.cursor.x - view.left, view.width - 1), view.cursor.y - view.top
-        if self._shows_position:
+        if self._shows_position and not self._hints:
             position = f"[{view.scrolled}/{view.history}]"
             lines[0] = drawing.with_position(lines[0], position, view.width)
         if self._prompt:
@@ -89,7 +106,9 @@ class CopyMode:
         count, self._count = self._count, 0
         jump, self._awaiting_target = self._awaiting_target, None
         digit = key.removeprefix("M-")
-        if self._prompt:
+        if self._hints:
+            self._pick(key)
+        elif self._prompt:
             yield from self._type(self._prompt, key)
         elif jump:
             if len(target := " " if key == "Space" else key) == 1:
@@ -97,8 +116,20 @@ class CopyMode:
                 yield from self._move(self._jump.motion, count or 1)
         elif len(digit) == 1 and digit in "0123456789" and (count or digit != "0"):
             self._count = min(count * 10 + int(digit), _MAX_COUNT)
-        elif (action := self._keymap.get(key, "")) in JUMPS:
+        else:
+            self._count = count
+            yield from self.do(self._keymap.get(key, ""))
+
+    def do(self, action: str, text: str = "") -> Steps[None]:
+        """Carry out an action by its name. `text` answers what it would ask. Raises MuxError."""
+        self._notice, self._pressed_at, self._hints = "", None, []
+        self._is_only_for_hints &= action == "hints"
+        count, self._count = self._count, 0
+        if action in JUMPS:
             self._awaiting_target, self._count = JUMPS[action], count
+        elif text and action in _PROMPTS:
+            self._searched_in_prompt = False
+            yield from self._answer(action, text)
         elif action != "escape" or not count:
             yield from self._act(action, count or 1)
 
@@ -109,7 +140,7 @@ class CopyMode:
 
     def scroll(self, rows: int) -> None:
         view = self._view
-        self._notice = ""
+        self._notice, self._hints, self._is_only_for_hints = "", [], False
         view.shift(rows)
         if view.cursor.y not in view.rows:
             self._to_row(clamp(view.cursor.y, view.top, view.rows[-1]))
@@ -161,8 +192,18 @@ class CopyMode:
                 anchor, shape = self._selection
                 self._selection = Selection(view.cursor, shape)
                 view.place(anchor)
-            case "copy":
+            case "copy" | "copy-pipe" | "copy-stay":
                 yield from self._copy()
+                self.done = action != "copy-stay"
+            case "previous-prompt" | "next-prompt":
+                step = -1 if action == "previous-prompt" else 1
+                yield from self._move(lambda text, spot: to_prompt(text, spot, step), count)
+            case "copy-output":
+                self._finish((yield from last_output(self._text, view.cursor)))
+            case "hints":
+                self._hints = hints_in(self._text, view.rows)
+                if not self._hints:
+                    raise NotFound("there is no URL, path or hash on this screen")
             case "copy-rest-of-line":
                 end = yield from past_line(self._text, view.cursor)
                 self._finish((yield from Region(view.cursor, end).read(self._text)))
@@ -254,6 +295,13 @@ class CopyMode:
             copied = yield from self._match.read(self._text)
         self._finish(copied)
 
+    def _pick(self, key: str) -> None:
+        left = [each._replace(label=each.label[1:]) for each in self._hints if each.label[0] == key]
+        if left and not left[0].label:
+            self._finish(left[0].text)
+        elif left or key in ("Escape", "C-c", "C-g", "q"):
+            self._hints, self.done = left, self._is_only_for_hints and not left
+
     def _finish(self, copied: str) -> None:
         self.done, self.copied = True, copied or None
 
@@ -306,8 +354,11 @@ class CopyMode:
 
     def _highlights(self) -> Iterator[tuple[Region, Style]]:
         search, view = self._search, self._view
+        yield from ((hint.region, drawing.MATCH) for hint in self._hints)
         if self._prompt not in (None, "go-to-line") and self._editor.text:
             search = Search(self._text, self._editor.text)
+            if not any(search.touching(view.rows)):
+                search.try_as_expression()
         for match in search.touching(view.rows) if search else ():
             yield match, drawing.CURRENT_MATCH if match == self._match else drawing.MATCH
         if self._selection:

@@ -27,6 +27,7 @@ class Text:
     def __init__(self, grid: Grid) -> None:
         self.cols, self.history = grid.cols, grid.history
         self.rows = range(self.history + grid.rows)
+        self.starts_prompt, self.starts_with_output = grid.starts_prompt, grid.starts_with_output
         self._block = lru_cache(_CACHED_BLOCKS)(
             lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS)
         )
@@ -49,6 +50,14 @@ class Text:
         line = self.line(y)
         end = self.cols if end is None else end
         return line.text(start, end) + " " * (end - max(start, len(line.cells)))
+
+    def spots(self, y: int, end: int) -> Iterator[Spot]:
+        """Where each code point of `string(y, 0, end)` is."""
+        line = self.line(y)
+        combining = dict(line.combining)
+        for x in range(end):
+            if line.cells[x : x + 1] not in (TAIL, GAP):
+                yield from [Spot(y, x)] * (1 + len(combining.get(x, "")))
 
     def character(self, spot: Spot) -> str:
         """The end of a line reads as a newline."""

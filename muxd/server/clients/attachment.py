@@ -12,13 +12,12 @@ from muxd.log import log, log_failure
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.server.clients.intake import Intake
-from muxd.server.clients.viewer import Viewer
-from muxd.server.dispatch import Dispatcher
+from muxd.server.clients.viewer import ClientServices, Viewer
 from muxd.server.transport import Transport
 from muxd.session import viewing
 from muxd.session.events import Farewell
 from muxd.session.model import Client, clamped
-from muxd.session.registry import Registry
+from muxd.settings import PREFIX_TABLE, is_mouse_key
 from muxd.view.colors import colors_of
 from muxd.view.display import Display
 from muxproto import messages
@@ -28,6 +27,8 @@ FORGOTTEN_AFTER_SECONDS = 24 * 60 * 60
 # A new server's clients count as connected for this long before they are back. Otherwise every
 # upgrade would resize windows and tell programs that they had lost the focus.
 _RETURN_SECONDS = 1.0
+# A client has to be told some prefix, so for none it is told one that nobody presses.
+_NO_PREFIX = "C-M-S-F12"
 
 
 class Attachment:
@@ -36,10 +37,13 @@ class Attachment:
     `farewell` is set once the client has been ended, unless it was simply forgotten.
     """
 
-    def __init__(self, registry: Registry, dispatcher: Dispatcher, client: Client) -> None:
-        self._registry, self.client = registry, client
-        self.viewer = Viewer(registry, client)
-        self.intake = Intake(registry, dispatcher, self.viewer)
+    def __init__(self, services: ClientServices, client: Client) -> None:
+        self._formats, self.client = services.formats, client
+        self._registry = services.formats.world.registry
+        self.viewer = Viewer(services, client)
+        self.intake = Intake(self._registry, self.viewer)
+        # The settings that the prefix readers, ours and muxctl's, were last given.
+        self._keys_from: object = None
         self.transport: Transport | None = None
         self.farewell: Farewell | None = None
         self.is_over = False
@@ -56,10 +60,11 @@ class Attachment:
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
         viewer.display = display = Display(
-            self._registry, client, viewer.scene, colors_of(caller.env), transport.send
+            self._formats, client, viewer.scene, colors_of(caller.env), transport.send
         )
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
-        self.send_bindings()
+        self._keys_from = None
+        self.update_keys()
         if self._last_pane:
             display.finish(self._last_pane)
         else:
@@ -85,16 +90,23 @@ class Attachment:
         else:
             self._say_farewell()
 
-    def send_bindings(self) -> None:
-        config = self._registry.config
-        self.intake.prefix_reader.use(config.prefix, config.prefix in config.bindings)
+    def update_keys(self) -> None:
+        """The settings may have changed, or the client may be in a session with others."""
+        config, own = self._registry.config, self.client.session.options
+        prefixes, table = config.prefixes(own), config.table(config.option("key_table", own))
+        if (keys_from := (prefixes, table, config.table(PREFIX_TABLE))) == self._keys_from:
+            return
+        self._keys_from, bound = keys_from, config.after_prefix(own)
+        watched = [key for key in table if not is_mouse_key(key)]
+        self.intake.prefix_reader.use(prefixes, bound, watched)
         detach, suspend = (
-            [key for key, line in config.bindings.items() if line == action]
-            for action in ("detach", "suspend")
+            [key for key, binding in bound.items() if binding.is_only(line)]
+            for line in ("detach", "suspend")
         )
         if self.transport:
-            bindings = messages.Bindings(prefix=config.prefix, detach=detach, suspend=suspend)
-            self.transport.send(bindings)
+            first, second = [*(prefixes or [_NO_PREFIX]), ""][:2]
+            keys = messages.Bindings(prefix=first, prefix2=second, detach=detach, suspend=suspend)
+            self.transport.send(keys)
 
     def take(self, message: Message) -> None:
         """Act on a message from the present transport."""

@@ -5,12 +5,11 @@ from functools import partial
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.farewells import Farewells
 from muxd.server.clients.intake import IntakeState
-from muxd.server.dispatch import Dispatcher
+from muxd.server.clients.viewer import ClientServices
 from muxd.server.tasks import Tasks
 from muxd.server.transport import Transport
-from muxd.session.events import ClientEnded, ConfigChanged, Notice, PaneReleased
+from muxd.session.events import ClientEnded, Notice, PaneReleased, SessionChanged
 from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.view.display import Display
 from muxproto.messages import Caller, Resumption
 
@@ -18,16 +17,15 @@ from muxproto.messages import Caller, Resumption
 class Attachments:
     """Holds an attachment for each client of the model, and for those that are still ending."""
 
-    def __init__(
-        self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, farewells: Farewells
-    ) -> None:
-        self._registry, self._dispatcher = registry, dispatcher
+    def __init__(self, services: ClientServices, tasks: Tasks, farewells: Farewells) -> None:
+        self._services, self._scenes = services, services.formats.world.scenes
+        self._registry = registry = services.formats.world.registry
         self._tasks, self._farewells = tasks, farewells
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
         registry.events.subscribe(Notice, self._notice)
-        registry.events.subscribe(ConfigChanged, self._config_changed)
+        registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
 
     def of(self, client: Client) -> Attachment:
@@ -52,8 +50,8 @@ class Attachments:
 
     def add(self, client: Client) -> Attachment:
         """For a new client, or one that an earlier server had. It has no transport yet."""
-        attachment = Attachment(self._registry, self._dispatcher, client)
-        self._by_client[client.id] = attachment
+        attachment = Attachment(self._services, client)
+        self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
         self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
         return attachment
@@ -96,7 +94,7 @@ class Attachments:
 
     def _remove(self, attachment: Attachment) -> None:
         if self._by_client.get(id := attachment.client.id) is attachment:
-            del self._by_client[id]
+            del self._by_client[id], self._scenes[id]
             if attachment.farewell:
                 self._farewells.keep(id, attachment.farewell)
 
@@ -107,9 +105,9 @@ class Attachments:
         for client in event.session.all_clients:
             self.of(client).viewer.tell(event.text)
 
-    def _config_changed(self, _: ConfigChanged) -> None:
-        for attachment in self._by_client.values():
-            attachment.send_bindings()
+    def _session_changed(self, event: SessionChanged) -> None:
+        for client in event.session.all_clients:
+            self.of(client).update_keys()
 
     def _pane_released(self, event: PaneReleased) -> None:
         for attachment in self._by_client.values():

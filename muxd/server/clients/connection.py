@@ -6,6 +6,7 @@ from typing import NamedTuple
 import trio
 
 from muxd.log import log, log_failure
+from muxd.server import hook_depth
 from muxd.server.call import Call
 from muxd.server.clients.attachments import Attachments
 from muxd.server.dispatch import Dispatcher
@@ -152,6 +153,7 @@ class Connection:
     async def _answer(self, request: Request, caller: Caller) -> None:
         if request.resume is not None:
             self._reception.head_start.one_is_back()
+        hook_depth.set_to(max(caller.hook_depth, 0))
         id, call = request.id, self._call(request, caller)
         try:
             with self._requests[id] as scope:

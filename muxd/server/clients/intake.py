@@ -14,16 +14,15 @@ from muxd.keys.router import Router
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.read_priority import read_priority
-from muxd.server.clients.key_commands import run_for
 from muxd.server.clients.receipts import Receipts
 from muxd.server.clients.viewer import Viewer
-from muxd.server.dispatch import Dispatcher
 from muxd.server.transport import Transport
 from muxd.session import arranging, viewing
 from muxd.session.registry import Registry
 from muxd.view.steps import gently
 from muxproto import keys
-from muxproto.messages import Input, Resumption
+from muxproto.errors import MuxError
+from muxproto.messages import Bindings, Input, Resumption
 from muxproto.prefix import PrefixReader
 
 # Keys wait no longer than this for the command before them.
@@ -50,11 +49,10 @@ class _AwaitRoom(NamedTuple):
 class Intake:
     """One client's way in, across all its connections. Its attachment owns it, and runs `run`."""
 
-    def __init__(self, registry: Registry, dispatcher: Dispatcher, viewer: Viewer) -> None:
-        self._registry, self._dispatcher = registry, dispatcher
-        self._viewer, self._client = viewer, viewer.client
-        self._router = Router(lambda: registry.config, viewer.client, viewer.scene, viewer.copier)
-        self.prefix_reader = PrefixReader(registry.config.prefix)
+    def __init__(self, registry: Registry, viewer: Viewer) -> None:
+        self._registry, self._viewer, self._client = registry, viewer, viewer.client
+        self._router = Router(viewer.tables, viewer.client, viewer.scene, viewer.copier)
+        self.prefix_reader = PrefixReader(Bindings.prefix)
         self.receipts = Receipts()
         # What has to finish before the next event is taken.
         self._jobs: deque[Run | Work | _AwaitRoom] = deque()
@@ -111,7 +109,7 @@ class Intake:
     def _route(self) -> None:
         router, reader = self._router, self.prefix_reader
         # Text for one pane is gathered, so that it takes one write.
-        pane, text = self._client.pane, bytearray()
+        pane, text = self._client.keyboard_pane, bytearray()
         while self._is_open and not self._jobs:
             watched = router.wants_each_key or reader.pending
             if (found := reader.take(each_key=watched, flush=True)) is None:
@@ -146,6 +144,8 @@ class Intake:
 
     def _act(self, action: Action) -> None:
         match action:
+            case Send(pane, data):
+                self._send(pane, data)
             case Focus(pane):
                 viewing.focus(self._registry, self._client, pane)
             case MoveDivider(divider, cells):
@@ -159,8 +159,11 @@ class Intake:
 
     async def _do(self, job: Run | Work | _AwaitRoom, commands: trio.Nursery) -> None:
         if isinstance(job, Work):
-            if copied := await gently(job.steps):
-                self._viewer.copy(copied.encode())
+            try:
+                if copied := await gently(job.steps):
+                    self._viewer.copy(copied.encode())
+            except MuxError as error:
+                self._viewer.tell(str(error))
         elif isinstance(job, Run):
             finished = trio.Event()
             commands.start_soon(self._run_command, job, finished)
@@ -170,7 +173,9 @@ class Intake:
             await self._await_room(job.pane)
 
     async def _run_command(self, run: Run, finished: trio.Event) -> None:
-        await run_for(self._viewer, run, self._registry, self._dispatcher)
+        if not await self._viewer.perform(run, under_way=finished.set) and self._is_open:
+            for action in run.otherwise():
+                self._act(action)
         finished.set()
 
     async def _await_room(self, pane: Pane) -> None:
@@ -188,7 +193,7 @@ class Intake:
         viewing.activate(self._registry, self._client)
         if self._viewer.display:
             self._viewer.display.typed()
-        read_priority.typed(self._client.pane.reader)
+        read_priority.typed(self._client.keyboard_pane.reader)
 
     def _show_state(self) -> None:
         self._viewer.scene.prefix_pending = self.prefix_reader.pending

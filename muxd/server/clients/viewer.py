@@ -1,13 +1,30 @@
 """What one client has on its screen, for the commands and keys that put something there."""
 
 from base64 import b64encode
+from collections.abc import Callable
+from typing import NamedTuple
 
+from muxd.keys.actions import Run
+from muxd.keys.chooser import reader
 from muxd.keys.copier import Copier
+from muxd.keys.tables import Tables
+from muxd.server.call import Call
+from muxd.server.clipboard import Clipboard
+from muxd.server.performing import Performer
 from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.view.display import Display
+from muxd.view.reading import Formats
 from muxd.view.scene import Overlay, Scene
+from muxproto.errors import MuxError
 from muxproto.messages import Caller
+
+
+class ClientServices(NamedTuple):
+    """What every client needs of the server."""
+
+    formats: Formats
+    performer: Performer
+    clipboard: Clipboard
 
 
 class Viewer:
@@ -16,12 +33,30 @@ class Viewer:
     `caller` describes the process at the other end, on whose behalf its keys run commands.
     """
 
-    def __init__(self, registry: Registry, client: Client) -> None:
-        self._registry, self.client = registry, client
+    def __init__(self, services: ClientServices, client: Client) -> None:
+        self._services, self.client = services, client
+        self._registry = registry = services.formats.world.registry
         self.scene, self.caller = Scene(), Caller()
-        self.copier = Copier(self.scene, lambda: registry.config)
+        self.tables = tables = Tables(lambda: registry.config, client, self.scene)
+        self.copier = Copier(self.scene, lambda: tables.option("copy_keys"))
         self.display: Display | None = None
         self.prompt_history: list[str] = []
+
+    async def perform(self, run: Run, under_way: Callable[[], None]) -> bool:
+        """Run a key's commands, and show what came of them. Returns whether the key is used up."""
+        call = Call(self._registry, self.caller, client=self.client, under_way=under_way)
+        call.at, call.variables = run.at, run.variables
+        try:
+            return await self._services.performer.perform(run.binding, call, self._show_output)
+        except MuxError as error:
+            self.tell(str(error))
+            return True
+
+    def _show_output(self, command: str, lines: list[str]) -> None:
+        if len(lines) > 1:
+            self.show(reader(command, lines))
+        else:
+            self.tell(lines[0])
 
     def refresh(self) -> None:
         """The scene has changed."""
@@ -36,9 +71,10 @@ class Viewer:
         self.scene.overlay = overlay
         self.refresh()
 
-    def copy(self, text: bytes) -> None:
-        """Put text on the terminal's clipboard, and in the paste buffer."""
+    def copy(self, text: bytes, line: str = "") -> None:
+        """Put text on the clipboard and in a buffer. `line` stands in for `copy_command`."""
         if not self.client.read_only:
-            self._registry.paste_buffer = text
-        if self.display:
+            call = Call(self._registry, self.caller, client=self.client)
+            self._services.clipboard.keep(call, text, line, self.tell)
+        if self.display and self._registry.option("set_clipboard"):
             self.display.effect(b"\x1b]52;c;%s\a" % b64encode(text))

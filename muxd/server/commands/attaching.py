@@ -1,5 +1,7 @@
 """Commands that make a session, and attach a client to one."""
 
+import os
+
 from muxd.log import log
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
@@ -7,11 +9,10 @@ from muxd.server.call import Call
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.attachments import Attachments
 from muxd.server.dispatch import handles
-from muxd.server.launching import launch_for
-from muxd.server.programs import Launch, Programs
-from muxd.server.ssh_agent import SshAgentLink
+from muxd.server.launching import Launch, Launcher
+from muxd.server.programs import Programs
 from muxd.server.transport import Transport
-from muxd.session import viewing
+from muxd.session import configuring, viewing
 from muxd.session.model import Client, Session, Size, clamped
 from muxd.session.nesting import check_nesting
 from muxd.session.rules import DEFAULT_SIZE, area
@@ -28,8 +29,8 @@ _START = Cut(0, 0, False, 0)
 class AttachingCommands:
     """The handlers of `attach` and `new`."""
 
-    def __init__(self, programs: Programs, agent: SshAgentLink, attachments: Attachments) -> None:
-        self._programs, self._agent, self._attachments = programs, agent, attachments
+    def __init__(self, programs: Programs, launcher: Launcher, attachments: Attachments) -> None:
+        self._programs, self._launcher, self._attachments = programs, launcher, attachments
 
     @handles("attach")
     async def attach(
@@ -50,7 +51,7 @@ class AttachingCommands:
             creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
             if creates and not (names_a_place or name in call.registry.sessions):
                 Arg("name", "", NAME, "").read(name)
-                launch = launch_for(call, self._agent, argv)
+                launch = self._launcher.launch(call, None, argv)
                 session = await self._create(call, name, launch, _terminal_size(call))
                 return self._join(call, session.current.focus, read_only, greet=not argv)
         session, _, pane, _ = call.target(name)
@@ -76,7 +77,7 @@ class AttachingCommands:
         first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
         async with self._programs.creating:
             name = name or call.registry.free_name()
-            launch = launch_for(call, self._agent, argv, cwd, env)
+            launch = self._launcher.launch(call, None, argv, cwd, env)
             pane = (await self._create(call, name, launch, first_size)).current.focus
             # An attached client moves instead, and at a console there is no terminal to attach.
             if call.client and not detached:
@@ -103,6 +104,7 @@ class AttachingCommands:
             display = self._attachments.connect(attachment, transport, call.caller)
             viewing.focus(registry, attachment.client, pane)
             viewing.activate(registry, attachment.client)
+            _update_environment(call, attachment.client)
         if not pane.ring.end:
             display.start_at(pane, _START)
         if greet:
@@ -148,15 +150,28 @@ class AttachingCommands:
         return call.transport
 
 
+def _update_environment(call: Call, client: Client) -> None:
+    session = client.session
+    names = list(map(os.fsencode, call.registry.option("update_environment", session)))
+    if names and not (client.read_only or call.is_remote):
+        fresh = {name: call.caller.env.get(name) for name in names}
+        configuring.set_environment(call.registry, session, session.environment | fresh)
+
+
 def _terminal_size(call: Call) -> Size:
     size = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
-    return area(size, call.registry.config, simple=True) if all(size) else DEFAULT_SIZE
+    return area(size, call.registry.config, {}, simple=True) if all(size) else DEFAULT_SIZE
 
 
 def _greet(call: Call, pane: Pane) -> None:
     config, session = call.registry.config, call.registry.windows[pane].session
-    key = next((key for key, line in config.bindings.items() if line == "detach"), None)
-    way_out = f"{config.prefix} {key}".replace("C-", "Ctrl-") if key else "'muxctl detach'"
+    bindings, prefixes = config.after_prefix(session.options), config.prefixes(session.options)
+    keys = [key for key, binding in bindings.items() if binding.is_only("detach")]
+    way_out = (
+        f"{prefixes[0]} {keys[0]}".replace("C-", "Ctrl-")
+        if keys and prefixes
+        else "'muxctl detach'"
+    )
     pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
     for warning in config.warnings:
         pane.notice(f"[muxd] {warning}")

@@ -61,7 +61,7 @@ class FollowingCommands:
         if file:
             await self._recordings.start(call.running_pane(target), call.path(file), force)
         else:
-            await self._recordings.stop(call.target(target).pane)
+            await self._recordings.stop(call.pane(target))
 
 
 def _lines(batch: list[Entry]) -> bytes:

@@ -11,6 +11,8 @@ from muxd.server.dispatch import handles
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.upgrade import Upgrader
+from muxd.session import configuring
+from muxd.settings import Config
 from muxproto import __version__
 from muxproto.errors import MuxError
 
@@ -32,7 +34,7 @@ class LifecycleCommands:
 
     @handles("reload")
     async def reload(self, call: Call) -> None:
-        call.registry.configure(config.load(self._facts.config_path))
+        configuring.configure(call.registry, config.load(self._facts.config_path), Config())
         for warning in call.registry.config.warnings:
             log(warning)
             await call.emit(b"", notice=warning)

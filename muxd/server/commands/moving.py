@@ -39,7 +39,7 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
 async def switch(call: Call, target: str | None, next: bool, previous: bool, last: bool) -> None:
     client = call.attached_client()
     if target is not None:
-        pane = call.running_pane(target)
+        pane = call.placed_pane(target)
     elif not last:
         window = step(call.registry.running(), client.session, 1 if next else -1).current
         pane = client.focus_in(window)

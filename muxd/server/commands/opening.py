@@ -1,14 +1,13 @@
-"""Commands that start a program in a new pane of a session."""
+"""Commands that start a program in a pane of a session."""
 
 from typing import Any
 
 from muxd.pane.pane import Pane
 from muxd.server.call import Call
-from muxd.server.commands.windows import placed
+from muxd.server.commands.windows import placed, placement_in
 from muxd.server.dispatch import handles
-from muxd.server.launching import launch_for
+from muxd.server.launching import Launcher
 from muxd.server.programs import Programs
-from muxd.server.ssh_agent import SshAgentLink
 from muxd.session import arranging
 from muxd.session.model import Size
 from muxd.session.rules import size_for
@@ -16,51 +15,71 @@ from muxproto.errors import NotFound
 
 
 class OpeningCommands:
-    """The handlers of `split` and `window`."""
+    """The handlers of `split`, `window` and `respawn`."""
 
-    def __init__(self, programs: Programs, agent: SshAgentLink) -> None:
-        self._programs, self._agent = programs, agent
+    def __init__(self, programs: Programs, launcher: Launcher) -> None:
+        self._programs, self._launcher = programs, launcher
 
     @handles("split")
     async def split(
+        self, call: Call, target: str | None, detached: bool, **program: Any
+    ) -> dict[str, str]:
+        registry, placement = call.registry, placement_in(program)
+        async with self._programs.creating:
+            pane = call.placed_pane(target)
+            size = arranging.room_beside(registry, pane, placement)
+            new = await self._start(call, pane, size, program)
+            with registry.changing():
+                arranging.put_beside(registry, new, pane, placement)
+                return placed(call, new, detached)
+
+    @handles("window")
+    async def window(
         self,
         call: Call,
         target: str | None,
-        right: bool,
-        down: bool,
+        name: str | None,
+        index: int | None,
         detached: bool,
         **program: Any,
     ) -> dict[str, str]:
         registry = call.registry
         async with self._programs.creating:
-            pane = call.running_pane(target)
-            size = arranging.room_beside(registry, pane, right)
-            new = await self._start(call, pane, size, program)
-            with registry.changing():
-                arranging.put_beside(registry, new, pane, right)
-                return placed(call, new, detached)
-
-    @handles("window")
-    async def window(
-        self, call: Call, target: str | None, name: str | None, detached: bool, **program: Any
-    ) -> dict[str, str]:
-        registry = call.registry
-        async with self._programs.creating:
-            pane = call.running_pane(target)
+            pane = call.placed_pane(target)
             beside = registry.windows[pane]
             size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
             new = await self._start(call, pane, size, program)
             with registry.changing():
-                arranging.open_window(registry, new, registry.windows[pane], size, name)
+                arranging.open_window(registry, new, registry.windows[pane], size, name, index)
                 return placed(call, new, detached)
+
+    @handles("respawn")
+    async def respawn(
+        self,
+        call: Call,
+        target: str | None,
+        cwd: bytes | None,
+        env: list[bytes] | None,
+        argv: list[bytes] | None,
+    ) -> dict[str, str]:
+        async with self._programs.creating:
+            session, _, pane, _ = call.target(target)
+            was = pane.origin
+            variables = [*was.env, *(env or ())]
+            launch = self._launcher.launch(
+                call, session, argv or [*was.argv], cwd or was.cwd, variables
+            )
+            await self._programs.restart(pane, launch)
+            return {"session": session.name, "pane": pane.id}
 
     async def _start(self, call: Call, beside: Pane, size: Size, program: dict[str, Any]) -> Pane:
         """A new pane, in the directory of the one that it is to join."""
         program["cwd"] = program["cwd"] or beside.directory.current()
         session = call.registry.windows[beside].session
-        launch = launch_for(call, self._agent, **program)
+        launch = self._launcher.launch(call, session, **program)
         new = await self._programs.start(launch, session.name, size)
-        if beside.has_ended:
+        window = call.registry.windows.get(beside)
+        if window is None or window.session.exit_status is not None:
             self._programs.release(new)
             raise NotFound(f"{beside.id} ended meanwhile: choose another pane")
         return new

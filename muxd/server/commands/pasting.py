@@ -1,10 +1,14 @@
-"""Commands that type or paste into a pane."""
+"""Commands that type, click or paste into a pane, and that fill the buffers to paste from."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import trio
 
+from muxd.keys import mouse
+from muxd.keys.mouse import Mouse
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
@@ -13,7 +17,8 @@ from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
 from muxd.server.call import BAD_RESUME, Call
 from muxd.server.dispatch import handles
-from muxproto.errors import LimitExceeded, NotFound, UsageError
+from muxd.session.buffers import MAX_LOADED
+from muxproto.errors import LimitExceeded, Refused, UsageError
 
 
 class Progress(NamedTuple):
@@ -40,7 +45,7 @@ async def send(
     continued: bool,
     continues: bool,
 ) -> dict[str, Any]:
-    pane, progress = _progress(call, target, ["Enter"] if enter else [])
+    pane, progress = _progress(call, target, partial(_pressed, ["Enter"] if enter else []))
     bracketed = paste and progress.bracketed
     return await _type(
         call, pane, progress, Paste(text or b"", bracketed, not continued, not continues)
@@ -49,31 +54,88 @@ async def send(
 
 @handles("keys")
 async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
-    pane, progress = _progress(call, target, keys)
+    pane, progress = _progress(call, target, partial(_pressed, keys))
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+
+
+@handles("click")
+async def click(
+    call: Call, target: str, at: list[int], button: str | None, to: list[int] | None, double: bool
+) -> dict[str, Any]:
+    code, end = mouse.BUTTONS[button or "left"], to or at
+    moves = [Mouse(code | mouse.MOTION, end[0], end[1], False)] if to else []
+    reports = [Mouse(code, at[0], at[1], False), *moves, Mouse(code, end[0], end[1], True)]
+    pane, progress = _progress(call, target, partial(_reported, reports * (2 if double else 1)))
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+
+
+@handles("scroll")
+async def scroll(
+    call: Call, target: str, up: int | None, down: int | None, at: list[int] | None
+) -> dict[str, Any]:
+    (x, y), notches, is_up = at or (0, 0), up or down or 0, up is not None
+
+    def encode(pane: Pane) -> bytes:
+        modes = pane.screen.modes
+        if pane.screen.alternate and not modes.mouse.tracking:  # as a terminal does for a pager
+            return modes.arrow(is_up) * mouse.WHEEL_ROWS * notches
+        notch = Mouse(mouse.WHEEL_UP if is_up else mouse.WHEEL_DOWN, x, y, False)
+        return _reported([notch] * notches, pane)
+
+    pane, progress = _progress(call, target, encode)
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
 @handles("paste")
-async def paste(call: Call, target: str | None) -> None:
-    pane = call.running_pane(target)
-    if not call.registry.paste_buffer:
-        raise NotFound("nothing has been copied yet: the prefix and [ open copy mode")
+async def paste(call: Call, target: str | None, buffer: str | None, delete: bool) -> None:
+    pane, found = call.running_pane(target), call.registry.buffers.find(buffer)
     if pane.input.is_full:
         raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
     # A terminal sends each line's end as the Enter key.
-    text = call.registry.paste_buffer.replace(b"\n", b"\r")
+    text = found.data.replace(b"\n", b"\r")
     pane.input.put(Paste(text, pane.screen.modes.brackets_pastes).data)
+    if delete:
+        call.registry.buffers.remove(found)
 
 
 @handles("buffer")
-async def print_buffer(call: Call) -> None:
-    text = call.registry.paste_buffer
-    for at in range(0, len(text), 1 << 20):
-        await call.emit(text[at : at + (1 << 20)])
+async def use_buffer(
+    call: Call, name: str | None, text: bytes | None, load: bool, append: bool, delete: bool
+) -> dict[str, str] | None:
+    buffers = call.registry.buffers
+    if load:
+        raise Refused("only muxctl has a standard input to load from: use --set")
+    if text is None and not delete:
+        data = buffers.find(name).data if name is not None or buffers.newest() else b""
+        for at in range(0, len(data), 1 << 20):
+            await call.emit(data[at : at + (1 << 20)])
+        return None
+    call.check_may_change("buffer --set or --delete")
+    if text is None:
+        buffers.remove(buffers.find(name))
+        return None
+    if append and (earlier := next((each for each in buffers if name in (None, each.name)), None)):
+        name, text = earlier.name, earlier.data + text
+    if len(text) > MAX_LOADED:
+        raise LimitExceeded(f"a buffer can be filled with at most {MAX_LOADED >> 20} MiB")
+    return {"name": buffers.add(text, call.registry.option("buffer_limit"), name).name}
 
 
-def _progress(call: Call, target: str, keys: list[str]) -> tuple[Pane, Progress]:
-    """The pane, and how far the request has got. Its end is these named `keys`."""
+def _reported(reports: list[Mouse], pane: Pane) -> bytes:
+    asked, (cols, rows) = pane.screen.modes.mouse, pane.size
+    if not asked.tracking:
+        raise Refused(f"the program in {pane.id} has not asked for the mouse: wait until it has")
+    if any(each.x >= cols or each.y >= rows for each in reports):
+        raise UsageError(f"that is outside {pane.id}, whose last cell is {cols - 1},{rows - 1}")
+    return b"".join(mouse.encode(each, asked) for each in reports)
+
+
+def _pressed(keys: list[str], pane: Pane) -> bytes:
+    return b"".join(map(pane.screen.modes.encode_key, keys))
+
+
+def _progress(call: Call, target: str, ending: Callable[[Pane], bytes]) -> tuple[Pane, Progress]:
+    """The pane, and how far the request has got. `ending` gives the keys after its text."""
     try:
         progress = Progress(target) if call.resume is None else decode(Progress, call.resume)
     except BadState:
@@ -83,8 +145,7 @@ def _progress(call: Call, target: str, keys: list[str]) -> tuple[Pane, Progress]
     pane = call.running_pane(progress.pane)
     if not progress.token:
         modes, token = pane.screen.modes, os.urandom(6).hex()
-        encoded = b"".join(map(modes.encode_key, keys))
-        progress = Progress(pane.id, progress.queued, token, modes.brackets_pastes, encoded)
+        progress = Progress(pane.id, progress.queued, token, modes.brackets_pastes, ending(pane))
     return pane, progress
 
 

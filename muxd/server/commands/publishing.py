@@ -21,4 +21,4 @@ class PublishingCommands:
 
     @handles("unpublish")
     async def unpublish(self, call: Call, target: str) -> None:
-        self._consoles.unpublish(call.target(target).pane)
+        self._consoles.unpublish(call.pane(target))

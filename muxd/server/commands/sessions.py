@@ -44,6 +44,9 @@ async def resize(call: Call, target: str | None, size: list[int] | None) -> None
 
 @handles("kill")
 async def kill(call: Call, target: str) -> None:
+    if (pane := call.pane(target)) in call.registry.popups:
+        call.registry.close(pane)
+        return
     found = call.target(target)
     if found.named == "session":
         call.registry.kill(found.session)

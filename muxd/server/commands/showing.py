@@ -1,62 +1,130 @@
 """Commands that open something on a client's screen."""
 
-import shlex
+from functools import partial
 
-from muxd.keys.dialogs import Choice, Chooser, CommandPrompt, Confirmation, Question
+from muxd.config.bindings import menu_items, table_name
+from muxd.formats.inert import plain
+from muxd.keys.actions import Run
+from muxd.keys.chooser import Chooser
+from muxd.keys.copying.actions import TAKE_TEXT, find_action
+from muxd.keys.dialogs import CommandPrompt, Confirmation, Question
 from muxd.keys.line_editor import LineEditor
+from muxd.keys.menu import Item, Menu
 from muxd.server.call import Call
+from muxd.server.choices import Tree, buffer_choices
 from muxd.server.clients.attachments import Attachments
 from muxd.server.clients.viewer import Viewer
 from muxd.server.dispatch import handles
-from muxd.session.model import Session, Window
+from muxd.server.jobs import Jobs
+from muxd.server.performing import place_of
+from muxd.session.model import Session
+from muxd.settings import Binding
+from muxd.view.reading import Reading
 from muxd.view.steps import gently
-from muxproto.bindings import DESCRIPTIONS
+from muxproto.errors import LimitExceeded, NotFound, UsageError
+from muxproto.text import did_you_mean, quoted
+
+_MAX_MENU_WORDS = 3 * 256
 
 
 class ShowingCommands:
-    """The handlers that open copy mode, a list or a prompt, or redraw a client's screen."""
+    """The handlers that open copy mode, a list, a menu or a prompt, or redraw a client's screen."""
 
-    def __init__(self, attachments: Attachments) -> None:
-        self._attachments = attachments
+    def __init__(self, attachments: Attachments, jobs: Jobs) -> None:
+        self._attachments, self._jobs = attachments, jobs
 
     def _viewer(self, call: Call, session: Session | None = None) -> Viewer:
         return self._attachments.of(call.attached_client(session)).viewer
 
     @handles("copy-mode")
-    async def copy_mode(self, call: Call, target: str | None, page_up: bool) -> None:
-        found = call.target(target)
-        viewer = self._viewer(call, found.session)
-        key = "PageUp" if page_up else ""
-        await gently(viewer.copier.use(found.pane, lambda mode: mode.press(key)))
-        viewer.refresh()
+    async def copy_mode(
+        self, call: Call, target: str | None, page_up: bool, action: str | None, text: str | None
+    ) -> None:
+        pane = call.pane(target)
+        viewer = self._viewer(call, call.registry.session_of(pane))
+        name = find_action(action) if action else "page-up" if page_up else ""
+        if text is not None and name not in TAKE_TEXT:
+            raise UsageError(f"copy-mode takes --with only after --do {', '.join(TAKE_TEXT)}")
+        pipe = (text or "") if name == "copy-pipe" else ""
+        try:
+            steps = viewer.copier.use(pane, lambda mode: mode.do(name, plain(text or "")))
+            if copied := await gently(steps):
+                viewer.copy(copied.encode(), pipe)
+        finally:
+            viewer.refresh()
 
     @handles("choose")
-    async def choose(self, call: Call, what: str) -> None:
-        viewer, sessions = self._viewer(call), call.registry.running()
-        if what == "sessions":
-            choices = list(map(_session_choice, sessions))
-            selected = sessions.index(viewer.client.session)
-        else:
-            windows = [window for session in sessions for window in session.windows]
-            choices = list(map(_window_choice, windows))
-            selected = windows.index(viewer.client.window)
-        viewer.show(Chooser(call.registry.config.colors, what, choices, selected))
+    async def choose(self, call: Call, what: str | None) -> None:
+        viewer, registry, what = self._viewer(call), call.registry, what or "windows"
+        if what == "buffers":
+            viewer.show(
+                Chooser(what, partial(buffer_choices, registry), registry.buffers.find(None).name)
+            )
+            return
+        client, depth = viewer.client, ("sessions", "windows", "panes").index(what)
+        pane = client.pane.id if len(client.window.members) > 1 else client.window.id
+        selected = (client.session.id, client.window.id, pane)[depth]
+        viewer.show(Chooser(what, Tree(registry), selected, depth))
+
+    @handles("menu")
+    async def menu(
+        self, call: Call, items: list[str], title: str | None, at: list[int] | None
+    ) -> None:
+        if len(items) > _MAX_MENU_WORDS:
+            raise LimitExceeded(f"a menu can have at most {_MAX_MENU_WORDS // 3} items")
+        listed = list(menu_items(items))
+
+        def labelled(reading: Reading) -> list[Item]:
+            """As in tmux, an item whose label comes out empty is left out."""
+            place, found = place_of(reading.world, call), []
+            for label, key, line in listed:
+                if (text := reading.expand(label, place, call.variables)) or not label:
+                    run = Run(Binding((line,)), call.at, call.variables) if line else None
+                    found.append(Item(text, key, run))
+            return found
+
+        if shown := await self._jobs.expanded(call, labelled):
+            self._viewer(call).show(
+                Menu((title or "")[:256], shown, (at[0], at[1]) if at else None)
+            )
 
     @handles("prompt")
-    async def prompt(self, call: Call, initial: str | None, words: list[str] | None) -> None:
+    async def prompt(
+        self, call: Call, initial: str | None, label: str | None, words: list[str] | None
+    ) -> None:
         viewer, registry = self._viewer(call), call.registry
-        colors = registry.config.colors
         if words:
-            viewer.show(Question(colors, LineEditor(initial or ""), words))
+            viewer.show(Question(LineEditor(initial or ""), words, label))
         else:
             editor = LineEditor(initial or "", viewer.prompt_history)
-            viewer.show(
-                CommandPrompt(colors, editor, lambda: [*registry.sessions, *registry.panes])
-            )
+            viewer.show(CommandPrompt(editor, lambda: [*registry.sessions, *registry.panes]))
 
     @handles("confirm")
     async def confirm(self, call: Call, words: list[str]) -> None:
-        self._viewer(call).show(Confirmation(call.registry.config.colors, words))
+        self._viewer(call).show(Confirmation(words))
+
+    @handles("message")
+    async def message(self, call: Call, text: str, target: str | None) -> None:
+        """With nobody attached it is not shown, and a hook that sends one need not care."""
+        if call.client and target is None:
+            self._viewer(call).tell(text)
+            return
+        call.check_may_change("message")
+        if target is None and not call.calling_pane:
+            for session in call.registry.sessions.values():
+                call.registry.tell(session, text)
+        else:
+            call.registry.tell(call.target(target).session, text)
+
+    @handles("table")
+    async def table(self, call: Call, name: str) -> None:
+        viewer, tables = self._viewer(call), call.registry.config.keys
+        if (table := table_name(name)) not in tables:
+            raise NotFound(
+                f"no table {quoted(name)}: {did_you_mean(name, tables)}'bind --table' makes one"
+            )
+        viewer.scene.table = table
+        viewer.refresh()
 
     @handles("numbers")
     async def numbers(self, call: Call) -> None:
@@ -64,32 +132,7 @@ class ShowingCommands:
         viewer.scene.notify(numbers=True)
         viewer.refresh()
 
-    @handles("bindings")
-    async def bindings(self, call: Call) -> None:
-        config = call.registry.config
-        rows = {config.prefix: "send the prefix to the program"} | config.bindings
-        listed = "".join(
-            f"{config.prefix} {key:<8} {DESCRIPTIONS.get(line, line)}\n"
-            for key, line in rows.items()
-        )
-        await call.emit(listed.encode())
-
     @handles("redraw")
     async def redraw(self, call: Call) -> None:
         if display := self._viewer(call).display:
             display.redraw()
-
-
-def _session_choice(session: Session) -> Choice:
-    windows = " ".join(f"{window.index}:{window.label}" for window in session.windows)
-    attached = "  (attached)" if session.clients else ""
-    return Choice(
-        f"{session.name:<16} {windows}{attached}", f"switch -- {shlex.quote(session.name)}"
-    )
-
-
-def _window_choice(window: Window) -> Choice:
-    target, panes = f"{window.session.name}:{window.index}", len(window.members)
-    directory = window.focus.directory.current().decode(errors="replace")
-    text = f"{target:<16} {window.label:<12} {panes} pane{'s' if panes > 1 else ' '}  {directory}"
-    return Choice(text, f"switch -- {shlex.quote(target)}")

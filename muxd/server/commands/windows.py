@@ -1,10 +1,16 @@
 """Commands that rearrange windows and panes."""
 
+from typing import Any
+
 from muxd.pane.pane import Pane
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
-from muxd.session import arranging, viewing
-from muxproto.errors import Refused
+from muxd.session import arranging, ordering, viewing
+from muxd.session.model import Session, Window
+from muxd.session.nesting import check_nesting
+from muxproto.arguments import COUNT, Arg
+from muxproto.errors import NotFound, Refused
+from muxproto.text import quoted
 
 
 @handles("zoom")
@@ -18,9 +24,9 @@ async def zoom(call: Call, target: str | None) -> None:
 
 @handles("swap")
 async def swap(call: Call, target: str | None, other: str | None, previous: bool) -> None:
-    pane = call.running_pane(target)
+    pane = call.placed_pane(target)
     beside = arranging.step(call.registry.windows[pane].panes, pane, -1 if previous else 1)
-    arranging.swap(call.registry, pane, beside if other is None else call.running_pane(other))
+    arranging.swap(call.registry, pane, beside if other is None else call.placed_pane(other))
 
 
 @handles("layout")
@@ -56,12 +62,55 @@ async def break_out(call: Call, target: str | None, detached: bool) -> dict[str,
 
 @handles("join")
 async def join(
-    call: Call, source: str, target: str | None, right: bool, down: bool, detached: bool
+    call: Call, source: str, target: str | None, detached: bool, **where: Any
 ) -> dict[str, str]:
-    moving = call.running_pane(source)
+    moving = call.placed_pane(source)
     with call.registry.changing():
-        arranging.join(call.registry, moving, call.running_pane(target), right)
+        arranging.join(call.registry, moving, call.placed_pane(target), placement_in(where))
         return placed(call, moving, detached)
+
+
+@handles("move")
+async def move(call: Call, target: str | None, destination: str, swap: bool) -> dict[str, Any]:
+    registry = call.registry
+    window = registry.windows[call.placed_pane(target)]
+    session, index = _destination(call, window, destination)
+    if session is not window.session:
+        for client in window.session.clients if len(window.session.windows) == 1 else ():
+            check_nesting(registry, client.terminal_id, session)
+    if not swap:
+        ordering.move(registry, window, session, index)
+    elif other := ordering.window_at(session, index):
+        ordering.swap(registry, window, other)
+    else:
+        raise NotFound(f"no window {quoted(destination)} to swap with: 'windows' lists them")
+    return {"session": window.session.name, "window": window.index}
+
+
+def _destination(call: Call, window: Window, text: str) -> tuple[Session, int | None]:
+    """A number need not be in use. With none, the window takes the first that is free."""
+    if text.isdecimal() and text not in call.registry.sessions:
+        text = f":{text}"
+    name, _, place = text.partition(":")
+    session = call.registry.windows[call.placed_pane(name)].session if name else window.session
+    if place in ("+", "-"):
+        start = window if session is window.session else session.current
+        return session, arranging.step(session.windows, start, int(f"{place}1")).index
+    if place.isdecimal():
+        return session, Arg("number", "", COUNT, "").read(place)
+    found = call.target(f"{session.name}:{place}" if place else text)
+    return session, None if found.named == "session" or text.endswith(":") else found.window.index
+
+
+@handles("renumber")
+async def renumber(call: Call, target: str | None) -> None:
+    call.registry.renumber(call.target(target).session)
+
+
+def placement_in(args: dict[str, Any]) -> arranging.Placement:
+    """Takes the arguments that say where a pane goes out of a command's."""
+    del args["down"]
+    return arranging.Placement(*map(args.pop, ("right", "before", "full", "size")))
 
 
 def placed(call: Call, pane: Pane, stay: bool) -> dict[str, str]:

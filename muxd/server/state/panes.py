@@ -10,7 +10,7 @@ from muxd.keeper.channel import close_all
 from muxd.log import log
 from muxd.pane.checkpoint import Essentials, Resize, catch_up
 from muxd.pane.pane import Pane
-from muxd.pane.program import Program
+from muxd.pane.program import Origin, Program
 from muxd.pane.ring import Ring
 from muxd.records import decode
 from muxd.screen.screen import Screen
@@ -67,6 +67,9 @@ class PaneRecovery:
                 with inherited.tolerating(f"the screen of %{number}"):
                     pane = self._replayed(number, program, ring)
             panes[number] = pane or self._clean(number, program, ring)
+            with inherited.tolerating(f"the command of %{number}"):
+                if inherited.data(f"origin/{number}"):
+                    panes[number].origin = inherited.record(f"origin/{number}", Origin)
         self._keeper.drop("replaying")
         return panes
 
@@ -89,10 +92,10 @@ class PaneRecovery:
                 return Ring(fds[0])
         finally:
             close_all(fds)
-        return new_ring(self._keeper, number, self._registry.config.ring)
+        return new_ring(self._keeper, number, self._registry.option("ring"))
 
     def _replayed(self, number: int, program: Program, ring: Ring) -> Pane:
-        inherited, history = self._inherited, self._registry.config.history
+        inherited, history = self._inherited, self._registry.option("history")
         sizes = [Resize(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
         if inherited.data(f"pane/{number}"):
@@ -112,7 +115,7 @@ class PaneRecovery:
         return pane
 
     def _clean(self, number: int, program: Program, ring: Ring) -> Pane:
-        screen = Screen.blank(*_size_of(program), self._registry.config.history)
+        screen = Screen.blank(*_size_of(program), self._registry.option("history"))
         pane, serial = Pane(number, program, ring, screen, self._registry.events), 0
         with self._inherited.tolerating(f"the modes of %{number}"):
             record = self._inherited.record(f"pane/{number}", PaneRecord)

@@ -7,10 +7,9 @@ this server is the only one.
 from collections.abc import Callable
 from typing import Any
 
-from muxd import config
-from muxd.config import Config
 from muxd.log import log
 from muxd.pane.pane import Pane
+from muxd.records import decode
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.handover import Handover
@@ -18,23 +17,11 @@ from muxd.server.state.inherited import InheritedState
 from muxd.server.state.panes import PaneRecovery, explain
 from muxd.server.state.saver import ServerRecord
 from muxd.server.state.sessions import SessionRecord, session_from
+from muxd.session import configuring
+from muxd.session.buffers import Buffer
 from muxd.session.closed import ClosedPane
 from muxd.session.model import Client
 from muxd.session.registry import Registry
-from muxproto.errors import MuxError
-
-
-def first_config(inherited: InheritedState) -> Config:
-    """A mistake in the file stops only a server that has no programs to look after."""
-    try:
-        return config.load(inherited.options["config"])
-    except MuxError as error:
-        if not inherited.entries:
-            raise
-        log(f"keeping the old settings: {error}")
-    with inherited.tolerating("the saved config"):
-        return inherited.record("config", Config)
-    return Config()
 
 
 class Restoration:
@@ -62,6 +49,7 @@ class Restoration:
                 self._facts.started, registry.statuses = record["started"], record["statuses"]
                 registry.next_pane = record["next_pane"]
                 registry.next_window = record["next_window"]
+                registry.marked = record.get("marked", "")
         handed_over: dict[str, Any] = {}
         with inherited.tolerating("the handover"):
             if inherited.entries.get("handover", {}).get("fds"):
@@ -74,6 +62,9 @@ class Restoration:
                 closed = inherited.record(f"closed/{number}", ClosedPane)
                 if dropped := registry.closed.adopt(closed):
                     self._keeper.drop(f"closed/{dropped.number}")
+        for number in inherited.numbers("buffer"):
+            with inherited.tolerating("a buffer"):
+                registry.buffers.adopt(decode(Buffer, inherited.file(f"buffer/{number}")))
         self._panes = self._recovery.recover()
         registry.next_pane = max(registry.next_pane, max(self._panes, default=-1) + 1)
         for number in inherited.numbers("session"):
@@ -92,18 +83,18 @@ class Restoration:
         with registry.changing():
             for number, pane in self._panes.items():
                 run_pane(pane)
-                if pane not in registry.windows:
+                if pane.id not in registry.panes:
                     log(f"{pane.id} was in no session, and is now in recovered-{number}")
                     registry.create(f"recovered-{number}", pane)
-                elif registry.windows[pane].session.exit_status is not None:
+                elif registry.session_of(pane).exit_status is not None:
                     pane.finish()
             self._handover.take_up(self._in_flight)
             for pane, notice in self._recovery.notices.items():
                 log(f"{pane.id}: {notice}")
                 explain(pane, notice)
-                registry.tell(registry.windows[pane].session, f"{pane.id}: {notice}")
+                registry.tell(registry.session_of(pane), f"{pane.id}: {notice}")
             # The file may have changed, and this also has everything saved again.
-            registry.configure(registry.config)
+            configuring.configure(registry, registry.from_file, registry.changes)
         for warning in registry.config.warnings:
             log(warning)
         if self._panes:

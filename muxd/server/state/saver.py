@@ -1,12 +1,13 @@
 """Tells the keeper of every change to the model, at once, so that a crash loses none."""
 
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any, NotRequired, TypedDict
 
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
-from muxd.server.state.format import STATE_VERSION
+from muxd.server.state.format import STATE_VERSION, put_file, write_file
 from muxd.server.state.sessions import session_record
+from muxd.session.buffers import BufferAdded, BufferRemoved
 from muxd.session.events import ConfigChanged, PaneReleased, SessionChanged
 from muxd.session.registry import Registry
 
@@ -20,6 +21,7 @@ class ServerRecord(TypedDict):
     next_window: int
     statuses: dict[str, int]
     keeps_journals: NotRequired[bool]
+    marked: NotRequired[str]
 
 
 class Saver:
@@ -31,6 +33,8 @@ class Saver:
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
+        registry.events.subscribe(BufferAdded, self._buffer_added)
+        registry.events.subscribe(BufferRemoved, self._buffer_removed)
 
     def _session_changed(self, event: SessionChanged) -> None:
         key = f"session/{event.session.number}"
@@ -43,7 +47,17 @@ class Saver:
 
     def _config_changed(self, _: ConfigChanged) -> None:
         self._save_server()
-        self._put("config", asdict(self._registry.config))
+        for key, config in (
+            ("settings", self._registry.from_file),
+            ("changes", self._registry.changes),
+        ):
+            self._put(key, {each.name: getattr(config, each.name) for each in fields(config)})
+
+    def _buffer_added(self, event: BufferAdded) -> None:
+        put_file(self._keeper, f"buffer/{event.buffer.serial}", write_file(event.buffer))
+
+    def _buffer_removed(self, event: BufferRemoved) -> None:
+        self._keeper.drop(f"buffer/{event.buffer.serial}")
 
     def _pane_released(self, event: PaneReleased) -> None:
         self._keeper.put(f"closed/{event.remains.number}", event.remains._asdict())
@@ -58,6 +72,7 @@ class Saver:
             next_window=self._registry.next_window,
             statuses=self._registry.statuses.copy(),
             keeps_journals=True,
+            marked=self._registry.marked,
         )
         self._put("server", record)
 

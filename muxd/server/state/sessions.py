@@ -4,9 +4,21 @@ from typing import Any, NotRequired, TypedDict
 
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
+from muxd.server.state.settings import usable_options
 from muxd.session import layout
-from muxd.session.model import Client, FocusHistory, Session, Size, Window, clamped
+from muxd.session.model import (
+    Client,
+    FocusHistory,
+    Popup,
+    PopupShape,
+    Session,
+    Size,
+    Window,
+    clamped,
+)
 from muxd.session.registry import Registry
+from muxd.settings import Environment, Options
+from muxproto.arguments import AREA
 
 
 class WindowRecord(TypedDict):
@@ -22,6 +34,8 @@ class WindowRecord(TypedDict):
     preset: str | None
     activity: bool
     bell: bool
+    silence: NotRequired[bool]
+    options: NotRequired[Options]
 
 
 class ClientRecord(TypedDict):
@@ -40,6 +54,7 @@ class ClientRecord(TypedDict):
     theme: NotRequired[str]
     suspended: NotRequired[bool]
     disconnected_at: NotRequired[float | None]
+    popup: NotRequired[tuple[int, PopupShape] | None]
 
 
 class SessionRecord(TypedDict):
@@ -56,9 +71,16 @@ class SessionRecord(TypedDict):
     windows: list[WindowRecord]
     clients: list[ClientRecord]
     disconnected_clients: NotRequired[list[ClientRecord]]
+    options: NotRequired[Options]
+    environment: NotRequired[Environment]
+    directory: NotRequired[bytes]
+    pane_options: NotRequired[list[tuple[int, Options]]]
+    # The panes that stay although their programs have exited.
+    remaining: NotRequired[list[int]]
 
 
 def session_record(session: Session) -> SessionRecord:
+    panes = list(session.panes())
     return SessionRecord(
         number=session.number,
         name=session.name,
@@ -68,6 +90,11 @@ def session_record(session: Session) -> SessionRecord:
         windows=list(map(_window_record, session.windows)),
         clients=list(map(_client_record, session.clients)),
         disconnected_clients=[_client_record(c) for c in session.all_clients if not c.is_connected],
+        options=session.options.copy(),
+        environment=session.environment,
+        directory=session.directory,
+        pane_options=[(each.number, each.options.copy()) for each in panes if each.options],
+        remaining=[pane.number for pane in panes if pane.has_ended],
     )
 
 
@@ -83,6 +110,8 @@ def _window_record(window: Window) -> WindowRecord:
         preset=window.preset,
         activity=window.activity,
         bell=window.bell,
+        silence=window.silence,
+        options=window.options.copy(),
     )
 
 
@@ -101,6 +130,7 @@ def _client_record(client: Client) -> ClientRecord:
         theme=client.appearance.theme if client.appearance else "",
         suspended=client.suspended,
         disconnected_at=client.disconnected_at,
+        popup=(client.popup.pane.number, client.popup.shape) if client.popup else None,
     )
 
 
@@ -119,14 +149,22 @@ def session_from(
     session = Session(record["number"], record["name"], record["created"])
     session.exit_status = record["exit_status"]
     session.focus_history = _history(record["trail"], panes)
-    free = {number: pane for number, pane in panes.items() if pane not in registry.windows}
+    session.options = usable_options(record.get("options", {}))
+    session.environment = record.get("environment", {})
+    session.directory = record.get("directory", b"")
+    free = {number: pane for number, pane in panes.items() if pane.id not in registry.panes}
     windows = (_window_from(saved, session, free) for saved in record["windows"])
     session.windows = [window for window in windows if window]
     if not session.windows or session.name in registry.sessions:
         return None
+    options = dict(record.get("pane_options", []))
+    for pane in session.panes():
+        pane.options = usable_options(options.get(pane.number, {}))
+        if pane.number in record.get("remaining", []) and pane.program.status is not None:
+            pane.has_ended = True
     placed = {client.id for client in registry.all_clients()}
     session.all_clients = [
-        _client_from(saved, session, panes)
+        _client_from(saved, session, panes, free)
         for saved in record["clients"] + record.get("disconnected_clients", [])
         if saved["id"] not in placed
     ]
@@ -155,10 +193,16 @@ def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -
         preset=saved["preset"],
         activity=saved["activity"],
         bell=saved["bell"],
+        silence=saved.get("silence", False),
+        options=usable_options(saved.get("options", {})),
     )
 
 
-def _client_from(saved: ClientRecord, session: Session, panes: dict[int, Pane]) -> Client:
+def _client_from(
+    saved: ClientRecord, session: Session, panes: dict[int, Pane], free: dict[int, Pane]
+) -> Client:
+    """Takes its popup out of `free`."""
+    number, shape = saved.get("popup") or (-1, PopupShape())
     pane = panes.get(saved["pane"])
     window = session.window_of(pane) or session.current
     return Client(
@@ -175,6 +219,7 @@ def _client_from(saved: ClientRecord, session: Session, panes: dict[int, Pane]) 
         agent=saved["agent"],
         disconnected_at=saved.get("disconnected_at"),
         focus_history=_history(saved["trail"], panes),
+        popup=Popup(free.pop(number), shape) if number in free and AREA.good(shape.size) else None,
     )
 
 

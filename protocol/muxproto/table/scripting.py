@@ -1,10 +1,24 @@
 """Commands for scripts."""
 
-from muxproto.arguments import DATA, FLAG, NUMBER, PATH, SECONDS, TEXT, WORD, Arg, Command, one_of
-from muxproto.table.common import JSON, REQUIRED_TARGET, TARGET
+from muxproto.arguments import (
+    CELL,
+    COUNT,
+    DATA,
+    FLAG,
+    NUMBER,
+    PATH,
+    SECONDS,
+    TEXT,
+    WORD,
+    Arg,
+    Command,
+    one_of,
+)
+from muxproto.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, TARGET
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
+_BUTTONS = one_of("left", "middle", "right")
 _FORMATS = one_of("text", "ansi", "html", "json")
 
 COMMANDS = [
@@ -27,6 +41,28 @@ COMMANDS = [
         Arg("keys", "KEY…", TEXT, "such as a, C-c, M-x, Up or Enter", required=True, many=True),
         _MARK,
         examples=["keys main C-c Up Enter"],
+    ),
+    Command(
+        "click",
+        "Click or drag in a pane whose program uses the mouse",
+        REQUIRED_TARGET,
+        Arg("at", "X,Y", CELL, "the cell, from 0,0 at the pane's top left", required=True),
+        Arg("button", "--button BUTTON", _BUTTONS, f"{_BUTTONS.rule} (default: left)"),
+        Arg("to", "--to X,Y", CELL, "drag to this cell before letting go"),
+        Arg("double", "--double", FLAG, "click twice"),
+        _MARK,
+        examples=["click main 10,4", "click main 0,0 --to 20,3"],
+    ),
+    Command(
+        "scroll",
+        "Turn the mouse wheel over a pane's full-screen program",
+        REQUIRED_TARGET,
+        Arg("up", "--up N", COUNT, "so many notches up"),
+        Arg("down", "--down N", COUNT, "so many notches down"),
+        Arg("at", "--at X,Y", CELL, "over this cell (default: 0,0)"),
+        _MARK,
+        examples=["scroll main --down 3"],
+        either=("up", "down"),
     ),
     Command(
         "capture",
@@ -60,10 +96,21 @@ COMMANDS = [
         "Run a command in a pane's shell; print its output and return its status",
         REQUIRED_TARGET,
         _TIMEOUT,
-        Arg("line", "-c LINE", WORD, "a shell line, or several"),
+        LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],
         resumes=True,
+        either=("line", "argv"),
+    ),
+    Command(
+        "shell",
+        "Run a program outside any pane; print its output and return its status",
+        TARGET,
+        Arg("detached", "-d --detached", FLAG, "do not wait for it, and discard its output"),
+        *(CWD, ENV, LINE),
+        Arg("argv", "-- CMD…", WORD, "the program and its arguments", many=True),
+        examples=["shell -- git fetch", "shell -d -c 'sleep 60; muxctl message tea'"],
+        spawns=True,
         either=("line", "argv"),
     ),
     Command(

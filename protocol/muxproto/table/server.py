@@ -1,13 +1,14 @@
 """Commands for the server itself."""
 
 from muxproto.arguments import PATH, TEXT, Arg, Command, one_of
-from muxproto.table.common import JSON, TARGET
+from muxproto.table.common import FORMAT, JSON, TARGET
 
 COMMANDS = [
-    Command("clients", "List attached clients", JSON, changes=False, resumes=True),
-    Command("panes", "List panes", TARGET, JSON, changes=False, resumes=True),
+    Command("clients", "List attached clients", JSON, FORMAT, changes=False, resumes=True),
+    Command("windows", "List windows", TARGET, JSON, FORMAT, changes=False, resumes=True),
+    Command("panes", "List panes", TARGET, JSON, FORMAT, changes=False, resumes=True),
     Command("status", "Show the server and its counters", JSON, changes=False, resumes=True),
-    Command("reload", "Read the config file again"),
+    Command("reload", "Go back to what the config file says"),
     Command(
         "upgrade",
         "Replace the server with the installed code, keeping every program",

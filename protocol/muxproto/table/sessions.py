@@ -1,7 +1,7 @@
 """Commands for sessions."""
 
 from muxproto.arguments import FLAG, NAME, SIZE, TEXT, Arg, Command
-from muxproto.table.common import CWD, ENV, JSON, PROGRAM, REQUIRED_TARGET, TARGET
+from muxproto.table.common import CWD, ENV, FORMAT, JSON, PROGRAM, REQUIRED_TARGET, TARGET
 
 COMMANDS = [
     Command(
@@ -33,7 +33,7 @@ COMMANDS = [
         examples=["new work", "new web -d --cwd site -- python3 -m http.server"],
         spawns=True,
     ),
-    Command("list", "List sessions", JSON, alias="ls", changes=False, resumes=True),
+    Command("list", "List sessions", JSON, FORMAT, alias="ls", changes=False, resumes=True),
     Command(
         "detach",
         "Detach a session's clients",

@@ -1,12 +1,27 @@
 """Commands that make and arrange windows and panes."""
 
-from muxproto.arguments import FLAG, NAME, NUMBER, SIZE, TEXT, Arg, Command, one_of
+from muxproto.arguments import (
+    COUNT,
+    EXTENT,
+    FLAG,
+    NAME,
+    NUMBER,
+    SIZE,
+    TEXT,
+    WORD,
+    Arg,
+    Command,
+    one_of,
+)
 from muxproto.table.common import CWD, ENV, PROGRAM, TARGET
 
 DIRECTIONS = ("left", "right", "up", "down")
-_SIDES = (
+_PLACEMENT = (
     Arg("right", "-h --right", FLAG, "side by side"),
     Arg("down", "-v --down", FLAG, "one above the other (default)"),
+    Arg("size", "--size N", EXTENT, "the new pane's columns or rows, or a percentage"),
+    Arg("before", "-b --before", FLAG, "to the left or above"),
+    Arg("full", "-f --full", FLAG, "along a whole side of the window"),
 )
 _STAY = Arg("detached", "-d --detached", FLAG, "leave the focus where it is")
 _STEPS = (
@@ -23,8 +38,8 @@ COMMANDS = [
     Command(
         "split",
         "Split a pane, and print the new pane's id",
-        *(TARGET, *_SIDES, _STAY, CWD, ENV, PROGRAM),
-        examples=["split --right", "split main --down -d -- top"],
+        *(TARGET, *_PLACEMENT, _STAY, CWD, ENV, PROGRAM),
+        examples=["split --right", "split main --down --full --size 30% -d -- top"],
         spawns=True,
         exclusive=("right", "down"),
     ),
@@ -33,6 +48,7 @@ COMMANDS = [
         "Add a window, and print its pane's id",
         TARGET,
         Arg("name", "--name NAME", NAME, "its name (default: that of the program in it)"),
+        Arg("index", "--index N", COUNT, "its number (default: the first free one)"),
         *(_STAY, CWD, ENV, PROGRAM),
         examples=["window", "window main --name logs -- journalctl -f"],
         spawns=True,
@@ -79,9 +95,53 @@ COMMANDS = [
         "join",
         "Move a pane beside another",
         Arg("source", "SOURCE", TEXT, "the pane to move", required=True),
-        *(TARGET, *_SIDES, _STAY),
+        *(TARGET, *_PLACEMENT, _STAY),
         examples=["join :1 --right", "join %4 main:0"],
         exclusive=("right", "down"),
+    ),
+    Command(
+        "move",
+        "Give a window another number, or move it to another session",
+        TARGET,
+        Arg(
+            "destination",
+            "DESTINATION",
+            TEXT,
+            "[SESSION]:NUMBER, SESSION, or :+ or :- for one place on or back",
+            required=True,
+        ),
+        Arg("swap", "--swap", FLAG, "change places with the window there, and move no other"),
+        examples=["move main:3 main:1", "move :+", "move main:2 work"],
+    ),
+    Command("renumber", "Number a session's windows without gaps", TARGET),
+    Command(
+        "respawn",
+        "Start a pane's program again, under the same id; one that still runs is ended",
+        *(TARGET, CWD, ENV),
+        Arg("argv", "-- CMD…", WORD, "another program (default: the same)", many=True),
+        examples=["respawn %3", "respawn web -- python3 -m http.server"],
+        spawns=True,
+    ),
+    Command(
+        "sync",
+        "Start or stop typing into all of a window's panes at once",
+        TARGET,
+        Arg("state", "STATE", one_of("on", "off"), "on or off (default: the other)"),
+        examples=["sync", "sync main:1 off"],
+    ),
+    Command("clear-history", "Erase a pane's history", TARGET),
+    Command(
+        "title",
+        "Set a pane's title, as its program can",
+        Arg("text", "TEXT", TEXT, "the title", required=True),
+        TARGET,
+    ),
+    Command(
+        "mark",
+        "Mark a pane, so that the target {marked} means it, or unmark it",
+        TARGET,
+        Arg("clear", "--clear", FLAG, "unmark whichever pane is marked"),
+        examples=["mark %3"],
     ),
     Command(
         "switch",

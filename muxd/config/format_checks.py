@@ -1,0 +1,30 @@
+"""Finds the mistakes in a format that would otherwise only show as a gap in the status line."""
+
+import re
+
+from muxd.formats.parser import names_in, parse
+from muxd.formats.styles import MARKUP, check_style
+from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
+from muxproto.errors import UsageError
+from muxproto.options import SPELLINGS
+from muxproto.text import nearest, quoted
+
+# These exist only for one hook, click or row of a list.
+_OCCASIONAL = ("hook", "mouse_", "buffer_", "line", "loop_")
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+
+
+def check_format(text: str, styled: bool = True) -> None:
+    """Raises MuxError. A name that is like none of muxd's may be in the environment, and passes."""
+    tree = parse(text)
+    for name in names_in(tree):
+        if ":" in name and not name.startswith("@"):
+            raise UsageError(f"unknown modifier in {quoted(name)}: see the list of modifiers")
+        known = name in VARIABLES or name in SPELLINGS or name.startswith(_OCCASIONAL)
+        if known or ALWAYS_EMPTY.fullmatch(name) or not _NAME.fullmatch(name):
+            continue
+        if meant := nearest(name, [*VARIABLES, *SPELLINGS]):
+            raise UsageError(f"unknown variable {quoted(name)}: did you mean {quoted(meant)}?")
+    for node in tree if styled else ():
+        for found in MARKUP.finditer(node) if isinstance(node, str) else ():
+            check_style(found[1] or "")

@@ -1,0 +1,57 @@
+"""Which of the tables of bindings one client's keys are looked up in."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from muxd.pane.pane import Pane
+from muxd.session.model import Client
+from muxd.settings import COPY_TABLE, PREFIX_TABLE, Binding, Config
+from muxd.view.scene import Scene
+
+
+class Tables:
+    """One client's view of the settings, and the table in which its last key may be repeated."""
+
+    def __init__(self, config: Callable[[], Config], client: Client, scene: Scene) -> None:
+        self._config, self._client, self._scene = config, client, scene
+        self._repeating, self._repeat_until = "", 0.0
+
+    def option(self, name: str, pane: Pane | None = None) -> Any:
+        """As it is for the client's window, or for one of the panes there."""
+        return self._config().option(
+            name, pane.options if pane else {}, *self._client.window.scopes
+        )
+
+    @property
+    def awaits_key(self) -> bool:
+        return bool(self._scene.table) or time.monotonic() < self._repeat_until
+
+    def chosen(self, key: str, after_prefix: bool) -> Binding | None:
+        """The key's binding in the table that the prefix, a command or a repeat has chosen.
+
+        It is an empty one if that table lacks the key, and None if no table is chosen.
+        """
+        repeating = self._repeating if time.monotonic() < self._repeat_until else ""
+        table = PREFIX_TABLE if after_prefix else self._scene.table
+        self._scene.table, self._repeat_until = "", 0.0
+        binding = self._table(table or repeating).get(key, Binding())
+        if binding.repeats:
+            self._repeating = table or repeating
+            self._repeat_until = time.monotonic() + self.option("repeat_time") / 1000
+        return binding if table or binding.repeats else None
+
+    def in_copy_mode(self, key: str) -> Binding | None:
+        """An empty binding takes the key away from copy mode's own."""
+        return self._table(COPY_TABLE).get(key)
+
+    def without_prefix(self, key: str) -> Binding | None:
+        """A popup's program gets all of these keys, or fzf would lose C-j to a pane switcher."""
+        if self._client.popup:
+            return None
+        return self._table(self.option("key_table")).get(key) or None
+
+    def _table(self, name: str) -> dict[str, Binding]:
+        if name == PREFIX_TABLE:
+            return self._config().after_prefix(self._client.session.options)
+        return self._config().table(name)

@@ -1,0 +1,66 @@
+"""What the chooser lists: the tree of sessions, windows and panes, or the buffers."""
+
+from muxd.keys.chooser import Choice
+from muxd.pane.pane import Pane
+from muxd.session.model import Session, Window
+from muxd.session.registry import Registry
+
+
+class Tree:
+    """The sessions as choices, which are made again whenever the model has changed."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._revision = registry, -1
+        self._choices: list[Choice] = []
+
+    def __call__(self) -> list[Choice]:
+        if self._revision != self._registry.revision:
+            self._revision = self._registry.revision
+            self._choices = list(map(self._session, self._registry.running()))
+        return self._choices
+
+    def _session(self, session: Session) -> Choice:
+        attached = "  (attached)" if session.clients else ""
+        text = f"{session.name:<16} {_counted(len(session.windows), 'window')}{attached}"
+        choice = _choice(session.id, session.name, text, session.name, session.current.focus)
+        return choice._replace(children=list(map(self._window, session.windows)))
+
+    def _window(self, window: Window) -> Choice:
+        label, panes = window.label, window.panes
+        first = self._registry.option("pane_base_index", window)
+        count, directory = _counted(len(panes), "pane"), _directory(window.focus)
+        text = f"{window.index}:{label:<12} {count:<8} {directory}"
+        children = [_pane(pane, index) for index, pane in enumerate(panes, first) if len(panes) > 1]
+        return _choice(window.id, window.id, text, label, window.focus)._replace(children=children)
+
+
+def buffer_choices(registry: Registry) -> list[Choice]:
+    return [
+        Choice(
+            each.name,
+            f"{each.name:<12} {len(each.data):>8}  {each.sample}",
+            pick=["paste", f"--buffer={each.name}"],
+            kill=["buffer", "--delete", "--", each.name],
+            name=each.name,
+        )
+        for each in registry.buffers
+    ]
+
+
+def _pane(pane: Pane, index: int) -> Choice:
+    title = pane.screen.title
+    text = f"{index}:{pane.command:<10} {pane.id:<8} {_directory(pane)}  {title}"
+    return _choice(pane.id, pane.id, text, pane.id, pane)._replace(rename=())
+
+
+def _choice(id: str, target: str, text: str, name: str, shown: Pane) -> Choice:
+    pick, kill, rename = ([command, "--", target] for command in ("switch", "kill", "rename"))
+    return Choice(id, text, pick, kill, rename, name, shown.id)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _directory(pane: Pane) -> str:
+    return pane.directory.current().decode(errors="replace")

@@ -1,0 +1,230 @@
+"""Commands that list sessions, windows, panes, clients and buffers, or print a format."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from muxd.formats.inert import plain
+from muxd.formats.parser import parse
+from muxd.pane.pane import Pane
+from muxd.server.call import Call
+from muxd.server.clients.attachments import Attachments
+from muxd.server.consoles import Consoles
+from muxd.server.dispatch import handles
+from muxd.server.jobs import Jobs
+from muxd.server.performing import place_of
+from muxd.server.recordings import Recordings
+from muxd.session.model import Client, Session, Window
+from muxd.view.display import Display
+from muxd.view.reading import Reading
+from muxd.view.variables import Place
+
+Row = dict[str, Any]
+
+
+class Listed(NamedTuple):
+    """One row of a list, and what its `--format` is about."""
+
+    row: Row
+    place: Place | None
+    variables: Mapping[str, str] = {}
+
+
+class ListingCommands:
+    """The handlers of `list`, `windows`, `panes`, `clients`, `buffers` and `format`."""
+
+    def __init__(
+        self, jobs: Jobs, attachments: Attachments, consoles: Consoles, recordings: Recordings
+    ) -> None:
+        self._jobs, self._attachments = jobs, attachments
+        self._consoles, self._recordings = consoles, recordings
+
+    @handles("format")
+    async def format(self, call: Call, text: str, target: str | None) -> Row:
+        def expand(reading: Reading) -> str:
+            place = place_of(reading.world, call, target)
+            return reading.expand(text, place, call.variables, with_time=True)
+
+        return {"text": plain(await self._jobs.expanded(call, expand))}
+
+    @handles("list")
+    async def list_sessions(self, call: Call, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            sessions = (session for _, session in sorted(call.registry.sessions.items()))
+            return [Listed(_session(each), self._place(each.current)) for each in sessions]
+
+        return await self._rows(call, listed, format)
+
+    @handles("windows")
+    async def windows(self, call: Call, target: str | None, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            return [Listed(_window(each), self._place(each)) for each in _windows(call, target)]
+
+        return await self._rows(call, listed, format)
+
+    @handles("panes")
+    async def panes(self, call: Call, target: str | None, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            found = None if target is None else call.target(target)
+            only = found.pane if found and found.named == "pane" else None
+            return [
+                Listed(_pane(pane, window, index) | self._uses(pane), self._place(window, pane))
+                for window in _windows(call, target)
+                for index, pane in enumerate(
+                    window.panes, call.registry.option("pane_base_index", window)
+                )
+                if only in (None, pane)
+            ]
+
+        return await self._rows(call, listed, format)
+
+    @handles("clients")
+    async def clients(self, call: Call, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            return [
+                Listed(
+                    _client(client, display, self._attachments.of(client).intake.receipts.received),
+                    Place(self._jobs.world, client.window, client.pane, client),
+                )
+                for client, display in self._attachments.displays().items()
+            ]
+
+        return await self._rows(call, listed, format)
+
+    @handles("buffers")
+    async def buffers(self, call: Call, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            rows = (
+                {
+                    "name": each.name,
+                    "size": len(each.data),
+                    "created": each.created,
+                    "sample": each.sample,
+                }
+                for each in call.registry.buffers
+            )
+            place = place_of(self._jobs.world, call)
+            return [
+                Listed(row, place, {f"buffer_{k}": str(v) for k, v in row.items()}) for row in rows
+            ]
+
+        return await self._rows(call, listed, format)
+
+    async def _rows(
+        self, call: Call, listed: Callable[[], list[Listed]], format: str | None
+    ) -> list[Row]:
+        """The list is made again after jobs have run, since the model may have changed."""
+        if format is None:
+            return [each.row for each in listed()]
+        parse(format)
+
+        def formatted(reading: Reading) -> list[Row]:
+            rows = []
+            for line, (row, place, variables) in enumerate(listed()):
+                text = reading.anew().expand(format, place, {"line": str(line), **variables})
+                rows.append(row | {"formatted": plain(text)})
+            return rows
+
+        return await self._jobs.expanded(call, formatted)
+
+    def _place(self, window: Window, pane: Pane | None = None) -> Place:
+        return Place(self._jobs.world, window, pane or window.focus, None)
+
+    def _uses(self, pane: Pane) -> Row:
+        return {
+            "published": self._consoles.path_of(pane),
+            "recording": self._recordings.path_of(pane),
+        }
+
+
+def _windows(call: Call, target: str | None) -> list[Window]:
+    if target is None:
+        return [
+            each
+            for _, session in sorted(call.registry.sessions.items())
+            for each in session.windows
+        ]
+    found = call.target(target)
+    return [found.window] if found.named in ("window", "pane") else found.session.windows
+
+
+def _window(window: Window) -> Row:
+    return {
+        "id": window.id,
+        "session": window.session.name,
+        "index": window.index,
+        "name": window.label,
+        "cols": window.size[0],
+        "rows": window.size[1],
+        "pinned": window.pinned is not None,
+        "panes": len(window.members),
+        "current": window is window.session.current,
+        "zoomed": window.zoomed is not None,
+        "activity": window.activity,
+        "bell": window.bell,
+        "silence": window.silence,
+    }
+
+
+def _session(session: Session) -> Row:
+    window = session.current
+    return {
+        "name": session.name,
+        "cols": window.size[0],
+        "rows": window.size[1],
+        "pinned": window.pinned is not None,
+        "windows": len(session.windows),
+        "clients": len(session.clients),
+        "state": "running" if session.exit_status is None else "exited",
+        "exit_status": session.exit_status,
+        "created": session.created,
+    }
+
+
+def _client(client: Client, display: Display, bytes_in: int) -> Row:
+    return {
+        "id": client.id,
+        "terminal": client.terminal,
+        "session": client.session.name,
+        "window": client.window.index,
+        "pane": client.pane.id,
+        "popup": client.popup.pane.id if client.popup else None,
+        "cols": client.size[0],
+        "rows": client.size[1],
+        "active": client.session.active_client() is client,
+        "read_only": client.read_only,
+        "view": display.view,
+        "lag": display.lag,
+        "skips": display.skips,
+        "bytes_in": bytes_in,
+        "bytes_out": display.terminal.pacer.total,
+        "output_high_water": display.terminal.pacer.high_water,
+    }
+
+
+def _pane(pane: Pane, window: Window, index: int) -> Row:
+    return {
+        "id": pane.id,
+        "session": window.session.name,
+        "window": window.index,
+        "window_id": window.id,
+        "window_name": window.label,
+        "window_current": window is window.session.current,
+        "index": index,
+        "x": window.rects[pane].x,
+        "y": window.rects[pane].y,
+        "focused": pane is window.focus,
+        "zoomed": pane is window.zoomed,
+        "cols": pane.size[0],
+        "rows": pane.size[1],
+        "pid": pane.program.pid,
+        "cwd": pane.directory.current().decode(errors="backslashreplace"),
+        "command": pane.program.name() if pane.program.status is None else None,
+        "title": pane.screen.title,
+        "exit_status": pane.program.status,
+        "bytes_in": pane.input.pump.written,
+        "bytes_out": pane.reader.total,
+        "ring_used": pane.ring.end - pane.ring.start,
+        "input_queued": pane.input.pump.queued,
+        "input_high_water": pane.input.pump.high_water,
+        "input_unread_seconds": round(pane.input.unread_seconds(), 3),
+    }

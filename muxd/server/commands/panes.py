@@ -1,0 +1,38 @@
+"""Commands that act on one pane, other than by typing into it."""
+
+from muxd.pane.worker_thread import until_free
+from muxd.screen.repaint import set_title
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
+from muxd.session import configuring
+from muxproto.errors import LimitExceeded
+
+_MAX_TITLE = 255
+
+
+@handles("clear-history")
+async def clear_history(call: Call, target: str | None) -> None:
+    await until_free(call.pane(target).screen)
+    call.pane(target).clear_history()
+
+
+@handles("title")
+async def title(call: Call, text: str, target: str | None) -> None:
+    if len(text) > _MAX_TITLE:
+        raise LimitExceeded(f"the title is too long: at most {_MAX_TITLE} characters")
+    await until_free(call.pane(target).screen)
+    call.pane(target).inject(set_title(text).encode())
+
+
+@handles("mark")
+async def mark(call: Call, target: str | None, clear: bool) -> None:
+    pane = None if clear else call.placed_pane(target)
+    call.registry.mark(None if pane and pane.id == call.registry.marked else pane)
+
+
+@handles("sync")
+async def sync(call: Call, target: str | None, state: str | None) -> dict[str, bool]:
+    registry, window = call.registry, call.target(target).window
+    on = state == "on" if state else not registry.option("synchronize_panes", window)
+    configuring.set_option(registry, "synchronize_panes", on, window)
+    return {"on": on}

@@ -1,0 +1,77 @@
+"""The settings that a new server starts with.
+
+It reads the file again. The entry `settings` is the file as it was last read, in case it has a
+mistake by now, and `changes` is what commands have set since.
+"""
+
+from typing import Any, TypedDict
+
+from muxd import config
+from muxd.log import log
+from muxd.server.state.inherited import InheritedState
+from muxd.settings import DEFAULTS, PLACEHOLDERS, PREFIX_TABLE, Binding, Config
+from muxproto.bindings import repeats
+from muxproto.errors import MuxError
+from muxproto.options import known_option
+
+
+class FirstConfig(TypedDict):
+    """The entry `config`, in which version 0.1.0 saved every setting in force."""
+
+    prefix: str
+    shell: tuple[str, ...]
+    history: int
+    attach_history: int
+    ring: int
+    mouse: bool
+    status: str
+    copy_keys: str
+    colors: dict[str, int]
+    bindings: dict[str, str]
+
+
+def first_config(inherited: InheritedState) -> Config:
+    """A mistake in the file stops only a server that has no programs to look after."""
+    try:
+        return config.load(inherited.options["config"])
+    except MuxError as error:
+        if not inherited.entries:
+            raise
+        log(f"keeping the old settings: {error}")
+    with inherited.tolerating("the saved config"):
+        if inherited.data("settings"):
+            return _usable(inherited.record("settings", Config))
+        return _from_first_release(inherited.record("config", FirstConfig))
+    return Config()
+
+
+def saved_changes(inherited: InheritedState) -> Config:
+    with inherited.tolerating("the settings that were changed"):
+        if inherited.data("changes"):
+            return _usable(inherited.record("changes", Config))
+    return Config()
+
+
+def usable_options(saved: dict[str, Any]) -> dict[str, Any]:
+    """Without those that only a later release has, or has of another type."""
+    options = ((known_option(name), name, value) for name, value in saved.items())
+    return {
+        name: value
+        for option, name, value in options
+        if option and type(value) is type(option.default)
+    }
+
+
+def _usable(saved: Config) -> Config:
+    return Config(
+        usable_options(saved.options), saved.keys, saved.hooks, saved.environment, saved.warnings
+    )
+
+
+def _from_first_release(saved: FirstConfig) -> Config:
+    bindings = {
+        key: Binding((line,), PLACEHOLDERS, repeats(line))
+        for key, line in saved["bindings"].items()
+    }
+    unbound = dict.fromkeys(DEFAULTS.table(PREFIX_TABLE), Binding())
+    return Config(usable_options({**saved, **saved["colors"]}), {PREFIX_TABLE: unbound | bindings})

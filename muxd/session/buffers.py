@@ -1,0 +1,104 @@
+"""The stack of copied texts."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from muxd.events import EventStream
+from muxproto.errors import LimitExceeded, NotFound, UsageError
+from muxproto.text import did_you_mean, quoted
+
+# Each is a file that the keeper holds open.
+MAX_NAMED = 100
+MAX_LOADED = 16 << 20
+
+
+class Buffer(NamedTuple):
+    """One text. A later one has a higher `serial`. An `automatic` one was not named by the user."""
+
+    name: str
+    serial: int
+    created: int
+    automatic: bool
+    data: bytes
+
+    @property
+    def sample(self) -> str:
+        return self.data[:200].decode(errors="replace")[:50]
+
+
+class BufferAdded(NamedTuple):
+    """The buffer is now the newest."""
+
+    buffer: Buffer
+
+
+class BufferRemoved(NamedTuple):
+    """The buffer has been deleted, replaced or pushed out."""
+
+    buffer: Buffer
+
+
+class Buffers:
+    """Every buffer, newest first. The registry owns this."""
+
+    def __init__(self, events: EventStream) -> None:
+        self._events = events
+        self._by_name: dict[str, Buffer] = {}
+
+    def __iter__(self) -> Iterator[Buffer]:
+        return reversed(self._by_name.values())
+
+    def newest(self) -> Buffer | None:
+        return next(iter(self), None)
+
+    def newest_text(self) -> bytes:
+        return newest.data if (newest := self.newest()) else b""
+
+    def inherit(self, text: bytes) -> None:
+        """Version 0.1.0 has one buffer, which it passes on only in an upgrade."""
+        if text and text != self.newest_text():
+            self.add(text, limit=len(self._by_name) + 1)
+
+    def find(self, name: str | None) -> Buffer:
+        if found := self.newest() if name is None else self._by_name.get(name):
+            return found
+        if name is None:
+            raise NotFound("nothing has been copied yet: the prefix and [ open copy mode")
+        guess = did_you_mean(name, self._by_name)
+        raise NotFound(f"no buffer {quoted(name)}: {guess}'buffers' lists them")
+
+    def add(self, data: bytes, limit: int, name: str | None = None) -> Buffer:
+        """Without a name, this pushes out the oldest unnamed buffers past the `limit`."""
+        newest = self.newest()
+        serial = newest.serial + 1 if newest else 0
+        if name is None:
+            while f"buffer{serial}" in self._by_name:
+                serial += 1
+            for oldest in [each for each in self if each.automatic][limit - 1 :]:
+                self.remove(oldest)
+            buffer = Buffer(f"buffer{serial}", serial, int(time.time()), True, data)
+        else:
+            if replaced := self._by_name.get(name):
+                self.remove(replaced)
+            else:
+                self._check_new(name)
+            buffer = Buffer(
+                name, serial, int(time.time()), bool(replaced and replaced.automatic), data
+            )
+        self.adopt(buffer)
+        self._events.announce(BufferAdded(buffer))
+        return buffer
+
+    def adopt(self, buffer: Buffer) -> None:
+        self._by_name[buffer.name] = buffer
+
+    def remove(self, buffer: Buffer) -> None:
+        del self._by_name[buffer.name]
+        self._events.announce(BufferRemoved(buffer))
+
+    def _check_new(self, name: str) -> None:
+        if not (0 < len(name) <= 128 and name.isprintable()):
+            raise UsageError(f"bad buffer name {quoted(name)}: use 1 to 128 printable characters")
+        if sum(not each.automatic for each in self) >= MAX_NAMED:
+            raise LimitExceeded(f"there are {MAX_NAMED} named buffers: delete one first")

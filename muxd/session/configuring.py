@@ -1,0 +1,87 @@
+"""The model's operations on settings: the server's, and those of a session, a window or a pane."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from muxd.pane.pane import Pane
+from muxd.session.events import ConfigChanged
+from muxd.session.model import Session, Window
+from muxd.session.registry import Registry
+from muxd.settings import DEFAULTS, Config, Environment, Value
+from muxproto.errors import LimitExceeded
+
+# Each session's settings, and the server's, are saved in one note to the keeper.
+MAX_SETTINGS = 512 << 10
+
+
+def configure(registry: Registry, from_file: Config, changes: Config) -> None:
+    """`changes` are those that commands have made since the file was read."""
+    with _reconfiguring(registry, *registry.sessions.values()):
+        registry.from_file, registry.changes = from_file, changes
+        before, registry.config = registry.config, DEFAULTS.beneath(from_file).beneath(changes)
+        if (history := registry.option("history")) != before.option("history"):
+            for pane in registry.panes.values():
+                pane.screen.keep_history(history)
+
+
+def change(registry: Registry, upper: Config) -> None:
+    """Lay some settings over the server's."""
+    changes = registry.changes.beneath(upper)
+    _check_size(changes)
+    configure(registry, registry.from_file, changes)
+
+
+def set_option(
+    registry: Registry, name: str, value: Value | None, holder: Session | Window | Pane | None
+) -> None:
+    """On the server if there is no `holder`. With None for a value, it is inherited again."""
+    if holder is None and value is not None:
+        change(registry, Config(options={name: value}))
+    elif holder is None:
+        kept = {each: value for each, value in registry.changes.options.items() if each != name}
+        configure(registry, registry.from_file, replace(registry.changes, options=kept))
+    else:
+        window = registry.windows[holder] if isinstance(holder, Pane) else holder
+        session = window.session if isinstance(window, Window) else window
+        if value is not None:
+            _check_size((_own_settings(session), name, value))
+        with _reconfiguring(registry, session):
+            holder.options.pop(name, None)
+            holder.options |= {} if value is None else {name: value}
+
+
+def set_environment(registry: Registry, session: Session | None, variables: Environment) -> None:
+    """Replaces what was set for the session, or with None for all sessions."""
+    if session is None:
+        changes = replace(registry.changes, environment=variables)
+        _check_size(changes)
+        configure(registry, registry.from_file, changes)
+    else:
+        _check_size((_own_settings(session)[1:], variables))
+        with _reconfiguring(registry, session):
+            session.environment = variables
+
+
+@contextmanager
+def _reconfiguring(registry: Registry, *sessions: Session) -> Iterator[None]:
+    def numbering(session: Session) -> list[object]:
+        return [registry.option(name, session) for name in ("renumber_windows", "base_index")]
+
+    before = list(map(numbering, sessions))
+    with registry.changing(*sessions):
+        yield
+        for session, earlier in zip(sessions, before, strict=True):
+            if numbering(session) != earlier:
+                registry.close_gaps(session)
+        registry.events.announce(ConfigChanged())
+
+
+def _own_settings(session: Session) -> list[object]:
+    holders: list[Session | Window | Pane] = [session, *session.windows, *session.panes()]
+    return [session.environment, *(holder.options for holder in holders)]
+
+
+def _check_size(settings: object) -> None:
+    if len(repr(settings)) > MAX_SETTINGS:
+        raise LimitExceeded(f"over {MAX_SETTINGS >> 10} KiB of settings: unset some first")

@@ -1,0 +1,128 @@
+"""The settings as plain data: options, keys, hooks and the environment of new panes.
+
+Three layers make up what is in force: the defaults, the config file, and what commands have changed
+since that was read. muxd/config/ reads and checks them. Sessions, windows and panes keep their own
+options themselves.
+"""
+
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from muxd.formats.styles import color_name
+from muxproto.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
+from muxproto.options import OPTIONS, Option
+
+Value = bool | int | str | tuple[str, ...]
+Options = dict[str, Value]
+# A variable with None is kept from new programs.
+Environment = dict[bytes, bytes | None]
+# What is filled into a command's words before it runs. Each of these includes those before it.
+NOTHING, PLACEHOLDERS, FORMATS = range(3)
+PREFIX_TABLE, ROOT_TABLE, COPY_TABLE = "prefix", "root", "copy"
+
+
+class Binding(NamedTuple):
+    """What a key or a hook does: command lines, which run in order until one fails.
+
+    If a `condition` (a format) or a `shell_condition` does not hold, the `otherwise` lines run.
+    With no lines at all, it hides the binding that a lower layer has.
+    """
+
+    commands: tuple[str, ...] = ()
+    fills: int = FORMATS
+    repeats: bool = False
+    condition: str = ""
+    shell_condition: str = ""
+    otherwise: tuple[str, ...] = ()
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.commands or self.otherwise)
+
+    def is_only(self, line: str) -> bool:
+        return self.commands == (line,) and not (self.condition or self.shell_condition)
+
+    @property
+    def description(self) -> str:
+        conditions = " and ".join(filter(None, (self.condition, self.shell_condition)))
+        text = f"if {conditions}: " if conditions else ""
+        text += "; ".join(DESCRIPTIONS.get(line, line) for line in self.commands)
+        return self.note or text + (f"; else {'; '.join(self.otherwise)}" if self.otherwise else "")
+
+
+@dataclass(frozen=True)
+class Config:
+    """One layer of settings, or several laid over one another.
+
+    `keys` holds a table of bindings by the canonical name of their key, for each table's name.
+    `warnings` are likely mistakes in the file that did not keep it from loading.
+    """
+
+    options: Options = field(default_factory=dict)
+    keys: dict[str, dict[str, Binding]] = field(default_factory=dict)
+    hooks: dict[str, Binding] = field(default_factory=dict)
+    environment: Environment = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    def beneath(self, upper: "Config") -> "Config":
+        return Config(
+            self.options | upper.options,
+            {name: self.table(name) | upper.table(name) for name in self.keys | upper.keys},
+            self.hooks | upper.hooks,
+            self.environment | upper.environment,
+            self.warnings + upper.warnings,
+        )
+
+    def option(self, name: str, *scopes: Options) -> Any:
+        """The value in the first of these scopes that has one, or else the server's."""
+        for scope in scopes:
+            if name in scope:
+                return scope[name]
+        return self.options[name]
+
+    def table(self, name: str) -> dict[str, Binding]:
+        return self.keys.get(name, {})
+
+    def prefixes(self, *scopes: Options) -> list[str]:
+        return [key for name in ("prefix", "prefix2") if (key := self.option(name, *scopes))]
+
+    def after_prefix(self, *scopes: Options) -> dict[str, Binding]:
+        """Pressed twice, a prefix goes to the program unless the user has bound it."""
+        prefixes, defaults = self.prefixes(*scopes), DEFAULTS.table(PREFIX_TABLE)
+        return {
+            key: binding
+            for key, binding in self.table(PREFIX_TABLE).items()
+            if binding and not (key in prefixes and binding is defaults.get(key))
+        }
+
+    @cached_property
+    def binds_the_mouse(self) -> bool:
+        return any(binding and is_mouse_key(key) for key, binding in self.table(ROOT_TABLE).items())
+
+
+DEFAULTS = Config(
+    options={name: option.default for name, option in OPTIONS.items()},  # type: ignore[misc]
+    keys={
+        PREFIX_TABLE: {
+            key: Binding((line,), PLACEHOLDERS, repeats(line))
+            for key, line in DEFAULT_BINDINGS.items()
+        }
+    },
+)
+
+
+def is_mouse_key(key: str) -> bool:
+    return any(word in key for word in ("Mouse", "Click", "Wheel"))
+
+
+def as_text(option: Option, value: Value) -> str:
+    """The value as `get` prints it, which `set` reads back."""
+    if isinstance(value, tuple):
+        return shlex.join(value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if option.kind == "color":
+        return color_name(int(value))
+    return str(value or "none") if option.kind == "key" else str(value)

@@ -1,0 +1,36 @@
+"""Keeps one client's terminal titled as the option `terminal_title` says, in any view."""
+
+import math
+import time
+from functools import partial
+
+from muxd.session.model import Client
+from muxd.view.reading import Formats, Kept
+from muxd.view.trim import terminal_title
+from muxd.view.variables import Place
+
+# A program may start without printing, so its name is looked at once more after any change.
+_RECHECK_SECONDS = 0.4
+
+
+class Title:
+    """The title for one display. `due` is when `wanted` should be asked, if nothing happens."""
+
+    def __init__(self, formats: Formats, client: Client) -> None:
+        self._world, self._client = formats.world, client
+        self.kept: Kept[str] = Kept(formats)
+        self.due = self._recheck = math.inf
+
+    def stir(self) -> None:
+        self._recheck = time.monotonic() + _RECHECK_SECONDS
+
+    def wanted(self) -> str | None:
+        """None if the option is not set, so that the pane's own title goes through."""
+        client, self.due = self._client, math.inf
+        place = Place(self._world, client.window, client.pane, client)
+        if not place.option("terminal_title"):
+            return None
+        title = self.kept.get((), partial(terminal_title, place))
+        rechecks = self.kept.watches_processes and time.monotonic() < self._recheck
+        self.due = min(self.kept.due, self._recheck if rechecks else math.inf)
+        return title

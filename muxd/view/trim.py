@@ -1,0 +1,95 @@
+"""Works out from the options all that muxd draws around one client's panes."""
+
+from typing import NamedTuple
+
+from muxd.formats.inert import inert, plain
+from muxd.formats.styles import Drawn, drawn, restyled
+from muxd.screen.style import PLAIN, Style
+from muxd.session.layout import Rect
+from muxd.view.reading import Reading
+from muxd.view.scene import Look
+from muxd.view.status import Entry, status_line
+from muxd.view.variables import Place
+from muxproto.errors import MuxError
+from muxproto.text import printable
+
+_MAX_TITLE = 512
+
+
+class Trim(NamedTuple):
+    """The status line if there is one, the styles, and the titles of the panes by number."""
+
+    look: Look
+    border: Style
+    active_border: Style
+    status: Drawn | None
+    titles: dict[int, Drawn]
+
+
+def trim_for(place: Place, cols: int, has_status: bool, reading: Reading) -> Trim:
+    names = ("message_style", "menu_selected_style", "popup_border_style")
+    look = Look(*(_style(reading, name, place) for name in names))
+    border = _style(reading, "pane_border_style", place)
+    active = _style(reading, "pane_active_border_style", place)
+    titles = {
+        pane.number: drawn(
+            _expanded(reading, "pane_border_format", place.at(place.window, pane)),
+            active if pane is place.pane else border,
+        )
+        for pane in (place.window.panes if place.window.area.size != place.window.size else ())
+    }
+    return Trim(look, border, active, _status(reading, place, cols) if has_status else None, titles)
+
+
+def terminal_title(place: Place, reading: Reading) -> str:
+    return printable(plain(_expanded(reading, "terminal_title", place))[:_MAX_TITLE])
+
+
+def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
+    """Where on the border above or below a pane its title goes, clear of the corners."""
+    cols = min(len(title.line.cells), max(pane.cols - 2, 0))
+    spare = pane.cols - cols
+    indent = {"right": spare - 1, "centre": spare // 2}.get(title.align, 1)
+    return Rect(pane.x + indent, pane.y - 1 if side == "top" else pane.y + pane.rows, cols, 1)
+
+
+def _status(reading: Reading, place: Place, cols: int) -> Drawn:
+    base = _style(reading, "status_style", place)
+    left, right = (_side(reading, place, side, base) for side in ("left", "right"))
+    last, entries = place.last_window, []
+    for window in place.session.windows:
+        own, is_current = place.at(window), window is place.window
+        kinds = {
+            "": True,
+            "_current": is_current,
+            "_last": window is last,
+            "_activity": window.activity or window.silence,
+            "_bell": window.bell,
+        }
+        style = base
+        for kind in filter(kinds.get, kinds):
+            style = _style(reading, f"window_status{kind}_style", own, style)
+        name = "window_status_current_format" if is_current else "window_status_format"
+        separator = drawn(_expanded(reading, "window_status_separator", own), base).line
+        text = drawn(_expanded(reading, name, own), style)
+        entries.append(Entry(text, separator, window.index, is_current))
+    return status_line(left, entries, right, cols, place.option("status_justify"), base)
+
+
+def _side(reading: Reading, place: Place, side: str, base: Style) -> Drawn:
+    style = _style(reading, f"status_{side}_style", place, base)
+    text = drawn(_expanded(reading, f"status_{side}", place), style)
+    most = place.option(f"status_{side}_length")
+    return text._replace(line=text.line.cut(0, most)) if most else text
+
+
+def _style(reading: Reading, option: str, place: Place, base: Style = PLAIN) -> Style:
+    return restyled(base, _expanded(reading, option, place)) if place.option(option) else base
+
+
+def _expanded(reading: Reading, option: str, place: Place) -> str:
+    """A format that fails shows why, in its own place."""
+    try:
+        return reading.expand(place.option(option), place, with_time=True)
+    except MuxError as error:
+        return inert(f"[{option}: {error}]")

@@ -1,0 +1,292 @@
+"""The variables of formats, under tmux's names. Each is worked out only when a format asks."""
+
+import getpass
+import os
+import re
+import shlex
+import time
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import Any, NamedTuple
+
+from muxd.pane.pane import Pane
+from muxd.session.layout import Rect
+from muxd.session.model import Client, Session, Window
+from muxd.session.registry import Registry
+from muxd.settings import ROOT_TABLE
+from muxd.view.scene import Scene
+from muxproto import __version__
+
+# tmux has these too. muxd lacks the fact, so they are empty, and no mistake.
+ALWAYS_EMPTY = re.compile(
+    r"(?:alternate_saved|client_(?:activity|cell|created|discarded|flags|pid|term|utf8|written)"
+    r"|command|copy_cursor|current_file|cursor_(?:blinking|character|colour|shape|very)"
+    r"|history_(?:all_)?bytes|pane_(?:bg|fg|dead_(?:signal|time)|input_off|key_mode|pipe|search"
+    r"|tabs|unseen)|rectangle_toggle|scroll_|search_|selection_|session_(?:group|last_attached)"
+    r"|sixel|window_(?:bigger|cell|layout|linked|offset|stack|visible))\w*"
+)
+
+
+class World(NamedTuple):
+    """All that formats can tell of. `scenes` are by the id of their client."""
+
+    registry: Registry
+    scenes: dict[str, Scene]
+    socket: str
+    started: Callable[[], float]
+
+
+class Place(NamedTuple):
+    """The pane that a format is about, in its window, and the client that it is for, if any."""
+
+    world: World
+    window: Window
+    pane: Pane
+    client: Client | None
+
+    def __hash__(self) -> int:
+        return hash(self[1:])
+
+    @property
+    def session(self) -> Session:
+        return self.window.session
+
+    @property
+    def current_window(self) -> Window:
+        """Each client has its own. For a client in another session, it is the session's."""
+        here = self.client and self.client.session is self.session
+        return self.client.window if self.client and here else self.session.current
+
+    @property
+    def last_window(self) -> Window | None:
+        history, current = (self.client or self.session).focus_history, self.current_window
+        return self.session.window_of(
+            history.latest(lambda p: p not in current and p in self.session)
+        )
+
+    @property
+    def rect(self) -> Rect:
+        window = self.window
+        return window.area if self.pane is window.zoomed else window.rects[self.pane]
+
+    def focus_in(self, window: Window) -> Pane:
+        return self.client.focus_in(window) if self.client else window.focus
+
+    def at(self, window: Window, pane: Pane | None = None) -> "Place":
+        return Place(self.world, window, pane or self.focus_in(window), self.client)
+
+    def option(self, name: str) -> Any:
+        return self.world.registry.config.option(name, self.pane.options, *self.window.scopes)
+
+
+class Changes(Enum):
+    """How a variable can change, which says how to find out that it has."""
+
+    WITH_THE_MODEL = "the model announces it"
+    AT_ANY_TIME = "it has to be read again, which is quick"
+    WITH_A_PROCESS = "it has to be read again, from the system"
+
+
+class Getter(NamedTuple):
+    """How to work one variable out. `needs` is "world", "place" or "client"."""
+
+    needs: str
+    changes: Changes
+    get: Callable[[Any], object]
+
+
+def _unix_time(monotonic: float, otherwise: int) -> int:
+    return int(time.time() - time.monotonic() + monotonic) if monotonic else otherwise
+
+
+def _last_output(panes: Iterable[Pane], session: Session) -> int:
+    return _unix_time(max(pane.printed_at for pane in panes), session.created)
+
+
+def _is_marked(place: Place, panes: Iterable[Pane]) -> bool:
+    return any(pane.id == place.world.registry.marked for pane in panes)
+
+
+def _alerts(window: Window) -> str:
+    raised = (("#", window.activity), ("!", window.bell), ("~", window.silence))
+    return "".join(flag for flag, is_raised in raised if is_raised)
+
+
+def _flags(place: Place) -> str:
+    window = place.window
+    others = (
+        ("*", window is place.current_window),
+        ("-", window is place.last_window),
+        ("M", _is_marked(place, window.members.values())),
+        ("Z", window.zoomed),
+    )
+    return _alerts(window) + "".join(flag for flag, is_raised in others if is_raised)
+
+
+def _viewers(place: Place) -> list[Client]:
+    return [client for client in place.session.clients if client.window is place.window]
+
+
+def _names(clients: list[Client]) -> str:
+    return ",".join(client.terminal for client in clients)
+
+
+def _last_pane(place: Place) -> Pane | None:
+    focus, history = place.focus_in(place.window), (place.client or place.session).focus_history
+    return history.latest(lambda pane: pane in place.window and pane is not focus)
+
+
+def _is_in_copy_mode(place: Place) -> bool:
+    clients = [place.client] if place.client else place.session.clients
+    scenes = (place.world.scenes.get(client.id) for client in clients)
+    return any(scene and place.pane in scene.covers for scene in scenes)
+
+
+def _key_table(place: Place) -> str:
+    scene = place.world.scenes.get(place.client.id) if place.client else None
+    chosen = scene and ("prefix" if scene.prefix_pending else scene.table)
+    return str(chosen or place.option("key_table"))
+
+
+def _last_session(place: Place) -> str:
+    client = place.client
+    left = client and client.focus_history.latest(lambda pane: pane not in client.session)
+    return place.world.registry.session_of(left).name if left else ""
+
+
+def _mode(number: int, ansi: bool = False) -> Callable[[Place], bool]:
+    return lambda p: p.pane.screen.modes.is_set(number, ansi=ansi)
+
+
+_SERVER: dict[str, Callable[[World], object]] = {
+    "host": lambda _: os.uname().nodename,
+    "host_short": lambda _: os.uname().nodename.partition(".")[0],
+    "pane_marked_set": lambda world: bool(world.registry.marked),
+    "pid": lambda _: os.getpid(),
+    "server_sessions": lambda world: len(world.registry.sessions),
+    "socket_path": lambda world: world.socket,
+    "start_time": lambda world: int(world.started()),
+    "uid": lambda _: os.getuid(),
+    "user": lambda _: getpass.getuser(),
+    "version": lambda _: __version__,
+}
+_OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
+    "session_active": lambda p: bool(p.client and p.client.session is p.session),
+    "session_activity_flag": lambda p: any(each.activity for each in p.session.windows),
+    "session_alerts": lambda p: ",".join(
+        f"{each.index}{_alerts(each)}" for each in p.session.windows if _alerts(each)
+    ),
+    "session_attached": lambda p: len(p.session.clients),
+    "session_attached_list": lambda p: _names(p.session.clients),
+    "session_bell_flag": lambda p: any(each.bell for each in p.session.windows),
+    "session_created": lambda p: p.session.created,
+    "session_id": lambda p: p.session.id,
+    "session_many_attached": lambda p: len(p.session.clients) > 1,
+    "session_marked": lambda p: _is_marked(p, p.session.panes()),
+    "session_name": lambda p: p.session.name,
+    "session_path": lambda p: p.session.directory,
+    "session_silence_flag": lambda p: any(each.silence for each in p.session.windows),
+    "session_windows": lambda p: len(p.session.windows),
+    "active_window_index": lambda p: p.current_window.index,
+    "last_window_index": lambda p: p.session.windows[-1].index,
+    "window_active": lambda p: p.window is p.current_window,
+    "window_active_clients": lambda p: len(_viewers(p)),
+    "window_active_clients_list": lambda p: _names(_viewers(p)),
+    "window_activity_flag": lambda p: p.window.activity,
+    "window_bell_flag": lambda p: p.window.bell,
+    "window_end_flag": lambda p: p.window is p.session.windows[-1],
+    "window_flags": _flags,
+    "window_height": lambda p: p.window.size[1],
+    "window_id": lambda p: p.window.id,
+    "window_index": lambda p: p.window.index,
+    "window_last_flag": lambda p: p.window is p.last_window,
+    "window_marked_flag": lambda p: _is_marked(p, p.window.members.values()),
+    "window_panes": lambda p: len(p.window.members),
+    "window_raw_flags": _flags,
+    "window_silence_flag": lambda p: p.window.silence,
+    "window_start_flag": lambda p: p.window is p.session.windows[0],
+    "window_width": lambda p: p.window.size[0],
+    "window_zoomed_flag": lambda p: p.window.zoomed is not None,
+    "pane_active": lambda p: p.pane is p.focus_in(p.window),
+    "pane_at_bottom": lambda p: p.rect.y + p.rect.rows >= p.window.area.y + p.window.area.rows,
+    "pane_at_left": lambda p: p.rect.x == 0,
+    "pane_at_right": lambda p: p.rect.x + p.rect.cols >= p.window.size[0],
+    "pane_at_top": lambda p: p.rect.y == p.window.area.y,
+    "pane_bottom": lambda p: p.rect.y + p.rect.rows - 1,
+    "pane_dead": lambda p: p.pane.has_ended,
+    "pane_dead_status": lambda p: p.pane.program.status if p.pane.has_ended else "",
+    "pane_height": lambda p: p.pane.size[1],
+    "pane_id": lambda p: p.pane.id,
+    "pane_index": lambda p: p.window.panes.index(p.pane) + p.option("pane_base_index"),
+    "pane_last": lambda p: p.pane is _last_pane(p),
+    "pane_left": lambda p: p.rect.x,
+    "pane_marked": lambda p: _is_marked(p, [p.pane]),
+    "pane_pid": lambda p: p.pane.program.pid,
+    "pane_right": lambda p: p.rect.x + p.rect.cols - 1,
+    "pane_start_command": lambda p: shlex.join(map(os.fsdecode, p.pane.origin.argv)),
+    "pane_start_path": lambda p: p.pane.origin.cwd,
+    "pane_synchronized": lambda p: p.option("synchronize_panes"),
+    "pane_top": lambda p: p.rect.y,
+    "pane_tty": lambda p: p.pane.program.tty,
+    "pane_width": lambda p: p.pane.size[0],
+    "client_last_session": _last_session,
+    "history_limit": lambda p: p.option("history"),
+}
+_OF_SCREENS: dict[str, Callable[[Place], object]] = {
+    "session_activity": lambda p: _last_output(p.session.panes(), p.session),
+    "window_activity": lambda p: _last_output(p.window.panes, p.session),
+    "pane_in_mode": _is_in_copy_mode,
+    "pane_mode": lambda p: "copy-mode" if _is_in_copy_mode(p) else "",
+    "pane_path": lambda p: p.pane.screen.reported_directory,
+    "pane_title": lambda p: p.pane.screen.title,
+    "alternate_on": lambda p: p.pane.screen.alternate,
+    "bracket_paste_flag": lambda p: p.pane.screen.modes.brackets_pastes,
+    "cursor_flag": lambda p: not p.pane.screen.cursor_hidden,
+    "cursor_x": lambda p: p.pane.screen.cursor[0],
+    "cursor_y": lambda p: p.pane.screen.cursor[1],
+    "history_size": lambda p: p.pane.screen.history,
+    "insert_flag": _mode(4, ansi=True),
+    "keypad_cursor_flag": _mode(1),
+    "keypad_flag": _mode(66),
+    "mouse_all_flag": _mode(1003),
+    "mouse_any_flag": lambda p: bool(p.pane.screen.modes.mouse.tracking),
+    "mouse_button_flag": _mode(1002),
+    "mouse_sgr_flag": _mode(1006),
+    "mouse_standard_flag": _mode(1000),
+    "mouse_utf8_flag": _mode(1005),
+    "origin_flag": _mode(6),
+    "wrap_flag": _mode(7),
+    "client_key_table": _key_table,
+    "client_prefix": lambda p: _key_table(p) != p.option("key_table"),
+    "client_table_shown": lambda p: "" if _key_table(p) == ROOT_TABLE else _key_table(p).upper(),
+}
+_OF_PROCESSES: dict[str, Callable[[Place], object]] = {
+    "window_name": lambda p: p.window.label,
+    "pane_current_command": lambda p: p.pane.command,
+    "pane_current_path": lambda p: p.pane.directory.current(),
+}
+_CLIENT: dict[str, Callable[[Client], object]] = {
+    "client_control_mode": lambda _: False,
+    "client_height": lambda c: c.size[1],
+    "client_id": lambda c: c.id,
+    "client_name": lambda c: c.terminal,
+    "client_readonly": lambda c: c.read_only,
+    "client_session": lambda c: c.session.name,
+    "client_theme": lambda c: c.appearance.theme if c.appearance else "",
+    "client_tty": lambda c: c.terminal,
+    "client_uid": lambda _: os.getuid(),
+    "client_user": lambda _: getpass.getuser(),
+    "client_width": lambda c: c.size[0],
+}
+_TABLES: list[tuple[str, Changes, dict[str, Any]]] = [
+    ("world", Changes.WITH_THE_MODEL, _SERVER),
+    ("place", Changes.WITH_THE_MODEL, _OF_THE_MODEL),
+    ("place", Changes.AT_ANY_TIME, _OF_SCREENS),
+    ("place", Changes.WITH_A_PROCESS, _OF_PROCESSES),
+    ("client", Changes.WITH_THE_MODEL, _CLIENT),
+]
+VARIABLES = {
+    name: Getter(needs, changes, get)
+    for needs, changes, table in _TABLES
+    for name, get in table.items()
+}
