@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from muxd.formats.inert import plain
 from muxd.screen import style as styles
-from muxd.screen.line import BLANK, Line, line_of
+from muxd.screen.line import Line, joined, line_of
 from muxd.screen.style import DEFAULT, PLAIN, RGB, Style
 from muxproto.errors import UsageError
 from muxproto.text import did_you_mean, quoted
@@ -91,21 +91,23 @@ def restyled(style: Style, text: str, default: Style | None = None) -> Style:
 @lru_cache(maxsize=1024)
 def drawn(text: str, base: Style = PLAIN) -> Drawn:
     """An expanded format as a line, in which `#[default]` goes back to the `base` style."""
-    line, style, default, align, at = BLANK, base, base, "left", 0
+    style, default, align, at, columns = base, base, "left", 0, 0
+    parts: list[Line] = []
     # The column at which each range starts, and its text, which is empty for the end of one.
     edges: list[tuple[int, str]] = []
     for found in MARKUP.finditer(text):
         shown = text[at : found.start()] + ("#" if found[1] is None else "")
-        line, at = line.then(line_of(plain(shown), style)) if shown else line, found.end()
+        parts.append(line_of(plain(shown), style))
+        at, columns = found.end(), columns + len(parts[-1].cells)
         before, style = style, restyled(style, found[1] or "", default)
         for name, value in _words(found[1] or ""):
             if name in ("range", "norange"):
-                edges.append((len(line.cells), value))
+                edges.append((columns, value))
             elif name in ("push-default", "set-default", "pop-default"):
                 default = base if name == "pop-default" else before
             elif name == "align":
                 align = value
-    line = line.then(line_of(plain(text[at:]), style))
+    line = joined([*parts, line_of(plain(text[at:]), style)])
     ends = [*(column for column, _ in edges[1:]), len(line.cells)]
     spans = zip(edges, ends, strict=False)
     ranges = [

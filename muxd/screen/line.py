@@ -1,6 +1,6 @@
 """One row of cells, as a value that can be cut, restyled and painted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from muxd.screen.style import PLAIN, TRUE_COLOR, Style, hyperlink, sgr
@@ -29,9 +29,9 @@ class Line(NamedTuple):
     def text(self, start: int = 0, end: int | None = None) -> str:
         """The characters in a range of columns."""
         text = self.cells[start:end]
-        for column, joined in reversed(self.combining):
+        for column, marks in reversed(self.combining):
             if start <= column and (end is None or column < end):
-                text = text[: column - start + 1] + joined + text[column - start + 1 :]
+                text = text[: column - start + 1] + marks + text[column - start + 1 :]
         return text.replace(TAIL, "").replace(GAP, "")
 
     def spans(self) -> Iterator[tuple[int, int, Style]]:
@@ -68,13 +68,7 @@ class Line(NamedTuple):
 
     def then(self, other: "Line") -> "Line":
         """This line with another after it."""
-        shift = len(self.cells)
-        runs = [(end, style) for _, end, style in self.spans()]
-        runs += [(end + shift, style) for _, end, style in other.spans()]
-        combining = self.combining + tuple(
-            (column + shift, text) for column, text in other.combining
-        )
-        return Line(self.cells + other.cells, tuple(runs), combining)
+        return joined((self, other))
 
     def overlaid(self, column: int, other: "Line") -> "Line":
         end = column + len(other.cells)
@@ -123,6 +117,17 @@ class Line(NamedTuple):
 
 
 BLANK = Line()
+
+
+def joined(lines: Iterable[Line]) -> Line:
+    cells = ""
+    runs: list[tuple[int, Style]] = []
+    combining: list[tuple[int, str]] = []
+    for line in lines:
+        shift, cells = len(cells), cells + line.cells
+        runs += [(end + shift, style) for _, end, style in line.spans()]
+        combining += [(column + shift, text) for column, text in line.combining]
+    return Line(cells, tuple(runs), tuple(combining))
 
 
 def line_of(text: str, style: Style = PLAIN) -> Line:

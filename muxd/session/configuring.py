@@ -71,6 +71,7 @@ def _reconfiguring(registry: Registry, *sessions: Session) -> Iterator[None]:
     before = list(map(numbering, sessions))
     with registry.changing(*sessions):
         yield
+        registry.settings_revision += 1
         for session, earlier in zip(sessions, before, strict=True):
             if numbering(session) != earlier:
                 registry.close_gaps(session)

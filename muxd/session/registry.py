@@ -44,8 +44,8 @@ class Registry:
         self.buffers = Buffers(stream)
         # The id of the pane that the user has marked, if any.
         self.marked = ""
-        # Goes up with every change, which outdates whatever was worked out from the model.
-        self.revision = 0
+        # These go up with every change, and every change of a setting, for whoever keeps a result.
+        self.revision = self.settings_revision = 0
         # Of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()

@@ -10,9 +10,10 @@ from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
 from muxd.session.rules import has_status
 from muxd.view.frame import Frame, Patch, Picture
+from muxd.view.kept import Kept
 from muxd.view.layers import LAYERS, Subject
 from muxd.view.pictures import Pictures
-from muxd.view.reading import Formats, Kept
+from muxd.view.reading import Formats
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
 from muxd.view.trim import Trim, trim_for

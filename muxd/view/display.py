@@ -18,7 +18,7 @@ from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
 from muxd.screen.repaint import set_title
 from muxd.screen.style import TRUE_COLOR
-from muxd.session.events import SessionChanged
+from muxd.session.events import PaneReleased, SessionChanged
 from muxd.session.model import Client, Session
 from muxd.session.rules import has_status
 from muxd.view import direct, resuming
@@ -198,9 +198,12 @@ class Display(Follower):
 
     def _session_changed(self, event: SessionChanged) -> None:
         if self._may_show(event.session):
-            self._frames.trim.forget()
-            self._title.kept.forget()
             self.refresh()
+
+    def _pane_released(self, _: PaneReleased) -> None:
+        self._frames.trim.forget()
+        self._title.kept.forget()
+        self.refresh()
 
     def _title_changed(self, event: TitleChanged) -> None:
         window = self._registry.window_of(event.pane)
@@ -234,6 +237,7 @@ class Display(Follower):
         events = self._registry.events
         with (
             events.subscribed(SessionChanged, self._session_changed),
+            events.subscribed(PaneReleased, self._pane_released),
             events.subscribed(TitleChanged, self._title_changed),
             events.subscribed(JobFinished, lambda _: self.refresh()),
             events.subscribed(BellRang, self._bell_rang),

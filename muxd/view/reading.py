@@ -3,12 +3,14 @@
 import math
 import os
 import time
+import weakref
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from muxd.formats.evaluator import Evaluation
 from muxd.formats.inert import inert
+from muxd.pane.pane import Pane
 from muxd.settings import as_text
 from muxd.view.variables import VARIABLES, Changes, Place, World
 from muxproto.options import SPELLINGS
@@ -16,6 +18,8 @@ from muxproto.options import SPELLINGS
 T = TypeVar("T")
 # Asking the system about a process is too slow to do for every frame of a flood.
 _PROCESS_SECONDS = 0.1
+# A process is most likely to change just after its pane has printed. Others are asked about seldom.
+_SECONDS_AFTER_OUTPUT, _QUIET_SECONDS = 0.5, 2.0
 _KINDS = {"S": "session", "W": "window", "P": "pane", "L": "client"}
 
 
@@ -37,31 +41,29 @@ class Formats(NamedTuple):
     jobs: Jobs
 
 
+class _Probe:
+    """One thing that an expansion read: how to read it again, and what it was.
+
+    For a fact about a process, `pane` is where that runs.
+    """
+
+    def __init__(self, read: Callable[[], object], changes: Changes, pane: Pane | None) -> None:
+        self.read, self.changes, self.pane = read, changes, pane
+        self.value, self.read_at, self.is_owed = read(), time.monotonic(), False
+
+
 class Reading:
-    """The expanding of some formats at one moment.
+    """The expanding of some formats at one moment, and all that they read.
 
     `due` is the monotonic time at which `still_holds` should be asked, if nothing else happens.
     """
 
     def __init__(self, formats: Formats) -> None:
         self.world, self._jobs = formats
-        self.evaluation = Evaluation()
-        self.saw_other_sessions = False
-        self._job_due = self._processes_due = math.inf
-        self._processes_read_at = time.monotonic()
-        # Whatever can change without a word from the model: how to read it again, and its value.
-        self._quick: dict[Hashable, tuple[Callable[[], object], object]] = {}
-        self._slow: dict[Hashable, tuple[Callable[[], object], object]] = {}
-        self._outputs: dict[tuple[str, str, Place | None], str] = {}
-
-    @property
-    def due(self) -> float:
-        clock = time.monotonic() + self.evaluation.expires - time.time()
-        return min(clock, self._job_due, self._processes_due)
-
-    @property
-    def watches_processes(self) -> bool:
-        return bool(self._slow)
+        self.due, self.watches_processes, self.saw_other_sessions = math.inf, False, False
+        self._evaluation = Evaluation()
+        self._probes: dict[Hashable, _Probe] = {}
+        self._holds = True
 
     def anew(self) -> "Reading":
         """Another with the same jobs, and with an allowance of steps to itself."""
@@ -75,74 +77,77 @@ class Reading:
         with_time: bool = False,
     ) -> str:
         """What programs supplied is still inert in the result. `extra` are more variables."""
-        return self.evaluation.expand(text, _Subject(self, place, extra or {}), with_time)
+        expanded = self._evaluation.expand(text, _Subject(self, place, extra or {}), with_time)
+        self.due = min(self.due, self._next_tick())
+        return expanded
 
-    def still_holds(self) -> bool:
-        """Whether the results would be the same now, given that the model has not changed."""
-        now, probes = time.monotonic(), list(self._quick.values())
-        self._job_due = self._processes_due = math.inf
-        if now >= self._processes_read_at + _PROCESS_SECONDS:
-            self._processes_read_at = now
-            probes += self._slow.values()
-        elif self._slow:
-            self._processes_due = self._processes_read_at + _PROCESS_SECONDS
-        in_time = time.time() < self.evaluation.expires
-        same = in_time and all(read() == value for read, value in probes)
-        return same and all(output == self.job(*job) for job, output in self._outputs.items())
+    def still_holds(self, model_changed: bool) -> bool:
+        """Whether the results would be the same now, given the same settings."""
+        now, self.due = time.monotonic(), self._next_tick()
+        self._holds &= now < self.due
+        # In the order of reading, so a loop's members are known to be there before they are read.
+        for probe in self._probes.values():
+            if self._holds and self._is_worth_reading(probe, model_changed, now):
+                probe.read_at, probe.is_owed = now, False
+                self._holds = probe.read() == probe.value
+        return self._holds
 
     def variable(self, name: str, place: Place | None) -> object:
         needs, changes, get = VARIABLES[name]
-        if needs == "world":
-            self.saw_other_sessions |= name == "server_sessions"
-            return get(self.world)
-        if place is None:
-            return ""
-        if needs == "client":
-            return get(place.client) if place.client else ""
-        if changes is Changes.WITH_THE_MODEL:
-            return get(place)
-        probes = self._quick if changes is Changes.AT_ANY_TIME else self._slow
-        if (key := (name, place.pane, place.client)) not in probes:
-            probes[key] = partial(get, place), get(place)
-        return probes[key][1]
+        about = (
+            self.world
+            if needs == "world"
+            else place.client
+            if place and needs == "client"
+            else place
+        )
+        self.saw_other_sessions |= name == "server_sessions"
+        return self._read(name, place, partial(get, about), changes) if about else ""
+
+    def members(self, kind: str, place: Place) -> list[tuple[Place, bool]]:
+        self.saw_other_sessions |= kind in ("S", "L")
+        return list(self._read(kind, place, partial(_members, place, kind), Changes.WITH_THE_MODEL))
 
     def screen_text(self, place: Place) -> str:
-        text = place.pane.screen.text()
-        self._slow[place.pane] = place.pane.screen.text, text
-        return text
+        return self._read("C", place, place.pane.screen.text, Changes.WITH_A_PROCESS)
 
     def job(self, source: str, command: str, place: Place | None) -> str:
+        # The probe refers to this reading only weakly, or a cycle would keep the panes alive.
+        ask = partial(Reading._job_output, weakref.proxy(self), source, command, place)
+        return self._read((source, command), place, ask, Changes.AT_ANY_TIME)
+
+    def _job_output(self, source: str, command: str, place: Place | None) -> str:
         output, due = self._jobs.output(source, command, place)
-        self._job_due = min(self._job_due, due)
-        self._outputs[source, command, place] = output
+        self.due = min(self.due, due)
         return output
 
+    def _read(
+        self, what: Hashable, place: Place | None, read: Callable[[], T], changes: Changes
+    ) -> T:
+        pane = place.pane if place else None
+        if (key := (what, pane, place and place.client)) not in self._probes:
+            self._probes[key] = _Probe(read, changes, pane)
+            self.watches_processes |= changes is Changes.WITH_A_PROCESS
+        return cast(T, self._probes[key].value)
 
-class Kept(Generic[T]):
-    """Something made from formats, which is made again only when it may have changed."""
+    def _is_worth_reading(self, probe: _Probe, model_changed: bool, now: float) -> bool:
+        if probe.changes is not Changes.WITH_A_PROCESS or probe.pane is None:
+            return model_changed or probe.changes is Changes.AT_ANY_TIME
+        printed_at, age = probe.pane.printed_at, now - probe.read_at
+        probe.is_owed |= model_changed or printed_at > probe.read_at
+        if age < _PROCESS_SECONDS:
+            self.due = min(
+                self.due, probe.read_at + _PROCESS_SECONDS if probe.is_owed else math.inf
+            )
+            return False
+        return (
+            probe.is_owed
+            or printed_at > probe.read_at - _SECONDS_AFTER_OUTPUT
+            or age > _QUIET_SECONDS
+        )
 
-    def __init__(self, formats: Formats) -> None:
-        self._formats = formats
-        self._made: tuple[Hashable, Reading, T] | None = None
-        self.due, self.watches_processes, self.evaluations = math.inf, False, 0
-
-    def get(self, key: Hashable, make: Callable[[Reading], T]) -> T:
-        """`key` is all that `make` depends on, besides the model and what it reads."""
-        key = key, self._formats.world.registry.revision
-        if not (self._made and self._made[0] == key and self._made[1].still_holds()):
-            reading = Reading(self._formats)
-            self._made, self.evaluations = (key, reading, make(reading)), self.evaluations + 1
-        _, reading, made = self._made
-        self.due, self.watches_processes = reading.due, reading.watches_processes
-        return made
-
-    @property
-    def shows_other_sessions(self) -> bool:
-        return self._made is not None and self._made[1].saw_other_sessions
-
-    def forget(self) -> None:
-        """A reading holds the panes that it read, and must not outlive them."""
-        self._made, self.due = None, math.inf
+    def _next_tick(self) -> float:
+        return time.monotonic() + self._evaluation.expires - time.time()
 
 
 class _Subject:
@@ -173,8 +178,7 @@ class _Subject:
     def members(self, kind: str, order: str) -> list[tuple["_Subject", bool]]:
         if self._place is None:
             return []
-        members = _members(self._place, kind)
-        self._reading.saw_other_sessions |= kind in ("S", "L")
+        members = self._reading.members(kind, self._place)
         newest_first = "t" in order
         key = f"{_KINDS[kind]}_{'activity' if newest_first else 'name'}"
         if (newest_first or "n" in order) and key in VARIABLES:

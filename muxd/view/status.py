@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from muxd.formats.styles import Drawn, Range
-from muxd.screen.line import BLANK, Line, line_of
+from muxd.screen.line import BLANK, Line, joined, line_of
 from muxd.screen.style import Style
 
 
@@ -32,14 +32,14 @@ def status_line(
     whole = sum(widths) - len(entries[-1].separator.cells)
     wanted = {"right": end - whole, "centre": (start + end - whole) // 2, "left": start}
     line = left.line.padded(min(wanted.get(justify, (cols - whole) // 2), end - whole), base)
-    line = line.then(line_of("<", base)) if hidden else line
-    ranges = _ranges(left, 0, "left")
-    for entry in entries[hidden:]:
-        if len(line.cells) <= end:
-            ranges += _ranges(entry.text, len(line.cells), "window", str(entry.number))
-            line = line.then(entry.text.line).then(
-                BLANK if entry is entries[-1] else entry.separator
-            )
+    parts = [line, line_of("<" if hidden else "", base)]
+    x, ranges = sum(len(part.cells) for part in parts), _ranges(left, 0, "left")
+    for entry, width in zip(entries[hidden:], widths[hidden:], strict=True):
+        if x <= end:
+            ranges += _ranges(entry.text, x, "window", str(entry.number))
+            parts += (entry.text.line, BLANK if entry is entries[-1] else entry.separator)
+            x += width
+    line = joined(parts)
     if len(line.cells) > end > 0:
         line = line.cut(0, end - 1).then(line_of(">", base))
     line = line.cut(0, end).padded(end, base).then(right.line).cut(0, cols)
@@ -56,4 +56,7 @@ def _ranges(part: Drawn, x: int, kind: str, argument: str = "") -> list[Range]:
     """The whole of a part that starts at column `x`, and then the ranges within it."""
     width = len(part.line.cells)
     every = (Range(0, width, kind, argument), *part.ranges)
-    return [each._replace(start=each.start + x, end=min(each.end, width) + x) for each in every]
+    return [
+        Range(start + x, min(end, width) + x, kind, argument)
+        for start, end, kind, argument in every
+    ]

@@ -5,7 +5,8 @@ import time
 from functools import partial
 
 from muxd.session.model import Client
-from muxd.view.reading import Formats, Kept
+from muxd.view.kept import Kept
+from muxd.view.reading import Formats
 from muxd.view.trim import terminal_title
 from muxd.view.variables import Place
 

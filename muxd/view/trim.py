@@ -2,15 +2,14 @@
 
 from typing import NamedTuple
 
-from muxd.formats.inert import inert, plain
+from muxd.formats.inert import plain
 from muxd.formats.styles import Drawn, drawn, restyled
 from muxd.screen.style import PLAIN, Style
 from muxd.session.layout import Rect
-from muxd.view.reading import Reading
+from muxd.view.kept import Expand
 from muxd.view.scene import Look
 from muxd.view.status import Entry, status_line
 from muxd.view.variables import Place
-from muxproto.errors import MuxError
 from muxproto.text import printable
 
 _MAX_TITLE = 512
@@ -26,23 +25,23 @@ class Trim(NamedTuple):
     titles: dict[int, Drawn]
 
 
-def trim_for(place: Place, cols: int, has_status: bool, reading: Reading) -> Trim:
+def trim_for(place: Place, cols: int, has_status: bool, expand: Expand) -> Trim:
     names = ("message_style", "menu_selected_style", "popup_border_style")
-    look = Look(*(_style(reading, name, place) for name in names))
-    border = _style(reading, "pane_border_style", place)
-    active = _style(reading, "pane_active_border_style", place)
+    look = Look(*(_style(expand, name, place) for name in names))
+    border = _style(expand, "pane_border_style", place)
+    active = _style(expand, "pane_active_border_style", place)
     titles = {
         pane.number: drawn(
-            _expanded(reading, "pane_border_format", place.at(place.window, pane)),
+            expand("pane_border_format", place.at(place.window, pane)),
             active if pane is place.pane else border,
         )
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
-    return Trim(look, border, active, _status(reading, place, cols) if has_status else None, titles)
+    return Trim(look, border, active, _status(expand, place, cols) if has_status else None, titles)
 
 
-def terminal_title(place: Place, reading: Reading) -> str:
-    return printable(plain(_expanded(reading, "terminal_title", place))[:_MAX_TITLE])
+def terminal_title(place: Place, expand: Expand) -> str:
+    return printable(plain(expand("terminal_title", place))[:_MAX_TITLE])
 
 
 def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
@@ -53,9 +52,9 @@ def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
     return Rect(pane.x + indent, pane.y - 1 if side == "top" else pane.y + pane.rows, cols, 1)
 
 
-def _status(reading: Reading, place: Place, cols: int) -> Drawn:
-    base = _style(reading, "status_style", place)
-    left, right = (_side(reading, place, side, base) for side in ("left", "right"))
+def _status(expand: Expand, place: Place, cols: int) -> Drawn:
+    base = _style(expand, "status_style", place)
+    left, right = (_side(expand, place, side, base) for side in ("left", "right"))
     last, entries = place.last_window, []
     for window in place.session.windows:
         own, is_current = place.at(window), window is place.window
@@ -68,28 +67,20 @@ def _status(reading: Reading, place: Place, cols: int) -> Drawn:
         }
         style = base
         for kind in filter(kinds.get, kinds):
-            style = _style(reading, f"window_status{kind}_style", own, style)
+            style = _style(expand, f"window_status{kind}_style", own, style)
         name = "window_status_current_format" if is_current else "window_status_format"
-        separator = drawn(_expanded(reading, "window_status_separator", own), base).line
-        text = drawn(_expanded(reading, name, own), style)
+        separator = drawn(expand("window_status_separator", own), base).line
+        text = drawn(expand(name, own), style)
         entries.append(Entry(text, separator, window.index, is_current))
     return status_line(left, entries, right, cols, place.option("status_justify"), base)
 
 
-def _side(reading: Reading, place: Place, side: str, base: Style) -> Drawn:
-    style = _style(reading, f"status_{side}_style", place, base)
-    text = drawn(_expanded(reading, f"status_{side}", place), style)
+def _side(expand: Expand, place: Place, side: str, base: Style) -> Drawn:
+    style = _style(expand, f"status_{side}_style", place, base)
+    text = drawn(expand(f"status_{side}", place), style)
     most = place.option(f"status_{side}_length")
     return text._replace(line=text.line.cut(0, most)) if most else text
 
 
-def _style(reading: Reading, option: str, place: Place, base: Style = PLAIN) -> Style:
-    return restyled(base, _expanded(reading, option, place)) if place.option(option) else base
-
-
-def _expanded(reading: Reading, option: str, place: Place) -> str:
-    """A format that fails shows why, in its own place."""
-    try:
-        return reading.expand(place.option(option), place, with_time=True)
-    except MuxError as error:
-        return inert(f"[{option}: {error}]")
+def _style(expand: Expand, option: str, place: Place, base: Style = PLAIN) -> Style:
+    return restyled(base, expand(option, place))

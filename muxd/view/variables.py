@@ -44,9 +44,6 @@ class Place(NamedTuple):
     pane: Pane
     client: Client | None
 
-    def __hash__(self) -> int:
-        return hash(self[1:])
-
     @property
     def session(self) -> Session:
         return self.window.session

@@ -4,6 +4,7 @@ The theme is built as catppuccin's is: a palette in options, and modules that ar
 further options with `E:`. Frames are composed in this process, so that nothing else is timed.
 """
 
+import itertools
 import os
 import statistics
 import subprocess
@@ -16,7 +17,7 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.screen import Screen
-from muxd.session import viewing
+from muxd.session import arranging, configuring, viewing
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.settings import Config
@@ -26,6 +27,7 @@ from muxd.view.scene import Scene
 from muxd.view.variables import World
 
 SIZE, WINDOWS, FRAMES = (200, 50), 8, 2000
+CAUSES = ("after output", "after a rename", "after a change of window", "after a `set`")
 MODULES = {
     "session": "#S",
     "application": "#{pane_current_command}",
@@ -104,7 +106,7 @@ def new_pane(registry, programs):
 
 
 def frames(options, programs):
-    """Two functions that compose a frame: after output alone, and after a change to the model."""
+    """For each of CAUSES, a function that brings it about and times the next frame."""
     registry, scene = Registry(Config(options), EventStream()), Scene()
     first = new_pane(registry, programs)
     session = registry.create("main", first)
@@ -115,6 +117,9 @@ def frames(options, programs):
     world = World(registry, {client.id: scene}, "", time.time)
     composer = Composer(Formats(world, FinishedJobs()), client, scene)
 
+    names = map(str, itertools.count())
+    in_turn = itertools.cycle([first, session.windows[1].focus])
+
     def timed(change):
         change()
         started = time.perf_counter()
@@ -122,8 +127,10 @@ def frames(options, programs):
         return (time.perf_counter() - started) * 1000
 
     return (
-        lambda: timed(lambda: first.inject(b"a line of output\r\n")),
-        lambda: timed(lambda: viewing.focus(registry, client, next(session.panes()))),
+        lambda: timed(lambda: client.pane.inject(b"a line of output\r\n")),
+        lambda: timed(lambda: arranging.rename(registry, session.windows[-1], next(names))),
+        lambda: timed(lambda: viewing.focus(registry, client, next(in_turn))),
+        lambda: timed(lambda: configuring.set_option(registry, "@any", "x", None)),
     )
 
 
@@ -132,8 +139,8 @@ def main():
     try:
         settings = {"no status line": {"status": "off"}, "the default": {}, "a heavy theme": THEME}
         kinds = {name: frames(options, programs) for name, options in settings.items()}
-        times = {name: ([], []) for name in kinds}
-        for column in (0, 1):
+        times = {name: [[] for _ in CAUSES] for name in kinds}
+        for column in range(len(CAUSES)):
             for _ in range(FRAMES):
                 for name, compose in kinds.items():
                     times[name][column].append(compose[column]())
@@ -141,8 +148,8 @@ def main():
         for program in programs:
             program.kill()
             program.wait()
-    print_cells(["a frame, ms", "after output", "after a change to the session"])
-    print_cells(["---"] * 3)
+    print_cells(["a frame, ms", *CAUSES])
+    print_cells(["---"] * (1 + len(CAUSES)))
     bare = list(map(statistics.mean, times["no status line"]))
     for name, columns in times.items():
         means = zip(map(statistics.mean, columns), bare, strict=True)

@@ -16,9 +16,12 @@ from muxd.view.scene import Scene
 from muxd.view.variables import World
 
 
-def test_output_alone_costs_no_evaluation():
+def test_a_change_costs_only_the_formats_that_read_it():
     registry, scene = (
-        Registry(Config({"status": "on", "status_right": "#T"}), EventStream()),
+        Registry(
+            Config({"status": "on", "status_right": "#T", "window_status_format": "#I#F"}),
+            EventStream(),
+        ),
         Scene(),
     )
     pane = Pane(0, Program(0, "", None), new_ring(4096), Screen.blank(40, 4, 0), registry.events)
@@ -27,11 +30,14 @@ def test_output_alone_costs_no_evaluation():
     composer = Composer(Formats(World(registry, {"c": scene}, "", float), None), client, scene)
 
     def after(change):
+        """How many formats the next frame evaluates, and the words after the session's name."""
         change()
+        before = composer.trim.evaluations
         status = composer.compose(client.size).rows[-1][0].line.text().split()
-        return composer.trim.evaluations, *status[1:]
+        return composer.trim.evaluations - before, *status[1:]
 
-    assert after(lambda: arranging.rename(registry, client.window, "a")) == (1, "0:a*")
-    assert after(lambda: pane.inject(b"some output\r\n" * 9)) == (1, "0:a*")
-    assert after(lambda: pane.inject(b"\x1b]2;title\a")) == (2, "0:a*", "title")
-    assert after(lambda: arranging.rename(registry, client.window, "b")) == (3, "0:b*", "title")
+    assert after(lambda: None)[0] > 5
+    assert after(lambda: pane.inject(b"some output\r\n" * 9)) == (0, "0*")
+    assert after(lambda: pane.inject(b"\x1b]2;title\a")) == (1, "0*", "title")
+    assert after(lambda: registry.rename(client.session, "work")) == (1, "0*", "title")
+    assert after(lambda: arranging.toggle_zoom(registry, pane)) == (1, "0*Z", "title")

@@ -117,6 +117,7 @@ def test_the_terminals_title_in_the_direct_view(mux, client):
     puppet = Puppet(mux)
     terminal = mux.attach("main", "--", *puppet.argv)
     client.set("terminal_title", "#S: #T")
+    wait_until_equal(lambda: terminal.screen.title, "main: ")
     puppet.print("\x1b]2;one\a")
     wait_until_equal(lambda: terminal.screen.title, "main: one")
     client.session("main").rename("work")

@@ -31,6 +31,7 @@ class StandIn(OfflinePane):
         super().__init__(30, 10, history=100)
         self.number, self.id, self.size = number, f"%{number}", (30, 10)
         self.command, self.origin, self.options = "日本", Origin(), {}
+        self.printed_at = 0.0
 
     def report_focus(self, focused):
         pass
