@@ -14,6 +14,8 @@ from muxproto.text import quoted
 MAX_PATTERN = 4096
 _CPU_SECONDS, _WHOLE_SECONDS = 0.1, 0.02
 _WINDOW = 1024
+# If `.*x` fails at the start of a line or a window, it fails further on too, and need not be tried.
+_ANY_START = re.compile(r"\A((?:\(\?[a-z]+\))?)(?=\.[*+])")
 _LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 
 
@@ -30,6 +32,7 @@ class Pattern:
         try:
             with self._in_time(_CPU_SECONDS):
                 self._compiled = re.compile(source, re.MULTILINE)
+                self._for_windows = re.compile(_ANY_START.sub(r"\1^", source), re.MULTILINE)
         except (re.error, ValueError, OverflowError, RecursionError) as error:
             raise UsageError(f"bad pattern {self.shown}: {error}") from None
 
@@ -52,12 +55,19 @@ class Pattern:
 
     def _starting_in(self, text: str, start: int, stop: int) -> re.Match[str] | None:
         """To `$` and lookaheads the window's edge is the text's end, so each find is checked."""
-        while found := self._compiled.search(text, start, stop):
-            if real := self._compiled.match(text, found.start()):
+        while (at := self._first_in(text, start, stop)) is not None:
+            if real := self._compiled.match(text, at):
                 return real
-            if not (start := text.find("\n", found.start(), stop) + 1):
+            if not (start := text.find("\n", at, stop) + 1):
                 break
         return None
+
+    def _first_in(self, text: str, start: int, stop: int) -> int | None:
+        if self._for_windows == self._compiled:
+            found = self._compiled.search(text, start, stop)
+            return found.start() if found else None
+        found = self._for_windows.search(text[start:stop])
+        return start + found.start() if found else None
 
     @contextmanager
     def _in_time(self, seconds: float) -> Iterator[None]:
