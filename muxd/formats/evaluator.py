@@ -22,7 +22,7 @@ from muxd.formats.parser import (
 from muxproto.errors import LimitExceeded
 
 # Loops and `E:` can multiply the work of a short format, so the work itself is bounded.
-MAX_STEPS = 20_000
+MAX_STEPS, _CPU_SECONDS = 20_000, 0.1
 _CHARACTERS_A_STEP = 16
 _TIME_FIELD = re.compile(r"%[-_0^]?[A-Za-z%]")
 _CHANGES_EACH_SECOND = "STXcrs"
@@ -58,6 +58,7 @@ class Evaluation:
     def __init__(self) -> None:
         self.expires, self._now = math.inf, time.time()
         self._steps = self._depth = 0
+        self._deadline = time.thread_time() + _CPU_SECONDS
         self._with_time = False
 
     def expand(self, text: str, subject: Subject, with_time: bool = False) -> str:
@@ -93,6 +94,15 @@ class Evaluation:
         if self._steps > MAX_STEPS:
             raise LimitExceeded(f"the format takes too long: at most {MAX_STEPS} steps")
 
+    def _check_time(self) -> None:
+        """A regular expression is one step, however long it takes."""
+        if time.thread_time() > self._deadline:
+            raise LimitExceeded(f"the format takes too long: at most {_CPU_SECONDS} s")
+
+    def _matches(self, pattern: str, text: str, flags: str) -> bool:
+        self._check_time()
+        return modifiers.matches(pattern, text, flags)
+
     def _time_field(self, found: re.Match[str]) -> str:
         if (letter := found[0][-1]) != "%":
             tick = 1 if letter in _CHANGES_EACH_SECOND else 60
@@ -115,6 +125,7 @@ class Evaluation:
                     value = self.expand(value, subject, with_time=each.name == "T")
                 else:
                     self._spend(len(value) // _CHARACTERS_A_STEP)
+                    self._check_time()
                     value = FILTERS[each.name](value, *self._each(each.arguments, subject))
             return value
         finally:
@@ -145,7 +156,7 @@ class Evaluation:
             case "!" | "!!":
                 return _flag(is_true(first) == (name == "!!"))
             case "m":
-                return _flag(modifiers.matches(first, second, flags))
+                return _flag(self._matches(first, second, flags))
             case "e":
                 return modifiers.calculated(first, second, *arguments[:3])
             case "a":
@@ -162,9 +173,7 @@ class Evaluation:
             case "C":
                 pattern, rows = first if "r" in flags else f"*{first}*", subject.screen_rows()
                 self._spend(4 * len(rows))
-                found = (
-                    y for y, row in enumerate(rows, 1) if modifiers.matches(pattern, row, flags)
-                )
+                found = (y for y, row in enumerate(rows, 1) if self._matches(pattern, row, flags))
                 return str(next(found, 0))
         return _flag(COMPARE[name](plain(first), plain(second)))
 

@@ -129,8 +129,9 @@ def session_names(client):
         ("#{p999999999:@a}", "too much text"),
         ("#{R:#{R:abc,1000},1000}", "too much text"),
         ("#{m/r:(a+)+$,#{R:a,50}!}", "backtracks too much"),
+        ("#{m/r:(a+)+$,#{R:a,13}!}" * 600, "at most 0.1 s"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_format_past_a_limit_is_refused(session, text, complaint):
     session.set("@self", "#{E:@self}")

@@ -52,10 +52,17 @@ TYPING = _words(
 )
 KEY_NAMES = _words(NAMED_KEYS[:6], ["C-", "M-", "S-", "ctrl+", "btab", *"^-+ aI[@"], _ODD)
 SETTINGS = ["prefix", "shell", "history", "ring", "mouse", "status", "copy_keys", "colors.accent"]
+SETTINGS += ["status_left", "status_style", "hooks.bell", "copy_bindings.y", "environment.A"]
 CONFIG = _words(
     (f"\n{name} = " for name in (*SETTINGS, "bindings.x", "bindings", "colours")),
     ["[colors]\n", "[bindings]\n", "true", "1979-05-27", "inf", "0x" + "f" * 4000, *"\"'[]{}=,\n"],
     ['"C-a"', '"1 MiB"', '"#102030"', '"~a b"', '"split -h"', "'\"'", '" "', '"\\u0000"', '"#"'],
+    _ODD,
+)
+FORMATS = _words(
+    ("#{" + start for start in ("", "?", "=", "p", "s/", "m/r:", "e|", "t/f/", "E:", "W:", "==:")),
+    ("pane_title", "window_name", "status_left", "@x", "#[", "fg=", "range=", "#S", "%H", "##"),
+    "}}}}::;,,/|#()[]\\%+*-.^ lRqbdnwacCNT",
     _ODD,
 )
 BYTES = [bytes([byte]) for byte in range(256)]

@@ -1,10 +1,12 @@
 """One function of bytes for each parser. It raises if the parser breaks a promise."""
 
+import math
 import os
 import random
 import re
 import tempfile
 from contextlib import suppress
+from types import SimpleNamespace
 
 import grammar
 import msgpack
@@ -17,6 +19,8 @@ from pane_output import pane_output, rows_of
 from muxd import config as settings
 from muxd.console.prompt import PROMPT, Door, Prompt
 from muxd.events import EventStream
+from muxd.formats.inert import inert
+from muxd.formats.styles import drawn
 from muxd.keys import mouse
 from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxd.pane import checkpoint as checkpoints
@@ -37,6 +41,8 @@ from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.session.targets import resolve
 from muxd.settings import DEFAULTS, Config
+from muxd.view.reading import Formats, Reading
+from muxd.view.variables import Place, World
 from muxproto import messages as wire
 from muxproto.commands import COMMANDS, parse_line
 from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
@@ -209,6 +215,21 @@ def targets(data):
         else:
             assert pane in window and window in session.windows
             assert resolve(_REGISTRY, pane.id, None, "")[:3] == (session, window, pane)
+
+
+@built_from(grammar.FORMATS)
+def formats(data):
+    """A format gives text that can be drawn, or one line that says why not."""
+    window = _REGISTRY.sessions["main"].windows[1]
+    world = World(_REGISTRY, {}, "socket", float)
+    jobs = SimpleNamespace(output=lambda source, command, place: (inert(command), math.inf))
+    try:
+        place = Place(world, window, window.focus, None)
+        text = Reading(Formats(world, jobs)).expand(os.fsdecode(data), place, with_time=True)
+    except MuxError as error:
+        assert_safe_to_print(error)
+    else:
+        assert "\x1b" not in drawn(text).line.text()
 
 
 @built_from(grammar.BYTES)

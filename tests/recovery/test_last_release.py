@@ -108,6 +108,30 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     assert terminal.wait() == 0
 
 
+def test_its_settings_and_its_copy_are_taken_over_even_if_the_file_is_broken(mux, old, old_bin):
+    mux.configure('prefix = "C-a"\ncolors.accent = 3\n[bindings]\nc = false\nv = "send {pane} #S"')
+    old("muxd", "--daemon")
+    terminal = mux.terminal(old_bin / "muxctl", "attach", "main")
+    terminal.expect(PROMPT)
+    terminal.type("\x01[Vy")
+    wait_until_equal(lambda: old("muxctl", "buffer"), f"{PROMPT}\n")
+    mux.configure("a mistake")
+    mux.run("upgrade", "--python", sys.executable)
+    crash(mux)
+    assert (mux.run("get", "accent").stdout, mux.run("buffer").stdout) == (
+        "colour3\n",
+        f"{PROMPT}\n",
+    )
+    terminal.type("\x01c\x01v")
+    terminal.expect(f"{PROMPT} #S")
+
+    # The old keeper and the old client also serve for what is new.
+    mux.run("bind", "--table", "root", "M-p", "respawn -- cat", "popup -c 'echo inside; cat'")
+    terminal.type("\x1bp")
+    terminal.expect("│inside")
+    assert [pane["command"] for pane in mux.json("panes")] == ["cat"]
+
+
 def test_the_released_muxctl_drives_this_server(mux, old, old_bin):
     mux.new("first", "cat")
     old("muxctl", "new", "work", "-d", "--size", "70x20")

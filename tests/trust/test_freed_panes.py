@@ -100,6 +100,22 @@ def test_a_pane_that_closes_under_a_client_is_freed(mux, alive, beside):
     wait_until_equal(alive, (1, 1))
 
 
+def test_popups_and_what_formats_and_the_chooser_have_shown_are_freed(mux, alive):
+    mux.new("main")
+    mux.run("set", "status", "on")
+    mux.run("set", "status_right", "#{S:#{P:#T#(echo #D)}}")
+    mux.run("hook", "pane_closed", "message #D")
+    mux.run("respawn", "main")
+    terminal = mux.attach("other")
+    terminal.expect("%0%1")
+    terminal.type("\x02:popup -c 'echo inside; cat'\r")
+    terminal.expect("inside")
+    terminal.type("\x04\x02wmain")
+    terminal.expect(PROMPT)
+    mux.run("kill", "main")
+    wait_until_equal(alive, (1, 1))
+
+
 def test_an_inherited_pane_is_freed(mux, alive):
     mux.new("main")
     put_to_use(mux, "%1")
