@@ -72,13 +72,14 @@ class Scoped:
         title: str | None = None,
         at: tuple[int, int] | None = None,
         border: bool = True,
+        stay: bool = False,
         cwd: Word | None = None,
         env: Mapping[str, str] | None = None,
     ) -> int:
         """Run it over an attached client's view, and wait for its exit status."""
         shape = {"size": size, "title": title, "at": at and list(at), "no_border": not border}
         program = program_args(None, cwd, env) | {"argv": None} | command_args(command)
-        return int(self._call("popup", **shape, **program)["status"])
+        return int(self._call("popup", stay=stay, **shape, **program)["status"])
 
     def close_popup(self) -> None:
         self._call("popup", close=True)

@@ -163,8 +163,8 @@ MISTAKES = {
     ),
     '[bindings]\nz = {else = "zoom"}': "'else' needs a condition",
     '[bindings]\nz = "menu Zoom z"': "the item 'Zoom' needs a key and a command",
-    '[copy_bindings]\ny = "select-line"': (
-        "copy_bindings: y: unknown action 'select-line': did you mean 'select-lines'?"
+    '[copy_bindings]\ny = "select-lins"': (
+        "copy_bindings: y: unknown action 'select-lins': did you mean 'select-lines'?"
     ),
     '[tables.size]\nh = "resize-pane --lfet 1"': (
         "tables: size: h: resize-pane has no option '--lfet' (did you mean --left?)"
@@ -173,6 +173,11 @@ MISTAKES = {
         "hooks: unknown event 'pane_exitd': did you mean 'pane_exited'?"
     ),
     "[hooks]\nbase_index = 1": "hooks: 'base_index' is not part of this table",
+    '[bindings]\nr = "reload ; list"': "For several commands, write a list",
+    '[bindings]\nn = "window --name #{b:pane_current_path}"': "put the whole command in [brackets]",
+    'status_left = "#{?client_prefix,#[fg=red,bold]P,n}"': "'#[fg=red' has no closing ]",
+    "escape-time = 0": "unknown setting 'escape-time': muxd does not need it",
+    'default-shell = "zsh"': "here that is 'shell'",
     '[environment]\n"A=B" = "c"': "environment: bad variable 'A=B'",
     '[bindings]\nC-g = ""\n"^G" = ""': "'C-g' and '^G' are the same",
 }
@@ -201,3 +206,18 @@ def test_a_misspelt_placeholder_loads_with_a_warning(read):
     assert after_prefix(config)["a"] == "send {pane} {sesion}"
     (warning,) = config.warnings
     assert "'{sesion}'" in warning and "did you mean '{session}'?" in warning
+
+
+def test_a_format_that_would_stay_literal_or_an_unknown_inner_command_loads_with_a_warning(read):
+    config = read(
+        "[bindings]\na = 'split --cwd #{pane_current_path}'\nb = 'send {pane} #{x}'\n"
+        "c = ['split --cwd #{pane_current_path}']\nd = 'confirm -- kill-pane'"
+    )
+    literal, unknown = config.warnings
+    assert "a: '#{pane_current_path}' stays as it is" in literal and "[brackets]" in literal
+    assert "d: unknown command 'kill-pane'" in unknown
+
+
+def test_copy_bindings_may_be_in_tmuxs_words(read):
+    theirs = "[tables.copy-mode-vi]\nv = 'send -X begin-selection'\ny = 'copy-pipe-and-cancel a'"
+    assert read(theirs) == read("[copy_bindings]\nv = 'select-characters'\ny = 'copy-pipe a'")

@@ -9,14 +9,16 @@ from typing import Any
 from muxd.config import values
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
-from muxd.formats.parser import is_constant
-from muxd.keys.copying.actions import ACTIONS, TAKE_TEXT, find_action
+from muxd.formats.parser import is_constant, names_in
+from muxd.formats.parser import parse as parse_format
+from muxd.keys.copying.actions import ACTIONS, TAKE_TEXT, action_named, find_action
 from muxd.keys.mouse_keys import parse_mouse_key
 from muxd.settings import COPY_TABLE, FORMATS, PLACEHOLDERS, PREFIX_TABLE, Binding
+from muxd.view.variables import VARIABLES
 from muxproto.arguments import CODE, Arg
 from muxproto.bindings import repeats
 from muxproto.commands import find, parse
-from muxproto.errors import LimitExceeded, UnknownCommand, UsageError
+from muxproto.errors import LimitExceeded, MuxError, UnknownCommand, UsageError
 from muxproto.event_names import EVENT_NAMES
 from muxproto.keynames import parse_key
 from muxproto.options import find_option, normal_name
@@ -39,6 +41,7 @@ _FIRST_COMMANDS = """
 """.split()  # noqa: SIM905
 _FIELDS = ("run", "if", "if_shell", "else", "repeat", "note")
 _BRACED = re.compile(r"(?<![$#])\{[\w-]+\}")
+_LIST_IT = "to have formats filled in, put the whole command in [brackets]"
 _TABLE_NAME = re.compile(r"[\w-]{1,64}")
 
 
@@ -52,7 +55,7 @@ def key_name(table: str, written: str) -> str:
 def table_name(written: str) -> str:
     if not _TABLE_NAME.fullmatch(written):
         raise UsageError(f"bad table {quoted(written)}: use letters, digits, - and _")
-    return written.lower()
+    return COPY_TABLE if written.lower() in ("copy-mode", "copy-mode-vi") else written.lower()
 
 
 def event_name(written: str) -> str:
@@ -90,10 +93,18 @@ def read_binding(table: str, value: object) -> Binding:
 
 
 def doubts_about(binding: Binding) -> Iterator[str]:
-    """A warning for each word that looks like a placeholder, and is not filled in."""
+    """A warning for each likely mistake that version 0.1.0 let pass, and so must still load."""
+    for words in map(values.split, binding.commands):
+        if words[0] in ("confirm", "prompt") and "--" in words[:-1]:
+            try:
+                find(words[words.index("--") + 1])
+            except UnknownCommand as error:
+                yield str(error)
     # The words of these commands are command lines in their turn.
     lines = (line for line in binding.commands if not line.startswith(("menu ", "bind ", "hook ")))
     for word in (word for line in lines for word in values.split(line)):
+        if binding.fills < FORMATS and _has_a_variable(word):
+            yield f"{quoted(word)} stays as it is: {_LIST_IT}"
         braced = _BRACED.search(word)
         if word in PLACEHOLDER_FORMATS or word == "{marked}" or braced is None:
             continue
@@ -114,6 +125,12 @@ def menu_items(words: list[str]) -> Iterator[tuple[str, str, str]]:
             raise UsageError(f"the item {quoted(label)} needs a key and a command: '' is for none")
         _lines(line, "", FORMATS)
         yield label, key and parse_key(key), line
+
+
+def _has_a_variable(word: str) -> bool:
+    with suppress(MuxError):
+        return any(name in VARIABLES for name in names_in(parse_format(word)))
+    return False
 
 
 def _fields(table: dict[str, Any]) -> dict[str, Any]:
@@ -142,7 +159,9 @@ def _checked(line: str, table: str, fills: int) -> str:
     if line.lower() == "suspend":
         return "suspend"
     words = values.split(line)
-    if table == COPY_TABLE and (action := words[0].lower()) in ACTIONS:
+    if table == COPY_TABLE and words[:2] in (["send", "-X"], ["send-keys", "-X"]) and words[2:]:
+        words = words[2:]  # as tmux has it
+    if table == COPY_TABLE and (action := action_named(words[0])):
         if len(words) > 1 + (action in TAKE_TEXT):
             raise UsageError(f"{action} does not expect {quoted(words[-1])}: check the quotes")
         words = ["copy-mode", "--do", action, *(f"--with={word}" for word in words[1:])]
@@ -164,6 +183,14 @@ def _checked(line: str, table: str, fills: int) -> str:
     except UnknownCommand:
         if table == COPY_TABLE and nearest(words[0], ACTIONS):
             find_action(words[0])
+        raise
+    except UsageError as error:
+        if ";" in words:
+            raise UsageError(
+                f'{error}. For several commands, write a list: ["one", "two"]'
+            ) from None
+        if fills < FORMATS and any(map(_has_a_variable, words)):
+            raise UsageError(f"{error}; {_LIST_IT}") from None
         raise
     _check_further(command.name, {name: each for name, each in args.items() if each is not ...})
     return line

@@ -11,7 +11,7 @@ from typing import Any
 from muxd.config import bindings, values
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, Environment
 from muxproto.errors import MuxError
-from muxproto.options import GROUPS, OPTIONS, find_option, known_option, normal_name
+from muxproto.options import GROUPS, OPTIONS, advice_on, find_option, known_option, normal_name
 from muxproto.text import did_you_mean, printable, quoted
 
 _COLORS = [option.name for option in GROUPS["Colours"]]
@@ -94,8 +94,7 @@ def _top_name(written: str) -> str:
         return name
     if option := known_option(written):
         return option.name
-    advice = did_you_mean(name, [*OPTIONS, *_TABLES]).rstrip() or "'muxctl get' lists them all"
-    raise MuxError(f"unknown setting {quoted(written)}: {advice}")
+    raise MuxError(f"unknown setting {quoted(written)}: {advice_on(name, [*OPTIONS, *_TABLES])}")
 
 
 def _top_reader(name: str) -> Callable[[object], Any]:

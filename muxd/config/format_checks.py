@@ -2,7 +2,7 @@
 
 import re
 
-from muxd.formats.parser import names_in, parse
+from muxd.formats.parser import Expression, Format, names_in, parse
 from muxd.formats.styles import MARKUP, check_style
 from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
 from muxproto.errors import UsageError
@@ -25,6 +25,20 @@ def check_format(text: str, styled: bool = True) -> None:
             continue
         if meant := nearest(name, [*VARIABLES, *SPELLINGS]):
             raise UsageError(f"unknown variable {quoted(name)}: did you mean {quoted(meant)}?")
-    for node in tree if styled else ():
-        for found in MARKUP.finditer(node) if isinstance(node, str) else ():
-            check_style(found[1] or "")
+    if styled:
+        _check_styles(tree)
+
+
+def _check_styles(format: Format) -> None:
+    """A style with a variable in it cannot be checked yet. NUL stands for the variable."""
+    text = "".join(node if isinstance(node, str) else "\0" for node in format)
+    for found in MARKUP.finditer(text):
+        check_style("" if "\0" in found[0] else found[1] or "")
+    if unclosed := re.search(r"#\[[^\0]*\Z", MARKUP.sub("", text)):
+        raise UsageError(
+            f"{quoted(unclosed[0])} has no closing ]: in a #{{?…}}, write #, for a comma"
+        )
+    for node in format:
+        if isinstance(node, Expression) and node.operator and node.operator.name in "?SWPL":
+            for operand in node.operands:
+                _check_styles(operand)

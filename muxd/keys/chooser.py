@@ -32,6 +32,8 @@ class Choice(NamedTuple):
     name: str = ""
     preview: str = ""
     children: "Sequence[Choice]" = ()
+    # Shown after the text, but not searched by the filter.
+    remark: str = ""
 
 
 class Row(NamedTuple):
@@ -139,7 +141,9 @@ class Chooser(Dialog):
         fold = (
             ("-" if self._is_open(row.choice, row.depth) else "+") if row.choice.children else " "
         )
-        line = line_of(f"{'  ' * row.depth}{fold}{row.choice.text[: 4 * cols]}", style)
+        line = line_of(
+            f"{'  ' * row.depth}{fold}{row.choice.text[: 4 * cols]}{row.choice.remark}", style
+        )
         return line if style == PLAIN else line.padded(cols, style)
 
     def _act_on(self, row: Row, key: str) -> bool:

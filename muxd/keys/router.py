@@ -6,7 +6,7 @@ from functools import partial
 from muxd.keys import mouse
 from muxd.keys.actions import Action, Run, Send, Work, typed
 from muxd.keys.copier import Copier
-from muxd.keys.dialogs import Dialog
+from muxd.keys.dialogs import CANCEL, Dialog
 from muxd.keys.pointer import Pointer
 from muxd.keys.tables import Tables
 from muxd.pane.pane import Pane
@@ -15,6 +15,8 @@ from muxd.view.scene import Scene
 from muxproto import keys, prefix
 from muxproto.errors import UsageError
 from muxproto.keys import Event
+
+_CLOSING_KEYS = (*CANCEL, "Enter", "q")
 
 
 class Router:
@@ -26,7 +28,12 @@ class Router:
 
     @property
     def wants_each_key(self) -> bool:
-        return self._scene.hides(self._client.keyboard_pane) or self._tables.awaits_key
+        is_hidden = self._scene.hides(self._client.keyboard_pane)
+        return is_hidden or self._tables.awaits_key or self._awaits_closing
+
+    @property
+    def _awaits_closing(self) -> bool:
+        return self._client.popup is not None and self._client.popup.pane.has_ended
 
     @property
     def passes_text_to(self) -> Pane | None:
@@ -69,6 +76,8 @@ class Router:
     def _unbound(self, event: Event) -> list[Action]:
         pane = self._client.keyboard_pane
         if (mode := self._copier.on(pane)) is None:
+            if self._awaits_closing:
+                return [typed("popup --close")] if event.key in _CLOSING_KEYS else []
             copies = (Send(other, _as_sent_to(other, pane, event)) for other in self._others())
             return [Send(pane, event.raw), *copies]
         if event.kind == keys.PASTE:

@@ -20,18 +20,20 @@ class Tree:
         return self._choices
 
     def _session(self, session: Session) -> Choice:
-        attached = "  (attached)" if session.clients else ""
-        text = f"{session.name:<16} {_counted(len(session.windows), 'window')}{attached}"
-        choice = _choice(session.id, session.name, text, session.name, session.current.focus)
-        return choice._replace(children=list(map(self._window, session.windows)))
+        count, attached = len(session.windows), "  (attached)" if session.clients else ""
+        name, remark = session.name, f"{count} window{'' if count == 1 else 's'}{attached}"
+        choice = _choice(session.id, name, f"{name:<16} ", name, session.current.focus)
+        return choice._replace(children=list(map(self._window, session.windows)), remark=remark)
 
     def _window(self, window: Window) -> Choice:
         label, panes = window.label, window.panes
         first = self._registry.option("pane_base_index", window)
-        count, directory = _counted(len(panes), "pane"), _directory(window.focus)
-        text = f"{window.index}:{label:<12} {count:<8} {directory}"
+        text = f"{window.index}:{label:<12} {_directory(window.focus)}"
         children = [_pane(pane, index) for index, pane in enumerate(panes, first) if len(panes) > 1]
-        return _choice(window.id, window.id, text, label, window.focus)._replace(children=children)
+        choice = _choice(window.id, window.id, text, label, window.focus)
+        return choice._replace(
+            children=children, remark=f"  {len(panes)} panes" if children else ""
+        )
 
 
 def buffer_choices(registry: Registry) -> list[Choice]:
@@ -56,10 +58,6 @@ def _pane(pane: Pane, index: int) -> Choice:
 def _choice(id: str, target: str, text: str, name: str, shown: Pane) -> Choice:
     pick, kill, rename = ([command, "--", target] for command in ("switch", "kill", "rename"))
     return Choice(id, text, pick, kill, rename, name, shown.id)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _directory(pane: Pane) -> str:

@@ -24,7 +24,9 @@ class Buffer(NamedTuple):
 
     @property
     def sample(self) -> str:
-        return self.data[:200].decode(errors="replace")[:50]
+        return (
+            self.data[:200].decode(errors="replace")[:50].replace("\n", "\\n").replace("\t", "\\t")
+        )
 
 
 class BufferAdded(NamedTuple):

@@ -164,6 +164,8 @@ class PopupShape(NamedTuple):
     title: str = ""
     border: bool = True
     at: tuple[int, int] | None = None
+    # Whether it stays open once its program has ended.
+    stays: bool = False
 
     def outer(self, terminal: Size) -> Rect:
         cols, rows = map(cells_of, self.size.split("x"), terminal)

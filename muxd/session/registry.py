@@ -286,7 +286,7 @@ class Registry:
     def pane_ended(self, pane: Pane) -> None:
         """The program has exited. With nobody there to see it, a session stays as a record."""
         session, window, status = self.session_of(pane), self.windows.get(pane), pane.program.status
-        remains = window and self.option("remain_on_exit", pane) in ("on", status and "failed")
+        remains = self._remains(pane)
         ends_session = window and session.is_simple and not remains
         with self.changing(session):
             if window:
@@ -296,7 +296,8 @@ class Registry:
             while len(self.statuses) > MAX_STATUSES:
                 del self.statuses[next(iter(self.statuses))]
             if remains:
-                pane.notice(f"[muxd] exited with status {status}: 'respawn' starts it again")
+                what_next = "'respawn' starts it again" if window else "Enter closes this"
+                pane.notice(f"[muxd] exited with status {status}: {what_next}")
             elif ends_session:
                 session.exit_status = status
                 self._exited.append(session)
@@ -318,6 +319,12 @@ class Registry:
             for name in (pane.id, session.name):
                 self.statuses.pop(name, None)
             self.events.announce(events.PaneRespawned(session.name, pane.id))
+
+    def _remains(self, pane: Pane) -> bool:
+        if pane in self.popups:
+            return bool((popup := self.popups[pane].popup) and popup.shape.stays)
+        when = self.option("remain_on_exit", pane)
+        return when == "on" or (when == "failed" and pane.program.status != 0)
 
     def _reconcile(self) -> None:
         changed, self._changed = self._changed, {}

@@ -34,7 +34,8 @@ def find_session(registry: Registry, name: str) -> Session:
         return session
     cure = "create one with 'new'"
     if registry.sessions:
-        cure = f"{did_you_mean(name, registry.sessions)}'list' shows them all"
+        window = f"did you mean the window {quoted(f':{name}')}? " if name.isdecimal() else ""
+        cure = f"{did_you_mean(name, registry.sessions) or window}'list' shows them all"
     raise NotFound(f"no session {quoted(name)}: {cure}")
 
 

@@ -20,6 +20,8 @@ class Cover(Protocol):
 
     def picture(self, size: Size) -> Picture: ...
 
+    def facts(self) -> dict[str, object]: ...
+
 
 class Look(NamedTuple):
     """The styles that the options give to dialogs and popups."""
@@ -80,11 +82,12 @@ class Scene:
     def is_composed(self) -> bool:
         return self.map is not None
 
-    def notify(self, message: str = "", numbers: bool = False) -> None:
+    def notify(
+        self, message: str = "", numbers: bool = False, seconds: float = _NOTICE_SECONDS
+    ) -> None:
         """With no arguments, take the notice down."""
         self.message, self.numbers = message, numbers
-        seconds = _NOTICE_SECONDS if message or numbers else math.inf
-        self.notice_until = time.monotonic() + seconds
+        self.notice_until = time.monotonic() + seconds if message or numbers else math.inf
 
     def insist(self, message: str) -> None:
         """Show a message until it is taken down."""

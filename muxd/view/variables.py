@@ -14,16 +14,17 @@ from muxd.session.layout import Rect
 from muxd.session.model import Client, Session, Window
 from muxd.session.registry import Registry
 from muxd.settings import ROOT_TABLE
-from muxd.view.scene import Scene
+from muxd.view.scene import Cover, Scene
 from muxproto import __version__
 
 # tmux has these too. muxd lacks the fact, so they are empty, and no mistake.
 ALWAYS_EMPTY = re.compile(
     r"(?:alternate_saved|client_(?:activity|cell|created|discarded|flags|pid|term|utf8|written)"
-    r"|command|copy_cursor|current_file|cursor_(?:blinking|character|colour|shape|very)"
-    r"|history_(?:all_)?bytes|pane_(?:bg|fg|dead_(?:signal|time)|input_off|key_mode|pipe|search"
-    r"|tabs|unseen)|rectangle_toggle|scroll_|search_|selection_|session_(?:group|last_attached)"
-    r"|sixel|window_(?:bigger|cell|layout|linked|offset|stack|visible))\w*"
+    r"|command|copy_cursor_[hw]|current_file|cursor_(?:blinking|character|colour|shape|very)"
+    r"|history_(?:all_)?bytes|pane_(?:bg|fg|dead_(?:signal|time)|input_off|key_mode|pipe|tabs)"
+    r"|pane_unseen|scroll_region|search_|selection_(?:active|end|start)"
+    r"|session_(?:group|last_attached)|sixel"
+    r"|window_(?:bigger|cell|layout|linked|offset|stack|visible))\w*"
 )
 
 
@@ -133,10 +134,16 @@ def _last_pane(place: Place) -> Pane | None:
     return history.latest(lambda pane: pane in place.window and pane is not focus)
 
 
-def _is_in_copy_mode(place: Place) -> bool:
+def _copy_mode(place: Place) -> Cover | None:
     clients = [place.client] if place.client else place.session.clients
     scenes = (place.world.scenes.get(client.id) for client in clients)
-    return any(scene and place.pane in scene.covers for scene in scenes)
+    return next(
+        (each.covers[place.pane] for each in scenes if each and place.pane in each.covers), None
+    )
+
+
+def _of_copy_mode(name: str) -> Callable[[Place], object]:
+    return lambda place: mode.facts()[name] if (mode := _copy_mode(place)) else ""
 
 
 def _key_table(place: Place) -> str:
@@ -232,8 +239,13 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
 _OF_SCREENS: dict[str, Callable[[Place], object]] = {
     "session_activity": lambda p: _last_output(p.session.panes(), p.session),
     "window_activity": lambda p: _last_output(p.window.panes, p.session),
-    "pane_in_mode": _is_in_copy_mode,
-    "pane_mode": lambda p: "copy-mode" if _is_in_copy_mode(p) else "",
+    "pane_in_mode": lambda p: _copy_mode(p) is not None,
+    **{
+        name: _of_copy_mode(name) for name in ("copy_cursor_line", "copy_cursor_x", "copy_cursor_y")
+    },
+    **{name: _of_copy_mode(name) for name in ("pane_search_string", "rectangle_toggle")},
+    **{name: _of_copy_mode(name) for name in ("scroll_position", "selection_present")},
+    "pane_mode": lambda p: "copy-mode" if _copy_mode(p) else "",
     "pane_path": lambda p: p.pane.screen.reported_directory,
     "pane_title": lambda p: p.pane.screen.title,
     "alternate_on": lambda p: p.pane.screen.alternate,

@@ -195,6 +195,7 @@ class Command:
         self.alias, self.changes, self.needs = alias, changes, needs
         self.spawns, self.resumes, self.either = spawns, resumes, either
         self.exclusive = exclusive or either
+        self.takes_lines = any(arg.kind is CODE and arg.many for arg in args)
         self.takes_paths = any(arg.kind is PATH for arg in args)
 
     def parse(self, words: Sequence[str], read: Reader = Arg.read) -> dict[str, Any]:
@@ -266,14 +267,18 @@ class Command:
 
     def _guess(self, flag: str, options: dict[str, Arg]) -> str:
         """What an unknown option may stand for. A long one is a typo, a short one tmux's."""
-        from muxproto.tmux_names import NAMING_OPTIONS, TMUX_OPTIONS
+        from muxproto.tmux_names import NAMING_OPTIONS, TMUX_FLAGS, TMUX_OPTIONS
 
+        if advice := TMUX_FLAGS.get(f"{self.name} {flag}"):
+            return f" ({advice})"
         first = next((arg.metavar for arg in self.args if arg.positional), "")
         if flag in NAMING_OPTIONS and first:
             return f" (leave it out, as in '{self.name} {first}')"
         typo = flag.startswith("--") and options
         meant = nearest(flag, options) if typo else TMUX_OPTIONS.get(flag)
-        return f" (did you mean {meant}?)" if meant in options else ""
+        if meant in options:
+            return f" (did you mean {meant}?)"
+        return " (put a command and its options in one pair of quotes)" if self.takes_lines else ""
 
     def _take_positionals(self, words: list[str], given: dict[str, Any], read: Reader) -> None:
         slots = [arg for arg in self.args if arg.positional]

@@ -47,6 +47,8 @@ def parse(words: Sequence[str], read: Reader = Arg.read) -> tuple[Command, dict[
     command = find(words[0])
     options = words[: words.index("--")] if "--" in words else words
     asks_for_help = {"--help", "-h"}.difference(*(arg.flags for arg in command.args))
+    if command.takes_lines and len(words) > 2:  # as in `bind v split -h`, with its quotes forgotten
+        asks_for_help.discard("-h")
     if asks_for_help.intersection(options):
         return COMMANDS["help"], {"command": command.name}
     return command, command.parse(words[1:], read)

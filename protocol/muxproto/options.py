@@ -9,6 +9,11 @@ from __future__ import annotations
 
 from muxproto.errors import UsageError
 from muxproto.text import did_you_mean, quoted
+from muxproto.tmux_names import TMUX_SETTINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 SERVER, SESSION, WINDOW, PANE = SCOPES = ("server", "session", "window", "pane")
 
@@ -120,6 +125,8 @@ GROUPS = {
                "Where the windows' entries are"),
         Option("status_interval", SESSION, _SECONDS, 15,
                "Seconds between runs of a `#(job)`; 0 runs it only when its command changes"),
+        Option("display_time", SESSION, range(3_600_001), 3000,
+               "Milliseconds for which a message shows; 0 is until the next key"),
         Option("status_left", SESSION, "format", f"{_BADGE} #{{=/23/…:session_name}} #[default] ",
                "What comes before the windows"),
         Option("status_right", SESSION, "format", _NOTES, "What comes after the windows"),
@@ -195,5 +202,11 @@ def known_option(written: str) -> Option | None:
 def find_option(written: str) -> Option:
     if option := known_option(written):
         return option
-    guess = did_you_mean(normal_name(written), OPTIONS)
-    raise UsageError(f"unknown option {quoted(written)}: {guess}'get' lists them all")
+    raise UsageError(f"unknown option {quoted(written)}: {advice_on(written, OPTIONS)}")
+
+
+def advice_on(written: str, known: Iterable[str]) -> str:
+    """What to say of a name that is no option."""
+    name = normal_name(written)
+    guess = did_you_mean(name, known) + "'muxctl get' lists them all"
+    return TMUX_SETTINGS.get(name.replace("_", "-"), guess)

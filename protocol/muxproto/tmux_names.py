@@ -1,4 +1,4 @@
-"""What to type in place of tmux's commands and options, for the error that one of them gets."""
+"""What to type in place of tmux's commands, flags and options, for the error that each gets."""
 
 _INSTEAD = {
     "split-window splitw": "split [--right | --down]",
@@ -52,24 +52,47 @@ _INSTEAD = {
     "clearhist": "clear-history",
     "display-popup": "popup",
     "display-menu": "menu",
-    "display-message display": "format TEXT",
+    "display-message display": "message TEXT' or, to print it, 'format TEXT",
+    "save-buffer saveb": "buffer > FILE",
     "run-shell": "shell -c LINE",
     "list-buffers lsb": "buffers",
     "set-buffer setb load-buffer loadb": "buffer --set TEXT",
     "find-window": "choose panes",
 }
 _ABSENT = "link-window linkw rotate-window rotatew clock-mode"
+_NOTHING_LIKE_IT = "that is tmux's, and muxd has nothing like it"
 _ADVICE = {
     **{names: f"here that is '{ours}'" for names, ours in _INSTEAD.items()},
     "send-keys": "here that is 'send TARGET TEXT --enter' or 'keys TARGET KEY…'",
     "send-prefix": "the prefix, pressed twice, sends itself",
     "if-shell": "here a binding or a hook has the condition: see 'bind --help'",
-    _ABSENT: "that is tmux's, and muxd has nothing like it",
+    _ABSENT: _NOTHING_LIKE_IT,
 }
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
 
+_OF_SETTINGS = {
+    "default-shell": "here that is 'shell'",
+    "set-titles": "here that is 'terminal_title'",
+    "escape-time default-terminal terminal-overrides terminal-features focus-events xterm-keys "
+    "extended-keys aggressive-resize": "muxd does not need it",
+    "automatic-rename automatic-rename-format allow-rename": (
+        "a window goes by its program until you name it, and 'window_status_format' can show #T"
+    ),
+    "status-keys window-style window-active-style mode-style message-command-style bell-action "
+    "activity-action visual-bell detach-on-destroy destroy-unattached word-separators "
+    "main-pane-width main-pane-height display-panes-time allow-passthrough clock-mode-colour "
+    "clock-mode-style pane-border-lines status-format": _NOTHING_LIKE_IT,
+}
+TMUX_SETTINGS = {name: advice for names, advice in _OF_SETTINGS.items() for name in names.split()}
+
 # tmux gives a target or a session's name after these. Here it is a plain argument.
 NAMING_OPTIONS = ("-t", "-s")
+# For one command's option, what to do instead.
+TMUX_FLAGS = {
+    **dict.fromkeys(("set -g", "set -s", "get -g", "hook -g", "env -g"), "leave it out"),
+    **dict.fromkeys(("set -w", "set -p"), "end with the window or pane instead"),
+    **dict.fromkeys(("bind -n", "unbind -n"), "here that is --table root"),
+}
 # Each is suggested only by a command that has the long option.
 TMUX_OPTIONS = {
     "-L": "--left",

@@ -72,6 +72,14 @@ def test_keys_can_be_changed(mux, client, configure, show):
     wait_until_equal(lambda: terminal.cursor, (4, 2))
 
 
+def test_a_root_key_beats_one_that_copy_mode_only_borrows(client, show):
+    client.bind("C-k", "message '#{scroll_position} #{selection_present}'", table="root")
+    client.bind("C-y", "message wrong", table="root")
+    terminal = show("line\n" * 40)
+    press(terminal, "[\x19\x19v\x0b")
+    expect_status(terminal, "^2 1$")
+
+
 def test_a_clipboard_tool_that_fails_is_reported_and_the_copy_is_kept(client, show):
     client.set("copy_command", "echo oh no display >&2; exit 1")
     terminal = show("one\n")

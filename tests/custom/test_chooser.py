@@ -44,7 +44,9 @@ def test_branches_open_and_close_and_a_pane_can_be_picked(terminal):
 
 
 def test_the_preview_is_live(terminal, puppet):
-    press(terminal, "wlogs")
+    press(terminal, "wattached")
+    terminal.expect("nothing matches")
+    terminal.type("\x15logs")
     expect_tree(terminal, "-work", "  +1:logs")
     for word in ("first", "second"):
         puppet.print(f"\r{word}")

@@ -88,6 +88,16 @@ def test_copy_mode_paste_and_kill_go_to_the_popup(mux, client):
     assert len(client.panes()) == 1
 
 
+def test_a_popup_can_stay_to_be_read(mux, client):
+    puppet = Puppet(mux).start()
+    terminal = mux.attach()
+    assert client.popup("echo brief; exit 2", stay=True) == 2
+    terminal.expect("│brief")
+    terminal.type("abqx")
+    puppet.expect(b"x")
+    expect_gone(terminal, "brief")
+
+
 def test_a_popup_ends_with_its_client(mux, client):
     terminal = shell(mux)
     waiter = mux.spawn([MUXCTL, "popup", "-c", "echo $$ > pid; exec cat"])

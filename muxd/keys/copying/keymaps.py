@@ -101,4 +101,6 @@ _EMACS = _table(
         "next-prompt": "M-n",
     }
 )
+# Each also has the keys that only the other binds, unless the user has a use for them.
+OWN_KEYS = {"vi": _VI.keys(), "emacs": _EMACS.keys()}
 KEYMAPS = {"vi": _EMACS | _VI, "emacs": _VI | _EMACS}

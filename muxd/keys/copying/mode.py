@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from muxd.keys.copying import drawing
 from muxd.keys.copying.hints import Hint, hints_in
-from muxd.keys.copying.keymaps import KEYMAPS
+from muxd.keys.copying.keymaps import KEYMAPS, OWN_KEYS
 from muxd.keys.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
 from muxd.keys.copying.prompts import last_output, to_prompt
 from muxd.keys.copying.search import Search
@@ -76,7 +76,20 @@ class CopyMode:
         return bool(self._prompt or self._awaiting_target or self._hints)
 
     def has_key(self, key: str) -> bool:
-        return key in self._keymap
+        return key in OWN_KEYS["emacs" if self._emacs else "vi"]
+
+    def facts(self) -> dict[str, object]:
+        """For formats, by the names of their variables."""
+        view = self._view
+        return {
+            "copy_cursor_line": self._text.string(view.cursor.y).rstrip(),
+            "copy_cursor_x": view.cursor.x,
+            "copy_cursor_y": view.cursor.y - view.top,
+            "pane_search_string": self._search.needle if self._search else "",
+            "rectangle_toggle": self._in_block,
+            "scroll_position": view.scrolled,
+            "selection_present": self.selecting,
+        }
 
     def picture(self, size: tuple[int, int]) -> Picture:
         if min(size) < 1:

@@ -1,5 +1,6 @@
 """What one client has on its screen, for the commands and keys that put something there."""
 
+import math
 from base64 import b64encode
 from collections.abc import Callable
 from typing import NamedTuple
@@ -64,7 +65,7 @@ class Viewer:
             self.display.refresh()
 
     def tell(self, message: str) -> None:
-        self.scene.notify(message)
+        self.scene.notify(message, seconds=self.tables.option("display_time") / 1000 or math.inf)
         self.refresh()
 
     def show(self, overlay: Overlay) -> None:

@@ -70,6 +70,7 @@ class RunningCommands:
         title: str | None,
         at: list[int] | None,
         no_border: bool,
+        stay: bool,
         close: bool,
         **program: Any,
     ) -> dict[str, Any]:
@@ -82,7 +83,7 @@ class RunningCommands:
                 return {"status": 0}
             corner = (at[0], at[1]) if at else None
             shape = PopupShape(
-                size or PopupShape().size, (title or "")[:256], not no_border, corner
+                size or PopupShape().size, (title or "")[:256], not no_border, corner, stay
             )
             id = (await self._open(call, client, shape, program)).id
         call.set_resume_point([id, 0])
@@ -91,10 +92,10 @@ class RunningCommands:
             try:
                 await pane.end_of_output()
             finally:
-                if pane in registry.popups:  # its caller has gone
+                if pane in registry.popups and not pane.has_ended:  # its caller has gone
                     registry.close(pane)
         # To a key that opened it, a popup that was closed is no failure.
-        if (status := registry.departed(id)) is None and call.transport:
+        if (status := registry.statuses.get(id)) is None and call.transport:
             raise Refused(f"the popup {id} was closed before its program had ended")
         return {"status": status, "pane": id}
 

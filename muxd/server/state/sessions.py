@@ -81,6 +81,7 @@ class SessionRecord(TypedDict):
 
 def session_record(session: Session) -> SessionRecord:
     panes = list(session.panes())
+    popups = [client.popup.pane for client in session.all_clients if client.popup]
     return SessionRecord(
         number=session.number,
         name=session.name,
@@ -94,7 +95,7 @@ def session_record(session: Session) -> SessionRecord:
         environment=session.environment,
         directory=session.directory,
         pane_options=[(each.number, each.options.copy()) for each in panes if each.options],
-        remaining=[pane.number for pane in panes if pane.has_ended],
+        remaining=[pane.number for pane in panes + popups if pane.has_ended],
     )
 
 
@@ -160,8 +161,8 @@ def session_from(
     options = dict(record.get("pane_options", []))
     for pane in session.panes():
         pane.options = usable_options(options.get(pane.number, {}))
-        if pane.number in record.get("remaining", []) and pane.program.status is not None:
-            pane.has_ended = True
+    for number in panes.keys() & record.get("remaining", []):
+        panes[number].has_ended = panes[number].program.status is not None
     placed = {client.id for client in registry.all_clients()}
     session.all_clients = [
         _client_from(saved, session, panes, free)

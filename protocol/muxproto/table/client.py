@@ -62,9 +62,12 @@ COMMANDS = [
         Arg("size", "--size WxH", AREA, "with its frame, in cells or percent (default: 80%x80%)"),
         *(_TITLE, _AT),
         Arg("no_border", "--no-border", FLAG, "without a frame"),
+        Arg(
+            "stay", "--stay", FLAG, "keep it open after its program ends, until Enter, Escape or q"
+        ),
         Arg("close", "--close", FLAG, "close the popup that is open instead"),
         *(CWD, ENV, LINE, PROGRAM),
-        examples=["popup --size 60%x20 --title top -- top", "popup -c 'git log | less'"],
+        examples=["popup --size 60%x20 --title top -- top", "popup --stay -- git status"],
         spawns=True,
         resumes=True,
         exclusive=("line", "argv", "close"),

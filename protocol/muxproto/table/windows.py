@@ -16,6 +16,7 @@ from muxproto.arguments import (
 from muxproto.table.common import CWD, ENV, PROGRAM, TARGET
 
 DIRECTIONS = ("left", "right", "up", "down")
+_BESIDE = {"left": "to its left", "right": "to its right", "up": "above it", "down": "below it"}
 _PLACEMENT = (
     Arg("right", "-h --right", FLAG, "side by side"),
     Arg("down", "-v --down", FLAG, "one above the other (default)"),
@@ -57,7 +58,7 @@ COMMANDS = [
         "focus",
         "Move the active client to a pane or window",
         TARGET,
-        *(Arg(way, f"--{way}", FLAG, f"the pane {way} from it") for way in DIRECTIONS),
+        *(Arg(way, f"--{way}", FLAG, f"the pane {_BESIDE[way]}") for way in DIRECTIONS),
         *_STEPS,
         Arg("window", "--window", FLAG, "with the last three: go by windows, not panes"),
         examples=["focus main:1", "focus --left", "focus --window --next"],
