@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
+from muxd.formats.shell import is_shell_line, shell_line
 from muxd.formats.styles import COLOR_NAMES, color_named
 from muxd.settings import Value
 from muxproto.commands import split_line
@@ -64,7 +65,7 @@ def style(value: object) -> str:
     return written
 
 
-def shell_line(value: object) -> str:
+def shell_command(value: object) -> str:
     return shlex.join(program(value)) if isinstance(value, list) else text(value)
 
 
@@ -78,7 +79,10 @@ def words(value: object, rule: str = 'a list, such as ["DISPLAY"]') -> tuple[str
     found = split(value) if isinstance(value, str) else value
     if not isinstance(found, list) or not all(isinstance(w, str) and "\0" not in w for w in found):
         raise bad(value, rule)
-    return tuple(plain(text(word)) for word in found)
+    return tuple(
+        (shell_line if is_shell_line(found[:at]) else plain)(text(word))
+        for at, word in enumerate(found)
+    )
 
 
 def program(value: object) -> tuple[str, ...]:
@@ -157,7 +161,7 @@ _READERS: dict[str, Callable[[object], Value]] = {
     "key": key,
     "own": own_value,
     "program": program,
-    "shell line": shell_line,
+    "shell line": shell_command,
     "size": ring_size,
     "style": style,
     "switch": switch,

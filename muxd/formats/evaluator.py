@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from muxd.formats import modifiers
-from muxd.formats.inert import plain
+from muxd.formats.inert import EMPTY_WORD, plain
 from muxd.formats.modifiers import COMPARE, FILTERS, MAX_RESULT, TOO_MUCH
 from muxd.formats.parser import (
     MAX_DEPTH,
@@ -81,13 +81,21 @@ class Evaluation:
             elif isinstance(node, Variable):
                 result += subject.value(node.name)
             elif isinstance(node, Job):
-                result += subject.job(node.source, self._format(node.command, subject))
+                result += subject.job(node.source, self._shell_words(node.command, subject))
             else:
                 result += self._expression(node, subject)
             if len(result) > MAX_RESULT:
                 raise LimitExceeded(TOO_MUCH)
         self._spend(len(format) + 1)
         return result
+
+    def expand_for_shell(self, text: str, subject: Subject) -> str:
+        return self._shell_words(parse(text), subject)
+
+    def _shell_words(self, format: Format, subject: Subject) -> str:
+        """A variable that is empty is still a word, or the words after it would change places."""
+        parts = (self._format((node,), subject) or _when_empty(node) for node in format)
+        return "".join(parts)
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
@@ -176,6 +184,13 @@ class Evaluation:
                 found = (y for y, row in enumerate(rows, 1) if self._matches(pattern, row, flags))
                 return str(next(found, 0))
         return _flag(COMPARE[name](plain(first), plain(second)))
+
+
+def _when_empty(node: str | Variable | Job | Expression) -> str:
+    """The user's own options, choices and loops may well be meant to give nothing."""
+    if isinstance(node, Expression) and node.operator is None and len(node.operands[0]) == 1:
+        return _when_empty(node.operands[0][0])
+    return EMPTY_WORD if isinstance(node, Variable) and not node.name.startswith("@") else ""
 
 
 def _flag(truth: bool) -> str:

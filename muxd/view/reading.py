@@ -81,6 +81,10 @@ class Reading:
         self.due = min(self.due, self._next_tick())
         return expanded
 
+    def expand_for_shell(self, text: str, place: Place | None, extra: Mapping[str, str]) -> str:
+        """For `shell_line`."""
+        return self._evaluation.expand_for_shell(text, _Subject(self, place, extra))
+
     def still_holds(self, model_changed: bool) -> bool:
         """Whether the results would be the same now, given the same settings."""
         now, self.due = time.monotonic(), self._next_tick()

@@ -73,21 +73,31 @@ def test_it_stays_one_word_in_jobs_hooks_and_bindings(mux, client, pane, text):
         f"""shell -- sh -c 'printf "<%s>" "$1" >> ~/out' sh {title}""",
         f"""shell -- sh -c 'printf "<%s>" {title} "{title}" >> ~/out'""",
         f"""shell -c 'printf "<%s>" {title} >> ~/out'""",
+        f"""shell -- bash -c -e -- 'printf "<%s>" {title} >> ~/out'""",
+        f"""shell -c 'bash -lc "printf \\"<%s>\\" {title} >> ~/out"'""",
         f"set @kept {title}",
         """shell -c 'printf "<%s>" #{E:@kept} >> ~/out'""",
     ]
     condition = f"""test {title} = "#W" """
     client.hook("window_renamed", *commands, shell_condition=condition)
     pane.window.rename(text)
-    wait_until_equal(lambda: mux.written("out"), f"<{text}>" * 5)
+    wait_until_equal(lambda: mux.written("out"), f"<{text}>" * 7)
     client.bind("t", *commands, f"confirm -- format {title}", shell_condition=condition)
     terminal = mux.attach()
     press(terminal, "t")
     terminal.expect("(y/n)")
     terminal.type("y")
     wait_until_equal(lambda: terminal.lines[-1], text)
-    assert mux.written("out") == f"<{text}>" * 10
+    assert mux.written("out") == f"<{text}>" * 14
+    client.bind("s", f"""set shell "sh -c 'printf %s {title} > ~/shown; cat'" """, "window")
+    press(terminal, "s")
+    wait_until_equal(lambda: mux.written("shown"), text)
     assert (pane.get("@kept"), pane.format("#{E:@kept}")) == (text, text)
+
+
+def test_an_empty_variable_is_still_a_word(client):
+    pane = client.new("main", ["cat"]).pane
+    assert pane.format("#(printf '<%%s>' #T #{b:pane_title} #{@none} #{?@none,x} b)") == "<><><b>"
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash", "zsh"])
@@ -95,6 +105,8 @@ def test_any_text_reaches_a_shell_whole(shell, tmp_path):
     rng, pieces = random.Random(shell), [*"'\"\\`$;&|<>()[]{}*?!#~= \n\t%", "$(", "touch x", "é"]
     places = ["{}", '"{}"', "'{}'", '"$(printf %s. {})"', '"`printf %s. {}`"', """\\"'a'"{}"\\'"""]
     wrappers = ["{}", "{}", "{}", "{}.", "{}.", "\"a{}'"]
+    places += ["''\"$(sh -c 'printf %s. \"{}\"')\"", '"$(sh -ec "printf %s. \'{}\'")"']
+    wrappers += ["{}.", "{}."]
     lines, expected = [], ""
     for _ in range(200):
         text, at = "".join(rng.choices(pieces, k=rng.randint(1, 8))), rng.randrange(len(places))
