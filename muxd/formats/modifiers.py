@@ -16,7 +16,7 @@ from muxd.screen.style import DEFAULT, rgb_of
 from muxproto.errors import LimitExceeded
 from muxproto.text import width
 
-MAX_RESULT = 256 << 10
+MAX_RESULT, MAX_GLOB = 256 << 10, 512
 TOO_MUCH = f"the format gives too much text: at most {MAX_RESULT} characters"
 
 COMPARE: dict[str, Callable[..., bool]] = {
@@ -44,6 +44,8 @@ def matches(pattern: str, text: str, flags: str) -> bool:
     pattern, text = plain(pattern), plain(text)
     if "r" in flags:
         return bool(_regex(pattern, "i" in flags).every_match(text))
+    if len(pattern) > MAX_GLOB:  # compiling one takes quadratic time
+        raise LimitExceeded(f"the glob is too long: at most {MAX_GLOB} characters")
     pattern = pattern.replace("[^", "[!")
     if "i" in flags:
         pattern, text = pattern.lower(), text.lower()

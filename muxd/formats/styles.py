@@ -34,6 +34,8 @@ _PLACING = (
     *("align", "noalign", "range", "norange", "push-default", "pop-default", "set-default"),
     *("fill", "list", "nolist", "width", "pad", "acs", "noacs", "noattr", "ignore", "noignore"),
 )
+# What Python makes of the bytes in a path that are not UTF-8.
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # A pair of # is one that is drawn.
 MARKUP = re.compile(r"##|#\[([^\]]*)\]")
 
@@ -97,7 +99,7 @@ def drawn(text: str, base: Style = PLAIN) -> Drawn:
     edges: list[tuple[int, str]] = []
     for found in MARKUP.finditer(text):
         shown = text[at : found.start()] + ("#" if found[1] is None else "")
-        parts.append(line_of(plain(shown), style))
+        parts.append(_line(shown, style))
         at, columns = found.end(), columns + len(parts[-1].cells)
         before, style = style, restyled(style, found[1] or "", default)
         for name, value in _words(found[1] or ""):
@@ -107,13 +109,17 @@ def drawn(text: str, base: Style = PLAIN) -> Drawn:
                 default = base if name == "pop-default" else before
             elif name == "align":
                 align = value
-    line = joined([*parts, line_of(plain(text[at:]), style)])
+    line = joined([*parts, _line(text[at:], style)])
     ends = [*(column for column, _ in edges[1:]), len(line.cells)]
     spans = zip(edges, ends, strict=False)
     ranges = [
         Range(start, end, *value.partition("|")[::2]) for (start, value), end in spans if value
     ]
     return Drawn(line, tuple(ranges), align)
+
+
+def _line(text: str, style: Style) -> Line:
+    return line_of(_NOT_UTF8.sub("\N{REPLACEMENT CHARACTER}", plain(text)), style)
 
 
 def _words(text: str) -> Iterator[tuple[str, str]]:

@@ -29,7 +29,7 @@ class Run(NamedTuple):
     binding: Binding
     at: str = ""
     variables: Mapping[str, str] = {}
-    otherwise: "Callable[[], list[Action]]" = list
+    otherwise: "Callable[[], list[Action]] | None" = None
 
 
 def typed(line: str) -> Run:

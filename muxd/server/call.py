@@ -68,6 +68,8 @@ class Call:
         return self.caller.host not in ("", os.uname().nodename)
 
     def target(self, text: str | None) -> Target:
+        if self.at and self.at not in self.registry.panes and (text or ":").startswith(":"):
+            raise NotFound("what this was about has closed: name another target")
         return resolve(self.registry, text, self.client, self.calling_pane)
 
     def pane(self, text: str | None) -> Pane:
@@ -75,6 +77,10 @@ class Call:
         own = self.calling_pane or (self.client.keyboard_pane.id if self.client else "")
         pane = self.registry.panes.get(own if text is None else text)
         return pane if pane and pane in self.registry.popups else self.target(text).pane
+
+    def exact_pane(self, text: str | None) -> Pane:
+        """For a command that destroys something, and must not fall back on a hook's next pane."""
+        return self.pane(self.variables.get("pane_id") if text is None else text)
 
     def resumed(self, otherwise: str | None) -> tuple[str | None, int | None]:
         """The name and place in the resume point that the caller came back with, if it did."""

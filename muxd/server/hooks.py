@@ -24,6 +24,8 @@ from muxproto.messages import Caller
 
 MAX_WAITING, MAX_OF_ONE_AT_ONCE = 1024, 16
 _TURN_SECONDS = 1.0
+# No pane has this id, so a command that names no target fails, and does not hit some other session.
+_NOWHERE = "%"
 # The variables that keep the value that they had at the event, and the field that each is.
 _AS_THEY_WERE = {
     "session_name": "session",
@@ -106,7 +108,7 @@ class Hooks:
         variables |= {"window_id": event.context} if event.context else {}
         variables |= {"pane_title": texts["title"]} if event.name == "title" else {}
         return Call(
-            registry, Caller(), client=client, at=pane.id if pane else "", variables=variables
+            registry, Caller(), client=client, at=pane.id if pane else _NOWHERE, variables=variables
         )
 
     def _client(self, fields: dict[str, Any]) -> Client | None:

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
@@ -56,12 +57,8 @@ class Jobs:
 
     def output(self, source: str, command: str, place: Place | None) -> tuple[str, float]:
         assert place
-        # A job with variables in it is a different one for each pane and client.
-        key = (
-            (source,)
-            if command == source
-            else (source, place.pane.id, place.client and place.client.id)
-        )
+        # A job has its session's environment. With variables, it differs by pane and client too.
+        key = (source, place.session.id) if command == source else (source, *_ids(place))
         job = self._jobs[key] = self._jobs.pop(key, _Job())  # which makes it the last to be dropped
         if len(self._jobs) > _MAX_KNOWN:
             del self._jobs[next(iter(self._jobs))]
@@ -76,6 +73,7 @@ class Jobs:
         """What `make` gives once all the jobs that it asks for have run. It is called again."""
         results = _Results()
         while True:
+            results.asked.clear()
             try:
                 made = make(Reading(Formats(self.world, results)))
                 if not results.wanted:
@@ -85,14 +83,12 @@ class Jobs:
                     raise
             if call.client and call.client.read_only:
                 raise Refused("this client is read-only: attach without -r to run a #(job)")
-            if len(results.known) + len(results.wanted) > _MAX_FOR_A_COMMAND:
+            if len(results.known) > _MAX_FOR_A_COMMAND:
                 raise LimitExceeded(f"the format has over {_MAX_FOR_A_COMMAND} jobs")
-            launches = {each: self._launch(each, place) for each, place in results.wanted.items()}
-            results.wanted.clear()
+            wanted, results.wanted = results.wanted, []
             async with trio.open_nursery() as nursery:
-                for command, launch in launches.items():
-                    results.known[command] = job = _Job(command)
-                    nursery.start_soon(self._run, job, launch)
+                for job, place in wanted:
+                    nursery.start_soon(self._run, job, self._launch(job.command, place))
 
     def _launch(self, command: str, place: Place | None) -> Launch:
         directory = place.session.directory if place else b""
@@ -125,17 +121,27 @@ class Jobs:
 
 
 class _Results:
-    """The jobs of one command's formats: those that have run, and those that it has asked for."""
+    """The jobs of one command's formats, and those of them that have yet to run.
+
+    A job is known by where it stands, since a clock in its command would keep changing that.
+    """
 
     def __init__(self) -> None:
-        self.known: dict[str, _Job] = {}
-        self.wanted: dict[str, Place | None] = {}
+        self.known: dict[Hashable, _Job] = {}
+        self.wanted: list[tuple[_Job, Place | None]] = []
+        self.asked: Counter[Hashable] = Counter()
 
     def output(self, source: str, command: str, place: Place | None) -> tuple[str, float]:
-        if command in self.known:
-            return self.known[command].output, math.inf
-        self.wanted[command] = place
-        return "", math.inf
+        where = (source, *_ids(place)) if place else source
+        self.asked[where] += 1
+        if (key := (where, self.asked[where])) not in self.known:
+            self.known[key] = _Job(command)
+            self.wanted.append((self.known[key], place))
+        return self.known[key].output, math.inf
+
+
+def _ids(place: Place) -> tuple[str, str]:
+    return place.pane.id, place.client.id if place.client else ""
 
 
 def _with_its_styles(line: str, command: str, directory: bytes) -> str:

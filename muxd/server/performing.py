@@ -50,25 +50,30 @@ class Performer:
         self._dispatcher, self._jobs = dispatcher, jobs
         self._launcher, self._subprocesses = launcher, subprocesses
 
-    async def perform(self, binding: Binding, call: Call, show: Show) -> bool:
-        """Returns whether the condition left anything to run. A failure is raised at once."""
+    async def decided(self, binding: Binding, call: Call) -> Binding:
+        """The binding without its condition, and with the commands that this has chosen."""
         lines = binding.commands if await self._holds(binding, call) else binding.otherwise
-        for line in lines:
+        return Binding(lines, binding.fills)
+
+    async def perform(self, binding: Binding, call: Call, show: Show) -> None:
+        """The first failure is raised, and the commands after it do not run."""
+        for line in (await self.decided(binding, call)).commands:
             read = partial(_command, split_line(line), binding.fills, call)
             await self._run(*await self._jobs.expanded(call, read), call, show)
-        return bool(lines)
 
     async def _holds(self, binding: Binding, call: Call) -> bool:
-        def expand(text: str, reading: Reading) -> str:
-            return reading.expand(text, place_of(reading.world, call), call.variables)
+        def expand(reading: Reading) -> str:
+            return reading.expand(binding.condition, place_of(reading.world, call), call.variables)
 
-        if binding.condition:
-            value = await self._jobs.expanded(call, partial(expand, binding.condition))
-            if not is_true(value):
-                return False
+        def expand_line(reading: Reading) -> str:
+            place = place_of(reading.world, call)
+            return reading.expand_for_shell(binding.shell_condition, place, call.variables)
+
+        if binding.condition and not is_true(await self._jobs.expanded(call, expand)):
+            return False
         if not binding.shell_condition:
             return True
-        line = await self._jobs.expanded(call, partial(expand, binding.shell_condition))
+        line = await self._jobs.expanded(call, expand_line)
         argv, place = in_shell(os.fsencode(shell_line(line))), place_of(self._jobs.world, call)
         pane = place.pane if place else None
         launch = self._launcher.outside(
@@ -110,18 +115,18 @@ def _command(
     earlier: list[str] = []
 
     def read(arg: Arg, word: str) -> Any:
+        is_for_a_shell = arg.kind is SHELL_LINE or (arg.trailing and is_shell_line(earlier))
+        earlier.append(word)
         if fills >= PLACEHOLDERS and word == "{pane}" and call.client and not call.at:
             word = call.client.keyboard_pane.id
         elif fills >= PLACEHOLDERS and word in PLACEHOLDER_FORMATS:
             word = reading.expand(PLACEHOLDER_FORMATS[word], place, call.variables)
+        elif fills >= FORMATS and arg.kind is not CODE and is_for_a_shell:
+            word = reading.expand_for_shell(word, place, call.variables)
         elif fills >= FORMATS and arg.kind is not CODE:
             word = reading.expand(word, place, call.variables)
-        follows_a_shell = arg.trailing and is_shell_line(earlier)
-        earlier.append(word)
         if arg.kind in (CODE, KEPT):
             return arg.read(word)
-        return arg.read(
-            shell_line(word) if arg.kind is SHELL_LINE or follows_a_shell else plain(word)
-        )
+        return arg.read(shell_line(word) if is_for_a_shell else plain(word))
 
     return parse(words, read)

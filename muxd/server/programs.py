@@ -22,7 +22,7 @@ from muxd.session.events import PaneReleased
 from muxd.session.model import Size
 from muxd.session.registry import Registry
 from muxd.system import has_spare_descriptors
-from muxproto.errors import LimitExceeded, NotFound, SpawnFailed
+from muxproto.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
 from muxproto.text import quoted
 
 # Panes may not take the last descriptors, or nobody could connect to end one.
@@ -78,10 +78,15 @@ class Programs:
         key, registry = f"pty/{pane.number}", self._registry
         session = registry.session_of(pane).name
         with trio.CancelScope(shield=True):
-            if not pane.has_ended:
+            if was_running := not pane.has_ended:
                 pane.stop()
             await self._over[pane].wait()
-            program = await self._spawn(launch, session, pane.number, pane.size)
+            try:
+                program = await self._spawn(launch, session, pane.number, pane.size)
+            except MuxError:
+                if was_running and pane.id in registry.panes:
+                    registry.pane_ended(pane)
+                raise
         if self._panes.get(key) is not pane:
             program.hang_up()
             self._keeper.drop(key)

@@ -20,9 +20,9 @@ from muxd.screen.repaint import set_title
 from muxd.screen.style import TRUE_COLOR
 from muxd.session.events import PaneReleased, SessionChanged
 from muxd.session.model import Client, Session
-from muxd.session.rules import has_status
 from muxd.view import direct, resuming
 from muxd.view.client_terminal import ClientTerminal
+from muxd.view.contents import has_more_to_show, panes_in_view
 from muxd.view.effects import Effects
 from muxd.view.flood import Flood
 from muxd.view.frame_scheduler import FrameScheduler
@@ -362,31 +362,17 @@ class Display(Follower):
     # What there is to show
 
     def _panes_in_view(self) -> list[Pane]:
-        if self._last:
-            return [self._last]
-        client, overlay = self._client, self._scene.overlay
-        panes = list(client.window.members.values())
-        previewed = self._registry.panes.get(overlay.previewed()) if overlay else None
-        others = (previewed, client.popup.pane if client.popup else None)
-        return panes + [pane for pane in others if pane and pane not in panes]
+        return (
+            [self._last] if self._last else panes_in_view(self._registry, self._client, self._scene)
+        )
 
     def _direct_pane(self) -> Pane | None:
         """The pane whose own bytes would give this terminal all that it should show, if any."""
-        pane = self._last or self._client.pane
-        if not self._last and self._has_more_to_show():
+        client, pane = self._client, self._last or self._client.pane
+        if not self._last and has_more_to_show(self._registry, client, self._scene):
             return None
         # A program's own bytes may hold any colour, and only frames can be given fewer.
-        return (
-            pane if self._colors == TRUE_COLOR and pane.size == self._client.screen_size else None
-        )
-
-    def _has_more_to_show(self) -> bool:
-        """Also if the mouse has bindings, since only frames make the terminal report it."""
-        client, session, config = self._client, self._client.session, self._registry.config
-        if not session.is_simple or has_status(config, session.options, simple=True):
-            return True
-        wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
-        return bool(wants_mouse or client.popup or self._scene.hides(client.pane))
+        return pane if self._colors == TRUE_COLOR and pane.size == client.screen_size else None
 
     def _follow(self, panes: list[Pane]) -> None:
         if panes != self._followed:

@@ -107,6 +107,12 @@ def test_lists_take_a_format(mux, client, session):
         assert mux.run(*words).stdout == expected
 
 
+def test_a_job_runs_once_even_if_its_command_changes_meanwhile(mux, session):
+    job = "#(echo >> runs; muxctl title new; echo #T)"
+    session.set_title("old")
+    assert (session.format(job), mux.written("runs")) == ("old", "\n")
+
+
 def test_released_commands_take_a_format_as_plain_text(mux, client):
     pane = client.new("#{x}", ["cat"]).pane
     mux.run("send", pane.id, "#{pane_id} #(touch x)", "--enter")
@@ -130,8 +136,9 @@ def session_names(client):
         ("#{R:#{R:abc,1000},1000}", "too much text"),
         ("#{m/r:(a+)+$,#{R:a,50}!}", "backtracks too much"),
         ("#{m/r:(a+)+$,#{R:a,13}!}" * 600, "at most 0.1 s"),
+        ("#{m:#{R:[,6000},x}", "glob is too long"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_format_past_a_limit_is_refused(session, text, complaint):
     session.set("@self", "#{E:@self}")

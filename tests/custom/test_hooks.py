@@ -54,6 +54,17 @@ def test_commands_with_no_target_act_on_the_events_pane(mux, client):
     assert [window.info()["name"] for window in session.windows()] == ["cat", "rang"]
 
 
+def test_a_hook_whose_pane_has_gone_harms_no_other(mux, client):
+    session = client.new("main", ["cat"])
+    pid, failures = session.pane.info()["pid"], mux.log.count("hook ")
+    client.hook("pane_closed", "respawn")
+    client.hook("session_closed", "rename : wrong")
+    session.split(["true"])
+    client.new("work", ["cat"]).kill()
+    wait_until_equal(lambda: mux.log.count("hook ") - failures, 3)
+    assert (session.pane.info()["pid"], session.format("#W")) == (pid, "cat")
+
+
 def test_a_clients_hook_reaches_that_client(mux, client):
     client.hook("client_attached", "message 'hello #{client_width}'")
     expect_status(mux.attach(cols=70), "^hello 70")

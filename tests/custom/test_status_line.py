@@ -76,6 +76,15 @@ def test_a_job_keeps_its_last_line_and_its_styles_until_the_next_run(terminal, m
     expect_status(terminal, "two$")
 
 
+def test_each_session_has_its_own_job(mux, client):
+    client.set("status", True)
+    client.set("status_right", "#(echo in $MUXD_SESSION)")
+    for name in ("one", "two"):
+        expect_status(mux.attach(name), f"in {name}$")
+    listed = client.list("#(echo $MUXD_SESSION)")
+    assert [row["formatted"] for row in listed] == ["one", "two"]
+
+
 def test_jobs_that_hang_or_flood_hold_up_nobody(mux, client):
     terminal = shell(mux)
     client.set("status", True)

@@ -151,6 +151,14 @@ def test_respawn_ends_a_running_program_unless_the_new_one_cannot_start(client):
     wait_for(lambda: not processes.alive(old), "the old program to be killed")
 
 
+def test_a_respawn_that_fails_late_counts_as_an_exit(mux, client):
+    (mux.home / "bad").write_text("#!/no/such/interpreter")
+    (mux.home / "bad").chmod(0o755)
+    with pytest.raises(SpawnFailed):
+        client.new("main", ["cat"]).respawn(["./bad"])
+    assert client.list()[0]["state"] == "exited"
+
+
 @pytest.mark.parametrize("screen", ["", "\x1b[?1049h"], ids=["primary", "alternate"])
 def test_clear_history(mux, client, screen):
     puppet = Puppet(mux).start(size="20x4")

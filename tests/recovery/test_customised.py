@@ -1,7 +1,7 @@
 """What a user has set up at run time, and a popup, through an upgrade and a crash."""
 
 import pytest
-from harness import MUXCTL, killing, processes, wait_for, wait_until_equal
+from harness import MUXCTL, Puppet, killing, processes, wait_for, wait_until_equal
 from harness.desk import expect_status, press, shell
 
 from muxctl import Client
@@ -58,6 +58,19 @@ def test_a_respawned_program_survives_a_crash(mux):
     mux.expect("main", "second")
     mux.run("keys", "main", "Enter")
     assert mux.run("wait", "main", "--exit", check=False).returncode == 4
+
+
+def test_a_key_whose_condition_is_cut_short_arrives_once_and_in_order(mux):
+    mux.configure("""
+        [root_bindings]
+        z = { if_shell = "test -e asked && exit 1; touch asked; exec sleep 99", run = "zoom" }
+    """)
+    puppet = Puppet(mux).start()
+    terminal = mux.attach()
+    terminal.type("1z2")
+    wait_for((mux.home / "asked").exists)
+    killing.crash(mux)
+    puppet.expect(b"1z2")
 
 
 def test_an_upgrade_ends_a_hung_job_and_keeps_a_keys_popup(mux):

@@ -126,6 +126,7 @@ def test_its_settings_and_its_copy_are_taken_over_even_if_the_file_is_broken(mux
     terminal.expect(f"{PROMPT} #S")
 
     # The old keeper and the old client also serve for what is new.
+    assert "give -- CMD" in mux.run("respawn", "main", check=False).stderr
     mux.run("bind", "--table", "root", "M-p", "respawn -- cat", "popup -c 'echo inside; cat'")
     terminal.type("\x1bp")
     terminal.expect("│inside")

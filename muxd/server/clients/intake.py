@@ -57,6 +57,9 @@ class Intake:
         # What has to finish before the next event is taken.
         self._jobs: deque[Run | Work | _AwaitRoom] = deque()
         self._job_added = trio.lowlevel.ParkingLot()
+        # The bytes of a key that may yet go to a pane. They are not acknowledged until that is
+        # settled, so that the client sends them again if the server is replaced meanwhile.
+        self._undecided = 0
         self._overflow = 0
         self._is_open = True
 
@@ -103,6 +106,7 @@ class Intake:
                     await self._job_added.park()
                 await self._do(self._jobs[0], commands)
                 self._jobs.popleft()
+                self._undecided = 0
                 self._show_state()
                 self._route()
 
@@ -127,13 +131,16 @@ class Intake:
                     text += action.data
                 else:
                     self._act(action)
+            if any(isinstance(action, Run) and _may_pass(action) for action in actions):
+                self._undecided = len(event.raw)
             passed_on = any(isinstance(action, Send) for action in actions)
             if not passed_on:
                 reader.claim(event)
             if watched or not passed_on:
                 self._show_state()
         self._send(pane, bytes(text))
-        self.receipts.routed_up_to(self.receipts.received - len(reader.decoder.held))
+        unrouted = len(reader.decoder.held) + self._undecided
+        self.receipts.routed_up_to(self.receipts.received - unrouted)
 
     def _send(self, pane: Pane, data: bytes) -> None:
         if data and not self._client.read_only:
@@ -165,17 +172,25 @@ class Intake:
             except MuxError as error:
                 self._viewer.tell(str(error))
         elif isinstance(job, Run):
-            finished = trio.Event()
-            commands.start_soon(self._run_command, job, finished)
-            with trio.move_on_after(_COMMAND_SECONDS):
-                await finished.wait()
+            await self._start(job, commands)
         else:
             await self._await_room(job.pane)
 
-    async def _run_command(self, run: Run, finished: trio.Event) -> None:
-        if not await self._viewer.perform(run, under_way=finished.set) and self._is_open:
+    async def _start(self, run: Run, commands: trio.Nursery) -> None:
+        """Later keys wait for the condition of a key that may pass, or they would overtake it."""
+        if _may_pass(run):
+            run = await self._viewer.decided(run)
+        if run.binding:
+            finished = trio.Event()
+            commands.start_soon(self._run_command, run, finished)
+            with trio.move_on_after(_COMMAND_SECONDS):
+                await finished.wait()
+        elif run.otherwise and self._is_open:
             for action in run.otherwise():
                 self._act(action)
+
+    async def _run_command(self, run: Run, finished: trio.Event) -> None:
+        await self._viewer.perform(run, under_way=finished.set)
         finished.set()
 
     async def _await_room(self, pane: Pane) -> None:
@@ -198,3 +213,7 @@ class Intake:
     def _show_state(self) -> None:
         self._viewer.scene.prefix_pending = self.prefix_reader.pending
         self._viewer.refresh()
+
+
+def _may_pass(run: Run) -> bool:
+    return run.otherwise is not None and bool(run.binding.condition or run.binding.shell_condition)

@@ -3,6 +3,7 @@
 import math
 from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from muxd.keys.actions import Run
@@ -13,6 +14,7 @@ from muxd.server.call import Call
 from muxd.server.clipboard import Clipboard
 from muxd.server.performing import Performer
 from muxd.session.model import Client
+from muxd.settings import Binding
 from muxd.view.display import Display
 from muxd.view.reading import Formats
 from muxd.view.scene import Overlay, Scene
@@ -43,15 +45,26 @@ class Viewer:
         self.display: Display | None = None
         self.prompt_history: list[str] = []
 
-    async def perform(self, run: Run, under_way: Callable[[], None]) -> bool:
-        """Run a key's commands, and show what came of them. Returns whether the key is used up."""
-        call = Call(self._registry, self.caller, client=self.client, under_way=under_way)
-        call.at, call.variables = run.at, run.variables
+    async def decided(self, run: Run) -> Run:
+        """The commands that the key's condition chooses. If it cannot be tested, there are none."""
         try:
-            return await self._services.performer.perform(run.binding, call, self._show_output)
+            binding = await self._services.performer.decided(run.binding, self._call(run))
         except MuxError as error:
             self.tell(str(error))
-            return True
+            binding = Binding()
+        return run._replace(binding=binding)
+
+    async def perform(self, run: Run, under_way: Callable[[], None]) -> None:
+        """Run a key's commands, and show what came of them."""
+        call = replace(self._call(run), under_way=under_way)
+        try:
+            await self._services.performer.perform(run.binding, call, self._show_output)
+        except MuxError as error:
+            self.tell(str(error))
+
+    def _call(self, run: Run) -> Call:
+        registry, caller = self._registry, self.caller
+        return Call(registry, caller, client=self.client, at=run.at, variables=run.variables)
 
     def _show_output(self, command: str, lines: list[str]) -> None:
         if len(lines) > 1:

@@ -11,7 +11,7 @@ from muxd.server.programs import Programs
 from muxd.session import arranging
 from muxd.session.model import Size
 from muxd.session.rules import size_for
-from muxproto.errors import NotFound
+from muxproto.errors import NotFound, Refused
 
 
 class OpeningCommands:
@@ -63,11 +63,14 @@ class OpeningCommands:
         argv: list[bytes] | None,
     ) -> dict[str, str]:
         async with self._programs.creating:
-            session, _, pane, _ = call.target(target)
+            session, _, pane, _ = call.target(call.exact_pane(target).id)
             was = pane.origin
-            variables = [*was.env, *(env or ())]
+            if not (was.cwd or argv):
+                raise Refused(f"{pane.id} is from muxd 0.1.0, which kept no command: give -- CMD")
+            variables = {each.partition(b"=")[0]: each for each in (*was.env, *(env or ()))}
+            cwd = cwd or was.cwd or pane.directory.current()
             launch = self._launcher.launch(
-                call, session, argv or [*was.argv], cwd or was.cwd, variables
+                call, session, argv or [*was.argv], cwd, [*variables.values()]
             )
             await self._programs.restart(pane, launch)
             return {"session": session.name, "pane": pane.id}

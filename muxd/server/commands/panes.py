@@ -12,8 +12,8 @@ _MAX_TITLE = 255
 
 @handles("clear-history")
 async def clear_history(call: Call, target: str | None) -> None:
-    await until_free(call.pane(target).screen)
-    call.pane(target).clear_history()
+    await until_free(call.exact_pane(target).screen)
+    call.exact_pane(target).clear_history()
 
 
 @handles("title")

@@ -158,6 +158,8 @@ def session_from(
     session.windows = [window for window in windows if window]
     if not session.windows or session.name in registry.sessions:
         return None
+    if any(pane.program.status is None for pane in session.panes()):
+        session.exit_status = None  # the crash fell in the midst of a respawn
     options = dict(record.get("pane_options", []))
     for pane in session.panes():
         pane.options = usable_options(options.get(pane.number, {}))

@@ -1,0 +1,24 @@
+"""What there is for one client to see."""
+
+from muxd.pane.pane import Pane
+from muxd.session.model import Client
+from muxd.session.registry import Registry
+from muxd.session.rules import has_status
+from muxd.view.scene import Scene
+
+
+def panes_in_view(registry: Registry, client: Client, scene: Scene) -> list[Pane]:
+    """Those of its window, its popup, and one that a dialog previews."""
+    panes = list(client.window.members.values())
+    previewed = registry.panes.get(scene.overlay.previewed()) if scene.overlay else None
+    others = (previewed, client.popup.pane if client.popup else None)
+    return panes + [pane for pane in others if pane and pane not in panes]
+
+
+def has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
+    """Than its one pane. Bindings for the mouse count, since only frames ask for its reports."""
+    session, config = client.session, registry.config
+    if not session.is_simple or has_status(config, session.options, simple=True):
+        return True
+    wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
+    return bool(wants_mouse or client.popup or scene.hides(client.pane))
