@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Mux  # noqa: E402
+from harness.reuse import borrowed  # noqa: E402
 
 pytest_plugins = ["harness.missing"]
 
@@ -19,12 +20,33 @@ def pytest_configure():
 
 
 @pytest.fixture
-def mux():
-    """A private socket, home and environment. No server runs until a command starts one."""
+def mux(request):
+    """A private socket, home and environment. No server runs until a command starts one.
+
+    A test that is marked `any_server` gets one that is running already, with nothing in it.
+    """
+    marks = {mark.name for mark in request.node.iter_markers()}
+    if "any_server" in marks and "own_server" not in marks:
+        yield request.getfixturevalue("used_mux")
+        return
     with Mux() as private:
         yield private
         print(private.log, end="")  # a fixture is not told of a failure, but pytest shows this then
         assert private.crashes_expected or "Traceback" not in private.log
+
+
+@pytest.fixture(scope="session")
+def lasting_mux():
+    with Mux() as lasting:
+        lasting.new("first")
+        lasting.run("kill", "first")
+        yield lasting
+
+
+@pytest.fixture
+def used_mux(lasting_mux):
+    with borrowed(lasting_mux) as used:
+        yield used
 
 
 @pytest.fixture(scope="module")

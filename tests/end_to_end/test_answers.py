@@ -6,6 +6,8 @@ from itertools import pairwise
 import pytest
 from harness import Puppet, wait_for
 
+pytestmark = pytest.mark.any_server
+
 QUERIES = [b"\x1b[6n", b"\x1b[c", b"\x1b]11;?\x07", b"\x1b[>c", b"\x1b[?2004$p", b"\x1b[5n"]
 ANSWERS = (
     rb"\x1b\[3;7R\x1b\[\?[\d;]+c\x1b]11;rgb:[\da-f/]+(\x07|\x1b\\)"

@@ -1,5 +1,8 @@
+import pytest
 from harness import Emulator
 from harness.player import Player
+
+pytestmark = pytest.mark.any_server
 
 
 def test_text_is_the_screen_without_styles(mux):

@@ -3,14 +3,15 @@
 import pytest
 from harness import Puppet, wait_for
 
+pytestmark = pytest.mark.any_server
+
 VIEWS = pytest.mark.parametrize("status", ["auto", "on"], ids=["direct", "composed"])
 
 
 def attached(mux, output, config=""):
     """A program that has printed `output`, and then a terminal that shows it."""
-    path = mux.home / ".config/muxd/config.toml"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(config)
+    mux.configure(config)
+    mux.run("reload")
     program = Puppet(mux).start()
     program.print(output + "ready")
     mux.run("wait", "main", "--text", "ready")

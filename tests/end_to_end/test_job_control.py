@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 from harness import MUXCTL, PROMPT, Emulator, Puppet, processes, wait_for, wait_until_equal
 
+pytestmark = pytest.mark.any_server
+
 NUMBERS = [str(number) for number in range(1, 10001)]
 
 
+@pytest.mark.own_server
 @pytest.mark.parametrize("shell", [["dash"], ["bash", "--norc"]], ids=["dash", "bash"])
 def test_job_control_and_exit_status(mux, shell):
     terminal = mux.attach("main", "--", *shell)
@@ -39,6 +42,7 @@ def test_job_control_and_exit_status(mux, shell):
     assert "42" in terminal.text.split("\n")[-1]
 
 
+@pytest.mark.own_server
 def test_a_signal_becomes_the_status(mux):
     assert mux.terminal(MUXCTL, "attach", "--", "sh", "-c", "kill -TERM $$").wait() == 143
 

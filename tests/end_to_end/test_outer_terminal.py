@@ -7,6 +7,8 @@ from harness import MUXCTL, Puppet, wait_for, wait_until_equal
 from harness.killing import crash
 from harness.terminal import DEVICE_ATTRIBUTES, KITTY_KEYBOARD
 
+pytestmark = pytest.mark.any_server
+
 KITTY_MODES = re.compile(rb"\x1b\[[<=>][\d;]*u")
 VIEWS = pytest.mark.parametrize("composed", [False, True], ids=["direct", "composed"])
 INTERRUPTIONS = pytest.mark.parametrize(
@@ -56,6 +58,7 @@ def test_a_line_that_wraps_in_a_full_width_pane_stays_one_line(mux, line):
     wait_for(lambda: joined()[1] == "apart", "the wrap to end")
 
 
+@pytest.mark.own_server
 @INTERRUPTIONS
 def test_history_that_was_erased_and_printed_again_is_not_doubled(mux, interrupt):
     puppet, terminal = start(mux, composed=False), mux.attach()
@@ -70,6 +73,7 @@ def test_history_that_was_erased_and_printed_again_is_not_doubled(mux, interrupt
     wait_until_equal(lambda: [x for x in terminal.all_lines if x.startswith("line")], lines)
 
 
+@pytest.mark.own_server
 @INTERRUPTIONS
 @pytest.mark.parametrize("away", ["split", "window", "switch"])
 def test_no_line_comes_twice_after_a_time_elsewhere(mux, interrupt, away):
@@ -171,6 +175,7 @@ def test_notifications_and_the_like_are_relayed_but_no_query(mux, composed):
     assert sent == ["99;;stripped", *relayed]
 
 
+@pytest.mark.own_server
 @pytest.mark.parametrize("leaving", [["window", "main"], ["kill", "%0"]], ids=lambda way: way[0])
 def test_progress_and_the_pointer_end_when_their_pane_goes_out_of_sight(mux, leaving):
     puppet, terminal = start(mux, composed=True), mux.attach()

@@ -5,6 +5,8 @@ from harness import wait_for, wait_until_equal
 
 from muxctl import Client
 
+pytestmark = pytest.mark.any_server
+
 TOP = "T" + "-" * 48 + ">"
 SHELLS = {
     "bash": (".bashrc", f"PS1='{TOP}\\n$ '"),
@@ -67,6 +69,7 @@ def desk(mux, request):
         yield Desk(mux, client, request.param)
 
 
+@pytest.mark.own_server
 def test_a_days_work_keeps_every_line_once(mux, desk):
     desk.print(40)
     for _ in range(8):

@@ -9,6 +9,8 @@ from harness import MUXCTL, PROMPT, Emulator, streams, wait_for, wait_until_equa
 from harness.player import Player
 from harness.terminal import KITTY_KEYBOARD
 
+pytestmark = pytest.mark.any_server
+
 VIEWS = pytest.mark.parametrize("view", ["direct", "composed"])
 
 
@@ -35,6 +37,7 @@ class Judge(Emulator):
 @pytest.fixture(autouse=True)
 def the_mouse_is_the_programs(mux):
     mux.configure("mouse = false")
+    mux.run("reload")
 
 
 def picture(judge, cols, rows):

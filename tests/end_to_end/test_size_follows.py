@@ -6,6 +6,8 @@ import termios
 import pytest
 from harness import MUXCTL, PROMPT, Puppet, wait_for, wait_until_equal
 
+pytestmark = pytest.mark.any_server
+
 
 def size_of_pane(mux):
     """As the program's own terminal has it, whatever the server believes."""

@@ -10,6 +10,8 @@ import time
 import pytest
 from harness import Puppet, wait_for
 
+pytestmark = pytest.mark.any_server
+
 PASTE = b"\x1b[200~%s\x1b[201~"
 ECHOING = """
     import os, sys, tty
@@ -129,6 +131,7 @@ def test_the_detach_key_works_behind_a_wedged_program(mux):
     assert terminal.settings() == terminal.initial_settings
 
 
+@pytest.mark.own_server
 def test_the_detach_key_works_with_the_server_stopped(mux):
     program = Puppet(mux).start()
     program.print("\x1b[?1049hready")

@@ -9,6 +9,8 @@ from harness import Puppet
 
 from muxctl import Client, NotFound, Refused, UsageError
 
+pytestmark = pytest.mark.any_server
+
 
 @pytest.fixture
 def client(mux):

@@ -1,5 +1,6 @@
 """Panes arranged from muxctl, by several people, and in terminals that change size."""
 
+import pytest
 from harness import wait_for, wait_until_equal
 from harness.desk import (
     LEFT,
@@ -16,6 +17,8 @@ from harness.desk import (
     report,
     three_panes,
 )
+
+pytestmark = pytest.mark.any_server
 
 
 def test_muxctl_does_what_the_keys_do(mux):

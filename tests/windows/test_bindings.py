@@ -1,5 +1,6 @@
 """tmux's default keys, pressed in a terminal."""
 
+import pytest
 from harness import MUXCTL, PROMPT, Puppet, wait_for, wait_until_equal
 from harness.desk import (
     CANCEL,
@@ -19,6 +20,8 @@ from harness.desk import (
     shell,
     three_panes,
 )
+
+pytestmark = pytest.mark.any_server
 
 
 def test_vim_top_and_a_shell_side_by_side(mux):

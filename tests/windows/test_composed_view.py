@@ -3,6 +3,7 @@
 import re
 import time
 
+import pytest
 from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
 from harness.desk import (
     expect_status,
@@ -12,6 +13,8 @@ from harness.desk import (
     three_panes,
 )
 from harness.wire import Wire
+
+pytestmark = pytest.mark.any_server
 
 
 def puppet_on_the_left(mux):
@@ -116,6 +119,7 @@ def test_the_border_marks_the_focused_pane(mux):
     wait_until_equal(beside_the_right_panes, [lit, dim])
 
 
+@pytest.mark.own_server
 def test_status_marks_and_then_no_wake_ups(mux):
     puppet = Puppet(mux).start()
     terminal = mux.attach()
@@ -191,6 +195,7 @@ def test_scrollback_is_whole_and_single_after_a_spell_in_the_composed_view(mux):
     expect_history(300)
 
 
+@pytest.mark.own_server
 def test_killing_a_busy_session_logs_no_failure(mux):
     mux.new("other", "cat")
     server = mux.json("status")["pid"]

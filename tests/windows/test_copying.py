@@ -22,6 +22,8 @@ from harness.desk import (
     three_panes,
 )
 
+pytestmark = pytest.mark.any_server
+
 NUMBERED = "".join(f"line {number:03}\r\n" for number in range(100))
 
 
@@ -56,6 +58,7 @@ def test_a_wrapped_line_is_found_copied_as_one_and_pasted(mux, editor, keys):
     puppet.expect(b"\x1b[200~" + copied.replace("\n", "\r").encode() + b"\x1b[201~")
 
 
+@pytest.mark.own_server
 def test_the_view_holds_still_and_selects_lines_and_blocks(mux):
     configure(mux, 'copy_keys = "vi"')
     puppet = Puppet(mux).start()

@@ -5,6 +5,8 @@ import os
 import pytest
 from harness import Puppet
 
+pytestmark = pytest.mark.any_server
+
 SHELLS = {"bash": ["bash", "--norc"], "zsh": ["zsh", "-f"], "dash": ["dash"]}
 
 
@@ -16,7 +18,7 @@ def link(mux):
 
 
 def where_a_split_starts(mux):
-    pane = mux.run("split", "%0", "-d", "--", "sh", "-c", 'echo "[$(pwd)]"').stdout.strip()
+    pane = mux.run("split", "main", "-d", "--", "sh", "-c", 'echo "[$(pwd)]"').stdout.strip()
     return mux.json("wait", pane, "--text", r"\[(.*)\]")["groups"][0]
 
 
