@@ -1,6 +1,7 @@
 """The status line, the borders' titles and the terminal's, and the jobs in them."""
 
 import re
+import time
 
 import pytest
 from harness import PROMPT, Puppet, processes, wait_for, wait_until_equal
@@ -142,3 +143,19 @@ def test_a_silent_program_is_named(mux, client):
     terminal.expect(PROMPT)
     terminal.enter("sleep 99")
     wait_until_equal(lambda: terminal.screen.title, "sleep")
+
+
+def test_a_message_lasts_for_display_time_or_until_a_key(terminal, client):
+    session = client.session("main")
+    client.set("display_time", 0)
+    session.message("until a key")
+    terminal.expect("until a key")
+    terminal.type("x")
+    expect_status(terminal, "0:a")
+
+    client.set("display_time", 3500)  # longer than the default, or ignoring it would pass
+    started = time.monotonic()
+    session.message("for a moment")
+    terminal.expect("for a moment")
+    expect_status(terminal, "0:a")
+    assert time.monotonic() - started >= 3.5
