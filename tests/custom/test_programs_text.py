@@ -114,3 +114,12 @@ def test_any_text_reaches_a_shell_whole(shell, tmp_path):
         expected += f"<{wrappers[at].format(text)}>"
     done = subprocess.run([shell, "-c", "\n".join(lines)], capture_output=True, cwd=tmp_path)
     assert (os.fsdecode(done.stdout), done.stderr, os.listdir(tmp_path)) == (expected, b"", [])
+
+
+def test_a_directory_that_is_not_utf8_is_drawn(mux, client):
+    directory = mux.home / os.fsdecode(b"caf\xe9")
+    directory.mkdir()
+    client.new("main", ["cat"], cwd=directory)
+    client.set("status", "on")
+    client.set("status_left", "<#{b:pane_current_path}>")
+    mux.attach().expect("<caf\N{REPLACEMENT CHARACTER}>")

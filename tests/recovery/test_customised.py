@@ -60,6 +60,20 @@ def test_a_respawned_program_survives_a_crash(mux):
     assert mux.run("wait", "main", "--exit", check=False).returncode == 4
 
 
+def test_a_session_does_not_stay_exited_when_a_crash_cuts_a_respawn_short(mux):
+    killing.rig(mux)
+    mux.new("main", "false")
+    assert mux.run("wait", "main", "--exit", check=False).returncode == 1
+    server = killing.status(mux)["pid"]
+    killing.trap(mux, "after", "spawn")
+    respawn = mux.spawn([MUXCTL, "respawn", "main", "--", "sh", "-c", "echo second; exec cat"])
+    wait_for(lambda: processes.state(server) == "T", "the server to ask for the program")
+    killing.kill(server)
+    respawn.wait()
+    mux.expect("main", "second")
+    assert [session["exit_status"] for session in mux.json("list")] == [None]
+
+
 def test_a_key_whose_condition_is_cut_short_arrives_once_and_in_order(mux):
     mux.configure("""
         [root_bindings]
