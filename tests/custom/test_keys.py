@@ -86,6 +86,9 @@ def test_a_second_prefix_and_a_sessions_own(mux, client, terminal, puppet):
     terminal.type("\x01l\x02l\x01\x01")
     expect("ll")
     client.session("main").set("prefix", "none")
+    # muxctl acts on the detach key by itself. It has heard of the change once later output shows.
+    puppet.print("changed")
+    terminal.expect("changed")
     terminal.type("\x02d")
     puppet.expect(b"\x01\x02d")
     terminal.type("\x01d")
