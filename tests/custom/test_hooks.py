@@ -56,12 +56,12 @@ def test_commands_with_no_target_act_on_the_events_pane(mux, client):
 
 def test_a_hook_whose_pane_has_gone_harms_no_other(mux, client):
     session = client.new("main", ["cat"])
-    pid, failures = session.pane.info()["pid"], mux.log.count("hook ")
+    pid = session.pane.info()["pid"]
     client.hook("pane_closed", "respawn")
     client.hook("session_closed", "rename : wrong")
     session.split(["true"])
     client.new("work", ["cat"]).kill()
-    wait_until_equal(lambda: mux.log.count("hook ") - failures, 3)
+    wait_until_equal(lambda: mux.log.count("hook "), 3)
     assert (session.pane.info()["pid"], session.format("#W")) == (pid, "cat")
 
 
@@ -80,10 +80,10 @@ def test_a_failure_is_logged_and_shown(mux, client):
 
 @pytest.mark.parametrize("command", ["window -d -- cat", "shell -- muxctl window -d -- cat"])
 def test_a_hook_that_sets_itself_off_stops(mux, client, command):
-    session, before = client.new("main", ["cat"]), mux.log.count("4 deep")
+    session = client.new("main", ["cat"])
     client.hook("window_created", command)
     session.new_window(["cat"])
-    wait_for(lambda: mux.log.count("4 deep") > before, "the chain to be stopped")
+    wait_for(lambda: "4 deep" in mux.log, "the chain to be stopped")
     assert len(session.windows()) == 2 + 4
 
 

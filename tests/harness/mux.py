@@ -48,6 +48,7 @@ class Mux:
         # A login shell reads /etc/profile, which replaces these two.
         (self.home / ".profile").write_text(f"PS1='{PROMPT} '\nPATH='{self.env['PATH']}'\n")
         self.crashes_expected = False
+        self._log_skipped = 0
         self._opened = ExitStack()
         self._numbers = itertools.count()
 
@@ -141,7 +142,11 @@ class Mux:
     def log(self):
         """What a server in the background has logged."""
         path = Path(f"{self.socket}.log")
-        return path.read_text(errors="replace") if path.is_file() else ""
+        return path.read_text(errors="replace")[self._log_skipped :] if path.is_file() else ""
+
+    def skip_log(self):
+        """Leave what has been logged so far out of `log`."""
+        self._log_skipped += len(self.log)
 
     # Terminals
 

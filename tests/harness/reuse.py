@@ -10,9 +10,10 @@ from muxctl import Client
 def borrowed(mux):
     """Afterwards the server has no sessions, settings or buffers, and the files are as before.
 
-    Pane ids go on counting, and the log keeps what earlier tests caused.
+    Pane ids go on counting. `mux.log` begins with the loan, so that a test can count in it.
     """
-    logged, env = len(mux.log), mux.env.copy()
+    mux.skip_log()
+    env = mux.env.copy()
     files = {*mux.directory.iterdir(), *mux.home.iterdir()}
     try:
         yield mux
@@ -28,5 +29,5 @@ def borrowed(mux):
         for path in {*mux.directory.iterdir(), *mux.home.iterdir()} - files:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
         mux.env = env
-    print(log := mux.log[logged:], end="")
+    print(log := mux.log, end="")
     assert "Traceback" not in log
