@@ -1,8 +1,5 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide."""
 
-from muxctl.client import Client
-from muxctl.handles import Pane, Session, Window
-from muxctl.values import Completed, Found
 from muxproto.errors import (
     AlreadyExists,
     Disconnected,
@@ -15,6 +12,24 @@ from muxproto.errors import (
     TimedOut,
     UsageError,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from muxctl.client import Client
+    from muxctl.handles import Pane, Session, Window
+    from muxctl.values import Completed, Found
+else:
+    _MODULES = {"Client": "client", "Completed": "values", "Found": "values"}
+
+    def __getattr__(name):
+        """The API is loaded when it is first used, since `muxd-tmux` must start without it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'muxctl' has no attribute {name!r}")
+        return getattr(__import__(f"muxctl.{_MODULES.get(name, 'handles')}", fromlist=[name]), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "AlreadyExists",

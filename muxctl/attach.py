@@ -43,11 +43,11 @@ class _Over(Exception):
         self.message, self.status = message, status
 
 
-def attach(socket: str, command: Command, args: dict[str, Any]) -> int:
-    """Run `attach` or `new` in this terminal. Returns the exit status."""
+def attach(socket: str, command: Command, args: dict[str, Any], then: str = "") -> int:
+    """Run `attach` or `new` in this terminal, and `then` tmux's commands. Returns the exit status."""
     terminal = Terminal()
     link = Link(connect(socket, start=may_create(args)))
-    return _Attached(terminal, link, command, args).run()
+    return _Attached(terminal, link, command, args, then).run()
 
 
 def _catch_signals(catch: bool) -> None:
@@ -61,10 +61,10 @@ class _Attached:
     """Relays between one terminal and the server until the attachment ends."""
 
     def __init__(
-        self, terminal: Terminal, link: Link, command: Command, args: dict[str, Any]
+        self, terminal: Terminal, link: Link, command: Command, args: dict[str, Any], then: str
     ) -> None:
         self._terminal, self._link, self._send = terminal, link, link.send
-        self._command, self._args = command, args
+        self._command, self._args, self._then = command, args, then
         self._keyboard = Keyboard()
         self._input_sent = 0
         # Output that the terminal has taken and the server has not heard of; negative while
@@ -213,9 +213,12 @@ class _Attached:
                 self._session, self._joined = message.value["session"], True
                 while self._early:
                     self._send(self._early.pop(0))
+                if script := self._then:
+                    self._then = ""
+                    self._send(messages.Request(id=2, command="tmux", args={"script": script}))
             case messages.Welcome():
                 self._request()
-            case messages.Failure():
+            case messages.Failure() if message.id != 2:
                 raise error_for(message.code, message.message)
             case messages.End():
                 if not self._detaching:

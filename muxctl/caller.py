@@ -29,6 +29,7 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     if command.name == "upgrade":
         caller["python"] = os.fsencode(sys.executable)
     if command.spawns:
+        caller["pid"] = os.getpid()
         caller["umask"] = umask = os.umask(0o077)
         os.umask(umask)
         caller["env"] = environment()

@@ -7,6 +7,7 @@ import sys
 
 from muxctl.client import Client
 from muxctl.options import OPTIONS, take_socket
+from muxctl.streams import read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
 from muxproto.errors import MuxError
@@ -15,6 +16,7 @@ from muxproto.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any, NoReturn
 
 _INTRODUCTION = """\
@@ -28,7 +30,7 @@ Keeps terminal programs running while you come and go. With no command, attaches
 
 Options:
 """
-_GIVE_A_STATUS = ("run", "wait", "shell", "popup")
+_GIVE_A_STATUS = ("run", "wait", "shell", "popup", "tmux")
 
 
 def main() -> NoReturn:
@@ -53,7 +55,7 @@ def main() -> NoReturn:
 def _run(words: list[str]) -> int:
     socket, words = take_socket(words)
     if words[:1] in (["--version"], ["-V"]):
-        _write(f"muxctl {__version__}\n".encode())
+        write(f"muxctl {__version__}\n".encode())
         return 0
     if words[:1] in (["--help"], ["-h"]):
         words = ["help"]
@@ -63,12 +65,12 @@ def _run(words: list[str]) -> int:
 
         topic = args.get("command")
         introduction = f"{_INTRODUCTION}{args_help(OPTIONS)}\n" if topic is None else ""
-        _write((introduction + help_text(topic, "muxctl ")).encode())
+        write((introduction + help_text(topic, "muxctl ")).encode())
         return 0
     if command.name == "completion":
         from muxctl.completion import respond
 
-        _write(os.fsencode(respond(args["shell"], args.get("words"))))
+        write(os.fsencode(respond(args["shell"], args.get("words"))))
         return 0
     client = Client(socket)
     if command.needs == "terminal" or (command.name == "new" and not args.get("detached")):
@@ -79,38 +81,17 @@ def _run(words: list[str]) -> int:
     if command.name == "list":
         value = client.list(args.get("format"))
     elif command.name == "buffer" and args.get("load"):
-        value = client.set_buffer(
-            b"".join(iter(_read, b"")), args.get("name"), append="append" in args
-        )
+        value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
     elif command.name == "send" and "text" not in args:
-        parts = iter(_read, b"")
+        parts = _input()
         flags = {name: name in args for name in ("enter", "paste")}
         value = {"mark": client.send(args["target"], parts, **flags)}
     else:
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
-        value = client.call(command.name, _write, **args)
-    _write(report(command.name, args, value).encode())
+        value = client.call(command.name, write, **args)
+    write(report(command.name, args, value).encode())
     return int(value.get("status", 0)) if command.name in _GIVE_A_STATUS else 0
 
 
-def _read() -> bytes:
-    while True:
-        try:
-            return os.read(0, MAX_PART)
-        except BlockingIOError:
-            _wait_for([0], [])
-
-
-def _write(data: bytes) -> None:
-    while data:
-        try:
-            data = data[os.write(1, data) :]
-        except BlockingIOError:
-            _wait_for([], [1])
-
-
-def _wait_for(readable: list[int], writable: list[int]) -> None:
-    """Any process that shares a descriptor can make it non-blocking for all."""
-    from muxctl.ready import wait_until_ready
-
-    wait_until_ready(readable, writable)
+def _input() -> Iterator[bytes]:
+    return iter(lambda: read(MAX_PART), b"")

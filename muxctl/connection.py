@@ -25,7 +25,7 @@ RECEIVE_SIZE = 120 << 10
 class Connection:
     """Raises NoServer if nothing listens. `greet` waits for the server's welcome."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, features: list[str] = messages.FEATURES) -> None:
         self.path, self.opened_by = path, os.getpid()
         self.frames = FrameReader()
         self.welcome = Welcome()
@@ -34,9 +34,7 @@ class Connection:
         except NoServer:
             address.ring_doorbell(path)
             self.socket = _connect(path)
-        hello = Hello(
-            version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=messages.FEATURES
-        )
+        hello = Hello(version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
         self.send(hello)
 
     def greet(self, patience: float, rescuer: bytes | None = None) -> bool:
@@ -149,17 +147,22 @@ class Connection:
 
 
 def connect(
-    path: str, *, start: bool, patience: float = ANSWER_SECONDS, rescuer: bytes | None = None
+    path: str,
+    *,
+    start: bool,
+    patience: float = ANSWER_SECONDS,
+    rescuer: bytes | None = None,
+    features: list[str] = messages.FEATURES,
 ) -> Connection:
     for _ in range(_GREETINGS):
         try:
-            connection = Connection(path)
+            connection = Connection(path, features)
         except NoServer:
             _check_local(path)
             if not start:
                 raise
             start_server(path)
-            connection = Connection(path)
+            connection = Connection(path, features)
         greeted = False
         try:
             if greeted := connection.greet(patience, rescuer):

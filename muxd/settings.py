@@ -20,6 +20,13 @@ Options = dict[str, Value]
 Environment = dict[bytes, bytes | None]
 # What is filled into a command's words before it runs. Each of these includes those before it.
 NOTHING, PLACEHOLDERS, FORMATS = range(3)
+# In place of those, for a line in tmux's language, and for a typed one that may be in either.
+TMUX, EITHER = 3, 4
+# Before the key of a value that only tmux's dialect sets. Formats read it by the rest of the key.
+KEPT = "tmux:"
+# Before the name of a hidden variable, which formats and tmux's files see and programs do not.
+HIDDEN = f"{KEPT}hidden "
+_IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
 PREFIX_TABLE, ROOT_TABLE, COPY_TABLE = "prefix", "root", "copy"
 
 
@@ -27,7 +34,8 @@ class Binding(NamedTuple):
     """What a key or a hook does: command lines, which run in order until one fails.
 
     If a `condition` (a format) or a `shell_condition` does not hold, the `otherwise` lines run.
-    With no lines at all, it hides the binding that a lower layer has.
+    With no lines at all, it hides the binding that a lower layer has. A `built_in` one is only
+    listed: it says in tmux's words what copy mode or the mouse does by itself.
     """
 
     commands: tuple[str, ...] = ()
@@ -37,11 +45,13 @@ class Binding(NamedTuple):
     shell_condition: str = ""
     otherwise: tuple[str, ...] = ()
     note: str = ""
+    built_in: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.commands or self.otherwise)
 
     def is_only(self, line: str) -> bool:
+        line = _IN_TMUX.get(line, "") if self.fills == TMUX else line
         return self.commands == (line,) and not (self.condition or self.shell_condition)
 
     @property
@@ -111,6 +121,11 @@ DEFAULTS = Config(
         }
     },
 )
+
+
+def in_force(from_file: Config, changes: Config, tmux_defaults: Config) -> Config:
+    chosen = from_file.beneath(changes)
+    return (tmux_defaults if chosen.options.get("tmux") else DEFAULTS).beneath(chosen)
 
 
 def is_mouse_key(key: str) -> bool:

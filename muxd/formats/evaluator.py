@@ -55,7 +55,8 @@ class Evaluation:
     Afterwards, `expires` is the Unix time at which a clock in one of them would show another time.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, forgiving: bool = False) -> None:
+        self._forgiving = forgiving
         self.expires, self._now = math.inf, time.time()
         self._steps = self._depth = 0
         self._deadline = time.thread_time() + _CPU_SECONDS
@@ -68,7 +69,7 @@ class Evaluation:
         before, self._with_time = self._with_time, self._with_time or with_time
         try:
             self._spend(len(text) // _CHARACTERS_A_STEP if self._depth else 0)
-            return self._format(parse(text), subject)
+            return self._format(parse(text, self._forgiving), subject)
         finally:
             self._with_time = before
 
@@ -89,8 +90,12 @@ class Evaluation:
         self._spend(len(format) + 1)
         return result
 
-    def expand_for_shell(self, text: str, subject: Subject) -> str:
-        return self._shell_words(parse(text), subject)
+    def expand_for_shell(self, text: str, subject: Subject, with_time: bool = False) -> str:
+        before, self._with_time = self._with_time, with_time
+        try:
+            return self._shell_words(parse(text, self._forgiving), subject)
+        finally:
+            self._with_time = before
 
     def _shell_words(self, format: Format, subject: Subject) -> str:
         """A variable that is empty is still a word, or the words after it would change places."""

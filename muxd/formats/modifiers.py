@@ -33,6 +33,11 @@ _POSIX_CLASSES = {
 }  # fmt: skip
 _SPECIAL_TO_A_SHELL = "|&;<>()$`\\\"'*?[# =%"
 _STYLE_OR_CHARACTER = re.compile(f"{MARKUP.pattern}|.", re.DOTALL)
+# What tmux takes the sixteen named colours to be.
+_FIRST_COLORS = (
+    *("000000", "800000", "008000", "808000", "000080", "800080", "008080", "c0c0c0"),
+    *("808080", "ff0000", "00ff00", "ffff00", "0000ff", "ff00ff", "00ffff", "ffffff"),
+)
 _DAY = 24 * 60 * 60
 
 
@@ -70,7 +75,9 @@ def character(text: str) -> str:
 
 def color_digits(text: str) -> str:
     color = color_named(plain(text))
-    return "" if color is None or color == DEFAULT else f"{rgb_of(color):06x}"
+    if color is None or color == DEFAULT:
+        return ""
+    return _FIRST_COLORS[color] if color < len(_FIRST_COLORS) else f"{rgb_of(color):06x}"
 
 
 def repeated(text: str, times: int) -> str:

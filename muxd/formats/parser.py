@@ -61,12 +61,19 @@ class Expression(NamedTuple):
     filters: tuple[Modifier, ...]
 
 
+class _Level(NamedTuple):
+    """How deep a part is nested, and whether its mistakes are forgiven, as tmux forgives them."""
+
+    depth: int
+    forgiving: bool
+
+
 @lru_cache(maxsize=1024)
-def parse(text: str) -> Format:
-    """Raises UsageError or LimitExceeded."""
+def parse(text: str, forgiving: bool = False) -> Format:
+    """Raises UsageError or LimitExceeded. If `forgiving`, a part ends at its first mistake."""
     if len(text) > MAX_LENGTH:
         raise LimitExceeded(f"the format is too long: at most {MAX_LENGTH} characters")
-    return _format(text, 0)
+    return _format(text, _Level(0, forgiving))
 
 
 def is_constant(text: str) -> bool:
@@ -85,8 +92,8 @@ def names_in(format: Format) -> Iterator[str]:
                 yield from names_in(operand)
 
 
-def _format(text: str, depth: int) -> Format:
-    if depth > MAX_DEPTH:
+def _format(text: str, level: _Level) -> Format:
+    if level.depth > MAX_DEPTH:
         raise LimitExceeded(f"the format is nested too deeply: at most {MAX_DEPTH} levels")
     nodes: list[str | Variable | Job | Expression] = []
     literal, at = "", 0
@@ -94,12 +101,14 @@ def _format(text: str, depth: int) -> Format:
         literal += text[at : found.start()]
         code, at = found[0][1:], found.end()
         node: Variable | Job | Expression
-        if code == "{":
-            end = _closing_brace(text, at)
-            node, at = _replacement(text[at:end], depth + 1), end + 1
-        elif code == "(":
-            end = _closing_parenthesis(text, at)
-            node, at = Job(text[at:end], _format(text[at:end], depth + 1)), end + 1
+        if code in ("{", "("):
+            try:
+                node, at = _bracketed(text, at, level._replace(depth=level.depth + 1))
+            except UsageError:
+                if not level.forgiving:
+                    raise
+                at = len(text)
+                break
         elif code in _ALIASES:
             node = Variable(_ALIASES[code])
         else:
@@ -110,15 +119,24 @@ def _format(text: str, depth: int) -> Format:
     return tuple(node for node in (*nodes, literal + text[at:]) if node != "")
 
 
-def _replacement(inside: str, depth: int) -> Variable | Expression:
-    modifiers, body = _modifiers(inside, depth)
+def _bracketed(text: str, at: int, level: _Level) -> tuple[Variable | Job | Expression, int]:
+    """The `#{…}` or `#(…)` whose inside starts here, and where the text goes on."""
+    if text[at - 1] == "{":
+        end = _closing_brace(text, at)
+        return _replacement(text[at:end], level), end + 1
+    end = _closing_parenthesis(text, at)
+    return Job(text[at:end], _format(text[at:end], level)), end + 1
+
+
+def _replacement(inside: str, level: _Level) -> Variable | Expression:
+    modifiers, body = _modifiers(inside, level)
     if body.startswith("?"):
         modifiers.append(Modifier("?", ()))
     by_name = {modifier.name: modifier for modifier in modifiers}
     operator = next((by_name[name] for name in _OPERATORS if name in by_name), None)
     filters = tuple(each for each in modifiers if each.name not in _OPERATORS)
     if operator is None:
-        operand = _format(body, depth) if "#{" in body else (Variable(body),)
+        operand = _format(body, level) if "#{" in body else (Variable(body),)
         return Expression(None, (operand,), filters) if filters or "#{" in body else Variable(body)
     if operator.name == "l":
         return Expression(None, ((_unescaped(body),),), filters)
@@ -126,14 +144,14 @@ def _replacement(inside: str, depth: int) -> Variable | Expression:
     parts = _split(body[is_conditional:], ",", _OPERANDS.get(operator.name, 1))
     if len(parts) < 2 and operator.name in _NEEDS_TWO:
         raise UsageError(f"{quoted('#{' + inside + '}')} needs two values, with a comma between")
-    operands = [_format(part, depth) for part in parts]
+    operands = [_format(part, level) for part in parts]
     for at in range(0, len(parts) - 1, 2) if is_conditional else ():
         if "#" not in parts[at]:  # a condition may be a bare name
             operands[at] = (Variable(parts[at]),)
     return Expression(operator, tuple(operands), filters)
 
 
-def _modifiers(inside: str, depth: int) -> tuple[list[Modifier], str]:
+def _modifiers(inside: str, level: _Level) -> tuple[list[Modifier], str]:
     """The modifiers and the body. What does not read as modifiers is all body."""
     modifiers: list[tuple[str, list[str]]] = []
     at = 0
@@ -149,7 +167,7 @@ def _modifiers(inside: str, depth: int) -> tuple[list[Modifier], str]:
     if inside[at : at + 1] != ":":
         return [], inside
     parsed = [
-        Modifier(name, tuple(_format(each.replace("#:", ":"), depth) for each in arguments))
+        Modifier(name, tuple(_format(each.replace("#:", ":"), level) for each in arguments))
         for name, arguments in modifiers
     ]
     return parsed, inside[at + 1 :]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from muxd.formats.inert import plain
+from muxd.formats.x11_colors import x11_color
 from muxd.screen import style as styles
 from muxd.screen.line import Line, joined, line_of
 from muxd.screen.style import DEFAULT, PLAIN, RGB, Style
@@ -63,7 +64,9 @@ def color_named(written: str) -> int | None:
         return RGB | int(word[1:], 16)
     if index := re.fullmatch(r"(?:colou?r)?([0-9]{1,3})", word):
         return int(index[1]) if int(index[1]) <= 255 else None
-    return COLOR_NAMES.get(word)
+    if word in COLOR_NAMES or (rgb := x11_color(word.replace(" ", ""))) is None:
+        return COLOR_NAMES.get(word)
+    return RGB | rgb
 
 
 def color_name(color: int) -> str:
@@ -118,14 +121,20 @@ def drawn(text: str, base: Style = PLAIN) -> Drawn:
     return Drawn(line, tuple(ranges), align)
 
 
+def without_styles(text: str) -> str:
+    """An expanded format as plain text, for a place that has one style."""
+    return plain(MARKUP.sub(lambda found: "#" if found[1] is None else "", text))
+
+
 def _line(text: str, style: Style) -> Line:
     return line_of(_NOT_UTF8.sub("\N{REPLACEMENT CHARACTER}", plain(text)), style)
 
 
 def _words(text: str) -> Iterator[tuple[str, str]]:
     for word in text.replace(",", " ").split():
-        name, _, value = word.partition("=")
-        yield name.lower(), plain(value)
+        names, is_pair, value = word.partition("=")
+        for name in [names] if is_pair else names.split("|"):
+            yield name.lower(), plain(value)
 
 
 def _applied(style: Style, default: Style, name: str, value: str) -> Style:

@@ -34,6 +34,9 @@ def main() -> NoReturn:
         given |= {
             name: os.path.abspath(given[name]) for name in ("config", "console") if given[name]
         }
+        given["tmux_files"] = [
+            os.fsencode(os.path.abspath(each)) for each in given["tmux_files"] or ()
+        ]
         _tidy_descriptors()
         if given["daemon"] and started_in_own_scope(sys.argv[1:]):
             sys.exit(0)
@@ -87,6 +90,7 @@ def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
     }
     # As bytes, since a path need not be UTF-8 and msgpack's text must.
     options = {name: value and os.fsencode(value) for name, value in paths.items()}
+    options |= {"tmux": given["tmux"], "tmux_files": given["tmux_files"]}
     options["instance"] = os.urandom(8).hex()
     keeper = Keeper(loop, listener, Store(loop, raise_descriptor_limit()), options, started)
     keeper.run()

@@ -7,6 +7,8 @@ MUXD = Command(
     "Run the server in the foreground. muxctl starts one by itself when it needs to",
     Arg("socket", "-S --socket PATH", TEXT, "the socket (default: $MUXD_SOCKET, or the user's)"),
     Arg("config", "--config FILE", TEXT, "the settings (default: ~/.config/muxd/config.toml)"),
+    Arg("tmux", "--tmux", FLAG, "as with 'tmux = true' in the settings"),
+    Arg("tmux_files", "--tmux-file FILE", TEXT, "read this in place of .tmux.conf", many=True),
     Arg("console", "--console [PATH]", TEXT, "publish a control console for serial tools"),
     Arg("daemon", "--daemon", FLAG, "go into the background once serving; log to SOCKET.log"),
     Arg("version", "--version", FLAG, "print the version"),

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from muxd.keys.actions import Run
 from muxd.keys.dialogs import Confirmation, Dialog, Question
 from muxd.keys.line_editor import LineEditor
 from muxd.keys.mouse import Mouse
@@ -34,6 +35,8 @@ class Choice(NamedTuple):
     children: "Sequence[Choice]" = ()
     # Shown after the text, but not searched by the filter.
     remark: str = ""
+    # What picking it does, in place of `pick`.
+    run: Run | None = None
 
 
 class Row(NamedTuple):
@@ -80,6 +83,7 @@ class Chooser(Dialog):
             self._select(rows, self._index + moves[key])
         elif key == "Enter":
             self._finish(shlex.join(rows[self._index].choice.pick) if rows else "")
+            self.run = (rows[self._index].choice.run if rows else None) or self.run
         elif key == "q" and self._reading and not before:
             self.done = True
         elif not (rows and self._act_on(rows[self._index], key)):

@@ -9,6 +9,7 @@ from muxd.keys.line_editor import LineEditor
 from muxd.keys.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxd.screen.line import Line, line_of
 from muxd.session.model import Size
+from muxd.settings import EITHER, Binding
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
 from muxd.view.status import message_lines
@@ -69,7 +70,8 @@ class CommandPrompt(Dialog):
     def press(self, key: str) -> None:
         self._offered = []
         if key == "Enter":
-            self._finish(self._editor.accept())
+            line = self._editor.accept()
+            self.done, self.run = True, Run(Binding((line,), EITHER)) if line.strip() else None
         elif key == "Tab":
             self._complete()
         else:

@@ -4,7 +4,6 @@ import shlex
 import time
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakSet
 
 from muxd.formats.styles import Range
 from muxd.keys import mouse
@@ -38,8 +37,6 @@ class Pointer:
 
     def __init__(self, tables: Tables, client: Client, copier: Copier) -> None:
         self._tables, self._client, self._copier = tables, client, copier
-        # A copy mode that the wheel opened closes when the wheel is back at the bottom.
-        self._wheeled: WeakSet[CopyMode] = WeakSet()
         # What the button went down on, and whether the mouse has moved since.
         self._held: Hit | None = None
         self._dragged = False
@@ -56,16 +53,20 @@ class Pointer:
         if event.released:
             self._held = None
         usual = partial(self._usual, event, hit, places, bool(held))
-        return self._bound(event, hit, places, usual) or usual()
+        bound = self._bound(event, hit, places, usual)
+        return usual() if bound is None else bound
 
     def _bound(
         self, event: Mouse, hit: Hit, places: Map, usual: "partial[list[Action]]"
-    ) -> list[Action]:
+    ) -> list[Action] | None:
         pane, tables = self._pane_of(hit, places), self._tables
         is_copying = pane and hit.place == "Pane" and self._copier.on(pane)
         keys = names_of(event, hit.place, self._clicks, self._dragged)
         for key in keys if tables.option("mouse") else ():
-            if binding := (is_copying and tables.in_copy_mode(key)) or tables.without_prefix(key):
+            binding = tables.in_copy_mode(key) if is_copying else None
+            if binding is not None and not binding and event.released:
+                return []  # so the selection stays, and is not copied
+            if binding := binding or tables.without_prefix(key):
                 _, _, kind, argument = hit.range
                 x, y = places.panes[pane][:2] if pane and hit.pane else (0, 0)
                 variables = {
@@ -75,7 +76,7 @@ class Pointer:
                     "mouse_status_range": argument if kind == "user" else kind,
                 }
                 return [Run(binding, pane.id if pane else "", variables, usual)]
-        return []
+        return None
 
     def _usual(self, event: Mouse, hit: Hit, places: Map, held: bool) -> list[Action]:
         client, pane = self._client, self._pane_of(hit, places)
@@ -138,9 +139,8 @@ class Pointer:
 
         def scroll(mode: CopyMode) -> None:
             mode.scroll(-WHEEL_ROWS if up else WHEEL_ROWS)
-            if not was_open:
-                self._wheeled.add(mode)
-            mode.done = mode in self._wheeled and mode.at_bottom and not mode.selecting
+            mode.ends_at_bottom |= not was_open
+            mode.done = mode.ends_at_bottom and mode.at_bottom and not mode.selecting
 
         if not was_open:
             if pane.screen.alternate:  # no history there, but a pager understands arrows

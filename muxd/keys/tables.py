@@ -35,7 +35,8 @@ class Tables:
         repeating = self._repeating if time.monotonic() < self._repeat_until else ""
         table = PREFIX_TABLE if after_prefix else self._scene.table
         self._scene.table, self._repeat_until = "", 0.0
-        binding = self._table(table or repeating).get(key, Binding())
+        bindings = self._table(table or repeating)
+        binding = bindings.get(key) or bindings.get("Any") or Binding()
         if binding.repeats:
             self._repeating = table or repeating
             self._repeat_until = time.monotonic() + self.option("repeat_time") / 1000
@@ -43,15 +44,23 @@ class Tables:
 
     def in_copy_mode(self, key: str) -> Binding | None:
         """An empty binding takes the key away from copy mode's own."""
-        return self._table(COPY_TABLE).get(key)
+        return copy_binding(self._config(), self.option("copy_keys"), key)
 
     def without_prefix(self, key: str) -> Binding | None:
         """A popup's program gets all of these keys, or fzf would lose C-j to a pane switcher."""
         if self._client.popup:
             return None
-        return self._table(self.option("key_table")).get(key) or None
+        binding = self._table(self.option("key_table")).get(key)
+        return binding if binding and not binding.built_in else None
 
     def _table(self, name: str) -> dict[str, Binding]:
         if name == PREFIX_TABLE:
             return self._config().after_prefix(self._client.session.options)
         return self._config().table(name)
+
+
+def copy_binding(config: Config, keys: str, key: str) -> Binding | None:
+    """Beneath muxd's one table, tmux has one for each set of `keys`."""
+    of_tmux = config.table("copy-mode-vi" if keys == "vi" else "copy-mode")
+    binding = config.table(COPY_TABLE).get(key, of_tmux.get(key))
+    return None if binding is not None and binding.built_in else binding

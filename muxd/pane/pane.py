@@ -110,8 +110,14 @@ class Pane:
     def command(self) -> str:
         """The name of the foreground job, or once it has exited of the program that was started."""
         if self.program.status is not None and self.origin.argv:
-            return os.path.basename(self.origin.argv[0]).decode(errors="replace")
+            return self.started_as
         return self.program.name()
+
+    @property
+    def started_as(self) -> str:
+        """The name of the program that it was started with."""
+        argv = self.origin.argv
+        return os.path.basename(argv[0]).decode(errors="replace") if argv else self.program.name()
 
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)

@@ -31,6 +31,7 @@ _SEQUENCE = re.compile(
     rb"|(?P<escape>[ -/]*+[0-~]?))"
 )
 _STRING_END = re.compile(rb"[\a\x18\x1a\x1b]")
+_WRAPPED, _DOUBLED = b"\x1bPtmux;", re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b)*+")
 _CONTROLS = bytes([*range(0x20), 0x7F])
 # Some terminals obey the C1 controls even in UTF-8, which would smuggle a query past us.
 _C1 = re.compile(rb"\xc2[\x80-\x9f]")
@@ -185,7 +186,21 @@ class Sieve:
         else:  # the engine would offer modes that never reach it
             self._pieces.append(Piece(Kind.ANSWER, b"\x1b[%s%d;0$y" % (private, number)))
 
+    def _wrapped(self, data: bytes, start: int) -> int:
+        """A program that sees $TMUX wraps what it means for the terminal, with each ESC doubled."""
+        inside = start + len(_WRAPPED)
+        found = _DOUBLED.match(data, inside)
+        assert found
+        if data[found.end() : found.end() + 2] in (b"", b"\x1b"):
+            too_long = len(data) - start > MAX_CLIPBOARD
+            return self._hold(b"\x1b^" + data[found.end() :] if too_long else data[start:], data)
+        if _WRAPPED not in (contents := found[0].replace(b"\x1b\x1b", b"\x1b")):
+            self._pieces += Sieve().sift(contents)
+        return found.end()
+
     def _string(self, data: bytes, start: int) -> int:
+        if data.startswith(_WRAPPED, start):
+            return self._wrapped(data, start)
         found = _STRING_END.search(data, start + 2)
         end = found.start() if found else len(data)
         too_long = end - start > _LIMITS.get(data[start + 1 : start + 5], MAX_STRING)

@@ -88,7 +88,7 @@ class Screen(Grid):
         self._counted_before = self.alternate
         self._count_lines()
         self.widest = max(widest, terminal.cols)
-        self.keep_history(history)
+        self._limit_history(history)
         self._appearance = Appearance()
         terminal.set_default_colors(*self._appearance[:2])
 
@@ -215,7 +215,7 @@ class Screen(Grid):
         terminal = self._terminal
         # Narrow rows take more room for the same text, so the limit never shrinks with them.
         self.widest = max(self.widest, cols)
-        self.keep_history(self._history_lines)
+        self._limit_history(self._history_lines)
         first = self.scrolled - terminal.history
         pins = [
             (bookmark, Pin(terminal, bookmark.line - first))
@@ -236,6 +236,10 @@ class Screen(Grid):
         return reflow, recount
 
     def keep_history(self, lines: int) -> None:
+        if lines != self._history_lines:
+            self._limit_history(lines)
+
+    def _limit_history(self, lines: int) -> None:
         self._history_lines = lines
         self._terminal.limit_history(lines and lines * self.widest * _CELL_BYTES + _PAGE_BYTES)
 

@@ -31,6 +31,10 @@ async def _discard(data: bytes, resume_point: object = None, notice: str = "") -
     await trio.lowlevel.checkpoint()
 
 
+async def _no_input() -> bytes:
+    raise Refused("there is no standard input to read here: run this with muxd-tmux")
+
+
 @dataclass
 class Call:
     """All that a handler is told about one use of its command.
@@ -56,6 +60,12 @@ class Call:
     variables: Mapping[str, str] = field(default_factory=dict)
     # Says that the command has had its effect, so that later keys need not wait for its end.
     under_way: Callable[[], None] = lambda: None
+    # From a key or the mouse: does what that would have done without its binding.
+    pass_on: Callable[[], None] | None = None
+    # Gives more of the caller's standard input, and at its end nothing.
+    read_input: Callable[[], Awaitable[bytes]] = _no_input
+    # The command is tmux's, so the programs that it runs outside panes must reach muxd as `tmux`.
+    in_tmux: bool = False
 
     @property
     def calling_pane(self) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from muxd.settings import Config
+
 
 @dataclass
 class Facts:
@@ -15,3 +17,10 @@ class Facts:
     config_path: str | None
     came_by_upgrade: bool
     started: float
+    # Whether muxd-tmux started it, and the files that it named in place of tmux's usual ones.
+    tmux: bool
+    tmux_files: list[str]
+
+    def with_options(self, from_file: Config) -> Config:
+        """What the config file says, and what the command line adds to that."""
+        return from_file.beneath(Config({"tmux": True})) if self.tmux else from_file

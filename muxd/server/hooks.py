@@ -5,6 +5,7 @@ of their events, and each is given a moment to finish before the next starts.
 """
 
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -34,13 +35,16 @@ _AS_THEY_WERE = {
     "pane_id": "pane",
     "pane_dead_status": "status",
 }
+# Runs a hook's commands. It is given what to call once the next hook need not wait for it.
+Act = Callable[[Callable[[], None]], Awaitable[None]]
 
 
 class _Due(NamedTuple):
-    """A hook that is to run. `depth` counts it and the hooks that led to it."""
+    """A hook that is to `act`. `depth` counts it and the hooks that led to it."""
 
-    event: PublicEvent
-    binding: Binding
+    name: str
+    session: str
+    act: Act
     depth: int
 
 
@@ -55,22 +59,35 @@ class Hooks:
         self._swamped: set[str] = set()
         registry.events.subscribe(PublicEvent, self._heard)
 
-    def _heard(self, event: PublicEvent) -> None:
-        if not (binding := self._registry.config.hooks.get(event.name)):
-            return
-        if (depth := hook_depth.current() + 1) > hook_depth.MAX_DEPTH:
-            self._failed(event, f"stopped, since hooks have set each other off {depth - 1} deep")
+    def add(self, name: str, session: str, act: Act) -> None:
+        """Queue a hook. If it fails, that is shown in the session with this name."""
+        due = _Due(name, session, act, hook_depth.current() + 1)
+        if due.depth > hook_depth.MAX_DEPTH:
+            self._failed(due, f"stopped, since hooks have set each other off {due.depth - 1} deep")
             return
         try:
-            self._queue.send_nowait(_Due(event, binding, depth))
+            self._queue.send_nowait(due)
         except trio.WouldBlock:
-            self._skip(event, f"{MAX_WAITING} hooks are waiting")
+            self._skip(due, f"{MAX_WAITING} hooks are waiting")
+
+    def _heard(self, event: PublicEvent) -> None:
+        if binding := self._registry.config.hooks.get(event.name):
+            self.add(
+                event.name, event.fields.get("session", ""), partial(self._act, event, binding)
+            )
+
+    async def _act(
+        self, event: PublicEvent, binding: Binding, under_way: Callable[[], None]
+    ) -> None:
+        call = self._call(event)
+        call.under_way = under_way
+        await self._performer.perform(binding, call, lambda *_: None)
 
     async def run(self) -> None:
         async for due in self._waiting:
-            name, finished = due.event.name, trio.Event()
+            name, finished = due.name, trio.Event()
             if (already := self._running[name]) >= MAX_OF_ONE_AT_ONCE:
-                self._skip(due.event, f"it is still running {already} times")
+                self._skip(due, f"it is still running {already} times")
                 continue
             self._running[name] += 1
             self._tasks.start(f"the hook {name}", partial(self._perform, due, finished))
@@ -81,14 +98,12 @@ class Hooks:
     async def _perform(self, due: _Due, finished: trio.Event) -> None:
         hook_depth.set_to(due.depth)
         try:
-            call = self._call(due.event)
-            call.under_way = finished.set
-            await self._performer.perform(due.binding, call, lambda *_: None)
+            await due.act(finished.set)
         except MuxError as error:
-            self._failed(due.event, str(error))
+            self._failed(due, str(error))
         finally:
             finished.set()
-            self._running[due.event.name] -= 1
+            self._running[due.name] -= 1
             if not (self._running.total() or self._queue.statistics().current_buffer_used):
                 self._swamped.clear()
 
@@ -105,7 +120,7 @@ class Hooks:
         texts = {name: "" if value is None else str(value) for name, value in fields.items()}
         variables = {f"hook_{name}": text for name, text in texts.items()} | {"hook": event.name}
         variables |= {name: texts[field] for name, field in _AS_THEY_WERE.items() if field in texts}
-        variables |= {"window_id": event.context} if event.context else {}
+        variables |= {"window_id": event.context} if event.context.startswith("@") else {}
         variables |= {"pane_title": texts["title"]} if event.name == "title" else {}
         return Call(
             registry, Caller(), client=client, at=pane.id if pane else _NOWHERE, variables=variables
@@ -116,14 +131,14 @@ class Hooks:
         clients = (each for each in self._registry.clients() if not each.read_only)
         return next((each for each in clients if each.id == fields.get("client")), None)
 
-    def _skip(self, event: PublicEvent, why: str) -> None:
-        if event.name not in self._swamped:
-            self._swamped.add(event.name)
-            self._failed(event, f"skipped, since {why}")
+    def _skip(self, due: _Due, why: str) -> None:
+        if due.name not in self._swamped:
+            self._swamped.add(due.name)
+            self._failed(due, f"skipped, since {why}")
 
-    def _failed(self, event: PublicEvent, problem: str) -> None:
-        registry, text = self._registry, f"hook {event.name}: {problem}"
+    def _failed(self, due: _Due, problem: str) -> None:
+        registry, text = self._registry, f"hook {due.name}: {problem}"
         log(text)
-        session = registry.sessions.get(event.fields.get("session", ""))
+        session = registry.sessions.get(due.session)
         for each in [session] if session and session.clients else registry.sessions.values():
             registry.tell(each, text)

@@ -69,6 +69,10 @@ class Jobs:
             self._tasks.start("a job", partial(self._refresh, job, self._launch(command, place)))
         return job.output, math.inf if job.is_running else due
 
+    def run_again_soon(self) -> None:
+        for job in self._jobs.values():
+            job.command = ""
+
     async def expanded(self, call: Call, make: Callable[[Reading], T]) -> T:
         """What `make` gives once all the jobs that it asks for have run. It is called again."""
         results = _Results()

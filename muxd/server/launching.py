@@ -11,6 +11,7 @@ from muxd.server.call import Call
 from muxd.server.facts import Facts
 from muxd.server.identity import with_own_identity
 from muxd.server.ssh_agent import SshAgentLink
+from muxd.server.tmux_link import TmuxLink
 from muxd.session.model import Session
 
 
@@ -22,6 +23,7 @@ class Launch(NamedTuple):
     cwd: bytes
     umask: int
     origin: Origin
+    is_popup: bool = False
 
 
 def in_shell(line: bytes) -> list[bytes]:
@@ -31,8 +33,8 @@ def in_shell(line: bytes) -> list[bytes]:
 class Launcher:
     """Gives a program its caller's environment, directory and umask, and what the settings add."""
 
-    def __init__(self, facts: Facts, agent: SshAgentLink) -> None:
-        self._facts, self._agent = facts, agent
+    def __init__(self, facts: Facts, agent: SshAgentLink, tmux_link: TmuxLink) -> None:
+        self._facts, self._agent, self._tmux_link = facts, agent, tmux_link
 
     def launch(
         self,
@@ -47,11 +49,16 @@ class Launcher:
         origin = Origin(tuple(argv or ()), call.path(cwd or b""), tuple(env or ()))
         inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
         agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
+        own = (session.environment if session else {}).copy()
+        if agent.path and "SSH_AUTH_SOCK" in registry.option("update_environment", session):
+            own.pop(b"SSH_AUTH_SOCK", None)  # the link follows the client, and does not go stale
+        shell = os.fsencode(registry.option("default_shell", session))
         layers = (
             with_own_identity(inherited),
             {b"SSH_AUTH_SOCK": agent.path} if agent.path else {},
+            {b"SHELL": shell} if shell else {},
             registry.config.environment,
-            session.environment if session else {},
+            own,
             dict(setting.partition(b"=")[::2] for setting in origin.env),
             {b"PWD": origin.cwd, b"MUXD_SOCKET": os.fsencode(self._facts.socket)},
             {b"MUXD_INSTANCE": self._facts.instance.encode()},
@@ -60,9 +67,15 @@ class Launcher:
         variables = {name: value for name, value in merged.items() if value is not None}
         if not argv:
             argv = list(map(os.fsencode, registry.option("shell", session)))
-            argv = argv or [variables.get(b"SHELL") or _account_shell()]
-            if registry.option("login_shell", session):
+            line = b"" if argv else os.fsencode(registry.option("default_command", session))
+            argv = argv or [shell or variables.get(b"SHELL") or account_shell()]
+            if line:
+                argv += (b"-c", line)
+            elif registry.option("login_shell", session):
                 argv.insert(1, b"-l")
+        if registry.option("tmux") or call.in_tmux:
+            number = session.number - 1 if session else registry.next_session
+            variables |= self._tmux_link.variables(variables, number)
         return Launch(argv, variables, origin.cwd, caller.umask & 0o777, origin)
 
     def outside(
@@ -80,12 +93,14 @@ class Launcher:
             launch.env.update(
                 {b"MUXD_PANE": pane.id.encode(), b"MUXD_SESSION": session.name.encode()}
             )
+        if session is None and b"TMUX" in launch.env:
+            launch.env[b"TMUX"] = launch.env[b"TMUX"].rpartition(b",")[0] + b",-1"
         if depth := hook_depth.current():
             launch.env[b"MUXD_HOOK_DEPTH"] = b"%d" % depth
         return launch
 
 
-def _account_shell() -> bytes:
+def account_shell() -> bytes:
     try:
         return os.fsencode(pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh")
     except KeyError:

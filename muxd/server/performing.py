@@ -1,7 +1,7 @@
 """Runs what a key, a prompt or a hook is bound to: its condition, and then its commands."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from muxd.server.dispatch import Dispatcher
 from muxd.server.jobs import Jobs
 from muxd.server.launching import Launcher, in_shell
 from muxd.server.subprocesses import Subprocesses
-from muxd.settings import FORMATS, PLACEHOLDERS, Binding
+from muxd.settings import EITHER, FORMATS, NOTHING, PLACEHOLDERS, TMUX, Binding
 from muxd.view.reading import Reading
 from muxd.view.variables import Place, World
 from muxproto.arguments import CODE, KEPT, SHELL_LINE, Arg, Command
@@ -28,6 +28,8 @@ _MAX_OUTPUT = 1 << 20
 
 # Is given a command's name, and the lines that it printed.
 Show = Callable[[str, list[str]], None]
+# Runs a line if it is in tmux's language, as it must be if the flag is set. Returns whether it was.
+Dialect = Callable[[str, bool, Call, Show], Awaitable[bool]]
 
 
 def place_of(world: World, call: Call, target: str | None = None) -> Place | None:
@@ -42,13 +44,14 @@ def place_of(world: World, call: Call, target: str | None = None) -> Place | Non
 
 
 class Performer:
-    """The one way from a binding to the dispatcher."""
+    """The one way from a binding to the dispatcher, or to the `dialect` that wiring.py gives it."""
 
     def __init__(
         self, dispatcher: Dispatcher, jobs: Jobs, launcher: Launcher, subprocesses: Subprocesses
     ) -> None:
         self._dispatcher, self._jobs = dispatcher, jobs
         self._launcher, self._subprocesses = launcher, subprocesses
+        self.dialect: Dialect
 
     async def decided(self, binding: Binding, call: Call) -> Binding:
         """The binding without its condition, and with the commands that this has chosen."""
@@ -58,7 +61,10 @@ class Performer:
     async def perform(self, binding: Binding, call: Call, show: Show) -> None:
         """The first failure is raised, and the commands after it do not run."""
         for line in (await self.decided(binding, call)).commands:
-            read = partial(_command, split_line(line), binding.fills, call)
+            fills = binding.fills
+            if fills in (TMUX, EITHER) and await self.dialect(line, fills == TMUX, call, show):
+                continue
+            read = partial(_command, split_line(line), NOTHING if fills == EITHER else fills, call)
             await self._run(*await self._jobs.expanded(call, read), call, show)
 
     async def _holds(self, binding: Binding, call: Call) -> bool:

@@ -101,11 +101,13 @@ class Programs:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise _out_of_descriptors()
         env = launch.env | {
-            b"TERM": b"xterm-256color",
+            b"TERM": self._registry.option("terminal_type").encode(),
             b"COLORTERM": b"truecolor",
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
         }
+        if b"TMUX" in env and not launch.is_popup:
+            env[b"TMUX_PANE"] = env[b"MUXD_PANE"]
         if len(launch.argv) + len(env) > _MOST_WORDS:
             raise LimitExceeded(f"over {_MOST_WORDS} arguments and variables: give fewer")
         key = f"pty/{number}"

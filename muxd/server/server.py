@@ -15,6 +15,7 @@ from muxd.server.programs import Programs
 from muxd.server.prompts import Prompts
 from muxd.server.ssh_agent import SshAgentLink
 from muxd.server.tasks import Tasks
+from muxd.server.tmux_link import TmuxLink
 from muxd.session.events import Farewell
 from muxd.session.registry import Registry
 
@@ -33,10 +34,11 @@ class Server:
         prompts: Prompts,
         consoles: Consoles,
         agent: SshAgentLink,
+        tmux_link: TmuxLink,
     ) -> None:
         self._registry, self._keeper, self._tasks, self._facts = registry, keeper, tasks, facts
         self._programs, self._connections, self._prompts = programs, connections, prompts
-        self._consoles, self._agent = consoles, agent
+        self._consoles, self._agent, self._tmux_link = consoles, agent, tmux_link
 
     async def serve(self) -> None:
         await self._keeper.run(self._from_keeper)
@@ -48,6 +50,12 @@ class Server:
             self._registry.tell(session, KEEPER_GONE)
         await trio.sleep_forever()
 
+    def shut_down(self, connections: list[int]) -> None:
+        """The keeper holds these open, so that their end means that everything has ended."""
+        if not self._keeper.alive:
+            self.stop()
+        self._keeper.send("shutdown", connections)
+
     def stop(self) -> None:
         if not self._keeper.alive:
             with suppress(OSError):
@@ -57,6 +65,7 @@ class Server:
                 self._registry.dismiss(client, Farewell("shutdown", "the server was shut down", 1))
         self._consoles.close()
         self._agent.remove()
+        self._tmux_link.remove()
         self._tasks.cancel_all()
 
     def _from_keeper(self, note: Note) -> None:

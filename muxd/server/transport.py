@@ -25,7 +25,7 @@ class Transport:
         connected.setblocking(False)
         self.socket, self.pump = connected, Pump(connected.fileno())
         self.id, self.features = os.urandom(8).hex(), list[str]()
-        self._frames = FrameReader()
+        self._frames, self.first_bytes = FrameReader(), b""
 
     def send(self, *messages: Message) -> None:
         self.pump.put(b"".join(map(encode, messages)))
@@ -47,13 +47,18 @@ class Transport:
             while (fields := self._frames.take()) is not None:
                 if message := decode(fields):
                     return message
+            if not (data := await self.receive_bytes()):
+                return None
+            self.first_bytes = self.first_bytes or data[:16]
+            self._frames.feed(data)
+
+    async def receive_bytes(self) -> bytes:
+        """Nothing at the end."""
+        while True:
             await trio.lowlevel.wait_readable(self.socket)
             try:
-                data = self.socket.recv(1 << 16)
+                return self.socket.recv(1 << 16)
             except BlockingIOError:
                 continue
             except OSError:
-                return None
-            if not data:
-                return None
-            self._frames.feed(data)
+                return b""

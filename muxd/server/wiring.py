@@ -3,7 +3,9 @@
 A new service, a new group of commands and a new part of the handover are each added here.
 """
 
+import os
 import time
+from collections import deque
 from functools import partial
 
 from muxd.events import EventStream
@@ -32,6 +34,7 @@ from muxd.server.commands.running import RunningCommands
 from muxd.server.commands.showing import ShowingCommands
 from muxd.server.consoles import Consoles
 from muxd.server.dispatch import Dispatcher
+from muxd.server.endings import Endings
 from muxd.server.event_log import EventLog, EventLogState
 from muxd.server.facts import Facts
 from muxd.server.head_start import HeadStart
@@ -42,6 +45,7 @@ from muxd.server.launching import Launcher
 from muxd.server.log_writer import LogWriter
 from muxd.server.main import Built
 from muxd.server.performing import Performer
+from muxd.server.pipes import Pipes
 from muxd.server.programs import Programs
 from muxd.server.prompts import Prompts
 from muxd.server.recordings import Recordings
@@ -58,8 +62,14 @@ from muxd.server.state.screens import Screens
 from muxd.server.state.settings import first_config, saved_changes
 from muxd.server.subprocesses import Subprocesses
 from muxd.server.tasks import Tasks
+from muxd.server.tmux.asker import Services
+from muxd.server.tmux.dialect import Dialect
+from muxd.server.tmux.option_store import tmux_defaults
+from muxd.server.tmux.unattended import Unattended
+from muxd.server.tmux_link import TmuxLink
 from muxd.server.upgrade import Upgrader
 from muxd.session.alerts import Alerts
+from muxd.session.differences import Differences
 from muxd.session.events import SessionChanged
 from muxd.session.registry import Registry
 from muxd.view.reading import Formats
@@ -71,13 +81,20 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     """A server with the earlier one's state in it, which has touched no program yet."""
     options = inherited.options
     facts = Facts(
-        options["socket"], options["instance"], options["config"], inherited.upgrading, time.time()
+        options["socket"],
+        options["instance"],
+        options["config"],
+        inherited.upgrading,
+        time.time(),
+        options.get("tmux", False),
+        list(map(os.fsdecode, options.get("tmux_files", []))),
     )
-    registry = Registry(first_config(inherited), EventStream(), saved_changes(inherited))
+    from_file, is_cold = facts.with_options(first_config(inherited)), not inherited.entries
+    registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults())
     dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
 
     Saver(registry, keeper, facts)  # it only listens, and the event stream keeps it alive
-    alerts = Alerts(registry)
+    alerts, differences = Alerts(registry), Differences(registry)
     event_log, agent = EventLog(registry), SshAgentLink(facts.socket)
     registry.events.subscribe(SessionChanged, lambda _: agent.follow(registry.clients()))
 
@@ -87,8 +104,9 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
 
     # Formats, and the programs and commands that the user's settings run.
-    world = World(registry, {}, facts.socket, lambda: facts.started)
-    launcher, subprocesses = Launcher(facts, agent), Subprocesses()
+    pipes, tmux_link = Pipes(registry, keeper, tasks), TmuxLink(facts.socket)
+    world = World(registry, {}, facts.socket, lambda: facts.started, pipes.is_open)
+    launcher, subprocesses = Launcher(facts, agent, tmux_link), Subprocesses()
     jobs = Jobs(world, launcher, subprocesses, tasks)
     performer = Performer(dispatcher, jobs, launcher, subprocesses)
     hooks, clipboard = Hooks(registry, performer, tasks), Clipboard(launcher, subprocesses, tasks)
@@ -103,7 +121,21 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     prompts = Prompts(registry, dispatcher, tasks, errors)
     consoles = Consoles(registry, keeper, tasks, prompts)
 
-    server = Server(registry, keeper, tasks, facts, programs, connections, prompts, consoles, agent)
+    server = Server(
+        registry, keeper, tasks, facts, programs, connections, prompts, consoles, agent, tmux_link
+    )
+    endings = Endings(
+        registry,
+        tasks,
+        lambda: programs.creating.locked() or attachments.is_showing_anything(),
+        server.shut_down,
+    )
+    for_tmux = Services(
+        registry, attachments, clipboard, dispatcher, endings, jobs, launcher, performer, pipes, programs,
+        subprocesses, tasks, Unattended(world, attachments), messages=deque(maxlen=1000), controls={},
+    )  # fmt: skip
+    dialect = Dialect(for_tmux, hooks, facts)
+    performer.dialect = dialect.perform
 
     def before_exit() -> None:
         subprocesses.end_the_quick()
@@ -129,12 +161,13 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         pasting,
         sessions,
         windows,
-        AttachingCommands(programs, launcher, attachments),
+        AttachingCommands(programs, launcher, attachments, dialect.start_up.admit),
+        dialect,
         configuring.BindingList(attachments),
         DrivingCommands(runner, recordings),
         FollowingCommands(event_log, recordings),
         InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
-        LifecycleCommands(keeper, facts, upgrader, server.stop),
+        LifecycleCommands(facts, upgrader, endings, dialect.start_up.load),
         ListingCommands(jobs, attachments, consoles, recordings),
         OpeningCommands(programs, launcher),
         PublishingCommands(consoles),
@@ -154,16 +187,20 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     carry("recordings", recording_state.InFlight, recordings.state, load, otherwise={})
     load = partial(consoles.inherit, inherited)
     carry("consoles", console_state.InFlight, consoles.state, load, otherwise={})
+    carry("pipes", dict[str, bytes], pipes.state, partial(pipes.inherit, inherited), otherwise={})
     carry("connections", int, connections.returning, head_start.expect)
 
     recovery = PaneRecovery(inherited, registry, keeper, screens)
     restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
+    differences.take_as_known()
 
     def begin() -> None:
         restoration.resume(programs.adopt, attachments.add)
         head_start.begin()
+        tmux_link.renew()
+        dialect.start_up.begin(is_cold)
         tasks.start_vital("the saving of screens", screens.run)
         tasks.start_vital("the hooks", hooks.run)
         tasks.start_vital("the watch for silence", alerts.run)

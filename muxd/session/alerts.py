@@ -36,13 +36,14 @@ class Alerts(Follower):
             if self._quiet_since[window.id] is None:
                 self._sleep.cancel()
             self._quiet_since[window.id] = pane.printed_at
-        if window.activity or len(window.session.windows) == 1 or window.is_in_view:
-            return
-        if registry.option("monitor_activity", window):
-            with registry.changing(window.session):
-                window.activity = True
-                registry.events.announce(WindowActive(window.session.name, pane.id, window.index))
-                self._tell("activity", window)
+        for link in window.contents.links:
+            if link.activity or len(link.session.windows) == 1 or link.is_in_view:
+                continue
+            if registry.option("monitor_activity", link):
+                with registry.changing(link.session):
+                    link.activity = True
+                    registry.events.announce(WindowActive(link.session.name, pane.id, link.index))
+                    self._tell("activity", link)
 
     async def run(self) -> None:
         while True:
@@ -82,7 +83,8 @@ class Alerts(Follower):
             return
         if self._registry.option("monitor_bell", window):
             with self._registry.changing(window.session):
-                window.bell = True
+                for link in window.contents.links:
+                    link.bell = True
 
     def _trimmed(self, event: HistoryTrimmed) -> None:
         log(event.message)

@@ -1,16 +1,17 @@
 """The model's operations on windows: their names and sizes, and where their panes are."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from muxd.pane.pane import Pane
-from muxd.session import layout
+from muxd.session import cells as exact
+from muxd.session import layout, layout_strings
 from muxd.session.events import WindowRenamed
 from muxd.session.layout import Divider, Node, Rect
 from muxd.session.model import FocusHistory, Size, Window
 from muxd.session.ordering import end_if_empty, make_way
-from muxd.session.presets import PRESETS, preset
+from muxd.session.presets import EXACT_PRESETS, PRESETS, exact_preset, preset
 from muxd.session.registry import Registry
 from muxd.session.rules import size_for
 from muxproto.arguments import cells_of
@@ -54,11 +55,15 @@ def _divided(
     """The window's tree with a new leaf, and the size that the panes will share by then."""
     window, axis = registry.windows[pane], 0 if placement.across else 1
     outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
-    size = replace(window, size=outer).area.size
+    size = outer[0], max(outer[1] - (window.title_row != "off"), 1)
     part = window.tree if placement.full else pane.number
     room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
     if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
         raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
+    if registry.option("exact_layout", window):
+        wanted = cells_of(placement.size, room[axis]) if placement.size else None
+        divided, area = None if placement.full else pane.number, window.area.size
+        return exact.split(window.tree, area, divided, new, axis, placement.before, wanted), size
     tree = layout.split(window.tree, part, new, placement.across, placement.before)
     if placement.size:
         cells = cells_of(placement.size, room[axis])
@@ -89,9 +94,23 @@ def join(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> 
     room_beside(registry, pane, placement)
     source = registry.windows[moving].session
     with registry.changing(source):
-        registry.lift(moving)
-        put_beside(registry, moving, pane, placement)
+        move_beside(registry, moving, pane, placement)
         end_if_empty(registry, source, moving)
+
+
+def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
+    """Within one exact layout, the new place is made before the old one is given up."""
+    window = registry.windows[pane]
+    with registry.changing(window.session):
+        if moving in window and registry.option("exact_layout", window):
+            tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
+            tree = exact.without(tree, window.area.size, moving.number)
+            registry.lift(moving)
+            window.tree = layout.replaced(tree, {_NEWCOMER: moving.number})
+            registry.place(moving, window)
+        else:
+            registry.lift(moving)
+            put_beside(registry, moving, pane, placement)
 
 
 def break_out(registry: Registry, pane: Pane) -> None:
@@ -109,17 +128,32 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         return
     with registry.changing(first.session, second.session):
         del first.members[one.number], second.members[other.number]
-        for window in {first, second}:
+        for window in {first.contents: first, second.contents: second}.values():
             mapping = {one.number: other.number, other.number: one.number}
             window.tree = layout.replaced(window.tree, mapping)
         registry.place(one, second)
         registry.place(other, first)
+        for window, gone, come in ((first, one, other), (second, other, one)):
+            if first.contents is not second.contents:
+                history = window.contents.focus_history
+                history.panes = [come if each is gone else each for each in history.panes]
 
 
-def rename(registry: Registry, window: Window, name: str) -> None:
+def rotate(registry: Registry, window: Window, by: int) -> None:
+    """Move each pane so many places on in the layout."""
+    numbers = [pane.number for pane in window.panes]
+    with registry.changing(window.session):
+        mapping = {each: step(numbers, each, -by) for each in numbers}
+        window.tree, window.zoomed = layout.replaced(window.tree, mapping), None
+
+
+def rename(registry: Registry, window: Window, name: str | None) -> None:
+    """With None, it goes by its program again."""
     with registry.changing(window.session):
         window.name = name
-        registry.events.announce(WindowRenamed(window.session.name, window.index, window.id, name))
+        registry.events.announce(
+            WindowRenamed(window.session.name, window.index, window.id, window.label)
+        )
 
 
 def pin(registry: Registry, window: Window, size: Size | None, unviewed: Size | None) -> None:
@@ -139,12 +173,37 @@ def toggle_zoom(registry: Registry, pane: Pane) -> None:
         window.zoomed = None if window.zoomed is pane else pane
 
 
-def apply_preset(registry: Registry, window: Window, name: str | None) -> None:
-    """With no name, the layout after the last one that was applied."""
-    following = step(PRESETS, window.preset, 1) if window.preset else PRESETS[0]
+def apply_preset(registry: Registry, window: Window, name: str | None, by: int = 1) -> None:
+    """With no name, the layout after the last one that was applied, or the one before."""
+    is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
+    names, numbers = EXACT_PRESETS if is_exact else PRESETS, [pane.number for pane in window.panes]
+    following = step(names, window.preset, by) if window.preset in names else names[min(by, 0)]
     with registry.changing(window.session):
-        window.preset = _SHORT_NAMES.get(name, name) if name else following
-        window.tree, window.zoomed = preset(window.preset, layout.leaves(window.tree)), None
+        chosen = window.preset = _SHORT_NAMES.get(name, name) if name else following
+        if is_exact:
+            option = partial(registry.option, holder=window)
+            tree = exact_preset(chosen, numbers, window.area.size, option)
+        else:
+            tree = preset(chosen, numbers)
+        window.tree, window.zoomed = tree, None
+
+
+def apply_layout_string(registry: Registry, window: Window, text: str) -> None:
+    """A window that no client gives a size takes the layout's."""
+    numbers = [pane.number for pane in window.panes]
+    tree, (cols, rows) = layout_strings.read(text, numbers, window.title_row)
+    with registry.changing(window.session):
+        window.tree, window.size = tree, (cols, rows + (window.title_row != "off"))
+        window.zoomed, window.preset = (
+            None,
+            window.preset and window.preset.removesuffix("-mirrored"),
+        )
+
+
+def reshape(registry: Registry, window: Window, tree: Node) -> None:
+    """Give the window another tree of the same panes."""
+    with registry.changing(window.session):
+        window.tree, window.zoomed = tree, None
 
 
 def move_divider(registry: Registry, window: Window, divider: Divider, cells: int) -> None:

@@ -28,9 +28,20 @@ class Buffer(NamedTuple):
             self.data[:200].decode(errors="replace")[:50].replace("\n", "\\n").replace("\t", "\\t")
         )
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """For formats."""
+        values = {
+            "name": self.name,
+            "size": len(self.data),
+            "created": self.created,
+            "sample": self.sample,
+        }
+        return {f"buffer_{name}": str(value) for name, value in values.items()}
+
 
 class BufferAdded(NamedTuple):
-    """The buffer is now the newest."""
+    """A buffer has been made or renamed."""
 
     buffer: Buffer
 
@@ -47,6 +58,7 @@ class Buffers:
     def __init__(self, events: EventStream) -> None:
         self._events = events
         self._by_name: dict[str, Buffer] = {}
+        self._next_number = 0
 
     def __iter__(self) -> Iterator[Buffer]:
         return reversed(self._by_name.values())
@@ -75,11 +87,11 @@ class Buffers:
         newest = self.newest()
         serial = newest.serial + 1 if newest else 0
         if name is None:
-            while f"buffer{serial}" in self._by_name:
-                serial += 1
+            while f"buffer{self._next_number}" in self._by_name:
+                self._next_number += 1
             for oldest in [each for each in self if each.automatic][limit - 1 :]:
                 self.remove(oldest)
-            buffer = Buffer(f"buffer{serial}", serial, int(time.time()), True, data)
+            buffer = Buffer(f"buffer{self._next_number}", serial, int(time.time()), True, data)
         else:
             if replaced := self._by_name.get(name):
                 self.remove(replaced)
@@ -92,8 +104,21 @@ class Buffers:
         self._events.announce(BufferAdded(buffer))
         return buffer
 
+    def rename(self, buffer: Buffer, name: str) -> None:
+        """It keeps its place in the stack."""
+        if name != buffer.name:
+            if replaced := self._by_name.get(name):
+                self.remove(replaced)
+            self._check_new(name)
+            self.remove(buffer)
+            self.adopt(renamed := buffer._replace(name=name, automatic=False))
+            self._by_name = dict(sorted(self._by_name.items(), key=lambda each: each[1].serial))
+            self._events.announce(BufferAdded(renamed))
+
     def adopt(self, buffer: Buffer) -> None:
         self._by_name[buffer.name] = buffer
+        if buffer.automatic:
+            self._next_number = max(self._next_number, int(buffer.name.removeprefix("buffer")) + 1)
 
     def remove(self, buffer: Buffer) -> None:
         del self._by_name[buffer.name]

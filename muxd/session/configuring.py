@@ -1,6 +1,8 @@
 """The model's operations on settings: the server's, and those of a session, a window or a pane."""
 
-from collections.abc import Iterator
+import fnmatch
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -8,7 +10,7 @@ from muxd.pane.pane import Pane
 from muxd.session.events import ConfigChanged
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
-from muxd.settings import DEFAULTS, Config, Environment, Value
+from muxd.settings import Config, Environment, Value, in_force
 from muxproto.errors import LimitExceeded
 
 # Each session's settings, and the server's, are saved in one note to the keeper.
@@ -19,10 +21,7 @@ def configure(registry: Registry, from_file: Config, changes: Config) -> None:
     """`changes` are those that commands have made since the file was read."""
     with _reconfiguring(registry, *registry.sessions.values()):
         registry.from_file, registry.changes = from_file, changes
-        before, registry.config = registry.config, DEFAULTS.beneath(from_file).beneath(changes)
-        if (history := registry.option("history")) != before.option("history"):
-            for pane in registry.panes.values():
-                pane.screen.keep_history(history)
+        registry.config = in_force(from_file, changes, registry.tmux_defaults)
 
 
 def change(registry: Registry, upper: Config) -> None:
@@ -35,20 +34,26 @@ def change(registry: Registry, upper: Config) -> None:
 def set_option(
     registry: Registry, name: str, value: Value | None, holder: Session | Window | Pane | None
 ) -> None:
+    set_options(registry, {name: value}, holder)
+
+
+def set_options(
+    registry: Registry, values: Mapping[str, Value | None], holder: Session | Window | Pane | None
+) -> None:
     """On the server if there is no `holder`. With None for a value, it is inherited again."""
-    if holder is None and value is not None:
-        change(registry, Config(options={name: value}))
-    elif holder is None:
-        kept = {each: value for each, value in registry.changes.options.items() if each != name}
-        configure(registry, registry.from_file, replace(registry.changes, options=kept))
+    before = holder.options if holder else registry.changes.options
+    options = {name: value for name, value in {**before, **values}.items() if value is not None}
+    grows = any(value is not None for value in values.values())
+    if holder is None:
+        changes = replace(registry.changes, options=options)
+        _check_size(changes if grows else ())
+        configure(registry, registry.from_file, changes)
     else:
         window = registry.windows[holder] if isinstance(holder, Pane) else holder
         session = window.session if isinstance(window, Window) else window
-        if value is not None:
-            _check_size((_own_settings(session), name, value))
+        _check_size((_own_settings(session), values) if grows else ())
         with _reconfiguring(registry, session):
-            holder.options.pop(name, None)
-            holder.options |= {} if value is None else {name: value}
+            holder.options = options
 
 
 def set_environment(registry: Registry, session: Session | None, variables: Environment) -> None:
@@ -63,6 +68,19 @@ def set_environment(registry: Registry, session: Session | None, variables: Envi
             session.environment = variables
 
 
+def update_environment(registry: Registry, session: Session, env: dict[bytes, bytes]) -> None:
+    """Take the variables that `update_environment` names from a client's."""
+    if fresh := updated_variables(registry.option("update_environment", session), env):
+        set_environment(registry, session, session.environment | fresh)
+
+
+def updated_variables(patterns: tuple[str, ...], env: dict[bytes, bytes]) -> Environment:
+    fresh: Environment = {}
+    for pattern in map(os.fsencode, patterns):
+        fresh |= {name: env.get(name) for name in fnmatch.filter(env, pattern) or [pattern]}
+    return fresh
+
+
 @contextmanager
 def _reconfiguring(registry: Registry, *sessions: Session) -> Iterator[None]:
     def numbering(session: Session) -> list[object]:
@@ -75,6 +93,8 @@ def _reconfiguring(registry: Registry, *sessions: Session) -> Iterator[None]:
         for session, earlier in zip(sessions, before, strict=True):
             if numbering(session) != earlier:
                 registry.close_gaps(session)
+            for pane in session.panes():
+                pane.screen.keep_history(registry.option("history", pane))
         registry.events.announce(ConfigChanged())
 
 

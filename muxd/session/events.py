@@ -36,9 +36,10 @@ class SessionRenamed(NamedTuple):
 
 
 class SessionClosed(NamedTuple):
-    """The session is no longer listed."""
+    """The session is no longer listed. The `context` is its id."""
 
     session: str
+    context: str
 
 
 class WindowCreated(NamedTuple):
@@ -113,6 +114,12 @@ class PaneFocused(NamedTuple):
     pane: str
 
 
+class PaneUnfocused(NamedTuple):
+    """The last client has left the pane."""
+
+    pane: str
+
+
 class PaneRespawned(NamedTuple):
     """The pane has a new program."""
 
@@ -170,6 +177,13 @@ class ClientDetached(NamedTuple):
 
 class ClientSwitched(NamedTuple):
     """A client has moved to this session."""
+
+    session: str
+    client: str
+
+
+class ClientResized(NamedTuple):
+    """A client's terminal has a new size."""
 
     session: str
     client: str

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
-from muxd.session import layout
+from muxd.session import cells, layout
 from muxd.session.layout import Divider, Node, Rect
 from muxd.settings import Environment, Options
 from muxproto.arguments import MAX_SIZE, cells_of
 
+T = TypeVar("T")
 Size = tuple[int, int]
 
 
@@ -38,16 +39,14 @@ class FocusHistory:
 
 
 @dataclass(eq=False)
-class Window:
-    """Panes that are shown together. `tree` divides the window's `size` among them.
+class Contents:
+    """What a window is, wherever it is listed. `tree` divides its `size` among its panes.
 
     The size leaves out the status row. With no `name`, a window goes by that of its program.
-    An `index` is used again when its window has gone; an `id` never is.
+    An `id` is never used again. `links` are the places where sessions list it, oldest first.
     """
 
-    session: "Session"
     id: str
-    index: int
     size: Size
     tree: Node
     members: dict[int, Pane]
@@ -55,31 +54,84 @@ class Window:
     pinned: Size | None = None
     zoomed: Pane | None = None
     preset: str | None = None
-    # What has happened here since anyone looked.
-    activity: bool = False
-    bell: bool = False
-    silence: bool = False
     options: Options = field(default_factory=dict)
     # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
     title_row: str = "off"
     rects: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[Divider] = field(default_factory=list)
+    # The layout string from before the last choice of a layout, to go back to.
+    earlier_layout: str = ""
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
+    links: list["Window"] = field(default_factory=list)
+
+
+class _Shared(Generic[T]):
+    """An attribute of a window that is kept in its contents."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, window: "Window", _: type) -> T:
+        value: T = getattr(window.contents, self._name)
+        return value
+
+    def __set__(self, window: "Window", value: T) -> None:
+        setattr(window.contents, self._name, value)
+
+
+@dataclass(eq=False)
+class Window:
+    """Panes that are shown together, at their `index` in one session.
+
+    A linked window is several of these with the same `contents`.
+    """
+
+    session: "Session"
+    index: int
+    contents: Contents
+    # What has happened here since anyone looked.
+    activity: bool = False
+    bell: bool = False
+    silence: bool = False
+
+    id = _Shared[str]()
+    size = _Shared[Size]()
+    tree = _Shared[Node]()
+    members = _Shared[dict[int, Pane]]()
+    name = _Shared[str | None]()
+    pinned = _Shared[Size | None]()
+    zoomed = _Shared[Pane | None]()
+    preset = _Shared[str | None]()
+    options = _Shared[Options]()
+    title_row = _Shared[str]()
+    rects = _Shared[dict[Pane, Rect]]()
+    dividers = _Shared[list[Divider]]()
 
     def __contains__(self, pane: Pane) -> bool:
-        return pane.number in self.members
+        return pane.number in self.contents.members
 
     @property
     def panes(self) -> list[Pane]:
-        return [self.members[number] for number in layout.leaves(self.tree)]
+        """In the order of their numbers. A mirrored layout draws its first pane last."""
+        members, preset, tree = self.members, self.preset or "", self.tree
+        panes = [members[number] for number in layout.leaves(tree)]
+        is_mirrored = preset.endswith("mirrored") and not isinstance(tree, int)
+        return [panes[-1], *panes[:-1]] if is_mirrored else panes
 
     @property
     def focus(self) -> Pane:
         """For scripts and newcomers: the pane that anyone focused last."""
-        return self.session.focus_history.latest(self.__contains__) or self.panes[0]
+        return self.contents.focus_history.latest(self.__contains__) or self.panes[0]
 
     @property
     def label(self) -> str:
-        return self.name or self.focus.command
+        return self.focus.command if self.name is None else self.name
+
+    @property
+    def viewers(self) -> list["Client"]:
+        """The clients that have it in view, in any session."""
+        links = self.contents.links
+        return [each for link in links for each in link.session.clients if each.window is link]
 
     @property
     def scopes(self) -> tuple[Options, ...]:
@@ -96,11 +148,20 @@ class Window:
 
     @property
     def is_in_view(self) -> bool:
-        return any(client.window is self for client in self.session.clients)
+        return bool(self.viewers)
 
-    def resize(self, size: Size) -> None:
-        self.size = size
+    def hold(self, contents: Contents) -> None:
+        """Become a link to another window."""
+        self.contents.links.remove(self)
+        self.contents = contents
+        contents.links.append(self)
+
+    def resize(self, size: Size, title_row: str, exact: bool) -> None:
+        """The panes keep their proportions, unless the layout is `exact`."""
+        before, self.size, self.title_row = self.area, size, title_row
         area = self.area
+        if exact and area.size != before.size:
+            self.tree = cells.resized(self.tree, before.size, area.size)
         rects, dividers = layout.arrange(self.tree, area.size)
         self.dividers = [each._replace(rect=each.rect.shifted(0, area.y)) for each in dividers]
         self.rects = {self.members[leaf]: rect.shifted(0, area.y) for leaf, rect in rects.items()}
@@ -110,7 +171,11 @@ class Window:
 
 @dataclass(eq=False)
 class Session:
-    """A named list of windows, and the clients that are in it, connected or not."""
+    """A named list of windows, and the clients that are in it, connected or not.
+
+    `visited` are the windows that have been its current one, the present one last. The sessions of
+    a `group` list the same windows. `used_at` and `attached_at` are Unix times.
+    """
 
     number: int
     name: str
@@ -118,7 +183,12 @@ class Session:
     windows: list[Window] = field(default_factory=list)
     all_clients: list["Client"] = field(default_factory=list)
     exit_status: int | None = None
-    focus_history: FocusHistory = field(default_factory=FocusHistory)
+    visited: list[Window] = field(default_factory=list)
+    group: str = ""
+    used_at: float = 0.0
+    attached_at: int = 0
+    # The option `shared_focus`, as it was at the end of the last change.
+    shares_focus: bool = False
     options: Options = field(default_factory=dict)
     environment: Environment = field(default_factory=dict)
     # Where its first pane was started.
@@ -138,7 +208,21 @@ class Session:
 
     @property
     def current(self) -> Window:
-        return self.window_of(self.focus_history.latest(self.__contains__)) or self.windows[0]
+        return self.visited[-1] if self.visited else self.windows[0]
+
+    @property
+    def last_window(self) -> Window | None:
+        return self.visited[-2] if len(self.visited) > 1 else None
+
+    @property
+    def focus_history(self) -> FocusHistory:
+        """Its windows' histories as one, in which the current window's panes are the latest."""
+        history = FocusHistory()
+        unvisited = [window for window in self.windows if window not in self.visited]
+        for window in unvisited + self.visited:
+            for pane in window.contents.focus_history.panes:
+                history.visit(pane)
+        return history
 
     @property
     def is_simple(self) -> bool:
@@ -146,7 +230,29 @@ class Session:
         return len(self.windows) == 1 and len(self.windows[0].members) == 1
 
     def window_of(self, pane: Pane | None) -> Window | None:
-        return next((window for window in self.windows if pane and pane in window), None)
+        """If it lists the pane's window twice, the current one comes first."""
+        windows = (*self.visited[-1:], *self.windows)
+        return next((window for window in windows if pane and pane in window), None)
+
+    def visit(self, window: Window) -> None:
+        self.visited = [*(each for each in self.visited if each is not window), window]
+
+    def list_window(self, contents: Contents, index: int) -> Window:
+        contents.links.append(window := Window(self, index, contents))
+        self.windows = sorted([*self.windows, window], key=lambda each: each.index)
+        return window
+
+    def leave(self, window: Window) -> None:
+        """Take it off the list. With no last window to go back to, the one before is current."""
+        at = self.windows.index(window)
+        del self.windows[at]
+        self.visited = [each for each in self.visited if each is not window]
+        if self.windows and not self.visited:
+            self.visit(self.windows[at - 1 if self.shares_focus else 0])
+
+    def unlist(self, window: Window) -> None:
+        self.leave(window)
+        window.contents.links.remove(window)
 
     def panes(self) -> Iterator[Pane]:
         for window in self.windows:
@@ -164,8 +270,9 @@ class PopupShape(NamedTuple):
     title: str = ""
     border: bool = True
     at: tuple[int, int] | None = None
-    # Whether it stays open once its program has ended.
+    # Whether it stays open once its program has ended, or has ended with a failure.
     stays: bool = False
+    stays_on_failure: bool = False
 
     def outer(self, terminal: Size) -> Rect:
         cols, rows = map(cells_of, self.size.split("x"), terminal)
@@ -206,6 +313,13 @@ class Client:
     disconnected_at: float | None = None
     focus_history: FocusHistory = field(default_factory=FocusHistory)
     popup: Popup | None = None
+    # A control client is a program, which is sent text about the session and no picture of it.
+    is_control: bool = False
+    pid: int = 0
+    terminal_type: str = ""
+    created: int = 0
+    # The id of the session that it was in before this one.
+    last_session: str = ""
 
     @property
     def keyboard_pane(self) -> Pane:
@@ -222,11 +336,18 @@ class Client:
         return self.window.session
 
     @property
+    def name(self) -> str:
+        return self.terminal or f"client-{self.pid}"
+
+    @property
     def is_connected(self) -> bool:
         return self.disconnected_at is None
 
     def focus_in(self, window: Window) -> Pane:
-        return self.focus_history.latest(window.__contains__) or window.focus
+        own = (
+            None if window.session.shares_focus else self.focus_history.latest(window.__contains__)
+        )
+        return own or window.focus
 
 
 def most_active(clients: list[Client]) -> Client | None:

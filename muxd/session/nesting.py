@@ -11,6 +11,21 @@ from muxproto.text import quoted
 
 def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
     """`terminal` is the id of the terminal that is to show the session."""
+    hosts = sessions_by_terminal(registry)
+    terminals = [terminal]
+    for outer in terminals:
+        host = hosts.get(outer)
+        if host and (host is shown or (host.group and host.group == shown.group)):
+            raise Refused(
+                f"this terminal is inside session {quoted(shown.name)}, which cannot show itself: "
+                "detach first, or move with 'muxctl switch NAME'"
+            )
+        if host:
+            terminals += {client.terminal_id for client in host.clients} - set(terminals)
+
+
+def sessions_by_terminal(registry: Registry) -> dict[str, Session]:
+    """The session of each pane, by the id of the pane's own terminal."""
     hosts = {}
     for pane in registry.panes.values():
         if pane.program.master is not None:
@@ -18,12 +33,4 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
                 hosts[terminal_id(os.stat(pane.program.tty))] = registry.session_of(pane)
             except OSError:
                 continue
-    terminals = [terminal]
-    for outer in terminals:
-        if (host := hosts.get(outer)) is shown:
-            raise Refused(
-                f"this terminal is inside session {quoted(shown.name)}, which cannot show itself: "
-                "detach first, or move with 'muxctl switch NAME'"
-            )
-        if host:
-            terminals += {client.terminal_id for client in host.clients} - set(terminals)
+    return hosts

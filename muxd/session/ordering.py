@@ -24,7 +24,7 @@ def move(registry: Registry, window: Window, session: Session, index: int | None
     source = window.session
     with registry.changing(source, session):
         if session is not source:
-            source.windows.remove(window)
+            source.leave(window)
             index = registry.free_index(session) if index is None else index
             make_way(session, index)
             _put(registry, window, session, index)
@@ -49,8 +49,11 @@ def swap(registry: Registry, one: Window, other: Window) -> None:
     if one is not other:
         places = [(one, other.session, other.index), (other, one.session, one.index)]
         with registry.changing(one.session, other.session):
-            one.session.windows.remove(one)
-            other.session.windows.remove(other)
+            for window in (one, other):
+                if one.session is other.session:
+                    window.session.windows.remove(window)
+                else:
+                    window.session.leave(window)
             for window, session, index in places:
                 _put(registry, window, session, index)
 
@@ -61,13 +64,11 @@ def end_if_empty(registry: Registry, session: Session, pane: Pane) -> None:
         followers, session.all_clients = session.all_clients, []
         registry.remove(session)
         for client in followers:
-            client.window, client.pane = registry.windows[pane], pane
+            client.window, client.pane = registry.window_seen_from(None, pane), pane
             client.session.all_clients.append(client)
 
 
 def _put(registry: Registry, window: Window, session: Session, index: int) -> None:
-    focus, window.session, window.index = window.focus, session, index
-    if focus not in session.focus_history.panes:  # as the oldest, so that nobody's focus moves
-        session.focus_history.panes.insert(0, focus)
+    window.session, window.index = session, index
     session.windows = sorted([*session.windows, window], key=attrgetter("index"))
     registry.events.announce(WindowMoved(session.name, index, window.id))

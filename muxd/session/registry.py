@@ -1,7 +1,7 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
-Each operation here and in viewing.py, arranging.py, ordering.py and configuring.py leaves the model
-consistent and announces what it did. Commands change the model through these alone.
+Each operation here and in viewing.py, arranging.py, ordering.py, linking.py and configuring.py leaves
+the model consistent and announces what it did. Commands change the model through these alone.
 """
 
 import time
@@ -12,12 +12,14 @@ from typing import Any
 
 from muxd.events import EventStream
 from muxd.pane.pane import Pane
-from muxd.session import events, layout, rules
+from muxd.session import cells, events, layout, rules
 from muxd.session.buffers import Buffers
+from muxd.session.channels import Channels
 from muxd.session.closed import ClosedPanes
 from muxd.session.events import Farewell
-from muxd.session.model import Client, Popup, Session, Size, Window
-from muxd.settings import DEFAULTS, Config, Options
+from muxd.session.groups import Groups, copy_windows
+from muxd.session.model import Client, Contents, Popup, Session, Size, Window
+from muxd.settings import DEFAULTS, Config, Options, in_force
 from muxproto.errors import AlreadyExists
 from muxproto.text import printable, quoted
 
@@ -29,27 +31,34 @@ MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the s
 class Registry:
     """Holds the sessions, and finds a pane by its id and a window by its pane.
 
-    `panes` includes those of popups, which have no window. `config` is the settings in force.
+    `panes` includes those of popups, which have no window. For a linked window, `windows` has the
+    oldest link. `config` is the settings in force, and `tmux_defaults` are for when `tmux` is on.
     """
 
     def __init__(
-        self, from_file: Config, stream: EventStream, changes: Config | None = None
+        self,
+        from_file: Config,
+        stream: EventStream,
+        changes: Config | None = None,
+        tmux_defaults: Config = DEFAULTS,
     ) -> None:
         self.events, self.from_file, self.changes = stream, from_file, changes or Config()
-        self.config = DEFAULTS.beneath(from_file).beneath(self.changes)
+        self.tmux_defaults = tmux_defaults
+        self.config = in_force(from_file, self.changes, tmux_defaults)
         self.sessions: dict[str, Session] = {}
         self.windows: dict[Pane, Window] = {}
         self.panes: dict[str, Pane] = {}
         self.popups: dict[Pane, Client] = {}
-        self.buffers = Buffers(stream)
+        self.buffers, self.channels, self._groups = Buffers(stream), Channels(stream), Groups()
         # The id of the pane that the user has marked, if any.
         self.marked = ""
+        self._marked_link: Window | None = None
         # These go up with every change, and every change of a setting, for whoever keeps a result.
         self.revision = self.settings_revision = 0
         # Of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()
-        self.last_activity = self.next_pane = self.next_window = self._last_number = 0
+        self.last_activity = self.next_pane = self.next_window = self.next_session = 0
         # The panes that someone could type into, as their programs were last told.
         self._focused: set[Pane] = set()
         self._exited: list[Session] = []
@@ -68,11 +77,13 @@ class Registry:
             try:
                 yield
             finally:
+                if self._depth == 1:
+                    self._follow_links()
                 self._depth -= 1
                 if not self._depth:
                     self._reconcile()
         # A change of its own, so that subscribers have seen the session that the clients came to.
-        while not self._depth and (seen := next((s for s in self._exited if s.clients), None)):
+        while not self._depth and (seen := next(filter(self._need_not_stay, self._exited), None)):
             self.remove(seen)
 
     def tell(self, session: Session, text: str) -> None:
@@ -105,6 +116,14 @@ class Registry:
     def session_of(self, pane: Pane) -> Session:
         return (self.popups.get(pane) or self.windows[pane]).session
 
+    def window_seen_from(self, session: Session | None, pane: Pane) -> Window:
+        """The pane's window as that session lists it, if it does."""
+        home = self.windows[pane]
+        links = home.contents.links
+        return (session.window_of(pane) if session and len(links) > 1 else None) or (
+            links or [home]
+        )[0]
+
     def window_by_id(self, id: str) -> Window | None:
         return next((window for window in self.windows.values() if window.id == id), None)
 
@@ -129,15 +148,29 @@ class Registry:
     # Sessions
 
     def create(self, name: str, pane: Pane) -> Session:
+        with self.changing():
+            session = self._open(name, pane.origin.cwd)
+            session.visit(self.add_window(session, pane, pane.size))
+        return session
+
+    def create_in_group(self, name: str, member: Session) -> Session:
+        """A session that lists the same windows as another, from now on."""
+        with self.changing(member):
+            session = self._open(name, member.directory)
+            session.group = member.group = member.group or member.name
+            copy_windows(member, session)
+            session.visit(session.windows[0])
+        return session
+
+    def _open(self, name: str, directory: bytes) -> Session:
         self._claim(name)
-        self._last_number += 1
-        session = Session(self._last_number, name, int(time.time()), directory=pane.origin.cwd)
+        self.next_session += 1
+        now = time.time()
+        session = Session(self.next_session, name, int(now), directory=directory, used_at=now)
         with self.changing(session):
             self.sessions[name] = session
             self.statuses.pop(name, None)
             self.events.announce(events.SessionCreated(name))
-            self.add_window(session, pane, pane.size)
-            session.focus_history.visit(pane)
         return session
 
     def adopt(self, session: Session) -> None:
@@ -146,7 +179,7 @@ class Registry:
         So a new server can do this while the old one may still have to carry on.
         """
         self.sessions[session.name] = session
-        self._last_number = max(self._last_number, session.number)
+        self.next_session = max(self.next_session, session.number)
         for client in session.all_clients:
             self.last_activity = max(self.last_activity, client.active_at)
             if client.popup:
@@ -155,9 +188,10 @@ class Registry:
         if session.exit_status is not None:
             self._exited.append(session)
         for window in session.windows:
-            for pane in window.panes:
+            for pane in window.panes if window is window.contents.links[0] else ():
                 self.windows[pane], self.panes[pane.id] = window, pane
                 self.events.announce(events.PaneListed(pane))
+        self._groups.agree(self.sessions.values())
         self._focused = self._focused_panes()
 
     def rename(self, session: Session, name: str) -> None:
@@ -171,6 +205,7 @@ class Registry:
     def kill(self, session: Session) -> None:
         farewell = Farewell("killed", f"session {printable(session.name)} was killed", 1)
         with self.changing(session):
+            self._shelter_clients(session)
             for client in session.all_clients.copy():
                 self.dismiss(client, farewell)
             self.remove(session)
@@ -180,18 +215,44 @@ class Registry:
         status = session.exit_status or 0
         message = f"session {printable(session.name)} exited with status {status}"
         with self.changing(session):
+            self._shelter_clients(session)
             for client in session.all_clients.copy():
                 self.dismiss(client, Farewell("exited", message, status, client.pane.id))
             del self.sessions[session.name]
             if session in self._exited:
                 self._exited.remove(session)
-            for pane in list(session.panes()):
-                self._release(pane)
-            for window in session.windows:
-                window.members, window.rects, window.zoomed = {}, {}, None
+            windows = session.windows.copy()
+            for window in windows:
+                self._changed |= dict.fromkeys(link.session for link in window.contents.links)
+                session.unlist(window)
+                if not window.contents.links:
+                    for pane in window.panes:
+                        self._release(pane)
+                    window.members, window.rects, window.zoomed = {}, {}, None
+                    window.contents.focus_history.panes.clear()
+            for window in windows:
                 self.events.announce(events.WindowClosed(session.name, window.index, window.id))
-            session.windows = []
-            self.events.announce(events.SessionClosed(session.name))
+            self.events.announce(events.SessionClosed(session.name, session.id))
+
+    def move_client(self, client: Client, window: Window) -> None:
+        """Within a change to both sessions, put the client in that of this window."""
+        before, session, client.window = client.session, window.session, window
+        if before is not session:
+            before.all_clients.remove(client)
+            session.all_clients.append(client)
+            client.last_session, session.used_at = before.id, time.time()
+            session.attached_at = int(session.used_at)
+            self.events.announce(events.ClientSwitched(session.name, client.id))
+
+    def _shelter_clients(self, session: Session) -> None:
+        others = [each for each in self.running() if each is not session and each.windows]
+        if refuge := rules.refuge(session, others, self.config):
+            with self.changing(refuge):
+                for client in session.all_clients.copy():
+                    self.move_client(client, refuge.current)
+
+    def _need_not_stay(self, exited: Session) -> bool:
+        return bool(exited.clients) or not self.option("keep_exited", exited)
 
     def dismiss(self, client: Client, farewell: Farewell | None) -> None:
         """End a client for good. With no farewell, it is forgotten and never told."""
@@ -230,9 +291,10 @@ class Registry:
     ) -> Window:
         index = self.free_index(session) if index is None else index
         self.next_window += 1
-        window = Window(session, f"@{self.next_window - 1}", index, size, pane.number, {})
+        contents = Contents(f"@{self.next_window - 1}", size, pane.number, {})
         with self.changing(session):
-            session.windows = sorted([*session.windows, window], key=lambda window: window.index)
+            window = session.list_window(contents, index)
+            contents.focus_history.visit(pane)
             self.events.announce(events.WindowCreated(session.name, index, window.id))
             self.place(pane, window)
         return window
@@ -248,28 +310,41 @@ class Registry:
                 self.events.announce(events.PaneCreated(*where))
             window.members[pane.number], window.zoomed = pane, None
             self.windows[pane], self.panes[pane.id] = window, pane
+            pane.screen.keep_history(self.option("history", pane))
 
     def lift(self, pane: Pane) -> None:
         """Take the pane out of its window, within a change that also places or releases it."""
-        window, session = self.windows[pane], self.windows[pane].session
-        with self.changing(session):
+        window = self.windows[pane]
+        history, panes, links = window.contents.focus_history, window.panes, window.contents.links
+        with self.changing(*(link.session for link in links)):
             del window.members[pane.number]
             window.zoomed, window.rects = None, {}
-            if window.members:
+            history.forget(pane)
+            if window.members and self.option("exact_layout", window):
+                window.tree = cells.without(window.tree, window.area.size, pane.number)
+                if not history.panes:
+                    history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
+            elif window.members:
                 window.tree = layout.remove(window.tree, pane.number)
-            else:
-                session.windows.remove(window)
-                self.events.announce(events.WindowClosed(session.name, window.index, window.id))
-                self.close_gaps(session)
+            for link in [] if window.members else links.copy():
+                link.session.unlist(link)
+                self.events.announce(events.WindowClosed(link.session.name, link.index, link.id))
+                self.close_gaps(link.session)
 
     def open_popup(self, client: Client, popup: Popup) -> None:
         with self.changing(client.session):
             client.popup, self.popups[popup.pane] = popup, client
             self.panes[popup.pane.id] = popup.pane
 
-    def mark(self, pane: Pane | None) -> None:
+    def mark(self, pane: Pane | None, seen_from: Window | None = None) -> None:
         with self.changing(*self.sessions.values()):
-            self.marked = pane.id if pane else ""
+            self.marked, self._marked_link = pane.id if pane else "", seen_from
+
+    def marked_window(self) -> Window | None:
+        """Of a linked window's links, only the one through which the pane was marked counts."""
+        link, pane = self._marked_link, self.panes.get(self.marked)
+        is_still_so = link and pane and link in link.contents.links and pane in link
+        return link if is_still_so else self.window_of(self.marked)
 
     def close(self, pane: Pane) -> None:
         """End a pane, and with the last one its window and its session."""
@@ -277,7 +352,7 @@ class Registry:
         with self.changing(session):
             if pane in self.popups:
                 self._release(pane)
-            elif session.is_simple:
+            elif self._is_all_of_its_session(pane):
                 self.kill(session)
             else:
                 self.lift(pane)
@@ -287,7 +362,7 @@ class Registry:
         """The program has exited. With nobody there to see it, a session stays as a record."""
         session, window, status = self.session_of(pane), self.windows.get(pane), pane.program.status
         remains = self._remains(pane)
-        ends_session = window and session.is_simple and not remains
+        ends_session = window and self._is_all_of_its_session(pane) and not remains
         with self.changing(session):
             if window:
                 self.events.announce(events.PaneExited(session.name, pane.id, status, window.id))
@@ -303,7 +378,7 @@ class Registry:
                 self._exited.append(session)
             else:
                 # The status of a popup that was cancelled is no news.
-                if status and (window or status != _INTERRUPTED):
+                if status and (window or status != _INTERRUPTED) and self.option("keep_exited"):
                     self.tell(session, _failure(pane))
                 self.close(pane)
         if len(self._exited) > MAX_EXITED:
@@ -320,17 +395,32 @@ class Registry:
                 self.statuses.pop(name, None)
             self.events.announce(events.PaneRespawned(session.name, pane.id))
 
+    def _is_all_of_its_session(self, pane: Pane) -> bool:
+        links = self.windows[pane].contents.links
+        return links == [self.windows[pane]] and links[0].session.is_simple
+
     def _remains(self, pane: Pane) -> bool:
-        if pane in self.popups:
-            return bool((popup := self.popups[pane].popup) and popup.shape.stays)
+        if pane in self.popups and (popup := self.popups[pane].popup):
+            return popup.shape.stays or (popup.shape.stays_on_failure and pane.program.status != 0)
         when = self.option("remain_on_exit", pane)
         return when == "on" or (when == "failed" and pane.program.status != 0)
+
+    def _follow_links(self) -> None:
+        """A change reaches every session that shares a window, and ends any that it has emptied."""
+        self._changed |= dict.fromkeys(self._groups.agree(self.sessions.values()))
+        for session in list(self._changed):
+            if not session.windows and self.sessions.get(session.name) is session:
+                self.remove(session)
+        for window in [window for session in self._changed for window in session.windows]:
+            links = window.contents.links
+            self._changed |= dict.fromkeys(link.session for link in links)
+            self.windows |= dict.fromkeys(window.members.values(), links[0])
 
     def _reconcile(self) -> None:
         changed, self._changed = self._changed, {}
         self.revision += 1
+        rules.reconcile(list(changed), self.config)
         for session in changed:
-            rules.reconcile(session, self.config)
             self.events.announce(events.SessionChanged(session))
         # Each program that has gained its first viewer, or lost its last, may want to know.
         before, self._focused = self._focused, self._focused_panes()
@@ -338,6 +428,8 @@ class Registry:
             pane.report_focus(pane in self._focused)
             if pane in self._focused:
                 self.events.announce(events.PaneFocused(self.session_of(pane).name, pane.id))
+            elif pane in self.windows:
+                self.events.announce(events.PaneUnfocused(pane.id))
 
     def _focused_panes(self) -> set[Pane]:
         return {each.pane for each in self.clients() if not (each.read_only or each.suspended)}
@@ -355,9 +447,7 @@ class Registry:
         else:
             self.popups.pop(pane).popup = None
         if self.marked == pane.id:
-            self.marked = ""
-        for each in (session, *self.sessions.values()):
-            each.focus_history.forget(pane)
+            self.marked, self._marked_link = "", None
         for client in self.all_clients():
             client.focus_history.forget(pane)
         self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))

@@ -54,13 +54,14 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
             raise NotFound(f"no pane {quoted(text)}: 'panes' lists them")
         if registry.panes[text] in registry.popups:
             raise Refused(f"{text} is a popup, and is in no window: name another pane")
-        return _of_pane(registry, registry.panes[text])
+        return _of_pane(registry, registry.panes[text], client)
 
     def focus(window: Window) -> Pane:
         return client.focus_in(window) if client else window.focus
 
     if text and _WINDOW_ID.fullmatch(text) and text not in registry.sessions:
         if window := registry.window_by_id(text):
+            window = registry.window_seen_from(client.session if client else None, window.focus)
             return Target(window.session, window, focus(window), "window")
         raise NotFound(f"no window {quoted(text)}: 'panes --json' lists them")
 
@@ -73,7 +74,7 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
         session = find_session(registry, name or only)
         target = Target(session, session.current, focus(session.current), "session")
     else:
-        target = _of_pane(registry, own)
+        target = _of_pane(registry, own, client)
     if not colon:
         return target if name else target._replace(named="nothing")
 
@@ -90,8 +91,8 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     return Target(target.session, window, window.panes[place], "pane")
 
 
-def _of_pane(registry: Registry, pane: Pane) -> Target:
-    window = registry.windows[pane]
+def _of_pane(registry: Registry, pane: Pane, client: Client | None) -> Target:
+    window = registry.window_seen_from(client.session if client else None, pane)
     return Target(window.session, window, pane, "pane")
 
 

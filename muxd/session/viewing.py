@@ -4,8 +4,8 @@ import time
 
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
-from muxd.session.events import ClientAttached, ClientDetached, ClientSwitched, Farewell
-from muxd.session.model import Client, Size
+from muxd.session.events import ClientAttached, ClientDetached, ClientResized, Farewell
+from muxd.session.model import Client, Size, Window
 from muxd.session.registry import Registry
 from muxproto.text import printable
 
@@ -17,6 +17,8 @@ def join(registry: Registry, client: Client) -> None:
     """Add a new client to the session of the window that it was made with."""
     with registry.changing(client.session):
         client.session.all_clients.append(client)
+        client.session.used_at = time.time()
+        client.session.attached_at = client.created = int(time.time())
         client.focus_history.visit(client.pane)
         registry.events.announce(ClientAttached(client.session.name, client.id))
 
@@ -52,30 +54,58 @@ def activate(registry: Registry, client: Client) -> None:
     with registry.changing(client.session):
         registry.last_activity += 1
         client.active_at = registry.last_activity
-        client.session.focus_history.visit(client.pane)
+        client.session.used_at = time.time()
+        if not client.session.shares_focus:
+            client.session.visit(client.window)
+            client.window.contents.focus_history.visit(client.pane)
 
 
-def focus(registry: Registry, client: Client | None, pane: Pane) -> None:
-    """Move a client, to another session if need be. With none, move where the next one starts."""
-    window = registry.windows[pane]
+def focus(
+    registry: Registry, client: Client | None, pane: Pane, window: Window | None = None
+) -> None:
+    """Move a client, to another session if need be. With none, move where the next one starts.
+
+    `window` says through which of its links, if the pane's window has several.
+    """
+    window = window or registry.window_seen_from(client.session if client else None, pane)
     session, before = window.session, client.session if client else window.session
     with registry.changing(before, session):
         if client is None or not client.read_only:
             if window.zoomed is not pane and (client is None or client.pane is window.zoomed):
                 window.zoomed = None
-            session.focus_history.visit(pane)
+            session.visit(window)
+            window.contents.focus_history.visit(pane)
         if client and client in before.all_clients:
-            client.window, client.pane = window, pane
+            registry.move_client(client, window)
+            client.pane = pane
             client.focus_history.visit(pane)
-            if before is not session:
-                before.all_clients.remove(client)
-                session.all_clients.append(client)
-                registry.events.announce(ClientSwitched(session.name, client.id))
+
+
+def select(registry: Registry, window: Window, pane: Pane, keep_zoom: bool = False) -> None:
+    """Give a pane its window's focus, for every client, without making the window current."""
+    with registry.changing(window.session):
+        if window.zoomed:
+            window.zoomed = pane if keep_zoom or window.zoomed is pane else None
+        window.contents.focus_history.visit(pane)
+        for client in window.viewers:
+            client.pane = pane
+            client.focus_history.visit(pane)
+
+
+def show(registry: Registry, window: Window) -> None:
+    """Make a window its session's current one, for every client."""
+    with registry.changing(window.session):
+        window.session.visit(window)
+        window.activity = window.bell = window.silence = False
+        for client in window.session.all_clients:
+            client.window, client.pane = window, window.focus
+            client.focus_history.visit(client.pane)
 
 
 def resize(registry: Registry, client: Client, size: Size) -> None:
     with registry.changing(client.session):
         client.size = size
+        registry.events.announce(ClientResized(client.session.name, client.id))
         activate(registry, client)
 
 

@@ -208,7 +208,7 @@ class Display(Follower):
     def _title_changed(self, event: TitleChanged) -> None:
         window = self._registry.window_of(event.pane)
         has_formats = self._shows_frames or self.terminal.title is not None
-        if window and has_formats and self._may_show(window.session):
+        if window and has_formats and any(self._may_show(w.session) for w in window.contents.links):
             self.refresh()
 
     def _may_show(self, session: Session) -> bool:
@@ -218,10 +218,9 @@ class Display(Follower):
 
     def _bell_rang(self, event: BellRang) -> None:
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
-        window, client = self._registry.window_of(event.pane), self._client
-        in_session = (window and window.session is client.session) or (
-            event.pane == client.keyboard_pane.id
-        )
+        client = self._client
+        window = client.session.window_of(self._registry.panes.get(event.pane))
+        in_session = window or event.pane == client.keyboard_pane.id
         if in_session and (window is not client.window or self._shows_frames):
             self.effect(b"\a")
 

@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 from muxd.formats.evaluator import Evaluation
 from muxd.formats.inert import inert
 from muxd.pane.pane import Pane
-from muxd.settings import as_text
-from muxd.view.variables import VARIABLES, Changes, Place, World
+from muxd.settings import HIDDEN, KEPT, Options, as_text
+from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes, Place, World
 from muxproto.options import SPELLINGS
 
 T = TypeVar("T")
@@ -58,16 +58,17 @@ class Reading:
     `due` is the monotonic time at which `still_holds` should be asked, if nothing else happens.
     """
 
-    def __init__(self, formats: Formats) -> None:
+    def __init__(self, formats: Formats, in_tmux: bool = False) -> None:
         self.world, self._jobs = formats
+        self.in_tmux = in_tmux or self.world.registry.option("tmux")
         self.due, self.watches_processes, self.saw_other_sessions = math.inf, False, False
-        self._evaluation = Evaluation()
+        self._evaluation = Evaluation(forgiving=self.in_tmux)
         self._probes: dict[Hashable, _Probe] = {}
         self._holds = True
 
-    def anew(self) -> "Reading":
+    def anew(self, in_tmux: bool = False) -> "Reading":
         """Another with the same jobs, and with an allowance of steps to itself."""
-        return Reading(Formats(self.world, self._jobs))
+        return Reading(Formats(self.world, self._jobs), in_tmux or self.in_tmux)
 
     def expand(
         self,
@@ -81,9 +82,11 @@ class Reading:
         self.due = min(self.due, self._next_tick())
         return expanded
 
-    def expand_for_shell(self, text: str, place: Place | None, extra: Mapping[str, str]) -> str:
+    def expand_for_shell(
+        self, text: str, place: Place | None, extra: Mapping[str, str], with_time: bool = False
+    ) -> str:
         """For `shell_line`."""
-        return self._evaluation.expand_for_shell(text, _Subject(self, place, extra))
+        return self._evaluation.expand_for_shell(text, _Subject(self, place, extra), with_time)
 
     def still_holds(self, model_changed: bool) -> bool:
         """Whether the results would be the same now, given the same settings."""
@@ -97,7 +100,7 @@ class Reading:
         return self._holds
 
     def variable(self, name: str, place: Place | None) -> object:
-        needs, changes, get = VARIABLES[name]
+        needs, changes, get = (self.in_tmux and AS_IN_TMUX.get(name)) or VARIABLES[name]
         about = (
             self.world
             if needs == "world"
@@ -129,7 +132,9 @@ class Reading:
         self, what: Hashable, place: Place | None, read: Callable[[], T], changes: Changes
     ) -> T:
         pane = place.pane if place else None
-        if (key := (what, pane, place and place.client)) not in self._probes:
+        if (
+            key := (what, pane, place and place.window, place and place.client)
+        ) not in self._probes:
             self._probes[key] = _Probe(read, changes, pane)
             self.watches_processes |= changes is Changes.WITH_A_PROCESS
         return cast(T, self._probes[key].value)
@@ -163,6 +168,8 @@ class _Subject:
     def value(self, name: str) -> str:
         if name in self._extra:
             return inert(self._extra[name])
+        if name == "window_name" and (automatic := self._automatic_name()) is not None:
+            return automatic
         if name in VARIABLES:
             value = self._reading.variable(name, self._place)
             if isinstance(value, int):
@@ -171,13 +178,28 @@ class _Subject:
         config, place = self._reading.world.registry.config, self._place
         scopes = (place.pane.options, *place.window.scopes) if place else ()
         if name.startswith("@"):
-            return str(next((s[name] for s in (*scopes, config.options) if name in s), ""))
+            return _users_option(name, scopes, config.options)
+        for scope in (*scopes, config.options):
+            if (kept := scope.get(KEPT + name, scope.get(HIDDEN + name))) is not None:
+                return _kept_text(kept)
+            if name in SPELLINGS and SPELLINGS[name].name in scope:
+                break
         if option := SPELLINGS.get(name):
             value = config.option(option.name, *scopes)
             return str(int(value)) if isinstance(value, bool) else as_text(option, value)
         key, own = os.fsencode(name), place.session.environment if place else {}
         found = (config.environment | own).get(key, os.environb.get(key))
         return inert(os.fsdecode(found or b""))
+
+    def _automatic_name(self) -> str | None:
+        """Within the format itself, `#{window_name}` is the program's name."""
+        place = self._place
+        if place is None or place.window.name is not None:
+            return None
+        if not (format := place.option("automatic_rename_format")):
+            return None
+        own = {"window_name": str(self._reading.variable("window_name", place))}
+        return self._reading.expand(format, place.at(place.window), own)
 
     def members(self, kind: str, order: str) -> list[tuple["_Subject", bool]]:
         if self._place is None:
@@ -188,9 +210,17 @@ class _Subject:
         if (newest_first or "n" in order) and key in VARIABLES:
             read = self._reading.variable
             members.sort(key=lambda each: str(read(key, each[0])), reverse=newest_first)
+        elif kind == "P" and self._reading.in_tmux:
+            members.sort(key=lambda each: each[0].pane.number)
+        kinds = {f"{name}_format": str(int(each == kind)) for each, name in _KINDS.items()}
         members = members[::-1] if "r" in order else members
         return [
-            (_Subject(self._reading, place, {"loop_last_flag": str(int(at == len(members)))}), now)
+            (
+                _Subject(
+                    self._reading, place, kinds | {"loop_last_flag": str(int(at == len(members)))}
+                ),
+                now,
+            )
             for at, (place, now) in enumerate(members, 1)
         ]
 
@@ -199,6 +229,24 @@ class _Subject:
 
     def job(self, source: str, command: str) -> str:
         return self._reading.job(source, command, self._place)
+
+
+def _users_option(name: str, scopes: tuple[Options, ...], server: Options) -> str:
+    """tmux has two more tables for the whole server, which it looks in at these points."""
+    found = (
+        server.get(f"{KEPT}server {name}"),
+        *(scope.get(name) for scope in scopes[:2]),
+        server.get(f"{KEPT}window {name}"),
+        *(scope.get(name) for scope in (*scopes[2:], server)),
+    )
+    return str(next((each for each in found if each is not None), ""))
+
+
+def _kept_text(value: object) -> str:
+    """Each item of an array is kept after its index and an equals sign."""
+    if isinstance(value, tuple):
+        return " ".join(item.partition("=")[2] for item in value)
+    return str(int(value) if isinstance(value, bool) else value)
 
 
 def _members(place: Place, kind: str) -> list[tuple[Place, bool]]:

@@ -29,7 +29,7 @@ class Title:
         """None if the option is not set, so that the pane's own title goes through."""
         client, self.due = self._client, math.inf
         place = Place(self._world, client.window, client.pane, client)
-        if not place.option("terminal_title"):
+        if not (place.option("terminal_title") and place.option("set_titles")):
             return None
         title = self.kept.get((), partial(terminal_title, place))
         rechecks = self.kept.watches_processes and time.monotonic() < self._recheck

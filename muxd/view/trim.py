@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from muxd.formats.inert import plain
 from muxd.formats.styles import Drawn, drawn, restyled
-from muxd.screen.style import PLAIN, Style
+from muxd.screen.style import DEFAULT, PLAIN, Style
 from muxd.session.layout import Rect
 from muxd.view.kept import Expand
 from muxd.view.scene import Look
@@ -54,6 +54,11 @@ def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
 
 def _status(expand: Expand, place: Place, cols: int) -> Drawn:
     base = _style(expand, "status_style", place)
+    if place.option("tmux"):  # there, these two colours win over the style
+        fg, bg = place.option("status_fg"), place.option("status_bg")
+        base = base._replace(
+            fg=base.fg if fg == DEFAULT else fg, bg=base.bg if bg == DEFAULT else bg
+        )
     left, right = (_side(expand, place, side, base) for side in ("left", "right"))
     last, entries = place.last_window, []
     for window in place.session.windows:

@@ -1,6 +1,7 @@
 """The variables of formats, under tmux's names. Each is worked out only when a format asks."""
 
 import getpass
+import operator
 import os
 import re
 import shlex
@@ -9,32 +10,40 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, NamedTuple
 
+from muxd.formats.escaping import escaped
 from muxd.pane.pane import Pane
+from muxd.session import layout_strings
 from muxd.session.layout import Rect
+from muxd.session.linking import is_linked
 from muxd.session.model import Client, Session, Window
 from muxd.session.registry import Registry
 from muxd.settings import ROOT_TABLE
 from muxd.view.scene import Cover, Scene
-from muxproto import __version__
+from muxproto import TMUX_VERSION, __version__
 
 # tmux has these too. muxd lacks the fact, so they are empty, and no mistake.
 ALWAYS_EMPTY = re.compile(
-    r"(?:alternate_saved|client_(?:activity|cell|created|discarded|flags|pid|term|utf8|written)"
-    r"|command|copy_cursor_[hw]|current_file|cursor_(?:blinking|character|colour|shape|very)"
-    r"|history_(?:all_)?bytes|pane_(?:bg|fg|dead_(?:signal|time)|input_off|key_mode|pipe|tabs)"
-    r"|pane_unseen|scroll_region|search_|selection_(?:active|end|start)"
-    r"|session_(?:group|last_attached)|sixel"
-    r"|window_(?:bigger|cell|layout|linked|offset|stack|visible))\w*"
+    r"(?:alternate_saved|client_(?:cell|discarded|termfeatures|termtype|written)"
+    r"|command|copy_cursor_h|current_file|cursor_(?:blinking|colour|shape|very)"
+    r"|history_all_bytes|pane_(?:dead_signal|key_mode|tabs)"
+    r"|scroll_region|search_|selection_(?:end|start)|window_(?:cell|offset))\w*"
 )
 
 
+_BYTES_A_CELL = 8
+
+
 class World(NamedTuple):
-    """All that formats can tell of. `scenes` are by the id of their client."""
+    """All that formats can tell of. `scenes` are by the id of their client.
+
+    A session with no client can have a scene too, which its next client takes over.
+    """
 
     registry: Registry
     scenes: dict[str, Scene]
     socket: str
     started: Callable[[], float]
+    is_piped: Callable[[str], bool] = lambda _: False
 
 
 class Place(NamedTuple):
@@ -57,7 +66,9 @@ class Place(NamedTuple):
 
     @property
     def last_window(self) -> Window | None:
-        history, current = (self.client or self.session).focus_history, self.current_window
+        if self.client is None or self.session.shares_focus:
+            return self.session.last_window
+        history, current = self.client.focus_history, self.current_window
         return self.session.window_of(
             history.latest(lambda p: p not in current and p in self.session)
         )
@@ -101,8 +112,8 @@ def _last_output(panes: Iterable[Pane], session: Session) -> int:
     return _unix_time(max(pane.printed_at for pane in panes), session.created)
 
 
-def _is_marked(place: Place, panes: Iterable[Pane]) -> bool:
-    return any(pane.id == place.world.registry.marked for pane in panes)
+def _is_marked(place: Place) -> bool:
+    return place.window is place.world.registry.marked_window()
 
 
 def _alerts(window: Window) -> str:
@@ -115,28 +126,25 @@ def _flags(place: Place) -> str:
     others = (
         ("*", window is place.current_window),
         ("-", window is place.last_window),
-        ("M", _is_marked(place, window.members.values())),
+        ("M", _is_marked(place)),
         ("Z", window.zoomed),
     )
     return _alerts(window) + "".join(flag for flag, is_raised in others if is_raised)
 
 
-def _viewers(place: Place) -> list[Client]:
-    return [client for client in place.session.clients if client.window is place.window]
-
-
 def _names(clients: list[Client]) -> str:
-    return ",".join(client.terminal for client in clients)
+    return ",".join(client.name for client in clients)
 
 
 def _last_pane(place: Place) -> Pane | None:
-    focus, history = place.focus_in(place.window), (place.client or place.session).focus_history
+    own = None if place.session.shares_focus else place.client
+    focus, history = place.focus_in(place.window), (own or place.window.contents).focus_history
     return history.latest(lambda pane: pane in place.window and pane is not focus)
 
 
 def _copy_mode(place: Place) -> Cover | None:
-    clients = [place.client] if place.client else place.session.clients
-    scenes = (place.world.scenes.get(client.id) for client in clients)
+    holders: list[Client | Session] = [place.client] if place.client else [*place.session.clients]
+    scenes = (place.world.scenes.get(each.id) for each in (*holders, place.session))
     return next(
         (each.covers[place.pane] for each in scenes if each and place.pane in each.covers), None
     )
@@ -154,8 +162,61 @@ def _key_table(place: Place) -> str:
 
 def _last_session(place: Place) -> str:
     client = place.client
-    left = client and client.focus_history.latest(lambda pane: pane not in client.session)
-    return place.world.registry.session_of(left).name if left else ""
+    sessions = place.world.registry.sessions.values()
+    return next((each.name for each in sessions if client and each.id == client.last_session), "")
+
+
+def _group(place: Place) -> list[Session]:
+    sessions = sorted(place.world.registry.sessions.values(), key=lambda each: each.number)
+    return [each for each in sessions if each.group and each.group == place.session.group]
+
+
+def _of_group(get: Callable[[list[Session], list[Client]], object]) -> Callable[[Place], object]:
+    def of(place: Place) -> object:
+        group = _group(place)
+        return get(group, [client for each in group for client in each.clients]) if group else ""
+
+    return of
+
+
+def _linked_sessions(window: Window) -> int:
+    """A group counts as one."""
+    return len({link.session.group or link.session for link in window.contents.links})
+
+
+def _showing(window: Window) -> list[str]:
+    return [link.session.name for link in window.contents.links if link is link.session.current]
+
+
+def _stack(session: Session) -> list[Window]:
+    return session.visited[::-1] or [session.current]
+
+
+def _layout(window: Window, as_shown: bool = False) -> str:
+    tree = window.zoomed.number if as_shown and window.zoomed else window.tree
+    return layout_strings.written(tree, window.area.size, window.title_row)
+
+
+def _is_bigger(place: Place) -> object:
+    size = place.client.size if place.client else (0, 0)
+    return any(map(operator.gt, place.window.size, size)) if all(size) else ""
+
+
+def _cursor_character(pane: Pane) -> str:
+    x, y = pane.screen.cursor
+    return pane.screen.visible_lines()[y].text(x, x + 1) or " "
+
+
+def _client_flags(client: Client) -> str:
+    flags = {"attached": True, "focused": True, "control-mode": client.is_control}
+    flags |= {"read-only": client.read_only, "suspended": client.suspended, "UTF-8": True}
+    return ",".join(filter(flags.get, flags))
+
+
+def _start_command(place: Place) -> str:
+    """As tmux prints it: without the shell that a line was given to, and in its own quotes."""
+    words = list(map(os.fsdecode, place.pane.origin.argv))
+    return " ".join(map(escaped, words[2:] if len(words) == 3 and words[1] == "-c" else words))
 
 
 def _mode(number: int, ansi: bool = False) -> Callable[[Place], bool]:
@@ -165,9 +226,11 @@ def _mode(number: int, ansi: bool = False) -> Callable[[Place], bool]:
 _SERVER: dict[str, Callable[[World], object]] = {
     "host": lambda _: os.uname().nodename,
     "host_short": lambda _: os.uname().nodename.partition(".")[0],
+    "next_session_id": lambda world: f"${world.registry.next_session}",
     "pane_marked_set": lambda world: bool(world.registry.marked),
     "pid": lambda _: os.getpid(),
     "server_sessions": lambda world: len(world.registry.sessions),
+    "sixel_support": lambda _: False,
     "socket_path": lambda world: world.socket,
     "start_time": lambda world: int(world.started()),
     "uid": lambda _: os.getuid(),
@@ -184,9 +247,18 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "session_attached_list": lambda p: _names(p.session.clients),
     "session_bell_flag": lambda p: any(each.bell for each in p.session.windows),
     "session_created": lambda p: p.session.created,
+    "session_group": lambda p: p.session.group,
+    "session_group_attached": _of_group(lambda _, clients: len(clients)),
+    "session_group_attached_list": _of_group(lambda _, clients: _names(clients)),
+    "session_group_list": _of_group(lambda group, _: ",".join(each.name for each in group)),
+    "session_group_many_attached": _of_group(lambda _, clients: len(clients) > 1),
+    "session_group_size": _of_group(lambda group, _: len(group)),
+    "session_grouped": lambda p: bool(p.session.group),
+    "session_last_attached": lambda p: p.session.attached_at,
+    "session_stack": lambda p: ",".join(str(each.index) for each in _stack(p.session)),
     "session_id": lambda p: p.session.id,
     "session_many_attached": lambda p: len(p.session.clients) > 1,
-    "session_marked": lambda p: _is_marked(p, p.session.panes()),
+    "session_marked": lambda p: p.world.registry.marked_window() in p.session.windows,
     "session_name": lambda p: p.session.name,
     "session_path": lambda p: p.session.directory,
     "session_silence_flag": lambda p: any(each.silence for each in p.session.windows),
@@ -194,8 +266,21 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "active_window_index": lambda p: p.current_window.index,
     "last_window_index": lambda p: p.session.windows[-1].index,
     "window_active": lambda p: p.window is p.current_window,
-    "window_active_clients": lambda p: len(_viewers(p)),
-    "window_active_clients_list": lambda p: _names(_viewers(p)),
+    "window_active_clients": lambda p: len(p.window.viewers),
+    "window_active_clients_list": lambda p: _names(p.window.viewers),
+    "window_active_sessions": lambda p: len(_showing(p.window)),
+    "window_active_sessions_list": lambda p: ",".join(_showing(p.window)),
+    "window_bigger": _is_bigger,
+    "window_layout": lambda p: _layout(p.window),
+    "window_linked": lambda p: is_linked(p.window),
+    "window_linked_sessions": lambda p: _linked_sessions(p.window),
+    "window_linked_sessions_list": lambda p: ",".join(
+        link.session.name for link in p.window.contents.links
+    ),
+    "window_stack_index": lambda p: (
+        [*_stack(p.session), p.window].index(p.window) % len(_stack(p.session))
+    ),
+    "window_visible_layout": lambda p: _layout(p.window, as_shown=True),
     "window_activity_flag": lambda p: p.window.activity,
     "window_bell_flag": lambda p: p.window.bell,
     "window_end_flag": lambda p: p.window is p.session.windows[-1],
@@ -204,7 +289,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "window_id": lambda p: p.window.id,
     "window_index": lambda p: p.window.index,
     "window_last_flag": lambda p: p.window is p.last_window,
-    "window_marked_flag": lambda p: _is_marked(p, p.window.members.values()),
+    "window_marked_flag": _is_marked,
     "window_panes": lambda p: len(p.window.members),
     "window_raw_flags": _flags,
     "window_silence_flag": lambda p: p.window.silence,
@@ -222,9 +307,14 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
     "pane_index": lambda p: p.window.panes.index(p.pane) + p.option("pane_base_index"),
+    "pane_input_off": lambda p: p.option("input_off"),
+    "pane_dead_time": lambda p: _last_output([p.pane], p.session) if p.pane.has_ended else "",
+    "pane_bg": lambda _: "default",
+    "pane_fg": lambda _: "default",
+    "pane_unseen_changes": lambda _: False,
     "pane_last": lambda p: p.pane is _last_pane(p),
     "pane_left": lambda p: p.rect.x,
-    "pane_marked": lambda p: _is_marked(p, [p.pane]),
+    "pane_marked": lambda p: _is_marked(p) and p.pane.id == p.world.registry.marked,
     "pane_pid": lambda p: p.pane.program.pid,
     "pane_right": lambda p: p.rect.x + p.rect.cols - 1,
     "pane_start_command": lambda p: shlex.join(map(os.fsdecode, p.pane.origin.argv)),
@@ -237,7 +327,13 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "history_limit": lambda p: p.option("history"),
 }
 _OF_SCREENS: dict[str, Callable[[Place], object]] = {
-    "session_activity": lambda p: _last_output(p.session.panes(), p.session),
+    "session_activity": lambda p: max(
+        _last_output(p.session.panes(), p.session), int(p.session.used_at)
+    ),
+    "pane_pipe": lambda p: p.world.is_piped(p.pane.id),
+    "copy_cursor_word": _of_copy_mode("copy_cursor_word"),
+    "selection_active": _of_copy_mode("selection_present"),
+    "cursor_character": lambda p: _cursor_character(p.pane),
     "window_activity": lambda p: _last_output(p.window.panes, p.session),
     "pane_in_mode": lambda p: _copy_mode(p) is not None,
     **{
@@ -253,6 +349,7 @@ _OF_SCREENS: dict[str, Callable[[Place], object]] = {
     "cursor_flag": lambda p: not p.pane.screen.cursor_hidden,
     "cursor_x": lambda p: p.pane.screen.cursor[0],
     "cursor_y": lambda p: p.pane.screen.cursor[1],
+    "history_bytes": lambda p: p.pane.screen.history * p.pane.size[0] * _BYTES_A_CELL,
     "history_size": lambda p: p.pane.screen.history,
     "insert_flag": _mode(4, ansi=True),
     "keypad_cursor_flag": _mode(1),
@@ -275,10 +372,16 @@ _OF_PROCESSES: dict[str, Callable[[Place], object]] = {
     "pane_current_path": lambda p: p.pane.directory.current(),
 }
 _CLIENT: dict[str, Callable[[Client], object]] = {
-    "client_control_mode": lambda _: False,
+    "client_activity": lambda c: int(c.session.used_at),
+    "client_control_mode": lambda c: c.is_control,
+    "client_created": lambda c: c.created,
+    "client_flags": _client_flags,
+    "client_pid": lambda c: c.pid,
+    "client_termname": lambda c: c.terminal_type,
+    "client_utf8": lambda _: True,
     "client_height": lambda c: c.size[1],
     "client_id": lambda c: c.id,
-    "client_name": lambda c: c.terminal,
+    "client_name": lambda c: c.name,
     "client_readonly": lambda c: c.read_only,
     "client_session": lambda c: c.session.name,
     "client_theme": lambda c: c.appearance.theme if c.appearance else "",
@@ -298,4 +401,14 @@ VARIABLES = {
     name: Getter(needs, changes, get)
     for needs, changes, table in _TABLES
     for name, get in table.items()
+}
+# Where tmux's tools expect something else than muxd's own users do.
+AS_IN_TMUX = {
+    name: VARIABLES[name]._replace(get=get)
+    for name, get in {
+        "version": lambda _: TMUX_VERSION,
+        "pane_start_command": _start_command,
+        "pane_title": lambda p: p.pane.screen.title or os.uname().nodename,
+        "session_activity": lambda p: int(p.session.used_at),
+    }.items()
 }

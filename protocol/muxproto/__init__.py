@@ -5,3 +5,5 @@ muxctl loads this package on every start, so its modules avoid `typing`, `datacl
 """
 
 __version__ = "0.2.0"
+# The version of tmux whose language `muxd-tmux` speaks.
+TMUX_VERSION = "3.6"

@@ -19,12 +19,13 @@ def user_directory() -> str:
     return f"/tmp/muxd-{os.geteuid()}"
 
 
+def default_socket() -> str:
+    return f"{SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()}/default"
+
+
 def socket_path(given: str | None = None) -> str:
     """The absolute path of the socket. Refuses one that is too long or in an unsafe directory."""
-    path = given or os.environ.get("MUXD_SOCKET")
-    if not path:
-        path = f"{SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()}/default"
-    path = os.path.abspath(path)
+    path = os.path.abspath(given or os.environ.get("MUXD_SOCKET") or default_socket())
     if (length := len(os.fsencode(path))) > MAX_PATH:
         raise LimitExceeded(
             f"the socket path is too long ({length} bytes; at most {MAX_PATH}): "

@@ -23,6 +23,8 @@ OLDEST_PROTOCOL = 1
 # With this feature, input is acknowledged once it is queued for its pane, and not once written.
 INPUT_QUEUE = "input_queue"
 FEATURES = ["resume", INPUT_QUEUE]
+# A client with this one answers `want_input`.
+STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
 
@@ -77,6 +79,7 @@ class Caller(Record):
     host: str = ""
     python: bytes = b""
     hook_depth: int = 0
+    pid: int = 0
 
 
 class Resumption(Record):
@@ -132,6 +135,19 @@ class Chunk(Message):
     data: bytes = b""
     mark: Any = None
     notice: str = ""
+
+
+class WantInput(Message):
+    """A request is ready for more of its caller's standard input."""
+
+    id: int = 0
+
+
+class StandardInput(Message):
+    """The answer to one `want_input`. No `data` means the end."""
+
+    id: int = 0
+    data: bytes = b""
 
 
 class Result(Message):

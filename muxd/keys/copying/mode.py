@@ -26,6 +26,7 @@ _SHAPES: dict[str, Shape] = {
     "select-between": "between",
     "select-lines": "lines",
     "select-block": "block",
+    "select-words": "words",
 }
 _CLICK_SHAPES: dict[int, Shape] = {2: "words", 3: "lines"}
 
@@ -40,6 +41,8 @@ class CopyMode:
     def __init__(self, grid: Grid, keys: str) -> None:
         self.done = False
         self.copied: str | None = None
+        # Whether scrolling down to the bottom ends it, as when the wheel opened it.
+        self.ends_at_bottom = False
         self._keymap, self._emacs = KEYMAPS[keys], keys == "emacs"
         self._text = Text(grid)
         x, y = grid.cursor
@@ -81,8 +84,10 @@ class CopyMode:
     def facts(self) -> dict[str, object]:
         """For formats, by the names of their variables."""
         view = self._view
+        word = at_once(Selection(view.cursor, "words").region(self._text, view.cursor, view.rows))
         return {
             "copy_cursor_line": self._text.string(view.cursor.y).rstrip(),
+            "copy_cursor_word": at_once(word.read(self._text)).strip(),
             "copy_cursor_x": view.cursor.x,
             "copy_cursor_y": view.cursor.y - view.top,
             "pane_search_string": self._search.needle if self._search else "",
@@ -138,13 +143,19 @@ class CopyMode:
         self._notice, self._pressed_at, self._hints = "", None, []
         self._is_only_for_hints &= action == "hints"
         count, self._count = self._count, 0
-        if action in JUMPS:
+        if action in JUMPS and text:
+            self._jump = JUMPS[action]._replace(target=text[0])
+            yield from self._move(self._jump.motion, count or 1)
+        elif action in JUMPS:
             self._awaiting_target, self._count = JUMPS[action], count
         elif text and action in _PROMPTS:
             self._searched_in_prompt = False
             yield from self._answer(action, text)
         elif action != "escape" or not count:
             yield from self._act(action, count or 1)
+
+    def repeat_next(self, count: int) -> None:
+        self._count = min(count, _MAX_COUNT)
 
     def insert(self, text: str) -> None:
         """A match never spans lines, so only a paste's first line is taken."""

@@ -46,7 +46,7 @@ class Attachment:
         self._keys_from: object = None
         self.transport: Transport | None = None
         self.farewell: Farewell | None = None
-        self.is_over = False
+        self.is_over = self._is_held = False
         self._last_pane: Pane | None = None
         self._phase = trio.CancelScope()
 
@@ -71,6 +71,13 @@ class Attachment:
             viewing.connect(self._registry, client, clamped(caller.cols, caller.rows))
         return display
 
+    def hold(self, caller: Caller) -> None:
+        """For a control client, which a request of its own serves, and which needs no display."""
+        self.viewer.caller, self._is_held = caller, True
+        self.update_keys()
+        self._phase.cancel()
+        viewing.connect(self._registry, self.client, self.client.size)
+
     def disconnect(self) -> None:
         """The client has no connection, and has not said that it was leaving."""
         self._let_go()
@@ -83,7 +90,7 @@ class Attachment:
         """The model has let the client go. If its program exited, it is first shown the rest."""
         self.farewell = farewell
         self.intake.close()
-        if farewell and farewell.pane and self.client.is_connected:
+        if farewell and farewell.pane and self.client.is_connected and not self.client.is_control:
             self._last_pane = self.client.pane
             if self.viewer.display:
                 self.viewer.display.finish(self._last_pane)
@@ -160,6 +167,8 @@ class Attachment:
         if self.viewer.display:
             await self.viewer.display.run()
             self._say_farewell()
+        elif self._is_held:
+            await trio.sleep_forever()
         elif self.client.disconnected_at is None:
             await trio.sleep(_RETURN_SECONDS)
             self.disconnect()

@@ -77,6 +77,9 @@ class Attachments:
             attachment.disconnect()
         self._by_transport.pop(transport, None)
 
+    def is_showing_anything(self) -> bool:
+        return any(attachment.transport for attachment in self._by_client.values())
+
     def is_mid_step(self) -> bool:
         return any(attachment.intake.is_mid_step for attachment in self._by_client.values())
 

@@ -8,6 +8,7 @@ import trio
 from muxd.log import log, log_failure
 from muxd.server import hook_depth
 from muxd.server.call import Call
+from muxd.server.clients import real_tmux
 from muxd.server.clients.attachments import Attachments
 from muxd.server.dispatch import Dispatcher
 from muxd.server.head_start import HeadStart
@@ -28,6 +29,7 @@ from muxproto.messages import Caller, Cancel, Failure, Hello, Message, Request, 
 
 _HELLO_SECONDS = 10
 _MAX_REQUESTS = 64
+_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT]
 _MAX_DETAIL = 256 << 10
 
 
@@ -50,6 +52,8 @@ class Connection:
         self._requests: dict[int, trio.CancelScope] = {}
         # The requests that could not be sent again to another server.
         self._unrepeatable: set[int] = set()
+        # Where each request that is waiting for standard input takes it.
+        self._readers: dict[int, trio.MemorySendChannel[bytes]] = {}
 
     @property
     def is_mid_step(self) -> bool:
@@ -96,7 +100,17 @@ class Connection:
                 self._take(message, nursery)
         except MuxError as error:
             log(f"ended a connection: {error}")
-            self._send(Failure(code=error.code, message=str(error)))
+            if answer := real_tmux.answer_to(self._transport.first_bytes):
+                await self._turn_away(answer)
+            else:
+                self._send(Failure(code=error.code, message=str(error)))
+
+    async def _turn_away(self, answer: bytes) -> None:
+        """tmux reads nothing until it has sent all that it has, so the socket must stay open."""
+        self._transport.pump.put(answer)
+        with trio.move_on_after(_HELLO_SECONDS):
+            while await self._transport.receive_bytes():
+                pass
 
     def _check_peer(self) -> None:
         if (uid := peer_uid(self._transport.socket)) != os.geteuid():
@@ -113,7 +127,7 @@ class Connection:
                 f"client {hello.oldest} to {hello.version}: upgrade the {older}"
             )
         transport = self._transport
-        transport.features = [each for each in messages.FEATURES if each in hello.features]
+        transport.features = [each for each in _FEATURES if each in hello.features]
         self._send(
             Welcome(
                 version=version,
@@ -130,6 +144,9 @@ class Connection:
         elif isinstance(message, Cancel):
             if message.id in self._requests:
                 self._requests[message.id].cancel()
+        elif isinstance(message, messages.StandardInput):
+            if reader := self._readers.pop(message.id, None):
+                reader.send_nowait(message.data)
         elif attachment := self._attachments.on(self._transport):
             attachment.take(message)
         if isinstance(message, messages.Detach):
@@ -168,6 +185,7 @@ class Connection:
             self._send(Failure(id=id, code=error.code, message=str(error), detail=detail))
         finally:
             del self._requests[id]
+            self._readers.pop(id, None)
             self._unrepeatable.discard(id)
 
     def _call(self, request: Request, caller: Caller) -> Call:
@@ -179,8 +197,16 @@ class Connection:
             self._unrepeatable.discard(request.id)
             self._send(messages.Chunk(id=request.id, mark=point))
 
+        async def read_input() -> bytes:
+            self._readers[request.id], arriving = trio.open_memory_channel[bytes](1)
+            self._send(messages.WantInput(id=request.id))
+            return await arriving.receive()
+
         attachment = self._attachments.on(self._transport)
         client, registry = attachment.client if attachment else None, self._reception.registry
-        return Call(
+        call = Call(
             registry, caller, emit, client, self._transport, request.resume, set_resume_point
         )
+        if messages.STANDARD_INPUT in self._transport.features:
+            call.read_input = read_input
+        return call

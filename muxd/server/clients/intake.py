@@ -5,6 +5,7 @@ that what is typed straight after `Ctrl-b c` lands in the new window.
 """
 
 from collections import deque
+from functools import partial
 from typing import NamedTuple, TypedDict
 
 import trio
@@ -79,6 +80,11 @@ class Intake:
             self.prefix_reader.decoder.feed(data)
             self._route()
 
+    def press(self, data: bytes) -> None:
+        """Take keys that a command has typed on the client's behalf."""
+        self.prefix_reader.decoder.feed(data)
+        self._route()
+
     def close(self) -> None:
         """The client has ended, so what it typed after that goes nowhere."""
         self._is_open = False
@@ -143,7 +149,7 @@ class Intake:
         self.receipts.routed_up_to(self.receipts.received - unrouted)
 
     def _send(self, pane: Pane, data: bytes) -> None:
-        if data and not self._client.read_only:
+        if data and not (self._client.read_only or self._registry.option("input_off", pane)):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self.receipts.deliver(pane, data)
             if self._overflow > _OVERFLOW:
@@ -185,12 +191,15 @@ class Intake:
             commands.start_soon(self._run_command, run, finished)
             with trio.move_on_after(_COMMAND_SECONDS):
                 await finished.wait()
-        elif run.otherwise and self._is_open:
-            for action in run.otherwise():
-                self._act(action)
+        else:
+            self._pass_on(run)
+
+    def _pass_on(self, run: Run) -> None:
+        for action in run.otherwise() if run.otherwise and self._is_open else ():
+            self._act(action)
 
     async def _run_command(self, run: Run, finished: trio.Event) -> None:
-        await self._viewer.perform(run, under_way=finished.set)
+        await self._viewer.perform(run, finished.set, partial(self._pass_on, run))
         finished.set()
 
     async def _await_room(self, pane: Pane) -> None:

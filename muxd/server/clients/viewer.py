@@ -54,11 +54,15 @@ class Viewer:
             binding = Binding()
         return run._replace(binding=binding)
 
-    async def perform(self, run: Run, under_way: Callable[[], None]) -> None:
+    async def perform(
+        self, run: Run, under_way: Callable[[], None], pass_on: Callable[[], None]
+    ) -> None:
         """Run a key's commands, and show what came of them."""
-        call = replace(self._call(run), under_way=under_way)
+        call = replace(
+            self._call(run), under_way=under_way, pass_on=pass_on if run.otherwise else None
+        )
         try:
-            await self._services.performer.perform(run.binding, call, self._show_output)
+            await self._services.performer.perform(run.binding, call, self.show_output)
         except MuxError as error:
             self.tell(str(error))
 
@@ -66,7 +70,7 @@ class Viewer:
         registry, caller = self._registry, self.caller
         return Call(registry, caller, client=self.client, at=run.at, variables=run.variables)
 
-    def _show_output(self, command: str, lines: list[str]) -> None:
+    def show_output(self, command: str, lines: list[str]) -> None:
         if len(lines) > 1:
             self.show(reader(command, lines))
         else:
@@ -77,8 +81,9 @@ class Viewer:
         if self.display:
             self.display.refresh()
 
-    def tell(self, message: str) -> None:
-        self.scene.notify(message, seconds=self.tables.option("display_time") / 1000 or math.inf)
+    def tell(self, message: str, milliseconds: int | None = None) -> None:
+        shown_for = self.tables.option("display_time") if milliseconds is None else milliseconds
+        self.scene.notify(message, seconds=shown_for / 1000 or math.inf)
         self.refresh()
 
     def show(self, overlay: Overlay) -> None:

@@ -1,6 +1,6 @@
 """Commands that make a session, and attach a client to one."""
 
-import os
+from collections.abc import Awaitable, Callable
 
 from muxd.log import log
 from muxd.pane.output import Cut
@@ -13,7 +13,7 @@ from muxd.server.launching import Launch, Launcher
 from muxd.server.programs import Programs
 from muxd.server.transport import Transport
 from muxd.session import configuring, viewing
-from muxd.session.model import Client, Session, Size, clamped
+from muxd.session.model import Client, Session, Size, Window, clamped
 from muxd.session.nesting import check_nesting
 from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.session.targets import find_session, is_pane_id
@@ -29,7 +29,15 @@ _START = Cut(0, 0, False, 0)
 class AttachingCommands:
     """The handlers of `attach` and `new`."""
 
-    def __init__(self, programs: Programs, launcher: Launcher, attachments: Attachments) -> None:
+    def __init__(
+        self,
+        programs: Programs,
+        launcher: Launcher,
+        attachments: Attachments,
+        admit: Callable[[Call], Awaitable[None]],
+    ) -> None:
+        """`admit` returns once the settings are ready for that caller's session."""
+        self._admit = admit
         self._programs, self._launcher, self._attachments = programs, launcher, attachments
 
     @handles("attach")
@@ -46,6 +54,7 @@ class AttachingCommands:
         name = "main" if name is None else name
         if call.resume is not None:
             return self._come_back(call, name, read_only)
+        await self._admit(call)
         names_a_place = ":" in name or is_pane_id(name)
         async with self._programs.creating:
             creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
@@ -53,15 +62,17 @@ class AttachingCommands:
                 Arg("name", "", NAME, "").read(name)
                 launch = self._launcher.launch(call, None, argv)
                 session = await self._create(call, name, launch, _terminal_size(call))
-                return self._join(call, session.current.focus, read_only, greet=not argv)
-        session, _, pane, _ = call.target(name)
+                return self._join(
+                    call, session.current, session.current.focus, read_only, greet=not argv
+                )
+        session, window, pane, _ = call.target(name)
         check_nesting(call.registry, call.caller.terminal_id, session)
         if detach_others and read_only:
             raise Refused("a read-only client cannot detach others: leave out -r or -d")
         with call.registry.changing():
             for client in session.all_clients.copy() if detach_others else []:
                 viewing.detach(call.registry, client, " by another client")
-        return self._join(call, pane, read_only)
+        return self._join(call, window, pane, read_only)
 
     @handles("new")
     async def new(
@@ -74,6 +85,7 @@ class AttachingCommands:
         env: list[bytes] | None,
         argv: list[bytes] | None,
     ) -> dict[str, str]:
+        await self._admit(call)
         first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
         async with self._programs.creating:
             name = name or call.registry.free_name()
@@ -83,7 +95,9 @@ class AttachingCommands:
             if call.client and not detached:
                 viewing.focus(call.registry, call.client, pane)
             elif call.transport and not detached:
-                return self._join(call, pane, read_only=False, greet=not argv)
+                return self._join(
+                    call, call.registry.windows[pane], pane, read_only=False, greet=not argv
+                )
             return {"session": name, "pane": pane.id}
 
     async def _create(self, call: Call, name: str, launch: Launch, size: Size) -> Session:
@@ -97,14 +111,17 @@ class AttachingCommands:
         log(f"session {name} started: pane {pane.id}, pid {pane.program.pid}")
         return session
 
-    def _join(self, call: Call, pane: Pane, read_only: bool, greet: bool = False) -> dict[str, str]:
+    def _join(
+        self, call: Call, window: Window, pane: Pane, read_only: bool, greet: bool = False
+    ) -> dict[str, str]:
         registry, transport = call.registry, self._free_transport(call)
         with registry.changing():
-            attachment = self._new_client(call, transport.id, pane, read_only)
+            attachment = self._new_client(call, transport.id, window, pane, read_only)
             display = self._attachments.connect(attachment, transport, call.caller)
-            viewing.focus(registry, attachment.client, pane)
+            viewing.focus(registry, attachment.client, pane, window)
             viewing.activate(registry, attachment.client)
-            _update_environment(call, attachment.client)
+            if not (read_only or call.is_remote):
+                configuring.update_environment(registry, window.session, call.caller.env)
         if not pane.ring.end:
             display.start_at(pane, _START)
         if greet:
@@ -120,23 +137,27 @@ class AttachingCommands:
         attachment = self._attachments.known(was.client)
         with call.registry.changing():
             if attachment is None:
-                pane = find_session(call.registry, name).current.focus
-                attachment = self._new_client(call, was.client or transport.id, pane, read_only)
+                window, id = find_session(call.registry, name).current, was.client or transport.id
+                attachment = self._new_client(call, id, window, window.focus, read_only)
             display = self._attachments.connect(attachment, transport, call.caller)
         attachment.intake.resume(was)
         display.resume(was.mark, was.overdrawn)
         return _describe(attachment.client)
 
-    def _new_client(self, call: Call, id: str, pane: Pane, read_only: bool) -> Attachment:
+    def _new_client(
+        self, call: Call, id: str, window: Window, pane: Pane, read_only: bool
+    ) -> Attachment:
         caller = call.caller
         client = Client(
             id,
-            call.registry.windows[pane],
+            window,
             pane,
             read_only=read_only,
             terminal=caller.terminal,
             terminal_id=caller.terminal_id,
             agent=caller.env.get(b"SSH_AUTH_SOCK", b""),
+            pid=0 if call.is_remote else caller.pid,
+            terminal_type=caller.env.get(b"TERM", b"").decode(errors="replace")[:256],
         )
         viewing.join(call.registry, client)
         return self._attachments.add(client)
@@ -148,14 +169,6 @@ class AttachingCommands:
         if call.transport is None:
             raise Refused("attach needs a client's terminal: run it with muxctl")
         return call.transport
-
-
-def _update_environment(call: Call, client: Client) -> None:
-    session = client.session
-    names = list(map(os.fsencode, call.registry.option("update_environment", session)))
-    if names and not (client.read_only or call.is_remote):
-        fresh = {name: call.caller.env.get(name) for name in names}
-        configuring.set_environment(call.registry, session, session.environment | fresh)
 
 
 def _terminal_size(call: Call) -> Size:

@@ -58,7 +58,7 @@ async def get_options(call: Call, name: str | None, target: str | None) -> list[
         ("file", registry.from_file.options),
         ("default", registry.config.options),
     ]
-    users = sorted({each for _, layer in layers for each in layer} - OPTIONS.keys())
+    users = sorted({each for _, layer in layers for each in layer if each.startswith("@")})
     rows = []
     for option in map(find_option, [*OPTIONS, *users] if name is None else [name]):
         found = ((place, layer[option.name]) for place, layer in layers if option.name in layer)
@@ -188,6 +188,8 @@ class BindingList:
 
 def _known_table(call: Call, written: str) -> str:
     known = {ROOT_TABLE, COPY_TABLE, *call.registry.config.keys}
+    if written in call.registry.config.keys:
+        return written
     if (name := bindings.table_name(written)) not in known:
         raise NotFound(
             f"no table {quoted(written)}: {did_you_mean(name, known)}'bindings' lists them"

@@ -1,15 +1,15 @@
 """Commands that reconfigure, end or replace the server itself."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from muxd import config
 from muxd.log import log
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
+from muxd.server.endings import Endings
 from muxd.server.facts import Facts
-from muxd.server.keeper_link import KeeperLink
 from muxd.server.upgrade import Upgrader
 from muxd.session import configuring
 from muxd.settings import Config
@@ -21,21 +21,24 @@ class LifecycleCommands:
     """The handlers of `shutdown`, `reload` and `upgrade`."""
 
     def __init__(
-        self, keeper: KeeperLink, facts: Facts, upgrader: Upgrader, stop: Callable[[], None]
+        self,
+        facts: Facts,
+        upgrader: Upgrader,
+        endings: Endings,
+        run_tmux_files: Callable[[], Awaitable[list[str]]],
     ) -> None:
-        self._keeper, self._facts, self._upgrader, self._stop = keeper, facts, upgrader, stop
+        self._facts, self._upgrader, self._endings = facts, upgrader, endings
+        self._run_tmux_files = run_tmux_files
 
     @handles("shutdown")
     async def shutdown(self, call: Call) -> None:
-        if not self._keeper.alive:
-            self._stop()
-        # The keeper holds the caller's connection open, so its end means that everything has ended.
-        self._keeper.send("shutdown", [call.transport.socket.fileno()] if call.transport else [])
+        self._endings.stop([call.transport.socket.fileno()] if call.transport else [])
 
     @handles("reload")
     async def reload(self, call: Call) -> None:
-        configuring.configure(call.registry, config.load(self._facts.config_path), Config())
-        for warning in call.registry.config.warnings:
+        from_file = config.load(self._facts.config_path)
+        configuring.configure(call.registry, self._facts.with_options(from_file), Config())
+        for warning in [*call.registry.config.warnings, *await self._run_tmux_files()]:
             log(warning)
             await call.emit(b"", notice=warning)
 

@@ -13,6 +13,7 @@ from muxd.server.dispatch import handles
 from muxd.server.jobs import Jobs
 from muxd.server.performing import place_of
 from muxd.server.recordings import Recordings
+from muxd.session.buffers import Buffer
 from muxd.session.model import Client, Session, Window
 from muxd.view.display import Display
 from muxd.view.reading import Reading
@@ -93,19 +94,8 @@ class ListingCommands:
     @handles("buffers")
     async def buffers(self, call: Call, format: str | None) -> list[Row]:
         def listed() -> list[Listed]:
-            rows = (
-                {
-                    "name": each.name,
-                    "size": len(each.data),
-                    "created": each.created,
-                    "sample": each.sample,
-                }
-                for each in call.registry.buffers
-            )
             place = place_of(self._jobs.world, call)
-            return [
-                Listed(row, place, {f"buffer_{k}": str(v) for k, v in row.items()}) for row in rows
-            ]
+            return [Listed(_buffer(each), place, each.variables) for each in call.registry.buffers]
 
         return await self._rows(call, listed, format)
 
@@ -145,6 +135,11 @@ def _windows(call: Call, target: str | None) -> list[Window]:
         ]
     found = call.target(target)
     return [found.window] if found.named in ("window", "pane") else found.session.windows
+
+
+def _buffer(buffer: Buffer) -> Row:
+    name, _, created, _, data = buffer
+    return {"name": name, "size": len(data), "created": created, "sample": buffer.sample}
 
 
 def _window(window: Window) -> Row:

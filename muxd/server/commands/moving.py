@@ -5,7 +5,7 @@ from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.session import viewing
 from muxd.session.arranging import neighbour, step
-from muxd.session.model import Client, Window
+from muxd.session.model import Client, Session, Window
 from muxd.session.nesting import check_nesting
 from muxproto.errors import NotFound
 
@@ -14,7 +14,7 @@ from muxproto.errors import NotFound
 async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> None:
     session, here, pane, _ = call.target(target)
     client = call.client or call.client_of(session)
-    history = (client or session).focus_history
+    history = (session if client is None or session.shares_focus else client).focus_history
     way = next((way for way, chosen in ways.items() if chosen), None)
 
     def focus_in(other: Window) -> Pane:
@@ -32,26 +32,27 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
         pane = focus_in(step(session.windows, here, by)) if window else step(here.panes, pane, by)
     elif way:
         pane = neighbour(here, pane, way, history)
-    move(call, client, pane)
+    move(call, client, pane, session)
 
 
 @handles("switch")
 async def switch(call: Call, target: str | None, next: bool, previous: bool, last: bool) -> None:
     client = call.attached_client()
+    session = None
     if target is not None:
-        pane = call.placed_pane(target)
+        pane, session = call.placed_pane(target), call.target(target).session
     elif not last:
-        window = step(call.registry.running(), client.session, 1 if next else -1).current
-        pane = client.focus_in(window)
+        session = step(call.registry.running(), client.session, 1 if next else -1)
+        pane = client.focus_in(session.current)
     elif left := client.focus_history.latest(lambda p: p not in client.session and not p.has_ended):
         pane = left
     else:
         raise NotFound("there is no last session to go back to")
-    move(call, client, pane)
+    move(call, client, pane, session)
 
 
-def move(call: Call, client: Client | None, pane: Pane) -> None:
-    session = call.registry.windows[pane].session
-    if client and session is not client.session:
-        check_nesting(call.registry, client.terminal_id, session)
-    viewing.focus(call.registry, client, pane)
+def move(call: Call, client: Client | None, pane: Pane, session: Session | None) -> None:
+    window = call.registry.window_seen_from(session, pane)
+    if client and window.session is not client.session:
+        check_nesting(call.registry, client.terminal_id, window.session)
+    viewing.focus(call.registry, client, pane, window)

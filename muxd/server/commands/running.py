@@ -71,6 +71,7 @@ class RunningCommands:
         at: list[int] | None,
         no_border: bool,
         stay: bool,
+        stay_on_failure: bool,
         close: bool,
         **program: Any,
     ) -> dict[str, Any]:
@@ -83,7 +84,12 @@ class RunningCommands:
                 return {"status": 0}
             corner = (at[0], at[1]) if at else None
             shape = PopupShape(
-                size or PopupShape().size, (title or "")[:256], not no_border, corner, stay
+                size or PopupShape().size,
+                (title or "")[:256],
+                not no_border,
+                corner,
+                stay,
+                stay_on_failure,
             )
             id = (await self._open(call, client, shape, program)).id
         call.set_resume_point([id, 0])
@@ -108,7 +114,7 @@ class RunningCommands:
             session = client.session
             launch = self._launcher.launch(call, session, **_program(call, client.pane, program))
             size = shape.inner(client.screen_size).size
-            pane = await self._programs.start(launch, session.name, size)
+            pane = await self._programs.start(launch._replace(is_popup=True), session.name, size)
             if client not in call.registry.all_clients():
                 self._programs.release(pane)
                 raise NotFound("the client has left meanwhile")

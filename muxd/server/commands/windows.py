@@ -115,7 +115,8 @@ def placement_in(args: dict[str, Any]) -> arranging.Placement:
 
 def placed(call: Call, pane: Pane, stay: bool) -> dict[str, str]:
     """The result of a command that placed a pane. The focus follows, unless it must `stay`."""
-    session = call.registry.windows[pane].session
+    window = call.registry.window_seen_from(call.client.session if call.client else None, pane)
+    session = window.session
     if not stay:
-        viewing.focus(call.registry, call.client_of(session), pane)
+        viewing.focus(call.registry, call.client_of(session), pane, window)
     return {"session": session.name, "pane": pane.id}

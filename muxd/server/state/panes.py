@@ -26,6 +26,7 @@ _OUTRUN = "the server restarted during a flood: some earlier output is missing"
 _CLEANED = "the server restarted and lost this screen; the program is unharmed"
 # Someone's kill -9 during a replay is no proof against the pane, unless it keeps happening.
 _KILLS_TO_BLAME = 3
+_MOST_HISTORY = 1_000_000
 
 
 class Replaying(NamedTuple):
@@ -95,7 +96,8 @@ class PaneRecovery:
         return new_ring(self._keeper, number, self._registry.option("ring"))
 
     def _replayed(self, number: int, program: Program, ring: Ring) -> Pane:
-        inherited, history = self._inherited, self._registry.option("history")
+        # Its session's own limit is not known yet, and is applied once it is.
+        inherited, history = self._inherited, _MOST_HISTORY
         sizes = [Resize(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
         if inherited.data(f"pane/{number}"):

@@ -50,6 +50,8 @@ class Restoration:
                 registry.next_pane = record["next_pane"]
                 registry.next_window = record["next_window"]
                 registry.marked = record.get("marked", "")
+                registry.next_session = record.get("next_session", 0)
+                registry.channels.by_name = record.get("channels", {})
         handed_over: dict[str, Any] = {}
         with inherited.tolerating("the handover"):
             if inherited.entries.get("handover", {}).get("fds"):

@@ -8,6 +8,7 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import STATE_VERSION, put_file, write_file
 from muxd.server.state.sessions import session_record
 from muxd.session.buffers import BufferAdded, BufferRemoved
+from muxd.session.channels import Channel, ChannelsChanged
 from muxd.session.events import ConfigChanged, PaneReleased, SessionChanged
 from muxd.session.registry import Registry
 
@@ -22,6 +23,8 @@ class ServerRecord(TypedDict):
     statuses: dict[str, int]
     keeps_journals: NotRequired[bool]
     marked: NotRequired[str]
+    next_session: NotRequired[int]
+    channels: NotRequired[dict[str, Channel]]
 
 
 class Saver:
@@ -32,6 +35,7 @@ class Saver:
         self._sent: dict[str, Any] = {}
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(ConfigChanged, self._config_changed)
+        registry.events.subscribe(ChannelsChanged, lambda _: self._save_server())
         registry.events.subscribe(PaneReleased, self._pane_released)
         registry.events.subscribe(BufferAdded, self._buffer_added)
         registry.events.subscribe(BufferRemoved, self._buffer_removed)
@@ -73,6 +77,8 @@ class Saver:
             statuses=self._registry.statuses.copy(),
             keeps_journals=True,
             marked=self._registry.marked,
+            next_session=self._registry.next_session,
+            channels=self._registry.channels.by_name.copy(),
         )
         self._put("server", record)
 

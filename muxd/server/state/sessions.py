@@ -8,6 +8,7 @@ from muxd.server.state.settings import usable_options
 from muxd.session import layout
 from muxd.session.model import (
     Client,
+    Contents,
     FocusHistory,
     Popup,
     PopupShape,
@@ -36,6 +37,9 @@ class WindowRecord(TypedDict):
     bell: bool
     silence: NotRequired[bool]
     options: NotRequired[Options]
+    trail: NotRequired[list[int]]
+    title_row: NotRequired[str]
+    earlier_layout: NotRequired[str]
 
 
 class ClientRecord(TypedDict):
@@ -55,12 +59,18 @@ class ClientRecord(TypedDict):
     suspended: NotRequired[bool]
     disconnected_at: NotRequired[float | None]
     popup: NotRequired[tuple[int, PopupShape] | None]
+    is_control: NotRequired[bool]
+    pid: NotRequired[int]
+    terminal_type: NotRequired[str]
+    created: NotRequired[int]
+    last_session: NotRequired[str]
 
 
 class SessionRecord(TypedDict):
     """The entry `session/N`. A `trail` is a focus history.
 
-    Disconnected clients stand apart, since 0.1.0 would take them to be watching.
+    Disconnected clients stand apart, since 0.1.0 would take them to be watching. A linked window is
+    saved whole by each session that lists it.
     """
 
     number: int
@@ -77,6 +87,11 @@ class SessionRecord(TypedDict):
     pane_options: NotRequired[list[tuple[int, Options]]]
     # The panes that stay although their programs have exited.
     remaining: NotRequired[list[int]]
+    # The indexes of the windows that have been current.
+    visited: NotRequired[list[int]]
+    group: NotRequired[str]
+    used_at: NotRequired[float]
+    attached_at: NotRequired[int]
 
 
 def session_record(session: Session) -> SessionRecord:
@@ -96,6 +111,10 @@ def session_record(session: Session) -> SessionRecord:
         directory=session.directory,
         pane_options=[(each.number, each.options.copy()) for each in panes if each.options],
         remaining=[pane.number for pane in panes + popups if pane.has_ended],
+        visited=[window.index for window in session.visited],
+        group=session.group,
+        used_at=session.used_at,
+        attached_at=session.attached_at,
     )
 
 
@@ -113,6 +132,9 @@ def _window_record(window: Window) -> WindowRecord:
         bell=window.bell,
         silence=window.silence,
         options=window.options.copy(),
+        trail=_numbers(window.contents.focus_history),
+        title_row=window.title_row,
+        earlier_layout=window.contents.earlier_layout,
     )
 
 
@@ -132,6 +154,11 @@ def _client_record(client: Client) -> ClientRecord:
         suspended=client.suspended,
         disconnected_at=client.disconnected_at,
         popup=(client.popup.pane.number, client.popup.shape) if client.popup else None,
+        is_control=client.is_control,
+        pid=client.pid,
+        terminal_type=client.terminal_type,
+        created=client.created,
+        last_session=client.last_session,
     )
 
 
@@ -149,14 +176,16 @@ def session_from(
     """
     session = Session(record["number"], record["name"], record["created"])
     session.exit_status = record["exit_status"]
-    session.focus_history = _history(record["trail"], panes)
+    session.group, session.used_at = record.get("group", ""), record.get("used_at", 0.0)
+    session.attached_at = record.get("attached_at", 0)
     session.options = usable_options(record.get("options", {}))
     session.environment = record.get("environment", {})
     session.directory = record.get("directory", b"")
     free = {number: pane for number, pane in panes.items() if pane.id not in registry.panes}
-    windows = (_window_from(saved, session, free) for saved in record["windows"])
-    session.windows = [window for window in windows if window]
-    if not session.windows or session.name in registry.sessions:
+    if session.name in registry.sessions:
+        return None
+    _list_windows(record, session, registry, free)
+    if not session.windows:
         return None
     if any(pane.program.status is None for pane in session.panes()):
         session.exit_status = None  # the crash fell in the midst of a respawn
@@ -174,8 +203,27 @@ def session_from(
     return session
 
 
-def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -> Window | None:
-    """Takes its panes out of `free`."""
+def _list_windows(
+    record: SessionRecord, session: Session, registry: Registry, free: dict[int, Pane]
+) -> None:
+    known = {window.id: window.contents for window in registry.windows.values()}
+    for saved in record["windows"]:
+        if saved["id"] not in known and (made := _contents_from(saved, record["trail"], free)):
+            known[made.id] = made
+    # Only now that nothing can fail, since another session may share these.
+    for saved in (each for each in record["windows"] if each["id"] in known):
+        window = session.list_window(known[saved["id"]], saved["index"])
+        window.activity, window.bell = saved["activity"], saved["bell"]
+        window.silence = saved.get("silence", False)
+    by_pane = {number: window.index for window in session.windows for number in window.members}
+    by_index = {window.index: window for window in session.windows}
+    for index in record.get("visited", [by_pane.get(number, -1) for number in record["trail"]]):
+        if index in by_index:
+            session.visit(by_index[index])
+
+
+def _contents_from(saved: WindowRecord, trail: list[int], free: dict[int, Pane]) -> Contents | None:
+    """Takes its panes out of `free`. `trail` is the session's, which is all that 0.1.0 saved."""
     tree = layout.from_data(saved["tree"])
     numbers = layout.leaves(tree)
     members = {number: free.pop(number) for number in numbers if number in free}
@@ -183,10 +231,8 @@ def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -
         return None
     for number in set(numbers) - set(members):
         tree = layout.remove(tree, number)
-    return Window(
-        session,
+    return Contents(
         saved["id"],
-        saved["index"],
         clamped(*saved["size"], least=1),
         tree,
         members,
@@ -194,10 +240,10 @@ def _window_from(saved: WindowRecord, session: Session, free: dict[int, Pane]) -
         pinned=clamped(*saved["pinned"], least=1) if saved["pinned"] else None,
         zoomed=None if saved["zoomed"] is None else members.get(saved["zoomed"]),
         preset=saved["preset"],
-        activity=saved["activity"],
-        bell=saved["bell"],
-        silence=saved.get("silence", False),
         options=usable_options(saved.get("options", {})),
+        title_row=saved.get("title_row", "off"),
+        earlier_layout=saved.get("earlier_layout", ""),
+        focus_history=_history(saved.get("trail", trail), members),
     )
 
 
@@ -222,6 +268,11 @@ def _client_from(
         agent=saved["agent"],
         disconnected_at=saved.get("disconnected_at"),
         focus_history=_history(saved["trail"], panes),
+        is_control=saved.get("is_control", False),
+        pid=saved.get("pid", 0),
+        terminal_type=saved.get("terminal_type", ""),
+        created=saved.get("created", 0),
+        last_session=saved.get("last_session", ""),
         popup=Popup(free.pop(number), shape) if number in free and AREA.good(shape.size) else None,
     )
 

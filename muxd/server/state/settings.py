@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from muxd import config
 from muxd.log import log
 from muxd.server.state.inherited import InheritedState
-from muxd.settings import DEFAULTS, PLACEHOLDERS, PREFIX_TABLE, Binding, Config
+from muxd.settings import DEFAULTS, KEPT, PLACEHOLDERS, PREFIX_TABLE, Binding, Config
 from muxproto.bindings import repeats
 from muxproto.errors import MuxError
 from muxproto.options import known_option
@@ -58,7 +58,7 @@ def usable_options(saved: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for option, name, value in options
-        if option and type(value) is type(option.default)
+        if name.startswith(KEPT) or (option and type(value) is type(option.default))
     }
 
 

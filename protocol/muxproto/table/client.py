@@ -65,6 +65,7 @@ COMMANDS = [
         Arg(
             "stay", "--stay", FLAG, "keep it open after its program ends, until Enter, Escape or q"
         ),
+        Arg("stay_on_failure", "--stay-on-failure", FLAG, "the same, but only if it fails"),
         Arg("close", "--close", FLAG, "close the popup that is open instead"),
         *(CWD, ENV, LINE, PROGRAM),
         examples=["popup --size 60%x20 --title top -- top", "popup --stay -- git status"],

@@ -1,0 +1,81 @@
+"""The flags that come before tmux's command, and the socket that they lead to."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from muxproto import address
+from muxproto.errors import MuxError
+
+USAGE = (
+    "usage: tmux [-2CDhlNuVv] [-c shell-command] [-f file] [-L socket-name]\n"
+    "            [-S socket-path] [-T features] [command [flags]]"
+)
+_SWITCHES, _WITH_A_VALUE = "2CDhlNquUvV", "cfLST"
+Flags = dict[str, list[str]]
+
+
+def take_flags(words: list[str]) -> tuple[Flags, list[str]]:
+    """Each flag with a value for each time that it was given, and the words after them."""
+    flags: Flags = {}
+    rest = words[::-1]
+    while rest and len(word := rest[-1]) > 1 and word[0] == "-" and rest.pop() != "--":
+        for at, letter in enumerate(word[1:], 2):
+            if letter in _SWITCHES:
+                flags.setdefault(letter, []).append("")
+                continue
+            if letter not in _WITH_A_VALUE or not (word[at:] or rest):
+                problem = (
+                    "option requires an argument" if letter in _WITH_A_VALUE else "unknown option"
+                )
+                raise MuxError(f"tmux: {problem} -- {letter}\n{USAGE}")
+            flags.setdefault(letter, []).append(word[at:] or rest.pop())
+            break
+    return flags, rest[::-1]
+
+
+def socket_for(flags: Flags) -> str:
+    """With no flag it is muxctl's. `$TMUX` counts only if it names a socket of muxd's."""
+    given = flags["S"][-1] if "S" in flags else None
+    if not given and "L" not in flags:
+        inside = os.environ.get("TMUX", "").partition(",")[0]
+        given = os.environ.get("MUXD_SOCKET") or (inside if inside and _is_muxds(inside) else None)
+    if not given:
+        folder = os.path.dirname(address.default_socket())
+        if scratch := os.environ.get("TMUX_TMPDIR"):
+            folder = os.path.join(scratch, os.path.basename(address.user_directory()))
+            if os.path.lexists(folder):
+                address.check_private(folder)
+        given = os.path.join(folder, flags.get("L", ["default"])[-1])
+    path = address.socket_path(given)
+    if not _is_muxds(path) and os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode):
+        address.ring_doorbell(path)
+        if not _is_muxds(path):
+            raise MuxError(f"{path} is not a socket of muxd's: it may be a real tmux's")
+    return path
+
+
+def _is_muxds(path: str) -> bool:
+    return os.path.exists(f"{path}.lock")
+
+
+def wants_ascii(flags: Flags) -> bool:
+    """tmux's own rule for whether its client can show UTF-8."""
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "").upper()
+    return not ("u" in flags or "TMUX" in os.environ or "UTF-8" in locale or "UTF8" in locale)
+
+
+def starts_a_server(words: list[str]) -> bool:
+    """Whether a command among these needs no server to be running already."""
+    names = ("attach-session", "list-commands", "list-keys", "new-session", "start-server")
+    firsts = [
+        word.rstrip(";")
+        for word, last in zip(words, [";", *words], strict=False)
+        if last.endswith(";")
+    ]
+    return not words or any(
+        word in ("new", "lscm", "lsk") or (word and name.startswith(word) and len(word) >= least)
+        for word in firsts
+        for name, least in zip(names, (1, 7, 6, 5, 2), strict=True)
+    )

@@ -1,0 +1,30 @@
+"""Writes a word so that tmux's command language reads it back, in the way that tmux does."""
+
+import re
+
+_NAMED = dict(zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True))
+_SPECIAL = re.compile(r"[\x00-\x1f\x7f\\\udc80-\udcff]")
+_SPECIAL_IN_QUOTES = re.compile(rf'{_SPECIAL.pattern}|"|\$(?=[A-Za-z_{{])')
+
+
+def escaped(word: str) -> str:
+    if not word:
+        return "''"
+    quote = '"' if re.search(r"[ #';${}%]", word) else "'" if '"' in word else ""
+    if len(word) == 1 and word != " " and (quote or word == "~"):
+        return f"\\{word}"
+    inside = (_SPECIAL_IN_QUOTES if quote == '"' else _SPECIAL).sub(_spelled_out, word)
+    if inside.startswith("~") and quote != "'":
+        inside = f"\\{inside}"
+    return f"{quote}{inside}{quote}"
+
+
+def visible(text: str) -> str:
+    """With control characters and backslashes spelled out, as tmux keeps a name."""
+    return _SPECIAL.sub(_spelled_out, text)
+
+
+def _spelled_out(found: re.Match[str]) -> str:
+    if (character := found[0]) in '"$':
+        return f"\\{character}"
+    return "\\" + _NAMED.get(character, f"{ord(character) & 0xFF:03o}")

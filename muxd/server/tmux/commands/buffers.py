@@ -1,0 +1,66 @@
+"""Commands for the buffers."""
+
+import os
+from base64 import b64encode
+
+from muxd.server.tmux.commands import files
+from muxd.server.tmux.use import Use, command
+from muxd.session.buffers import MAX_LOADED, Buffer
+from muxproto.errors import LimitExceeded, NotFound
+
+
+def buffer_named(use: Use, if_unknown: str = "no buffer {}", if_none: str = "no buffers") -> Buffer:
+    name = use.text("b")
+    if found := next((each for each in use.registry.buffers if name in (None, each.name)), None):
+        return found
+    raise NotFound(if_none if name is None else if_unknown.format(name))
+
+
+def store(use: Use, data: bytes, name: str | None) -> None:
+    """As in tmux, no buffer is made of nothing."""
+    use.refuse_if(name == "", "empty buffer name")
+    if len(data) > MAX_LOADED:
+        raise LimitExceeded(f"a buffer can be filled with at most {MAX_LOADED >> 20} MiB")
+    if not data:
+        return
+    use.registry.buffers.add(data, use.registry.option("buffer_limit"), name)
+    if (
+        use.has("w")
+        and (client := use.optional_client("t"))
+        and (display := use.viewer(client).display)
+    ):
+        display.effect(b"\x1b]52;c;%s\a" % b64encode(data))
+
+
+@command("set-buffer")
+async def set_buffer(use: Use) -> None:
+    buffers, name = use.registry.buffers, use.text("b")
+    if (new := use.text("n")) is not None:
+        buffer = buffer_named(use, "unknown buffer: {}", "no buffer")
+        use.refuse_if(not new, "new name is empty")
+        buffers.rename(buffer, new)
+        return
+    use.refuse_if(not use.words, "no data specified")
+    before = next((each.data for each in buffers if each.name == name and use.has("a")), b"")
+    if data := os.fsencode(use.texts()[0]):
+        store(use, before + data, name)
+
+
+@command("delete-buffer")
+async def delete_buffer(use: Use) -> None:
+    use.registry.buffers.remove(buffer_named(use, "unknown buffer: {}", "no buffer"))
+
+
+@command("load-buffer")
+async def load_buffer(use: Use) -> None:
+    store(use, await files.read(use, _path(use), MAX_LOADED), use.text("b"))
+
+
+@command("save-buffer", "show-buffer")
+async def save_buffer(use: Use) -> None:
+    await files.write(use, _path(use) if use.words else b"-", buffer_named(use).data, use.has("a"))
+
+
+def _path(use: Use) -> bytes:
+    written = use.expand(use.word(0) or "", use.current())
+    return b"-" if written == "-" else use.path(written)

@@ -1,0 +1,71 @@
+"""Commands that act on a client."""
+
+import os
+import re
+import signal
+
+from muxd.server.tmux.use import Use, command
+from muxd.session import arranging, viewing
+from muxd.session.model import Client, clamped
+from muxproto.errors import Refused
+from muxproto.options import SESSION
+
+_SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
+
+
+@command("detach-client", without="EP")
+async def detach_client(use: Use) -> None:
+    registry, client = use.registry, use.client("t")
+    leaving = [client]
+    if use.has("s"):
+        leaving = use.target(SESSION, "s").session.all_clients.copy()
+    elif use.has("a"):
+        leaving = [each for each in registry.all_clients() if each is not client]
+    if leaving != [use.call.client]:
+        use.call.check_may_change("detach-client on others")
+    with registry.changing():
+        for each in leaving:
+            viewing.detach(registry, each)
+
+
+@command("suspend-client")
+async def suspend_client(use: Use) -> None:
+    client = use.client("t")
+    use.refuse_if(not client.pid, "that client is on another machine, or from an older muxd")
+    # A control client has no terminal to give back, and tmux leaves it running too.
+    if not client.is_control:
+        os.kill(client.pid, signal.SIGTSTP)
+
+
+@command("refresh-client", without="DLRUlr", ignoring="c")
+async def refresh_client(use: Use) -> None:
+    client = use.client("t")
+    control = use.services.controls.get(client.id)
+    flags = [flag for letter in "fF" for each in use.every(letter) for flag in each.split(",")]
+    if use.has("ABC") or flags:
+        if control is None:
+            raise Refused("not a control client")
+        control.set_flags(flags)
+        for each in use.every("A"):
+            control.set_pane_state(*each.partition(":")[::2])
+        for each in use.every("B"):
+            control.subscribe(*each.split(":", 2))
+        if (size := use.text("C")) is not None:
+            _set_size(use, client, size)
+    elif use.has("S"):
+        use.services.jobs.run_again_soon()
+        use.viewer(client).refresh()
+    elif display := use.viewer(client).display:
+        display.redraw()
+
+
+def _set_size(use: Use, client: Client, text: str) -> None:
+    """Of the client, or of one window."""
+    if not (found := _SIZE.fullmatch(text)) or not text:
+        raise Refused("bad size argument")
+    size = (int(found[2]), int(found[3])) if found[2] else None
+    use.refuse_if(size and clamped(*size, least=1) != size, "size too small or too big")
+    if found[1] is None and size:
+        viewing.resize(use.registry, client, size)
+    elif window := use.registry.window_by_id(found[1]):
+        arranging.pin(use.registry, window, size, None)

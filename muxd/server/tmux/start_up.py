@@ -1,0 +1,119 @@
+"""Runs tmux's config files, on a cold start and on `reload`."""
+
+import glob
+import os
+from dataclasses import replace
+
+import trio
+
+from muxd.keys.chooser import reader
+from muxd.log import log
+from muxd.server.call import Call
+from muxd.server.facts import Facts
+from muxd.server.tmux.asker import Asker, Services, Warnings
+from muxd.server.tmux.runner import Runner
+from muxd.server.tmux.script import Script, command_from
+from muxd.session import configuring
+from muxd.session.events import ClientAttached
+from muxproto.errors import Refused
+from muxproto.messages import Caller
+from muxproto.text import printable
+
+# A config that hangs keeps nobody out for longer than this. It goes on running.
+_PATIENCE_SECONDS = 10.0
+
+
+class StartUp:
+    """Holds callers back while the files run, and keeps their warnings for the first client."""
+
+    def __init__(self, services: Services, runner: Runner, facts: Facts) -> None:
+        self._services, self._runner, self._facts = services, runner, facts
+        self._registry = services.registry
+        self._loaded, self._unseen = trio.Event(), list[str]()
+        self.listed = ",".join(self.files()) if self._registry.option("tmux") else ""
+        self._registry.events.subscribe(ClientAttached, self._client_attached)
+
+    def begin(self, is_cold: bool) -> None:
+        if is_cold and self._registry.option("tmux"):
+            self._services.tasks.start("tmux's files", self._load_at_first)
+        else:
+            self._loaded.set()
+
+    def is_from_inside(self, call: Call) -> bool:
+        """Whether the caller is a program that this server started, as a plugin is."""
+        return call.caller.env.get(b"MUXD_INSTANCE") == self._facts.instance.encode()
+
+    async def admit(self, call: Call) -> None:
+        if call.transport and not self._loaded.is_set() and not self.is_from_inside(call):
+            await self._loaded.wait()
+        if self._services.endings.is_stopping:
+            raise Refused("the server is stopping: try again")
+
+    def files(self) -> list[str]:
+        home = os.path.expanduser("~")
+        folders = (os.environ.get("XDG_CONFIG_HOME", ""), f"{home}/.config")
+        usual = ["/etc/tmux.conf", f"{home}/.tmux.conf"]
+        usual += (f"{folder}/tmux/tmux.conf" for folder in folders if os.path.isabs(folder))
+        return self._facts.tmux_files or list(filter(os.path.exists, dict.fromkeys(usual)))
+
+    async def load(self) -> list[str]:
+        """Returns the warnings, of the files that finish in time. config.toml wins over the files."""
+        output, finished = Warnings(), trio.Event()
+
+        async def run() -> None:
+            asker = Asker(Call(self._registry, Caller(), in_tmux=True), output)
+            asker.variables["config_files"] = self.listed = ",".join(self.files())
+            try:
+                with self._services.endings.held():
+                    for path in self.files():
+                        source = command_from(["source-file", "--", glob.escape(path)])
+                        await self._runner.run(Script(((source,),)), asker)
+                    self._let_config_toml_win()
+            finally:
+                finished.set()
+
+        if self._registry.option("tmux"):
+            self._services.tasks.start("tmux's files", run)
+            with trio.move_on_after(_PATIENCE_SECONDS):
+                await finished.wait()
+            if not finished.is_set():
+                output.errors.append(
+                    f"tmux's config is still running after {_PATIENCE_SECONDS:g} s"
+                )
+        return [printable(each) for each in output.errors + output.lines()]
+
+    async def _load_at_first(self) -> None:
+        try:
+            self._unseen = await self.load()
+        finally:
+            self._loaded.set()
+        for warning in self._unseen:
+            log(warning)
+            self._services.messages.append(warning)
+
+    def _let_config_toml_win(self) -> None:
+        file, changes = self._registry.from_file, self._registry.changes
+        kept = replace(
+            changes,
+            options={k: value for k, value in changes.options.items() if k not in file.options},
+            keys={
+                name: {
+                    key: binding for key, binding in table.items() if key not in file.table(name)
+                }
+                for name, table in changes.keys.items()
+            },
+            environment={
+                k: value for k, value in changes.environment.items() if k not in file.environment
+            },
+        )
+        configuring.configure(self._registry, file, kept)
+
+    def _client_attached(self, event: ClientAttached) -> None:
+        for client in self._registry.clients() if self._unseen else ():
+            if client.id == event.client:
+                lines, self._unseen = self._unseen, []
+                if control := self._services.controls.get(client.id):
+                    for line in lines:
+                        control.notify(f"%config-error {line}")
+                else:
+                    self._services.attachments.of(client).viewer.show(reader("warnings", lines))

@@ -1,0 +1,15 @@
+"""The one command that carries tmux's. It has a file to itself, since `muxd-tmux` needs no other."""
+
+from muxproto.arguments import CODE, FLAG, WORD, Arg, Command
+
+TMUX = Command(
+    "tmux",
+    "Run a command line of tmux's, and return its status",
+    Arg("words", "-- WORD…", WORD, "what would follow 'tmux' and its own flags", many=True),
+    Arg("script", "", CODE, "commands in the language of tmux's config, in place of the words"),
+    Arg("control", "", FLAG, "go on in control mode"),
+    Arg("ascii", "", FLAG, "print _ for each character that is not printable ASCII"),
+    examples=["tmux -- list-windows -a", "tmux -- set -g status-left hello"],
+    changes=False,
+    spawns=True,
+)
