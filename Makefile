@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: run test lint bench fidelity fuzz soak picture docs check-wheel
+.PHONY: run test lint bench compat fidelity fuzz soak picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
@@ -22,6 +22,7 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/scale.py
 	$(BIN)/python tests/bench/stalls.py
 	$(BIN)/python tests/bench/status_line.py
+	$(BIN)/python tests/bench/dialect.py
 	$(BIN)/python tests/bench/upgrades.py
 	$(BIN)/python tests/bench/kills.py
 
@@ -31,6 +32,9 @@ soak: $(VENV)/.installed-tools
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris
 	$(BIN)/python tests/fuzz/run.py
+
+compat: $(VENV)/.installed-tools
+	$(BIN)/python tests/compat/run.py $(if $(CLONES),--clones $(CLONES)) $(if $(TMUX_3_6),--tmux $(TMUX_3_6))
 
 fidelity: $(VENV)/.installed-tools
 	$(BIN)/python tests/fidelity/run.py

@@ -44,7 +44,7 @@ class _Over(Exception):
 
 
 def attach(socket: str, command: Command, args: dict[str, Any], then: str = "") -> int:
-    """Run `attach` or `new` in this terminal, and `then` tmux's commands. Returns the exit status."""
+    """Run `attach` or `new` here, and `then` these commands of tmux's. Returns the exit status."""
     terminal = Terminal()
     link = Link(connect(socket, start=may_create(args)))
     return _Attached(terminal, link, command, args, then).run()

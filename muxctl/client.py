@@ -10,7 +10,7 @@ from muxctl.connection import start_server
 from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
 from muxctl.scoped import Scoped
-from muxctl.values import MAX_PART, as_bytes, program_args
+from muxctl.values import MAX_PART, Completed, as_bytes, program_args
 from muxproto.address import socket_path
 from muxproto.commands import find
 from muxproto.errors import NoServer
@@ -67,11 +67,18 @@ class Client(CommandClient, Scoped):
         size: tuple[int, int] | None = None,
         cwd: Word | None = None,
         env: Mapping[str, str] | None = None,
+        group: str | None = None,
     ) -> Session:
         """A detached session that runs `argv`, or a shell. Starts the server if need be."""
-        program = program_args(argv, cwd, env)
+        program = program_args(argv, cwd, env) | {"group": group}
         made = self.call("new", name=name, detached=True, size=size and list(size), **program)
         return Session(self, made["session"])
+
+    def tmux(self, *words: Word) -> Completed:
+        """Run a command line of tmux's. Its errors go to `on_notice`."""
+        output = bytearray()
+        done = self.call("tmux", output.extend, words=list(map(os.fsencode, words)))
+        return Completed(done["status"], output.decode(errors="replace"))
 
     def session(self, name: str) -> Session:
         return Session(self, self.call("panes", target=name)[0]["session"])

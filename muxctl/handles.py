@@ -259,6 +259,20 @@ class Window(Target):
         place = f":{destination}" if isinstance(destination, int) else destination
         self._call("move", destination=place if isinstance(place, str) else place.target, swap=swap)
 
+    def link(self, destination: str | Target) -> None:
+        """List it in another session too."""
+        self._call(
+            "link", destination=destination if isinstance(destination, str) else destination.target
+        )
+
+    def unlink(self, session: Target) -> None:
+        rows = session._call("windows")
+        indexes = (row["index"] for row in rows if row["id"] == self.target)
+        self.client.call("unlink", target=f"{session.target}:{next(indexes, self.target)}")
+
+    def rotate(self, *, previous: bool = False) -> None:
+        self._call("rotate", previous=previous)
+
     def info(self) -> dict[str, Any]:
         """Its row of `muxctl windows --json`."""
         return dict(self._call("windows")[0])

@@ -26,6 +26,9 @@ def check(directory: Path) -> None:
         terminal.expect(PROMPT)
         terminal.enter("echo before $kept")
         terminal.expect_line("before 42")
+        run = {"env": mux.environment(), "text": True}
+        asked = [directory / "muxd-tmux", "run", "tmux display -p '#{session_windows} in ##S'"]
+        assert subprocess.check_output(asked, **run) == "1 in job\n"
         server = json.loads(muxctl("status", "--json"))["pid"]
         muxctl("upgrade")
         assert json.loads(muxctl("status", "--json"))["pid"] != server

@@ -177,7 +177,6 @@ MISTAKES = {
     '[bindings]\nn = "window --name #{b:pane_current_path}"': "put the whole command in [brackets]",
     'status_left = "#{?client_prefix,#[fg=red,bold]P,n}"': "'#[fg=red' has no closing ]",
     "escape-time = 0": "unknown setting 'escape-time': muxd does not need it",
-    'default-shell = "zsh"': "here that is 'shell'",
     '[environment]\n"A=B" = "c"': "environment: bad variable 'A=B'",
     '[bindings]\nC-g = ""\n"^G" = ""': "'C-g' and '^G' are the same",
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from muxctl.caller import environment
 from muxproto import address
 from muxproto.errors import MuxError
 
@@ -62,8 +63,9 @@ def _is_muxds(path: str) -> bool:
 
 def wants_ascii(flags: Flags) -> bool:
     """tmux's own rule for whether its client can show UTF-8."""
-    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "").upper()
-    return not ("u" in flags or "TMUX" in os.environ or "UTF-8" in locale or "UTF8" in locale)
+    env = environment()
+    locale = next(filter(None, map(env.get, (b"LC_ALL", b"LC_CTYPE", b"LANG"))), b"").upper()
+    return not ("u" in flags or b"TMUX" in env or b"UTF-8" in locale or b"UTF8" in locale)
 
 
 def starts_a_server(words: list[str]) -> bool:

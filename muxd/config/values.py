@@ -58,6 +58,13 @@ def format_text(value: object) -> str:
     return written
 
 
+def formats(value: object) -> tuple[str, ...]:
+    listed = split(value) if isinstance(value, str) else value
+    if not isinstance(listed, list):
+        raise bad(value, "a list of formats in quotes")
+    return tuple(map(format_text, listed))
+
+
 def style(value: object) -> str:
     if "]" in (written := text(value)) and "#{" not in written:
         raise bad(value, 'words such as "fg=red,bold", without #[ and ]')
@@ -158,6 +165,7 @@ def _word(value: object) -> str:
 _READERS: dict[str, Callable[[object], Value]] = {
     "color": color,
     "format": format_text,
+    "formats": formats,
     "key": key,
     "own": own_value,
     "program": program,

@@ -168,8 +168,8 @@ class Pointer:
 
 
 def _hit(x: int, y: int, places: Map) -> Hit:
-    if y == places.status_row:
-        ranges = (each for each in reversed(places.status_ranges) if each.start <= x < each.end)
+    if y in places.status:
+        ranges = (each for each in reversed(places.status[y]) if each.start <= x < each.end)
         found = next(ranges, Hit("").range)
         return Hit(_STATUS_PLACES.get(found.kind, "Status"), range=found)
     for rect, divider in places.dividers:

@@ -177,7 +177,8 @@ def apply_preset(registry: Registry, window: Window, name: str | None, by: int =
     """With no name, the layout after the last one that was applied, or the one before."""
     is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
     names, numbers = EXACT_PRESETS if is_exact else PRESETS, [pane.number for pane in window.panes]
-    following = step(names, window.preset, by) if window.preset in names else names[min(by, 0)]
+    last = window.preset or ""
+    following = step(names, last, by) if last in names else names[min(by, 0)]
     with registry.changing(window.session):
         chosen = window.preset = _SHORT_NAMES.get(name, name) if name else following
         if is_exact:

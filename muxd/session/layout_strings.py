@@ -23,13 +23,13 @@ def written(node: Node, area: Size, title_row: str = "off") -> str:
     root = cells.measured(node, area)
     _add_to_edge(root, title_row, 1)
     body = _text(root, [0, 0])
-    return f"{_checksum(body):04x},{body}"
+    return f"{checksum(body):04x},{body}"
 
 
 def read(text: str, panes: list[int], title_row: str = "off") -> tuple[Node, Size]:
     """A tree of these panes, and the size of its area. Spare cells are dropped from the end."""
-    checksum, _, body = text.partition(",")
-    if len(text) > _MAX_LENGTH or checksum.lower() != f"{_checksum(body):04x}":
+    given, _, body = text.partition(",")
+    if len(text) > _MAX_LENGTH or given.lower() != f"{checksum(body):04x}":
         raise UsageError(_INVALID)
     root, end = _cell_at(body, 0, 0)
     if end != len(body):
@@ -49,7 +49,7 @@ def read(text: str, panes: list[int], title_row: str = "off") -> tuple[Node, Siz
     return layout.replaced(node, dict(enumerate(panes))), area
 
 
-def _checksum(text: str) -> int:
+def checksum(text: str) -> int:
     total = 0
     for character in text:
         total = ((total >> 1 | (total & 1) << 15) + ord(character)) & 0xFFFF

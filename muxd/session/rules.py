@@ -54,14 +54,15 @@ def _size_now(window: Window, config: Config) -> Size:
     return (min(cols), min(rows)) if rule == "smallest" else (max(cols), max(rows))
 
 
-def has_status(config: Config, own: Options, simple: bool) -> bool:
-    """Whether a session with these options shows a status line. A `simple` one has one pane."""
-    return {"on": True, "off": False}.get(config.option("status", own), not simple)
+def status_rows(config: Config, own: Options, simple: bool) -> int:
+    """How many a session with these options shows, if any. A `simple` one has one pane."""
+    is_shown = {"on": True, "off": False}.get(config.option("status", own), not simple)
+    return int(config.option("status_rows", own)) if is_shown else 0
 
 
 def area(terminal: Size, config: Config, own: Options, simple: bool) -> Size:
     """What is left of a terminal for a window."""
-    return terminal[0], max(terminal[1] - has_status(config, own, simple), 1)
+    return terminal[0], max(terminal[1] - status_rows(config, own, simple), 1)
 
 
 def size_for(window: Window, viewer: Client | None, config: Config, simple: bool) -> Size:

@@ -8,7 +8,7 @@ from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
 from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
-from muxd.session.rules import has_status
+from muxd.session.rules import status_rows
 from muxd.view.frame import Frame, Patch, Picture
 from muxd.view.kept import Kept
 from muxd.view.layers import LAYERS, Subject
@@ -54,7 +54,7 @@ class Composer:
     def _subject(self, cols: int, rows: int) -> Subject:
         client, config = self._client, self._world.registry.config
         session, window, focus = client.session, client.window, client.pane
-        status = has_status(config, session.options, session.is_simple) and rows > 1
+        status = min(status_rows(config, session.options, session.is_simple), rows - 1)
         place = Place(self._world, window, focus, client)
         trim = self.trim.get((cols, status), partial(trim_for, place, cols, status))
         zoomed = window.zoomed is focus
@@ -68,7 +68,7 @@ class Composer:
         left = follow(self._viewport[0], rects[focus].x + x, cols, width)
         top = follow(self._viewport[1], rects[focus].y + y, rows - status, height)
         self._viewport = (left, top)
-        origin = (-left, (status and place.option("status_position") == "top") - top)
+        origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         return Subject(
             client, self._scene, place, trim, rects, dividers, pictures, origin, self._picture
         )

@@ -3,7 +3,7 @@
 from muxd.pane.pane import Pane
 from muxd.session.model import Client
 from muxd.session.registry import Registry
-from muxd.session.rules import has_status
+from muxd.session.rules import status_rows
 from muxd.view.scene import Scene
 
 
@@ -18,7 +18,7 @@ def panes_in_view(registry: Registry, client: Client, scene: Scene) -> list[Pane
 def has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
     """Than its one pane. Bindings for the mouse count, since only frames ask for its reports."""
     session, config = client.session, registry.config
-    if not session.is_simple or has_status(config, session.options, simple=True):
+    if not session.is_simple or status_rows(config, session.options, simple=True):
         return True
     wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
     return bool(wants_mouse or client.popup or scene.hides(client.pane))

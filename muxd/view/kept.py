@@ -11,8 +11,10 @@ from muxd.view.variables import Place
 from muxproto.errors import MuxError
 
 T = TypeVar("T")
-# Gives the value of an option that holds a format, expanded for a place.
-Expand = Callable[[str, Place], str]
+# An option that holds a format, or one that holds several and the index of one of them.
+Source = str | tuple[str, int]
+# Gives that format, expanded for a place.
+Expand = Callable[[Source, Place], str]
 
 
 class Kept(Generic[T]):
@@ -54,10 +56,17 @@ class Kept(Generic[T]):
         self._made, self._expanded, self.due = None, {}, math.inf
 
     def _expand(
-        self, earlier: dict[Hashable, tuple[Reading, str]], changed: bool, option: str, place: Place
+        self,
+        earlier: dict[Hashable, tuple[Reading, str]],
+        changed: bool,
+        source: Source,
+        place: Place,
     ) -> str:
         """A format that fails shows why, in its own place."""
-        text: str = place.option(option)
+        option, at = (source, None) if isinstance(source, str) else source
+        text: str = (
+            place.option(option) if at is None else "".join(place.option(option)[at : at + 1])
+        )
         if "#" not in text and "%" not in text:
             return text
         key = (text, place[1:], place.session, self._registry.settings_revision)

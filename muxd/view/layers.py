@@ -87,9 +87,9 @@ def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
 
 
 def _status_line(stack: Stack, subject: Subject, places: Map) -> None:
-    if status := subject.trim.status:
-        places.status_row = _along_the_edge(stack, subject, Picture([status.line]))
-        places.status_ranges = status.ranges
+    if rows := subject.trim.status:
+        first = _along_the_edge(stack, subject, Picture([row.line for row in rows]))
+        places.status = {y: row.ranges for y, row in enumerate(rows, first)}
 
 
 def _popup(stack: Stack, subject: Subject, places: Map) -> None:
@@ -103,7 +103,7 @@ def _popup(stack: Stack, subject: Subject, places: Map) -> None:
     outer = shape.outer(size)
     stack.lay(outer, picture._replace(lines=[line.cut(0, outer.cols) for line in picture.lines]))
     # As it takes the keys, so it takes the mouse.
-    places.panes, places.dividers, places.status_row = {pane: inner}, [], None
+    places.panes, places.dividers, places.status = {pane: inner}, [], {}
 
 
 def _dialog(stack: Stack, subject: Subject, places: Map) -> None:

@@ -57,8 +57,8 @@ class Map:
 
     panes: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[tuple[Rect, Divider]] = field(default_factory=list)
-    status_row: int | None = None
-    status_ranges: tuple[Range, ...] = ()
+    # The clickable parts of each row of the status line.
+    status: dict[int, tuple[Range, ...]] = field(default_factory=dict)
 
 
 @dataclass

@@ -1,10 +1,13 @@
 """Fits the parts of the status line, and a message, to the width of a terminal."""
 
+import re
 from typing import NamedTuple
 
-from muxd.formats.styles import Drawn, Range
+from muxd.formats.styles import Drawn, Range, drawn
 from muxd.screen.line import BLANK, Line, joined, line_of
 from muxd.screen.style import Style
+
+_STYLE = re.compile(r"(##|#\[[^\]]*\])")
 
 
 class Entry(NamedTuple):
@@ -44,6 +47,37 @@ def status_line(
         line = line.cut(0, end - 1).then(line_of(">", base))
     line = line.cut(0, end).padded(end, base).then(right.line).cut(0, cols)
     return Drawn(line, (*ranges, *_ranges(right, end, "right")))
+
+
+def whole_row(text: str, cols: int, base: Style) -> Drawn:
+    """An expanded format as a row, with each part where its `align` says. The ends lie on top."""
+    texts, earlier_styles, align, is_marker = dict[str, str](), "", "left", False
+    for at, piece in enumerate(_STYLE.split(text)):
+        if at % 2 and piece != "##":
+            words = dict(word.partition("=")[::2] for word in piece[2:-1].replace(",", " ").split())
+            align = "left" if "noalign" in words else words.get("align", align)
+            # What would stand for the hidden part of a long list is not drawn.
+            is_marker = (
+                words["list"].endswith("marker")
+                if "list" in words
+                else is_marker and "nolist" not in words
+            )
+            earlier_styles += piece
+            texts[align] = texts[align] + piece if align in texts else earlier_styles
+        elif not is_marker:
+            texts[align] = texts.get(align, "") + piece
+    parts = {align: drawn(each, base) for align, each in texts.items()}
+    left, right = (
+        len(parts[side].line.cells) if side in parts else 0 for side in ("left", "right")
+    )
+    line, ranges = BLANK.padded(cols, base), list[Range]()
+    for align in (each for each in ("centre", "absolute-centre", "left", "right") if each in parts):
+        spare = cols - len(parts[align].line.cells)
+        wanted = {"left": 0, "right": spare, "centre": (spare + left - right) // 2}
+        x = max(wanted.get(align, spare // 2), 0)
+        line = line.overlaid(x, parts[align].line).cut(0, cols)
+        ranges += _ranges(parts[align], x, "")[1:]
+    return Drawn(line, tuple(ranges))
 
 
 def message_lines(text: str, cols: int, most: int, style: Style) -> list[Line]:

@@ -8,7 +8,7 @@ from muxd.screen.style import DEFAULT, PLAIN, Style
 from muxd.session.layout import Rect
 from muxd.view.kept import Expand
 from muxd.view.scene import Look
-from muxd.view.status import Entry, status_line
+from muxd.view.status import Entry, status_line, whole_row
 from muxd.view.variables import Place
 from muxproto.text import printable
 
@@ -16,16 +16,16 @@ _MAX_TITLE = 512
 
 
 class Trim(NamedTuple):
-    """The status line if there is one, the styles, and the titles of the panes by number."""
+    """The rows of the status line, the styles, and the titles of the panes by number."""
 
     look: Look
     border: Style
     active_border: Style
-    status: Drawn | None
+    status: list[Drawn]
     titles: dict[int, Drawn]
 
 
-def trim_for(place: Place, cols: int, has_status: bool, expand: Expand) -> Trim:
+def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
     names = ("message_style", "menu_selected_style", "popup_border_style")
     look = Look(*(_style(expand, name, place) for name in names))
     border = _style(expand, "pane_border_style", place)
@@ -37,7 +37,7 @@ def trim_for(place: Place, cols: int, has_status: bool, expand: Expand) -> Trim:
         )
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
-    return Trim(look, border, active, _status(expand, place, cols) if has_status else None, titles)
+    return Trim(look, border, active, _status(expand, place, cols, status_rows), titles)
 
 
 def terminal_title(place: Place, expand: Expand) -> str:
@@ -52,13 +52,25 @@ def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
     return Rect(pane.x + indent, pane.y - 1 if side == "top" else pane.y + pane.rows, cols, 1)
 
 
-def _status(expand: Expand, place: Place, cols: int) -> Drawn:
+def _status(expand: Expand, place: Place, cols: int, rows: int) -> list[Drawn]:
+    if not rows:
+        return []
     base = _style(expand, "status_style", place)
     if place.option("tmux"):  # there, these two colours win over the style
         fg, bg = place.option("status_fg"), place.option("status_bg")
         base = base._replace(
             fg=base.fg if fg == DEFAULT else fg, bg=base.bg if bg == DEFAULT else bg
         )
+    formats = (*place.option("status_format"), *[""] * rows)[:rows]
+    return [
+        whole_row(expand(("status_format", at), place), cols, base)
+        if format or at
+        else _list_of_windows(expand, place, cols, base)
+        for at, format in enumerate(formats)
+    ]
+
+
+def _list_of_windows(expand: Expand, place: Place, cols: int, base: Style) -> Drawn:
     left, right = (_side(expand, place, side, base) for side in ("left", "right"))
     last, entries = place.last_window, []
     for window in place.session.windows:

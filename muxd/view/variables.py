@@ -314,7 +314,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "pane_unseen_changes": lambda _: False,
     "pane_last": lambda p: p.pane is _last_pane(p),
     "pane_left": lambda p: p.rect.x,
-    "pane_marked": lambda p: _is_marked(p) and p.pane.id == p.world.registry.marked,
+    "pane_marked": lambda p: p.pane.id == p.world.registry.marked,
     "pane_pid": lambda p: p.pane.program.pid,
     "pane_right": lambda p: p.rect.x + p.rect.cols - 1,
     "pane_start_command": lambda p: shlex.join(map(os.fsdecode, p.pane.origin.argv)),

@@ -158,6 +158,10 @@ GROUPS = {
     "The status line": [
         Option("status", SESSION, ("auto", "on", "off"), "auto",
                "`auto` leaves the line out of a session with one pane"),
+        Option("status_rows", SESSION, range(1, 6), 1, "How many rows it has", ""),
+        Option("status_format", SESSION, "formats", (),
+               "A format for each whole row, with `#[align=right]` and the like. If the first is "
+               "empty, that row is made from the options below"),
         Option("status_position", SESSION, ("bottom", "top"), "bottom", "Where the line is"),
         Option("status_justify", SESSION, ("left", "centre", "right", "absolute-centre"), "left",
                "Where the windows' entries are"),

@@ -58,30 +58,30 @@ _INSTEAD = {
     "list-buffers lsb": "buffers",
     "set-buffer setb load-buffer loadb": "buffer --set TEXT",
     "find-window": "choose panes",
+    "link-window linkw": "link TARGET DESTINATION",
+    "unlink-window unlinkw": "unlink",
+    "rotate-window rotatew": "rotate",
 }
-_ABSENT = "link-window linkw rotate-window rotatew clock-mode"
 _NOTHING_LIKE_IT = "that is tmux's, and muxd has nothing like it"
 _ADVICE = {
     **{names: f"here that is '{ours}'" for names, ours in _INSTEAD.items()},
     "send-keys": "here that is 'send TARGET TEXT --enter' or 'keys TARGET KEY…'",
     "send-prefix": "the prefix, pressed twice, sends itself",
     "if-shell": "here a binding or a hook has the condition: see 'bind --help'",
-    _ABSENT: _NOTHING_LIKE_IT,
+    "clock-mode": _NOTHING_LIKE_IT,
 }
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
 
 _OF_SETTINGS = {
-    "default-shell": "here that is 'shell'",
-    "set-titles": "here that is 'terminal_title'",
-    "escape-time default-terminal terminal-overrides terminal-features focus-events xterm-keys "
+    "escape-time terminal-overrides terminal-features focus-events xterm-keys "
     "extended-keys aggressive-resize": "muxd does not need it",
-    "automatic-rename automatic-rename-format allow-rename": (
+    "automatic-rename allow-rename": (
         "a window goes by its program until you name it, and 'window_status_format' can show #T"
     ),
     "status-keys window-style window-active-style mode-style message-command-style bell-action "
-    "activity-action visual-bell detach-on-destroy destroy-unattached word-separators "
-    "main-pane-width main-pane-height display-panes-time allow-passthrough clock-mode-colour "
-    "clock-mode-style pane-border-lines status-format": _NOTHING_LIKE_IT,
+    "activity-action visual-bell word-separators "
+    "display-panes-time allow-passthrough clock-mode-colour "
+    "clock-mode-style pane-border-lines": _NOTHING_LIKE_IT,
 }
 TMUX_SETTINGS = {name: advice for names, advice in _OF_SETTINGS.items() for name in names.split()}
 

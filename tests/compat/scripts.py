@@ -313,7 +313,12 @@ class _Writer:
 
     def split(self):
         name = self.pick("split-window", "splitw", "split-pane", "split-w")
-        flags = [*self.flags("bdfZ"), self.pick("-h", "-h", "-v", None), *self.size()]
+        # With both -d and -Z, tmux leaves the new pane with the size of the whole window.
+        flags = [
+            *self.flags(self.pick("bdf", "bfZ")),
+            self.pick("-h", "-h", "-v", None),
+            *self.size(),
+        ]
         return [name, *flags, *self.printing(), *self.at(self.any_pane), *_CAT]
 
     def move_pane(self):

@@ -34,7 +34,7 @@ def test_an_option_lands_on_the_narrowest_thing_that_can_have_it(client):
     session.pane.set("base_index", 5)
     assert (session.get("base_index"), client.get("base_index")) == ("5", "0")
     with pytest.raises(UsageError, match="whole server"):
-        session.set("history", 5)
+        session.set("attach_history", 5)
 
 
 def test_reload_puts_back_the_file_and_keeps_what_is_set_on_targets(client, configure):

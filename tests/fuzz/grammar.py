@@ -147,3 +147,44 @@ def output(rng, cols, rows):
             lambda: b"".join(rng.choices(OUTPUT, k=8)).decode(errors="ignore"),
         )
     )()
+
+
+TMUX_CONFIG = [
+    *(b"send ", b"if x ", b"bind k ", b"set -g @a ", b"al ", b"neww -n", b"-t", b"--", b"-", b"x"),
+    *(
+        b" ",
+        b"\n",
+        b"\r\n",
+        b";",
+        b" \\; ",
+        b"{ ",
+        b" }",
+        b"'",
+        b'"',
+        b"\\",
+        b"\\\n",
+        b"#",
+        b"#{a}",
+    ),
+    *(b"$V", b"${V}", b"$", b"~", b"\\e", b"\\303", b"\\u00e9", b"V=1 ", b"%", b"%1", b"\xff"),
+    *(b"\n%if a\n", b"\n%elif #{ab}\n", b"\n%else\n", b"\n%endif\n", b"%hidden H=2"),
+]
+TMUX_TARGETS = [
+    bytes(word, "ascii")
+    for word in (
+        *"main ma 0 1 99999999999 : . = $ @ % ! ^ + - * ? [ ] { }".split(),  # noqa: SIM905
+        *("{last}", "{end}", "{up-of}", "{top-left}", "bottom"),
+    )
+]
+TMUX_LAYOUTS = [
+    b"3x3,0,0",
+    b"1x3,0,0",
+    b"3x1,0,0,1",
+    b"0x0,0,0",
+    b",",
+    b"{",
+    b"}",
+    b"[",
+    b"]",
+    b"9",
+]

@@ -33,15 +33,19 @@ from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.screen import Appearance, Screen
 from muxd.screen.steps import at_once
+from muxd.screen.style import PLAIN
 from muxd.server.state.sessions import SessionRecord, session_from
 from muxd.server.state.sessions import session_record as record_of
-from muxd.session import arranging, viewing
+from muxd.server.tmux import grammar as tmux_grammar
+from muxd.server.tmux.targets import Finder, in_session
+from muxd.session import arranging, layout_strings, viewing
 from muxd.session import layout as layouts
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.session.targets import resolve
 from muxd.settings import DEFAULTS, Config
 from muxd.view.reading import Formats, Reading
+from muxd.view.status import whole_row
 from muxd.view.variables import Place, World
 from muxproto import messages as wire
 from muxproto.commands import COMMANDS, parse_line
@@ -230,6 +234,45 @@ def formats(data):
         assert_safe_to_print(error)
     else:
         assert "\x1b" not in drawn(text).line.text()
+    with suppress(MuxError):  # as tmux reads it, which forgives mistakes
+        text = Reading(Formats(world, jobs), in_tmux=True).expand(os.fsdecode(data), place)
+        assert len(whole_row(text, 40, PLAIN).line.cells) == 40
+
+
+@built_from(grammar.TMUX_CONFIG)
+def tmux_config(data):
+    """A script that is read prints as one that reads the same, since that is how it is kept."""
+    around = SimpleNamespace(
+        variable=lambda name: name.lower(),
+        assign=lambda *_: None,
+        holds=lambda condition: len(condition) % 2,
+        alias={"al": "next ; send x"}.get,
+    )
+    with suppress(MuxError):
+        printed = tmux_grammar.parse(os.fsdecode(data), around, "file").printed()
+        try:
+            assert tmux_grammar.parse(printed, around).printed() == printed
+        except MuxError as error:
+            raise AssertionError(printed) from error
+
+
+@built_from(grammar.TMUX_TARGETS)
+def tmux_target(data):
+    """A target of any kind gives a pane that is there, or tmux's error."""
+    current = in_session(_REGISTRY.sessions["main"])
+    for kind in ("session", "window", "pane", "index"):
+        with suppress(NotFound):
+            finder = Finder(_REGISTRY, current, lambda window: window.name or "")
+            assert finder.find(os.fsdecode(data), kind).is_there
+
+
+@built_from(grammar.TMUX_LAYOUTS)
+def tmux_layout(data):
+    """A layout string that is accepted tiles its area with the panes that it was given."""
+    body = data.decode("latin-1")
+    with suppress(MuxError):
+        tree, area = layout_strings.read(f"{layout_strings.checksum(body):04x},{body}", [7])
+        assert layouts.arrange(tree, area)[0][7].size == area
 
 
 @built_from(grammar.BYTES)

@@ -81,6 +81,7 @@ class AttachingCommands:
         name: str | None,
         detached: bool,
         size: list[int] | None,
+        group: str | None,
         cwd: bytes | None,
         env: list[bytes] | None,
         argv: list[bytes] | None,
@@ -89,15 +90,18 @@ class AttachingCommands:
         first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
         async with self._programs.creating:
             name = name or call.registry.free_name()
-            launch = self._launcher.launch(call, None, argv, cwd, env)
-            pane = (await self._create(call, name, launch, first_size)).current.focus
+            if group is None:
+                launch = self._launcher.launch(call, None, argv, cwd, env)
+                session = await self._create(call, name, launch, first_size)
+            else:
+                call.placed_pane(group)
+                session = call.registry.create_in_group(name, call.target(group).session)
+            window, pane = session.current, session.current.focus
             # An attached client moves instead, and at a console there is no terminal to attach.
             if call.client and not detached:
-                viewing.focus(call.registry, call.client, pane)
+                viewing.focus(call.registry, call.client, pane, window)
             elif call.transport and not detached:
-                return self._join(
-                    call, call.registry.windows[pane], pane, read_only=False, greet=not argv
-                )
+                return self._join(call, window, pane, read_only=False, greet=not (argv or group))
             return {"session": name, "pane": pane.id}
 
     async def _create(self, call: Call, name: str, launch: Launch, size: Size) -> Session:

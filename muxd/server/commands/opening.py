@@ -46,11 +46,12 @@ class OpeningCommands:
         registry = call.registry
         async with self._programs.creating:
             pane = call.placed_pane(target)
-            beside = registry.windows[pane]
+            beside = call.target(target).window
             size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
             new = await self._start(call, pane, size, program)
             with registry.changing():
-                arranging.open_window(registry, new, registry.windows[pane], size, name, index)
+                beside = registry.window_seen_from(beside.session, pane)
+                arranging.open_window(registry, new, beside, size, name, index)
                 return placed(call, new, detached)
 
     @handles("respawn")

@@ -5,7 +5,7 @@ from typing import Any
 from muxd.pane.pane import Pane
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
-from muxd.session import arranging, ordering, viewing
+from muxd.session import arranging, linking, ordering, viewing
 from muxd.session.model import Session, Window
 from muxd.session.nesting import check_nesting
 from muxproto.arguments import COUNT, Arg
@@ -73,9 +73,11 @@ async def join(
 @handles("move")
 async def move(call: Call, target: str | None, destination: str, swap: bool) -> dict[str, Any]:
     registry = call.registry
-    window = registry.windows[call.placed_pane(target)]
+    call.placed_pane(target)
+    window = call.target(target).window
     session, index = _destination(call, window, destination)
     if session is not window.session:
+        linking.check_apart(window.session, session)
         for client in window.session.clients if len(window.session.windows) == 1 else ():
             check_nesting(registry, client.terminal_id, session)
     if not swap:
@@ -92,7 +94,9 @@ def _destination(call: Call, window: Window, text: str) -> tuple[Session, int | 
     if text.isdecimal() and text not in call.registry.sessions:
         text = f":{text}"
     name, _, place = text.partition(":")
-    session = call.registry.windows[call.placed_pane(name)].session if name else window.session
+    session = window.session
+    if name and call.placed_pane(name):
+        session = call.target(name).session
     if place in ("+", "-"):
         start = window if session is window.session else session.current
         return session, arranging.step(session.windows, start, int(f"{place}1")).index
@@ -100,6 +104,30 @@ def _destination(call: Call, window: Window, text: str) -> tuple[Session, int | 
         return session, Arg("number", "", COUNT, "").read(place)
     found = call.target(f"{session.name}:{place}" if place else text)
     return session, None if found.named == "session" or text.endswith(":") else found.window.index
+
+
+@handles("link")
+async def link(call: Call, target: str | None, destination: str) -> dict[str, Any]:
+    registry, window = call.registry, call.target(call.placed_pane(target).id).window
+    session, index = _destination(call, window, destination)
+    linking.check_apart(window.session, session)
+    with registry.changing(session):
+        index = registry.free_index(session) if index is None else index
+        ordering.make_way(session, index)
+        linking.link(registry, window, session, index)
+    return {"session": session.name, "window": index}
+
+
+@handles("unlink")
+async def unlink(call: Call, target: str | None) -> None:
+    if not linking.is_linked(window := call.target(target).window):
+        raise Refused(f"no other session lists {window.id}: 'kill' ends it")
+    linking.unlink(call.registry, window)
+
+
+@handles("rotate")
+async def rotate(call: Call, target: str | None, previous: bool) -> None:
+    arranging.rotate(call.registry, call.target(target).window, -1 if previous else 1)
 
 
 @handles("renumber")

@@ -212,6 +212,7 @@ class Control:
             if start < pane.ring.end:
                 self._queue.offsets[pane.id] = start
                 self._queue.output_arriving(pane, pane.ring.read(start, pane.ring.end))
+        self._asker.call.set_resume_point(self._progress())
 
     def _follow(self, client: Client | None) -> None:
         panes = {pane.id: pane for pane in client.session.panes()} if client else {}
@@ -269,16 +270,15 @@ class Control:
                 self._reading.cancel()
                 await emit(b"%exit too far behind\n")
                 break
-            client, flags = self._client.id if self._client else "", sorted(self._flags)
-            await emit(
-                data,
-                Progress(
-                    queue.answered,
-                    client,
-                    queue.offsets,
-                    flags,
-                    queue.stopped,
-                    self._watches.by_name,
-                ),
-            )
+            await emit(data, self._progress())
         self._sent_all.set()
+
+    def _progress(self) -> Progress:
+        queue, client, flags = (
+            self._queue,
+            self._client.id if self._client else "",
+            sorted(self._flags),
+        )
+        return Progress(
+            queue.answered, client, queue.offsets, flags, queue.stopped, self._watches.by_name
+        )

@@ -138,8 +138,8 @@ class Dialect:
         call, first, is_resumable = asker.call, 0, asker.call.resume is not None
         if is_resumable:
             match call.resume:
-                case [int(first), asker.resume] if first >= 0:
-                    pass
+                case [int(first), point] if first >= 0:
+                    asker.resume = point
                 case _:
                     raise UsageError(BAD_RESUME)
 

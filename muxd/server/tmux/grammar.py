@@ -71,7 +71,7 @@ class _Parser:
     def __init__(self, text: str, around: Surroundings, file: str) -> None:
         self._tokens, self._around, self._file = Tokens(text, around.variable), around, file
         self._next: Token | None = None
-        self._depth, self._is_taken = 0, True
+        self._depth, self._is_taken, self._assigns = 0, True, True
 
     @property
     def line(self) -> int:
@@ -102,13 +102,15 @@ class _Parser:
         return token
 
     @contextmanager
-    def _nested(self, is_taken: bool = True) -> Iterator[None]:
+    def _nested(self, is_taken: bool = True, assigns: bool = True) -> Iterator[None]:
         if self._depth >= MAX_DEPTH:
             raise UsageError(f"nested too deeply: at most {MAX_DEPTH} levels")
-        before, self._is_taken = self._is_taken, self._is_taken and is_taken
+        before = self._depth, self._is_taken, self._assigns
         self._depth += 1
+        self._is_taken &= is_taken
+        self._assigns &= assigns
         yield
-        self._depth, self._is_taken = self._depth - 1, before
+        self._depth, self._is_taken, self._assigns = before
 
     def _statements(self) -> Groups:
         groups: Groups = [[]]
@@ -130,18 +132,22 @@ class _Parser:
         if hidden := self._peek() == "%hidden":
             self._expect("%hidden")
         name, _, value = self._expect(ASSIGNMENT).text.partition("=")
-        if self._is_taken:
+        if self._assigns:
             self._around.assign(name, value, hidden)
 
     def _condition(self) -> Groups:
+        """The first branch that holds gives the commands.
+
+        As in tmux, a later one that holds still makes its assignments, and so does an `%else`
+        after any branch that does not hold. Themes have come to depend on that.
+        """
         chosen: Groups | None = None
-        kind = self._expect("%if").kind
+        kind, holds = self._expect("%if").kind, False
         while kind != "%endif":
-            condition = "1" if kind == "%else" else self._expect(WORD).text
-            holds = chosen is None and self._is_taken and self._around.holds(condition)
-            with self._nested(holds):
+            holds = not holds if kind == "%else" else self._around.holds(self._expect(WORD).text)
+            with self._nested(is_taken=holds and chosen is None, assigns=holds):
                 groups = self._statements()
-            chosen = groups if holds else chosen
+            chosen = groups if holds and chosen is None else chosen
             kind = self._expect(*(["%endif"] if kind == "%else" else _BRANCH_ENDS)).kind
         return chosen or [[]]
 

@@ -118,7 +118,12 @@ def _stored(row: Row, shown: Shown | None) -> dict[str, Value | None]:
     value = None if shown is None else to_core(option, shown)
     # A global default may have a spelling of its own, which must not show through.
     is_plain = value is not None and row.scope != SERVER and from_core(row, option, value) == shown
-    return {option.name: value, KEPT + row.name: None if is_plain else kept}
+    stored = {option.name: value, KEPT + row.name: None if is_plain else kept}
+    if row.name == "status":
+        stored["status_rows"] = (
+            None if shown is None else int(str(shown)) if str(shown).isdigit() else 1
+        )
+    return stored
 
 
 def _shown(row: Row, options: Options) -> Shown | None:

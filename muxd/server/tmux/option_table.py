@@ -86,7 +86,7 @@ def _other_row(of: str, text: str, after: str = "") -> str:
     return f"#[align=left]#{{R: ,#{{n:#{{session_name}}}}}}{letter}: {_LIST}#{{{letter}:{plain},{current}}}"
 
 
-_STATUS_FORMAT = (
+STATUS_FORMAT = (
     f"#[{_side('left')}{_LIST}#{{W:{_window_entry('#{E:window-status-style}', '', '')},"
     f"{_window_entry(_current_style('window'), 'current-', 'list=on ')}}}"
     f"#[nolist {_side('right')}#[norange default]",
@@ -191,7 +191,7 @@ _OPTIONS = [
     Row("status", SESSION, ("off", "on", *"2345"), "on"),
     Row("status-bg", SESSION, COLOUR, "default"),
     Row("status-fg", SESSION, COLOUR, "default"),
-    Row("status-format", SESSION, TEXT, _STATUS_FORMAT, " ,"),
+    Row("status-format", SESSION, TEXT, STATUS_FORMAT, " ,"),
     Row("status-interval", SESSION, _INT, "15"),
     Row("status-justify", SESSION, ("left", "centre", "right", "absolute-centre"), "left"),
     Row("status-keys", SESSION, ("emacs", "vi"), "emacs"),
@@ -292,4 +292,7 @@ _HOOKS = [
 HOOKS = {row.name: row for row in _HOOKS}
 ROWS = {row.name: row for row in _OPTIONS} | HOOKS
 # These have no row in muxd's own table, and the dialect itself acts on them.
-OWN_EFFECT = ("automatic-rename", "command-alias", "default-client-command", "default-size")
+OWN_EFFECT = (
+    *("automatic-rename", "clock-mode-style", "command-alias", "default-client-command"),
+    *("default-size", "display-panes-time"),
+)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from muxd.formats.styles import COLOR_NAMES, check_style, color_name, color_named
 from muxd.server.tmux import key_names
-from muxd.server.tmux.option_table import COLOUR, FLAG, KEY, STYLE, Row
+from muxd.server.tmux.option_table import COLOUR, FLAG, KEY, STATUS_FORMAT, STYLE, Row
 from muxd.settings import Value
 from muxproto.errors import Refused, UsageError
 from muxproto.options import Option
@@ -14,6 +14,7 @@ from muxproto.options import Option
 # An array's items are by their index.
 Shown = str | dict[int, str]
 
+_MOST_STATUS_ROWS = 5
 _FLAG_WORDS = dict.fromkeys(("1", "on", "yes"), "on") | dict.fromkeys(("0", "off", "no"), "off")
 _NUMBERED = {
     str(number if number < 8 else number + 82): name.replace("-", "")
@@ -61,6 +62,12 @@ def checked(row: Row, text: str | None, present: str) -> str:
 def to_core(option: Option, shown: Shown) -> Value:
     """The nearest that muxd's own option can hold."""
     kind = option.kind
+    if isinstance(shown, dict) and kind == "formats":
+        # muxd draws tmux's usual first row by itself, and more quickly.
+        rows = (shown.get(at, "") or "#[default]" for at in range(_MOST_STATUS_ROWS))
+        return tuple(
+            "" if row == STATUS_FORMAT[0] and not at else row for at, row in enumerate(rows)
+        )
     if isinstance(shown, dict):
         return tuple(shown.values())
     if isinstance(kind, range):
@@ -77,6 +84,8 @@ def to_core(option: Option, shown: Shown) -> Value:
 
 
 def from_core(row: Row, option: Option, value: Value) -> Shown:
+    if value == () and option.kind == "formats":
+        return dict(enumerate(STATUS_FORMAT))
     if isinstance(value, tuple):
         return dict(enumerate(value))
     if isinstance(value, bool):

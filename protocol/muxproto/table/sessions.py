@@ -27,11 +27,13 @@ COMMANDS = [
         Arg("name", "NAME", NAME, "its name (default: main, or else the first free number)"),
         Arg("detached", "-d --detached", FLAG, "do not attach; print the name"),
         Arg("size", "--size COLSxROWS", SIZE, "its size until a client attaches (default: 80x24)"),
+        Arg("group", "--group SESSION", TEXT, "list the same windows as this session, from now on"),
         CWD,
         ENV,
         PROGRAM,
         examples=["new work", "new web -d --cwd site -- python3 -m http.server"],
         spawns=True,
+        exclusive=("group", "argv"),
     ),
     Command("list", "List sessions", JSON, FORMAT, alias="ls", changes=False, resumes=True),
     Command(

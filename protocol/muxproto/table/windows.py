@@ -114,6 +114,20 @@ COMMANDS = [
         Arg("swap", "--swap", FLAG, "change places with the window there, and move no other"),
         examples=["move main:3 main:1", "move :+", "move main:2 work"],
     ),
+    Command(
+        "link",
+        "List a window in another session too",
+        TARGET,
+        Arg("destination", "DESTINATION", TEXT, "SESSION, or SESSION:NUMBER", required=True),
+        examples=["link main:2 work"],
+    ),
+    Command("unlink", "Take a linked window off one session's list", TARGET),
+    Command(
+        "rotate",
+        "Move every pane of a window one place on",
+        TARGET,
+        Arg("previous", "--previous", FLAG, "one place back"),
+    ),
     Command("renumber", "Number a session's windows without gaps", TARGET),
     Command(
         "respawn",

@@ -37,7 +37,7 @@ _FOR_EMACS = {
 
 
 class Copying:
-    """The copy mode of one pane: the caller's own, another client's, or one that awaits a client."""
+    """One pane's copy mode: the caller's own, another client's, or one that awaits a client."""
 
     def __init__(self, use: Use, found: Found) -> None:
         self._use, self._found, self._pane = use, found, found.pane

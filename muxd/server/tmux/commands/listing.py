@@ -36,7 +36,7 @@ _BUFFER = '#{buffer_name}: #{buffer_size} bytes: "#{buffer_sample}"'
 _COMMAND = (
     "#{command_list_name}#{?command_list_alias, (#{command_list_alias}),} #{command_list_usage}"
 )
-_MESSAGE = "[#{session_name}] #{window_index}:#{window_name}, current pane #{pane_index} - (%H:%M %d-%b-%y)"
+_MESSAGE = "[#S] #I:#W, current pane #P - (%H:%M %d-%b-%y)"
 
 
 class Row(NamedTuple):
@@ -47,12 +47,17 @@ class Row(NamedTuple):
     client: Client | None = None
 
 
+def _kinds(kind: str) -> dict[str, str]:
+    """The variables that say what a format is about."""
+    return {f"{each}_format": str(int(each == kind)) for each in ("session", "window", "pane")}
+
+
 async def _list(
     use: Use, otherwise: str, rows: Callable[[], Iterable[Row]], kind: str = ""
 ) -> None:
     """The rows are asked for again after jobs have run, since the model may have changed."""
     template = otherwise if (given := use.code("F")) is None else given
-    kinds = {f"{each}_format": str(int(each == kind)) for each in ("session", "window", "pane")}
+    kinds = _kinds(kind)
 
     def lines(reading: Reading) -> list[str]:
         made = []
@@ -148,12 +153,13 @@ async def list_commands(use: Use) -> None:
 async def display_message(use: Use) -> None:
     use.refuse_if(use.has("F") and use.words, "only one of -F or argument must be given")
     milliseconds, found = use.number("d", range(1 << 32), "delay"), use.optional_target()
+    # As in tmux, a target that is partly wrong still gives as much of it as was found.
+    kind = "pane" if found else "window" if "." in (use.text("t") or "") else "session"
     found, client = found or use.reached, use.optional_client("c")
     about = client if client and found and client.session is found.session else None
     template = next(each for each in (use.word(0), use.code("F"), _MESSAGE) if each is not None)
     buffer = use.registry.buffers.newest()
-    extra = {"pane_format": str(int(bool(found))), "window_format": "0", "session_format": "0"}
-    extra |= {**use.extra, **(buffer.variables if buffer else {})}
+    extra = {**_kinds(kind if found else ""), **use.extra, **(buffer.variables if buffer else {})}
 
     def expand(reading: Reading, text: str = template) -> str:
         return reading.anew(in_tmux=True).expand(

@@ -1,0 +1,107 @@
+"""Starting a server, its config files, its sockets, and what programs in panes find."""
+
+import socket
+import subprocess
+import sys
+
+import pytest
+from harness import PROMPT, processes, wait_for
+from harness.dialect import MUXD_TMUX
+from harness.killing import crash
+
+
+def test_one_line_of_config_brings_tmuxs_files_and_config_toml_wins(mux, tmux):
+    mux.configure("tmux = true\nbase_index = 5\n[bindings]\ny = 'zoom'")
+    text = "\ufeffset -g base-index 1\r\nset -g prefix C-a\r\nbind y next\r\nrun 'tmux set -g @plugin ran'\r\n"
+    (mux.home / ".tmux.conf").write_text(text, newline="")
+    mux.new("work", "sh", "-c", 'tmux display -p "in #S:#I $TMUX_PANE #{@plugin} #{prefix}"; cat')
+    mux.expect("work", "in work:5 %0 ran C-a")
+    assert tmux("list-keys", "-T", "prefix", "y") == "bind-key -T prefix y muxctl zoom"
+
+    tmux.configure("set -g @again yes")
+    mux.run("reload")
+    assert tmux.value("#{@again} #{prefix}") == "yes C-b"
+
+
+def test_with_tmux_off_nothing_of_it_shows_and_both_see_the_same_sessions(mux, tmux):
+    tmux.configure("set -g base-index 1")
+    mux.new("work", "sh", "-c", 'echo "[$TMUX$MUXD_TMUX]"; cat')
+    mux.run("new", "over", "-d", "--", "true")
+    mux.run("wait", "over", "--exit")
+    mux.expect("work", "[]")
+    assert tmux("lsw", "-a", "-F", "#S:#I") == "work:0"
+    tmux("kill-session", "-t", "work")
+    assert [row["name"] for row in mux.json("list")] == ["over"]
+
+
+def test_a_broken_config_keeps_nobody_out_and_its_lines_are_shown(mux, tmux):
+    tmux.configure("set -g @a 1\nset -g nope 1\nlock-server\nsource other.conf\nset -g @b 2\n")
+    tmux.configure("set -g @c 3\nbind\n", "other.conf")
+    terminal = tmux.attach("new", "cat", cols=120)
+    terminal.expect(".tmux.conf:2: invalid option: nope")
+    terminal.expect(".tmux.conf:3: lock-server is not supported by muxd")
+    terminal.expect("other.conf:2: command bind-key: too few arguments")
+    assert tmux.value("#{@a}#{@b}#{@c}") == "12"
+
+
+def test_the_files_do_not_run_again_after_an_upgrade_or_a_crash(mux, tmux):
+    tmux.configure("run 'echo x >> runs'\nset -g mode-style fg=red\nbind -n M-x next\n%hidden H=1")
+    tmux("new", "-d", "cat")
+    before = tmux("show", "-gw", ";", "list-keys", ";", "showenv", "-gh")
+    for change in (lambda: mux.run("upgrade"), lambda: crash(mux)):
+        change()
+        assert tmux("show", "-gw", ";", "list-keys", ";", "showenv", "-gh") == before
+    assert "mode-style fg=red" in before
+    assert mux.written("runs") == "x\n"
+
+
+@pytest.mark.parametrize("shell", ["/bin/bash", "/bin/dash"])
+def test_the_link_outlasts_a_login_shell_that_replaces_path(mux, tmux, shell):
+    (mux.home / ".profile").write_text(f"PS1='{PROMPT} '; PATH=/usr/bin:/bin; LOGIN=yes")
+    tmux("new", "-d", "-s", "main", env={"SHELL": shell})
+    mux.expect("main", PROMPT)
+    tmux("send", 'tmux display -p "#S $LOGIN"; /usr/bin/tmux ls; echo "status $?"', "Enter")
+    mux.expect("main", "status 1")
+    screen = mux.capture("main", "--join")
+    assert "main yes" in screen
+    assert "this is the real tmux, and the socket is muxd's" in screen
+
+
+def test_the_server_ends_with_its_last_session_and_starts_again_at_once(mux, tmux):
+    assert tmux.error("ls") == f"error connecting to {mux.socket} (No such file or directory)"
+    assert tmux("start", ";", "show", "-gv", "history-limit") == "2000"
+    assert not mux.socket.exists()
+    for _ in range(2):
+        pid = int(tmux("new", "-dP", "-F", "#{pid}", "cat"))
+        tmux("kill-session")
+        assert not mux.socket.exists()
+        wait_for(lambda pid=pid: not processes.alive(pid), "the server's end")
+    terminal = tmux.attach("new", "read line; echo last words")
+    terminal.enter("")
+    assert terminal.wait() == 0
+    terminal.expect("last words")
+    wait_for(
+        lambda: [each.name for each in mux.socket.parent.iterdir()] == ["socket.log"], "the end"
+    )
+
+
+def test_a_named_socket_is_muxds_own_and_a_real_tmuxs_is_left_alone(mux, tmux):
+    scratch = {"TMUX_TMPDIR": mux.directory}
+    path = tmux("-L", "other", "new", "-dP", "-F", "#{socket_path}", "cat", env=scratch)
+    assert path.startswith(f"{mux.directory}/muxd-") and path.endswith("/other")
+    assert not mux.socket.exists()
+    with socket.socket(socket.AF_UNIX) as foreign:
+        foreign.bind(theirs := f"{mux.directory}/real")
+        for words in (["new", "-d"], ["kill-server"]):
+            assert "may be a real tmux's" in tmux.error("-S", theirs, *words)
+        inside = {"TMUX": f"{theirs},1,0", "MUXD_SOCKET": None} | scratch
+        assert "/default (No such file" in tmux.error("ls", env=inside)
+
+
+def test_a_call_imports_next_to_nothing(main):
+    argv = [sys.executable, "-X", "importtime", MUXD_TMUX, "display", "-p", "x"]
+    lines = main.mux.spawn(argv, stderr=subprocess.PIPE).communicate()[1].decode().splitlines()
+    names = [line.rpartition("|")[2].strip() for line in lines]
+    imported = set(names[names.index("site") :])
+    assert "muxproto.framing" in imported
+    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.commands"}
