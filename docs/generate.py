@@ -146,10 +146,13 @@ def tmux_page() -> str:
         "Whatever is not supported fails with status 1, and says so. These commands do:",
         names(name for name in every_syntax() if name not in HANDLERS),
         "So do a pane with no program, a template for `display-panes`, `capture-pane -a` on the\n"
-        "alternate screen, `copy-mode -s` with another pane, and a few of the actions of\n"
-        "`send-keys -X`, such as `stop-selection`.",
+        "alternate screen, `copy-mode -s` with another pane, a few of the actions of\n"
+        "`send-keys -X`, such as `stop-selection`, and the client flags `active-pane` and\n"
+        "`no-detach-on-destroy`.",
         "\n".join(rows),
-        "These options are kept and shown, and have no effect:",
+        "These options are kept and shown, and have no effect. Escape always waits 5 ms, a\n"
+        "program can set its pane's title and never its window's name, searches wrap, and a\n"
+        "terminal's features are asked of the terminal:",
         names(row.name for row in options),
         "These hooks are kept and shown, and never run:",
         names(name for name in HOOKS if name not in {*after, *WITH_AN_EVENT, "command-error"}),

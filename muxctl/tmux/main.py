@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 # A server can stop with its last session just as it is reached, but not time after time.
-_TRIES = 5
+_TRIES = 10
 
 
 def main() -> NoReturn:
@@ -54,12 +54,14 @@ def _run(flags: Flags, words: list[str]) -> int:
 
 def _ask(path: str, flags: Flags, words: list[str], args: dict[str, Any]) -> dict[str, Any]:
     for _ in range(_TRIES):
-        if not (result := Exchange(_connect(path, flags, words), args).run()).get("again"):
+        connection = _connect(path, flags, words)
+        if connection and not (result := Exchange(connection, args).run()).get("again"):
             return result
     raise MuxError("server exited unexpectedly")
 
 
-def _connect(path: str, flags: Flags, words: list[str]) -> Connection:
+def _connect(path: str, flags: Flags, words: list[str]) -> Connection | None:
+    """None if a server had to be started, and has stopped again for having no session."""
     try:
         return connect(path, start=False, features=FEATURES)
     except (NoServer, Disconnected) as error:
@@ -70,7 +72,10 @@ def _connect(path: str, flags: Flags, words: list[str]) -> Connection:
             raise MuxError(f"no server running on {path}")
         raise MuxError(f"error connecting to {path} (No such file or directory)")
     start_server(path, "--tmux", *(f"--tmux-file={each}" for each in flags.get("f", [])))
-    return connect(path, start=False, features=FEATURES)
+    try:
+        return connect(path, start=False, features=FEATURES)
+    except (NoServer, Disconnected):
+        return None
 
 
 def _attach(path: str, result: dict[str, Any]) -> int:

@@ -77,7 +77,7 @@ class Exchange:
         if chunk.mark is not None:
             self._request.resume = chunk.mark
             if self._is_control:
-                done, self._answered = chunk.mark[0] - self._answered, chunk.mark[0]
+                done, self._answered = chunk.mark[0][0] - self._answered, chunk.mark[0][0]
                 self._unanswered, self._sent = self._unanswered[done:], self._sent - done
 
     def _offer_input(self) -> bool:

@@ -48,7 +48,7 @@ class Router:
             return self._mouse(event)
         if event.kind == keys.FOCUS:
             wanted = not scene.is_composed or pane.screen.modes.reports_focus
-            return [Send(pane, event.raw)] if wanted else []
+            return [Send(pane, event.raw)] if wanted and self._tables.option("focus_events") else []
         if event.kind == keys.KEY:
             picking = scene.numbers and event.key.isdigit()
             scene.notify()

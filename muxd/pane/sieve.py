@@ -194,7 +194,8 @@ class Sieve:
         if data[found.end() : found.end() + 2] in (b"", b"\x1b"):
             too_long = len(data) - start > MAX_CLIPBOARD
             return self._hold(b"\x1b^" + data[found.end() :] if too_long else data[start:], data)
-        if _WRAPPED not in (contents := found[0].replace(b"\x1b\x1b", b"\x1b")):
+        contents = found[0].replace(b"\x1b\x1b", b"\x1b")
+        if contents.startswith(b"\x1b") and _WRAPPED not in contents:
             self._pieces += Sieve().sift(contents)
         return found.end()
 

@@ -1,5 +1,8 @@
 """What the chooser lists: the tree of sessions, windows and panes, or the buffers."""
 
+from collections.abc import Callable
+from operator import attrgetter
+
 from muxd.keys.chooser import Choice
 from muxd.pane.pane import Pane
 from muxd.session.model import Session, Window
@@ -9,8 +12,10 @@ from muxd.session.registry import Registry
 class Tree:
     """The sessions as choices, which are made again whenever the model has changed."""
 
-    def __init__(self, registry: Registry) -> None:
-        self._registry, self._revision = registry, -1
+    def __init__(
+        self, registry: Registry, name_of: Callable[[Window], str] = attrgetter("label")
+    ) -> None:
+        self._registry, self._revision, self._name_of = registry, -1, name_of
         self._choices: list[Choice] = []
 
     def __call__(self) -> list[Choice]:
@@ -26,7 +31,7 @@ class Tree:
         return choice._replace(children=list(map(self._window, session.windows)), remark=remark)
 
     def _window(self, window: Window) -> Choice:
-        label, panes = window.label, window.panes
+        label, panes = self._name_of(window), window.panes
         first = self._registry.option("pane_base_index", window)
         text = f"{window.index}:{label:<12} {_directory(window.focus)}"
         children = [_pane(pane, index) for index, pane in enumerate(panes, first) if len(panes) > 1]

@@ -131,9 +131,22 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         server.shut_down,
     )
     for_tmux = Services(
-        registry, attachments, clipboard, dispatcher, endings, jobs, launcher, performer, pipes, programs,
-        subprocesses, tasks, Unattended(world, attachments), messages=deque(maxlen=1000), controls={},
-    )  # fmt: skip
+        registry,
+        attachments,
+        clipboard,
+        dispatcher,
+        endings,
+        jobs,
+        launcher,
+        performer,
+        pipes,
+        programs,
+        subprocesses,
+        tasks,
+        Unattended(world, attachments),
+        messages=deque(maxlen=1000),
+        controls={},
+    )
     dialect = Dialect(for_tmux, hooks, facts)
     performer.dialect = dialect.perform
 

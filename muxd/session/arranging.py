@@ -113,8 +113,7 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
             put_beside(registry, moving, pane, placement)
 
 
-def break_out(registry: Registry, pane: Pane) -> None:
-    window = registry.windows[pane]
+def break_out(registry: Registry, window: Window, pane: Pane) -> None:
     if len(window.members) == 1:
         raise Refused(f"{pane.id} has a window of its own already")
     with registry.changing(window.session):

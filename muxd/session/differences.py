@@ -1,4 +1,4 @@
-"""Announces what follows from a change, whichever operation made it: a new focus, layout or list."""
+"""Announces what follows from a change, whatever made it: a new focus, layout or list."""
 
 from collections import Counter
 from typing import NamedTuple

@@ -16,19 +16,16 @@ def link(registry: Registry, window: Window, session: Session, index: int) -> Wi
 def unlink(registry: Registry, window: Window) -> None:
     """Take the window off its session's list. If no other lists it, its programs end."""
     session = window.session
-    with registry.changing(session):
-        if is_linked(window):
-            session.unlist(window)
-            registry.events.announce(WindowClosed(session.name, window.index, window.id))
-        else:
-            close(registry, window)
+    with registry.changing():
+        registry.unlist(window)
+        registry.events.announce(WindowClosed(session.name, window.index, window.id))
 
 
 def relink(registry: Registry, window: Window, session: Session, index: int) -> Window:
     """Move the window to a free index. Whoever was on it goes back to the window before."""
     with registry.changing(window.session, session):
         moved = session.list_window(window.contents, index)
-        window.session.unlist(window)
+        registry.unlist(window)
         registry.events.announce(WindowMoved(session.name, index, window.id))
         return moved
 

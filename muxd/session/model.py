@@ -30,6 +30,12 @@ class FocusHistory:
         self.forget(pane)
         self.panes.append(pane)
 
+    def put_after(self, pane: Pane, other: Pane | None) -> None:
+        """As if it had been visited just after the other, or with None before all."""
+        if pane is not other:
+            self.forget(pane)
+            self.panes.insert(self.panes.index(other) + 1 if other else 0, pane)
+
     def forget(self, pane: Pane) -> None:
         if pane in self.panes:
             self.panes.remove(pane)
@@ -121,7 +127,11 @@ class Window:
     @property
     def focus(self) -> Pane:
         """For scripts and newcomers: the pane that anyone focused last."""
-        return self.contents.focus_history.latest(self.__contains__) or self.panes[0]
+        return self.focus_history.latest(self.__contains__) or self.panes[0]
+
+    @property
+    def focus_history(self) -> FocusHistory:
+        return (self.contents if self.session.shares_focus else self.session).focus_history
 
     @property
     def label(self) -> str:
@@ -173,8 +183,10 @@ class Window:
 class Session:
     """A named list of windows, and the clients that are in it, connected or not.
 
-    `visited` are the windows that have been its current one, the present one last. The sessions of
-    a `group` list the same windows. `used_at` and `attached_at` are Unix times.
+    Its focus follows a pane wherever that is moved, by `focus_history`. If it `shares_focus`, the
+    focus is a place, as in tmux: the last of the `visited` windows, and the latest pane in that
+    window's own history. Both are always kept up, since the option can change. The sessions of a
+    `group` list the same windows. `used_at` and `attached_at` are Unix times.
     """
 
     number: int
@@ -183,6 +195,7 @@ class Session:
     windows: list[Window] = field(default_factory=list)
     all_clients: list["Client"] = field(default_factory=list)
     exit_status: int | None = None
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
     visited: list[Window] = field(default_factory=list)
     group: str = ""
     used_at: float = 0.0
@@ -208,21 +221,16 @@ class Session:
 
     @property
     def current(self) -> Window:
-        return self.visited[-1] if self.visited else self.windows[0]
+        if self.shares_focus:
+            return self.visited[-1] if self.visited else self.windows[0]
+        return self.window_of(self.focus_history.latest(self.__contains__)) or self.windows[0]
 
     @property
     def last_window(self) -> Window | None:
-        return self.visited[-2] if len(self.visited) > 1 else None
-
-    @property
-    def focus_history(self) -> FocusHistory:
-        """Its windows' histories as one, in which the current window's panes are the latest."""
-        history = FocusHistory()
-        unvisited = [window for window in self.windows if window not in self.visited]
-        for window in unvisited + self.visited:
-            for pane in window.contents.focus_history.panes:
-                history.visit(pane)
-        return history
+        if self.shares_focus:
+            return self.visited[-2] if len(self.visited) > 1 else None
+        current = self.current
+        return self.window_of(self.focus_history.latest(lambda p: p in self and p not in current))
 
     @property
     def is_simple(self) -> bool:
@@ -234,7 +242,11 @@ class Session:
         windows = (*self.visited[-1:], *self.windows)
         return next((window for window in windows if pane and pane in window), None)
 
-    def visit(self, window: Window) -> None:
+    def visit(self, window: Window, pane: Pane | None = None) -> None:
+        """Make the window current, with this pane or with the one that has its focus."""
+        pane = pane or window.focus
+        self.focus_history.visit(pane)
+        window.contents.focus_history.visit(pane)
         self.visited = [*(each for each in self.visited if each is not window), window]
 
     def list_window(self, contents: Contents, index: int) -> Window:
@@ -248,7 +260,7 @@ class Session:
         del self.windows[at]
         self.visited = [each for each in self.visited if each is not window]
         if self.windows and not self.visited:
-            self.visit(self.windows[at - 1 if self.shares_focus else 0])
+            self.visited.append(self.windows[at - 1])
 
     def unlist(self, window: Window) -> None:
         self.leave(window)
@@ -315,6 +327,7 @@ class Client:
     popup: Popup | None = None
     # A control client is a program, which is sent text about the session and no picture of it.
     is_control: bool = False
+    ignores_size: bool = False
     pid: int = 0
     terminal_type: str = ""
     created: int = 0

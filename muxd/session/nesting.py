@@ -24,11 +24,11 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
             terminals += {client.terminal_id for client in host.clients} - set(terminals)
 
 
-def sessions_by_terminal(registry: Registry) -> dict[str, Session]:
+def sessions_by_terminal(registry: Registry, popups: bool = True) -> dict[str, Session]:
     """The session of each pane, by the id of the pane's own terminal."""
     hosts = {}
     for pane in registry.panes.values():
-        if pane.program.master is not None:
+        if pane.program.master is not None and (popups or pane in registry.windows):
             try:
                 hosts[terminal_id(os.stat(pane.program.tty))] = registry.session_of(pane)
             except OSError:

@@ -69,6 +69,8 @@ def end_if_empty(registry: Registry, session: Session, pane: Pane) -> None:
 
 
 def _put(registry: Registry, window: Window, session: Session, index: int) -> None:
-    window.session, window.index = session, index
+    focus, window.session, window.index = window.focus, session, index
+    if focus not in session.focus_history.panes:  # as the oldest, so that nobody's focus moves
+        session.focus_history.put_after(focus, None)
     session.windows = sorted([*session.windows, window], key=attrgetter("index"))
     registry.events.announce(WindowMoved(session.name, index, window.id))

@@ -1,7 +1,7 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
-Each operation here and in viewing.py, arranging.py, ordering.py, linking.py and configuring.py leaves
-the model consistent and announces what it did. Commands change the model through these alone.
+Each operation here and in viewing.py, arranging.py, ordering.py, linking.py and configuring.py
+leaves the model consistent and announces what it did. Commands change it through these alone.
 """
 
 import time
@@ -63,7 +63,7 @@ class Registry:
         self._focused: set[Pane] = set()
         self._exited: list[Session] = []
         self._changed: dict[Session, None] = {}
-        self._depth = 0
+        self._depth, self._relinked = 0, False
 
     @contextmanager
     def changing(self, *sessions: Session) -> Iterator[None]:
@@ -167,6 +167,7 @@ class Registry:
         self.next_session += 1
         now = time.time()
         session = Session(self.next_session, name, int(now), directory=directory, used_at=now)
+        session.shares_focus = self.option("shared_focus")
         with self.changing(session):
             self.sessions[name] = session
             self.statuses.pop(name, None)
@@ -230,6 +231,7 @@ class Registry:
                         self._release(pane)
                     window.members, window.rects, window.zoomed = {}, {}, None
                     window.contents.focus_history.panes.clear()
+            session.focus_history.panes.clear()
             for window in windows:
                 self.events.announce(events.WindowClosed(session.name, window.index, window.id))
             self.events.announce(events.SessionClosed(session.name, session.id))
@@ -331,6 +333,12 @@ class Registry:
                 self.events.announce(events.WindowClosed(link.session.name, link.index, link.id))
                 self.close_gaps(link.session)
 
+    def unlist(self, window: Window) -> None:
+        """If no session lists the window by the end of the change, its programs end."""
+        with self.changing(window.session):
+            window.session.unlist(window)
+            self._relinked = True
+
     def open_popup(self, client: Client, popup: Popup) -> None:
         with self.changing(client.session):
             client.popup, self.popups[popup.pane] = popup, client
@@ -352,9 +360,14 @@ class Registry:
         with self.changing(session):
             if pane in self.popups:
                 self._release(pane)
-            elif self._is_all_of_its_session(pane):
-                self.kill(session)
-            else:
+                return
+            for each in self._sessions_of_only(pane):
+                # One whose program has just ended tells its clients the status, and not of a kill.
+                self.remove(each) if each.exit_status is not None and each.clients else self.kill(
+                    each
+                )
+            if pane in self.windows:
+                self.windows[pane] = self.window_seen_from(None, pane)
                 self.lift(pane)
                 self._release(pane)
 
@@ -362,42 +375,48 @@ class Registry:
         """The program has exited. With nobody there to see it, a session stays as a record."""
         session, window, status = self.session_of(pane), self.windows.get(pane), pane.program.status
         remains = self._remains(pane)
-        ends_session = window and self._is_all_of_its_session(pane) and not remains
-        with self.changing(session):
+        ending = self._sessions_of_only(pane) if window and not remains else []
+        ends_session = window and {link.session for link in window.contents.links} == set(ending)
+        with self.changing(session, *ending):
             if window:
                 self.events.announce(events.PaneExited(session.name, pane.id, status, window.id))
-            names = [pane.id, session.name] if ends_session else [pane.id]
-            self.statuses |= dict.fromkeys(names, status or 0)
+            for each in ending:
+                each.exit_status = status
+            self.statuses |= dict.fromkeys([pane.id, *(each.name for each in ending)], status or 0)
             while len(self.statuses) > MAX_STATUSES:
                 del self.statuses[next(iter(self.statuses))]
             if remains:
                 what_next = "'respawn' starts it again" if window else "Enter closes this"
                 pane.notice(f"[muxd] exited with status {status}: {what_next}")
             elif ends_session:
-                session.exit_status = status
-                self._exited.append(session)
+                self._exited += ending
             else:
                 # The status of a popup that was cancelled is no news.
                 if status and (window or status != _INTERRUPTED) and self.option("keep_exited"):
                     self.tell(session, _failure(pane))
                 self.close(pane)
-        if len(self._exited) > MAX_EXITED:
+        while len(self._exited) > MAX_EXITED:
             self.remove(self._exited[0])
 
     def pane_restarted(self, pane: Pane) -> None:
         """The pane has a new program, so its session runs again if it had exited."""
         session = self.windows[pane].session
         with self.changing(session):
-            if session in self._exited:
-                self._exited.remove(session)
-            session.exit_status = None
-            for name in (pane.id, session.name):
-                self.statuses.pop(name, None)
+            for each in (link.session for link in self.windows[pane].contents.links):
+                if each in self._exited:
+                    self._exited.remove(each)
+                each.exit_status = None
+                self.statuses.pop(each.name, None)
+            self.statuses.pop(pane.id, None)
             self.events.announce(events.PaneRespawned(session.name, pane.id))
 
-    def _is_all_of_its_session(self, pane: Pane) -> bool:
-        links = self.windows[pane].contents.links
-        return links == [self.windows[pane]] and links[0].session.is_simple
+    def _sessions_of_only(self, pane: Pane) -> list[Session]:
+        """Those that have no other pane."""
+        contents = self.windows[pane].contents
+        sessions = dict.fromkeys(
+            link.session for link in contents.links if len(contents.members) == 1
+        )
+        return [each for each in sessions if all(w.contents is contents for w in each.windows)]
 
     def _remains(self, pane: Pane) -> bool:
         if pane in self.popups and (popup := self.popups[pane].popup):
@@ -407,7 +426,12 @@ class Registry:
 
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
-        self._changed |= dict.fromkeys(self._groups.agree(self.sessions.values()))
+        if self._groups.agree(self.sessions.values()) or self._relinked:
+            self._relinked = False
+            self._changed |= dict.fromkeys(self.sessions.values())
+            listed = {pane for session in self.sessions.values() for pane in session.panes()}
+            for pane in [each for each in self.windows if each not in listed]:
+                self._release(pane)
         for session in list(self._changed):
             if not session.windows and self.sessions.get(session.name) is session:
                 self.remove(session)
@@ -425,7 +449,8 @@ class Registry:
         # Each program that has gained its first viewer, or lost its last, may want to know.
         before, self._focused = self._focused, self._focused_panes()
         for pane in before ^ self._focused:
-            pane.report_focus(pane in self._focused)
+            if self.option("focus_events"):
+                pane.report_focus(pane in self._focused)
             if pane in self._focused:
                 self.events.announce(events.PaneFocused(self.session_of(pane).name, pane.id))
             elif pane in self.windows:
@@ -448,6 +473,8 @@ class Registry:
             self.popups.pop(pane).popup = None
         if self.marked == pane.id:
             self.marked, self._marked_link = "", None
+        for each in (session, *self.sessions.values()):
+            each.focus_history.forget(pane)
         for client in self.all_clients():
             client.focus_history.forget(pane)
         self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))

@@ -35,12 +35,13 @@ def _fit_panes(session: Session, config: Config) -> None:
 
 
 def _size_now(window: Window, config: Config) -> Size:
-    """Where the focus is shared, a window that is out of view also follows its sessions' clients."""
+    """Where the focus is shared, a window that is out of view follows its sessions' clients."""
     sessions = [link.session for link in window.contents.links if link.session.shares_focus]
     clients = window.viewers or [client for session in sessions for client in session.clients]
     sized = [
         each for each in clients if not each.read_only and (all(each.size) or not each.is_control)
     ]
+    sized = [each for each in sized if not each.ignores_size] or sized
     rule = config.option("window_size", *window.scopes)
     if rule == "manual" or (active := most_active(sized)) is None:
         return window.pinned or window.size

@@ -49,15 +49,14 @@ def connect(registry: Registry, client: Client, size: Size) -> None:
 
 def activate(registry: Registry, client: Client) -> None:
     """The client has attached, typed or resized, so the windows that it views take its size."""
+    client.session.used_at = time.time()
     if client.read_only or 0 < client.active_at == registry.last_activity:
         return
     with registry.changing(client.session):
         registry.last_activity += 1
         client.active_at = registry.last_activity
-        client.session.used_at = time.time()
         if not client.session.shares_focus:
-            client.session.visit(client.window)
-            client.window.contents.focus_history.visit(client.pane)
+            client.session.visit(client.window, client.pane)
 
 
 def focus(
@@ -73,8 +72,7 @@ def focus(
         if client is None or not client.read_only:
             if window.zoomed is not pane and (client is None or client.pane is window.zoomed):
                 window.zoomed = None
-            session.visit(window)
-            window.contents.focus_history.visit(pane)
+            session.visit(window, pane)
         if client and client in before.all_clients:
             registry.move_client(client, window)
             client.pane = pane
@@ -87,6 +85,8 @@ def select(registry: Registry, window: Window, pane: Pane, keep_zoom: bool = Fal
         if window.zoomed:
             window.zoomed = pane if keep_zoom or window.zoomed is pane else None
         window.contents.focus_history.visit(pane)
+        for session in (link.session for link in window.contents.links):
+            session.focus_history.put_after(pane, session.focus_history.latest(window.__contains__))
         for client in window.viewers:
             client.pane = pane
             client.focus_history.visit(pane)

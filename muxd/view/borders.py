@@ -9,14 +9,25 @@ from muxd.session.layout import Divider, Rect
 from muxd.view.frame import Patch, Picture
 
 # By which neighbours are borders too: 1 left, 2 right, 4 up, 8 down.
-_GLYPHS = " ───│┘└┴│┐┌┬│┤├┼"
+_GLYPHS = {
+    "single": " ───│┘└┴│┐┌┬│┤├┼",
+    "double": " ═══║╝╚╩║╗╔╦║╣╠╬",
+    "heavy": " ━━━┃┛┗┻┃┓┏┳┃┫┣╋",
+    "simple": " ---|+++|+++|+++",
+    "spaces": " " * 16,
+}
 # The `path` of the line that holds the titles along a window's edge, which divides nothing.
 TITLE_ROW = (-1,)
 
 
 @lru_cache(maxsize=32)
 def border_patches(
-    dividers: tuple[Divider, ...], focus: Rect, marked: Rect | None, plain: Style, active: Style
+    dividers: tuple[Divider, ...],
+    focus: Rect,
+    marked: Rect | None,
+    plain: Style,
+    active: Style,
+    lines: str,
 ) -> dict[int, list[Patch]]:
     """By row. The border of the `marked` pane is in reverse."""
     upright = {
@@ -29,7 +40,7 @@ def border_patches(
     def glyph(x: int, y: int) -> str:
         sides = ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1))
         joins = sum(1 << bit for bit, cell in enumerate(sides) if cell in upright)
-        return _GLYPHS[joins | (12 if upright[x, y] else 3)]
+        return _GLYPHS[lines][joins | (12 if upright[x, y] else 3)]
 
     def touches(pane: Rect, x: int, y: int) -> bool:
         if len(dividers) == 1 and dividers[0].path != TITLE_ROW:

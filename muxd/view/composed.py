@@ -1,11 +1,12 @@
 """The composed view: builds the frame that one client should see."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
+from muxd.screen.style import DEFAULT, Style
 from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
 from muxd.session.rules import status_rows
@@ -60,7 +61,8 @@ class Composer:
         zoomed = window.zoomed is focus
         rects = {focus: window.area} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
-        pictures = {pane: self._picture(pane, rect) for pane, rect in rects.items()}
+        picture_of = partial(self._picture, trim)
+        pictures = {pane: picture_of(pane, rect) for pane, rect in rects.items()}
 
         x, y = pictures[focus].cursor or (0, 0)
         width = max(rect.x + rect.cols for rect in rects.values())
@@ -70,17 +72,19 @@ class Composer:
         self._viewport = (left, top)
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         return Subject(
-            client, self._scene, place, trim, rects, dividers, pictures, origin, self._picture
+            client, self._scene, place, trim, rects, dividers, pictures, origin, picture_of
         )
 
-    def _picture(self, pane: Pane, rect: Rect) -> Picture:
+    def _picture(self, trim: Trim, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
         cover = self._scene.covers.get(pane)
-        picture = cover.picture((rect.cols, rect.rows)) if cover else self.pictures.of(pane)
+        picture = cover.picture(rect.size, trim.selection) if cover else self.pictures.of(pane)
         lines, cursor, hidden = picture
         # A pane that someone else has zoomed is larger than its place.
         top = follow(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
+        if tint := trim.tints.get(pane.number):
+            lines = [_tinted(line, tint, rect.cols) for line in lines]
         if pane not in (self._client.pane, self._client.keyboard_pane):
             return Picture(lines)
         x, y = cursor or pane.screen.cursor
@@ -106,6 +110,20 @@ def follow(start: int, cursor: int, shown: int, total: int) -> int:
     if cursor < start:
         start = 0 if cursor < shown else cursor
     return max(0, min(max(start, cursor - shown + 1), total - shown))
+
+
+@lru_cache(maxsize=512)
+def _tinted(line: Line, tint: Style, cols: int) -> Line:
+    """The whole row, with the tint's colours wherever it has the default ones."""
+    line = line.padded(cols)
+    runs = []
+    for _, end, style in line.spans():
+        fg, bg = (
+            tint.fg if style.fg == DEFAULT else style.fg,
+            tint.bg if style.bg == DEFAULT else style.bg,
+        )
+        runs.append((end, style._replace(fg=fg, bg=bg)))
+    return line._replace(runs=tuple(runs))
 
 
 def _fitted(lines: list[Line], cols: int, rows: int) -> list[Line]:

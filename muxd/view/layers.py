@@ -60,7 +60,12 @@ def _borders(stack: Stack, subject: Subject, places: Map) -> None:
         lines += (Divider(TITLE_ROW, 0, False, Rect(0, row, window.size[0], 1)),)
     focus = subject.rects[subject.client.pane]
     for row, patches in border_patches(
-        lines, focus, marked, trim.border, trim.active_border
+        lines,
+        focus,
+        marked,
+        trim.border,
+        trim.active_border,
+        subject.place.option("pane_border_lines"),
     ).items():
         for patch in patches:
             stack.put(row + y, patch._replace(x=patch.x + x) if x else patch)

@@ -16,13 +16,15 @@ _MAX_TITLE = 512
 
 
 class Trim(NamedTuple):
-    """The rows of the status line, the styles, and the titles of the panes by number."""
+    """The rows of the status line, the styles, and by number the panes' titles and any tints."""
 
     look: Look
     border: Style
     active_border: Style
     status: list[Drawn]
     titles: dict[int, Drawn]
+    selection: Style
+    tints: dict[int, Style]
 
 
 def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
@@ -37,7 +39,21 @@ def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
         )
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
-    return Trim(look, border, active, _status(expand, place, cols, status_rows), titles)
+    status, selection = (
+        _status(expand, place, cols, status_rows),
+        _style(expand, "mode_style", place),
+    )
+    return Trim(look, border, active, status, titles, selection, _tints(expand, place))
+
+
+def _tints(expand: Expand, place: Place) -> dict[int, Style]:
+    tints: dict[int, Style] = {}
+    for pane in place.window.members.values():
+        own = place.at(place.window, pane)
+        tint = _style(expand, "window_style", own)
+        tint = _style(expand, "window_active_style", own, tint) if pane is place.pane else tint
+        tints |= {pane.number: tint} if (tint.fg, tint.bg) != (DEFAULT, DEFAULT) else {}
+    return tints
 
 
 def terminal_title(place: Place, expand: Expand) -> str:

@@ -138,7 +138,7 @@ def _names(clients: list[Client]) -> str:
 
 def _last_pane(place: Place) -> Pane | None:
     own = None if place.session.shares_focus else place.client
-    focus, history = place.focus_in(place.window), (own or place.window.contents).focus_history
+    focus, history = place.focus_in(place.window), (own or place.window).focus_history
     return history.latest(lambda pane: pane in place.window and pane is not focus)
 
 
@@ -209,7 +209,12 @@ def _cursor_character(pane: Pane) -> str:
 
 def _client_flags(client: Client) -> str:
     flags = {"attached": True, "focused": True, "control-mode": client.is_control}
-    flags |= {"read-only": client.read_only, "suspended": client.suspended, "UTF-8": True}
+    flags |= {
+        "ignore-size": client.ignores_size,
+        "read-only": client.read_only,
+        "suspended": client.suspended,
+        "UTF-8": True,
+    }
     return ",".join(filter(flags.get, flags))
 
 

@@ -73,15 +73,15 @@ _ADVICE = {
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
 
 _OF_SETTINGS = {
-    "escape-time terminal-overrides terminal-features focus-events xterm-keys "
+    "escape-time terminal-overrides terminal-features xterm-keys "
     "extended-keys aggressive-resize": "muxd does not need it",
     "automatic-rename allow-rename": (
         "a window goes by its program until you name it, and 'window_status_format' can show #T"
     ),
-    "status-keys window-style window-active-style mode-style message-command-style bell-action "
+    "status-keys message-command-style bell-action "
     "activity-action visual-bell word-separators "
     "display-panes-time allow-passthrough clock-mode-colour "
-    "clock-mode-style pane-border-lines": _NOTHING_LIKE_IT,
+    "clock-mode-style": _NOTHING_LIKE_IT,
 }
 TMUX_SETTINGS = {name: advice for names, advice in _OF_SETTINGS.items() for name in names.split()}
 

@@ -21,27 +21,11 @@ def lasting_dialect():
 
 @pytest.fixture
 def main(lasting_dialect):
-    """A shared server with `tmux` on, default settings, and only the session main, which runs cat."""
+    """A shared server with tmux's defaults, and only the session main, which runs cat."""
     tmux = lasting_dialect
     tmux.mux.skip_log()
     tmux("new", "-d", "-s", "main", "-n", "first", "cat")
     yield tmux
     tmux.mux.close_terminals()
-    tmux(
-        "new",
-        "-d",
-        "-s",
-        "last",
-        "cat",
-        ";",
-        "kill-session",
-        "-a",
-        "-t",
-        "last",
-        ";",
-        "kill-session",
-        ";",
-        "muxctl",
-        "reload",
-    )
+    tmux("muxctl", "reload", ";", "kill-session", "-a", ";", "kill-session")
     assert "Traceback" not in tmux.mux.log

@@ -160,3 +160,59 @@ def test_a_read_only_client_changes_nothing(main):
     press(terminal, "c")
     terminal.expect("client is read-only")
     assert main.value("#{session_windows}") == "1"
+
+
+def test_a_read_only_client_can_leave_copy_mode_and_cannot_reach_others(main):
+    writer, reader = main.attach("attach"), main.attach("attach", "-r")
+    press(reader, "[")
+    reader.expect("[0/0]")
+    reader.type("q")
+    expect_gone(reader, "[0/0]")
+    control = main.control("attach", "-r")
+    for line in (f"switchc -r -c {writer.name}", "attach -c /etc", "refresh -f !read-only"):
+        assert control.ask(line) == (["client is read-only"], False)
+
+
+def test_the_session_that_was_typed_in_last_is_the_current_one(main):
+    terminal = main.attach("attach")
+    main("new", "-d", "-s", "twin", "-t", "main")
+    assert main.value("#S") == "twin"
+    terminal.type("x")
+    wait_until_equal(lambda: main.value("#S"), "main")
+
+
+def test_a_popup_can_hold_another_session_and_a_pane_cannot(main):
+    terminal = main.attach("attach")
+    press(terminal, ":popup -E 'tmux new -A -s scratch cat'\r")
+    terminal.expect("[scratch]")
+    main("respawnp", "-kt", "main:", "tmux attach -t scratch; cat")
+    main.mux.expect("main", "sessions should be nested with care")
+
+
+def test_the_chooser_has_tmuxs_keys(main):
+    main("neww", "-d", "-n", "second", "cat", ";", "neww", "-d", "-n", "third", "cat")
+    terminal = main.attach("attach")
+    for keys, window in (("wj\r", "second"), ("w3", "third"), ("w/fir\r", "first")):
+        press(terminal, keys)
+        expect_status(terminal, rf"{window}\*")
+    press(terminal, "tq", "wq")
+    terminal.type("typed")
+    terminal.expect_line("typed")
+
+
+def test_a_themes_borders_tints_and_selection_show(main):
+    main("set", "-g", "pane-border-lines", "heavy", ";", "set", "-g", "window-style", "bg=colour53")
+    main("set", "-g", "mode-style", "bg=colour99", ";", "splitw", "-h", "echo word; cat")
+    terminal = main.attach("attach")
+    terminal.expect("┃word")
+    terminal.expect_raw(b"48;5;53m")
+    main("copy-mode", ";", "send", "-X", "cursor-up", ";", "send", "-X", "select-word")
+    terminal.expect_raw(b"48;5;99mword")
+
+
+def test_commands_after_new_run_before_a_quick_program_can_end_the_session(mux, tmux):
+    tmux.configure("set -g exit-unattached on")
+    terminal = tmux.attach("new", "true", ";", "set", "remain-on-exit", ";", "neww", "cat")
+    expect_status(terminal, r"0:.*dead.* 1:.*\*")
+    press(terminal, "d")
+    wait_for(lambda: not mux.socket.exists(), "the server's end")

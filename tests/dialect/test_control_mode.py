@@ -26,6 +26,9 @@ def test_blocks_notices_and_output_come_in_order(main):
     control.ask("refresh -B 'name:@*:#W' ; renamew new")
     control.until(f"%window-renamed {window} new")
     control.until(f"%subscription-changed name {main.value('#{session_id}')} {window} 1 - : new")
+    main("set-hook", "-g", "after-rename-window", "display -p hooked")
+    control.ask("renamew again")
+    assert control.until("hooked")[-2].endswith(" 0")
     control.send("")
     control.until("%exit")
     assert (control.process.wait(), main("lsc")) == (0, "")
@@ -59,7 +62,11 @@ def test_a_client_carries_on_through_an_upgrade_and_a_crash(mux, tmux):
     control = tmux.control("new", "i=0; while :; do i=$((i+1)); echo $i; sleep .01; done")
     control.until("%output")
     for change in (lambda: mux.run("upgrade"), lambda: crash(mux)):
+        control.send("display -p one ; wait-for never ; display -p three")
+        control.until("one")
+        control.until("%begin")
         change()
+        control.until("three")
         assert control.ask("display -p '#{client_control_mode}'") == (["1"], True)
         control.until("%output")
     numbers = list(

@@ -12,8 +12,8 @@ from harness.killing import crash
 
 def test_one_line_of_config_brings_tmuxs_files_and_config_toml_wins(mux, tmux):
     mux.configure("tmux = true\nbase_index = 5\n[bindings]\ny = 'zoom'")
-    text = "\ufeffset -g base-index 1\r\nset -g prefix C-a\r\nbind y next\r\nrun 'tmux set -g @plugin ran'\r\n"
-    (mux.home / ".tmux.conf").write_text(text, newline="")
+    text = "set -g base-index 1\nset -g prefix C-a\nbind y next\nrun 'tmux set -g @plugin ran'\n"
+    (mux.home / ".tmux.conf").write_text(text, encoding="utf-8-sig", newline="\r\n")
     mux.new("work", "sh", "-c", 'tmux display -p "in #S:#I $TMUX_PANE #{@plugin} #{prefix}"; cat')
     mux.expect("work", "in work:5 %0 ran C-a")
     assert tmux("list-keys", "-T", "prefix", "y") == "bind-key -T prefix y muxctl zoom"

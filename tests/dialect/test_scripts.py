@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from harness import wait_for
+from harness import processes, wait_for
 from harness.dialect import MUXD_TMUX
 from harness.killing import crash
 from harness.waiting import wait_until_equal
@@ -62,6 +62,7 @@ def test_a_programs_text_is_never_code(main):
     assert main("run", "printf %s #T") == main("run", "printf %s '#T'") == title
     assert main("run", "-C", 'display -p "#T"') == title
     assert main("set", "-F", "@t", "#T", ";", "display", "-p", "#{E:@t}") == title
+    assert main("setenv", "-gF", "V", "#T", ";", "if", "-F", "1", 'run "printf %s $V"') == title
     assert not {"job", "quoted", "parsed"} & {each.name for each in main.mux.home.iterdir()}
 
 
@@ -190,3 +191,50 @@ def test_a_pipe_that_is_not_read_blocks_nothing(main):
     main.mux.expect("main", "done")
     main("pipe-pane", "-I", "echo typed")
     main.mux.expect("main", "typed")
+
+
+def test_a_window_that_is_replaced_in_a_group_lives_on_where_else_it_is_linked(main):
+    main("new", "-d", "-s", "twin", "-t", "main", ";", "new", "-d", "-s", "other", "cat")
+    main(
+        "linkw",
+        "-s",
+        "main:0",
+        "-t",
+        "other:5",
+        ";",
+        "neww",
+        "-k",
+        "-t",
+        "twin:0",
+        "-n",
+        "new",
+        "cat",
+    )
+    main("splitw", "-t", "other:5", "cat")
+    listed = main("lsw", "-a", "-f", "#{m/r:new|first,#W}", "-F", "#S:#I:#W:#{window_panes}")
+    assert listed.split() == ["main:0:new:1", "other:5:first:2", "twin:0:new:1"]
+    pid = int(main.value("#{pane_pid}", "main:"))
+    main("neww", "-k", "-t", "twin:0", "cat")
+    wait_for(lambda: not processes.alive(pid), "the replaced program's end")
+
+
+@pytest.mark.any_server
+def test_every_session_of_a_group_gets_the_exit_status(mux):
+    mux.new("a", "sh", "-c", "read go; exit 7")
+    mux.run("new", "b", "-d", "--group", "a")
+    terminal = mux.attach("b")
+    terminal.enter("")
+    assert terminal.wait() == mux.run("wait", "a", "--exit", check=False).returncode == 7
+
+
+def test_capture_writes_only_the_attributes_that_change(main):
+    main("respawnp", "-k", "printf '\\033[1;31ma\\033[32mb\\033[22mc\\033[md'; cat")
+    main.mux.expect("main", "abcd")
+    expected = "\x1b[1m\x1b[31ma\x1b[32mb\x1b[0m\x1b[32mc\x1b[39md"
+    assert main("capture-pane", "-peE0") == expected
+
+
+def test_input_that_would_swell_is_refused(main):
+    doubling = "A=aaaaaaaaaaaaaaaa\n" + "A=$A$A\n" * 10 + "display " + "$A" * 6000
+    assert "variables give too much text" in main.run("source", "-", input=doubling).stdout
+    assert "MiB of keys" in main.error("send", "-N", "100000000", "")

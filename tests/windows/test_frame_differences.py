@@ -65,7 +65,7 @@ def change(rng, registry, client, scene, panes):
         case 7:
             viewing.focus(registry, client, rng.choice(everyone))
         case 8:
-            arranging.break_out(registry, pane)
+            arranging.break_out(registry, registry.windows[pane], pane)
         case 9:
             size = rng.choice((None, (rng.randint(1, 50), rng.randint(1, 16))))
             arranging.pin(registry, window, size, None)

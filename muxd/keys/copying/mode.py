@@ -96,12 +96,12 @@ class CopyMode:
             "selection_present": self.selecting,
         }
 
-    def picture(self, size: tuple[int, int]) -> Picture:
+    def picture(self, size: tuple[int, int], selected: Style = drawing.SELECTED) -> Picture:
         if min(size) < 1:
             return Picture([])
         view = self._view
         view.resize(*size)
-        lines = drawing.highlighted(self._text, view.rows, self._highlights())
+        lines = drawing.highlighted(self._text, view.rows, self._highlights(selected))
         for label, _, (start, *_) in self._hints:
             if (y := start.y - view.top) in range(len(lines)):
                 lines[y] = lines[y].overlaid(start.x, line_of(label, drawing.LABEL))
@@ -376,7 +376,7 @@ class CopyMode:
                 self._view.centre()
             yield None
 
-    def _highlights(self) -> Iterator[tuple[Region, Style]]:
+    def _highlights(self, selected: Style) -> Iterator[tuple[Region, Style]]:
         search, view = self._search, self._view
         yield from ((hint.region, drawing.MATCH) for hint in self._hints)
         if self._prompt not in (None, "go-to-line") and self._editor.text:
@@ -387,4 +387,4 @@ class CopyMode:
             yield match, drawing.CURRENT_MATCH if match == self._match else drawing.MATCH
         if self._selection:
             region = at_once(self._selection.region(self._text, view.cursor, view.rows))
-            yield region, drawing.SELECTED
+            yield region, selected

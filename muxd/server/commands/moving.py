@@ -14,7 +14,7 @@ from muxproto.errors import NotFound
 async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> None:
     session, here, pane, _ = call.target(target)
     client = call.client or call.client_of(session)
-    history = (session if client is None or session.shares_focus else client).focus_history
+    history = (client or session).focus_history
     way = next((way for way, chosen in ways.items() if chosen), None)
 
     def focus_in(other: Window) -> Pane:

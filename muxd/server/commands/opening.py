@@ -27,11 +27,14 @@ class OpeningCommands:
         registry, placement = call.registry, placement_in(program)
         async with self._programs.creating:
             pane = call.placed_pane(target)
-            size = arranging.room_beside(registry, pane, placement)
+            session, size = (
+                call.target(target).session,
+                arranging.room_beside(registry, pane, placement),
+            )
             new = await self._start(call, pane, size, program)
             with registry.changing():
                 arranging.put_beside(registry, new, pane, placement)
-                return placed(call, new, detached)
+                return placed(call, new, detached, session)
 
     @handles("window")
     async def window(
@@ -52,7 +55,7 @@ class OpeningCommands:
             with registry.changing():
                 beside = registry.window_seen_from(beside.session, pane)
                 arranging.open_window(registry, new, beside, size, name, index)
-                return placed(call, new, detached)
+                return placed(call, new, detached, beside.session)
 
     @handles("respawn")
     async def respawn(

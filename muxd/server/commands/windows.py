@@ -54,20 +54,20 @@ async def resize_pane(
 
 @handles("break")
 async def break_out(call: Call, target: str | None, detached: bool) -> dict[str, str]:
-    pane = call.target(target).pane
+    session, window, pane, _ = call.target(target)
     with call.registry.changing():
-        arranging.break_out(call.registry, pane)
-        return placed(call, pane, detached)
+        arranging.break_out(call.registry, window, pane)
+        return placed(call, pane, detached, session)
 
 
 @handles("join")
 async def join(
     call: Call, source: str, target: str | None, detached: bool, **where: Any
 ) -> dict[str, str]:
-    moving = call.placed_pane(source)
+    moving, session = call.placed_pane(source), call.target(target).session
     with call.registry.changing():
         arranging.join(call.registry, moving, call.placed_pane(target), placement_in(where))
-        return placed(call, moving, detached)
+        return placed(call, moving, detached, session)
 
 
 @handles("move")
@@ -141,9 +141,9 @@ def placement_in(args: dict[str, Any]) -> arranging.Placement:
     return arranging.Placement(*map(args.pop, ("right", "before", "full", "size")))
 
 
-def placed(call: Call, pane: Pane, stay: bool) -> dict[str, str]:
+def placed(call: Call, pane: Pane, stay: bool, session: Session) -> dict[str, str]:
     """The result of a command that placed a pane. The focus follows, unless it must `stay`."""
-    window = call.registry.window_seen_from(call.client.session if call.client else None, pane)
+    window = call.registry.window_seen_from(session, pane)
     session = window.session
     if not stay:
         viewing.focus(call.registry, call.client_of(session), pane, window)

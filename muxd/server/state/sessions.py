@@ -17,6 +17,7 @@ from muxd.session.model import (
     Window,
     clamped,
 )
+from muxd.session.ordering import window_at
 from muxd.session.registry import Registry
 from muxd.settings import Environment, Options
 from muxproto.arguments import AREA
@@ -59,6 +60,8 @@ class ClientRecord(TypedDict):
     suspended: NotRequired[bool]
     disconnected_at: NotRequired[float | None]
     popup: NotRequired[tuple[int, PopupShape] | None]
+    window: NotRequired[int]
+    ignores_size: NotRequired[bool]
     is_control: NotRequired[bool]
     pid: NotRequired[int]
     terminal_type: NotRequired[str]
@@ -154,6 +157,8 @@ def _client_record(client: Client) -> ClientRecord:
         suspended=client.suspended,
         disconnected_at=client.disconnected_at,
         popup=(client.popup.pane.number, client.popup.shape) if client.popup else None,
+        window=client.window.index,
+        ignores_size=client.ignores_size,
         is_control=client.is_control,
         pid=client.pid,
         terminal_type=client.terminal_type,
@@ -179,6 +184,8 @@ def session_from(
     session.group, session.used_at = record.get("group", ""), record.get("used_at", 0.0)
     session.attached_at = record.get("attached_at", 0)
     session.options = usable_options(record.get("options", {}))
+    session.shares_focus = registry.option("shared_focus", session)
+    session.focus_history = _history(record["trail"], panes)
     session.environment = record.get("environment", {})
     session.directory = record.get("directory", b"")
     free = {number: pane for number, pane in panes.items() if pane.id not in registry.panes}
@@ -215,11 +222,8 @@ def _list_windows(
         window = session.list_window(known[saved["id"]], saved["index"])
         window.activity, window.bell = saved["activity"], saved["bell"]
         window.silence = saved.get("silence", False)
-    by_pane = {number: window.index for window in session.windows for number in window.members}
     by_index = {window.index: window for window in session.windows}
-    for index in record.get("visited", [by_pane.get(number, -1) for number in record["trail"]]):
-        if index in by_index:
-            session.visit(by_index[index])
+    session.visited = [by_index[each] for each in record.get("visited", []) if each in by_index]
 
 
 def _contents_from(saved: WindowRecord, trail: list[int], free: dict[int, Pane]) -> Contents | None:
@@ -253,7 +257,10 @@ def _client_from(
     """Takes its popup out of `free`."""
     number, shape = saved.get("popup") or (-1, PopupShape())
     pane = panes.get(saved["pane"])
-    window = session.window_of(pane) or session.current
+    listed = window_at(session, saved.get("window"))
+    window = (
+        listed if listed and pane and pane in listed else session.window_of(pane) or session.current
+    )
     return Client(
         saved["id"],
         window,
@@ -268,6 +275,7 @@ def _client_from(
         agent=saved["agent"],
         disconnected_at=saved.get("disconnected_at"),
         focus_history=_history(saved["trail"], panes),
+        ignores_size=saved.get("ignores_size", False),
         is_control=saved.get("is_control", False),
         pid=saved.get("pid", 0),
         terminal_type=saved.get("terminal_type", ""),

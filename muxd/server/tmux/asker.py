@@ -75,7 +75,7 @@ class Output:
         """tmux prints a file's on standard output."""
         self.print(message)
 
-    def begin(self) -> None:
+    def begin(self, in_hook: bool = False) -> None:
         """A command is about to run."""
 
     def end(self) -> None:
@@ -109,7 +109,8 @@ class Asker:
     """One caller, key, hook or config file, for as long as its commands run.
 
     `current` is where earlier commands have taken it. If it is to attach its terminal once they
-    are done, `attach` holds the arguments for that. A control client attaches through `join`.
+    are done, `attach` holds the arguments for that, and `flags` the client's flags. A control
+    client attaches through `join`.
     """
 
     call: Call
@@ -119,6 +120,7 @@ class Asker:
     depth: int = 0
     in_hook: bool = False
     attach: dict[str, Any] | None = None
+    flags: str = ""
     join: Callable[[Window, bool], Client] | None = None
     # Is told how a new server could take up the wait that is beginning, and `resume` is that again.
     waits: Callable[[object], None] = lambda _: None

@@ -13,7 +13,7 @@ from muxd.records import BadState, decode
 from muxd.server.call import BAD_RESUME, Call
 from muxd.server.tmux.asker import Asker, Output, Services
 from muxd.server.tmux.control_notices import Notices
-from muxd.server.tmux.control_queue import ControlQueue
+from muxd.server.tmux.control_queue import Answered, ControlQueue
 from muxd.server.tmux.control_watches import Watches
 from muxd.server.tmux.grammar import MAX_TEXT
 from muxd.server.tmux.runner import Runner
@@ -28,9 +28,9 @@ _numbers = count(1)
 
 
 class Progress(NamedTuple):
-    """The resume point. muxd-tmux reads the first field, and sends its input again from there."""
+    """The resume point. muxd-tmux sends its input again from what has been `answered`."""
 
-    answered: int
+    answered: Answered
     client: str
     offsets: dict[str, int]
     flags: list[str]
@@ -45,16 +45,16 @@ class _Blocks(Output):
         super().__init__()
         self._queue, self._held = queue, list[str]()
         self._guard: str | None = None
-        self.from_input, self.input_end = False, 0
+        self.from_input, self.answered = False, Answered()
 
     def notify(self, line: str) -> None:
         self._held.append(line.replace("\n", " "))
         if self._guard is None:
             self.end()
 
-    def begin(self) -> None:
+    def begin(self, in_hook: bool = False) -> None:
         self.end()
-        self._guard = f"{int(time.time())} {next(_numbers)} {int(self.from_input)}"
+        self._guard = f"{int(time.time())} {next(_numbers)} {int(self.from_input and not in_hook)}"
 
     def error(self, message: str, command: Command | None = None) -> None:
         self.errors.append(message)
@@ -69,7 +69,7 @@ class _Blocks(Output):
         text += os.fsencode("".join(f"{line}\n" for line in self._held))
         self._guard, self._held, self.errors, self.printed = None, [], [], bytearray()
         if text:
-            self._queue.put(text, self.input_end)
+            self._queue.put(text, self.answered)
 
     async def flush(self) -> None:
         if self._guard is None and self.printed.endswith(b"\n"):
@@ -240,27 +240,35 @@ class Control:
 
     async def _take_lines(self) -> None:
         """An empty line, or the end of the input, detaches."""
-        unread, offset, self._blocks.from_input = b"", self._queue.answered, True
+        unread, (offset, done), self._blocks.from_input = b"", self._queue.answered, True
         while data := await self._asker.call.read_input():
-            *lines, unread = (unread + data).replace(b"\r", b"\n").split(b"\n")
+            *lines, unread = (unread + data).split(b"\n")
             for line in lines:
                 if not line:
                     return
-                offset += len(line) + 1
-                self._blocks.input_end, self._asker.current = offset, None
-                await self._run_line(os.fsdecode(line))
+                await self._run_line(
+                    os.fsdecode(line.removesuffix(b"\r")), offset, len(line) + 1, done
+                )
+                offset, done = offset + len(line) + 1, 0
             if len(unread) > MAX_TEXT:
                 raise LimitExceeded(f"a line is too long: at most {MAX_TEXT >> 20} MiB")
 
-    async def _run_line(self, line: str) -> None:
+    async def _run_line(self, line: str, offset: int, length: int, done: int) -> None:
+        """An earlier server has `done` so many of its commands."""
+        blocks, whole, self._asker.current = self._blocks, Answered(offset + length), None
         try:
-            script = self._standpoint().parse(line)
+            commands = [each for group in self._standpoint().parse(line).groups for each in group]
         except MuxError as error:
-            self._blocks.begin()
-            self._blocks.error(f"parse error: {error}")
-            self._blocks.end()
-        else:
-            await self._runner.run(script, self._asker)
+            commands, blocks.answered = [], whole
+            blocks.begin()
+            blocks.error(f"parse error: {error}")
+            blocks.end()
+        for count_so_far, command in enumerate(commands[done:], done + 1):
+            blocks.answered = Answered(offset, count_so_far)
+            if not await self._runner.run_one(command, self._asker):
+                break
+        blocks.answered = whole
+        self._queue.put(b"", whole)
 
     async def _keep_sending(self) -> None:
         queue, emit = self._queue, self._asker.call.emit
@@ -274,11 +282,6 @@ class Control:
         self._sent_all.set()
 
     def _progress(self) -> Progress:
-        queue, client, flags = (
-            self._queue,
-            self._client.id if self._client else "",
-            sorted(self._flags),
-        )
-        return Progress(
-            queue.answered, client, queue.offsets, flags, queue.stopped, self._watches.by_name
-        )
+        queue, client = self._queue, self._client.id if self._client else ""
+        flags, watches = sorted(self._flags), self._watches.by_name
+        return Progress(queue.answered, client, queue.offsets, flags, queue.stopped, watches)

@@ -17,13 +17,21 @@ _ESCAPED = re.compile(rb"[\x00-\x1f\\]")
 _IN_OCTAL = {bytes([code]): b"\\%03o" % code for code in (*range(32), ord("\\"))}
 
 
+class Answered(NamedTuple):
+    """How far a client's input has been answered: whole lines, and so many commands of the next."""
+
+    offset: int = 0
+    commands: int = 0
+
+
 class _Entry(NamedTuple):
-    """Whole lines, or a `pane`'s output up to an offset. A command's answer has its input's `end`."""
+    """Whole lines, or a `pane`'s output. `end` is the offset at which that ends."""
 
     data: bytes
     at: float
     pane: str = ""
     end: int = 0
+    answered: Answered | None = None
 
 
 class ControlQueue(Follower):
@@ -36,7 +44,7 @@ class ControlQueue(Follower):
         self._entries: deque[_Entry] = deque()
         self._size, self._added = 0, trio.lowlevel.ParkingLot()
         self.offsets: dict[str, int] = {}
-        self.answered = 0
+        self.answered = Answered()
         self.pause_after: float | None = None
         self.wants_output, self.is_too_far_behind = True, False
         # The panes whose output is not sent, as "off" or "pause".
@@ -45,8 +53,8 @@ class ControlQueue(Follower):
     def __bool__(self) -> bool:
         return bool(self._entries)
 
-    def put(self, lines: bytes, answered: int = 0) -> None:
-        self._add(_Entry(lines, time.monotonic(), end=answered))
+    def put(self, lines: bytes, answered: Answered | None = None) -> None:
+        self._add(_Entry(lines, time.monotonic(), answered=answered))
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
         if self.wants_output and pane.id not in self.stopped and not self.is_too_far_behind:
@@ -63,12 +71,12 @@ class ControlQueue(Follower):
             await self._added.park()
         batch = bytearray()
         while self._entries and len(batch) < _BATCH:
-            data, at, pane, end = self._entries.popleft()
+            data, at, pane, end, answered = self._entries.popleft()
             self._size -= len(data)
             age = time.monotonic() - at
             if not pane:
                 batch += data
-                self.answered = end or self.answered
+                self.answered = answered or self.answered
             elif self.pause_after is not None and age > self.pause_after > 0:
                 self.pause(pane)
             else:

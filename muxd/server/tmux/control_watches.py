@@ -15,7 +15,7 @@ _MAX_WATCHES, _SECONDS_APART = 64, 1.0
 
 
 class Watches:
-    """By name, what each is about and its format. `run` looks once a second, while there are any."""
+    """By name, what each is about and its format. While there are any, `run` looks each second."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send, self._added = send, trio.lowlevel.ParkingLot()

@@ -160,7 +160,8 @@ _ROOT = {
     ),
     "MouseDown3Pane": (
         'if-shell -F -t = "#{||:#{mouse_any_flag},#{&&:#{pane_in_mode},'
-        f'#{{?{_BROWSING},0,1}}}}}}" {{ select-pane -t = ; send-keys -M }} {{ {_PANE_MENU_AT_MOUSE} }}'
+        f'#{{?{_BROWSING},0,1}}}}}}" {{ select-pane -t = ; send-keys -M }} '
+        f"{{ {_PANE_MENU_AT_MOUSE} }}"
     ),
     "M-MouseDown3Pane": _PANE_MENU_AT_MOUSE,
     **dict.fromkeys(

@@ -2,10 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from muxd.keys.actions import Run
 from muxd.server.call import BAD_RESUME, Call
 from muxd.server.dispatch import handles
 from muxd.server.facts import Facts
@@ -34,11 +34,12 @@ from muxd.server.tmux.control import Control
 from muxd.server.tmux.event_hooks import EventHooks
 from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.runner import Runner, handlers_in
-from muxd.server.tmux.script import Command, Script
+from muxd.server.tmux.script import Command, Script, command_from
 from muxd.server.tmux.start_up import StartUp
 from muxd.server.tmux.use import Standpoint
+from muxd.settings import TMUX, Binding
 from muxproto.commands import parse_line
-from muxproto.errors import MuxError, UsageError
+from muxproto.errors import Disconnected, MuxError, UsageError
 
 HANDLERS = handlers_in(
     (
@@ -88,17 +89,18 @@ class Dialect:
             return {"status": 1, "stopping": True, "again": True}
         call.in_tmux = True
         if call.client and script is not None:  # what was left to do when its terminal attached
-            with suppress(MuxError):
-                await self.perform(script, True, call, lambda *_: None)
+            viewer = self._services.attachments.of(call.client).viewer
+            await viewer.perform(Run(Binding((script,), TMUX)), lambda: None, lambda: None)
             return {"status": 0}
         with endings.held():
             await self.start_up.admit(call)
             result = await self._answer(call, words or [], script, control, ascii)
         # A plugin's calls come while there is no session yet, and must not end the server.
         is_plugin = self.start_up.is_from_inside(call) and not call.caller.pane
-        if endings.is_stopping or (
-            not is_plugin and await endings.stop_if_done(_connections(call))
-        ):
+        if not (is_plugin or "attach" in result):
+            await endings.stop_if_done(_connections(call))
+        if endings.is_stopping:
+            endings.stop(_connections(call))
             result["stopping"] = True
         return result
 
@@ -123,6 +125,7 @@ class Dialect:
             return {"status": await client.run(script), "waits": client.waits_to_exit}
         commands = [command for group in script.groups for command in group]
         rest = await self._run_resumably(commands, asker)
+        rest[:0] = [command_from(["refresh-client", "-f", asker.flags])] if asker.flags else []
         then = (
             {"attach": asker.attach, "then": Script((tuple(rest),)).printed()}
             if asker.attach
@@ -138,6 +141,10 @@ class Dialect:
         call, first, is_resumable = asker.call, 0, asker.call.resume is not None
         if is_resumable:
             match call.resume:
+                case [int(), "begun"]:
+                    raise Disconnected(
+                        "the server was replaced in the midst of this: check what it did"
+                    )
                 case [int(first), point] if first >= 0:
                     asker.resume = point
                 case _:
@@ -151,11 +158,13 @@ class Dialect:
 
         asker.waits = waits
         for at in range(first, len(commands)):
+            if asker.attach and _needs_the_terminal(commands[at]):
+                return commands[at:]
+            if is_resumable and asker.resume is None:
+                call.set_resume_point([at, "begun"])
             succeeded, asker.resume = await self._runner.run_one(commands[at], asker), None
             if not succeeded:
                 break
-            if asker.attach:
-                return commands[at + 1 :]
             if is_resumable:
                 call.set_resume_point([at + 1, None])
         return []
@@ -177,6 +186,12 @@ class Dialect:
         if output.errors:
             raise MuxError(output.errors[-1])
         return True
+
+
+def _needs_the_terminal(command: Command) -> bool:
+    """Whether it shows something to a client, or could keep one from attaching for long."""
+    name, usage = command.syntax.name, command.syntax.usage
+    return "target-client" in usage or name in ("clock-mode", "run-shell", "wait-for")
 
 
 def _is_muxds(line: str) -> bool:

@@ -7,6 +7,7 @@ for formats and config files alone, so it is kept among the options.
 import os
 from typing import NamedTuple
 
+from muxd.formats.inert import plain
 from muxd.server.identity import with_own_identity
 from muxd.session import configuring
 from muxd.session.model import Session
@@ -15,10 +16,12 @@ from muxd.settings import HIDDEN, KEPT
 
 # A variable that the server was started with can only be masked. This marks it as not to be listed.
 _UNSET = f"{KEPT}unset "
+# A value that holds a program's text is also kept in its inert form, which `$NAME` gives.
+_INERT = f"{KEPT}inert "
 
 
 class Variables(NamedTuple):
-    """Those of one session, or with None the global ones. A value of None keeps one from programs."""
+    """One session's, or with None the global ones. A value of None keeps one from programs."""
 
     registry: Registry
     session: Session | None = None
@@ -41,14 +44,18 @@ class Variables(NamedTuple):
         """Of a global one, hidden or not."""
         config, key = self.registry.config, os.fsencode(name)
         shown = os.fsdecode(config.environment.get(key, os.environb.get(key)) or b"")
-        return str(config.options.get(HIDDEN + name, shown))
+        return str(config.options.get(HIDDEN + name, config.options.get(_INERT + name, shown)))
 
     def put(self, name: str, value: str | None, hidden: bool = False) -> None:
         if hidden:
             self.unset(name)
             configuring.set_options(self.registry, {HIDDEN + name: value}, self.session)
         else:
-            self._change(name, {os.fsencode(name): None if value is None else os.fsencode(value)})
+            self._change(
+                name, {os.fsencode(name): None if value is None else os.fsencode(plain(value))}
+            )
+            if value and value != plain(value):
+                configuring.set_options(self.registry, {_INERT + name: value}, self.session)
 
     def unset(self, name: str) -> None:
         key, registry = os.fsencode(name), self.registry
@@ -61,5 +68,5 @@ class Variables(NamedTuple):
         others = {key: value for key, value in own.items() if key != os.fsencode(name)}
         with registry.changing():
             configuring.set_environment(registry, session, others | new)
-            marks = {HIDDEN + name: None, _UNSET + name: is_unset or None}
+            marks = {HIDDEN + name: None, _INERT + name: None, _UNSET + name: is_unset or None}
             configuring.set_options(registry, marks, session)

@@ -8,7 +8,7 @@ from muxd.server.tmux.script import Command, Script, Word, command_from
 from muxd.server.tmux.tokens import ASSIGNMENT, END, WORD, Token, Tokens
 from muxproto.errors import LimitExceeded, UsageError
 
-MAX_TEXT, MAX_DEPTH = 1 << 20, 50
+MAX_TEXT, MAX_DEPTH, MAX_TOKENS = 1 << 20, 50, 50_000
 _BRANCH_ENDS = ("%elif", "%else", "%endif")
 
 Groups = list[list[Command]]
@@ -71,6 +71,7 @@ class _Parser:
     def __init__(self, text: str, around: Surroundings, file: str) -> None:
         self._tokens, self._around, self._file = Tokens(text, around.variable), around, file
         self._next: Token | None = None
+        self._count = 0
         self._depth, self._is_taken, self._assigns = 0, True, True
 
     @property
@@ -98,7 +99,9 @@ class _Parser:
     def _expect(self, *kinds: str) -> Token:
         if self._peek() not in kinds or self._next is None:
             raise UsageError("syntax error")
-        token, self._next = self._next, None
+        token, self._next, self._count = self._next, None, self._count + 1
+        if self._count > MAX_TOKENS:
+            raise UsageError(f"too many words and lines: at most {MAX_TOKENS}")
         return token
 
     @contextmanager

@@ -83,7 +83,8 @@ def _other_row(of: str, text: str, after: str = "") -> str:
     letter, start, end = of[0].upper(), f"#[range={of}|#{{{of}_id}} ", "#[norange list=on default]"
     plain = f"{start}#{{E:{of}-status-style}}]{_own_default(text + after)}{end}  "
     current = f"{start}{_current_style(of)}]{_own_default(f'{text}*{after}')}{end} "
-    return f"#[align=left]#{{R: ,#{{n:#{{session_name}}}}}}{letter}: {_LIST}#{{{letter}:{plain},{current}}}"
+    indent = "#[align=left]#{R: ,#{n:#{session_name}}}"
+    return f"{indent}{letter}: {_LIST}#{{{letter}:{plain},{current}}}"
 
 
 STATUS_FORMAT = (

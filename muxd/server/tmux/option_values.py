@@ -73,7 +73,7 @@ def to_core(option: Option, shown: Shown) -> Value:
     if isinstance(kind, range):
         return min(max(int(shown), kind[0]), kind[-1])
     if isinstance(kind, tuple):
-        return shown if shown in kind else "on"
+        return shown if shown in kind else "on" if "on" in kind else kind[0]
     if kind == "switch":
         return shown != "off"
     if kind == "key":

@@ -56,7 +56,7 @@ class Runner:
         if not self._count % _COMMANDS_A_STEP:
             await trio.lowlevel.checkpoint()
         use = Use(self._services, asker, command, self)
-        asker.output.begin()
+        asker.output.begin(asker.in_hook)
         try:
             await self._handler(use)(use)
         except Exception as error:
@@ -83,7 +83,10 @@ class Runner:
 
     def _handler(self, use: Use) -> Callable[[Use], Awaitable[None]]:
         handler, client = self._handlers.get(use.name), use.call.client
-        if client and client.read_only and use.name not in _FOR_READ_ONLY_CLIENTS + _FOR_ONLOOKERS:
+        is_harmless = use.name in _FOR_READ_ONLY_CLIENTS + _FOR_ONLOOKERS or (
+            use.name == "send-keys" and use.has("X")
+        )
+        if client and client.read_only and not is_harmless:
             raise Refused("client is read-only")
         lacking = [f" -{each}" for each in getattr(handler, "without", "") if use.has(each)]
         if handler is None or lacking:

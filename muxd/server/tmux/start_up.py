@@ -15,7 +15,7 @@ from muxd.server.tmux.runner import Runner
 from muxd.server.tmux.script import Script, command_from
 from muxd.session import configuring
 from muxd.session.events import ClientAttached
-from muxproto.errors import Refused
+from muxproto.errors import NoServer
 from muxproto.messages import Caller
 from muxproto.text import printable
 
@@ -47,7 +47,7 @@ class StartUp:
         if call.transport and not self._loaded.is_set() and not self.is_from_inside(call):
             await self._loaded.wait()
         if self._services.endings.is_stopping:
-            raise Refused("the server is stopping: try again")
+            raise NoServer("the server is stopping: try again")
 
     def files(self) -> list[str]:
         home = os.path.expanduser("~")
@@ -57,7 +57,7 @@ class StartUp:
         return self._facts.tmux_files or list(filter(os.path.exists, dict.fromkeys(usual)))
 
     async def load(self) -> list[str]:
-        """Returns the warnings, of the files that finish in time. config.toml wins over the files."""
+        """Returns the warnings that have come by the time that the files end, or patience does."""
         output, finished = Warnings(), trio.Event()
 
         async def run() -> None:

@@ -145,6 +145,7 @@ def every_syntax() -> dict[str, Syntax]:
     return {each.name: each for each in map(_syntax, lines)}
 
 
+@cache
 def find_syntax(written: str) -> Syntax:
     """By its name, its alias, or the start of its name."""
     if written == MUXCTL:

@@ -76,13 +76,11 @@ def client_named(registry: Registry, text: str) -> Client | None:
 
 
 def last_pane(window: Window) -> Pane | None:
-    return window.contents.focus_history.latest(
-        lambda each: each in window and each is not window.focus
-    )
+    return window.focus_history.latest(lambda each: each in window and each is not window.focus)
 
 
 def beside(window: Window, pane: Pane, way: str) -> Pane:
-    return neighbour(window, pane, way, window.contents.focus_history)
+    return neighbour(window, pane, way, window.focus_history)
 
 
 class Finder:

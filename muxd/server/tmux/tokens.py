@@ -10,6 +10,7 @@ from muxproto.errors import UsageError
 
 WORD, ASSIGNMENT, END = "word", "assignment", "end"
 _DIRECTIVES = ("%if", "%elif", "%else", "%endif", "%hidden")
+_MOST_FILLED_IN = 1 << 20
 _ESCAPES = dict(zip("abefsvrnt", "\a\b\x1b\f \v\r\n\t", strict=True))
 _BLANKS = re.compile(r"[ \t]*")
 _BACKSLASHES_AND_NEWLINE = re.compile(r"(\\+)(\n?)")
@@ -41,7 +42,7 @@ class Tokens:
     """Reads one token at a time, since an assignment changes what the later ones mean."""
 
     def __init__(self, text: str, variable: Callable[[str], str]) -> None:
-        self._variable, self._at = variable, 0
+        self._variable, self._at, self._filled_in = variable, 0, 0
         # Where a line was joined to the next, so that lines can still be counted.
         self._joins: list[int] = []
         self._text = _BACKSLASHES_AND_NEWLINE.sub(self._joined, text.replace("\r\n", "\n"))
@@ -128,7 +129,13 @@ class Tokens:
             if found := self._match(_VARIABLE):
                 if found[2] == "":
                     raise UsageError("invalid environment variable")
-                return "$" if found[0] == "$" else self._variable(found[1] or found[3] or "")
+                value = "$" if found[0] == "$" else self._variable(found[1] or found[3] or "")
+                self._filled_in += len(value)
+                if self._filled_in > _MOST_FILLED_IN:
+                    raise UsageError(
+                        f"variables give too much text: at most {_MOST_FILLED_IN >> 20} MiB"
+                    )
+                return value
         found = self._match(_PLAIN_TEXT[quote])
         assert found
         return found[0]

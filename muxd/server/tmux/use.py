@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from muxd.formats.evaluator import is_true
@@ -42,7 +43,10 @@ class Runs(Protocol):
 
 
 def command(*names: str, without: str = "", ignoring: str = "") -> Callable[[Handler], Handler]:
-    """Marks a handler. It refuses the flags it is `without`. Those it is `ignoring` are for looks."""
+    """Marks a handler. It refuses the flags it is `without`, and takes those it is `ignoring`.
+
+    Only a flag that changes how something looks may be ignored.
+    """
 
     def marked(handler: Handler) -> Handler:
         vars(handler).update(names=names, without=without, ignoring=ignoring)
@@ -59,11 +63,11 @@ def storable(text: str) -> str:
 class _KnownJobs:
     """As in tmux, a `#(job)` in a command's argument gives what it last printed."""
 
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs | None) -> None:
         self._jobs = jobs
 
     def output(self, source: str, command: str, place: Place | None) -> tuple[str, float]:
-        return self._jobs.output(source, command, place) if place else ("", math.inf)
+        return self._jobs.output(source, command, place) if place and self._jobs else ("", math.inf)
 
 
 class Standpoint:
@@ -109,8 +113,9 @@ class Standpoint:
         return Place(self.services.jobs.world, found.window, found.pane, client)
 
     def reading(self) -> Reading:
-        jobs = self.services.jobs
-        return Reading(Formats(jobs.world, _KnownJobs(jobs)), in_tmux=True)
+        jobs, client = self.services.jobs, self.call.client
+        known = _KnownJobs(None if client and client.read_only else jobs)
+        return Reading(Formats(jobs.world, known), in_tmux=True)
 
     def expand(self, text: str, found: Found | None, extra: Extra | None = None) -> str:
         """What programs supplied is still inert in the result."""
@@ -133,18 +138,22 @@ class Standpoint:
 
     def assign(self, name: str, value: str, hidden: bool) -> None:
         self.call.check_may_change("an assignment")
-        Variables(self.registry).put(name, storable(value) if hidden else plain(value), hidden)
+        Variables(self.registry).put(name, storable(value) if hidden else value, hidden)
 
     def holds(self, condition: str) -> bool:
         return is_true(self.expand(condition, self.current()))
 
     def alias(self, name: str) -> str | None:
-        pairs = (each.partition("=") for each in array_of(self.registry, "command-alias"))
-        return next((meaning for alias, _, meaning in pairs if alias == name), None)
+        return self._aliases.get(name)
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        listed = reversed(array_of(self.registry, "command-alias"))
+        return dict(each.partition("=")[::2] for each in listed)
 
 
 class Use(Standpoint):
-    """All that a handler is given. Its `hook`, if it has one, runs afterwards and is `about` that."""
+    """All that a handler is given. Its `hook` runs afterwards, for the place that is `about`."""
 
     def __init__(self, services: Services, asker: Asker, command: Command, runs: Runs) -> None:
         file = {"current_file": command.file} if command.file else {}
@@ -244,6 +253,8 @@ class Use(Standpoint):
         """The one that this flag names, or else the likeliest. Raises NotFound."""
         if (name := self.text(letter)) is not None:
             if client := targets.client_named(self.registry, name):
+                if client is not self.call.client:
+                    self.check_may_change()
                 return client
             raise NotFound(f"can't find client: {name.removesuffix(':')}")
         if (own := self.call.client) and own in self.registry.all_clients():
@@ -331,6 +342,9 @@ class Use(Standpoint):
         call = replace(self.call, client=client or self.call.client, at="", resume=None)
         call.set_resume_point = lambda _: None
         return await self.services.dispatcher.perform(call, find(name), args)
+
+    def check_may_change(self) -> None:
+        self.refuse_if(self.call.client and self.call.client.read_only, "client is read-only")
 
     def refuse_if(self, condition: object, problem: str) -> None:
         if condition:

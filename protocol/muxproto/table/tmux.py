@@ -1,4 +1,4 @@
-"""The one command that carries tmux's. It has a file to itself, since `muxd-tmux` needs no other."""
+"""The one command that carries tmux's. It stands alone, since `muxd-tmux` needs no other."""
 
 from muxproto.arguments import CODE, FLAG, WORD, Arg, Command
 

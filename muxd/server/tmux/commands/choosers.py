@@ -1,31 +1,30 @@
 """Commands that open a list to choose from, or the clock."""
 
-import time
 from collections.abc import Callable, Sequence
 
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import inert
 from muxd.formats.modifiers import matches
 from muxd.keys.actions import Run
-from muxd.keys.chooser import Choice, Chooser
+from muxd.keys.chooser import Choice
+from muxd.keys.dialogs import Dialog
 from muxd.server.choices import Tree, buffer_choices
 from muxd.server.tmux.commands.copying import Copying
-from muxd.server.tmux.commands.listing import tell
+from muxd.server.tmux.dialogs import Clock, TmuxChooser
 from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.script import answered
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, command
 from muxd.settings import TMUX, Binding
-from muxproto.errors import NotFound
 from muxproto.options import PANE
 
 _LOOKS = "FGKNOZry"
 
 
-def _open(use: Use, found: Found, chooser: Chooser) -> None:
+def _open(use: Use, found: Found, dialog: Dialog) -> None:
     """It goes to whichever client would get the pane's copy mode."""
     copying = Copying(use, found)
-    copying.scene.overlay = chooser
+    copying.scene.overlay = dialog
     if copying.viewer:
         copying.viewer.refresh()
 
@@ -48,8 +47,8 @@ def _tree(use: Use, wanted: Callable[[Found], bool] | None) -> Callable[[], Sequ
         return []
 
     if wanted is None and not has_template:
-        return Tree(use.registry)
-    choices = [each for session in Tree(use.registry)() for each in kept(session)]
+        return Tree(use.registry, use.name_of)
+    choices = [each for session in Tree(use.registry, use.name_of)() for each in kept(session)]
     return lambda: choices
 
 
@@ -63,7 +62,7 @@ async def choose_tree(use: Use) -> None:
         ("sessions", "windows", "panes")[depth],
         (found.session.id, found.window.id, pane)[depth],
     )
-    _open(use, found, Chooser(title, choices, selected, depth))
+    _open(use, found, TmuxChooser(title, choices, selected, depth))
 
 
 @command("find-window", ignoring="Z")
@@ -81,7 +80,7 @@ async def find_window(use: Use) -> None:
         chosen = [letter for letter in texts if use.has(letter) or not use.has("CNT")]
         return any(matches(pattern, line, flags) for letter in chosen for line in texts[letter])
 
-    _open(use, found, Chooser(f"with {text}", _tree(use, wanted), "", depth=2))
+    _open(use, found, TmuxChooser(f"with {text}", _tree(use, wanted), "", depth=2))
 
 
 @command("choose-buffer", without="f", ignoring=_LOOKS)
@@ -91,7 +90,7 @@ async def choose_buffer(use: Use) -> None:
 
     found = use.target()
     if newest := use.registry.buffers.newest():
-        _open(use, found, Chooser("buffers", choices, newest.name))
+        _open(use, found, TmuxChooser("buffers", choices, newest.name))
 
 
 @command("choose-client", without="f", ignoring=_LOOKS)
@@ -109,16 +108,12 @@ async def choose_client(use: Use) -> None:
 
     found = use.target()
     if use.registry.clients():
-        _open(use, found, Chooser("clients", choices, ""))
+        _open(use, found, TmuxChooser("clients", choices, ""))
 
 
 @command("clock-mode")
 async def clock_mode(use: Use) -> None:
-    """The time stays in the status line's place until the next key."""
     found = use.target()
     style = str(value_of(use.registry, "clock-mode-style", found.window))
     layout = ("%H:%M" if "24" in style else "%I:%M") + (":%S" if "seconds" in style else "")
-    client = use.client_for(found.session)
-    if client is None:
-        raise NotFound("no current client")
-    tell(use, client, time.strftime(layout if "24" in style else f"{layout} %p"), milliseconds=0)
+    _open(use, found, Clock(layout if "24" in style else f"{layout} %p"))

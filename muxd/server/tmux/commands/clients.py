@@ -10,6 +10,7 @@ from muxd.session.model import Client, clamped
 from muxproto.errors import Refused
 from muxproto.options import SESSION
 
+_LACKING = ("active-pane", "no-detach-on-destroy")
 _SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
 
 
@@ -42,10 +43,10 @@ async def refresh_client(use: Use) -> None:
     client = use.client("t")
     control = use.services.controls.get(client.id)
     flags = [flag for letter in "fF" for each in use.every(letter) for flag in each.split(",")]
-    if use.has("ABC") or flags:
+    set_flags(use, client, flags)
+    if use.has("ABC"):
         if control is None:
             raise Refused("not a control client")
-        control.set_flags(flags)
         for each in use.every("A"):
             control.set_pane_state(*each.partition(":")[::2])
         for each in use.every("B"):
@@ -55,8 +56,23 @@ async def refresh_client(use: Use) -> None:
     elif use.has("S"):
         use.services.jobs.run_again_soon()
         use.viewer(client).refresh()
-    elif display := use.viewer(client).display:
+    elif not flags and (display := use.viewer(client).display):
         display.redraw()
+
+
+def set_flags(use: Use, client: Client, flags: list[str]) -> None:
+    """A flag that starts with ! is turned off. Like tmux, this passes over names that it lacks."""
+    for flag in flags:
+        name, is_on = flag.removeprefix("!"), not flag.startswith("!")
+        use.refuse_if(is_on and name in _LACKING, f"the flag {name} is not supported by muxd")
+        with use.registry.changing(client.session):
+            if name == "ignore-size":
+                client.ignores_size = is_on
+            elif name == "read-only" and is_on != client.read_only:
+                use.check_may_change()
+                client.read_only = is_on
+    if control := use.services.controls.get(client.id):
+        control.set_flags(flags)
 
 
 def _set_size(use: Use, client: Client, text: str) -> None:
@@ -68,4 +84,5 @@ def _set_size(use: Use, client: Client, text: str) -> None:
     if found[1] is None and size:
         viewing.resize(use.registry, client, size)
     elif window := use.registry.window_by_id(found[1]):
+        use.check_may_change()
         arranging.pin(use.registry, window, size, None)

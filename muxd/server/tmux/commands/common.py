@@ -105,4 +105,8 @@ def launch_for(
     use.refuse_if(words == [""], "a pane with no program is not supported by muxd")
     call = replace(use.call, caller=as_server(use, changes), in_tmux=False)
     argv = program(use, session, words) or list(otherwise)
-    return use.services.launcher.launch(call, session, argv, cwd, settings_given(use))
+    # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.
+    is_script, given = use.call.transport and not use.call.client, settings_given(use)
+    path = [b"PATH=" + call.caller.env[b"PATH"]] if is_script and b"PATH" in call.caller.env else []
+    launch = use.services.launcher.launch(call, session, argv, cwd, path + given)
+    return launch._replace(origin=launch.origin._replace(env=tuple(given)))

@@ -44,6 +44,8 @@ class Copying:
         clients = [each for each in found.session.clients if not each.is_control]
         copying = [each for each in clients if found.pane in use.viewer(each).scene.covers]
         own = use.call.client if use.call.client in clients else None
+        if own is None:
+            use.check_may_change()
         client = own or targets.best_client(copying or clients)
         self.viewer: Viewer | None = use.viewer(client) if client else None
         self.scene: Scene = (

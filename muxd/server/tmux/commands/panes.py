@@ -162,6 +162,8 @@ async def select_pane(use: Use) -> None:
         return
     elif way := next((name for letter, name in _WAYS.items() if use.has(letter)), None):
         pane = beside(window, pane, way)
+        if pane is found.pane:  # there is none on that side
+            return
     table = Table(registry, PANE, pane)
     if (style := use.text("P")) is not None:
         table.put("window-style", style)

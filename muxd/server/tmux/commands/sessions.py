@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from muxd.log import log
+from muxd.server.tmux.commands.clients import set_flags
 from muxd.server.tmux.commands.common import (
     default_size,
     directory,
@@ -132,6 +133,7 @@ async def attach_session(use: Use) -> None:
     if use.call.transport or use.call.client:
         _check_terminal(use)
         if use.has("c"):
+            use.check_may_change()
             with use.registry.changing(found.session):
                 found.session.directory = directory(use, found)
         _enter(use, found, detach_others=use.has("dx"))
@@ -176,7 +178,9 @@ def _check_terminal(use: Use) -> None:
     if use.call.client or use.asker.join:
         return
     use.refuse_if(not caller.terminal_id, "open terminal failed: not a terminal")
-    is_nested = caller.env.get(b"TMUX") and caller.terminal_id in sessions_by_terminal(use.registry)
+    is_nested = caller.env.get(b"TMUX") and caller.terminal_id in sessions_by_terminal(
+        use.registry, popups=False
+    )
     use.refuse_if(is_nested, "sessions should be nested with care, unset $TMUX to force")
 
 
@@ -195,12 +199,12 @@ def _enter(use: Use, found: Found, detach_others: bool) -> None:
     if use.call.client is None and asker.join:
         asker.call = replace(asker.call, client=asker.join(found.window, read_only))
     if client := use.call.client:
-        if control := use.services.controls.get(client.id):
-            control.set_flags(flags)
+        set_flags(use, client, flags)
         _move(use, client, found)
     else:
         viewing.focus(use.registry, None, found.pane, found.window)
         asker.attach = {"name": found.session.id, "no_create": True, "read_only": read_only}
+        asker.flags = use.text("f") or ""
         use.go(found)
 
 
@@ -254,6 +258,8 @@ async def start_server(use: Use) -> None:
 @command("kill-server")
 async def kill_server(use: Use) -> None:
     await use.core("shutdown")
+    for client in [each for each in use.registry.clients() if each.is_control]:
+        viewing.detach(use.registry, client)  # so that it is sent its last line
 
 
 @command("server-access", without="adrw")

@@ -199,7 +199,7 @@ async def set_environment(use: Use) -> None:
         raise Refused("no value specified")
     else:
         value = use.expand(value, found) if use.has("F") else value
-        variables.put(name, storable(value) if use.has("h") else plain(value), hidden=use.has("h"))
+        variables.put(name, storable(value) if use.has("h") else value, hidden=use.has("h"))
 
 
 @command("show-environment")

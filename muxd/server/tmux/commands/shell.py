@@ -121,7 +121,11 @@ async def source_file(use: Use) -> None:
         written = use.word(at) or ""
         written = plain(use.expand(written, found) if use.has("F") else written)
         pattern = os.path.join(glob.escape(directory(use, found)), os.fsencode(written))
-        paths = [b"-"] if written == "-" else sorted(glob.glob(pattern))
+        paths = (
+            [b"-"]
+            if written == "-"
+            else sorted(await trio.to_thread.run_sync(glob.glob, pattern, abandon_on_cancel=True))
+        )
         if written.startswith(("/dev/", "/proc/self/")):
             paths = [pattern]
         if not paths and not use.has("q"):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 import trio
 
@@ -14,6 +15,7 @@ from muxd.pane.worker_thread import until_free
 from muxd.screen.line import Line
 from muxd.screen.rewrites import SOFT_RESET
 from muxd.server.tmux import key_names
+from muxd.server.tmux.attributes import with_attributes
 from muxd.server.tmux.commands.buffers import buffer_named, store
 from muxd.server.tmux.commands.copying import Copying
 from muxd.server.tmux.option_store import value_of
@@ -52,7 +54,7 @@ async def send_keys(use: Use) -> None:
             use.call.pass_on()
         return
     keys = list(_keys(use, found))
-    if sum(map(len, keys)) * count > MAX_QUEUED:
+    if sum(len(key) or 1 for key in keys) * count > MAX_QUEUED:
         raise LimitExceeded(f"that is over {MAX_QUEUED >> 20} MiB of keys")
     if use.has("K"):
         if client := use.optional_client("c"):
@@ -60,7 +62,7 @@ async def send_keys(use: Use) -> None:
                 _encoded(keys, client.keyboard_pane) * count
             )
     elif copying.is_open:
-        await _press_in_copy_mode(use, found, copying, keys * count)
+        await _press_in_copy_mode(use, found, copying, keys, count)
     else:
         for pane in _synchronized(use, found):
             await _put(use, pane, _encoded(keys, pane) * count)
@@ -99,8 +101,11 @@ async def _put(use: Use, pane: Pane, data: bytes) -> None:
         pane.input.put(data)
 
 
-async def _press_in_copy_mode(use: Use, found: Found, copying: Copying, keys: list[Key]) -> None:
-    for key in keys:
+async def _press_in_copy_mode(
+    use: Use, found: Found, copying: Copying, keys: list[Key], count: int
+) -> None:
+    for key in chain.from_iterable(repeat(keys, count)):
+        await trio.lowlevel.checkpoint()
         for name in [key] if isinstance(key, str) else map(key_name, os.fsdecode(key)):
             if not copying.is_open:
                 await _put(use, found.pane, _encoded([name], found.pane))
@@ -179,7 +184,7 @@ async def _rows(use: Use, found: Found) -> bytes:
 
 
 def _written(use: Use, line: Line) -> bytes:
-    text = (line.painted() if use.has("e") else line.text()).encode()
+    text = (with_attributes(line) if use.has("e") else line.text()).encode()
     text = text if use.has("JN") else text.rstrip(b" ")
     text = _in_octal(text).replace(b"\\134", b"\\\\") if use.has("C") else text
     return text if use.has("J") and line.wrapped else text + b"\n"
