@@ -16,9 +16,25 @@ if TYPE_CHECKING:
 
 def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     """The fields of a muxproto.messages.Caller, for the server that gave this `instance`."""
-    caller: dict[str, Any] = {"host": os.uname().nodename}
-    if command.takes_paths or command.spawns:
+    if command.spawns:
+        return as_parent(socket, instance)
+    caller = _origin(socket, instance)
+    if command.takes_paths:
         caller["cwd"] = _directory()
+    if command.name == "upgrade":
+        caller["python"] = os.fsencode(sys.executable)
+    return caller | _terminal() if command.name == "resize" else caller
+
+
+def as_parent(socket: str, instance: str) -> dict[str, Any]:
+    """The same for a command that may start a program, which inherits all this."""
+    os.umask(umask := os.umask(0o077))
+    inherited = {"cwd": _directory(), "pid": os.getpid(), "umask": umask, "env": environment()}
+    return _origin(socket, instance) | inherited | _terminal()
+
+
+def _origin(socket: str, instance: str) -> dict[str, Any]:
+    caller: dict[str, Any] = {"host": os.uname().nodename}
     # $MUXD_SOCKET can be changed to reach another server, so it is believed only where nothing
     # says whose the pane is: in those that version 0.1.0 started.
     issuer = os.environ.get("MUXD_INSTANCE")
@@ -26,23 +42,18 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
         caller["pane"] = os.environ.get("MUXD_PANE", "")
         if (depth := os.environ.get("MUXD_HOOK_DEPTH", "")).isdecimal():
             caller["hook_depth"] = int(depth[:9])
-    if command.name == "upgrade":
-        caller["python"] = os.fsencode(sys.executable)
-    if command.spawns:
-        caller["pid"] = os.getpid()
-        caller["umask"] = umask = os.umask(0o077)
-        os.umask(umask)
-        caller["env"] = environment()
-    if not (command.spawns or command.name == "resize"):
-        return caller
-    if (fd := next((fd for fd in (0, 1, 2) if os.isatty(fd)), None)) is not None:
-        caller["cols"], caller["rows"] = os.get_terminal_size(fd)
-        caller["terminal_id"] = terminal_id(os.fstat(fd))
-        try:
-            caller["terminal"] = os.ttyname(fd)
-        except OSError:
-            pass  # it belongs to another mount namespace
     return caller
+
+
+def _terminal() -> dict[str, Any]:
+    if (fd := next((fd for fd in (0, 1, 2) if os.isatty(fd)), None)) is None:
+        return {}
+    cols, rows = os.get_terminal_size(fd)
+    facts = {"cols": cols, "rows": rows, "terminal_id": terminal_id(os.fstat(fd))}
+    try:
+        return facts | {"terminal": os.ttyname(fd)}
+    except OSError:
+        return facts  # it belongs to another mount namespace
 
 
 def environment() -> dict[bytes, bytes]:

@@ -9,7 +9,6 @@ from muxctl.connection import Connection, connect
 from muxctl.streams import read, write
 from muxproto import messages
 from muxproto.errors import MuxError, NoServer, UnknownCommand, error_for
-from muxproto.table.tmux import TMUX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,10 +23,10 @@ class Exchange:
 
     def __init__(self, connection: Connection, args: dict[str, Any]) -> None:
         self._connection, self._is_control = connection, "control" in args
-        who = caller.describe(connection.path, connection.welcome.instance, TMUX)
+        who = caller.as_parent(connection.path, connection.welcome.instance)
         if not os.isatty(0):
             who.pop("terminal_id", None)
-        self._request = messages.Request(id=1, command=TMUX.name, args=args, caller=who)
+        self._request = messages.Request(id=1, command="tmux", args=args, caller=who)
         # In control mode: the input that has had no answer yet, where it starts, and how much has
         # been sent to this server.
         self._unanswered, self._answered, self._sent = b"", 0, 0

@@ -10,15 +10,18 @@ from muxd.log import log
 from muxproto.address import check_private
 from muxproto.errors import MuxError
 
-# With no site packages to search, Python starts in half the time. Plugins call this by the hundred.
-_LAUNCHER = """#!/bin/sh
-'''exec' {python} -I -S "$0" "$@"
-'''
-import sys
+# Plugins call this by the hundred, so Python is spared its site packages and its garbage collector.
+_LAUNCHER = """{first_lines}
+import gc, sys
+gc.disable()
 sys.path = {paths!a}
 from muxctl.tmux.main import main
+gc.freeze()
+gc.enable()
 main()
 """
+# The least that any kernel reads of a #! line.
+_LONGEST_FIRST_LINE = 127
 # A login shell may replace PATH, as Debian's /etc/profile does. After their start-up files, bash
 # runs $PROMPT_COMMAND and the POSIX shells read $ENV.
 _MEND_PATH = 'case :$PATH: in *:"$MUXD_TMUX":*) ;; *) PATH=${MUXD_TMUX:+$MUXD_TMUX:}$PATH ;; esac'
@@ -52,7 +55,7 @@ class TmuxLink:
             os.mkdir(self._folder, 0o700)
         check_private(self._folder)
         paths = list(filter(os.path.isdir, sys.path))
-        launcher = _LAUNCHER.format(python=shlex.quote(sys.executable), paths=paths)
+        launcher = _LAUNCHER.format(first_lines=_starting(sys.executable), paths=paths)
         for name, text in (("path.sh", f"{_MEND_PATH}\n"), ("tmux", launcher)):
             with open(draft := f"{self._folder}/.{name}", "wb") as file:
                 file.write(os.fsencode(text))
@@ -68,3 +71,11 @@ class TmuxLink:
     def remove(self) -> None:
         if self._is_written:
             shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _starting(python: str) -> str:
+    """A #! line cannot hold every path. Going through the shell can, and takes a little longer."""
+    line, quoted = f"#!{python} -IS", shlex.quote(python)
+    if quoted == python and len(line) <= _LONGEST_FIRST_LINE:
+        return line
+    return f"""#!/bin/sh\n'''exec' {quoted} -IS "$0" "$@"\n'''"""

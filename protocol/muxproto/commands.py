@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from muxproto.arguments import Arg, Command
 from muxproto.errors import UnknownCommand, UsageError
-from muxproto.table import client, consoles, scripting, server, sessions, settings, tmux, windows
+from muxproto.table import client, consoles, scripting, server, sessions, settings, windows
 from muxproto.text import did_you_mean, quoted
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ GROUPS = {
     "Windows and panes": windows.COMMANDS,
     "For key bindings": client.COMMANDS,
     "Options, keys and hooks": settings.COMMANDS,
-    "Scripting": [*scripting.COMMANDS, tmux.TMUX],
+    "Scripting": scripting.COMMANDS,
     "Consoles": consoles.COMMANDS,
     "The server": server.COMMANDS,
 }

@@ -9,6 +9,8 @@ from harness import PROMPT, processes, wait_for
 from harness.dialect import MUXD_TMUX
 from harness.killing import crash
 
+from muxd.server.tmux_link import TmuxLink
+
 
 def test_one_line_of_config_brings_tmuxs_files_and_config_toml_wins(mux, tmux):
     mux.configure("tmux = true\nbase_index = 5\n[bindings]\ny = 'zoom'")
@@ -104,4 +106,12 @@ def test_a_call_imports_next_to_nothing(main):
     names = [line.rpartition("|")[2].strip() for line in lines]
     imported = set(names[names.index("site") :])
     assert "muxproto.framing" in imported
-    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.commands"}
+    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.arguments"}
+
+
+@pytest.mark.parametrize("name", ["python", "it's a python", "p" * 200])
+def test_the_link_starts_whatever_the_path_of_python(tmp_path, monkeypatch, name):
+    (python := tmp_path / name).symlink_to(sys.executable)
+    monkeypatch.setattr(sys, "executable", str(python))
+    TmuxLink(str(tmp_path / "socket")).write()
+    assert subprocess.check_output([tmp_path / "socket.tmux/tmux", "-V"]) == b"tmux 3.6\n"

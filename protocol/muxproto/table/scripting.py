@@ -2,6 +2,7 @@
 
 from muxproto.arguments import (
     CELL,
+    CODE,
     COUNT,
     DATA,
     FLAG,
@@ -133,5 +134,16 @@ COMMANDS = [
         Arg("force", "--force", FLAG, "overwrite the file if it exists"),
         examples=["record main demo.cast", "record main --stop"],
         either=("file", "stop"),
+    ),
+    Command(
+        "tmux",
+        "Run a command line of tmux's, and return its status",
+        Arg("words", "-- WORD…", WORD, "what would follow 'tmux' and its own flags", many=True),
+        Arg("script", "", CODE, "commands in the language of tmux's config, in place of the words"),
+        Arg("control", "", FLAG, "go on in control mode"),
+        Arg("ascii", "", FLAG, "print _ for each character that is not printable ASCII"),
+        examples=["tmux -- list-windows -a", "tmux -- set -g status-left hello"],
+        changes=False,
+        spawns=True,
     ),
 ]
