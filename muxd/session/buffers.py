@@ -66,6 +66,9 @@ class Buffers:
     def newest(self) -> Buffer | None:
         return next(iter(self), None)
 
+    def newest_unnamed(self) -> Buffer | None:
+        return next((each for each in self if each.automatic), None)
+
     def newest_text(self) -> bytes:
         return newest.data if (newest := self.newest()) else b""
 

@@ -238,3 +238,17 @@ def test_input_that_would_swell_is_refused(main):
     doubling = "A=aaaaaaaaaaaaaaaa\n" + "A=$A$A\n" * 10 + "display " + "$A" * 6000
     assert "variables give too much text" in main.run("source", "-", input=doubling).stdout
     assert "MiB of keys" in main.error("send", "-N", "100000000", "")
+
+
+def test_a_named_buffer_is_passed_over_unless_it_is_asked_for(main):
+    main("set-buffer", "copied", ";", "set-buffer", "-b", "slime", "a plugin's")
+    assert main("show-buffer") == "copied"
+    main("delete-buffer")
+    assert main("show-buffer", "-b", "slime", ";", "delete-buffer", "-b", "slime") == "a plugin's"
+
+
+def test_a_sessions_option_needs_only_the_session_of_its_target(main):
+    main("set", "-t", "main:nowhere", "@one", "1")
+    assert main("show", "-v", "-t", "main", "@one") == "1"
+    refusal = main.error("set", "-w", "-t", "main:nowhere", "@one", "1")
+    assert refusal == "no such window: main:nowhere"

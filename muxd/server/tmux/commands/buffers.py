@@ -10,8 +10,10 @@ from muxproto.errors import LimitExceeded, NotFound
 
 
 def buffer_named(use: Use, if_unknown: str = "no buffer {}", if_none: str = "no buffers") -> Buffer:
-    name = use.text("b")
-    if found := next((each for each in use.registry.buffers if name in (None, each.name)), None):
+    """Without -b, a buffer that the user has named is passed over, as in tmux."""
+    name, buffers = use.text("b"), use.registry.buffers
+    named = (each for each in buffers if each.name == name)
+    if found := buffers.newest_unnamed() if name is None else next(named, None):
         return found
     raise NotFound(if_none if name is None else if_unknown.format(name))
 

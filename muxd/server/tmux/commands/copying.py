@@ -78,7 +78,7 @@ class Copying:
             copied = await gently(self._copier.use(self._pane, act))
         finally:
             self._refresh()
-        if copied and append and (newest := buffers.newest()):
+        if copied and append and (newest := buffers.newest_unnamed()):
             use.call.check_may_change("append-selection")
             buffers.add(
                 newest.data + copied.encode(), use.registry.option("buffer_limit"), newest.name

@@ -158,7 +158,7 @@ async def display_message(use: Use) -> None:
     found, client = found or use.reached, use.optional_client("c")
     about = client if client and found and client.session is found.session else None
     template = next(each for each in (use.word(0), use.code("F"), _MESSAGE) if each is not None)
-    buffer = use.registry.buffers.newest()
+    buffer = use.registry.buffers.newest_unnamed()
     extra = {**_kinds(kind if found else ""), **use.extra, **(buffer.variables if buffer else {})}
 
     def expand(reading: Reading, text: str = template) -> str:

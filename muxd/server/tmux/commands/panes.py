@@ -119,19 +119,28 @@ async def swap_pane(use: Use) -> None:
         other = arranging.step(target.window.panes, target.pane, 1 if use.has("D") else -1)
         source = target._replace(pane=other)
     zoomed = [each.window for each in (source, target) if each.window.zoomed and use.has("Z")]
-    is_one_window = source.window.contents is target.window.contents
     with registry.changing(source.session, target.session):
         source.window.zoomed = target.window.zoomed = None
         if source.pane is not target.pane:
             arranging.swap(registry, source.pane, target.pane)
-            if not use.has("d"):
-                select(use, source.window, target.pane)
-            if use.has("d") == is_one_window and (
-                not is_one_window or target.window.focus is target.pane
-            ):
-                select(use, target.window, source.pane)
+            _focus_after_swap(use, source, target)
         for window in zoomed:
             window.zoomed = window.focus
+
+
+def _focus_after_swap(use: Use, source: Found, target: Found) -> None:
+    if source.window.contents is not target.window.contents:
+        for window, newcomer in ((source.window, target.pane), (target.window, source.pane)):
+            if not use.has("d"):
+                select(use, window, newcomer)
+            elif window.focus is not newcomer:
+                window.focus_history.forget(newcomer)
+        return
+    window = target.window
+    if not use.has("d") or window.focus is source.pane:
+        select(use, window, target.pane)
+    if use.has("d") and window.focus is target.pane:
+        select(use, window, source.pane)
 
 
 @command("rotate-window")

@@ -170,6 +170,8 @@ def _table(use: Use, found: Found | None, name: str) -> Table:
         )
     if scope == SERVER or (use.has("g") and scope != PANE):
         return Table(use.registry, scope)
+    # A session's option needs only the target's session to be right.
+    found = found or (use.reached if scope == SESSION else None)
     if found is None:
         raise _missing(use, scope)
     return Table(

@@ -27,7 +27,7 @@ _MOST_SHOWN = 1 << 20
 
 @command("run-shell")
 async def run_shell(use: Use) -> None:
-    found, delay = use.optional_target(), _delay(use)
+    found, delay = use.optional_target() or use.reached, _delay(use)
     script = _expanded_script(use, found) if use.has("C") and use.words else None
     line = _line(use, found) if use.words and not script else None
     launch = None if line is None else _launch(use, found, line)
@@ -45,7 +45,7 @@ async def run_shell(use: Use) -> None:
 
 @command("if-shell")
 async def if_shell(use: Use) -> None:
-    found = use.optional_target()
+    found = use.optional_target() or use.reached
 
     async def choose(holds: bool, asker: Asker) -> None:
         for word in use.words[1 if holds else 2 :][:1]:

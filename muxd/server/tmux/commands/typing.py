@@ -123,7 +123,7 @@ async def _press_in_copy_mode(
 async def paste_buffer(use: Use) -> None:
     pane = use.target().pane
     use.refuse_if(pane.has_ended, "target pane has exited")
-    if not (use.has("b") or use.registry.buffers.newest()):
+    if not (use.has("b") or use.registry.buffers.newest_unnamed()):
         return
     buffer, separator = buffer_named(use), use.text("s")
     ending = os.fsencode(separator) if separator is not None else b"\n" if use.has("r") else b"\r"
