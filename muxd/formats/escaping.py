@@ -8,9 +8,19 @@ _SPECIAL_IN_QUOTES = re.compile(rf'{_SPECIAL.pattern}|"|\$(?=[A-Za-z_{{])')
 
 
 def escaped(word: str) -> str:
+    """tmux can put an escape between single quotes, where it is not read back. This does not."""
+    return _quoted(word, needs_double=bool('"' in word and _SPECIAL.search(word)))
+
+
+def as_shown(word: str) -> str:
+    """Exactly as tmux shows a value."""
+    return _quoted(word, needs_double=False)
+
+
+def _quoted(word: str, needs_double: bool) -> str:
     if not word:
         return "''"
-    quote = '"' if re.search(r"[ #';${}%]", word) else "'" if '"' in word else ""
+    quote = '"' if needs_double or re.search(r"[ #';${}%]", word) else "'" if '"' in word else ""
     if len(word) == 1 and word != " " and (quote or word == "~"):
         return f"\\{word}"
     inside = (_SPECIAL_IN_QUOTES if quote == '"' else _SPECIAL).sub(_spelled_out, word)

@@ -42,8 +42,9 @@ class ServerProcess:
             spawn = partial(
                 os.posix_spawn,
                 python,
-                # -P keeps a file in the working directory from shadowing a module.
-                [python, b"-P", b"-m", b"muxd.server"],
+                # -P keeps a file in the working directory from shadowing a module. Text from a
+                # config or a client must reach programs as UTF-8, whatever our own locale is.
+                [python, b"-P", b"-Xutf8", b"-m", b"muxd.server"],
                 os.environ,
                 file_actions=[
                     (os.POSIX_SPAWN_DUP2, theirs.fileno(), SERVER_FD),

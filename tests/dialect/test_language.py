@@ -46,6 +46,7 @@ def read(text):
         ("%if #{no}\nnonsense\n%elif 1\nlast\n%endif", "last-window"),
         ("%if 0 next %else prev %endif", "previous-window"),
         ("%if 1\nW=1\n%elif 0\n%else\nW=3\n%endif\nsend $W", "send-keys 3"),
+        (r"""send '"\n' '"'a""", r"""send-keys "\"\\n" '"a'"""),
         ("two x", "next-window ; display-message -p x"),
     ],
 )

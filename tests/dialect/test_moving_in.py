@@ -115,3 +115,10 @@ def test_the_link_starts_whatever_the_path_of_python(tmp_path, monkeypatch, name
     monkeypatch.setattr(sys, "executable", str(python))
     TmuxLink(str(tmp_path / "socket")).write()
     assert subprocess.check_output([tmp_path / "socket.tmux/tmux", "-V"]) == b"tmux 3.6\n"
+
+
+def test_a_file_is_utf_8_whatever_the_servers_locale(tmux):
+    tmux.configure("set -g @word é日\nrun 'echo é日 > said'")
+    tmux("new", "-d", "cat", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert tmux("show", "-gv", "@word") == "é日"
+    assert (tmux.mux.home / "said").read_text() == "é日\n"

@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from muxd.formats.escaping import escaped
+from muxd.formats.escaping import as_shown
 from muxd.formats.inert import plain
 from muxd.server.tmux.environment import Variables
 from muxd.server.tmux.option_store import Table
@@ -140,7 +140,7 @@ def _show(use: Use, table: Table, name: str, index: int | None) -> bool:
     is_text = name not in ROWS or ROWS[name].kind in (TEXT, STYLE)
     for label, item in items.items():
         use.print(
-            item if use.has("v") else f"{label}{star} {escaped(plain(item)) if is_text else item}"
+            item if use.has("v") else f"{label}{star} {as_shown(plain(item)) if is_text else item}"
         )
     return True
 
