@@ -10,15 +10,12 @@ from muxd.log import log
 from muxproto.address import check_private
 from muxproto.errors import MuxError
 
-# Plugins call this by the hundred, so Python is spared its site packages and its garbage collector.
+# Plugins call this by the hundred, so Python is spared the search for its site packages.
 _LAUNCHER = """{first_lines}
-import gc, sys
-gc.disable()
+import sys
 sys.path = {paths!a}
-from muxctl.tmux.main import main
-gc.freeze()
-gc.enable()
-main()
+from muxctl.tmux import launch
+launch()
 """
 # The least that any kernel reads of a #! line.
 _LONGEST_FIRST_LINE = 127
