@@ -36,23 +36,11 @@ def test_buffers_and_files_go_through_standard_input_and_output(main):
     main("load-buffer", "-b", "big", "-", input=text)
     assert main("save-buffer", "-b", "big", "-") + "\n" == text
     assert main("source", "-", input="display -p piped") == "piped"
-    main(
-        "set-buffer",
-        "one\ntwo\n",
-        ";",
-        "paste-buffer",
-        "-d",
-        ";",
-        "send",
-        "-H",
-        "41",
-        ";",
-        "send",
-        "Space",
-        "b",
-    )
+    main("set-buffer", "one\n", ";", "paste-buffer", "-d")
+    main.mux.expect("main", "one\none")  # or cat's line could land amid the next keys' echo
+    main("send", "-H", "41", ";", "send", "Space", "b")
     main.mux.expect("main", "A b")
-    assert main("capture-pane", "-p", "-E", "1") == "one\ntwo"
+    assert main("capture-pane", "-p", "-S", "1", "-E", "2") == "one\nA b"
 
 
 def test_a_programs_text_is_never_code(main):
