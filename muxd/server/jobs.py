@@ -19,8 +19,8 @@ from muxd.server.call import Call
 from muxd.server.launching import Launch, Launcher, in_shell
 from muxd.server.subprocesses import Subprocesses
 from muxd.server.tasks import Tasks
+from muxd.view.place import Place, World
 from muxd.view.reading import Formats, JobFinished, Reading
-from muxd.view.variables import Place, World
 from muxproto.errors import LimitExceeded, MuxError, Refused
 from muxproto.messages import Caller
 from muxproto.text import quoted

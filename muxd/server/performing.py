@@ -16,8 +16,8 @@ from muxd.server.jobs import Jobs
 from muxd.server.launching import Launcher, in_shell
 from muxd.server.subprocesses import Subprocesses
 from muxd.settings import EITHER, FORMATS, NOTHING, PLACEHOLDERS, TMUX, Binding
+from muxd.view.place import Place, World
 from muxd.view.reading import Reading
-from muxd.view.variables import Place, World
 from muxproto.arguments import CODE, KEPT, SHELL_LINE, Arg, Command
 from muxproto.commands import parse, split_line
 from muxproto.errors import LimitExceeded, MuxError, NotFound

@@ -18,6 +18,7 @@ from muxd.server.launching import Launch
 from muxd.server.state.pane_entries import drop_entries, entrust_input, new_ring
 from muxd.server.state.screens import Screens
 from muxd.server.tasks import Tasks
+from muxd.session import exits
 from muxd.session.events import PaneReleased
 from muxd.session.model import Size
 from muxd.session.registry import Registry
@@ -85,7 +86,7 @@ class Programs:
                 program = await self._spawn(launch, session, pane.number, pane.size)
             except MuxError:
                 if was_running and pane.id in registry.panes:
-                    registry.pane_ended(pane)
+                    exits.pane_ended(registry, pane)
                 raise
         if self._panes.get(key) is not pane:
             program.hang_up()
@@ -95,7 +96,7 @@ class Programs:
         self._screens.record(pane)
         self._note_origin(pane, launch)
         self.adopt(pane)
-        registry.pane_restarted(pane)
+        exits.pane_restarted(registry, pane)
 
     async def _spawn(self, launch: Launch, session: str, number: int, size: Size) -> Program:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
@@ -168,7 +169,7 @@ class Programs:
         if not pane.has_ended:
             log(f"pane {pane.id} exited with status {pane.program.status}")
             pane.finish()
-            self._registry.pane_ended(pane)
+            exits.pane_ended(self._registry, pane)
         self._keeper.drop(f"pty/{pane.number}")
         entrust_input(self._keeper, pane.number, None)
         over.set()

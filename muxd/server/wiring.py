@@ -72,8 +72,8 @@ from muxd.session.alerts import Alerts
 from muxd.session.differences import Differences
 from muxd.session.events import SessionChanged
 from muxd.session.registry import Registry
+from muxd.view.place import World
 from muxd.view.reading import Formats
-from muxd.view.variables import World
 from muxproto import __version__
 
 

@@ -1,7 +1,8 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
-Each operation here and in viewing.py, arranging.py, ordering.py, linking.py and configuring.py
-leaves the model consistent and announces what it did. Commands change it through these alone.
+Each operation here and in exits.py, viewing.py, arranging.py, ordering.py, linking.py and
+configuring.py leaves the model consistent and announces what it did. Commands change it through
+these alone.
 """
 
 import time
@@ -22,10 +23,6 @@ from muxd.session.model import Client, Contents, Popup, Session, Size, Window
 from muxd.settings import DEFAULTS, Config, Options, in_force
 from muxproto.errors import AlreadyExists
 from muxproto.text import printable, quoted
-
-MAX_EXITED = 64
-_INTERRUPTED = 130
-MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the session's name
 
 
 class Registry:
@@ -61,7 +58,8 @@ class Registry:
         self.last_activity = self.next_pane = self.next_window = self.next_session = 0
         # The panes that someone could type into, as their programs were last told.
         self._focused: set[Pane] = set()
-        self._exited: list[Session] = []
+        # The sessions whose last program has exited, and which stay until someone has seen that.
+        self.exited: list[Session] = []
         self._changed: dict[Session, None] = {}
         self._depth, self._relinked = 0, False
 
@@ -83,7 +81,7 @@ class Registry:
                 if not self._depth:
                     self._reconcile()
         # A change of its own, so that subscribers have seen the session that the clients came to.
-        while not self._depth and (seen := next(filter(self._need_not_stay, self._exited), None)):
+        while not self._depth and (seen := next(filter(self._need_not_stay, self.exited), None)):
             self.remove(seen)
 
     def tell(self, session: Session, text: str) -> None:
@@ -187,7 +185,7 @@ class Registry:
                 pane = client.popup.pane
                 self.popups[pane], self.panes[pane.id] = client, pane
         if session.exit_status is not None:
-            self._exited.append(session)
+            self.exited.append(session)
         for window in session.windows:
             for pane in window.panes if window is window.contents.links[0] else ():
                 self.windows[pane], self.panes[pane.id] = window, pane
@@ -220,8 +218,8 @@ class Registry:
             for client in session.all_clients.copy():
                 self.dismiss(client, Farewell("exited", message, status, client.pane.id))
             del self.sessions[session.name]
-            if session in self._exited:
-                self._exited.remove(session)
+            if session in self.exited:
+                self.exited.remove(session)
             windows = session.windows.copy()
             for window in windows:
                 self._changed |= dict.fromkeys(link.session for link in window.contents.links)
@@ -361,7 +359,7 @@ class Registry:
             if pane in self.popups:
                 self._release(pane)
                 return
-            for each in self._sessions_of_only(pane):
+            for each in self.sessions_of_only(pane):
                 # One whose program has just ended tells its clients the status, and not of a kill.
                 self.remove(each) if each.exit_status is not None and each.clients else self.kill(
                     each
@@ -371,58 +369,13 @@ class Registry:
                 self.lift(pane)
                 self._release(pane)
 
-    def pane_ended(self, pane: Pane) -> None:
-        """The program has exited. With nobody there to see it, a session stays as a record."""
-        session, window, status = self.session_of(pane), self.windows.get(pane), pane.program.status
-        remains = self._remains(pane)
-        ending = self._sessions_of_only(pane) if window and not remains else []
-        ends_session = window and {link.session for link in window.contents.links} == set(ending)
-        with self.changing(session, *ending):
-            if window:
-                self.events.announce(events.PaneExited(session.name, pane.id, status, window.id))
-            for each in ending:
-                each.exit_status = status
-            self.statuses |= dict.fromkeys([pane.id, *(each.name for each in ending)], status or 0)
-            while len(self.statuses) > MAX_STATUSES:
-                del self.statuses[next(iter(self.statuses))]
-            if remains:
-                what_next = "'respawn' starts it again" if window else "Enter closes this"
-                pane.notice(f"[muxd] exited with status {status}: {what_next}")
-            elif ends_session:
-                self._exited += ending
-            else:
-                # The status of a popup that was cancelled is no news.
-                if status and (window or status != _INTERRUPTED) and self.option("keep_exited"):
-                    self.tell(session, _failure(pane))
-                self.close(pane)
-        while len(self._exited) > MAX_EXITED:
-            self.remove(self._exited[0])
-
-    def pane_restarted(self, pane: Pane) -> None:
-        """The pane has a new program, so its session runs again if it had exited."""
-        session = self.windows[pane].session
-        with self.changing(session):
-            for each in (link.session for link in self.windows[pane].contents.links):
-                if each in self._exited:
-                    self._exited.remove(each)
-                each.exit_status = None
-                self.statuses.pop(each.name, None)
-            self.statuses.pop(pane.id, None)
-            self.events.announce(events.PaneRespawned(session.name, pane.id))
-
-    def _sessions_of_only(self, pane: Pane) -> list[Session]:
+    def sessions_of_only(self, pane: Pane) -> list[Session]:
         """Those that have no other pane."""
         contents = self.windows[pane].contents
         sessions = dict.fromkeys(
             link.session for link in contents.links if len(contents.members) == 1
         )
         return [each for each in sessions if all(w.contents is contents for w in each.windows)]
-
-    def _remains(self, pane: Pane) -> bool:
-        if pane in self.popups and (popup := self.popups[pane].popup):
-            return popup.shape.stays or (popup.shape.stays_on_failure and pane.program.status != 0)
-        when = self.option("remain_on_exit", pane)
-        return when == "on" or (when == "failed" and pane.program.status != 0)
 
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
@@ -478,10 +431,3 @@ class Registry:
         for client in self.all_clients():
             client.focus_history.forget(pane)
         self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))
-
-
-def _failure(pane: Pane) -> str:
-    """What to tell those who may never have seen the screen of a program that failed."""
-    last_line = pane.screen.text(join=True).rstrip().rpartition("\n")[2].strip()
-    reason = f" after {quoted(last_line)}" if last_line else ""
-    return f"{pane.id} exited with status {pane.program.status}{reason}; see 'capture {pane.id}'"

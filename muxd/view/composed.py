@@ -14,11 +14,11 @@ from muxd.view.frame import Frame, Patch, Picture
 from muxd.view.kept import Kept
 from muxd.view.layers import LAYERS, Subject
 from muxd.view.pictures import Pictures
+from muxd.view.place import Place
 from muxd.view.reading import Formats
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
 from muxd.view.trim import Trim, trim_for
-from muxd.view.variables import Place
 from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 

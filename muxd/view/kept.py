@@ -6,8 +6,8 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from muxd.formats.inert import inert
+from muxd.view.place import Place
 from muxd.view.reading import Formats, Reading
-from muxd.view.variables import Place
 from muxproto.errors import MuxError
 
 T = TypeVar("T")

@@ -14,11 +14,11 @@ from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client
 from muxd.view.borders import TITLE_ROW, border_patches, framed
 from muxd.view.frame import Picture
+from muxd.view.place import Place
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
 from muxd.view.status import message_lines
 from muxd.view.trim import Trim, title_place
-from muxd.view.variables import Place
 
 
 class Subject(NamedTuple):

@@ -12,7 +12,8 @@ from muxd.formats.evaluator import Evaluation
 from muxd.formats.inert import inert
 from muxd.pane.pane import Pane
 from muxd.settings import HIDDEN, KEPT, Options, as_text
-from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes, Place, World
+from muxd.view.place import Place, World
+from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes
 from muxproto.options import SPELLINGS
 
 T = TypeVar("T")

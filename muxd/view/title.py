@@ -6,9 +6,9 @@ from functools import partial
 
 from muxd.session.model import Client
 from muxd.view.kept import Kept
+from muxd.view.place import Place
 from muxd.view.reading import Formats
 from muxd.view.trim import terminal_title
-from muxd.view.variables import Place
 
 # A program may start without printing, so its name is looked at once more after any change.
 _RECHECK_SECONDS = 0.4

@@ -7,9 +7,9 @@ from muxd.formats.styles import Drawn, drawn, restyled
 from muxd.screen.style import DEFAULT, PLAIN, Style
 from muxd.session.layout import Rect
 from muxd.view.kept import Expand
+from muxd.view.place import Place
 from muxd.view.scene import Look
 from muxd.view.status import Entry, status_line, whole_row
-from muxd.view.variables import Place
 from muxproto.text import printable
 
 _MAX_TITLE = 512

@@ -22,9 +22,9 @@ from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view.composed import Composer
+from muxd.view.place import World
 from muxd.view.reading import Formats
 from muxd.view.scene import Scene
-from muxd.view.variables import World
 
 SIZE, WINDOWS, FRAMES = (200, 50), 8, 2000
 CAUSES = ("after output", "after a rename", "after a change of window", "after a `set`")

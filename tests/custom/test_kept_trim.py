@@ -11,9 +11,9 @@ from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view.composed import Composer
+from muxd.view.place import World
 from muxd.view.reading import Formats
 from muxd.view.scene import Scene
-from muxd.view.variables import World
 
 
 def test_a_change_costs_only_the_formats_that_read_it():

@@ -44,9 +44,9 @@ from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.session.targets import resolve
 from muxd.settings import DEFAULTS, Config
+from muxd.view.place import Place, World
 from muxd.view.reading import Formats, Reading
 from muxd.view.status import whole_row
-from muxd.view.variables import Place, World
 from muxproto import messages as wire
 from muxproto.commands import COMMANDS, parse_line
 from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError

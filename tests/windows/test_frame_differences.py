@@ -18,9 +18,9 @@ from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view import canvas
 from muxd.view.composed import Composer
+from muxd.view.place import World
 from muxd.view.reading import Formats
 from muxd.view.scene import Scene
-from muxd.view.variables import World
 from muxproto.errors import Refused
 
 

@@ -16,8 +16,8 @@ from muxd.server.recordings import Recordings
 from muxd.session.buffers import Buffer
 from muxd.session.model import Client, Session, Window
 from muxd.view.display import Display
+from muxd.view.place import Place
 from muxd.view.reading import Reading
-from muxd.view.variables import Place
 
 Row = dict[str, Any]
 

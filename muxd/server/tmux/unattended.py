@@ -3,8 +3,8 @@
 from muxd.server.clients.attachments import Attachments
 from muxd.session.events import ClientAttached, ClientSwitched, PaneReleased, SessionClosed
 from muxd.session.model import Session
+from muxd.view.place import World
 from muxd.view.scene import Scene
-from muxd.view.variables import World
 
 
 class Unattended:

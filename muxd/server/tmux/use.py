@@ -21,8 +21,8 @@ from muxd.server.tmux.option_values import number
 from muxd.server.tmux.script import Command, Script, Word
 from muxd.server.tmux.targets import INDEX, Finder, Found
 from muxd.session.model import Client, Session, Window
+from muxd.view.place import Place
 from muxd.view.reading import Formats, Reading
-from muxd.view.variables import Place
 from muxproto.commands import find
 from muxproto.errors import MuxError, NotFound, Refused
 from muxproto.messages import Caller

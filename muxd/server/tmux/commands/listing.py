@@ -11,8 +11,9 @@ from muxd.server.tmux.syntax import every_syntax, find_syntax
 from muxd.server.tmux.targets import Found, in_session, in_window
 from muxd.server.tmux.use import Extra, Use, command
 from muxd.session.model import Client, Session
+from muxd.view.place import Place
 from muxd.view.reading import Reading
-from muxd.view.variables import VARIABLES, Place
+from muxd.view.variables import VARIABLES
 from muxproto.options import SESSION, WINDOW
 
 _SESSION = (
