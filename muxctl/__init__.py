@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 else:
     _MODULES = {"Client": "client", "Completed": "values", "Found": "values"}
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         """The API is loaded when it is first used, since `muxd-tmux` must start without it."""
         if name not in __all__:
             raise AttributeError(f"module 'muxctl' has no attribute {name!r}")
         return getattr(__import__(f"muxctl.{_MODULES.get(name, 'handles')}", fromlist=[name]), name)
 
-    def __dir__():
+    def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
 
 

@@ -34,6 +34,8 @@ _MAX_UNDELIVERED = 64 << 20
 _PARTING_SECONDS = 0.5
 # An upgrade that is over within this goes unremarked, and needs no repaint.
 _UPGRADE_SECONDS = 1.0
+# The id of the request for the commands that follow an attach. If they fail, the attach goes on.
+_THEN = 2
 
 
 class _Over(Exception):
@@ -215,10 +217,10 @@ class _Attached:
                     self._send(self._early.pop(0))
                 if script := self._then:
                     self._then = ""
-                    self._send(messages.Request(id=2, command="tmux", args={"script": script}))
+                    self._send(messages.Request(id=_THEN, command="tmux", args={"script": script}))
             case messages.Welcome():
                 self._request()
-            case messages.Failure() if message.id != 2:
+            case messages.Failure() if message.id != _THEN:
                 raise error_for(message.code, message.message)
             case messages.End():
                 if not self._detaching:

@@ -6,6 +6,7 @@ options themselves.
 """
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -123,9 +124,9 @@ DEFAULTS = Config(
 )
 
 
-def in_force(from_file: Config, changes: Config, tmux_defaults: Config) -> Config:
+def in_force(from_file: Config, changes: Config, tmux_defaults: Callable[[], Config]) -> Config:
     chosen = from_file.beneath(changes)
-    return (tmux_defaults if chosen.options.get("tmux") else DEFAULTS).beneath(chosen)
+    return (tmux_defaults() if chosen.options.get("tmux") else DEFAULTS).beneath(chosen)
 
 
 def is_mouse_key(key: str) -> bool:

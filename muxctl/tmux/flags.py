@@ -14,6 +14,15 @@ USAGE = (
     "            [-S socket-path] [-T features] [command [flags]]"
 )
 _SWITCHES, _WITH_A_VALUE = "2CDhlNquUvV", "cfLST"
+# The commands that start a server, each with the shortest start of its name that counts as it.
+_STARTING = {
+    "attach-session": "a",
+    "list-commands": "list-co",
+    "list-keys": "list-k",
+    "new-session": "new-s",
+    "start-server": "st",
+}
+_STARTING_ALIASES = ("new", "lscm", "lsk")
 Flags = dict[str, list[str]]
 
 
@@ -70,14 +79,10 @@ def wants_ascii(flags: Flags) -> bool:
 
 def starts_a_server(words: list[str]) -> bool:
     """Whether a command among these needs no server to be running already."""
-    names = ("attach-session", "list-commands", "list-keys", "new-session", "start-server")
-    firsts = [
-        word.rstrip(";")
-        for word, last in zip(words, [";", *words], strict=False)
-        if last.endswith(";")
-    ]
+    pairs = zip(words, [";", *words], strict=False)
+    commands = [word.rstrip(";") for word, before in pairs if before.endswith(";")]
     return not words or any(
-        word in ("new", "lscm", "lsk") or (word and name.startswith(word) and len(word) >= least)
-        for word in firsts
-        for name, least in zip(names, (1, 7, 6, 5, 2), strict=True)
+        word in _STARTING_ALIASES or (word.startswith(shortest) and name.startswith(word))
+        for word in commands
+        for name, shortest in _STARTING.items()
     )

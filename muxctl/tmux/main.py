@@ -44,8 +44,8 @@ def _run(flags: Flags, words: list[str]) -> int:
     if "c" in flags:
         shell = os.environ.get("SHELL") or "/bin/sh"
         os.execv(shell, [shell, "-c", flags["c"][-1]])
-    path, args = socket_for(flags), dict[str, "Any"]()
-    args["words"] = [os.fsencode(word) for word in words]
+    path = socket_for(flags)
+    args: dict[str, Any] = {"words": [os.fsencode(word) for word in words]}
     if "C" in flags:
         return _control(path, flags, words, args | {"control": True})
     result = _ask(path, flags, words, args | {"ascii": wants_ascii(flags)})

@@ -1,14 +1,16 @@
-"""Writes a word so that tmux's command language reads it back, in the way that tmux does."""
+"""The ways in which tmux spells out special characters: in a word, a name, or a pane's output."""
 
 import re
 
 _NAMED = dict(zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True))
 _SPECIAL = re.compile(r"[\x00-\x1f\x7f\\\udc80-\udcff]")
 _SPECIAL_IN_QUOTES = re.compile(rf'{_SPECIAL.pattern}|"|\$(?=[A-Za-z_{{])')
+_IN_OCTAL = {bytes([code]): b"\\%03o" % code for code in (*range(32), ord("\\"))}
+_SPECIAL_BYTE = re.compile(rb"[\x00-\x1f\\]")
 
 
 def escaped(word: str) -> str:
-    """tmux can put an escape between single quotes, where it is not read back. This does not."""
+    """So that it reads back the same, which an escape that tmux puts in single quotes does not."""
     return _quoted(word, needs_double=bool('"' in word and _SPECIAL.search(word)))
 
 
@@ -32,6 +34,10 @@ def _quoted(word: str, needs_double: bool) -> str:
 def visible(text: str) -> str:
     """With control characters and backslashes spelled out, as tmux keeps a name."""
     return _SPECIAL.sub(_spelled_out, text)
+
+
+def in_octal(data: bytes) -> bytes:
+    return _SPECIAL_BYTE.sub(lambda found: _IN_OCTAL[found[0]], data)
 
 
 def _spelled_out(found: re.Match[str]) -> str:

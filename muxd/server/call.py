@@ -77,6 +77,11 @@ class Call:
         """Through a forwarded socket, the caller's paths and environment are another machine's."""
         return self.caller.host not in ("", os.uname().nodename)
 
+    @property
+    def connections(self) -> list[int]:
+        """The descriptor of the caller's connection, if it has one."""
+        return [self.transport.socket.fileno()] if self.transport else []
+
     def target(self, text: str | None) -> Target:
         if self.at and self.at not in self.registry.panes and (text or ":").startswith(":"):
             raise NotFound("what this was about has closed: name another target")
@@ -142,12 +147,14 @@ class Call:
             raise _exited(pane)
         return pane
 
+    def placed(self, text: str | None) -> Target:
+        """In a session that is running, though the pane's own program may not be."""
+        if (found := self.target(text)).session.exit_status is not None:
+            raise _exited(found.pane)
+        return found
+
     def placed_pane(self, text: str | None) -> Pane:
-        """One in a window of a session that is running, though its own program may not be."""
-        session, _, pane, _ = self.target(text)
-        if session.exit_status is not None:
-            raise _exited(pane)
-        return pane
+        return self.placed(text).pane
 
     def path(self, written: bytes) -> bytes:
         """Absolute, starting from the caller's directory or, if it has none here, from home."""

@@ -45,15 +45,14 @@ class Endings:
             if self._is_due:
                 self._check_soon()
 
-    async def stop_if_done(self, connections: list[int]) -> bool:
-        """Returns whether the server is stopping. These connections close once it has stopped."""
+    async def stop_if_done(self, connections: list[int]) -> None:
+        """These connections close once the server has stopped."""
         with trio.move_on_after(_FAREWELL_SECONDS):
             while self._is_done() and not self._holds and self._is_busy():
                 await trio.sleep(0.005)
         self._is_due = self._is_done()
         if self._is_due and not self._holds:
             self.stop(connections)
-        return self.is_stopping
 
     def stop(self, connections: list[int]) -> None:
         if connections or not self.is_stopping:
@@ -74,15 +73,14 @@ class Endings:
             self._tasks.start("stopping", check)
 
     def _switched(self, event: ClientSwitched) -> None:
-        for client in self._registry.all_clients():
-            if client.id == event.client:
-                self._left(client.last_session)
+        if client := self._registry.client_by_id(event.client):
+            self._left(client.last_session)
 
     def _left(self, session_id: str) -> None:
         registry = self._registry
-        session = next((each for each in registry.sessions.values() if each.id == session_id), None)
+        session = registry.session_by_id(session_id)
         if session and not session.all_clients:
-            members = sum(each.group == session.group != "" for each in registry.sessions.values())
+            members = len(registry.group_of(session))
             spared = {
                 "off": True,
                 "on": False,

@@ -90,7 +90,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         list(map(os.fsdecode, options.get("tmux_files", []))),
     )
     from_file, is_cold = facts.with_options(first_config(inherited)), not inherited.entries
-    registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults())
+    registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults)
     dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
 
     Saver(registry, keeper, facts)  # it only listens, and the event stream keeps it alive

@@ -55,7 +55,7 @@ def _divided(
     """The window's tree with a new leaf, and the size that the panes will share by then."""
     window, axis = registry.windows[pane], 0 if placement.across else 1
     outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
-    size = outer[0], max(outer[1] - (window.title_row != "off"), 1)
+    size = window.area_at(outer).size
     part = window.tree if placement.full else pane.number
     room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
     if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
@@ -172,6 +172,11 @@ def toggle_zoom(registry: Registry, pane: Pane) -> None:
         window.zoomed = None if window.zoomed is pane else pane
 
 
+def unzoom(registry: Registry, window: Window) -> None:
+    with registry.changing(window.session):
+        window.zoomed = None
+
+
 def apply_preset(registry: Registry, window: Window, name: str | None, by: int = 1) -> None:
     """With no name, the layout after the last one that was applied, or the one before."""
     is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
@@ -194,10 +199,8 @@ def apply_layout_string(registry: Registry, window: Window, text: str) -> None:
     tree, (cols, rows) = layout_strings.read(text, numbers, window.title_row)
     with registry.changing(window.session):
         window.tree, window.size = tree, (cols, rows + (window.title_row != "off"))
-        window.zoomed, window.preset = (
-            None,
-            window.preset and window.preset.removesuffix("-mirrored"),
-        )
+        window.zoomed = None
+        window.preset = window.preset and window.preset.removesuffix("-mirrored")
 
 
 def reshape(registry: Registry, window: Window, tree: Node) -> None:

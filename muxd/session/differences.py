@@ -91,9 +91,9 @@ class Differences:
 
 
 def _listing(session: Session) -> tuple[Counter[str], str]:
-    return Counter(
-        each.id for each in session.windows
-    ), session.current.id if session.windows else ""
+    """The ids of its windows, and that of the current one."""
+    current = session.current.id if session.windows else ""
+    return Counter(each.id for each in session.windows), current
 
 
 def _seen(window: Window) -> _Seen:

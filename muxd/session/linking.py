@@ -47,14 +47,13 @@ def close(registry: Registry, window: Window) -> None:
 
 def is_linked(window: Window) -> bool:
     """Whether it is listed anywhere but at this place in its own session's group."""
-    group = window.session.group
     return any(
-        each.index != window.index or not group or each.session.group != group
+        each.index != window.index or not each.session.is_grouped_with(window.session)
         for each in window.contents.links
         if each is not window
     )
 
 
-def check_apart(one: Session, other: Session) -> None:
-    if one is not other and one.group and one.group == other.group:
-        raise Refused("sessions are grouped")
+def check_apart(one: Session, other: Session, problem: str = "sessions are grouped") -> None:
+    if one is not other and one.is_grouped_with(other):
+        raise Refused(problem)

@@ -151,7 +151,10 @@ class Window:
     @property
     def area(self) -> Rect:
         """What the panes and the borders between them fill."""
-        cols, rows = self.size
+        return self.area_at(self.size)
+
+    def area_at(self, size: Size) -> Rect:
+        cols, rows = size
         if self.title_row == "off" or rows == 1:
             return Rect(0, 0, cols, rows)
         return Rect(0, int(self.title_row == "top"), cols, rows - 1)
@@ -159,6 +162,9 @@ class Window:
     @property
     def is_in_view(self) -> bool:
         return bool(self.viewers)
+
+    def clear_alerts(self) -> None:
+        self.activity = self.bell = self.silence = False
 
     def hold(self, contents: Contents) -> None:
         """Become a link to another window."""
@@ -229,13 +235,19 @@ class Session:
     def last_window(self) -> Window | None:
         if self.shares_focus:
             return self.visited[-2] if len(self.visited) > 1 else None
-        current = self.current
-        return self.window_of(self.focus_history.latest(lambda p: p in self and p not in current))
+        return self.window_before(self.current, self.focus_history)
 
     @property
     def is_simple(self) -> bool:
         """One window with one pane."""
         return len(self.windows) == 1 and len(self.windows[0].members) == 1
+
+    def is_grouped_with(self, other: "Session") -> bool:
+        return bool(self.group) and self.group == other.group
+
+    def window_before(self, current: Window, history: FocusHistory) -> Window | None:
+        """The last other window of this session in which that history had a pane."""
+        return self.window_of(history.latest(lambda pane: pane in self and pane not in current))
 
     def window_of(self, pane: Pane | None) -> Window | None:
         """If it lists the pane's window twice, the current one comes first."""

@@ -15,7 +15,7 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
     terminals = [terminal]
     for outer in terminals:
         host = hosts.get(outer)
-        if host and (host is shown or (host.group and host.group == shown.group)):
+        if host and (host is shown or host.is_grouped_with(shown)):
             raise Refused(
                 f"this terminal is inside session {quoted(shown.name)}, which cannot show itself: "
                 "detach first, or move with 'muxctl switch NAME'"

@@ -6,7 +6,7 @@ these alone.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -37,7 +37,7 @@ class Registry:
         from_file: Config,
         stream: EventStream,
         changes: Config | None = None,
-        tmux_defaults: Config = DEFAULTS,
+        tmux_defaults: Callable[[], Config] = lambda: DEFAULTS,
     ) -> None:
         self.events, self.from_file, self.changes = stream, from_file, changes or Config()
         self.tmux_defaults = tmux_defaults
@@ -99,6 +99,17 @@ class Registry:
     def all_clients(self) -> list[Client]:
         return [client for session in self.sessions.values() for client in session.all_clients]
 
+    def client_by_id(self, id: str) -> Client | None:
+        return next((client for client in self.all_clients() if client.id == id), None)
+
+    def session_by_id(self, id: str) -> Session | None:
+        return next((session for session in self.sessions.values() if session.id == id), None)
+
+    def group_of(self, session: Session) -> list[Session]:
+        """Its members, oldest first. A session that is in no group gives none."""
+        members = (each for each in self.sessions.values() if each.is_grouped_with(session))
+        return sorted(members, key=lambda each: each.number)
+
     def scopes(self, holder: Session | Window | Pane | None) -> tuple[Options, ...]:
         """Where something's options are looked for, from its own outwards."""
         if isinstance(holder, Pane):
@@ -118,9 +129,9 @@ class Registry:
         """The pane's window as that session lists it, if it does."""
         home = self.windows[pane]
         links = home.contents.links
-        return (session.window_of(pane) if session and len(links) > 1 else None) or (
-            links or [home]
-        )[0]
+        if session and len(links) > 1 and (own := session.window_of(pane)):
+            return own
+        return links[0] if links else home
 
     def window_by_id(self, id: str) -> Window | None:
         return next((window for window in self.windows.values() if window.id == id), None)
@@ -361,9 +372,10 @@ class Registry:
                 return
             for each in self.sessions_of_only(pane):
                 # One whose program has just ended tells its clients the status, and not of a kill.
-                self.remove(each) if each.exit_status is not None and each.clients else self.kill(
-                    each
-                )
+                if each.exit_status is not None and each.clients:
+                    self.remove(each)
+                else:
+                    self.kill(each)
             if pane in self.windows:
                 self.windows[pane] = self.window_seen_from(None, pane)
                 self.lift(pane)

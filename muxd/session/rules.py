@@ -13,7 +13,7 @@ def reconcile(sessions: list[Session], config: Config) -> None:
         for client in session.all_clients:
             _keep_in_sight(client, session)
         for client in session.clients:
-            client.window.activity = client.window.bell = client.window.silence = False
+            client.window.clear_alerts()
     for session in sessions:
         _fit_panes(session, config)
 

@@ -28,9 +28,7 @@ class Target(NamedTuple):
 
 
 def find_session(registry: Registry, name: str) -> Session:
-    if session := registry.sessions.get(name):
-        return session
-    if session := next((each for each in registry.sessions.values() if each.id == name), None):
+    if session := registry.sessions.get(name) or registry.session_by_id(name):
         return session
     cure = "create one with 'new'"
     if registry.sessions:

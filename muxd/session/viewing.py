@@ -96,7 +96,7 @@ def show(registry: Registry, window: Window) -> None:
     """Make a window its session's current one, for every client."""
     with registry.changing(window.session):
         window.session.visit(window)
-        window.activity = window.bell = window.silence = False
+        window.clear_alerts()
         for client in window.session.all_clients:
             client.window, client.pane = window, window.focus
             client.focus_history.visit(client.pane)

@@ -45,10 +45,7 @@ class Place(NamedTuple):
     def last_window(self) -> Window | None:
         if self.client is None or self.session.shares_focus:
             return self.session.last_window
-        history, current = self.client.focus_history, self.current_window
-        return self.session.window_of(
-            history.latest(lambda p: p not in current and p in self.session)
-        )
+        return self.session.window_before(self.current_window, self.client.focus_history)
 
     @property
     def rect(self) -> Rect:

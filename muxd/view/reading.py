@@ -133,9 +133,8 @@ class Reading:
         self, what: Hashable, place: Place | None, read: Callable[[], T], changes: Changes
     ) -> T:
         pane = place.pane if place else None
-        if (
-            key := (what, pane, place and place.window, place and place.client)
-        ) not in self._probes:
+        key = (what, pane, place and place.window, place and place.client)
+        if key not in self._probes:
             self._probes[key] = _Probe(read, changes, pane)
             self.watches_processes |= changes is Changes.WITH_A_PROCESS
         return cast(T, self._probes[key].value)

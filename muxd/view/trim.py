@@ -39,10 +39,8 @@ def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
         )
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
-    status, selection = (
-        _status(expand, place, cols, status_rows),
-        _style(expand, "mode_style", place),
-    )
+    status = _status(expand, place, cols, status_rows)
+    selection = _style(expand, "mode_style", place)
     return Trim(look, border, active, status, titles, selection, _tints(expand, place))
 
 

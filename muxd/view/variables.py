@@ -103,19 +103,13 @@ def _key_table(place: Place) -> str:
 
 
 def _last_session(place: Place) -> str:
-    client = place.client
-    sessions = place.world.registry.sessions.values()
-    return next((each.name for each in sessions if client and each.id == client.last_session), "")
-
-
-def _group(place: Place) -> list[Session]:
-    sessions = sorted(place.world.registry.sessions.values(), key=lambda each: each.number)
-    return [each for each in sessions if each.group and each.group == place.session.group]
+    last = place.client and place.world.registry.session_by_id(place.client.last_session)
+    return last.name if last else ""
 
 
 def _of_group(get: Callable[[list[Session], list[Client]], object]) -> Callable[[Place], object]:
     def of(place: Place) -> object:
-        group = _group(place)
+        group = place.world.registry.group_of(place.session)
         return get(group, [client for each in group for client in each.clients]) if group else ""
 
     return of

@@ -49,7 +49,8 @@ def _color(name: str, default: int, help: str) -> Option:
     return Option(name, SESSION, "color", default, help, tmux="")
 
 
-_LINES, _INDEX, _SECONDS, _COLUMNS = range(1_000_001), range(1000), range(86_401), range(1001)
+MAX_HISTORY = 1_000_000
+_LINES, _INDEX, _SECONDS, _COLUMNS = range(MAX_HISTORY + 1), range(1000), range(86_401), range(1001)
 _BADGE = "#[fg=#{accent_fg} bg=#{accent} bold]"
 _WINDOW_ENTRY = (
     "#I:#{=/23/…:window_name}#{?window_active,*,window_last_flag,-}"

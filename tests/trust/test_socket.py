@@ -141,4 +141,4 @@ def test_muxctl_imports_nothing_heavy(mux):
     assert "muxproto.framing" in added
     heavy = {"trio", "pyghostty", "muxd", "argparse", "dataclasses", "typing", "subprocess", "json"}
     assert not added & heavy
-    assert len(added) <= 42, json.dumps(sorted(added))
+    assert len(added) <= 41, json.dumps(sorted(added))

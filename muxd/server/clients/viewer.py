@@ -95,5 +95,10 @@ class Viewer:
         if not self.client.read_only:
             call = Call(self._registry, self.caller, client=self.client)
             self._services.clipboard.keep(call, text, line, self.tell)
-        if self.display and self._registry.option("set_clipboard"):
+        if self._registry.option("set_clipboard"):
+            self.set_clipboard(text)
+
+    def set_clipboard(self, text: bytes) -> None:
+        """That of the client's own terminal."""
+        if self.display:
             self.display.effect(b"\x1b]52;c;%s\a" % b64encode(text))

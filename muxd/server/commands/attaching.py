@@ -94,8 +94,7 @@ class AttachingCommands:
                 launch = self._launcher.launch(call, None, argv, cwd, env)
                 session = await self._create(call, name, launch, first_size)
             else:
-                call.placed_pane(group)
-                session = call.registry.create_in_group(name, call.target(group).session)
+                session = call.registry.create_in_group(name, call.placed(group).session)
             window, pane = session.current, session.current.focus
             # An attached client moves instead, and at a console there is no terminal to attach.
             if call.client and not detached:

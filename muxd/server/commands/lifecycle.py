@@ -32,7 +32,7 @@ class LifecycleCommands:
 
     @handles("shutdown")
     async def shutdown(self, call: Call) -> None:
-        self._endings.stop([call.transport.socket.fileno()] if call.transport else [])
+        self._endings.stop(call.connections)
 
     @handles("reload")
     async def reload(self, call: Call) -> None:

@@ -40,7 +40,7 @@ async def switch(call: Call, target: str | None, next: bool, previous: bool, las
     client = call.attached_client()
     session = None
     if target is not None:
-        pane, session = call.placed_pane(target), call.target(target).session
+        session, _, pane, _ = call.placed(target)
     elif not last:
         session = step(call.registry.running(), client.session, 1 if next else -1)
         pane = client.focus_in(session.current)

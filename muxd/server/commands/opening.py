@@ -26,11 +26,8 @@ class OpeningCommands:
     ) -> dict[str, str]:
         registry, placement = call.registry, placement_in(program)
         async with self._programs.creating:
-            pane = call.placed_pane(target)
-            session, size = (
-                call.target(target).session,
-                arranging.room_beside(registry, pane, placement),
-            )
+            session, _, pane, _ = call.placed(target)
+            size = arranging.room_beside(registry, pane, placement)
             new = await self._start(call, pane, size, program)
             with registry.changing():
                 arranging.put_beside(registry, new, pane, placement)
@@ -48,8 +45,7 @@ class OpeningCommands:
     ) -> dict[str, str]:
         registry = call.registry
         async with self._programs.creating:
-            pane = call.placed_pane(target)
-            beside = call.target(target).window
+            _, beside, pane, _ = call.placed(target)
             size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
             new = await self._start(call, pane, size, program)
             with registry.changing():

@@ -4,7 +4,7 @@ from muxd.pane.events import HistoryTrimmed
 from muxd.pane.worker_thread import until_all_free
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
-from muxd.session import arranging, viewing
+from muxd.session import arranging, linking, viewing
 from muxd.session.model import clamped
 
 
@@ -50,7 +50,7 @@ async def kill(call: Call, target: str) -> None:
     found = call.target(target)
     if found.named == "session":
         call.registry.kill(found.session)
-        return
-    with call.registry.changing():
-        for pane in found.window.panes if found.named == "window" else [found.pane]:
-            call.registry.close(pane)
+    elif found.named == "window":
+        linking.close(call.registry, found.window)
+    else:
+        call.registry.close(found.pane)

@@ -64,17 +64,16 @@ async def break_out(call: Call, target: str | None, detached: bool) -> dict[str,
 async def join(
     call: Call, source: str, target: str | None, detached: bool, **where: Any
 ) -> dict[str, str]:
-    moving, session = call.placed_pane(source), call.target(target).session
+    moving = call.placed_pane(source)
+    session, _, pane, _ = call.placed(target)
     with call.registry.changing():
-        arranging.join(call.registry, moving, call.placed_pane(target), placement_in(where))
+        arranging.join(call.registry, moving, pane, placement_in(where))
         return placed(call, moving, detached, session)
 
 
 @handles("move")
 async def move(call: Call, target: str | None, destination: str, swap: bool) -> dict[str, Any]:
-    registry = call.registry
-    call.placed_pane(target)
-    window = call.target(target).window
+    registry, window = call.registry, call.placed(target).window
     session, index = _destination(call, window, destination)
     if session is not window.session:
         linking.check_apart(window.session, session)
@@ -94,9 +93,7 @@ def _destination(call: Call, window: Window, text: str) -> tuple[Session, int | 
     if text.isdecimal() and text not in call.registry.sessions:
         text = f":{text}"
     name, _, place = text.partition(":")
-    session = window.session
-    if name and call.placed_pane(name):
-        session = call.target(name).session
+    session = call.placed(name).session if name else window.session
     if place in ("+", "-"):
         start = window if session is window.session else session.current
         return session, arranging.step(session.windows, start, int(f"{place}1")).index

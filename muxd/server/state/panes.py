@@ -21,12 +21,12 @@ from muxd.server.state.pane_entries import drop_entries, new_ring
 from muxd.server.state.screens import PaneRecord, ProgramRecord, Saved, Screens
 from muxd.session.registry import Registry
 from muxd.session.rules import DEFAULT_SIZE
+from muxproto.options import MAX_HISTORY
 
 _OUTRUN = "the server restarted during a flood: some earlier output is missing"
 _CLEANED = "the server restarted and lost this screen; the program is unharmed"
 # Someone's kill -9 during a replay is no proof against the pane, unless it keeps happening.
 _KILLS_TO_BLAME = 3
-_MOST_HISTORY = 1_000_000
 
 
 class Replaying(NamedTuple):
@@ -97,7 +97,7 @@ class PaneRecovery:
 
     def _replayed(self, number: int, program: Program, ring: Ring) -> Pane:
         # Its session's own limit is not known yet, and is applied once it is.
-        inherited, history = self._inherited, _MOST_HISTORY
+        inherited, history = self._inherited, MAX_HISTORY
         sizes = [Resize(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
         if inherited.data(f"pane/{number}"):

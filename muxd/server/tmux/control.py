@@ -117,13 +117,9 @@ class Control:
                 self._queue.put(b"%exit\n")
                 await self._sent_all.wait()
                 nursery.cancel_scope.cancel()
-        return (
-            1
-            if self._queue.is_too_far_behind
-            else self._asker.status
-            if self._client is None
-            else 0
-        )
+        if self._queue.is_too_far_behind:
+            return 1
+        return 0 if self._client else self._asker.status
 
     # What commands ask of it
 
@@ -191,10 +187,9 @@ class Control:
         self._queue.answered, self._queue.stopped = progress.answered, progress.stopped
         self._watches.by_name = progress.watches
         self.set_flags(progress.flags)
-        for client in self._registry.all_clients():
-            if client.id == progress.client and client.is_control:
-                self._asker.call.client = client
-                self._serve(client, progress.offsets)
+        if (client := self._registry.client_by_id(progress.client)) and client.is_control:
+            self._asker.call.client = client
+            self._serve(client, progress.offsets)
 
     def _serve(self, client: Client, offsets: dict[str, int] | None = None) -> None:
         registry, cleanup, self._client = self._registry, self._cleanup, client

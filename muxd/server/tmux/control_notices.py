@@ -66,23 +66,16 @@ class Notices:
         self._send(f"%{'' if is_listed else 'unlinked-'}window-{what} {window_id}{rest}")
 
     def _layout_changed(self, event: changes.LayoutChanged) -> None:
-        for window in [each for each in self._client.session.windows if each.id == event.window][
-            :1
-        ]:
+        listed = (each for each in self._client.session.windows if each.id == event.window)
+        if window := next(listed, None):
             self._send(plain(self._standpoint.expand(_LAYOUT, targets.in_window(window))))
 
     def _client_moved(self, event: events.ClientAttached | events.ClientSwitched) -> None:
-        for client in (each for each in self._registry.clients() if each.id == event.client):
-            self._names[client.id], where = (
-                client.name,
-                f"{client.session.id} {client.session.name}",
-            )
-            is_own = client is self._client
-            self._send(
-                f"%session-changed {where}"
-                if is_own
-                else f"%client-session-changed {client.name} {where}"
-            )
+        if (client := self._registry.client_by_id(event.client)) and client.is_connected:
+            self._names[client.id] = client.name
+            own = client is self._client
+            what = "%session-changed" if own else f"%client-session-changed {client.name}"
+            self._send(f"{what} {client.session.id} {client.session.name}")
 
     def _client_detached(self, event: events.ClientDetached) -> None:
         if event.client != self._client.id:

@@ -1,20 +1,18 @@
 """All that is on its way to one control client. Adding never waits, so it can block nothing."""
 
-import re
 import time
 from collections import deque
 from typing import NamedTuple
 
 import trio
 
+from muxd.formats.escaping import in_octal
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import MAX_SPOOL
 
 # As in tmux, a client that has not asked for pauses is dropped when it is this far behind.
 _MOST_SECONDS_BEHIND = 300
 _BATCH = 32 << 10
-_ESCAPED = re.compile(rb"[\x00-\x1f\\]")
-_IN_OCTAL = {bytes([code]): b"\\%03o" % code for code in (*range(32), ord("\\"))}
 
 
 class Answered(NamedTuple):
@@ -85,9 +83,7 @@ class ControlQueue(Follower):
                     if self.pause_after is None
                     else f"%extended-output {pane} {age * 1000:.0f} : "
                 )
-                batch += (
-                    head.encode() + _ESCAPED.sub(lambda found: _IN_OCTAL[found[0]], data) + b"\n"
-                )
+                batch += head.encode() + in_octal(data) + b"\n"
                 self.offsets[pane] = end
         return bytes(batch)
 

@@ -85,7 +85,7 @@ class Dialect:
         """`stopping` tells the caller to wait for its connection's end, and `again` to ask anew."""
         endings = self._services.endings
         if endings.is_stopping:
-            endings.stop(_connections(call))
+            endings.stop(call.connections)
             return {"status": 1, "stopping": True, "again": True}
         call.in_tmux = True
         if call.client and script is not None:  # what was left to do when its terminal attached
@@ -98,9 +98,9 @@ class Dialect:
         # A plugin's calls come while there is no session yet, and must not end the server.
         is_plugin = self.start_up.is_from_inside(call) and not call.caller.pane
         if not (is_plugin or "attach" in result):
-            await endings.stop_if_done(_connections(call))
+            await endings.stop_if_done(call.connections)
         if endings.is_stopping:
-            endings.stop(_connections(call))
+            endings.stop(call.connections)
             result["stopping"] = True
         return result
 
@@ -200,7 +200,3 @@ def _is_muxds(line: str) -> bool:
     except MuxError:
         return False
     return True
-
-
-def _connections(call: Call) -> list[int]:
-    return [call.transport.socket.fileno()] if call.transport else []

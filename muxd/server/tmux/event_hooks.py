@@ -104,7 +104,7 @@ class EventHooks:
         found = self._place(own, window, pane)
         if not hook_lines(registry, name, found) or self._is_from_a_hook():
             return
-        known = next((each for each in registry.all_clients() if each.id == client), None)
+        known = registry.client_by_id(client)
         shown = registry.window_by_id(window) or (found.window if found and pane else None)
         variables = {"hook_pane": pane, "hook_client": known.name if known else ""}
         if session:

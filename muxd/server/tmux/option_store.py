@@ -5,6 +5,7 @@ beside that only where it could not be worked out again, as for `status 2`.
 """
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from muxd.pane.pane import Pane
@@ -102,8 +103,9 @@ def default_of(row: Row) -> Shown:
     return dict(enumerate(row.default)) if isinstance(row.default, tuple) else row.default
 
 
+@cache
 def tmux_defaults() -> Config:
-    """What lies beneath the user's settings while `tmux` is on."""
+    """What lies beneath the user's settings while `tmux` is on. No other server pays for it."""
     options = DEFAULTS.options | _MANNERS
     for row in ROWS.values():
         stored = _stored(row, default_of(row))

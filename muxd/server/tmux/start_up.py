@@ -109,11 +109,12 @@ class StartUp:
         configuring.configure(self._registry, file, kept)
 
     def _client_attached(self, event: ClientAttached) -> None:
-        for client in self._registry.clients() if self._unseen else ():
-            if client.id == event.client:
-                lines, self._unseen = self._unseen, []
-                if control := self._services.controls.get(client.id):
-                    for line in lines:
-                        control.notify(f"%config-error {line}")
-                else:
-                    self._services.attachments.of(client).viewer.show(reader("warnings", lines))
+        client = self._registry.client_by_id(event.client) if self._unseen else None
+        if client is None or not client.is_connected:
+            return
+        lines, self._unseen = self._unseen, []
+        if control := self._services.controls.get(client.id):
+            for line in lines:
+                control.notify(f"%config-error {line}")
+        else:
+            self._services.attachments.of(client).viewer.show(reader("warnings", lines))

@@ -22,13 +22,14 @@ class Unattended:
         return self._scenes.setdefault(session.id, Scene())
 
     def _arrived(self, event: ClientAttached | ClientSwitched) -> None:
-        for client in self._registry.clients():
-            is_viewer = client.id == event.client and not client.is_control
-            if is_viewer and (waiting := self._scenes.pop(client.session.id, None)):
-                viewer = self._attachments.of(client).viewer
-                viewer.scene.covers |= waiting.covers
-                viewer.scene.overlay = viewer.scene.overlay or waiting.overlay
-                viewer.refresh()
+        client = self._registry.client_by_id(event.client)
+        if client is None or client.is_control or not client.is_connected:
+            return
+        if waiting := self._scenes.pop(client.session.id, None):
+            viewer = self._attachments.of(client).viewer
+            viewer.scene.covers |= waiting.covers
+            viewer.scene.overlay = viewer.scene.overlay or waiting.overlay
+            viewer.refresh()
 
     def _session_closed(self, event: SessionClosed) -> None:
         self._scenes.pop(event.context, None)

@@ -81,6 +81,11 @@ class Standpoint:
     def call(self) -> Call:
         return self.asker.call
 
+    @property
+    def is_from_a_script(self) -> bool:
+        """From a caller of muxd-tmux that is no client, and not from a key, a hook or a file."""
+        return bool(self.call.transport and not self.call.client)
+
     def current(self, unattached_first: bool = False) -> Found | None:
         """A calling pane picks only the session. A hook's or the mouse's is the pane itself."""
         registry, call, client = self.registry, self.call, self.call.client
@@ -186,8 +191,11 @@ class Use(Standpoint):
         word = self.words[at] if at < len(self.words) else None
         return word.printed() if isinstance(word, Script) else word
 
+    def every_word(self) -> list[str]:
+        return [self.word(at) or "" for at in range(len(self.words))]
+
     def texts(self) -> list[str]:
-        return [plain(self.word(at) or "") for at in range(len(self.words))]
+        return list(map(plain, self.every_word()))
 
     def number(
         self, letter: str, allowed: range, what: str, found: Found | None = None

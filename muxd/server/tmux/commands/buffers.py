@@ -1,7 +1,6 @@
 """Commands for the buffers."""
 
 import os
-from base64 import b64encode
 
 from muxd.server.tmux.commands import files
 from muxd.server.tmux.use import Use, command
@@ -26,12 +25,8 @@ def store(use: Use, data: bytes, name: str | None) -> None:
     if not data:
         return
     use.registry.buffers.add(data, use.registry.option("buffer_limit"), name)
-    if (
-        use.has("w")
-        and (client := use.optional_client("t"))
-        and (display := use.viewer(client).display)
-    ):
-        display.effect(b"\x1b]52;c;%s\a" % b64encode(data))
+    if use.has("w") and (client := use.optional_client("t")):
+        use.viewer(client).set_clipboard(data)
 
 
 @command("set-buffer")

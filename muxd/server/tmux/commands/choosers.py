@@ -58,10 +58,8 @@ async def choose_tree(use: Use) -> None:
     depth = 0 if use.has("s") else 1 if use.has("w") else 2
     pane = found.pane.id if len(found.window.members) > 1 else found.window.id
     choices = _tree(use, None if test is None else lambda each: is_true(use.expand(test, each)))
-    title, selected = (
-        ("sessions", "windows", "panes")[depth],
-        (found.session.id, found.window.id, pane)[depth],
-    )
+    title = ("sessions", "windows", "panes")[depth]
+    selected = (found.session.id, found.window.id, pane)[depth]
     _open(use, found, TmuxChooser(title, choices, selected, depth))
 
 

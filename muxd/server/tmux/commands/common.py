@@ -62,8 +62,7 @@ def default_size(use: Use, session: Session | None) -> Size:
 def directory(use: Use, found: Found | None, letter: str = "c") -> bytes:
     """A script's own, or for a key the session's. As in tmux, one that is not there gives home."""
     call, home = use.call, os.environb.get(b"HOME", b"/")
-    is_script = call.transport and not call.client
-    start = call.path(b"") if is_script or found is None else found.session.directory
+    start = call.path(b"") if use.is_from_a_script or found is None else found.session.directory
     written = os.fsencode(plain(use.expand(use.code(letter) or "", found)))
     path = os.path.normpath(os.path.join(start or home, written))
     return next(filter(os.path.isdir, (path, home)), b"/")
@@ -83,7 +82,7 @@ def program(use: Use, session: Session | None, words: list[str]) -> list[bytes]:
 def as_server(use: Use, changes: Environment | None = None) -> Caller:
     """A caller whose programs start from the server's environment, as tmux's do."""
     call, env = use.call, dict(os.environb)
-    if call.transport and not call.client and b"PATH" in call.caller.env:
+    if use.is_from_a_script and b"PATH" in call.caller.env:
         env[b"PATH"] = call.caller.env[b"PATH"]
     kept = {name: value for name, value in (env | (changes or {})).items() if value is not None}
     return Caller(cwd=call.caller.cwd, env=kept, umask=call.caller.umask, pane=call.caller.pane)
@@ -101,12 +100,12 @@ def launch_for(
     changes: Environment | None = None,
 ) -> Launch:
     """The program that the command's arguments name, or `otherwise`, or else a shell."""
-    words = [use.word(at) or "" for at in range(len(use.words))]
+    words = use.every_word()
     use.refuse_if(words == [""], "a pane with no program is not supported by muxd")
     call = replace(use.call, caller=as_server(use, changes), in_tmux=False)
     argv = program(use, session, words) or list(otherwise)
     # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.
-    is_script, given = use.call.transport and not use.call.client, settings_given(use)
-    path = [b"PATH=" + call.caller.env[b"PATH"]] if is_script and b"PATH" in call.caller.env else []
+    env, given = call.caller.env, settings_given(use)
+    path = [b"PATH=" + env[b"PATH"]] if use.is_from_a_script and b"PATH" in env else []
     launch = use.services.launcher.launch(call, session, argv, cwd, path + given)
     return launch._replace(origin=launch.origin._replace(env=tuple(given)))

@@ -104,10 +104,8 @@ class Copying:
             self.close()
             await self.use(lambda _: None)
         else:
-            action, text = (
-                self._action(name),
-                plain(use.expand(text, self._found) if use.has("F") else text),
-            )
+            action = self._action(name)
+            text = plain(use.expand(text, self._found) if use.has("F") else text)
             # The prompt of an incremental search puts a sign before what is typed.
             text = text[1:] if name.endswith("-incremental") and text[:1] in "=+-" else text
             await self.use(lambda mode: _act(mode, name, action, text, count))
@@ -135,9 +133,8 @@ def _copy(mode: CopyMode, extent: str, ending: str) -> Steps[None]:
 
 
 def _act(mode: CopyMode, name: str, action: str, text: str, count: int) -> Steps[None]:
-    if name in ("rectangle-on", "rectangle-off") and mode.facts()[
-        "rectangle_toggle"
-    ] == name.endswith("on"):
+    wanted = {"rectangle-on": True, "rectangle-off": False}.get(name)
+    if wanted is not None and mode.facts()["rectangle_toggle"] == wanted:
         return
     if count > 1:
         mode.repeat_next(count)

@@ -104,7 +104,7 @@ def _printed(use: Use, binding: Binding) -> str:
 @command(MUXCTL)
 async def muxctl(use: Use) -> None:
     """One word is a whole line, as in config.toml."""
-    words = [use.word(at) or "" for at in range(len(use.words))]
+    words = use.every_word()
     binding = Binding((words[0] if len(words) == 1 else shlex.join(words),), FORMATS)
 
     def show(_: str, lines: list[str]) -> None:

@@ -21,10 +21,8 @@ _SIDES = ((ACROSS, "x", "width"), (DOWN, "y", "height"))
 async def select_layout(use: Use) -> None:
     registry = use.registry
     window, pane, _ = use.target(PANE if use.name == "select-layout" else WINDOW)
-    earlier, now = (
-        window.contents.earlier_layout,
-        layout_strings.written(window.tree, window.area.size, window.title_row),
-    )
+    earlier = window.contents.earlier_layout
+    now = layout_strings.written(window.tree, window.area.size, window.title_row)
     written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.preset)
     names = [each for each in EXACT_PRESETS if written is not None and each.startswith(written)]
     with registry.changing(window.session):

@@ -64,10 +64,8 @@ async def _list(
         made = []
         for line, (found, extra, client) in enumerate(rows()):
             place = Place(reading.world, found.window, found.pane, client) if found else None
-            variables, own = (
-                {**use.extra, **kinds, "line": str(line), **extra},
-                reading.anew(in_tmux=True),
-            )
+            variables = {**use.extra, **kinds, "line": str(line), **extra}
+            own = reading.anew(in_tmux=True)
             if (wanted := use.code("f")) is None or is_true(own.expand(wanted, place, variables)):
                 made.append(own.expand(template, place, variables))
         return made
@@ -103,13 +101,8 @@ async def list_windows(use: Use) -> None:
 @command("list-panes")
 async def list_panes(use: Use) -> None:
     found = use.target(WINDOW)
-    start = (
-        "#{session_name}:#{window_index}."
-        if use.has("a")
-        else "#{window_index}."
-        if use.has("s")
-        else ""
-    )
+    start = "#{session_name}:" if use.has("a") else ""
+    start += "#{window_index}." if use.has("as") else ""
 
     def rows() -> Iterable[Row]:
         windows = (

@@ -36,7 +36,7 @@ async def display_popup(use: Use) -> None:
         min(max(use.cells(letter, whole, what, found) or whole // 2, 1), whole, MAX_SIZE)
         for letter, whole, what in zip("wh", client.screen_size, ("width", "height"), strict=True)
     )
-    words = [use.word(at) or "" for at in range(len(use.words))]
+    words = use.every_word()
     lines = use.text("b") or value_of(use.registry, "popup-border-lines", found.window)
     args = {
         "size": f"{cols}x{rows}",

@@ -37,7 +37,7 @@ async def split_window(use: Use) -> None:
         try:
             size = arranging.room_beside(registry, pane, placement)
         except Refused:
-            arranging.reshape(registry, window, window.tree)
+            arranging.unzoom(registry, window)
             raise Refused("no space for new pane") from None
         try:
             launch = launch_for(use, found.session, directory(use, found))
@@ -72,7 +72,7 @@ async def join_pane(use: Use) -> None:
     registry, source, found = use.registry, use.target(PANE, "s", marked_first=True), use.target()
     with registry.changing():
         for window in (source.window, found.window):
-            arranging.reshape(registry, window, window.tree)
+            arranging.unzoom(registry, window)
     use.refuse_if(source.pane is found.pane, "source and target panes must be different")
     placement = _placement(use, found)
     try:

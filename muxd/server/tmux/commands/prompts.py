@@ -84,9 +84,8 @@ async def command_prompt(use: Use) -> None:
     template = use.words[0] if use.words else "%1"
     if use.has("F"):
         template = use.expand(use.word(0) or "%1", found)
-    first_word = (template.printed() if isinstance(template, Script) else template).partition(" ")[
-        0
-    ]
+    written = template.printed() if isinstance(template, Script) else template
+    first_word = written.partition(" ")[0]
     labels, initials = (
         [text] if use.has("l") else text.split(",")
         for text in (use.code("p") or "", use.code("I") or "")

@@ -89,10 +89,8 @@ async def _create(use: Use, name: str, member: Session | None, attaches: bool) -
             assert member
             session = registry.create_in_group(name, member)
             # tmux makes a window and throws it away, and scripts may count on the ids after that.
-            registry.next_pane, registry.next_window = (
-                registry.next_pane + 1,
-                registry.next_window + 1,
-            )
+            registry.next_pane += 1
+            registry.next_window += 1
         session.directory = cwd
         configuring.set_environment(registry, session, environment)
         if use.has("xy"):
@@ -192,10 +190,9 @@ def _enter(use: Use, found: Found, detach_others: bool) -> None:
     if detach_others:
         use.call.check_may_change("attach -d")
         with use.registry.changing():
-            for other in [
-                each for each in found.session.all_clients if each is not use.call.client
-            ]:
-                viewing.detach(use.registry, other, " by another client")
+            for other in found.session.all_clients.copy():
+                if other is not use.call.client:
+                    viewing.detach(use.registry, other, " by another client")
     if use.call.client is None and asker.join:
         asker.call = replace(asker.call, client=asker.join(found.window, read_only))
     if client := use.call.client:
@@ -243,7 +240,7 @@ async def kill_session(use: Use) -> None:
     with registry.changing(session):
         if use.has("C"):
             for window in session.windows:
-                window.activity = window.bell = window.silence = False
+                window.clear_alerts()
             return
         for each in registry.running():
             if (each is session) != use.has("a"):

@@ -117,9 +117,8 @@ async def _now_or_later(use: Use, run: Callable[[Asker], Awaitable[None]]) -> No
 @command("source-file")
 async def source_file(use: Use) -> None:
     found, scripts = use.optional_target(), []
-    for at in range(len(use.words)):
-        written = use.word(at) or ""
-        written = plain(use.expand(written, found) if use.has("F") else written)
+    for word in use.every_word():
+        written = plain(use.expand(word, found) if use.has("F") else word)
         pattern = os.path.join(glob.escape(directory(use, found)), os.fsencode(written))
         paths = (
             [b"-"]

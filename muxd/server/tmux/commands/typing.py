@@ -7,6 +7,7 @@ from itertools import chain, repeat
 
 import trio
 
+from muxd.formats.escaping import in_octal
 from muxd.keys.tables import copy_binding
 from muxd.pane.input import MAX_QUEUED
 from muxd.pane.pane import Pane
@@ -34,13 +35,11 @@ Key = str | bytes
 @command("send-keys", "send-prefix")
 async def send_keys(use: Use) -> None:
     found = use.target()
-    count, copying = (
-        use.number("N", range(1, 1 << 32), "repeat count", found) or 1,
-        Copying(use, found),
-    )
+    count = use.number("N", range(1, 1 << 32), "repeat count", found) or 1
+    copying = Copying(use, found)
     if use.has("X"):
         use.refuse_if(not copying.is_open, "not in a mode")
-        if words := [use.word(at) or "" for at in range(len(use.words))]:
+        if words := use.every_word():
             await copying.do(words[0], words[1:], count)
         return
     if use.has("R"):
@@ -139,7 +138,7 @@ async def capture_pane(use: Use) -> None:
     await until_free(found.pane.screen)
     if use.has("P"):
         data = found.pane.output.sieve.held
-        data = _in_octal(data) if use.has("C") else data
+        data = in_octal(data) if use.has("C") else data
     elif use.has("a"):
         problem = (
             "capture-pane -a is not supported by muxd"
@@ -162,13 +161,8 @@ async def _rows(use: Use, found: Found) -> bytes:
 
     def row(letter: str, otherwise: int, edge: int) -> int:
         text = use.expand(use.code(letter) or "", found)
-        wanted = (
-            int(text)
-            if re.fullmatch(r"-?[0-9]{1,10}", text)
-            else edge
-            if text == "-"
-            else otherwise
-        )
+        otherwise = edge if text == "-" else otherwise
+        wanted = int(text) if re.fullmatch(r"-?[0-9]{1,10}", text) else otherwise
         return min(max(wanted, -screen.history), screen.rows - 1)
 
     first, last = sorted((row("S", 0, -screen.history), row("E", screen.rows - 1, screen.rows - 1)))
@@ -186,12 +180,8 @@ async def _rows(use: Use, found: Found) -> bytes:
 def _written(use: Use, line: Line) -> bytes:
     text = (with_attributes(line) if use.has("e") else line.text()).encode()
     text = text if use.has("JN") else text.rstrip(b" ")
-    text = _in_octal(text).replace(b"\\134", b"\\\\") if use.has("C") else text
+    text = in_octal(text).replace(b"\\134", b"\\\\") if use.has("C") else text
     return text if use.has("J") and line.wrapped else text + b"\n"
-
-
-def _in_octal(data: bytes) -> bytes:
-    return re.sub(rb"[\x00-\x1f\\]", lambda found: b"\\%03o" % ord(found[0]), data)
 
 
 @command("clear-history", ignoring="H")

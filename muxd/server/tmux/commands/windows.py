@@ -13,7 +13,7 @@ from muxd.server.tmux.option_store import Table, value_of
 from muxd.server.tmux.targets import INDEX, Found, in_window
 from muxd.server.tmux.use import Use, command
 from muxd.session import arranging, linking
-from muxd.session.model import Session, Window
+from muxd.session.model import Window
 from muxd.session.ordering import make_way, window_at
 from muxd.session.rules import size_for
 from muxproto.errors import MuxError, NotFound, Refused
@@ -173,9 +173,7 @@ def _show_in_place(use: Use, window: Window) -> None:
 @command("swap-window")
 async def swap_window(use: Use) -> None:
     source, target = use.target(WINDOW, "s", marked_first=True).window, use.target(WINDOW).window
-    use.refuse_if(
-        _are_grouped(source.session, target.session), "can't move window, sessions are grouped"
-    )
+    linking.check_apart(source.session, target.session, "can't move window, sessions are grouped")
     if source.contents is not target.contents:
         with use.registry.changing():
             linking.exchange(use.registry, source, target)
@@ -183,7 +181,3 @@ async def swap_window(use: Use) -> None:
                 _show_in_place(use, target)
             if use.has("d") and source.session is not target.session:
                 _show_in_place(use, source)
-
-
-def _are_grouped(one: Session, other: Session) -> bool:
-    return one is not other and one.group == other.group != ""
