@@ -240,3 +240,15 @@ def test_a_sessions_option_needs_only_the_session_of_its_target(main):
     assert main("show", "-v", "-t", "main", "@one") == "1"
     refusal = main.error("set", "-w", "-t", "main:nowhere", "@one", "1")
     assert refusal == "no such window: main:nowhere"
+
+
+def test_a_group_of_one_outlives_a_crash(mux, tmux):
+    tmux("new", "-d", "cat", ";", "new", "-d", "-s", "first", "-t", "fresh")
+    crash(mux)
+    assert tmux.value("#{session_group}", "first:") == "fresh"
+
+
+def test_link_counts_a_bare_number_in_the_session_that_was_named(main):
+    main("new", "-d", "-s", "other", "cat", ";", "linkw", "-s", "main:0", "-t", "other:3")
+    main.mux.run("link", "other:3", ":7")
+    assert main("lsw", "-a", "-F", "#S:#I").split() == ["main:0", "other:0", "other:3", "other:7"]

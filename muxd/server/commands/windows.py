@@ -105,7 +105,7 @@ def _destination(call: Call, window: Window, text: str) -> tuple[Session, int | 
 
 @handles("link")
 async def link(call: Call, target: str | None, destination: str) -> dict[str, Any]:
-    registry, window = call.registry, call.target(call.placed_pane(target).id).window
+    registry, window = call.registry, call.placed(target).window
     session, index = _destination(call, window, destination)
     linking.check_apart(window.session, session)
     with registry.changing(session):

@@ -55,14 +55,16 @@ async def new_session(use: Use) -> None:
         while not name or (written is None and name in registry.sessions):
             registry.next_session += bool(name)
             name = f"{prefix}-{registry.next_session}" if prefix else str(registry.next_session)
-        session = await _create(use, name, member, attaches)
-        session.group = session.group or prefix or ""
+        session = await _create(use, name, member, prefix or "", attaches)
     if attaches:
         _enter(use, in_session(session), detach_others=False)
     use.announce(in_session(session), "#{session_name}:")
 
 
-async def _create(use: Use, name: str, member: Session | None, attaches: bool) -> Session:
+async def _create(
+    use: Use, name: str, member: Session | None, group: str, attaches: bool
+) -> Session:
+    """A `group` that has no `member` yet begins with this session."""
     registry, programs, size = use.registry, use.services.programs, _first_size(use, attaches)
     cwd, environment = directory(use, None), Environment()
     if use.call.caller.env and not use.has("E"):
@@ -91,7 +93,7 @@ async def _create(use: Use, name: str, member: Session | None, attaches: bool) -
             # tmux makes a window and throws it away, and scripts may count on the ids after that.
             registry.next_pane += 1
             registry.next_window += 1
-        session.directory = cwd
+        session.directory, session.group = cwd, group
         configuring.set_environment(registry, session, environment)
         if use.has("xy"):
             Table(registry, SESSION, session).put("default-size", f"{size[0]}x{size[1]}")
