@@ -17,9 +17,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from muxctl.client import Client
     from muxctl.handles import Pane, Session, Window
-    from muxctl.values import Completed, Found
+    from muxctl.values import Completed, Found, KeptRun, ProgramState
 else:
-    _MODULES = {"Client": "client", "Completed": "values", "Found": "values"}
+    _MODULES = {"Client": "client"} | dict.fromkeys(
+        ("Completed", "Found", "KeptRun", "ProgramState"), "values"
+    )
 
     def __getattr__(name: str) -> object:
         """The API is loaded when it is first used, since `muxd-tmux` must start without it."""
@@ -37,11 +39,13 @@ __all__ = [
     "Completed",
     "Disconnected",
     "Found",
+    "KeptRun",
     "LimitExceeded",
     "MuxError",
     "NoServer",
     "NotFound",
     "Pane",
+    "ProgramState",
     "Refused",
     "Session",
     "SpawnFailed",

@@ -10,7 +10,7 @@ from muxctl.options import OPTIONS, take_socket
 from muxctl.streams import read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
-from muxproto.errors import MuxError
+from muxproto.errors import MuxError, TimedOut
 from muxproto.report import report
 from muxproto.text import printable
 
@@ -72,7 +72,17 @@ def _run(words: list[str]) -> int:
 
         write(os.fsencode(respond(args["shell"], args.get("words"))))
         return 0
+    if command.name == "integration":
+        from muxctl.integration import SCRIPTS
+
+        write(SCRIPTS[args["shell"]].encode())
+        return 0
     client = Client(socket)
+    if command.name == "mcp":
+        from muxctl.mcp import serve
+
+        serve(client.socket, args.get("session"), "read_only" in args)
+        return 0
     if command.needs == "terminal" or (command.name == "new" and not args.get("detached")):
         from muxctl.attach import attach
 
@@ -90,7 +100,15 @@ def _run(words: list[str]) -> int:
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
-    return int(value.get("status", 0)) if command.name in _GIVE_A_STATUS else 0
+    return _status(value) if command.name in _GIVE_A_STATUS else 0
+
+
+def _status(result: dict[str, Any]) -> int:
+    """A kept run gives none while it goes on."""
+    if (status := result.get("status", 0)) is None:
+        rest = f"wait --run {result['id']} --after {result['end']}"
+        raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
+    return int(status)
 
 
 def _input() -> Iterator[bytes]:

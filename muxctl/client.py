@@ -10,7 +10,7 @@ from muxctl.connection import start_server
 from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
 from muxctl.scoped import Scoped
-from muxctl.values import MAX_PART, Completed, as_bytes, program_args
+from muxctl.values import MAX_PART, Completed, KeptRun, as_bytes, kept_run, program_args
 from muxproto.address import socket_path
 from muxproto.commands import find
 from muxproto.errors import NoServer
@@ -51,6 +51,10 @@ class Client(CommandClient, Scoped):
     def close(self) -> None:
         self._clean_up()
 
+    def cancel(self) -> None:
+        """From any thread: withdraw the calls in progress. They and all later ones fail."""
+        self.requester.cancel()
+
     def __enter__(self) -> Self:
         return self
 
@@ -79,6 +83,19 @@ class Client(CommandClient, Scoped):
         output = bytearray()
         done = self.call("tmux", output.extend, words=list(map(os.fsencode, words)))
         return Completed(done["status"], output.decode(errors="replace"))
+
+    def wait_run(
+        self,
+        id: str,
+        *,
+        after: int = 0,
+        timeout: float | None = None,
+        on_output: Callable[[bytes], object] | None = None,
+    ) -> KeptRun:
+        """For a run that `start` began, and its output from byte `after` on."""
+        output = bytearray()
+        done = self.call("wait", on_output or output.extend, run=id, after=after, timeout=timeout)
+        return kept_run(done, output)
 
     def session(self, name: str) -> Session:
         return Session(self, self.call("panes", target=name)[0]["session"])
@@ -164,6 +181,10 @@ class Client(CommandClient, Scoped):
 
     def hooks(self) -> Sequence[dict[str, Any]]:
         return tuple(self.call("hooks"))
+
+    def overview(self) -> None:
+        """Open the overview of all panes at the active client."""
+        self.call("overview")
 
     def menu(self, *items: tuple[str, str, str], title: str | None = None) -> None:
         """Each item is a label, a key or "", and a command line."""

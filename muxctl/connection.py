@@ -101,6 +101,13 @@ class Connection:
             return isinstance(error, BlockingIOError)
         return False
 
+    def cut(self) -> None:
+        """End the connection under a thread that may be waiting on it."""
+        try:
+            self.socket.shutdown(_socket.SHUT_RDWR)
+        except OSError:
+            pass  # it has ended already
+
     def close(self) -> None:
         self.socket.close()
 

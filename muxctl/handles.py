@@ -5,8 +5,19 @@ from __future__ import annotations
 import os
 
 from muxctl.scoped import Scoped
-from muxctl.values import MAX_PART, Completed, Found, as_bytes, command_args, program_args
+from muxctl.values import (
+    MAX_PART,
+    Completed,
+    Found,
+    KeptRun,
+    ProgramState,
+    as_bytes,
+    command_args,
+    kept_run,
+    program_args,
+)
 from muxproto.errors import MuxError, NoServer, NotFound
+from muxproto.table.common import STATES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,6 +119,17 @@ class Target(Scoped):
     def wait_exit(self, *, timeout: float | None = None) -> int:
         return int(self._call("wait", exit=True, timeout=timeout)["status"])
 
+    def wait_state(self, *states: str, timeout: float | None = None) -> ProgramState:
+        """Until any of its panes is in one of these states, however briefly."""
+        return ProgramState(self._call("wait", state=list(states), timeout=timeout))
+
+    def state(self) -> ProgramState:
+        """That of its most urgent pane."""
+        return self.wait_state(*STATES)
+
+    def set_state(self, state: str, text: str = "", *, progress: int | None = None) -> None:
+        self._call("state", state=state, text=text, progress=progress)
+
     def run(
         self,
         command: str | Sequence[Word],
@@ -126,6 +148,17 @@ class Target(Scoped):
             error.detail = done.output
             raise error
         return done
+
+    def start(
+        self,
+        command: str | Sequence[Word],
+        *,
+        timeout: float | None = 0,
+        on_output: Callable[[bytes], object] | None = None,
+    ) -> KeptRun:
+        """Like `run`, but a time-out leaves the command running, for `Client.wait_run`."""
+        output, how = bytearray(), {"keep": True, "timeout": timeout, **command_args(command)}
+        return kept_run(self._call("run", on_output or output.extend, **how), output)
 
     def tail(self, *, follow: bool = False, plain: bool = False) -> Generator[bytes, None, None]:
         return self._stream("tail", follow=follow, plain=plain)

@@ -32,6 +32,8 @@ class Requester:
         # A descriptor that the output is for: when its reader leaves, so does the request.
         self.sink: int | None = None
         self._idle: list[Connection] = []
+        self._busy: set[Connection] = set()
+        self._is_cancelled = False
 
     def exchange(self, command: Command, args: dict[str, Any]) -> Generator[Chunk, None, Any]:
         """Yields what the command prints, and returns its result. Closing this cancels it."""
@@ -46,6 +48,7 @@ class Requester:
             outcome = yield from self._attempt(connection, request)
             if isinstance(outcome, Result):
                 return outcome.value
+            self._check_wanted()
             lost = Disconnected(f"the server went away during {command.name}: check with 'list'")
             if not (command.resumes or isinstance(outcome, Restarting)):
                 raise lost
@@ -65,7 +68,9 @@ class Requester:
     ) -> Generator[Chunk, None, Message | None]:
         """Returns the Result, or a Restarting or None if the server went away first."""
         reusable = False
+        self._busy.add(connection)
         try:
+            self._check_wanted()
             connection.send(request)
             connection.linger()
             while isinstance(message := connection.receive(None, self.sink), Chunk):
@@ -79,7 +84,18 @@ class Requester:
                 connection.receive(_SHUTDOWN_SECONDS)  # it stays open until everything has ended
             return message
         finally:
+            self._busy.remove(connection)
             self._idle.append(connection) if reusable else connection.close()
+
+    def cancel(self) -> None:
+        """The server withdraws a request when its connection ends."""
+        self._is_cancelled = True
+        for connection in self._busy.copy():
+            connection.cut()
+
+    def _check_wanted(self) -> None:
+        if self._is_cancelled:
+            raise error_for("cancelled", "cancelled")
 
     def close(self) -> None:
         while self._idle:

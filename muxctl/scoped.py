@@ -49,6 +49,10 @@ class Scoped:
     def message(self, text: str) -> None:
         self._call("message", text=text)
 
+    def notify(self, text: str, *, title: str | None = None) -> None:
+        """A desktop notification, at the attached terminal or the next to attach."""
+        self._call("notify", text=text, title=title)
+
     def shell(
         self,
         command: str | Sequence[Word],
@@ -58,7 +62,7 @@ class Scoped:
         env: Mapping[str, str] | None = None,
     ) -> Completed:
         """Run a shell line, or a list of words, outside any pane."""
-        output, program = bytearray(), program_args(None, cwd, env) | {"argv": None}
+        output, program = bytearray(), program_args(None, cwd, env)
         done = self._call(
             "shell", output.extend, detached=detached, **program | command_args(command)
         )
@@ -78,7 +82,7 @@ class Scoped:
     ) -> int:
         """Run it over an attached client's view, and wait for its exit status."""
         shape = {"size": size, "title": title, "at": at and list(at), "no_border": not border}
-        program = program_args(None, cwd, env) | {"argv": None} | command_args(command)
+        program = program_args(None, cwd, env) | command_args(command)
         return int(self._call("popup", stay=stay, **shape, **program)["status"])
 
     def close_popup(self) -> None:

@@ -35,6 +35,37 @@ class Found:
         return f"Found(text={self.text!r}, groups={self.groups!r})"
 
 
+class KeptRun:
+    """How far a kept run has got. `status` is None while it goes on.
+
+    `end` counts the bytes of its output so far, and is the `after` from which to read on.
+    """
+
+    def __init__(self, id: str, status: int | None, end: int, output: str) -> None:
+        self.id, self.status, self.end, self.output = id, status, end, output
+
+    def __repr__(self) -> str:
+        return f"KeptRun(id={self.id!r}, status={self.status}, output={self.output!r})"
+
+
+class ProgramState:
+    """What the program in a pane is doing. `since` is a Unix time, and `progress` a percentage."""
+
+    def __init__(self, found: Mapping[str, Any]) -> None:
+        self.pane: str = found["pane"]
+        self.state: str = found["program_state"]
+        self.message: str = found["program_message"]
+        self.progress: int | None = found["program_progress"]
+        self.since: float = found["program_since"]
+
+    def __repr__(self) -> str:
+        return f"ProgramState(pane={self.pane!r}, state={self.state!r}, message={self.message!r})"
+
+
+def kept_run(result: Mapping[str, Any], output: bytearray) -> KeptRun:
+    return KeptRun(result["id"], result["status"], result["end"], output.decode(errors="replace"))
+
+
 def as_bytes(text: str | bytes) -> bytes:
     return text.encode(errors="surrogateescape") if isinstance(text, str) else text
 
@@ -52,7 +83,7 @@ def program_args(
     if isinstance(argv, str):
         raise TypeError("argv is a list of words, not a shell line: use ['sh', '-c', line]")
     return {
-        "argv": list(map(os.fsencode, argv or ())),
+        "argv": list(map(os.fsencode, argv or ())) or None,
         "cwd": None if cwd is None else os.fsencode(cwd),
         "env": [os.fsencode(f"{name}={value}") for name, value in (env or {}).items()],
     }

@@ -31,6 +31,8 @@ def _decode(kind: Any, data: Any, name: str) -> Any:
     origin, parts = get_origin(kind), get_args(kind)
     if kind is float and type(data) is int:
         return float(data)
+    if kind is bytearray and type(data) is bytes:
+        return bytearray(data)
     if origin in (UnionType, Union):
         return _first_that_fits(parts, data, name)
     if isinstance(data, dict):

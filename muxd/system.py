@@ -1,6 +1,7 @@
 """The calls that differ between Linux and macOS. The macOS forms are untested."""
 
 import ctypes
+import glob
 import os
 import resource
 import select
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 LINUX = sys.platform == "linux"
 IUTF8 = 0o40000  # the same on both; termios has it from Python 3.13
 _WAITS_FOR_CHILDREN = (b"do_wait", b"sigsuspend", b"pipe", b"futex")
+_WAITS_FOR_NO_KEY = (*_WAITS_FOR_CHILDREN, b"nanosleep", b"epoll", b"ep_poll")
 _MFD_CLOEXEC = 1
 _OVERFLOW = -1  # in place of a watch, when inotify has lost events
 _INOTIFY_EVENT = struct.Struct("iIII")  # the watch, the event, a cookie, and the length of a name
@@ -111,10 +113,22 @@ def descendants(pid: int) -> Iterator[int]:
 
 def waits_for_input(pid: int) -> bool:
     """Whether a process sleeps, and not for a child or a pipe. On macOS it is assumed."""
-    if not LINUX:
-        return True
-    state, place = _about(pid, "stat").rpartition(b") ")[2][:1], _about(pid, "wchan")
-    return state == b"S" and not any(name in place for name in _WAITS_FOR_CHILDREN)
+    return not LINUX or _sleeps(f"/proc/{pid}", unless_in=_WAITS_FOR_CHILDREN)
+
+
+def may_read_terminal(pid: int) -> bool:
+    """Whether a thread of the process sleeps where a read could. On macOS it is assumed.
+
+    The system does not say where a process such as sudo sleeps, so that one may be reading.
+    """
+    threads = glob.iglob(f"/proc/{pid}/task/*")
+    return not LINUX or any(_sleeps(each, unless_in=_WAITS_FOR_NO_KEY) for each in threads)
+
+
+def _sleeps(directory: str, unless_in: tuple[bytes, ...]) -> bool:
+    state = _read(f"{directory}/stat", 4096).rpartition(b") ")[2][:1]
+    place = _read(f"{directory}/wchan", 4096)
+    return state == b"S" and not any(name in place for name in unless_in)
 
 
 def _status(pid: int, name: bytes) -> bytes:

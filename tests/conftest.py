@@ -9,6 +9,8 @@ pytest.register_assert_rewrite("harness")
 from harness import Mux  # noqa: E402
 from harness.reuse import borrowed  # noqa: E402
 
+from muxctl import Client  # noqa: E402
+
 pytest_plugins = ["harness.missing"]
 
 
@@ -33,6 +35,16 @@ def mux(request):
         yield private
         print(private.log, end="")  # a fixture is not told of a failure, but pytest shows this then
         assert private.crashes_expected or "Traceback" not in private.log
+
+
+@pytest.fixture
+def client(mux, monkeypatch):
+    """The Python API. What it starts gets the same environment as from `mux.run`."""
+    for name, value in mux.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(mux.home)
+    with Client(mux.socket) as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ import subprocess
 # Each with its package on Debian and Ubuntu.
 PACKAGES = {
     **{name: name for name in ("bash", "dash", "fish", "zsh")},
-    **{name: name for name in ("fzf", "git", "less", "socat", "tmux", "vim")},
+    **{name: name for name in ("fzf", "git", "less", "make", "socat", "tmux", "vim")},
     "man": "man-db",
     "ssh": "openssh-client",
     "sshd": "openssh-server",

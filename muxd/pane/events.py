@@ -5,6 +5,8 @@ A pane is named by its id, so that an event that is kept does not keep the pane.
 
 from typing import NamedTuple
 
+from muxd.pane.reports import Report
+
 
 class BellRang(NamedTuple):
     """The program rang the bell, once or more."""
@@ -47,3 +49,26 @@ class Notified(NamedTuple):
     pane: str
     title: str
     body: str
+
+
+class Reported(NamedTuple):
+    """The program, or its shell, has said these things about its work, in this order."""
+
+    pane: str
+    reports: list[Report]
+
+
+class StateChanged(NamedTuple):
+    """The pane has a new state or a new message. None is left out, however brief."""
+
+    pane: str
+    program_state: str
+    program_message: str
+    program_progress: int | None
+    previous: str
+
+
+class StatusChanged(NamedTuple):
+    """Something in the pane's status, or in the evidence for it, has changed once or more."""
+
+    pane: str

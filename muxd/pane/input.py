@@ -34,11 +34,13 @@ class InputQueue:
 
     There are three ways in, which differ in who answers for the bytes until they are written:
     after `put` the queue does, after `relay` the sender keeps a copy, and an `offer` stays the
-    sender's own, to withdraw. `on_command` hears of Enter, Ctrl-C and Ctrl-L.
+    sender's own, to withdraw. `on_input` hears of all three, and `on_command` of Enter, Ctrl-C
+    and Ctrl-L.
     """
 
     def __init__(self, master: int | None, tty: str, on_command: Callable[[], None]) -> None:
         self._tty, self._on_command = tty, on_command
+        self.on_input: Callable[[], None] = lambda: None
         self.pump = Pump(master)
         self.journal: InputJournal | None = None
         # Whether a shell could find anything on its line: keys or replies since the last Enter.
@@ -68,7 +70,9 @@ class InputQueue:
         if _ENDS_OR_CLEARS.search(data):
             self._on_command()
         self._note_time()
-        return self.pump.put(data)
+        parcel = self.pump.put(data)
+        self.on_input()
+        return parcel
 
     def offer(self, token: str, data: bytes) -> None:
         """Queue input that its sender may withdraw by this token."""
@@ -133,6 +137,7 @@ class InputQueue:
         return time.monotonic() - since if since and self.is_unread else 0.0
 
     def close(self) -> None:
+        self.on_input = lambda: None
         if self.journal:
             self.journal.close()  # first, or what is discarded would count as written
         self.pump.close()

@@ -16,9 +16,9 @@ class Notifications:
     def __init__(self) -> None:
         self._unfinished: dict[bytes, dict[bytes, bytes]] = {}
 
-    def read(self, effect: bytes) -> tuple[str, str] | None:
+    def read(self, sequence: bytes) -> tuple[str, str] | None:
         """The title and body, if this sequence from the sieve completes a notification."""
-        if (found := _NOTIFICATION.fullmatch(effect)) is None:
+        if (found := _NOTIFICATION.fullmatch(sequence)) is None:
             return None
         number, rest = found.groups()
         if number == b"99":
@@ -38,7 +38,7 @@ class Notifications:
         if name in (b"title", b"body"):
             text = _unencoded(payload) if options.get(b"e") == b"1" else payload
             parts[name] = (parts.get(name, b"") + text)[:MAX_BYTES]
-        if name == b"close":
+        if name in (b"close", b"alive", b"?"):
             return b"", b""
         if options.get(b"d") != b"0":
             return parts.get(b"title", b""), parts.get(b"body", b"")

@@ -7,24 +7,21 @@ user's, and the reply would be typed into whichever pane has the focus by then.
 import re
 
 from muxd.pane.pieces import Kind, Piece
+from muxd.pane.reports import SUPPORTED
 from muxd.screen.repaint import set_title
 
 RUN_BOUNDARY = b"6973"  # the number of muxd's own OSC
 
-# Titles, the directory, and the marks that shells put round prompts and commands.
-_SHOWN = re.compile(rb"(?:[0127]|133|633)(?:;.*)?|9;9;.*")
-# The clipboard, notifications, and the variables that a terminal's own config can read.
-_EFFECTS = re.compile(
-    rb"52;[cpqs0-7]*;[\w+/=]*|9;(?!\d+(?:;|$)).*|777;notify;.*|1337;SetUserVar=[^=;]+=[\w+/=]*"
-)
+# Titles and the directory.
+_SHOWN = re.compile(rb"[0127](?:;.*)?|9;9;.*")
+# The clipboard, and the variables that a terminal's own config can read.
+_EFFECTS = re.compile(rb"52;[cpqs0-7]*;[\w+/=]*|1337;SetUserVar=[^=;]+=[\w+/=]*")
+_NOTIFICATIONS = re.compile(rb"9;(?!\d+(?:;|$)).*|99;[^;]*;.*|777;notify;.*")
 _PROGRESS = re.compile(rb"9;4(?:;.*)?")
 _POINTER = re.compile(rb"[=>]?([\w,-]*)|<.*")
 _COLORS = {b"4": "palette", b"104": "palette"} | {
     b"%d" % (base + number): f"color{number}" for base in (0, 100) for number in (10, 11, 12)
 }
-# Of kitty's notifications. Other keys ask for reports, or name an icon or a sound to be loaded.
-_NOTIFICATION_KEYS = (b"i", b"d", b"e", b"p", b"o", b"u", b"t", b"w")
-_NOTIFICATION_PARTS = (b"p=title", b"p=body", b"p=close", b"p=buttons", b"p=icon")
 
 
 def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
@@ -40,6 +37,10 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
         return [Piece(Kind.SHOWN, set_title("").encode())]
     if _SHOWN.fullmatch(body):
         return [piece(Kind.SHOWN, body)]
+    if number in (b"133", b"633"):
+        return [piece(Kind.COMMAND_MARK, body)]
+    if number == b"7501":
+        return [piece(Kind.ANSWER, SUPPORTED) if rest == b"?" else piece(Kind.STATUS, body)]
     if number == RUN_BOUNDARY:
         return [Piece(Kind.RUN_BOUNDARY, rest)]
     if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
@@ -56,17 +57,9 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
     if number == b"22" and (pointer := _POINTER.fullmatch(rest)):
         # A push is sent as a plain change and a pop as a reset, so that one reset undoes them all.
         return [piece(Kind.EFFECT, b"22;" + (pointer[1] or b"").rpartition(b",")[2], "pointer")]
-    if number == b"99" and (notification := _notification(rest)):
-        return [piece(Kind.EFFECT, notification)]
+    if _NOTIFICATIONS.fullmatch(body):
+        return [piece(Kind.NOTIFICATION, body)]
     return [piece(Kind.EFFECT, body)] if _EFFECTS.fullmatch(body) else []
-
-
-def _notification(rest: bytes) -> bytes:
-    """An OSC 99 without what would cause a reply, or nothing if it is a query."""
-    options, separated, payload = rest.partition(b";")
-    kept = [each for each in options.split(b":") if each.partition(b"=")[0] in _NOTIFICATION_KEYS]
-    asks = any(each.startswith(b"p") and each not in _NOTIFICATION_PARTS for each in kept)
-    return b"99;%s;%s" % (b":".join(kept), payload) if separated and not asks else b""
 
 
 def _each_color(number: bytes, rest: bytes) -> list[tuple[bytes, bytes]]:

@@ -117,7 +117,7 @@ class Output:
                 self.screen.settings.note(setting, data)
             if kind is not Kind.SHOWN:
                 self._noticed(piece)
-            if kind in (Kind.SHOWN, Kind.FRAME, Kind.FLASH):
+            if kind in (Kind.SHOWN, Kind.FRAME, Kind.FLASH, Kind.COMMAND_MARK):
                 shown.append(data)
             elif kind is Kind.CLEAR:
                 shown += filter(None, [self._clear(data)])

@@ -15,15 +15,19 @@ from muxd.pane.events import (
     HistoryTrimmed,
     Notified,
     PaneResized,
+    Reported,
     TitleChanged,
 )
+from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
 from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.program import Origin, Program
 from muxd.pane.reader import Reader
+from muxd.pane.reports import CommandEnded, Report, read_report
 from muxd.pane.ring import Ring
+from muxd.pane.status import Status
 from muxd.pane.worker_thread import lend
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
@@ -36,9 +40,9 @@ UNKNOWN_STATUS, _HUNG_UP = 255, 128 + signal.SIGHUP
 
 
 class Follower:
-    """Follows a pane's output. That is the one hot path, so it does not go by the event stream.
+    """Follows a pane's output and input. Those are hot paths, which the event stream is not for.
 
-    Each method is called by the task that reads the PTY, and so must not wait.
+    Each method is called by the task that reads or writes the PTY, and so must not wait.
     """
 
     def output_arriving(self, pane: "Pane", data: bytes) -> None:
@@ -52,6 +56,12 @@ class Follower:
 
     def output_ended(self, pane: "Pane") -> None:
         """No more output will come."""
+
+    def input_queued(self, pane: "Pane") -> None:
+        """Input is on its way to the program, from anyone."""
+
+    def user_typed(self, pane: "Pane") -> None:
+        """Some of that input came from an attached client."""
 
 
 class Pane:
@@ -74,7 +84,10 @@ class Pane:
         self.printed_at = 0.0
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
-        self._effects: list[bytes] = []
+        self.evidence = Evidence()
+        # What the present slice of output has led to. It is announced when the slice ends.
+        self._news: list[EffectSent | Notified] = []
+        self._reports: list[Report] = []
         self._notifications = Notifications()
         screen.lending.on_return = self._fit_screen
         self._take_on(program)
@@ -84,6 +97,7 @@ class Pane:
         self.program, self.has_ended = program, False
         # A clear that follows a command is no frame of an animation, so its lines are kept.
         self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
+        self.input.on_input = self._input_queued
         self.directory = Directory(program, screen)
         self._reading, self._draining = trio.CancelScope(), trio.CancelScope()
         self._reaped = trio.Event()
@@ -119,6 +133,10 @@ class Pane:
         argv = self.origin.argv
         return os.path.basename(argv[0]).decode(errors="replace") if argv else self.program.name()
 
+    @property
+    def status(self) -> Status:
+        return self.evidence.status
+
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
 
@@ -139,6 +157,10 @@ class Pane:
     async def end_of_output(self) -> None:
         while not self.has_ended:
             await self.more_output()
+
+    def user_typed(self) -> None:
+        for follower in self.followers:
+            follower.user_typed(self)
 
     def report_focus(self, focused: bool) -> None:
         if self.screen.modes.reports_focus:
@@ -184,7 +206,7 @@ class Pane:
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles are old news."""
         self.screen.happened.clear()
-        self._effects.clear()
+        self._news, self._reports = [], []
         self.size = self.screen.size
         self.output.restart_cuts()
 
@@ -206,7 +228,7 @@ class Pane:
         # Nothing that the pane owns refers back to it now, so it is freed with its last holder.
         self.followers = ()
         self.output.disconnect()
-        self.screen.lending.on_return = lambda: None
+        self.screen.lending.on_return = self.input.on_input = lambda: None
 
     async def run(self) -> None:
         """Returns when the program is reaped and the PTY drained, or on `close`."""
@@ -247,9 +269,21 @@ class Pane:
         for follower in self.followers:
             follower.output_arriving(self, data)
 
+    def _input_queued(self) -> None:
+        for follower in self.followers:
+            follower.input_queued(self)
+
     def _noticed(self, piece: Piece) -> None:
-        if piece.kind is Kind.EFFECT and not piece.setting:
-            self._effects.append(piece.data)
+        kind, data, setting = piece
+        if kind is Kind.EFFECT and not setting:
+            self._news.append(EffectSent(self.id, data))
+        elif kind is Kind.NOTIFICATION and (notification := self._notifications.read(data)):
+            self._news.append(Notified(self.id, *notification))
+        elif kind in (Kind.STATUS, Kind.COMMAND_MARK) or setting == "progress":
+            self._reports += [] if (report := read_report(data)) is None else [report]
+        elif kind is Kind.RUN_BOUNDARY and (status := data.partition(b";")[2][:3]).isdigit():
+            # The shell's own mark will give the status of muxd's script, and not of the command.
+            self._reports.append(CommandEnded(int(status)))
         for follower in self.followers:
             follower.piece_noticed(self, piece)
 
@@ -257,7 +291,7 @@ class Pane:
         self.printed_at = time.monotonic()
         for follower in self.followers:
             follower.output_shown(self)
-        if self.screen.happened or self._effects:
+        if self.screen.happened or self._news or self._reports:
             self._announce_what_happened()
 
     def _announce_what_happened(self) -> None:
@@ -270,12 +304,12 @@ class Pane:
                 announce(BellRang(self.id))
             if "TITLE_CHANGED" in happened:
                 announce(TitleChanged(self.id, self.screen.title))
-            for sequence in self._effects:
-                announce(EffectSent(self.id, sequence))
-                if notification := self._notifications.read(sequence):
-                    announce(Notified(self.id, *notification))
+            for event in self._news:
+                announce(event)
+            if self._reports:
+                announce(Reported(self.id, self._reports))
             happened.clear()
-            self._effects.clear()
+            self._news, self._reports = [], []
 
 
 class _Waker(Follower):

@@ -9,10 +9,13 @@ class Kind(Enum):
 
     SHOWN = auto()  # for terminals and the screen
     QUERY = auto()  # for the screen alone, which answers
-    ANSWER = auto()  # for the program: the answer to a query about a mode that is dropped
+    ANSWER = auto()  # for the program: the answer to a query that the screen knows nothing of
     REWRITTEN = auto()  # shown, as muxd.screen.rewrites has it
     CLEAR = auto()  # shown, as muxd.screen.clearing has it, since it may clear the screen
-    EFFECT = auto()  # for terminals alone: the clipboard, a notification
+    EFFECT = auto()  # for terminals alone: the clipboard, a progress bar
+    NOTIFICATION = auto()  # for muxd alone, which passes its text on
+    STATUS = auto()  # for muxd alone: the program says what it is doing
+    COMMAND_MARK = auto()  # shown; a shell says where a prompt or a command starts or ends
     FRAME = auto()  # shown; the program starts a synchronized update
     FLASH = auto()  # shown; the program reverses the screen, which is the visual bell
     TITLE = auto()  # a push or pop of the title

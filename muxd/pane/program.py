@@ -3,7 +3,7 @@
 import os
 import select
 import termios
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -52,6 +52,13 @@ class Program:
         """The termios attributes that the program has set."""
         return None if self.master is None else termios.tcgetattr(self.master)
 
+    def reads_unechoed_line(self) -> bool:
+        """Whether the foreground job waits for a line that will not show, as for a password."""
+        settings = self.terminal_settings()
+        if not settings or settings[3] & (termios.ICANON | termios.ECHO) != termios.ICANON:
+            return False
+        return any(map(system.may_read_terminal, self._members()))
+
     def has_unread_output(self) -> bool:
         return self.master is not None and bool(system.poll_now(self.master) & select.POLLIN)
 
@@ -76,9 +83,17 @@ class Program:
 
     def _in_front(self) -> tuple[int, list[bytes]]:
         """A live process of the foreground job, whose leader may have ended, as in `ls | less`."""
+        for pid in self._members():
+            if argv := system.process_argv(pid):
+                return pid, argv
+        return self.pid, system.process_argv(self.pid)
+
+    def _members(self) -> Iterator[int]:
+        """The processes of the foreground job, its leader first."""
         job = self.foreground_pid()
         for pid in chain([job], system.descendants(self.pid)):
-            with suppress(OSError):
-                if os.getpgid(pid) == job and (argv := system.process_argv(pid)):
-                    return pid, argv
-        return self.pid, system.process_argv(self.pid)
+            try:
+                if os.getpgid(pid) == job:
+                    yield pid
+            except OSError:
+                continue  # it has just ended

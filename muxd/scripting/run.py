@@ -4,7 +4,7 @@ import os
 import signal
 import termios
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import trio
 
@@ -69,6 +69,7 @@ class RunState(TypedDict):
     unwanted: bool
     settings: list[Any] | None
     spool: SpoolState | None
+    has_turn: NotRequired[bool]
 
 
 class Run(Follower):
@@ -84,6 +85,7 @@ class Run(Follower):
         self.spool: Spool | None = None
         self.status: int | None = None
         self.unwanted = self.over = False
+        self.has_turn = True
         self.settings: list[Any] | None = None
         self.changed = trio.lowlevel.ParkingLot()
         pane.follow(self)
@@ -100,6 +102,7 @@ class Run(Follower):
             unwanted=self.unwanted,
             settings=self.settings,
             spool=self.spool.state() if self.spool else None,
+            has_turn=self.has_turn,
         )
 
     @classmethod
@@ -107,6 +110,7 @@ class Run(Follower):
         run = cls(pane, state["token"], state["script"], state["shown"], state["shell_pid"])
         run.status, run.over = state["status"], state["over"]
         run.unwanted, run.settings = state["unwanted"], state["settings"]
+        run.has_turn = state.get("has_turn", True) and not run.over
         run.spool = Spool.of(state["spool"], pane) if state["spool"] else None
         if run.spool and (run.over or run.status is not None):
             run.spool.close()

@@ -19,7 +19,8 @@ _BATCH = 128 << 10
 # After an upgrade, a caller that is slow to read may be slow to notice.
 _CLAIM_SECONDS = 60.0
 
-Emit = Callable[[bytes, object], Awaitable[None]]
+# Takes some output, and the offset in the spool at which that ends.
+Emit = Callable[[bytes, int], Awaitable[None]]
 Start = Callable[[str, Callable[[], Awaitable[None]]], None]
 
 
@@ -64,7 +65,7 @@ class Runner:
             while True:
                 spool = run.spool
                 if spool and (data := spool.peek(_BATCH)):
-                    await emit(plain(data), [run.token, spool.offset + len(data)])
+                    await emit(plain(data), spool.offset + len(data))
                     spool.consume(len(data))
                 elif spool and spool.missed:
                     raise LimitExceeded(
@@ -85,6 +86,15 @@ class Runner:
             raise Refused(f"the shell in {run.pane.id} {cause}: look at it with 'capture'")
         return run.status
 
+    def interrupt(self, token: str) -> None:
+        if run := self.runs.get(token):
+            run.interrupt()
+
+    def leave(self, token: str) -> None:
+        """Nobody waits for this run now, so to later ones it is like any program that is busy."""
+        if run := self.runs.get(token):
+            self._end_turn(run)
+
     def state(self) -> list[RunState]:
         return [run.state() for run in {*self.runs.values(), *self._overseen}]
 
@@ -94,7 +104,8 @@ class Runner:
                 run = Run.of(state, pane)
                 self.runs[run.token] = self._unclaimed[run.token] = run
                 if not run.over:
-                    self._turn(pane).acquire_nowait()
+                    if run.has_turn:
+                        self._turn(pane).acquire_nowait()
                     self._start("a run", partial(self._oversee, run))
                 self._start("a run", partial(self._await_caller, run))
 
@@ -121,10 +132,15 @@ class Runner:
     def _turn(self, pane: Pane) -> trio.Semaphore:
         return self._turns.setdefault(pane, trio.Semaphore(1))
 
+    def _end_turn(self, run: Run) -> None:
+        if run.has_turn:
+            run.has_turn = False
+            self._turn(run.pane).release()
+
     async def _oversee(self, run: Run) -> None:
         self._overseen.add(run)
         try:
             await run.oversee()
         finally:
             self._overseen.remove(run)
-            self._turn(run.pane).release()
+            self._end_turn(run)

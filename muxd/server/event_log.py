@@ -38,7 +38,8 @@ PUBLIC_NAMES: dict[type[NamedTuple], str] = {
     of_panes.TitleChanged: "title",
     of_panes.BellRang: "bell",
     of_panes.PaneResized: "resize",
-    of_panes.Notified: "notification",
+    of_panes.StateChanged: "program_state",
+    of_sessions.NotificationRaised: "notification",
     RecordingStarted: "recording_started",
     RecordingStopped: "recording_stopped",
 }

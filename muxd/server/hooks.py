@@ -34,6 +34,7 @@ _AS_THEY_WERE = {
     "window_index": "window",
     "pane_id": "pane",
     "pane_dead_status": "status",
+    **{name: name for name in ("program_state", "program_message", "program_progress")},
 }
 # Runs a hook's commands. It is given what to call once the next hook need not wait for it.
 Act = Callable[[Callable[[], None]], Awaitable[None]]
@@ -117,7 +118,7 @@ class Hooks:
         pane = registry.panes.get(fields.get("pane", ""))
         if window and not pane:
             pane = client.focus_in(window) if client else window.focus
-        texts = {name: "" if value is None else str(value) for name, value in fields.items()}
+        texts = {name: _as_text(value) for name, value in fields.items()}
         variables = {f"hook_{name}": text for name, text in texts.items()} | {"hook": event.name}
         variables |= {name: texts[field] for name, field in _AS_THEY_WERE.items() if field in texts}
         variables |= {"window_id": event.context} if event.context.startswith("@") else {}
@@ -142,3 +143,8 @@ class Hooks:
         session = registry.sessions.get(due.session)
         for each in [session] if session and session.clients else registry.sessions.values():
             registry.tell(each, text)
+
+
+def _as_text(field: object) -> str:
+    """As a format has it, where true and false are 1 and 0."""
+    return "" if field is None else str(int(field) if isinstance(field, bool) else field)

@@ -10,6 +10,7 @@ from functools import partial
 
 from muxd.events import EventStream
 from muxd.log import log
+from muxd.scripting.kept_runs import KeptRuns, Transcript
 from muxd.scripting.run import RunState
 from muxd.scripting.runner import Runner
 from muxd.server import consoles as console_state
@@ -23,6 +24,7 @@ from muxd.server.clients.viewer import ClientServices
 from muxd.server.clipboard import Clipboard
 from muxd.server.commands import capture, configuring, moving, panes, pasting, sessions, windows
 from muxd.server.commands.attaching import AttachingCommands
+from muxd.server.commands.attention import AttentionCommands
 from muxd.server.commands.driving import DrivingCommands
 from muxd.server.commands.following import FollowingCommands
 from muxd.server.commands.inspecting import InspectingCommands
@@ -44,6 +46,7 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launcher
 from muxd.server.log_writer import LogWriter
 from muxd.server.main import Built
+from muxd.server.notifier import Notifier
 from muxd.server.performing import Performer
 from muxd.server.pipes import Pipes
 from muxd.server.programs import Programs
@@ -69,6 +72,7 @@ from muxd.server.tmux.unattended import Unattended
 from muxd.server.tmux_link import TmuxLink
 from muxd.server.upgrade import Upgrader
 from muxd.session.alerts import Alerts
+from muxd.session.attention import Attention
 from muxd.session.differences import Differences
 from muxd.session.events import SessionChanged
 from muxd.session.registry import Registry
@@ -95,6 +99,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
 
     Saver(registry, keeper, facts)  # it only listens, and the event stream keeps it alive
     alerts, differences = Alerts(registry), Differences(registry)
+    attention = Attention(registry)
     event_log, agent = EventLog(registry), SshAgentLink(facts.socket)
     registry.events.subscribe(SessionChanged, lambda _: agent.follow(registry.clients()))
 
@@ -102,6 +107,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     head_start, screens = HeadStart(registry, tasks), Screens(registry, keeper)
     programs = Programs(registry, keeper, tasks, screens, head_start.over)
     runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
+    kept_runs = KeptRuns(runner, tasks.start)
 
     # Formats, and the programs and commands that the user's settings run.
     pipes, tmux_link = Pipes(registry, keeper, tasks), TmuxLink(facts.socket)
@@ -116,6 +122,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     attachments = Attachments(
         ClientServices(Formats(world, jobs), performer, clipboard), tasks, farewells
     )
+    notifier = Notifier(registry, keeper, attachments, tasks)
     reception = Reception(facts.instance, registry, dispatcher, attachments, head_start)
     connections = Connections(reception, tasks)
     prompts = Prompts(registry, dispatcher, tasks, errors)
@@ -175,9 +182,10 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         sessions,
         windows,
         AttachingCommands(programs, launcher, attachments, dialect.start_up.admit),
+        AttentionCommands(attention, notifier),
         dialect,
         configuring.BindingList(attachments),
-        DrivingCommands(runner, recordings),
+        DrivingCommands(runner, kept_runs, recordings),
         FollowingCommands(event_log, recordings),
         InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
         LifecycleCommands(facts, upgrader, endings, dialect.start_up.load),
@@ -195,6 +203,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     carry("panes", list[PaneInFlight], partial(save_panes, registry), load, otherwise=[])
     carry("intakes", dict[str, IntakeState | None], attachments.state, attachments.inherit)
     carry("runs", list[RunState], runner.state, partial(runner.inherit, panes=registry.panes))
+    carry("kept_runs", list[Transcript], kept_runs.state, kept_runs.inherit)
     carry("paste_buffer", bytes, registry.buffers.newest_text, registry.buffers.inherit)
     load = partial(recordings.inherit, inherited)
     carry("recordings", recording_state.InFlight, recordings.state, load, otherwise={})
@@ -207,7 +216,9 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
+    notifier.inherit(inherited)
     differences.take_as_known()
+    attention.take_as_known()
 
     def begin() -> None:
         restoration.resume(programs.adopt, attachments.add)
@@ -217,6 +228,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         tasks.start_vital("the saving of screens", screens.run)
         tasks.start_vital("the hooks", hooks.run)
         tasks.start_vital("the watch for silence", alerts.run)
+        tasks.start_vital("the watch on programs' states", attention.run)
         stalls.begin()
         log(f"version {__version__} is listening on {facts.socket}")
 

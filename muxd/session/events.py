@@ -127,6 +127,12 @@ class PaneRespawned(NamedTuple):
     pane: str
 
 
+class ProgramEnded(NamedTuple):
+    """The program has ended, and the model has yet to act on that. So its pane is still listed."""
+
+    pane: Pane
+
+
 class PaneExited(NamedTuple):
     """The program has ended, and all its output is on the screen."""
 
@@ -210,3 +216,14 @@ class Notice(NamedTuple):
 
     session: Session
     text: str
+
+
+class NotificationRaised(NamedTuple):
+    """A notification is on its way. Unless a client is `attached`, it will wait for one."""
+
+    session: str | None
+    pane: str | None
+    title: str
+    body: str
+    kind: str
+    attached: bool

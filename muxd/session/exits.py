@@ -1,7 +1,7 @@
 """The model's operations for a program that has exited, and for one that is started again."""
 
 from muxd.pane.pane import Pane
-from muxd.session.events import PaneExited, PaneRespawned
+from muxd.session.events import PaneExited, PaneRespawned, ProgramEnded
 from muxd.session.registry import Registry
 from muxproto.text import quoted
 
@@ -12,6 +12,7 @@ _INTERRUPTED = 130
 
 def pane_ended(registry: Registry, pane: Pane) -> None:
     """With nobody there to see it, a session stays as a record."""
+    registry.events.announce(ProgramEnded(pane))
     session, window = registry.session_of(pane), registry.windows.get(pane)
     status, remains = pane.program.status, _remains(registry, pane)
     ending = registry.sessions_of_only(pane) if window and not remains else []

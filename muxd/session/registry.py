@@ -139,6 +139,16 @@ class Registry:
     def window_of(self, pane_id: str) -> Window | None:
         return self.windows.get(self.panes[pane_id]) if pane_id in self.panes else None
 
+    def target_of(self, pane: Pane) -> str:
+        """The pane as SESSION:WINDOW.PANE."""
+        window = self.windows[pane]
+        index = window.panes.index(pane) + self.option("pane_base_index", window)
+        return f"{window.session.name}:{window.index}.{index}"
+
+    def is_focused(self, pane: Pane) -> bool:
+        """Whether some client could type into it just now."""
+        return pane in self._focused
+
     def departed(self, target: str) -> int | None:
         """The exit status of a pane or session that is no longer listed."""
         listed = target in self.panes or target in self.sessions

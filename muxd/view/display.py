@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import trio
 
-from muxd.pane.events import BellRang, EffectSent, TitleChanged
+from muxd.pane.events import BellRang, EffectSent, StatusChanged, TitleChanged
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
@@ -18,7 +18,7 @@ from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
 from muxd.screen.repaint import set_title
 from muxd.screen.style import TRUE_COLOR
-from muxd.session.events import PaneReleased, SessionChanged
+from muxd.session.events import PaneReleased, SessionChanged, SessionRenamed
 from muxd.session.model import Client, Session
 from muxd.view import direct, resuming
 from muxd.view.client_terminal import ClientTerminal
@@ -216,6 +216,11 @@ class Display(Follower):
         in_formats = self._frames.trim.shows_other_sessions or self._title.kept.shows_other_sessions
         return session is self._client.session or bool(self._scene.overlay) or in_formats
 
+    def _status_changed(self, _: object) -> None:
+        """The marks of what needs the user are about every session, and name it."""
+        if self._shows_frames or self.terminal.title is not None:
+            self.refresh()
+
     def _bell_rang(self, event: BellRang) -> None:
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
         client = self._client
@@ -238,6 +243,8 @@ class Display(Follower):
             events.subscribed(SessionChanged, self._session_changed),
             events.subscribed(PaneReleased, self._pane_released),
             events.subscribed(TitleChanged, self._title_changed),
+            events.subscribed(StatusChanged, self._status_changed),
+            events.subscribed(SessionRenamed, self._status_changed),
             events.subscribed(JobFinished, lambda _: self.refresh()),
             events.subscribed(BellRang, self._bell_rang),
             events.subscribed(EffectSent, self._effect_sent),

@@ -64,7 +64,7 @@ class FrameScheduler:
     def next_change(self) -> float:
         """When something changes by time alone."""
         soonest = min(self._scene.notice_until, self.pictures.held_until, self.trim.due)
-        return min(soonest, self._recheck, self._flash_until)
+        return min(soonest, self._scene.overlay_due, self._recheck, self._flash_until)
 
     def pass_time(self) -> None:
         if (now := time.monotonic()) >= self.next_change():
@@ -74,7 +74,7 @@ class FrameScheduler:
                 self._flash_until = math.inf
             if now >= self._recheck:
                 self._recheck = math.inf
-            self.pictures.held_until = self.trim.due = math.inf
+            self.pictures.held_until = self.trim.due = self._scene.overlay_due = math.inf
             self.stale = True
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:

@@ -12,6 +12,7 @@ from muxd.screen.line import line_of
 from muxd.screen.style import BOLD, Style
 from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client
+from muxd.view.attention import border_marks
 from muxd.view.borders import TITLE_ROW, border_patches, framed
 from muxd.view.frame import Picture
 from muxd.view.place import Place
@@ -79,6 +80,15 @@ def _pane_titles(stack: Stack, subject: Subject, places: Map) -> None:
             stack.lay(place, Picture([title.line.cut(0, place.cols)] if place.cols else []))
 
 
+def _attention_marks(stack: Stack, subject: Subject, places: Map) -> None:
+    if (style := subject.trim.attention) is None:
+        return
+    for pane, rect in subject.rects.items():
+        for x, y, text in border_marks(pane, rect, subject.client.window):
+            place = Rect(x, y, len(text), 1).shifted(*subject.origin)
+            stack.lay(place, Picture([line_of(text, style)]))
+
+
 def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
     if not subject.scene.numbers:
         return
@@ -114,7 +124,8 @@ def _popup(stack: Stack, subject: Subject, places: Map) -> None:
 def _dialog(stack: Stack, subject: Subject, places: Map) -> None:
     if (overlay := subject.scene.overlay) is None:
         return
-    picture, rect, preview = overlay.sheet((stack.cols, stack.rows), subject.trim.look)
+    sheet = overlay.sheet((stack.cols, stack.rows), subject.trim.look)
+    picture, rect, preview, subject.scene.overlay_due = sheet
     if rect:
         stack.lay(rect, picture)
     else:
@@ -141,6 +152,7 @@ LAYERS: tuple[Callable[[Stack, Subject, Map], None], ...] = (
     _panes,
     _borders,
     _pane_titles,
+    _attention_marks,
     _pane_numbers,
     _status_line,
     _popup,

@@ -34,12 +34,14 @@ class Look(NamedTuple):
 class Sheet(NamedTuple):
     """What a dialog shows. With no `rect`, it takes whole rows where the status line belongs.
 
-    `preview` is where the screen of the dialog's previewed pane goes.
+    `preview` is where the screen of the dialog's previewed pane goes. `due` is the monotonic time
+    at which it will look different, if nothing else happens.
     """
 
     picture: Picture
     rect: Rect | None = None
     preview: Rect | None = None
+    due: float = math.inf
 
 
 class Overlay(Protocol):
@@ -76,6 +78,7 @@ class Scene:
     message: str = ""
     numbers: bool = False
     notice_until: float = math.inf
+    overlay_due: float = math.inf
     map: Map | None = None
 
     @property

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from muxd.formats.inert import plain
 from muxd.formats.styles import Drawn, drawn, restyled
+from muxd.screen.line import line_of
 from muxd.screen.style import DEFAULT, PLAIN, Style
 from muxd.session.layout import Rect
+from muxd.view.attention import summary, window_mark
 from muxd.view.kept import Expand
 from muxd.view.place import Place
 from muxd.view.scene import Look
@@ -25,6 +27,8 @@ class Trim(NamedTuple):
     titles: dict[int, Drawn]
     selection: Style
     tints: dict[int, Style]
+    # The style of the marks of what needs the user, unless those are turned off.
+    attention: Style | None
 
 
 def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
@@ -39,9 +43,10 @@ def trim_for(place: Place, cols: int, status_rows: int, expand: Expand) -> Trim:
         )
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
-    status = _status(expand, place, cols, status_rows)
+    marks = _style(expand, "attention_style", place) if place.option("attention_marks") else None
+    status = _status(expand, place, cols, status_rows, marks)
     selection = _style(expand, "mode_style", place)
-    return Trim(look, border, active, status, titles, selection, _tints(expand, place))
+    return Trim(look, border, active, status, titles, selection, _tints(expand, place), marks)
 
 
 def _tints(expand: Expand, place: Place) -> dict[int, Style]:
@@ -66,7 +71,7 @@ def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
     return Rect(pane.x + indent, pane.y - 1 if side == "top" else pane.y + pane.rows, cols, 1)
 
 
-def _status(expand: Expand, place: Place, cols: int, rows: int) -> list[Drawn]:
+def _status(expand: Expand, place: Place, cols: int, rows: int, marks: Style | None) -> list[Drawn]:
     if not rows:
         return []
     base = _style(expand, "status_style", place)
@@ -79,13 +84,17 @@ def _status(expand: Expand, place: Place, cols: int, rows: int) -> list[Drawn]:
     return [
         whole_row(expand(("status_format", at), place), cols, base)
         if format or at
-        else _list_of_windows(expand, place, cols, base)
+        else _list_of_windows(expand, place, cols, base, marks)
         for at, format in enumerate(formats)
     ]
 
 
-def _list_of_windows(expand: Expand, place: Place, cols: int, base: Style) -> Drawn:
+def _list_of_windows(
+    expand: Expand, place: Place, cols: int, base: Style, marks: Style | None
+) -> Drawn:
     left, right = (_side(expand, place, side, base) for side in ("left", "right"))
+    if marks and (elsewhere := summary(place.world.registry, place.session)):
+        right = _followed_by(right, f" {elsewhere} ", marks)
     last, entries = place.last_window, []
     for window in place.session.windows:
         own, is_current = place.at(window), window is place.window
@@ -102,8 +111,15 @@ def _list_of_windows(expand: Expand, place: Place, cols: int, base: Style) -> Dr
         name = "window_status_current_format" if is_current else "window_status_format"
         separator = drawn(expand("window_status_separator", own), base).line
         text = drawn(expand(name, own), style)
+        if marks and (sign := window_mark(window)):
+            text = _followed_by(text, sign, marks)
         entries.append(Entry(text, separator, window.index, is_current))
     return status_line(left, entries, right, cols, place.option("status_justify"), base)
+
+
+def _followed_by(part: Drawn, mark: str, style: Style) -> Drawn:
+    """Marks are added to whatever the formats gave, so that they show with any theme."""
+    return part._replace(line=part.line.then(line_of(mark, style)))
 
 
 def _side(expand: Expand, place: Place, side: str, base: Style) -> Drawn:

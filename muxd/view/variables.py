@@ -13,9 +13,11 @@ from typing import Any, NamedTuple
 from muxd.formats.escaping import escaped
 from muxd.pane.pane import Pane
 from muxd.session import layout_strings
+from muxd.session.attention import most_urgent
 from muxd.session.linking import is_linked
 from muxd.session.model import Client, Session, Window
 from muxd.settings import ROOT_TABLE
+from muxd.view.attention import summary
 from muxd.view.place import Place, World
 from muxd.view.scene import Cover
 from muxproto import TMUX_VERSION, __version__
@@ -264,6 +266,11 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "pane_top": lambda p: p.rect.y,
     "pane_tty": lambda p: p.pane.program.tty,
     "pane_width": lambda p: p.pane.size[0],
+    "program_state": lambda p: p.pane.status.state,
+    "program_since": lambda p: int(p.pane.status.since),
+    "session_program_state": lambda p: most_urgent(p.session.panes()).status.state,
+    "window_program_state": lambda p: most_urgent(p.window.panes).status.state,
+    "attention": lambda p: summary(p.world.registry, p.session),
     "client_last_session": _last_session,
     "history_limit": lambda p: p.option("history"),
 }
@@ -285,6 +292,10 @@ _OF_SCREENS: dict[str, Callable[[Place], object]] = {
     "pane_mode": lambda p: "copy-mode" if _copy_mode(p) else "",
     "pane_path": lambda p: p.pane.screen.reported_directory,
     "pane_title": lambda p: p.pane.screen.title,
+    "program_message": lambda p: p.pane.status.message,
+    "program_progress": lambda p: "" if p.pane.status.progress is None else p.pane.status.progress,
+    "session_program_message": lambda p: most_urgent(p.session.panes()).status.message,
+    "window_program_message": lambda p: most_urgent(p.window.panes).status.message,
     "alternate_on": lambda p: p.pane.screen.alternate,
     "bracket_paste_flag": lambda p: p.pane.screen.modes.brackets_pastes,
     "cursor_flag": lambda p: not p.pane.screen.cursor_hidden,

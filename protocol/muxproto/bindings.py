@@ -11,6 +11,7 @@ DEFAULT_BINDINGS = {
     "l": "focus --window --last",
     "w": "choose windows",
     "s": "choose sessions",
+    "a": "overview",
     "(": "switch --previous",
     ")": "switch --next",
     "L": "switch --last",

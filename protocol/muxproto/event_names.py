@@ -5,6 +5,6 @@ EVENT_NAMES = (
     *("window_created", "window_renamed", "window_moved", "window_closed"),
     *("pane_created", "pane_moved", "pane_focused", "pane_exited", "pane_respawned", "pane_closed"),
     *("client_attached", "client_detached", "client_switched"),
-    *("title", "bell", "activity", "silence", "resize", "notification"),
+    *("title", "bell", "activity", "silence", "resize", "notification", "program_state"),
     *("recording_started", "recording_stopped"),
 )

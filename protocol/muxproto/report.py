@@ -49,7 +49,13 @@ def _session(row: dict[str, Any]) -> dict[str, Any]:
         "clients": row["clients"],
         "state": f"exited ({row['exit_status']})" if exited else row["state"],
         "created": time.strftime("%Y-%m-%d %H:%M", time.localtime(row["created"])),
+        **_status(row),
     }
+
+
+def _status(row: dict[str, Any]) -> dict[str, Any]:
+    """A server of version 0.1.0 gives none."""
+    return {name: row.get(name) for name in ("program_state", "program_message")}
 
 
 def _client(row: dict[str, Any]) -> dict[str, Any]:
@@ -72,12 +78,13 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
         "window": row["window_name"],
         "command": row.get("command"),  # a server of version 0.1.0 gives none
         "title": row["title"],
+        **_status(row),
     }
 
 
 def _window(row: dict[str, Any]) -> dict[str, Any]:
     place = {"id": row["id"], "target": f"{row['session']}:{row['index']}", "size": _size(row)}
-    return place | {name: row[name] for name in ("panes", "current", "name")}
+    return place | {name: row[name] for name in ("panes", "current", "name")} | _status(row)
 
 
 def _only(*names: str) -> Callable[[dict[str, Any]], dict[str, Any]]:

@@ -3,7 +3,7 @@
 import pytest
 
 from muxd.server.tmux import grammar, key_names
-from muxd.server.tmux.default_keys import default_keys
+from muxd.server.tmux.default_keys import OVERVIEW, default_keys
 from muxd.server.tmux.script import answered
 from muxproto.errors import MuxError
 
@@ -89,7 +89,8 @@ def test_a_command_line_is_cut_at_semicolons():
 
 
 def test_every_default_key_reads_back_as_it_is_written():
-    lines = [binding.commands[0] for table in default_keys().values() for binding in table.values()]
+    bindings = [binding for table in default_keys().values() for binding in table.values()]
+    lines = [binding.commands[0] for binding in bindings if binding is not OVERVIEW]
     assert len(lines) > 250
     assert [grammar.parse(line, Around()).printed() for line in lines] == lines
 

@@ -160,7 +160,7 @@ def test_the_title_outlasts_a_full_screen_program(mux, composed):
 @VIEWS
 def test_notifications_and_the_like_are_relayed_but_no_query(mux, composed):
     puppet, terminal = start(mux, composed), mux.attach()
-    relayed = ["99;i=1:d=0;title", "99;i=1:p=body;text", "9;4", "22;text", "1337;SetUserVar=a=Yg=="]
+    relayed = ["9;4", "22;text", "1337;SetUserVar=a=Yg=="]
     unsafe = [
         "99;i=1:p=?;",
         "99;p=alive;",
@@ -172,7 +172,9 @@ def test_notifications_and_the_like_are_relayed_but_no_query(mux, composed):
     shown(terminal, puppet, "".join(f"\x1b]{body}\a" for body in bodies))
     terminal.expect_raw(relayed[-1].encode())
     sent = re.findall(r"\x1b\]((?:9|22|1337)[^\a\x1b]*)\a", terminal.raw.decode())
-    assert sent == ["99;;stripped", *relayed]
+    assert sent == relayed
+    terminal.expect_raw(b"];stripped\x1b\\")
+    assert b"aWNvbg" not in terminal.raw
 
 
 @pytest.mark.own_server

@@ -35,7 +35,14 @@ COMMAND_LINES = _words(
 OUTPUT = _words(
     ("\x1b" + start for start in ("", "[", "[", "[?", "[>", "]", "P", "_", "\\", "(", "#", "k")),
     ("8;;", "52;c;", "2;", "4;1;", "11;", "9;4;", "6973;", "$q", "+q", "1049", "2026", "22"),
+    ("7501;", "133;", "777;notify;"),
     "\a\n\x05\x18\x7f\x9b\x9c;:?$! bchlmnpqrtuZ36",
+    _ODD,
+)
+REPORTS = _words(
+    ("7501;", "7501;state=", "9;4;", "133;", "633;D;", ":state=", ":id=", ":msg=", ":progress="),
+    ("blocked", "working", "done", "clear", "a/b", "G1sySg==", "aGk", "wps", "YWFh" * 200),
+    "\0\0:;=/ ACD01249²",
     _ODD,
 )
 KEYS = _words(

@@ -24,10 +24,13 @@ from muxd.formats.styles import drawn
 from muxd.keys import mouse
 from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxd.pane import checkpoint as checkpoints
+from muxd.pane.evidence import Evidence
 from muxd.pane.pane import Pane
 from muxd.pane.pieces import Kind
 from muxd.pane.program import Program
+from muxd.pane.reports import Bar, Claim, read_report
 from muxd.pane.sieve import Sieve
+from muxd.pane.status import MAX_MESSAGE
 from muxd.records import decode
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
@@ -54,6 +57,7 @@ from muxproto.framing import FrameReader, pack
 from muxproto.keynames import NAMED_KEYS, parse_key
 from muxproto.keys import MOUSE, legacy_bytes
 from muxproto.prefix import PrefixReader
+from muxproto.table.common import STATES
 from muxproto.text import printable
 
 # Each target, and the words that its inputs are built from.
@@ -139,7 +143,7 @@ def sieve(data):
     def sifted(parts):
         sieve = Sieve()
         pieces = [piece for part in parts for piece in sieve.sift(part)]
-        relayed = (Kind.SHOWN, Kind.CLEAR, Kind.FRAME, Kind.FLASH, Kind.EFFECT)
+        relayed = (Kind.SHOWN, Kind.CLEAR, Kind.FRAME, Kind.FLASH, Kind.EFFECT, Kind.COMMAND_MARK)
         shown = b"".join(p.data for p in pieces if p.kind in relayed)
         return shown, [piece for piece in pieces if piece.kind is not Kind.SHOWN]
 
@@ -152,6 +156,24 @@ def sieve(data):
     terminal.feed(shown)
     assert not replies
     assert terminal.number("VT_GROUND")
+
+
+@built_from(grammar.REPORTS)
+def reports(data):
+    """Whatever a program reports, its status is short, printable, and can be saved."""
+    evidence = Evidence()
+    for body in data.split(b"\0"):
+        for piece in Sieve().sift(b"\x1b]%s\a" % body):
+            report = read_report(piece.data)
+            if isinstance(report, Claim):
+                evidence.claim(*report)
+            elif isinstance(report, Bar):
+                evidence.bar = report.status
+        evidence.conclude()
+        state, message, progress, _ = evidence.status
+        assert state in STATES and progress in (None, *range(101))
+        assert message == printable(message)[:MAX_MESSAGE]
+    assert decode(Evidence, over_the_wire(vars(evidence))) == evidence
 
 
 @built_from(grammar.KEYS)

@@ -35,7 +35,7 @@ def test_everything_is_kept(mux, restart):
 
     restart(mux)
 
-    expect_status(terminal, r"1:sh\* 2:dead#?M +job$")
+    expect_status(terminal, r"1:sh\* 2:dead#?M✗ +job$")
     assert "╭─ mine" in terminal.text and "│inside" in terminal.text
     terminal.enter("0")
     assert waiter.wait() == 0

@@ -143,7 +143,7 @@ CHANGES = [
     *("set status off", "unset status", "bind x zoom", "unbind x", "hook bell zoom", "env -e A=b"),
     *("shell -- true", "popup", "respawn", "move :5", "renumber", "sync", "clear-history", "mark"),
     *("title x", "click main 0,0", "scroll main --up 1", "buffer --set x", "message x main"),
-    *("link main:0 main:5", "unlink", "rotate"),
+    *("link main:0 main:5", "unlink", "rotate", "state done", "notify x"),
 ]
 
 

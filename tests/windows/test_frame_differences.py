@@ -11,6 +11,7 @@ from harness.offline import OfflinePane
 
 from muxd.events import EventStream
 from muxd.pane.program import Origin
+from muxd.pane.status import Status
 from muxd.screen.style import TRUE_COLOR
 from muxd.session import arranging, viewing
 from muxd.session.model import Client
@@ -22,6 +23,7 @@ from muxd.view.place import World
 from muxd.view.reading import Formats
 from muxd.view.scene import Scene
 from muxproto.errors import Refused
+from muxproto.table.common import STATES
 
 
 class StandIn(OfflinePane):
@@ -31,7 +33,7 @@ class StandIn(OfflinePane):
         super().__init__(30, 10, history=100)
         self.number, self.id, self.size = number, f"%{number}", (30, 10)
         self.command, self.origin, self.options = "日本", Origin(), {}
-        self.printed_at = 0.0
+        self.printed_at, self.status = 0.0, Status(STATES[number % len(STATES)])
 
     def report_focus(self, focused):
         pass

@@ -152,6 +152,7 @@ class Intake:
         if data and not (self._client.read_only or self._registry.option("input_off", pane)):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self.receipts.deliver(pane, data)
+            pane.user_typed()
             if self._overflow > _OVERFLOW:
                 self._add_job(_AwaitRoom(pane))
 

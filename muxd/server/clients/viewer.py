@@ -16,6 +16,7 @@ from muxd.server.performing import Performer
 from muxd.session.model import Client
 from muxd.settings import Binding
 from muxd.view.display import Display
+from muxd.view.notifying import form_for, notification_sequence
 from muxd.view.reading import Formats
 from muxd.view.scene import Overlay, Scene
 from muxproto.errors import MuxError
@@ -85,6 +86,15 @@ class Viewer:
         shown_for = self.tables.option("display_time") if milliseconds is None else milliseconds
         self.scene.notify(message, seconds=shown_for / 1000 or math.inf)
         self.refresh()
+
+    def notify(self, title: str, body: str) -> None:
+        """Show a desktop notification. Both texts must be printable."""
+        form = self.tables.option("notify_with")
+        if form == "message":
+            self.tell(f"{title} {body}")
+        elif self.display and form != "none" and not self.client.suspended:
+            form = form_for(self.caller.env) if form == "auto" else form
+            self.display.effect(notification_sequence(form, title, body))
 
     def show(self, overlay: Overlay) -> None:
         self.scene.overlay = overlay

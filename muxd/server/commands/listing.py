@@ -13,6 +13,7 @@ from muxd.server.dispatch import handles
 from muxd.server.jobs import Jobs
 from muxd.server.performing import place_of
 from muxd.server.recordings import Recordings
+from muxd.session.attention import most_urgent
 from muxd.session.buffers import Buffer
 from muxd.session.model import Client, Session, Window
 from muxd.view.display import Display
@@ -110,7 +111,8 @@ class ListingCommands:
         def formatted(reading: Reading) -> list[Row]:
             rows = []
             for line, (row, place, variables) in enumerate(listed()):
-                text = reading.anew().expand(format, place, {"line": str(line), **variables})
+                own = {"line": str(line), **_status_variables(row), **variables}
+                text = reading.anew().expand(format, place, own)
                 rows.append(row | {"formatted": plain(text)})
             return rows
 
@@ -124,6 +126,11 @@ class ListingCommands:
             "published": self._consoles.path_of(pane),
             "recording": self._recordings.path_of(pane),
         }
+
+
+def _status_variables(row: Row) -> dict[str, str]:
+    """In a list of sessions or windows, a format agrees with the row: it has the most urgent."""
+    return {name: row[name] for name in ("program_state", "program_message") if name in row}
 
 
 def _windows(call: Call, target: str | None) -> list[Window]:
@@ -157,6 +164,7 @@ def _window(window: Window) -> Row:
         "activity": window.activity,
         "bell": window.bell,
         "silence": window.silence,
+        **most_urgent(window.panes).status.as_fields(),
     }
 
 
@@ -172,6 +180,7 @@ def _session(session: Session) -> Row:
         "state": "running" if session.exit_status is None else "exited",
         "exit_status": session.exit_status,
         "created": session.created,
+        **most_urgent(session.panes()).status.as_fields(),
     }
 
 
@@ -222,4 +231,5 @@ def _pane(pane: Pane, window: Window, index: int) -> Row:
         "input_queued": pane.input.pump.queued,
         "input_high_water": pane.input.pump.high_water,
         "input_unread_seconds": round(pane.input.unread_seconds(), 3),
+        **pane.status.as_fields(),
     }

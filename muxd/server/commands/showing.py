@@ -16,6 +16,7 @@ from muxd.server.clients.attachments import Attachments
 from muxd.server.clients.viewer import Viewer
 from muxd.server.dispatch import handles
 from muxd.server.jobs import Jobs
+from muxd.server.overview import Overview
 from muxd.server.performing import place_of
 from muxd.session.model import Session
 from muxd.settings import Binding
@@ -65,6 +66,10 @@ class ShowingCommands:
         pane = client.pane.id if len(client.window.members) > 1 else client.window.id
         selected = (client.session.id, client.window.id, pane)[depth]
         viewer.show(Chooser(what, Tree(registry), selected, depth))
+
+    @handles("overview")
+    async def overview(self, call: Call) -> None:
+        self._viewer(call).show(Overview(call.registry))
 
     @handles("menu")
     async def menu(

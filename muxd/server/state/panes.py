@@ -9,6 +9,7 @@ from typing import NamedTuple
 from muxd.keeper.channel import close_all
 from muxd.log import log
 from muxd.pane.checkpoint import Essentials, Resize, catch_up
+from muxd.pane.evidence import Evidence
 from muxd.pane.pane import Pane
 from muxd.pane.program import Origin, Program
 from muxd.pane.ring import Ring
@@ -71,6 +72,9 @@ class PaneRecovery:
             with inherited.tolerating(f"the command of %{number}"):
                 if inherited.data(f"origin/{number}"):
                     panes[number].origin = inherited.record(f"origin/{number}", Origin)
+            with inherited.tolerating(f"the status of %{number}"):
+                if inherited.data(f"status/{number}"):
+                    panes[number].evidence = inherited.record(f"status/{number}", Evidence)
         self._keeper.drop("replaying")
         return panes
 

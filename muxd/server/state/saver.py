@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import Any, NotRequired, TypedDict
 
+from muxd.pane.events import StatusChanged
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import STATE_VERSION, put_file, write_file
@@ -37,6 +38,7 @@ class Saver:
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(ChannelsChanged, lambda _: self._save_server())
         registry.events.subscribe(PaneReleased, self._pane_released)
+        registry.events.subscribe(StatusChanged, self._status_changed)
         registry.events.subscribe(BufferAdded, self._buffer_added)
         registry.events.subscribe(BufferRemoved, self._buffer_removed)
 
@@ -56,6 +58,10 @@ class Saver:
             ("changes", self._registry.changes),
         ):
             self._put(key, {each.name: getattr(config, each.name) for each in fields(config)})
+
+    def _status_changed(self, event: StatusChanged) -> None:
+        if pane := self._registry.panes.get(event.pane):
+            self._keeper.put(f"status/{pane.number}", vars(pane.evidence))
 
     def _buffer_added(self, event: BufferAdded) -> None:
         put_file(self._keeper, f"buffer/{event.buffer.serial}", write_file(event.buffer))

@@ -1,7 +1,7 @@
 """What tmux's keys do until they are bound otherwise, in the form that `list-keys` prints."""
 
 from muxd.server.tmux.key_names import in_tables
-from muxd.settings import PREFIX_TABLE, ROOT_TABLE, TMUX, Binding
+from muxd.settings import NOTHING, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding
 
 _WAYS = {"Up": "U", "Down": "D", "Left": "L", "Right": "R"}
 _LAYOUTS = (
@@ -298,9 +298,14 @@ def _table(lines: dict[str, str], built_in: bool = False) -> dict[str, Binding]:
     }
 
 
+# tmux leaves this key free. Plugins take it if `list-keys` says so, and so that leaves it out.
+OVERVIEW = Binding(("overview",), NOTHING)
+
+
 def default_keys() -> dict[str, dict[str, Binding]]:
     return {
-        PREFIX_TABLE: {
+        PREFIX_TABLE: {"a": OVERVIEW}
+        | {
             in_tables(key): Binding((line,), TMUX, key in _REPEATING, note=note)
             for key, (line, note) in (_PREFIX | _REPEATING).items()
         },

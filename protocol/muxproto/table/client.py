@@ -55,6 +55,7 @@ COMMANDS = [
         Arg("what", "WHAT", _LISTS, "sessions, windows (default), panes or buffers"),
         changes=False,
     ),
+    Command("overview", "List every pane by how much it needs you, to go to one", changes=False),
     Command(
         "popup",
         "Run a program in a pane that floats over a client's view, and return its status",

@@ -2,6 +2,9 @@
 
 from muxproto.arguments import CODE, FLAG, PATH, SETTING, SHELL_LINE, TEXT, WORD, Arg
 
+# What a pane's program can be doing, the most urgent first.
+STATES = ("blocked", "error", "done", "working", "idle")
+
 _TARGET_HELP = "SESSION[:WINDOW[.PANE]], or a pane id such as %3"
 TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP)
 REQUIRED_TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP, required=True)

@@ -6,6 +6,7 @@ from muxproto.arguments import (
     COUNT,
     DATA,
     FLAG,
+    NAME,
     NUMBER,
     PATH,
     SECONDS,
@@ -13,14 +14,23 @@ from muxproto.arguments import (
     WORD,
     Arg,
     Command,
+    Kind,
     one_of,
 )
-from muxproto.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, TARGET
+from muxproto.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, STATES, TARGET
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
 _BUTTONS = one_of("left", "middle", "right")
 _FORMATS = one_of("text", "ansi", "html", "json")
+_STATE = one_of(*STATES)
+_SEVERAL_STATES = Kind(
+    str.lower,
+    lambda value: type(value) is str and all(map(_STATE.good, value.split(","))),
+    f"{_STATE.rule}, or several with commas between",
+)
+_PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
+_ABOUT = Arg("target", "-t --target TARGET", TEXT, "the pane (default: the one that this runs in)")
 
 COMMANDS = [
     Command(
@@ -79,29 +89,64 @@ COMMANDS = [
     ),
     Command(
         "wait",
-        "Wait for text, for quiet or for the program's exit",
+        "Wait for text, quiet, a state, the end of a kept run, or the program's exit",
         TARGET,
         Arg("text", "--text REGEX", TEXT, "until this is on the screen, or is printed"),
         Arg("idle", "--idle SECS", SECONDS, "until nothing has been printed for this long"),
         Arg("exit", "--exit", FLAG, "until the program exits; returns its status"),
-        Arg("after", "--after MARK", NUMBER, "match only what follows this mark from send or keys"),
+        Arg(
+            "state",
+            "--state STATE",
+            _SEVERAL_STATES,
+            "until any pane of the target is in this state, or in one of several",
+            many=True,
+        ),
+        Arg("run", "--run ID", TEXT, "until this kept run ends; prints it and returns its status"),
+        Arg(
+            "after",
+            "--after MARK",
+            NUMBER,
+            "match only what follows this mark from send or keys; or skip so many bytes of a run",
+        ),
         _TIMEOUT,
         JSON,
-        examples=["wait web --text 'Listening on' --timeout 30", "wait build --exit"],
+        examples=[
+            "wait web --text 'Listening on' --timeout 30",
+            "wait build --exit",
+            "wait work --state blocked,error",
+        ],
         changes=False,
         resumes=True,
-        either=("text", "idle", "exit"),
+        either=("text", "idle", "exit", "state", "run"),
     ),
     Command(
         "run",
         "Run a command in a pane's shell; print its output and return its status",
         REQUIRED_TARGET,
         _TIMEOUT,
+        Arg("keep", "--keep", FLAG, "keep the output for wait --run, and run on past a time-out"),
         LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],
         resumes=True,
         either=("line", "argv"),
+    ),
+    Command(
+        "state",
+        "Say what a pane's program is doing",
+        Arg("state", "STATE", _STATE, _STATE.rule, required=True),
+        Arg("text", "TEXT", TEXT, "a line that says more"),
+        Arg("progress", "--progress PERCENT", _PERCENT, "how far along it is"),
+        _ABOUT,
+        examples=["state blocked 'Deploy to production?'", "state working --progress 40"],
+    ),
+    Command(
+        "notify",
+        "Send a desktop notification to the attached terminal, now or at the next attach",
+        Arg("text", "TEXT", TEXT, "the text", required=True),
+        Arg("title", "--title TEXT", TEXT, "a title"),
+        _ABOUT,
+        examples=["notify 'The backup has finished'"],
     ),
     Command(
         "shell",
@@ -134,6 +179,15 @@ COMMANDS = [
         Arg("force", "--force", FLAG, "overwrite the file if it exists"),
         examples=["record main demo.cast", "record main --stop"],
         either=("file", "stop"),
+    ),
+    Command(
+        "mcp",
+        "Let an agent drive panes: serve the Model Context Protocol on standard input and output",
+        Arg("read_only", "--read-only", FLAG, "offer only the tools that read"),
+        Arg("session", "--session NAME", NAME, "reach no other session than this"),
+        examples=["mcp --session agent"],
+        changes=False,
+        needs="muxctl",
     ),
     Command(
         "tmux",

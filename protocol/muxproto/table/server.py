@@ -3,6 +3,8 @@
 from muxproto.arguments import PATH, TEXT, Arg, Command, one_of
 from muxproto.table.common import FORMAT, JSON, TARGET
 
+_SHELL = Arg("shell", "SHELL", one_of("bash", "zsh", "fish"), "bash, zsh or fish", required=True)
+
 COMMANDS = [
     Command("clients", "List attached clients", JSON, FORMAT, changes=False, resumes=True),
     Command("windows", "List windows", TARGET, JSON, FORMAT, changes=False, resumes=True),
@@ -19,9 +21,17 @@ COMMANDS = [
     Command(
         "completion",
         "Print a shell's script for Tab completion",
-        Arg("shell", "SHELL", one_of("bash", "zsh", "fish"), "bash, zsh or fish", required=True),
+        _SHELL,
         Arg("words", "-- WORD…", TEXT, "used by the script: what to complete", many=True),
         examples=["completion bash"],
+        changes=False,
+        needs="muxctl",
+    ),
+    Command(
+        "integration",
+        "Print a shell's script for marking its prompts, commands and failures",
+        _SHELL,
+        examples=["integration bash"],
         changes=False,
         needs="muxctl",
     ),

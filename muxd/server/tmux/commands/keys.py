@@ -5,6 +5,7 @@ import shlex
 from muxd.formats.escaping import escaped
 from muxd.formats.inert import plain
 from muxd.server.tmux import grammar, key_names
+from muxd.server.tmux.default_keys import OVERVIEW
 from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.script import Script
 from muxd.server.tmux.syntax import MUXCTL
@@ -57,7 +58,7 @@ async def list_keys(use: Use) -> None:
         (table, key_names.from_tables(key), binding)
         for table in tables
         for key, binding in use.registry.config.table(table).items()
-        if binding and only in (None, key)
+        if binding and binding is not OVERVIEW and only in (None, key)
     ]
     rows.sort(key=lambda row: (tables.index(row[0]), key_names.rank(row[1])))
     lines = _notes(use, rows) if use.has("N") else _commands(use, rows)

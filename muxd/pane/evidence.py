@@ -1,0 +1,132 @@
+"""Weighs all that is known of a pane's program, and gives its status. No I/O happens here.
+
+There are three sources. The most trusted is what the program claims. Then come its progress bar and
+its shell's marks, and last what the PTY shows. muxd/session/attention.py feeds them in.
+"""
+
+import signal
+import time
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status, duration
+
+MAX_CLAIMS = 64
+# Stands for any job that is a shell, since a prompt is no piece of work.
+SHELL = 0
+# Ctrl-C and Ctrl-Z, which are the user's own doing and no failure.
+_BY_THE_USER = (128 + signal.SIGINT, 128 + signal.SIGTSTP)
+
+
+@dataclass
+class Evidence:
+    """What is known of one pane's program. The pane owns it, and it is saved as it stands.
+
+    Times are monotonic, and None when no such thing is under way.
+    """
+
+    status: Status = field(default_factory=lambda: Status(since=time.time()))
+    started: float = field(default_factory=time.monotonic)
+    # By id, what the program has said of itself and its parts.
+    claims: dict[str, Status] = field(default_factory=dict)
+    bar: Status | None = None
+    # How the last command ended, if the program did not say so itself.
+    outcome: Status | None = None
+    # The process group that was last seen in the foreground, and the name of the last real job.
+    job: int = SHELL
+    name: str = ""
+    job_since: float | None = None
+    # By a shell's marks: when the command began whose end is awaited, and whether it still runs.
+    command_since: float | None = None
+    command_runs: bool = False
+    reads_password: bool = False
+    has_exited: bool = False
+
+    # What programs say
+
+    def claim(self, id: str, status: Status | None) -> None:
+        """With None, the claims of the parts beneath that id go too."""
+        self.outcome = None
+        self.claims.pop(id, None)
+        if status is None:
+            kept = (each for each in self.claims if id and not each.startswith(f"{id}/"))
+            self.claims = {each: self.claims[each] for each in kept}
+            return
+        self.claims[id] = status
+        if len(self.claims) > MAX_CLAIMS:
+            del self.claims[next(iter(self.claims))]
+
+    def command_started(self, now: float) -> None:
+        """A new command makes the way that the last one ended old news."""
+        self._keep_only((WORKING, BLOCKED))
+        self.outcome, self.name = None, "" if self.job == SHELL else self.name
+        self.command_since, self.command_runs = now, True
+
+    def command_ended(self, exit_status: int | None, now: float, long: float) -> None:
+        """A mark with no command before it means nothing: shells send one for an empty line too."""
+        if self.command_since is not None:
+            self._keep_only(OUTCOMES)
+            self._finished(exit_status, now - self.command_since, long)
+            self.command_since = self.job_since = None
+
+    # What the PTY shows
+
+    def saw_job(self, job: int, since: float) -> None:
+        """Another job is in the foreground. What was claimed at a prompt passes to it."""
+        if self.job != SHELL:
+            self._keep_only(OUTCOMES)
+        self.job = job
+        if job != SHELL and self.job_since is None:
+            self.job_since = since
+
+    def saw_prompt(self, now: float, long: float) -> None:
+        """The shell waits for input again, after one job or several."""
+        if self.job_since is not None:
+            self._finished(None, now - self.job_since, long)
+            self.job_since = None
+
+    def exited(self, exit_status: int | None, seconds: float, long: float) -> None:
+        """The pane's own program has ended, after running for so long."""
+        self._keep_only(OUTCOMES)
+        self._finished(exit_status, seconds, long)
+        self.reads_password, self.has_exited = False, True
+
+    # What the user does
+
+    def seen(self) -> None:
+        """Someone has looked. A job that said it was done, and runs on, now counts as idle."""
+        self._keep_only((WORKING, BLOCKED, IDLE))
+        self.outcome = None
+        if self.status.state in OUTCOMES and self.job != SHELL:
+            self.claims.setdefault("", Status(IDLE))
+
+    def conclude(self) -> None:
+        """Bring `status` up to date."""
+        before, status = self.status, self._weighed()
+        since = before.since if status.state == before.state else time.time()
+        self.status = status._replace(since=since)
+
+    def _weighed(self) -> Status:
+        """A claim that work is over, or has not begun, does not hide a prompt for a password."""
+        claimed = min(self.claims.values(), key=attrgetter("rank"), default=None)
+        is_at_work = claimed and claimed.state in (WORKING, BLOCKED)
+        if self.reads_password and not is_at_work:
+            return Status(BLOCKED, "waits for a password")
+        if claimed and is_at_work and claimed.progress is None and self.bar:
+            return claimed._replace(progress=self.bar.progress)
+        running = Status(WORKING) if self.command_runs else None
+        return claimed or self.bar or running or self.outcome or Status(IDLE)
+
+    def _finished(self, exit_status: int | None, seconds: float, long: float) -> None:
+        """A failure always counts, and a success only if it took `long` or more."""
+        self.command_runs = False
+        if exit_status in _BY_THE_USER:
+            return
+        if exit_status:
+            self.outcome = Status(ERROR, f"{self.name} exited with status {exit_status}".strip())
+        elif seconds >= long:
+            self.outcome = Status(DONE, f"{self.name} finished after {duration(seconds)}".strip())
+
+    def _keep_only(self, states: tuple[str, ...]) -> None:
+        self.claims = {id: each for id, each in self.claims.items() if each.state in states}
+        self.bar = self.bar if self.bar and self.bar.state in states else None

@@ -1,0 +1,52 @@
+"""What a pane's program is doing, as far as the user's attention goes. No I/O happens here."""
+
+from typing import NamedTuple
+
+from muxproto.table.common import STATES
+from muxproto.text import printable
+
+BLOCKED, ERROR, DONE, WORKING, IDLE = STATES
+# These tell how some work has ended. They outlive their job, and last until someone looks.
+OUTCOMES = (ERROR, DONE)
+NEEDS_THE_USER = (BLOCKED, *OUTCOMES)
+MAX_MESSAGE = 500
+
+
+class Status(NamedTuple):
+    """A state, with a line of text and a percentage. `since` is the Unix time of its start."""
+
+    state: str = IDLE
+    message: str = ""
+    progress: int | None = None
+    since: float = 0.0
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """The most urgent sorts first, and of two in one state, the one that has waited longer."""
+        return STATES.index(self.state), self.since
+
+    def as_fields(self) -> dict[str, object]:
+        """Under the names that listings and formats use."""
+        return {
+            "program_state": self.state,
+            "program_message": self.message,
+            "program_progress": self.progress,
+            "program_since": round(self.since, 3),
+        }
+
+
+def one_line(text: str) -> str:
+    """Text from outside, made short and harmless to a terminal."""
+    line = printable(text[: MAX_MESSAGE + 1].replace("\n", " ").replace("\t", " ").strip())
+    return line if max(len(line), len(text)) <= MAX_MESSAGE else line[: MAX_MESSAGE - 1] + "…"
+
+
+def duration(seconds: float) -> str:
+    """In its largest whole unit, such as `3m`."""
+    size, letter = unit_of(seconds)
+    return f"{max(seconds, 0) // size:.0f}{letter}"
+
+
+def unit_of(seconds: float) -> tuple[int, str]:
+    units = ((86_400, "d"), (3600, "h"), (60, "m"))
+    return next((unit for unit in units if seconds >= unit[0]), (1, "s"))

@@ -1,0 +1,33 @@
+"""Commands by which a script says what a pane is doing, or calls the user."""
+
+from muxd.pane.status import BLOCKED, WORKING, Status, one_line
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
+from muxd.server.notifier import Notifier
+from muxd.session.attention import Attention
+from muxproto.errors import Refused
+
+
+class AttentionCommands:
+    """The handlers of `state` and `notify`."""
+
+    def __init__(self, attention: Attention, notifier: Notifier) -> None:
+        self._attention, self._notifier = attention, notifier
+
+    @handles("state")
+    async def state(
+        self, call: Call, state: str, text: str | None, progress: int | None, target: str | None
+    ) -> None:
+        pane = call.exact_pane(target)
+        if pane in call.registry.popups:
+            raise Refused(f"{pane.id} is a popup, which has no state: name a pane with --target")
+        if state in (WORKING, BLOCKED):
+            call.running_pane(pane.id)  # nothing would ever end that state
+        self._attention.declare(pane, Status(state, one_line(text or ""), progress))
+
+    @handles("notify")
+    async def notify(self, call: Call, text: str, title: str | None, target: str | None) -> None:
+        """From outside any pane it needs no target, since it goes to the user wherever they are."""
+        has_source = target is not None or call.client or call.calling_pane in call.registry.panes
+        pane = call.pane(target) if has_source else None
+        self._notifier.notify("command", pane, one_line(title or ""), one_line(text))

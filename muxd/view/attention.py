@@ -1,0 +1,60 @@
+"""The marks that show what needs the user. Each has a sign or a word, and never only a colour."""
+
+from collections.abc import Iterator
+
+from muxd.pane.pane import Pane
+from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, NEEDS_THE_USER, WORKING
+from muxd.session.attention import most_urgent
+from muxd.session.layout import Rect
+from muxd.session.model import Session, Window
+from muxd.session.registry import Registry
+
+SIGNS = {BLOCKED: "?", ERROR: "✗", DONE: "✓", WORKING: "…", IDLE: " "}
+_MOST_SESSIONS, _LONGEST_NAME = 2, 12
+
+
+def window_mark(window: Window) -> str:
+    """The sign of its most urgent pane, if that needs the user."""
+    state = most_urgent(window.members.values()).status.state
+    return SIGNS[state] if state in NEEDS_THE_USER else ""
+
+
+def summary(registry: Registry, own: Session) -> str:
+    """The other sessions that need the user, the most urgent first: `? api ✗ ci +2`."""
+    shown_here = {window.contents for window in own.windows}
+    waiting = [
+        pane
+        for pane, window in registry.windows.items()
+        if pane.status.state in NEEDS_THE_USER and window.contents not in shown_here
+    ]
+    signs: dict[str, str] = {}
+    for pane in sorted(waiting, key=lambda each: each.status.rank):
+        signs.setdefault(registry.session_of(pane).name, SIGNS[pane.status.state])
+    parts = [f"{sign} {_shortened(name)}" for name, sign in signs.items()]
+    rest = [f"+{len(parts) - _MOST_SESSIONS}"] if len(parts) > _MOST_SESSIONS else []
+    return " ".join(parts[:_MOST_SESSIONS] + rest)
+
+
+def border_marks(pane: Pane, rect: Rect, window: Window) -> Iterator[tuple[int, int, str]]:
+    """Where on the pane's borders its state goes, as a column, a row and a text.
+
+    A border is shared, so an arrow points at the pane, and the two sides use its opposite ends.
+    """
+    state, (cols, rows) = pane.status.state, window.size
+    if state not in NEEDS_THE_USER:
+        return
+    sign, right, bottom = SIGNS[state], rect.x + rect.cols, rect.y + rect.rows
+    label = f" {sign} {state} " if rect.cols >= 2 * len(state) + 8 else sign
+    if rect.y > 0 and window.title_row != "bottom":
+        yield max(right - len(label) - 2, rect.x), rect.y - 1, f"↓{label}"
+    elif bottom < rows:
+        x = rect.x if window.title_row == "off" else max(right - len(label) - 2, rect.x)
+        yield x, bottom, f"↑{label}"
+    elif rect.x > 0:
+        yield from ((rect.x - 1, rect.y + at, each) for at, each in enumerate(f"{sign}→"[:rows]))
+    elif right < cols:
+        yield from ((right, bottom - 1 - at, each) for at, each in enumerate(f"{sign}←"[:rows]))
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

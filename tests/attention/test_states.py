@@ -1,0 +1,223 @@
+"""Each source of a pane's state, with real programs, and how a state is read and ended."""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import PROMPT, Puppet, killing, wait_for, wait_until_equal
+from harness.desk import press
+from harness.states import at_prompt, claim, expect_state
+from harness.waiting import TIMEOUT
+
+from muxctl import Refused
+from muxproto.commands import find
+
+pytestmark = pytest.mark.any_server
+
+BASH = ["bash", "--norc"]
+INTEGRATED = {
+    "bash": (BASH, 'PROMPT_COMMAND="last=\\$?;"; eval "$(muxctl integration bash)"'),
+    "zsh": (["zsh", "-f"], 'eval "$(muxctl integration zsh)"'),
+    "fish": (
+        ["fish", "--no-config", "-C", f"function fish_prompt; printf '{PROMPT} '; end"],
+        "muxctl integration fish | source",
+    ),
+}
+MAKEFILE = "good:\n\tsleep 1.3; touch $@\nbad:\n\tsleep 0.3; exit 1\n"
+
+
+def states_of(events):
+    """Each pane's states in order, up to a notification that the test has sent."""
+    found = {}
+    for event in events:
+        if event["event"] == "program_state":
+            found.setdefault(event["pane"], []).append(event["program_state"])
+        if event.get("kind") == "command":
+            break
+    return found
+
+
+def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux, client):
+    (mux.home / "Makefile").write_text(MAKEFILE)
+    (mux.home / "asks").write_text(claim("blocked", "Deploy?", kind="permission"))
+    (mux.home / "rc").write_text('eval "$(muxctl integration bash)"\n')
+    client.set("done_after", 1)
+    marking = ["bash", "--rcfile", "rc"]
+    getpass = f"{sys.executable} -c 'import getpass; getpass.getpass()'"
+    # Each pane's shell, what is typed there, and all the states that it may go through.
+    plans = [
+        (BASH, "make good", ["done"]),
+        (marking, "make bad", ["working", "error"]),
+        (marking, "make -B good", ["working", "done"]),
+        (BASH, "make bad", []),
+        (BASH, "read -rs -p 'Password: '", ["blocked"]),
+        (marking, getpass, ["working", "blocked"]),
+        (BASH, "vim --clean notes", []),
+        (["sh"], "stty -echo; sleep 600", []),
+        (BASH, "(cat asks; read answer)", ["blocked"]),
+        (BASH, r"(printf '\e]9;4;1;40\a'; sleep 600)", ["working"]),
+        (["sh"], "sh -c 'muxctl state error \"disk full\"'", ["error"]),
+        (BASH, f"{sys.executable} -q", []),
+    ]
+    events, panes = client.events(), []
+    for number, (shell, _, _) in enumerate(plans):
+        if number % 4 == 0:
+            panes.append((session := client.new(f"s{number // 4}", shell)).pane)
+        else:
+            panes.append(session.new_window(shell))
+    for pane, (_, line, _) in zip(panes, plans, strict=True):
+        pane.wait(r"(sh>|[$#]) $", timeout=TIMEOUT)
+        pane.send(line, enter=True)
+
+    expected = {pane.id: plan[2] for pane, plan in zip(panes, plans, strict=True)}
+    wait_until_equal(
+        lambda: {row["id"]: row["program_state"] for row in mux.json("panes")},
+        {id: ["idle", *states][-1] for id, states in expected.items()},
+    )
+    panes[6].wait("notes", timeout=TIMEOUT)
+    for pane in panes:
+        pane.wait_idle(0.1, timeout=TIMEOUT)
+    client.notify("the end")
+    assert states_of(events) == {id: states for id, states in expected.items() if states}
+    assert [row["program_state"] for row in mux.json("list")] == ["error", "blocked", "blocked"]
+    assert panes[0].state().message.startswith("make finished after ")
+    assert panes[1].state().message == "make exited with status 2"
+    assert (panes[8].state().message, panes[9].state().progress) == ("Deploy?", 40)
+    assert "blocked        Deploy?" in mux.run("list").stdout
+    assert "error          disk full" in mux.run("panes").stdout
+    assert mux.run("list", "-F", "#{program_state}").stdout == "error\nblocked\nblocked\n"
+    assert panes[9].format("#{program_progress} #{window_program_state}") == "40 working"
+    assert panes[9].format("#{session_program_message}") == "Deploy?"
+
+    for answered in (panes[4], panes[8]):
+        answered.send("yes", enter=True)
+    panes[9].keys("C-c")
+    expect_state(panes[4], "idle")
+    for ended in panes[8:10]:
+        ended.wait_state("done", timeout=TIMEOUT)
+
+
+@pytest.mark.parametrize("shell", INTEGRATED)
+def test_with_the_integration_a_failure_is_an_error_and_an_interruption_is_not(client, shell):
+    argv, line = INTEGRATED[shell]
+    pane = at_prompt(client.new("main", argv).pane)
+    pane.run(line, timeout=TIMEOUT)
+    pane.run(line, timeout=TIMEOUT)
+    events = client.events()
+    pane.send("sh -c 'exit 3'", enter=True)
+    assert pane.wait_state("error", timeout=TIMEOUT).message.endswith("exited with status 3")
+    if shell == "bash":  # the user's own hook still sees the status
+        assert pane.wait(r"^\[3\]", after=pane.send('echo "[$last]"', enter=True), timeout=TIMEOUT)
+    else:
+        pane.send("true", enter=True)
+    expect_state(pane, "idle")
+    assert pane.run("false", timeout=TIMEOUT).status == 1
+    expect_state(pane, "error")
+    pane.wait(
+        "^up", after=pane.send("sh -c 'echo up; exec sleep 600'", enter=True), timeout=TIMEOUT
+    )
+    pane.keys("C-c")
+    expect_state(pane, "idle")
+    client.notify("the end")
+    states = [state for state in states_of(events)[pane.id] if state != "working"]
+    assert states[-4:] == ["error", "idle", "error", "idle"]
+
+
+def test_an_outcome_lasts_until_a_client_comes_or_types_but_a_question_stays(mux, client):
+    session = client.new("main", ["cat"])
+    first, second = session.pane, session.new_window(["cat"])
+    watcher, terminal = mux.attach("-r", "main:1"), mux.attach("main:0")
+    for pane in (first, second):
+        pane.set_state("error")
+    watcher.type("x")
+    second.send("from a script")
+    watcher.expect("from a script")
+    assert [pane.state().state for pane in (first, second)] == ["error", "error"]
+    terminal.type("x")
+    expect_state(first, "idle")
+    assert second.state().state == "error"
+    first.set_state("blocked")
+    press(terminal, "n")
+    expect_state(second, "idle")
+    press(terminal, "p")
+    terminal.enter("typed")
+    first.wait("typed", timeout=TIMEOUT)
+    assert first.state().state == "blocked"
+
+
+def test_leaving_an_editor_is_no_finished_job(mux, client):
+    client.set("done_after", 0)
+    terminal = mux.attach("main", "--", *BASH)
+    pane = at_prompt(client.pane("main"))
+    events = client.events()
+    terminal.enter("(muxctl state working; exec vim --clean)")
+    terminal.expect("VIM")
+    terminal.enter(":q")
+    expect_state(pane, "idle")
+    client.notify("the end")
+    assert states_of(events) == {pane.id: ["working", "idle"]}
+
+
+def test_a_panes_own_program_gives_an_outcome_when_it_exits(client):
+    client.set("done_after", 0)
+    good, bad = client.new("good", ["true"]), client.new("bad", ["sh", "-c", "exit 4"])
+    assert bad.wait_state("done", "error", timeout=TIMEOUT).message == "sh exited with status 4"
+    assert good.wait_state("done", "error", timeout=TIMEOUT).state == "done"
+    with pytest.raises(Refused, match="has ended, and is not blocked"):
+        good.wait_state("blocked", timeout=TIMEOUT)
+    bad.respawn(["cat"])
+    expect_state(bad, "idle")
+
+
+def test_waiters_and_hooks_see_a_state_however_brief(mux, client):
+    session, puppet = client.new("main", ["cat"]), Puppet(mux)
+    client.hook("program_state", "set --append @seen '#{program_state}:#{program_message} '")
+    # A stream's first resume point says that the server has begun to wait.
+    waiter = client.requester.exchange(find("wait"), {"target": "main", "state": ["error,blocked"]})
+    next(waiter)
+    pane = session.new_window(puppet.argv)
+    puppet.print(claim("blocked", "#(touch ran)") + claim("working") + "\x1b]7501;?\a")
+    with pytest.raises(StopIteration) as ended:
+        next(waiter)
+    assert (ended.value.value["pane"], ended.value.value["program_state"]) == (pane.id, "blocked")
+    wait_until_equal(lambda: client.format("#{@seen}"), "blocked:#(touch ran) working: ")
+    wait_for(lambda: puppet.received.startswith(b"\x1b]7501;?:states="), "the answer")
+    assert pane.state().state == "working"
+
+
+def test_state_and_wait_from_the_command_line(mux):
+    mux.new("main", "cat")
+    mux.run("state", "Blocked", "a\x1b[2Jb\n" + "c" * 9000, "--progress", 7, "--target", "main")
+    found = mux.json("wait", "main", "--state", "done", "--state", "blocked")
+    assert found["program_message"].startswith("a\\x1b[2Jb ccc")
+    assert (len(found["program_message"]), found["program_progress"]) == (500, 7)
+    assert mux.run("wait", "--state", "done", "--timeout", 0, check=False).returncode == 124
+    for words in (["state", "asleep"], ["wait", "--state", "done,asleep"]):
+        assert "one of blocked, error" in mux.run(*words, check=False).stderr
+
+
+@pytest.mark.own_server
+def test_states_and_a_jobs_clock_survive_an_upgrade_and_a_crash(mux, client):
+    mux.configure("done_after = 1")
+    session = client.new("main", BASH)
+    job, failed = at_prompt(session.pane), session.new_window(["cat"], focus=True)
+    mux.attach("main")
+    job.send("(muxctl state working building --progress 30; read line)", enter=True)
+    job.wait_state("working", timeout=TIMEOUT)
+    failed.set_state("error", "broke")
+
+    def statuses():
+        return [json.dumps(vars(pane.state())) for pane in (job, failed)]
+
+    before = statuses()
+    with ThreadPoolExecutor() as threads:
+        waiter = threads.submit(session.wait_state, "done", timeout=TIMEOUT)
+        client.upgrade()
+        assert statuses() == before
+        killing.crash(mux)
+        assert statuses() == before
+        job.wait_idle(1)
+        job.keys("Enter")
+        assert waiter.result().pane == job.id
+    assert failed.state().state == "error"
