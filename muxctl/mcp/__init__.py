@@ -1,0 +1,19 @@
+"""`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide."""
+
+from importlib.util import find_spec
+
+from muxproto.errors import Refused
+
+_HOW_TO_GET_IT = (
+    "mcp needs version 2 of the MCP SDK, which the extra muxd[mcp] brings: in muxd's clone, run "
+    "pipx install --force '.[mcp]', or the same with 'uv tool install' or 'pip install'"
+)
+
+
+def serve(socket: str, session: str | None, read_only: bool) -> None:
+    """Returns when standard input ends."""
+    if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
+        raise Refused(_HOW_TO_GET_IT)
+    from muxctl.mcp.server import build
+
+    build(socket, session, read_only).run("stdio")
