@@ -1,6 +1,6 @@
-"""Runs a real split session and draws its cells to docs/split.png. `make picture` runs this.
+"""Runs real sessions and draws their cells to the pictures in docs/. `make picture` runs this.
 
-It needs git, vim, top and the DejaVu fonts.
+It needs git, make, ssh-keygen, vim, top and the DejaVu fonts.
 """
 
 import subprocess
@@ -36,6 +36,19 @@ ARMS = dict(
 VIMRC = "syntax on\nset number nowrap background=dark laststatus=2 noswapfile shortmess+=F\n"
 HOME, DOWN = "\x1bOH", "\x1bOB"
 SOURCE = "muxd/session/layout.py"
+SCRIPTS = {
+    "deploy": "echo 'Staging is healthy. 3 migrations are pending.'; printf 'Deploy to production? "
+    "[y/N] '; muxctl state blocked 'Deploy to production?'; read answer",
+    "backup": "muxctl state working 'Uploading photos' --progress 62; sleep 99",
+}
+# Each window's session, name and command.
+WORK = [
+    ("ops", "deploy", "./deploy"),
+    ("api", "build", "make"),
+    ("api", "tests", "make check"),
+    ("ops", "backup", "./backup"),
+    ("ops", "keys", "ssh-keygen -q -t ed25519 -f key"),
+]
 
 
 def stage(mux):
@@ -63,6 +76,27 @@ def stage(mux):
     terminal.enter("ls --color")
     for text in ("pyproject.toml", "COMMAND", "layout.py"):
         terminal.expect(text)
+    return terminal
+
+
+def stage_overview(mux):
+    """A terminal with the overview open, over programs that are really in those states."""
+    (mux.home / "rc").write_text('PS1="$ "; eval "$(muxctl integration bash)"')
+    (mux.home / "Makefile").write_text("all:\n\tsleep 11\ncheck:\n\tsleep 1; false\n")
+    for name, script in SCRIPTS.items():
+        (mux.home / name).write_text(f"#!/bin/sh\n{script}\n")
+        (mux.home / name).chmod(0o700)
+    terminal = mux.attach("home", "--", "sh", cols=100, rows=14)
+    for session, window, line in WORK:
+        shell = ["--", "bash", "--noprofile", "--rcfile", "rc"]
+        is_new = session not in [row["name"] for row in mux.json("list")]
+        made = mux.run("new" if is_new else "window", session, "-d", *shell).stdout.strip()
+        mux.run("rename", f"{made}:0" if is_new else made, window)
+        mux.run("wait", made, "--text", r"\$ $")
+        mux.run("send", made, f"clear; {line}", "--enter")
+    mux.run("wait", "api:build", "--state", "done")
+    terminal.type("\x02a")
+    terminal.expect("[y/N]")
     return terminal
 
 
@@ -102,11 +136,11 @@ def colour(name, default):
 
 
 def draw(screen):
-    image = Image.new(
-        "RGB", (COLS * CELL_WIDTH + 2 * MARGIN, ROWS * CELL_HEIGHT + 2 * MARGIN), BACKGROUND
-    )
+    cells = screen.cells()
+    size = (len(cells[0]) * CELL_WIDTH + 2 * MARGIN, len(cells) * CELL_HEIGHT + 2 * MARGIN)
+    image = Image.new("RGB", size, BACKGROUND)
     pen = ImageDraw.Draw(image)
-    for y, row in enumerate(screen.cells()):
+    for y, row in enumerate(cells):
         for x, cell in enumerate(row):
             ink, paper = colour(cell.fg, FOREGROUND), colour(cell.bg, BACKGROUND)
             if cell.reverse != ((x, y) == (screen.cursor.x, screen.cursor.y)):
@@ -131,6 +165,8 @@ def main():
     with Mux() as mux:
         mux.env["GIT_PAGER"] = "cat"
         draw(stage(mux).screen).save(ROOT / "docs/split.png", optimize=True)
+    with Mux() as mux:
+        draw(stage_overview(mux).screen).save(ROOT / "docs/overview.png", optimize=True)
 
 
 if __name__ == "__main__":
