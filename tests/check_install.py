@@ -36,6 +36,8 @@ def check(directory: Path) -> None:
         terminal.expect_line("after 42")
         terminal.type("\x02d")
         assert terminal.wait() == 0
+        without_extra = subprocess.run([program, "mcp"], capture_output=True, input="", **run)
+        assert (without_extra.returncode, "muxd[mcp]" in without_extra.stderr) == (1, True)
         muxctl("shutdown")
         wait_for(lambda: not mux.socket.exists(), "the socket to go")
         assert "Traceback" not in mux.log
