@@ -98,6 +98,16 @@ def test_a_prompt_at_the_top_of_the_screen_is_not_left_behind(desk):
         desk.check()
 
 
+def test_a_prompt_that_marks_itself_is_not_left_behind(mux, client, monkeypatch):
+    name, text = SHELLS["zsh"]
+    monkeypatch.setitem(SHELLS, "zsh", (name, f'{text}\neval "$(muxctl integration zsh)"'))
+    desk = Desk(mux, client, "zsh")
+    desk.print(3)
+    for cols in (40, 30, 80, 45):
+        desk.resize(cols)
+        desk.check()
+
+
 def test_a_half_typed_line_is_there_once(desk):
     desk.print(30)
     desk.redrawn_after(lambda: desk.outer.type("echo " + "x" * 60))
