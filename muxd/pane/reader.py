@@ -16,6 +16,8 @@ _MOST_A_PTY_HOLDS = 128 << 10
 # After a read as short as an echo, another would most likely find nothing.
 _SHORT_READ = 64
 _MIN_BATCH, _MAX_BATCH, _BATCH_SECONDS = 2048, 8 << 10, 0.0004
+# Output that is all notifications or reports takes longer than a slice for even the least batch.
+_TINY_BATCH, _SLOW_BATCH_SECONDS = 256, 0.002
 
 
 class Reader:
@@ -64,16 +66,21 @@ class Reader:
                 return True
             # Some output is a hundred times slower to feed than other, so batches follow the clock.
             began, now = now, time.monotonic()
-            quick = now - began < _BATCH_SECONDS
-            self._batch_size = min(2 * self._batch_size, _MAX_BATCH) if quick else _MIN_BATCH
+            self._batch_size = self._next_batch_size(now - began)
         return False
+
+    def _next_batch_size(self, seconds: float) -> int:
+        if seconds < _BATCH_SECONDS:
+            return min(2 * self._batch_size, _MAX_BATCH)
+        is_slow = seconds > _SLOW_BATCH_SECONDS
+        return _TINY_BATCH if is_slow else min(self._batch_size, _MIN_BATCH)
 
     def _read_batch(self, master: int) -> bool:
         """Returns whether the PTY ran dry. Raises EOFError at the end."""
-        batch = b""
+        batch, most = b"", _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size
         try:
             while len(batch) < self._batch_size:
-                if not (data := os.read(master, _READ_SIZE)):
+                if not (data := os.read(master, most)):
                     raise EOFError
                 batch += data
                 if len(data) < _SHORT_READ:
