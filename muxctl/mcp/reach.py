@@ -13,18 +13,25 @@ class Reach:
 
     def __init__(self, session: str | None) -> None:
         self.session = session
-        # The panes that were ever seen there. Once one has closed, nothing else says whose it was.
+        # The panes that were last seen there. Once one has closed, nothing else says whose it was.
         self._known: set[str] = set()
+        # Ids are used again after a shutdown, which the keeper's pid tells.
+        self._keeper: int | None = None
 
     def panes(self, client: Client) -> list[dict[str, Any]]:
         """The rows of `muxctl panes --json` that are within reach."""
         try:
-            rows = client.call("panes", target=self.session)
-        except (NoServer, NotFound):
+            rows: list[dict[str, Any]] = client.call("panes")
+        except NoServer:
             return []
-        rows = [row for row in rows if self.session in (None, row["session"])]
-        self._known.update(row["id"] for row in rows if self.session)
-        return rows
+        if self.session is None:
+            return rows
+        if (keeper := client.status()["keeper_pid"]) != self._keeper:
+            self._keeper, self._known = keeper, set()
+        own = [row for row in rows if row["session"] == self.session]
+        self._known.difference_update({row["id"] for row in rows} - {row["id"] for row in own})
+        self._known.update(row["id"] for row in own)
+        return own
 
     def target(self, client: Client, written: str) -> Target:
         if self.session is None:
@@ -37,13 +44,17 @@ class Reach:
                 return Target(client, f"{self.session}:{row['window']}")
         if rows and (name == self.session or (colon and not name)):
             return Target(client, self.session + written[len(name) :])
-        if written in self._known and _has_closed(client, written):
+        if written in self._known:
             return Target(client, written)
+        if name == self.session:
+            raise NotFound(f"the session {quoted(name)} does not exist yet: 'create' makes it")
         raise self.refusal(written)
 
-    def made(self, pane: str) -> str:
+    def made(self, client: Client, pane: str) -> str:
         """A new pane is ours, even if it closes before it is ever listed."""
-        self._known.update([pane] if self.session else [])
+        if self.session is not None:
+            self.panes(client)
+            self._known.add(pane)
         return pane
 
     def run(self, client: Client, id: str) -> str:
@@ -59,8 +70,3 @@ class Reach:
             f"{quoted(written)} is not in {quoted(self.session or '')}, the only session within "
             "reach: 'list' shows its panes, and 'create' makes one"
         )
-
-
-def _has_closed(client: Client, pane: str) -> bool:
-    """And has not been moved to another session."""
-    return all(row["id"] != pane for row in client.call("panes"))

@@ -1,14 +1,17 @@
 """Joins the tools to the SDK's server."""
 
 from inspect import getdoc
+from typing import Any
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from muxctl.mcp.calls import Calls
 from muxctl.mcp.reach import Reach
 from muxctl.mcp.tools import Tools
 from muxproto import __version__
+from muxproto.text import quoted
 
 _INSTRUCTIONS = """\
 These tools drive terminal panes that outlive you, and that the user may be watching or using. A \
@@ -21,12 +24,25 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ACTS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
 
 
+class _Server(MCPServer[None]):
+    """Refuses an unknown argument. The SDK would drop a `cwd`, and run the command elsewhere."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> Any:
+        for tool in (each for each in await self.list_tools() if each.name == name):
+            known = tool.input_schema["properties"]
+            if unknown := arguments.keys() - known.keys():
+                raise ToolError(f"{name} takes no {quoted(min(unknown))}, only {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def build(socket: str, session: str | None, read_only: bool) -> MCPServer[None]:
     tools = Tools(Calls(socket), Reach(session))
     reading = (tools.list_panes, tools.capture, tools.wait, tools.output)
     acting = (tools.create, tools.split, tools.kill, tools.run, tools.send, tools.keys)
     confined = f" You can reach only the session {session!r}." if session else ""
-    server = MCPServer[None](
+    server = _Server(
         "muxd", instructions=_INSTRUCTIONS + confined, version=__version__, log_level="WARNING"
     )
     for tool in reading if read_only else reading + acting:

@@ -13,7 +13,7 @@ from muxctl.mcp.bounds import MAX_RESULT, Excerpt, how_many_fit
 from muxctl.mcp.calls import Calls
 from muxctl.mcp.reach import Reach
 from muxctl.values import KeptRun
-from muxproto.errors import UsageError
+from muxproto.errors import AlreadyExists, UsageError
 
 Result = dict[str, Any]
 Where = Annotated[str, Field(description="A pane id such as %3, or SESSION[:WINDOW[.PANE]]")]
@@ -29,6 +29,8 @@ State = Literal["blocked", "error", "done", "working", "idle"]
 # Under the minute after which many clients give up on a call.
 _TIMEOUT = 30.0
 _SIZE = (120, 40)
+# Not "main", which is where the user lands.
+_OWN_SESSION = "agent"
 _MOST_HISTORY = 2000
 _LISTED = ("id", "session", "window", "window_name", "index", "command", "cwd", "exit_status")
 
@@ -65,14 +67,14 @@ class Tools:
         def work(client: Client) -> Result:
             if name is not None and reach.session not in (None, name):
                 raise reach.refusal(name)
-            wanted, argv = name or reach.session, _argv(command)
-            if wanted in (row["name"] for row in client.list() if row["state"] == "running"):
-                session = Session(client, str(wanted))
-                pane = session.new_window(argv, cwd=cwd)
-            else:
+            wanted, argv = name or reach.session or _OWN_SESSION, _argv(command)
+            try:
                 session = client.new(wanted, argv, size=_SIZE, cwd=cwd)
                 pane = session.pane
-            return {"session": session.name, "pane": reach.made(pane.id)}
+            except AlreadyExists:
+                session = Session(client, wanted)
+                pane = session.new_window(argv, cwd=cwd)
+            return {"session": session.name, "pane": reach.made(client, pane.id)}
 
         return await self._make(context, work)
 
@@ -89,7 +91,7 @@ class Tools:
 
         def work(client: Client) -> Result:
             pane = self._reach.target(client, target).split(_argv(command), right=right, cwd=cwd)
-            return {"pane": self._reach.made(pane.id)}
+            return {"pane": self._reach.made(client, pane.id)}
 
         return await self._make(context, work)
 
@@ -193,7 +195,8 @@ class Tools:
             )
 
         def work(client: Client) -> Result:
-            if target is None or id is not None:
+            conditions = [each for each in (text, state, idle, exit or None) if each is not None]
+            if target is None or id is not None or len(conditions) != 1:
                 raise UsageError("give a target with one of text, state, idle and exit, or an id")
             what = {"text": text, "state": state, "idle": idle, "exit": exit, "after": after}
             within = self._reach.target(client, target).target

@@ -71,6 +71,7 @@ async def test_an_agent_drives_a_repl_and_a_failing_test_run(mux):
         await agent("keys", target=repl, keys=["C-d"])
         assert await agent("wait", target=repl, exit=True) == {"status": 0}
 
+        assert "no 'cwd'" in await agent.refusal("run", target=shell, command="pwd", cwd="/")
         failed = await agent("run", target="work", command=f"{sys.executable} -m unittest")
         assert (failed["status"], "4 != 5" in failed["output"]) == (1, True)
         await agent("send", target=shell, text="muxctl state error", enter=True)
