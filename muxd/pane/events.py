@@ -59,7 +59,7 @@ class Reported(NamedTuple):
 
 
 class StateChanged(NamedTuple):
-    """The pane has a new state or a new message. None is left out, however brief."""
+    """The pane has a new state, message or outcome. None is left out, however brief."""
 
     pane: str
     program_state: str
@@ -68,7 +68,7 @@ class StateChanged(NamedTuple):
     previous: str
 
 
-class StatusChanged(NamedTuple):
-    """Something in the pane's status, or in the evidence for it, has changed once or more."""
+class EvidenceChanged(NamedTuple):
+    """Something that is known of the pane's program has changed, and perhaps its status."""
 
     pane: str

@@ -14,8 +14,9 @@ from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Stat
 MAX_CLAIMS = 64
 # Stands for any job that is a shell, since a prompt is no piece of work.
 SHELL = 0
-# Ctrl-C and Ctrl-Z, which are the user's own doing and no failure.
-_BY_THE_USER = (128 + signal.SIGINT, 128 + signal.SIGTSTP)
+# Ctrl-C, Ctrl-Z and leaving a pager early, which are the user's own doing and no failure.
+_BY_THE_USER = (128 + signal.SIGINT, 128 + signal.SIGTSTP, 128 + signal.SIGPIPE)
+_LASTING_AS_THE_JOB = (WORKING, BLOCKED, IDLE)
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Evidence:
     # By id, what the program has said of itself and its parts.
     claims: dict[str, Status] = field(default_factory=dict)
     bar: Status | None = None
-    # How the last command ended, if the program did not say so itself.
+    # How the last command ended, as far as muxd could tell, or as an earlier job had claimed.
     outcome: Status | None = None
     # The process group that was last seen in the foreground, and the name of the last real job.
     job: int = SHELL
@@ -59,7 +60,7 @@ class Evidence:
     def command_started(self, now: float) -> None:
         """A new command makes the way that the last one ended old news."""
         self._keep_only((WORKING, BLOCKED))
-        self.outcome, self.name = None, "" if self.job == SHELL else self.name
+        self.outcome = None
         self.command_since, self.command_runs = now, True
 
     def command_ended(self, exit_status: int | None, now: float, long: float) -> None:
@@ -78,10 +79,17 @@ class Evidence:
         self.job = job
         if job != SHELL and self.job_since is None:
             self.job_since = since
+            # What earlier work claimed of its end must not outrank what is learnt of this job.
+            said = [each for each in (*self.claims.values(), self.bar) if each]
+            ends = (each for each in said if each.state in OUTCOMES)
+            self.outcome = min(ends, key=attrgetter("rank"), default=self.outcome)
+            self._keep_only(_LASTING_AS_THE_JOB)
 
-    def saw_prompt(self, now: float, long: float) -> None:
-        """The shell waits for input again, after one job or several."""
+    def saw_shell_wait(self, now: float, long: float, is_prompt: bool) -> None:
+        """The shell waits for input again, after one job or several. It may be in a `read`."""
         if self.job_since is not None:
+            if is_prompt:  # a job's last words may have been read only after its end
+                self._keep_only(OUTCOMES)
             self._finished(None, now - self.job_since, long)
             self.job_since = None
 
@@ -95,16 +103,17 @@ class Evidence:
 
     def seen(self) -> None:
         """Someone has looked. A job that said it was done, and runs on, now counts as idle."""
-        self._keep_only((WORKING, BLOCKED, IDLE))
+        had_claims = bool(self.claims)
+        self._keep_only(_LASTING_AS_THE_JOB)
         self.outcome = None
-        if self.status.state in OUTCOMES and self.job != SHELL:
-            self.claims.setdefault("", Status(IDLE))
+        if had_claims and not self.claims and self.job != SHELL:
+            self.claims[""] = Status(IDLE)
 
     def conclude(self) -> None:
-        """Bring `status` up to date."""
+        """Bring `status` up to date. An outcome has a time of its own, so a second one is news."""
         before, status = self.status, self._weighed()
         since = before.since if status.state == before.state else time.time()
-        self.status = status._replace(since=since)
+        self.status = status if status.since else status._replace(since=since)
 
     def _weighed(self) -> Status:
         """A claim that work is over, or has not begun, does not hide a prompt for a password."""
@@ -120,12 +129,15 @@ class Evidence:
     def _finished(self, exit_status: int | None, seconds: float, long: float) -> None:
         """A failure always counts, and a success only if it took `long` or more."""
         self.command_runs = False
+        name, self.name = self.name, ""
         if exit_status in _BY_THE_USER:
             return
-        if exit_status:
-            self.outcome = Status(ERROR, f"{self.name} exited with status {exit_status}".strip())
+        if exit_status:  # it may be that of a later command in the line, too brief to be seen
+            message = f"exit status {exit_status}{f', after {name}' if name else ''}"
+            self.outcome = Status(ERROR, message, since=time.time())
         elif seconds >= long:
-            self.outcome = Status(DONE, f"{self.name} finished after {duration(seconds)}".strip())
+            message = f"{name} finished after {duration(seconds)}".strip()
+            self.outcome = Status(DONE, message, since=time.time())
 
     def _keep_only(self, states: tuple[str, ...]) -> None:
         self.claims = {id: each for id, each in self.claims.items() if each.state in states}

@@ -1,5 +1,6 @@
 """A pane's input queue. A program that is not reading holds up only what is meant for it."""
 
+import math
 import os
 import re
 import select
@@ -19,6 +20,7 @@ _MAX_QUEUED_REPLIES = 256 << 10
 _CHECK_SECONDS = 1.0
 # Enter, Ctrl-C and Ctrl-L, the last also as the kitty protocol sends it.
 _ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
+_INTERRUPTS = re.compile(rb"[\x03\x1a]")
 
 
 class Offered(NamedTuple):
@@ -45,6 +47,8 @@ class InputQueue:
         self.journal: InputJournal | None = None
         # Whether a shell could find anything on its line: keys or replies since the last Enter.
         self.mid_line = False
+        # The monotonic time of the last Ctrl-C or Ctrl-Z.
+        self.interrupted_at = -math.inf
         self._offers: dict[str, Parcel] = {}
         self._queued_replies = 0
         self._unread_since = self._checked = 0.0
@@ -69,6 +73,8 @@ class InputQueue:
             self.mid_line = data[-1] not in b"\r\n\x03"
         if _ENDS_OR_CLEARS.search(data):
             self._on_command()
+        if _INTERRUPTS.search(data):
+            self.interrupted_at = time.monotonic()
         self._note_time()
         parcel = self.pump.put(data)
         self.on_input()

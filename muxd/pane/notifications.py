@@ -1,13 +1,13 @@
 """Reads the text of a program's desktop notifications: OSC 9, kitty's OSC 99, and OSC 777."""
 
 import binascii
-import re
 from base64 import b64decode
+
+from muxd.pane.pieces import osc_parts
 
 # Of a title, and of a body. The rest is cut off, since thousands of events may be kept.
 MAX_BYTES = 2048
 _MOST_UNFINISHED = 8
-_NOTIFICATION = re.compile(rb"\x1b\](9|99|777);(.*?)(?:\a|\x1b\\)", re.DOTALL)
 
 
 class Notifications:
@@ -18,15 +18,13 @@ class Notifications:
 
     def read(self, sequence: bytes) -> tuple[str, str] | None:
         """The title and body, if this sequence from the sieve completes a notification."""
-        if (found := _NOTIFICATION.fullmatch(sequence)) is None:
-            return None
-        number, rest = found.groups()
+        number, rest = osc_parts(sequence)
         if number == b"99":
             title, body = self._from_parts(rest)
         elif number == b"777":
             title, _, body = rest.removeprefix(b"notify;").partition(b";")
         else:
-            title, body = b"", rest
+            title, body = b"", rest if number == b"9" else b""
         return (_text(title), _text(body)) if title or body else None
 
     def _from_parts(self, rest: bytes) -> tuple[bytes, bytes]:

@@ -28,3 +28,9 @@ class Piece(NamedTuple):
     kind: Kind
     data: bytes
     setting: str = ""  # the name under which muxd.screen.settings remembers it
+
+
+def osc_parts(sequence: bytes) -> tuple[bytes, bytes]:
+    """The number of an OSC that the sieve has passed, and what follows that."""
+    body = sequence.removeprefix(b"\x1b]").removesuffix(b"\a").removesuffix(b"\x1b\\")
+    return body.partition(b";")[::2]

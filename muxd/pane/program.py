@@ -52,6 +52,11 @@ class Program:
         """The termios attributes that the program has set."""
         return None if self.master is None else termios.tcgetattr(self.master)
 
+    def reads_keys(self) -> bool:
+        """Whether the terminal is out of line mode, as it is for a shell's line editor."""
+        settings = self.terminal_settings()
+        return bool(settings and not settings[3] & termios.ICANON)
+
     def reads_unechoed_line(self) -> bool:
         """Whether the foreground job waits for a line that will not show, as for a password."""
         settings = self.terminal_settings()

@@ -8,6 +8,7 @@ import re
 from base64 import b64decode
 from typing import NamedTuple
 
+from muxd.pane.pieces import osc_parts
 from muxd.pane.status import BLOCKED, ERROR, WORKING, Status, one_line
 from muxproto.table.common import STATES
 
@@ -16,7 +17,6 @@ _KINDS = {"permission": "needs permission", "question": "has a question", "auth"
 # The answer to a program that asks whether OSC 7501 is understood.
 SUPPORTED = f"7501;?:states={','.join(STATES)}:kinds={','.join(_KINDS)}".encode()
 
-_OSC = re.compile(rb"\x1b\](\d+);(.*?)(?:\a|\x1b\\)", re.DOTALL)
 _VALUE = re.compile(r"[\w.+,/=-]*", re.ASCII)
 _ID = re.compile(r"[\w.+-]{1,32}(?:/[\w.+-]{1,32}){0,7}", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -54,9 +54,8 @@ Report = Claim | Bar | CommandStarted | CommandEnded
 
 def read_report(sequence: bytes) -> Report | None:
     """What this sequence from the sieve says, if it is a report and a valid one."""
-    if (found := _OSC.fullmatch(sequence)) is None:
-        return None
-    number, rest = found[1], found[2].decode(errors="replace")
+    number, body = osc_parts(sequence)
+    rest = body.decode(errors="replace")
     if number == b"7501":
         try:
             return _claim(rest)

@@ -6,7 +6,6 @@ prompt can touch the command. The scripts are in `scripts.py`.
 
 import os
 import re
-import termios
 from typing import NamedTuple
 
 from muxd import system
@@ -78,5 +77,4 @@ def at_prompt(pane: Pane, pid: int, shell: Shell) -> bool:
         or pane.program.foreground_pid() != pid
     ):
         return False
-    settings = pane.program.terminal_settings()
-    return bool(settings and not (shell.edits_lines and settings[3] & termios.ICANON))
+    return pane.program.reads_keys() if shell.edits_lines else pane.program.master is not None

@@ -4,7 +4,7 @@ They come from programs, from `notify`, and from panes that begin to need the us
 """
 
 import time
-from collections import deque
+from collections import Counter, deque
 from typing import NamedTuple
 
 import trio
@@ -52,11 +52,13 @@ class Notifier:
     ) -> None:
         self._registry, self._keeper = registry, keeper
         self._attachments, self._tasks = attachments, tasks
-        self._waiting: deque[Notification] = deque(maxlen=MAX_WAITING)
-        # How many older ones have had to make room.
+        self._waiting: list[Notification] = []
+        # How many others have had to make room.
         self._dropped = 0
         self._sent_at = deque([float("-inf")], maxlen=MOST_A_SECOND)
         self._is_holding = False
+        # While holding: how each pane is named, since a flood cannot afford to ask every time.
+        self._sources: dict[str, str] = {}
         registry.events.subscribe(Notified, self._program_notified)
         registry.events.subscribe(StateChanged, self._state_changed)
         registry.events.subscribe(SessionChanged, self._session_changed)
@@ -78,22 +80,31 @@ class Notifier:
             NotificationRaised(session, pane.id if pane else None, title, body, kind, is_attached)
         )
         title, body = (title, body) if body else ("", title)
-        heading = one_line(f"{self._source(pane)} {title}")
-        is_full = len(self._waiting) == MAX_WAITING
-        self._waiting.append(Notification(kind, pane.id if pane else "", heading, one_line(body)))
-        self._dropped += is_full
-        if is_full:  # a flood of them is saved once a second
+        id = pane.id if pane else ""
+        source = self._sources.get(id) or self._source(pane)
+        self._waiting.append(Notification(kind, id, one_line(f"{source} {title}"), one_line(body)))
+        if len(self._waiting) > MAX_WAITING:  # such a flood is saved only once a second
+            self._sources[id] = source
+            self._drop_one(id)
             self._hold()
         else:
             self._deliver()
             self._save()
+
+    def _drop_one(self, newest_pane: str) -> None:
+        """The oldest from the noisiest pane, so that one pane cannot crowd out the others."""
+        panes = [each.pane for each in self._waiting]
+        is_noisiest = panes.count(newest_pane) > MAX_WAITING // 2
+        noisiest = newest_pane if is_noisiest else Counter(panes).most_common(1)[0][0]
+        del self._waiting[panes.index(noisiest)]
+        self._dropped += 1
 
     def _program_notified(self, event: Notified) -> None:
         self.notify("program", self._registry.panes[event.pane], event.title, event.body)
 
     def _state_changed(self, event: StateChanged) -> None:
         registry, state = self._registry, event.program_state
-        if state in NEEDS_THE_USER and state != event.previous:
+        if state in NEEDS_THE_USER:
             pane = registry.panes[event.pane]
             if not registry.is_focused(pane) or registry.option("notify_in_focus", pane):
                 self.notify(state, pane, state, event.program_message)
@@ -101,8 +112,10 @@ class Notifier:
     def _session_changed(self, _: SessionChanged) -> None:
         """A client may have come."""
         if self._waiting and self._recipient():
-            self._waiting = deque(filter(self._still_holds, self._waiting), maxlen=MAX_WAITING)
+            self._waiting = list(filter(self._still_holds, self._waiting))
             self._deliver()
+            if self._dropped:
+                self._hold()
             self._save()
 
     def _still_holds(self, notification: Notification) -> bool:
@@ -127,7 +140,7 @@ class Notifier:
                 self._hold()
             else:
                 self._sent_at.append(now)
-                self._send(self._waiting.popleft(), recipient)
+                self._send(self._waiting.pop(0), recipient)
 
     def _hold(self) -> None:
         if not self._is_holding:
@@ -137,11 +150,10 @@ class Notifier:
     async def _summarise_soon(self) -> None:
         await trio.sleep(1)
         self._is_holding = False
-        if self._waiting and (recipient := self._recipient()):
-            count = len(self._waiting) + self._dropped
+        self._sources.clear()
+        if (count := len(self._waiting) + self._dropped) and (recipient := self._recipient()):
             title = f"{_SOURCE_OF_OUR_OWN} {count} more notification{'' if count == 1 else 's'}"
-            newest_first = (f"{each.title} {each.body}" for each in reversed(self._waiting))
-            self._send(Notification("", "", title, one_line(" | ".join(newest_first))), recipient)
+            self._send(Notification("", "", title, _summary(self._waiting)), recipient)
             self._waiting.clear()
             self._dropped = 0
         self._save()
@@ -155,3 +167,11 @@ class Notifier:
 
     def _save(self) -> None:
         self._keeper.put(_ENTRY, _Saved(list(self._waiting), self._dropped))
+
+
+def _summary(notifications: list[Notification]) -> str:
+    """As many as fit: questions first, then those of the quietest panes, and the newest of each."""
+    counts = Counter(each.pane for each in notifications)
+    newest_first = notifications[::-1]
+    ranked = sorted(newest_first, key=lambda each: (each.kind != BLOCKED, counts[each.pane]))
+    return one_line(" | ".join(f"{each.title} {each.body}" for each in ranked))

@@ -14,7 +14,7 @@ import trio
 from muxd import system
 from muxd.log import surviving
 from muxd.pane import reports
-from muxd.pane.events import Reported, StateChanged, StatusChanged
+from muxd.pane.events import EvidenceChanged, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.status import IDLE, OUTCOMES, Status, one_line
@@ -24,7 +24,7 @@ from muxd.session.registry import Registry
 # The seconds from input or output to each look. A shell echoes Enter before it starts the job, and
 # a program may print its question before it turns the echo off.
 _LOOKS = (0.1, 0.4, 1.2)
-# Work that ends so soon after a key was ended by that key, as when the user leaves an editor.
+# Work that ends so soon after a user's key, or anyone's Ctrl-C, was ended by that.
 _ATTENDED_SECONDS = 1.0
 
 
@@ -40,8 +40,6 @@ class _Watch:
     stirred_at: float = 0.0
     looks: int = len(_LOOKS)
     typed_at: float = -math.inf
-    # The last job that was found to be a shell, which saves asking the system again.
-    shell: int = 0
     announced: Evidence | None = None
 
     @property
@@ -110,14 +108,13 @@ class Attention(Follower):
         self._stir(pane)
 
     def _program_ended(self, event: events.ProgramEnded) -> None:
-        """A shell's exit is no piece of work, and nor is a failure that a key has just caused."""
+        """The end of the user's shell is no outcome, and nor is one that a key has just caused."""
         pane, now = event.pane, time.monotonic()
         if pane not in self._watches or pane.evidence.has_exited:
             return
         long = self._long(pane, now) if pane.origin.argv else math.inf
         exit_status = pane.program.status if long < math.inf else None
         with self._weighing(pane) as evidence:
-            evidence.name = one_line(pane.started_as)
             evidence.exited(exit_status, now - evidence.started, long)
 
     def _follow_focus(self) -> None:
@@ -153,9 +150,16 @@ class Attention(Follower):
                     case reports.CommandStarted():
                         evidence.command_started(now)
                     case reports.CommandEnded(exit_status):
-                        evidence.reads_password = False
-                        evidence.command_ended(exit_status, now, self._long(pane, now))
+                        self._command_ended(pane, exit_status, now)
                 self._conclude(pane)
+
+    def _command_ended(self, pane: Pane, exit_status: int | None, now: float) -> None:
+        """A status is no failure just after an interrupt: fish then repeats an earlier one."""
+        evidence = pane.evidence
+        earliest = max(now - _ATTENDED_SECONDS, evidence.command_since or 0)
+        was_interrupted = pane.input.interrupted_at > earliest
+        evidence.reads_password = False
+        evidence.command_ended(None if was_interrupted else exit_status, now, self._long(pane, now))
 
     # Looking at the PTY
 
@@ -190,6 +194,8 @@ class Attention(Follower):
             return
         with self._weighing(pane) as evidence:
             self._look_at_job(pane, stirred_at)
+            if evidence.job != SHELL:  # each time, since a job has its shell's name until it starts
+                evidence.name = one_line(program.name())
             evidence.reads_password = program.reads_unechoed_line() and not pane.input.is_unread
             # Between two jobs of one line, the shell has the terminal but is not waiting.
             if (
@@ -199,25 +205,22 @@ class Attention(Follower):
                 and not program.has_unread_output()
             ):
                 ended_at = max(stirred_at, pane.printed_at)
-                evidence.saw_prompt(ended_at, self._long(pane, ended_at))
+                evidence.saw_shell_wait(ended_at, self._long(pane, ended_at), program.reads_keys())
 
     def _look_at_job(self, pane: Pane, since: float) -> None:
         if (job := self._job(pane)) != pane.evidence.job:
             pane.evidence.saw_job(job, since)
-        if job != SHELL:  # each time, since a job has its shell's name until it has started
-            pane.evidence.name = one_line(pane.program.name())
 
     def _job(self, pane: Pane) -> int:
         """The pane's own program counts as a shell: it has nobody to give the terminal back to."""
-        job, watch = pane.program.foreground_pid(), self._watches[pane]
-        if job in (pane.program.pid, watch.shell) or system.controls_jobs(job):
-            watch.shell = job
-            return SHELL
-        return job
+        job = pane.program.foreground_pid()
+        # Asked each time, since a job that has just been forked still looks like its shell.
+        return SHELL if job == pane.program.pid or system.controls_jobs(job) else job
 
     def _long(self, pane: Pane, now: float) -> float:
         """How long work that ends now must have taken, for its success to be news."""
-        is_attended = now - self._watches[pane].typed_at < _ATTENDED_SECONDS
+        last_key = max(self._watches[pane].typed_at, pane.input.interrupted_at)
+        is_attended = now - last_key < _ATTENDED_SECONDS
         return math.inf if is_attended else float(self._registry.option("done_after", pane))
 
     # Announcing
@@ -230,15 +233,15 @@ class Attention(Follower):
             self._conclude(pane)
             if (watch := self._watches[pane]).announced != pane.evidence:
                 watch.announced = replace(pane.evidence, claims=pane.evidence.claims.copy())
-                self._registry.events.announce(StatusChanged(pane.id))
+                self._registry.events.announce(EvidenceChanged(pane.id))
 
     def _conclude(self, pane: Pane) -> None:
         before = pane.status
         pane.evidence.conclude()
-        state, message, progress, _ = pane.status
-        if state != before.state:
+        state, message, progress, since = pane.status
+        if (state, since) != (before.state, before.since):
             self._registry.revision += 1
-        if (state, message) != (before.state, before.message):
+        if (state, message, since) != (before.state, before.message, before.since):
             self._registry.events.announce(
                 StateChanged(pane.id, state, message, progress, before.state)
             )

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import trio
 
-from muxd.pane.events import BellRang, EffectSent, StatusChanged, TitleChanged
+from muxd.pane.events import BellRang, EffectSent, EvidenceChanged, TitleChanged
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
@@ -216,7 +216,7 @@ class Display(Follower):
         in_formats = self._frames.trim.shows_other_sessions or self._title.kept.shows_other_sessions
         return session is self._client.session or bool(self._scene.overlay) or in_formats
 
-    def _status_changed(self, _: object) -> None:
+    def _marks_may_change(self, _: object) -> None:
         """The marks of what needs the user are about every session, and name it."""
         if self._shows_frames or self.terminal.title is not None:
             self.refresh()
@@ -243,8 +243,8 @@ class Display(Follower):
             events.subscribed(SessionChanged, self._session_changed),
             events.subscribed(PaneReleased, self._pane_released),
             events.subscribed(TitleChanged, self._title_changed),
-            events.subscribed(StatusChanged, self._status_changed),
-            events.subscribed(SessionRenamed, self._status_changed),
+            events.subscribed(EvidenceChanged, self._marks_may_change),
+            events.subscribed(SessionRenamed, self._marks_may_change),
             events.subscribed(JobFinished, lambda _: self.refresh()),
             events.subscribed(BellRang, self._bell_rang),
             events.subscribed(EffectSent, self._effect_sent),

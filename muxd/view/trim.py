@@ -94,7 +94,8 @@ def _list_of_windows(
 ) -> Drawn:
     left, right = (_side(expand, place, side, base) for side in ("left", "right"))
     if marks and (elsewhere := summary(place.world.registry, place.session)):
-        right = _followed_by(right, f" {elsewhere} ", marks)
+        fits = len(elsewhere) <= cols // 3  # or else the most urgent sign has to do
+        right = _followed_by(right, f" {elsewhere if fits else elsewhere[0]} ", marks)
     last, entries = place.last_window, []
     for window in place.session.windows:
         own, is_current = place.at(window), window is place.window

@@ -66,6 +66,17 @@ def test_past_ten_in_a_second_they_are_summarised(mux):
     assert (title, "n249" in body) == ("[muxd] 240 more notifications", True)
 
 
+def test_a_noisy_pane_does_not_crowd_out_a_question(mux, client):
+    noisy, asking = Puppet(mux).start(), client.new("asking", ["cat"])
+    noisy.print("\x1b]9;noise\a" * 20 + "one")
+    mux.expect("main", "one")
+    asking.set_state("blocked", "Deploy?")
+    noisy.print("\x1b]9;noise\a" * 300 + "two")
+    mux.expect("main", "two")
+    terminal = mux.attach()
+    wait_for(lambda: any("Deploy?" in body for body in bodies(terminal)), "the question")
+
+
 def test_they_wait_for_an_attach_through_restarts_and_a_hook_hears_at_once(mux, client):
     mux.configure(re.search(r"```toml\n(\[hooks.*?)```", PAGE, re.DOTALL)[1])
     (program := mux.home / "push").write_text('#!/bin/sh\necho "$@" >>"$HOME/pushed"\n')

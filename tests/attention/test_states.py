@@ -24,7 +24,7 @@ INTEGRATED = {
         "muxctl integration fish | source",
     ),
 }
-MAKEFILE = "good:\n\tsleep 1.3; touch $@\nbad:\n\tsleep 0.3; exit 1\n"
+MAKEFILE = "good:\n\tsleep 1.3; touch $@\nbad:\n\tsleep 1; exit 1\n"
 
 
 def states_of(events):
@@ -50,7 +50,7 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
         (BASH, "make good", ["done"]),
         (marking, "make bad", ["working", "error"]),
         (marking, "make -B good", ["working", "done"]),
-        (BASH, "make bad", []),
+        (BASH, "make missing", []),
         (BASH, "read -rs -p 'Password: '", ["blocked"]),
         (marking, getpass, ["working", "blocked"]),
         (BASH, "vim --clean notes", []),
@@ -82,7 +82,7 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
     assert states_of(events) == {id: states for id, states in expected.items() if states}
     assert [row["program_state"] for row in mux.json("list")] == ["error", "blocked", "blocked"]
     assert panes[0].state().message.startswith("make finished after ")
-    assert panes[1].state().message == "make exited with status 2"
+    assert panes[1].state().message == "exit status 2, after make"
     assert (panes[8].state().message, panes[9].state().progress) == ("Deploy?", 40)
     assert "blocked        Deploy?" in mux.run("list").stdout
     assert "error          disk full" in mux.run("panes").stdout
@@ -93,9 +93,22 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
     for answered in (panes[4], panes[8]):
         answered.send("yes", enter=True)
     panes[9].keys("C-c")
-    expect_state(panes[4], "idle")
-    for ended in panes[8:10]:
-        ended.wait_state("done", timeout=TIMEOUT)
+    panes[8].wait_state("done", timeout=TIMEOUT)
+    for ended in (panes[4], panes[9]):
+        expect_state(ended, "idle")
+
+
+def test_what_one_job_left_does_not_hide_the_next(client):
+    client.set("done_after", 0)
+    pane, events = at_prompt(client.new("main", BASH).pane), client.events()
+    pane.set_state("error", "old")
+    for _ in range(2):
+        pane.send(r"(printf '\e]9;4;1;5\a'; read; printf '\e]7501;state=blocked\a')", enter=True)
+        expect_state(pane, "working")
+        pane.keys("Enter")
+        expect_state(pane, "done")
+    client.notify("the end")
+    assert [each for each in states_of(events)[pane.id] if each == "working"] == ["working"] * 2
 
 
 @pytest.mark.parametrize("shell", INTEGRATED)
@@ -106,7 +119,7 @@ def test_with_the_integration_a_failure_is_an_error_and_an_interruption_is_not(c
     pane.run(line, timeout=TIMEOUT)
     events = client.events()
     pane.send("sh -c 'exit 3'", enter=True)
-    assert pane.wait_state("error", timeout=TIMEOUT).message.endswith("exited with status 3")
+    assert pane.wait_state("error", timeout=TIMEOUT).message.startswith("exit status 3")
     if shell == "bash":  # the user's own hook still sees the status
         assert pane.wait(r"^\[3\]", after=pane.send('echo "[$last]"', enter=True), timeout=TIMEOUT)
     else:
@@ -117,7 +130,7 @@ def test_with_the_integration_a_failure_is_an_error_and_an_interruption_is_not(c
     pane.wait(
         "^up", after=pane.send("sh -c 'echo up; exec sleep 600'", enter=True), timeout=TIMEOUT
     )
-    pane.keys("C-c")
+    pane.keys("C-z")
     expect_state(pane, "idle")
     client.notify("the end")
     states = [state for state in states_of(events)[pane.id] if state != "working"]
@@ -162,7 +175,7 @@ def test_leaving_an_editor_is_no_finished_job(mux, client):
 def test_a_panes_own_program_gives_an_outcome_when_it_exits(client):
     client.set("done_after", 0)
     good, bad = client.new("good", ["true"]), client.new("bad", ["sh", "-c", "exit 4"])
-    assert bad.wait_state("done", "error", timeout=TIMEOUT).message == "sh exited with status 4"
+    assert bad.wait_state("done", "error", timeout=TIMEOUT).message == "exit status 4"
     assert good.wait_state("done", "error", timeout=TIMEOUT).state == "done"
     with pytest.raises(Refused, match="has ended, and is not blocked"):
         good.wait_state("blocked", timeout=TIMEOUT)
@@ -193,6 +206,8 @@ def test_state_and_wait_from_the_command_line(mux):
     assert found["program_message"].startswith("a\\x1b[2Jb ccc")
     assert (len(found["program_message"]), found["program_progress"]) == (500, 7)
     assert mux.run("wait", "--state", "done", "--timeout", 0, check=False).returncode == 124
+    mux.run("split", "main")
+    assert "--target" in mux.run("state", "done", check=False).stderr
     for words in (["state", "asleep"], ["wait", "--state", "done,asleep"]):
         assert "one of blocked, error" in mux.run(*words, check=False).stderr
 

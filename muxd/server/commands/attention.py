@@ -5,7 +5,7 @@ from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.server.notifier import Notifier
 from muxd.session.attention import Attention
-from muxproto.errors import Refused
+from muxproto.errors import Refused, UsageError
 
 
 class AttentionCommands:
@@ -18,6 +18,8 @@ class AttentionCommands:
     async def state(
         self, call: Call, state: str, text: str | None, progress: int | None, target: str | None
     ) -> None:
+        if not _has_source(call, target) and len(call.registry.panes) > 1:
+            raise UsageError("this runs in no pane of this server: name one with --target")
         pane = call.exact_pane(target)
         if pane in call.registry.popups:
             raise Refused(f"{pane.id} is a popup, which has no state: name a pane with --target")
@@ -28,6 +30,9 @@ class AttentionCommands:
     @handles("notify")
     async def notify(self, call: Call, text: str, title: str | None, target: str | None) -> None:
         """From outside any pane it needs no target, since it goes to the user wherever they are."""
-        has_source = target is not None or call.client or call.calling_pane in call.registry.panes
-        pane = call.pane(target) if has_source else None
+        pane = call.pane(target) if _has_source(call, target) else None
         self._notifier.notify("command", pane, one_line(title or ""), one_line(text))
+
+
+def _has_source(call: Call, target: str | None) -> bool:
+    return bool(target is not None or call.client or call.calling_pane in call.registry.panes)

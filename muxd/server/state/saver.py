@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any, NotRequired, TypedDict
 
-from muxd.pane.events import StatusChanged
+from muxd.pane.events import EvidenceChanged
 from muxd.server.facts import Facts
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import STATE_VERSION, put_file, write_file
@@ -38,7 +38,7 @@ class Saver:
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(ChannelsChanged, lambda _: self._save_server())
         registry.events.subscribe(PaneReleased, self._pane_released)
-        registry.events.subscribe(StatusChanged, self._status_changed)
+        registry.events.subscribe(EvidenceChanged, self._evidence_changed)
         registry.events.subscribe(BufferAdded, self._buffer_added)
         registry.events.subscribe(BufferRemoved, self._buffer_removed)
 
@@ -59,7 +59,7 @@ class Saver:
         ):
             self._put(key, {each.name: getattr(config, each.name) for each in fields(config)})
 
-    def _status_changed(self, event: StatusChanged) -> None:
+    def _evidence_changed(self, event: EvidenceChanged) -> None:
         if pane := self._registry.panes.get(event.pane):
             self._keeper.put(f"status/{pane.number}", vars(pane.evidence))
 
