@@ -72,7 +72,8 @@ class Reader:
     def _next_batch_size(self, seconds: float) -> int:
         if seconds < _BATCH_SECONDS:
             return min(2 * self._batch_size, _MAX_BATCH)
-        is_slow = seconds > _SLOW_BATCH_SECONDS
+        # A large batch may only have been slow because another process had the processor.
+        is_slow = seconds > _SLOW_BATCH_SECONDS and self._batch_size <= _MIN_BATCH
         return _TINY_BATCH if is_slow else min(self._batch_size, _MIN_BATCH)
 
     def _read_batch(self, master: int) -> bool:
