@@ -8,8 +8,8 @@ import time
 
 from muxctl import caller
 from muxctl.connection import Connection, connect
-from muxproto.errors import Disconnected, NoServer, error_for
-from muxproto.messages import Chunk, Failure, Message, Request, Restarting, Result
+from muxproto.errors import Disconnected, NoServer, Refused, error_for
+from muxproto.messages import KEPT_RUNS, Chunk, Failure, Message, Request, Restarting, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,9 @@ class Requester:
             name: value for name, value in args.items() if value is not None and value is not False
         }
         connection = self._connection(command, args)
+        if "keep" in args and KEPT_RUNS not in connection.welcome.features:
+            self._idle.append(connection)
+            raise Refused("the server is too old to keep a run: 'muxctl upgrade' replaces it")
         who = caller.describe(self._socket, connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None

@@ -72,8 +72,8 @@ class Attention(Follower):
 
     def declare(self, pane: Pane, status: Status) -> None:
         """A script's word replaces all that the program has claimed."""
+        self._look(pane, time.monotonic())  # or the end of an earlier job would end this too
         with self._weighing(pane) as evidence:
-            self._look_at_job(pane, time.monotonic())
             evidence.claim("", None)
             evidence.bar = None
             if status != Status(IDLE) or evidence.job != SHELL:

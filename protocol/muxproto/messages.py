@@ -22,7 +22,9 @@ PROTOCOL = 1
 OLDEST_PROTOCOL = 1
 # With this feature, input is acknowledged once it is queued for its pane, and not once written.
 INPUT_QUEUE = "input_queue"
-FEATURES = ["resume", INPUT_QUEUE]
+# A server without this one ignores `keep`, and would interrupt the command at its time-out.
+KEPT_RUNS = "kept_runs"
+FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS]
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.

@@ -70,6 +70,7 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     old("muxctl", "run", "%0", "-c", "kept=yes; echo left side")
     before, panes = mux.json("status"), mux.json("panes")
     assert before["version"] == released.VERSION
+    assert "too old" in mux.run("run", "%0", "--keep", "--", "true", check=False).stderr
     typed = b""
 
     with Visitor(console) as visitor:
