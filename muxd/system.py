@@ -1,7 +1,6 @@
 """The calls that differ between Linux and macOS. The macOS forms are untested."""
 
 import ctypes
-import glob
 import os
 import resource
 import select
@@ -121,8 +120,13 @@ def may_read_terminal(pid: int) -> bool:
 
     The system does not say where a process such as sudo sleeps, so that one may be reading.
     """
-    threads = glob.iglob(f"/proc/{pid}/task/*")
-    return not LINUX or any(_sleeps(each, unless_in=_WAITS_FOR_NO_KEY) for each in threads)
+    if not LINUX:
+        return True
+    try:
+        threads = os.listdir(tasks := f"/proc/{pid}/task")
+    except OSError:
+        return False  # it has just ended
+    return any(_sleeps(f"{tasks}/{each}", unless_in=_WAITS_FOR_NO_KEY) for each in threads)
 
 
 def _sleeps(directory: str, unless_in: tuple[bytes, ...]) -> bool:

@@ -29,8 +29,9 @@ class Reach:
         if (keeper := client.status()["keeper_pid"]) != self._keeper:
             self._keeper, self._known = keeper, set()
         own = [row for row in rows if row["session"] == self.session]
-        self._known.difference_update({row["id"] for row in rows} - {row["id"] for row in own})
-        self._known.update(row["id"] for row in own)
+        own_ids = {row["id"] for row in own}
+        self._known -= {row["id"] for row in rows} - own_ids
+        self._known |= own_ids
         return own
 
     def target(self, client: Client, written: str) -> Target:
@@ -59,9 +60,11 @@ class Reach:
 
     def run(self, client: Client, id: str) -> str:
         """A kept run's id starts with that of its pane."""
-        pane, dash, _ = id.rpartition("-")
-        if self.session is not None and not (dash and self.target(client, pane)):
-            raise self.refusal(id)
+        if self.session is not None:
+            pane, dash, _ = id.rpartition("-")
+            if not dash:
+                raise self.refusal(id)
+            self.target(client, pane)  # it raises if that is out of reach
         return id
 
     def refusal(self, written: str) -> Refused:

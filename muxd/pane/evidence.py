@@ -23,7 +23,8 @@ _LASTING_AS_THE_JOB = (WORKING, BLOCKED, IDLE)
 class Evidence:
     """What is known of one pane's program. The pane owns it, and it is saved as it stands.
 
-    Times are monotonic, and None when no such thing is under way.
+    Times are monotonic, and None when no such thing is under way. Where a method takes `long`,
+    that is the seconds that work must have taken for its success to count as `done`.
     """
 
     status: Status = field(default_factory=lambda: Status(since=time.time()))
@@ -65,6 +66,7 @@ class Evidence:
 
     def command_ended(self, exit_status: int | None, now: float, long: float) -> None:
         """A mark with no command before it means nothing: shells send one for an empty line too."""
+        self.reads_password = False
         if self.command_since is not None:
             self._keep_only(OUTCOMES)
             self._finished(exit_status, now - self.command_since, long)
@@ -93,10 +95,10 @@ class Evidence:
             self._finished(None, now - self.job_since, long)
             self.job_since = None
 
-    def exited(self, exit_status: int | None, seconds: float, long: float) -> None:
-        """The pane's own program has ended, after running for so long."""
+    def exited(self, exit_status: int | None, now: float, long: float) -> None:
+        """The pane's own program has ended."""
         self._keep_only(OUTCOMES)
-        self._finished(exit_status, seconds, long)
+        self._finished(exit_status, now - self.started, long)
         self.reads_password, self.has_exited = False, True
 
     # What the user does
@@ -127,7 +129,6 @@ class Evidence:
         return claimed or self.bar or running or self.outcome or Status(IDLE)
 
     def _finished(self, exit_status: int | None, seconds: float, long: float) -> None:
-        """A failure always counts, and a success only if it took `long` or more."""
         self.command_runs = False
         name, self.name = self.name, ""
         if exit_status in _BY_THE_USER:

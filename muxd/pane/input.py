@@ -73,10 +73,11 @@ class InputQueue:
             self.mid_line = data[-1] not in b"\r\n\x03"
         if _ENDS_OR_CLEARS.search(data):
             self._on_command()
-        if _INTERRUPTS.search(data):
-            self.interrupted_at = time.monotonic()
         self._note_time()
         parcel = self.pump.put(data)
+        # Only now, so that a key does not wait for the notes that are taken of it.
+        if _INTERRUPTS.search(data):
+            self.interrupted_at = time.monotonic()
         self.on_input()
         return parcel
 

@@ -135,6 +135,7 @@ class Pane:
 
     @property
     def status(self) -> Status:
+        """What the program is doing. Its exit status is `program.status`."""
         return self.evidence.status
 
     def follow(self, follower: Follower) -> None:
@@ -280,7 +281,8 @@ class Pane:
         elif kind is Kind.NOTIFICATION and (notification := self._notifications.read(data)):
             self._news.append(Notified(self.id, *notification))
         elif kind in (Kind.STATUS, Kind.COMMAND_MARK) or setting == "progress":
-            self._reports += [] if (report := read_report(data)) is None else [report]
+            if (report := read_report(data)) is not None:
+                self._reports.append(report)
         elif kind is Kind.RUN_BOUNDARY and (status := data.partition(b";")[2][:3]).isdigit():
             # The shell's own mark will give the status of muxd's script, and not of the command.
             self._reports.append(CommandEnded(int(status)))

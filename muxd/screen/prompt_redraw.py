@@ -20,7 +20,7 @@ _STEPS_TO_PROMPT = re.compile(
     rb"(?:\x1b\[\d{0,3}A){0,999}+\r(?:%s|%s)*+(?P<astray>[\0-\x1f])?" % (_STEP, _NO_MOVE)
 )
 _STEPS = re.compile(_STEP)
-_MARK = re.compile(rb"\x1b\][16]33;[^\a\x1b]*+(?:\a|\x1b\\)")
+_PROMPT_MARK = re.compile(rb"\x1b\][16]33;[^\a\x1b]*+(?:\a|\x1b\\)")
 _VERTICAL = re.compile(rb"\x1b\[(\d*)([AB])")
 # After this long, a shell has answered every resize that it is going to.
 _SETTLED_SECONDS = 0.25
@@ -88,7 +88,8 @@ class PromptRedraw:
         if now == up:
             return written
         # A prompt's mark belongs where the prompt starts. In mid-line it would begin a new one.
-        before, marks = _MARK.sub(b"", _STEPS.sub(b"", written)), b"".join(_MARK.findall(written))
+        marks = b"".join(_PROMPT_MARK.findall(written))
+        before = _PROMPT_MARK.sub(b"", _STEPS.sub(b"", written))
         return before + b"\r" + b"\x1b[A" * now + b"\x1b[J" + marks
 
 

@@ -25,10 +25,11 @@ async def for_state(
     def state_changed(event: StateChanged) -> None:
         """The state may be over by the time that the waiting task runs, so it is noted here."""
         id, state, message, progress, _ = event
-        if state in states and not caught:
-            for pane in (each for each in panes() if each.id == id):
-                caught.append((id, Status(state, message, progress, pane.status.since)))
-                changed.unpark_all()
+        if caught or state not in states:
+            return
+        if pane := next((each for each in panes() if each.id == id), None):
+            caught.append((id, Status(state, message, progress, pane.status.since)))
+            changed.unpark_all()
 
     def session_changed(_: SessionChanged) -> None:
         changed.unpark_all()
@@ -39,7 +40,8 @@ async def for_state(
     ):
         while not caught:
             if matching := [pane for pane in panes() if pane.status.state in states]:
-                return most_urgent(matching).id, most_urgent(matching).status
+                first = most_urgent(matching)
+                return first.id, first.status
             if all(pane.evidence.has_exited for pane in panes()):
                 return None
             await changed.park()

@@ -93,6 +93,10 @@ class Call:
         pane = self.registry.panes.get(own if text is None else text)
         return pane if pane and pane in self.registry.popups else self.target(text).pane
 
+    def has_place(self, text: str | None) -> bool:
+        """Whether the target or the caller says which pane is meant, so that none is guessed."""
+        return bool(text is not None or self.client or self.calling_pane in self.registry.panes)
+
     def exact_pane(self, text: str | None) -> Pane:
         """For a command that destroys something, and must not fall back on a hook's next pane."""
         return self.pane(self.variables.get("pane_id") if text is None else text)

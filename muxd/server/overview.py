@@ -42,28 +42,29 @@ class _Panes:
         if made_from != self._made_from or time.monotonic() >= self.due:
             panes = sorted(registry.windows, key=lambda pane: pane.status.rank)
             ages = [now - pane.status.since for pane in panes]
-            rows = _aligned(list(map(self._cells, panes, ages)))
-            self._made_from, self._choices = made_from, list(map(self._choice, panes, rows))
+            targets = list(map(registry.target_of, panes))
+            rows = _aligned(list(map(self._cells, panes, targets, ages)))
+            self._choices = list(map(self._choice, panes, targets, rows))
+            self._made_from = made_from
             steps = (unit_of(age)[0] - age % unit_of(age)[0] for age in ages)
             self.due = time.monotonic() + math.ceil(min(steps, default=1))
         return self._choices
 
-    def _cells(self, pane: Pane, age: float) -> list[str]:
+    def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
         state, message, progress, _ = pane.status
         name = self._registry.windows[pane].name or pane.command
         return [
             f"{SIGNS[state]} {state}",
             f"{duration(age):>3}",
-            self._registry.target_of(pane),
+            target,
             name[:_LONGEST_COLUMN],
             "" if progress is None else f"{progress:>3}%",
             message,
         ]
 
-    def _choice(self, pane: Pane, text: str) -> Choice:
+    def _choice(self, pane: Pane, target: str, text: str) -> Choice:
         """There is no going to a session that has exited, so its last screen is shown instead."""
-        name = self._registry.target_of(pane)
-        choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), name, pane.id)
+        choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), target, pane.id)
         if self._registry.session_of(pane).exit_status is None:
             return choice
         lines = (f"capture {pane.id}", f"state idle --target {pane.id}")

@@ -115,7 +115,7 @@ class Attention(Follower):
         long = self._long(pane, now) if pane.origin.argv else math.inf
         exit_status = pane.program.status if long < math.inf else None
         with self._weighing(pane) as evidence:
-            evidence.exited(exit_status, now - evidence.started, long)
+            evidence.exited(exit_status, now, long)
 
     def _follow_focus(self) -> None:
         before, self._focuses = self._focuses, self._present_focuses()
@@ -158,7 +158,6 @@ class Attention(Follower):
         evidence = pane.evidence
         earliest = max(now - _ATTENDED_SECONDS, evidence.command_since or 0)
         was_interrupted = pane.input.interrupted_at > earliest
-        evidence.reads_password = False
         evidence.command_ended(None if was_interrupted else exit_status, now, self._long(pane, now))
 
     # Looking at the PTY

@@ -139,11 +139,14 @@ class Registry:
     def window_of(self, pane_id: str) -> Window | None:
         return self.windows.get(self.panes[pane_id]) if pane_id in self.panes else None
 
+    def pane_index(self, window: Window, pane: Pane) -> int:
+        """The number that the user sees, through this link to the pane's window."""
+        return window.panes.index(pane) + int(self.option("pane_base_index", window))
+
     def target_of(self, pane: Pane) -> str:
         """The pane as SESSION:WINDOW.PANE."""
         window = self.windows[pane]
-        index = window.panes.index(pane) + self.option("pane_base_index", window)
-        return f"{window.session.name}:{window.index}.{index}"
+        return f"{window.session.name}:{window.index}.{self.pane_index(window, pane)}"
 
     def is_focused(self, pane: Pane) -> bool:
         """Whether some client could type into it just now."""

@@ -44,12 +44,13 @@ def border_marks(pane: Pane, rect: Rect, window: Window) -> Iterator[tuple[int, 
     if state not in NEEDS_THE_USER:
         return
     sign, right, bottom = SIGNS[state], rect.x + rect.cols, rect.y + rect.rows
-    label = f" {sign} {state} " if rect.cols >= 2 * len(state) + 8 else sign
+    in_words = f" {sign} {state} "
+    label = in_words if 2 * len(in_words) <= rect.cols else sign
+    at_the_right = max(right - len(label) - 2, rect.x)
     if rect.y > 0 and window.title_row != "bottom":
-        yield max(right - len(label) - 2, rect.x), rect.y - 1, f"↓{label}"
+        yield at_the_right, rect.y - 1, f"↓{label}"
     elif bottom < rows:
-        x = rect.x if window.title_row == "off" else max(right - len(label) - 2, rect.x)
-        yield x, bottom, f"↑{label}"
+        yield rect.x if window.title_row == "off" else at_the_right, bottom, f"↑{label}"
     elif rect.x > 0:
         yield from ((rect.x - 1, rect.y + at, each) for at, each in enumerate(f"{sign}→"[:rows]))
     elif right < cols:

@@ -95,7 +95,7 @@ def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
     client, option = subject.client, subject.place.option
     for pane, rect in places.panes.items():
         back = option("accent" if pane is client.pane else "message_bg")
-        text = f"  {client.window.panes.index(pane) + option('pane_base_index')}  "[: rect.cols]
+        text = f"  {subject.place.world.registry.pane_index(client.window, pane)}  "[: rect.cols]
         x, y = rect.x + (rect.cols - len(text)) // 2, rect.y + rect.rows // 2
         label = line_of(text, Style(option("accent_fg"), back, BOLD))
         stack.lay(Rect(x, y, len(text), 1), Picture([label]))

@@ -249,7 +249,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "pane_dead_status": lambda p: p.pane.program.status if p.pane.has_ended else "",
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
-    "pane_index": lambda p: p.window.panes.index(p.pane) + p.option("pane_base_index"),
+    "pane_index": lambda p: p.world.registry.pane_index(p.window, p.pane),
     "pane_input_off": lambda p: p.option("input_off"),
     "pane_dead_time": lambda p: _last_output([p.pane], p.session) if p.pane.has_ended else "",
     "pane_bg": lambda _: "default",

@@ -18,7 +18,7 @@ class AttentionCommands:
     async def state(
         self, call: Call, state: str, text: str | None, progress: int | None, target: str | None
     ) -> None:
-        if not _has_source(call, target) and len(call.registry.panes) > 1:
+        if not call.has_place(target) and len(call.registry.panes) > 1:
             raise UsageError("this runs in no pane of this server: name one with --target")
         pane = call.exact_pane(target)
         if pane in call.registry.popups:
@@ -30,9 +30,5 @@ class AttentionCommands:
     @handles("notify")
     async def notify(self, call: Call, text: str, title: str | None, target: str | None) -> None:
         """From outside any pane it needs no target, since it goes to the user wherever they are."""
-        pane = call.pane(target) if _has_source(call, target) else None
+        pane = call.pane(target) if call.has_place(target) else None
         self._notifier.notify("command", pane, one_line(title or ""), one_line(text))
-
-
-def _has_source(call: Call, target: str | None) -> bool:
-    return bool(target is not None or call.client or call.calling_pane in call.registry.panes)

@@ -115,7 +115,7 @@ class ShowingCommands:
             self._viewer(call).tell(text)
             return
         call.check_may_change("message")
-        if target is None and call.calling_pane not in call.registry.panes:
+        if not call.has_place(target):
             for session in call.registry.sessions.values():
                 call.registry.tell(session, text)
         else:
