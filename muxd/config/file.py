@@ -1,15 +1,14 @@
 """Finds the config file and turns its tables into settings."""
 
 import os
-import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from muxd.config import bindings, values
-from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, Environment
+from muxd.config.tables import environment, parse, read_table, within
+from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
 from muxproto.errors import MuxError
 from muxproto.options import GROUPS, OPTIONS, advice_on, find_option, known_option, normal_name
 from muxproto.text import did_you_mean, printable, quoted
@@ -24,21 +23,14 @@ def load(given: str | None) -> Config:
     if not os.path.isabs(home):  # the XDG standard says to ignore a relative path
         home = os.path.expanduser("~/.config")
     path = Path(home, "muxd", "config.toml") if given is None else Path(given)
-    with _within(str(path)):
+    with within(str(path)):
         try:
-            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            document = parse(path.read_bytes())
         except OSError as error:
             if given is None and isinstance(error, FileNotFoundError | NotADirectoryError):
                 return Config()
             raise MuxError(f"cannot read the config: {error.strerror}") from None
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise MuxError(f"line {line} is not UTF-8: save the file as UTF-8") from None
-        except (ValueError, RecursionError) as error:
-            raise MuxError(
-                f'not valid TOML: {error}. Write name = "value", with quotes around text'
-            ) from None
-        return _config(_read_table(document, _top_name, _top_reader), path)
+        return _config(read_table(document, _top_name, _top_reader), path)
 
 
 def _config(entries: dict[str, Any], path: Path) -> Config:
@@ -57,36 +49,6 @@ def _config(entries: dict[str, Any], path: Path) -> Config:
     )
     colors = entries.pop("colors", {})
     return Config(entries | colors, keys, hooks, environment, warnings)
-
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    """Says where a mistake is. Nested, these spell out the file, the table and the key."""
-    try:
-        yield
-    except MuxError as error:
-        raise MuxError(printable(f"{place}: {error}")) from None
-
-
-def _read_table(
-    table: object,
-    name_of: Callable[[str], str],
-    reader_of: Callable[[str], Callable[[object], Any]],
-) -> dict[str, Any]:
-    """The table's values, read, under their canonical names."""
-    if not isinstance(table, dict):
-        raise MuxError("this is a table: put its name in [brackets], with its entries below")
-    spellings: dict[str, str] = {}
-    entries = {}
-    for written, value in table.items():
-        name = name_of(written)
-        if spellings.setdefault(name, written) != written:
-            raise MuxError(
-                f"{quoted(spellings[name])} and {quoted(written)} are the same: keep one"
-            )
-        with _within(written):
-            entries[name] = reader_of(name)(value)
-    return entries
 
 
 def _top_name(written: str) -> str:
@@ -119,37 +81,27 @@ def _color_name(written: str) -> str:
 
 
 def _colors(table: object) -> dict[str, int]:
-    return _read_table(table, partial(_inner_name, _color_name), lambda _: values.color)
+    return read_table(table, partial(_inner_name, _color_name), lambda _: values.color)
 
 
 def _bindings(name: str, table: object) -> dict[str, Binding]:
     read = partial(bindings.read_binding, name)
-    return _read_table(
-        table, partial(_inner_name, partial(bindings.key_name, name)), lambda _: read
-    )
+    return read_table(table, partial(_inner_name, partial(bindings.key_name, name)), lambda _: read)
 
 
 def _own_tables(tables: object) -> dict[str, dict[str, Binding]]:
-    return _read_table(tables, bindings.table_name, lambda name: partial(_bindings, name))
+    return read_table(tables, bindings.table_name, lambda name: partial(_bindings, name))
 
 
 def _hooks(table: object) -> dict[str, Binding]:
     read = partial(bindings.read_binding, "")
-    return _read_table(table, partial(_inner_name, bindings.event_name), lambda _: read)
-
-
-def _environment(table: object) -> Environment:
-    def read(value: object) -> bytes | None:
-        return None if value is False else values.own_value(value).encode()
-
-    entries = _read_table(table, values.variable_name, lambda _: read)
-    return {name.encode(): value for name, value in entries.items()}
+    return read_table(table, partial(_inner_name, bindings.event_name), lambda _: read)
 
 
 _TABLES: dict[str, Callable[[object], Any]] = {
     **{name: partial(_bindings, table) for name, table in _KEY_TABLES.items()},
     "tables": _own_tables,
     "hooks": _hooks,
-    "environment": _environment,
+    "environment": environment,
     "colors": _colors,
 }
