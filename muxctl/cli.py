@@ -10,7 +10,7 @@ from muxctl.options import OPTIONS, take_socket
 from muxctl.streams import read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
-from muxproto.errors import MuxError, TimedOut
+from muxproto.errors import MuxError, Refused, TimedOut
 from muxproto.report import report
 from muxproto.text import printable
 
@@ -87,9 +87,11 @@ def _run(words: list[str]) -> int:
         from muxctl.attach import attach
 
         return attach(client.socket, command, args)
+    if command.name == "up" and not args.get("detached"):
+        return _up_and_attach(client, args)
     value: Any
     if command.name == "list":
-        value = client.list(args.get("format"))
+        value = client.saved() if args.get("saved") else client.list(args.get("format"))
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
     elif command.name == "send" and "text" not in args:
@@ -101,6 +103,19 @@ def _run(words: list[str]) -> int:
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
     return _status(value) if command.name in _GIVE_A_STATUS else 0
+
+
+def _up_and_attach(client: Client, args: dict[str, Any]) -> int:
+    from muxctl.attach import attach
+
+    if not (os.isatty(0) or "MUXD_PANE" in os.environ):
+        raise Refused("standard input is not a terminal: run this in one, or use 'up -d'")
+    built = client.call("up", **args)
+    client.close()
+    if built["switched"]:
+        return 0
+    first = {"name": built["sessions"][0], "no_create": True}
+    return attach(client.socket, commands.find("attach"), first)
 
 
 def _status(result: dict[str, Any]) -> int:

@@ -36,7 +36,10 @@ class Client(CommandClient, Scoped):
 
     @classmethod
     def private(cls, config: str = "") -> Self:
-        """A throwaway server with this TOML for its config. `close` ends it and its programs."""
+        """A throwaway server with this TOML for its config. `close` ends it and its programs.
+
+        It saves nothing.
+        """
         import tempfile
         import weakref
 
@@ -45,7 +48,7 @@ class Client(CommandClient, Scoped):
         client._clean_up = weakref.finalize(client, _throw_away, client.requester, directory)
         with open(f"{directory}/config.toml", "w", encoding="utf-8") as file:
             file.write(config)
-        start_server(client.socket, "--config", file.name)
+        start_server(client.socket, "--config", file.name, "--no-save")
         return client
 
     def close(self) -> None:
@@ -122,6 +125,29 @@ class Client(CommandClient, Scoped):
 
     def panes(self) -> Sequence[Pane]:
         return [Pane(self, row["id"]) for row in self.call("panes")]
+
+    # Saves and workspace files
+
+    def saved(self) -> Sequence[dict[str, Any]]:
+        """The rows of `muxctl list --saved --json`. This starts no server."""
+        try:
+            return tuple(self.call("list", saved=True))
+        except NoServer:
+            from muxproto import saves
+
+            document, problems = saves.load(saves.folder_of(self.socket))
+        for problem in problems:
+            self.on_notice(problem)
+        return tuple(saves.rows(document))
+
+    def restore(self, name: str | None = None) -> Sequence[Session]:
+        """Returns the sessions that it brought back. Starts the server if need be."""
+        return [Session(self, each) for each in self.call("restore", name=name)["sessions"]]
+
+    def up(self, file: Word) -> Sequence[Session]:
+        """Build what is missing of a workspace file's sessions, and return them all."""
+        built = self.call("up", file=os.fsencode(file), detached=True)
+        return [Session(self, name) for name in built["sessions"]]
 
     # Buffers
 

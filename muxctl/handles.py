@@ -277,6 +277,10 @@ class Session(Target):
     def renumber(self) -> None:
         self._call("renumber")
 
+    def save(self, file: Word, *, force: bool = False) -> None:
+        """Write it as a workspace file. Only with `force` may that replace another."""
+        self._call("save", file=os.fsencode(file), force=force)
+
     def detach_clients(self) -> None:
         self.client.call("detach", name=self.name)
 

@@ -9,7 +9,7 @@ import time
 from muxctl import caller
 from muxctl.connection import Connection, connect
 from muxproto.errors import Disconnected, NoServer, Refused, error_for
-from muxproto.messages import KEPT_RUNS, Chunk, Failure, Message, Request, Restarting, Result
+from muxproto.messages import Chunk, Failure, Message, Request, Restarting, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from muxproto.arguments import Command
 
 _SHUTDOWN_SECONDS, _RESTART_SECONDS = 15.0, 30.0
+_START_A_SERVER = ("new", "restore", "up")
 
 
 class Requester:
@@ -41,9 +42,11 @@ class Requester:
             name: value for name, value in args.items() if value is not None and value is not False
         }
         connection = self._connection(command, args)
-        if "keep" in args and KEPT_RUNS not in connection.welcome.features:
-            self._idle.append(connection)
-            raise Refused("the server is too old to keep a run: 'muxctl upgrade' replaces it")
+        for arg in command.args:
+            if arg.feature and arg.name in args and arg.feature not in connection.welcome.features:
+                self._idle.append(connection)
+                problem = f"the server is too old for {command.name} {arg.flags[-1]}"
+                raise Refused(f"{problem}: 'muxctl upgrade' replaces it")
         who = caller.describe(self._socket, connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None
@@ -114,8 +117,22 @@ class Requester:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                return connect(self._socket, start=command.name == "new", rescuer=python)
+                return self._connect(command, args, python)
             # After a fork, the parent could take our answers.
             if connection.opened_by == os.getpid() and connection.is_silent():
                 return connection
             connection.close()
+
+    def _connect(self, command: Command, args: dict[str, Any], python: bytes | None) -> Connection:
+        try:
+            return connect(self._socket, start=command.name in _START_A_SERVER, rescuer=python)
+        except NoServer:
+            if command.name != "kill":
+                raise
+            from muxproto import saves
+
+            # Only a server writes saves, so it takes one to forget a saved session.
+            rows = saves.rows(saves.load(saves.folder_of(self._socket)).document)
+            if args.get("target") not in (row["name"] for row in rows):
+                raise
+        return connect(self._socket, start=True)

@@ -46,12 +46,12 @@ def process_directory(pid: int) -> bytes:
         return b""
 
 
-def process_argv(pid: int) -> list[bytes]:
+def process_argv(pid: int, whole: bool = False) -> list[bytes]:
     """A process's command line (on macOS, its path alone), or nothing if it cannot be known."""
     if not LINUX:
         path = ctypes.create_string_buffer(4096)
         return [path.value] if ctypes.CDLL(None).proc_pidpath(pid, path, len(path)) > 0 else []
-    return _about(pid, "cmdline").split(b"\0")[:-1]
+    return _about(pid, "cmdline", -1 if whole else 4096).split(b"\0")[:-1]
 
 
 def process_environment(pid: int) -> dict[bytes, bytes]:

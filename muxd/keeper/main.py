@@ -90,7 +90,7 @@ def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
     }
     # As bytes, since a path need not be UTF-8 and msgpack's text must.
     options = {name: value and os.fsencode(value) for name, value in paths.items()}
-    options |= {"tmux": given["tmux"], "tmux_files": given["tmux_files"]}
+    options |= {name: given[name] for name in ("tmux", "tmux_files", "no_save")}
     options["instance"] = os.urandom(8).hex()
     keeper = Keeper(loop, listener, Store(loop, raise_descriptor_limit()), options, started)
     keeper.run()

@@ -9,6 +9,7 @@ MUXD = Command(
     Arg("config", "--config FILE", TEXT, "the settings (default: ~/.config/muxd/config.toml)"),
     Arg("tmux", "--tmux", FLAG, "as with 'tmux = true' in the settings"),
     Arg("tmux_files", "--tmux-file FILE", TEXT, "read this in place of .tmux.conf", many=True),
+    Arg("no_save", "--no-save", FLAG, "as with 'save_sessions = false' in the settings"),
     Arg("console", "--console [PATH]", TEXT, "publish a control console for serial tools"),
     Arg("daemon", "--daemon", FLAG, "go into the background once serving; log to SOCKET.log"),
     Arg("version", "--version", FLAG, "print the version"),

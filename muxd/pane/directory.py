@@ -41,9 +41,7 @@ class Directory:
         for spelling in (reported, *self._spellings(shell)):
             if spelled := _through(spelling, actual):
                 return spelled
-        while actual and not _can_enter(actual):  # it has been removed
-            actual = b"" if actual == b"/" else os.path.dirname(actual)
-        return actual
+        return nearest(actual)  # it may have been removed
 
     def _spellings(self, shell: int) -> Iterator[bytes]:
         """Paths that may keep the links. The kernel resolves them, and a shell's $PWD is hidden."""
@@ -61,6 +59,13 @@ class Directory:
             if _can_enter(moved := os.path.normpath(os.path.join(place, argument))):
                 place = moved
         return place
+
+
+def nearest(path: bytes) -> bytes:
+    """The directory, or the closest above it that can be entered."""
+    while path.strip(b"/") and not _can_enter(path):
+        path = os.path.dirname(path)
+    return path
 
 
 def _local_path(report: bytes) -> bytes:

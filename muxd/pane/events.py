@@ -72,3 +72,9 @@ class EvidenceChanged(NamedTuple):
     """Something that is known of the pane's program has changed, and perhaps its status."""
 
     pane: str
+
+
+class LookedAt(NamedTuple):
+    """The pane has had input or output lately, so its job or its directory may be another now."""
+
+    pane: str

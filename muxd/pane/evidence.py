@@ -9,7 +9,8 @@ import time
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status, duration
+from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status
+from muxproto.text import duration
 
 MAX_CLAIMS = 64
 # Stands for any job that is a shell, since a prompt is no piece of work.

@@ -21,6 +21,8 @@ _CHECK_SECONDS = 1.0
 # Enter, Ctrl-C and Ctrl-L, the last also as the kitty protocol sends it.
 _ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
 _INTERRUPTS = re.compile(rb"[\x03\x1a]")
+# A terminal sends the last two by itself, as it gains and loses the focus.
+_NO_KEY = (b"", b"\x1b[I", b"\x1b[O")
 
 
 class Offered(NamedTuple):
@@ -49,6 +51,10 @@ class InputQueue:
         self.mid_line = False
         # The monotonic time of the last Ctrl-C or Ctrl-Z.
         self.interrupted_at = -math.inf
+        # The same for any input that is a key or text.
+        self.given_at = -math.inf
+        # If there is one, it sees such input first, and the program gets only what it admits.
+        self.gate: Callable[[bytes], bool] | None = None
         self._offers: dict[str, Parcel] = {}
         self._queued_replies = 0
         self._unread_since = self._checked = 0.0
@@ -69,6 +75,10 @@ class InputQueue:
 
     def relay(self, data: bytes) -> Parcel | None:
         """Queue input whose sender wants to see it written. Returns the part that has to wait."""
+        if data not in _NO_KEY:
+            if self.gate and not self.gate(data):
+                return None
+            self.given_at = time.monotonic()
         if data:
             self.mid_line = data[-1] not in b"\r\n\x03"
         if _ENDS_OR_CLEARS.search(data):
@@ -144,7 +154,7 @@ class InputQueue:
         return time.monotonic() - since if since and self.is_unread else 0.0
 
     def close(self) -> None:
-        self.on_input = lambda: None
+        self.on_input, self.gate = lambda: None, None
         if self.journal:
             self.journal.close()  # first, or what is discarded would count as written
         self.pump.close()

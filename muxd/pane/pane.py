@@ -200,7 +200,7 @@ class Pane:
         self._shown()
 
     def reaped(self, status: int) -> None:
-        self.program.status = status
+        self.program.status, self.program.reaped_at = status, time.monotonic()
         self._reaped.set()
         self._draining.deadline = trio.current_time() + _DRAIN_SECONDS
 

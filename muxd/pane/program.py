@@ -33,6 +33,8 @@ class Program:
     tty: str
     master: int | None
     status: int | None = None
+    # The monotonic time at which this server heard of its exit.
+    reaped_at: float = 0.0
 
     def hang_up(self) -> None:
         """Let go of the PTY."""
@@ -85,6 +87,13 @@ class Program:
         argv = self._in_front()[1] if self.status is None else []
         name = os.path.basename(argv[0].partition(b" ")[0]) if argv else b"?"
         return name.lstrip(b"-").decode(errors="replace")
+
+    def job_words(self, shell: int) -> list[list[bytes]]:
+        """The whole command line of each process that this shell has started in the foreground."""
+        job = self.foreground_pid()
+        members = sorted(set(self._members()) if job != shell else ())
+        started = (pid for pid in members if pid == job or system.parent(pid) == shell)
+        return [argv for pid in started if (argv := system.process_argv(pid, whole=True))]
 
     def _in_front(self) -> tuple[int, list[bytes]]:
         """A live process of the foreground job, whose leader may have ended, as in `ls | less`."""

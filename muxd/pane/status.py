@@ -39,14 +39,3 @@ def one_line(text: str) -> str:
     """Text from outside, made short and harmless to a terminal."""
     line = printable(text[: MAX_MESSAGE + 1].replace("\n", " ").replace("\t", " ").strip())
     return line if max(len(line), len(text)) <= MAX_MESSAGE else line[: MAX_MESSAGE - 1] + "…"
-
-
-def duration(seconds: float) -> str:
-    """In its largest whole unit, such as `3m`."""
-    size, letter = unit_of(seconds)
-    return f"{max(seconds, 0) // size:.0f}{letter}"
-
-
-def unit_of(seconds: float) -> tuple[int, str]:
-    units = ((86_400, "d"), (3600, "h"), (60, "m"))
-    return next((unit for unit in units if seconds >= unit[0]), (1, "s"))

@@ -67,8 +67,8 @@ async def borrow(engine: Lending, work: Callable[[], None]) -> None:
         raise failures.pop()
 
 
-async def in_thread(work: Callable[[], T]) -> T:
-    """For work that touches no screen."""
+async def in_thread(work: Callable[[], T], may_abandon: bool = False) -> T:
+    """For work that touches no screen. If it `may_abandon` that, a cancellation need not wait."""
     began = False
 
     def begin() -> T:
@@ -77,7 +77,7 @@ async def in_thread(work: Callable[[], T]) -> T:
         return work()
 
     try:
-        return await trio.to_thread.run_sync(begin)
+        return await trio.to_thread.run_sync(begin, abandon_on_cancel=may_abandon)
     except RuntimeError:
         if began:
             raise

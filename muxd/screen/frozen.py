@@ -61,6 +61,20 @@ class FrozenScreen:
         assert self._copy
         return self._copy
 
+    def as_output(self, history: int) -> Steps[bytes]:
+        """Its text and colours alone, to print. An alternate screen follows the primary."""
+        terminal, parts = (yield from self.terminal()), []
+        screens = [repaint.primary_lines(terminal, history)]
+        if terminal.alternate:
+            screens.append(iter([terminal.screen()]))
+        for batches in screens:
+            rows = []
+            for batch in batches:
+                rows += [line.painted() + ("" if line.wrapped else "\r\n") for line in batch]
+                yield None
+            parts.append("".join(rows).rstrip("\r\n "))
+        return "\r\n".join(filter(None, parts)).encode()
+
     def painted(self, history: int) -> Steps[tuple[list[bytes], bytes]]:
         """Rows of history, and then all the rest, to print from the top of an erased screen."""
         terminal = yield from self.terminal()

@@ -6,7 +6,10 @@ prompt can touch the command. The scripts are in `scripts.py`.
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import trio
 
 from muxd import system
 from muxd.pane.osc import RUN_BOUNDARY
@@ -54,12 +57,18 @@ _SHELLS = {
     b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2),
     **dict.fromkeys((b"sh", b"dash", b"ash"), Shell(POSIX, False)),
 }
+_UNKNOWN = Shell(POSIX, False)
+_FIRST_PAUSE_SECONDS = 0.01
 _TAKE_VALUES = (b"-o", b"+o", b"-O", b"+O", b"-C", b"--rcfile", b"--init-file", b"--init-command")
 
 
 def shell_of(pid: int) -> Shell | None:
     """What kind of shell this process is, unless it runs a script or is no shell."""
-    name, *words = system.process_argv(pid) or [b""]
+    return shell_running(system.process_argv(pid))
+
+
+def shell_running(argv: Sequence[bytes]) -> Shell | None:
+    name, *words = argv or [b""]
     for before, word in zip([name, *words], words, strict=False):
         is_option = word.startswith((b"-", b"+"))
         runs_line = word.startswith(b"--command") or (word[:2] != b"--" and b"c" in word)
@@ -78,3 +87,16 @@ def at_prompt(pane: Pane, pid: int, shell: Shell) -> bool:
     ):
         return False
     return pane.program.reads_keys() if shell.edits_lines else pane.program.master is not None
+
+
+async def until_prompt(pane: Pane) -> None:
+    """For as long as it takes. No event tells of a prompt, so this looks, ever less often."""
+    pause = _FIRST_PAUSE_SECONDS
+    while not pane.has_ended:
+        pid, is_mid_line = pane.program.foreground_pid(), pane.screen.cursor[0] > 0
+        shell = shell_of(pid) or (_UNKNOWN if pid == pane.program.pid and is_mid_line else None)
+        if shell and at_prompt(pane, pid, shell) and not pane.program.has_unread_output():
+            return
+        with trio.move_on_after(pause := pause * 2):
+            await pane.more_output()
+            await trio.sleep(pause := _FIRST_PAUSE_SECONDS)

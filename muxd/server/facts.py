@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from muxd.settings import Config
+from muxd.settings import Config, Options
 
 
 @dataclass
@@ -20,7 +20,10 @@ class Facts:
     # Whether muxd-tmux started it, and the files that it named in place of tmux's usual ones.
     tmux: bool
     tmux_files: list[str]
+    no_save: bool
 
     def with_options(self, from_file: Config) -> Config:
         """What the config file says, and what the command line adds to that."""
-        return from_file.beneath(Config({"tmux": True})) if self.tmux else from_file
+        added: Options = {"tmux": True} if self.tmux else {}
+        added |= {"save_sessions": False} if self.no_save else {}
+        return from_file.beneath(Config(added))

@@ -6,13 +6,12 @@ import time
 from muxd.keys.actions import Run
 from muxd.keys.chooser import Choice, Chooser
 from muxd.pane.pane import Pane
-from muxd.pane.status import duration, unit_of
 from muxd.session.model import Size
 from muxd.session.registry import Registry
 from muxd.settings import NOTHING, Binding
 from muxd.view.attention import SIGNS
 from muxd.view.scene import Look, Sheet
-from muxproto.text import width
+from muxproto.text import duration, unit_of, width
 
 _LONGEST_COLUMN = 24
 

@@ -58,6 +58,10 @@ class Programs:
 
     async def start(self, launch: Launch, session: str, size: Size) -> Pane:
         """The pane is not read until the caller next waits, so it can be placed first."""
+        return self.adopt(await self.prepare(launch, session, size))
+
+    async def prepare(self, launch: Launch, session: str, size: Size) -> Pane:
+        """A pane whose program runs, and which is not read until `adopt`. Or else `release` it."""
         number = self._registry.new_pane_number()
         program = await self._spawn(launch, session, number, size)
         try:
@@ -71,11 +75,12 @@ class Programs:
         pane = Pane(number, program, ring, screen, self._registry.events)
         self._screens.watch(pane)
         self._note_origin(pane, launch)
-        return self.adopt(pane)
+        self._panes[f"pty/{number}"] = pane
+        return pane
 
     async def restart(self, pane: Pane, launch: Launch) -> None:
         """End the pane's program if it still runs, and give the pane another."""
-        _check_can_start(launch)
+        check_can_start(launch)
         key, registry = f"pty/{pane.number}", self._registry
         session = registry.session_of(pane).name
         with trio.CancelScope(shield=True):
@@ -153,7 +158,8 @@ class Programs:
 
     def release(self, pane: Pane) -> None:
         """End the program if it still runs, and free all that was kept for it."""
-        del self._panes[f"pty/{pane.number}"], self._over[pane]
+        del self._panes[f"pty/{pane.number}"]
+        self._over.pop(pane, None)
         pane.close()
         self._screens.forget(pane)
         drop_entries(self._keeper, pane.number)
@@ -175,7 +181,7 @@ class Programs:
         over.set()
 
 
-def _check_can_start(launch: Launch) -> None:
+def check_can_start(launch: Launch) -> None:
     """The likely mistakes, caught before a program that works is ended for nothing."""
     if not os.path.isdir(launch.cwd):
         raise SpawnFailed(f"there is no directory {quoted(launch.cwd)}: choose another with --cwd")

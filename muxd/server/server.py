@@ -16,6 +16,7 @@ from muxd.server.prompts import Prompts
 from muxd.server.ssh_agent import SshAgentLink
 from muxd.server.tasks import Tasks
 from muxd.server.tmux_link import TmuxLink
+from muxd.server.workspaces.saves import Saves
 from muxd.session.events import Farewell
 from muxd.session.registry import Registry
 
@@ -35,10 +36,12 @@ class Server:
         consoles: Consoles,
         agent: SshAgentLink,
         tmux_link: TmuxLink,
+        saves: Saves,
     ) -> None:
         self._registry, self._keeper, self._tasks, self._facts = registry, keeper, tasks, facts
         self._programs, self._connections, self._prompts = programs, connections, prompts
         self._consoles, self._agent, self._tmux_link = consoles, agent, tmux_link
+        self._saves = saves
 
     async def serve(self) -> None:
         await self._keeper.run(self._from_keeper)
@@ -57,6 +60,7 @@ class Server:
         self._keeper.send("shutdown", connections)
 
     def stop(self) -> None:
+        self._saves.stop()
         if not self._keeper.alive:
             with suppress(OSError):
                 os.unlink(self._facts.socket)

@@ -34,6 +34,7 @@ from muxd.server.commands.opening import OpeningCommands
 from muxd.server.commands.publishing import PublishingCommands
 from muxd.server.commands.running import RunningCommands
 from muxd.server.commands.showing import ShowingCommands
+from muxd.server.commands.workspaces import WorkspaceCommands
 from muxd.server.consoles import Consoles
 from muxd.server.dispatch import Dispatcher
 from muxd.server.endings import Endings
@@ -71,6 +72,12 @@ from muxd.server.tmux.option_store import tmux_defaults
 from muxd.server.tmux.unattended import Unattended
 from muxd.server.tmux_link import TmuxLink
 from muxd.server.upgrade import Upgrader
+from muxd.server.workspaces.builder import Builder
+from muxd.server.workspaces.disk import Disk
+from muxd.server.workspaces.held import HeldCommands
+from muxd.server.workspaces.histories import Histories
+from muxd.server.workspaces.saves import Saves
+from muxd.server.workspaces.survey import Survey
 from muxd.session.alerts import Alerts
 from muxd.session.attention import Attention
 from muxd.session.differences import Differences
@@ -92,6 +99,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         time.time(),
         options.get("tmux", False),
         list(map(os.fsdecode, options.get("tmux_files", []))),
+        options.get("no_save", False),
     )
     from_file, is_cold = facts.with_options(first_config(inherited)), not inherited.entries
     registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults)
@@ -117,6 +125,13 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     performer = Performer(dispatcher, jobs, launcher, subprocesses)
     hooks, clipboard = Hooks(registry, performer, tasks), Clipboard(launcher, subprocesses, tasks)
 
+    # What outlasts a reboot, and the building of sessions from that and from files.
+    held, disk = HeldCommands(registry, keeper, programs, tasks), Disk(registry, facts.socket)
+    survey = Survey(registry, facts.instance, held.command_of)
+    histories = Histories(registry, survey, disk)
+    saves = Saves(registry, facts, survey, disk, histories.write_stirred)
+    builder = Builder(programs, launcher, held, saves, survey, disk)
+
     # The ways in.
     farewells = Farewells(keeper, registry.closed)
     attachments = Attachments(
@@ -129,7 +144,17 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     consoles = Consoles(registry, keeper, tasks, prompts)
 
     server = Server(
-        registry, keeper, tasks, facts, programs, connections, prompts, consoles, agent, tmux_link
+        registry,
+        keeper,
+        tasks,
+        facts,
+        programs,
+        connections,
+        prompts,
+        consoles,
+        agent,
+        tmux_link,
+        saves,
     )
     endings = Endings(
         registry,
@@ -181,19 +206,21 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         pasting,
         sessions,
         windows,
-        AttachingCommands(programs, launcher, attachments, dialect.start_up.admit),
+        AttachingCommands(programs, launcher, attachments, builder, saves, dialect.start_up.admit),
         AttentionCommands(attention, notifier),
         dialect,
         configuring.BindingList(attachments),
         DrivingCommands(runner, kept_runs, recordings),
         FollowingCommands(event_log, recordings),
         InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
-        LifecycleCommands(facts, upgrader, endings, dialect.start_up.load),
-        ListingCommands(jobs, attachments, consoles, recordings),
+        LifecycleCommands(facts, upgrader, endings, saves, dialect.start_up.load),
+        ListingCommands(jobs, attachments, consoles, recordings, saves),
         OpeningCommands(programs, launcher),
         PublishingCommands(consoles),
         RunningCommands(programs, launcher, subprocesses, tasks),
+        sessions.KillingCommands(saves),
         ShowingCommands(attachments, jobs),
+        WorkspaceCommands(builder, saves, survey, programs.creating, dialect.start_up.admit),
     )
 
     # What an upgrade passes on, in the order in which it is taken up.
@@ -222,6 +249,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
 
     def begin() -> None:
         restoration.resume(programs.adopt, attachments.add)
+        held.inherit(inherited)
         head_start.begin()
         tmux_link.renew()
         dialect.start_up.begin(is_cold)
@@ -229,6 +257,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         tasks.start_vital("the hooks", hooks.run)
         tasks.start_vital("the watch for silence", alerts.run)
         tasks.start_vital("the watch on programs' states", attention.run)
+        tasks.start("the saves", saves.run)
+        tasks.start("the saving of histories", histories.run)
         stalls.begin()
         log(f"version {__version__} is listening on {facts.socket}")
 

@@ -14,7 +14,7 @@ import trio
 from muxd import system
 from muxd.log import surviving
 from muxd.pane import reports
-from muxd.pane.events import EvidenceChanged, Reported, StateChanged
+from muxd.pane.events import EvidenceChanged, LookedAt, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.status import IDLE, OUTCOMES, Status, one_line
@@ -184,6 +184,7 @@ class Attention(Follower):
                     del self._stirred[pane]
                 with surviving(f"a look at {pane.id}"):
                     self._look(pane, watch.stirred_at)
+                self._registry.events.announce(LookedAt(pane.id))
         return max(min((each.due for each in self._stirred.values()), default=math.inf) - now, 0)
 
     def _look(self, pane: Pane, stirred_at: float) -> None:

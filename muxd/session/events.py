@@ -42,6 +42,12 @@ class SessionClosed(NamedTuple):
     context: str
 
 
+class SessionKilled(NamedTuple):
+    """The session with this number is being ended by a command or an option, not by an exit."""
+
+    number: int
+
+
 class WindowCreated(NamedTuple):
     """A new window has this index. Its first pane is announced next."""
 

@@ -34,6 +34,8 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
             # The status of a popup that was cancelled is no news.
             if status and (window or status != _INTERRUPTED) and registry.option("keep_exited"):
                 registry.tell(session, _failure(pane))
+            for each in ending:  # their clients are told the status, and not of a kill
+                registry.remove(each)
             registry.close(pane)
     while len(registry.exited) > MAX_EXITED:
         registry.remove(registry.exited[0])

@@ -171,20 +171,21 @@ class Registry:
 
     def create(self, name: str, pane: Pane) -> Session:
         with self.changing():
-            session = self._open(name, pane.origin.cwd)
+            session = self.open(name, pane.origin.cwd)
             session.visit(self.add_window(session, pane, pane.size))
         return session
 
     def create_in_group(self, name: str, member: Session) -> Session:
         """A session that lists the same windows as another, from now on."""
         with self.changing(member):
-            session = self._open(name, member.directory)
+            session = self.open(name, member.directory)
             session.group = member.group = member.group or member.name
             copy_windows(member, session)
             session.visit(session.windows[0])
         return session
 
-    def _open(self, name: str, directory: bytes) -> Session:
+    def open(self, name: str, directory: bytes) -> Session:
+        """A session with no windows, within a change that also gives it one."""
         self._claim(name)
         self.next_session += 1
         now = time.time()
@@ -228,6 +229,7 @@ class Registry:
     def kill(self, session: Session) -> None:
         farewell = Farewell("killed", f"session {printable(session.name)} was killed", 1)
         with self.changing(session):
+            self.events.announce(events.SessionKilled(session.number))
             self._shelter_clients(session)
             for client in session.all_clients.copy():
                 self.dismiss(client, farewell)
@@ -384,11 +386,7 @@ class Registry:
                 self._release(pane)
                 return
             for each in self.sessions_of_only(pane):
-                # One whose program has just ended tells its clients the status, and not of a kill.
-                if each.exit_status is not None and each.clients:
-                    self.remove(each)
-                else:
-                    self.kill(each)
+                self.kill(each)
             if pane in self.windows:
                 self.windows[pane] = self.window_seen_from(None, pane)
                 self.lift(pane)

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-_TARGETS = ("TARGET", "SOURCE", "OTHER", "NAME", "DESTINATION")
+_TARGETS = ("TARGET", "SOURCE", "OTHER", "NAME", "DESTINATION", "SESSION")
 _SETTINGS: dict[str, Iterable[str]] = {
     "OPTION": OPTIONS,
     "EVENT": EVENT_NAMES,

@@ -24,7 +24,9 @@ OLDEST_PROTOCOL = 1
 INPUT_QUEUE = "input_queue"
 # A server without this one ignores `keep`, and would interrupt the command at its time-out.
 KEPT_RUNS = "kept_runs"
-FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS]
+# A server without this one ignores `saved`, and would list its running sessions.
+SAVES = "saves"
+FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS, SAVES]
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.

@@ -104,6 +104,17 @@ GROUPS = {
         Option("exit_empty", SERVER, "switch", False, "Stop the server with its last session"),
         Option("exit_unattached", SERVER, "switch", False, "Stop the server with its last client"),
     ],
+    "Saving and restoring": [
+        Option("save_sessions", SERVER, "switch", True,
+               "Keep a save on the disk, from which sessions come back after a reboot", ""),
+        Option("save_history", PANE, "switch", False,
+               "Save the screen and the history too, with any secrets in them", ""),
+        Option("restore_commands", SERVER, "words", (),
+               "Commands that a restored pane runs without waiting for Enter, by their first words",
+               ""),
+        Option("pane_name", PANE, "text", "", "The name by which a workspace file knows the pane",
+               ""),
+    ],
     "Layouts": [
         Option("window_size", WINDOW, ("latest", "smallest", "largest", "manual"), "latest",
                "Whose size a window takes, of the clients that view it"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from muxproto.text import printable, width
+from muxproto.text import duration, printable, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,10 @@ def report(command: str, args: dict[str, Any], value: Any) -> str:
     if command == "env":
         lines = (f"-{name}" if text is None else f"{name}={text}" for name, text in value.items())
         return "".join(f"{printable(line)}\n" for line in lines)
+    if command in ("restore", "up"):
+        return "".join(f"{printable(name)}\n" for name in value["sessions"])
+    if args.get("saved"):
+        return _table(list(map(_saved, value)))
     if command in _TABLES:
         return _table([_TABLES[command](row) for row in value])
     if command == "status":
@@ -50,6 +54,14 @@ def _session(row: dict[str, Any]) -> dict[str, Any]:
         "state": f"exited ({row['exit_status']})" if exited else row["state"],
         "created": time.strftime("%Y-%m-%d %H:%M", time.localtime(row["created"])),
         **_status(row),
+    }
+
+
+def _saved(row: dict[str, Any]) -> dict[str, Any]:
+    saved = time.strftime("%Y-%m-%d %H:%M", time.localtime(row["saved_at"]))
+    return _only("name", "windows", "panes", "state")(row) | {
+        "saved": saved,
+        "age": duration(row["age"]),
     }
 
 

@@ -53,3 +53,14 @@ def width(text: str) -> int:
     # Hangul's vowels and finals join the consonant before them.
     visible = (c for c in spacing if not ("\u1160" <= c <= "\u11ff" or "\ud7b0" <= c <= "\ud7ff"))
     return sum(2 if east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def duration(seconds: float) -> str:
+    """In its largest whole unit, such as `3m`."""
+    size, letter = unit_of(seconds)
+    return f"{max(seconds, 0) // size:.0f}{letter}"
+
+
+def unit_of(seconds: float) -> tuple[int, str]:
+    units = ((86_400, "d"), (3600, "h"), (60, "m"))
+    return next((unit for unit in units if seconds >= unit[0]), (1, "s"))

@@ -12,6 +12,8 @@ from muxd.server.dispatch import handles
 from muxd.server.launching import Launch, Launcher
 from muxd.server.programs import Programs
 from muxd.server.transport import Transport
+from muxd.server.workspaces.builder import Builder
+from muxd.server.workspaces.saves import Saves
 from muxd.session import configuring, viewing
 from muxd.session.model import Client, Session, Size, Window, clamped
 from muxd.session.nesting import check_nesting
@@ -34,10 +36,12 @@ class AttachingCommands:
         programs: Programs,
         launcher: Launcher,
         attachments: Attachments,
+        builder: Builder,
+        saves: Saves,
         admit: Callable[[Call], Awaitable[None]],
     ) -> None:
         """`admit` returns once the settings are ready for that caller's session."""
-        self._admit = admit
+        self._builder, self._saves, self._admit = builder, saves, admit
         self._programs, self._launcher, self._attachments = programs, launcher, attachments
 
     @handles("attach")
@@ -59,12 +63,7 @@ class AttachingCommands:
         async with self._programs.creating:
             creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
             if creates and not (names_a_place or name in call.registry.sessions):
-                Arg("name", "", NAME, "").read(name)
-                launch = self._launcher.launch(call, None, argv)
-                session = await self._create(call, name, launch, _terminal_size(call))
-                return self._join(
-                    call, session.current, session.current.focus, read_only, greet=not argv
-                )
+                return await self._make_and_join(call, name, read_only, argv)
         session, window, pane, _ = call.target(name)
         check_nesting(call.registry, call.caller.terminal_id, session)
         if detach_others and read_only:
@@ -102,6 +101,20 @@ class AttachingCommands:
             elif call.transport and not detached:
                 return self._join(call, window, pane, read_only=False, greet=not (argv or group))
             return {"session": name, "pane": pane.id}
+
+    async def _make_and_join(
+        self, call: Call, name: str, read_only: bool, argv: list[bytes] | None
+    ) -> dict[str, str]:
+        if session := None if argv else await self._builder.restore_for_attach(call, name):
+            return self._join(call, session.current, session.current.focus, read_only)
+        Arg("name", "", NAME, "").read(name)
+        launch = self._launcher.launch(call, None, argv)
+        session = await self._create(call, name, launch, _terminal_size(call))
+        pane = session.current.focus
+        described = self._join(call, session.current, pane, read_only, greet=not argv)
+        for problem in () if argv else self._saves.take_problems():
+            pane.notice(f"[muxd] {problem}")
+        return described
 
     async def _create(self, call: Call, name: str, launch: Launch, size: Size) -> Session:
         call.registry.check_name(name)

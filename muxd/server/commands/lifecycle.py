@@ -11,6 +11,7 @@ from muxd.server.dispatch import handles
 from muxd.server.endings import Endings
 from muxd.server.facts import Facts
 from muxd.server.upgrade import Upgrader
+from muxd.server.workspaces.saves import Saves
 from muxd.session import configuring
 from muxd.settings import Config
 from muxproto import __version__
@@ -25,13 +26,15 @@ class LifecycleCommands:
         facts: Facts,
         upgrader: Upgrader,
         endings: Endings,
+        saves: Saves,
         run_tmux_files: Callable[[], Awaitable[list[str]]],
     ) -> None:
         self._facts, self._upgrader, self._endings = facts, upgrader, endings
-        self._run_tmux_files = run_tmux_files
+        self._saves, self._run_tmux_files = saves, run_tmux_files
 
     @handles("shutdown")
     async def shutdown(self, call: Call) -> None:
+        self._saves.discard_own()
         self._endings.stop(call.connections)
 
     @handles("reload")

@@ -13,6 +13,7 @@ from muxd.server.dispatch import handles
 from muxd.server.jobs import Jobs
 from muxd.server.performing import place_of
 from muxd.server.recordings import Recordings
+from muxd.server.workspaces.saves import Saves
 from muxd.session.attention import most_urgent
 from muxd.session.buffers import Buffer
 from muxd.session.model import Client, Session, Window
@@ -35,9 +36,14 @@ class ListingCommands:
     """The handlers of `list`, `windows`, `panes`, `clients`, `buffers` and `format`."""
 
     def __init__(
-        self, jobs: Jobs, attachments: Attachments, consoles: Consoles, recordings: Recordings
+        self,
+        jobs: Jobs,
+        attachments: Attachments,
+        consoles: Consoles,
+        recordings: Recordings,
+        saves: Saves,
     ) -> None:
-        self._jobs, self._attachments = jobs, attachments
+        self._jobs, self._attachments, self._saves = jobs, attachments, saves
         self._consoles, self._recordings = consoles, recordings
 
     @handles("format")
@@ -49,7 +55,13 @@ class ListingCommands:
         return {"text": plain(await self._jobs.expanded(call, expand))}
 
     @handles("list")
-    async def list_sessions(self, call: Call, format: str | None) -> list[Row]:
+    async def list_sessions(self, call: Call, format: str | None, saved: bool) -> list[Row]:
+        if saved:
+            rows, problems = await self._saves.listed()
+            for problem in problems:
+                await call.emit(b"", notice=problem)
+            return rows
+
         def listed() -> list[Listed]:
             sessions = (session for _, session in sorted(call.registry.sessions.items()))
             return [Listed(_session(each), self._place(each.current)) for each in sessions]

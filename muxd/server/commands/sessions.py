@@ -4,8 +4,10 @@ from muxd.pane.events import HistoryTrimmed
 from muxd.pane.worker_thread import until_all_free
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
+from muxd.server.workspaces.saves import Saves
 from muxd.session import arranging, linking, viewing
 from muxd.session.model import clamped
+from muxproto.errors import NotFound
 
 
 @handles("detach")
@@ -42,8 +44,27 @@ async def resize(call: Call, target: str | None, size: list[int] | None) -> None
         await call.emit(b"", notice=trimming.message)
 
 
-@handles("kill")
-async def kill(call: Call, target: str) -> None:
+class KillingCommands:
+    """The handler of `kill`."""
+
+    def __init__(self, saves: Saves) -> None:
+        self._saves = saves
+
+    @handles("kill")
+    async def kill(self, call: Call, target: str) -> None:
+        """It returns once a reboot would not bring the target back."""
+        try:
+            _kill(call, target)
+        except NotFound:
+            await self._saves.until_loaded()
+            if (saved := self._saves.restorable().get(target)) is None:
+                raise
+            self._saves.forget(saved)
+        call.under_way()
+        await self._saves.settle()
+
+
+def _kill(call: Call, target: str) -> None:
     if (pane := call.pane(target)) in call.registry.popups:
         call.registry.close(pane)
         return

@@ -17,6 +17,7 @@ from muxproto.arguments import (
     Kind,
     one_of,
 )
+from muxproto.messages import KEPT_RUNS
 from muxproto.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, STATES, TARGET
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
@@ -124,7 +125,13 @@ COMMANDS = [
         "Run a command in a pane's shell; print its output and return its status",
         REQUIRED_TARGET,
         _TIMEOUT,
-        Arg("keep", "--keep", FLAG, "keep the output for wait --run, and run on past a time-out"),
+        Arg(
+            "keep",
+            "--keep",
+            FLAG,
+            "keep the output for wait --run, and run on past a time-out",
+            feature=KEPT_RUNS,
+        ),
         LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],

@@ -1,12 +1,13 @@
 """Commands for sessions."""
 
-from muxproto.arguments import FLAG, NAME, SIZE, TEXT, Arg, Command
+from muxproto.arguments import FLAG, NAME, PATH, SIZE, TEXT, Arg, Command
+from muxproto.messages import SAVES
 from muxproto.table.common import CWD, ENV, FORMAT, JSON, PROGRAM, REQUIRED_TARGET, TARGET
 
 COMMANDS = [
     Command(
         "attach",
-        "Attach this terminal to a session, creating it if needed",
+        "Attach this terminal to a session, restoring or creating it if needed",
         Arg("name", "NAME", TEXT, "the session (default: main), or a window or pane to start in"),
         Arg(
             "read_only",
@@ -35,7 +36,23 @@ COMMANDS = [
         spawns=True,
         exclusive=("group", "argv"),
     ),
-    Command("list", "List sessions", JSON, FORMAT, alias="ls", changes=False, resumes=True),
+    Command(
+        "list",
+        "List sessions",
+        JSON,
+        FORMAT,
+        Arg(
+            "saved",
+            "--saved",
+            FLAG,
+            "list those that could come back after a reboot",
+            feature=SAVES,
+        ),
+        alias="ls",
+        changes=False,
+        resumes=True,
+        exclusive=("format", "saved"),
+    ),
     Command(
         "detach",
         "Detach a session's clients",
@@ -59,9 +76,32 @@ COMMANDS = [
     ),
     Command(
         "kill",
-        "End a session, a window or a pane",
+        "End a session, a window or a pane, or forget a saved session",
         REQUIRED_TARGET,
         examples=["kill work", "kill work:1", "kill %3"],
+    ),
+    Command(
+        "restore",
+        "Bring back the sessions that a reboot took",
+        Arg("name", "NAME", TEXT, "one session (default: all that are not running)"),
+        examples=["restore", "restore work"],
+        spawns=True,
+    ),
+    Command(
+        "up",
+        "Build what is missing of a workspace file's sessions, and attach",
+        Arg("file", "FILE", PATH, "the workspace file", required=True),
+        Arg("detached", "-d --detached", FLAG, "do not attach; print the sessions' names"),
+        examples=["up muxd.toml", "up ~/shop/muxd.toml -d"],
+        spawns=True,
+    ),
+    Command(
+        "save",
+        "Write a session as a workspace file",
+        Arg("target", "SESSION", TEXT, "the session", required=True),
+        Arg("file", "FILE", PATH, "the file to write", required=True),
+        Arg("force", "-f --force", FLAG, "replace a file that is there"),
+        examples=["save work work.toml"],
     ),
 ]
 

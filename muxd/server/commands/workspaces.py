@@ -1,0 +1,108 @@
+"""Commands that build sessions from a save or a file, and that write such a file."""
+
+import os
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+import trio
+
+from muxd.config.tables import within
+from muxd.pane.worker_thread import in_thread, until_all_free
+from muxd.server.call import Call
+from muxd.server.dispatch import handles
+from muxd.server.workspaces.builder import Builder
+from muxd.server.workspaces.saves import Saves
+from muxd.server.workspaces.survey import Survey
+from muxd.session import viewing
+from muxd.session.model import Session, clamped
+from muxd.session.nesting import check_nesting
+from muxd.session.rules import DEFAULT_SIZE, area
+from muxd.workspace import reader, writer
+from muxd.workspace.dormant import OLD, OLDER
+from muxproto.errors import NotFound
+from muxproto.text import did_you_mean, quoted
+
+
+class WorkspaceCommands:
+    """The handlers of `restore`, `up` and `save`."""
+
+    def __init__(
+        self,
+        builder: Builder,
+        saves: Saves,
+        survey: Survey,
+        creating: trio.Lock,
+        admit: Callable[[Call], Awaitable[None]],
+    ) -> None:
+        """`admit` returns once the settings are ready for that caller's sessions."""
+        self._builder, self._saves, self._survey = builder, saves, survey
+        self._creating, self._admit = creating, admit
+
+    @handles("restore")
+    async def restore(self, call: Call, name: str | None) -> dict[str, list[str]]:
+        await self._admit(call)
+        await self._saves.until_loaded()
+        notices, restored = self._saves.take_problems(), []
+        try:
+            async with self._creating:
+                plans = self._saves.restorable()
+                wanted = {each.removesuffix(OLD) for each in plans if not each.endswith(OLDER)}
+                for each in sorted(wanted) if name is None else [name]:
+                    aside = each + OLD
+                    if any(session.name == each for session in call.registry.running()):
+                        cure = f"; the saved one is {quoted(aside)}" if aside in plans else ""
+                        notices.append(f"session {quoted(each)} exists, and is left alone{cure}")
+                    elif plan := plans.get(each) or plans.get(aside if name else ""):
+                        notices += (await self._builder.restore(call, plan, each)).troubles
+                        restored.append(each)
+                    elif name is not None:
+                        advice = f"{did_you_mean(each, plans)}'list --saved' shows them all"
+                        raise NotFound(f"no saved session {quoted(each)}: {advice}")
+                notices += [] if restored or notices else ["there is nothing to restore"]
+        finally:
+            for notice in notices:
+                await call.emit(b"", notice=notice)
+        return {"sessions": restored}
+
+    @handles("up")
+    async def up(self, call: Call, file: bytes, detached: bool) -> dict[str, Any]:
+        await self._admit(call)
+        terminal = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
+        is_sized = all(terminal) and not detached
+        size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
+        plans = await in_thread(partial(reader.read_file, call.path(file), size), may_abandon=True)
+        async with self._creating:
+            built = [await self._builder.bring_up(call, plan) for plan in plans]
+        has_switched = not detached and _switch(call, built[0].session)
+        result = {
+            "sessions": [each.session.name for each in built],
+            "panes": [pane.id for each in built for pane in each.panes.values()],
+            "switched": has_switched,
+        }
+        for trouble in [trouble for each in built for trouble in each.troubles]:
+            await call.emit(b"", notice=trouble)
+        return result
+
+    @handles("save")
+    async def save(self, call: Call, target: str, file: bytes, force: bool) -> None:
+        await until_all_free(lambda: (pane.screen for pane in call.placed(target).session.panes()))
+        plan, path = self._survey.exact_plan(call.placed(target).session), call.path(file)
+
+        def write() -> None:
+            content = writer.workspace_file(plan, os.path.dirname(path))
+            with within(f"'up' could not read session {quoted(plan.name)} back"):
+                reader.read_text(content, path, DEFAULT_SIZE)
+            writer.write_file(path, content, force)
+
+        await in_thread(write, may_abandon=True)
+
+
+def _switch(call: Call, session: Session) -> bool:
+    """A user who is in muxd already moves to the session, and does not attach within a pane."""
+    registry, pane = call.registry, call.registry.panes.get(call.calling_pane)
+    client = call.client or (call.client_of(registry.session_of(pane)) if pane else None)
+    if client and session.windows and client.session is not session:
+        check_nesting(registry, client.terminal_id, session)
+        viewing.focus(registry, client, session.current.focus, session.current)
+    return client is not None

@@ -1,0 +1,181 @@
+"""Builds a session from a plan. All its programs start first, and it then appears in one change."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import trio
+
+from muxd.log import log
+from muxd.pane.pane import Pane
+from muxd.server.call import Call
+from muxd.server.launching import Launcher
+from muxd.server.programs import Programs
+from muxd.server.workspaces.disk import Disk
+from muxd.server.workspaces.held import Awaited, HeldCommands
+from muxd.server.workspaces.saves import Saves
+from muxd.server.workspaces.starting import Started, Starter
+from muxd.server.workspaces.survey import Survey
+from muxd.session import layout
+from muxd.session.model import Session
+from muxd.workspace import matching
+from muxd.workspace.commands import is_listed
+from muxd.workspace.matching import Present
+from muxd.workspace.placing import add_to_session, join_group, make_session
+from muxd.workspace.plan import PanePlan, SessionPlan
+from muxproto.errors import NotFound
+from muxproto.text import printable, quoted
+
+_PIECE = 16 << 10
+
+
+class Built(NamedTuple):
+    """The session, its new panes by their keys in the plan, and what could not be as planned."""
+
+    session: Session
+    panes: dict[int, Pane]
+    troubles: list[str]
+
+
+class Builder:
+    """For `up` and `restore`. Its caller holds the programs' lock, `creating`."""
+
+    def __init__(
+        self,
+        programs: Programs,
+        launcher: Launcher,
+        held: HeldCommands,
+        saves: Saves,
+        survey: Survey,
+        disk: Disk,
+    ) -> None:
+        self._programs, self._launcher, self._held = programs, launcher, held
+        self._saves, self._survey, self._disk = saves, survey, disk
+        # The id that each restored window has now, by that in the save, for others that list it.
+        self._restored: dict[str, str] = {}
+
+    async def bring_up(self, call: Call, plan: SessionPlan) -> Built:
+        session = call.registry.sessions.get(plan.name)
+        if session is None or session.exit_status is not None:
+            return await self._build(call, plan, None, Present({}, {}), lambda _: True)
+        return await self._build(
+            call, plan, session, matching.present(plan, session), lambda _: True
+        )
+
+    async def restore_for_attach(self, call: Call, name: str) -> Session | None:
+        """The session, if a reboot took one of that name."""
+        if not call.registry.option("save_sessions"):
+            return None
+        await self._saves.until_loaded()
+        if (plan := self._saves.dormant.get(name)) is None:
+            return None
+        greeting = f"session {printable(name)} is restored, as it was at {_when(plan)}"
+        built = await self.restore(call, plan, name, [*self._saves.take_problems(), greeting])
+        return built.session
+
+    async def restore(
+        self, call: Call, saved: SessionPlan, name: str, greeting: Sequence[str] = ()
+    ) -> Built:
+        """Under this name. `greeting` is for the pane that has the focus."""
+        registry, plan = call.registry, replace(saved, name=name)
+
+        def may_run(pane: PanePlan) -> bool:
+            return is_listed(pane.command, registry.option("restore_commands"))
+
+        ids = (self._restored.get(window.id, "") for window in plan.windows)
+        shared = {at: each for at, id in enumerate(ids) if (each := registry.window_by_id(id))}
+        sessions = (link.session for each in shared.values() for link in each.contents.links)
+        with self._saves.restoring(saved):
+            if member := next((s for s in sessions if plan.group and s.group == plan.group), None):
+                built = Built(join_group(registry, plan, member), {}, [])
+            else:
+                built = await self._build(call, plan, None, Present(shared, {}), may_run, greeting)
+        for window in (each for each in plan.windows if each.focus in built.panes):
+            self._restored[window.id] = registry.windows[built.panes[window.focus]].id
+            for key, pane in window.panes.items():
+                # It takes over the file, so that a save names that until a newer one is written.
+                watch = self._survey.watches[built.panes[key].id]
+                watch.history = pane.history or watch.history
+        return built
+
+    async def _build(
+        self,
+        call: Call,
+        plan: SessionPlan,
+        session: Session | None,
+        present: Present,
+        may_run: Callable[[PanePlan], bool],
+        greeting: Sequence[str] = (),
+    ) -> Built:
+        registry, started = call.registry, dict[int, Started]()
+        starter = Starter(self._programs, self._launcher, call, _settings(call, plan, session))
+        try:
+            for at, window in enumerate(plan.windows):
+                rects = layout.arrange(window.tree, window.size)[0]
+                is_linked = session is None and at in present.windows
+                for key, pane in () if is_linked else window.panes.items():
+                    if key not in present.panes and key not in started:
+                        started[key] = await starter.start(pane, rects[key].size, may_run(pane))
+                        await self._show_history(started[key].pane, pane, plan)
+            _check_still_there(call, plan, session, present)
+            new = {key: each.pane for key, each in started.items()}
+            if session:
+                add_to_session(registry, plan, session, present, new)
+            else:
+                session = make_session(registry, plan, present.windows, new)
+        except BaseException:
+            for each in started.values():
+                self._programs.release(each.pane)
+            raise
+        for line in greeting:
+            session.current.focus.notice(f"[muxd] {line}")
+        if new:
+            log(f"session {session.name} got {len(new)} panes from a plan")
+        return Built(session, new, self._set_going(call, plan, started, present.panes | new))
+
+    def _set_going(
+        self, call: Call, plan: SessionPlan, started: dict[int, Started], panes: dict[int, Pane]
+    ) -> list[str]:
+        plans, all_troubles = plan.panes, []
+        ids = {plans[key].name: pane.id for key, pane in panes.items()}
+        for key, (pane, held, troubles) in started.items():
+            for trouble in troubles:
+                pane.notice(f"[muxd] {trouble}")
+                all_troubles.append(f"{call.registry.target_of(pane)}: {trouble}")
+            if held and not troubles and (after := plans[key].after):
+                held = held._replace(after=Awaited(ids[after.pane], after.text))
+            self._held.hold(pane, held)
+            self._programs.adopt(pane)
+        return all_troubles
+
+    async def _show_history(self, pane: Pane, plan: PanePlan, session: SessionPlan) -> None:
+        read = partial(self._disk.folder.history, plan.history)
+        if plan.history and (old := await self._disk.do(read)):
+            for at in range(0, len(old), _PIECE):
+                pane.output.take(old[at : at + _PIECE])
+                await trio.lowlevel.checkpoint()
+            pane.notice(f"[muxd] everything above is old: it was saved at {_when(session)}")
+
+
+def _settings(call: Call, plan: SessionPlan, session: Session | None) -> Session:
+    """A stand-in with the options and variables that the session's programs start with."""
+    made = Session(call.registry.next_session + 1, plan.name, 0, options=plan.options)
+    return replace(session or made, environment=(session or made).environment | plan.environment)
+
+
+def _check_still_there(
+    call: Call, plan: SessionPlan, session: Session | None, present: Present
+) -> None:
+    """Programs take a moment to start, and other commands run meanwhile."""
+    has_gone = session is not None and session not in call.registry.running()
+    if has_gone or any(
+        window not in window.contents.links or session not in (None, window.session)
+        for window in present.windows.values()
+    ):
+        raise NotFound(f"session {quoted(plan.name)} was changed meanwhile: try again")
+
+
+def _when(plan: SessionPlan) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(plan.saved_at))

@@ -1,0 +1,53 @@
+"""Does the saves' work on the disk in a thread, and warns once if that fails."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from muxd.log import log
+from muxd.pane.worker_thread import in_thread
+from muxd.session.events import ClientAttached
+from muxd.session.registry import Registry
+from muxd.workspace.folder import Folder
+from muxproto.text import printable
+
+T = TypeVar("T")
+
+
+class Disk:
+    """One piece of work at a time. A task that is cancelled does not wait for a disk that hangs."""
+
+    def __init__(self, registry: Registry, socket: str) -> None:
+        self._registry, self.folder, self._busy = registry, Folder(socket), threading.Lock()
+        # For each kind of write whose last try failed, what the user is told.
+        self.failures: dict[str, str] = {}
+        self._is_unseen = False
+        registry.events.subscribe(ClientAttached, lambda _: self._tell())
+
+    async def do(self, work: Callable[[], T]) -> T:
+        def alone() -> T:
+            with self._busy:
+                return work()
+
+        return await in_thread(alone, may_abandon=True)
+
+    async def write(self, what: str, work: Callable[[], None]) -> bool:
+        """Returns whether it succeeded."""
+        try:
+            await self.do(work)
+        except OSError as error:
+            warning = printable(f"cannot save {what} ({error.strerror}) in {self.folder.path}")
+            is_news, self.failures[what] = not self.failures, warning
+            if is_news:
+                log(warning)
+                self._is_unseen = True
+                self._tell()
+            return False
+        self.failures.pop(what, None)
+        return True
+
+    def _tell(self) -> None:
+        if self._is_unseen and self.failures:
+            for session in {client.session for client in self._registry.clients()}:
+                self._is_unseen = False
+                self._registry.tell(session, next(iter(self.failures.values())))

@@ -1,0 +1,198 @@
+"""Keeps a plan of each session up to date, for the save.
+
+A machine that shuts down ends the programs first and the server last, and that must not be saved as
+the user's wish. So a pane leaves its plan at once only if it was killed, or ended just after input.
+Any other *lingers* there for a while.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+
+from muxd.pane.events import LookedAt
+from muxd.pane.pane import Pane
+from muxd.server.workspaces.watch import LINGER_SECONDS, PaneWatch
+from muxd.session import cells, events
+from muxd.session.model import Session, Window
+from muxd.session.registry import Registry
+from muxd.workspace.lingering import with_lingering
+from muxd.workspace.plan import Command, SessionPlan, WindowPlan
+
+
+class Survey:
+    """Listens to the model, and calls `on_change` with whether the save should follow at once.
+
+    `held` gives the command that has yet to start in a pane, if there is one.
+    """
+
+    def __init__(self, registry: Registry, instance: str, held: Callable[[Pane], Command]) -> None:
+        self._registry, self._instance, self._held = registry, instance, held
+        self.on_change: Callable[[bool], None] = lambda _: None
+        self.watches: dict[str, PaneWatch] = {}
+        # Sessions and panes go by their numbers. A pane lingers until a monotonic time.
+        self._plans: dict[int, SessionPlan] = {}
+        self._lingering: dict[int, float] = {}
+        # Since the plans were last made:
+        self._stirred: set[str] = set()
+        self._changed: set[int] = set()
+        self._ended_by_user: set[int] = set()
+        self._killed: set[int] = set()
+        subscribe = registry.events.subscribe
+        subscribe(events.PaneListed, lambda event: self._watch(event.pane))
+        subscribe(events.PaneRespawned, lambda event: self._watch(registry.panes[event.pane]))
+        subscribe(events.PaneExited, self._pane_exited)
+        subscribe(events.PaneReleased, self._pane_released)
+        subscribe(events.SessionKilled, self._session_killed)
+        subscribe(events.SessionChanged, self._session_changed)
+        subscribe(LookedAt, self._looked_at)
+
+    @property
+    def deadline(self) -> float:
+        """When a plan will change though nothing happens."""
+        jobs = (watch.deadline for watch in self.watches.values())
+        return min([*self._lingering.values(), *jobs], default=math.inf)
+
+    def take_up(self, plans: Iterable[SessionPlan]) -> None:
+        """From an earlier server of the same keeper. What has gone since lingers."""
+        for plan in plans:
+            self._plans[plan.id] = plan
+            self._changed.add(plan.id)
+            for number, pane in plan.panes.items():
+                if watch := self.watches.get(f"%{number}"):
+                    watch.take_up(pane)
+                if not (number in self._ended_by_user or self._is_running(number)):
+                    self._lingering[number] = time.monotonic() + LINGER_SECONDS
+
+    def plans(self, looking_at_all: bool = False) -> list[SessionPlan]:
+        now = time.monotonic()
+        self._look(now, looking_at_all)
+        if expired := {number for number, until in self._lingering.items() if until <= now}:
+            self._lingering = {k: until for k, until in self._lingering.items() if k not in expired}
+            self._changed |= self._plans.keys()
+        running = {session.number: session for session in self._registry.running()}
+        for number in self._changed:
+            if plan := self._planned(number, running.get(number)):
+                self._plans[number] = plan
+            else:
+                self._plans.pop(number, None)
+        # Whoever makes a new session of that name has no use for one that has exited.
+        names = {session.name for session in running.values()}
+        plans = sorted(self._plans.items())
+        self._plans = {k: plan for k, plan in plans if k in running or plan.name not in names}
+        self._changed, self._ended_by_user, self._killed = set(), set(), set()
+        return list(self._plans.values())
+
+    def forget(self, plan: SessionPlan) -> None:
+        """For a session of which nothing is left but lingering panes."""
+        self._session_killed(events.SessionKilled(plan.id))
+
+    def exact_plan(self, session: Session) -> SessionPlan:
+        """As it is at this moment, with nothing that lingers."""
+        watches = {pane.id: PaneWatch(pane) for pane in session.panes()}
+        for watch in watches.values():
+            watch.look(time.monotonic())
+        return self._session_plan(session, watches)
+
+    # What it hears
+
+    def _watch(self, pane: Pane) -> None:
+        earlier, self.watches[pane.id] = self.watches.get(pane.id), PaneWatch(pane)
+        if earlier:
+            self.watches[pane.id].history = earlier.history
+        self._lingering.pop(pane.number, None)
+        self._stirred.add(pane.id)
+
+    def _looked_at(self, event: LookedAt) -> None:
+        self._stirred.add(event.pane)
+        self.on_change(False)
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self._changed.add(event.session.number)
+        self.on_change(False)
+
+    def _session_killed(self, event: events.SessionKilled) -> None:
+        self._killed.add(event.number)
+        self._changed.add(event.number)
+        self.on_change(True)
+
+    def _pane_exited(self, event: events.PaneExited) -> None:
+        watch = self.watches[event.pane]
+        if self._is_running(number := watch.pane.number):  # it remains in its window
+            return
+        if watch.was_ended_by_input():
+            self._ended_by_user.add(number)
+            self.on_change(True)
+        else:
+            self._lingering[number] = time.monotonic() + LINGER_SECONDS
+
+    def _pane_released(self, event: events.PaneReleased) -> None:
+        if self.watches.pop(event.pane.id, None) and event.pane.number not in self._lingering:
+            self._ended_by_user.add(event.pane.number)
+            self.on_change(True)
+
+    def _is_running(self, number: int) -> bool:
+        """Whether the pane is in a session that has not exited."""
+        window = self._registry.window_of(f"%{number}")
+        return window is not None and window.session.exit_status is None
+
+    # Making plans
+
+    def _look(self, now: float, at_all: bool) -> None:
+        stirred, self._stirred = self._stirred, set()
+        for id, watch in self.watches.items():
+            if not (at_all or id in stirred or watch.deadline <= now):
+                continue
+            if watch.pane.screen.is_lent:  # a look would wait for the thread that has it
+                self._looked_at(LookedAt(id))
+                continue
+            watch.look(now)
+            links = self._registry.windows[watch.pane].contents.links
+            self._changed.update(link.session.number for link in links)
+
+    def _planned(self, number: int, session: Session | None) -> SessionPlan | None:
+        """A user who ends a window or a session also ends what lingers in it."""
+        now = self._session_plan(session, self.watches) if session else None
+        if (before := self._plans.get(number)) is None or not self._lingering:
+            return now
+        if now is None and (number in self._killed or self._ended_by_user & before.panes.keys()):
+            return None
+        lingering = self._lingering.keys() & before.panes.keys()
+        own = {window.id for window in now.windows} if now else set()
+        for window in (each for each in before.windows if each.id not in own):
+            has_moved = any(self._is_running(key) for key in window.panes)
+            if has_moved or self._ended_by_user & window.panes.keys():
+                lingering -= window.panes.keys()
+        return with_lingering(now, before, lingering)
+
+    def _session_plan(self, session: Session, watches: dict[str, PaneWatch]) -> SessionPlan:
+        current = session.current
+        return SessionPlan(
+            session.name,
+            session.directory or b"/",
+            tuple(self._window_plan(each, each is current, watches) for each in session.windows),
+            options=session.options.copy(),
+            group=session.group,
+            id=session.number,
+        )
+
+    def _window_plan(
+        self, window: Window, is_current: bool, watches: dict[str, PaneWatch]
+    ) -> WindowPlan:
+        option = self._registry.option
+        return WindowPlan(
+            window.size,
+            cells.measured(window.tree, window.area.size).node(),
+            {
+                pane.number: watches[pane.id].plan(self._held(pane), option("save_history", pane))
+                for pane in window.panes
+            },
+            window.focus.number,
+            window.zoomed.number if window.zoomed else None,
+            window.name,
+            window.index,
+            is_current,
+            is_pinned=window.pinned is not None,
+            last_layout=window.preset,
+            options=window.options.copy(),
+            id=self._instance + window.id,
+        )

@@ -1,0 +1,101 @@
+"""Follows where one pane's user is and what they run, for the pane's plan."""
+
+import math
+import os
+import signal
+
+from muxd import system
+from muxd.pane.pane import Pane
+from muxd.workspace import commands
+from muxd.workspace.plan import Command, PanePlan
+
+# What ends by itself may have been ended by a shutdown, so it stays in the save for this long.
+LINGER_SECONDS = 90.0
+# What ends this soon after input was ended by that.
+_ATTENDED_SECONDS = 2.0
+# Input that is newer than this may not have had its effect yet.
+_TAKES_EFFECT_SECONDS = 0.2
+_ENDED_FROM_OUTSIDE = {128 + each for each in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)}
+
+
+class PaneWatch:
+    """What was last seen of one pane. The survey owns it. Its times are monotonic."""
+
+    def __init__(self, pane: Pane) -> None:
+        self.pane, self.history = pane, os.urandom(8).hex()
+        # Version 0.1.0 kept no origin, so then the process has to tell.
+        pid = pane.program.pid
+        self._argv = pane.origin.argv if pane.origin.cwd else tuple(system.process_argv(pid, True))
+        self._directory = pane.origin.cwd or system.process_directory(pid) or b"/"
+        self._is_shell = not self._argv or commands.is_shell(self._argv)
+        # The job in front, its command, and when it was first found to have ended.
+        self._job = pid
+        self._command: Command = ""
+        self._job_ended_at: float | None = None
+        self._whereabouts: tuple[bytes, bytes] | None = None
+        # Input up to this time has been seen to do something else than end a program.
+        self._explained_until = -math.inf
+
+    @property
+    def deadline(self) -> float:
+        """When to look again, though nothing happens."""
+        return math.inf if self._job_ended_at is None else self._job_ended_at + LINGER_SECONDS
+
+    def take_up(self, plan: PanePlan) -> None:
+        """Go on from what an earlier server saw. Its job may have ended since."""
+        self.history = plan.history or self.history
+        if self._is_shell:
+            self._directory, self._command = plan.directory, plan.command
+            self._job = 0 if plan.command else self._job
+
+    def was_ended_by_input(self) -> bool:
+        """A status cannot prove that, but it can tell of a signal, as after a typed `reboot`."""
+        program = self.pane.program
+        is_attended = program.reaped_at and self._had_input_before(program.reaped_at)
+        return bool(is_attended) and program.status not in _ENDED_FROM_OUTSIDE
+
+    def look(self, now: float) -> None:
+        program = self.pane.program
+        if not self._is_shell or program.master is None or program.status is not None:
+            self._job_ended_at = None
+            return
+        job, shell = program.foreground_pid(), program.shell_pid()
+        if job == shell and self._job not in (job, program.pid):
+            self._job_ended_at = ended_at = self._job_ended_at or now
+            if now < self.deadline and not self._had_input_before(ended_at):
+                return
+        # A shell stays where it is while its job runs, and one that is dying cannot say.
+        whereabouts = (system.process_directory(shell), self.pane.screen.reported_directory)
+        if (job == self._job != shell and self._command) or not whereabouts[0]:
+            return
+        before, self._job_ended_at = (self._job, self._directory), None
+        self._job, self._command = job, _command_of(program.job_words(shell))
+        if whereabouts != self._whereabouts:
+            self._whereabouts = whereabouts
+            self._directory = self.pane.directory.current() or self._directory
+        given_at = self.pane.input.given_at
+        if before != (job, self._directory) and now - given_at > _TAKES_EFFECT_SECONDS:
+            self._explained_until = given_at
+
+    def plan(self, held: Command, with_history: bool) -> PanePlan:
+        """`held` is a command that has yet to start in the pane."""
+        options = self.pane.options.copy()
+        name = str(options.pop("pane_name", ""))
+        shell = (self._argv[0].lstrip(b"-"), *self._argv[1:]) if self._argv else ()
+        return PanePlan(
+            self._directory,
+            held or (self._command if self._is_shell else self._argv),
+            shell if self._is_shell else (),
+            name,
+            options=options,
+            history=self.history if with_history else "",
+        )
+
+    def _had_input_before(self, end: float) -> bool:
+        """Or since: whoever types at the shell afterwards has seen that the job is over."""
+        return self.pane.input.given_at > max(self._explained_until, end - _ATTENDED_SECONDS)
+
+
+def _command_of(pipeline: list[list[bytes]]) -> Command:
+    """A loop or a group runs in a copy of the shell, whose words say nothing of it."""
+    return "" if any(map(commands.is_shell, pipeline)) else commands.of_job(pipeline)

@@ -1,0 +1,135 @@
+"""Where a socket's saves are, and how they are read. muxctl reads them when no server runs.
+
+A save is a workspace file whose first line is a checksum of the rest, because TOML that is cut
+short at a line's end is still TOML. Each save gets the next number. Only the server writes them.
+"""
+
+import hashlib
+import os
+import re
+import time
+import tomllib
+import zlib
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from muxproto.text import printable
+
+VERSION = 1
+EXPIRY_SECONDS = 90 * 86_400
+_NUMBERED = re.compile(r"([0-9]{1,18})\.toml")
+
+Table = dict[str, Any]
+
+
+class Loaded(NamedTuple):
+    """The newest save that can be used, and what is wrong with each that is newer."""
+
+    document: Table
+    problems: list[str]
+
+
+def machine_folder() -> Path:
+    """Two machines that share a home may have one name, or one id if they are clones."""
+    home = os.environ.get("XDG_STATE_HOME", "")
+    if not os.path.isabs(home):  # the XDG standard says to ignore a relative path
+        home = os.path.expanduser("~/.local/state")
+    try:
+        identity = Path("/etc/machine-id").read_bytes()
+    except OSError:
+        identity = b""
+    return Path(home, "muxd", _folder_name(os.uname().nodename, identity))
+
+
+def folder_of(socket: str) -> Path:
+    return machine_folder() / _folder_name(os.path.basename(socket), os.fsencode(socket))
+
+
+def _folder_name(label: str, identity: bytes) -> str:
+    return f"{re.sub(r'[^A-Za-z0-9_-]', '_', label)}-{hashlib.sha256(identity).hexdigest()[:12]}"
+
+
+def generations(folder: Path) -> dict[int, Path]:
+    """The saves by their numbers, newest first."""
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    numbered = {
+        int(found[1]): folder / found[0] for found in map(_NUMBERED.fullmatch, names) if found
+    }
+    return dict(sorted(numbered.items(), reverse=True))
+
+
+def sealed(body: bytes) -> bytes:
+    return b"# A save of muxd's. Its checksum is %08x.\n%s" % (zlib.crc32(body), body)
+
+
+def read(path: Path) -> Table:
+    """Raises ValueError, which says what is wrong with the file."""
+    try:
+        content = path.read_bytes()
+        body = content.partition(b"\n")[2]
+        document = tomllib.loads(body.decode())
+    except OSError as error:
+        raise ValueError(f"cannot be read ({error.strerror})") from None
+    except (ValueError, RecursionError):
+        raise ValueError("is damaged") from None
+    if isinstance(version := document.get("version"), int) and version > VERSION:
+        raise ValueError(f"is of version {version}, and this muxd reads {VERSION}")
+    if content != sealed(body):
+        raise ValueError("is damaged")
+    return document
+
+
+def load(folder: Path) -> Loaded:
+    document, faults = Table(), []
+    try:
+        paths = generations(folder).values()
+    except OSError as error:
+        return Loaded({}, [printable(f"cannot read the saves in {folder}: {error.strerror}")])
+    for path in paths:
+        try:
+            document = read(path)
+            break
+        except ValueError as error:
+            faults.append(f"the save {path} {error}")
+    instead = "an earlier one is used" if document else "there is no earlier one"
+    return Loaded(document, [printable(f"{each}: it is kept, and {instead}") for each in faults])
+
+
+def sessions_in(document: Table, instance: str) -> Iterator[Table]:
+    """Its sessions as the server of this `instance` sees them.
+
+    Those of any other instance are *dormant*, which a `saved_at` of their own tells.
+    """
+    for session in document.get("sessions", []):
+        if "saved_at" not in session:
+            is_ours = document["instance"] == instance
+            yield session if is_ours else session | {"saved_at": document["saved_at"]}
+        elif time.time() - session["saved_at"] < EXPIRY_SECONDS:
+            yield session
+
+
+def rows(document: Table, instance: str = "", running: Container[str] = ()) -> list[Table]:
+    """For `list --saved`. `running` are the names of the server's sessions."""
+
+    def row(session: Table) -> Table:
+        saved_at = session.get("saved_at") or document["saved_at"]
+        is_running = "saved_at" not in session and session["name"] in running
+        return {
+            "name": session["name"],
+            "windows": len(session["windows"]),
+            "panes": _count_panes(session),
+            "state": "running" if is_running else "saved",
+            "saved_at": saved_at,
+            "age": max(int(time.time()) - saved_at, 0),
+        }
+
+    return sorted(map(row, sessions_in(document, instance)), key=lambda each: str(each["name"]))
+
+
+def _count_panes(table: Table) -> int:
+    parts = (part for key in ("windows", "panes", "columns", "rows") for part in table.get(key, ()))
+    return sum(map(_count_panes, parts)) or 1
