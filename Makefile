@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: run test lint bench compat fidelity fuzz soak picture docs check-wheel
+.PHONY: run test lint bench compat fidelity fuzz soak reboots picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
@@ -25,9 +25,13 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/dialect.py
 	$(BIN)/python tests/bench/upgrades.py
 	$(BIN)/python tests/bench/kills.py
+	$(BIN)/python tests/bench/restoring.py
 
 soak: $(VENV)/.installed-tools
 	$(BIN)/python tests/soak/run.py
+
+reboots: $(VENV)/.installed-tools
+	$(BIN)/python tests/soak/reboots.py
 
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris

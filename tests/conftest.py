@@ -1,6 +1,8 @@
 """Fixtures for every test. pytest puts this directory on the path, so `harness` imports."""
 
+import os
 import signal
+import tempfile
 
 import pytest
 
@@ -14,8 +16,12 @@ from muxctl import Client  # noqa: E402
 pytest_plugins = ["harness.missing"]
 
 
-def pytest_configure():
-    """`nohup` and `&` ignore these signals, and every program under test would inherit that."""
+def pytest_configure(config):
+    # A server that a test starts with no `Mux` must not reach the real saves either.
+    state = tempfile.TemporaryDirectory(prefix="muxd-state-")
+    os.environ["XDG_STATE_HOME"] = state.name
+    config.add_cleanup(state.cleanup)
+    # `nohup` and `&` ignore these signals, and every program under test would inherit that.
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)

@@ -33,7 +33,7 @@ def main():
             "`muxd-tmux display -p x`": ours + CALL,
             "the same, as `tmux` in a pane": [f"{scratch}/m.tmux/tmux", *ours[1:], *CALL],
         } | ({"tmux itself": servers[1] + CALL} if tmux else {})
-        env = os.environ | {"HOME": scratch, "XDG_CONFIG_HOME": scratch}
+        env = os.environ | dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), scratch)
         try:
             for server in servers:
                 subprocess.run(

@@ -59,7 +59,7 @@ def test_tab_completes_in_every_shell(mux):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("ls --", ["--format", "--json"]),
+        ("ls --", ["--format", "--json", "--saved"]),
         ("help rel", ["reload"]),
         ("capture --format h", ["html"]),
         ("kill ", ["main"]),

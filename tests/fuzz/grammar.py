@@ -66,6 +66,23 @@ CONFIG = _words(
     ['"C-a"', '"1 MiB"', '"#102030"', '"~a b"', '"split -h"', "'\"'", '" "', '"\\u0000"', '"#"'],
     _ODD,
 )
+WORKSPACE = _words(
+    (f"\n{name} = " for name in ("directory", "index", "layout", "options", "environment")),
+    (f"{name} = " for name in ("panes", "rows", "columns", "size", "name", "command", "shell")),
+    ["\n[[windows]]\n", "\n[[windows.rows]]\n", "\n[[sessions]]\n", "zoom = true", "hex = ", "7"],
+    [
+        'after = { pane = "a", text = "b" }',
+        '"a"',
+        '""',
+        '"40%"',
+        '"9x9"',
+        '"~a"',
+        '"ff"',
+        '"tiled"',
+    ],
+    ['["a", ""]', "[{", "}]", "}, {", "true", '"\\u0000"', *"\"'[]{}=,\n"],
+    _ODD,
+)
 FORMATS = _words(
     ("#{" + start for start in ("", "?", "=", "p", "s/", "m/r:", "e|", "t/f/", "E:", "W:", "==:")),
     ("pane_title", "window_name", "status_left", "@x", "#[", "fg=", "range=", "#S", "%H", "##"),

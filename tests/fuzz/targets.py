@@ -50,6 +50,7 @@ from muxd.settings import DEFAULTS, Config
 from muxd.view.place import Place, World
 from muxd.view.reading import Formats, Reading
 from muxd.view.status import whole_row
+from muxd.workspace import reader as workspace_files
 from muxproto import messages as wire
 from muxproto.commands import COMMANDS, parse_line
 from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
@@ -359,6 +360,20 @@ def config(data):
                 PrefixReader("C-b").use(in_force.prefixes())
                 assert decode(Config, over_the_wire(vars(loaded))) == loaded
                 assert 0 <= in_force.option("history") <= 1_000_000
+
+
+@built_from(grammar.WORKSPACE)
+def workspace(data):
+    """A file gives plans whose layouts hold their panes, or one line that says what is wrong."""
+    for around in (b"%s", b"name='s'\n[[windows]]\n%s", b"name='s'\nwindows=[{rows=[{%s}]}]"):
+        try:
+            plans = workspace_files.read_text(around % data, b"/project/file", (80, 24))
+        except MuxError as error:
+            assert_safe_to_print(error)
+            continue
+        for window in (window for plan in plans for window in plan.windows):
+            assert layouts.arrange(window.tree, window.size)[0].keys() == window.panes.keys()
+            assert all(os.path.isabs(pane.directory) for pane in window.panes.values())
 
 
 @built_from(grammar.BYTES)

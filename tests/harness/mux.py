@@ -31,13 +31,15 @@ class Mux:
         self.directory = Path(tempfile.mkdtemp(prefix="mux", dir="/tmp"))
         self.home = self.directory / "home"
         self.home.mkdir()
+        self.state = self.directory / "state"
+        self.state.mkdir()
         (self.directory / "run").mkdir(mode=0o700)
         self.socket = self.directory / "run" / "socket"
         self.env = {
             "PATH": f"{_SCRIPTS}:{os.environ['PATH']}",
             "HOME": str(self.home),
             "XDG_CONFIG_HOME": str(self.home / ".config"),
-            "XDG_STATE_HOME": str(self.home / ".local/state"),
+            "XDG_STATE_HOME": str(self.state),
             "XDG_RUNTIME_DIR": str(self.directory),
             "MUXD_SOCKET": str(self.socket),
             "SHELL": "/bin/sh",

@@ -23,6 +23,8 @@ def borrowed(mux):
             client.reload()
             for session in client.sessions():
                 session.kill()
+            for lingering in client.saved():
+                client.call("kill", target=lingering["name"])
             for buffer in client.buffers():
                 client.delete_buffer(buffer["name"])
         mux.close_terminals()

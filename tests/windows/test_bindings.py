@@ -187,7 +187,7 @@ def test_a_path_at_the_prompt_may_start_from_home(mux):
 def test_the_command_prompt(mux):
     terminal = shell(mux)
     press(terminal, ":s\t")
-    wait_for(lambda: "split" in terminal.lines[-2] and "swap" in terminal.lines[-2])
+    wait_for(lambda: "split" in (listed := "".join(terminal.lines[-3:-1])) and "swap" in listed)
     terminal.type("pl\t--ri\t")
     expect_status(terminal, "^:split --right$")
     terminal.type("\r")

@@ -1,0 +1,187 @@
+"""`up` and `save`."""
+
+import textwrap
+
+import pytest
+from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
+from harness.rebooting import places
+
+from muxctl import AlreadyExists
+
+pytestmark = pytest.mark.any_server
+HEAD = 'name = "s"\n[[windows]]\n'
+
+
+def write(mux, text, name="muxd.toml"):
+    (path := mux.home / name).parent.mkdir(exist_ok=True)
+    path.write_text(textwrap.dedent(text))
+    return path
+
+
+def names(client, target):
+    return [row["formatted"] for row in client.call("panes", target=target, format="#{pane_name}")]
+
+
+def test_a_file_builds_its_sessions_and_commands(mux, client):
+    write(
+        mux,
+        """
+        environment = { WHO = "file" }
+        [[sessions]]
+        name = "shop"
+        options = { base_index = 1 }
+        [[sessions.windows]]
+        name = "code"
+        layout = "main-vertical"
+        panes = [
+          "echo $WHO >typed",
+          { command = ["sh", "-c", "echo $WHO >own; cat"], environment = { WHO = "pane" } },
+        ]
+        [[sessions.windows]]
+        focus = true
+        rows = ["", { size = 5, focus = true }]
+        [[sessions]]
+        name = "other"
+    """,
+        "project/muxd.toml",
+    )
+    assert mux.run("up", "project/muxd.toml", "-d").stdout == "shop\nother\n"
+    wait_until_equal(
+        lambda: mux.written("project/typed") + mux.written("project/own"), "file\npane\n"
+    )
+    rows = client.call(
+        "panes", target="shop", format="#I #{pane_width}x#{pane_height} #{pane_active}"
+    )
+    assert [row["formatted"] for row in rows] == ["1 48x24 1", "1 31x24 0", "2 80x18 0", "2 80x5 1"]
+    assert client.session("shop").pane.format("#I") == "2"
+    assert client.session("shop").new_window().run("echo $WHO").output == "file\n"
+
+
+def test_a_second_run_adds_only_what_is_missing(mux, client):
+    file = write(
+        mux,
+        """
+        name = "s"
+        [[windows]]
+        name = "a"
+        columns = ["echo 1 >>ran", "echo 2 >>ran", ""]
+        [[windows]]
+        panes = ["echo 3 >>ran"]
+        [[windows]]
+        name = "c"
+    """,
+    )
+    client.up(file)
+    wait_until_equal(lambda: sorted(mux.written("ran").split()), ["1", "2", "3"])
+    before = places(client)
+    client.window("s:a").rename("renamed")
+    assert client.call("up", file=bytes(file), detached=True)["panes"] == []
+    for target in ("s:0.1", "s:1"):
+        client.call("kill", target=target)
+    assert len(client.call("up", file=bytes(file), detached=True)["panes"]) == 2
+    assert places(client) == before
+    assert names(client, "s") == ["echo 1 >>ran", "echo 2 >>ran", "", "echo 3 >>ran", ""]
+    wait_until_equal(lambda: sorted(mux.written("ran").split()), ["1", "2", "2", "3", "3"])
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash --norc", "zsh -f", "fish --no-config"])
+def test_a_pane_waits_for_anothers_output_and_not_for_its_echo(mux, client, shell):
+    (session,) = client.up(
+        write(
+            mux,
+            f"""
+        name = "s"
+        options = {{ shell = "{shell}" }}
+        [[windows]]
+        size = "60x30"
+        [[windows.columns]]
+        name = "db"
+        command = "sh -c 'echo starting; head -n 1; touch is-up; echo ready for connections'"
+        [[windows.columns]]
+        command = "ls is-up >seen"
+        after = {{ pane = "db", text = "ready" }}
+    """,
+        )
+    )
+    database, waiting = session.panes()
+    database.wait("^starting")
+    assert "it starts once" in waiting.capture()
+    database.send("", enter=True)
+    wait_until_equal(lambda: mux.written("seen"), "is-up\n")
+
+
+def test_a_pane_whose_awaited_text_never_comes_says_so_and_takes_enter(mux, client):
+    (session,) = client.up(
+        write(
+            mux,
+            """
+        name = "s"
+        [[windows]]
+        rows = [
+          { command = ["touch", "ran"], after = { pane = "false", text = "ready" } },
+          { command = ["false"] },
+        ]
+        options = { remain_on_exit = "on" }
+    """,
+        )
+    )
+    session.pane.wait("did not print 'ready'")
+    assert not (mux.home / "ran").exists()
+    session.pane.keys("Enter")
+    wait_for((mux.home / "ran").exists)
+
+
+def test_a_command_is_not_typed_into_a_question_from_the_shells_own_files(mux, client):
+    write(mux, 'read -p "passphrase? " answer; echo "$answer" >answer', "rc")
+    file = write(mux, HEAD + 'panes = [{ shell = "bash --rcfile rc", command = "touch ran" }]')
+    pane = client.up(file)[0].pane
+    pane.wait("passphrase")
+    pane.send("mine", enter=True)
+    wait_for((mux.home / "ran").exists)
+    assert mux.written("answer") == "mine\n"
+
+
+def test_a_mistake_builds_nothing(mux, client):
+    write(mux, '[[sessions]]\nname = "good"\n[[sessions]]\nname = "bad"\nwindwos = []')
+    done = mux.run("up", "muxd.toml", "-d", check=False)
+    assert done.returncode == 1
+    assert "muxd.toml: session 2: unknown key 'windwos': did you mean 'windows'?" in done.stderr
+    write(mux, 'name = "s"')
+    assert "up -d" in mux.run("up", "muxd.toml", check=False).stderr
+    assert not client.list()
+
+
+def test_up_attaches_and_from_a_pane_it_switches(mux, client):
+    write(mux, HEAD + 'columns = ["echo left$((1 + 1))", { size = 20 }]')
+    write(mux, 'name = "second"', "second.toml")
+    terminal = mux.terminal(MUXCTL, "up", "muxd.toml", cols=120)
+    terminal.expect("left2")
+    assert [pane["cols"] for pane in client.call("panes")] == [99, 20]
+    terminal.enter("muxctl up second.toml")
+    wait_until_equal(lambda: [row["session"] for row in client.clients()], ["second"])
+
+
+def test_save_writes_what_up_reads_back_and_overwrites_nothing_unasked(mux, client):
+    (mux.home / "sub").mkdir()
+    session = client.new("s", size=(131, 37), env={"SECRET": "hunter2"})
+    right = session.pane.split(right=True, size="33%", cwd="sub")
+    right.split(["cat"], size="7")
+    session.set("pane_border_status", "top")
+    session.new_window(name="logs", index=5).split(focus=True).zoom()
+    right.wait(PROMPT)
+    right.send("sleep 600", enter=True)
+    wait_until_equal(lambda: right.format("#{pane_current_command}"), "sleep")
+    mux.run("save", "s", "muxd.toml")
+    assert "hunter2" not in (text := mux.written("muxd.toml"))
+    assert str(mux.home) not in text
+    assert client.call("up", file=b"muxd.toml", detached=True)["panes"] == []
+
+    before = places(client, extra=" #{pane_current_command} #W")
+    with pytest.raises(AlreadyExists, match="--force"):
+        session.save("muxd.toml")
+    session.kill()
+    client.up("muxd.toml")
+    wait_until_equal(lambda: places(client, extra=" #{pane_current_command} #W"), before)
+    client.session("s").rename("t")
+    client.session("t").save("muxd.toml", force=True)
+    assert 'name = "t"' in mux.written("muxd.toml")
