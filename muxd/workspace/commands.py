@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from muxd.scripting.shells import shell_running
 from muxd.workspace.plan import Command
+from muxproto.text import printable
 
 # A terminal in line mode takes 4,096 bytes, and dash leaves it in that mode.
 MAX_LINE = 4000
@@ -26,7 +27,7 @@ def is_shell(argv: Sequence[bytes]) -> bool:
 
 def can_be_typed(line: str) -> bool:
     """A control character would be a key to the shell's line editor, and not text."""
-    return line.isprintable() and len(line.encode()) <= MAX_LINE
+    return printable(line) == line and len(line.encode()) <= MAX_LINE
 
 
 def of_job(pipeline: Iterable[Sequence[bytes]]) -> Command:
@@ -46,8 +47,13 @@ def shown(command: Command) -> str:
     return command if isinstance(command, str) else " ".join(map(_quoted, command))
 
 
+def _text(word: bytes) -> str:
+    """Panes are in UTF-8, whatever the server's locale is."""
+    return word.decode(errors="surrogateescape")
+
+
 def _quoted(word: bytes) -> str:
-    if _PLAIN.fullmatch(text := os.fsdecode(word)):
+    if _PLAIN.fullmatch(text := _text(word)):
         return text
     return (
         _ESCAPED_OR_QUOTED.sub(lambda run: f"\\{run[0]}" if run[1] else f"'{run[0]}'", text) or "''"
@@ -57,14 +63,15 @@ def _quoted(word: bytes) -> str:
 def words_of(command: Command) -> list[str]:
     """Those of the one program that it runs. A line in which a shell would do more has none."""
     if isinstance(command, tuple):
-        words = list(map(os.fsdecode, command))
+        words = list(map(_text, command))
         is_wrapped = len(words) == 3 and words[1] == "-c" and is_shell(command[:1])
         return words_of(words[2]) if is_wrapped else words
     try:
         words = shlex.split(command)
     except ValueError:
         return []
-    return words if shown(tuple(map(os.fsencode, words))) == command.strip() else []
+    again = shown(tuple(word.encode(errors="surrogateescape") for word in words))
+    return words if again == command.strip() else []
 
 
 def is_listed(command: Command, entries: Iterable[str]) -> bool:

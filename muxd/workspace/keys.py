@@ -15,7 +15,7 @@ from muxproto.arguments import EXTENT, NAME, SIZE, Arg, Kind
 from muxproto.errors import MuxError
 from muxproto.options import SCOPES, find_option, known_option, normal_name
 from muxproto.saves import VERSION
-from muxproto.text import did_you_mean, quoted
+from muxproto.text import did_you_mean, printable, quoted
 
 Keys = dict[str, Callable[[Any], Any]]
 SPLITS = ("columns", "rows")
@@ -64,7 +64,7 @@ def command(value: object) -> Command:
         return _program(value)
     if not can_be_typed(line := values.text(value).strip()):
         rule = f"one line of at most {MAX_LINE} bytes, with ; or && between commands and no tabs"
-        raise values.bad(value, f"{rule} or no-break spaces")
+        raise values.bad(value, rule)
     return line
 
 
@@ -73,7 +73,7 @@ def _checked(noun: str, kind: Kind, value: object) -> Any:
 
 
 def _label(value: object) -> str:
-    if not (label := values.own_value(value)).isprintable():
+    if (label := values.own_value(value)) != printable(label):
         raise values.bad(value, "text without control characters")
     return label
 
