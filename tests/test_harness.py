@@ -46,3 +46,11 @@ def test_a_failure_carries_the_log():
         wait_for(lambda: "witness" in mux.log, "a line in the log")
         raise KeyError
     assert "witness" in failure.value.__notes__[0]
+
+
+@pytest.mark.any_server
+def test_reading_without_a_process_gives_what_muxctl_prints(mux):
+    mux.new("s", "sh", "-c", "printf '\\033[1mé漢\\n'; exec cat")
+    mux.expect("s", "é漢")
+    for line in ("capture s", "capture s --history --format ansi", "list --json", "panes s --json"):
+        assert mux.read(*line.split()) == mux.run(*line.split()).stdout

@@ -16,6 +16,9 @@ from harness import processes
 from harness.terminal import Terminal
 from harness.tmux import Tmux
 from harness.waiting import TIMEOUT, wait_for
+from muxctl import Client, MuxError
+from muxproto import commands
+from muxproto.report import report
 
 _SCRIPTS = sysconfig.get_path("scripts")
 MUXD, MUXCTL = f"{_SCRIPTS}/muxd", f"{_SCRIPTS}/muxctl"
@@ -98,14 +101,28 @@ class Mux:
         return done
 
     def json(self, *words):
-        return json.loads(self.run(*words, "--json").stdout)
+        return json.loads(self.read(*words, "--json"))
+
+    def read(self, *words):
+        """What muxctl would print for a command that only reads, without the cost of a process.
+
+        Waits ask again and again, and a Python for each time took much of the suite's CPU.
+        """
+        command, args = commands.parse([os.fsdecode(_word(word)) for word in words])
+        output = bytearray()
+        with Client(self.env["MUXD_SOCKET"]) as client:
+            if command.name == "list":
+                value = client.saved() if "saved" in args else client.list(args.get("format"))
+            else:
+                value = client.call(command.name, output.extend, **args)
+        return output.decode() + report(command.name, args, value)
 
     def new(self, name, *argv, size=None):
         """Create a detached session that runs `argv`, or a shell."""
         self.run("new", name, "-d", *(["--size", size] if size else []), "--", *argv)
 
     def capture(self, *words):
-        return self.run("capture", *words).stdout
+        return self.read("capture", *words)
 
     def expect(self, target, text, timeout=TIMEOUT):
         """Wait until the pane's screen contains `text`."""
@@ -167,7 +184,10 @@ class Mux:
 
     def client(self, terminal):
         """The terminal's row in `muxctl clients`, or None."""
-        rows = json.loads(self.run("clients", "--json", check=False).stdout or "[]")
+        try:
+            rows = self.json("clients")
+        except MuxError:
+            return None
         return next((row for row in rows if row["terminal"] == terminal.name), None)
 
     def tmux(self, *argv, env=None, **options):
