@@ -135,10 +135,10 @@ class Client(CommandClient, Scoped):
         except NoServer:
             from muxproto import saves
 
-            document, problems = saves.load(saves.folder_of(self.socket))
+            rows, _, problems = saves.load(saves.folder_of(self.socket), saves.rows)
         for problem in problems:
             self.on_notice(problem)
-        return tuple(saves.rows(document))
+        return tuple(rows)
 
     def restore(self, name: str | None = None) -> Sequence[Session]:
         """Returns the sessions that it brought back. Starts the server if need be."""

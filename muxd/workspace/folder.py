@@ -6,9 +6,10 @@ import shutil
 import socket
 import time
 import zlib
-from collections.abc import Set
+from collections.abc import Callable, Iterable, Set
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from muxd.log import open_private
 from muxproto import saves
@@ -22,14 +23,43 @@ class Folder:
 
     def __init__(self, socket: str) -> None:
         self.path = saves.folder_of(socket)
-        # Oldest first. None until the first write, so that reading changes and costs nothing more.
+        # Oldest first. None until a write needs it, since it takes reading them all.
         self._good: list[Path] | None = None
+        self._passed_over: list[Path] = []
+        # Of the newest save, when this last read or wrote.
+        self._stamp: object = None
+
+    def load(self, sessions_of: Callable[[saves.Table], Iterable[Any]]) -> saves.Loaded:
+        self._good = self._stamp = None
+        with suppress(OSError):  # it is among the problems
+            self._stamp = self._newest_stamp()
+        loaded = saves.load(self.path, sessions_of)
+        self._passed_over = loaded.passed_over
+        return loaded
+
+    def has_news(self) -> bool:
+        """Whether the saves are others than those last seen, as when a home is mounted late."""
+        try:
+            return self._newest_stamp() != self._stamp
+        except OSError:
+            return False
+
+    def _newest_stamp(self) -> object:
+        path = next(iter(saves.generations(self.path).values()), None)
+        return path and (path.name, path.stat().st_mtime_ns)
 
     def put(self, body: bytes | None, histories: Set[str], generations: int) -> None:
         """With no `body` there is nothing to keep. Only these `histories` stay. Raises OSError."""
+        try:
+            self._put(body, histories, generations)
+        finally:
+            self._stamp = self._newest_stamp()
+
+    def _put(self, body: bytes | None, histories: Set[str], generations: int) -> None:
         present = saves.generations(self.path)
         if self._good is None:
-            self._good = list(filter(_is_good, reversed(present.values())))
+            others = (path for path in reversed(present.values()) if path not in self._passed_over)
+            self._good = list(filter(_is_good, others))
         if body is not None:
             path = self.path / f"{max(present, default=0) + 1:06}.toml"
             self._write(path, saves.sealed(body), through="save.part")
@@ -87,7 +117,7 @@ def write_whole(path: bytes, content: bytes, through: bytes) -> None:
 def _is_good(path: Path) -> bool:
     try:
         return bool(saves.read(path))
-    except ValueError:
+    except saves.Unusable:
         return False
 
 
@@ -109,9 +139,10 @@ def _sync(folder: Path) -> None:
 
 def _remove_unless_served(folder: Path) -> None:
     """An idle server writes nothing, however long it runs."""
+    named = saves.load(folder, lambda document: [document["socket"]]).sessions
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         try:
-            probe.connect(saves.load(folder).document.get("socket", "/"))
+            probe.connect(named[0] if named else "/")
         except (FileNotFoundError, ConnectionRefusedError):
             shutil.rmtree(folder)

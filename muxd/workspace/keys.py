@@ -146,13 +146,22 @@ def _same(*names: str, reader: Callable[[Any], Any]) -> Keys:
 _LAYOUT = partial(values.choice, EXACT_PRESETS)
 _PLACE: Keys = {"directory": _word, "environment": environment}
 # `up` takes no notice of these, so that it can read a save.
-_SERVERS_OWN = ("id", "group", "history", "instance", "saved_at", "socket", "last_layout")
+_SERVERS_OWN = (
+    "id",
+    "group",
+    "history",
+    "instance",
+    "saved_at",
+    "socket",
+    "was_named",
+    "last_layout",
+)
 _SESSION_KEYS: Keys = {
     "name": partial(_checked, "name", NAME),
     **_PLACE,
     "options": partial(_options, "session"),
     "windows": _list,
-    **_same("id", "group", "saved_at", reader=_as_it_is),
+    **_same("id", "group", "saved_at", "was_named", reader=_as_it_is),
 }
 _WINDOW_KEYS: Keys = {
     "name": _label,
@@ -198,8 +207,7 @@ WRITTEN = {
 }
 # Whatever a server held must come back, so a save is not held to the rules for what people write.
 _UNCHECKED: Keys = {
-    "name": _as_it_is,
-    "index": _as_it_is,
+    **_same("name", "index", "last_layout", reader=_as_it_is),
     "directory": _saved_word,
     **_same("command", "shell", reader=_saved_command),
     "options": _saved_options,

@@ -56,7 +56,10 @@ class WindowPlan:
 
 @dataclass(frozen=True)
 class SessionPlan:
-    """`id` is its number in the server that saved it. Only a dormant one has a `saved_at`."""
+    """`id` is its number in the server that saved it.
+
+    Only a dormant one has a `saved_at`, and only one that has been set aside a `was_named`.
+    """
 
     name: str
     directory: bytes
@@ -66,6 +69,7 @@ class SessionPlan:
     group: str = ""
     id: int = 0
     saved_at: int | None = None
+    was_named: str = ""
 
     @property
     def panes(self) -> dict[int, PanePlan]:

@@ -93,7 +93,7 @@ class _Reader:
         given = self._read("session", table)
         return replace(
             self._session(given, _Place(folder, {})),
-            **{key: given[key] for key in ("group", "id", "saved_at") if key in given},
+            **{key: given[key] for key in ("group", "id", "saved_at", "was_named") if key in given},
         )
 
     def _session(self, given: Table, outer: _Place) -> SessionPlan:

@@ -54,6 +54,7 @@ class _Writer:
             name=session.name,
             directory=_word(_relative(session.directory, folder)),
             **self._own(id=session.id, group=session.group or None, saved_at=session.saved_at),
+            **self._own(was_named=session.was_named or None),
             options=_options(session.options),
             windows=list(map(self._window, session.windows)),
         )

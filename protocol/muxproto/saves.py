@@ -10,7 +10,7 @@ import re
 import time
 import tomllib
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,10 +23,15 @@ _NUMBERED = re.compile(r"([0-9]{1,18})\.toml")
 Table = dict[str, Any]
 
 
-class Loaded(NamedTuple):
-    """The newest save that can be used, and what is wrong with each that is newer."""
+class Unusable(Exception):
+    """Says what is wrong with a save, in words that follow its name."""
 
-    document: Table
+
+class Loaded(NamedTuple):
+    """The sessions of the newest save that can be used; the newer ones, and their problems."""
+
+    sessions: list[Any]
+    passed_over: list[Path]
     problems: list[str]
 
 
@@ -43,7 +48,8 @@ def machine_folder() -> Path:
 
 
 def folder_of(socket: str) -> Path:
-    return machine_folder() / _folder_name(os.path.basename(socket), os.fsencode(socket))
+    place, name = os.path.split(socket)
+    return machine_folder() / _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
 
 
 def _folder_name(label: str, identity: bytes) -> str:
@@ -67,36 +73,41 @@ def sealed(body: bytes) -> bytes:
 
 
 def read(path: Path) -> Table:
-    """Raises ValueError, which says what is wrong with the file."""
     try:
         content = path.read_bytes()
         body = content.partition(b"\n")[2]
         document = tomllib.loads(body.decode())
     except OSError as error:
-        raise ValueError(f"cannot be read ({error.strerror})") from None
+        raise Unusable(f"cannot be read ({error.strerror})") from None
     except (ValueError, RecursionError):
-        raise ValueError("is damaged") from None
+        raise Unusable("is damaged") from None
     if isinstance(version := document.get("version"), int) and version > VERSION:
-        raise ValueError(f"is of version {version}, and this muxd reads {VERSION}")
+        raise Unusable(f"is of version {version}, and this muxd reads {VERSION}")
     if content != sealed(body):
-        raise ValueError("is damaged")
+        raise Unusable("is damaged")
     return document
 
 
-def load(folder: Path) -> Loaded:
-    document, faults = Table(), []
+def load(folder: Path, sessions_of: Callable[[Table], Iterable[Any]]) -> Loaded:
+    """A save on which `sessions_of` fails is passed over like a damaged one."""
+    sessions, faults = None, {}
     try:
         paths = generations(folder).values()
     except OSError as error:
-        return Loaded({}, [printable(f"cannot read the saves in {folder}: {error.strerror}")])
+        return Loaded([], [], [printable(f"cannot read the saves in {folder}: {error.strerror}")])
     for path in paths:
         try:
-            document = read(path)
+            sessions = list(sessions_of(read(path)))
             break
-        except ValueError as error:
-            faults.append(f"the save {path} {error}")
-    instead = "an earlier one is used" if document else "there is no earlier one"
-    return Loaded(document, [printable(f"{each}: it is kept, and {instead}") for each in faults])
+        except Unusable as error:
+            faults[path] = str(error)
+        except Exception as error:
+            faults[path] = f"holds something that this muxd cannot read ({error!r})"
+    instead = "there is no earlier one" if sessions is None else "an earlier one is used"
+    problems = (
+        f"the save {path} {fault}: it is kept, and {instead}" for path, fault in faults.items()
+    )
+    return Loaded(sessions or [], list(faults), list(map(printable, problems)))
 
 
 def sessions_in(document: Table, instance: str) -> Iterator[Table]:

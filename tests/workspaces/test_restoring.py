@@ -40,6 +40,8 @@ def test_sessions_come_back_as_they_were(mux, client):
     assert listed == [("linked", 3, "saved"), ("peer", 5, "saved"), ("work", 5, "saved")]
     assert "no server" in mux.run("status", check=False).stderr
     assert mux.run("restore", "work").stdout == "work\n"
+    client.saved()
+    crash(mux)
     assert mux.run("restore").stdout == "linked\npeer\n"
     assert places(client, extra=extra) == before
     assert len({pane.id for pane in client.panes()}) == 6
@@ -96,6 +98,40 @@ def test_a_command_waits_for_enter_through_crashes_upgrades_and_more_reboots(mux
     wait_until_equal(lambda: len(client.windows()), 4)
 
 
+def test_nothing_runs_that_was_not_seen_and_asked_for(mux, client):
+    (mux.home / "sub").mkdir()
+    (mux.home / "rc").write_text("echo welcome; until [ -e go ]; do sleep 0.02; done; PS1='sh> '")
+    (mux.home / "job").write_text(f"pwd >>{mux.home}/ran; sleep 600; :")
+    (mux.home / "go").touch()
+    synced = client.new("synced")
+    synced.pane.split(["sh", "job"])
+    synced.pane.zoom()
+    synced.sync()
+    synced.set("default_command", "sh job")
+    slow = client.new("slow", ["bash", "--rcfile", mux.home / "rc"]).pane
+    slow.wait(PROMPT)
+    slow.send("(cd sub && sh ../job)", enter=True)
+    until_saved(mux, "sh ../job")
+    wait_until_equal(lambda: len(mux.written("ran").split()), 2)
+    reboot(mux)
+    for name in ("go", "ran"):
+        (mux.home / name).unlink()
+
+    terminal = mux.attach("synced")
+    terminal.expect(PROMPT)
+    terminal.type("\r")
+    wait_for(lambda: mux.capture("synced:0.1").count(PROMPT) == 2, "a new prompt, and no command")
+    slow = client.restore("slow")[0].pane
+    slow.wait("welcome")
+    slow.send("echo typed ahead")
+    (mux.home / "sub/go").touch()
+    slow.wait(f"{PROMPT} echo typed ahead")
+    slow.keys("Enter")
+    slow.wait("^typed ahead$")
+    assert slow.run("pwd").output == f"{mux.home}/sub\n"
+    assert mux.written("ran") == ""
+
+
 def test_attach_restores_and_new_never_does(mux, client):
     for name in ("main", "given", "script", "unwanted"):
         client.new(name).pane.split()
@@ -117,6 +153,9 @@ def test_attach_restores_and_new_never_does(mux, client):
     client.session("script").kill()
     assert len(client.restore("script")[0].panes()) == 2
     assert saved_names(mux) == ["given", "given~old", "main", "script"]
+    client.restore("given~old")
+    reboot(mux)
+    assert [each.name for each in client.restore()] == ["given", "given~old", "main", "script"]
 
 
 def test_what_the_user_ended_stays_ended(mux, client):

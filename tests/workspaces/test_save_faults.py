@@ -82,6 +82,20 @@ def test_everything_comes_back_after_an_orderly_shutdown(mux, client, config):
     assert client.pane("a:0.0").format("#{pane_current_command}") == "fish"
 
 
+@pytest.mark.any_server
+@pytest.mark.parametrize("shell", ["zsh -f", "fish --no-config"])
+def test_a_typed_reboot_is_not_taken_for_an_exit(mux, client, shell):
+    """These two exit on SIGHUP with a status that `exit` could have given."""
+    pane = client.new("s", shell.split()).pane
+    pane.run("true")
+    client.saved()
+    pane.send("true reboot", enter=True)
+    pane.wait_idle(0.5)
+    os.kill(pane.info()["pid"], signal.SIGHUP)
+    pane.wait_exit()
+    assert [row["name"] for row in client.saved()] == ["s"]
+
+
 def test_an_exit_leaves_the_save_once_the_server_has_lived_on(mux):
     in_server(mux, "from muxd.server.workspaces import watch; watch.LINGER_SECONDS = 1")
     mux.new("s")
@@ -92,6 +106,19 @@ def test_an_exit_leaves_the_save_once_the_server_has_lived_on(mux):
     processes.kill_all([own, *processes.children(shell)])
     wait_for(lambda: "sleep" not in newest_save(mux))
     assert 'name = "s"' in newest_save(mux)
+
+
+def test_saves_that_turn_up_late_are_not_hidden_by_newer_ones(mux, client):
+    client.new("precious")
+    reboot(mux)
+    (mux.state / "muxd").rename(mux.state / "not mounted")
+    client.new("early")
+    client.saved()
+    shutil.rmtree(mux.state / "muxd")
+    (mux.state / "not mounted").rename(mux.state / "muxd")
+    client.new("later")
+    assert [row["name"] for row in client.saved()] == ["early", "later", "precious"]
+    assert mux.run("restore").stdout == "precious\n"
 
 
 def test_a_new_servers_save_keeps_the_older_sessions_and_an_idle_one_writes_nothing(mux, client):
@@ -147,6 +174,7 @@ DAMAGE = {
     "is damaged": lambda content: content[: content.rindex(b"[[sessions]]")],
     "is damaged: it is kept": lambda content: content.replace(b"second", b"secund"),
     "is of version 2": lambda content: stored.sealed(b"version = 2\n"),
+    "holds something": lambda content: stored.sealed(b"version = 1\nsessions = [{}]\n"),
 }
 
 

@@ -19,7 +19,7 @@ from muxd.session.model import Session, clamped
 from muxd.session.nesting import check_nesting
 from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.workspace import reader, writer
-from muxd.workspace.dormant import OLD, OLDER
+from muxd.workspace.dormant import OLD
 from muxproto.errors import NotFound
 from muxproto.text import did_you_mean, quoted
 
@@ -47,7 +47,7 @@ class WorkspaceCommands:
         try:
             async with self._creating:
                 plans = self._saves.restorable()
-                wanted = {each.removesuffix(OLD) for each in plans if not each.endswith(OLDER)}
+                wanted = {plan.was_named or plan.name for plan in plans.values()}
                 for each in sorted(wanted) if name is None else [name]:
                     aside = each + OLD
                     if any(session.name == each for session in call.registry.running()):

@@ -1,5 +1,6 @@
 """Builds a session from a plan. All its programs start first, and it then appears in one change."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,7 +22,8 @@ from muxd.server.workspaces.survey import Survey
 from muxd.session import layout
 from muxd.session.model import Session
 from muxd.workspace import matching
-from muxd.workspace.commands import is_listed
+from muxd.workspace.commands import is_listed, is_shell
+from muxd.workspace.dormant import follow_window
 from muxd.workspace.matching import Present
 from muxd.workspace.placing import add_to_session, join_group, make_session
 from muxd.workspace.plan import PanePlan, SessionPlan
@@ -53,8 +55,6 @@ class Builder:
     ) -> None:
         self._programs, self._launcher, self._held = programs, launcher, held
         self._saves, self._survey, self._disk = saves, survey, disk
-        # The id that each restored window has now, by that in the save, for others that list it.
-        self._restored: dict[str, str] = {}
 
     async def bring_up(self, call: Call, plan: SessionPlan) -> Built:
         session = call.registry.sessions.get(plan.name)
@@ -84,8 +84,8 @@ class Builder:
         def may_run(pane: PanePlan) -> bool:
             return is_listed(pane.command, registry.option("restore_commands"))
 
-        ids = (self._restored.get(window.id, "") for window in plan.windows)
-        shared = {at: each for at, id in enumerate(ids) if (each := registry.window_by_id(id))}
+        listed = {self._survey.id_of(window): window for window in registry.windows.values()}
+        shared = {at: listed[each.id] for at, each in enumerate(plan.windows) if each.id in listed}
         sessions = (link.session for each in shared.values() for link in each.contents.links)
         with self._saves.restoring(saved):
             if member := next((s for s in sessions if plan.group and s.group == plan.group), None):
@@ -93,7 +93,8 @@ class Builder:
             else:
                 built = await self._build(call, plan, None, Present(shared, {}), may_run, greeting)
         for window in (each for each in plan.windows if each.focus in built.panes):
-            self._restored[window.id] = registry.windows[built.panes[window.focus]].id
+            restored = registry.windows[built.panes[window.focus]]
+            follow_window(self._saves.dormant, window.id, self._survey.id_of(restored))
             for key, pane in window.panes.items():
                 # It takes over the file, so that a save names that until a newer one is written.
                 watch = self._survey.watches[built.panes[key].id]
@@ -161,7 +162,14 @@ class Builder:
 
 def _settings(call: Call, plan: SessionPlan, session: Session | None) -> Session:
     """A stand-in with the options and variables that the session's programs start with."""
-    made = Session(call.registry.next_session + 1, plan.name, 0, options=plan.options)
+    options = plan.options.copy()
+    if plan.id:  # it is from a save, and these could run a command that nobody has asked for
+        options.pop("default_command", None)
+        if isinstance(shell := options.get("shell"), tuple) and not is_shell(
+            [*map(os.fsencode, shell)]
+        ):
+            del options["shell"]
+    made = Session(call.registry.next_session + 1, plan.name, 0, options=options)
     return replace(session or made, environment=(session or made).environment | plan.environment)
 
 

@@ -68,6 +68,8 @@ class _Wait:
     held: Held
     shown_up_to: int
     has_prompted: bool = False
+    # What was let through as an answer may be lying on the shell's line instead.
+    is_mid_line: bool = False
     due: trio.Event = field(default_factory=trio.Event)
     over: trio.Event = field(default_factory=trio.Event)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
@@ -135,20 +137,26 @@ class HeldCommands:
 
     def _admits(self, pane: Pane, wait: _Wait, data: bytes) -> bool:
         if _may_be_an_answer(pane, wait):
+            wait.is_mid_line = data[-1] not in b"\r\n\x03"
             return True
         if wait.held.is_due:
             if wait.held.launch is None:
                 self._type(pane, wait)  # so that it comes first
-        elif data in _ENTER:
+        elif data not in _ENTER or wait.is_mid_line:
+            self._let_go(pane)
+        elif not self._gets_keys_unseen(pane):
             self._update(pane, wait, wait.held._replace(is_due=True))
             return False
-        else:
-            self._let_go(pane)
         return True
+
+    def _gets_keys_unseen(self, pane: Pane) -> bool:
+        is_covered = self._registry.windows[pane].zoomed not in (None, pane)
+        return is_covered and self._registry.option("synchronize_panes", pane)
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
         self._let_go(pane, _END_OF_EDITING if pane.screen.modes.brackets_pastes else b"\n")
-        pane.input.put(f"{shown(wait.held.command)}\r".encode())
+        erasure = "\x15" if wait.is_mid_line else ""
+        pane.input.put(f"{erasure}{shown(wait.held.command)}\r".encode())
 
     async def _see_through(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
         with wait.scope:

@@ -8,6 +8,7 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import trio
 
@@ -100,9 +101,11 @@ class Saves:
     async def listed(self) -> tuple[list[saves.Table], list[str]]:
         """The rows of `list --saved`, from the disk itself, and what is wrong there."""
         await self.settle()
-        document, problems = await self._disk.do(lambda: saves.load(self._disk.folder.path))
         running = {session.name for session in self._registry.running()}
-        rows = saves.rows(document, self._facts.instance, running)
+        as_rows = partial(saves.rows, instance=self._facts.instance, running=running)
+        rows, _, problems = await self._disk.do(
+            partial(saves.load, self._disk.folder.path, as_rows)
+        )
         return rows, [*(problems or self._problems), *self._disk.failures.values()]
 
     def discard_own(self) -> None:
@@ -129,7 +132,8 @@ class Saves:
         finally:
             if self._is_stopping:
                 with trio.move_on_after(_LAST_WRITE_SECONDS, shield=True):
-                    await self._load()
+                    if not self._loaded.is_set():
+                        await self._load()
                     await self._round()
                     if not self._is_discarding:
                         await self._write_histories()
@@ -148,29 +152,33 @@ class Saves:
             self._due = self._sleep.deadline = due
 
     async def _load(self) -> None:
-        def read() -> tuple[list[SessionPlan], list[str]]:
-            document, problems = saves.load(self._disk.folder.path)
-            return list(
-                map(read_saved, saves.sessions_in(document, self._facts.instance))
-            ), problems
+        """At the start, and again if other saves turn up, so that no write hides those."""
 
-        if self._loaded.is_set():
-            return
-        self._written, self._problems = await self._disk.do(read)
-        self.dormant = {plan.name: plan for plan in self._written if plan.saved_at is not None}
-        self._survey.take_up(plan for plan in self._written if plan.saved_at is None)
+        def plans_in(document: saves.Table) -> Iterator[SessionPlan]:
+            return map(read_saved, saves.sessions_in(document, self._facts.instance))
+
+        plans, _, self._problems = await self._disk.do(partial(self._disk.folder.load, plans_in))
+        self.dormant |= {plan.name: plan for plan in plans if plan.saved_at is not None}
+        if not self._loaded.is_set():
+            self._survey.take_up(plan for plan in plans if plan.saved_at is None)
+        self._written = plans
         for name in self._registry.sessions:
             self._make_way(name)
         self._loaded.set()
         for problem in self._problems:
             log(problem)
 
+    def _plans(self) -> list[SessionPlan]:
+        own, is_on = self._survey.plans(), self._registry.option("save_sessions")
+        return [*(own if is_on and not self._is_discarding else ()), *self.dormant.values()]
+
     async def _round(self) -> None:
         """A write that fails is tried again at the next change."""
         over, self._round_over, self._due = self._round_over, trio.Event(), math.inf
-        is_on = self._registry.option("save_sessions")
-        own = self._survey.plans()
-        plans = [*(own if is_on and not self._is_discarding else ()), *self.dormant.values()]
+        is_on, plans = self._registry.option("save_sessions"), self._plans()
+        if plans != self._written and await self._disk.do(self._disk.folder.has_news):
+            await self._load()
+            plans = self._plans()
 
         def put() -> None:
             facts, now = self._facts, int(time.time())

@@ -7,7 +7,7 @@ Any other *lingers* there for a while.
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 from muxd.pane.events import LookedAt
 from muxd.pane.pane import Pane
@@ -17,6 +17,9 @@ from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
 from muxd.workspace.lingering import with_lingering
 from muxd.workspace.plan import Command, SessionPlan, WindowPlan
+
+# An exit can be taken for the user's by mistake. So it spares panes that ended this little before.
+_SHUTDOWN_SECONDS = 15.0
 
 
 class Survey:
@@ -35,7 +38,8 @@ class Survey:
         # Since the plans were last made:
         self._stirred: set[str] = set()
         self._changed: set[int] = set()
-        self._ended_by_user: set[int] = set()
+        # With each, the time that those around it must be due to linger past, or else go too.
+        self._ended_by_user: dict[int, float] = {}
         self._killed: set[int] = set()
         subscribe = registry.events.subscribe
         subscribe(events.PaneListed, lambda event: self._watch(event.pane))
@@ -79,12 +83,16 @@ class Survey:
         names = {session.name for session in running.values()}
         plans = sorted(self._plans.items())
         self._plans = {k: plan for k, plan in plans if k in running or plan.name not in names}
-        self._changed, self._ended_by_user, self._killed = set(), set(), set()
+        self._changed, self._ended_by_user, self._killed = set(), {}, set()
         return list(self._plans.values())
 
     def forget(self, plan: SessionPlan) -> None:
         """For a session of which nothing is left but lingering panes."""
         self._session_killed(events.SessionKilled(plan.id))
+
+    def id_of(self, window: Window) -> str:
+        """In a plan. No window of a server before a reboot has the same."""
+        return self._instance + window.id
 
     def exact_plan(self, session: Session) -> SessionPlan:
         """As it is at this moment, with nothing that lingers."""
@@ -103,8 +111,10 @@ class Survey:
         self._stirred.add(pane.id)
 
     def _looked_at(self, event: LookedAt) -> None:
-        self._stirred.add(event.pane)
-        self.on_change(False)
+        if watch := self.watches.get(event.pane):
+            watch.glance(time.monotonic())
+            self._stirred.add(event.pane)
+            self.on_change(False)
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._changed.add(event.session.number)
@@ -120,14 +130,14 @@ class Survey:
         if self._is_running(number := watch.pane.number):  # it remains in its window
             return
         if watch.was_ended_by_input():
-            self._ended_by_user.add(number)
+            self._ended_by_user[number] = time.monotonic() + LINGER_SECONDS - _SHUTDOWN_SECONDS
             self.on_change(True)
         else:
             self._lingering[number] = time.monotonic() + LINGER_SECONDS
 
     def _pane_released(self, event: events.PaneReleased) -> None:
         if self.watches.pop(event.pane.id, None) and event.pane.number not in self._lingering:
-            self._ended_by_user.add(event.pane.number)
+            self._ended_by_user.setdefault(event.pane.number, math.inf)
             self.on_change(True)
 
     def _is_running(self, number: int) -> bool:
@@ -150,19 +160,24 @@ class Survey:
             self._changed.update(link.session.number for link in links)
 
     def _planned(self, number: int, session: Session | None) -> SessionPlan | None:
-        """A user who ends a window or a session also ends what lingers in it."""
         now = self._session_plan(session, self.watches) if session else None
         if (before := self._plans.get(number)) is None or not self._lingering:
             return now
-        if now is None and (number in self._killed or self._ended_by_user & before.panes.keys()):
+        if number in self._killed:
             return None
-        lingering = self._lingering.keys() & before.panes.keys()
+        lingering = self._still_lingering(before.panes.keys(), has_gone=now is None)
         own = {window.id for window in now.windows} if now else set()
         for window in (each for each in before.windows if each.id not in own):
             has_moved = any(self._is_running(key) for key in window.panes)
-            if has_moved or self._ended_by_user & window.panes.keys():
-                lingering -= window.panes.keys()
+            staying = set() if has_moved else self._still_lingering(window.panes.keys(), True)
+            lingering -= window.panes.keys() - staying
         return with_lingering(now, before, lingering)
+
+    def _still_lingering(self, panes: Set[int], has_gone: bool) -> set[int]:
+        """Of a window's or a session's. A user who has ended that also ends what lingers in it."""
+        limits = (self._ended_by_user[key] for key in self._ended_by_user.keys() & panes)
+        limit = max(limits, default=0) if has_gone else 0
+        return {key for key in self._lingering.keys() & panes if self._lingering[key] > limit}
 
     def _session_plan(self, session: Session, watches: dict[str, PaneWatch]) -> SessionPlan:
         current = session.current
@@ -194,5 +209,5 @@ class Survey:
             is_pinned=window.pinned is not None,
             last_layout=window.preset,
             options=window.options.copy(),
-            id=self._instance + window.id,
+            id=self.id_of(window),
         )

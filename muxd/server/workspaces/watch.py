@@ -6,6 +6,7 @@ import signal
 
 from muxd import system
 from muxd.pane.pane import Pane
+from muxd.scripting.shells import at_prompt, shell_of
 from muxd.workspace import commands
 from muxd.workspace.plan import Command, PanePlan
 
@@ -35,6 +36,8 @@ class PaneWatch:
         self._whereabouts: tuple[bytes, bytes] | None = None
         # Input up to this time has been seen to do something else than end a program.
         self._explained_until = -math.inf
+        # The same for the pane's shell, which may outlive input that ends a job.
+        self._outlived_until = -math.inf
 
     @property
     def deadline(self) -> float:
@@ -49,10 +52,24 @@ class PaneWatch:
             self._job = 0 if plan.command else self._job
 
     def was_ended_by_input(self) -> bool:
-        """A status cannot prove that, but it can tell of a signal, as after a typed `reboot`."""
+        """A status cannot prove that, but it can tell of a signal, in most shells."""
         program = self.pane.program
         is_attended = program.reaped_at and self._had_input_before(program.reaped_at)
-        return bool(is_attended) and program.status not in _ENDED_FROM_OUTSIDE
+        is_outlived = self.pane.input.given_at <= self._outlived_until
+        return bool(is_attended) and not is_outlived and program.status not in _ENDED_FROM_OUTSIDE
+
+    def glance(self, now: float) -> None:
+        """A shell that is back at its prompt, or runs a job, was not ended by the last input.
+
+        That must be seen soon, since the input may have been `reboot`.
+        """
+        pane, pid, given_at = self.pane, self.pane.program.pid, self.pane.input.given_at
+        if self._is_shell and given_at > max(self._outlived_until, now - _ATTENDED_SECONDS):
+            has_job = (
+                now - given_at > _TAKES_EFFECT_SECONDS and pane.program.foreground_pid() != pid
+            )
+            if has_job or ((shell := shell_of(pid)) and at_prompt(pane, pid, shell)):
+                self._outlived_until = given_at
 
     def look(self, now: float) -> None:
         program = self.pane.program
@@ -70,7 +87,9 @@ class PaneWatch:
             return
         before, self._job_ended_at = (self._job, self._directory), None
         self._job, self._command = job, _command_of(program.job_words(shell))
-        if whereabouts != self._whereabouts:
+        if self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
+            self._whereabouts, self._directory = None, elsewhere
+        elif whereabouts != self._whereabouts:
             self._whereabouts = whereabouts
             self._directory = self.pane.directory.current() or self._directory
         given_at = self.pane.input.given_at
@@ -99,3 +118,11 @@ class PaneWatch:
 def _command_of(pipeline: list[list[bytes]]) -> Command:
     """A loop or a group runs in a copy of the shell, whose words say nothing of it."""
     return "" if any(map(commands.is_shell, pipeline)) else commands.of_job(pipeline)
+
+
+def _started_in(job: int, other_than: bytes) -> bytes:
+    """As by `(cd build && make)`. A program that has moved by itself still has the earlier $PWD."""
+    if (actual := system.process_directory(job)) in (other_than, b""):
+        return b""
+    spelled = system.process_environment(job).get(b"PWD", b"")
+    return spelled if spelled and os.path.realpath(spelled) == actual else b""
