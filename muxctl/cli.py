@@ -92,6 +92,8 @@ def _run(words: list[str]) -> int:
     value: Any
     if command.name == "list":
         value = client.saved() if args.get("saved") else client.list(args.get("format"))
+        if not (value or args) and os.isatty(2):
+            _mention_saved(client)
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
     elif command.name == "send" and "text" not in args:
@@ -103,6 +105,13 @@ def _run(words: list[str]) -> int:
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
     return _status(value) if command.name in _GIVE_A_STATUS else 0
+
+
+def _mention_saved(client: Client) -> None:
+    from muxctl.dormant import dormant_names
+
+    if dormant_names(client):
+        print("muxctl: no session runs, but 'list --saved' has some to restore", file=sys.stderr)
 
 
 def _up_and_attach(client: Client, args: dict[str, Any]) -> int:

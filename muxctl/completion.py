@@ -9,6 +9,7 @@ import re
 import shlex
 
 from muxctl.client import Client
+from muxctl.dormant import dormant_names
 from muxctl.options import OPTIONS, SOCKET, take_socket
 from muxproto.completion import candidates, wants_file
 from muxproto.errors import MuxError
@@ -75,15 +76,18 @@ def _complete(before: list[str], word: str) -> list[str] | None:
         return [arg.flags[-1] for arg in OPTIONS if arg.flags[-1].startswith(word)]
     if wants_file(before, word):
         return None
-    return candidates(before, word, lambda: _session_names(socket))
+    return candidates(before, word, lambda: _session_names(socket, before[0]))
 
 
-def _session_names(socket: str | None) -> list[str]:
+def _session_names(socket: str | None, command: str) -> list[str]:
     path = socket and os.path.expanduser(os.path.expandvars(socket))  # the shell has not yet
     try:
-        return [row["name"] for row in Client(path).list()]
+        client = Client(path)
+        running = () if command == "restore" else client.list()
     except MuxError:
         return []
+    saved = dormant_names(client) if command in ("attach", "kill", "restore") else []
+    return [row["name"] for row in running] + saved
 
 
 def _for_bash(line: str, replaced: str) -> list[str] | None:

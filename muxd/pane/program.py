@@ -59,6 +59,15 @@ class Program:
         settings = self.terminal_settings()
         return bool(settings and not settings[3] & termios.ICANON)
 
+    def edits_line(self) -> bool:
+        """Whether that is for a line editor, and not for a question that one key answers.
+
+        An editor wants to tell Enter from a newline, and `read` does not.
+        """
+        settings = self.terminal_settings()
+        line_ends = settings[0] & (termios.ICRNL | termios.INLCR) if settings else 0
+        return self.reads_keys() and line_ends != termios.ICRNL
+
     def reads_unechoed_line(self) -> bool:
         """Whether the foreground job waits for a line that will not show, as for a password."""
         settings = self.terminal_settings()

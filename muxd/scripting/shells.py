@@ -95,7 +95,9 @@ async def until_prompt(pane: Pane) -> None:
     while not pane.has_ended:
         pid, is_mid_line = pane.program.foreground_pid(), pane.screen.cursor[0] > 0
         shell = shell_of(pid) or (_UNKNOWN if pid == pane.program.pid and is_mid_line else None)
-        if shell and at_prompt(pane, pid, shell) and not pane.program.has_unread_output():
+        is_asking = shell and shell.edits_lines and not pane.program.edits_line()
+        is_waiting = shell and not is_asking and at_prompt(pane, pid, shell)
+        if is_waiting and not pane.program.has_unread_output():
             return
         with trio.move_on_after(pause := pause * 2):
             await pane.more_output()

@@ -127,7 +127,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
 
     # What outlasts a reboot, and the building of sessions from that and from files.
     held, disk = HeldCommands(registry, keeper, programs, tasks), Disk(registry, facts.socket)
-    survey = Survey(registry, facts.instance, held.command_of)
+    survey = Survey(registry, facts.instance, held)
     histories = Histories(registry, survey, disk)
     saves = Saves(registry, facts, survey, disk, histories.write_stirred)
     builder = Builder(programs, launcher, held, saves, survey, disk)

@@ -33,6 +33,8 @@ def read_keys(table: object, keys: Keys) -> dict[str, Any]:
         usual = ", ".join(each for each in keys if each not in _SERVERS_OWN)
         raise MuxError(f"unknown key {quoted(written)}: {advice} {usual}")
 
+    if not isinstance(table, dict):
+        raise values.bad(table, f"a table, with keys such as {', '.join([*keys][:2])}")
     return read_table(table, name_of, keys.__getitem__)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from muxd.pane.pane import Pane
 from muxd.session.model import Session, Window
+from muxd.workspace.commands import shown
 from muxd.workspace.plan import PanePlan, SessionPlan, WindowPlan
 
 Planned = TypeVar("Planned")
@@ -21,14 +22,25 @@ class Present(NamedTuple):
 def present(plan: SessionPlan, session: Session) -> Present:
     """A pane that the plan does not know stands in for one that is missing from its window."""
     found = Present({}, {})
-    for are_same in (_same_name, _share_a_pane, _same_index, _both_unnamed):
+    for are_same in (_same_name, _share_a_pane, _same_index, _both_plain):
         _pair(found.windows, dict(enumerate(plan.windows)), session.windows, are_same)
     for at, window in found.windows.items():
         _pair(found.panes, plan.windows[at].panes, window.panes, _same_name_or_none)
     _pair(found.panes, plan.panes, session.panes(), _same_pane)
-    for at, window in found.windows.items():
-        _pair(found.panes, plan.windows[at].panes, window.panes, lambda *_: True)
+    for stands_in in (_same_program, lambda *_: True):
+        for at, window in found.windows.items():
+            _pair(found.panes, plan.windows[at].panes, window.panes, stands_in)
     return found
+
+
+def stand_ins(plan: SessionPlan, found: Present) -> dict[Pane, str]:
+    """The panes that are in the place of a command that they were not started for."""
+    pairs = ((plan.panes[key], pane) for key, pane in found.panes.items())
+    return {
+        pane: shown(each.command)
+        for each, pane in pairs
+        if each.command and not _same_pane(each, pane)
+    }
 
 
 def _pair(
@@ -49,6 +61,12 @@ def _same_pane(plan: PanePlan, pane: Pane) -> bool:
     return plan.name == pane.options.get("pane_name")
 
 
+def _same_program(plan: PanePlan, pane: Pane) -> bool:
+    """Its command may have been edited in the file, or typed by hand."""
+    first_words = [*str(pane.options.get("pane_name", "")).split()[:1], pane.command]
+    return any(word in first_words for word in shown(plan.command).split()[:1])
+
+
 def _same_name_or_none(plan: PanePlan, pane: Pane) -> bool:
     return plan.name == pane.options.get("pane_name", "")
 
@@ -58,12 +76,14 @@ def _same_name(plan: WindowPlan, window: Window) -> bool:
 
 
 def _share_a_pane(plan: WindowPlan, window: Window) -> bool:
-    return any(_same_pane(each, pane) for pane in window.panes for each in plan.panes.values())
+    pairs = ((each, pane) for pane in window.panes for each in plan.panes.values())
+    may_be_edited = plan.name == window.name
+    return any(_same_pane(*pair) or (may_be_edited and _same_program(*pair)) for pair in pairs)
 
 
 def _same_index(plan: WindowPlan, window: Window) -> bool:
     return plan.name is None and plan.index == window.index
 
 
-def _both_unnamed(plan: WindowPlan, window: Window) -> bool:
-    return plan.name is window.name is None
+def _both_plain(plan: WindowPlan, window: Window) -> bool:
+    return plan.name is window.name is None and not any(each.name for each in plan.panes.values())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 
 from muxd.pane.pane import Pane
-from muxd.session import arranging, layout, linking
+from muxd.session import arranging, configuring, layout, linking
 from muxd.session.model import Session, Window
 from muxd.session.ordering import window_at
 from muxd.session.registry import Registry
@@ -65,6 +65,7 @@ def add_to_session(
 ) -> None:
     """A window that gains a pane gets the plan's layout again. Nobody's focus moves."""
     with registry.changing(session):
+        configuring.set_environment(registry, session, plan.environment | session.environment)
         for at, wanted, index in _with_indexes(registry, plan, session):
             if not wanted.panes.keys() & new.keys():
                 continue

@@ -136,6 +136,9 @@ def test_attach_restores_and_new_never_does(mux, client):
     for name in ("main", "given", "script", "unwanted"):
         client.new(name).pane.split()
     reboot(mux)
+    mux.terminal(MUXCTL, "list").expect("'list --saved' has some to restore")
+    offered = mux.run("completion", "fish", "--", "restore", "").stdout.split()
+    assert offered == ["words", "given", "main", "script", "unwanted"]
     mux.run("kill", "unwanted")  # with no server
     assert saved_names(mux) == ["given", "main", "script"]
     for flag in ("--no-create", "-r"):

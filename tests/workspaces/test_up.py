@@ -131,14 +131,38 @@ def test_a_pane_whose_awaited_text_never_comes_says_so_and_takes_enter(mux, clie
     wait_for((mux.home / "ran").exists)
 
 
-def test_a_command_is_not_typed_into_a_question_from_the_shells_own_files(mux, client):
-    write(mux, 'read -p "passphrase? " answer; echo "$answer" >answer', "rc")
-    file = write(mux, HEAD + 'panes = [{ shell = "bash --rcfile rc", command = "touch ran" }]')
+@pytest.mark.parametrize(
+    ("shell", "question", "keys"),
+    [
+        ("bash --rcfile .zshrc", "read answer", "n\r"),
+        ("bash --rcfile .zshrc", "read -s -n1 answer", "n"),
+        ("zsh -d", "read -k1 answer", "n"),
+    ],
+)
+def test_a_command_outwaits_the_shells_own_files_and_runs_where_it_should(
+    mux, client, shell, question, keys
+):
+    write(mux, f"printf 'Update? '; {question}; echo $answer >answer; cd /", ".zshrc")
+    file = write(mux, HEAD + f'panes = [{{ shell = "{shell}", command = "pwd >~/ran" }}]')
     pane = client.up(file)[0].pane
-    pane.wait("passphrase")
-    pane.send("mine", enter=True)
-    wait_for((mux.home / "ran").exists)
-    assert mux.written("answer") == "mine\n"
+    pane.wait("Update")
+    pane.wait_idle(0.1)
+    pane.send(keys)
+    wait_until_equal(lambda: mux.written("ran"), f"{mux.home}\n")
+    assert mux.written("answer") == "n\n"
+
+
+def test_an_edited_command_is_not_started_twice_and_up_says_so(mux, client):
+    client.new("s")
+    client.up(write(mux, HEAD + 'panes = ["sleep 600 >out"]'))
+    wait_until_equal(lambda: client.pane("s:1").format("#{pane_current_command}"), "sleep")
+    client.session("s").save("saved.toml")
+    assert 'command = "sleep 600 >out"' in mux.written("saved.toml")
+    write(mux, HEAD + 'panes = ["echo new", "sleep 700"]')
+    assert (
+        "s:1.1 is left as it is, in place of 'sleep 700'" in mux.run("up", "muxd.toml", "-d").stderr
+    )
+    assert names(client, "s") == ["", "echo new", "sleep 600 >out"]
 
 
 def test_a_mistake_builds_nothing(mux, client):

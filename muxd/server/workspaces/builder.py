@@ -60,9 +60,14 @@ class Builder:
         session = call.registry.sessions.get(plan.name)
         if session is None or session.exit_status is not None:
             return await self._build(call, plan, None, Present({}, {}), lambda _: True)
-        return await self._build(
-            call, plan, session, matching.present(plan, session), lambda _: True
-        )
+        present = matching.present(plan, session)
+        built = await self._build(call, plan, session, present, lambda _: True)
+        remarks = [
+            f"{call.registry.target_of(pane)} is left as it is, in place of {quoted(command)}"
+            for pane, command in matching.stand_ins(plan, present).items()
+            if pane in call.registry.windows
+        ]
+        return built._replace(troubles=remarks + built.troubles)
 
     async def restore_for_attach(self, call: Call, name: str) -> Session | None:
         """The session, if a reboot took one of that name."""

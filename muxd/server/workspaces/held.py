@@ -4,6 +4,7 @@ Meanwhile the pane runs a shell, and the command is only shown there. It is not 
 whatever the user or a script typed next would then be added to it and run.
 """
 
+import os
 import re
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import trio
 
+from muxd import system
 from muxd.pane.pane import Pane
 from muxd.pattern import Pattern
 from muxd.scripting.shells import shell_of, until_prompt
@@ -23,13 +25,13 @@ from muxd.server.state.inherited import InheritedState
 from muxd.server.tasks import Tasks
 from muxd.session.events import PaneReleased, PaneRespawned
 from muxd.session.registry import Registry
-from muxd.workspace.commands import shown
+from muxd.workspace.commands import can_be_typed, shown
 from muxd.workspace.plan import Command
 from muxproto.errors import MuxError
 from muxproto.text import printable, quoted
 
 _ENTER = (b"\r", b"\n", b"\r\n", b"\x1b[13u")
-_HINT = "any other key keeps the shell"
+_HINT = "any other key drops it"
 # A line editor that takes bracketed pastes turns them off when it has finished showing a line.
 _END_OF_EDITING = b"\x1b[?2004l"
 
@@ -85,11 +87,18 @@ class HeldCommands:
         self._programs, self._tasks = programs, tasks
         self._waits: dict[Pane, _Wait] = {}
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
+        # The line that was typed into a pane, and the monotonic time of that.
+        self._typed: WeakKeyDictionary[Pane, tuple[str, float]] = WeakKeyDictionary()
         registry.events.subscribe(PaneReleased, lambda event: self._let_go(event.pane))
         registry.events.subscribe(PaneRespawned, lambda e: self._let_go(registry.panes[e.pane]))
 
     def command_of(self, pane: Pane) -> Command:
         return self._waits[pane].held.command if pane in self._waits else ""
+
+    def last_typed(self, pane: Pane) -> str:
+        """The command, if it has been typed and was the last input."""
+        line, typed_at = self._typed.get(pane, ("", 0))
+        return line if typed_at == pane.input.given_at else ""
 
     def inherit(self, inherited: InheritedState) -> None:
         """Only once this server is the only one."""
@@ -137,7 +146,7 @@ class HeldCommands:
 
     def _admits(self, pane: Pane, wait: _Wait, data: bytes) -> bool:
         if _may_be_an_answer(pane, wait):
-            wait.is_mid_line = data[-1] not in b"\r\n\x03"
+            wait.is_mid_line = data[-1] not in b"\r\n\x03" and not pane.program.reads_keys()
             return True
         if wait.held.is_due:
             if wait.held.launch is None:
@@ -155,8 +164,9 @@ class HeldCommands:
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
         self._let_go(pane, _END_OF_EDITING if pane.screen.modes.brackets_pastes else b"\n")
-        erasure = "\x15" if wait.is_mid_line else ""
-        pane.input.put(f"{erasure}{shown(wait.held.command)}\r".encode())
+        erasure, line = "\x15" if wait.is_mid_line else "", shown(wait.held.command)
+        pane.input.put(f"{erasure}{_way_back(pane)}{line}\r".encode())
+        self._typed[pane] = line, pane.input.given_at
 
     async def _see_through(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
         with wait.scope:
@@ -224,4 +234,12 @@ def _may_be_an_answer(pane: Pane, wait: _Wait) -> bool:
     program = pane.program
     if (shell := shell_of(program.foreground_pid())) is None:
         return program.foreground_pid() != program.pid or program.reads_unechoed_line()
-    return not program.reads_keys() if shell.edits_lines else program.reads_unechoed_line()
+    return not program.edits_line() if shell.edits_lines else program.reads_unechoed_line()
+
+
+def _way_back(pane: Pane) -> str:
+    """The start of a line, for a shell whose own files have taken it to another directory."""
+    actual = system.process_directory(pane.program.shell_pid())
+    is_away = actual not in (b"", os.path.realpath(pane.origin.cwd))
+    line = f"cd {shown((pane.origin.cwd,))} && "
+    return line if is_away and can_be_typed(line) else ""

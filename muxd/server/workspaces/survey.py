@@ -8,27 +8,26 @@ Any other *lingers* there for a while.
 import math
 import time
 from collections.abc import Callable, Iterable, Set
+from copy import copy
 
 from muxd.pane.events import LookedAt
 from muxd.pane.pane import Pane
+from muxd.server.workspaces.held import HeldCommands
 from muxd.server.workspaces.watch import LINGER_SECONDS, PaneWatch
 from muxd.session import cells, events
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
 from muxd.workspace.lingering import with_lingering
-from muxd.workspace.plan import Command, SessionPlan, WindowPlan
+from muxd.workspace.plan import SessionPlan, WindowPlan
 
 # An exit can be taken for the user's by mistake. So it spares panes that ended this little before.
 _SHUTDOWN_SECONDS = 15.0
 
 
 class Survey:
-    """Listens to the model, and calls `on_change` with whether the save should follow at once.
+    """Listens to the model, and calls `on_change` with whether the save should follow at once."""
 
-    `held` gives the command that has yet to start in a pane, if there is one.
-    """
-
-    def __init__(self, registry: Registry, instance: str, held: Callable[[Pane], Command]) -> None:
+    def __init__(self, registry: Registry, instance: str, held: HeldCommands) -> None:
         self._registry, self._instance, self._held = registry, instance, held
         self.on_change: Callable[[bool], None] = lambda _: None
         self.watches: dict[str, PaneWatch] = {}
@@ -96,9 +95,9 @@ class Survey:
 
     def exact_plan(self, session: Session) -> SessionPlan:
         """As it is at this moment, with nothing that lingers."""
-        watches = {pane.id: PaneWatch(pane) for pane in session.panes()}
+        watches = {pane.id: copy(self.watches[pane.id]) for pane in session.panes()}
         for watch in watches.values():
-            watch.look(time.monotonic())
+            watch.look(time.monotonic(), self._held.last_typed(watch.pane), may_linger=False)
         return self._session_plan(session, watches)
 
     # What it hears
@@ -155,7 +154,7 @@ class Survey:
             if watch.pane.screen.is_lent:  # a look would wait for the thread that has it
                 self._looked_at(LookedAt(id))
                 continue
-            watch.look(now)
+            watch.look(now, self._held.last_typed(watch.pane))
             links = self._registry.windows[watch.pane].contents.links
             self._changed.update(link.session.number for link in links)
 
@@ -198,7 +197,9 @@ class Survey:
             window.size,
             cells.measured(window.tree, window.area.size).node(),
             {
-                pane.number: watches[pane.id].plan(self._held(pane), option("save_history", pane))
+                pane.number: watches[pane.id].plan(
+                    self._held.command_of(pane), option("save_history", pane)
+                )
                 for pane in window.panes
             },
             window.focus.number,

@@ -16,6 +16,7 @@ LINGER_SECONDS = 90.0
 _ATTENDED_SECONDS = 2.0
 # Input that is newer than this may not have had its effect yet.
 _TAKES_EFFECT_SECONDS = 0.2
+_UNKNOWN_JOB = 0
 _ENDED_FROM_OUTSIDE = {128 + each for each in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)}
 
 
@@ -49,7 +50,8 @@ class PaneWatch:
         self.history = plan.history or self.history
         if self._is_shell:
             self._directory, self._command = plan.directory, plan.command
-            self._job = 0 if plan.command else self._job
+            job = self.pane.program.foreground_pid()
+            self._job = _UNKNOWN_JOB if plan.command and job == self._job else job
 
     def was_ended_by_input(self) -> bool:
         """A status cannot prove that, but it can tell of a signal, in most shells."""
@@ -71,7 +73,8 @@ class PaneWatch:
             if has_job or ((shell := shell_of(pid)) and at_prompt(pane, pid, shell)):
                 self._outlived_until = given_at
 
-    def look(self, now: float) -> None:
+    def look(self, now: float, typed: str, may_linger: bool = True) -> None:
+        """`typed` is the line that the job came from, if that is known. It says more than words."""
         program = self.pane.program
         if not self._is_shell or program.master is None or program.status is not None:
             self._job_ended_at = None
@@ -79,7 +82,7 @@ class PaneWatch:
         job, shell = program.foreground_pid(), program.shell_pid()
         if job == shell and self._job not in (job, program.pid):
             self._job_ended_at = ended_at = self._job_ended_at or now
-            if now < self.deadline and not self._had_input_before(ended_at):
+            if may_linger and now < self.deadline and not self._had_input_before(ended_at):
                 return
         # A shell stays where it is while its job runs, and one that is dying cannot say.
         whereabouts = (system.process_directory(shell), self.pane.screen.reported_directory)
@@ -87,7 +90,9 @@ class PaneWatch:
             return
         before, self._job_ended_at = (self._job, self._directory), None
         self._job, self._command = job, _command_of(program.job_words(shell))
-        if self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
+        if typed and job != shell:
+            self._whereabouts, self._directory, self._command = None, self.pane.origin.cwd, typed
+        elif self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
             self._whereabouts, self._directory = None, elsewhere
         elif whereabouts != self._whereabouts:
             self._whereabouts = whereabouts

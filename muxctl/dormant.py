@@ -1,0 +1,13 @@
+"""Finds the sessions that could be restored, for a hint that nobody has asked for."""
+
+from muxctl.client import Client
+from muxproto.errors import MuxError
+
+
+def dormant_names(client: Client) -> list[str]:
+    """Says nothing of a damaged save or of a server that is too old to have any."""
+    client.on_notice = lambda _: None
+    try:
+        return [row["name"] for row in client.saved() if row["state"] == "saved"]
+    except MuxError:
+        return []
