@@ -129,7 +129,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     held, disk = HeldCommands(registry, keeper, programs, tasks), Disk(registry, facts.socket)
     survey = Survey(registry, facts.instance, held)
     histories = Histories(registry, survey, disk)
-    saves = Saves(registry, facts, survey, disk, histories.write_stirred)
+    saves = Saves(registry, facts, survey, disk, histories.write_all)
     builder = Builder(programs, launcher, held, saves, survey, disk)
 
     # The ways in.

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from muxd.scripting.shells import shell_running
+from muxd.settings import Options
 from muxd.workspace.plan import Command
 from muxproto.text import printable
 
@@ -81,3 +82,11 @@ def is_listed(command: Command, entries: Iterable[str]) -> bool:
     spellings = (words, [os.path.basename(words[0]), *words[1:]])
     starts = filter(None, map(str.split, entries))
     return any(spelling[: len(start)] == start for start in starts for spelling in spellings)
+
+
+def without_commands(options: Options) -> Options:
+    """Without those that would make a new pane run something other than a shell."""
+    shell = options.get("shell")
+    is_harmless = isinstance(shell, tuple) and is_shell([word.encode() for word in shell])
+    risky = ("default_command",) if is_harmless else ("default_command", "shell")
+    return {name: value for name, value in options.items() if name not in risky}

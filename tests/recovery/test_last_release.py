@@ -8,6 +8,7 @@ import pytest
 import released
 from harness import PROMPT, Puppet, wait_for, wait_until_equal
 from harness.killing import crash
+from harness.rebooting import reboot
 from harness.visitors import Visitor, at_prompt, confine
 from harness.waiting import TIMEOUT
 
@@ -71,6 +72,7 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     before, panes = mux.json("status"), mux.json("panes")
     assert before["version"] == released.VERSION
     assert "too old" in mux.run("run", "%0", "--keep", "--", "true", check=False).stderr
+    assert "too old" in mux.run("list", "--saved", check=False).stderr
     typed = b""
 
     with Visitor(console) as visitor:
@@ -107,6 +109,12 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
             wait_until_equal(lambda: mux.client(terminal)["pane"], "%1")
     terminal.type("\x02d")
     assert terminal.wait() == 0
+
+    # Its panes came with no record of how they were started, and are saved all the same.
+    reboot(mux)
+    mux.run("restore")
+    assert mux.run("run", "main:0.0", "--", "pwd").stdout == f"{mux.home}\n"
+    mux.expect("main:0.1", "to run: ")
 
 
 def test_its_settings_and_its_copy_are_taken_over_even_if_the_file_is_broken(mux, old, old_bin):

@@ -36,7 +36,7 @@ def test_the_socket_is_private_whatever_the_umask(mux):
 def test_the_option_comes_before_the_variable(mux):
     other = mux.directory / "other"
     mux.run("-S", other, "new", "a", "-d")
-    assert mux.json("-S", other, "status")["socket"] == str(other)
+    assert json.loads(mux.run("-S", other, "status", "--json").stdout)["socket"] == str(other)
     assert mux.json("list") == []
 
 

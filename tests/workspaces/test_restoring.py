@@ -6,7 +6,7 @@ import stat
 import pytest
 from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
 from harness.killing import crash
-from harness.rebooting import cut_power, newest_save, places, reboot, saves, until_saved
+from harness.rebooting import cut_power, newest_save, places, reboot, saves, terminate, until_saved
 
 from muxctl import Client, NotFound
 
@@ -200,10 +200,11 @@ def test_history_comes_back_above_only_where_it_is_asked_for(mux, client):
     wait_until_equal(lambda: [b"99\r\n100" in each for each in histories()], [True, True])
     killed.kill()
     assert len(histories()) == 1
-    reboot(mux)
+    kept.run("echo last$((1 + 1))")
+    terminate(mux)
     client.restore()
     text = client.pane("s:1").capture(history=True, format="ansi")
-    assert text.index("31mred1") < text.index("\n100") < text.index("everything above is old")
+    assert text.index("31mred1") < text.index("\n100") < text.index("last2") < text.index("is old")
     assert "red1" not in client.pane("s:0").capture(history=True)
 
 

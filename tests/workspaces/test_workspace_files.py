@@ -14,6 +14,7 @@ from muxd.workspace import commands, reader, writer
 from muxd.workspace.dormant import set_aside
 from muxd.workspace.lingering import with_lingering
 from muxd.workspace.plan import After, PanePlan, SessionPlan, WindowPlan
+from muxproto import saves
 from muxproto.errors import MuxError
 
 SIZE = (100, 40)
@@ -184,6 +185,29 @@ def test_panes_that_die_in_any_order_keep_their_places(seed):
                 alive.append(replace(window, tree=tree, panes=panes, **moved))
         now = replace(whole, windows=tuple(windows := alive)) if alive else None
         assert (saved := with_lingering(now, saved, dead)) == whole
+
+
+def test_a_save_of_version_1_opens_whole():
+    """A server wrote this file. It must never be written again, since users have ones like it."""
+    (table,) = saves.sessions_in(saves.read(Path(__file__).with_name("version-1.save")), "later")
+    session = reader.read_saved(table)
+    assert (session.name, session.options) == ("shop", {"accent": 3})
+    code, logs = session.windows
+    assert sizes(code) == [(84, 40), (35, 20), (35, 19)]
+    assert (code.name, code.focus, logs.index, logs.is_current, logs.zoomed) == (
+        "code",
+        2,
+        4,
+        True,
+        4,
+    )
+    assert [(pane.directory, pane.command) for pane in session.panes.values()] == [
+        (b"/usr", "sleep 600 | cat"),
+        (b"/usr/lib", ""),
+        (b"/etc", ""),
+        (b"/usr", (b"tail", b"-f", b"/dev/null")),
+        (b"/usr", ""),
+    ]
 
 
 def test_a_name_that_is_taken_after_every_boot_keeps_the_newest_and_the_largest():

@@ -1,8 +1,7 @@
 """Builds a session from a plan. All its programs start first, and it then appears in one change."""
 
-import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -21,8 +20,9 @@ from muxd.server.workspaces.starting import Started, Starter
 from muxd.server.workspaces.survey import Survey
 from muxd.session import layout
 from muxd.session.model import Session
+from muxd.settings import Options
 from muxd.workspace import matching
-from muxd.workspace.commands import is_listed, is_shell
+from muxd.workspace.commands import is_listed, without_commands
 from muxd.workspace.dormant import follow_window
 from muxd.workspace.matching import Present
 from muxd.workspace.placing import add_to_session, join_group, make_session
@@ -59,9 +59,9 @@ class Builder:
     async def bring_up(self, call: Call, plan: SessionPlan) -> Built:
         session = call.registry.sessions.get(plan.name)
         if session is None or session.exit_status is not None:
-            return await self._build(call, plan, None, Present({}, {}), lambda _: True)
+            return await self._build(call, plan, None, Present({}, {}), is_asked_for=True)
         present = matching.present(plan, session)
-        built = await self._build(call, plan, session, present, lambda _: True)
+        built = await self._build(call, plan, session, present, is_asked_for=True)
         remarks = [
             f"{call.registry.target_of(pane)} is left as it is, in place of {quoted(command)}"
             for pane, command in matching.stand_ins(plan, present).items()
@@ -85,10 +85,6 @@ class Builder:
     ) -> Built:
         """Under this name. `greeting` is for the pane that has the focus."""
         registry, plan = call.registry, replace(saved, name=name)
-
-        def may_run(pane: PanePlan) -> bool:
-            return is_listed(pane.command, registry.option("restore_commands"))
-
         listed = {self._survey.id_of(window): window for window in registry.windows.values()}
         shared = {at: listed[each.id] for at, each in enumerate(plan.windows) if each.id in listed}
         sessions = (link.session for each in shared.values() for link in each.contents.links)
@@ -96,7 +92,7 @@ class Builder:
             if member := next((s for s in sessions if plan.group and s.group == plan.group), None):
                 built = Built(join_group(registry, plan, member), {}, [])
             else:
-                built = await self._build(call, plan, None, Present(shared, {}), may_run, greeting)
+                built = await self._build(call, plan, None, Present(shared, {}), greeting=greeting)
         for window in (each for each in plan.windows if each.focus in built.panes):
             restored = registry.windows[built.panes[window.focus]]
             follow_window(self._saves.dormant, window.id, self._survey.id_of(restored))
@@ -112,18 +108,24 @@ class Builder:
         plan: SessionPlan,
         session: Session | None,
         present: Present,
-        may_run: Callable[[PanePlan], bool],
+        is_asked_for: bool = False,
         greeting: Sequence[str] = (),
     ) -> Built:
+        """Unless the plan's commands are asked for, only those in `restore_commands` may run."""
         registry, started = call.registry, dict[int, Started]()
-        starter = Starter(self._programs, self._launcher, call, _settings(call, plan, session))
+        options = plan.options if is_asked_for else without_commands(plan.options)
+        allowed = registry.option("restore_commands")
+        starter = Starter(
+            self._programs, self._launcher, call, _settings(call, plan, session, options)
+        )
         try:
             for at, window in enumerate(plan.windows):
                 rects = layout.arrange(window.tree, window.size)[0]
                 is_linked = session is None and at in present.windows
                 for key, pane in () if is_linked else window.panes.items():
                     if key not in present.panes and key not in started:
-                        started[key] = await starter.start(pane, rects[key].size, may_run(pane))
+                        may_run = is_asked_for or is_listed(pane.command, allowed)
+                        started[key] = await starter.start(pane, rects[key].size, may_run)
                         await self._show_history(started[key].pane, pane, plan)
             _check_still_there(call, plan, session, present)
             new = {key: each.pane for key, each in started.items()}
@@ -165,17 +167,10 @@ class Builder:
             pane.notice(f"[muxd] everything above is old: it was saved at {_when(session)}")
 
 
-def _settings(call: Call, plan: SessionPlan, session: Session | None) -> Session:
+def _settings(call: Call, plan: SessionPlan, session: Session | None, options: Options) -> Session:
     """A stand-in with the options and variables that the session's programs start with."""
-    options = plan.options.copy()
-    if plan.id:  # it is from a save, and these could run a command that nobody has asked for
-        options.pop("default_command", None)
-        if isinstance(shell := options.get("shell"), tuple) and not is_shell(
-            [*map(os.fsencode, shell)]
-        ):
-            del options["shell"]
-    made = Session(call.registry.next_session + 1, plan.name, 0, options=options)
-    return replace(session or made, environment=(session or made).environment | plan.environment)
+    session = session or Session(call.registry.next_session + 1, plan.name, 0, options=options)
+    return replace(session, environment=session.environment | plan.environment)
 
 
 def _check_still_there(

@@ -41,10 +41,15 @@ class Histories:
                 await self._woken.park()
             await trio.sleep(pause)
             started = time.process_time()
-            await self.write_stirred()
+            await self._write_stirred()
             pause = max((time.process_time() - started) / _SHARE, _PAUSE_SECONDS)
 
-    async def write_stirred(self) -> None:
+    async def write_all(self) -> None:
+        """For a server that is stopping, which may have cut a write short."""
+        self._stir(*self._registry.panes)
+        await self._write_stirred()
+
+    async def _write_stirred(self) -> None:
         for id in list(self._stirred):
             self._stirred.pop(id, None)
             try:
