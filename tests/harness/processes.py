@@ -22,7 +22,11 @@ def state(pid):
 
 
 def alive(pid):
-    return state(pid) not in (None, "Z", "X")
+    """A zombie still holds its sockets open until its last thread has ended."""
+    with suppress(*_GONE):
+        fields = _stat(pid)
+        return fields[0] not in "ZX" or int(fields[17]) > 1
+    return False
 
 
 @contextmanager
