@@ -1,6 +1,5 @@
 """Finds the config file and turns its tables into settings."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from muxd.config import bindings, values
 from muxd.config.tables import environment, parse, read_table, within
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
+from muxproto.address import xdg_folder
 from muxproto.errors import MuxError
 from muxproto.options import GROUPS, OPTIONS, advice_on, find_option, known_option, normal_name
 from muxproto.text import did_you_mean, printable, quoted
@@ -19,9 +19,7 @@ _KEY_TABLES = {"bindings": PREFIX_TABLE, "root_bindings": ROOT_TABLE, "copy_bind
 
 def load(given: str | None) -> Config:
     """The settings in the file given, which must exist, or in the usual one, which need not."""
-    home = os.environ.get("XDG_CONFIG_HOME", "")
-    if not os.path.isabs(home):  # the XDG standard says to ignore a relative path
-        home = os.path.expanduser("~/.config")
+    home = xdg_folder("XDG_CONFIG_HOME", "~/.config")
     path = Path(home, "muxd", "config.toml") if given is None else Path(given)
     with within(str(path)):
         try:

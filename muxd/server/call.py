@@ -9,7 +9,7 @@ import trio
 
 from muxd.pane.pane import Pane
 from muxd.server.transport import Transport
-from muxd.session.model import Client, Session, most_active
+from muxd.session.model import Client, Session, Size, clamped, most_active
 from muxd.session.registry import Registry
 from muxd.session.targets import Target, resolve
 from muxproto.errors import NotFound, Refused, UsageError
@@ -76,6 +76,11 @@ class Call:
     def is_remote(self) -> bool:
         """Through a forwarded socket, the caller's paths and environment are another machine's."""
         return self.caller.host not in ("", os.uname().nodename)
+
+    @property
+    def terminal_size(self) -> Size:
+        """Its client's, or else its caller's. A side of zero is unknown."""
+        return self.client.size if self.client else clamped(self.caller.cols, self.caller.rows)
 
     @property
     def connections(self) -> list[int]:

@@ -8,6 +8,8 @@ border falls just outside its parent, so the children's spans add up to the pare
 from __future__ import annotations
 
 import math
+from collections.abc import Container
+from functools import reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -148,6 +150,11 @@ def remove(node: Node, leaf: int) -> Node:
         weights[index - 1 if index else 1] += weights[index]
         del children[index], weights[index]
     return _flattened(node.across, children, weights)
+
+
+def only(node: Node, kept: Container[int]) -> Node:
+    """Without the other leaves. At least one must be kept."""
+    return reduce(remove, [leaf for leaf in leaves(node) if leaf not in kept], node)
 
 
 def replaced(node: Node, mapping: dict[int, int]) -> Node:

@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 from dataclasses import replace
-from functools import reduce
 
 from muxd.session import cells, layout
 from muxd.session.layout import Node
@@ -31,9 +30,8 @@ def _only(window: WindowPlan, kept: Set[int]) -> WindowPlan:
     panes = {key: pane for key, pane in window.panes.items() if key in kept}
     if len(panes) == len(window.panes):
         return window
-    tree = reduce(layout.remove, window.panes.keys() - kept, window.tree)
     focus = window.focus if window.focus in panes else next(iter(panes))
-    tree = cells.measured(tree, window.size).node()
+    tree = cells.measured(layout.only(window.tree, kept), window.size).node()
     return replace(window, tree=tree, panes=panes, focus=focus, zoomed=None)
 
 
@@ -41,7 +39,7 @@ def _joined(now: WindowPlan, before: WindowPlan, lingering: Set[int]) -> WindowP
     gone = {key: pane for key, pane in before.panes.items() if key in lingering}
     before, tree = _only(before, gone.keys() | now.panes.keys()), now.tree
     has_no_newcomer = now.panes.keys() <= before.panes.keys()
-    if has_no_newcomer and _shape(_only(before, now.panes.keys()).tree) == _shape(tree):
+    if has_no_newcomer and _shape(layout.only(before.tree, now.panes)) == _shape(tree):
         focus = before.focus if before.focus in gone else now.focus
         zoomed = before.zoomed if now.zoomed is None and before.zoomed == focus else now.zoomed
         return replace(now, tree=before.tree, panes=now.panes | gone, focus=focus, zoomed=zoomed)

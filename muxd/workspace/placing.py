@@ -1,7 +1,6 @@
 """The model's operations that put new panes where a plan says."""
 
 from collections.abc import Iterator, Mapping
-from functools import reduce
 
 from muxd.pane.pane import Pane
 from muxd.session import arranging, configuring, layout, linking
@@ -106,7 +105,7 @@ def _arrange(
     members = {key: panes[key] for key in plan.panes if key in panes}
     for pane in (each for each in members.values() if each not in window):
         registry.place(pane, window)
-    tree = reduce(layout.remove, plan.panes.keys() - members.keys(), plan.tree)
+    tree = layout.only(plan.tree, members)
     tree = layout.replaced(tree, {key: pane.number for key, pane in members.items()})
     # These have been moved here from where the plan has them.
     for number in window.members.keys() - set(layout.leaves(tree)):

@@ -19,6 +19,12 @@ def user_directory() -> str:
     return f"/tmp/muxd-{os.geteuid()}"
 
 
+def xdg_folder(variable: str, default: str) -> str:
+    """The XDG standard says to ignore a relative path."""
+    folder = os.environ.get(variable, "")
+    return folder if os.path.isabs(folder) else os.path.expanduser(default)
+
+
 def default_socket() -> str:
     return f"{SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()}/default"
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
-from muxproto.text import duration, printable, width
+from muxproto.text import date_and_time, duration, printable, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,17 +50,14 @@ def _session(row: dict[str, Any]) -> dict[str, Any]:
         "windows": row["windows"],
         "clients": row["clients"],
         "state": f"exited ({row['exit_status']})" if exited else row["state"],
-        "created": time.strftime("%Y-%m-%d %H:%M", time.localtime(row["created"])),
+        "created": date_and_time(row["created"]),
         **_status(row),
     }
 
 
 def _saved(row: dict[str, Any]) -> dict[str, Any]:
-    saved = time.strftime("%Y-%m-%d %H:%M", time.localtime(row["saved_at"]))
-    return _only("name", "windows", "panes", "state")(row) | {
-        "saved": saved,
-        "age": duration(row["age"]),
-    }
+    times = {"saved": date_and_time(row["saved_at"]), "age": duration(row["age"])}
+    return _only("name", "windows", "panes", "state")(row) | times
 
 
 def _status(row: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from muxproto.address import xdg_folder
 from muxproto.text import printable
 
 VERSION = 1
@@ -35,11 +36,9 @@ class Loaded(NamedTuple):
     problems: list[str]
 
 
-def machine_folder() -> Path:
+def _machine_folder() -> Path:
     """Two machines that share a home may have one name, or one id if they are clones."""
-    home = os.environ.get("XDG_STATE_HOME", "")
-    if not os.path.isabs(home):  # the XDG standard says to ignore a relative path
-        home = os.path.expanduser("~/.local/state")
+    home = xdg_folder("XDG_STATE_HOME", "~/.local/state")
     try:
         identity = Path("/etc/machine-id").read_bytes()
     except OSError:
@@ -49,7 +48,7 @@ def machine_folder() -> Path:
 
 def folder_of(socket: str) -> Path:
     place, name = os.path.split(socket)
-    return machine_folder() / _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
+    return _machine_folder() / _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
 
 
 def _folder_name(label: str, identity: bytes) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -53,6 +55,11 @@ def width(text: str) -> int:
     # Hangul's vowels and finals join the consonant before them.
     visible = (c for c in spacing if not ("\u1160" <= c <= "\u11ff" or "\ud7b0" <= c <= "\ud7ff"))
     return sum(2 if east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def date_and_time(unix_time: float | None) -> str:
+    """In the local zone, to the minute. None is now."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_time))
 
 
 def duration(seconds: float) -> str:

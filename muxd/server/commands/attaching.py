@@ -188,7 +188,7 @@ class AttachingCommands:
 
 
 def _terminal_size(call: Call) -> Size:
-    size = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
+    size = call.terminal_size
     return area(size, call.registry.config, {}, simple=True) if all(size) else DEFAULT_SIZE
 
 

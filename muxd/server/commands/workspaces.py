@@ -10,13 +10,12 @@ import trio
 from muxd.config.tables import within
 from muxd.pane.worker_thread import in_thread, until_all_free
 from muxd.server.call import Call
+from muxd.server.commands.moving import move
 from muxd.server.dispatch import handles
 from muxd.server.workspaces.builder import Builder
 from muxd.server.workspaces.saves import Saves
 from muxd.server.workspaces.survey import Survey
-from muxd.session import viewing
-from muxd.session.model import Session, clamped
-from muxd.session.nesting import check_nesting
+from muxd.session.model import Session
 from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.workspace import reader, writer
 from muxd.workspace.dormant import OLD
@@ -68,7 +67,7 @@ class WorkspaceCommands:
     @handles("up")
     async def up(self, call: Call, file: bytes, detached: bool) -> dict[str, Any]:
         await self._admit(call)
-        terminal = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
+        terminal = call.terminal_size
         is_sized = all(terminal) and not detached
         size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
         plans = await in_thread(partial(reader.read_file, call.path(file), size), may_abandon=True)
@@ -103,6 +102,5 @@ def _switch(call: Call, session: Session) -> bool:
     registry, pane = call.registry, call.registry.panes.get(call.calling_pane)
     client = call.client or (call.client_of(registry.session_of(pane)) if pane else None)
     if client and session.windows and client.session is not session:
-        check_nesting(registry, client.terminal_id, session)
-        viewing.focus(registry, client, session.current.focus, session.current)
+        move(call, client, session.current.focus, session)
     return client is not None

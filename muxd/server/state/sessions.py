@@ -233,12 +233,10 @@ def _contents_from(saved: WindowRecord, trail: list[int], free: dict[int, Pane])
     members = {number: free.pop(number) for number in numbers if number in free}
     if not members:
         return None
-    for number in set(numbers) - set(members):
-        tree = layout.remove(tree, number)
     return Contents(
         saved["id"],
         clamped(*saved["size"], least=1),
-        tree,
+        layout.only(tree, members),
         members,
         name=saved["name"],
         pinned=clamped(*saved["pinned"], least=1) if saved["pinned"] else None,

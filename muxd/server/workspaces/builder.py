@@ -1,6 +1,5 @@
 """Builds a session from a plan. All its programs start first, and it then appears in one change."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,7 +27,7 @@ from muxd.workspace.matching import Present
 from muxd.workspace.placing import add_to_session, join_group, make_session
 from muxd.workspace.plan import PanePlan, SessionPlan
 from muxproto.errors import NotFound
-from muxproto.text import printable, quoted
+from muxproto.text import date_and_time, printable, quoted
 
 _PIECE = 16 << 10
 
@@ -76,7 +75,8 @@ class Builder:
         await self._saves.until_loaded()
         if (plan := self._saves.dormant.get(name)) is None:
             return None
-        greeting = f"session {printable(name)} is restored, as it was at {_when(plan)}"
+        when = date_and_time(plan.saved_at)
+        greeting = f"session {printable(name)} is restored, as it was at {when}"
         built = await self.restore(call, plan, name, [*self._saves.take_problems(), greeting])
         return built.session
 
@@ -164,7 +164,8 @@ class Builder:
             for at in range(0, len(old), _PIECE):
                 pane.output.take(old[at : at + _PIECE])
                 await trio.lowlevel.checkpoint()
-            pane.notice(f"[muxd] everything above is old: it was saved at {_when(session)}")
+            when = date_and_time(session.saved_at)
+            pane.notice(f"[muxd] everything above is old: it was saved at {when}")
 
 
 def _settings(call: Call, plan: SessionPlan, session: Session | None, options: Options) -> Session:
@@ -183,7 +184,3 @@ def _check_still_there(
         for window in present.windows.values()
     ):
         raise NotFound(f"session {quoted(plan.name)} was changed meanwhile: try again")
-
-
-def _when(plan: SessionPlan) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(plan.saved_at))

@@ -19,7 +19,7 @@ from muxd.server.tmux.targets import Found, in_session
 from muxd.server.tmux.use import Use, command
 from muxd.session import configuring, viewing
 from muxd.session.arranging import step
-from muxd.session.model import Client, Session, Size, clamped
+from muxd.session.model import Client, Session, Size
 from muxd.session.nesting import check_nesting, sessions_by_terminal
 from muxd.session.rules import area
 from muxd.settings import Environment
@@ -105,8 +105,7 @@ def _member_of(use: Use, group: str | None) -> Session | None:
 
 
 def _first_size(use: Use, attaches: bool) -> Size:
-    call = use.call
-    own = call.client.size if call.client else clamped(call.caller.cols, call.caller.rows)
+    own = use.call.terminal_size
     if attaches and all(own) and not use.asker.join:
         return area(own, use.registry.config, {}, simple=True)
     size = list(default_size(use, None))
