@@ -60,7 +60,7 @@ class Program:
         return bool(settings and not settings[3] & termios.ICANON)
 
     def edits_line(self) -> bool:
-        """Whether that is for a line editor, and not for a question that one key answers.
+        """Whether a line editor reads the keys, and not a question that one key answers.
 
         An editor wants to tell Enter from a newline, and `read` does not.
         """

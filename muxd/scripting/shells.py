@@ -57,6 +57,7 @@ _SHELLS = {
     b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2),
     **dict.fromkeys((b"sh", b"dash", b"ash"), Shell(POSIX, False)),
 }
+# Any other program is taken to prompt if it waits with the cursor in the middle of a line.
 _UNKNOWN = Shell(POSIX, False)
 _FIRST_PAUSE_SECONDS = 0.01
 _TAKE_VALUES = (b"-o", b"+o", b"-O", b"+O", b"-C", b"--rcfile", b"--init-file", b"--init-command")
@@ -99,6 +100,8 @@ async def until_prompt(pane: Pane) -> None:
         is_waiting = shell and not is_asking and at_prompt(pane, pid, shell)
         if is_waiting and not pane.program.has_unread_output():
             return
-        with trio.move_on_after(pause := pause * 2):
+        pause *= 2
+        with trio.move_on_after(pause):
             await pane.more_output()
-            await trio.sleep(pause := _FIRST_PAUSE_SECONDS)
+            pause = _FIRST_PAUSE_SECONDS
+            await trio.sleep(pause)  # or a flood would cost a look for every slice

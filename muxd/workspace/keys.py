@@ -61,7 +61,7 @@ def _program(value: object) -> tuple[bytes, ...]:
     return (os.path.expanduser(words[0]), *words[1:])
 
 
-def command(value: object) -> Command:
+def _command(value: object) -> Command:
     if isinstance(value, list):
         return _program(value)
     if not can_be_typed(line := values.text(value).strip()):
@@ -147,7 +147,7 @@ def _same(*names: str, reader: Callable[[Any], Any]) -> Keys:
 
 _LAYOUT = partial(values.choice, EXACT_PRESETS)
 _PLACE: Keys = {"directory": _word, "environment": environment}
-# `up` takes no notice of these, so that it can read a save.
+# Only muxd writes these, so no error suggests them. `up` accepts them, so that it can read a save.
 _SERVERS_OWN = (
     "id",
     "group",
@@ -177,7 +177,7 @@ _WINDOW_KEYS: Keys = {
     "id": _as_it_is,
 }
 _PANE_KEYS: Keys = {
-    "command": command,
+    "command": _command,
     "name": _label,
     "after": _after,
     "shell": _program,

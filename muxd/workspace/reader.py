@@ -2,8 +2,6 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -45,7 +43,7 @@ def read_text(content: bytes, path: bytes, size: Size) -> list[SessionPlan]:
 
 
 def read_saved(session: Table) -> SessionPlan:
-    return _Reader(DEFAULT_SIZE, is_save=True).session(session, b"/")
+    return _Reader(DEFAULT_SIZE, is_save=True).saved_session(session)
 
 
 class _Place(NamedTuple):
@@ -81,18 +79,17 @@ class _Reader:
             raise MuxError(
                 f"{quoted(min(stray))} belongs to one session: put it under [[sessions]]"
             )
-        sessions = []
+        sessions, place = [], _Place(folder, {}).inside(given)
         for number, table in enumerate(given["sessions"], 1):
             with within(f"session {number}"):
-                place = _Place(folder, {}).inside(given)
                 sessions.append(self._session(self._read("session", table), place))
         _check_unique("sessions", "name", [each.name for each in sessions])
         return sessions
 
-    def session(self, table: Table, folder: bytes) -> SessionPlan:
+    def saved_session(self, table: Table) -> SessionPlan:
         given = self._read("session", table)
         return replace(
-            self._session(given, _Place(folder, {})),
+            self._session(given, _Place(b"/", {})),
             **{key: given[key] for key in ("group", "id", "saved_at", "was_named") if key in given},
         )
 
@@ -149,14 +146,15 @@ class _Reader:
             raise LimitExceeded(f"the splits are nested too deeply: at most {MAX_DEPTH} levels")
         _check_at_most_one(given, *SPLITS)
         across = "columns" in given
-        tables, parts, children = given["columns" if across else "rows"], [], list[Node]()
+        noun, tables = ("column", given["columns"]) if across else ("row", given["rows"])
+        parts, children = [], list[Node]()
         self._check_count(len(tables))
         for number, table in enumerate(tables, 1):
-            with _within_part(across, number):
+            with within(f"{noun} {number}"):
                 parts.append(self._read_pane(table))
         spans = _spans([part.get("size") for part in parts], size[0 if across else 1])
         for number, (part, span) in enumerate(zip(parts, spans, strict=True), 1):
-            with _within_part(across, number):
+            with within(f"{noun} {number}"):
                 if not part.keys() & SPLITS:
                     children.append(self._pane(part, place, found))
                     continue
@@ -202,12 +200,6 @@ class _Reader:
     def _check_count(self, more: int) -> None:
         if self._panes + more > MAX_PANES and not self._is_save:
             raise LimitExceeded(f"too many panes: at most {MAX_PANES} in a file")
-
-
-@contextmanager
-def _within_part(across: bool, number: int) -> Iterator[None]:
-    with within(f"{'column' if across else 'row'} {number}"):
-        yield
 
 
 def _spans(sizes: list[str | None], cells: int) -> tuple[float, ...]:

@@ -53,8 +53,12 @@ class _Writer:
         return _given(
             name=session.name,
             directory=_word(_relative(session.directory, folder)),
-            **self._own(id=session.id, group=session.group or None, saved_at=session.saved_at),
-            **self._own(was_named=session.was_named or None),
+            **self._own(
+                id=session.id,
+                group=session.group or None,
+                saved_at=session.saved_at,
+                was_named=session.was_named or None,
+            ),
             options=_options(session.options),
             windows=list(map(self._window, session.windows)),
         )
@@ -81,12 +85,11 @@ class _Writer:
             ]
             return {"columns" if node.across else "rows": parts}
         pane, folder = window.panes[node], self._session.directory
-        is_implied = pane.name == ("" if self._is_save else shown(pane.command)) or not pane.name
+        implied_name = "" if self._is_save else shown(pane.command)
+        directory = _word(_relative(pane.directory, folder)) if pane.directory != folder else None
         return _given(
-            name=None if is_implied else pane.name,
-            directory=None
-            if pane.directory == folder
-            else _word(_relative(pane.directory, folder)),
+            name=None if pane.name in ("", implied_name) else pane.name,
+            directory=directory,
             shell=_command(pane.shell),
             command=_command(pane.command),
             focus=node == window.focus and len(window.panes) > 1,
@@ -96,6 +99,7 @@ class _Writer:
         )
 
     def _own(self, **entries: object) -> Table:
+        """The keys that only a save has."""
         return entries if self._is_save else {}
 
 

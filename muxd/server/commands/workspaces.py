@@ -19,6 +19,7 @@ from muxd.session.model import Session
 from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.workspace import reader, writer
 from muxd.workspace.dormant import OLD
+from muxd.workspace.plan import SessionPlan
 from muxproto.errors import NotFound
 from muxproto.text import did_you_mean, quoted
 
@@ -46,19 +47,16 @@ class WorkspaceCommands:
         try:
             async with self._creating:
                 plans = self._saves.restorable()
-                wanted = {plan.was_named or plan.name for plan in plans.values()}
-                for each in sorted(wanted) if name is None else [name]:
-                    aside = each + OLD
-                    if any(session.name == each for session in call.registry.running()):
-                        cure = f"; the saved one is {quoted(aside)}" if aside in plans else ""
-                        notices.append(f"session {quoted(each)} exists, and is left alone{cure}")
-                    elif plan := plans.get(each) or plans.get(aside if name else ""):
+                every = {plan.was_named or plan.name for plan in plans.values()}
+                for each in sorted(every) if name is None else [name]:
+                    if remark := _why_left_alone(call, each, plans):
+                        notices.append(remark)
+                    # One that was set aside comes back only when it is named.
+                    elif plan := plans.get(each) if name is None else _named(each, plans):
                         notices += (await self._builder.restore(call, plan, each)).troubles
                         restored.append(each)
-                    elif name is not None:
-                        advice = f"{did_you_mean(each, plans)}'list --saved' shows them all"
-                        raise NotFound(f"no saved session {quoted(each)}: {advice}")
-                notices += [] if restored or notices else ["there is nothing to restore"]
+            if not (restored or notices):
+                notices.append("there is nothing to restore")
         finally:
             for notice in notices:
                 await call.emit(b"", notice=notice)
@@ -95,6 +93,21 @@ class WorkspaceCommands:
             writer.write_file(path, content, force)
 
         await in_thread(write, may_abandon=True)
+
+
+def _why_left_alone(call: Call, name: str, plans: dict[str, SessionPlan]) -> str:
+    """Nothing, unless a session of that name is running."""
+    if all(session.name != name for session in call.registry.running()):
+        return ""
+    cure = f"; the saved one is {quoted(name + OLD)}" if name + OLD in plans else ""
+    return f"session {quoted(name)} exists, and is left alone{cure}"
+
+
+def _named(name: str, plans: dict[str, SessionPlan]) -> SessionPlan:
+    if plan := plans.get(name) or plans.get(name + OLD):
+        return plan
+    advice = f"{did_you_mean(name, plans)}'list --saved' shows them all"
+    raise NotFound(f"no saved session {quoted(name)}: {advice}")
 
 
 def _switch(call: Call, session: Session) -> bool:

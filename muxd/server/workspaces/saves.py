@@ -76,7 +76,7 @@ class Saves:
 
     def forget(self, plan: SessionPlan) -> None:
         if plan.saved_at is None:
-            self._survey.forget(plan)
+            self._survey.forget(plan.id)
         else:
             self.dormant.pop(plan.name, None)
             self._write_soon(False)

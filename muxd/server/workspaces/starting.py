@@ -52,6 +52,7 @@ class Starter:
             except SpawnFailed as error:
                 troubles.append(str(error))
         is_due = may_run and not (troubles or plan.after)
+        # Its own program if that is due, or else the first of these shells that starts.
         own_program = [words] if words and is_due else []
         *choices, last = dict.fromkeys([*own_program, plan.shell, (), _LAST_RESORT])
         for argv in choices:

@@ -20,7 +20,8 @@ from muxd.session.registry import Registry
 from muxd.workspace.lingering import with_lingering
 from muxd.workspace.plan import SessionPlan, WindowPlan
 
-# An exit can be taken for the user's by mistake. So it spares panes that ended this little before.
+# A user who exits the last pane of a window or a session also ends what lingers in it. But that
+# exit may really be part of a shutdown, so panes that ended within this long before it are spared.
 _SHUTDOWN_SECONDS = 15.0
 
 
@@ -37,7 +38,8 @@ class Survey:
         # Since the plans were last made:
         self._stirred: set[str] = set()
         self._changed: set[int] = set()
-        # With each, the time that those around it must be due to linger past, or else go too.
+        # Each has a time. If its window or session went with it, what lingers there until no later
+        # than that goes too.
         self._ended_by_user: dict[int, float] = {}
         self._killed: set[int] = set()
         subscribe = registry.events.subscribe
@@ -45,9 +47,9 @@ class Survey:
         subscribe(events.PaneRespawned, lambda event: self._watch(registry.panes[event.pane]))
         subscribe(events.PaneExited, self._pane_exited)
         subscribe(events.PaneReleased, self._pane_released)
-        subscribe(events.SessionKilled, self._session_killed)
+        subscribe(events.SessionKilled, lambda event: self.forget(event.number))
         subscribe(events.SessionChanged, self._session_changed)
-        subscribe(LookedAt, self._looked_at)
+        subscribe(LookedAt, lambda event: self._look_soon(event.pane))
 
     @property
     def deadline(self) -> float:
@@ -85,9 +87,11 @@ class Survey:
         self._changed, self._ended_by_user, self._killed = set(), {}, set()
         return list(self._plans.values())
 
-    def forget(self, plan: SessionPlan) -> None:
-        """For a session of which nothing is left but lingering panes."""
-        self._session_killed(events.SessionKilled(plan.id))
+    def forget(self, number: int) -> None:
+        """Drop a session that no longer runs, with all that lingers in it."""
+        self._killed.add(number)
+        self._changed.add(number)
+        self.on_change(True)
 
     def id_of(self, window: Window) -> str:
         """In a plan. No window of a server before a reboot has the same."""
@@ -109,20 +113,15 @@ class Survey:
         self._lingering.pop(pane.number, None)
         self._stirred.add(pane.id)
 
-    def _looked_at(self, event: LookedAt) -> None:
-        if watch := self.watches.get(event.pane):
+    def _look_soon(self, id: str) -> None:
+        if watch := self.watches.get(id):
             watch.glance(time.monotonic())
-            self._stirred.add(event.pane)
+            self._stirred.add(id)
             self.on_change(False)
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._changed.add(event.session.number)
         self.on_change(False)
-
-    def _session_killed(self, event: events.SessionKilled) -> None:
-        self._killed.add(event.number)
-        self._changed.add(event.number)
-        self.on_change(True)
 
     def _pane_exited(self, event: events.PaneExited) -> None:
         watch = self.watches[event.pane]
@@ -152,7 +151,7 @@ class Survey:
             if not (at_all or id in stirred or watch.deadline <= now):
                 continue
             if watch.pane.screen.is_lent:  # a look would wait for the thread that has it
-                self._looked_at(LookedAt(id))
+                self._look_soon(id)
                 continue
             watch.look(now, self._held.last_typed(watch.pane))
             links = self._registry.windows[watch.pane].contents.links

@@ -16,6 +16,7 @@ LINGER_SECONDS = 90.0
 _ATTENDED_SECONDS = 2.0
 # Input that is newer than this may not have had its effect yet.
 _TAKES_EFFECT_SECONDS = 0.2
+# In place of the id of a job that an earlier server saw, and that has ended since.
 _UNKNOWN_JOB = 0
 _ENDED_FROM_OUTSIDE = {128 + each for each in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)}
 
@@ -34,6 +35,7 @@ class PaneWatch:
         self._job = pid
         self._command: Command = ""
         self._job_ended_at: float | None = None
+        # The shell's directory by the kernel and by its own report, when it was last worked out.
         self._whereabouts: tuple[bytes, bytes] | None = None
         # Input up to this time has been seen to do something else than end a program.
         self._explained_until = -math.inf
