@@ -1,5 +1,6 @@
 """The saves through power cuts, shutdowns, full disks and damage."""
 
+import math
 import os
 import random
 import resource
@@ -7,6 +8,7 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 from harness import PROMPT, processes, wait_for, wait_until_equal
@@ -23,7 +25,11 @@ from harness.rebooting import (
 )
 
 from muxctl import Client
+from muxd import system
+from muxd.pane.program import Origin
+from muxd.server.workspaces.watch import PaneWatch
 from muxd.workspace.folder import Folder
+from muxd.workspace.plan import PanePlan
 from muxproto import saves as stored
 
 DAY = 86_400
@@ -106,6 +112,27 @@ def test_an_exit_leaves_the_save_once_the_server_has_lived_on(mux):
     processes.kill_all([own, *processes.children(shell)])
     wait_for(lambda: "sleep" not in newest_save(mux))
     assert 'name = "s"' in newest_save(mux)
+
+
+def test_a_job_that_has_lingered_leaves_no_timer_even_if_its_shell_cannot_be_seen(monkeypatch):
+    """A shell that has become another user's by `exec` hides its directory."""
+    pid = os.getpid()
+    program = SimpleNamespace(
+        pid=pid, master=0, status=None, foreground_pid=lambda: pid, shell_pid=lambda: pid
+    )
+    pane = SimpleNamespace(
+        program=program,
+        origin=Origin(cwd=b"/"),
+        input=SimpleNamespace(given_at=-math.inf),
+        screen=SimpleNamespace(reported_directory=b""),
+    )
+    monkeypatch.setattr(system, "process_directory", lambda _: b"")
+    watch = PaneWatch(pane)
+    watch.take_up(PanePlan(b"/", "make"))
+    watch.look(100, typed="")
+    assert watch.deadline == 190
+    watch.look(190, typed="")
+    assert watch.deadline == math.inf
 
 
 def test_saves_that_turn_up_late_are_not_hidden_by_newer_ones(mux, client):

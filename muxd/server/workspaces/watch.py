@@ -86,11 +86,12 @@ class PaneWatch:
             self._job_ended_at = ended_at = self._job_ended_at or now
             if may_linger and now < self.deadline and not self._had_input_before(ended_at):
                 return
+        self._job_ended_at = None
         # A shell stays where it is while its job runs, and one that is dying cannot say.
         whereabouts = (system.process_directory(shell), self.pane.screen.reported_directory)
         if (job == self._job != shell and self._command) or not whereabouts[0]:
             return
-        before, self._job_ended_at = (self._job, self._directory), None
+        before = (self._job, self._directory)
         self._job, self._command = job, _command_of(program.job_words(shell))
         if typed and job != shell:
             self._whereabouts, self._directory, self._command = None, self.pane.origin.cwd, typed
