@@ -5,7 +5,7 @@ import os
 import stat
 import time
 
-from muxd.log import open_private
+from muxproto.files import open_private
 
 # systemd-tmpfiles holds the lock itself while it looks through a directory.
 _CLEANING_SECONDS = 0.5

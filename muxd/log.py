@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from muxproto.files import open_private
 from muxproto.text import printable
 
 MAX_FILE = 1 << 20
@@ -45,10 +46,6 @@ def surviving(what: str) -> Iterator[None]:
         yield
     except Exception as error:
         log_failure(what, error)
-
-
-def open_private(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
 
 def _rotate(path: str) -> None:

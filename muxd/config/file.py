@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from muxd.config import bindings, values
-from muxd.config.tables import environment, parse, read_table, within
+from muxd.config.tables import environment, read_table
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
-from muxproto.address import xdg_folder
 from muxproto.errors import MuxError
+from muxproto.files import read_config, usual_config, within
+from muxproto.hosts import hosts_in
 from muxproto.options import GROUPS, OPTIONS, advice_on, find_option, known_option, normal_name
 from muxproto.text import did_you_mean, printable, quoted
+from muxproto.toml_text import parse
 
 _COLORS = [option.name for option in GROUPS["Colours"]]
 _KEY_TABLES = {"bindings": PREFIX_TABLE, "root_bindings": ROOT_TABLE, "copy_bindings": COPY_TABLE}
@@ -19,19 +21,13 @@ _KEY_TABLES = {"bindings": PREFIX_TABLE, "root_bindings": ROOT_TABLE, "copy_bind
 
 def load(given: str | None) -> Config:
     """The settings in the file given, which must exist, or in the usual one, which need not."""
-    home = xdg_folder("XDG_CONFIG_HOME", "~/.config")
-    path = Path(home, "muxd", "config.toml") if given is None else Path(given)
+    path = Path(usual_config() if given is None else given)
     with within(str(path)):
-        try:
-            document = parse(path.read_bytes())
-        except OSError as error:
-            if given is None and isinstance(error, FileNotFoundError | NotADirectoryError):
-                return Config()
-            raise MuxError(f"cannot read the config: {error.strerror}") from None
-        return _config(read_table(document, _top_name, _top_reader), path)
+        return _config(read_table(parse(read_config(given)), _top_name, _top_reader), path)
 
 
 def _config(entries: dict[str, Any], path: Path) -> Config:
+    entries.pop("hosts", None)  # they are muxctl's, and only checked here
     own_tables = entries.pop("tables", {})
     written = {f"tables: {name}": (name, table) for name, table in own_tables.items()}
     written |= {name: (table, entries.pop(name, {})) for name, table in _KEY_TABLES.items()}
@@ -66,7 +62,7 @@ def _inner_name(read: Callable[[str], str], written: str) -> str:
     try:
         return read(written)
     except MuxError:
-        if not known_option(written):
+        if not (known_option(written) or normal_name(written) == "hosts"):
             raise
     raise MuxError(f"{quoted(written)} is not part of this table: move it above the first one")
 
@@ -102,4 +98,5 @@ _TABLES: dict[str, Callable[[object], Any]] = {
     "hooks": _hooks,
     "environment": environment,
     "colors": _colors,
+    "hosts": hosts_in,
 }

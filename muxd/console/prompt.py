@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import trio
 
-from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxproto.arguments import Command
 from muxproto.commands import parse_line
 from muxproto.errors import LimitExceeded, MuxError
 from muxproto.keys import key_of
+from muxproto.line_editor import MAX_LINE, LineEditor
 from muxproto.report import report
 from muxproto.text import printable, width
 

@@ -5,6 +5,7 @@ import sys
 
 from muxd import log
 from muxproto.errors import MuxError
+from muxproto.files import open_private
 
 _STARTED = b"\n"
 
@@ -30,7 +31,7 @@ class Daemon:
         self._starter: int | None = writer
 
     def log_to(self, path: str) -> None:
-        file = log.open_private(path, os.O_RDWR | os.O_APPEND)
+        file = open_private(path, os.O_RDWR | os.O_APPEND)
         nothing = os.open(os.devnull, os.O_RDONLY)
         for source, target in ((nothing, 0), (file, 1), (file, 2)):
             os.dup2(source, target)

@@ -4,7 +4,8 @@ import os
 import sys
 from contextlib import suppress
 
-from muxd.log import log, open_private
+from muxd.log import log
+from muxproto.files import open_private
 from muxproto.rescue import rescue_path
 from muxproto.text import printable
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from muxd.formats.inert import plain
 from muxd.keys.actions import Run, typed
-from muxd.keys.line_editor import LineEditor
 from muxd.keys.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxd.screen.line import Line, line_of
 from muxd.session.model import Size
@@ -14,8 +13,7 @@ from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
 from muxd.view.status import message_lines
 from muxproto.completion import candidates
-
-CANCEL = ("Escape", "C-c", "C-g")
+from muxproto.line_editor import CANCEL, LineEditor
 
 
 class Dialog:

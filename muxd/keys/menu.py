@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from muxd.formats.styles import drawn
 from muxd.keys.actions import Run
-from muxd.keys.dialogs import CANCEL, Dialog
+from muxd.keys.dialogs import Dialog
 from muxd.keys.mouse import Mouse
 from muxd.screen.line import Line, line_of
 from muxd.screen.style import FAINT, PLAIN, Style
@@ -13,6 +13,7 @@ from muxd.session.model import Size
 from muxd.view.borders import framed
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
+from muxproto.line_editor import CANCEL
 from muxproto.text import width
 
 _MOVES = {"Up": -1, "k": -1, "C-p": -1, "S-Tab": -1, "Down": 1, "j": 1, "C-n": 1, "Tab": 1}

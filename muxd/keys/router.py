@@ -6,7 +6,7 @@ from functools import partial
 from muxd.keys import mouse
 from muxd.keys.actions import Action, Run, Send, Work, typed
 from muxd.keys.copier import Copier
-from muxd.keys.dialogs import CANCEL, Dialog
+from muxd.keys.dialogs import Dialog
 from muxd.keys.pointer import Pointer
 from muxd.keys.tables import Tables
 from muxd.pane.pane import Pane
@@ -15,6 +15,7 @@ from muxd.view.scene import Scene
 from muxproto import keys, prefix
 from muxproto.errors import UsageError
 from muxproto.keys import Event
+from muxproto.line_editor import CANCEL
 
 _CLOSING_KEYS = (*CANCEL, "Enter", "q")
 

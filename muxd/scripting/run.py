@@ -8,12 +8,12 @@ from typing import Any, NotRequired, TypedDict
 
 import trio
 
-from muxd.log import open_private
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.spool import Spool, SpoolState
 from muxd.scripting.shells import Shell, at_prompt, shell_of
 from muxproto.errors import Refused
+from muxproto.files import open_private
 from muxproto.text import printable, quoted
 
 # How long a pane may stay busy: with another program, and with the shell itself, as at its start.

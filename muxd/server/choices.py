@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from muxd.keys.chooser import Choice
 from muxd.pane.pane import Pane
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
+from muxproto.entries import pane_entry, session_entry, window_entry
+from muxproto.listing import Choice
 
 
 class Tree:
@@ -25,20 +26,17 @@ class Tree:
         return self._choices
 
     def _session(self, session: Session) -> Choice:
-        count, attached = len(session.windows), "  (attached)" if session.clients else ""
-        name, remark = session.name, f"{count} window{'' if count == 1 else 's'}{attached}"
-        choice = _choice(session.id, name, f"{name:<16} ", name, session.current.focus)
-        return choice._replace(children=list(map(self._window, session.windows)), remark=remark)
+        windows, shown = list(map(self._window, session.windows)), session.current.focus.id
+        return session_entry(session.id, session.name, bool(session.clients), shown, windows)
 
     def _window(self, window: Window) -> Choice:
-        label, panes = self._name_of(window), window.panes
-        first = self._registry.option("pane_base_index", window)
-        text = f"{window.index}:{label:<12} {_directory(window.focus)}"
-        children = [_pane(pane, index) for index, pane in enumerate(panes, first) if len(panes) > 1]
-        choice = _choice(window.id, window.id, text, label, window.focus)
-        return choice._replace(
-            children=children, remark=f"  {len(panes)} panes" if children else ""
-        )
+        first, focus = self._registry.option("pane_base_index", window), window.focus
+        panes = [
+            pane_entry(pane.id, index, pane.command, _directory(pane), pane.screen.title)
+            for index, pane in enumerate(window.panes, first)
+        ]
+        name = self._name_of(window)
+        return window_entry(window.id, window.index, name, _directory(focus), focus.id, panes)
 
 
 def buffer_choices(registry: Registry) -> list[Choice]:
@@ -52,17 +50,6 @@ def buffer_choices(registry: Registry) -> list[Choice]:
         )
         for each in registry.buffers
     ]
-
-
-def _pane(pane: Pane, index: int) -> Choice:
-    title = pane.screen.title
-    text = f"{index}:{pane.command:<10} {pane.id:<8} {_directory(pane)}  {title}"
-    return _choice(pane.id, pane.id, text, pane.id, pane)._replace(rename=())
-
-
-def _choice(id: str, target: str, text: str, name: str, shown: Pane) -> Choice:
-    pick, kill, rename = ([command, "--", target] for command in ("switch", "kill", "rename"))
-    return Choice(id, text, pick, kill, rename, name, shown.id)
 
 
 def _directory(pane: Pane) -> str:

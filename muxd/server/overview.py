@@ -4,16 +4,15 @@ import math
 import time
 
 from muxd.keys.actions import Run
-from muxd.keys.chooser import Choice, Chooser
+from muxd.keys.chooser import Chooser
 from muxd.pane.pane import Pane
 from muxd.session.model import Size
 from muxd.session.registry import Registry
 from muxd.settings import NOTHING, Binding
-from muxd.view.attention import SIGNS
 from muxd.view.scene import Look, Sheet
-from muxproto.text import duration, unit_of, width
-
-_LONGEST_COLUMN = 24
+from muxproto.entries import aligned, state_cells
+from muxproto.listing import Choice, Listing
+from muxproto.text import unit_of
 
 
 class Overview(Chooser):
@@ -21,7 +20,7 @@ class Overview(Chooser):
 
     def __init__(self, registry: Registry) -> None:
         self._panes = panes = _Panes(registry)
-        super().__init__("panes", panes, panes()[0].id)
+        super().__init__(Listing("panes", panes, panes()[0].id))
 
     def sheet(self, size: Size, look: Look) -> Sheet:
         return super().sheet(size, look)._replace(due=self._panes.due)
@@ -42,7 +41,7 @@ class _Panes:
             panes = sorted(registry.windows, key=lambda pane: pane.status.rank)
             ages = [now - pane.status.since for pane in panes]
             targets = list(map(registry.target_of, panes))
-            rows = _aligned(list(map(self._cells, panes, targets, ages)))
+            rows = aligned(list(map(self._cells, panes, targets, ages)))
             self._choices = list(map(self._choice, panes, targets, rows))
             self._made_from = made_from
             steps = (unit_of(age)[0] - age % unit_of(age)[0] for age in ages)
@@ -52,14 +51,7 @@ class _Panes:
     def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
         state, message, progress, _ = pane.status
         name = self._registry.windows[pane].name or pane.command
-        return [
-            f"{SIGNS[state]} {state}",
-            f"{duration(age):>3}",
-            target,
-            name[:_LONGEST_COLUMN],
-            "" if progress is None else f"{progress:>3}%",
-            message,
-        ]
+        return state_cells(state, age, target, name, progress, message)
 
     def _choice(self, pane: Pane, target: str, text: str) -> Choice:
         """There is no going to a session that has exited, so its last screen is shown instead."""
@@ -67,17 +59,4 @@ class _Panes:
         if self._registry.session_of(pane).exit_status is None:
             return choice
         lines = (f"capture {pane.id}", f"state idle --target {pane.id}")
-        return choice._replace(run=Run(Binding(lines, NOTHING)))
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    """A column that is empty in every row is left out."""
-    widths = [min(max(map(width, column)), _LONGEST_COLUMN) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell + " " * (room - width(cell))
-            for cell, room in zip(row, widths, strict=True)
-            if room
-        ).rstrip()
-        for row in rows
-    ]
+        return choice._replace(extra=Run(Binding(lines, NOTHING)))

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from muxd.pane.pane import Pane
-from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, NEEDS_THE_USER, WORKING
+from muxd.pane.status import NEEDS_THE_USER
 from muxd.session.attention import most_urgent
 from muxd.session.layout import Rect
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
+from muxproto.entries import SIGNS
 
-SIGNS = {BLOCKED: "?", ERROR: "✗", DONE: "✓", WORKING: "…", IDLE: " "}
 _MOST_SESSIONS, _LONGEST_NAME = 2, 12
 
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from muxd.log import open_private
 from muxproto import saves
+from muxproto.files import write_whole
 
 GENERATIONS = 3
 _HISTORY = ".history.gz"
@@ -98,20 +98,6 @@ class Folder:
         _make_private(self.path)
         write_whole(bytes(path), content, bytes(self.path / through))
         _sync(self.path)
-
-
-def write_whole(path: bytes, content: bytes, through: bytes) -> None:
-    """The file is private, and gets its name only once all of it is on the disk."""
-    try:
-        with open(through, "wb", opener=open_private) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.rename(through, path)
-    except OSError:
-        with suppress(OSError):
-            os.unlink(through)
-        raise
 
 
 def _is_good(path: Path) -> bool:

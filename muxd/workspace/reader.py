@@ -1,11 +1,9 @@
 """Makes plans of a workspace file, or of a save. A mistake is found before anything is built."""
 
 import os
-import stat
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from muxd.config.tables import parse, within
 from muxd.session import layout
 from muxd.session.layout import Node, Size, Split
 from muxd.session.presets import preset
@@ -16,29 +14,18 @@ from muxd.workspace.commands import shown
 from muxd.workspace.keys import SPLITS
 from muxd.workspace.plan import PanePlan, SessionPlan, WindowPlan
 from muxproto.errors import LimitExceeded, MuxError
+from muxproto.files import MAX_WORKSPACE, within
 from muxproto.saves import Table
 from muxproto.text import did_you_mean, quoted
+from muxproto.toml_text import parse
 
-MAX_BYTES, MAX_DEPTH, MAX_PANES = 256 << 10, 16, 500
-
-
-def read_file(path: bytes, size: Size) -> list[SessionPlan]:
-    """`size` is for the windows that give none."""
-    with within(os.fsdecode(path)):
-        try:
-            # Without this flag, opening a pipe would wait for a writer.
-            with open(path, "rb", opener=lambda *args: os.open(path, os.O_NONBLOCK)) as file:
-                if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                    raise MuxError("this is not a regular file")
-                content = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise MuxError(f"cannot read it: {error.strerror}") from None
-        return read_text(content, path, size)
+MAX_DEPTH, MAX_PANES = 16, 500
 
 
 def read_text(content: bytes, path: bytes, size: Size) -> list[SessionPlan]:
-    if len(content) > MAX_BYTES:
-        raise LimitExceeded(f"the file is too large: at most {MAX_BYTES >> 10} KiB")
+    """`size` is for the windows that give none."""
+    if len(content) > MAX_WORKSPACE:
+        raise LimitExceeded(f"the file is too large: at most {MAX_WORKSPACE >> 10} KiB")
     return _Reader(size, is_save=False).file(parse(content), os.path.dirname(path))
 
 

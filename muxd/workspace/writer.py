@@ -8,29 +8,14 @@ import tomli_w
 from muxd.session.layout import Node
 from muxd.settings import Options, as_text
 from muxd.workspace.commands import shown
-from muxd.workspace.folder import write_whole
 from muxd.workspace.plan import Command, SessionPlan, WindowPlan
-from muxproto.errors import AlreadyExists, MuxError
 from muxproto.options import known_option
 from muxproto.saves import VERSION, Table
-from muxproto.text import quoted
 
 
 def workspace_file(session: SessionPlan, folder: bytes) -> bytes:
     """For `save`. Directories in the file's folder are relative, so that it can move with them."""
     return _dumped(_Writer(session, is_save=False).session(folder))
-
-
-def write_file(path: bytes, content: bytes, may_replace: bool) -> None:
-    """A file that is there is replaced whole or not at all."""
-    target = os.path.realpath(path)
-    if os.path.lexists(target) and not (may_replace and os.path.isfile(target)):
-        cure = "add --force to replace it" if os.path.isfile(target) else "name a file"
-        raise AlreadyExists(f"{quoted(path)} exists: {cure}")
-    try:
-        write_whole(target, content, b"%s.%d.part" % (target, os.getpid()))
-    except OSError as error:
-        raise MuxError(f"cannot write {quoted(path)}: {error.strerror}") from None
 
 
 def save(sessions: Iterable[SessionPlan], **about: object) -> bytes:

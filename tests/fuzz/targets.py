@@ -22,7 +22,6 @@ from muxd.events import EventStream
 from muxd.formats.inert import inert
 from muxd.formats.styles import drawn
 from muxd.keys import mouse
-from muxd.keys.line_editor import MAX_LINE, LineEditor
 from muxd.pane import checkpoint as checkpoints
 from muxd.pane.evidence import Evidence
 from muxd.pane.pane import Pane
@@ -57,6 +56,7 @@ from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
 from muxproto.framing import FrameReader, pack
 from muxproto.keynames import NAMED_KEYS, parse_key
 from muxproto.keys import MOUSE, legacy_bytes
+from muxproto.line_editor import MAX_LINE, LineEditor
 from muxproto.prefix import PrefixReader
 from muxproto.table.common import STATES
 from muxproto.text import printable

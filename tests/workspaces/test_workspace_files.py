@@ -16,6 +16,7 @@ from muxd.workspace.lingering import with_lingering
 from muxd.workspace.plan import After, PanePlan, SessionPlan, WindowPlan
 from muxproto import saves
 from muxproto.errors import MuxError
+from muxproto.files import MAX_WORKSPACE, read_workspace
 
 SIZE = (100, 40)
 PAGE = (Path(__file__).parents[2] / "docs/workspaces.md").read_text()
@@ -116,7 +117,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one():
         ('[[sessions]]\nname = "a"\n[[windows]]', "'windows' belongs to one session"),
         (b'name = "\xe9"', "line 1 is not UTF-8"),
         ("name: s", "not valid TOML"),
-        pytest.param("#" * (reader.MAX_BYTES + 1), "too large: at most 256 KiB", id="size"),
+        pytest.param("#" * (MAX_WORKSPACE + 1), "too large: at most 256 KiB", id="size"),
         pytest.param(HEAD + "panes = [" + '"",' * 501 + "]", "at most 500", id="panes"),
         pytest.param(HEAD + "rows = [{ " * 17 + "}]" * 17, "at most 16 levels", id="splits"),
         pytest.param("a = " + "[" * 99_999, "nested too deeply", id="brackets"),
@@ -246,4 +247,4 @@ def test_a_job_with_a_control_character_is_never_a_line_to_type():
 def test_a_pipe_is_refused_and_not_waited_for(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(MuxError, match="not a regular file"):
-        reader.read_file(bytes(pipe), SIZE)
+        read_workspace(bytes(pipe))

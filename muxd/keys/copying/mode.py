@@ -11,13 +11,13 @@ from muxd.keys.copying.search import Search
 from muxd.keys.copying.selection import Region, Selection, Shape
 from muxd.keys.copying.text import Spot, Text
 from muxd.keys.copying.viewport import Viewport, clamp
-from muxd.keys.line_editor import LineEditor
 from muxd.screen.grid import Grid
 from muxd.screen.line import BLANK, line_of
 from muxd.screen.steps import Steps, at_once
 from muxd.screen.style import Style
 from muxd.view.frame import Picture
 from muxproto.errors import NotFound
+from muxproto.line_editor import LineEditor
 
 _MAX_COUNT = 99_999
 _PROMPTS = {"search-down": "(search down) ", "search-up": "(search up) ", "go-to-line": "(line) "}

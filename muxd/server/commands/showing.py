@@ -8,7 +8,6 @@ from muxd.keys.actions import Run
 from muxd.keys.chooser import Chooser
 from muxd.keys.copying.actions import TAKE_TEXT, find_action
 from muxd.keys.dialogs import CommandPrompt, Confirmation, Question
-from muxd.keys.line_editor import LineEditor
 from muxd.keys.menu import Item, Menu
 from muxd.server.call import Call
 from muxd.server.choices import Tree, buffer_choices
@@ -22,7 +21,10 @@ from muxd.session.model import Session
 from muxd.settings import Binding
 from muxd.view.reading import Reading
 from muxd.view.steps import gently
+from muxproto.entries import DEPTHS
 from muxproto.errors import LimitExceeded, NotFound, UsageError
+from muxproto.line_editor import LineEditor
+from muxproto.listing import Listing
 from muxproto.text import did_you_mean, quoted
 
 _MAX_MENU_WORDS = 3 * 256
@@ -58,14 +60,13 @@ class ShowingCommands:
     async def choose(self, call: Call, what: str | None) -> None:
         viewer, registry, what = self._viewer(call), call.registry, what or "windows"
         if what == "buffers":
-            viewer.show(
-                Chooser(what, partial(buffer_choices, registry), registry.buffers.find(None).name)
-            )
+            newest = registry.buffers.find(None).name
+            viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)))
             return
-        client, depth = viewer.client, ("sessions", "windows", "panes").index(what)
+        client, depth = viewer.client, DEPTHS.index(what)
         pane = client.pane.id if len(client.window.members) > 1 else client.window.id
         selected = (client.session.id, client.window.id, pane)[depth]
-        viewer.show(Chooser(what, Tree(registry), selected, depth))
+        viewer.show(Chooser(Listing(what, Tree(registry), selected, depth)))
 
     @handles("overview")
     async def overview(self, call: Call) -> None:

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any
 
 import trio
 
-from muxd.config.tables import within
 from muxd.pane.worker_thread import in_thread, until_all_free
 from muxd.server.call import Call
 from muxd.server.commands.moving import move
@@ -21,6 +19,7 @@ from muxd.workspace import reader, writer
 from muxd.workspace.dormant import OLD
 from muxd.workspace.plan import SessionPlan
 from muxproto.errors import NotFound
+from muxproto.files import read_workspace, within, write_workspace
 from muxproto.text import did_you_mean, quoted
 
 
@@ -68,7 +67,13 @@ class WorkspaceCommands:
         terminal = call.terminal_size
         is_sized = all(terminal) and not detached
         size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
-        plans = await in_thread(partial(reader.read_file, call.path(file), size), may_abandon=True)
+        path = call.path(file)
+
+        def read() -> list[SessionPlan]:
+            with within(os.fsdecode(path)):
+                return reader.read_text(read_workspace(path), path, size)
+
+        plans = await in_thread(read, may_abandon=True)
         async with self._creating:
             built = [await self._builder.bring_up(call, plan) for plan in plans]
         has_switched = not detached and _switch(call, built[0].session)
@@ -90,7 +95,7 @@ class WorkspaceCommands:
             content = writer.workspace_file(plan, os.path.dirname(path))
             with within(f"'up' could not read session {quoted(plan.name)} back"):
                 reader.read_text(content, path, DEFAULT_SIZE)
-            writer.write_file(path, content, force)
+            write_workspace(path, content, force)
 
         await in_thread(write, may_abandon=True)
 

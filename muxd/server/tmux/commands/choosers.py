@@ -6,16 +6,17 @@ from muxd.formats.evaluator import is_true
 from muxd.formats.inert import inert
 from muxd.formats.modifiers import matches
 from muxd.keys.actions import Run
-from muxd.keys.chooser import Choice
+from muxd.keys.chooser import Chooser
 from muxd.keys.dialogs import Dialog
 from muxd.server.choices import Tree, buffer_choices
 from muxd.server.tmux.commands.copying import Copying
-from muxd.server.tmux.dialogs import Clock, TmuxChooser
+from muxd.server.tmux.dialogs import Clock
 from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.script import answered
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, command
 from muxd.settings import TMUX, Binding
+from muxproto.listing import Choice, Listing
 from muxproto.options import PANE
 
 _LOOKS = "FGKNOZry"
@@ -31,7 +32,7 @@ def _open(use: Use, found: Found, dialog: Dialog) -> None:
 
 def _with_template(use: Use, choice: Choice, answer: str, otherwise: str = "") -> Choice:
     line = answered(template, [inert(answer)]) if (template := use.word(0) or otherwise) else ""
-    return choice._replace(run=Run(Binding((line,), TMUX))) if line else choice
+    return choice._replace(extra=Run(Binding((line,), TMUX))) if line else choice
 
 
 def _tree(use: Use, wanted: Callable[[Found], bool] | None) -> Callable[[], Sequence[Choice]]:
@@ -60,7 +61,7 @@ async def choose_tree(use: Use) -> None:
     choices = _tree(use, None if test is None else lambda each: is_true(use.expand(test, each)))
     title = ("sessions", "windows", "panes")[depth]
     selected = (found.session.id, found.window.id, pane)[depth]
-    _open(use, found, TmuxChooser(title, choices, selected, depth))
+    _open(use, found, Chooser(Listing(title, choices, selected, depth, tmux_keys=True)))
 
 
 @command("find-window", ignoring="Z")
@@ -78,7 +79,11 @@ async def find_window(use: Use) -> None:
         chosen = [letter for letter in texts if use.has(letter) or not use.has("CNT")]
         return any(matches(pattern, line, flags) for letter in chosen for line in texts[letter])
 
-    _open(use, found, TmuxChooser(f"with {text}", _tree(use, wanted), "", depth=2))
+    _open(
+        use,
+        found,
+        Chooser(Listing(f"with {text}", _tree(use, wanted), "", depth=2, tmux_keys=True)),
+    )
 
 
 @command("choose-buffer", without="f", ignoring=_LOOKS)
@@ -88,7 +93,7 @@ async def choose_buffer(use: Use) -> None:
 
     found = use.target()
     if newest := use.registry.buffers.newest():
-        _open(use, found, TmuxChooser("buffers", choices, newest.name))
+        _open(use, found, Chooser(Listing("buffers", choices, newest.name, tmux_keys=True)))
 
 
 @command("choose-client", without="f", ignoring=_LOOKS)
@@ -106,7 +111,7 @@ async def choose_client(use: Use) -> None:
 
     found = use.target()
     if use.registry.clients():
-        _open(use, found, TmuxChooser("clients", choices, ""))
+        _open(use, found, Chooser(Listing("clients", choices, "", tmux_keys=True)))
 
 
 @command("clock-mode")

@@ -6,14 +6,14 @@ import trio
 
 from muxd.formats.inert import inert, plain
 from muxd.formats.styles import without_styles
-from muxd.keys.dialogs import CANCEL, Dialog
-from muxd.keys.line_editor import LineEditor
+from muxd.keys.dialogs import Dialog
 from muxd.server.tmux import key_names
 from muxd.server.tmux.asker import Asker
 from muxd.server.tmux.script import Script, answered
 from muxd.server.tmux.use import Use, command
 from muxd.session.model import Client, Size
 from muxd.view.scene import Look, Sheet
+from muxproto.line_editor import CANCEL, LineEditor
 
 # Is given the answer, or None if the question was cancelled or something else has replaced it.
 Answer = Callable[[str | None], None]

@@ -3,6 +3,7 @@
 import re
 
 MAX_LINE = 4096
+CANCEL = ("Escape", "C-c", "C-g")
 _MAX_HISTORY = 100
 _LAST_WORD = re.compile(r"\S*\s*\Z")
 
