@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: run test lint bench compat fidelity fuzz soak reboots picture docs check-wheel
+.PHONY: run test lint bench compat fidelity fuzz soak reboots links picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
@@ -26,12 +26,16 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/upgrades.py
 	$(BIN)/python tests/bench/kills.py
 	$(BIN)/python tests/bench/restoring.py
+	$(BIN)/python tests/bench/links.py
 
 soak: $(VENV)/.installed-tools
 	$(BIN)/python tests/soak/run.py
 
 reboots: $(VENV)/.installed-tools
 	$(BIN)/python tests/soak/reboots.py
+
+links: $(VENV)/.installed-tools
+	$(BIN)/python tests/soak/links.py
 
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris

@@ -1,4 +1,4 @@
-"""The attached client: one poll loop over the terminal, the socket and a signal pipe."""
+"""The attached client: one poll loop over the terminal, the link and a signal pipe."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ import signal
 import sys
 import time
 
-from muxctl import caller
-from muxctl.connection import connect
-from muxctl.keyboard import PROBES, Keyboard
-from muxctl.link import Link
+from muxctl import keyboard as purposes
+from muxctl.attachment import Attachment, Over
+from muxctl.keyboard import Keyboard
+from muxctl.link import NEVER, wait_for
 from muxctl.ready import wait_until_ready
 from muxctl.terminal import Terminal
 from muxproto import messages
 from muxproto.commands import find
-from muxproto.errors import Disconnected, MuxError, error_for
-from muxproto.messages import INPUT_CREDIT, Message
+from muxproto.errors import MuxError
 from muxproto.table.sessions import may_create
 from muxproto.text import printable
 
@@ -24,32 +23,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from muxctl.link import Link, Place
+    from muxctl.remote.picker import Picker
+    from muxctl.requests import Requester
     from muxproto.arguments import Command
+    from muxproto.keys import Event
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
-_INPUT_MESSAGE = 16 << 10
 # Past this much undelivered input, the terminal is left unread until some is taken.
 _MAX_UNDELIVERED = 64 << 20
 # On the way out: how long to wait for input to be acknowledged, and for answers to our probes.
 _PARTING_SECONDS = 0.5
-# An upgrade that is over within this goes unremarked, and needs no repaint.
-_UPGRADE_SECONDS = 1.0
-# The id of the request for the commands that follow an attach. If they fail, the attach goes on.
-_THEN = 2
 
 
-class _Over(Exception):
-    """Ends the loop, with a message for the user and the status to exit with."""
-
-    def __init__(self, message: str, status: int) -> None:
-        self.message, self.status = message, status
-
-
-def attach(socket: str, command: Command, args: dict[str, Any], then: str = "") -> int:
+def attach(server: Requester, command: Command, args: dict[str, Any], then: str = "") -> int:
     """Run `attach` or `new` here, and `then` these commands of tmux's. Returns the exit status."""
     terminal = Terminal()
-    link = Link(connect(socket, start=may_create(args)))
-    return _Attached(terminal, link, command, args, then).run()
+    return _Attached(terminal, server.link_to_attach(may_create(args))).run(command, args, then)
 
 
 def _catch_signals(catch: bool) -> None:
@@ -60,37 +50,32 @@ def _catch_signals(catch: bool) -> None:
 
 
 class _Attached:
-    """Relays between one terminal and the server until the attachment ends."""
+    """Relays between one terminal and a server, and moves it to another that the user picks."""
 
-    def __init__(
-        self, terminal: Terminal, link: Link, command: Command, args: dict[str, Any], then: str
-    ) -> None:
-        self._terminal, self._link, self._send = terminal, link, link.send
-        self._command, self._args, self._then = command, args, then
-        self._keyboard = Keyboard()
-        self._input_sent = 0
-        # Output that the terminal has taken and the server has not heard of; negative while
-        # bytes of our own are queued.
-        self._to_acknowledge = 0
-        self._session = ""
-        # What the server would ignore, since it has not attached us yet.
-        self._early: list[Message] = []
-        self._joined = self._said_lost = self._prefix_was_pending = False
-        self._discarding = self._detaching = False
+    _attachment: Attachment
+
+    def __init__(self, terminal: Terminal, link: Link) -> None:
+        self._terminal, self._link, self._keyboard = terminal, link, Keyboard()
+        self._first_place = link.place
+        self._picker: Picker | None = None
+        # Until a move to another host has worked: the place and the target to go back to.
+        self._way_back: tuple[Place, str] | None = None
+        self._detaching = False
         self._wakeup, writer = os.pipe()
         os.set_blocking(writer, False)
         signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
 
-    def run(self) -> int:
+    def run(self, command: Command, args: dict[str, Any], then: str) -> int:
         terminal = self._terminal
-        terminal.take_over()
-        _catch_signals(True)
         try:
+            self._take_terminal()
             # The size is read only now that a change to it cannot be missed.
-            self._request()
+            self._attachment = Attachment(terminal, self._keyboard, self._link, command, args, then)
             while True:
-                self._turn(None)
-        except _Over as over:
+                self._turn()
+        except Over as over:
+            if over.said_so:
+                self._finish_output()
             self._say_leaving()
             self._await_answers()
             terminal.give_back(printable(over.message))
@@ -99,203 +84,199 @@ class _Attached:
             return over.status
         finally:
             terminal.give_back()
+            if self._picker:
+                self._picker.close()
+            self._link.close(politely=not self._detaching)
 
-    def _request(self) -> None:
-        command, args, resume = self._command, self._args, None
-        if self._session:
-            command, args = (
-                find("attach"),
-                {"name": self._session, "read_only": args.get("read_only")},
-            )
-            was = messages.Resumption(
-                client=self._link.first.client,
-                mark=self._terminal.mark,
-                overdrawn=self._terminal.overdrawn,
-                input=self._keyboard.acknowledged,
-                prefix_pending=self._prefix_was_pending,
-                pasting=self._keyboard.delivered.pasted is not None,
-                paste_tail=self._keyboard.delivered.pasted or b"",
-            )
-            self._keyboard.report_again()
-            resume = vars(was)
-        who = caller.describe(self._link.path, self._link.first.instance, command)
-        self._send(
-            messages.Request(id=1, command=command.name, args=args, caller=who, resume=resume)
-        )
-        self._input_sent = self._keyboard.acknowledged
-        self._to_acknowledge = -len(self._terminal.unwritten)
-        self._joined = self._discarding = self._said_lost = False
-        self._early.clear()
-
-    def _tell(self, message: Message) -> None:
-        self._send(message) if self._joined else self._early.append(message)
-
-    def _turn(self, deadline: float | None) -> None:
-        terminal, keyboard, link = self._terminal, self._keyboard, self._link
-        self._send_due()
-        notice_at = self._remark_on_loss()
-        reading = [self._wakeup, link.fileno()]
-        if len(keyboard.unacknowledged) < _MAX_UNDELIVERED:
+    def _turn(self, deadline: float = NEVER) -> None:
+        """With a deadline, the user is leaving, and no more keys are taken."""
+        terminal, keyboard, picker = self._terminal, self._keyboard, self._picker
+        self._attachment.send_due()
+        wake_at, links = min(deadline, self._attachment.remark_on_loss()), [self._link]
+        if picker:
+            picker.draw()
+            wake_at, links = min(wake_at, picker.due), links + picker.links
+        takes_keys = deadline == NEVER and not (picker and picker.is_busy)
+        reading = [self._wakeup]
+        if takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
             reading.append(terminal.fd)
-        writing = [terminal.fd] if terminal.unwritten else []
-        if link.unsent:
-            writing.append(link.fileno())
-        wake_at = deadline or keyboard.flush_at or notice_at
-        timeout = wake_at and max(wake_at - time.monotonic(), 0)
-        readable = wait_until_ready(reading, writing, timeout)
+            wake_at = min(wake_at, keyboard.flush_at or NEVER)
+        readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
         if self._wakeup in readable:
             self._signalled(set(os.read(self._wakeup, 4096)))
-        if deadline is None and (terminal.fd in readable or keyboard.flush_at):
+        self._receive(readable)
+        if takes_keys and (terminal.fd in readable or keyboard.flush_at):
             self._typed(terminal.read())
-        if link.fileno() in readable:
-            self._receive()
         if terminal.unwritten:
-            self._to_acknowledge += terminal.write()
+            terminal.write()
         if terminal.gone:
-            raise _Over("the terminal hung up", 128 + signal.SIGHUP)
+            raise Over("the terminal hung up", 128 + signal.SIGHUP)
 
-    def _remark_on_loss(self) -> float | None:
-        """Tell the user that the link is lost. If it is too soon, returns when to try again."""
-        link = self._link
-        if link.lost_at is None or self._said_lost:
-            return None
-        if (due := link.lost_at + _UPGRADE_SECONDS * link.expected) > time.monotonic():
-            return due
-        self._said_lost = True
-        self._terminal.remark("[muxd: reconnecting to the server; what you type is kept]")
-        return None
-
-    def _send_due(self) -> None:
-        keyboard = self._keyboard
-        while self._joined:
-            start = self._input_sent - keyboard.acknowledged
-            data = bytes(keyboard.unacknowledged[start : min(start + _INPUT_MESSAGE, INPUT_CREDIT)])
-            if not data:
-                break
-            self._send(messages.Input(offset=self._input_sent, data=data))
-            self._input_sent += len(data)
-        if self._to_acknowledge > 0:
-            self._send(messages.OutputAck(count=self._to_acknowledge))
-            self._to_acknowledge = 0
-        if keyboard.probe_due:
-            self._probe()
-        if keyboard.report and self._joined:
-            self._send(keyboard.report)
-            keyboard.report = None
-        self._link.flush()
-
-    def _receive(self) -> None:
+    def _receive(self, readable: list[int]) -> None:
         try:
-            received = self._link.receive()
-        except Disconnected as error:
-            raise _Over(str(error), 1) from None
-        for message in received:
-            self._obey(message)
-        if self._link.lost_at and self._joined:
-            self._joined, self._prefix_was_pending = False, self._keyboard.prefix_delivered
-
-    def _obey(self, message: Message) -> None:
-        terminal = self._terminal
-        match message:
-            case messages.Output() if self._discarding:
-                self._to_acknowledge += len(message.data)
-            case messages.Output():
-                terminal.undo, terminal.mark = message.undo, message.mark
-                terminal.overdrawn = False
-                self._to_acknowledge -= terminal.show(message.data)
-            case messages.InputAck():
-                self._keyboard.acknowledge(message.offset)
-            case messages.Bindings():
-                self._keyboard.bind(message)
-                if not self._session:
-                    self._probe()
-            case messages.Continue():
-                self._discarding = False
-            case messages.Result(id=1):
-                self._session, self._joined = message.value["session"], True
-                while self._early:
-                    self._send(self._early.pop(0))
-                if script := self._then:
-                    self._then = ""
-                    self._send(messages.Request(id=_THEN, command="tmux", args={"script": script}))
-            case messages.Welcome():
-                self._request()
-            case messages.Failure() if message.id != _THEN:
-                raise error_for(message.code, message.message)
-            case messages.End():
-                if not self._detaching:
-                    self._finish_output()
-                raise _Over(message.message, message.status)
-
-    def _probe(self) -> None:
-        self._terminal.unwritten += PROBES
-        self._to_acknowledge -= len(PROBES)
-        self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False
+            received = self._attachment.receive(readable)
+        except MuxError as error:
+            if self._attachment.session or not self._way_back:
+                raise
+            self._go_back(*self._way_back, error)
+            return
+        if picker := self._picker:
+            picker.turn(readable, received)
+            self._follow(picker)
+            self._typed(b"")  # keys may have waited for an answer
 
     def _typed(self, data: bytes) -> None:
-        while action := self._keyboard.take(data):
-            if action == "detach":
-                self._detach()
-            self._suspend()
+        keyboard, before = self._keyboard, self._keyboard.keystrokes
+        while not (self._picker and self._picker.is_busy):
+            keyboard.diverts = bool(self._picker) or self._link.needs_user
+            if (found := keyboard.take(data)) is None:
+                break
             data = b""
+            self._own_key(*found)
+        if self._link.lost_at and keyboard.keystrokes != before:
+            self._link.hurry()
+
+    def _own_key(self, purpose: str, event: Event) -> None:
+        if purpose == purposes.DETACH:
+            raise Over(self._detach(), 0)
+        if purpose == purposes.SUSPEND:
+            self._suspend()
+        elif purpose == purposes.LIST:
+            self._open_list(self._keyboard.bindings.lists[event.key])
+            self._keyboard.withhold() if self._picker else self._keyboard.pass_on(event)
+        elif picker := self._picker:
+            picker.press(event)
+            self._follow(picker)
+        else:
+            self._log_in(self._link)
 
     def _signalled(self, numbers: set[int]) -> None:
         for number in numbers.intersection(_ENDING_SIGNALS):
-            raise _Over(f"ended by {signal.Signals(number).name}", 128 + number)
+            raise Over(f"ended by {signal.Signals(number).name}", 128 + number)
         if signal.SIGTSTP in numbers:
             self._suspend()
         elif signal.SIGCONT in numbers:
             # SIGSTOP gave us no chance to tidy up, and a shell may have used the terminal since.
+            self._close_list()
             self._terminal.give_back()
             self._continue()
         elif signal.SIGWINCH in numbers:
-            cols, rows = self._terminal.size()
-            self._tell(messages.Resize(cols=cols, rows=rows))
+            self._attachment.resized()
 
-    def _suspend(self) -> None:
-        self._send_due()
-        self._tell(messages.Suspend())
-        self._send_due()
+    # The list of several hosts, and the move to one
+
+    def _open_list(self, what: object, note: str = "") -> None:
+        """Does nothing if the config names no hosts, since the server's own list will do."""
+        from muxctl.remote.places import places_beside
+
+        if len(places := places_beside(self._link.place, self._first_place)) > 1:
+            from muxctl.remote.picker import Picker
+
+            self._attachment.cover()
+            self._picker = Picker(self._terminal, self._attachment, places, str(what), note)
+
+    def _close_list(self) -> None:
+        if picker := self._picker:
+            self._picker = None
+            picker.close()
+            self._attachment.uncover()
+
+    def _follow(self, picker: Picker) -> None:
+        """Do what the user has asked of the list, if anything."""
+        if link := picker.take_login():
+            picker.note = self._log_in(link)
+        elif picker.destination:
+            link, target = picker.destination
+            self._picker, self._way_back = None, (self._link.place, picker.own_pane)
+            picker.close()
+            self._detach()
+            self._move(link, target)
+        elif picker.is_done:
+            self._close_list()
+
+    def _move(self, link: Link, target: str) -> None:
+        self._link.close()
+        self._terminal.start_afresh()
+        args = {"name": target, "no_create": True}
+        args["read_only"] = self._attachment.args.get("read_only", False)
+        self._link, self._detaching = link, False
+        self._attachment = Attachment(self._terminal, self._keyboard, link, find("attach"), args)
+
+    def _go_back(self, place: Place, target: str, error: MuxError) -> None:
+        from muxctl.remote.places import link_to
+
+        self._way_back = None
+        self._move(link_to(place), target)
+        self._open_list("sessions", note=str(error))
+
+    # Lending the terminal, and leaving
+
+    def _take_terminal(self) -> None:
+        self._terminal.take_over()
+        _catch_signals(True)
+
+    def _lend_terminal(self) -> None:
+        self._attachment.pause()
+        self._link.settle()
         self._await_answers()
-        self._to_acknowledge += len(self._terminal.unwritten)
         self._terminal.give_back()
         _catch_signals(False)
+
+    def _suspend(self) -> None:
+        self._close_list()
+        self._lend_terminal()
         os.kill(0, signal.SIGTSTP)
         self._continue()
 
     def _continue(self) -> None:
         _catch_signals(False)
-        self._terminal.take_over()
-        _catch_signals(True)
-        cols, rows = self._terminal.size()
-        self._discarding = True
-        self._tell(messages.Continue(cols=cols, rows=rows))
+        self._take_terminal()
+        self._attachment.go_on()
 
-    def _detach(self) -> None:
-        keyboard, deadline = self._keyboard, time.monotonic() + _PARTING_SECONDS
-        self._detaching, message = True, f"detached from {self._session}"
+    def _log_in(self, link: Link) -> str:
+        """Lets ssh ask the user. Returns why that failed, if it did."""
+        self._lend_terminal()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        problem = ""
+        try:
+            link.log_in()
+        except (MuxError, KeyboardInterrupt) as error:
+            problem = str(error)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if wait_until_ready([self._wakeup], [], 0):
+            os.read(self._wakeup, 4096)  # Ctrl-C has ended the login, and must not end us
+        self._take_terminal()
+        self._attachment.cover() if self._picker else self._attachment.go_on()
+        return problem
+
+    def _detach(self) -> str:
+        """Returns what to tell the user."""
+        attachment, keyboard = self._attachment, self._keyboard
+        self._close_list()
+        deadline = time.monotonic() + _PARTING_SECONDS
+        self._detaching, message = True, f"detached from {attachment.session}"
         try:
             while keyboard.undelivered and time.monotonic() < deadline:
-                acknowledged = keyboard.acknowledged
+                acknowledged = keyboard.queue.acknowledged
                 self._turn(deadline)
-                if self._link.queues_input and keyboard.acknowledged > acknowledged:
+                if attachment.queues_input and keyboard.queue.acknowledged > acknowledged:
                     deadline = time.monotonic() + _PARTING_SECONDS
             # A server that is well answers by moving the cursor clear of the screen's text.
-            self._send(messages.Detach())
+            self._link.send(messages.Detach())
             while time.monotonic() < deadline:
                 self._turn(deadline)
-        except _Over as over:
+        except Over as over:
             message = message if over.status else over.message
         except MuxError:
             pass
         if keyboard.undelivered:
             message += f"; {keyboard.undelivered} bytes of input were not delivered"
-        raise _Over(message, 0)
+        return message
 
     def _say_leaving(self) -> None:
         """Tell the server that this is no lost link, so that it keeps no place or farewell."""
         if not self._detaching:
-            self._send(messages.Detach())
+            self._link.send(messages.Detach())
             self._link.flush()
 
     def _finish_output(self) -> None:
@@ -305,7 +286,8 @@ class _Attached:
             readable = wait_until_ready([self._wakeup, terminal.fd], [terminal.fd])
             if self._wakeup in readable and set(os.read(self._wakeup, 4096)) & {*_ENDING_SIGNALS}:
                 return
-            if terminal.fd in readable and self._keyboard.take(terminal.read()) == "detach":
+            found = self._keyboard.take(terminal.read()) if terminal.fd in readable else None
+            if found and found[0] == purposes.DETACH:
                 return
             terminal.write()
 
@@ -317,5 +299,5 @@ class _Attached:
             if left <= 0:
                 return
             wait_until_ready([terminal.fd], [terminal.fd] if terminal.unwritten else [], left)
-            self._to_acknowledge += terminal.write()
+            terminal.write()
             keyboard.take(terminal.read())

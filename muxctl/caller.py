@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from muxproto.arguments import Command
 
+_NAME_THE_TERMINAL = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b"STY")
+
 
 def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     """The fields of a muxproto.messages.Caller, for the server that gave this `instance`."""
@@ -28,9 +30,20 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
 
 def as_parent(socket: str, instance: str) -> dict[str, Any]:
     """The same for a command that may start a program, which inherits all this."""
+    return _origin(socket, instance) | inheritance() | {"pid": os.getpid()} | _terminal()
+
+
+def inheritance() -> dict[str, Any]:
     os.umask(umask := os.umask(0o077))
-    inherited = {"cwd": _directory(), "pid": os.getpid(), "umask": umask, "env": environment()}
-    return _origin(socket, instance) | inherited | _terminal()
+    return {"cwd": _directory(), "umask": umask, "env": environment()}
+
+
+def from_afar(command: Command) -> dict[str, Any]:
+    """All that another host is told: what the terminal is. The relay there supplies the rest."""
+    if not (command.spawns or command.name == "resize"):
+        return {}
+    env = {name: os.environb[name] for name in _NAME_THE_TERMINAL if name in os.environb}
+    return _terminal() | {"env": env}
 
 
 def _origin(socket: str, instance: str) -> dict[str, Any]:

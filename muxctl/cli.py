@@ -6,12 +6,12 @@ import os
 import sys
 
 from muxctl.client import Client
-from muxctl.options import OPTIONS, take_socket
+from muxctl.options import OPTIONS, take_options
 from muxctl.streams import read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
-from muxproto.errors import MuxError, Refused, TimedOut
-from muxproto.report import report
+from muxproto.errors import MuxError, Refused, TimedOut, UsageError
+from muxproto.report import MALFORMED, malformed_answer, report
 from muxproto.text import printable
 
 TYPE_CHECKING = False
@@ -19,18 +19,25 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
+    from muxproto.arguments import Command
+
 _INTRODUCTION = """\
-usage: muxctl [-S PATH] [COMMAND [ARGUMENTS]]
+usage: muxctl [-S PATH] [-H HOST] [COMMAND [ARGUMENTS]]
 
 Keeps terminal programs running while you come and go. With no command, attaches to 'main'.
 
   muxctl attach main              work in a session; Ctrl-b d leaves it running
   muxctl new build -d -- make     start a program in the background
   muxctl list                     see what is there
+  muxctl -H HOST attach           the same on another host, over a link that heals
 
 Options:
 """
 _GIVE_A_STATUS = ("run", "wait", "shell", "popup", "tmux")
+
+
+class _Signalled(BaseException):
+    """A signal that ends muxctl has come. Its number is the argument."""
 
 
 def main() -> NoReturn:
@@ -48,12 +55,14 @@ def main() -> NoReturn:
         status = 1
     except KeyboardInterrupt:
         status = 128 + 2
+    except _Signalled as signalled:
+        status = 128 + signalled.args[0]
     sys.stderr.flush()
-    os._exit(status)  # tearing the interpreter down would take a tenth of the whole run
+    os._exit(status & 0xFF)  # tearing the interpreter down would take a tenth of the whole run
 
 
 def _run(words: list[str]) -> int:
-    socket, words = take_socket(words)
+    options, words = take_options(words)
     if words[:1] in (["--version"], ["-V"]):
         write(f"muxctl {__version__}\n".encode())
         return 0
@@ -77,22 +86,57 @@ def _run(words: list[str]) -> int:
 
         write(SCRIPTS[args["shell"]].encode())
         return 0
-    client = Client(socket)
+    client = Client(**options)
     if command.name == "mcp":
         from muxctl.mcp import serve
 
-        serve(client.socket, args.get("session"), "read_only" in args)
+        serve(lambda: Client(**options), args.get("session"), "read_only" in args)
         return 0
+    if command.name == "relay":
+        from muxctl.remote.relay import Relay
+
+        if client.host is not None:
+            raise UsageError("relay takes no -H: to go through one host to another, use ProxyJump")
+        Relay(client.socket).run()
+        return 0
+    if client.host is not None:
+        _unwind_on_signals()
+    try:
+        with client:
+            return _ask(client, command, args)
+    except MALFORMED as error:
+        if client.host is None:
+            raise
+        raise malformed_answer(command.name, error) from None
+
+
+def _unwind_on_signals() -> None:
+    """Another host holds a request whose caller vanishes, so it must be told that we go."""
+    import signal
+
+    def leave(number: int, _: object) -> None:
+        raise _Signalled(number)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, leave)
+
+
+def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     if command.needs == "terminal" or (command.name == "new" and not args.get("detached")):
         from muxctl.attach import attach
 
-        return attach(client.socket, command, args)
+        return attach(client.requester, command, args)
     if command.name == "up" and not args.get("detached"):
         return _up_and_attach(client, args)
     value: Any
-    if command.name == "list":
+    if command.name == "list" and "timeout" in args and "all" not in args:
+        raise UsageError("list takes --timeout only with --all: see 'list --help'")
+    if command.name == "list" and "all" in args:
+        value = client.list_all(*([args["timeout"]] if "timeout" in args else []))
+    elif command.name == "list":
         value = client.saved() if args.get("saved") else client.list(args.get("format"))
-        if not (value or args) and os.isatty(2):
+        if not (value or args or client.host) and os.isatty(2):
             _mention_saved(client)
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
@@ -120,11 +164,10 @@ def _up_and_attach(client: Client, args: dict[str, Any]) -> int:
     if not (os.isatty(0) or "MUXD_PANE" in os.environ):
         raise Refused("standard input is not a terminal: run this in one, or use 'up -d'")
     built = client.call("up", **args)
-    client.close()
     if built["switched"]:
         return 0
     first = {"name": built["sessions"][0], "no_create": True}
-    return attach(client.socket, commands.find("attach"), first)
+    return attach(client.requester, commands.find("attach"), first)
 
 
 def _status(result: dict[str, Any]) -> int:

@@ -13,25 +13,47 @@ from muxctl.scoped import Scoped
 from muxctl.values import MAX_PART, Completed, KeptRun, as_bytes, kept_run, program_args
 from muxproto.address import socket_path
 from muxproto.commands import find
-from muxproto.errors import NoServer
+from muxproto.errors import NoServer, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Self
 
+    from muxctl.link import Place
     from muxctl.values import Sink, Word
 
 
 class Client(CommandClient, Scoped):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
+    With a `host`, it is that host's server, reached through ssh. `far_muxctl` says where muxctl
+    is there, if it is not on the PATH.
+
     Failures are MuxErrors, a subclass for each error code. `on_notice` gets what is no part of a
     command's output, such as a gap in `tail`; at first it prints to standard error.
     """
 
-    def __init__(self, socket: str | os.PathLike[str] | None = None) -> None:
-        super().__init__(socket_path(None if socket is None else os.fspath(socket)))
+    def __init__(
+        self,
+        socket: str | os.PathLike[str] | None = None,
+        *,
+        host: str | None = None,
+        far_muxctl: str | None = None,
+    ) -> None:
+        path, self.host = None if socket is None else os.fspath(socket), host
+        self._place: Place
+        if host is not None:
+            from muxctl.remote.requests import FarRequester
+            from muxproto.hosts import find_host
+
+            self._place = far = find_host(host, far_muxctl, path)
+            super().__init__(far.socket, FarRequester(far))
+        elif far_muxctl is not None:
+            raise UsageError("--far-muxctl is about another host: name that with -H")
+        else:
+            self._place = path = socket_path(path)
+            super().__init__(path, Requester(path))
         self._clean_up: Callable[[], object] = self.requester.close
 
     @classmethod
@@ -117,6 +139,13 @@ class Client(CommandClient, Scoped):
         except NoServer:
             return ()
 
+    def list_all(self, timeout: float = 5.0) -> Sequence[dict[str, Any]]:
+        """The rows of `muxctl list --all --json`: this machine's, and the config's hosts'."""
+        from muxctl.remote.places import all_places
+        from muxctl.remote.survey import list_sessions
+
+        return tuple(list_sessions(all_places(self._place), timeout))
+
     def sessions(self) -> Sequence[Session]:
         return [Session(self, row["name"]) for row in self.list()]
 
@@ -129,10 +158,12 @@ class Client(CommandClient, Scoped):
     # Saves and workspace files
 
     def saved(self) -> Sequence[dict[str, Any]]:
-        """The rows of `muxctl list --saved --json`. This starts no server."""
+        """The rows of `muxctl list --saved --json`. This starts no server on this machine."""
         try:
             return tuple(self.call("list", saved=True))
         except NoServer:
+            if self.host is not None:
+                raise
             from muxproto import saves
 
             rows, _, problems = saves.load(saves.folder_of(self.socket), saves.rows)
@@ -241,6 +272,8 @@ class Client(CommandClient, Scoped):
 
         # In a process of its own, since it takes over signals and stops itself when suspended.
         muxctl = [sys.executable, "-P", "-m", "muxctl", "-S", self.socket]
+        if not isinstance(place := self._place, str):
+            muxctl += ("-H", place.host, "--far-muxctl", place.muxctl)
         return subprocess.call([*muxctl, "attach", *(["-r"] if read_only else []), name])
 
     def reload(self) -> None:

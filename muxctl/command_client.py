@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import sys
 
-from muxctl.requests import Requester
 from muxproto.commands import find
+from muxproto.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterable
     from typing import Any
 
+    from muxctl.requests import Requester
+
 
 class CommandClient:
     """The part of `Client` that takes commands with the arguments that docs/protocol.md lists."""
 
-    def __init__(self, socket: str) -> None:
-        self.socket = socket
+    def __init__(self, socket: str, requester: Requester) -> None:
+        self.socket, self.requester = socket, requester
         self.on_notice: Callable[[str], object] = _print_notice
-        self.requester = Requester(socket)
 
     def call(
         self, command: str, on_output: Callable[[bytes], object] | None = None, /, **args: Any
@@ -63,4 +64,4 @@ class CommandClient:
 
 
 def _print_notice(text: str) -> None:
-    print(f"muxctl: {text}", file=sys.stderr)
+    print(f"muxctl: {printable(text)}", file=sys.stderr)

@@ -10,9 +10,9 @@ import shlex
 
 from muxctl.client import Client
 from muxctl.dormant import dormant_names
-from muxctl.options import OPTIONS, SOCKET, take_socket
+from muxctl.options import HOST, OPTIONS, SOCKET, take_options
 from muxproto.completion import candidates, wants_file
-from muxproto.errors import MuxError
+from muxproto.errors import MuxError, UsageError
 
 SCRIPTS = {
     "bash": r"""_muxctl() {
@@ -69,17 +69,33 @@ def respond(shell: str, words: list[str] | None) -> str:
 
 def _complete(before: list[str], word: str) -> list[str] | None:
     """The candidates for `word`, or None if it is a file's name."""
-    if (not before and word.startswith("--socket=")) or before in ([f] for f in SOCKET.flags):
+    try:
+        given, before = take_options(before)
+    except UsageError:  # the word is an option's value
+        return _host_names(word) if before[-1] in HOST.flags else None
+    if not before and word.startswith(f"{SOCKET.flags[-1]}="):
         return None
-    socket, before = take_socket(before)
     if not before and word.startswith("-"):
         return [arg.flags[-1] for arg in OPTIONS if arg.flags[-1].startswith(word)]
     if wants_file(before, word):
         return None
-    return candidates(before, word, lambda: _session_names(socket, before[0]))
+    return candidates(before, word, lambda: _session_names(given, before[0]))
 
 
-def _session_names(socket: str | None, command: str) -> list[str]:
+def _host_names(word: str) -> list[str]:
+    from muxproto.hosts import configured
+
+    try:
+        return [each.host for each in configured() if each.host.startswith(word)]
+    except MuxError:
+        return []
+
+
+def _session_names(given: dict[str, str], command: str) -> list[str]:
+    """None of another host's, since Tab must not wait for ssh, nor have it ask for a password."""
+    if "host" in given:
+        return []
+    socket = given.get("socket")
     path = socket and os.path.expanduser(os.path.expandvars(socket))  # the shell has not yet
     try:
         client = Client(path)

@@ -13,7 +13,7 @@ from muxproto.framing import FrameReader
 from muxproto.messages import Failure, Hello, Message, Welcome, decode, encode
 from muxproto.text import printable
 
-ANSWER_SECONDS = 5.0
+ANSWER_SECONDS, RESTART_SECONDS = 5.0, 30.0
 _RESCUE_SECONDS, _RESCUE_CHECK_SECONDS = 15.0, 0.1
 # A server may be replaced just as it accepts us, but not time after time.
 _GREETINGS = 5
@@ -22,10 +22,25 @@ _LINGER_SECONDS = 0.0005
 RECEIVE_SIZE = 120 << 10
 
 
+def hello_with(features: list[str] = messages.FEATURES) -> Hello:
+    return Hello(version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
+
+
+def next_message(frames: FrameReader, raises: bool = True) -> Message | None:
+    """The next that has already arrived. A failure of the whole connection `raises`."""
+    while (fields := frames.take()) is not None:
+        message = decode(fields)
+        if raises and isinstance(message, Failure) and not message.id:
+            raise error_for(message.code, message.message)
+        if message:
+            return message
+    return None
+
+
 class Connection:
     """Raises NoServer if nothing listens. `greet` waits for the server's welcome."""
 
-    def __init__(self, path: str, features: list[str] = messages.FEATURES) -> None:
+    def __init__(self, path: str, hello: Hello | None = None) -> None:
         self.path, self.opened_by = path, os.getpid()
         self.frames = FrameReader()
         self.welcome = Welcome()
@@ -34,8 +49,7 @@ class Connection:
         except NoServer:
             address.ring_doorbell(path)
             self.socket = _connect(path)
-        hello = Hello(version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
-        self.send(hello)
+        self.send(hello or hello_with())
 
     def greet(self, patience: float, rescuer: bytes | None = None) -> bool:
         """False if the server went away first.
@@ -50,9 +64,12 @@ class Connection:
         return self.welcome is welcome
 
     def send(self, message: Message) -> None:
+        self.send_frames(encode(message))
+
+    def send_frames(self, frames: bytes) -> None:
         try:
             self._wait_at_most(None)  # giving up would leave half a frame
-            self.socket.sendall(encode(message))
+            self.socket.sendall(frames)
         except OSError:
             pass  # `receive` says why, with the server's own words if it left any
 
@@ -61,9 +78,11 @@ class Connection:
 
         Raises BrokenPipeError if, meanwhile, the reader of the descriptor `sink` goes away.
         """
-        while (message := self.take()) is None:
+        while (message := next_message(self.frames)) is None:
             if sink is not None:
-                self._watch(sink)
+                from muxctl.ready import wait_until_ready
+
+                wait_until_ready([self.socket.fileno()], [], sink=sink)
             try:
                 self._wait_at_most(timeout)
                 data = self.socket.recv(RECEIVE_SIZE)
@@ -81,16 +100,6 @@ class Connection:
         deadline = time.monotonic() + _LINGER_SECONDS
         while time.monotonic() < deadline and self.is_silent():
             os.sched_yield()
-
-    def take(self) -> Message | None:
-        """The next message that has already arrived."""
-        while (fields := self.frames.take()) is not None:
-            message = decode(fields)
-            if isinstance(message, Failure) and not message.id:
-                raise error_for(message.code, message.message)
-            if message:
-                return message
-        return None
 
     def is_silent(self) -> bool:
         """Whether an idle connection is still good: nothing has come, not even its end."""
@@ -143,15 +152,6 @@ class Connection:
         if seconds != self.socket.gettimeout():
             self.socket.settimeout(seconds)
 
-    def _watch(self, sink: int) -> None:
-        import select
-
-        poll = select.poll()
-        poll.register(self.socket.fileno(), select.POLLIN)
-        poll.register(sink, select.POLLHUP)  # macOS reports a hang-up only if asked to
-        if dict(poll.poll()).get(sink, 0) & (select.POLLERR | select.POLLHUP):
-            raise BrokenPipeError
-
 
 def connect(
     path: str,
@@ -159,17 +159,17 @@ def connect(
     start: bool,
     patience: float = ANSWER_SECONDS,
     rescuer: bytes | None = None,
-    features: list[str] = messages.FEATURES,
+    hello: Hello | None = None,
 ) -> Connection:
     for _ in range(_GREETINGS):
         try:
-            connection = Connection(path, features)
+            connection = Connection(path, hello)
         except NoServer:
             _check_local(path)
             if not start:
                 raise
             start_server(path)
-            connection = Connection(path, features)
+            connection = Connection(path, hello)
         greeted = False
         try:
             if greeted := connection.greet(patience, rescuer):

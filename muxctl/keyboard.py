@@ -1,10 +1,11 @@
-"""Sorts what the terminal sends: input for the server, our own two keys, and answers to probes."""
+"""Sorts what the terminal sends: input for the server, our own keys, and answers to probes."""
 
 from __future__ import annotations
 
 import re
 import time
 
+from muxctl.input_queue import InputQueue
 from muxproto import keys, prefix
 from muxproto.messages import Bindings, Report
 
@@ -15,85 +16,125 @@ _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # A person's Escape is held briefly, as is Alt with one key unless answers are due. Anything longer
 # is half a sequence.
 _ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
+# After the prefix, while the link is lost, this drops the keys that wait.
+DROP_KEY = "BSpace"
+# A key with no name. It stands in for one of ours, since the server has had the prefix before it.
+_NO_KEY = b"\x1b[0~"
+# A list reaches other hosts, so a server must not be able to open one by calling a letter its
+# prefix, nor a key that it can make the terminal send in an answer.
+_DELIBERATE = re.compile(r"C-[^\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+")
+_TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
+DETACH, SUSPEND, LIST, DIVERTED = "detach", "suspend", "list", "diverted"
 
 
 class Keyboard:
-    """Holds an attached client's input, and picks out what is not for the server.
+    """Puts an attached client's input in `queue`, and picks out what is not for the server.
 
-    `unacknowledged` is the input from offset `acknowledged` on, kept until the server has it.
+    While it `diverts`, nothing is. `keystrokes` only grows.
     """
 
     def __init__(self) -> None:
-        self.bindings = Bindings()
-        self.unacknowledged = bytearray()
-        self.acknowledged = 0
         self.report: Report | None = None
         # Set when the terminal's theme has changed, so that its colours must be asked for again.
         self.probe_due = False
-        # It has had the acknowledged input, so it knows whether that ends inside a paste.
-        self.delivered = keys.KeyDecoder()
         self.flush_at: float | None = None
         self.probed_at: float | None = None
+        self.diverts, self.keystrokes = False, 0
         self._answers = Report()
         self._answering = False
-        self._reader = prefix.PrefixReader(self.bindings.prefix)
-        self._prefix_length = 0
+        self._reader = prefix.PrefixReader(Bindings.prefix)
         self._after_kitty_prefix = False
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """For a new attachment. What has been read and not yet taken will go to that one."""
+        self.queue, self._prefix_length, self._is_lost = InputQueue(), 0, False
+        self.bind(Bindings())
 
     @property
     def undelivered(self) -> int:
         """After a detach: the input that never reached a program."""
-        return max(len(self.unacknowledged) - self._prefix_length, 0)
+        return max(self.queue.wanted - self._prefix_length, 0)
 
     @property
     def prefix_delivered(self) -> bool:
         """Whether the server was last known to be waiting for the key after the prefix."""
-        return self._reader.pending and not self.unacknowledged
+        return self._reader.pending and not self.queue.data
 
     def bind(self, bindings: Bindings) -> None:
-        self.bindings = bindings
+        self.bindings = self._given = bindings
+        if self._is_lost and not bindings.detach:  # there is no server left to ask
+            self.bindings = bindings = Bindings(prefix=bindings.prefix)
         prefixes = [key for key in (bindings.prefix, bindings.prefix2) if key]
         self._reader.use(prefixes, bound=bindings.detach + bindings.suspend)
+        self._may_list = all(map(_DELIBERATE.fullmatch, prefixes))
+
+    def link_is_lost(self, is_lost: bool) -> None:
+        if is_lost != self._is_lost:
+            self._is_lost = is_lost
+            self.bind(self._given)
 
     def report_again(self) -> None:
         """A server that has crashed may not have saved what the terminal answered."""
         if self.probed_at is None:
             self.report = self._answers
 
-    def acknowledge(self, offset: int) -> None:
-        if offset > self.acknowledged:
-            self.delivered.skip(bytes(self.unacknowledged[: offset - self.acknowledged]))
-            del self.unacknowledged[: offset - self.acknowledged]
-            self.acknowledged = offset
-
-    def take(self, data: bytes) -> str | None:
-        """Returns "detach" or "suspend" if that key was pressed. Call again for what follows."""
-        if data and self._reader.is_plain(data):
-            self.unacknowledged += data
-            self._prefix_length = 0
+    def take(self, data: bytes) -> tuple[str, keys.Event] | None:
+        """Returns what a key of ours is for, and that key. Call again for what follows it."""
+        if data and not self.diverts and self._reader.is_plain(data):
+            self.queue.add(data, is_key=True)
+            self._prefix_length, self.keystrokes = 0, self.keystrokes + 1
             return None
         reader, now = self._reader, time.monotonic()
         overdue = not data and self.flush_at is not None and now >= self.flush_at
         reader.decoder.feed(data)
-        while found := reader.take(flush=overdue):
-            role, event = found
-            if event.kind == keys.REPLY:
-                self._answer(event.whole)
-                continue
-            if role == prefix.BOUND and event.key in self.bindings.detach:
-                return "detach"
-            if role == prefix.BOUND and event.key in self.bindings.suspend:
-                return "suspend"
-            self.unacknowledged += event.raw
-            self._after_kitty_prefix = reader.pending and event.button.endswith(b"u")
-            self._prefix_length = reader.pending * (self._prefix_length + len(event.raw))
+        while found := reader.take(each_key=self.diverts, flush=overdue):
+            if purpose := self._sort(*found):
+                return purpose, found[1]
         if not (held := reader.decoder.held):
             self.flush_at = None
-        elif data:
+        elif data or self.flush_at is None:
             patient = len(held) > (1 if self.probed_at else 2) or self._answering
             patient |= self._after_kitty_prefix  # there, Escape is never a lone byte
             self.flush_at = now + (_SEQUENCE_SECONDS if patient else _ESCAPE_SECONDS)
         return None
+
+    def pass_on(self, event: keys.Event) -> None:
+        """A key that `take` returned is the server's after all."""
+        self._queue(event.raw, is_key=True)
+
+    def withhold(self) -> None:
+        """It is not, so the server must stop waiting for the key after the prefix."""
+        self._queue(_NO_KEY, is_key=False)
+
+    def _sort(self, role: int, event: keys.Event) -> str:
+        """Returns what it is for, if it is ours."""
+        bindings, key = self.bindings, event.key
+        if event.kind == keys.REPLY:
+            self._answer(event.whole)
+            return ""
+        is_key = event.kind in _TYPED and role != prefix.PREFIX
+        self.keystrokes += is_key
+        if role == prefix.BOUND:
+            if key in bindings.detach:
+                return DETACH
+            if key in bindings.suspend:
+                return SUSPEND
+            if key == DROP_KEY and self._is_lost:
+                self.queue.drop()
+                self._prefix_length = 0
+                return ""
+        if self.diverts:
+            return DIVERTED if is_key and role == prefix.PASS else ""
+        if role == prefix.BOUND and key in bindings.lists and self._may_list:
+            return LIST
+        self._queue(event.raw, is_key)
+        self._after_kitty_prefix = self._reader.pending and event.button.endswith(b"u")
+        return ""
+
+    def _queue(self, raw: bytes, is_key: bool) -> None:
+        self.queue.add(raw, is_key)
+        self._prefix_length = self._prefix_length + len(raw) if self._reader.pending else 0
 
     def _answer(self, reply: bytes) -> None:
         if reply.endswith(b"n"):

@@ -1,93 +1,204 @@
-"""An attached client's line to the server. It never blocks, and mends itself when the server is
-replaced: the keeper holds the socket meanwhile, so connecting fails only once that is gone too."""
+"""A line to a server that never blocks, and that mends itself when it is lost."""
 
 from __future__ import annotations
 
 import time
 
-from muxctl.connection import RECEIVE_SIZE, Connection
-from muxproto.errors import Disconnected, MuxError
-from muxproto.messages import INPUT_QUEUE, Message, Restarting, Welcome, encode
+from muxctl import caller
+from muxctl.connection import RECEIVE_SIZE, Connection, next_message
+from muxctl.ready import wait_until_ready
+from muxproto.errors import MuxError, NoServer
+from muxproto.messages import Message, Restarting, Welcome, encode
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, TypeAlias
+
+    from muxproto.arguments import Command
+    from muxproto.hosts import Host
+
+    # A server: the path of its socket, or another host.
+    Place: TypeAlias = str | Host
+
+NEVER = float("inf")
 # A forwarded socket accepts, and hangs up, for as long as ssh runs.
 _MAX_UNANSWERED = 8
 
 
 class Link:
-    """The connection of an attached client, which it opens again when it is lost.
+    """What the links to this machine's server and to another's share.
 
-    `lost_at` is set from a loss until the next welcome. `expected`: the loss was announced.
+    Its owner waits for `reading`, `writing` and the time `due`, and then calls `turn`. `lost_at`
+    is set until a welcome, at first and after each loss. `expected`: the loss was announced.
     """
 
-    def __init__(self, connection: Connection) -> None:
-        self.path, self.first = connection.path, connection.welcome
-        self.lost_at: float | None = None
+    def __init__(self, place: Place, name: str) -> None:
+        self.place, self.name, self.welcome = place, name, Welcome()
+        self.lost_at: float | None = time.monotonic()
         self.expected = False
-        self._features = self.first.features
-        self._unanswered = 0
-        self._use(connection)
+        # Why the last try failed, the same in a few words, and whether `log_in` is the next step.
+        self.problem: MuxError | None = None
+        self.cause, self.needs_user = "", False
 
     @property
-    def queues_input(self) -> bool:
-        """Whether the server takes input however slowly the program reads it."""
-        return INPUT_QUEUE in self._features
+    def reading(self) -> list[int]:
+        raise NotImplementedError
 
-    def fileno(self) -> int:
-        return self._connection.socket.fileno()
+    @property
+    def writing(self) -> list[int]:
+        raise NotImplementedError
+
+    @property
+    def due(self) -> float:
+        raise NotImplementedError
+
+    def describe(self, command: Command) -> dict[str, Any]:
+        """The `caller` of a request."""
+        raise NotImplementedError
+
+    def send(self, message: Message) -> None:
+        """While the link is lost, this does nothing."""
+        raise NotImplementedError
+
+    def flush(self) -> None:
+        raise NotImplementedError
+
+    def turn(self, readable: list[int]) -> list[Message]:
+        """A Welcome among these begins a new connection. Raises MuxError if there will be none."""
+        raise NotImplementedError
+
+    def reopen(self) -> None:
+        """Try again, though `turn` has raised."""
+        raise NotImplementedError
+
+    def close(self, politely: bool = False) -> None:
+        """`politely`, it gives what has been sent a moment to arrive."""
+        raise NotImplementedError
+
+    def keep_beating(self) -> None:
+        """Have the server let go of this connection if the link dies without a word."""
+
+    def settle(self) -> None:
+        """This process is about to stop for a while."""
+
+    def hurry(self) -> None:
+        """The user is waiting for the link to come back."""
+
+    def log_in(self) -> None:
+        """Blocks while ssh asks the user for what it needs. Raises MuxError."""
+
+    def wait(self, others: list[int], sink: int | None = None) -> tuple[list[int], list[Message]]:
+        """One turn, for an owner with little else to wait for. Also returns what is readable."""
+        readable = wait_for([self], others, [], NEVER, sink)
+        return readable, self.turn(readable)
+
+    def _note(self, message: Message) -> None:
+        if isinstance(message, Restarting):
+            self.expected = True
+        elif isinstance(message, Welcome):
+            self.welcome, self.lost_at, self.expected = message, None, False
+            self.problem, self.cause = None, ""
+
+
+def wait_for(
+    links: Iterable[Link],
+    reading: list[int],
+    writing: list[int],
+    until: float,
+    sink: int | None = None,
+) -> list[int]:
+    """Waits for any of these links or descriptors, or for that time. Returns what is readable."""
+    for link in links:
+        link.flush()
+        reading, writing = reading + link.reading, writing + link.writing
+        until = min(until, link.due)
+    timeout = None if until == NEVER else max(until - time.monotonic(), 0)
+    return wait_until_ready(reading, writing, timeout, sink)
+
+
+class LocalLink(Link):
+    """The keeper holds the socket while the server is replaced, so connecting fails only once that
+    is gone too. With no `greeted` connection to begin with, it makes one at its first turn."""
+
+    def __init__(self, path: str, greeted: Connection | None = None) -> None:
+        super().__init__(path, "the server")
+        self._path, self._unsent = path, bytearray()
+        self._connection: Connection | None = None
+        self._unanswered, self._retry_at = 0, 0.0
+        if greeted:
+            self._use(greeted)
+            self._note(greeted.welcome)
+
+    @property
+    def reading(self) -> list[int]:
+        return [self._connection.socket.fileno()] if self._connection else []
+
+    @property
+    def writing(self) -> list[int]:
+        return self.reading if self._unsent else []
+
+    @property
+    def due(self) -> float:
+        return self._retry_at
+
+    def describe(self, command: Command) -> dict[str, Any]:
+        return caller.describe(self._path, self.welcome.instance, command)
 
     def send(self, message: Message) -> None:
         if self.lost_at is None:
-            self.unsent += encode(message)
+            self._unsent += encode(message)
 
     def flush(self) -> None:
         try:
-            if self.unsent:
-                del self.unsent[: self._connection.socket.send(self.unsent)]
+            if self._unsent and self._connection:
+                del self._unsent[: self._connection.socket.send(self._unsent)]
         except BlockingIOError:
             pass
         except OSError:
-            self.unsent.clear()  # reading will find the end
+            self._unsent.clear()  # reading will find the end
 
-    def receive(self) -> list[Message]:
-        """A Welcome among these is a new server's. Raises Disconnected if there will be none."""
+    def turn(self, readable: list[int]) -> list[Message]:
+        if (connection := self._connection) is None:
+            if time.monotonic() >= self._retry_at:
+                self._connect()
+            return []
+        if connection.socket.fileno() not in readable:
+            return []
         try:
-            data = self._connection.socket.recv(RECEIVE_SIZE)
+            data = connection.socket.recv(RECEIVE_SIZE)
         except BlockingIOError:
             return []
         except OSError:
             data = b""
         if not data:
-            self._reconnect()
+            self.close()
+            self.lost_at = self.lost_at or time.monotonic()
+            self._retry_at = time.monotonic() + 0.02 * self._unanswered
             return []
-        self._connection.frames.feed(data)
-        messages = list(iter(self._connection.take, None))
-        for message in messages:
-            if isinstance(message, Restarting):
-                self.expected = True
-            elif isinstance(message, Welcome):
-                if message.instance != self.first.instance:
-                    raise Disconnected("lost the server")
-                self.lost_at, self.expected, self._unanswered = None, False, 0
-                self._features = message.features
+        connection.frames.feed(data)
+        messages = []
+        while message := next_message(connection.frames):
+            self._note(message)
+            messages.append(message)
+        self._unanswered = 0 if self.lost_at is None else self._unanswered
         return messages
 
-    def close(self) -> None:
-        self._connection.close()
+    def reopen(self) -> None:
+        self.close()
+        self.lost_at, self._unanswered, self._retry_at = time.monotonic(), 0, 0.0
+
+    def close(self, politely: bool = False) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection, self._unsent = None, bytearray()
+
+    def _connect(self) -> None:
+        self._unanswered, self._retry_at = self._unanswered + 1, NEVER
+        if self._unanswered > _MAX_UNANSWERED:
+            raise NoServer("no server answers on its socket")
+        self._use(Connection(self._path))
 
     def _use(self, connection: Connection) -> None:
-        self._connection, self.unsent = connection, bytearray()
+        self._connection, self._retry_at = connection, NEVER
         connection.socket.setblocking(False)
-
-    def _reconnect(self) -> None:
-        self.lost_at = self.lost_at or time.monotonic()
-        time.sleep(0.02 * self._unanswered)
-        self._unanswered += 1
-        try:
-            if self._unanswered <= _MAX_UNANSWERED:
-                lost = self._connection
-                self._use(Connection(self.path))
-                lost.close()
-                return
-        except MuxError:
-            pass
-        raise Disconnected("lost the server")

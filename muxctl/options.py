@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from muxproto.arguments import FLAG, PATH, Arg
+from muxproto.arguments import FLAG, PATH, TEXT, Arg
 from muxproto.errors import UsageError
 
 SOCKET = Arg(
@@ -11,21 +11,27 @@ SOCKET = Arg(
     PATH,
     "the server's socket (default: $MUXD_SOCKET, or the user's own)",
 )
+HOST = Arg("host", "-H --host HOST", TEXT, "use the server of this host, through ssh")
+_FAR_MUXCTL = Arg("far_muxctl", "--far-muxctl PATH", PATH, "where muxctl is on that host")
+VALUED = (SOCKET, HOST, _FAR_MUXCTL)
 OPTIONS = [
-    SOCKET,
+    *VALUED,
     Arg("version", "-V --version", FLAG, "print the version"),
     Arg("help", "-h --help", FLAG, "list the commands; after a command, explain it"),
 ]
 
 
-def take_socket(words: list[str]) -> tuple[str | None, list[str]]:
-    """The socket that the first words name, if they do, and the words that are left."""
-    first = words[0] if words else ""
-    if first in SOCKET.flags:
-        if len(words) < 2:
-            raise UsageError(f"{first} needs a path: see 'muxctl --help'")
-        return words[1], words[2:]
-    for start in ("--socket=", "-S"):
-        if first.startswith(start):
-            return first[len(start) :], words[1:]
-    return None, words
+def take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The values that the first words give, as `Client` takes them, and the words that are left."""
+    given = {}
+    while words:
+        word, *rest = words
+        flag, joined, value = (
+            word.partition("=") if word[:2] == "--" else (word[:2], word[2:], word[2:])
+        )
+        if (option := next((each for each in VALUED if flag in each.flags), None)) is None:
+            break
+        if not (joined or rest):
+            raise UsageError(f"{flag} needs a {option.metavar.lower()}: see 'muxctl --help'")
+        given[option.name], words = (value, rest) if joined else (rest[0], rest[1:])
+    return given, words

@@ -7,19 +7,35 @@ import sys
 import time
 
 from muxctl import caller
-from muxctl.connection import Connection, connect
+from muxctl.connection import RESTART_SECONDS, connect
 from muxproto.errors import Disconnected, NoServer, Refused, error_for
 from muxproto.messages import Chunk, Failure, Message, Request, Restarting, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
-    from typing import Any
+    from typing import Any, Protocol
 
+    from muxctl.link import Link
     from muxproto.arguments import Command
+    from muxproto.messages import Welcome
 
-_SHUTDOWN_SECONDS, _RESTART_SECONDS = 15.0, 30.0
-_START_A_SERVER = ("new", "restore", "up")
+    class Connection(Protocol):
+        """What a request needs of a connection, on this machine or to another."""
+
+        welcome: Welcome
+        opened_by: int
+
+        def send(self, message: Message) -> None: ...
+        def receive(self, timeout: float | None, sink: int | None = None) -> Message | None: ...
+        def linger(self) -> None: ...
+        def is_silent(self) -> bool: ...
+        def cut(self) -> None: ...
+        def close(self) -> None: ...
+
+
+_SHUTDOWN_SECONDS = 15.0
+START_A_SERVER = ("new", "restore", "up")
 
 
 class Requester:
@@ -47,7 +63,7 @@ class Requester:
                 self._idle.append(connection)
                 problem = f"the server is too old for {command.name} {arg.flags[-1]}"
                 raise Refused(f"{problem}: 'muxctl upgrade' replaces it")
-        who = caller.describe(self._socket, connection.welcome.instance, command)
+        who = self._describe(connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None
         while True:
@@ -56,11 +72,11 @@ class Requester:
                 return outcome.value
             self._check_wanted()
             lost = Disconnected(f"the server went away during {command.name}: check with 'list'")
-            if not (command.resumes or isinstance(outcome, Restarting)):
+            if not (self._may_repeat(command, request) or isinstance(outcome, Restarting)):
                 raise lost
             instance = connection.welcome.instance
             try:
-                connection = connect(self._socket, start=False, patience=_RESTART_SECONDS)
+                connection = self._connect_again()
             except NoServer:
                 raise lost from None
             if connection.welcome.instance != instance:
@@ -108,24 +124,43 @@ class Requester:
             self._idle.pop().close()
 
     def _connection(self, command: Command, args: dict[str, Any]) -> Connection:
-        python = None
-        if command.name == "upgrade":
-            python = os.path.abspath(
-                os.path.expanduser(args.get("python", os.fsencode(sys.executable)))
-            )
         while True:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                return self._connect(command, args, python)
+                return self._connect(command, args)
             # After a fork, the parent could take our answers.
             if connection.opened_by == os.getpid() and connection.is_silent():
                 return connection
             connection.close()
 
-    def _connect(self, command: Command, args: dict[str, Any], python: bytes | None) -> Connection:
+    # What follows differs for another host.
+
+    def link_to_attach(self, start: bool) -> Link:
+        """One that has been welcomed, by a server that is started if need be and if `start`."""
+        from muxctl.link import LocalLink
+
+        self.close()
+        return LocalLink(self._socket, connect(self._socket, start=start))
+
+    def _describe(self, instance: str, command: Command) -> dict[str, Any]:
+        return caller.describe(self._socket, instance, command)
+
+    def _may_repeat(self, command: Command, request: Request) -> bool:
+        """Whether it can be sent to a new server, though the old one has not said so."""
+        return command.resumes
+
+    def _connect_again(self) -> Connection:
+        return connect(self._socket, start=False, patience=RESTART_SECONDS)
+
+    def _connect(self, command: Command, args: dict[str, Any]) -> Connection:
+        python = None
+        if command.name == "upgrade":
+            python = os.path.abspath(
+                os.path.expanduser(args.get("python", os.fsencode(sys.executable)))
+            )
         try:
-            return connect(self._socket, start=command.name in _START_A_SERVER, rescuer=python)
+            return connect(self._socket, start=command.name in START_A_SERVER, rescuer=python)
         except NoServer:
             if command.name != "kill":
                 raise

@@ -8,17 +8,22 @@ import time
 
 from muxctl.ready import wait_until_ready
 from muxproto.address import reopen_terminal
-from muxproto.errors import Refused
+from muxproto.errors import ProtocolError, Refused
 from muxproto.modes import BASELINE, SYNC_END
+from muxproto.text import fitted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from muxproto.messages import Output
+
 _PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
 # How long a terminal that takes nothing may delay our exit.
 _STALL_SECONDS = 2.0
 _MAX_WRITE = 1 << 16
+# Far more than the largest repaint, which is all that a server may send unacknowledged.
+_MAX_UNWRITTEN = 128 << 20
 
 
 class Terminal:
@@ -31,12 +36,16 @@ class Terminal:
             )
         self.fd = reopen_terminal(0)
         self.unwritten = bytearray()
+        # Output that it has taken and the server has not heard of. It is negative while bytes of
+        # our own are queued.
+        self.to_acknowledge = 0
         self.gone = False
         # What the server says must be written to undo its doings, beyond the baseline.
         self.undo = b""
         # The server's note of what the terminal shows, to go on from after a reconnect.
         self.mark: Any = None
-        self.overdrawn = False
+        # Whether we have drawn over that since, and whether we have written `undo`.
+        self.overdrawn = self.undone = False
         self._found: list[int | list[bytes | int]] | None = None
         self._drawn_on = False
 
@@ -65,19 +74,37 @@ class Terminal:
         raw = [iflag, oflag & ~termios.OPOST, cflag, lflag, *speeds, controls]
         termios.tcsetattr(self.fd, termios.TCSANOW, raw)
 
-    def show(self, data: bytes) -> int:
-        """Queue output from the server. Returns how many bytes of our own were queued with it."""
-        own = b"" if self._drawn_on else _PUSH_TITLE
-        self._drawn_on = True
-        self.unwritten += own + data if own else data
-        return len(own)
+    def show(self, output: Output) -> None:
+        if len(self.unwritten) > _MAX_UNWRITTEN:
+            raise ProtocolError("the server sends output without waiting for the terminal")
+        if not self._drawn_on:
+            self.draw(b"")
+        self.unwritten += output.data
+        self.undo, self.mark, self.overdrawn, self.undone = output.undo, output.mark, False, False
+
+    def ask(self, queries: bytes) -> None:
+        """Queue bytes of our own that change nothing."""
+        self.unwritten += queries
+        self.to_acknowledge -= len(queries)
+
+    def draw(self, data: bytes) -> None:
+        """Queue bytes of our own. The screen is then no longer what the mark says."""
+        self.ask(data if self._drawn_on else _PUSH_TITLE + data)
+        self._drawn_on = self.overdrawn = True
 
     def remark(self, text: str) -> None:
-        """Write over the last row. The screen is then no longer what the mark says."""
-        cols = self.size()[0]
-        pen, cut = "\x1b[0;7m\x1b(B\x0f", text[: (cols or 80) - 1]
-        self.show(SYNC_END + f"\x1b7\x1b[?6l\x1b[999H{pen}{cut}\x1b[0m\x1b[K\x1b8".encode())
-        self.overdrawn = True
+        """Write over the last row."""
+        pen, cut = "\x1b[0;7m\x1b(B\x0f", fitted(text, (self.size()[0] or 80) - 1)
+        self.draw(SYNC_END + f"\x1b7\x1b[?6l\x1b[999H{pen}{cut}\x1b[0m\x1b[K\x1b8".encode())
+
+    def cover(self) -> None:
+        """Go to the alternate screen, with no modes set, to draw something of our own there."""
+        self.draw(SYNC_END + self.undo + BASELINE + b"\x1b[?1049h")
+        self.undo, self.undone = b"\x1b[?1049l", True
+
+    def uncover(self) -> None:
+        self.draw(self.undo)
+        self.undo = b""
 
     def read(self) -> bytes:
         try:
@@ -99,15 +126,21 @@ class Terminal:
             self.gone = True
             return 0
         del self.unwritten[:count]
+        self.to_acknowledge += count
         return count
 
-    def give_back(self, last_line: str = "") -> None:
+    def start_afresh(self) -> None:
+        """Undo all that has been done to it, short of making it raw."""
         if self._drawn_on:
             self.unwritten += SYNC_END + self.undo + BASELINE + b"\x1b[?25h" + _POP_TITLE
             # Start a fresh line unless the cursor is at the start of one: a row of spaces wraps
             # only if it is not.
             self.unwritten += b" " * self.size()[0] + b"\r\x1b[K"
             self._drawn_on, self.undo, self.mark = False, b"", None
+
+    def give_back(self, last_line: str = "") -> None:
+        to_acknowledge = self.to_acknowledge + len(self.unwritten)
+        self.start_afresh()
         if last_line:
             self.unwritten += f"[{last_line}]\x1b[K\r\n".encode()
         deadline = time.monotonic() + _STALL_SECONDS
@@ -116,6 +149,7 @@ class Terminal:
             if self.write():
                 deadline = time.monotonic() + _STALL_SECONDS
         self.unwritten.clear()
+        self.to_acknowledge = to_acknowledge
         # In the background the settings are another job's, and changing them would stop us.
         if self._found and not self._in_background():
             try:

@@ -28,6 +28,15 @@ KEPT = "tmux:"
 # Before the name of a hidden variable, which formats and tmux's files see and programs do not.
 HIDDEN = f"{KEPT}hidden "
 _IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
+# The command lines that open a list of sessions and do no more, and what the wire calls each list.
+_LISTS = {"choose": "windows", "overview": "overview"} | {
+    f"choose {what}": what for what in ("sessions", "windows", "panes")
+}
+_LISTS_IN_TMUX = {
+    f"choose-tree{flags}": f"tmux {what}"
+    for what, letter in (("sessions", "s"), ("windows", "w"))
+    for flags in (f" -{letter}", f" -Z{letter}", f" -{letter}Z")
+} | dict.fromkeys(("choose-tree", "choose-tree -Z"), "tmux panes")
 PREFIX_TABLE, ROOT_TABLE, COPY_TABLE = "prefix", "root", "copy"
 
 
@@ -54,6 +63,13 @@ class Binding(NamedTuple):
     def is_only(self, line: str) -> bool:
         line = _IN_TMUX.get(line, "") if self.fills == TMUX else line
         return self.commands == (line,) and not (self.condition or self.shell_condition)
+
+    @property
+    def opens_list(self) -> str:
+        """The list that it opens, if that is all that it does."""
+        if len(self.commands) != 1 or self.condition or self.shell_condition:
+            return ""
+        return (_LISTS_IN_TMUX if self.fills == TMUX else _LISTS).get(self.commands[0], "")
 
     @property
     def description(self) -> str:

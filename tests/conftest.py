@@ -9,6 +9,8 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Mux  # noqa: E402
+from harness.far import far_host  # noqa: E402
+from harness.missing import do_without  # noqa: E402
 from harness.reuse import borrowed  # noqa: E402
 
 from muxctl import Client  # noqa: E402
@@ -51,6 +53,16 @@ def client(mux, monkeypatch):
     monkeypatch.chdir(mux.home)
     with Client(mux.socket) as client:
         yield client
+
+
+@pytest.fixture
+def far(mux, missing_programs):
+    """The host `far`, whose server is `mux`'s."""
+    if absent := {"ssh", "sshd"}.intersection(missing_programs):
+        do_without(absent)
+    with far_host(mux) as host:
+        yield host
+        print((host.keys / "log").read_text())
 
 
 @pytest.fixture(scope="session")

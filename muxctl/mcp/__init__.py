@@ -1,7 +1,9 @@
 """`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 
+from muxctl.client import Client
 from muxproto.errors import Refused
 
 _HOW_TO_GET_IT = (
@@ -10,10 +12,10 @@ _HOW_TO_GET_IT = (
 )
 
 
-def serve(socket: str, session: str | None, read_only: bool) -> None:
+def serve(new_client: Callable[[], Client], session: str | None, read_only: bool) -> None:
     """Returns when standard input ends."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise Refused(_HOW_TO_GET_IT)
     from muxctl.mcp.server import build
 
-    build(socket, session, read_only).run("stdio")
+    build(new_client, session, read_only).run("stdio")

@@ -21,8 +21,8 @@ _PROGRESS_SECONDS = 1
 class Calls:
     """Gives each call a thread and a `Client` of its own."""
 
-    def __init__(self, socket: str) -> None:
-        self._socket = socket
+    def __init__(self, new_client: Callable[[], Client]) -> None:
+        self._new_client = new_client
 
     async def make(
         self,
@@ -31,7 +31,7 @@ class Calls:
         doing: Callable[[], str] = lambda: "",
     ) -> T:
         """Reports progress while `work` lasts. If this is cancelled, so is its request to muxd."""
-        client = Client(self._socket)
+        client = self._new_client()
         client.on_notice = lambda _: None  # a tool's result says what was skipped
 
         def attempt() -> T | MuxError:

@@ -1,5 +1,6 @@
 """Joins the tools to the SDK's server."""
 
+from collections.abc import Callable
 from inspect import getdoc
 from typing import Any
 
@@ -7,6 +8,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from muxctl.client import Client
 from muxctl.mcp.calls import Calls
 from muxctl.mcp.reach import Reach
 from muxctl.mcp.tools import Tools
@@ -37,8 +39,10 @@ class _Server(MCPServer[None]):
         return await super().call_tool(name, arguments, context)
 
 
-def build(socket: str, session: str | None, read_only: bool) -> MCPServer[None]:
-    tools = Tools(Calls(socket), Reach(session))
+def build(
+    new_client: Callable[[], Client], session: str | None, read_only: bool
+) -> MCPServer[None]:
+    tools = Tools(Calls(new_client), Reach(session))
     reading = (tools.list_panes, tools.capture, tools.wait, tools.output)
     acting = (tools.create, tools.split, tools.kill, tools.run, tools.send, tools.keys)
     confined = f" You can reach only the session {session!r}." if session else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from muxctl import caller
-from muxctl.connection import Connection, connect
+from muxctl.connection import RESTART_SECONDS, Connection, connect, hello_with, next_message
 from muxctl.streams import read, write
 from muxproto import messages
 from muxproto.errors import MuxError, NoServer, UnknownCommand, error_for
@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT]
-_SHUTDOWN_SECONDS, _RESTART_SECONDS = 15.0, 30.0
+HELLO = hello_with([*messages.FEATURES, messages.STANDARD_INPUT])
+_SHUTDOWN_SECONDS = 15.0
 
 
 class Exchange:
@@ -38,7 +38,7 @@ class Exchange:
             instance, self._sent = self._connection.welcome.instance, 0
             try:
                 self._connection = connect(
-                    self._connection.path, start=False, patience=_RESTART_SECONDS, features=FEATURES
+                    self._connection.path, start=False, patience=RESTART_SECONDS, hello=HELLO
                 )
             except NoServer:
                 raise MuxError("server exited") from None
@@ -54,7 +54,11 @@ class Exchange:
         connection, wants_input = self._connection, False
         connection.send(self._request)
         while True:
-            if (message := connection.take()) is None and wants_input and self._offer_input():
+            if (
+                (message := next_message(connection.frames)) is None
+                and wants_input
+                and self._offer_input()
+            ):
                 wants_input = False
                 continue
             message = message or connection.receive(None)

@@ -61,7 +61,7 @@ class Router:
                 return [typed(f"focus :.{event.key}")]
         if isinstance(dialog := scene.overlay, Dialog):
             if event.kind == keys.PASTE:
-                dialog.insert(_pasted(event))
+                dialog.insert(keys.pasted_line(event))
             elif event.key:
                 dialog.press(event.key)
             return self._outcome(dialog)
@@ -82,7 +82,7 @@ class Router:
             copies = (Send(other, _as_sent_to(other, pane, event)) for other in self._others())
             return [Send(pane, event.raw), *copies]
         if event.kind == keys.PASTE:
-            mode.insert(_pasted(event))
+            mode.insert(keys.pasted_line(event))
         return (
             [Work(self._copier.use(pane, lambda mode: mode.press(event.key)))] if event.key else []
         )
@@ -124,8 +124,3 @@ def _as_sent_to(pane: Pane, focused: Pane, event: Event) -> bytes:
     with suppress(UsageError):  # a key that has no name cannot be encoded again
         return modes.encode_key(event.key)
     return b""
-
-
-def _pasted(event: Event) -> str:
-    text = event.raw.removeprefix(keys.PASTE_START).removesuffix(keys.PASTE_END)
-    return " ".join(text.decode(errors="replace").splitlines())

@@ -14,10 +14,9 @@ from muxd.pane.pane import Pane
 from muxd.scripting.plain import plain
 from muxd.scripting.run import Run, RunState, fresh_prompt
 from muxproto.errors import Disconnected, LimitExceeded, Refused
+from muxproto.messages import HELD_SECONDS
 
 _BATCH = 128 << 10
-# After an upgrade, a caller that is slow to read may be slow to notice.
-_CLAIM_SECONDS = 60.0
 
 # Takes some output, and the offset in the spool at which that ends.
 Emit = Callable[[bytes, int], Awaitable[None]]
@@ -124,7 +123,8 @@ class Runner:
         return run
 
     async def _await_caller(self, run: Run) -> None:
-        await trio.sleep(_CLAIM_SECONDS)
+        """After an upgrade, a caller that is slow to read may be slow to notice."""
+        await trio.sleep(HELD_SECONDS)
         if self._unclaimed.pop(run.token, None):
             del self.runs[run.token]
             run.interrupt()

@@ -30,6 +30,9 @@ class Transport:
     def send(self, *messages: Message) -> None:
         self.pump.put(b"".join(map(encode, messages)))
 
+    async def drain(self) -> None:
+        await self.pump.drain()
+
     def hang_up(self) -> None:
         """Make both ends read the end of the stream."""
         with suppress(OSError):

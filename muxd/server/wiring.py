@@ -16,10 +16,11 @@ from muxd.scripting.runner import Runner
 from muxd.server import consoles as console_state
 from muxd.server import recordings as recording_state
 from muxd.server.clients.attachments import Attachments
-from muxd.server.clients.connection import Reception
 from muxd.server.clients.connections import Connections
 from muxd.server.clients.farewells import Farewells
+from muxd.server.clients.held import HeldState
 from muxd.server.clients.intake import IntakeState
+from muxd.server.clients.requests import Reception
 from muxd.server.clients.viewer import ClientServices
 from muxd.server.clipboard import Clipboard
 from muxd.server.commands import capture, configuring, moving, panes, pasting, sessions, windows
@@ -135,7 +136,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     # The ways in.
     farewells = Farewells(keeper, registry.closed)
     attachments = Attachments(
-        ClientServices(Formats(world, jobs), performer, clipboard), tasks, farewells
+        ClientServices(Formats(world, jobs), performer, clipboard), tasks, farewells, keeper
     )
     notifier = Notifier(registry, keeper, attachments, tasks)
     reception = Reception(facts.instance, registry, dispatcher, attachments, head_start)
@@ -237,12 +238,14 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     load = partial(consoles.inherit, inherited)
     carry("consoles", console_state.InFlight, consoles.state, load, otherwise={})
     carry("pipes", dict[str, bytes], pipes.state, partial(pipes.inherit, inherited), otherwise={})
+    carry("held", dict[str, HeldState], connections.held.state, connections.held.inherit)
     carry("connections", int, connections.returning, head_start.expect)
 
     recovery = PaneRecovery(inherited, registry, keeper, screens)
     restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
+    attachments.recall_the_absent(inherited)
     notifier.inherit(inherited)
     differences.take_as_known()
     attention.take_as_known()

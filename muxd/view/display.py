@@ -94,11 +94,13 @@ class Display(Follower):
             self._go_direct(direct.Stream(self.terminal, pane, cut, seen))
             self.terminal.scrollback.newest = pane.number
 
-    def resume(self, saved: object, overdrawn: bool) -> None:
-        """Go on from the last output that the client had over an earlier connection."""
+    def resume(self, saved: object, overdrawn: bool, undone: bool) -> None:
+        """Go on from the last output that the client had. If `undone`, it wrote that one's undo."""
         shown = self._last or self._client.pane
         cut = resuming.resume(self.terminal, saved, shown, self._registry.panes.values())
-        if cut and not overdrawn:
+        if undone:
+            self.terminal.alternate = False
+        elif cut and not overdrawn:
             self.start_at(shown, cut)
 
     def refresh(self) -> None:
@@ -274,8 +276,8 @@ class Display(Follower):
         pane = self._direct_pane()
         if self._stream:
             return self._step_direct(self._stream, pane)
-        if self.terminal.pacer.in_flight and (self._shows_frames or self._flood):
-            return _WHEN_WOKEN  # a terminal gets one frame at a time
+        if (self._shows_frames or self._flood) and not self.terminal.pacer.is_keeping_up:
+            return _WHEN_WOKEN  # a frame would only queue behind the last
         self._happened(Cause.ONE_PANE_FITS if pane else Cause.MORE_TO_SHOW)
         if pane is None:
             return self._step_composed()

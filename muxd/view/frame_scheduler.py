@@ -52,7 +52,8 @@ class FrameScheduler:
     def acknowledged(self) -> None:
         """A terminal that was slow to take a frame gets as long again, to empty its buffer."""
         now = time.monotonic()
-        self._not_before = max(self._not_before, now + min(now - self._sent_at, _MOST_REST_SECONDS))
+        slowness = now - self._sent_at - self._terminal.pacer.round_trip
+        self._not_before = max(self._not_before, now + min(slowness, _MOST_REST_SECONDS))
 
     def update_begins(self, pane: Pane) -> None:
         self.pictures.update_begins(pane, _FRAME_SECONDS)

@@ -1,24 +1,36 @@
 """Keeps the amount in flight to one client small, and learns how much its link can take."""
 
+import math
 import time
 from collections import deque
 
 _LEAST, _MOST = 16 << 10, 512 << 10
-# About this much time's worth of output may be in flight; it is what Ctrl-C has to wait for.
+# Beyond a round trip, about this much time's worth of output may be in flight. It is what Ctrl-C
+# has to wait for.
 _HORIZON_SECONDS = 0.05
+# Any longer is taken for a slow terminal, and not a distant one.
+_LONGEST_ROUND_TRIP = 0.5
+# So much delays nothing that follows it, even on a slow link.
+_TRICKLE = 4 << 10
 
 
 class Pacer:
-    """Counts one client's unacknowledged output, and says how much `room` there is for more."""
+    """Counts one client's unacknowledged output, and says how much `room` there is for more.
+
+    `round_trip` is the least time that an acknowledgement has taken, or 0 before the first.
+    """
 
     def __init__(self) -> None:
         self.in_flight = self.high_water = self.total = 0
+        self.round_trip = 0.0
+        # For each piece in flight: the `total` at its end, and when it was sent.
+        self._pieces: deque[tuple[int, float]] = deque()
         self._recent: deque[tuple[float, int]] = deque()
         self._recent_total = 0
 
     @property
     def window(self) -> int:
-        forgotten = time.monotonic() - _HORIZON_SECONDS
+        forgotten = time.monotonic() - _HORIZON_SECONDS - self.round_trip
         while self._recent and self._recent[0][0] < forgotten:
             self._recent_total -= self._recent.popleft()[1]
         return min(_LEAST + self._recent_total, _MOST)
@@ -27,14 +39,28 @@ class Pacer:
     def room(self) -> int:
         return self.window - self.in_flight
 
+    @property
+    def is_keeping_up(self) -> bool:
+        """Whether what is in flight is little, and is only on its way rather than held up."""
+        if not self._pieces:
+            return True
+        age = time.monotonic() - self._pieces[0][1]
+        return self.in_flight < _TRICKLE and age < 1.5 * self.round_trip
+
     def sent(self, count: int) -> None:
-        self.total += count
-        self.in_flight += count
-        self.high_water = max(self.high_water, self.in_flight)
+        if count:
+            self.total += count
+            self.in_flight += count
+            self.high_water = max(self.high_water, self.in_flight)
+            self._pieces.append((self.total, time.monotonic()))
 
     def acknowledged(self, count: int) -> None:
-        count = min(max(count, 0), self.in_flight)
-        if count:
-            self.in_flight -= count
-            self._recent.append((time.monotonic(), count))
-            self._recent_total += count
+        if not (count := min(max(count, 0), self.in_flight)):
+            return
+        now, pieces = time.monotonic(), self._pieces
+        self.round_trip = min(self.round_trip or math.inf, now - pieces[0][1], _LONGEST_ROUND_TRIP)
+        self.in_flight -= count
+        while pieces and pieces[0][0] <= self.total - self.in_flight:
+            pieces.popleft()
+        self._recent.append((now, count))
+        self._recent_total += count

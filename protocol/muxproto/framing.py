@@ -44,13 +44,7 @@ class FrameReader:
     def take(self) -> dict[str, Any] | None:
         """The next map, or None until it is whole. After a ProtocolError the stream is useless."""
         buffer = self._buffer
-        if len(buffer) < _HEADER:
-            return None
-        length = int.from_bytes(buffer[:_HEADER], "big")
-        if length > MAX_FRAME:
-            raise ProtocolError(f"a message of {length} bytes is over the limit of 4 MiB")
-        end = _HEADER + length
-        if len(buffer) < end:
+        if not (end := self._end_of_frame()):
             return None
         self._items = 0
         try:
@@ -69,6 +63,22 @@ class FrameReader:
             raise ProtocolError("a message is not a map")
         del buffer[:end]
         return fields
+
+    def take_bytes(self) -> bytes:
+        """The next frame as it came, or nothing until it is whole."""
+        frame = bytes(self._buffer[: self._end_of_frame()])
+        del self._buffer[: len(frame)]
+        return frame
+
+    def _end_of_frame(self) -> int:
+        """0 until the first frame is whole."""
+        buffer = self._buffer
+        if len(buffer) < _HEADER:
+            return 0
+        length = int.from_bytes(buffer[:_HEADER], "big")
+        if length > MAX_FRAME:
+            raise ProtocolError(f"a message of {length} bytes is over the limit of 4 MiB")
+        return _HEADER + length if len(buffer) >= _HEADER + length else 0
 
     def _counted(self, container: Sized) -> Sized:
         self._items += 1 + len(container)

@@ -55,7 +55,11 @@ def hosts_in(value: object) -> list[Host]:
         raise MuxError('this is a list, such as hosts = ["build", "me@web"]')
     if len(value) > MAX_HOSTS:
         raise MuxError(f"there are too many: at most {MAX_HOSTS}")
-    return list(dict.fromkeys(map(_host, value)))
+    hosts = list(dict.fromkeys(map(_host, value)))
+    names = [each.host for each in hosts]
+    for name in (each for each in names if names.count(each) > 1):
+        raise MuxError(f"{quoted(name)} is there twice: give it another name in ~/.ssh/config")
+    return hosts
 
 
 def _host(entry: object) -> Host:

@@ -164,6 +164,12 @@ def legacy_bytes(key: str) -> bytes:
     return next((raw for raw in candidates if _plain(raw).key == key), b"\x1b")
 
 
+def pasted_line(event: Event) -> str:
+    """The text of a paste, on one line."""
+    text = event.raw.removeprefix(PASTE_START).removesuffix(PASTE_END)
+    return " ".join(text.decode(errors="replace").splitlines())
+
+
 def key_of(raw: bytes) -> str:
     """The name of the key that these bytes are, or nothing."""
     return (_sequence(raw) if _WHOLE.fullmatch(raw) else _plain(raw)).key

@@ -26,7 +26,11 @@ INPUT_QUEUE = "input_queue"
 KEPT_RUNS = "kept_runs"
 # A server without this one ignores `saved`, and would list its running sessions.
 SAVES = "saves"
-FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS, SAVES]
+# A server without this one would read and write its own files for `up` and `save`.
+SENT_FILES = "sent_files"
+FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS, SAVES, SENT_FILES]
+# With this one, a connection's requests and answers outlast its link, by so many seconds.
+HELD, HELD_SECONDS = "held", 60.0
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
@@ -92,18 +96,37 @@ class Resumption(Record):
     client: str = ""
     mark: Any = None
     overdrawn: bool = False
+    undone: bool = False
     input: int = 0
     prefix_pending: bool = False
     paste_tail: bytes = b""
     pasting: bool = False
 
 
+class Reaching(Record):
+    """How a relay is to reach its server. The `relay` of a hello.
+
+    With `rescues`, a keeper that has no server is offered `python`, or else the relay's own.
+    """
+
+    start: bool = False
+    patience: float = 5.0
+    rescues: bool = False
+    python: bytes = b""
+
+
 class Hello(Message):
-    """The client's first message: the protocol versions and features that it knows."""
+    """The client's first message: the protocol versions and features that it knows.
+
+    To take up a held connection, it names that one, and counts the `answers` that it has had.
+    """
 
     version: int = 0
     oldest: int = 1
     features: list[str] = []
+    held: str = ""
+    answers: int = 0
+    relay: dict[str, Any] = {}
 
 
 class Welcome(Message):
@@ -114,6 +137,24 @@ class Welcome(Message):
     release: str = ""
     client: str = ""
     instance: str = ""
+    requests: int = 0
+
+
+class Confirm(Message):
+    """The client has had so many answers on a held connection, so they need not be kept."""
+
+    answers: int = 0
+
+
+class Heartbeat(Message):
+    """The link between a client and a relay still works."""
+
+
+class Closed(Message):
+    """A relay's connection to its server has ended, or with a `code` could not be made."""
+
+    code: str = ""
+    message: str = ""
 
 
 class Request(Message):
@@ -222,23 +263,33 @@ class Detach(Message):
 
 
 class Suspend(Message):
-    """The client has given its terminal back to the shell for a while."""
+    """The client has given its terminal back to the shell for a while, or is drawing a list there.
+
+    For a list it `keeps_prefix`, since the key after the prefix is among its input.
+    """
+
+    keeps_prefix: bool = False
 
 
 class Continue(Message):
-    """The client has its terminal again. The server echoes this before it repaints."""
+    """The client has its terminal again. The server echoes this before it repaints.
+
+    With a `mark`, only the client has used the terminal meanwhile, on the alternate screen.
+    """
 
     cols: int = 0
     rows: int = 0
+    mark: Any = None
 
 
 class Bindings(Message):
-    """The keys that the client must recognise by itself."""
+    """The keys that the client must recognise by itself, and those whose `lists` it may draw."""
 
     prefix: str = "C-b"
     prefix2: str = ""
     detach: list[str] = ["d"]
     suspend: list[str] = ["C-z"]
+    lists: dict[str, str] = {}
 
 
 class End(Message):

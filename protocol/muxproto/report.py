@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from muxproto.errors import ProtocolError
 from muxproto.text import date_and_time, duration, printable, width
 
 TYPE_CHECKING = False
@@ -10,14 +11,29 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+# What comes of using a result that has not the shape that it should.
+MALFORMED = (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError)
+
+
+def malformed_answer(command: str, error: Exception) -> ProtocolError:
+    return ProtocolError(f"the server's answer to {command} is malformed ({type(error).__name__})")
+
+
 def report(command: str, args: dict[str, Any], value: Any) -> str:
-    """Whole lines, or nothing. Text that came from programs or users is made printable."""
+    """Whole lines, or nothing. All text is made printable, since none of it can be trusted."""
+    try:
+        return _report(command, args, value)
+    except (*MALFORMED, OSError) as error:  # the last is for a time that is out of range
+        raise malformed_answer(command, error) from None
+
+
+def _report(command: str, args: dict[str, Any], value: Any) -> str:
     if args.get("json"):
         import json
 
         return json.dumps(value, indent=2) + "\n"
     if args.get("mark"):
-        return f"{value['mark']}\n"
+        return f"{_cell(value['mark'])}\n"
     if command in _TABLES and args.get("format") is not None:
         return "".join(f"{_text(row['formatted'])}\n" for row in value)
     if command == "format":
@@ -31,12 +47,14 @@ def report(command: str, args: dict[str, Any], value: Any) -> str:
         return "".join(f"{printable(name)}\n" for name in value["sessions"])
     if args.get("saved"):
         return _table(list(map(_saved, value)))
+    if args.get("all"):
+        return _of_all_hosts(value)
     if command in _TABLES:
         return _table([_TABLES[command](row) for row in value])
     if command == "status":
-        return _columns([[key, _cell(item)] for key, item in value.items()])
+        return _columns([[_cell(key), _cell(item)] for key, item in value.items()])
     if command == "upgrade":
-        return f"upgraded to muxd {printable(value['version'])}, pid {value['pid']}\n"
+        return f"upgraded to muxd {printable(value['version'])}, pid {_cell(value['pid'])}\n"
     if command in _PRINTED:
         return _cell(value[_PRINTED[command]]) + "\n"
     return ""
@@ -53,6 +71,18 @@ def _session(row: dict[str, Any]) -> dict[str, Any]:
         "created": date_and_time(row["created"]),
         **_status(row),
     }
+
+
+def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
+    """A host that did not answer has its error where a session has its program's message."""
+
+    def shown(row: dict[str, Any]) -> dict[str, Any]:
+        if "error" not in row:
+            return _session(row)
+        blank = dict.fromkeys(("name", "size", "windows", "clients", "state", "created"))
+        return blank | {"state": row["state"]} | _status({"program_message": row["error"]})
+
+    return _table([{"host": row["host"] or "local"} | shown(row) for row in rows])
 
 
 def _saved(row: dict[str, Any]) -> dict[str, Any]:

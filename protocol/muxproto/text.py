@@ -57,6 +57,17 @@ def width(text: str) -> int:
     return sum(2 if east_asian_width(c) in "WF" else 1 for c in visible)
 
 
+def fitted(text: str, columns: int) -> str:
+    """The text made printable, and cut to so many columns."""
+    text = printable(text[: 4 * columns])
+    if text.isascii():
+        return text[:columns]
+    for length, character in enumerate(text):
+        if (columns := columns - width(character)) < 0:
+            return text[:length]
+    return text
+
+
 def date_and_time(unix_time: float | None) -> str:
     """In the local zone, to the minute. None is now."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_time))

@@ -59,8 +59,8 @@ def test_tab_completes_in_every_shell(mux):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("ls --", ["--format", "--json", "--saved"]),
-        ("help rel", ["reload"]),
+        ("ls --", ["--all", "--format", "--json", "--saved", "--timeout"]),
+        ("help rel", ["relay", "reload"]),
         ("capture --format h", ["html"]),
         ("kill ", ["main"]),
         ("kill -- ", ["-odd", "main"]),

@@ -3,13 +3,10 @@
 import grp
 import os
 import socket
-import subprocess
 import sys
 
-import programs
 import pytest
 from harness import MUXCTL, PROMPT, wait_for
-from harness.missing import do_without
 
 DETACH = "\x02d"
 # Loopback has one host name, so muxctl is told that it runs on another machine.
@@ -23,50 +20,9 @@ sys.exit(main())
 
 
 @pytest.fixture
-def ssh(mux, missing_programs):
-    """The start of an ssh command. The host `far` logs this user in to `mux`'s environment."""
-    if absent := {"ssh", "sshd"}.intersection(missing_programs):
-        do_without(absent)
-    keys = mux.directory / "ssh"
-    keys.mkdir(mode=0o700)
-    for name in ("host", "user"):
-        subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", keys / name], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    settings = " ".join(f'"{name}={value}"' for name, value in mux.env.items())
-    (keys / "sshd_config").write_text(f"""
-        ListenAddress 127.0.0.1:{port}
-        HostKey {keys}/host
-        AuthorizedKeysFile {keys}/user.pub
-        AuthenticationMethods publickey
-        PidFile none
-        PermitUserRC no
-        # The keys are under /tmp, to which anyone may write.
-        StrictModes no
-        SetEnv {settings}
-    """)
-    (keys / "known_hosts").write_text(f"far {(keys / 'host.pub').read_text()}")
-    (keys / "config").write_text(f"""
-        Host far
-        HostName 127.0.0.1
-        Port {port}
-        HostKeyAlias far
-        UserKnownHostsFile {keys}/known_hosts
-        IdentityFile {keys}/user
-        IdentityAgent none
-        BatchMode yes
-        KexAlgorithms curve25519-sha256
-    """)
-    if os.geteuid() == 0:
-        # Root's sshd confines itself to this empty directory, which only its service creates.
-        os.makedirs("/run/sshd", mode=0o755, exist_ok=True)
-    log = keys / "log"
-    with log.open("w") as file:
-        sshd = mux.spawn([programs.find("sshd"), "-De", "-f", keys / "sshd_config"], stderr=file)
-    wait_for(lambda: "Server listening" in log.read_text() or sshd.poll(), log.read_text)
-    assert sshd.poll() is None, log.read_text()
-    yield ["ssh", "-F", keys / "config"]
-    print(log.read_text())
+def ssh(far):
+    """The start of an ssh command."""
+    return far.ssh
 
 
 def forward(mux, ssh):

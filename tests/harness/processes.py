@@ -68,6 +68,12 @@ def children(pid):
     return []
 
 
+def command_line(pid):
+    with suppress(*_GONE):
+        return Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")[:-1]
+    return []
+
+
 def family(pid):
     return [pid, *(member for child in children(pid) for member in family(child))]
 

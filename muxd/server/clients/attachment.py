@@ -57,6 +57,7 @@ class Attachment:
             self.transport.hang_up()
         self._let_go()
         self.transport, viewer.caller = transport, caller
+        client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
         viewer.display = display = Display(
@@ -112,8 +113,12 @@ class Attachment:
         )
         if self.transport:
             first, second = [*(prefixes or [_NO_PREFIX]), ""][:2]
-            keys = messages.Bindings(prefix=first, prefix2=second, detach=detach, suspend=suspend)
-            self.transport.send(keys)
+            lists = {key: what for key, binding in bound.items() if (what := binding.opens_list)}
+            self.transport.send(
+                messages.Bindings(
+                    prefix=first, prefix2=second, detach=detach, suspend=suspend, lists=lists
+                )
+            )
 
     def take(self, message: Message) -> None:
         """Act on a message from the present transport."""
@@ -125,6 +130,8 @@ class Attachment:
             case messages.Continue():
                 self.transport.send(messages.Continue())
                 display.suspend(False)
+                if message.mark is not None:
+                    display.resume(message.mark, overdrawn=True, undone=True)
                 if not self.farewell:
                     viewing.suspend(registry, client, False)
                     viewing.resize(registry, client, clamped(message.cols, message.rows))
@@ -143,7 +150,8 @@ class Attachment:
                 waiting = f"; {queued} bytes of input wait for the program" if queued else ""
                 viewing.detach(registry, client, waiting)
             case messages.Suspend():
-                self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
+                if not message.keeps_prefix:
+                    self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
                 display.suspend(True)
                 viewing.suspend(registry, client, True)
 

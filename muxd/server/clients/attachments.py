@@ -6,6 +6,8 @@ from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.farewells import Farewells
 from muxd.server.clients.intake import IntakeState
 from muxd.server.clients.viewer import ClientServices
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.state.inherited import InheritedState
 from muxd.server.tasks import Tasks
 from muxd.server.transport import Transport
 from muxd.session.events import ClientEnded, Notice, PaneReleased, SessionChanged
@@ -13,14 +15,20 @@ from muxd.session.model import Client
 from muxd.view.display import Display
 from muxproto.messages import Caller, Resumption
 
+_AT_CUT = "input_at_cut"
+
 
 class Attachments:
     """Holds an attachment for each client of the model, and for those that are still ending."""
 
-    def __init__(self, services: ClientServices, tasks: Tasks, farewells: Farewells) -> None:
+    def __init__(
+        self, services: ClientServices, tasks: Tasks, farewells: Farewells, keeper: KeeperLink
+    ) -> None:
         self._services, self._scenes = services, services.formats.world.scenes
         self._registry = registry = services.formats.world.registry
-        self._tasks, self._farewells = tasks, farewells
+        self._tasks, self._farewells, self._keeper = tasks, farewells, keeper
+        # How far each client's input had been taken when its link was last cut.
+        self._at_cut: dict[str, IntakeState] = {}
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
@@ -52,6 +60,8 @@ class Attachments:
         """For a new client, or one that an earlier server had. It has no transport yet."""
         attachment = Attachment(self._services, client)
         self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
+        if state := self._at_cut.get(client.id):
+            attachment.intake.inherit(state)
         self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
         return attachment
@@ -75,6 +85,9 @@ class Attachments:
     def transport_closed(self, transport: Transport) -> None:
         if attachment := self.on(transport):
             attachment.disconnect()
+            # The last acknowledgements may have been lost, and a crash must not undo those keys.
+            self._at_cut[attachment.client.id] = attachment.intake.state()
+            self._keeper.put(_AT_CUT, self._at_cut)
         self._by_transport.pop(transport, None)
 
     def is_showing_anything(self) -> bool:
@@ -91,6 +104,13 @@ class Attachments:
             if state and id in self._by_client:
                 self._by_client[id].intake.inherit(state)
 
+    def recall_the_absent(self, inherited: InheritedState) -> None:
+        with inherited.tolerating("the input of clients whose links were cut"):
+            if inherited.data(_AT_CUT):
+                saved = inherited.record(_AT_CUT, dict[str, IntakeState])
+                ids = (client.id for client in self._registry.all_clients())
+                self._at_cut = {id: saved[id] for id in ids if id in saved}
+
     async def _run(self, attachment: Attachment) -> None:
         await attachment.run()
         self._remove(attachment)
@@ -98,6 +118,8 @@ class Attachments:
     def _remove(self, attachment: Attachment) -> None:
         if self._by_client.get(id := attachment.client.id) is attachment:
             del self._by_client[id], self._scenes[id]
+            if self._at_cut.pop(id, None):
+                self._keeper.put(_AT_CUT, self._at_cut)
             if attachment.farewell:
                 self._farewells.keep(id, attachment.farewell)
 

@@ -1,77 +1,54 @@
-"""One connection: its hello, its requests, and the messages of the client attached through it."""
+"""One connection: its hello, and which of its messages are for its requests or for its client."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable
 
 import trio
 
 from muxd.log import log, log_failure
-from muxd.server import hook_depth
-from muxd.server.call import Call
 from muxd.server.clients import real_tmux
-from muxd.server.clients.attachments import Attachments
-from muxd.server.dispatch import Dispatcher
-from muxd.server.head_start import HeadStart
+from muxd.server.clients.held import Held, HeldConnections
+from muxd.server.clients.requests import Reception, Requests
 from muxd.server.transport import Transport
-from muxd.session.registry import Registry
 from muxproto import __version__, messages
 from muxproto.address import peer_uid
-from muxproto.commands import COMMANDS, find
 from muxproto.errors import (
-    Disconnected,
-    LimitExceeded,
     MuxError,
     ProtocolError,
     Refused,
     VersionMismatch,
 )
-from muxproto.messages import Caller, Cancel, Failure, Hello, Message, Request, Result, Welcome
+from muxproto.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
-_MAX_REQUESTS = 64
-_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT]
-_MAX_DETAIL = 256 << 10
-
-
-class Reception(NamedTuple):
-    """What every connection needs of the server."""
-
-    instance: str
-    registry: Registry
-    dispatcher: Dispatcher
-    attachments: Attachments
-    head_start: HeadStart
+_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD]
 
 
 class Connection:
-    """The conversation on one transport. When it ends, so do its requests, but not its client."""
+    """The conversation on one transport. Its requests end with it, unless they are held."""
 
-    def __init__(self, reception: Reception, transport: Transport) -> None:
+    def __init__(
+        self, reception: Reception, all_held: HeldConnections, transport: Transport
+    ) -> None:
         self._reception, self._attachments = reception, reception.attachments
         self._transport, self._send = transport, transport.send
-        self._requests: dict[int, trio.CancelScope] = {}
-        # The requests that could not be sent again to another server.
-        self._unrepeatable: set[int] = set()
-        # Where each request that is waiting for standard input takes it.
-        self._readers: dict[int, trio.MemorySendChannel[bytes]] = {}
+        self._all_held = all_held
+        self._held: Held | None = None
+        self._requests: Requests | None = None
 
     @property
     def is_mid_step(self) -> bool:
-        return bool(self._unrepeatable)
+        return bool(self._requests and self._requests.is_mid_step)
 
     @property
     def will_return(self) -> bool:
         """Whether the other end would come back to a new server."""
-        repeatable = self._requests.keys() - self._unrepeatable
-        return bool(repeatable or self._attachments.on(self._transport))
+        repeats = self._requests and self._requests.would_be_repeated
+        return bool(repeats or self._attachments.on(self._transport))
 
     def restarting(self) -> None:
-        """After this, the client may send again whatever has had no answer."""
-        message = "the server was upgraded before this had finished: check what it did"
-        failures = [
-            Failure(id=id, code=Disconnected.code, message=message) for id in self._unrepeatable
-        ]
-        self._send(*failures, messages.Restarting())
+        if requests := self._requests:
+            self._send(*requests.last_words())
         self._transport.pump.flush()
 
     async def run(self) -> None:
@@ -86,6 +63,8 @@ class Connection:
         finally:
             self._transport.close()
             self._attachments.transport_closed(self._transport)
+            if self._held and self._held.transport is self._transport:
+                self._all_held.link_lost(self._held)
 
     async def _converse(self, nursery: trio.Nursery) -> None:
         try:
@@ -95,9 +74,11 @@ class Connection:
                 hello = await self._transport.receive()
             if hello is None:
                 return
-            self._welcome(hello)
+            self._welcome(hello, nursery)
             while message := await self._transport.receive():
-                self._take(message, nursery)
+                if self._held and self._held.transport is not self._transport:
+                    return  # what comes late over a link that was given up has been sent again
+                self._take(message)
         except MuxError as error:
             log(f"ended a connection: {error}")
             if answer := real_tmux.answer_to(self._transport.first_bytes):
@@ -116,7 +97,7 @@ class Connection:
         if (uid := peer_uid(self._transport.socket)) != os.geteuid():
             raise Refused(f"this server belongs to uid {os.geteuid()}, not {uid}: start your own")
 
-    def _welcome(self, hello: Message) -> None:
+    def _welcome(self, hello: Message, nursery: trio.Nursery) -> None:
         if not isinstance(hello, Hello):
             raise ProtocolError("a connection must open with a hello")
         version = min(hello.version, messages.PROTOCOL)
@@ -128,85 +109,44 @@ class Connection:
             )
         transport = self._transport
         transport.features = [each for each in _FEATURES if each in hello.features]
-        self._send(
-            Welcome(
-                version=version,
-                features=transport.features,
-                release=__version__,
-                client=transport.id,
-                instance=self._reception.instance,
-            )
+        welcome = Welcome(
+            version=version,
+            features=transport.features,
+            release=__version__,
+            client=transport.id,
+            instance=self._reception.instance,
         )
+        if messages.HELD in transport.features:
+            self._hold(hello, welcome)
+            return
 
-    def _take(self, message: Message, nursery: trio.Nursery) -> None:
-        if isinstance(message, Request):
-            self._begin(message, nursery)
-        elif isinstance(message, Cancel):
-            if message.id in self._requests:
-                self._requests[message.id].cancel()
-        elif isinstance(message, messages.StandardInput):
-            if reader := self._readers.pop(message.id, None):
-                reader.send_nowait(message.data)
+        def start(name: str, task: Callable[[], Awaitable[None]]) -> None:
+            nursery.start_soon(task, name=name)
+
+        self._requests = Requests(self._reception, transport, transport, start)
+        self._send(welcome)
+
+    def _hold(self, hello: Hello, welcome: Welcome) -> None:
+        self._held = held = self._all_held.find_or_make(hello.held, self._transport)
+        if held.id == hello.held:
+            held.confirm(hello.answers)
+        self._requests = held.requests
+        welcome.client, welcome.requests = held.id, held.requests_had
+        self._send(welcome)
+        held.carry_on(self._transport)
+
+    def _take(self, message: Message) -> None:
+        held = self._held
+        if isinstance(message, Request | messages.Cancel | messages.StandardInput):
+            if held and isinstance(message, Request):
+                held.requests_had += 1
+            if self._requests:
+                self._requests.take(message)
+        elif held and isinstance(message, messages.Confirm):
+            held.confirm(message.answers)
         elif attachment := self._attachments.on(self._transport):
             attachment.take(message)
         if isinstance(message, messages.Detach):
             self._attachments.said_goodbye(self._transport)
-
-    def _begin(self, request: Request, nursery: trio.Nursery) -> None:
-        if request.id in self._requests:
-            raise ProtocolError(f"request {request.id} is still running")
-        caller = Caller.from_wire(request.caller)
-        if not all(type(part) is bytes for pair in caller.env.items() for part in pair):
-            raise ProtocolError("the environment's names and values must be bytes")
-        if len(self._requests) >= _MAX_REQUESTS:
-            message = f"a connection may have {_MAX_REQUESTS} requests running: wait for one"
-            self._send(Failure(id=request.id, code=LimitExceeded.code, message=message))
-            return
-        self._requests[request.id] = trio.CancelScope()
-        if not (request.command in COMMANDS and COMMANDS[request.command].resumes):
-            self._unrepeatable.add(request.id)
-        nursery.start_soon(self._answer, request, caller, name=request.command[:32])
-
-    async def _answer(self, request: Request, caller: Caller) -> None:
-        if request.resume is not None:
-            self._reception.head_start.one_is_back()
-        hook_depth.set_to(max(caller.hook_depth, 0))
-        id, call = request.id, self._call(request, caller)
-        try:
-            with self._requests[id] as scope:
-                command = find(request.command)
-                value = await self._reception.dispatcher.perform(call, command, request.args)
-                last = [messages.Chunk(id=id, data=call.last_output)] if call.last_output else []
-                self._send(*last, Result(id=id, value=value))
-            if scope.cancelled_caught:
-                self._send(Failure(id=id, code="cancelled", message="cancelled"))
-        except MuxError as error:
-            detail = error.detail[-_MAX_DETAIL:]
-            self._send(Failure(id=id, code=error.code, message=str(error), detail=detail))
-        finally:
-            del self._requests[id]
-            self._readers.pop(id, None)
-            self._unrepeatable.discard(id)
-
-    def _call(self, request: Request, caller: Caller) -> Call:
-        async def emit(data: bytes, resume_point: object = None, notice: str = "") -> None:
-            self._send(messages.Chunk(id=request.id, data=data, mark=resume_point, notice=notice))
-            await self._transport.pump.drain()
-
-        def set_resume_point(point: object) -> None:
-            self._unrepeatable.discard(request.id)
-            self._send(messages.Chunk(id=request.id, mark=point))
-
-        async def read_input() -> bytes:
-            self._readers[request.id], arriving = trio.open_memory_channel[bytes](1)
-            self._send(messages.WantInput(id=request.id))
-            return await arriving.receive()
-
-        attachment = self._attachments.on(self._transport)
-        client, registry = attachment.client if attachment else None, self._reception.registry
-        call = Call(
-            registry, caller, emit, client, self._transport, request.resume, set_resume_point
-        )
-        if messages.STANDARD_INPUT in self._transport.features:
-            call.read_input = read_input
-        return call
+            if held:
+                self._all_held.end(held)

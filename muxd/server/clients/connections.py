@@ -5,8 +5,10 @@ from functools import partial
 
 import trio
 
-from muxd.server.clients.connection import Connection, Reception
+from muxd.server.clients.connection import Connection
+from muxd.server.clients.held import HeldConnections
 from muxd.server.clients.listening import accept_forever
+from muxd.server.clients.requests import Reception
 from muxd.server.tasks import Tasks
 from muxd.server.transport import Transport
 
@@ -16,6 +18,7 @@ class Connections:
 
     def __init__(self, reception: Reception, tasks: Tasks) -> None:
         self._reception, self._tasks = reception, tasks
+        self.held = HeldConnections(reception, tasks)
         self.open: set[Connection] = set()
         self._listening = trio.CancelScope()
 
@@ -34,7 +37,7 @@ class Connections:
             await accept_forever(fd, self._accepted)
 
     def _accepted(self, connected: socket.socket) -> None:
-        connection = Connection(self._reception, Transport(connected))
+        connection = Connection(self._reception, self.held, Transport(connected))
         self.open.add(connection)
         self._tasks.start("a connection", partial(self._talk, connection))
 

@@ -1,6 +1,7 @@
 """Commands that make a session, and attach a client to one."""
 
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from muxd.log import log
 from muxd.pane.output import Cut
@@ -53,7 +54,7 @@ class AttachingCommands:
         detach_others: bool,
         no_create: bool,
         argv: list[bytes] | None,
-    ) -> dict[str, str]:
+    ) -> dict[str, Any]:
         self._free_transport(call)
         name = "main" if name is None else name
         if call.resume is not None:
@@ -144,7 +145,7 @@ class AttachingCommands:
             _greet(call, pane)
         return _describe(attachment.client)
 
-    def _come_back(self, call: Call, name: str, read_only: bool) -> dict[str, str]:
+    def _come_back(self, call: Call, name: str, read_only: bool) -> dict[str, Any]:
         """A client that has been forgotten starts afresh, in the session that it names."""
         was = Resumption.from_wire(call.resume if isinstance(call.resume, dict) else {})
         transport = self._free_transport(call)
@@ -157,8 +158,8 @@ class AttachingCommands:
                 attachment = self._new_client(call, id, window, window.focus, read_only)
             display = self._attachments.connect(attachment, transport, call.caller)
         attachment.intake.resume(was)
-        display.resume(was.mark, was.overdrawn)
-        return _describe(attachment.client)
+        display.resume(was.mark, was.overdrawn, was.undone)
+        return _describe(attachment.client) | {"input": attachment.intake.receipts.received}
 
     def _new_client(
         self, call: Call, id: str, window: Window, pane: Pane, read_only: bool
@@ -171,7 +172,6 @@ class AttachingCommands:
             read_only=read_only,
             terminal=caller.terminal,
             terminal_id=caller.terminal_id,
-            agent=caller.env.get(b"SSH_AUTH_SOCK", b""),
             pid=0 if call.is_remote else caller.pid,
             terminal_type=caller.env.get(b"TERM", b"").decode(errors="replace")[:256],
         )

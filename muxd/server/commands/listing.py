@@ -20,6 +20,7 @@ from muxd.session.model import Client, Session, Window
 from muxd.view.display import Display
 from muxd.view.place import Place
 from muxd.view.reading import Reading
+from muxproto.errors import Refused
 
 Row = dict[str, Any]
 
@@ -55,7 +56,11 @@ class ListingCommands:
         return {"text": plain(await self._jobs.expanded(call, expand))}
 
     @handles("list")
-    async def list_sessions(self, call: Call, format: str | None, saved: bool) -> list[Row]:
+    async def list_sessions(
+        self, call: Call, format: str | None, saved: bool, all: bool, timeout: float | None
+    ) -> list[Row]:
+        if all or timeout is not None:
+            raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
         if saved:
             rows, problems = await self._saves.listed()
             for problem in problems:

@@ -62,7 +62,9 @@ class WorkspaceCommands:
         return {"sessions": restored}
 
     @handles("up")
-    async def up(self, call: Call, file: bytes, detached: bool) -> dict[str, Any]:
+    async def up(
+        self, call: Call, file: bytes, detached: bool, content: bytes | None
+    ) -> dict[str, Any]:
         await self._admit(call)
         terminal = call.terminal_size
         is_sized = all(terminal) and not detached
@@ -70,8 +72,9 @@ class WorkspaceCommands:
         path = call.path(file)
 
         def read() -> list[SessionPlan]:
-            with within(os.fsdecode(path)):
-                return reader.read_text(read_workspace(path), path, size)
+            with within(os.fsdecode(path if content is None else file)):
+                text = read_workspace(path) if content is None else content
+                return reader.read_text(text, path, size)
 
         plans = await in_thread(read, may_abandon=True)
         async with self._creating:
@@ -87,17 +90,22 @@ class WorkspaceCommands:
         return result
 
     @handles("save")
-    async def save(self, call: Call, target: str, file: bytes, force: bool) -> None:
+    async def save(
+        self, call: Call, target: str, file: bytes, force: bool, returned: bool
+    ) -> dict[str, bytes] | None:
         await until_all_free(lambda: (pane.screen for pane in call.placed(target).session.panes()))
         plan, path = self._survey.exact_plan(call.placed(target).session), call.path(file)
 
-        def write() -> None:
+        def write() -> dict[str, bytes] | None:
             content = writer.workspace_file(plan, os.path.dirname(path))
             with within(f"'up' could not read session {quoted(plan.name)} back"):
                 reader.read_text(content, path, DEFAULT_SIZE)
+            if returned:
+                return {"content": content}
             write_workspace(path, content, force)
+            return None
 
-        await in_thread(write, may_abandon=True)
+        return await in_thread(write, may_abandon=True)
 
 
 def _why_left_alone(call: Call, name: str, plans: dict[str, SessionPlan]) -> str:

@@ -19,6 +19,12 @@ COMMANDS = [
     ),
     Command("shutdown", "End every program and stop the server"),
     Command(
+        "relay",
+        "Be the far end of 'muxctl -H HOST', which runs this through ssh",
+        changes=False,
+        needs="muxctl",
+    ),
+    Command(
         "completion",
         "Print a shell's script for Tab completion",
         _SHELL,

@@ -1,0 +1,230 @@
+"""One terminal's place on one server, over however many connections that takes."""
+
+from __future__ import annotations
+
+import time
+
+from muxctl.keyboard import DROP_KEY, PROBES
+from muxctl.link import NEVER
+from muxproto import messages
+from muxproto.commands import find
+from muxproto.errors import NoServer, ProtocolError, Refused, error_for
+from muxproto.messages import INPUT_QUEUE, Message
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from muxctl.keyboard import Keyboard
+    from muxctl.link import Link
+    from muxctl.terminal import Terminal
+    from muxproto.arguments import Command
+
+# An upgrade that is over within this goes unremarked, and needs no repaint.
+_UPGRADE_SECONDS = 1.0
+# The ids of the request to attach, and of that for the commands that follow it, which may fail.
+_ATTACH, _THEN = 1, 2
+
+
+class Over(Exception):
+    """The attachment has ended, with a message for the user and a status to exit with.
+
+    If the server has `said_so`, the output that came before is a program's last words.
+    """
+
+    def __init__(self, message: str, status: int, said_so: bool = False) -> None:
+        self.message, self.status, self.said_so = message, status, said_so
+
+
+class Attachment:
+    """Runs `attach` or `new` over a link, and `then` some commands of tmux's.
+
+    `session` is the one that it joined, once it has. `client` is its id on that server.
+    """
+
+    def __init__(
+        self,
+        terminal: Terminal,
+        keyboard: Keyboard,
+        link: Link,
+        command: Command,
+        args: dict[str, Any],
+        then: str = "",
+    ) -> None:
+        self._terminal, self._keyboard, self.link = terminal, keyboard, link
+        self._command, self.args, self._then = command, args, then
+        self.session = self.client = self._instance = ""
+        self.is_joined = self._is_covered = self._prefix_was_pending = False
+        # What the server would ignore, since it has not attached us yet.
+        self._early: list[Message] = []
+        # Output is discarded until the server has echoed each `continue`.
+        self._echoes_due = 0
+        self._remark = ""
+        keyboard.start_afresh()
+        if link.lost_at is None:
+            self._welcomed(link.welcome)
+
+    @property
+    def queues_input(self) -> bool:
+        """Whether the server takes input however slowly the program reads it."""
+        return INPUT_QUEUE in self.link.welcome.features
+
+    def send_due(self) -> None:
+        terminal, keyboard, send = self._terminal, self._keyboard, self.link.send
+        while self.is_joined and (message := keyboard.queue.next_message()):
+            send(message)
+        if terminal.to_acknowledge > 0:
+            send(messages.OutputAck(count=terminal.to_acknowledge))
+            terminal.to_acknowledge = 0
+        if keyboard.probe_due:
+            self._probe()
+        if keyboard.report and self.is_joined:
+            send(keyboard.report)
+            keyboard.report = None
+
+    def receive(self, readable: list[int]) -> list[Message]:
+        """Obeys what has come, and returns it for whoever else has asked over this link."""
+        try:
+            received = self.link.turn(readable)
+        except (NoServer, Refused):
+            if not self.session:
+                raise
+            raise self._server_lost() from None
+        for message in received:
+            self._obey(message)
+        if self.link.lost_at and self.is_joined:
+            self.is_joined, self._prefix_was_pending = False, self._keyboard.prefix_delivered
+            self._keyboard.link_is_lost(True)
+        return received
+
+    def remark_on_loss(self) -> float:
+        """Tell the user that the link is lost. If it is too soon, returns when to try again."""
+        link = self.link
+        if link.lost_at is None or self._is_covered:
+            return NEVER
+        if (due := link.lost_at + _UPGRADE_SECONDS * link.expected) > time.monotonic():
+            return due
+        if (remark := self._about_loss()) != self._remark:
+            self._remark = remark
+            self._terminal.remark(remark)
+        return NEVER
+
+    def resized(self) -> None:
+        cols, rows = self._terminal.size()
+        self._tell(messages.Resize(cols=cols, rows=rows))
+        self._remark = ""
+
+    def pause(self) -> None:
+        """The terminal is about to be used for something else."""
+        self.send_due()
+        self._tell(messages.Suspend(keeps_prefix=self._is_covered))
+        self.link.flush()
+
+    def go_on(self) -> None:
+        cols, rows = self._terminal.size()
+        self._echoes_due, self._remark = self._echoes_due + 1, ""
+        self._tell(messages.Continue(cols=cols, rows=rows, mark=self._terminal.mark))
+
+    def cover(self) -> None:
+        """Give the screen to a list that is drawn here, until `uncover`."""
+        self._is_covered = True
+        self.pause()
+        self._terminal.cover()
+
+    def uncover(self) -> None:
+        self._is_covered = False
+        self._terminal.uncover()
+        self.go_on()
+
+    def _about_loss(self) -> str:
+        link, bindings = self.link, self._keyboard.bindings
+        prefix = bindings.prefix.replace("C-", "Ctrl-")
+        if link.needs_user:
+            start = f"log in to {link.name} again: press a key"
+        else:
+            start = f"reconnecting to {link.name}"
+        if self._keyboard.queue.has_keys:
+            return f"[muxd: {start}; keys are waiting, {prefix} {DROP_KEY} drops them]"
+        kept = "" if link.needs_user else "what you type is kept; "
+        way_out = f"{prefix} {bindings.detach[0]} detaches" if bindings.detach else ""
+        return f"[muxd: {start}; {kept}{way_out}] {link.cause}".rstrip()
+
+    def _server_lost(self) -> Over:
+        where = "" if isinstance(self.link.place, str) else f" on {self.link.name}"
+        return Over(f"lost the server{where}", 1)
+
+    def _tell(self, message: Message) -> None:
+        self.link.send(message) if self.is_joined else self._early.append(message)
+
+    def _welcomed(self, welcome: messages.Welcome) -> None:
+        if self.client and welcome.instance != self._instance:
+            raise self._server_lost()
+        command, args, resume = self._command, self.args, None
+        if self.session:
+            command, resume = find("attach"), vars(self._resumption())
+            args = {"name": self.session, "read_only": args.get("read_only")}
+            self._keyboard.report_again()
+        elif self.client and command.name == "new" and not isinstance(self.link.place, str):
+            raise Over(f"lost the link to {self.link.name}: see with 'list' what 'new' made", 1)
+        else:
+            self.client, self._instance = welcome.client, welcome.instance
+        self.link.keep_beating()
+        who = self.link.describe(command)
+        self.link.send(
+            messages.Request(id=_ATTACH, command=command.name, args=args, caller=who, resume=resume)
+        )
+        self._terminal.to_acknowledge = -len(self._terminal.unwritten)
+        self.is_joined, self._echoes_due, self._remark = False, 0, ""
+        self._early = [messages.Suspend(keeps_prefix=True)] if self._is_covered else []
+
+    def _resumption(self) -> messages.Resumption:
+        terminal, queue = self._terminal, self._keyboard.queue
+        return messages.Resumption(
+            client=self.client,
+            mark=terminal.mark,
+            overdrawn=terminal.overdrawn,
+            undone=terminal.undone,
+            input=queue.acknowledged,
+            prefix_pending=self._prefix_was_pending,
+            pasting=queue.delivered.pasted is not None,
+            paste_tail=queue.delivered.pasted or b"",
+        )
+
+    def _obey(self, message: Message) -> None:
+        match message:
+            case messages.Output() if self._echoes_due or self._is_covered:
+                self._terminal.to_acknowledge += len(message.data)
+            case messages.Output():
+                self._terminal.show(message)
+            case messages.InputAck():
+                self._keyboard.queue.acknowledge(message.offset)
+            case messages.Bindings():
+                self._keyboard.bind(message)
+                if not self.session:
+                    self._probe()
+            case messages.Continue():
+                self._echoes_due = max(self._echoes_due - 1, 0)
+            case messages.Result() if message.id == _ATTACH:
+                self._joined(message.value)
+            case messages.Welcome():
+                self._welcomed(message)
+            case messages.Failure() if message.id == _ATTACH:
+                raise error_for(message.code, message.message)
+            case messages.End():
+                raise Over(message.message, message.status, said_so=True)
+
+    def _joined(self, result: object) -> None:
+        if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
+            raise ProtocolError("the server's answer to attach names no session")
+        self.session, self.is_joined = result["session"], True
+        self._keyboard.link_is_lost(False)
+        self._keyboard.queue.start_again(result.get("input"))
+        while self._early:
+            self.link.send(self._early.pop(0))
+        if script := self._then:
+            self._then = ""
+            self.link.send(messages.Request(id=_THEN, command="tmux", args={"script": script}))
+
+    def _probe(self) -> None:
+        self._terminal.ask(PROBES)
+        self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False

@@ -1,0 +1,72 @@
+"""What the user has typed for one attachment, kept until the server has it. No I/O happens here."""
+
+from __future__ import annotations
+
+from muxproto import keys
+from muxproto.messages import INPUT_CREDIT, Input
+
+_MESSAGE = 16 << 10
+
+
+class InputQueue:
+    """`data` is the input from offset `acknowledged` on."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.acknowledged = 0
+        # It has had the acknowledged input, so it knows whether that ends inside a paste.
+        self.delivered = keys.KeyDecoder()
+        # How far it has been sent over this connection, and over any.
+        self._sent = self._ever_sent = 0
+        # Where the last keystroke ends, and where the input that the user has dropped does.
+        self._last_key = self._dropped = 0
+
+    @property
+    def has_keys(self) -> bool:
+        """Whether any of it was typed. The rest is such as the terminal's reports of its focus."""
+        return self._last_key > max(self.acknowledged, self._dropped)
+
+    @property
+    def wanted(self) -> int:
+        """How many bytes are neither acknowledged nor dropped."""
+        return len(self.data) - max(self._dropped - self.acknowledged, 0)
+
+    def add(self, raw: bytes, is_key: bool) -> None:
+        self.data += raw
+        if is_key:
+            self._last_key = self.acknowledged + len(self.data)
+
+    def next_message(self) -> Input | None:
+        start = self._sent - self.acknowledged
+        if not (data := bytes(self.data[start : min(start + _MESSAGE, INPUT_CREDIT)])):
+            return None
+        message = Input(offset=self._sent, data=data)
+        self._sent += len(data)
+        self._ever_sent = max(self._ever_sent, self._sent)
+        return message
+
+    def acknowledge(self, offset: int) -> None:
+        if (count := min(offset, self._ever_sent) - self.acknowledged) > 0:
+            self.delivered.skip(bytes(self.data[:count]))
+            del self.data[:count]
+            self.acknowledged += count
+            self._sent = max(self._sent, self.acknowledged)
+
+    def drop(self) -> None:
+        """Give up all that is here, as far as the server turns out not to have it already."""
+        self._dropped = self.acknowledged + len(self.data)
+
+    def start_again(self, received: object) -> None:
+        """For a new connection. `received` is how much the server has, if it says so."""
+        start = self._sent = self.acknowledged
+        if self._dropped <= start:
+            return
+        had = min(received, self._ever_sent) if isinstance(received, int) else self._ever_sent
+        kept = bytes(self.data[: max(had - start, 0)])
+        after_kept = keys.KeyDecoder()
+        after_kept.pasted = self.delivered.pasted
+        after_kept.skip(kept)
+        ending = b"" if after_kept.pasted is None else keys.PASTE_END
+        self.data[: self._dropped - start] = kept + ending
+        self._ever_sent, self._dropped = start + len(kept), 0
+        self._last_key = min(self._last_key, start + len(self.data))

@@ -1,0 +1,109 @@
+"""A blocking connection to the server of another host, which carries on over a new link."""
+
+import os
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+
+from muxctl.connection import hello_with
+from muxctl.remote.link import FarLink
+from muxproto import messages
+from muxproto.errors import Disconnected, NoServer
+from muxproto.messages import HELD, HELD_SECONDS, Message, Reaching, Welcome
+
+_ANSWERS = (messages.Chunk, messages.Result, messages.Failure, messages.Restarting)
+# Well within what the server keeps before it makes a request wait.
+_CONFIRM_BYTES, _FRAME_OVERHEAD = 256 << 10, 256
+# An idle connection is trusted for so long. After that, a new one proves that the link still works.
+_FRESH_SECONDS = 5.0
+
+
+class FarConnection:
+    """Has the methods of a `Connection`. It borrows `link`, and gives it back when it is closed.
+
+    The server holds this connection while the link is down, so a request is neither lost nor
+    repeated, and nor is an answer.
+    """
+
+    def __init__(self, link: FarLink, how: Reaching, give_back: Callable[[FarLink], None]) -> None:
+        self._link, self._give_back, self.opened_by = link, give_back, os.getpid()
+        link.hello = hello = hello_with([*messages.FEATURES, HELD])
+        hello.relay = vars(how)
+        link.greet()
+        self.welcome, hello.held = link.welcome, link.welcome.client
+        self._inbox: deque[Message] = deque()
+        # The request that awaits its answer, and how many have been sent.
+        self._request: Message | None = None
+        self._requests = self._unconfirmed = 0
+        self._used_at, self._is_over = time.monotonic(), False
+        # Another thread closes the second, to wake the one that is waiting for an answer.
+        self._alarm, self._trigger = socket.socketpair()
+
+    def send(self, message: Message) -> None:
+        self._link.send(message)
+        self._request, self._requests = message, self._requests + 1
+
+    def receive(self, timeout: float | None, sink: int | None = None) -> Message | None:
+        """None at the end: with no request running, that is whenever the connection closes."""
+        link = self._link
+        while not (self._inbox or self._is_over):
+            if link.lost_at is not None:
+                if self._request is None:
+                    return None
+                self._bear_with_loss(link.lost_at)
+            try:
+                readable, arrived = link.wait([self._alarm.fileno()], sink)
+            except NoServer:
+                return None
+            self._is_over |= self._alarm.fileno() in readable
+            for message in arrived:
+                self._take(message)
+        self._used_at = time.monotonic()
+        return self._inbox.popleft() if self._inbox else None
+
+    def linger(self) -> None:
+        """No answer comes from another host in less time than it takes to fall asleep."""
+
+    def is_silent(self) -> bool:
+        is_fresh = time.monotonic() - self._used_at < _FRESH_SECONDS
+        return is_fresh and not (self._link.turn(self._link.reading) or self._link.lost_at)
+
+    def cut(self) -> None:
+        self._trigger.close()
+
+    def close(self) -> None:
+        """This withdraws a request that is still running."""
+        self._trigger.close()
+        self._alarm.close()
+        if self.opened_by == os.getpid():  # after a fork, the link is the parent's
+            self._link.send(messages.Detach())
+            self._link.flush()
+            self._give_back(self._link)
+
+    def _take(self, message: Message) -> None:
+        link = self._link
+        if isinstance(message, Welcome):
+            self._is_over |= message.client != self.welcome.client
+            if self._request and message.requests < self._requests and not self._is_over:
+                link.send(self._request)
+        elif isinstance(message, _ANSWERS) and not self._is_over:
+            self._inbox.append(message)
+            link.hello.answers += 1
+            is_chunk = isinstance(message, messages.Chunk)
+            self._request = self._request if is_chunk else None
+            self._unconfirmed += _FRAME_OVERHEAD + len(vars(message).get("data", b""))
+            if self._unconfirmed > _CONFIRM_BYTES or not is_chunk:
+                link.send(messages.Confirm(answers=link.hello.answers))
+                self._unconfirmed = 0
+
+    def _bear_with_loss(self, lost_at: float) -> None:
+        link = self._link
+        if link.needs_user and os.isatty(0) and os.isatty(1):
+            link.log_in()
+        elif link.needs_user or time.monotonic() - lost_at > HELD_SECONDS:
+            cause = f" ({link.cause})" if link.cause else ""
+            raise Disconnected(
+                f"lost the link to {link.name} for good{cause}: the command may have run, or been "
+                "interrupted; look there with 'capture'"
+            )

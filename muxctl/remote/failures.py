@@ -1,0 +1,65 @@
+"""Works out why ssh has ended, from its status and its last words."""
+
+import re
+
+from muxproto.errors import Disconnected
+from muxproto.hosts import Host
+from muxproto.text import printable, quoted
+
+_SSH_FAILED, _NOT_EXECUTABLE, _NOT_FOUND = 255, 126, 127
+# What ssh says, the cause and the cure, and whether the user could put it right at a prompt.
+_CAUSES = (
+    ("Could not resolve hostname", "no such host", "check its name, and ~/.ssh/config", False),
+    (
+        "Permission denied \\(|Too many authentication failures",
+        "it refused your key or password",
+        "check the user's name, and your keys with 'ssh-add -l'; 'ssh-copy-id' installs one",
+        True,
+    ),
+    (
+        "IDENTIFICATION HAS CHANGED",
+        "its host key has changed",
+        "if you know why, remove the old one with 'ssh-keygen -R'",
+        True,
+    ),
+    (
+        "Host key verification failed",
+        "its host key is not accepted",
+        "connect once from a terminal, and check the key",
+        True,
+    ),
+    ("Connection refused", "connection refused", "check that sshd runs there, and its port", False),
+    ("timed out|unreachable|No route", "no route to it", "check the network", False),
+)
+
+
+class LinkLost(Disconnected):
+    """There is no link to a host. `cause` is short; `needs_user` says that a prompt could help."""
+
+    cause, needs_user = "", False
+
+
+def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> LinkLost:
+    error = LinkLost(f"cannot reach {printable(host.host)}: {cause}: {cure}")
+    error.cause, error.needs_user = cause, needs_user
+    return error
+
+
+def why_no_relay(host: Host, status: int | None, said: str) -> LinkLost:
+    """For an ssh that ended before the relay had started."""
+    if status in (_NOT_FOUND, _NOT_EXECUTABLE):
+        cause = f"{quoted(host.muxctl)} {'is not found' if status == _NOT_FOUND else 'cannot run'}"
+        cure = (
+            "install muxd there. If it is, then it is off the PATH that ssh gives a command: "
+            "say where, as in --far-muxctl .local/bin/muxctl"
+        )
+        return link_lost(host, f"{cause} there", cure)
+    if "unknown command 'relay'" in said:
+        cure = "install this release there, and run 'muxctl upgrade'"
+        return link_lost(host, "its muxd is too old for -H", cure)
+    for pattern, cause, cure, needs_user in _CAUSES if status == _SSH_FAILED else ():
+        if re.search(pattern, said):
+            return link_lost(host, cause, cure, needs_user)
+    last_line = printable(said.strip().rpartition("\n")[2].strip()[:200])
+    cause = last_line or f"ssh ended with status {status}"
+    return link_lost(host, cause, f"try 'ssh {printable(host.host)} muxctl -V'")

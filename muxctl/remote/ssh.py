@@ -1,0 +1,112 @@
+"""One ssh process that runs a relay on another host, and that cannot outlive this process."""
+
+import os
+import shlex
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+
+from muxproto.errors import SpawnFailed, UsageError
+from muxproto.hosts import Host
+from muxproto.text import quoted
+
+# The wire needs clean pipes, whatever ~/.ssh/config says. And as a master, this ssh would take
+# the user's other connections with it when it is ended.
+_OPTIONS = ("-T", "-oRemoteCommand=none", "-oControlMaster=no")
+# Its input ends when we close it, and also when we are killed. It then ends ssh and what that has
+# started, such as the ssh of a ProxyJump, which would not notice on a dead link.
+_WATCHER = """
+end() {
+    set -- "$1" $(cat /proc/"$1"/task/*/children)
+    kill "$1"; kill -CONT "$1"; shift
+    for child; do end "$child"; done
+}
+read -r keep || end "$1"
+"""
+_EXIT_SECONDS = 0.5
+
+
+class Ssh:
+    """`socket` is the relay's input and output, and `errors` is ssh's standard error.
+
+    Unless it `may_prompt`, it has no terminal to do that on. With `afresh`, it does not go through
+    a ControlMaster's connection, which may be the very one that has died.
+    """
+
+    def __init__(self, host: Host, *, may_prompt: bool, afresh: bool) -> None:
+        options = [*_OPTIONS, *(["-oControlPath=none"] if afresh else [])]
+        env = dict(os.environ)
+        if not may_prompt:
+            options.append("-oBatchMode=yes")
+            env["SSH_ASKPASS_REQUIRE"] = "never"  # the ssh of a ProxyJump is not in batch mode
+        argv = [*_program(), *options, host.host, *_relay_command(host)]
+        self.socket, theirs = socket.socketpair()
+        # Ctrl-C is for us alone, since it takes a link to pass it on. ssh inherits this mask.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.PIPE,
+                env=env,
+                start_new_session=not may_prompt,
+            )
+            self._watcher = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHER, "muxctl", str(self._process.pid)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self.socket.close()
+            cure = "install OpenSSH's client, or name another in $MUXD_SSH"
+            raise SpawnFailed(f"cannot run {quoted(argv[0])} ({error.strerror}): {cure}") from None
+        finally:
+            theirs.close()
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        assert self._process.stderr
+        self.errors = self._process.stderr.fileno()
+        os.set_blocking(self.errors, False)
+        self.socket.setblocking(False)
+
+    def status(self) -> int | None:
+        """For when its output has ended. None if even so it does not exit."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_SECONDS)
+        return self._process.returncode
+
+    def end(self) -> None:
+        process, has_exited = self._process, self._process.poll() is not None
+        with suppress(subprocess.TimeoutExpired):  # a fork of ours may hold its input open
+            self._watcher.communicate(b"\n" if has_exited else b"", _EXIT_SECONDS)
+        self._watcher.kill()
+        self._watcher.wait()
+        if self.status() is None:
+            process.kill()
+            process.wait()
+        assert process.stderr
+        process.stderr.close()
+        self.socket.close()
+
+
+def _program() -> list[str]:
+    try:
+        return shlex.split(os.environ.get("MUXD_SSH", "")) or ["ssh"]
+    except ValueError as error:
+        raise UsageError(f"bad $MUXD_SSH ({str(error).lower()}): check its quotes") from None
+
+
+def _relay_command(host: Host) -> list[str]:
+    """ssh joins these words for the shell there."""
+    socket = ["-S", _for_shell(host.socket)] if host.socket else []
+    return [_for_shell(host.muxctl), *socket, "relay"]
+
+
+def _for_shell(path: str) -> str:
+    """Only a leading `~/` is left for it to expand. A leading `-` would make an option of ssh's."""
+    if path.startswith("~/"):
+        return f"~/{shlex.quote(path[2:])}"
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)

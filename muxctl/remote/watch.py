@@ -1,0 +1,100 @@
+"""Keeps asking one server what it has, for as long as a list is open."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from muxctl.link import NEVER, Link
+from muxctl.remote.asker import Answer, Asker
+from muxctl.remote.places import name_of
+from muxproto.errors import MuxError, NoServer, ProtocolError
+from muxproto.messages import Record
+
+_EVERY_SECONDS = 1.0
+R = TypeVar("R", bound=Record)
+
+
+class SessionRow(Record):
+    """What a list needs of a row of `list`."""
+
+    name: str = ""
+    clients: int = 0
+    state: str = ""
+
+
+class PaneRow(Record):
+    """What it needs of a row of `panes`."""
+
+    id: str = ""
+    session: str = ""
+    window: int = 0
+    window_id: str = ""
+    window_name: str = ""
+    window_current: bool = False
+    index: int = 0
+    focused: bool = False
+    cwd: str = ""
+    command: str = ""
+    title: str = ""
+    program_state: str = ""
+    program_message: str = ""
+    program_progress: int = -1
+    program_since: float = 0.0
+
+
+class ClientRow(Record):
+    """What it needs of a row of `clients`."""
+
+    id: str = ""
+    session: str = ""
+    pane: str = ""
+
+
+class Watch(Asker):
+    """`changed` is called after each look. `trouble` says why there are no rows, if it is that."""
+
+    def __init__(self, link: Link, changed: Callable[[], None]) -> None:
+        super().__init__(link)
+        self.name, self._changed = name_of(link.place) or "local", changed
+        self.sessions: list[SessionRow] = []
+        self.panes: list[PaneRow] = []
+        self.trouble, self.has_answered, self.due = "connecting…", False, 0.0
+
+    def look_if_due(self) -> None:
+        if time.monotonic() >= self.due:
+            self.due = NEVER
+            self._ask_both()
+
+    def look_soon(self) -> None:
+        self.due = 0.0 if self.due != NEVER else NEVER
+
+    def _ask_both(self) -> None:
+        answers: dict[str, Answer] = {}
+
+        def gather(command: str, answer: Answer) -> None:
+            answers[command] = answer
+            if len(answers) == 2:
+                self._looked(answers["list"], answers["panes"])
+
+        for command in ("list", "panes"):
+            self.ask(command, {}, partial(gather, command))
+
+    def _looked(self, sessions: Answer, panes: Answer) -> None:
+        self.sessions, self.panes, self.trouble = [], [], ""
+        try:
+            self.sessions, self.panes = rows(SessionRow, sessions), rows(PaneRow, panes)
+        except NoServer:
+            pass
+        except MuxError as error:
+            self.trouble = self.link.cause or str(error)
+        self.has_answered, self.due = True, time.monotonic() + _EVERY_SECONDS
+        self._changed()
+
+
+def rows(kind: type[R], answer: Answer) -> list[R]:
+    if answer.error:
+        raise answer.error.with_traceback(None)
+    if not (isinstance(answer.value, list) and all(type(row) is dict for row in answer.value)):
+        raise ProtocolError("its answer is no list")
+    return list(map(kind.from_wire, answer.value))
