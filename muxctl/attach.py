@@ -7,11 +7,10 @@ import signal
 import sys
 import time
 
-from muxctl import keyboard as purposes
 from muxctl.attachment import Attachment, Over
-from muxctl.keyboard import Keyboard
+from muxctl.foreground import ENDING_SIGNALS, Foreground
+from muxctl.keyboard import DETACH, LIST, SUSPEND, Keyboard
 from muxctl.link import NEVER, wait_for
-from muxctl.ready import wait_until_ready
 from muxctl.terminal import Terminal
 from muxproto import messages
 from muxproto.commands import find
@@ -21,7 +20,7 @@ from muxproto.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, NoReturn
 
     from muxctl.link import Link, Place
     from muxctl.remote.picker import Picker
@@ -29,24 +28,22 @@ if TYPE_CHECKING:
     from muxproto.arguments import Command
     from muxproto.keys import Event
 
-_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 # Past this much undelivered input, the terminal is left unread until some is taken.
 _MAX_UNDELIVERED = 64 << 20
-# On the way out: how long to wait for input to be acknowledged, and for answers to our probes.
+# On the way out: how long to wait for input to be acknowledged.
 _PARTING_SECONDS = 0.5
+# ssh asks for a password only in such a pause, or it would be given the rest of a command.
+_TYPING_PAUSE_SECONDS = 0.7
+
+
+class _Ended(Over):
+    """A signal has come, or the terminal has gone."""
 
 
 def attach(server: Requester, command: Command, args: dict[str, Any], then: str = "") -> int:
     """Run `attach` or `new` here, and `then` these commands of tmux's. Returns the exit status."""
     terminal = Terminal()
     return _Attached(terminal, server.link_to_attach(may_create(args))).run(command, args, then)
-
-
-def _catch_signals(catch: bool) -> None:
-    """With the terminal given back there is nothing to tidy, so signals may act by themselves."""
-    for number in (*_ENDING_SIGNALS, signal.SIGWINCH, signal.SIGCONT, signal.SIGTSTP):
-        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:
-            signal.signal(number, (lambda *_: None) if catch else signal.SIG_DFL)
 
 
 class _Attached:
@@ -61,24 +58,22 @@ class _Attached:
         # Until a move to another host has worked: the place and the target to go back to.
         self._way_back: tuple[Place, str] | None = None
         self._detaching = False
-        self._wakeup, writer = os.pipe()
-        os.set_blocking(writer, False)
-        signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+        self._log_in_at = NEVER
+        self._foreground = Foreground(terminal, self._keyboard)
 
     def run(self, command: Command, args: dict[str, Any], then: str) -> int:
         terminal = self._terminal
         try:
-            self._take_terminal()
+            self._foreground.take()
             # The size is read only now that a change to it cannot be missed.
             self._attachment = Attachment(terminal, self._keyboard, self._link, command, args, then)
             while True:
                 self._turn()
         except Over as over:
             if over.said_so:
-                self._finish_output()
+                self._foreground.finish_output()
             self._say_leaving()
-            self._await_answers()
-            terminal.give_back(printable(over.message))
+            self._foreground.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
                 print(f"muxctl: {printable(over.message)}", file=sys.stderr)
             return over.status
@@ -88,6 +83,10 @@ class _Attached:
                 self._picker.close()
             self._link.close(politely=not self._detaching)
 
+    @property
+    def _takes_keys(self) -> bool:
+        return not (self._picker and self._picker.is_busy)
+
     def _turn(self, deadline: float = NEVER) -> None:
         """With a deadline, the user is leaving, and no more keys are taken."""
         terminal, keyboard, picker = self._terminal, self._keyboard, self._picker
@@ -96,27 +95,31 @@ class _Attached:
         if picker:
             picker.draw()
             wake_at, links = min(wake_at, picker.due), links + picker.links
-        takes_keys = deadline == NEVER and not (picker and picker.is_busy)
-        reading = [self._wakeup]
-        if takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
+        is_staying = deadline == NEVER
+        reading = [wakeup := self._foreground.wakeup]
+        if is_staying and self._takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
             reading.append(terminal.fd)
-            wake_at = min(wake_at, keyboard.flush_at or NEVER)
+            wake_at = min(wake_at, keyboard.flush_at or NEVER, self._log_in_at)
         readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
-        if self._wakeup in readable:
-            self._signalled(set(os.read(self._wakeup, 4096)))
+        if wakeup in readable:
+            self._signalled(self._foreground.signals())
         self._receive(readable)
-        if takes_keys and (terminal.fd in readable or keyboard.flush_at):
+        if is_staying and self._takes_keys and (terminal.fd in readable or keyboard.flush_at):
             self._typed(terminal.read())
+        if is_staying and self._log_in_at != NEVER and time.monotonic() >= self._log_in_at:
+            self._log_in_at = NEVER
+            if self._link.needs_user and not self._picker:
+                self._log_in(self._link)
         if terminal.unwritten:
             terminal.write()
         if terminal.gone:
-            raise Over("the terminal hung up", 128 + signal.SIGHUP)
+            raise _Ended("the terminal hung up", 128 + signal.SIGHUP)
 
     def _receive(self, readable: list[int]) -> None:
         try:
             received = self._attachment.receive(readable)
         except MuxError as error:
-            if self._attachment.session or not self._way_back:
+            if self._attachment.session or self._detaching or not self._way_back:
                 raise
             self._go_back(*self._way_back, error)
             return
@@ -126,40 +129,47 @@ class _Attached:
             self._typed(b"")  # keys may have waited for an answer
 
     def _typed(self, data: bytes) -> None:
-        keyboard, before = self._keyboard, self._keyboard.keystrokes
-        while not (self._picker and self._picker.is_busy):
-            keyboard.diverts = bool(self._picker) or self._link.needs_user
+        keyboard, before = self._keyboard, self._keyboard.typed_at
+        # What follows "press a key" may be a password, so only typing that was under way is kept.
+        is_answer = self._link.needs_user and time.monotonic() > before + _TYPING_PAUSE_SECONDS
+        while self._takes_keys:
+            keyboard.diverts = self._picker is not None or is_answer
             if (found := keyboard.take(data)) is None:
                 break
             data = b""
             self._own_key(*found)
-        if self._link.lost_at and keyboard.keystrokes != before:
+        if self._link.lost_at and keyboard.typed_at != before:
             self._link.hurry()
+            if self._link.needs_user:
+                self._log_in_at = keyboard.typed_at + _TYPING_PAUSE_SECONDS
 
     def _own_key(self, purpose: str, event: Event) -> None:
-        if purpose == purposes.DETACH:
-            raise Over(self._detach(), 0)
-        if purpose == purposes.SUSPEND:
+        keyboard = self._keyboard
+        if purpose == DETACH:
+            self._detach()
+        elif purpose == SUSPEND:
+            keyboard.withhold()
             self._suspend()
-        elif purpose == purposes.LIST:
-            self._open_list(self._keyboard.bindings.lists[event.key])
-            self._keyboard.withhold() if self._picker else self._keyboard.pass_on(event)
+        elif purpose == LIST:
+            self._open_list(keyboard.bindings.lists[event.key])
+            keyboard.settle(event, is_ours=self._picker is not None)
         elif picker := self._picker:
             picker.press(event)
             self._follow(picker)
         else:
-            self._log_in(self._link)
+            self._log_in_at = 0.0
 
     def _signalled(self, numbers: set[int]) -> None:
-        for number in numbers.intersection(_ENDING_SIGNALS):
-            raise Over(f"ended by {signal.Signals(number).name}", 128 + number)
+        for number in numbers.intersection(ENDING_SIGNALS):
+            raise _Ended(f"ended by {signal.Signals(number).name}", 128 + number)
         if signal.SIGTSTP in numbers:
             self._suspend()
         elif signal.SIGCONT in numbers:
             # SIGSTOP gave us no chance to tidy up, and a shell may have used the terminal since.
             self._close_list()
             self._terminal.give_back()
-            self._continue()
+            self._foreground.take()
+            self._attachment.go_on()
         elif signal.SIGWINCH in numbers:
             self._attachment.resized()
 
@@ -169,7 +179,7 @@ class _Attached:
         """Does nothing if the config names no hosts, since the server's own list will do."""
         from muxctl.remote.places import places_beside
 
-        if len(places := places_beside(self._link.place, self._first_place)) > 1:
+        if not self._picker and (places := places_beside(self._link.place, self._first_place)):
             from muxctl.remote.picker import Picker
 
             self._attachment.cover()
@@ -187,9 +197,15 @@ class _Attached:
             picker.note = self._log_in(link)
         elif picker.destination:
             link, target = picker.destination
-            self._picker, self._way_back = None, (self._link.place, picker.own_pane)
+            if self._attachment.session:
+                self._way_back = self._link.place, picker.own_pane
+            self._picker = None
             picker.close()
-            self._detach()
+            try:
+                self._part()
+            except _Ended:
+                link.close()
+                raise
             self._move(link, target)
         elif picker.is_done:
             self._close_list()
@@ -211,93 +227,58 @@ class _Attached:
 
     # Lending the terminal, and leaving
 
-    def _take_terminal(self) -> None:
-        self._terminal.take_over()
-        _catch_signals(True)
-
-    def _lend_terminal(self) -> None:
+    def _pause(self) -> None:
         self._attachment.pause()
         self._link.settle()
-        self._await_answers()
-        self._terminal.give_back()
-        _catch_signals(False)
 
     def _suspend(self) -> None:
         self._close_list()
-        self._lend_terminal()
-        os.kill(0, signal.SIGTSTP)
-        self._continue()
-
-    def _continue(self) -> None:
-        _catch_signals(False)
-        self._take_terminal()
+        self._pause()
+        self._foreground.suspend()
         self._attachment.go_on()
 
     def _log_in(self, link: Link) -> str:
-        """Lets ssh ask the user. Returns why that failed, if it did."""
-        self._lend_terminal()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        problem = ""
-        try:
-            link.log_in()
-        except (MuxError, KeyboardInterrupt) as error:
-            problem = str(error)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        if wait_until_ready([self._wakeup], [], 0):
-            os.read(self._wakeup, 4096)  # Ctrl-C has ended the login, and must not end us
-        self._take_terminal()
-        self._attachment.cover() if self._picker else self._attachment.go_on()
+        self._pause()
+        problem = self._foreground.log_in(link)
+        if self._picker:
+            self._attachment.cover()
+        else:
+            self._attachment.go_on()
         return problem
 
-    def _detach(self) -> str:
-        """Returns what to tell the user."""
-        attachment, keyboard = self._attachment, self._keyboard
+    def _detach(self) -> NoReturn:
         self._close_list()
-        deadline = time.monotonic() + _PARTING_SECONDS
-        self._detaching, message = True, f"detached from {attachment.session}"
+        try:
+            message = self._part()
+        except _Ended:
+            message = ""
+        message = message or f"detached from {self._attachment.session}"
+        raise Over(message + self._attachment.about_undelivered(), 0)
+
+    def _part(self) -> str:
+        """Leave this server, once it has the input or has had a moment. Returns its last word."""
+        keyboard, deadline = self._keyboard, time.monotonic() + _PARTING_SECONDS
+        self._detaching = True
         try:
             while keyboard.undelivered and time.monotonic() < deadline:
                 acknowledged = keyboard.queue.acknowledged
                 self._turn(deadline)
-                if attachment.queues_input and keyboard.queue.acknowledged > acknowledged:
+                if self._attachment.queues_input and keyboard.queue.acknowledged > acknowledged:
                     deadline = time.monotonic() + _PARTING_SECONDS
             # A server that is well answers by moving the cursor clear of the screen's text.
             self._link.send(messages.Detach())
             while time.monotonic() < deadline:
                 self._turn(deadline)
+        except _Ended:
+            raise
         except Over as over:
-            message = message if over.status else over.message
+            return "" if over.status else over.message
         except MuxError:
             pass
-        if keyboard.undelivered:
-            message += f"; {keyboard.undelivered} bytes of input were not delivered"
-        return message
+        return ""
 
     def _say_leaving(self) -> None:
         """Tell the server that this is no lost link, so that it keeps no place or farewell."""
         if not self._detaching:
             self._link.send(messages.Detach())
             self._link.flush()
-
-    def _finish_output(self) -> None:
-        """A program's last words wait for a slow terminal, unless a key or a signal says not to."""
-        terminal = self._terminal
-        while terminal.unwritten and not terminal.gone:
-            readable = wait_until_ready([self._wakeup, terminal.fd], [terminal.fd])
-            if self._wakeup in readable and set(os.read(self._wakeup, 4096)) & {*_ENDING_SIGNALS}:
-                return
-            found = self._keyboard.take(terminal.read()) if terminal.fd in readable else None
-            if found and found[0] == purposes.DETACH:
-                return
-            terminal.write()
-
-    def _await_answers(self) -> None:
-        """Answers that came after we left would be typed at the user's shell."""
-        terminal, keyboard = self._terminal, self._keyboard
-        while keyboard.probed_at and not terminal.gone:
-            left = keyboard.probed_at + _PARTING_SECONDS - time.monotonic()
-            if left <= 0:
-                return
-            wait_until_ready([terminal.fd], [terminal.fd] if terminal.unwritten else [], left)
-            terminal.write()
-            keyboard.take(terminal.read())

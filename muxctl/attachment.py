@@ -60,7 +60,7 @@ class Attachment:
         # Output is discarded until the server has echoed each `continue`.
         self._echoes_due = 0
         self._remark = ""
-        keyboard.start_afresh()
+        keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
 
@@ -68,6 +68,10 @@ class Attachment:
     def queues_input(self) -> bool:
         """Whether the server takes input however slowly the program reads it."""
         return INPUT_QUEUE in self.link.welcome.features
+
+    @property
+    def has_waiting_keys(self) -> bool:
+        return self._keyboard.queue.has_keys
 
     def send_due(self) -> None:
         terminal, keyboard, send = self._terminal, self._keyboard, self.link.send
@@ -102,7 +106,7 @@ class Attachment:
         link = self.link
         if link.lost_at is None or self._is_covered:
             return NEVER
-        if (due := link.lost_at + _UPGRADE_SECONDS * link.expected) > time.monotonic():
+        if link.expected and (due := link.lost_at + _UPGRADE_SECONDS) > time.monotonic():
             return due
         if (remark := self._about_loss()) != self._remark:
             self._remark = remark
@@ -117,7 +121,7 @@ class Attachment:
     def pause(self) -> None:
         """The terminal is about to be used for something else."""
         self.send_due()
-        self._tell(messages.Suspend(keeps_prefix=self._is_covered))
+        self._tell(messages.Suspend())
         self.link.flush()
 
     def go_on(self) -> None:
@@ -136,6 +140,11 @@ class Attachment:
         self._terminal.uncover()
         self.go_on()
 
+    def about_undelivered(self) -> str:
+        """The end of a parting message, if any keys are lost."""
+        count = self._keyboard.undelivered
+        return f"; {count} bytes of input were not delivered" if count else ""
+
     def _about_loss(self) -> str:
         link, bindings = self.link, self._keyboard.bindings
         prefix = bindings.prefix.replace("C-", "Ctrl-")
@@ -143,18 +152,24 @@ class Attachment:
             start = f"log in to {link.name} again: press a key"
         else:
             start = f"reconnecting to {link.name}"
-        if self._keyboard.queue.has_keys:
+        if self.has_waiting_keys:
             return f"[muxd: {start}; keys are waiting, {prefix} {DROP_KEY} drops them]"
-        kept = "" if link.needs_user else "what you type is kept; "
         way_out = f"{prefix} {bindings.detach[0]} detaches" if bindings.detach else ""
-        return f"[muxd: {start}; {kept}{way_out}] {link.cause}".rstrip()
+        if link.needs_user:
+            return f"[muxd: {start}; {way_out}]"
+        if link.cause:
+            return f"[muxd: {start} ({link.cause}); {way_out}]"
+        return f"[muxd: {start}; what you type is kept; {way_out}]"
 
     def _server_lost(self) -> Over:
         where = "" if isinstance(self.link.place, str) else f" on {self.link.name}"
-        return Over(f"lost the server{where}", 1)
+        return Over(f"lost the server{where}{self.about_undelivered()}", 1)
 
     def _tell(self, message: Message) -> None:
-        self.link.send(message) if self.is_joined else self._early.append(message)
+        if self.is_joined:
+            self.link.send(message)
+        else:
+            self._early.append(message)
 
     def _welcomed(self, welcome: messages.Welcome) -> None:
         if self.client and welcome.instance != self._instance:
@@ -175,7 +190,7 @@ class Attachment:
         )
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
         self.is_joined, self._echoes_due, self._remark = False, 0, ""
-        self._early = [messages.Suspend(keeps_prefix=True)] if self._is_covered else []
+        self._early = [messages.Suspend()] if self._is_covered else []
 
     def _resumption(self) -> messages.Resumption:
         terminal, queue = self._terminal, self._keyboard.queue
@@ -226,5 +241,5 @@ class Attachment:
             self.link.send(messages.Request(id=_THEN, command="tmux", args={"script": script}))
 
     def _probe(self) -> None:
-        self._terminal.ask(PROBES)
+        self._terminal.put(PROBES)
         self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False

@@ -14,7 +14,7 @@ class InputQueue:
     def __init__(self) -> None:
         self.data = bytearray()
         self.acknowledged = 0
-        # It has had the acknowledged input, so it knows whether that ends inside a paste.
+        # This decoder is fed the acknowledged input, to know whether that ends inside a paste.
         self.delivered = keys.KeyDecoder()
         # How far it has been sent over this connection, and over any.
         self._sent = self._ever_sent = 0
@@ -66,7 +66,9 @@ class InputQueue:
         after_kept = keys.KeyDecoder()
         after_kept.pasted = self.delivered.pasted
         after_kept.skip(kept)
+        # What the server has may stop inside a paste, or between the prefix and its key.
         ending = b"" if after_kept.pasted is None else keys.PASTE_END
+        ending += b"" if received is None else keys.NO_KEY
         self.data[: self._dropped - start] = kept + ending
+        self._last_key += len(kept + ending) - (self._dropped - start)
         self._ever_sent, self._dropped = start + len(kept), 0
-        self._last_key = min(self._last_key, start + len(self.data))

@@ -18,11 +18,9 @@ _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 _ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
 # After the prefix, while the link is lost, this drops the keys that wait.
 DROP_KEY = "BSpace"
-# A key with no name. It stands in for one of ours, since the server has had the prefix before it.
-_NO_KEY = b"\x1b[0~"
-# A list reaches other hosts, so a server must not be able to open one by calling a letter its
-# prefix, nor a key that it can make the terminal send in an answer.
-_DELIBERATE = re.compile(r"C-[^\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+")
+# A list reaches other hosts. So the server of one must not be able to open it, by naming as its
+# prefix a key of everyday typing, or one that it can make the terminal send in an answer.
+_DELIBERATE = r"C-[^cdhijlmruwz\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+"
 _TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
 DETACH, SUSPEND, LIST, DIVERTED = "detach", "suspend", "list", "diverted"
 
@@ -30,7 +28,8 @@ DETACH, SUSPEND, LIST, DIVERTED = "detach", "suspend", "list", "diverted"
 class Keyboard:
     """Puts an attached client's input in `queue`, and picks out what is not for the server.
 
-    While it `diverts`, nothing is. `keystrokes` only grows.
+    While it `diverts`, every key is returned to the caller, and none is queued.
+    `typed_at` is when the last keystroke was queued.
     """
 
     def __init__(self) -> None:
@@ -39,22 +38,27 @@ class Keyboard:
         self.probe_due = False
         self.flush_at: float | None = None
         self.probed_at: float | None = None
-        self.diverts, self.keystrokes = False, 0
+        self.diverts, self.typed_at = False, 0.0
         self._answers = Report()
         self._answering = False
         self._reader = prefix.PrefixReader(Bindings.prefix)
         self._after_kitty_prefix = False
-        self.start_afresh()
+        self._given = Bindings()
+        self.start_afresh(trusts_server=False)
 
-    def start_afresh(self) -> None:
-        """For a new attachment. What has been read and not yet taken will go to that one."""
+    def start_afresh(self, trusts_server: bool) -> None:
+        """For a new attachment, which gets what has been read and not yet taken.
+
+        The last server's bindings serve until the new one's come.
+        """
         self.queue, self._prefix_length, self._is_lost = InputQueue(), 0, False
-        self.bind(Bindings())
+        self._trusts_server = trusts_server
+        self.bind(self._given)
 
     @property
     def undelivered(self) -> int:
         """After a detach: the input that never reached a program."""
-        return max(self.queue.wanted - self._prefix_length, 0)
+        return max(self.queue.wanted - self._prefix_length, 0) if self.queue.has_keys else 0
 
     @property
     def prefix_delivered(self) -> bool:
@@ -67,7 +71,7 @@ class Keyboard:
             self.bindings = bindings = Bindings(prefix=bindings.prefix)
         prefixes = [key for key in (bindings.prefix, bindings.prefix2) if key]
         self._reader.use(prefixes, bound=bindings.detach + bindings.suspend)
-        self._may_list = all(map(_DELIBERATE.fullmatch, prefixes))
+        self._prefixes = prefixes
 
     def link_is_lost(self, is_lost: bool) -> None:
         if is_lost != self._is_lost:
@@ -83,7 +87,7 @@ class Keyboard:
         """Returns what a key of ours is for, and that key. Call again for what follows it."""
         if data and not self.diverts and self._reader.is_plain(data):
             self.queue.add(data, is_key=True)
-            self._prefix_length, self.keystrokes = 0, self.keystrokes + 1
+            self._prefix_length, self.typed_at = 0, time.monotonic()
             return None
         reader, now = self._reader, time.monotonic()
         overdue = not data and self.flush_at is not None and now >= self.flush_at
@@ -99,13 +103,21 @@ class Keyboard:
             self.flush_at = now + (_SEQUENCE_SECONDS if patient else _ESCAPE_SECONDS)
         return None
 
-    def pass_on(self, event: keys.Event) -> None:
-        """A key that `take` returned is the server's after all."""
-        self._queue(event.raw, is_key=True)
+    def skip_the_rest(self) -> None:
+        """Of what has been read, and of a paste that has begun."""
+        self._reader.decoder = keys.KeyDecoder()
+
+    def settle(self, event: keys.Event, is_ours: bool) -> None:
+        """A list's key that is not ours after all goes to the server, if its prefix has."""
+        if is_ours or self.diverts:
+            self.withhold()
+        else:
+            self._queue(event.raw, is_key=True)
 
     def withhold(self) -> None:
-        """It is not, so the server must stop waiting for the key after the prefix."""
-        self._queue(_NO_KEY, is_key=False)
+        """The key after the prefix was ours, so the server must stop waiting for one."""
+        if self._given.knows_no_key:
+            self._queue(keys.NO_KEY, is_key=False)
 
     def _sort(self, role: int, event: keys.Event) -> str:
         """Returns what it is for, if it is ours."""
@@ -114,7 +126,6 @@ class Keyboard:
             self._answer(event.whole)
             return ""
         is_key = event.kind in _TYPED and role != prefix.PREFIX
-        self.keystrokes += is_key
         if role == prefix.BOUND:
             if key in bindings.detach:
                 return DETACH
@@ -124,16 +135,22 @@ class Keyboard:
                 self.queue.drop()
                 self._prefix_length = 0
                 return ""
+            if key in bindings.lists and self._may_list():
+                return LIST
         if self.diverts:
+            if role == prefix.BOUND:
+                self.withhold()  # the prefix may have been queued before the diversion began
             return DIVERTED if is_key and role == prefix.PASS else ""
-        if role == prefix.BOUND and key in bindings.lists and self._may_list:
-            return LIST
         self._queue(event.raw, is_key)
         self._after_kitty_prefix = self._reader.pending and event.button.endswith(b"u")
         return ""
 
+    def _may_list(self) -> bool:
+        return self._trusts_server or all(re.fullmatch(_DELIBERATE, key) for key in self._prefixes)
+
     def _queue(self, raw: bytes, is_key: bool) -> None:
         self.queue.add(raw, is_key)
+        self.typed_at = time.monotonic() if is_key else self.typed_at
         self._prefix_length = self._prefix_length + len(raw) if self._reader.pending else 0
 
     def _answer(self, reply: bytes) -> None:

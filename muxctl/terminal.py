@@ -10,7 +10,7 @@ from muxctl.ready import wait_until_ready
 from muxproto.address import reopen_terminal
 from muxproto.errors import ProtocolError, Refused
 from muxproto.modes import BASELINE, SYNC_END
-from muxproto.text import fitted
+from muxproto.text import fitted, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Terminal:
         # Whether we have drawn over that since, and whether we have written `undo`.
         self.overdrawn = self.undone = False
         self._found: list[int | list[bytes | int]] | None = None
-        self._drawn_on = False
+        self._drawn_on = self._has_remark = False
 
     def size(self) -> tuple[int, int]:
         try:
@@ -62,6 +62,20 @@ class Terminal:
             self._make_raw()
         except termios.error:  # it has hung up, or no shell is left to do that
             raise Refused("cannot take the terminal: run this in the foreground") from None
+
+    def hide_typing(self) -> None:
+        """For a login, until `take_over`: a password may be typed before ssh has asked for it."""
+        try:
+            self._found = settings = termios.tcgetattr(self.fd)
+            quiet = [*settings[:3], settings[3] & ~termios.ECHO, *settings[4:]]
+            termios.tcsetattr(self.fd, termios.TCSANOW, quiet)
+        except termios.error:
+            self.gone = True
+
+    def end_login(self, last_words: list[str]) -> None:
+        """Discard what was typed for ssh. `last_words` replace a prompt that it has left."""
+        termios.tcflush(self.fd, termios.TCIFLUSH)
+        self.put("".join(f"\r\x1b[K{printable(line)}\r\n" for line in last_words).encode())
 
     def _make_raw(self) -> None:
         termios.tcdrain(self.fd)
@@ -80,25 +94,28 @@ class Terminal:
         if not self._drawn_on:
             self.draw(b"")
         self.unwritten += output.data
+        self._has_remark = False
         self.undo, self.mark, self.overdrawn, self.undone = output.undo, output.mark, False, False
 
-    def ask(self, queries: bytes) -> None:
-        """Queue bytes of our own that change nothing."""
-        self.unwritten += queries
-        self.to_acknowledge -= len(queries)
+    def put(self, data: bytes) -> None:
+        """Queue bytes of our own, which leave nothing to undo."""
+        self.unwritten += data
+        self.to_acknowledge -= len(data)
 
     def draw(self, data: bytes) -> None:
         """Queue bytes of our own. The screen is then no longer what the mark says."""
-        self.ask(data if self._drawn_on else _PUSH_TITLE + data)
+        self.put(data if self._drawn_on else _PUSH_TITLE + data)
         self._drawn_on = self.overdrawn = True
 
     def remark(self, text: str) -> None:
         """Write over the last row."""
         pen, cut = "\x1b[0;7m\x1b(B\x0f", fitted(text, (self.size()[0] or 80) - 1)
-        self.draw(SYNC_END + f"\x1b7\x1b[?6l\x1b[999H{pen}{cut}\x1b[0m\x1b[K\x1b8".encode())
+        self.draw(_on_last_row(pen + cut))
+        self._has_remark = True
 
     def cover(self) -> None:
         """Go to the alternate screen, with no modes set, to draw something of our own there."""
+        self._erase_remark()
         self.draw(SYNC_END + self.undo + BASELINE + b"\x1b[?1049h")
         self.undo, self.undone = b"\x1b[?1049l", True
 
@@ -131,6 +148,7 @@ class Terminal:
 
     def start_afresh(self) -> None:
         """Undo all that has been done to it, short of making it raw."""
+        self._erase_remark()
         if self._drawn_on:
             self.unwritten += SYNC_END + self.undo + BASELINE + b"\x1b[?25h" + _POP_TITLE
             # Start a fresh line unless the cursor is at the start of one: a row of spaces wraps
@@ -158,8 +176,17 @@ class Terminal:
                 self.gone = True
             self._found = None
 
+    def _erase_remark(self) -> None:
+        if self._has_remark:
+            self._has_remark = False
+            self.draw(_on_last_row(""))
+
     def _in_background(self) -> bool:
         try:
             return os.tcgetpgrp(self.fd) not in (0, os.getpgrp())
         except OSError:
             return False  # it is not our controlling terminal, or it has hung up
+
+
+def _on_last_row(text: str) -> bytes:
+    return SYNC_END + f"\x1b7\x1b[?6l\x1b[999H{text}\x1b[0m\x1b[K\x1b8".encode()

@@ -37,14 +37,17 @@ class Asker:
         self.link = link
         self._unsent: list[_Question] = []
         self._sent: dict[int, _Question] = {}
-        self._has_given_up = False
+        # Why the link has given up. Only if there was no server is it worth asking again.
+        self._error: MuxError | None = None
 
     def ask(self, command: str, args: dict[str, Any], then: Callable[[Answer], None]) -> None:
         request = messages.Request(id=next(_ids), command=command, args=args)
         self._unsent.append(_Question(request, then, bytearray()))
-        if self._has_given_up:
-            self._has_given_up = False
+        if isinstance(self._error, NoServer):
+            self._error = None
             self.link.reopen()
+        elif self._error:
+            self._fail_all(self._error)
         self._send()
 
     def turn(self, readable: list[int]) -> None:
@@ -52,7 +55,7 @@ class Asker:
         try:
             received = self.link.turn(readable)
         except MuxError as error:
-            self._has_given_up = True
+            self._error = error
             if not isinstance(error, NoServer):
                 self.link.close()  # what else has come over it cannot be read
             self._fail_all(error)

@@ -32,7 +32,7 @@ def overview(watches: list[Watch]) -> list[Choice]:
     """Every host's panes, the most urgent first."""
     labelled, now = _labelled(watches), time.time()
     panes = [(pane, watch, label) for watch, label in labelled for pane in watch.panes]
-    panes.sort(key=lambda each: (STATES.index(_state(each[0])), each[0].program_since))
+    panes.sort(key=lambda each: (STATES.index(_state(each[0])), _since(each[0], now)))
     texts = aligned([_cells(pane, label, now) for pane, _, label in panes])
     running = {(w, row.name) for w in watches for row in w.sessions if row.state == "running"}
     choices = [
@@ -80,6 +80,11 @@ def _state(pane: PaneRow) -> str:
     return pane.program_state if pane.program_state in STATES else STATES[-1]
 
 
+def _since(pane: PaneRow, now: float) -> float:
+    """The host's clock may be ahead of ours, or its number may be none."""
+    return pane.program_since if 0 <= pane.program_since <= now else now
+
+
 def _target(pane: PaneRow) -> str:
     return f"{pane.session}:{pane.window}.{pane.index}"
 
@@ -90,7 +95,7 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
         for text in (_target(pane), pane.window_name, pane.program_message)
     )
     progress = None if pane.program_progress < 0 else pane.program_progress
-    cells = state_cells(_state(pane), now - pane.program_since, target, name, progress, message)
+    cells = state_cells(_state(pane), now - _since(pane, now), target, name, progress, message)
     return [*cells[:2], host, *cells[2:]]
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from muxctl.connection import hello_with
 from muxctl.remote.link import FarLink
 from muxproto import messages
-from muxproto.errors import Disconnected, NoServer
-from muxproto.messages import HELD, HELD_SECONDS, Message, Reaching, Welcome
+from muxproto.errors import NoServer
+from muxproto.messages import HELD, Message, Reaching, Welcome
 
 _ANSWERS = (messages.Chunk, messages.Result, messages.Failure, messages.Restarting)
 # Well within what the server keeps before it makes a request wait.
@@ -26,11 +26,13 @@ class FarConnection:
     repeated, and nor is an answer.
     """
 
-    def __init__(self, link: FarLink, how: Reaching, give_back: Callable[[FarLink], None]) -> None:
+    def __init__(
+        self, link: FarLink, how: Reaching, is_resuming: bool, give_back: Callable[[FarLink], None]
+    ) -> None:
         self._link, self._give_back, self.opened_by = link, give_back, os.getpid()
         link.hello = hello = hello_with([*messages.FEATURES, HELD])
         hello.relay = vars(how)
-        link.greet()
+        link.greet(is_resuming)
         self.welcome, hello.held = link.welcome, link.welcome.client
         self._inbox: deque[Message] = deque()
         # The request that awaits its answer, and how many have been sent.
@@ -51,7 +53,7 @@ class FarConnection:
             if link.lost_at is not None:
                 if self._request is None:
                     return None
-                self._bear_with_loss(link.lost_at)
+                link.bear_with_loss()
             try:
                 readable, arrived = link.wait([self._alarm.fileno()], sink)
             except NoServer:
@@ -96,14 +98,3 @@ class FarConnection:
             if self._unconfirmed > _CONFIRM_BYTES or not is_chunk:
                 link.send(messages.Confirm(answers=link.hello.answers))
                 self._unconfirmed = 0
-
-    def _bear_with_loss(self, lost_at: float) -> None:
-        link = self._link
-        if link.needs_user and os.isatty(0) and os.isatty(1):
-            link.log_in()
-        elif link.needs_user or time.monotonic() - lost_at > HELD_SECONDS:
-            cause = f" ({link.cause})" if link.cause else ""
-            raise Disconnected(
-                f"lost the link to {link.name} for good{cause}: the command may have run, or been "
-                "interrupted; look there with 'capture'"
-            )

@@ -13,7 +13,7 @@ _CAUSES = (
     (
         "Permission denied \\(|Too many authentication failures",
         "it refused your key or password",
-        "check the user's name, and your keys with 'ssh-add -l'; 'ssh-copy-id' installs one",
+        "check the user's name; 'ssh-add' unlocks a key, and 'ssh-copy-id' installs one",
         True,
     ),
     (
@@ -29,6 +29,7 @@ _CAUSES = (
         True,
     ),
     ("Connection refused", "connection refused", "check that sshd runs there, and its port", False),
+    ("Connection (closed|reset) by", "it hung up", "check the network, and sshd's log", False),
     ("timed out|unreachable|No route", "no route to it", "check the network", False),
 )
 
@@ -50,8 +51,8 @@ def why_no_relay(host: Host, status: int | None, said: str) -> LinkLost:
     if status in (_NOT_FOUND, _NOT_EXECUTABLE):
         cause = f"{quoted(host.muxctl)} {'is not found' if status == _NOT_FOUND else 'cannot run'}"
         cure = (
-            "install muxd there. If it is, then it is off the PATH that ssh gives a command: "
-            "say where, as in --far-muxctl .local/bin/muxctl"
+            "install muxd there, or say where it is, as in --far-muxctl .local/bin/muxctl. "
+            "ssh gives a command a shorter PATH than a login has"
         )
         return link_lost(host, f"{cause} there", cure)
     if "unknown command 'relay'" in said:
@@ -62,4 +63,4 @@ def why_no_relay(host: Host, status: int | None, said: str) -> LinkLost:
             return link_lost(host, cause, cure, needs_user)
     last_line = printable(said.strip().rpartition("\n")[2].strip()[:200])
     cause = last_line or f"ssh ended with status {status}"
-    return link_lost(host, cause, f"try 'ssh {printable(host.host)} muxctl -V'")
+    return link_lost(host, cause, f"try 'ssh {printable(host.host)} {printable(host.muxctl)} -V'")

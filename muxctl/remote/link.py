@@ -14,15 +14,19 @@ from muxctl.remote.tunnel import Tunnel
 from muxproto.arguments import Command
 from muxproto.errors import Disconnected, error_for
 from muxproto.hosts import Host
-from muxproto.messages import Closed, Hello, Message, Reaching, Welcome
+from muxproto.messages import HELD, HELD_SECONDS, Closed, Hello, Message, Reaching, Welcome
 from muxproto.text import printable
 
 # The pause before each try in a row. The last goes on for ever.
 _PAUSES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
+# They stay this short while the server holds a request, since it does not wait for long.
+_PAUSE_WHILE_HELD = 2.0
 # How long a login that nobody is watching may take, at first and at most.
 _FIRST_PATIENCE, _MOST_PATIENCE = 10.0, 30.0
-# A key gives up a try that has taken this long, or twice as long as the last good one.
+# A key gives up a login that has taken this long, or twice as long as the last good one.
 _STUCK_SECONDS = 2.0
+# A connection that has lasted this long was a success, and the pauses start again from the first.
+_STEADY_SECONDS = 0.5
 # ssh is stopped with us, and needs a moment to pass on what it was just given.
 _SETTLE_SECONDS = 0.05
 
@@ -36,7 +40,7 @@ class FarLink(Link):
         self._tunnel: Tunnel | None = None
         self._failures, self._has_died = 0, False
         self._retry_at: float | None = 0.0
-        self._tried_at = self._login_took = 0.0
+        self._tried_at, self._welcomed_at, self._stuck_after = 0.0, math.inf, _STUCK_SECONDS
 
     @property
     def reading(self) -> list[int]:
@@ -50,6 +54,10 @@ class FarLink(Link):
     def due(self) -> float:
         retry_at = math.inf if self._retry_at is None else self._retry_at
         return min(retry_at, self._tunnel.due) if self._tunnel else retry_at
+
+    @property
+    def _is_held(self) -> bool:
+        return HELD in self.hello.features
 
     def describe(self, command: Command) -> dict[str, Any]:
         return caller.from_afar(command)
@@ -71,17 +79,18 @@ class FarLink(Link):
         time.sleep(_SETTLE_SECONDS)
 
     def reopen(self) -> None:
-        self.lost_at, self.problem, self._retry_at = self.lost_at or time.monotonic(), None, 0.0
-        self._failures, self.needs_user = 0, False
+        """A pause that is under way is still kept, or a server that hangs up would set the pace."""
+        self.lost_at, self.problem, self.needs_user = self.lost_at or time.monotonic(), None, False
+        self._retry_at = min(self._retry_at or 0.0, time.monotonic() + _PAUSE_WHILE_HELD)
 
     def hurry(self) -> None:
-        now = time.monotonic()
-        stuck_at = self._tried_at + max(_STUCK_SECONDS, 2 * self._login_took)
+        now, tunnel = time.monotonic(), self._tunnel
         if self._retry_at is not None:
             self._retry_at = min(self._retry_at, max(now, self._tried_at + _PAUSES[1]))
-        elif self._tunnel and not self._tunnel.is_up and now > stuck_at:
+        elif tunnel and not tunnel.is_up and tunnel.login_seconds > self._stuck_after:
             self._drop_tunnel()
-            self._retry_at = now
+            # It may only have been slow, and typing must not keep every login from finishing.
+            self._retry_at, self._stuck_after = now, 2 * self._stuck_after
 
     def log_in(self) -> None:
         self._drop_tunnel()
@@ -92,20 +101,36 @@ class FarLink(Link):
         except BaseException:
             self._drop_tunnel()
             raise
+        self._retry_at = None
         self.reopen()
 
-    def greet(self) -> None:
-        """Blocks until there is a new connection, and logs in if that takes it. Raises MuxError."""
+    def greet(self, is_resuming: bool = False) -> None:
+        """Blocks until there is a new connection. Raises MuxError.
+
+        For new work it logs in once if need be. Work that `is_resuming` is worth a longer wait.
+        """
         self.reopen()
         may_log_in = True
         while self.lost_at is not None:
-            if self._tunnel is None and may_log_in:
+            if is_resuming:
+                self.bear_with_loss()
+            elif self._tunnel is None and may_log_in:
                 may_log_in = False
                 self.log_in()
             elif self.problem:
                 raise self.problem
-            else:
-                self.wait([])
+            self.wait([])
+
+    def bear_with_loss(self) -> None:
+        """For a request that is in progress. Raises Disconnected once there is no hope for it."""
+        if self.needs_user and os.isatty(0) and os.isatty(1):
+            self.log_in()
+        elif self.needs_user or time.monotonic() - (self.lost_at or math.inf) > HELD_SECONDS:
+            cause = f" ({self.cause})" if self.cause else ""
+            raise Disconnected(
+                f"lost the link to {self.name} for good{cause}: the command may have run, or been "
+                "interrupted; look there with 'capture'"
+            )
 
     def turn(self, readable: list[int]) -> list[Message]:
         if self._retry_at is not None and time.monotonic() >= self._retry_at:
@@ -116,7 +141,8 @@ class FarLink(Link):
         try:
             messages = self._tunnel.turn(readable)
         except LinkLost as error:
-            self._has_died |= self._tunnel.is_up
+            if self._tunnel.is_up:
+                self._has_died, error.cause = True, ""  # only a failed try has more to tell
             self._drop_tunnel()
             self._failed(error)
             return []
@@ -132,7 +158,9 @@ class FarLink(Link):
     def _note(self, message: Message) -> None:
         super()._note(message)
         if isinstance(message, Welcome):
-            self._failures, self._login_took = 0, time.monotonic() - self._tried_at
+            assert self._tunnel
+            self._stuck_after = max(_STUCK_SECONDS, 2 * self._tunnel.login_seconds)
+            self._welcomed_at = time.monotonic()
             # A server that has gone since is not started again, and a new one may take a while.
             self.hello.relay = vars(Reaching(patience=RESTART_SECONDS))
         elif isinstance(message, Closed) and not message.code:
@@ -147,13 +175,18 @@ class FarLink(Link):
         self._retry_at, self._tried_at = None, time.monotonic()
         if self._tunnel is None:
             ssh = Ssh(self._host, may_prompt=False, afresh=self._has_died)
-            patience = min(_FIRST_PATIENCE * max(self._failures, 1), _MOST_PATIENCE)
-            self._tunnel = Tunnel(self._host, ssh, patience)
+            longer = self._stuck_after if self._is_held else _FIRST_PATIENCE * self._failures
+            self._tunnel = Tunnel(
+                self._host, ssh, min(max(_FIRST_PATIENCE, longer), _MOST_PATIENCE)
+            )
         self._tunnel.open(self.hello)
 
     def _failed(self, error: Disconnected | None) -> None:
         """A login that was refused is not tried again unasked, or the host might lock us out."""
-        now, pause = time.monotonic(), _PAUSES[min(self._failures, len(_PAUSES) - 1)]
+        if (now := time.monotonic()) - self._welcomed_at > _STEADY_SECONDS:
+            self._failures = 0
+        pause, self._welcomed_at = _PAUSES[min(self._failures, len(_PAUSES) - 1)], math.inf
+        pause = min(pause, _PAUSE_WHILE_HELD) if self._is_held else pause
         self.lost_at, self.problem = self.lost_at or now, error
         self._failures += 1
         self.cause, self.needs_user = "", False

@@ -45,7 +45,7 @@ class Picker:
             for each in places
         ]
         self._others = [each for each in self._watches if each is not own]
-        self.is_done = False
+        self.is_done = self._has_warned = False
         self.destination: tuple[Link, str] | None = None
         self._login: Link | None = None
         self._client = ClientRow(session=attachment.session)
@@ -132,16 +132,25 @@ class Picker:
         watch: Watch | None = wish.choice.extra
         if watch is None:  # nothing matches, though a host that has yet to answer may change that
             self.is_done = all(each.has_answered for each in self._watches)
+            self.note = "nothing matches yet, and a host is still connecting"
         elif watch.link.needs_user:
             self._login = watch.link
         elif watch.link.lost_at is not None or not wish.words:
+            self.note = str(watch.link.problem or f"{watch.name} has not answered")
             watch.link.hurry()
         elif wish.words[0] == "switch" and watch is not self._own:
-            self.destination = watch.link, wish.words[-1]
+            self._go_to(watch.link, wish.words[-1])
         elif wish.words[0] != "switch" and self._attachment.args.get("read_only"):
             self.note = "this client is read-only"
         else:
             self._run(watch, list(wish.words))
+
+    def _go_to(self, link: Link, target: str) -> None:
+        if self._attachment.has_waiting_keys and not self._has_warned:
+            self._has_warned = True
+            self.note = f"keys are waiting for {self._own.name}: Enter again drops them, and goes"
+        else:
+            self.destination = link, target
 
     def _run(self, watch: Watch, words: list[str]) -> None:
         def finished(answer: Answer) -> None:

@@ -68,7 +68,7 @@ class FarRequester(Requester):
         return caller.from_afar(command)
 
     def _may_repeat(self, command: Command, request: Request) -> bool:
-        """The mark that says that the work had begun may have been lost with the link."""
+        """Not a change that has had no mark: it may have begun, and its mark have been lost."""
         return command.resumes and (not command.changes or request.resume is not None)
 
     def _connect(self, command: Command, args: dict[str, Any]) -> FarConnection:
@@ -78,13 +78,13 @@ class FarRequester(Requester):
         return self._open(Reaching(start=start, rescues=rescues, python=args.get("python", b"")))
 
     def _connect_again(self) -> FarConnection:
-        return self._open(Reaching(patience=RESTART_SECONDS))
+        return self._open(Reaching(patience=RESTART_SECONDS), is_resuming=True)
 
-    def _open(self, how: Reaching) -> FarConnection:
+    def _open(self, how: Reaching, is_resuming: bool = False) -> FarConnection:
         link = self._take_link()
         give_back = self._spare.append if self._owner == os.getpid() else FarLink.close
         try:
-            return FarConnection(link, how, give_back)
+            return FarConnection(link, how, is_resuming, give_back)
         except BaseException:
             give_back(link)
             raise

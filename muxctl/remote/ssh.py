@@ -53,13 +53,6 @@ class Ssh:
                 env=env,
                 start_new_session=not may_prompt,
             )
-            self._watcher = subprocess.Popen(
-                ["/bin/sh", "-c", _WATCHER, "muxctl", str(self._process.pid)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
         except OSError as error:
             self.socket.close()
             cure = "install OpenSSH's client, or name another in $MUXD_SSH"
@@ -67,6 +60,17 @@ class Ssh:
         finally:
             theirs.close()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        try:
+            self._watcher = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHER, "muxctl", str(self._process.pid)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except BaseException:
+            self._process.kill()
+            raise
         assert self._process.stderr
         self.errors = self._process.stderr.fileno()
         os.set_blocking(self.errors, False)

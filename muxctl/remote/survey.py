@@ -32,11 +32,11 @@ def list_sessions(places: list[str | Host], seconds: float) -> list[dict[str, An
     return [
         row | {"host": name_of(asker.link.place)}
         for asker in askers
-        for row in _rows(answers.get(asker, late))
+        for row in _rows(answers.get(asker, late), asker.link.cause)
     ]
 
 
-def _rows(answer: Answer) -> list[dict[str, Any]]:
+def _rows(answer: Answer, cause: str) -> list[dict[str, Any]]:
     try:
         if answer.error:
             raise answer.error
@@ -46,4 +46,4 @@ def _rows(answer: Answer) -> list[dict[str, Any]]:
     except NoServer:
         return []
     except MuxError as error:
-        return [{"name": None, "state": "unreachable", "error": str(error)}]
+        return [{"name": None, "state": "unreachable", "error": cause or str(error)}]

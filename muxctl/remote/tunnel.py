@@ -1,5 +1,6 @@
 """Messages to and from a relay, over one ssh. It never blocks, and notices when the link dies."""
 
+import math
 import os
 import socket
 import sys
@@ -35,6 +36,7 @@ class Tunnel:
         self.reading = [ssh.socket.fileno(), ssh.errors]
         self.due, self._beats = time.monotonic() + BEAT_SECONDS, False
         self._ticks_left = patience / BEAT_SECONDS
+        self._started, self._up_at = time.monotonic(), math.inf
         self._frames, self._unsent = FrameReader(), bytearray()
         # What came before the banner, until that has come, and the end of ssh's standard error.
         self._noise: bytearray | None = bytearray()
@@ -45,6 +47,11 @@ class Tunnel:
     @property
     def is_up(self) -> bool:
         return self._noise is None
+
+    @property
+    def login_seconds(self) -> float:
+        """How long it took for the relay to start, or has taken so far."""
+        return min(self._up_at, time.monotonic()) - self._started
 
     @property
     def writing(self) -> list[int]:
@@ -115,7 +122,8 @@ class Tunnel:
         if (now := time.monotonic()) >= self.due:
             self.due, self._ticks_left = now + BEAT_SECONDS, self._ticks_left - 1
             if self._ticks_left <= 0:
-                raise link_lost(self._host, "no answer", "check the network")
+                cure = "check the network, and that no start-up file there waits for input"
+                raise link_lost(self._host, "no answer", cure)
             if self._beats:
                 self.send(Heartbeat())
 
@@ -136,7 +144,8 @@ class Tunnel:
                 raise link_lost(self._host, "it printed over 1 MiB before muxctl started", cure)
             if not banner:
                 return
-        self._noise, self._ticks_left = None, _SILENT_TICKS
+            self._noise, self._up_at = None, time.monotonic()
+        self._ticks_left = _SILENT_TICKS
         self._frames.feed(data)
 
     def _read_errors(self) -> None:

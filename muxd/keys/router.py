@@ -43,7 +43,7 @@ class Router:
     def take(self, role: int, event: Event) -> list[Action]:
         """`role` says whether the event is the prefix, the key after it, or neither."""
         scene, pane = self._scene, self._client.keyboard_pane
-        if role == prefix.SPENT or event.kind == keys.REPLY:
+        if role == prefix.SPENT or event.kind == keys.REPLY or event.whole == keys.NO_KEY:
             return []
         if event.kind == keys.MOUSE and (scene.is_composed or pane.screen.modes.mouse.cell):
             return self._mouse(event)

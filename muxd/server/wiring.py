@@ -211,7 +211,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         AttentionCommands(attention, notifier),
         dialect,
         configuring.BindingList(attachments),
-        DrivingCommands(runner, kept_runs, recordings),
+        DrivingCommands(runner, kept_runs, recordings, agent),
         FollowingCommands(event_log, recordings),
         InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
         LifecycleCommands(facts, upgrader, endings, saves, dialect.start_up.load),
@@ -245,7 +245,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
-    attachments.recall_the_absent(inherited)
+    attachments.inherit_relayed(inherited)
     notifier.inherit(inherited)
     differences.take_as_known()
     attention.take_as_known()

@@ -273,6 +273,8 @@ class Command:
 
         if advice := TMUX_FLAGS.get(f"{self.name} {flag}"):
             return f" ({advice})"
+        if flag in ("-H", "--host"):
+            return " (put it before the command, as in 'muxctl -H HOST list')"
         first = next((arg.metavar for arg in self.args if arg.positional), "")
         if flag in NAMING_OPTIONS and first:
             return f" (leave it out, as in '{self.name} {first}')"

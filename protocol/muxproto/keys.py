@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 KEY, TEXT, AFTERMATH, PASTE, MOUSE, FOCUS, REPLY = range(7)
 
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
+# No terminal sends this. It ends the server's wait for a key after the prefix, and does no more.
+NO_KEY = b"\x1b[0~"
 _CHARACTER = (
     rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^\x1b])"
 )

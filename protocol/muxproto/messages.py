@@ -29,8 +29,11 @@ SAVES = "saves"
 # A server without this one would read and write its own files for `up` and `save`.
 SENT_FILES = "sent_files"
 FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS, SAVES, SENT_FILES]
-# With this one, a connection's requests and answers outlast its link, by so many seconds.
-HELD, HELD_SECONDS = "held", 60.0
+# With this one, a connection's requests and answers outlast its link, by so many seconds. Users
+# are promised a minute, and the rest is for a pause and a login.
+HELD, HELD_SECONDS = "held", 75.0
+# A relay adds this one, since acknowledgements can be lost beyond it for seconds on end.
+RELAYED = "relayed"
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
@@ -263,12 +266,7 @@ class Detach(Message):
 
 
 class Suspend(Message):
-    """The client has given its terminal back to the shell for a while, or is drawing a list there.
-
-    For a list it `keeps_prefix`, since the key after the prefix is among its input.
-    """
-
-    keeps_prefix: bool = False
+    """The client has given its terminal back to the shell for a while, or is drawing a list."""
 
 
 class Continue(Message):
@@ -290,6 +288,7 @@ class Bindings(Message):
     detach: list[str] = ["d"]
     suspend: list[str] = ["C-z"]
     lists: dict[str, str] = {}
+    knows_no_key: bool = False
 
 
 class End(Message):

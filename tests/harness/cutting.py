@@ -51,7 +51,8 @@ def cut_at_random(mux, far, near, count, kinds=QUICK, seed=1):
     def type_for(seconds):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            press(chance.choice("abcdefghij é漢\r"))
+            # None is wide: unlike a terminal, the emulator lets one start in the last column.
+            press(chance.choice("abcdefghij é€\r"))
             time.sleep(chance.uniform(0, 0.02))
 
     def until_noticed():

@@ -78,7 +78,9 @@ def test_its_names_are_text_and_it_hears_nothing_of_other_hosts_or_of_ours(mux, 
         assert private.encode() not in impostor.heard
 
 
-@pytest.mark.parametrize(("prefix", "keys"), [("l", "ls"), ("S-F3", "\x1b[1;2Rs")])
+@pytest.mark.parametrize(
+    ("prefix", "keys"), [("l", "ls"), ("C-c", "\x03s"), ("S-F3", "\x1b[1;2Rs")]
+)
 def test_it_cannot_open_the_list_through_typing_or_the_terminals_answers(
     far, near, impostor, prefix, keys
 ):

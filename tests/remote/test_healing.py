@@ -25,6 +25,7 @@ def test_a_silent_link_is_noticed_at_both_ends_and_detach_still_works(mux, far, 
         wait_for(lambda: not mux.json("clients"), "the relay to give the client up")
         terminal.type("\x02d")
         assert terminal.wait() == 0
+    assert LOST not in terminal.text
     assert "4 bytes of input were not delivered" in terminal.text
     assert terminal.settings() == terminal.initial_settings
     assert not sshs_of(near)
@@ -35,16 +36,16 @@ def test_waiting_keys_can_be_dropped_but_not_those_that_arrived(mux, far, near):
     puppet = Puppet(mux).start()
     terminal = attach(near, mux, "main")
     far.network.lose_answers()
-    terminal.type("arrived ")
+    terminal.type("arrived \x02")
     puppet.expect(b"arrived ")
     with far.network.cut():
-        terminal.type("rm -rf")
+        terminal.type("nrm -rf")
         terminal.expect(WAITING)
         terminal.type("\x02\x7f")
-        terminal.expect("what you type is kept; Ctrl-b d detaches")
-        terminal.type("kept")
+        terminal.expect("; Ctrl-b d detaches]")
+        terminal.type("cat")  # after the prefix that arrived, its `c` would open a window
         terminal.expect(WAITING)
-    puppet.expect(b"arrived kept")
+    puppet.expect(b"arrived cat")
     expect_gone(terminal, LOST)
 
 
@@ -60,8 +61,7 @@ def test_the_client_is_back_in_place_after_an_upgrade_and_a_crash_during_cuts(mu
         far.network.lose_answers()
         terminal.type("a")
         puppet.expect(typed + b"a")
-        with far.network.cut():
-            wait_for(lambda: not mux.json("clients"), "the server to notice")
+        with far.network.cut(far_notices=False):
             terminal.type("b")
             mishap()
         terminal.type("c")
@@ -96,14 +96,16 @@ def test_only_the_first_login_prompts_by_itself(mux, far, near):
     with far.network.cut():
         terminal.type("kept")
         terminal.expect(LOST)
-    for answer in ("\x03", "secret\r"):
+        terminal.expect(WAITING)
+    # The first key may or may not come in a pause. The others do, and so could be a password.
+    for prompts, keys, answer in ((2, " ", "\x03"), (3, "secret", "secret\r")):
         terminal.expect("log in to far again: press a key")
-        prompts = terminal.raw.count(b"passphrase")
-        terminal.type(" ")
-        wait_for(lambda n=prompts: terminal.raw.count(b"passphrase") > n, "the prompt")
+        terminal.type(keys)
+        wait_for(lambda n=prompts: terminal.raw.count(b"passphrase") == n, "the prompt")
         terminal.type(answer)
         wait_for(lambda: terminal.is_raw, "muxctl to have the terminal again")
-    puppet.expect(b"kept")
+    wait_for(lambda: puppet.received in (b"kept", b"kept "), "the keys")
+    assert b"ecret" not in terminal.raw
     assert terminal.raw.count(b"passphrase") == 3
     wait_until_equal(lambda: terminal.text, "the program's screen")
 
@@ -114,6 +116,8 @@ def test_a_forwarded_agent_works_in_panes_after_a_reconnection(mux, far, near):
     wait_for(agent.exists, "the agent")
     near.spawn(["ssh-add", "-q", far.keys / "user"], env={"SSH_AUTH_SOCK": agent}).wait()
     far.configure("Host far", "ForwardAgent yes", f"IdentityAgent {agent}")
+    mux.new("work")
+    near.run("-H", "far", "run", "work", "--", "ssh-add", "-l", env={"SSH_AUTH_SOCK": agent})
     terminal = attach(near, mux, "work", env={"SSH_AUTH_SOCK": agent})
     for turn in range(2):
         terminal.enter(f"ssh-add -l >/dev/null; echo status $? in {turn}")
@@ -135,3 +139,21 @@ def test_a_suspended_client_keeps_its_link(mux, far, near):
     shell.enter("echo back $((6 * 7))")
     shell.expect_line("back 42")
     assert far.network.connections == 1
+    with far.network.cut():
+        shell.expect(LOST)
+        shell.type("\x02\x1a")
+        wait_for(lambda: shell.foreground == shell.pid, "the client to stop")
+        shell.enter("fg")
+        wait_for(lambda: shell.foreground != shell.pid and shell.is_raw, "the client to go on")
+    shell.enter("command echo no prefix is $((1 + 1))")
+    shell.expect_line("no prefix is 2")
+
+
+def test_typing_does_not_keep_a_slow_login_from_finishing(mux, far, near):
+    puppet, slow = Puppet(mux).start(), near.home / "slow"
+    slow.write_text(f'[ -e is_slow ] && sleep 2.2; exec {near.env["MUXD_SSH"]} "$@"')
+    terminal = attach(near, mux, "main", env={"MUXD_SSH": f"sh {slow}"})
+    (near.home / "is_slow").touch()
+    with far.network.cut():
+        terminal.expect(LOST)
+    wait_for(lambda: terminal.type("x") or puppet.received, "a key to arrive")

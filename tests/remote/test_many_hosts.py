@@ -84,8 +84,10 @@ def test_the_chooser_goes_to_another_host_and_back(mux, far, near, home):
     wait_until_equal(lambda: terminal.text, "far screen")
     with far.network.cut():
         terminal.expect("reconnecting")
-        terminal.type("\x02slocal")
+        terminal.type("waits\x02slocal")
         terminal.expect("+local")
+        terminal.type("\r")
+        terminal.expect("keys are waiting for far: Enter again drops them")
         terminal.type("\rc")
         here.expect(b"ac")
     terminal.type("\x02d")

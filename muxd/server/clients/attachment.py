@@ -116,7 +116,12 @@ class Attachment:
             lists = {key: what for key, binding in bound.items() if (what := binding.opens_list)}
             self.transport.send(
                 messages.Bindings(
-                    prefix=first, prefix2=second, detach=detach, suspend=suspend, lists=lists
+                    prefix=first,
+                    prefix2=second,
+                    detach=detach,
+                    suspend=suspend,
+                    lists=lists,
+                    knows_no_key=True,
                 )
             )
 
@@ -150,8 +155,7 @@ class Attachment:
                 waiting = f"; {queued} bytes of input wait for the program" if queued else ""
                 viewing.detach(registry, client, waiting)
             case messages.Suspend():
-                if not message.keeps_prefix:
-                    self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
+                self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
                 display.suspend(True)
                 viewing.suspend(registry, client, True)
 

@@ -13,9 +13,9 @@ from muxd.server.transport import Transport
 from muxd.session.events import ClientEnded, Notice, PaneReleased, SessionChanged
 from muxd.session.model import Client
 from muxd.view.display import Display
-from muxproto.messages import Caller, Resumption
+from muxproto.messages import RELAYED, Caller, Resumption
 
-_AT_CUT = "input_at_cut"
+_RELAYED_INPUT = "relayed_input"
 
 
 class Attachments:
@@ -27,8 +27,9 @@ class Attachments:
         self._services, self._scenes = services, services.formats.world.scenes
         self._registry = registry = services.formats.world.registry
         self._tasks, self._farewells, self._keeper = tasks, farewells, keeper
-        # How far each client's input had been taken when its link was last cut.
-        self._at_cut: dict[str, IntakeState] = {}
+        # How far the input of each client on another host has been taken. The keeper has a copy:
+        # on a dead link the client hears of none of it, and after a crash would send it again.
+        self._relayed: dict[str, IntakeState] = {}
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
@@ -60,7 +61,7 @@ class Attachments:
         """For a new client, or one that an earlier server had. It has no transport yet."""
         attachment = Attachment(self._services, client)
         self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
-        if state := self._at_cut.get(client.id):
+        if state := self._relayed.get(client.id):
             attachment.intake.inherit(state)
         self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
@@ -68,6 +69,10 @@ class Attachments:
 
     def connect(self, attachment: Attachment, transport: Transport, caller: Caller) -> Display:
         self._by_transport[transport] = attachment.client.id
+        if RELAYED in transport.features:
+            attachment.intake.receipts.acknowledging = partial(
+                self._save_input, attachment.client.id
+            )
         return attachment.connect(transport, caller)
 
     def send_farewell(self, transport: Transport, was: Resumption, rows: int) -> bool:
@@ -85,9 +90,6 @@ class Attachments:
     def transport_closed(self, transport: Transport) -> None:
         if attachment := self.on(transport):
             attachment.disconnect()
-            # The last acknowledgements may have been lost, and a crash must not undo those keys.
-            self._at_cut[attachment.client.id] = attachment.intake.state()
-            self._keeper.put(_AT_CUT, self._at_cut)
         self._by_transport.pop(transport, None)
 
     def is_showing_anything(self) -> bool:
@@ -104,12 +106,17 @@ class Attachments:
             if state and id in self._by_client:
                 self._by_client[id].intake.inherit(state)
 
-    def recall_the_absent(self, inherited: InheritedState) -> None:
-        with inherited.tolerating("the input of clients whose links were cut"):
-            if inherited.data(_AT_CUT):
-                saved = inherited.record(_AT_CUT, dict[str, IntakeState])
+    def inherit_relayed(self, inherited: InheritedState) -> None:
+        with inherited.tolerating("the input of clients on other hosts"):
+            if inherited.data(_RELAYED_INPUT):
+                saved = inherited.record(_RELAYED_INPUT, dict[str, IntakeState])
                 ids = (client.id for client in self._registry.all_clients())
-                self._at_cut = {id: saved[id] for id in ids if id in saved}
+                self._relayed = {id: saved[id] for id in ids if id in saved}
+
+    def _save_input(self, id: str) -> None:
+        if attachment := self._by_client.get(id):
+            self._relayed[id] = attachment.intake.state()
+            self._keeper.put(_RELAYED_INPUT, self._relayed)
 
     async def _run(self, attachment: Attachment) -> None:
         await attachment.run()
@@ -118,8 +125,8 @@ class Attachments:
     def _remove(self, attachment: Attachment) -> None:
         if self._by_client.get(id := attachment.client.id) is attachment:
             del self._by_client[id], self._scenes[id]
-            if self._at_cut.pop(id, None):
-                self._keeper.put(_AT_CUT, self._at_cut)
+            if self._relayed.pop(id, None):
+                self._keeper.put(_RELAYED_INPUT, self._relayed)
             if attachment.farewell:
                 self._farewells.keep(id, attachment.farewell)
 

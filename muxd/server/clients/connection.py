@@ -21,7 +21,7 @@ from muxproto.errors import (
 from muxproto.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
-_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD]
+_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD, messages.RELAYED]
 
 
 class Connection:

@@ -1,6 +1,7 @@
 """Counts a client's input, so that each byte is taken once however often it has to be sent."""
 
 from collections import deque
+from collections.abc import Callable
 
 from muxd.pane.pane import Pane
 from muxd.server.transport import Transport
@@ -17,6 +18,8 @@ class Receipts:
     def __init__(self) -> None:
         self.received = self.routed = self._acknowledged = 0
         self._transport: Transport | None = None
+        # Called before each acknowledgement.
+        self.acknowledging: Callable[[], None] = lambda: None
         # For a client without INPUT_QUEUE: where each piece starts that is not yet in its PTY.
         self._unwritten: deque[int] = deque()
         self._acknowledges_queued = False
@@ -60,4 +63,5 @@ class Receipts:
         done = self._unwritten[0] if self._unwritten else self.routed
         if self._transport and done > self._acknowledged:
             self._acknowledged = done
+            self.acknowledging()
             self._transport.send(InputAck(offset=done))

@@ -16,6 +16,7 @@ from muxd.scripting.states import for_state
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.server.recordings import Recordings
+from muxd.server.ssh_agent import SshAgentLink
 from muxproto.errors import Refused, TimedOut, UsageError
 from muxproto.text import quoted
 
@@ -26,7 +27,10 @@ _LEAST_SECONDS_TO_START = 6.0
 class DrivingCommands:
     """The handlers of `wait` and `run`."""
 
-    def __init__(self, runner: Runner, kept: KeptRuns, recordings: Recordings) -> None:
+    def __init__(
+        self, runner: Runner, kept: KeptRuns, recordings: Recordings, agent: SshAgentLink
+    ) -> None:
+        self._agent = agent
         self._runner, self._kept, self._recordings = runner, kept, recordings
 
     @handles("wait")
@@ -92,6 +96,7 @@ class DrivingCommands:
         line: bytes | None,
         argv: list[bytes] | None,
     ) -> dict[str, Any]:
+        self._agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
         runner, command = self._runner, argv or line or b""
         if keep:
             return await self._run_and_keep(call, target, command, timeout)
