@@ -45,7 +45,7 @@ class Requester:
     """
 
     def __init__(self, socket: str) -> None:
-        self._socket = socket
+        self._socket, self._upgrade = socket, "muxctl upgrade"
         # A descriptor that the output is for: when its reader leaves, so does the request.
         self.sink: int | None = None
         self._idle: list[Connection] = []
@@ -61,8 +61,8 @@ class Requester:
         for arg in command.args:
             if arg.feature and arg.name in args and arg.feature not in connection.welcome.features:
                 self._idle.append(connection)
-                problem = f"the server is too old for {command.name} {arg.flags[-1]}"
-                raise Refused(f"{problem}: 'muxctl upgrade' replaces it")
+                asked = " ".join([command.name, *arg.flags[-1:]])
+                raise Refused(f"the server is too old for {asked}: '{self._upgrade}' replaces it")
         who = self._describe(connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None

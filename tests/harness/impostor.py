@@ -12,11 +12,12 @@ from harness.wire import frame
 class Impostor:
     """Listens at `path`. `answers` gives, for each command, the messages that answer it.
 
-    A message is its fields, to which the request's id is added, or else bytes.
+    A message is its fields, to which the request's id is added, or else bytes. It claims every
+    feature that it is offered, except those that it `lacks`.
     """
 
     def __init__(self, path):
-        self.path, self.answers, self.heard = path, {}, b""
+        self.path, self.answers, self.heard, self.lacks = path, {}, b"", set()
         self._listener = socket.create_server(str(path), family=socket.AF_UNIX)
         self._connections, self._threads = [], [threading.Thread(target=self._accept)]
 
@@ -54,7 +55,8 @@ class Impostor:
 
     def _answers_to(self, message):
         if message["type"] == "hello":
-            return [{"type": "welcome", "version": 1, "features": message["features"]}]
+            features = [name for name in message["features"] if name not in self.lacks]
+            return [{"type": "welcome", "version": 1, "features": features}]
         return self.answers.get(message.get("command"), [])
 
 
