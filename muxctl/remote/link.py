@@ -128,8 +128,8 @@ class FarLink(Link):
         elif self.needs_user or time.monotonic() - (self.lost_at or math.inf) > HELD_SECONDS:
             cause = f" ({self.cause})" if self.cause else ""
             raise Disconnected(
-                f"lost the link to {self.name} for good{cause}: the command may have run, or been "
-                "interrupted; look there with 'capture'"
+                f"lost the link to {self.name} for good{cause}: the command may have ended, "
+                "been interrupted or be running still; look there with 'capture'"
             )
 
     def turn(self, readable: list[int]) -> list[Message]:
