@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import Puppet
+from harness import Puppet, wait_for
 
 pytestmark = pytest.mark.any_server
 
@@ -29,8 +29,9 @@ def shown(mux):
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_job_that_went_elsewhere_is_not_followed(mux, link, shell):
     mux.new("main", *SHELLS[shell])
-    mux.run("send", "main", "cd link; (cd /usr; echo gone-$((1+1)); sleep 99)", "--enter")
-    mux.expect("main", "gone-2")
+    mux.run("send", "main", "cd link; (cd /usr; exec sleep 99)", "--enter")
+    # The link is known from the job's $OLDPWD, which /proc shows only once it has called exec.
+    wait_for(lambda: mux.json("panes")[0]["command"] == "sleep", "the job to start")
     assert shown(mux) == str(link)
     assert where_a_split_starts(mux) == str(link)
 
