@@ -13,6 +13,7 @@ from muxproto.messages import Message, Restarting, Welcome, encode
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from socket import SocketType
     from typing import Any, TypeAlias
 
     from muxproto.arguments import Command
@@ -117,6 +118,26 @@ def wait_for(
     return wait_until_ready(reading, writing, timeout, sink)
 
 
+def send_some(socket: SocketType, unsent: bytearray) -> None:
+    """Takes from `unsent` as much as the socket accepts without waiting."""
+    try:
+        del unsent[: socket.send(unsent)]
+    except BlockingIOError:
+        pass
+    except OSError:
+        unsent.clear()  # reading will find the end
+
+
+def receive_some(socket: SocketType) -> bytes | None:
+    """None if nothing has come yet, and empty once the connection has ended or failed."""
+    try:
+        return socket.recv(RECEIVE_SIZE)
+    except BlockingIOError:
+        return None
+    except OSError:
+        return b""
+
+
 class LocalLink(Link):
     """The keeper holds the socket while the server is replaced, so connecting fails only once that
     is gone too. With no `greeted` connection to begin with, it makes one at its first turn."""
@@ -150,13 +171,8 @@ class LocalLink(Link):
             self._unsent += encode(message)
 
     def flush(self) -> None:
-        try:
-            if self._unsent and self._connection:
-                del self._unsent[: self._connection.socket.send(self._unsent)]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._unsent.clear()  # reading will find the end
+        if self._unsent and self._connection:
+            send_some(self._connection.socket, self._unsent)
 
     def turn(self, readable: list[int]) -> list[Message]:
         if (connection := self._connection) is None:
@@ -165,12 +181,8 @@ class LocalLink(Link):
             return []
         if connection.socket.fileno() not in readable:
             return []
-        try:
-            data = connection.socket.recv(RECEIVE_SIZE)
-        except BlockingIOError:
+        if (data := receive_some(connection.socket)) is None:
             return []
-        except OSError:
-            data = b""
         if not data:
             self.close()
             self.lost_at = self.lost_at or time.monotonic()

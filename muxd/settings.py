@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from muxd.formats.styles import color_name
 from muxproto.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
+from muxproto.entries import DEPTHS
 from muxproto.options import OPTIONS, Option
 
 Value = bool | int | str | tuple[str, ...]
@@ -29,9 +30,7 @@ KEPT = "tmux:"
 HIDDEN = f"{KEPT}hidden "
 _IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
 # The command lines that open a list of sessions and do no more, and what the wire calls each list.
-_LISTS = {"choose": "windows", "overview": "overview"} | {
-    f"choose {what}": what for what in ("sessions", "windows", "panes")
-}
+_LISTS = {"choose": "windows", "overview": "overview"} | {f"choose {what}": what for what in DEPTHS}
 _LISTS_IN_TMUX = {
     f"choose-tree{flags}": f"tmux {what}"
     for what, letter in (("sessions", "s"), ("windows", "w"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from muxctl import caller
 from muxctl.connection import RESTART_SECONDS
-from muxctl.link import Link
+from muxctl.link import NEVER, Link
 from muxctl.remote.failures import LinkLost
 from muxctl.remote.ssh import Ssh
 from muxctl.remote.tunnel import Tunnel
@@ -39,7 +39,7 @@ class FarLink(Link):
         self._host, self.hello = host, hello
         self._tunnel: Tunnel | None = None
         self._failures, self._has_died = 0, False
-        self._retry_at: float | None = 0.0
+        self._retry_at = 0.0
         self._tried_at, self._welcomed_at, self._stuck_after = 0.0, math.inf, _STUCK_SECONDS
 
     @property
@@ -52,8 +52,7 @@ class FarLink(Link):
 
     @property
     def due(self) -> float:
-        retry_at = math.inf if self._retry_at is None else self._retry_at
-        return min(retry_at, self._tunnel.due) if self._tunnel else retry_at
+        return min(self._retry_at, self._tunnel.due) if self._tunnel else self._retry_at
 
     @property
     def _is_held(self) -> bool:
@@ -81,11 +80,12 @@ class FarLink(Link):
     def reopen(self) -> None:
         """A pause that is under way is still kept, or a server that hangs up would set the pace."""
         self.lost_at, self.problem, self.needs_user = self.lost_at or time.monotonic(), None, False
-        self._retry_at = min(self._retry_at or 0.0, time.monotonic() + _PAUSE_WHILE_HELD)
+        planned = 0.0 if self._retry_at == NEVER else self._retry_at
+        self._retry_at = min(planned, time.monotonic() + _PAUSE_WHILE_HELD)
 
     def hurry(self) -> None:
         now, tunnel = time.monotonic(), self._tunnel
-        if self._retry_at is not None:
+        if self._retry_at != NEVER:
             self._retry_at = min(self._retry_at, max(now, self._tried_at + _PAUSES[1]))
         elif tunnel and not tunnel.is_up and tunnel.login_seconds > self._stuck_after:
             self._drop_tunnel()
@@ -101,7 +101,7 @@ class FarLink(Link):
         except BaseException:
             self._drop_tunnel()
             raise
-        self._retry_at = None
+        self._retry_at = NEVER
         self.reopen()
 
     def greet(self, is_resuming: bool = False) -> None:
@@ -133,7 +133,7 @@ class FarLink(Link):
             )
 
     def turn(self, readable: list[int]) -> list[Message]:
-        if self._retry_at is not None and time.monotonic() >= self._retry_at:
+        if time.monotonic() >= self._retry_at:
             self._try()
             return []
         if self._tunnel is None:
@@ -153,7 +153,7 @@ class FarLink(Link):
     def close(self, politely: bool = False) -> None:
         if self._tunnel:
             self._tunnel.close(politely and self.lost_at is None)
-        self._tunnel = self._retry_at = None
+        self._tunnel, self._retry_at = None, NEVER
 
     def _note(self, message: Message) -> None:
         super()._note(message)
@@ -172,7 +172,7 @@ class FarLink(Link):
             self._failed(error)
 
     def _try(self) -> None:
-        self._retry_at, self._tried_at = None, time.monotonic()
+        self._retry_at, self._tried_at = NEVER, time.monotonic()
         if self._tunnel is None:
             ssh = Ssh(self._host, may_prompt=False, afresh=self._has_died)
             longer = self._stuck_after if self._is_held else _FIRST_PATIENCE * self._failures
@@ -192,7 +192,7 @@ class FarLink(Link):
         self.cause, self.needs_user = "", False
         if isinstance(error, LinkLost):
             self.cause, self.needs_user, self.expected = error.cause, error.needs_user, False
-        self._retry_at = None if self.needs_user else now + pause
+        self._retry_at = NEVER if self.needs_user else now + pause
 
     def _drop_tunnel(self) -> None:
         tunnel, self._tunnel = self._tunnel, None

@@ -14,18 +14,22 @@ if TYPE_CHECKING:
 
 def all_places(*named: Place) -> list[Place]:
     """This machine's server, the config's hosts, and then any other that is `named`."""
-    local = next((each for each in named if isinstance(each, str)), None) or socket_path()
-    hosts = [each for each in named if not isinstance(each, str)]
-    by_name = {host.host: host for host in (*configured(), *hosts)}
-    return [local, *by_name.values()]
+    return _in_order(*configured(), *named)
 
 
 def places_beside(*named: Place) -> list[Place]:
     """The same for a list at a terminal, or none if the config has no hosts or cannot be read."""
     try:
-        return all_places(*named) if configured() else []
+        return _in_order(*hosts, *named) if (hosts := configured()) else []
     except MuxError:
         return []
+
+
+def _in_order(*places: Place) -> list[Place]:
+    """This machine's first. A host that is given twice keeps its position, and its later paths."""
+    local = next((each for each in places if isinstance(each, str)), None) or socket_path()
+    by_name = {each.host: each for each in places if not isinstance(each, str)}
+    return [local, *by_name.values()]
 
 
 def name_of(place: Place) -> str | None:

@@ -7,7 +7,8 @@ import sys
 import time
 from contextlib import suppress
 
-from muxctl.connection import RECEIVE_SIZE, next_message
+from muxctl.connection import next_message
+from muxctl.link import receive_some, send_some
 from muxctl.ready import wait_until_ready
 from muxctl.remote.failures import LinkLost, link_lost, why_no_relay
 from muxctl.remote.relay import BANNER, BEAT_SECONDS
@@ -71,13 +72,8 @@ class Tunnel:
         self._unsent += encode(message)
 
     def flush(self) -> None:
-        try:
-            if self._unsent and self.is_up:
-                del self._unsent[: self._ssh.socket.send(self._unsent)]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._unsent.clear()  # reading will find the end
+        if self._unsent and self.is_up:
+            send_some(self._ssh.socket, self._unsent)
 
     def turn(self, readable: list[int]) -> list[Message]:
         """Raises LinkLost, after which it must be closed."""
@@ -128,12 +124,8 @@ class Tunnel:
                 self.send(Heartbeat())
 
     def _read(self) -> None:
-        try:
-            data = self._ssh.socket.recv(RECEIVE_SIZE)
-        except BlockingIOError:
+        if (data := receive_some(self._ssh.socket)) is None:
             return
-        except OSError:
-            data = b""
         if not data:
             raise self._why_ended()
         if self._noise is not None:

@@ -67,7 +67,8 @@ class Watch(Asker):
             self._ask_both()
 
     def look_soon(self) -> None:
-        self.due = 0.0 if self.due != NEVER else NEVER
+        if self.due != NEVER:  # otherwise a look is under way
+            self.due = 0.0
 
     def _ask_both(self) -> None:
         answers: dict[str, Answer] = {}

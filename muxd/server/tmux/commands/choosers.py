@@ -16,6 +16,7 @@ from muxd.server.tmux.script import answered
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, command
 from muxd.settings import TMUX, Binding
+from muxproto.entries import DEPTHS
 from muxproto.listing import Choice, Listing
 from muxproto.options import PANE
 
@@ -59,9 +60,8 @@ async def choose_tree(use: Use) -> None:
     depth = 0 if use.has("s") else 1 if use.has("w") else 2
     pane = found.pane.id if len(found.window.members) > 1 else found.window.id
     choices = _tree(use, None if test is None else lambda each: is_true(use.expand(test, each)))
-    title = ("sessions", "windows", "panes")[depth]
     selected = (found.session.id, found.window.id, pane)[depth]
-    _open(use, found, Chooser(Listing(title, choices, selected, depth, tmux_keys=True)))
+    _open(use, found, Chooser(Listing(DEPTHS[depth], choices, selected, depth, tmux_keys=True)))
 
 
 @command("find-window", ignoring="Z")
