@@ -22,7 +22,7 @@ _CHECK_SECONDS = 1.0
 _ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
 _INTERRUPTS = re.compile(rb"[\x03\x1a]")
 # A terminal sends the last two by itself, as it gains and loses the focus.
-_NO_KEY = (b"", b"\x1b[I", b"\x1b[O")
+_NOT_TYPED = (b"", b"\x1b[I", b"\x1b[O")
 
 
 class Offered(NamedTuple):
@@ -75,7 +75,7 @@ class InputQueue:
 
     def relay(self, data: bytes) -> Parcel | None:
         """Queue input whose sender wants to see it written. Returns the part that has to wait."""
-        if data not in _NO_KEY:
+        if data not in _NOT_TYPED:
             if self.gate and not self.gate(data):
                 return None
             self.given_at = time.monotonic()

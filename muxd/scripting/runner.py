@@ -123,7 +123,7 @@ class Runner:
         return run
 
     async def _await_caller(self, run: Run) -> None:
-        """After an upgrade, a caller that is slow to read may be slow to notice."""
+        """After an upgrade, a caller may be slow to read, or on a link that is down."""
         await trio.sleep(HELD_SECONDS)
         if self._unclaimed.pop(run.token, None):
             del self.runs[run.token]

@@ -7,7 +7,7 @@ import trio
 
 from muxd.log import log, log_failure
 from muxd.server.clients import real_tmux
-from muxd.server.clients.held import Held, HeldConnections
+from muxd.server.clients.held import HeldConnection, HeldConnections
 from muxd.server.clients.requests import Reception, Requests
 from muxd.server.transport import Transport
 from muxproto import __version__, messages
@@ -33,7 +33,7 @@ class Connection:
         self._reception, self._attachments = reception, reception.attachments
         self._transport, self._send = transport, transport.send
         self._all_held = all_held
-        self._held: Held | None = None
+        self._held: HeldConnection | None = None
         self._requests: Requests | None = None
 
     @property

@@ -28,7 +28,7 @@ class HeldState(NamedTuple):
     requests_had: int
 
 
-class Held:
+class HeldConnection:
     """One held connection. `transport` is its link, while it has one.
 
     One from an earlier server has no `requests`: it only gives the answers that are left.
@@ -83,20 +83,20 @@ class HeldConnections:
 
     def __init__(self, reception: Reception, tasks: Tasks) -> None:
         self._reception, self._tasks = reception, tasks
-        self._by_id: dict[str, Held] = {}
+        self._by_id: dict[str, HeldConnection] = {}
 
-    def find_or_make(self, id: str, transport: Transport) -> Held:
+    def find_or_make(self, id: str, transport: Transport) -> HeldConnection:
         """A new one has the transport's id, which tells the caller that the old one is gone."""
         if (held := self._by_id.get(id)) is None:
-            held = self._by_id[transport.id] = Held(transport.id, HeldState([], 0, 0))
+            held = self._by_id[transport.id] = HeldConnection(transport.id, HeldState([], 0, 0))
             held.requests = Requests(self._reception, transport, held, self._tasks.start)
         return held
 
-    def link_lost(self, held: Held) -> None:
+    def link_lost(self, held: HeldConnection) -> None:
         held.transport, held.absence = None, trio.CancelScope()
         self._tasks.start("a held connection", partial(self._await_caller, held, held.absence))
 
-    def end(self, held: Held) -> None:
+    def end(self, held: HeldConnection) -> None:
         self._by_id.pop(held.id, None)
         held.transport = None
         if held.requests:
@@ -108,10 +108,10 @@ class HeldConnections:
 
     def inherit(self, states: dict[str, HeldState]) -> None:
         for id, state in states.items():
-            self._by_id[id] = Held(id, state)
+            self._by_id[id] = HeldConnection(id, state)
             self.link_lost(self._by_id[id])
 
-    async def _await_caller(self, held: Held, absence: trio.CancelScope) -> None:
+    async def _await_caller(self, held: HeldConnection, absence: trio.CancelScope) -> None:
         with absence:
             await trio.sleep(HELD_SECONDS)
         if not absence.cancel_called:
