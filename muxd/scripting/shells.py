@@ -18,12 +18,14 @@ from muxd.scripting.scripts import FISH, POSIX, ZSH
 
 
 class Shell(NamedTuple):
-    """One kind of shell: its script, its quoting, and how its line is cleared."""
+    """One kind of shell: its script, its quoting, and how its line is cleared and echoed."""
 
     template: bytes
     edits_lines: bool
     # Follows a Ctrl-C. It leaves vi's command mode; in any other, it is a letter and its erasure.
     clearing: bytes = b"i\x15"
+    # A pattern for the end of a typed line's echo, if bracketed pastes were off when it was typed.
+    end_of_echo: bytes = rb"\n"
 
     def quote(self, word: bytes) -> bytes:
         if self.template is POSIX:
@@ -49,12 +51,16 @@ class Shell(NamedTuple):
         return (b" source " if self.template is FISH else b" . ") + self.quote(path)
 
 
+# A line editor that takes bracketed pastes turns them off when it has finished showing a line.
+_END_OF_EDITING = rb"\x1b\[\?2004l"
+# fish prints newlines all through a line that wraps. Straight after the last, it sets the title.
+_END_OF_FISH_ECHO = _END_OF_EDITING + rb"|\n(?:\x1b[\[(][\d;]*[mB])*\x1b\]0;[^\a]*\a"
 _SHELLS = {
     b"bash": Shell(POSIX, True),
     b"zsh": Shell(ZSH, True),
     # fish misses a Ctrl-C that finds it awake, so the line may still be there: erase from its end.
     # Twice, because in vi's replace mode, which a cursor report enters, the first only leaves that.
-    b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2),
+    b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2, _END_OF_FISH_ECHO),
     **dict.fromkeys((b"sh", b"dash", b"ash"), Shell(POSIX, False)),
 }
 # Any other program is taken to prompt if it waits with the cursor in the middle of a line.
@@ -77,6 +83,12 @@ def shell_running(argv: Sequence[bytes]) -> Shell | None:
             return None
     shell = _SHELLS.get(os.path.basename(name).lstrip(b"-"))
     return shell._replace(edits_lines=False) if shell and b"--noediting" in words else shell
+
+
+def end_of_echo(pane: Pane) -> re.Pattern[bytes]:
+    """Finds where the shell has finished showing a line that is about to be typed at its prompt."""
+    shell = shell_of(pane.program.foreground_pid()) or _UNKNOWN
+    return re.compile(_END_OF_EDITING if pane.screen.modes.brackets_pastes else shell.end_of_echo)
 
 
 def at_prompt(pane: Pane, pid: int, shell: Shell) -> bool:

@@ -93,19 +93,24 @@ def test_a_pane_waits_for_anothers_output_and_not_for_its_echo(mux, client, shel
         name = "s"
         options = {{ shell = "{shell}" }}
         [[windows]]
-        size = "60x30"
+        size = "90x30"
         [[windows.columns]]
         name = "db"
-        command = "sh -c 'echo starting; head -n 1; touch is-up; echo ready for connections'"
+        command = "sh -c 'printf %sing start; echo; head -n 1; touch is-up; echo ready for clients'"
         [[windows.columns]]
         command = "ls is-up >seen"
         after = {{ pane = "db", text = "ready" }}
+        [[windows.columns]]
+        command = "sh -c 'touch began'"
+        after = {{ pane = "db", text = "starting" }}
     """,
         )
     )
-    database, waiting = session.panes()
-    database.wait("^starting")
-    assert "it starts once" in waiting.capture()
+    database, waiting, _ = session.panes()
+    # The echo comes before that text, so a pane that it had set off would have run by now.
+    wait_for((mux.home / "began").exists)
+    assert "it starts once" in waiting.capture(join=True)
+    assert not (mux.home / "seen").exists()
     database.send("", enter=True)
     wait_until_equal(lambda: mux.written("seen"), "is-up\n")
 

@@ -16,7 +16,7 @@ import trio
 from muxd import system
 from muxd.pane.pane import Pane
 from muxd.pattern import Pattern
-from muxd.scripting.shells import shell_of, until_prompt
+from muxd.scripting.shells import end_of_echo, shell_of, until_prompt
 from muxd.scripting.waiting import for_text
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launch
@@ -32,8 +32,6 @@ from muxproto.text import printable, quoted
 
 _ENTER = (b"\r", b"\n", b"\r\n", b"\x1b[13u")
 _HINT = "any other key drops it"
-# A line editor that takes bracketed pastes turns them off when it has finished showing a line.
-_END_OF_EDITING = b"\x1b[?2004l"
 
 
 class Awaited(NamedTuple):
@@ -60,7 +58,7 @@ class _Beginning(NamedTuple):
     """Where a command's output starts: at this offset, or past the first `end_of_echo` after it."""
 
     offset: int
-    end_of_echo: bytes = b""
+    end_of_echo: re.Pattern[bytes] | None = None
 
 
 @dataclass(eq=False)
@@ -136,11 +134,11 @@ class HeldCommands:
         if held.is_due:
             wait.due.set()
 
-    def _let_go(self, pane: Pane, end_of_echo: bytes = b"") -> None:
+    def _let_go(self, pane: Pane, echo: re.Pattern[bytes] | None = None) -> None:
         if wait := self._waits.pop(pane, None):
             pane.input.gate = None
             self._keeper.drop(f"held/{pane.number}")
-            self._beginnings[pane] = _Beginning(pane.ring.end, end_of_echo)
+            self._beginnings[pane] = _Beginning(pane.ring.end, echo)
             wait.scope.cancel()
             wait.over.set()
 
@@ -163,7 +161,7 @@ class HeldCommands:
         return is_covered and self._registry.option("synchronize_panes", pane)
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
-        self._let_go(pane, _END_OF_EDITING if pane.screen.modes.brackets_pastes else b"\n")
+        self._let_go(pane, end_of_echo(pane))
         erasure, line = "\x15" if wait.is_mid_line else "", shown(wait.held.command)
         pane.input.put(f"{erasure}{_way_back(pane)}{line}\r".encode())
         self._typed[pane] = line, pane.input.given_at
@@ -220,9 +218,8 @@ class HeldCommands:
             await wait.over.wait()
         (offset, ending), ring = self._beginnings.get(source, _Beginning(0)), source.ring
         while ending and offset >= ring.start and not source.has_ended:
-            if (at := ring.read(offset, ring.end).find(ending)) >= 0:
-                return offset + at + len(ending)
-            offset = ring.end
+            if found := ending.search(ring.read(offset, ring.end)):
+                return offset + found.end()
             await source.more_output()
         return offset
 
