@@ -85,8 +85,8 @@ def shell_running(argv: Sequence[bytes]) -> Shell | None:
     return shell._replace(edits_lines=False) if shell and b"--noediting" in words else shell
 
 
-def end_of_echo(pane: Pane) -> re.Pattern[bytes]:
-    """Finds where the shell has finished showing a line that is about to be typed at its prompt."""
+def echo_ending(pane: Pane) -> re.Pattern[bytes]:
+    """A pattern for what the shell will print once it has shown a line that is typed now."""
     shell = shell_of(pane.program.foreground_pid()) or _UNKNOWN
     return re.compile(_END_OF_EDITING if pane.screen.modes.brackets_pastes else shell.end_of_echo)
 

@@ -16,7 +16,7 @@ import trio
 from muxd import system
 from muxd.pane.pane import Pane
 from muxd.pattern import Pattern
-from muxd.scripting.shells import end_of_echo, shell_of, until_prompt
+from muxd.scripting.shells import echo_ending, shell_of, until_prompt
 from muxd.scripting.waiting import for_text
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launch
@@ -134,11 +134,11 @@ class HeldCommands:
         if held.is_due:
             wait.due.set()
 
-    def _let_go(self, pane: Pane, echo: re.Pattern[bytes] | None = None) -> None:
+    def _let_go(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
         if wait := self._waits.pop(pane, None):
             pane.input.gate = None
             self._keeper.drop(f"held/{pane.number}")
-            self._beginnings[pane] = _Beginning(pane.ring.end, echo)
+            self._beginnings[pane] = _Beginning(pane.ring.end, end_of_echo)
             wait.scope.cancel()
             wait.over.set()
 
@@ -161,7 +161,7 @@ class HeldCommands:
         return is_covered and self._registry.option("synchronize_panes", pane)
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
-        self._let_go(pane, end_of_echo(pane))
+        self._let_go(pane, echo_ending(pane))
         erasure, line = "\x15" if wait.is_mid_line else "", shown(wait.held.command)
         pane.input.put(f"{erasure}{_way_back(pane)}{line}\r".encode())
         self._typed[pane] = line, pane.input.given_at
@@ -218,6 +218,7 @@ class HeldCommands:
             await wait.over.wait()
         (offset, ending), ring = self._beginnings.get(source, _Beginning(0)), source.ring
         while ending and offset >= ring.start and not source.has_ended:
+            # From the same offset each time, since the ending may come in several pieces.
             if found := ending.search(ring.read(offset, ring.end)):
                 return offset + found.end()
             await source.more_output()
