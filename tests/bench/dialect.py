@@ -1,7 +1,4 @@
-"""Times one call of `muxd-tmux` beside a bare Python and tmux, after a plain `pip install`.
-
-An editable install would add its own import hook to both, and so flatter the ratio.
-"""
+"""Times one call of `muxd-tmux` beside a bare Python and tmux, after a plain `pip install`."""
 
 import os
 import shutil
@@ -12,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from installing import install
 from run import number, print_cells
 
 RUNS = 200
@@ -21,9 +19,7 @@ CALL = ["display", "-p", "x"]
 def main():
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         python, ours = f"{scratch}/bin/python", [f"{scratch}/bin/muxd-tmux", "-S", f"{scratch}/m"]
-        subprocess.run([sys.executable, "-m", "venv", scratch], check=True)
-        install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*install, Path(__file__).parents[2]], check=True)
+        install(Path(scratch))
         servers = [
             ours,
             *([[tmux, "-S", f"{scratch}/t"]] if (tmux := shutil.which("tmux")) else []),

@@ -87,6 +87,10 @@ class Peer:
         """Add three idle panes, in two rows of two. The first stays at the top left, in focus."""
         raise NoFigureError("not measured")
 
+    def halve(self, session):
+        """Add an idle pane on the right. The first stays in focus."""
+        raise NoFigureError("not measured")
+
     def list(self):
         raise NotImplementedError
 
@@ -120,6 +124,9 @@ class Muxd(Peer):
         for _ in range(3):
             self.run([self.program, "split", session, "-d", "--", *IDLE])
         self.run([self.program, "layout", session, "tiled"])
+
+    def halve(self, session):
+        self.run([self.program, "split", session, "-d", "--right", "--", *IDLE])
 
     def list(self):
         return self.run([self.program, "list"])
@@ -170,6 +177,9 @@ class Tmux(Peer):
         for _ in range(3):
             self.run([*self._tmux, "split-window", "-d", "-t", session, *IDLE])
         self.run([*self._tmux, "select-layout", "-t", session, "tiled"])
+
+    def halve(self, session):
+        self.run([*self._tmux, "split-window", "-d", "-h", "-t", session, *IDLE])
 
     def list(self):
         return self.run([*self._tmux, "ls"])

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import sub
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from terminal import COLS, PATIENCE, ROWS, NoFigureError, screen_after, wait_for
 from workloads import CHECKPOINTS, END, TAG
 
 PROGRAM = str(Path(__file__).with_name("program.py"))
+PAGER = str(Path(__file__).with_name("pager.py"))
 PROMPT = b"PROMPT:"
 SHELL = ["env", f"PS1={PROMPT.decode()}", "sh", "-i"]
 ECHO = ["sh", "-c", "stty raw -echo; printf READY; exec cat"]
@@ -22,6 +24,9 @@ KEY = b"&"  # in no escape sequence, so only its echo holds it
 HISTORY_CHECKED = 5000
 LINK_RATE = 100_000
 ROUND_TRIPS = 300
+PAGES = 30
+# About the rate at which a key repeats.
+PAGE_SECONDS = 0.03
 
 
 class Figure(NamedTuple):
@@ -81,6 +86,25 @@ def stalled(peer):
 
 def echo(peer):
     return Figure(statistics.median(_echo_times(peer, 150)))
+
+
+def echo_in_split(peer):
+    return Figure(statistics.median(_echo_times(peer, 150, in_split=True)))
+
+
+def repaint(colour_of, peer):
+    cols = COLS // 2 - 1
+    pages = workloads.pages(colour_of, PAGES, cols)
+    terminal = peer.create("main", [sys.executable, PAGER, peer.file("pages", b"\0".join(pages))])
+    terminal.wait_for(b"READY")
+    _halve(peer, terminal)
+    typed = []
+    for _ in pages:
+        typed.append(terminal.type(KEY))
+        terminal.wait_for(END)
+        terminal.settle(PAGE_SECONDS)
+    shown = terminal.times_of([screen_after(page, (cols, ROWS)) for page in pages], END)
+    return Figure(statistics.median(map(sub, shown, typed)) * 1000)
 
 
 def echo_beside_flood(peer):
@@ -172,7 +196,7 @@ def cold_start(peer):
 def interpreter(peer):
     def once():
         started = time.monotonic()
-        peer.run([sys.executable, "-c", "pass"])
+        peer.run([peer.program, "-c", "pass"])
         return time.monotonic() - started
 
     return _median_ms(once)
@@ -221,9 +245,17 @@ def _check_history(peer, session, workload, lines):
         raise NoFigureError("lost history")
 
 
-def _echo_times(peer, keys):
+def _halve(peer, terminal):
+    peer.halve("main")
+    terminal.wait_for("│".encode())
+    terminal.settle(0.5)  # tmux puts off resizing a pane for a quarter of a second
+
+
+def _echo_times(peer, keys, in_split=False):
     terminal = peer.create("main", ECHO)
     terminal.wait_for(b"READY")
+    if in_split:
+        _halve(peer, terminal)
     terminal.settle()
     times = []
     for _ in range(keys):
@@ -257,6 +289,9 @@ TABLE = {
         "plain log, 8 clients", "MB/s", partial(throughput, workloads.plain, clients=8), None
     ),
     "echo": Row("key to echo, median", "ms", echo, echo),
+    "echo-split": Row("key to echo in a split", "ms", echo_in_split, None),
+    "page": Row("key to a page of code in a split", "ms", partial(repaint, workloads.syntax_colour), None),
+    "page-colours": Row("the same, with a colour for every word", "ms", partial(repaint, workloads.own_colour), None),
     "echo-flood": Row("key to echo, 99th percentile, beside `yes`", "ms", echo_beside_flood, None),
     "interrupt": Row("Ctrl-C to the prompt under `yes`, 100 kB/s", "ms", interrupt, interrupt),
     "script": Row("a script's send, wait and capture", "round trips/s", script, None),
@@ -265,5 +300,5 @@ TABLE = {
     "attach": Row(
         "attach, 5,000 lines (bare: `python -c pass`)", "ms", attach, interpreter, "bare PTY"
     ),
-    "cold": Row("cold start to a prompt", "ms", cold_start, cold_start),
+    "cold": Row("cold start to a prompt (bare: `python -c pass`)", "ms", cold_start, interpreter, "bare PTY"),
 }

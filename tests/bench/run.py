@@ -10,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from peers import PEERS, Muxd, Released, released
+from installing import install
+from peers import PEERS, Bare, Muxd, Released, released
 from processes import adopt_orphans
 from rows import TABLE, Figure
 from terminal import COLS, ROWS, NoFigureError
@@ -20,6 +21,8 @@ def main():
     options = parse_arguments()
     peers = [peer for peer in PEERS if peer.name.split()[0] in options.peers]
     with tempfile.TemporaryDirectory() as folder:
+        installed = options.installed or install(Path(folder) / "now")
+        Muxd.program, Bare.program = str(installed / "muxctl"), str(installed / "python")
         if Released in peers and released.is_in_checkout():
             Released.build(Path(folder))
         elif Released in peers:
@@ -58,6 +61,9 @@ def parse_arguments():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(TABLE)} (default: all)")
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="default: 3")
     parser.add_argument("--peers", nargs="+", choices=names, default=names, help="default: all")
+    parser.add_argument(
+        "--installed", type=Path, metavar="BIN", help="the muxd to measure (default: install one)"
+    )
     options = parser.parse_args()
     for name in options.rows:
         if name not in TABLE:

@@ -102,18 +102,13 @@ class Terminal:
 
     def time_of(self, expected, marker):
         """When the screen first equalled `expected`, which holds the marker."""
+        return self.times_of([expected], marker)[0]
+
+    def times_of(self, screens, marker):
+        """The same for screens that follow one another."""
         with pyghostty.Terminal(COLS, ROWS, scrollback=0) as screen:
-            marked, previous = False, b""
-            for arrived, data in self.received:
-                screen.feed(data)
-                marked = marked or marker in previous + data
-                previous = (previous + data)[-len(marker) :]
-                if marked and _shows(screen, expected):
-                    return arrived
-            for want, got in zip_longest(expected.lines, _lines(screen, expected.size)):
-                if want != got:
-                    raise NoFigureError("wrong text", want, got)
-        raise NoFigureError("wrong colours")
+            received = iter(self.received)
+            return [_feed_until(screen, received, expected, marker) for expected in screens]
 
     def hang_up(self):
         if self.master is not None:
@@ -140,6 +135,20 @@ def screen_after(output, size=(COLS, ROWS)):
         screen.feed(output)
         lines = _lines(screen, size)
         return Screen(size, lines, _colours(screen, lines))
+
+
+def _feed_until(screen, received, expected, marker):
+    marked, previous = False, b""
+    for arrived, data in received:
+        screen.feed(data)
+        marked = marked or marker in previous + data
+        previous = (previous + data)[-len(marker) :]
+        if marked and _shows(screen, expected):
+            return arrived
+    for want, got in zip_longest(expected.lines, _lines(screen, expected.size)):
+        if want != got:
+            raise NoFigureError("wrong text", want, got)
+    raise NoFigureError("wrong colours")
 
 
 def _shows(screen, expected):

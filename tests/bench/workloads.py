@@ -14,6 +14,8 @@ TAG = re.compile(rb"#\d{7}")
 _WORDS = "info debug request worker cache connection closed retry 200 404 /api/v1/items ms".split()  # noqa: SIM905
 _WIDE = "日本語 端末 多重化 한국어 中文字符 café naïve größe señor Ελλάδα 🚀 🎉 😀 ok".split()  # noqa: SIM905
 
+_THEME = [tuple(random.Random(seed).randbytes(3)) for seed in range(6)]
+
 
 def plain(rng):
     return " ".join(rng.choices(_WORDS, k=rng.randint(6, 18))) + "\r\n"
@@ -41,6 +43,35 @@ def redraw(rng):
 
 def short(rng):
     return rng.choice(_WORDS) + "\r\n"
+
+
+def syntax_colour(rng):
+    """As in an editor: a theme of six colours, on about a third of the words."""
+    return rng.choice(_THEME) if rng.random() < 0.35 else None
+
+
+def own_colour(rng):
+    return tuple(rng.randbytes(3))
+
+
+@cache
+def pages(colour_of, count, cols):
+    """Screens of numbered lines, as an editor pages through a file. `END` is the last on each."""
+    rng = random.Random(1)
+
+    def row(y, number):
+        words, left = [], rng.randint(cols // 3, cols - 6)
+        while (left := left - len(word := rng.choice(_WORDS)) - 1) > 0:
+            rgb = colour_of(rng)
+            words.append("\x1b[38;2;{};{};{}m{}\x1b[m".format(*rgb, word) if rgb else word)
+        return f"\x1b[{y}H\x1b[33m{number:4} \x1b[m{' '.join(words)}\x1b[K"
+
+    def page(first):
+        rows = (row(y, first + y) for y in range(1, ROWS))
+        # The last row moves from page to page, so that it is sent even where only changes are.
+        return f"{''.join(rows)}\x1b[{ROWS}H{' ' * (first // ROWS % 2 * 10)}{END.decode()}\x1b[K"
+
+    return [page(number * ROWS).encode() for number in range(count)]
 
 
 class Workload:
