@@ -7,7 +7,7 @@ Python code runs per cell.
 import ctypes as c
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from muxd.screen.library import Buffer, EngineError, constants, created, lib
@@ -53,33 +53,35 @@ class RowReader:
         self._view, self._row = Buffer(), c.c_uint64()
         self._view_out, self._row_out = c.byref(self._view), c.byref(self._row)
         self._count = c.c_uint32()
-        self._style = c.create_string_buffer(
-            STYLE_LAYOUT.size.to_bytes(8, "little"), STYLE_LAYOUT.size
-        )
+        self._style = style_buffer()
 
-    def read(self, state: c.c_void_p, wanted: range, link_at: LinkAt) -> list[Line]:
-        lib.render_state_get(state, _ROW_ITERATOR, c.byref(self._rows))
-        lines = []
-        for y in range(wanted.stop):
-            lib.render_state_row_iterator_next(self._rows)
-            if y >= wanted.start:
-                lines.append(self._line(y, link_at))
-        return lines
+    def rows(self, state: c.c_void_p, wanted: Collection[int]) -> Iterator[int]:
+        """Goes to each of these rows in turn, from the top. The methods below read that one."""
+        if wanted:
+            lib.render_state_get(state, _ROW_ITERATOR, c.byref(self._rows))
+            for y in range(max(wanted) + 1):
+                lib.render_state_row_iterator_next(self._rows)
+                if y in wanted:
+                    yield y
 
-    def read_changed(self, state: c.c_void_p, lines: list[Line], link_at: LinkAt) -> None:
-        """Replace the lines that changed since the last call."""
+    def changed_rows(self, state: c.c_void_p) -> Iterator[int]:
+        """The same for those that changed since the state was last cleaned."""
         lib.render_state_get(state, _ROW_ITERATOR, c.byref(self._rows))
         y = c.c_uint16()
         y_out = c.byref(y)
         while lib.render_state_row_iterator_next_dirty(self._rows, y_out):
-            lines[y.value] = self._line(y.value, link_at)
-        lib.render_state_clean(state)
+            yield y.value
 
-    def _line(self, y: int, link_at: LinkAt) -> Line:
-        lib.render_state_row_get(self._rows, _CELLS_RAW, self._view_out)
+    def flags(self) -> int:
         lib.render_state_row_get(self._rows, _ROW_RAW, self._row_out)
-        wrapped = bool(self._row.value & _WRAPPED)
-        raw = c.string_at(self._view.ptr, self._view.len * 8)
+        return self._row.value
+
+    def cells(self) -> bytes:
+        lib.render_state_row_get(self._rows, _CELLS_RAW, self._view_out)
+        return c.string_at(self._view.ptr, self._view.len * 8)
+
+    def line(self, y: int, link_at: LinkAt) -> Line:
+        raw, wrapped = self.cells(), bool(self.flags() & _WRAPPED)
         if line := _plain_line(raw, wrapped):
             return line
         row, size = _packed(raw, wrapped)
@@ -119,7 +121,7 @@ class RowReader:
     def _style_at(self, x: int) -> Style:
         lib.render_state_row_cells_select(self._cells, x)
         lib.render_state_row_cells_get(self._cells, _CELL["STYLE"], self._style)
-        return _style_from(self._style.raw)
+        return style_from(self._style.raw)
 
     def _combining(self, clusters: bytes) -> tuple[tuple[int, str], ...]:
         combining = []
@@ -159,8 +161,13 @@ def _characters(code_points: int, size: int) -> str:
     return wide[::2].replace("\0", " ")
 
 
+def style_buffer() -> "c.Array[c.c_char]":
+    """For the engine to write a style in."""
+    return c.create_string_buffer(STYLE_LAYOUT.size.to_bytes(8, "little"), STYLE_LAYOUT.size)
+
+
 @lru_cache(maxsize=4096)
-def _style_from(raw: bytes) -> Style:
+def style_from(raw: bytes) -> Style:
     fields = STYLE_LAYOUT.unpack(raw)
     flags = sum(on << bit for bit, on in enumerate(fields[12:20])) if any(fields[12:20]) else 0
     fg, bg, underline = color_from(*fields[:4]), color_from(*fields[4:8]), color_from(*fields[8:12])

@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from muxd.screen import library
-from muxd.screen.cells import RowReader
+from muxd.screen import library, painted
+from muxd.screen.cells import RowReader, style_buffer, style_from
 from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
+from muxd.screen.style import PLAIN
 from muxproto.text import width
 
 _DATA, _OPTION = constants("TerminalData"), constants("TerminalOption")
 _POINT, _SCROLL = constants("PointTag"), constants("TerminalScrollViewportTag")
+_FORMAT = constants("FormatterFormat")
 _COMPRESSION_PENDING = constants("TerminalCompressionResult")["PENDING"]
 _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
@@ -25,7 +27,7 @@ CELL_PIXELS = (8, 16)
 # Primary: a VT220 with colour and no sixel. Then the secondary and tertiary attributes.
 ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 22, *[0] * 63, 1, 1, 10, 0, 0)
 
-_reader = RowReader()
+_reader, _pen = RowReader(), style_buffer()
 
 
 class Terminal:
@@ -36,7 +38,9 @@ class Terminal:
         self.lending = Lending()
         self.reclaim = self.lending.reclaim
         self._render: c.c_void_p | None = None
+        # The screen as it was last read, in each form that is still good.
         self._lines: list[Line] | None = None
+        self._painted: list[painted.Row] | None = None
         self._callbacks: list[object] = []
         self._measure()
 
@@ -170,6 +174,12 @@ class Terminal:
         return self.number("CURSOR_X"), self.number("CURSOR_Y")
 
     @property
+    def pen_is_plain(self) -> bool:
+        """Whether text that is printed now gets no colour or attribute."""
+        lib.terminal_get(self.handle, _DATA["CURSOR_STYLE"], _pen)
+        return style_from(_pen.raw) == PLAIN
+
+    @property
     def title(self) -> str:
         return self._string("TITLE").decode(errors="ignore")
 
@@ -202,41 +212,38 @@ class Terminal:
     def screen(self) -> list[Line]:
         """The visible rows. Only those that changed since the last call are read again."""
         state = self._updated()
-        if self._lines is None:
-            self._lines = _reader.read(state, range(self.rows), self._link_at)
+        lines, changed = self._lines or [BLANK] * self.rows, self._changed(state, self._lines)
+        for y in changed:
+            lines[y], self._painted = _reader.line(y, self._link_at), None
+        lib.render_state_clean(state)
+        self._lines = lines
+        return lines.copy()
+
+    def painted_screen(self) -> list[painted.Row]:
+        """The same, for rows that are only to be sent to a terminal with true colour."""
+        state = self._updated()
+        rows: list[painted.Row] = self._painted or [""] * self.rows
+        if changed := {y: _reader.flags() for y in self._changed(state, self._painted)}:
+            formatted = self._formatted(min(changed), max(changed) + 1, "VT")
+            painted.update(rows, changed, formatted, _reader, state, self._link_at)
             lib.render_state_clean(state)
-        else:
-            _reader.read_changed(state, self._lines, self._link_at)
-        return self._lines.copy()
+            self._lines, self._painted = None, rows
+        return rows.copy()
 
     def text(self, start: int = 0, stop: int | None = None, *, join: bool = False) -> str:
-        """The characters in the screen's rows, a line each, without blank cells at the ends.
-
-        The engine's formatter gets styles wrong but text right, and is much faster than `screen`.
-        """
-        last = self.place((stop or self.rows) - 1, self.cols - 1)
-        area = library.Selection(c.sizeof(library.Selection), self.place(start), last)
-        options = library.FormatOptions(
-            c.sizeof(library.FormatOptions), 0, join, False, c.pointer(area)
-        )
-        data, size = c.c_void_p(), c.c_size_t()
-        lib.terminal_selection_format_alloc(
-            self.handle, None, options, c.byref(data), c.byref(size)
-        )
-        text = c.string_at(data, size.value).decode(errors="replace") if size else ""
-        lib.free(None, data, size)
-        return text
+        """The characters in the screen's rows, a line each, without blank cells at the ends."""
+        return self._formatted(start, stop or self.rows, "PLAIN", join)
 
     def lines(self, start: int, stop: int) -> list[Line]:
         """Rows of history and screen. Those that do not exist are blank."""
         lines: list[Line] = []
         history = self.history
-        self._lines = None
+        self._lines = self._painted = None
         while (row := start + len(lines)) < min(stop, history + self.rows):
             top = min(row, history)
             lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["ROW"], top))
             wanted = range(row - top, min(stop - top, self.rows))
-            lines += _reader.read(self._updated(), wanted, self._link_at)
+            lines += [_reader.line(y, self._link_at) for y in _reader.rows(self._updated(), wanted)]
         lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["BOTTOM"]))
         return lines + [BLANK] * (stop - start - len(lines))
 
@@ -244,7 +251,7 @@ class Terminal:
         """Free the memory that reading rows takes."""
         if self._render:
             lib.render_state_free(self._render)
-        self._render = self._lines = None
+        self._render = self._lines = self._painted = None
 
     def encode(self, take: Callable[[bytes], bool]) -> bool:
         """Pass a snapshot to `take` for as long as it returns true. Returns whether it is whole."""
@@ -291,6 +298,26 @@ class Terminal:
         self._render = self._render or created(lib.render_state_new)
         lib.render_state_update(self._render, self.handle)
         return self._render
+
+    def _changed(self, state: c.c_void_p, kept: object) -> Iterator[int]:
+        """The rows to read again. The engine tells of each change once, whoever is asking."""
+        return _reader.changed_rows(state) if kept else _reader.rows(state, range(self.rows))
+
+    def _formatted(self, start: int, stop: int, form: str, join: bool = False) -> str:
+        last = self.place(stop - 1, self.cols - 1)
+        area = library.Selection(c.sizeof(library.Selection), self.place(start), last)
+        options = library.FormatterOptions(
+            c.sizeof(library.FormatterOptions), _FORMAT[form], join, selection=c.pointer(area)
+        )
+        formatter = created(lib.formatter_terminal_new, self.handle, options)
+        data, size = c.c_void_p(), c.c_size_t()
+        try:
+            lib.formatter_format_alloc(formatter, None, c.byref(data), c.byref(size))
+        finally:
+            lib.formatter_free(formatter)
+        text = c.string_at(data, size.value).decode(errors="replace") if size else ""
+        lib.free(None, data, size)
+        return text
 
     def _link_at(self, x: int, y: int) -> str:
         ref = library.GridRef(c.sizeof(library.GridRef))

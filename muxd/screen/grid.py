@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from muxd.screen import export
 from muxd.screen.engine import Terminal
 from muxd.screen.line import Line
+from muxd.screen.painted import Row
 from muxd.screen.repaint import in_steps
 from muxd.screen.wraps import continues_history
 
@@ -81,3 +82,12 @@ class Grid:
         else:
             batches = in_steps(self._terminal, max(self.history + first, 0), self.history + stop)
         return export.document(format, batches, self._terminal, join)
+
+
+def as_lines(rows: list[Row], cols: int) -> list[Line]:
+    """Painted rows in the form that can be cut, for when the screen no longer has them."""
+    terminal = Terminal.blank(cols, len(rows))
+    terminal.feed(b"\x1b[?7l")
+    terminal.feed("\r\n".join(row if isinstance(row, str) else "" for row in rows).encode())
+    read_back = zip(rows, terminal.screen(), strict=True)
+    return [line if isinstance(row, str) else row for row, line in read_back]

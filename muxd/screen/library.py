@@ -51,14 +51,15 @@ class Selection(c.Structure):
     _fields_ = [("size", c.c_size_t), ("start", GridRef), ("end", GridRef), ("rectangle", c.c_bool)]
 
 
-class FormatOptions(c.Structure):
-    """How the engine's formatter should write a selection."""
+class FormatterOptions(c.Structure):
+    """How the engine's formatter should write a selection, and what `extra` state to add."""
 
     _fields_ = [
         ("size", c.c_size_t),
         ("emit", c.c_int),
         ("unwrap", c.c_bool),
         ("trim", c.c_bool),
+        ("extra", c.c_size_t * 4),
         ("selection", c.POINTER(Selection)),
     ]
 
@@ -90,7 +91,7 @@ _TYPES: dict[str, Any] = {
     "v": None,
     "P": Point,
     "W": Writer,
-    "F": FormatOptions,
+    "F": FormatterOptions,
 }
 # Each signature is its result, then its parameters. An `e` result raises unless it is success.
 _FUNCTIONS = {
@@ -105,7 +106,9 @@ _FUNCTIONS = {
     "terminal_compress": "e pip",
     "terminal_grid_ref": "e pPp",
     "terminal_grid_ref_track": "e pPp",
-    "terminal_selection_format_alloc": "e ppFpp",
+    "formatter_terminal_new": "e pppF",
+    "formatter_format_alloc": "e pppp",
+    "formatter_free": "v p",
     "free": "v ppz",
     "tracked_grid_ref_free": "v p",
     "tracked_grid_ref_point": "i pip",

@@ -13,6 +13,7 @@ from muxd.screen.grid import Grid
 from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
+from muxd.screen.painted import Row
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
@@ -106,9 +107,18 @@ class Screen(Grid):
         return self.lending.loan is not None
 
     @property
+    def pen_is_plain(self) -> bool:
+        """Whether text that is printed now gets no colour or attribute."""
+        return self._terminal.pen_is_plain
+
+    @property
     def reported_directory(self) -> bytes:
         """The last OSC 7 or OSC 9;9, as the program wrote it."""
         return self._terminal.reported_directory
+
+    def painted_rows(self) -> list[Row]:
+        """The visible rows, for a terminal with true colour. They cannot be cut or restyled."""
+        return self._terminal.painted_screen()
 
     def answer_through(self, reply: Callable[[bytes], None]) -> None:
         """Say where the answers to the program's queries go, before any output is fed."""

@@ -31,11 +31,11 @@ _MAY_EMPTY_A_ROW = re.compile(
 )
 # That pattern is tried at every escape. These look for one letter, which is far quicker, and rule
 # most output out: a final letter that ends no sequence, or a K that plainly follows text.
-_HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"} | {
-    ord("K"): re.compile(
-        rb"K(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)(?<=[\[\d?]K)",
-    )
-}
+_HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"}
+# It reads the output backwards, to look past any number of styles for the text.
+_BACKWARDS_HINT = re.compile(
+    rb"K(?!0?\[\x1b(?:m[\d;:]*+\[\x1b)*+(?!.[\d;:?]*+[\[()]?\x1b)[ -\xff])\d*+\??\[\x1b"
+)
 # A progress bar, or grep in colour, begins every line with an erase. While those lines have no more
 # bytes than the screen has columns, none of them can wrap, so no erase has a wrap to end.
 _SHORT_LINES = (
@@ -47,7 +47,7 @@ _SHORT_LINES = (
 def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
     """Feeds sieved output, stopping to mend the row above each row that it erases."""
     fed = searched = 0
-    if 0x1B in data and any(final in data and hint.search(data) for final, hint in _HINTS.items()):
+    if 0x1B in data and _may_erase_a_row(data):
         short_lines = re.compile(_SHORT_LINES % terminal.cols)
         while erasure := _MAY_EMPTY_A_ROW.search(data, searched):
             terminal.feed(data[fed : erasure.end()])
@@ -63,6 +63,12 @@ def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
 def continues_history(terminal: Terminal) -> bool:
     """Whether the screen's top row is the rest of a line that began above it."""
     return _is_continued(terminal, 0)
+
+
+def _may_erase_a_row(data: bytes) -> bool:
+    if ord("K") in data and _BACKWARDS_HINT.search(data[::-1]):
+        return True
+    return any(final in data and hint.search(data) for final, hint in _HINTS.items())
 
 
 def _mend_after(terminal: Terminal, erasure: bytes) -> None:

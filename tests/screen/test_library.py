@@ -33,7 +33,7 @@ def test_the_engine_named_in_snapshots_is_the_one_pinned_and_installed():
         (library.Coordinate, "PointCoordinate"),
         (library.GridRef, "GridRef"),
         (library.Selection, "Selection"),
-        (library.FormatOptions, "TerminalSelectionFormatOptions"),
+        (library.FormatterOptions, "FormatterTerminalOptions"),
         (library.ModeConfig, "TerminalModeConfig"),
         (library.Writer, "Writer"),
     ],
@@ -107,7 +107,7 @@ def test_style_layout():
             struct.pack_into("i", raw, at[field] + colour["tag"], 2)
             struct.pack_into("3B", raw, at[field] + colour["value"], 1, 2, blue)
         base = style.RGB | 0x010200
-        assert cells._style_from(bytes(raw)) == style.Style(base, base + 1, flag, 3, base + 2)
+        assert cells.style_from(bytes(raw)) == style.Style(base, base + 1, flag, 3, base + 2)
 
 
 def test_device_attributes_fill_the_whole_structure():
