@@ -161,11 +161,11 @@ def _read(path: str, most: int = -1) -> bytes:
         return b""
 
 
-def poll_now(fd: int) -> int:
-    """What poll says of a descriptor just now. `select` would refuse those from 1,024 on."""
+def poll_now(fd: int, seconds: float = 0) -> int:
+    """What poll says of a descriptor within this time. `select` refuses those from 1,024 on."""
     poll = select.poll()
     poll.register(fd, select.POLLIN)
-    return dict(poll.poll(0)).get(fd, 0)
+    return dict(poll.poll(seconds * 1000)).get(fd, 0)
 
 
 def has_spare_descriptors(count: int) -> bool:

@@ -163,6 +163,15 @@ class Pane:
         for follower in self.followers:
             follower.user_typed(self)
 
+    def take_answer(self, sender: Follower) -> None:
+        """Give the program a moment to answer a key. Its `sender` hears of that after the rest."""
+        if self.program.master is not None:
+            self.follow(sender)
+            try:
+                self.reader.take_answer(self.program.master, self._shown)
+            finally:
+                self.unfollow(sender)
+
     def report_focus(self, focused: bool) -> None:
         if self.screen.modes.reports_focus:
             self.input.reply(b"\x1b[I" if focused else b"\x1b[O")

@@ -10,6 +10,8 @@ _SLICE_SECONDS, _SLICE_WHILE_TYPING = 0.001, 0.0002
 _TYPING_SECONDS, _ECHO_SECONDS = 0.5, 0.001
 # However fast keys come, floods are held up for no more than this share of the time.
 _MOST_SHARE = 0.3
+# After the server has blocked for an answer that did not come, it does not for this long.
+_SECONDS_WITHOUT_BLOCKING = 0.02
 
 
 class ReadPriority:
@@ -17,12 +19,19 @@ class ReadPriority:
 
     def __init__(self) -> None:
         self._typed_into = 0
-        self._typed_at = self._pause_from = 0.0
+        self._typed_at = self._pause_from = self._blocked_at = 0.0
 
     def typed(self, reader: object) -> None:
         self._typed_into, self._typed_at = id(reader), time.monotonic()
         if self._typed_at - self._pause_from > _ECHO_SECONDS / _MOST_SHARE:
             self._pause_from = self._typed_at
+
+    def may_block(self) -> bool:
+        """Whether the whole server may stand still a moment, for the answer to a key."""
+        return time.monotonic() - self._blocked_at > _SECONDS_WITHOUT_BLOCKING
+
+    def blocked_in_vain(self) -> None:
+        self._blocked_at = time.monotonic()
 
     def slice_seconds(self, reader: object, now: float) -> float:
         """How long a reader may work before it yields."""

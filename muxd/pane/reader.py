@@ -10,9 +10,11 @@ import trio
 from muxd.pane.output import Output
 from muxd.pane.read_priority import read_priority
 from muxd.pane.worker_thread import until_free
+from muxd.system import poll_now
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
+_ANSWER_SECONDS = 0.001
 # After a read as short as an echo, another would most likely find nothing.
 _SHORT_READ = 64
 _MIN_BATCH, _MAX_BATCH, _BATCH_SECONDS = 2048, 8 << 10, 0.0004
@@ -21,11 +23,15 @@ _TINY_BATCH, _SLOW_BATCH_SECONDS = 256, 0.002
 
 
 class Reader:
-    """Moves one pane's output from its PTY to its `Output`. `total` counts the bytes read."""
+    """Moves one pane's output from its PTY to its `Output`. `total` counts the bytes read.
+
+    `is_drained`: the last slice took all that the PTY had.
+    """
 
     def __init__(self, output: Output) -> None:
         self._output = output
         self.total = output.ring.end
+        self.is_drained = self._is_asleep = False
         self._batch_size = _MIN_BATCH
 
     async def run(self, master: int, after_output: Callable[[], None]) -> None:
@@ -33,16 +39,12 @@ class Reader:
         while True:
             # A thread may be reflowing or saving the screen.
             await until_free(self._output.screen)
-            before = self.total
             try:
-                drained = self._read_slice(master)
+                self._take_slice(master, after_output)
             except EOFError:
                 return
-            finally:
-                if self.total > before:
-                    after_output()
-            if drained:
-                await trio.lowlevel.wait_readable(master)
+            if self.is_drained:
+                await self._until_readable(master)
             else:  # more is likely there, and asking a PTY whether it is readable is slow
                 await trio.sleep(read_priority.pause_for(self))
 
@@ -52,11 +54,41 @@ class Reader:
         while (before := self.total) < enough:
             await until_free(self._output.screen)
             with suppress(EOFError):
-                self._read_slice(master)
+                self._take_slice(master, after_output)
             if self.total == before:
                 return
-            after_output()
             await trio.lowlevel.checkpoint()
+
+    def take_answer(self, master: int, after_output: Callable[[], None]) -> None:
+        """After a key: blocks for a moment, and takes what comes ahead of the task's own turn.
+
+        A turn of the loop would take longer than most programs do to answer.
+        """
+        if not self._is_asleep or self._output.screen.is_lent or not read_priority.may_block():
+            return
+        if not poll_now(master, _ANSWER_SECONDS):
+            read_priority.blocked_in_vain()
+            return
+        self._batch_size = _MAX_BATCH
+        try:
+            self._take_slice(master, after_output)
+        except EOFError:
+            pass  # the task will find that too
+
+    async def _until_readable(self, master: int) -> None:
+        self._is_asleep = True
+        try:
+            await trio.lowlevel.wait_readable(master)
+        finally:
+            self._is_asleep = False
+
+    def _take_slice(self, master: int, after_output: Callable[[], None]) -> None:
+        before = self.total
+        try:
+            self.is_drained = self._read_slice(master)
+        finally:
+            if self.total > before:
+                after_output()
 
     def _read_slice(self, master: int) -> bool:
         """Returns whether the PTY ran dry in time."""

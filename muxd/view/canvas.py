@@ -1,7 +1,5 @@
 """The bytes that turn one frame into the next: only what changed, in one synchronized update."""
 
-from collections.abc import Iterator
-
 from muxd.screen.line import GAP, Line
 from muxd.screen.modes import Modes
 from muxd.screen.repaint import set_title
@@ -12,11 +10,13 @@ from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 def paint(old: Frame | None, new: Frame, colors: int) -> bytes:
     """With no old frame, the terminal has default modes and anything on its screen."""
     parts = []
-    for rows in _joined_rows(new):
-        if len(rows) > 1 or (old and not old.wraps.isdisjoint((rows[0] - 1, rows[0]))):
-            parts += _wrapping_rows(rows, old, new, colors)
-        elif (before := old.rows[rows[0]] if old else []) != new.rows[rows[0]]:
-            parts += _row(rows[0], before, new.rows[rows[0]], colors)
+    wraps = new.wraps | old.wraps if old else new.wraps
+    for y, row in enumerate(new.rows):
+        if wraps and (y in wraps or y - 1 in wraps):
+            if y - 1 not in new.wraps:
+                parts += _wrapping_rows(_rows_of_line(new, y), old, new, colors)
+        elif row is not (before := old.rows[y] if old else []):
+            parts += _row(y, before, row, colors)
     if parts or old is None or (new.cursor, new.cursor_hidden) != (old.cursor, old.cursor_hidden):
         parts.insert(0, "\x1b[?25l" if old else "\x1b[?25l\x1b[?6l\x1b[?7l")
         if new.cursor:
@@ -33,13 +33,12 @@ def settings_used(modes: Modes) -> list[str]:
     return [name for name, value in used.items() if value]
 
 
-def _joined_rows(frame: Frame) -> Iterator[range]:
-    """The rows of each line, which are several if it wraps."""
-    start = 0
-    for y in range(len(frame.rows)):
-        if y not in frame.wraps:
-            yield range(start, y + 1)
-            start = y + 1
+def _rows_of_line(frame: Frame, start: int) -> range:
+    """They are several if it wraps."""
+    last = start
+    while last in frame.wraps:
+        last += 1
+    return range(start, last + 1)
 
 
 def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> list[str]:
@@ -51,7 +50,7 @@ def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> l
     parts = [f"\x1b[{y + 1}H\x1b[2K" for y in rows]
     if len(rows) == 1:
         return parts + _row(rows[0], [], new.rows[rows[0]], colors)
-    lines = [row[0].line for row in new.rows[span]]
+    lines = [row[0].line for row in new.rows[span] if isinstance(row[0].line, Line)]
     lines[-1] = lines[-1].padded(1)
     # A terminal may draw other scripts wider or narrower than we do, and wrap elsewhere. So for
     # those the wraps are made with spaces, and each row is then put in its place.
@@ -84,11 +83,13 @@ def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str
             x, width, line = patch
             # A terminal may draw other scripts wider or narrower than we do: erase under them,
             # and paint the neighbour again.
-            overflowed = (
-                not line.cells.isascii() or bool(line.combining) or line.cells.endswith(GAP)
-            )
-            erase = f"\x1b[{width}X" if overflowed or len(line.cells) < width else ""
-            parts.append(f"\x1b[{y + 1};{x + 1}H{erase}{line.painted(colors, x)}")
+            if isinstance(line, str):
+                painted, fills, overflowed = line, False, not line.isascii()
+            else:
+                painted, fills = line.painted(colors, x), len(line.cells) >= width
+                overflowed = not line.cells.isascii() or bool(line.combining) or GAP in line.cells
+            erase = f"\x1b[{width}X" if overflowed or not fills else ""
+            parts.append(f"\x1b[{y + 1};{x + 1}H{erase}{painted}")
             overflowed = overflowed and width > 1
     return parts
 

@@ -6,11 +6,12 @@ from functools import lru_cache, partial
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
-from muxd.screen.style import DEFAULT, Style
+from muxd.screen.style import DEFAULT, TRUE_COLOR, Style
 from muxd.session.layout import Rect
 from muxd.session.model import Client, Size
 from muxd.session.rules import status_rows
-from muxd.view.frame import Frame, Patch, Picture
+from muxd.view.amending import with_picture
+from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 from muxd.view.kept import Kept
 from muxd.view.layers import LAYERS, Subject
 from muxd.view.pictures import Pictures
@@ -28,15 +29,22 @@ class Composer:
     A terminal that is smaller than the window gets a viewport, which follows the cursor.
     """
 
-    def __init__(self, formats: Formats, client: Client, scene: Scene) -> None:
+    def __init__(self, formats: Formats, client: Client, scene: Scene, colors: int) -> None:
         self._world, self._client, self._scene = formats.world, client, scene
         self.trim: Kept[Trim] = Kept(formats)
         self.pictures = Pictures()
-        self._viewport = (0, 0)
+        self._viewport, self._has_true_color = (0, 0), colors == TRUE_COLOR
+        # The last frame's trim and its panes' places, if they lie in it whole and uncovered.
+        self._in_plain_sight: tuple[Trim, dict[Pane, Rect]] | None = None
+
+    def forget(self) -> None:
+        """Let go of the panes that the last frame was made from."""
+        self.trim.forget()
+        self._in_plain_sight = None
 
     def mirror(self, pane: Pane) -> Frame:
         """The pane alone, with its own modes, for a direct view that is skipping."""
-        self.pictures.held_until = math.inf
+        self.pictures.held_until, self._in_plain_sight = math.inf, None
         (cols, rows), picture = pane.size, self.pictures.of(pane)
         patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
         modes, title = pane.screen.modes.to_mirror(), pane.screen.title
@@ -48,9 +56,22 @@ class Composer:
         self._scene.map = places = Map()
         for layer in LAYERS:
             layer(stack, subject, places)
-        frame = stack.flattened()
-        frame.modes, frame.title = self._modes(), self._client.pane.screen.title
-        return frame
+        return stack.flattened()._replace(modes=self._modes(), title=self._client.pane.screen.title)
+
+    def amend(self, frame: Frame, pane: Pane) -> Frame | None:
+        """The last frame with this pane as it is now. None if that takes a whole new frame."""
+        if self._in_plain_sight is None or pane not in self._in_plain_sight[1]:
+            return None
+        trim, places = self._in_plain_sight
+        return with_picture(frame, places[pane], self._uncovered_picture(trim, pane, places[pane]))
+
+    def shows_as_printed(self, pane: Pane) -> bool:
+        """Whether plain text that this pane prints would appear as it is, at the frame's cursor."""
+        screen = pane.screen
+        if self._in_plain_sight is None or pane is not self._client.pane or screen.is_lent:
+            return False
+        is_shown = self._is_unchanged(self._in_plain_sight[0], pane) and not screen.modes.mid_update
+        return is_shown and screen.pen_is_plain
 
     def _subject(self, cols: int, rows: int) -> Subject:
         client, config = self._client, self._world.registry.config
@@ -62,18 +83,38 @@ class Composer:
         rects = {focus: window.area} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
         picture_of = partial(self._picture, trim)
-        pictures = {pane: picture_of(pane, rect) for pane, rect in rects.items()}
-
-        x, y = pictures[focus].cursor or (0, 0)
         width = max(rect.x + rect.cols for rect in rects.values())
         height = max(rect.y + rect.rows for rect in rects.values())
+        in_plain_sight = width <= cols and height <= rows - status and not self._has_floats
+        picture = self._uncovered_picture if in_plain_sight else self._picture
+        pictures = {pane: picture(trim, pane, rect) for pane, rect in rects.items()}
+
+        x, y = pictures[focus].cursor or (0, 0)
         left = follow(self._viewport[0], rects[focus].x + x, cols, width)
         top = follow(self._viewport[1], rects[focus].y + y, rows - status, height)
         self._viewport = (left, top)
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
+        places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
+        self._in_plain_sight = (trim, places) if in_plain_sight else None
         return Subject(
             client, self._scene, place, trim, rects, dividers, pictures, origin, picture_of
         )
+
+    @property
+    def _has_floats(self) -> bool:
+        """Whether any layer lies over the panes."""
+        scene = self._scene
+        return bool(scene.overlay or scene.message or scene.numbers or self._client.popup)
+
+    def _is_unchanged(self, trim: Trim, pane: Pane) -> bool:
+        """Whether the pane's place shows its screen, and in its own colours."""
+        return pane not in self._scene.covers and not trim.tints.get(pane.number)
+
+    def _uncovered_picture(self, trim: Trim, pane: Pane, rect: Rect) -> Picture | PaintedPicture:
+        fits = self._has_true_color and pane.size == rect.size and self._is_unchanged(trim, pane)
+        if fits and (picture := self.pictures.painted(pane)):
+            return picture if pane is self._client.pane else picture._replace(cursor=None)
+        return self._picture(trim, pane, rect)
 
     def _picture(self, trim: Trim, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""

@@ -1,7 +1,7 @@
 """Serves one client's terminal: chooses its view, and paces it so that it holds up no program.
 
 A display is in one of the states of states.py. Its task takes one step of that state whenever it is
-woken. Only the direct view also sends from outside the task, to save an echo the wait.
+woken. The direct view and the answer to a key are also sent from outside it, to save the wait.
 """
 
 import math
@@ -57,6 +57,8 @@ class Display(Follower):
         self._frames = FrameScheduler(formats, client, scene, self.terminal, colors)
         self._effects = Effects()
         self._followed: list[Pane] = []
+        # The one of them that had the user's last key.
+        self._answering: Pane | None = None
         # There is a stream in the state DIRECT and a flood in the state SKIPPING, and only then.
         self._stream: direct.Stream | None = None
         self._flood: Flood | None = None
@@ -105,7 +107,10 @@ class Display(Follower):
 
     def refresh(self) -> None:
         """What the client should see may have changed."""
-        self._frames.stale = True
+        self._frames.rearrange()
+        self._wake()
+
+    def _wake(self) -> None:
         self._title.stir()
         self._wakeup.set()
 
@@ -124,13 +129,20 @@ class Display(Follower):
             self.redraw()
 
     def typed(self) -> None:
-        """The user is waiting for an echo."""
+        """The user is waiting to see what a key has done."""
         if self._stream is None:
             self._frames.hurry()
         elif self._stream.late > _LATE_WHILE_TYPING:
             self._skip(self._stream)
-        else:
-            self._stream.expects_echo = True
+
+    def expect_answer(self, pane: Pane) -> None:
+        """That key has been written to this pane."""
+        if pane in self._followed:
+            self._answering = pane
+            if self._stream:
+                self._stream.expects_echo = True
+            else:
+                self._frames.expect_answer(pane)
 
     def acknowledged(self, count: int) -> None:
         self.terminal.pacer.acknowledged(count)
@@ -168,7 +180,11 @@ class Display(Follower):
     # What it hears of the panes in view, and from the event stream
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
-        if (stream := self._stream) and stream.expects_echo and stream.is_of(pane):
+        if pane is not self._answering:
+            return
+        if (stream := self._stream) is None:
+            self._frames.echo(data)
+        elif stream.expects_echo and stream.is_of(pane):
             stream.echo(data)
 
     def output_shown(self, pane: Pane) -> None:
@@ -177,9 +193,13 @@ class Display(Follower):
             stream.send()  # at once: waking the task would delay every echo
             if not stream.overrun and (was_late or not stream.behind) and not self.terminal.title:
                 return
-        elif self._frames.stale:
+            self.refresh()
             return
-        self.refresh()
+        if pane is self._answering:
+            self._frames.answer(pane)
+        if not self._frames.stale:
+            self._frames.stale = True
+            self._wake()
 
     def piece_noticed(self, pane: Pane, piece: Piece) -> None:
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
@@ -203,7 +223,7 @@ class Display(Follower):
             self.refresh()
 
     def _pane_released(self, _: PaneReleased) -> None:
-        self._frames.trim.forget()
+        self._frames.forget()
         self._title.kept.forget()
         self.refresh()
 
@@ -386,7 +406,7 @@ class Display(Follower):
         if panes != self._followed:
             for pane in self._followed:
                 pane.unfollow(self)
-            self._followed = panes
+            self._followed, self._answering = panes, None
             self._frames.pictures.keep(panes)
             self._effects.end_unless_set_by(panes)
             for pane in panes:

@@ -1,10 +1,10 @@
 """What a terminal should show, as plain data."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from muxd.screen.line import Line
 from muxd.screen.modes import Modes
+from muxd.screen.painted import Row
 
 
 class Patch(NamedTuple):
@@ -12,11 +12,10 @@ class Patch(NamedTuple):
 
     x: int
     width: int
-    line: Line
+    line: Row
 
 
-@dataclass
-class Frame:
+class Frame(NamedTuple):
     """All that a terminal should show at one moment.
 
     Each row's patches are in order, and cover it. A hidden cursor still has a place, where a
@@ -27,7 +26,7 @@ class Frame:
     cols: int
     rows: list[list[Patch]]
     cursor: tuple[int, int] | None = None
-    modes: Modes = field(default_factory=Modes)
+    modes: Modes = Modes()
     title: str = ""
     cursor_hidden: bool = False
     wraps: frozenset[int] = frozenset()
@@ -37,5 +36,13 @@ class Picture(NamedTuple):
     """The rows of one area, from its top, and the cursor within it if it has one."""
 
     lines: list[Line]
+    cursor: tuple[int, int] | None = None
+    cursor_hidden: bool = False
+
+
+class PaintedPicture(NamedTuple):
+    """A pane's picture that is quick to get, but must be shown whole and in true colour."""
+
+    lines: list[Row]
     cursor: tuple[int, int] | None = None
     cursor_hidden: bool = False

@@ -1,11 +1,12 @@
 """Sends one client frames: each only when something has changed, and no faster than is useful."""
 
 import math
+import re
 import time
 
 from muxd.pane.pane import Pane
 from muxd.session.model import Client, Size
-from muxd.view import canvas
+from muxd.view import amending, canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.frame import Frame
@@ -19,6 +20,9 @@ _PAINT_SHARE = 0.05
 # A program may start without printing, so the status line is looked at once more after a change.
 _RECHECK_SECONDS = 0.4
 _MOST_REST_SECONDS = 0.25
+# A program may write its answer to a key in parts. So many of them are shown as they come.
+_PARTS_OF_AN_ANSWER = 4
+_PLAIN_TEXT = re.compile(rb"[ -~]+")
 _REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
 
 
@@ -26,6 +30,9 @@ class FrameScheduler:
     """Decides when a display's next frame is due, and sends its difference from the last.
 
     `shown` is the frame on the terminal, if that is what it has. `stale`: another is due.
+
+    The answer to a key does not wait for a frame. Its pane's rows are amended in the last one at
+    once, and a whole frame follows for all else that the output may have changed.
     """
 
     def __init__(
@@ -37,17 +44,66 @@ class FrameScheduler:
         colors: int,
     ) -> None:
         self._client, self._scene, self._terminal, self._colors = client, scene, terminal, colors
-        self._composer = Composer(formats, client, scene)
+        self._composer = Composer(formats, client, scene, colors)
         self.pictures, self.trim = self._composer.pictures, self._composer.trim
         self.shown: Frame | None = None
-        self.stale = True
+        self.stale = self._is_rearranged = True
+        # Since the last key: how many more parts of output count as its answer, and how many
+        # characters could be echoed before the screen has them. Those that just were.
+        self._parts_left = self._room_to_echo = 0
+        self._echoed = b""
+        # When the whole frame is due that follows amendments.
+        self._follow_up_at = math.inf
         self._sent_at = self._not_before = 0.0
         self._recheck = self._flash_until = math.inf
         self._flash_due = False
 
+    def rearrange(self) -> None:
+        """More than a pane's screen may have changed."""
+        self.stale = self._is_rearranged = True
+        self._room_to_echo = 0
+
+    def forget(self) -> None:
+        self._composer.forget()
+
     def hurry(self) -> None:
         """Someone is waiting for an echo."""
         self._not_before = min(self._not_before, self._sent_at + _FRAME_SECONDS / 4)
+
+    def expect_answer(self, pane: Pane) -> None:
+        """A key has gone to this pane. This runs while its program works on the answer."""
+        self._parts_left = _PARTS_OF_AN_ANSWER if self._terminal.pacer.is_keeping_up else 0
+        self._room_to_echo = 0
+        if (frame := self._amendable()) and self._composer.shows_as_printed(pane):
+            self._room_to_echo = amending.room_at_cursor(frame)
+
+    def echo(self, data: bytes) -> None:
+        """Send characters that the screen has yet to take. If that is wrong, `answer` mends it."""
+        room, self._room_to_echo = self._room_to_echo, 0
+        if len(data) <= room and self.shown and _PLAIN_TEXT.fullmatch(data):
+            self._terminal.write(data)
+            self._echoed = data
+
+    def answer(self, pane: Pane) -> None:
+        """The pane that has the keyboard has printed. Show that now, if it answers a key."""
+        frame, echoed, self._echoed = None, self._echoed, b""
+        if old := self._amendable():
+            self._parts_left -= 1
+            if pane.reader.is_drained:
+                frame = self._composer.amend(old, pane)
+            else:  # the rest is a moment away
+                self._not_before = max(self._not_before, time.monotonic() + _FRAME_SECONDS / 8)
+        if echoed and self.shown:
+            self.shown = amending.with_echo(self.shown, echoed.decode(), frame)
+        if frame:
+            self._terminal.write(canvas.paint(self.shown, frame, self._colors))
+            self.shown, self._sent_at = frame, time.monotonic()
+            self._follow_up_at = min(self._follow_up_at, self._sent_at + _FRAME_SECONDS)
+            self._not_before = self._follow_up_at
+
+    def _amendable(self) -> Frame | None:
+        may_send = self._parts_left > 0 and self._terminal.pacer.room > 0
+        return self.shown if may_send and not self._is_rearranged else None
 
     def acknowledged(self) -> None:
         """A terminal that was slow to take a frame gets as long again, to empty its buffer."""
@@ -88,12 +144,14 @@ class FrameScheduler:
             return math.inf
         if started < self._not_before:
             return self._not_before - started
-        self.stale = False
+        self.stale = self._is_rearranged = False
+        self._follow_up_at, self._room_to_echo = math.inf, 0
         frame = self._composer.mirror(mirrored) if mirrored else self._composer.compose(size)
         if self._flash_due:
             self._flash_due, self._flash_until = False, started + _FLASH_SECONDS
         if self._flash_until < math.inf:
-            frame.modes = frame.modes._replace(private=frame.modes.private | {_REVERSE_VIDEO})
+            private = frame.modes.private | {_REVERSE_VIDEO}
+            frame = frame._replace(modes=frame.modes._replace(private=private))
         alternate, start = not mirrored or terminal.alternate, b""
         fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
         if not fits or alternate != terminal.alternate:

@@ -14,7 +14,7 @@ from muxd.session.layout import Divider, Rect
 from muxd.session.model import Client
 from muxd.view.attention import border_marks
 from muxd.view.borders import TITLE_ROW, border_patches, framed
-from muxd.view.frame import Picture
+from muxd.view.frame import PaintedPicture, Picture
 from muxd.view.place import Place
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
@@ -36,7 +36,7 @@ class Subject(NamedTuple):
     trim: Trim
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
-    pictures: dict[Pane, Picture]
+    pictures: dict[Pane, Picture | PaintedPicture]
     origin: tuple[int, int]
     picture_of: Callable[[Pane, Rect], Picture]
 

@@ -2,12 +2,22 @@
 
 import math
 import time
+from typing import NamedTuple
 
 from muxd.pane.pane import Pane
-from muxd.view.frame import Picture
+from muxd.screen.grid import as_lines
+from muxd.view.frame import PaintedPicture, Picture
 
 # A program that never ends its update is shown anyway after this.
 _HOLD_SECONDS = 1.0
+
+
+class _Whole(NamedTuple):
+    """A picture from between updates, when it was taken, and the size of the screen then."""
+
+    picture: PaintedPicture
+    taken: float
+    size: tuple[int, int]
 
 
 class Pictures:
@@ -18,26 +28,43 @@ class Pictures:
 
     def __init__(self) -> None:
         self.held_until = math.inf
-        self._whole: dict[Pane, tuple[float, Picture]] = {}
+        self._whole: dict[Pane, _Whole] = {}
 
     def update_begins(self, pane: Pane, max_age: float) -> None:
         """A program that draws without pause is whole only at this moment."""
-        taken = self._whole.get(pane, (0.0, None))[0]
-        if time.monotonic() - taken > max_age and not pane.screen.modes.mid_update:
-            self.of(pane)
+        whole = self._whole.get(pane)
+        is_old = whole is None or time.monotonic() - whole.taken > max_age
+        if is_old and not pane.screen.modes.mid_update:
+            self.painted(pane)
 
     def of(self, pane: Pane) -> Picture:
-        screen, now = pane.screen, time.monotonic()
-        updating = screen.modes.mid_update
-        if updating and pane in self._whole:
-            taken, picture = self._whole[pane]
-            if now < taken + _HOLD_SECONDS:
-                self.held_until = min(self.held_until, taken + _HOLD_SECONDS)
-                return picture
+        screen, updating = pane.screen, pane.screen.modes.mid_update
+        if updating and (held := self._held(pane)):
+            return Picture(as_lines(held.picture.lines, held.size[0]), *held.picture[1:])
         picture = Picture(screen.visible_lines(), screen.cursor, screen.cursor_hidden)
         if not updating:
-            self._whole[pane] = (now, picture)
+            self._note(pane, PaintedPicture([*picture.lines], *picture[1:]))
+        return picture
+
+    def painted(self, pane: Pane) -> PaintedPicture | None:
+        """None while one of another size is held back."""
+        screen, updating = pane.screen, pane.screen.modes.mid_update
+        if updating and (held := self._held(pane)):
+            return held.picture if held.size == screen.size else None
+        picture = PaintedPicture(screen.painted_rows(), screen.cursor, screen.cursor_hidden)
+        if not updating:
+            self._note(pane, picture)
         return picture
 
     def keep(self, panes: list[Pane]) -> None:
         self._whole = {pane: held for pane, held in self._whole.items() if pane in panes}
+
+    def _note(self, pane: Pane, picture: PaintedPicture) -> None:
+        self._whole[pane] = _Whole(picture, time.monotonic(), pane.screen.size)
+
+    def _held(self, pane: Pane) -> _Whole | None:
+        whole = self._whole.get(pane)
+        if whole is None or time.monotonic() >= whole.taken + _HOLD_SECONDS:
+            return None
+        self.held_until = min(self.held_until, whole.taken + _HOLD_SECONDS)
+        return whole

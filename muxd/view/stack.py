@@ -1,10 +1,11 @@
 """Lays pictures over one another, and flattens them into a frame."""
 
+from itertools import pairwise
 from operator import attrgetter
 
-from muxd.screen.line import BLANK
+from muxd.screen.line import BLANK, Line
 from muxd.session.layout import Rect
-from muxd.view.frame import Frame, Patch, Picture
+from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 
 _LEFT_EDGE = attrgetter("x")
 
@@ -29,7 +30,7 @@ class Stack:
             if self._wraps:
                 self._wraps -= {y - 1, y}
 
-    def lay(self, rect: Rect, picture: Picture) -> None:
+    def lay(self, rect: Rect, picture: Picture | PaintedPicture) -> None:
         """Fill a rectangle with a picture of its size. One with a cursor takes the cursor."""
         for y, line in enumerate(picture.lines, rect.y):
             self.put(y, Patch(rect.x, rect.cols, line))
@@ -39,12 +40,13 @@ class Stack:
         elif self._cursor and rect.holds(*self._cursor):
             self._cursor_hidden = True
 
-    def note_wraps(self, rect: Rect, picture: Picture) -> None:
+    def note_wraps(self, rect: Rect, picture: Picture | PaintedPicture) -> None:
         """For a picture just laid: let its wrapped lines wrap on the terminal too, if they can."""
         if (rect.x, rect.cols) == (0, self.cols):
             self._wraps.update(
                 y
-                for y, line in enumerate(picture.lines[:-1], rect.y)
+                for y, (line, following) in enumerate(pairwise(picture.lines), rect.y)
+                if isinstance(line, Line) and isinstance(following, Line)
                 if line.wrapped and len(line.cells) == self.cols and 0 <= y < self.rows - 1
             )
 
@@ -82,6 +84,8 @@ def _between(row: list[Patch], left: int, right: int) -> list[Patch]:
     for x, width, line in row:
         start, stop = max(x, left), min(x + width, right)
         if start < stop:
-            part = line if stop - start == width else line.cut(start - x, stop - x)
-            parts.append(Patch(start, stop - start, part))
+            if stop - start < width:
+                assert isinstance(line, Line), "nothing is laid over a painted picture"
+                line = line.cut(start - x, stop - x)
+            parts.append(Patch(start, stop - start, line))
     return parts

@@ -290,8 +290,12 @@ TABLE = {
     ),
     "echo": Row("key to echo, median", "ms", echo, echo),
     "echo-split": Row("key to echo in a split", "ms", echo_in_split, None),
-    "page": Row("key to a page of code in a split", "ms", partial(repaint, workloads.syntax_colour), None),
-    "page-colours": Row("the same, with a colour for every word", "ms", partial(repaint, workloads.own_colour), None),
+    "page": Row(
+        "key to a page of code in a split", "ms", partial(repaint, workloads.syntax_colour), None
+    ),
+    "page-colours": Row(
+        "the same, with a colour for every word", "ms", partial(repaint, workloads.own_colour), None
+    ),
     "echo-flood": Row("key to echo, 99th percentile, beside `yes`", "ms", echo_beside_flood, None),
     "interrupt": Row("Ctrl-C to the prompt under `yes`, 100 kB/s", "ms", interrupt, interrupt),
     "script": Row("a script's send, wait and capture", "round trips/s", script, None),
@@ -300,5 +304,7 @@ TABLE = {
     "attach": Row(
         "attach, 5,000 lines (bare: `python -c pass`)", "ms", attach, interpreter, "bare PTY"
     ),
-    "cold": Row("cold start to a prompt (bare: `python -c pass`)", "ms", cold_start, interpreter, "bare PTY"),
+    "cold": Row(
+        "cold start to a prompt (bare: `python -c pass`)", "ms", cold_start, interpreter, "bare PTY"
+    ),
 }

@@ -17,6 +17,7 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.screen import Screen
+from muxd.screen.style import TRUE_COLOR
 from muxd.session import arranging, configuring, viewing
 from muxd.session.model import Client
 from muxd.session.registry import Registry
@@ -115,7 +116,7 @@ def frames(options, programs):
     client = Client("c", session.current, first, SIZE)
     viewing.join(registry, client)
     world = World(registry, {client.id: scene}, "", time.time)
-    composer = Composer(Formats(world, FinishedJobs()), client, scene)
+    composer = Composer(Formats(world, FinishedJobs()), client, scene, TRUE_COLOR)
 
     names = map(str, itertools.count())
     in_turn = itertools.cycle([first, session.windows[1].focus])

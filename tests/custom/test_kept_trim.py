@@ -27,7 +27,7 @@ def test_a_change_costs_only_the_formats_that_read_it():
     pane = Pane(0, Program(0, "", None), new_ring(4096), Screen.blank(40, 4, 0), registry.events)
     client = Client("c", registry.create("main", pane).current, pane, (40, 5))
     viewing.join(registry, client)
-    composer = Composer(Formats(World(registry, {"c": scene}, "", float), None), client, scene)
+    composer = Composer(Formats(World(registry, {"c": scene}, "", float), None), client, scene, 256)
 
     def after(change):
         """How many formats the next frame evaluates, and the words after the session's name."""

@@ -1,5 +1,6 @@
 """Whatever happens to a session, a terminal that was sent differences shows a fresh paint."""
 
+import os
 import random
 from contextlib import suppress
 from itertools import count
@@ -18,7 +19,9 @@ from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view import canvas
+from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
+from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.place import World
 from muxd.view.reading import Formats
 from muxd.view.scene import Scene
@@ -33,6 +36,7 @@ class StandIn(OfflinePane):
         super().__init__(30, 10, history=100)
         self.number, self.id, self.size = number, f"%{number}", (30, 10)
         self.command, self.origin, self.options = "日本", Origin(), {}
+        self.reader = Mock(is_drained=True)
         self.printed_at, self.status = 0.0, Status(STATES[number % len(STATES)])
 
     def report_focus(self, focused):
@@ -83,19 +87,21 @@ def appearance(emulator):
     return emulator.rows, emulator.cells(), cursor, emulator.title, emulator.modes()
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_differences_add_up_to_a_fresh_paint(seed):
-    rng, panes = random.Random(seed), map(StandIn, count())
-    size, colors = (rng.randint(12, 40), rng.randint(5, 12)), rng.choice((TRUE_COLOR, 256, 16))
+def one_client(size, panes):
     registry, scene, first = Registry(Config(), EventStream()), Scene(), next(panes)
     registry.closed = Mock(keep=lambda pane: (None, None))
     client = Client("1", registry.create("main", first).current, first, size)
     viewing.join(registry, client)
-    composer, running, old = (
-        Composer(Formats(World(registry, {client.id: scene}, "", float), jobs=None), client, scene),
-        Emulator(*size),
-        None,
-    )
+    formats = Formats(World(registry, {client.id: scene}, "", float), jobs=None)
+    return registry, client, scene, formats
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_differences_add_up_to_a_fresh_paint(seed):
+    rng, panes = random.Random(seed), map(StandIn, count())
+    size, colors = (rng.randint(12, 40), rng.randint(5, 12)), rng.choice((TRUE_COLOR, 256, 16))
+    registry, client, scene, formats = one_client(size, panes)
+    composer, running, old = Composer(formats, client, scene, colors), Emulator(*size), None
     for step in range(80):
         with suppress(Refused):
             change(rng, registry, client, scene, panes)
@@ -109,3 +115,66 @@ def test_differences_add_up_to_a_fresh_paint(seed):
         assert appearance(running) == appearance(fresh), f"step {step}"
         assert canvas.paint(frame, composer.compose(size), colors) == b""
         old = frame
+
+
+class Viewer:
+    """A scheduler whose terminal takes everything at once."""
+
+    def __init__(self, size, formats, client, scene):
+        self.emulator, self.sent, self._size = Emulator(*size), [], size
+        self._terminal = ClientTerminal(self._take)
+        self.frames = FrameScheduler(formats, client, scene, self._terminal, TRUE_COLOR)
+
+    def _take(self, message):
+        self.sent.append(message.data)
+        self.emulator.feed(message.data)
+        self._terminal.pacer.acknowledged(len(message.data))
+
+    def whole_frame(self):
+        self.frames.rearrange()
+        self.frames._not_before = 0
+        self.frames.send(self._size)
+
+    def key_answered_with(self, pane, output):
+        self.sent.clear()
+        self.frames.expect_answer(pane)
+        self.frames.echo(output)
+        pane.print(output)
+        self.frames.answer(pane)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_answers_to_keys_add_up_to_a_fresh_paint(seed):
+    rng, panes, size, answered = random.Random(seed), map(StandIn, count()), (40, 12), 0
+    registry, client, scene, formats = one_client(size, panes)
+    running = Viewer(size, formats, client, scene)
+    for step in range(50):
+        with suppress(Refused):
+            change(rng, registry, client, scene, panes)
+        running.whole_frame()
+        for _ in range(4):
+            cols, rows = client.pane.size
+            other = os.fsencode(streams.stream(rng, streams.common, max(cols, 2), rows, 2))
+            running.key_answered_with(client.pane, rng.choice((b"a", b" ", b"bcd", b"\b", other)))
+            answered += bool(running.sent)
+        running.whole_frame()
+        fresh = Emulator(*size)
+        fresh.feed(canvas.paint(None, running.frames.shown, TRUE_COLOR))
+        assert appearance(running.emulator)[:3] == appearance(fresh)[:3], f"step {step}"
+    assert answered > 20
+
+
+def test_an_echo_is_sent_as_it_is_and_a_page_needs_no_frame():
+    panes, size = map(StandIn, count()), (40, 12)
+    registry, client, scene, formats = one_client(size, panes)
+    arranging.put_beside(registry, next(panes), client.pane, arranging.Placement(True))
+    viewer = Viewer(size, formats, client, scene)
+    client.pane.print("\x1b[32m$\x1b[m ")
+    viewer.whole_frame()
+    viewer.key_answered_with(client.pane, b"l")
+    assert viewer.sent == [b"l"]
+    viewer.key_answered_with(client.pane, b"\r\n\x1b[31mone\r\ntwo")
+    assert [row[:3] for row in viewer.emulator.rows[:3]] == ["$ l", "one", "two"]
+    # In colour, the character's own bytes would be wrong.
+    viewer.key_answered_with(client.pane, b"s")
+    assert len(viewer.sent) == 1 and b"\x1b[0;31mtwos" in viewer.sent[0]

@@ -130,6 +130,8 @@ class Attachment:
         registry, client, display = self._registry, self.client, self.viewer.display
         assert self.transport and display
         match message:
+            case messages.Input() if not self.farewell:
+                self.intake.take(self.transport, message)
             case messages.OutputAck():
                 display.acknowledged(message.count)
             case messages.Continue():
@@ -142,8 +144,6 @@ class Attachment:
                     viewing.resize(registry, client, clamped(message.cols, message.rows))
             case _ if self.farewell:
                 pass
-            case messages.Input():
-                self.intake.take(self.transport, message)
             case messages.Resize():
                 viewing.resize(registry, client, clamped(message.cols, message.rows))
                 display.redraw()

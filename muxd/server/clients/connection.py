@@ -21,6 +21,7 @@ from muxproto.errors import (
 from muxproto.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
+_FOR_REQUESTS = (Request, messages.Cancel, messages.StandardInput)
 _FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD, messages.RELAYED]
 
 
@@ -137,7 +138,7 @@ class Connection:
 
     def _take(self, message: Message) -> None:
         held = self._held
-        if isinstance(message, Request | messages.Cancel | messages.StandardInput):
+        if isinstance(message, _FOR_REQUESTS):
             if held and isinstance(message, Request):
                 held.requests_had += 1
             if self._requests:

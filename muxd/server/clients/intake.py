@@ -30,6 +30,7 @@ from muxproto.prefix import PrefixReader
 _COMMAND_SECONDS = 1.0
 # A full pane still takes this much from a client, so that a few keys do not cost it the prefix.
 _OVERFLOW = 4096
+_LONGEST_KEY = 32
 _SECONDS_BEFORE_TELLING = 0.5
 
 
@@ -62,6 +63,8 @@ class Intake:
         # settled, so that the client sends them again if the server is replaced meanwhile.
         self._undecided = 0
         self._overflow = 0
+        # While input is being routed: the last pane that got some.
+        self._sent_to: Pane | None = None
         self._is_open = True
 
     @property
@@ -75,15 +78,19 @@ class Intake:
         if is_plain and (pane := self._router.passes_text_to):
             self._typed()
             self._send(pane, data)
-            self.receipts.routed_up_to(self.receipts.received)
+            self.receipts.routed = self.receipts.received
         else:
             self.prefix_reader.decoder.feed(data)
             self._route()
+        pane, self._sent_to = self._sent_to, None
+        if pane and len(data) <= _LONGEST_KEY:
+            pane.take_answer(self.receipts)
+        self.receipts.acknowledge()
 
     def press(self, data: bytes) -> None:
         """Take keys that a command has typed on the client's behalf."""
         self.prefix_reader.decoder.feed(data)
-        self._route()
+        self._route_and_acknowledge()
 
     def close(self) -> None:
         """The client has ended, so what it typed after that goes nowhere."""
@@ -114,7 +121,12 @@ class Intake:
                 self._jobs.popleft()
                 self._undecided = 0
                 self._show_state()
-                self._route()
+                self._route_and_acknowledge()
+
+    def _route_and_acknowledge(self) -> None:
+        self._route()
+        self._sent_to = None
+        self.receipts.acknowledge()
 
     def _route(self) -> None:
         router, reader = self._router, self.prefix_reader
@@ -146,13 +158,16 @@ class Intake:
                 self._show_state()
         self._send(pane, bytes(text))
         unrouted = len(reader.decoder.held) + self._undecided
-        self.receipts.routed_up_to(self.receipts.received - unrouted)
+        self.receipts.routed = self.receipts.received - unrouted
 
     def _send(self, pane: Pane, data: bytes) -> None:
         if data and not (self._client.read_only or self._registry.option("input_off", pane)):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self.receipts.deliver(pane, data)
             pane.user_typed()
+            self._sent_to = pane
+            if self._viewer.display:
+                self._viewer.display.expect_answer(pane)
             if self._overflow > _OVERFLOW:
                 self._add_job(_AwaitRoom(pane))
 

@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.server.transport import Transport
 from muxproto.errors import ProtocolError
 from muxproto.messages import INPUT_CREDIT, INPUT_QUEUE, InputAck
 
 
-class Receipts:
+class Receipts(Follower):
     """The offsets in one client's input. The client keeps, and may repeat, what is unacknowledged.
 
     Up to `received` it has arrived, and up to `routed` it has been queued for a pane or acted on.
@@ -51,15 +51,15 @@ class Receipts:
             def moved(_: int, left: int) -> None:
                 if not left:
                     self._unwritten.remove(start)
-                    self._acknowledge()
+                    self.acknowledge()
 
             parcel.moved = moved
 
-    def routed_up_to(self, offset: int) -> None:
-        self.routed = offset
-        self._acknowledge()
+    def output_arriving(self, pane: Pane, data: bytes) -> None:
+        """A key's acknowledgement waits for its echo, but not for the engine, which can crash."""
+        self.acknowledge()
 
-    def _acknowledge(self) -> None:
+    def acknowledge(self) -> None:
         done = self._unwritten[0] if self._unwritten else self.routed
         if self._transport and done > self._acknowledged:
             self._acknowledged = done
