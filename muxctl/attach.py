@@ -103,15 +103,18 @@ class _Attached:
         readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
         if wakeup in readable:
             self._signalled(self._foreground.signals())
-        self._receive(readable)
+        # A lone key goes out before anything else is looked at, and so does output below.
+        if readable != [terminal.fd] or self._picker or self._link.lost_at:
+            self._receive(readable)
+        if terminal.unwritten:
+            terminal.write()
         if is_staying and self._takes_keys and (terminal.fd in readable or keyboard.flush_at):
             self._typed(terminal.read())
+            self._attachment.send_input()
         if is_staying and self._log_in_at != NEVER and time.monotonic() >= self._log_in_at:
             self._log_in_at = NEVER
             if self._link.needs_user and not self._picker:
                 self._log_in(self._link)
-        if terminal.unwritten:
-            terminal.write()
         if terminal.gone:
             raise _Ended("the terminal hung up", 128 + signal.SIGHUP)
 

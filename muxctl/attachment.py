@@ -73,10 +73,14 @@ class Attachment:
     def has_waiting_keys(self) -> bool:
         return self._keyboard.queue.has_keys
 
+    def send_input(self) -> None:
+        while self.is_joined and (message := self._keyboard.queue.next_message()):
+            self.link.send(message)
+            self.link.flush()
+
     def send_due(self) -> None:
         terminal, keyboard, send = self._terminal, self._keyboard, self.link.send
-        while self.is_joined and (message := keyboard.queue.next_message()):
-            send(message)
+        self.send_input()
         if terminal.to_acknowledge > 0:
             send(messages.OutputAck(count=terminal.to_acknowledge))
             terminal.to_acknowledge = 0

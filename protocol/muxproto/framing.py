@@ -21,11 +21,13 @@ _MAX_ARRAY = 1 << 17
 # Items are counted as each array or map closes.
 _MAX_ITEMS = 1 << 18
 _HEADER = 4
+# Making one takes longer than packing a key. Threads can share it, since it holds the GIL.
+_packer = msgpack.Packer(unicode_errors="replace")
 
 
 def pack(fields: dict[str, Any]) -> bytes:
     """One whole frame."""
-    body: bytes = msgpack.packb(fields, unicode_errors="replace")
+    body: bytes = _packer.pack(fields)
     if len(body) > MAX_FRAME:
         raise LimitExceeded(f"a message of {len(body)} bytes is over the limit of 4 MiB")
     return len(body).to_bytes(_HEADER, "big") + body
@@ -46,7 +48,8 @@ class FrameReader:
         buffer = self._buffer
         if not (end := self._end_of_frame()):
             return None
-        self._items = 0
+        # A short frame cannot hold too many items, and counting them would delay every key.
+        self._items, counted = 0, self._counted if end > _MAX_ITEMS // 2 else None
         try:
             fields = msgpack.unpackb(
                 buffer[_HEADER:end],
@@ -54,8 +57,8 @@ class FrameReader:
                 max_map_len=_MAX_ARRAY,
                 max_ext_len=0,
                 ext_hook=_refuse_extension,
-                list_hook=self._counted,
-                object_hook=self._counted,
+                list_hook=counted,
+                object_hook=counted,
             )
         except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
             raise ProtocolError("a message is not valid msgpack") from error
