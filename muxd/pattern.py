@@ -7,6 +7,9 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import groupby
+from re import _parser  # type: ignore[attr-defined]
 
 from muxproto.errors import LimitExceeded, UsageError
 from muxproto.text import quoted
@@ -37,6 +40,8 @@ class Pattern:
             raise UsageError(f"bad pattern {self.shown}: {error}") from None
 
     def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        if len(text) > _WINDOW and self._needed not in text:
+            return None
         if not self._by_windows:
             with suppress(LimitExceeded), self._in_time(_WHOLE_SECONDS):
                 return self._compiled.search(text, start)
@@ -47,6 +52,16 @@ class Pattern:
                 if found := self._starting_in(text, at, at + _WINDOW):
                     return found
         return None
+
+    @cached_property
+    def _needed(self) -> str:
+        """The longest plain text that is in every match. Finding that is far quicker than `re`."""
+        if self._compiled.flags & re.IGNORECASE:
+            return ""
+        parts = _parser.parse(self._compiled.pattern, re.MULTILINE)
+        runs = groupby(parts, lambda part: part[0] is _parser.LITERAL)
+        words = ("".join(chr(code) for _, code in run) for is_plain, run in runs if is_plain)
+        return max(words, key=len, default="")
 
     def every_match(self, text: str, start: int = 0) -> list[re.Match[str]]:
         """For short text, which needs no windows."""

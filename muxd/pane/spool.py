@@ -65,6 +65,10 @@ class Spool(Follower):
         more_may_come = self._is_open and not self.missed
         return bytes(batch.rstrip(b"\r") if more_may_come else batch)
 
+    def take(self) -> bytes:
+        self.consume(len(data := self.peek()))
+        return data
+
     def consume(self, count: int) -> None:
         self.offset += count
         self.size -= count

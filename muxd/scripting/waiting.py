@@ -4,36 +4,33 @@ import math
 import re
 import time
 from collections.abc import Callable
-from contextlib import closing
 from functools import cache
 from weakref import WeakKeyDictionary
 
 import trio
 
 from muxd.pane.pane import Pane
-from muxd.pane.spool import Spool
+from muxd.pane.spool import MAX_SPOOL
 from muxd.pattern import Pattern
-from muxd.screen.export import without_padding
+from muxd.scripting.lookout import Lookout, ScreenText, lookout_on, screen_text
 from muxd.scripting.plain import readable
 from muxproto.errors import LimitExceeded, Refused
 
 # A match may reach back this many characters into output that was searched already.
 MAX_OVERLAP = 4096
 _PROGRESS = 64 << 10
+# Less than a pane's slice, so that the reading of a flood keeps most of the time.
+_TURN_SECONDS = 0.0003
 # A line on which nothing more was printed for this long ends where it stands.
 _PAUSE_SECONDS = 0.1
 
-# Each pane's latest mark, and its screen then.
-_marked: WeakKeyDictionary[Pane, tuple[int, str]] = WeakKeyDictionary()
-
-
-def screen_text(pane: Pane) -> str:
-    return pane.screen.text(join=True) + "\n"
+# Each pane's screen at its latest mark.
+_marked: WeakKeyDictionary[Pane, ScreenText] = WeakKeyDictionary()
 
 
 def mark(pane: Pane) -> int:
     """This moment, for a later wait to start from."""
-    _marked[pane] = (pane.ring.end, _searchable_screen(pane))
+    _marked[pane] = ScreenText(pane)
     return pane.ring.end
 
 
@@ -47,22 +44,21 @@ async def for_text(
     """
     if start < pane.ring.start:
         raise _missed(pane.ring.start - start)
-    search = _Search(pane, pattern, start, after_mark)
     told, timed_out = None, False
-    with closing(Spool(pane, start)) as spool:
+    with lookout_on(pane) as lookout:
+        search = _Search(pane, lookout, pattern, start, after_mark)
         if not after_mark and (found := search.on_screen()):
             return found
         while True:
-            while data := spool.peek():
-                spool.consume(len(data))
-                if found := search.in_output(data, is_latest=not spool.size):
-                    return found
-                if spool.offset > (told or start) + _PROGRESS:
-                    progress(told := spool.offset - len(data))
-                if spool.size:
-                    await trio.lowlevel.checkpoint()
-            if spool.missed:
-                raise _missed(spool.missed)
+            if found := search.in_output():
+                return found
+            if search.resume_at > (told or start) + _PROGRESS:
+                progress(told := search.resume_at)
+            if search.is_behind:
+                await lookout.turn()
+                continue
+            if lookout.spool.missed:
+                raise _missed(lookout.spool.missed)
             if found := search.in_unfinished_line() or search.on_screen():
                 return found
             if pane.has_ended:
@@ -74,6 +70,7 @@ async def for_text(
             patience = search.patience()
             with trio.move_on_after(patience, shield=patience < math.inf and not timed_out):
                 await pane.more_output()
+                await lookout.turn()
             timed_out = trio.current_effective_deadline() <= trio.current_time()
 
 
@@ -84,21 +81,47 @@ class _Search:
     depends on that end is held until the program pauses there, as it does at a prompt.
     """
 
-    def __init__(self, pane: Pane, pattern: Pattern, start: int, after_mark: bool) -> None:
-        self._pane, self._pattern = pane, pattern
+    def __init__(
+        self, pane: Pane, lookout: Lookout, pattern: Pattern, start: int, after_mark: bool
+    ) -> None:
+        self._pane, self._lookout, self._pattern = pane, lookout, pattern
+        self._searched, self.resume_at = lookout.from_offset(start), start
         # The first character is there so that ^ knows whether a line starts after it.
         self._text = _before(pane, start)
         if not after_mark and start == pane.ring.end:
             self._text = pane.screen.line_before_cursor()
-        marked_at, marked = _marked.get(pane, (-1, ""))
+        marked = _marked.get(pane)
         self._screen_counts = cache(
-            lambda: not after_mark or (marked_at == start and not _on_screen(pattern, marked))
+            lambda: (
+                not after_mark
+                or (
+                    marked is not None
+                    and marked.offset == start
+                    and not _on_screen(pattern, marked)
+                )
+            )
         )
         self._holding = self._held_in_output = False
 
-    def in_output(self, data: bytes, is_latest: bool) -> re.Match[str] | None:
-        self._text = self._text[-MAX_OVERLAP - 1 :] + readable(data)
-        return self._search_output(may_end_here=is_latest)
+    @property
+    def is_behind(self) -> bool:
+        return self._lookout.after(self._searched) is not None
+
+    def in_output(self) -> re.Match[str] | None:
+        """Searches on for one turn, or until it is no longer behind."""
+        lookout, deadline = self._lookout, time.monotonic() + _TURN_SECONDS
+        if (kept_for_us := lookout.spool.offset - self._searched.end) > MAX_SPOOL:
+            raise _missed(kept_for_us)
+        while passage := lookout.after(self._searched):
+            self._searched = passage
+            if passage.text:
+                self._text = self._text[-MAX_OVERLAP - 1 :] + passage.text
+                self.resume_at = passage.start
+                if found := self._search_output(may_end_here=passage.end == self._pane.ring.end):
+                    return found
+                if time.monotonic() > deadline:
+                    break
+        return None
 
     def in_unfinished_line(self) -> re.Match[str] | None:
         return self._search_output(may_end_here=True) if self._held_in_output else None
@@ -106,7 +129,7 @@ class _Search:
     def on_screen(self) -> re.Match[str] | None:
         if not self._screen_counts():
             return None
-        found = _on_screen(self._pattern, _searchable_screen(self._pane))
+        found = _on_screen(self._pattern, self._lookout.screen)
         if found and not found.string[found.end() :].strip() and self._may_go_on():
             self._holding = True
             return None
@@ -143,14 +166,8 @@ async def for_quiet(pane: Pane, seconds: float) -> None:
             return
 
 
-def _on_screen(pattern: Pattern, whole: str) -> re.Match[str] | None:
-    """With and without the spaces at the ends of rows, since nobody can see which are there."""
-    trimmed = without_padding(whole)
-    return pattern.search(trimmed, 1) or (pattern.search(whole, 1) if whole != trimmed else None)
-
-
-def _searchable_screen(pane: Pane) -> str:
-    return pane.screen.character_above() + screen_text(pane)
+def _on_screen(pattern: Pattern, screen: ScreenText) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(text, 1) for text in screen.forms)), None)
 
 
 def _before(pane: Pane, offset: int) -> str:

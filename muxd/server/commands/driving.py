@@ -11,6 +11,7 @@ from muxd.pane.pane import Pane
 from muxd.pattern import Pattern
 from muxd.scripting import waiting
 from muxd.scripting.kept_runs import KeptRuns
+from muxd.scripting.lookout import screen_text
 from muxd.scripting.runner import Runner
 from muxd.scripting.states import for_state
 from muxd.server.call import Call
@@ -170,4 +171,4 @@ def _within(seconds: float | None, pane: Pane, doing: str) -> Iterator[None]:
             yield
     except trio.TooSlowError:
         problem = f"timed out after {seconds:g} s in {pane.id}, {doing}"
-        raise TimedOut(problem).with_detail(waiting.screen_text(pane)) from None
+        raise TimedOut(problem).with_detail(screen_text(pane)) from None

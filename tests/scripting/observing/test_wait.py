@@ -6,10 +6,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import MUXCTL, processes, wait_for, wait_until_equal
+from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
 from muxctl import Client, LimitExceeded, Refused, TimedOut
+from muxd.pattern import Pattern
 
 CLEAR = "\x1b[H\x1b[2J"
 
@@ -201,3 +202,36 @@ def test_an_anchor_does_not_match_where_a_long_line_was_cut(pane, puppet, patter
 def test_a_compiled_pattern_keeps_its_flags(pane, puppet):
     show(pane, puppet, "Port 80")
     assert pane.wait(re.compile(r"port\ (\d+)  # which", re.I | re.X), timeout=0).groups == ["80"]
+
+
+@pytest.mark.own_server
+def test_waiters_that_share_a_pane_each_find_their_own_text_from_their_own_start(mux):
+    puppet = Puppet(mux).start()
+    with Client(mux.socket) as client, ThreadPoolExecutor(12) as pool:
+        pane, waits = client.pane("main"), []
+        for number in range(12):
+            puppet.print(f"<{number}:early>\r\n")
+            pane.wait(f"<{number}:early>", timeout=20)
+            mark = pane.send("")
+            puppet.print(f"<{number}:first half")
+            pattern = rf"<{number}:([a-z ]+)>"
+            waits.append(pool.submit(pane.wait, pattern, after=mark, timeout=20))
+            puppet.print("\r\n" + "filler line\r\n" * 2000)
+        for number in range(12):
+            puppet.print(f"<{number}:late>\r\n" + "filler line\r\n" * 2000)
+        assert [wait.result().groups for wait in waits] == [["late"]] * 12
+
+
+@pytest.mark.parametrize(
+    ("source", "match"),
+    [
+        ("(?i)needle", "NEEDLE"),
+        ("needle|pin", "pin"),
+        ("needles?", "needle"),
+        ("(?x) nee dle # a remark", "needle"),
+        (r"(?i:NEE)dle\x21", "needle!"),
+        (r"(?!other)\d+ of \d+", "1 of 2"),
+    ],
+)
+def test_the_quick_look_for_a_patterns_plain_text_misses_no_match(source, match):
+    assert Pattern(source).search("filler\n" * 1000 + match)[0] == match
