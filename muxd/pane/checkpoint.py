@@ -51,7 +51,7 @@ class Opened(NamedTuple):
 
 def checkpoint(pane: Pane, resizes: Callable[[], int], portable: bool) -> Steps[Checkpoint]:
     """The pane's screen as it is now, in a form that a new server can load."""
-    pane.screen.lending.reclaim()
+    yield from pane.screen.whole_history()
     offset, serial = pane.ring.end, resizes()
     record = yield from record_of(pane.screen, portable)
     if record["snapshot"] is None and not portable:

@@ -41,7 +41,8 @@ class Terminal:
         # The screen as it was last read, in each form that is still good.
         self._lines: list[Line] | None = None
         self._painted: list[painted.Row] | None = None
-        self._callbacks: list[object] = []
+        # What has been set, by the option's name. It also keeps the callbacks alive.
+        self._options: dict[str, Any] = {}
         self._measure()
 
     @classmethod
@@ -117,13 +118,20 @@ class Terminal:
 
         return reflow, finish
 
+    def exchange_contents(self, other: "Terminal") -> None:
+        """With one of the same size that has been decoded. This one keeps its options."""
+        self._handle, other._handle = other.handle, self.handle
+        self.release_rows()
+        for option, value in self._options.items():
+            self._set(option, value)
+
     def answer_through(self, reply: Callable[[bytes], None]) -> None:
         """Answer queries. Images stay off, and with them the engine's reading of files."""
         self._hook(
             "WRITE_PTY", None, [c.c_void_p, c.c_size_t], lambda p, n: reply(c.string_at(p, n))
         )
         self._hook("DEVICE_ATTRIBUTES", c.c_bool, [c.c_void_p], _fill_attributes)
-        self._set("KITTY_IMAGE_STORAGE_LIMIT", c.c_uint64(0))
+        self._set("KITTY_IMAGE_STORAGE_LIMIT", c.byref(c.c_uint64(0)))
 
     def on(self, event: str, callback: Callable[[], None]) -> None:
         """Call back on BELL, TITLE_CHANGED or PWD_CHANGED, in the middle of `feed`."""
@@ -135,8 +143,8 @@ class Terminal:
 
     def limit_history(self, size: int) -> None:
         # In bytes, since a limit in lines makes scrolling several times slower.
-        lib.terminal_set(self.handle, _OPTION["SCROLLBACK_MAX_LINES"], None)
-        self._set("SCROLLBACK_MAX_BYTES", c.c_size_t(size))
+        self._set("SCROLLBACK_MAX_LINES", None)
+        self._set("SCROLLBACK_MAX_BYTES", c.byref(c.c_size_t(size)))
 
     def compress_some(self) -> bool:
         """A few pages of history, for the thread that has the terminal. Returns if more is left."""
@@ -158,7 +166,7 @@ class Terminal:
 
     def set_mode(self, number: int, on: bool) -> None:
         """Without the report that setting some modes by a sequence would bring."""
-        self._set("MODE", library.ModeConfig(number, on))
+        lib.terminal_set(self.handle, _OPTION["MODE"], c.byref(library.ModeConfig(number, on)))
 
     @property
     def alternate(self) -> bool:
@@ -327,13 +335,12 @@ class Terminal:
         return "" if failed else c.string_at(uri, size.value).decode(errors="replace")
 
     def _set(self, option: str, value: Any) -> None:
-        lib.terminal_set(self.handle, _OPTION[option], c.byref(value))
+        self._options[option] = value
+        lib.terminal_set(self.handle, _OPTION[option], value)
 
     def _hook(self, option: str, result: Any, params: list[Any], function: Any) -> None:
         prototype = c.CFUNCTYPE(result, c.c_void_p, c.c_void_p, *params)
-        callback = prototype(lambda _terminal, _userdata, *args: function(*args))
-        self._callbacks.append(callback)
-        lib.terminal_set(self.handle, _OPTION[option], callback)
+        self._set(option, prototype(lambda _terminal, _userdata, *args: function(*args)))
 
 
 class Pin:

@@ -79,6 +79,15 @@ class Writer(c.Structure):
     _fields_ = [("write", WriteFunction), ("userdata", c.c_void_p)]
 
 
+ReadFunction = c.CFUNCTYPE(c.c_bool, c.c_void_p, c.c_void_p, c.c_size_t, c.POINTER(c.c_size_t))
+
+
+class Reader(c.Structure):
+    """The callback from which the engine takes a snapshot, as it needs more."""
+
+    _fields_ = [("read", ReadFunction), ("userdata", c.c_void_p)]
+
+
 _TYPES: dict[str, Any] = {
     "p": c.c_void_p,
     "i": c.c_int,
@@ -91,6 +100,7 @@ _TYPES: dict[str, Any] = {
     "v": None,
     "P": Point,
     "W": Writer,
+    "R": Reader,
     "F": FormatterOptions,
 }
 # Each signature is its result, then its parameters. An `e` result raises unless it is success.
@@ -143,6 +153,8 @@ _FUNCTIONS = {
     "snapshot_encode": "i pW",
     "snapshot_encode_alloc": "i pppp",
     "snapshot_decoder_new_buf": "e ppsz",
+    "snapshot_decoder_new": "e ppR",
+    "snapshot_decoder_get": "i pip",
     "snapshot_decoder_ready": "e pp",
     "snapshot_decoder_next": "i p",
     "snapshot_decoder_free": "v p",

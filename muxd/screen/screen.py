@@ -13,6 +13,7 @@ from muxd.screen.grid import Grid
 from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
+from muxd.screen.old_history import OldHistory
 from muxd.screen.painted import Row
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
@@ -25,6 +26,8 @@ from muxproto import __version__
 # What a cell of history costs the engine, and the room to allow for it pruning whole pages.
 _CELL_BYTES, _PAGE_BYTES = 9, 512 << 10
 _QUICK_CELLS = 100_000
+# A history of more cells than this is reflowed a little at a time.
+_LONG_CELLS = 8_000_000
 # Up to this many rows of history are copied without a thread.
 _SHORT_HISTORY = 1000
 # Left for everything else, such as the checkpoint that follows a resize.
@@ -83,6 +86,7 @@ class Screen(Grid):
         self.reply: Callable[[bytes], None] = lambda _: None
         self._peak_history_bytes = 0
         self._links = LinkRation(terminal)
+        self._old_history = OldHistory(terminal)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
         self._newest_history: Pin | None = None
         # A restored terminal's history has been counted already, even if it is covered just now.
@@ -147,6 +151,7 @@ class Screen(Grid):
             self._feed(_ERASE_HISTORY)
             if not self.alternate:
                 self.erasures, self.erased_up_to = self.erasures + 1, self.scrolled
+                self._old_history.drop()
         self._feed(last)
 
     def _feed(self, data: bytes) -> None:
@@ -194,9 +199,8 @@ class Screen(Grid):
 
     def is_slow_to_resize(self, cols: int) -> bool:
         """Not where the resize brings a report, which only the server's own thread may send."""
-        terminal = self._terminal
-        cells = self._history_rows() * max(cols, terminal.cols)
-        return cols != terminal.cols and cells > _QUICK_CELLS and not terminal.mode(2048)
+        is_slow = self._cells_to_reflow(cols) > _QUICK_CELLS and not self._sets_history_aside(cols)
+        return is_slow and not self._terminal.mode(2048)
 
     def make_room(self, cols: int, spare_memory: Callable[[int], int]) -> int | None:
         """Trims the history if a reflow would run out of memory, which the engine cannot survive.
@@ -226,6 +230,8 @@ class Screen(Grid):
         # Narrow rows take more room for the same text, so the limit never shrinks with them.
         self.widest = max(self.widest, cols)
         self._limit_history(self._history_lines)
+        if sets_aside := self._sets_history_aside(cols):
+            self._rebuild_terminal(self._old_history.set_aside)
         first = self.scrolled - terminal.history
         pins = [
             (bookmark, Pin(terminal, bookmark.line - first))
@@ -242,8 +248,14 @@ class Screen(Grid):
                 if (row := pin.row()) is not None:
                     bookmark.line = self.scrolled - terminal.history + row
             pins.clear()  # here, and not in whichever thread would collect them
+            if sets_aside and self._old_history:
+                self._rebuild_terminal(self._old_history.make_way)
 
         return reflow, recount
+
+    def whole_history(self) -> Steps[None]:
+        """After a resize, the old part of a very long history is missing until this has run."""
+        return self._old_history.take_back()
 
     def keep_history(self, lines: int) -> None:
         if lines != self._history_lines:
@@ -263,6 +275,8 @@ class Screen(Grid):
 
     def copy(self, history: int = ALL) -> Steps[Grid]:
         """A copy that stays as it is, with at least so many rows of history if there are."""
+        if history >= min(_SHORT_HISTORY, self.history):
+            yield from self.whole_history()
         if history < _SHORT_HISTORY:
             return Grid((yield from self.frozen(history).terminal()))
         return Grid((yield from whole_copy(self._terminal, self.settings)))
@@ -284,6 +298,19 @@ class Screen(Grid):
     def release_rows(self) -> None:
         """Free the memory that reading rows takes, for a screen that nobody is viewing."""
         self._terminal.release_rows()
+
+    def _cells_to_reflow(self, cols: int) -> int:
+        old_cols = self._terminal.cols
+        return 0 if cols == old_cols else self._history_rows() * max(cols, old_cols)
+
+    def _sets_history_aside(self, cols: int) -> bool:
+        is_partial = bool(self._old_history) and cols != self._terminal.cols
+        return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
+
+    def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
+        self._newest_history, self._counted_before = None, True
+        rebuild()
+        self._count_lines()
 
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""

@@ -4,16 +4,18 @@ The layout is version 1 of the engine's format, from its src/terminal/snapshot/.
 """
 
 import struct
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from muxd.screen.engine import Terminal
 from muxd.screen.style import PLAIN, Style, color_from
 
 _ENVELOPE = 10
-_RECORD = struct.Struct("<HI4x")
-_TERMINAL, _SCREEN, _PAGE, _HISTORY = 1, 2, 3, 4
+RECORD = struct.Struct("<HI4x")
+_TERMINAL, _SCREEN, PAGE, HISTORY = 1, 2, 3, 4
 _TERMINAL_HEADER = struct.Struct("<H10x4H83x")
 _SCREEN_HEADER = struct.Struct("<H10x2HxB16s4xHxB8s2x?")
+_PAGE_SIZE = struct.Struct("<2H")
 _SAVED_CURSOR = struct.Struct("<2H16sBH")
 _GR_IS_G2 = 2 << 10
 
@@ -37,9 +39,39 @@ class ScreenState(NamedTuple):
     keyboard_stack: bytes = b"\0"
 
 
+def cols_in(page: bytes) -> int:
+    return int(_PAGE_SIZE.unpack_from(page, RECORD.size)[0])
+
+
+def rows_in(page: bytes) -> int:
+    return int(_PAGE_SIZE.unpack_from(page, RECORD.size)[1])
+
+
 def default_tab_stops(cols: int) -> list[int]:
     """A tab stops at the last column in any case, so that one is never listed."""
     return list(range(8, cols - 1, 8))
+
+
+class Records:
+    """Cuts a snapshot into its records, as the engine writes it."""
+
+    def __init__(self) -> None:
+        self.envelope, self._buffer = b"", bytearray()
+
+    def cut(self, data: bytes) -> Iterator[tuple[int, bytes]]:
+        """The tag of each record that is now whole, and the record with its header."""
+        buffer = self._buffer
+        buffer += data
+        if not self.envelope and len(buffer) >= _ENVELOPE:
+            self.envelope = bytes(buffer[:_ENVELOPE])
+            del buffer[:_ENVELOPE]
+        while self.envelope and len(buffer) >= RECORD.size:
+            tag, length = RECORD.unpack_from(buffer)
+            if len(buffer) < (end := RECORD.size + length):
+                break
+            record = bytes(buffer[:end])
+            del buffer[:end]
+            yield tag, record
 
 
 class Snapshot:
@@ -53,8 +85,7 @@ class Snapshot:
         self.tab_stops = default_tab_stops(terminal.cols)
         self.screens = [ScreenState(), ScreenState()]
         self.screens[terminal.alternate] = ScreenState(Cursor(*terminal.cursor))
-        self._buffer = bytearray()
-        self._at = _ENVELOPE
+        self._buffer, self._records = bytearray(), Records()
         self._wanted, self._history_rows = history, -1
         good = terminal.encode(self._take) or self._has_enough()
         self.data = bytes(self._buffer) if good else None
@@ -64,21 +95,16 @@ class Snapshot:
         return self._wanted is not None and self._history_rows >= self._wanted
 
     def _take(self, data: bytes) -> bool:
-        buffer = self._buffer
-        buffer += data
-        while len(buffer) >= (start := self._at + _RECORD.size):
-            tag, length = _RECORD.unpack_from(buffer, self._at)
-            if len(buffer) < start + length:
-                break
-            self._at = start + length
+        self._buffer += data
+        for tag, record in self._records.cut(data):
             if tag == _TERMINAL:
-                self._read_terminal(bytes(buffer[start : self._at]))
+                self._read_terminal(record[RECORD.size :])
             elif tag == _SCREEN:
-                self._read_screen(bytes(buffer[start : self._at]))
-            elif tag == _HISTORY:
+                self._read_screen(record[RECORD.size :])
+            elif tag == HISTORY:
                 self._history_rows = max(self._history_rows, 0)
-            elif tag == _PAGE and self._history_rows >= 0:
-                self._history_rows += int.from_bytes(buffer[start + 2 : start + 4], "little")
+            elif tag == PAGE and self._history_rows >= 0:
+                self._history_rows += rows_in(record)
         return not self._has_enough()
 
     def _read_terminal(self, payload: bytes) -> None:

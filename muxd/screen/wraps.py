@@ -65,6 +65,11 @@ def continues_history(terminal: Terminal) -> bool:
     return _is_continued(terminal, 0)
 
 
+def starts_mid_line(terminal: Terminal) -> bool:
+    """Whether the oldest row is the rest of a line that began before it."""
+    return bool(_row(terminal.place(-terminal.history)) & _CONTINUES)
+
+
 def _may_erase_a_row(data: bytes) -> bool:
     if ord("K") in data and _BACKWARDS_HINT.search(data[::-1]):
         return True

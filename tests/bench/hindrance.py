@@ -89,15 +89,15 @@ def _time_of_seq(peer, count):
 
 def reflow():
     """A pane with a million lines of history is made narrower and wider while it prints."""
-    print_cells(["a million lines", "longest write, ms", "peak memory, MB", "until it shows, s"])
-    print_cells(["---"] * 4)
+    print_cells(["columns", "longest write, ms", "peak, MB", "screen, s", "whole history, s"])
+    print_cells(["---"] * 5)
     for before, after in ((200, 100), (100, 200)):
         runs = []
         for _ in range(3):
             with Muxd() as peer:
                 runs.append(_resize_while_printing(peer, before, after))
         medians = map(statistics.median, zip(*runs, strict=True))
-        print_cells([f"{before} to {after} columns", *map(number, medians)])
+        print_cells([f"{before} to {after}", *map(number, medians)])
 
 
 def _resize_while_printing(peer, before, after):
@@ -114,15 +114,16 @@ def _resize_while_printing(peer, before, after):
         started = time.monotonic()
         client.call("resize", target="main", size=[after, 50])
         assert "info request" in pane.capture()
-        took = time.monotonic() - started
-        time.sleep(3)
+        shown = time.monotonic() - started
+        while int(peer.run([peer.program, "format", "#{history_size}", "main"])) < HISTORY:
+            time.sleep(0.2)
+        whole = time.monotonic() - started
+        time.sleep(5)  # for the checkpoint that follows
         pane.send("", enter=True)
         longest = float(pane.wait(r"longest (\S+) s", timeout=120).groups[0])
         _until_idle(server)
         peak = int((server / "status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
-        kept = peer.run([peer.program, "format", "#{history_size}", "main"])
-        assert int(kept) >= HISTORY
-    return longest * 1000, peak / 1e6, took
+    return longest * 1000, peak / 1e6, shown, whole
 
 
 def _until_idle(process):

@@ -36,6 +36,7 @@ def test_the_engine_named_in_snapshots_is_the_one_pinned_and_installed():
         (library.FormatterOptions, "FormatterTerminalOptions"),
         (library.ModeConfig, "TerminalModeConfig"),
         (library.Writer, "Writer"),
+        (library.Reader, "Reader"),
     ],
 )
 def test_structures(ours, theirs):

@@ -74,6 +74,7 @@ class Histories:
             return
         watch = self._survey.watches[id]
         await until_free(screen := watch.pane.screen)
+        await gently(screen.whole_history())
         if (end := watch.pane.ring.end) == self._saved_up_to.get(id):
             return
         painted = await gently(screen.frozen(MAX_LINES).as_output(MAX_LINES))

@@ -158,6 +158,8 @@ async def capture_pane(use: Use) -> None:
 
 async def _rows(use: Use, found: Found) -> bytes:
     screen = found.pane.screen
+    if use.code("S") or use.code("E"):
+        await gently(screen.whole_history())
 
     def row(letter: str, otherwise: int, edge: int) -> int:
         text = use.expand(use.code(letter) or "", found)

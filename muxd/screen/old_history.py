@@ -1,0 +1,136 @@
+"""Reflows a very long history a little at a time, while the screen stays in use.
+
+The engine's own reflow expands every page at once: for a million lines, that is seconds and more
+than a gigabyte. So all but the newest pages are first set aside. They are reflowed in groups, and
+put back above the screen from the newest to the oldest, where they are compressed again.
+"""
+
+import threading
+from collections import deque
+from contextlib import suppress
+from itertools import count
+
+from muxd.screen import pages
+from muxd.screen.engine import Terminal
+from muxd.screen.library import EngineError
+from muxd.screen.snapshot import cols_in, rows_in
+from muxd.screen.steps import LongCall, Steps
+
+# So many cells are reflowed together. The newest stay on the screen, and hold up the server.
+_GROUP_CELLS, _NEWEST_CELLS = 2_000_000, 300_000
+# A line that runs on for this many pages more is cut, and gets blanks to the end of that row.
+_LONGEST_LINE_PAGES = 16
+
+
+class _Stock:
+    """Pages of one width, newest first. At first they may be in a terminal, after `skip` others."""
+
+    def __init__(self, terminal: Terminal | None = None, skip: int = 0) -> None:
+        self.pages: deque[bytes] = deque()
+        self._terminal, self._skip, self._lock = terminal, skip, threading.Lock()
+
+    def next_group(self, cols: int) -> list[bytes]:
+        """The newest pages, up to the start of a line. Any thread may ask."""
+        with self._lock:
+            if terminal := self._terminal:
+                self.pages.extend(pages.taken_apart(terminal).history[self._skip :])
+                self._terminal = None
+        is_enough, group = _Enough(_GROUP_CELLS, cols), []
+        for page in self.pages.copy():
+            group.append(page)
+            if is_enough(page):
+                break
+        return group
+
+
+class _Enough:
+    """Is told of one page after another, and says when they are many enough and start a line."""
+
+    def __init__(self, cells: int, cols: int) -> None:
+        self._cells_left, self._cols, self._extra = cells, cols, count()
+
+    def __call__(self, page: bytes) -> bool:
+        self._cells_left -= rows_in(page) * max(cols_in(page), self._cols)
+        if self._cells_left > 0:
+            return False
+        return next(self._extra) >= _LONGEST_LINE_PAGES or pages.starts_a_line(page)
+
+
+class OldHistory:
+    """What is missing above one terminal's history. It is true while anything is."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+        self._stocks: deque[_Stock] = deque()
+        # Pages that are reflowed, and come before those of the stocks.
+        self._ready: deque[bytes] = deque()
+        self._builder: pages.Builder | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._stocks or self._ready)
+
+    def set_aside(self) -> None:
+        """Before a change of width. Afterwards, `make_way`. Pins in the terminal do not survive."""
+        terminal = self._terminal
+        try:
+            newest = pages.taken_apart(terminal, _Enough(_NEWEST_CELLS, terminal.cols))
+        except EngineError:
+            return  # then it is reflowed whole
+        if self._ready:
+            self._stocks.appendleft(_Stock())
+            self._stocks[0].pages, self._ready = self._ready, deque()
+        other, self._builder = pages.Builder(newest).terminal, None
+        terminal.exchange_contents(other)
+        self._stocks.appendleft(_Stock(other, len(newest.history)))
+
+    def make_way(self) -> None:
+        """Makes the terminal one that pages can be added to. Pins in it do not survive."""
+        try:
+            self._builder = pages.Builder(pages.taken_apart(self._terminal))
+        except EngineError:
+            self.drop()
+        else:
+            self._terminal.exchange_contents(self._builder.terminal)
+            del self._builder.terminal
+
+    def drop(self) -> None:
+        self._stocks.clear()
+        self._ready, self._builder = deque(), None
+
+    def take_back(self) -> Steps[None]:
+        """Several jobs may do this at once, and the width may change again meanwhile.
+
+        It ends with no thread at work, since a resize may be waiting for one to finish.
+        """
+        while True:
+            self._terminal.reclaim()
+            if not self:
+                break
+            if not self._ready:
+                yield from self._reflow_a_group()
+                continue
+            if self._builder and self._builder.add_above(self._ready.popleft()):
+                with suppress(MemoryError, EngineError):
+                    self._terminal.compress_some()
+            else:
+                self.drop()  # the history has reached its limit
+            yield None
+        self._builder = None
+
+    def _reflow_a_group(self) -> Steps[None]:
+        stock, builder, cols = self._stocks[0], self._builder, self._terminal.cols
+        group, reflowed = list[bytes](), list[bytes]()
+
+        def work() -> None:
+            group.extend(stock.next_group(cols))
+            reflowed.extend(pages.reflowed(group, cols) if group else ())
+
+        yield LongCall(None, work)
+        if builder is not self._builder or not self._stocks or stock is not self._stocks[0]:
+            return
+        if not stock.pages:
+            self._stocks.popleft()
+        elif group and group[0] is stock.pages[0]:
+            self._ready.extend(reflowed)
+            for _ in group:
+                stock.pages.popleft()

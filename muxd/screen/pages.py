@@ -1,0 +1,122 @@
+"""Takes a terminal's history apart into the engine's pages, and builds a terminal from pages.
+
+A page here is one whole record of a snapshot. It holds a few hundred rows, and needs nothing from
+outside itself. The engine can add pages above a terminal only if it decoded that terminal.
+"""
+
+import ctypes as c
+import struct
+from collections import deque
+from collections.abc import Callable
+from itertools import takewhile
+from typing import NamedTuple
+
+from muxd.screen import library
+from muxd.screen.engine import Terminal
+from muxd.screen.library import EngineError, constants, created, lib
+from muxd.screen.snapshot import HISTORY, PAGE, RECORD, Records, cols_in
+from muxd.screen.wraps import starts_mid_line
+
+_NO_LIMIT = 1 << 40
+_ROWS_ADDED = constants("SnapshotDecoderData")["PROGRESS_ROWS"]
+# Opens the primary screen's history, and promises 2**32 - 1 pages. The third field is its CRC-32C.
+_ENDLESS_HISTORY = struct.pack("<HIIHI", HISTORY, 6, 0xE912A599, 0, 0xFFFFFFFF)
+
+
+class Parts(NamedTuple):
+    """A snapshot's records up to its history, and then the primary screen's pages, newest first."""
+
+    opening: list[bytes]
+    history: list[bytes]
+
+
+def taken_apart(terminal: Terminal, enough: Callable[[bytes], bool] = lambda _: False) -> Parts:
+    """It stops at the page of history of which `enough` says so. Raises EngineError."""
+    records, parts, screen, is_done = Records(), Parts([], []), b"", False
+
+    def take(data: bytes) -> bool:
+        nonlocal screen, is_done
+        for tag, record in records.cut(data):
+            if tag == HISTORY:
+                screen = record[RECORD.size :][:2]
+            elif not screen:
+                parts.opening.append(record)
+            elif tag == PAGE and screen == bytes(2) and not is_done:
+                parts.history.append(record)
+                is_done = enough(record)
+        return not is_done
+
+    if not (terminal.encode(take) or is_done):
+        raise EngineError("the screen has no snapshot")
+    parts.opening.insert(0, records.envelope)
+    return parts
+
+
+def starts_a_line(page: bytes) -> bool:
+    return not starts_mid_line(_terminal_of([page]))
+
+
+def reflowed(pages: list[bytes], cols: int) -> list[bytes]:
+    """Pages of whole lines at another width. Both lists have the newest first."""
+    if cols_in(pages[0]) == cols:
+        return pages
+    terminal = _terminal_of(pages)
+    terminal.resize(cols, 1)
+    (_envelope, _terminal, _primary_screen, *rest), history = taken_apart(terminal)
+    return [*takewhile(_is_page, rest)][::-1] + history
+
+
+class Builder:
+    """Makes a `terminal` from a snapshot's parts, to which older pages can be added at any time.
+
+    That goes on working when the terminal has been exchanged for another object, and printed on.
+    It must not be used once that terminal has been freed.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        unread = self._unread = deque(
+            memoryview(each) for each in [*parts.opening, _ENDLESS_HISTORY]
+        )
+
+        def read(_: int, buffer: int, room: int, count: "c._Pointer[c.c_size_t]") -> bool:
+            data = unread.popleft() if unread else memoryview(b"")
+            if len(data) > room:
+                unread.appendleft(data[room:])
+            count[0] = min(len(data), room)
+            c.memmove(buffer, bytes(data[:room]), count[0])
+            return True
+
+        self._reader = library.Reader(library.ReadFunction(read))
+        self._decoder = created(lib.snapshot_decoder_new, self._reader)
+        handle = c.c_void_p()
+        lib.snapshot_decoder_ready(self._decoder, c.byref(handle))
+        self.terminal = Terminal(handle)
+        for page in parts.history:
+            self.add_above(page)
+
+    def __del__(self) -> None:
+        lib.snapshot_decoder_free(self._decoder)
+
+    def add_above(self, page: bytes) -> bool:
+        """False if the history has no room for it, or for any more."""
+        self._unread.append(memoryview(page))
+        rows = c.c_size_t()
+        if not lib.snapshot_decoder_next(self._decoder):
+            lib.snapshot_decoder_get(self._decoder, _ROWS_ADDED, c.byref(rows))
+        return rows.value > 0
+
+
+def _terminal_of(pages: list[bytes]) -> Terminal:
+    """Its screen is one row, the last of these pages, so that it holds them and nothing else."""
+    blank = Terminal.blank(cols_in(pages[0]), 1)
+    blank.limit_history(_NO_LIMIT)
+    envelope, *records = taken_apart(blank).opening
+    opening = [envelope, *(pages[0] if _is_page(record) else record for record in records)]
+    builder = Builder(Parts(opening, []))
+    if not all(map(builder.add_above, pages[1:])):
+        raise MemoryError
+    return builder.terminal
+
+
+def _is_page(record: bytes) -> bool:
+    return bool(RECORD.unpack_from(record)[0] == PAGE)
