@@ -138,6 +138,10 @@ class Pane:
         """What the program is doing. Its exit status is `program.status`."""
         return self.evidence.status
 
+    def has_unread_output(self) -> bool:
+        """Whether the program has printed more than the ring and the screen have."""
+        return self.reader.has_backlog or self.program.has_unread_output()
+
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
 

@@ -15,6 +15,8 @@ from muxd.system import poll_now
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
 _ANSWER_SECONDS = 0.001
+# A thread that reflows or saves the screen may hold the program up for this long, and no longer.
+_PATIENCE_SECONDS, _MAX_BACKLOG = 0.05, 64 << 20
 # After a read as short as an echo, another would most likely find nothing.
 _SHORT_READ = 64
 _MIN_BATCH, _MAX_BATCH, _BATCH_SECONDS = 2048, 8 << 10, 0.0004
@@ -33,12 +35,14 @@ class Reader:
         self.total = output.ring.end
         self.is_drained = self._is_asleep = False
         self._batch_size = _MIN_BATCH
+        # What was read while a thread had the screen. It is taken before anything newer.
+        self._backlog = bytearray()
 
     async def run(self, master: int, after_output: Callable[[], None]) -> None:
         """Returns at the end of the output."""
         while True:
-            # A thread may be reflowing or saving the screen.
-            await until_free(self._output.screen)
+            if self._output.screen.is_lent:
+                await self._read_ahead(master)
             try:
                 self._take_slice(master, after_output)
             except EOFError:
@@ -50,7 +54,7 @@ class Reader:
 
     async def take_the_rest(self, master: int, after_output: Callable[[], None]) -> None:
         """Reads what the PTY holds already, and waits for no more."""
-        enough = self.total + _MOST_A_PTY_HOLDS
+        enough = self.total + len(self._backlog) + _MOST_A_PTY_HOLDS
         while (before := self.total) < enough:
             await until_free(self._output.screen)
             with suppress(EOFError):
@@ -74,6 +78,43 @@ class Reader:
             self._take_slice(master, after_output)
         except EOFError:
             pass  # the task will find that too
+
+    @property
+    def has_backlog(self) -> bool:
+        return bool(self._backlog)
+
+    def take_backlog(self) -> None:
+        """All of it, now, so that the ring has everything that was read."""
+        while self._backlog:
+            self._take(self._from_backlog(_MAX_BATCH))
+
+    async def _read_ahead(self, master: int) -> None:
+        """Returns when the screen is back. A crash would lose a backlog, so it waits a little."""
+        screen = self._output.screen
+        with trio.move_on_after(_PATIENCE_SECONDS):
+            await until_free(screen)
+        while screen.is_lent:
+            with trio.move_on_after(_PATIENCE_SECONDS):
+                await trio.lowlevel.wait_readable(master)
+                if not self._add_to_backlog(master):
+                    await until_free(screen)
+
+    def _add_to_backlog(self, master: int, most: int = _READ_SIZE) -> bool:
+        """Returns whether anything came. An end or an error is found again by the next read."""
+        before = len(self._backlog)
+        if before < _MAX_BACKLOG:
+            with suppress(OSError):
+                self._backlog += os.read(master, most)
+        return len(self._backlog) > before
+
+    def _from_backlog(self, size: int) -> bytes:
+        batch = bytes(self._backlog[:size])
+        del self._backlog[:size]
+        return batch
+
+    def _take(self, batch: bytes) -> None:
+        self.total += len(batch)
+        self._output.take(batch)
 
     async def _until_readable(self, master: int) -> None:
         self._is_asleep = True
@@ -110,6 +151,11 @@ class Reader:
 
     def _read_batch(self, master: int) -> bool:
         """Returns whether the PTY ran dry. Raises EOFError at the end."""
+        if self._backlog:
+            self._take(self._from_backlog(self._batch_size))
+            if self._backlog:  # the program goes on at half the pace, so that the backlog ends
+                self._add_to_backlog(master, self._batch_size // 2)
+            return False
         batch, most = b"", _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size
         try:
             while len(batch) < self._batch_size:
@@ -125,5 +171,4 @@ class Reader:
             raise EOFError from None  # Linux's way to say that the last slave has closed
         finally:
             if batch:
-                self.total += len(batch)
-                self._output.take(batch)
+                self._take(batch)

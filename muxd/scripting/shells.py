@@ -110,7 +110,7 @@ async def until_prompt(pane: Pane) -> None:
         shell = shell_of(pid) or (_UNKNOWN if pid == pane.program.pid and is_mid_line else None)
         is_asking = shell and shell.edits_lines and not pane.program.edits_line()
         is_waiting = shell and not is_asking and at_prompt(pane, pid, shell)
-        if is_waiting and not pane.program.has_unread_output():
+        if is_waiting and not pane.has_unread_output():
             return
         pause *= 2
         with trio.move_on_after(pause):

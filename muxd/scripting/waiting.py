@@ -11,6 +11,7 @@ import trio
 
 from muxd.pane.pane import Pane
 from muxd.pane.spool import MAX_SPOOL
+from muxd.pane.worker_thread import until_free
 from muxd.pattern import Pattern
 from muxd.scripting.lookout import Lookout, ScreenText, lookout_on, screen_text
 from muxd.scripting.plain import readable
@@ -42,6 +43,7 @@ async def for_text(
     After a mark, the screen counts only if it is known not to have matched at the mark. `progress`
     is told now and then of an offset from which another server could take the search up.
     """
+    await until_free(pane.screen)
     if start < pane.ring.start:
         raise _missed(pane.ring.start - start)
     told, timed_out = None, False
@@ -155,7 +157,7 @@ class _Search:
         pane = self._pane
         quiet = time.monotonic() - pane.printed_at >= _PAUSE_SECONDS
         # It may be the server that paused, as for a slow search.
-        return pane.has_ended or (quiet and not pane.program.has_unread_output())
+        return pane.has_ended or (quiet and not pane.has_unread_output())
 
 
 async def for_quiet(pane: Pane, seconds: float) -> None:

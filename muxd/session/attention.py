@@ -202,7 +202,7 @@ class Attention(Follower):
                 evidence.job == SHELL
                 and evidence.job_since is not None
                 and system.waits_for_input(program.foreground_pid())
-                and not program.has_unread_output()
+                and not pane.has_unread_output()
             ):
                 ended_at = max(stirred_at, pane.printed_at)
                 evidence.saw_shell_wait(ended_at, self._long(pane, ended_at), program.reads_keys())

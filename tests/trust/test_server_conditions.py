@@ -28,6 +28,7 @@ if sys.orig_argv[-1] == "muxd.server":
 
     Terminal.resizing = resizing
 """
+_REFLOW_UNTIL_PRINTED = _SLOW_REFLOW.replace("time.sleep(1.5)", "open(__file__ + '.fifo').read()")
 _BAD_NOTE = """
 import sys
 
@@ -67,6 +68,30 @@ def test_last_words_outlast_a_long_reflow(mux):
     mux.run("resize", "main", "100x30")
     mux.run("wait", "main", "--exit")
     assert "last words" in mux.capture("main")
+
+
+def test_a_program_prints_on_during_a_reflow_and_nothing_is_lost(mux):
+    (mux.directory / "sitecustomize.py").write_text(_REFLOW_UNTIL_PRINTED)
+    os.mkfifo(gate := mux.directory / "sitecustomize.py.fifo")
+    mux.env["PYTHONPATH"] = str(mux.directory)
+    script = f"trap 'seq -f %099g 3000; echo >{gate}' WINCH; seq 2000; sleep 100 & wait; wait"
+    mux.new("main", "sh", "-c", script, size="200x50")
+    mux.expect("main", "2000")
+    mux.run("resize", "main", "100x30")
+    mux.run("wait", "main", "--text", "03000$")
+    printed = mux.run("capture", "main", "--history").stdout.split()
+    assert list(map(int, printed)) == [*range(1, 2001), *range(1, 3001)]
+
+
+def test_a_long_history_is_whole_after_a_resize_and_an_upgrade(mux):
+    mux.new("idle", "cat")
+    mux.run("set", "history", "20000")
+    mux.new("main", "sh", "-c", "seq 15000; exec cat", size="600x20")
+    mux.expect("main", "15000")
+    mux.run("resize", "main", "80x24")
+    mux.run("upgrade")
+    printed = mux.run("capture", "main", "--history").stdout.split()
+    assert list(map(int, printed)) == list(range(1, 15001))
 
 
 def test_paths_that_are_not_utf8(mux):

@@ -12,6 +12,7 @@ from muxd.keys.mouse import Mouse
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
+from muxd.pane.worker_thread import until_free
 from muxd.records import BadState, decode
 from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
@@ -45,7 +46,7 @@ async def send(
     continued: bool,
     continues: bool,
 ) -> dict[str, Any]:
-    pane, progress = _progress(call, target, partial(_pressed, ["Enter"] if enter else []))
+    pane, progress = await _progress(call, target, partial(_pressed, ["Enter"] if enter else []))
     bracketed = paste and progress.bracketed
     return await _type(
         call, pane, progress, Paste(text or b"", bracketed, not continued, not continues)
@@ -54,7 +55,7 @@ async def send(
 
 @handles("keys")
 async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
-    pane, progress = _progress(call, target, partial(_pressed, keys))
+    pane, progress = await _progress(call, target, partial(_pressed, keys))
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
@@ -65,7 +66,9 @@ async def click(
     code, end = mouse.BUTTONS[button or "left"], to or at
     moves = [Mouse(code | mouse.MOTION, end[0], end[1], False)] if to else []
     reports = [Mouse(code, at[0], at[1], False), *moves, Mouse(code, end[0], end[1], True)]
-    pane, progress = _progress(call, target, partial(_reported, reports * (2 if double else 1)))
+    pane, progress = await _progress(
+        call, target, partial(_reported, reports * (2 if double else 1))
+    )
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
@@ -82,7 +85,7 @@ async def scroll(
         notch = Mouse(mouse.WHEEL_UP if is_up else mouse.WHEEL_DOWN, x, y, False)
         return _reported([notch] * notches, pane)
 
-    pane, progress = _progress(call, target, encode)
+    pane, progress = await _progress(call, target, encode)
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
@@ -134,7 +137,9 @@ def _pressed(keys: list[str], pane: Pane) -> bytes:
     return b"".join(map(pane.screen.modes.encode_key, keys))
 
 
-def _progress(call: Call, target: str, ending: Callable[[Pane], bytes]) -> tuple[Pane, Progress]:
+async def _progress(
+    call: Call, target: str, ending: Callable[[Pane], bytes]
+) -> tuple[Pane, Progress]:
     """The pane, and how far the request has got. `ending` gives the keys after its text."""
     try:
         progress = Progress(target) if call.resume is None else decode(Progress, call.resume)
@@ -142,6 +147,7 @@ def _progress(call: Call, target: str, ending: Callable[[Pane], bytes]) -> tuple
         raise UsageError(BAD_RESUME) from None
     if progress.queued < 0:
         raise UsageError(BAD_RESUME)
+    await until_free(call.running_pane(progress.pane).screen)
     pane = call.running_pane(progress.pane)
     if not progress.token:
         modes, token = pane.screen.modes, os.urandom(6).hex()

@@ -140,6 +140,7 @@ class Screens(Follower):
         """Leave nothing out, at once."""
         for pane, saved in self._saved.items():
             pane.screen.lending.reclaim()
+            pane.reader.take_backlog()
             if saved.offset < pane.ring.start or len(saved.sizes) > _MAX_SIZES:
                 at_once(self.save(pane, portable))
             self.record(pane)
@@ -153,6 +154,7 @@ class Screens(Follower):
 
     async def _round(self) -> None:
         for pane in list(self._active):
+            await self._mend_history(pane)
             if self.paused or pane not in self._active:
                 continue
             saved, started = self._saved[pane], time.monotonic()
@@ -168,6 +170,13 @@ class Screens(Follower):
                 self._active[pane] = self._active.pop(pane)  # to the back of the queue
                 await self._try_to_save(pane)
                 self._next_while_busy = started + (time.monotonic() - started) / _SHARE
+
+    async def _mend_history(self, pane: Pane) -> None:
+        await until_free(pane.screen)
+        try:
+            await gently(pane.screen.whole_history())
+        except SAVING_ERRORS as error:
+            log(f"cannot reflow the history of {pane.id}: {error!r}")
 
     async def _rest(self, pane: Pane, worth_saving: bool) -> None:
         """The pane has fallen quiet: save it, and give back the memory that it can spare."""
