@@ -15,7 +15,7 @@ from muxd.settings import DEFAULTS, as_text
 from muxproto import __version__, options
 from muxproto.arguments import Arg, Command
 from muxproto.bindings import DEFAULT_BINDINGS, DESCRIPTIONS
-from muxproto.commands import GROUPS
+from muxproto.catalogue import GROUPS
 from muxproto.manual import spelling, synopsis, written_args
 
 Rows = Iterable[tuple[str, str]]

@@ -1,3 +1,3 @@
-from muxctl.cli import main
+from muxctl.launching import launch
 
-main()
+launch()

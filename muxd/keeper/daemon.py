@@ -1,7 +1,6 @@
 """Moves muxd into the background, while its starter waits to hear whether it came up."""
 
 import os
-import sys
 
 from muxd import log
 from muxproto.errors import MuxError
@@ -24,7 +23,7 @@ class Daemon:
                 outcome = pipe.read()
             if outcome != _STARTED:
                 raise MuxError(outcome.decode() or "the server did not start; run muxd to see why")
-            sys.exit(0)
+            os._exit(0)  # whoever started muxd is waiting, and there is nothing to tidy up
         os.close(reader)
         os.setsid()
         os.chdir("/")

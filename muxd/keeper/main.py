@@ -19,7 +19,6 @@ from muxd.system import raise_descriptor_limit
 from muxproto import __version__
 from muxproto.address import socket_path
 from muxproto.errors import AlreadyExists, MuxError
-from muxproto.manual import command_help
 from muxproto.text import printable
 
 
@@ -28,6 +27,8 @@ def main() -> NoReturn:
     try:
         given = MUXD.check(MUXD.parse(sys.argv[1:]))
         if given["help"] or given["version"]:
+            from muxproto.manual import command_help
+
             print(command_help(MUXD) if given["help"] else f"muxd {__version__}\n", end="")
             sys.exit(0)
         path = socket_path(given["socket"])

@@ -7,8 +7,7 @@ that entry ends the program.
 import os
 import signal
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from muxd.keeper.channel import Note, close_all
 from muxd.keeper.loop import Loop
@@ -18,16 +17,14 @@ from muxd.keeper.spawn import spawn
 GRACE_SECONDS = 2.0
 
 
-@dataclass
-class Entry:
+class Entry(NamedTuple):
     """Data that a server left with the keeper, and the descriptors that go with it."""
 
-    data: Any = None
-    fds: list[int] = field(default_factory=list)
+    data: Any
+    fds: list[int]
 
 
-@dataclass
-class _Program:
+class _Program(NamedTuple):
     """A child that has not been reaped, and the key of its entry."""
 
     key: str
@@ -55,11 +52,11 @@ class Store:
 
     def put(self, key: str, data: Any, fds: list[int]) -> None:
         """Add or replace an entry, in one step. The store now owns the descriptors."""
-        close_all(self._entries.get(key, Entry()).fds)
+        close_all(self._entries.get(key, Entry(None, [])).fds)
         self._entries[key] = Entry(data, fds)
 
     def drop(self, key: str) -> None:
-        entry = self._entries.pop(key, Entry())
+        entry = self._entries.pop(key, Entry(None, []))
         pid = entry.data.get("pid") if isinstance(entry.data, dict) else None
         if pid in self._programs and self._programs[pid].key == key:
             self._signal(pid, signal.SIGHUP)

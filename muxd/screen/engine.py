@@ -244,16 +244,16 @@ class Terminal:
 
     def lines(self, start: int, stop: int) -> list[Line]:
         """Rows of history and screen. Those that do not exist are blank."""
-        lines: list[Line] = []
-        history = self.history
-        self._lines = self._painted = None
-        while (row := start + len(lines)) < min(stop, history + self.rows):
-            top = min(row, history)
-            lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["ROW"], top))
-            wanted = range(row - top, min(stop - top, self.rows))
-            lines += [_reader.line(y, self._link_at) for y in _reader.rows(self._updated(), wanted)]
-        lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["BOTTOM"]))
+        lines = [_reader.line(y, self._link_at) for y in self._each_row(start, stop)]
         return lines + [BLANK] * (stop - start - len(lines))
+
+    def painted_lines(self, start: int, stop: int) -> list[painted.Row]:
+        """Rows that exist. Only those that would be printed back exactly are painted."""
+        top = self.history
+        formatted = self._formatted(start - top, stop - top, "VT")
+        is_continued = start > 0 and self.lines(start - 1, start)[0].wrapped
+        texts, each_row = painted.rows_from(formatted, stop - start), self._each_row(start, stop)
+        return painted.exact_rows(texts, each_row, _reader, self._link_at, is_continued)
 
     def release_rows(self) -> None:
         """Free the memory that reading rows takes."""
@@ -306,6 +306,16 @@ class Terminal:
         self._render = self._render or created(lib.render_state_new)
         lib.render_state_update(self._render, self.handle)
         return self._render
+
+    def _each_row(self, start: int, stop: int) -> Iterator[int]:
+        """Takes the reader to each that exists, and gives its place in the engine's viewport."""
+        history = self.history
+        self._lines = self._painted = None
+        for row in range(start, min(stop, history + self.rows), self.rows):
+            top = min(row, history)
+            lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["ROW"], top))
+            yield from _reader.rows(self._updated(), range(row - top, min(stop - top, self.rows)))
+        lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["BOTTOM"]))
 
     def _changed(self, state: c.c_void_p, kept: object) -> Iterator[int]:
         """The rows to read again. The engine tells of each change once, whoever is asking."""

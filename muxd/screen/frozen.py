@@ -5,6 +5,7 @@ from contextlib import suppress
 from muxd.screen import repaint
 from muxd.screen.engine import Terminal
 from muxd.screen.line import Line
+from muxd.screen.painted import Row
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import LongCall, Steps, at_once
@@ -78,14 +79,15 @@ class FrozenScreen:
     def painted(self, history: int) -> Steps[tuple[list[bytes], bytes]]:
         """Rows of history, and then all the rest, to print from the top of an erased screen."""
         terminal = yield from self.terminal()
-        lines: list[Line] = []
+        lines: list[Row] = []
         rows: list[bytes] = []
-        for batch in repaint.primary_lines(terminal, history):
+        for batch in repaint.primary_rows(terminal, history):
             lines += batch
             pairs = zip(lines[len(rows) :], lines[len(rows) + 1 :], strict=False)
             rows += [repaint.flowing(*pair, terminal).encode() for pair in pairs]
             yield None
         rows.append(repaint.flowing(lines[-1], None, terminal).encode())
         split = len(rows) - terminal.rows
-        rest = repaint.after_primary(terminal, self._state, self._settings, lines[split:])
+        last = [line for line in lines[split:] if isinstance(line, Line)]
+        rest = repaint.after_primary(terminal, self._state, self._settings, last)
         return rows[:split], b"".join(rows[split:]) + rest

@@ -7,6 +7,7 @@ get wrong is read from its cells instead, as a `Line`.
 
 import ctypes as c
 import re
+from collections.abc import Iterator
 
 from muxd.screen.cells import LinkAt, RowReader, row_flag
 from muxd.screen.line import Line
@@ -16,6 +17,7 @@ Row = Line | str
 
 # It leaves links out. Joined characters and wrapped lines need more care than it takes.
 _BEYOND_THE_FORMATTER = sum(map(row_flag, ("HYPERLINK", "GRAPHEME", "WRAP", "WRAP_CONTINUATION")))
+_WRAPS = row_flag("WRAP")
 _BASIC_COLOR = re.compile(r"8;5;(?<=\x1b\[[34]8;5;)(?:\d|1[0-5])m")
 # A background, inverse, or a line under, through or over the text.
 _SHOWS_ON_BLANKS = re.compile(r"\x1b\[(?:0;)?(?:4|10|7m|9m|5[38])")
@@ -55,6 +57,20 @@ def update(
     for y in reader.rows(state, doubtful):
         if changed[y] & _BEYOND_THE_FORMATTER or not _is_right(painted[y - first], reader.cells()):
             rows[y] = reader.line(y, link_at)
+
+
+def exact_rows(
+    painted: list[str], each_row: Iterator[int], reader: RowReader, link_at: LinkAt, continues: bool
+) -> list[Row]:
+    """For history, where not even a blank may gain a colour. The first row `continues` a line."""
+    rows: list[Row] = []
+    for y, row in zip(each_row, painted, strict=True):
+        flags = reader.flags()
+        is_plain, is_beyond = row and "\x1b" not in row, continues or flags & _BEYOND_THE_FORMATTER
+        is_exact = not is_beyond and (is_plain or _is_right(row, reader.cells()))
+        rows.append(row if is_exact else reader.line(y, link_at))
+        continues = bool(flags & _WRAPS)
+    return rows
 
 
 def _is_right(row: str, cells: bytes) -> bool:

@@ -1,16 +1,18 @@
 """Paints a still copy of a screen, so that a terminal ends up in the very same state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from muxd.screen.engine import Terminal
 from muxd.screen.line import BLANK, GAP, TAIL, Line
+from muxd.screen.painted import Row
 from muxd.screen.settings import Settings, tab_stops
 from muxd.screen.snapshot import Cursor, Snapshot, default_tab_stops
 from muxd.screen.style import hyperlink, sgr
 from muxproto.modes import OFF_AT_FIRST
 from muxproto.text import printable
 
-_FIRST_ROWS, _WORK_A_STEP = 2, 250
+_FIRST_ROWS, _WORK_A_STEP, _CELLS_A_STEP = 2, 250, 10_000
 _CHARSETS = "BBA0"
 _G2_OR_G3_SET = 0b1010 << 4
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
@@ -18,14 +20,28 @@ _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 def primary_lines(terminal: Terminal, history: int) -> Iterator[list[Line]]:
     """Up to so many rows of history and then the primary screen, a few at a time."""
+    with _on_primary(terminal):
+        top = terminal.history
+        yield from in_steps(terminal, max(0, top - history), top + terminal.rows)
+
+
+def primary_rows(terminal: Terminal, history: int) -> Iterator[Sequence[Row]]:
+    """The same, but most of the history's are painted already, which is far quicker."""
+    with _on_primary(terminal):
+        top, step = terminal.history, max(_CELLS_A_STEP // terminal.cols, 1)
+        for start in range(max(0, top - history), top, step):
+            yield terminal.painted_lines(start, min(start + step, top))
+        yield from in_steps(terminal, top, top + terminal.rows)
+
+
+@contextmanager
+def _on_primary(terminal: Terminal) -> Iterator[None]:
     # Mode 47 switches screens without clearing either.
     covered = terminal.alternate
     if covered:
         terminal.feed(b"\x1b[?47l")
     try:
-        yield from in_steps(
-            terminal, max(0, terminal.history - history), terminal.history + terminal.rows
-        )
+        yield
     finally:
         if covered:
             terminal.feed(b"\x1b[?47h")
@@ -42,8 +58,12 @@ def in_steps(terminal: Terminal, start: int, end: int) -> Iterator[list[Line]]:
         step = max(min(_WORK_A_STEP * len(lines) // work, 2 * step), 1)
 
 
-def flowing(line: Line, following: Line | None, terminal: Terminal) -> str:
+def flowing(line: Row, following: Row | None, terminal: Terminal) -> str:
     """A row as a program would print it, so that the terminal knows where lines wrap."""
+    if isinstance(line, str):
+        return line + "\r\n"
+    if isinstance(following, str):  # then this one does not wrap
+        following = BLANK
     # Mode 2027 decides how wide joined characters are, so it cannot wait for the other modes.
     joining = "\x1b[?2027h" if line.combining and terminal.mode(2027) else ""
     return joining + _with_ending(line, following, terminal.cols)

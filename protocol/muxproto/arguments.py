@@ -195,6 +195,7 @@ class Command:
     ) -> None:
         self.name, self.summary, self.args, self.examples = name, summary, args, examples
         self.alias, self.changes, self.needs = alias, changes, needs
+        self.names = (name, alias) if alias else (name,)
         self.spawns, self.resumes, self.either = spawns, resumes, either
         self.exclusive = exclusive or either
         self.takes_lines = any(arg.kind is CODE and arg.many for arg in args)

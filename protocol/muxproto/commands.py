@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from muxproto.arguments import Arg, Command
 from muxproto.errors import UnknownCommand, UsageError
-from muxproto.table import client, consoles, scripting, server, sessions, settings, windows
 from muxproto.text import did_you_mean, quoted
 
 TYPE_CHECKING = False
@@ -14,32 +13,44 @@ if TYPE_CHECKING:
 
     from muxproto.arguments import Reader
 
-GROUPS = {
-    "Sessions": sessions.COMMANDS,
-    "Windows and panes": windows.COMMANDS,
-    "For key bindings": client.COMMANDS,
-    "Options, keys and hooks": settings.COMMANDS,
-    "Scripting": scripting.COMMANDS,
-    "Consoles": consoles.COMMANDS,
-    "The server": server.COMMANDS,
+# The modules of muxproto.table, and their titles. Each is loaded only when it is searched.
+TITLES = {
+    "sessions": "Sessions",
+    "windows": "Windows and panes",
+    "client": "For key bindings",
+    "settings": "Options, keys and hooks",
+    "scripting": "Scripting",
+    "consoles": "Consoles",
+    "server": "The server",
 }
-COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
-_ALIASES = {command.alias: command for command in COMMANDS.values() if command.alias}
+_by_name_or_alias: dict[str, Command] = {}
+
+
+def commands_in(module: str) -> Sequence[Command]:
+    group: Sequence[Command] = __import__(f"muxproto.table.{module}", fromlist=["*"]).COMMANDS
+    return group
 
 
 def find(name: str) -> Command:
-    command = COMMANDS.get(name) or _ALIASES.get(name)
-    if command is None:
-        from muxproto.tmux_names import TMUX_NAMES
+    known = _by_name_or_alias
+    for module in TITLES:
+        if name in known:
+            break
+        known.update((word, each) for each in commands_in(module) for word in each.names)
+    if name not in known:
+        raise _unknown(name)
+    return known[name]
 
-        if name in TMUX_NAMES:
-            raise UnknownCommand(f"unknown command '{name}': {TMUX_NAMES[name]}")
-        if name.startswith("-"):
-            raise UnknownCommand(f"unknown option {quoted(name)} before the command: see 'help'")
-        raise UnknownCommand(
-            f"unknown command {quoted(name)}: {did_you_mean(name, COMMANDS)}'help' lists them all"
-        )
-    return command
+
+def _unknown(name: str) -> UnknownCommand:
+    from muxproto.tmux_names import TMUX_NAMES
+
+    if name in TMUX_NAMES:
+        return UnknownCommand(f"unknown command '{name}': {TMUX_NAMES[name]}")
+    if name.startswith("-"):
+        return UnknownCommand(f"unknown option {quoted(name)} before the command: see 'help'")
+    guess = did_you_mean(name, dict.fromkeys(each.name for each in _by_name_or_alias.values()))
+    return UnknownCommand(f"unknown command {quoted(name)}: {guess}'help' lists them all")
 
 
 def parse(words: Sequence[str], read: Reader = Arg.read) -> tuple[Command, dict[str, Any]]:
@@ -50,7 +61,7 @@ def parse(words: Sequence[str], read: Reader = Arg.read) -> tuple[Command, dict[
     if command.takes_lines and len(words) > 2:  # as in `bind v split -h`, with its quotes forgotten
         asks_for_help.discard("-h")
     if asks_for_help.intersection(options):
-        return COMMANDS["help"], {"command": command.name}
+        return find("help"), {"command": command.name}
     return command, command.parse(words[1:], read)
 
 

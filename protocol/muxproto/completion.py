@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from muxproto.arguments import CHOICES, NAME, PATH, Arg
-from muxproto.commands import COMMANDS, find
+from muxproto.catalogue import COMMANDS
+from muxproto.commands import find
 from muxproto.errors import UsageError
 from muxproto.event_names import EVENT_NAMES
 from muxproto.options import OPTIONS, known_option

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from muxproto.arguments import Arg, Command
-from muxproto.commands import GROUPS, find
+from muxproto.catalogue import GROUPS
+from muxproto.commands import find
 
 
 def spelling(arg: Arg) -> str:

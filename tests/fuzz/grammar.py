@@ -6,7 +6,7 @@ import msgpack
 from harness import streams
 
 from muxproto import messages
-from muxproto.commands import COMMANDS
+from muxproto.catalogue import COMMANDS
 from muxproto.keynames import NAMED_KEYS
 
 ARGUMENTS = [arg for command in COMMANDS.values() for arg in command.args]

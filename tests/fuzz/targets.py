@@ -51,7 +51,8 @@ from muxd.view.reading import Formats, Reading
 from muxd.view.status import whole_row
 from muxd.workspace import reader as workspace_files
 from muxproto import messages as wire
-from muxproto.commands import COMMANDS, parse_line
+from muxproto.catalogue import COMMANDS
+from muxproto.commands import parse_line
 from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
 from muxproto.framing import FrameReader, pack
 from muxproto.keynames import NAMED_KEYS, parse_key

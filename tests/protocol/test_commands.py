@@ -1,6 +1,7 @@
 import pytest
 
-from muxproto.commands import COMMANDS, find, parse, parse_line
+from muxproto.catalogue import COMMANDS
+from muxproto.commands import find, parse, parse_line
 from muxproto.errors import UsageError
 from muxproto.manual import help_text, synopsis
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from muxd.keeper.options import MUXD
-from muxproto.commands import COMMANDS
+from muxproto.catalogue import COMMANDS
 from muxproto.manual import written_args
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.waiting import TIMEOUT
 
 from muxproto import errors, messages
-from muxproto.commands import COMMANDS
+from muxproto.catalogue import COMMANDS
 from muxproto.framing import FrameReader
 from muxproto.modes import BASELINE
 

@@ -1,4 +1,4 @@
-from muxproto.commands import COMMANDS
+from muxproto.catalogue import COMMANDS
 from muxproto.text import nearest, printable, quoted, width
 
 

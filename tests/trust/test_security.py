@@ -12,7 +12,8 @@ import pytest
 from harness import Puppet, wait_for
 from harness.wire import HELLO, Wire, frame
 
-from muxproto.commands import COMMANDS, parse
+from muxproto.catalogue import COMMANDS
+from muxproto.commands import parse
 
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")

@@ -14,7 +14,8 @@ from muxd.server.head_start import HeadStart
 from muxd.server.transport import Transport
 from muxd.session.registry import Registry
 from muxproto import messages
-from muxproto.commands import COMMANDS, find
+from muxproto.catalogue import COMMANDS
+from muxproto.commands import find
 from muxproto.errors import Disconnected, LimitExceeded, MuxError, ProtocolError
 from muxproto.messages import Caller, Failure, Message, Request, Result
 
