@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # An upgrade that is over within this goes unremarked, and needs no repaint.
 _UPGRADE_SECONDS = 1.0
+# While the terminal has more to take, what it has taken is acknowledged no more often than this.
+_ACK_SECONDS = 0.002
 # The ids of the request to attach, and of that for the commands that follow it, which may fail.
 _ATTACH, _THEN = 1, 2
 
@@ -59,7 +61,7 @@ class Attachment:
         self._early: list[Message] = []
         # Output is discarded until the server has echoed each `continue`.
         self._echoes_due = 0
-        self._remark = ""
+        self._remark, self._acknowledged_at = "", 0.0
         keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
@@ -81,9 +83,10 @@ class Attachment:
     def send_due(self) -> None:
         terminal, keyboard, send = self._terminal, self._keyboard, self.link.send
         self.send_input()
-        if terminal.to_acknowledge > 0:
+        is_busy = terminal.unwritten and time.monotonic() < self._acknowledged_at + _ACK_SECONDS
+        if terminal.to_acknowledge > 0 and not is_busy:
             send(messages.OutputAck(count=terminal.to_acknowledge))
-            terminal.to_acknowledge = 0
+            terminal.to_acknowledge, self._acknowledged_at = 0, time.monotonic()
         if keyboard.probe_due:
             self._probe()
         if keyboard.report and self.is_joined:

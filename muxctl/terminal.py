@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
 # How long a terminal that takes nothing may delay our exit.
 _STALL_SECONDS = 2.0
-_MAX_WRITE = 1 << 16
 # Far more than the largest repaint, which is all that a server may send unacknowledged.
 _MAX_UNWRITTEN = 128 << 20
 
@@ -136,7 +135,7 @@ class Terminal:
     def write(self) -> int:
         """Write what the terminal will take, and return how much that was."""
         try:
-            count = os.write(self.fd, self.unwritten[:_MAX_WRITE])
+            count = os.write(self.fd, self.unwritten)
         except BlockingIOError:
             return 0
         except OSError:
