@@ -32,7 +32,8 @@ _MAY_EMPTY_A_ROW = re.compile(
 # That pattern is tried at every escape. These look for one letter, which is far quicker, and rule
 # most output out: a final letter that ends no sequence, or a K that plainly follows text.
 _HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"}
-# It reads the output backwards, to look past any number of styles for the text.
+_K_HINT = re.compile(rb"K(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)(?<=[\[\d?]K)")
+# This is slower, but reads the output backwards, and so can look past styles for the text.
 _BACKWARDS_HINT = re.compile(
     rb"K(?!0?\[\x1b(?:m[\d;:]*+\[\x1b)*+(?!.[\d;:?]*+[\[()]?\x1b)[ -\xff])\d*+\??\[\x1b"
 )
@@ -71,7 +72,7 @@ def starts_mid_line(terminal: Terminal) -> bool:
 
 
 def _may_erase_a_row(data: bytes) -> bool:
-    if ord("K") in data and _BACKWARDS_HINT.search(data[::-1]):
+    if ord("K") in data and _K_HINT.search(data) and _BACKWARDS_HINT.search(data[::-1]):
         return True
     return any(final in data and hint.search(data) for final, hint in _HINTS.items())
 
