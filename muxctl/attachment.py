@@ -239,6 +239,7 @@ class Attachment:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
             raise ProtocolError("the server's answer to attach names no session")
         self.session, self.is_joined = result["session"], True
+        self.link.share_terminal(self._terminal.fd)
         self._keyboard.link_is_lost(False)
         self._keyboard.queue.start_again(result.get("input"))
         while self._early:

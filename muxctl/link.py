@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import _socket
+import sys
 import time
 
 from muxctl import caller
 from muxctl.connection import RECEIVE_SIZE, Connection, next_message
 from muxctl.ready import wait_until_ready
 from muxproto.errors import MuxError, NoServer
-from muxproto.messages import Message, Restarting, Welcome, encode
+from muxproto.messages import Message, Restarting, ShareTerminal, Welcome, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +78,9 @@ class Link:
     def close(self, politely: bool = False) -> None:
         """`politely`, it gives what has been sent a moment to arrive."""
         raise NotImplementedError
+
+    def share_terminal(self, fd: int) -> None:
+        """Let the server write echoes to this terminal, if it is on the same machine."""
 
     def keep_beating(self) -> None:
         """Have the server let go of this connection if the link dies without a word."""
@@ -169,6 +174,15 @@ class LocalLink(Link):
     def send(self, message: Message) -> None:
         if self.lost_at is None:
             self._unsent += encode(message)
+
+    def share_terminal(self, fd: int) -> None:
+        self.flush()
+        if self._connection and not self._unsent:
+            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, fd.to_bytes(4, sys.byteorder))
+            try:
+                self._connection.socket.sendmsg([encode(ShareTerminal())], [rights])
+            except OSError:
+                pass  # then echoes come as all other output does
 
     def flush(self) -> None:
         if self._unsent and self._connection:

@@ -92,7 +92,8 @@ class Terminal:
             raise ProtocolError("the server sends output without waiting for the terminal")
         if not self._drawn_on:
             self.draw(b"")
-        self.unwritten += output.data
+        self.unwritten += output.data[output.written :]
+        self.to_acknowledge += output.written
         self._has_remark = False
         self.undo, self.mark, self.overdrawn, self.undone = output.undo, output.mark, False, False
 

@@ -68,14 +68,17 @@ class Reader:
 
         A turn of the loop would take longer than most programs do to answer.
         """
-        if not self._is_asleep or self._output.screen.is_lent or not read_priority.may_block():
+        if not self._is_asleep or self._output.screen.is_lent:
             return
-        if not poll_now(master, _ANSWER_SECONDS):
-            read_priority.blocked_in_vain()
-            return
-        self._batch_size = _MAX_BATCH
+        self._batch_size, before = _MAX_BATCH, self.total
         try:
             self._take_slice(master, after_output)
+            if self.total > before or not read_priority.may_block():
+                return
+            if poll_now(master, _ANSWER_SECONDS):
+                self._take_slice(master, after_output)
+            else:
+                read_priority.blocked_in_vain()
         except EOFError:
             pass  # the task will find that too
 

@@ -1,17 +1,20 @@
 """One socket's messages, both ways. Sending never waits, and only whole frames are queued."""
 
 import os
+import select
 import socket
 from contextlib import suppress
 
 import trio
 
 from muxd.pump import Pump
+from muxd.server.shared_terminal import SharedTerminal
 from muxproto.framing import FrameReader
 from muxproto.messages import Message, decode, encode
 
 # A client that asks without reading the answers is not read from either, past this backlog.
 _MAX_BACKLOG = 8 << 20
+_ONE_DESCRIPTOR = socket.CMSG_LEN(4)
 
 
 class Transport:
@@ -26,9 +29,21 @@ class Transport:
         self.socket, self.pump = connected, Pump(connected.fileno())
         self.id, self.features = os.urandom(8).hex(), list[str]()
         self._frames, self.first_bytes = FrameReader(), b""
+        self._terminal = SharedTerminal()
+        self._unread = select.poll()
+        self._unread.register(connected, select.POLLIN)
 
     def send(self, *messages: Message) -> None:
         self.pump.put(b"".join(map(encode, messages)))
+
+    def write_to_terminal(self, data: bytes) -> int:
+        """Returns how much was written. Nothing is, if the client has said more since the key.
+
+        It may have said that it is giving the terminal back to the user's shell.
+        """
+        if self._terminal.fd is None or not self._frames.is_empty or self._unread.poll(0):
+            return 0
+        return self._terminal.write(data)
 
     async def drain(self) -> None:
         await self.pump.drain()
@@ -40,6 +55,7 @@ class Transport:
 
     def close(self) -> None:
         self.pump.close()
+        self._terminal.close()
         self.socket.close()
 
     async def receive(self) -> Message | None:
@@ -60,8 +76,13 @@ class Transport:
         while True:
             await trio.lowlevel.wait_readable(self.socket)
             try:
-                return self.socket.recv(1 << 16)
+                data, passed, _, _ = self.socket.recvmsg(1 << 16, _ONE_DESCRIPTOR)
             except BlockingIOError:
                 continue
             except OSError:
                 return b""
+            for _, kind, numbers in passed:
+                for fd in memoryview(numbers).cast("i") if kind == socket.SCM_RIGHTS else ():
+                    self._terminal.adopt(fd)
+                    os.close(fd)
+            return data

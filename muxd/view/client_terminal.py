@@ -56,10 +56,12 @@ class ClientTerminal:
     `alternate` and the touched settings describe the terminal once it has taken all we sent.
     """
 
-    def __init__(self, send: Callable[[Message], None]) -> None:
+    def __init__(
+        self, send: Callable[[Message], None], write_ahead: Callable[[bytes], int] = lambda _: 0
+    ) -> None:
         self.pacer, self.scrollback = Pacer(), Scrollback()
         self.cols = 0
-        self._send = send
+        self._send, self._write_ahead = send, write_ahead
         # Until the terminal says that it has the protocol, its sequences are left out: a terminal
         # that lacks it may read them as "restore the cursor".
         self._kitty_keyboard = False
@@ -115,6 +117,11 @@ class ClientTerminal:
         self.alternate = alternate
         return data
 
+    def echo(self, text: bytes, place: Callable[[], Place | None] = lambda: None) -> None:
+        """Plain characters, which go straight to the terminal if they would overtake nothing."""
+        written = 0 if self.pacer.in_flight else self._write_ahead(text)
+        self._send_output(text, place(), written)
+
     def write(self, data: bytes, place: Place | None = None) -> None:
         """`place` is where a direct view is once the terminal has taken this."""
         if not self._kitty_keyboard and "keyboard" in self.touched:
@@ -123,6 +130,9 @@ class ClientTerminal:
             if self.title is not None:
                 data = _SETS_TITLE.sub(lambda _: set_title(self.title or "").encode(), data)
             data = data.replace(_NO_TITLE, _OWN_TITLE)
+        self._send_output(data, place)
+
+    def _send_output(self, data: bytes, place: Place | None, written: int = 0) -> None:
         self.pacer.sent(len(data))
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)
@@ -131,7 +141,10 @@ class ClientTerminal:
             record = TerminalRecord(
                 self.alternate, self.screen_is_ours, touched, self._place, exact, summary
             )
-            self._send(Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record))
+            output = Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record)
+            if written:
+                output.written = written
+            self._send(output)
 
     def resume(self, saved: object) -> TerminalRecord:
         """Take on the state in a record that a client gave back. A bad one counts as none."""

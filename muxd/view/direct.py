@@ -75,7 +75,7 @@ class Stream:
             and self._terminal.pacer.in_flight < _MAX_ECHO
         ):
             self._echoed_up_to = self._offset = self._offset + len(data)
-            self._terminal.write(data, self.place())
+            self._terminal.echo(data, self.place)
 
     def part(self) -> None:
         """Move the cursor past the screen's text, or the user's shell would overwrite it."""

@@ -6,7 +6,6 @@ woken. The direct view and the answer to a key are also sent from outside it, to
 
 import math
 import time
-from collections.abc import Callable
 
 import trio
 
@@ -30,7 +29,6 @@ from muxd.view.reading import Formats, JobFinished
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
-from muxproto.messages import Message
 
 _LATE_SECONDS, _LATE_WHILE_TYPING = 1.0, 0.05
 _NO_LIMIT = 1 << 40
@@ -47,11 +45,11 @@ class Display(Follower):
         client: Client,
         scene: Scene,
         colors: int,
-        send: Callable[[Message], None],
+        terminal: ClientTerminal,
     ) -> None:
         self._client, self._scene, self._colors = client, scene, colors
         self._registry, self._title = formats.world.registry, Title(formats, client)
-        self.terminal = ClientTerminal(send)
+        self.terminal = terminal
         self.state = State.REPAINTING
         self.skips = 0
         self._frames = FrameScheduler(formats, client, scene, self.terminal, colors)

@@ -51,7 +51,7 @@ class FrameScheduler:
         # Since the last key: how many more parts of output count as its answer, and how many
         # characters could be echoed before the screen has them. Those that just were.
         self._parts_left = self._room_to_echo = 0
-        self._echoed = b""
+        self._awaits_echo, self._echoed = False, b""
         # When the whole frame is due that follows amendments.
         self._follow_up_at = math.inf
         self._sent_at = self._not_before = 0.0
@@ -73,15 +73,16 @@ class FrameScheduler:
     def expect_answer(self, pane: Pane) -> None:
         """A key has gone to this pane. This runs while its program works on the answer."""
         self._parts_left = _PARTS_OF_AN_ANSWER if self._terminal.pacer.is_keeping_up else 0
-        self._room_to_echo = 0
-        if (frame := self._amendable()) and self._composer.shows_as_printed(pane):
-            self._room_to_echo = amending.room_at_cursor(frame)
+        self._awaits_echo = True
+        if not self._room_to_echo:
+            self._measure_room(pane)
 
     def echo(self, data: bytes) -> None:
         """Send characters that the screen has yet to take. If that is wrong, `answer` mends it."""
-        room, self._room_to_echo = self._room_to_echo, 0
-        if len(data) <= room and self.shown and _PLAIN_TEXT.fullmatch(data):
-            self._terminal.write(data)
+        room = self._room_to_echo if self._awaits_echo else 0
+        self._room_to_echo, self._awaits_echo = 0, False
+        if len(data) <= room and self._amendable() and _PLAIN_TEXT.fullmatch(data):
+            self._terminal.echo(data)
             self._echoed = data
 
     def answer(self, pane: Pane) -> None:
@@ -100,6 +101,11 @@ class FrameScheduler:
             self.shown, self._sent_at = frame, time.monotonic()
             self._follow_up_at = min(self._follow_up_at, self._sent_at + _FRAME_SECONDS)
             self._not_before = self._follow_up_at
+            self._measure_room(pane)  # now, so that the next key need not wait for it
+
+    def _measure_room(self, pane: Pane) -> None:
+        if self.shown and self._composer.shows_as_printed(pane):
+            self._room_to_echo = amending.room_at_cursor(self.shown)
 
     def _amendable(self) -> Frame | None:
         may_send = self._parts_left > 0 and self._terminal.pacer.room > 0

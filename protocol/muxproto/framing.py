@@ -40,6 +40,10 @@ class FrameReader:
         self._buffer = bytearray()
         self._items = 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._buffer
+
     def feed(self, data: bytes) -> None:
         self._buffer += data
 

@@ -232,11 +232,19 @@ class InputAck(Message):
 
 
 class Output(Message):
-    """Bytes for the client's terminal, with what undoes their modes and a `mark` to resume by."""
+    """Bytes for the client's terminal, with what undoes their modes and a `mark` to resume by.
+
+    The server has `written` so many of them itself, if the client has shared its terminal.
+    """
 
     data: bytes = b""
     undo: bytes = b""
     mark: Any = None
+    written: int = 0
+
+
+class ShareTerminal(Message):
+    """Comes with a descriptor of the client's terminal, unless a relay has dropped that."""
 
 
 class OutputAck(Message):

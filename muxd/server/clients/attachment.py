@@ -18,6 +18,7 @@ from muxd.session import viewing
 from muxd.session.events import Farewell
 from muxd.session.model import Client, clamped
 from muxd.settings import PREFIX_TABLE, is_mouse_key
+from muxd.view.client_terminal import ClientTerminal
 from muxd.view.colors import colors_of
 from muxd.view.display import Display
 from muxproto import messages
@@ -60,8 +61,9 @@ class Attachment:
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
+        terminal = ClientTerminal(transport.send, transport.write_to_terminal)
         viewer.display = display = Display(
-            self._formats, client, viewer.scene, colors_of(caller.env), transport.send
+            self._formats, client, viewer.scene, colors_of(caller.env), terminal
         )
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
         self._keys_from = None
