@@ -41,6 +41,7 @@ OUTPUT = _words(
 )
 REPORTS = _words(
     ("7501;", "7501;state=", "9;4;", "133;", "633;D;", ":state=", ":id=", ":msg=", ":progress="),
+    ("9;", "99;", "99;i=1:d=0;", "777;notify;", "p=body", ":e=1", "i=1"),
     ("blocked", "working", "done", "clear", "a/b", "G1sySg==", "aGk", "wps", "YWFh" * 200),
     "\0\0:;=/ ACD01249²",
     _ODD,
@@ -60,9 +61,11 @@ TYPING = _words(
 KEY_NAMES = _words(NAMED_KEYS[:6], ["C-", "M-", "S-", "ctrl+", "btab", *"^-+ aI[@"], _ODD)
 SETTINGS = ["prefix", "shell", "history", "ring", "mouse", "status", "copy_keys", "colors.accent"]
 SETTINGS += ["status_left", "status_style", "hooks.bell", "copy_bindings.y", "environment.A"]
+SETTINGS += ["hosts"]
 CONFIG = _words(
     (f"\n{name} = " for name in (*SETTINGS, "bindings.x", "bindings", "colours")),
     ["[colors]\n", "[bindings]\n", "true", "1979-05-27", "inf", "0x" + "f" * 4000, *"\"'[]{}=,\n"],
+    ['["me@web", ', '[{ host = "a", ', "socket = ", "muxctl = ", '"-o"', '"if"', "run = "],
     ['"C-a"', '"1 MiB"', '"#102030"', '"~a b"', '"split -h"', "'\"'", '" "', '"\\u0000"', '"#"'],
     _ODD,
 )
@@ -89,6 +92,26 @@ FORMATS = _words(
     "}}}}::;,,/|#()[]\\%+*-.^ lRqbdnwacCNT",
     _ODD,
 )
+TMUX_WORDS = _words(
+    ["C-", "M-", "S-", "0x", "User", "KP", "Enter", "btab", "MouseDown1Pane", "None", "on", "top"],
+    ["colour", "red", "bright", "#102030", "fg=", "bg=", "align=", "range=", "default", "255"],
+    ["-L", "-f", "--", "-CC", "new", "a", *"^-+ ,;|x#f"],
+    _ODD,
+)
+SHELL_WORDS = _words(
+    ["sh -c ", "sh", "-c", "vim", "tail", "-f", "$(", "\0\0", *"@@@'\"`()\\!/=% \n"], _ODD
+)
+PATTERNS = _words(
+    ["(?i)", "(?x)", "(?i:", "(?:", "(?=", "(?<!", "{2}", "{0}", ".*", "\\n", "\\b", "\\1", "ab"],
+    "\0\0aabAB()[]|?*+^$#. \n\\",
+    _ODD,
+)
+LINK = [
+    *FRAMES,
+    *(messages.encode(kind()) for kind in (messages.Heartbeat, messages.Closed, messages.Output)),
+    *map(messages.encode, (messages.Hello(), messages.Welcome(), messages.Failure())),
+    *(b"Permission denied (", b"timed out", b"\x1b[2J", b"\n"),
+]
 BYTES = [bytes([byte]) for byte in range(256)]
 
 

@@ -1,14 +1,16 @@
 """The target that drives the engine, which can abort: call it only in a process of its own."""
 
 import json
+import re
 from contextlib import suppress
+from unittest.mock import patch
 
 import grammar
 from harness.offline import OfflinePane
 
 from muxd.keys.copying.keymaps import KEYMAPS
 from muxd.keys.copying.mode import CopyMode
-from muxd.screen import export
+from muxd.screen import export, old_history, screen
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
@@ -16,6 +18,7 @@ from muxd.screen.steps import at_once
 from muxproto.errors import NotFound
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
+_STYLE = re.compile(r"\x1b\[[\d;:]*m")
 
 
 def rows_of(terminal):
@@ -33,7 +36,7 @@ def pane_output(data):
         if rng.random() < 0.8:
             pane.print(grammar.output(rng, terminal.cols, terminal.rows))
         else:
-            rng.choice((resize, resize, resize, draw, repaint, snapshot, copy_mode))(pane, rng)
+            rng.choice(_DEEDS)(pane, rng)
         x, y = terminal.cursor
         assert (terminal.number("COLS"), terminal.number("ROWS")) == (terminal.cols, terminal.rows)
         assert x < terminal.cols and y < terminal.rows
@@ -43,6 +46,25 @@ def resize(pane, rng):
     cols, rows = pane.terminal.cols, pane.terminal.rows
     near = max(cols + rng.randint(-3, 3), 1), max(rows + rng.randint(-3, 3), 1)
     pane.screen.resize(*rng.choice((near, rng.choice(_SIZES))))
+
+
+def resize_in_parts(pane, rng):
+    """As a very long history is: all but its newest pages are set aside, and then taken back."""
+    with (
+        patch.object(screen, "_LONG_CELLS", 0),
+        patch.multiple(old_history, _GROUP_CELLS=20_000, _NEWEST_CELLS=1),
+    ):
+        resize(pane, rng)
+        pane.print(grammar.output(rng, pane.terminal.cols, pane.terminal.rows))
+        at_once(pane.screen.whole_history())
+
+
+def paint(pane, _):
+    """A row that the engine's formatter paints has the text of its cells."""
+    cols = pane.terminal.cols
+    for row, line in zip(pane.screen.painted_rows(), pane.screen.visible_lines(), strict=True):
+        if isinstance(row, str):
+            assert _STYLE.sub("", row).rstrip(" ") == line.padded(cols).text().rstrip(" ")
 
 
 def draw(pane, _):
@@ -97,3 +119,6 @@ def copy_mode(pane, rng):
         assert len(picture.lines) == rows
         assert all(len(line.cells) <= cols for line in picture.lines)
         assert 0 <= picture.cursor[0] < cols and 0 <= picture.cursor[1] < rows
+
+
+_DEEDS = (resize, resize, resize_in_parts, paint, draw, repaint, snapshot, copy_mode)

@@ -12,9 +12,11 @@ import grammar
 import msgpack
 import trio
 import trio.testing
+import word_targets
 from harness import streams
 from harness.offline import new_ring
 from pane_output import pane_output, rows_of
+from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_wire
 
 from muxd import config as settings
 from muxd.console.prompt import PROMPT, Door, Prompt
@@ -24,6 +26,7 @@ from muxd.formats.styles import drawn
 from muxd.keys import mouse
 from muxd.pane import checkpoint as checkpoints
 from muxd.pane.evidence import Evidence
+from muxd.pane.notifications import MAX_BYTES, Notifications
 from muxd.pane.pane import Pane
 from muxd.pane.pieces import Kind
 from muxd.pane.program import Program
@@ -62,28 +65,8 @@ from muxproto.prefix import PrefixReader
 from muxproto.table.common import STATES
 from muxproto.text import printable
 
-# Each target, and the words that its inputs are built from.
-TARGETS = {pane_output: grammar.BYTES}
-
-
-def built_from(words):
-    def register(target):
-        TARGETS[target] = words
-        return target
-
-    return register
-
-
-def cut_up(data):
-    return streams.cut_up(random.Random(data), data, 4)
-
-
-def over_the_wire(data):
-    return msgpack.unpackb(msgpack.packb(data, unicode_errors="replace"))
-
-
-def assert_safe_to_print(error):
-    assert str(error) == printable(str(error)) != ""
+built_from(grammar.BYTES)(pane_output)
+__all__ = ["TARGETS", "word_targets"]
 
 
 @built_from(grammar.FRAMES)
@@ -162,10 +145,12 @@ def sieve(data):
 
 @built_from(grammar.REPORTS)
 def reports(data):
-    """Whatever a program reports, its status is short, printable, and can be saved."""
-    evidence = Evidence()
+    """Whatever a program reports, its status and notifications are short, and can be saved."""
+    evidence, notifications = Evidence(), Notifications()
     for body in data.split(b"\0"):
         for piece in Sieve().sift(b"\x1b]%s\a" % body):
+            if piece.kind is Kind.NOTIFICATION and (texts := notifications.read(piece.data)):
+                assert max(map(len, over_the_wire(texts))) <= MAX_BYTES
             report = read_report(piece.data)
             if isinstance(report, Claim):
                 evidence.claim(*report)
