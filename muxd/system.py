@@ -161,7 +161,7 @@ def _read(path: str, most: int = -1) -> bytes:
         return b""
 
 
-def poll_now(fd: int, seconds: float = 0) -> int:
+def poll_one(fd: int, seconds: float = 0) -> int:
     """What poll says of a descriptor within this time. `select` refuses those from 1,024 on."""
     poll = select.poll()
     poll.register(fd, select.POLLIN)

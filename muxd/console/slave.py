@@ -50,7 +50,7 @@ class Slave:
         fcntl.ioctl(self._held(), termios.TIOCNXCL)
 
     def has_unread_output(self) -> bool:
-        return bool(system.poll_now(self._held()) & select.POLLIN)
+        return bool(system.poll_one(self._held()) & select.POLLIN)
 
     def reset(self) -> None:
         """Raw, with nothing unread, whatever the last visitor did."""
@@ -91,7 +91,7 @@ class Slave:
             settings = termios.tcgetattr(self._fd)
         with self.watch.unmerged():  # or a visitor's open could pass for ours
             self._let_go()
-            visited = not system.poll_now(self._master) & select.POLLHUP
+            visited = not system.poll_one(self._master) & select.POLLHUP
             self._fd = self._open()
         if settings:
             termios.tcsetattr(self._fd, termios.TCSANOW, settings)

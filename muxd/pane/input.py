@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from muxd.pane.input_journal import InputJournal
 from muxd.pump import Parcel, Pump
-from muxd.system import poll_now
+from muxd.system import poll_one
 
 # With this much queued the pane is full, and senders have to wait or be refused.
 MAX_QUEUED = 16 << 20
@@ -175,6 +175,6 @@ class InputQueue:
             return False
         try:
             # Unlike FIONREAD, this waits for input that is on its way.
-            return bool(poll_now(slave) & select.POLLIN)
+            return bool(poll_one(slave) & select.POLLIN)
         finally:
             os.close(slave)

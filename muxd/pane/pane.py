@@ -8,6 +8,7 @@ import time
 import trio
 
 from muxd.events import EventStream
+from muxd.log import log_failure
 from muxd.pane.directory import Directory
 from muxd.pane.events import (
     BellRang,
@@ -28,7 +29,7 @@ from muxd.pane.reader import Reader
 from muxd.pane.reports import CommandEnded, Report, read_report
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
-from muxd.pane.worker_thread import lend
+from muxd.pane.worker_thread import lend, until_free
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
 from muxd.settings import Options
@@ -42,7 +43,8 @@ UNKNOWN_STATUS, _HUNG_UP = 255, 128 + signal.SIGHUP
 class Follower:
     """Follows a pane's output and input. Those are hot paths, which the event stream is not for.
 
-    Each method is called by the task that reads or writes the PTY, and so must not wait.
+    Each method is called by the task that reads or writes the PTY, and so must not wait. A failure
+    in following output is only logged, since the end of that task would be the end of the program.
     """
 
     def output_arriving(self, pane: "Pane", data: bytes) -> None:
@@ -114,6 +116,7 @@ class Pane:
 
     def restart(self, program: Program) -> None:
         """Go on with another program, on a fresh screen. What the last left is in the history."""
+        self.reader.backlog.clear()
         self.output.sieve.held = b""
         self.inject(FULL_RESET)
         self._take_on(program)
@@ -140,7 +143,7 @@ class Pane:
 
     def has_unread_output(self) -> bool:
         """Whether the program has printed more than the ring and the screen have."""
-        return self.reader.has_backlog or self.program.has_unread_output()
+        return bool(self.reader.backlog) or self.program.has_unread_output()
 
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
@@ -159,6 +162,14 @@ class Pane:
         finally:
             self.unfollow(waker)
 
+    async def until_current(self) -> None:
+        """Waits until no thread has the screen, and it shows all that was read in the meantime."""
+        await until_free(self.screen)
+        read = self.reader.total + len(self.reader.backlog)
+        while self.reader.total < read and self.reader.backlog and not self.has_ended:
+            await self.more_output()
+            await until_free(self.screen)
+
     async def end_of_output(self) -> None:
         while not self.has_ended:
             await self.more_output()
@@ -168,7 +179,11 @@ class Pane:
             follower.user_typed(self)
 
     def take_answer(self, sender: Follower) -> None:
-        """Give the program a moment to answer a key. Its `sender` hears of that after the rest."""
+        """Give the program a moment to answer a key.
+
+        `sender` follows the pane meanwhile, last of all, so that the echo goes out before the key
+        is acknowledged.
+        """
         if self.program.master is not None:
             self.follow(sender)
             try:
@@ -281,7 +296,10 @@ class Pane:
 
     def _arriving(self, data: bytes) -> None:
         for follower in self.followers:
-            follower.output_arriving(self, data)
+            try:
+                follower.output_arriving(self, data)
+            except Exception as error:
+                log_failure(f"a follower of {self.id}", error)
 
     def _input_queued(self) -> None:
         for follower in self.followers:
@@ -300,12 +318,18 @@ class Pane:
             # The shell's own mark will give the status of muxd's script, and not of the command.
             self._reports.append(CommandEnded(int(status)))
         for follower in self.followers:
-            follower.piece_noticed(self, piece)
+            try:
+                follower.piece_noticed(self, piece)
+            except Exception as error:
+                log_failure(f"a follower of {self.id}", error)
 
     def _shown(self) -> None:
         self.printed_at = time.monotonic()
         for follower in self.followers:
-            follower.output_shown(self)
+            try:
+                follower.output_shown(self)
+            except Exception as error:
+                log_failure(f"a follower of {self.id}", error)
         if self.screen.happened or self._news or self._reports:
             self._announce_what_happened()
 

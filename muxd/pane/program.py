@@ -76,7 +76,7 @@ class Program:
         return any(map(system.may_read_terminal, self._members()))
 
     def has_unread_output(self) -> bool:
-        return self.master is not None and bool(system.poll_now(self.master) & select.POLLIN)
+        return self.master is not None and bool(system.poll_one(self.master) & select.POLLIN)
 
     def foreground_member(self) -> int:
         return self._in_front()[0]

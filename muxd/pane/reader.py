@@ -10,7 +10,7 @@ import trio
 from muxd.pane.output import Output
 from muxd.pane.read_priority import read_priority
 from muxd.pane.worker_thread import until_free
-from muxd.system import poll_now
+from muxd.system import poll_one
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
@@ -36,13 +36,13 @@ class Reader:
         self.is_drained = self._is_asleep = False
         self._batch_size = _MIN_BATCH
         # What was read while a thread had the screen. It is taken before anything newer.
-        self._backlog = bytearray()
+        self.backlog = bytearray()
 
     async def run(self, master: int, after_output: Callable[[], None]) -> None:
         """Returns at the end of the output."""
         while True:
-            if self._output.screen.is_lent:
-                await self._read_ahead(master)
+            while self._output.screen.is_lent:
+                await self._outlast_loan(master, after_output)
             try:
                 self._take_slice(master, after_output)
             except EOFError:
@@ -54,7 +54,7 @@ class Reader:
 
     async def take_the_rest(self, master: int, after_output: Callable[[], None]) -> None:
         """Reads what the PTY holds already, and waits for no more."""
-        enough = self.total + len(self._backlog) + _MOST_A_PTY_HOLDS
+        enough = self.total + len(self.backlog) + _MOST_A_PTY_HOLDS
         while (before := self.total) < enough:
             await until_free(self._output.screen)
             with suppress(EOFError):
@@ -75,44 +75,40 @@ class Reader:
             self._take_slice(master, after_output)
             if self.total > before or not read_priority.may_block():
                 return
-            if poll_now(master, _ANSWER_SECONDS):
+            if poll_one(master, _ANSWER_SECONDS):
                 self._take_slice(master, after_output)
             else:
                 read_priority.blocked_in_vain()
         except EOFError:
             pass  # the task will find that too
 
-    @property
-    def has_backlog(self) -> bool:
-        return bool(self._backlog)
-
-    def take_backlog(self) -> None:
-        """All of it, now, so that the ring has everything that was read."""
-        while self._backlog:
-            self._take(self._from_backlog(_MAX_BATCH))
+    async def _outlast_loan(self, master: int, after_output: Callable[[], None]) -> None:
+        """Takes a slice the moment that the screen is back, before it can be lent again."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._read_ahead, master)
+            await until_free(self._output.screen)
+            nursery.cancel_scope.cancel()
+            with suppress(EOFError):
+                self._take_slice(master, after_output)
 
     async def _read_ahead(self, master: int) -> None:
-        """Returns when the screen is back. A crash would lose a backlog, so it waits a little."""
-        screen = self._output.screen
-        with trio.move_on_after(_PATIENCE_SECONDS):
-            await until_free(screen)
-        while screen.is_lent:
-            with trio.move_on_after(_PATIENCE_SECONDS):
-                await trio.lowlevel.wait_readable(master)
-                if not self._add_to_backlog(master):
-                    await until_free(screen)
+        """A crash would lose a backlog, so none is begun for a short loan."""
+        await trio.sleep(_PATIENCE_SECONDS)
+        await trio.lowlevel.wait_readable(master)
+        while self._add_to_backlog(master):
+            await trio.lowlevel.wait_readable(master)
 
     def _add_to_backlog(self, master: int, most: int = _READ_SIZE) -> bool:
         """Returns whether anything came. An end or an error is found again by the next read."""
-        before = len(self._backlog)
+        before = len(self.backlog)
         if before < _MAX_BACKLOG:
             with suppress(OSError):
-                self._backlog += os.read(master, most)
-        return len(self._backlog) > before
+                self.backlog += os.read(master, most)
+        return len(self.backlog) > before
 
     def _from_backlog(self, size: int) -> bytes:
-        batch = bytes(self._backlog[:size])
-        del self._backlog[:size]
+        batch = bytes(self.backlog[:size])
+        del self.backlog[:size]
         return batch
 
     def _take(self, batch: bytes) -> None:
@@ -154,9 +150,9 @@ class Reader:
 
     def _read_batch(self, master: int) -> bool:
         """Returns whether the PTY ran dry. Raises EOFError at the end."""
-        if self._backlog:
+        if self.backlog:
             self._take(self._from_backlog(self._batch_size))
-            if self._backlog:  # the program goes on at half the pace, so that the backlog ends
+            if self.backlog:  # the program goes on at half the pace, so that the backlog ends
                 self._add_to_backlog(master, self._batch_size // 2)
             return False
         batch, most = b"", _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size

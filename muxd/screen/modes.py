@@ -60,6 +60,11 @@ class LiveModes:
         return self._terminal.mode(2026)
 
     @property
+    def inserts(self) -> bool:
+        """Whether printed text pushes the rest of its row to the right."""
+        return self._terminal.mode(4, ansi=True)
+
+    @property
     def mouse(self) -> MouseRequest:
         is_set = self._terminal.mode
         tracking = max(filter(is_set, MOUSE_TRACKING), default=0)

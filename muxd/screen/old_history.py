@@ -35,7 +35,7 @@ class _Stock:
             if terminal := self._terminal:
                 self.pages.extend(pages.taken_apart(terminal).history[self._skip :])
                 self._terminal = None
-        is_enough, group = _Enough(_GROUP_CELLS, cols), []
+        is_enough, group = _GroupCounter(_GROUP_CELLS, cols), []
         for page in self.pages.copy():
             group.append(page)
             if is_enough(page):
@@ -43,7 +43,7 @@ class _Stock:
         return group
 
 
-class _Enough:
+class _GroupCounter:
     """Is told of one page after another, and says when they are many enough and start a line."""
 
     def __init__(self, cells: int, cols: int) -> None:
@@ -73,7 +73,7 @@ class OldHistory:
         """Before a change of width. Afterwards, `make_way`. Pins in the terminal do not survive."""
         terminal = self._terminal
         try:
-            newest = pages.taken_apart(terminal, _Enough(_NEWEST_CELLS, terminal.cols))
+            newest = pages.taken_apart(terminal, _GroupCounter(_NEWEST_CELLS, terminal.cols))
         except EngineError:
             return  # then it is reflowed whole
         if self._ready:
@@ -97,15 +97,18 @@ class OldHistory:
         self._stocks.clear()
         self._ready, self._builder = deque(), None
 
-    def take_back(self) -> Steps[None]:
-        """Several jobs may do this at once, and the width may change again meanwhile.
+    def take_back(self, rows: int) -> Steps[None]:
+        """Puts pages back until the history has so many rows, or is whole.
 
+        Several jobs may do this at once, and the width may change again meanwhile.
         It ends with no thread at work, since a resize may be waiting for one to finish.
         """
         while True:
             self._terminal.reclaim()
             if not self:
                 break
+            if self._builder and self._builder.history_rows >= rows:
+                return
             if not self._ready:
                 yield from self._reflow_a_group()
                 continue

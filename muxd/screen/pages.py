@@ -90,7 +90,7 @@ class Builder:
         self._decoder = created(lib.snapshot_decoder_new, self._reader)
         handle = c.c_void_p()
         lib.snapshot_decoder_ready(self._decoder, c.byref(handle))
-        self.terminal = Terminal(handle)
+        self.terminal, self.history_rows = Terminal(handle), 0
         for page in parts.history:
             self.add_above(page)
 
@@ -103,6 +103,7 @@ class Builder:
         rows = c.c_size_t()
         if not lib.snapshot_decoder_next(self._decoder):
             lib.snapshot_decoder_get(self._decoder, _ROWS_ADDED, c.byref(rows))
+        self.history_rows += rows.value
         return rows.value > 0
 
 

@@ -84,7 +84,7 @@ class Screen(Grid):
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply: Callable[[bytes], None] = lambda _: None
-        self._peak_history_bytes = 0
+        self._peak_history_bytes = self._rows_set_aside = 0
         self._links = LinkRation(terminal)
         self._old_history = OldHistory(terminal)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
@@ -209,12 +209,13 @@ class Screen(Grid):
         the history is now limited to, if it was trimmed.
         """
         rows, old_cols = self._history_rows(), self._terminal.cols
+        # The engine keeps the address space of the pages that it frees, for this terminal alone.
+        self._peak_history_bytes = max(self._peak_history_bytes, rows * old_cols * _CELL_BYTES)
+        rows = max(rows, self._rows_set_aside if self._old_history else 0)
         if cols == old_cols or rows * max(cols, old_cols) <= _QUICK_CELLS:
             return None
         # At a smaller width, each line's last row may be nearly empty.
         row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
-        # The engine keeps the address space of the pages that it frees, for this terminal alone.
-        self._peak_history_bytes = max(self._peak_history_bytes, rows * old_cols * _CELL_BYTES)
         spare = spare_memory(self._peak_history_bytes) - _MEMORY_MARGIN
         # Two thirds are left free, since the history is read from a copy that a thread makes.
         fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
@@ -222,6 +223,7 @@ class Screen(Grid):
             return None
         self._terminal.limit_history(fitting * old_cols * _CELL_BYTES)
         self.keep_history(fitting)
+        self._rows_set_aside = min(self._rows_set_aside, fitting)
         return fitting
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
@@ -231,6 +233,8 @@ class Screen(Grid):
         self.widest = max(self.widest, cols)
         self._limit_history(self._history_lines)
         if sets_aside := self._sets_history_aside(cols):
+            earlier = self._rows_set_aside if self._old_history else 0
+            self._rows_set_aside = max(earlier, self._history_rows())
             self._rebuild_terminal(self._old_history.set_aside)
         first = self.scrolled - terminal.history
         pins = [
@@ -253,9 +257,12 @@ class Screen(Grid):
 
         return reflow, recount
 
-    def whole_history(self) -> Steps[None]:
-        """After a resize, the old part of a very long history is missing until this has run."""
-        return self._old_history.take_back()
+    def whole_history(self, rows: int = ALL) -> Steps[None]:
+        """After a resize, the old part of a very long history is missing until this has run.
+
+        It stops once there are so many `rows`, and ends with no thread at work on the engine.
+        """
+        return self._old_history.take_back(rows)
 
     def keep_history(self, lines: int) -> None:
         if lines != self._history_lines:

@@ -16,6 +16,8 @@ from muxd.pane.worker_thread import until_free
 from muxd.screen.export import without_padding
 from muxd.scripting.plain import readable
 
+_MOST_RETURNS = 64
+
 
 class Passage:
     """Whole sequences of output that end at a ring offset, and a link to those that follow."""
@@ -47,7 +49,11 @@ class Lookout:
     """One pane's, for as long as anyone waits. A passage is freed once all have gone past it."""
 
     def __init__(self, pane: Pane) -> None:
-        self._pane, self.spool = pane, Spool(pane)
+        ring = pane.ring
+        # A spool holds a last CR back. This one does too, or that would fall between two spools.
+        recent = ring.read(max(ring.end - _MOST_RETURNS, ring.start), ring.end)
+        self._pane = pane
+        self.spool = Spool(pane, ring.end - len(recent) + len(recent.rstrip(b"\r")))
         self._last = Passage(b"", self.spool.offset)
         self._screen: ScreenText | None = None
         self._turns = trio.StrictFIFOLock()
@@ -56,7 +62,7 @@ class Lookout:
     def from_offset(self, start: int) -> Passage:
         """An empty passage, which all the output from this offset in the ring follows."""
         while self.after(self._last):
-            pass  # so that the ring has all that goes before the joint
+            pass  # so that the ring's part and the shared part meet at one offset
         first = last = Passage(b"", start)
         with closing(Spool(self._pane, start)) as earlier:
             while data := earlier.take():

@@ -43,7 +43,8 @@ async def for_text(
     After a mark, the screen counts only if it is known not to have matched at the mark. `progress`
     is told now and then of an offset from which another server could take the search up.
     """
-    await until_free(pane.screen)
+    with trio.CancelScope(shield=True):  # however short the time-out, the screen gets one look
+        await until_free(pane.screen)
     if start < pane.ring.start:
         raise _missed(pane.ring.start - start)
     told, timed_out = None, False
@@ -56,7 +57,7 @@ async def for_text(
                 return found
             if search.resume_at > (told or start) + _PROGRESS:
                 progress(told := search.resume_at)
-            if search.is_behind:
+            if search.is_behind():
                 await lookout.turn()
                 continue
             if lookout.spool.missed:
@@ -105,9 +106,12 @@ class _Search:
         )
         self._holding = self._held_in_output = False
 
-    @property
     def is_behind(self) -> bool:
-        return self._lookout.after(self._searched) is not None
+        """Whether there is text that it has yet to search."""
+        passage = self._lookout.after(self._searched)
+        while passage and passage.start == passage.end:
+            passage = self._lookout.after(passage)
+        return passage is not None
 
     def in_output(self) -> re.Match[str] | None:
         """Searches on for one turn, or until it is no longer behind."""

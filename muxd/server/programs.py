@@ -81,6 +81,9 @@ class Programs:
     async def restart(self, pane: Pane, launch: Launch) -> None:
         """End the pane's program if it still runs, and give the pane another."""
         check_can_start(launch)
+        await pane.until_current()
+        if pane.id not in self._registry.panes:
+            raise NotFound(f"{pane.id} was closed meanwhile")
         key, registry = f"pty/{pane.number}", self._registry
         session = registry.session_of(pane).name
         with trio.CancelScope(shield=True):

@@ -71,7 +71,7 @@ class Composer:
         if self._in_plain_sight is None or pane is not self._client.pane or screen.is_lent:
             return False
         is_shown = self._is_unchanged(self._in_plain_sight[0], pane) and not screen.modes.mid_update
-        return is_shown and screen.pen_is_plain
+        return is_shown and screen.pen_is_plain and not screen.modes.inserts
 
     def _subject(self, cols: int, rows: int) -> Subject:
         client, config = self._client, self._world.registry.config

@@ -111,9 +111,10 @@ async def repaint(
 
     A `heading` goes into the scrollback first, to part this pane's lines from another's.
     """
-    screen, cut, rows = pane.screen, pane.output.now, pane.size[1]
+    screen = pane.screen
+    await gently(screen.whole_history(min(_unseen(pane, seen, limit[0]), limit[0])))
+    cut, rows, unseen = pane.output.now, pane.size[1], _unseen(pane, seen, limit[0])
     stream = Stream(terminal, pane, cut, screen.bookmark(cut.scrolled))
-    unseen = max(cut.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else limit[0]
     # A program that erases the history often prints it all again.
     erase = b"\x1b[3J" if seen and seen.erasures < cut.erasures else b""
     own_title = set_title("").encode() if terminal.screen_is_ours and not screen.title else b""
@@ -141,6 +142,11 @@ async def repaint(
         Place(pane.number, *stream.size, cut.offset, cut.scrolled, cut.erasures),
     )
     return stream
+
+
+def _unseen(pane: Pane, seen: Bookmark | None, if_new: int) -> int:
+    screen = pane.screen
+    return max(screen.scrolled - max(seen.line, screen.erased_up_to), 0) if seen else if_new
 
 
 def _remark(text: str) -> bytes:

@@ -193,11 +193,13 @@ class Display(Follower):
                 return
             self.refresh()
             return
-        if pane is self._answering:
-            self._frames.answer(pane)
-        if not self._frames.stale:
-            self._frames.stale = True
-            self._wake()
+        try:
+            if pane is self._answering:
+                self._frames.answer(pane)
+        finally:
+            if not self._frames.stale:
+                self._frames.stale = True
+                self._wake()
 
     def piece_noticed(self, pane: Pane, piece: Piece) -> None:
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""

@@ -22,6 +22,7 @@ _RECHECK_SECONDS = 0.4
 _MOST_REST_SECONDS = 0.25
 # A program may write its answer to a key in parts. So many of them are shown as they come.
 _PARTS_OF_AN_ANSWER = 4
+# Unlike a direct view, a frame has to know how far an echo moves the cursor.
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
 _REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
 
@@ -48,10 +49,12 @@ class FrameScheduler:
         self.pictures, self.trim = self._composer.pictures, self._composer.trim
         self.shown: Frame | None = None
         self.stale = self._is_rearranged = True
-        # Since the last key: how many more parts of output count as its answer, and how many
-        # characters could be echoed before the screen has them. Those that just were.
-        self._parts_left = self._room_to_echo = 0
-        self._awaits_echo, self._echoed = False, b""
+        # How many more parts of output count as the answer to the last key.
+        self._parts_left = 0
+        # Whether that key has had no output yet, and how many characters could be its echo.
+        self._awaits_echo, self._room_to_echo = False, 0
+        # The characters that were sent as an echo, until `answer` has put them in `shown`.
+        self._echoed = b""
         # When the whole frame is due that follows amendments.
         self._follow_up_at = math.inf
         self._sent_at = self._not_before = 0.0
@@ -141,7 +144,7 @@ class FrameScheduler:
             self.stale = True
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:
-        """Of the window, or of the pane that a direct view is skipping through.
+        """Sends a frame of the window, or of the pane that a direct view is skipping through.
 
         Returns how long it is until a frame that is due may be sent.
         """
@@ -151,6 +154,7 @@ class FrameScheduler:
         if started < self._not_before:
             return self._not_before - started
         self.stale = self._is_rearranged = False
+        was_amended = self._follow_up_at < math.inf
         self._follow_up_at, self._room_to_echo = math.inf, 0
         frame = self._composer.mirror(mirrored) if mirrored else self._composer.compose(size)
         if self._flash_due:
@@ -164,7 +168,7 @@ class FrameScheduler:
             start, old = terminal.reset(alternate=alternate), None
         terminal.touch(canvas.settings_used(frame.modes))
         terminal.write(start + canvas.paint(old, frame, self._colors))
-        if frame != old and self.trim.watches_processes:
+        if (was_amended or frame != old) and self.trim.watches_processes:
             self._recheck = started + _RECHECK_SECONDS
         self.shown, self._sent_at = frame, time.monotonic()
         cost = (self._sent_at - started) * len(self._client.session.clients)

@@ -77,3 +77,12 @@ def split_line(line: str) -> list[str]:
         return shlex.split(line)
     except ValueError as error:
         raise UsageError(f"{str(error).lower()}: check the quotes and backslashes") from None
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Programs import `COMMANDS` and `GROUPS` from here. Only they pay for the whole table."""
+        if name not in ("COMMANDS", "GROUPS"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(__import__("muxproto.catalogue", fromlist=["*"]), name)

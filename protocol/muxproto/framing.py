@@ -21,13 +21,18 @@ _MAX_ARRAY = 1 << 17
 # Items are counted as each array or map closes.
 _MAX_ITEMS = 1 << 18
 _HEADER = 4
-# Making one takes longer than packing a key. Threads can share it, since it holds the GIL.
-_packer = msgpack.Packer(unicode_errors="replace")
+# Making one takes longer than packing a key, so they are kept. Each serves one thread at a time.
+_idle_packers: list[msgpack.Packer] = []
 
 
 def pack(fields: dict[str, Any]) -> bytes:
     """One whole frame."""
-    body: bytes = _packer.pack(fields)
+    try:
+        packer = _idle_packers.pop()
+    except IndexError:
+        packer = msgpack.Packer(unicode_errors="replace")
+    body: bytes = packer.pack(fields)
+    _idle_packers.append(packer)
     if len(body) > MAX_FRAME:
         raise LimitExceeded(f"a message of {len(body)} bytes is over the limit of 4 MiB")
     return len(body).to_bytes(_HEADER, "big") + body

@@ -136,7 +136,7 @@ GROUPS = {
                "Close the gap in the numbers when a window leaves"),
         Option("synchronize_panes", PANE, "switch", False,
                "What is typed into one such pane goes to all those in its window; see `sync`"),
-        Option("input_off", PANE, "switch", False, "Drop what clients type into the pane", ""),
+        Option("input_off", PANE, "switch", False, "Drop what clients type or paste into it", ""),
         Option("automatic_rename_format", WINDOW, "format", "",
                "The `#{window_name}` of a window that has no name. If empty, its program's"),
         Option("monitor_activity", WINDOW, "switch", True,

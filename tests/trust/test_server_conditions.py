@@ -29,6 +29,14 @@ if sys.orig_argv[-1] == "muxd.server":
     Terminal.resizing = resizing
 """
 _REFLOW_UNTIL_PRINTED = _SLOW_REFLOW.replace("time.sleep(1.5)", "open(__file__ + '.fifo').read()")
+_FAULTY_DRAWING = """
+import sys
+
+if sys.orig_argv[-1] == "muxd.server":
+    from muxd.view import amending
+
+    amending.with_picture = lambda *_: 1 / 0
+"""
 _BAD_NOTE = """
 import sys
 
@@ -81,6 +89,58 @@ def test_a_program_prints_on_during_a_reflow_and_nothing_is_lost(mux):
     mux.run("wait", "main", "--text", "03000$")
     printed = mux.run("capture", "main", "--history").stdout.split()
     assert list(map(int, printed)) == [*range(1, 2001), *range(1, 3001)]
+
+
+def with_a_backlog(mux):
+    """Returns while a reflow is under way, and the program's last 20,000 lines wait for its end."""
+    (mux.directory / "sitecustomize.py").write_text(_SLOW_REFLOW)
+    mux.env["PYTHONPATH"] = str(mux.directory)
+    script = "trap 'seq -f old%g 20000; touch done' WINCH; seq 2000; sleep 100 & wait; wait"
+    mux.new("main", "sh", "-c", script, size="200x50")
+    mux.expect("main", "2000")
+    mux.run("resize", "main", "100x30")
+    wait_for((mux.home / "done").exists, "the program to print")
+
+
+def test_what_was_printed_during_a_reflow_comes_before_later_commands(mux):
+    with_a_backlog(mux)
+    with Client(mux.socket) as client:
+        assert client.call("wait", target="main", text="2000", timeout=0)
+        mark = client.call("send", target="main", text=b"")["mark"]
+    late = mux.run("wait", "main", "--after", mark, "--text", "old", "--timeout", 0, check=False)
+    assert late.returncode == 124 and mark > 200_000
+
+
+def test_what_was_printed_during_a_reflow_stays_above_the_next_program(mux):
+    with_a_backlog(mux)
+    mux.run("respawn", "main", "--", "sh", "-c", "echo new; exec cat")
+    mux.expect("main", "new")
+    assert mux.capture("main").split() == ["new"]
+    assert "old20000" in mux.capture("main", "--history")
+
+
+def test_a_fault_in_drawing_does_not_end_the_program(mux):
+    (mux.directory / "sitecustomize.py").write_text(_FAULTY_DRAWING)
+    mux.env["PYTHONPATH"] = str(mux.directory)
+    mux.new("main", "cat")
+    mux.run("split", "main", "-d", "--", "cat")
+    terminal = mux.attach("main")
+    terminal.expect("0:cat")
+    wait_for(lambda: terminal.type("x") or "ZeroDivisionError" in mux.log, "the fault")
+    terminal.type("still here")
+    terminal.expect("here")
+    assert len(mux.json("panes")) == 2
+    mux.run("shutdown")
+    mux.skip_log()
+
+
+def test_an_attach_at_another_width_gets_all_the_history_that_is_asked_for(mux):
+    mux.configure("history = 20000\nattach_history = 3000")
+    mux.new("main", "sh", "-c", "seq 15000; exec cat", size="600x20")
+    mux.expect("main", "15000")
+    terminal = mux.attach("main", env={"COLORTERM": "truecolor"})
+    terminal.expect_raw(b"15000")
+    assert b"12001" in terminal.raw
 
 
 def test_a_long_history_is_whole_after_a_resize_and_an_upgrade(mux):

@@ -213,6 +213,7 @@ class Intake:
     def _pass_on(self, run: Run) -> None:
         for action in run.otherwise() if run.otherwise and self._is_open else ():
             self._act(action)
+        self._sent_to = None
 
     async def _run_command(self, run: Run, finished: trio.Event) -> None:
         await self._viewer.perform(run, finished.set, partial(self._pass_on, run))

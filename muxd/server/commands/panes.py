@@ -1,6 +1,5 @@
 """Commands that act on one pane, other than by typing into it."""
 
-from muxd.pane.worker_thread import until_free
 from muxd.screen.repaint import set_title
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
@@ -12,7 +11,7 @@ _MAX_TITLE = 255
 
 @handles("clear-history")
 async def clear_history(call: Call, target: str | None) -> None:
-    await until_free(call.exact_pane(target).screen)
+    await call.exact_pane(target).until_current()
     call.exact_pane(target).clear_history()
 
 
@@ -20,7 +19,7 @@ async def clear_history(call: Call, target: str | None) -> None:
 async def title(call: Call, text: str, target: str | None) -> None:
     if len(text) > _MAX_TITLE:
         raise LimitExceeded(f"the title is too long: at most {_MAX_TITLE} characters")
-    await until_free(call.pane(target).screen)
+    await call.pane(target).until_current()
     call.pane(target).inject(set_title(text).encode())
 
 

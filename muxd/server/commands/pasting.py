@@ -12,7 +12,6 @@ from muxd.keys.mouse import Mouse
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
-from muxd.pane.worker_thread import until_free
 from muxd.records import BadState, decode
 from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
@@ -96,7 +95,8 @@ async def paste(call: Call, target: str | None, buffer: str | None, delete: bool
         raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
     # A terminal sends each line's end as the Enter key.
     text = found.data.replace(b"\n", b"\r")
-    pane.input.put(Paste(text, pane.screen.modes.brackets_pastes).data)
+    if not call.registry.option("input_off", pane):
+        pane.input.put(Paste(text, pane.screen.modes.brackets_pastes).data)
     if delete:
         call.registry.buffers.remove(found)
 
@@ -147,7 +147,7 @@ async def _progress(
         raise UsageError(BAD_RESUME) from None
     if progress.queued < 0:
         raise UsageError(BAD_RESUME)
-    await until_free(call.running_pane(progress.pane).screen)
+    await call.running_pane(progress.pane).until_current()
     pane = call.running_pane(progress.pane)
     if not progress.token:
         modes, token = pane.screen.modes, os.urandom(6).hex()

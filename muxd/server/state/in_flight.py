@@ -12,13 +12,17 @@ from muxd.session.registry import Registry
 
 
 class PaneInFlight(TypedDict):
-    """One pane's part of a handover. `held` is the start of a sequence that is not yet whole."""
+    """One pane's part of a handover.
+
+    `held` is the start of a sequence that is not yet whole. `backlog` was read after that.
+    """
 
     number: int
     input: bytes
     offers: NotRequired[list[Offered]]
     mid_line: bool
     held: bytes
+    backlog: NotRequired[bytes]
     counts: tuple[int, int]
 
 
@@ -34,6 +38,7 @@ def _in_flight(pane: Pane) -> PaneInFlight:
         offers=offers,
         mid_line=pane.input.mid_line,
         held=pane.output.sieve.held,
+        backlog=bytes(pane.reader.backlog),
         counts=(pane.reader.total, pane.input.pump.written),
     )
 
@@ -51,6 +56,7 @@ def load_panes(
         pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
         if in_flight:
             pane.reader.total = in_flight["counts"][0]
+            pane.reader.backlog += in_flight.get("backlog", b"")
             pane.input.pump.written += in_flight["counts"][1]
             pane.input.mid_line, pane.output.sieve.held = in_flight["mid_line"], in_flight["held"]
         else:

@@ -137,10 +137,9 @@ class Screens(Follower):
             files[0].close()
 
     def complete(self, portable: bool) -> None:
-        """Leave nothing out, at once."""
+        """Saves, without yielding, each pane whose screen its ring alone could not bring back."""
         for pane, saved in self._saved.items():
             pane.screen.lending.reclaim()
-            pane.reader.take_backlog()
             if saved.offset < pane.ring.start or len(saved.sizes) > _MAX_SIZES:
                 at_once(self.save(pane, portable))
             self.record(pane)

@@ -43,7 +43,7 @@ async def send_keys(use: Use) -> None:
             await copying.do(words[0], words[1:], count)
         return
     if use.has("R"):
-        await until_free(found.pane.screen)
+        await found.pane.until_current()
         found.pane.inject(SOFT_RESET + b"\x1b[H\x1b[2J")
     if use.name == "send-keys" and (use.has("M") or not use.words):
         use.refuse_if(use.has("M") and "mouse_x" not in use.extra, "no mouse target")
