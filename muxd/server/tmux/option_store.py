@@ -132,7 +132,8 @@ def _shown(row: Row, options: Options) -> Shown | None:
     kept = from_kept(options[key]) if (key := KEPT + row.name) in options else None
     if (option := row.core) is None:
         return kept
-    if (value := options.get(option.name)) is None:
+    value = options.get(option.name)
+    if value is None or (value == "" and row.name == "default-shell"):  # muxd's word for "usual"
         return None
     # muxctl may have set the value since.
     return (

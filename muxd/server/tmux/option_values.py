@@ -27,7 +27,7 @@ _XTERMS = ("xterm", "xterm-color", "xterm-16color", "xterm-256color", "xterm-dir
 
 def number(text: str, allowed: range, what: str) -> int:
     """Raises Refused, in tmux's words: `what`, and then the trouble."""
-    if not re.fullmatch(r"\s*[-+]?[0-9]{1,30}", text):
+    if not re.fullmatch(r"\s*[-+]?[0-9]{1,30}", text, re.ASCII):
         raise Refused(what.format("invalid"))
     if (value := int(text)) not in allowed:
         raise Refused(what.format("too small" if value < allowed[0] else "too large"))
