@@ -12,7 +12,7 @@ from itertools import groupby
 from re import _parser  # type: ignore[attr-defined]
 
 from muxproto.errors import LimitExceeded, UsageError
-from muxproto.text import quoted
+from muxproto.text import printable, quoted
 
 MAX_PATTERN = 4096
 _CPU_SECONDS, _WHOLE_SECONDS = 0.1, 0.02
@@ -37,7 +37,7 @@ class Pattern:
                 self._compiled = re.compile(source, re.MULTILINE)
                 self._for_windows = re.compile(_ANY_START.sub(r"\1^", source), re.MULTILINE)
         except (re.error, ValueError, OverflowError, RecursionError) as error:
-            raise UsageError(f"bad pattern {self.shown}: {error}") from None
+            raise UsageError(f"bad pattern {self.shown}: {printable(str(error))}") from None
 
     def search(self, text: str, start: int = 0) -> re.Match[str] | None:
         if len(text) > _WINDOW and self._needed not in text:
