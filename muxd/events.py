@@ -41,11 +41,11 @@ class EventStream:
             self._subscribers[kind].remove(subscriber)
 
     def announce(self, event: object) -> None:
-        with self.held():
+        with self.deferred():
             self._queue.append(event)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def deferred(self) -> Iterator[None]:
         """Keeps events back until the block ends, so that nobody sees a change half made."""
         self._holds += 1
         try:

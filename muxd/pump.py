@@ -1,4 +1,4 @@
-"""The one way in which the server writes to a PTY, a device or a socket."""
+"""A queue of bytes for a PTY, a device or a socket, which writes them as soon as it can."""
 
 import os
 import time

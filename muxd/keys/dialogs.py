@@ -115,9 +115,9 @@ class Question(Dialog):
 class Confirmation(Dialog):
     """Asks y or n before a command runs."""
 
-    def __init__(self, words: list[str], label: str | None = None) -> None:
+    def __init__(self, words: list[str]) -> None:
         super().__init__()
-        self._words, self._label = words, label or _described(words)
+        self._words, self._label = words, _described(words)
 
     def press(self, key: str) -> None:
         self._finish(shlex.join(self._words) if key in ("y", "Y") else "")

@@ -336,7 +336,7 @@ class Pane:
     def _announce_what_happened(self) -> None:
         """Only between slices of output, since a subscriber may read or resize the screen."""
         happened, announce = self.screen.happened, self._events.announce
-        with self._events.held():
+        with self._events.deferred():
             if "PWD_CHANGED" in happened:
                 self.directory.reported()
             if "BELL" in happened:

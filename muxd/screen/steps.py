@@ -1,6 +1,6 @@
 """Long jobs, written as generators that yield between small steps.
 
-Whoever runs one decides how: `at_once` here, or `muxd.view.steps.gently`, which lets the server do
+Whoever runs one decides how: `at_once` here, or `muxd.pane.gently.gently`, which lets the server do
 other work between the steps.
 """
 

@@ -11,7 +11,6 @@ import trio
 
 from muxd.pane.pane import Pane
 from muxd.pane.spool import MAX_SPOOL
-from muxd.pane.worker_thread import until_free
 from muxd.pattern import Pattern
 from muxd.scripting.lookout import Lookout, ScreenText, lookout_on, screen_text
 from muxd.scripting.plain import readable
@@ -44,7 +43,7 @@ async def for_text(
     is told now and then of an offset from which another server could take the search up.
     """
     with trio.CancelScope(shield=True):  # however short the time-out, the screen gets one look
-        await until_free(pane.screen)
+        await pane.until_current()
     if start < pane.ring.start:
         raise _missed(pane.ring.start - start)
     told, timed_out = None, False

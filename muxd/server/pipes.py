@@ -16,6 +16,7 @@ from muxd.pump import Pump
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launch
 from muxd.server.state.inherited import InheritedState
+from muxd.server.subprocesses import start_process
 from muxd.server.tasks import Tasks
 from muxd.session.events import PaneReleased
 from muxd.session.registry import Registry
@@ -63,19 +64,11 @@ class Pipes:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
-                process = await trio.lowlevel.open_process(
-                    launch.argv,
-                    stdin=theirs.fileno() if ways.from_pane else subprocess.DEVNULL,
-                    stdout=theirs.fileno() if ways.to_pane else subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    cwd=launch.cwd,
-                    env=launch.env,  # type: ignore[arg-type]
-                    umask=launch.umask,
-                    start_new_session=True,
-                )
-        except OSError as error:
+                stdin, stdout = (theirs.fileno() if way else subprocess.DEVNULL for way in ways)
+                process = await start_process(launch, stdin, stdout, subprocess.DEVNULL)
+        except SpawnFailed:
             ours.close()
-            raise SpawnFailed(f"cannot start the pipe's program: {error.strerror}") from None
+            raise
         self._tasks.start("a pipe's program", partial(_reap, process))
         self.close(pane)
         if pane.id in self._registry.panes:

@@ -7,8 +7,8 @@ at a time, so one that hangs or floods holds up only the task that waits for it.
 import os
 import signal
 import subprocess
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
@@ -82,29 +82,43 @@ class Subprocesses:
         self._count -= 1
 
 
+async def start_process(launch: Launch, stdin: int, stdout: int, stderr: int) -> trio.Process:
+    """It is not cancelled, since nobody would be left to reap the process."""
+    with _explaining(launch), trio.CancelScope(shield=True):
+        process = await trio.lowlevel.open_process(
+            launch.argv,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=launch.cwd,
+            env=launch.env,  # type: ignore[arg-type]
+            umask=launch.umask,
+            start_new_session=True,
+        )
+    return process  # noqa: RET504 (for mypy, a cancel scope may swallow an error)
+
+
 async def _start(
     launch: Launch, given: bytes, is_read: bool, errors: int, cleanup: ExitStack
 ) -> tuple[trio.Process, int]:
     """The process, and the descriptor of its output."""
+    with _explaining(launch), ExitStack() as its_ends:
+        stdin = its_ends.enter_context(os.fdopen(memory_file("muxd-input"), "w+b"))
+        stdin.write(given)
+        stdin.seek(0)
+        output, stdout = os.pipe()
+        cleanup.callback(os.close, output)
+        its_ends.callback(os.close, stdout)
+        os.set_blocking(output, False)
+        wanted = stdout if is_read else subprocess.DEVNULL
+        process = await start_process(launch, stdin.fileno(), wanted, errors)
+    return process, output
+
+
+@contextmanager
+def _explaining(launch: Launch) -> Iterator[None]:
     try:
-        with ExitStack() as its_ends, trio.CancelScope(shield=True):
-            stdin = its_ends.enter_context(os.fdopen(memory_file("muxd-input"), "w+b"))
-            stdin.write(given)
-            stdin.seek(0)
-            output, stdout = os.pipe()
-            cleanup.callback(os.close, output)
-            its_ends.callback(os.close, stdout)
-            os.set_blocking(output, False)
-            process = await trio.lowlevel.open_process(
-                launch.argv,
-                stdin=stdin,
-                stdout=stdout if is_read else subprocess.DEVNULL,
-                stderr=errors,
-                cwd=launch.cwd,
-                env=launch.env,  # type: ignore[arg-type]
-                umask=launch.umask,
-                start_new_session=True,
-            )
+        yield
     except OSError as error:
         if error.filename == launch.cwd:
             raise SpawnFailed(f"cannot enter {quoted(launch.cwd)}: {error.strerror}") from None
@@ -112,7 +126,6 @@ async def _start(
         raise SpawnFailed(
             f"cannot start {quoted(launch.argv[0])}: {error.strerror}; {cure}"
         ) from None
-    return process, output
 
 
 async def _pass_on(output: int, process: trio.Process, sink: Sink) -> None:

@@ -81,6 +81,7 @@ class Transport:
                 continue
             except OSError:
                 return b""
+            # This is all that the message `ShareTerminal` is for, so that has no handler.
             for _, kind, numbers in passed:
                 for fd in memoryview(numbers).cast("i") if kind == socket.SCM_RIGHTS else ():
                     self._terminal.adopt(fd)

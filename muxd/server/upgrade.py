@@ -8,6 +8,7 @@ from typing import NoReturn
 import trio
 
 from muxd import log
+from muxd.pane.gently import gently
 from muxd.server.clients.attachments import Attachments
 from muxd.server.clients.connections import Connections
 from muxd.server.consoles import Consoles
@@ -15,7 +16,6 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
 from muxd.server.state.handover import Handover
 from muxd.server.state.screens import Screens
-from muxd.view.steps import gently
 from muxproto.errors import Refused
 
 # Requests that cannot be sent again get this long to finish.

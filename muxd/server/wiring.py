@@ -23,7 +23,16 @@ from muxd.server.clients.intake import IntakeState
 from muxd.server.clients.requests import Reception
 from muxd.server.clients.viewer import ClientServices
 from muxd.server.clipboard import Clipboard
-from muxd.server.commands import capture, configuring, moving, panes, pasting, sessions, windows
+from muxd.server.commands import (
+    buffers,
+    capture,
+    configuring,
+    moving,
+    panes,
+    sessions,
+    typing,
+    windows,
+)
 from muxd.server.commands.attaching import AttachingCommands
 from muxd.server.commands.attention import AttentionCommands
 from muxd.server.commands.driving import DrivingCommands
@@ -174,6 +183,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         performer,
         pipes,
         programs,
+        saves,
         subprocesses,
         tasks,
         Unattended(world, attachments),
@@ -204,7 +214,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         configuring,
         moving,
         panes,
-        pasting,
+        buffers,
+        typing,
         sessions,
         windows,
         AttachingCommands(programs, launcher, attachments, builder, saves, dialect.start_up.admit),

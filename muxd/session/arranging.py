@@ -168,13 +168,13 @@ def pin(registry: Registry, window: Window, size: Size | None, unviewed: Size | 
 
 def toggle_zoom(registry: Registry, pane: Pane) -> None:
     window = registry.windows[pane]
-    with registry.changing(window.session):
-        window.zoomed = None if window.zoomed is pane else pane
+    zoom(registry, window, None if window.zoomed is pane else pane)
 
 
-def unzoom(registry: Registry, window: Window) -> None:
+def zoom(registry: Registry, window: Window, pane: Pane | None) -> None:
+    """With None, all the window's panes show again."""
     with registry.changing(window.session):
-        window.zoomed = None
+        window.zoomed = pane
 
 
 def apply_preset(registry: Registry, window: Window, name: str | None, by: int = 1) -> None:

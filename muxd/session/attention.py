@@ -228,7 +228,7 @@ class Attention(Follower):
     @contextmanager
     def _weighing(self, pane: Pane) -> Iterator[Evidence]:
         """Surrounds a change to the pane's evidence."""
-        with self._registry.events.held():
+        with self._registry.events.deferred():
             yield pane.evidence
             self._conclude(pane)
             if (watch := self._watches[pane]).announced != pane.evidence:

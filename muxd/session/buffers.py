@@ -107,6 +107,12 @@ class Buffers:
         self._events.announce(BufferAdded(buffer))
         return buffer
 
+    def load(self, data: bytes, limit: int, name: str | None) -> Buffer:
+        """As `add`, for text that a command was given and that nobody copied."""
+        if len(data) > MAX_LOADED:
+            raise LimitExceeded(f"a buffer can be filled with at most {MAX_LOADED >> 20} MiB")
+        return self.add(data, limit, name)
+
     def rename(self, buffer: Buffer, name: str) -> None:
         """It keeps its place in the stack."""
         if name != buffer.name:

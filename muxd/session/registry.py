@@ -1,8 +1,8 @@
 """The root of the model: every session, and the making and ending of sessions and panes.
 
 Each operation here and in exits.py, viewing.py, arranging.py, ordering.py, linking.py and
-configuring.py leaves the model consistent and announces what it did. Commands change it through
-these alone.
+configuring.py leaves the model consistent and announces what it did. Any other change, such as
+of a flag or a name by one of tmux's commands, is made inside `Registry.changing` too.
 """
 
 import time
@@ -69,7 +69,7 @@ class Registry:
 
         Blocks nest, so a command can make one change of several operations. It must not wait.
         """
-        with self.events.held():
+        with self.events.deferred():
             self._changed |= dict.fromkeys(sessions)
             self._depth += 1
             try:

@@ -5,7 +5,7 @@ import time
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.session.events import ClientAttached, ClientDetached, ClientResized, Farewell
-from muxd.session.model import Client, Size, Window
+from muxd.session.model import Client, Session, Size, Window
 from muxd.session.registry import Registry
 from muxproto.text import printable
 
@@ -26,6 +26,13 @@ def join(registry: Registry, client: Client) -> None:
 def detach(registry: Registry, client: Client, detail: str = "") -> None:
     message = f"detached from {printable(client.session.name)}{detail}"
     registry.dismiss(client, Farewell("detached", message, 0))
+
+
+def detach_others(registry: Registry, session: Session, but: Client | None = None) -> None:
+    with registry.changing():
+        for client in session.all_clients.copy():
+            if client is not but:
+                detach(registry, client, " by another client")
 
 
 def disconnect(registry: Registry, client: Client) -> None:

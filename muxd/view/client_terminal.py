@@ -14,13 +14,13 @@ from muxproto.modes import BASELINE
 
 _MAX_MESSAGE = 256 << 10
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
-# muxctl pushes the terminal's own title before any output, so this brings that one back.
+# An empty title is replaced by the terminal's own, which muxctl pushed before any output.
 _NO_TITLE, _OWN_TITLE = set_title("").encode(), b"\x1b[23;0t\x1b[22;0t"
 _SETS_TITLE = re.compile(rb"\x1b\][02];[^\a\x1b]*(?:\a|\x1b\\)")
 _THEME_REPORTS = b"\x1b[?2031h"
 
 
-class Place(NamedTuple):
+class StreamPosition(NamedTuple):
     """How far a direct view has got.
 
     It showed a pane of this size up to `offset` in its ring, and `line` is the first that was not
@@ -45,7 +45,7 @@ class TerminalRecord(NamedTuple):
     alternate: bool = False
     screen_is_ours: bool = False
     touched: tuple[str, ...] = ()
-    place: Place | None = None
+    place: StreamPosition | None = None
     exact: bool = False
     summary: tuple[tuple[int, int, int], ...] = ()
 
@@ -74,7 +74,7 @@ class ClientTerminal:
         self.screen_is_ours = False
         self.touched: set[str] = set()
         self._undo = (b"", b"")
-        self._place: Place | None = None
+        self._place: StreamPosition | None = None
         # A title of muxd's own, which keeps those of programs from the terminal.
         self.title: str | None = None
 
@@ -117,12 +117,12 @@ class ClientTerminal:
         self.alternate = alternate
         return data
 
-    def echo(self, text: bytes, place: Callable[[], Place | None] = lambda: None) -> None:
+    def echo(self, text: bytes, place: Callable[[], StreamPosition | None] = lambda: None) -> None:
         """Plain characters, which go straight to the terminal if they would overtake nothing."""
         written = 0 if self.pacer.in_flight else self._write_ahead(text)
         self._send_output(text, place(), written)
 
-    def write(self, data: bytes, place: Place | None = None) -> None:
+    def write(self, data: bytes, place: StreamPosition | None = None) -> None:
         """`place` is where a direct view is once the terminal has taken this."""
         if not self._kitty_keyboard and "keyboard" in self.touched:
             data = _KITTY_KEYBOARD.sub(b"", data)
@@ -132,7 +132,7 @@ class ClientTerminal:
             data = data.replace(_NO_TITLE, _OWN_TITLE)
         self._send_output(data, place)
 
-    def _send_output(self, data: bytes, place: Place | None, written: int = 0) -> None:
+    def _send_output(self, data: bytes, place: StreamPosition | None, written: int = 0) -> None:
         self.pacer.sent(len(data))
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)

@@ -16,7 +16,10 @@ def panes_in_view(registry: Registry, client: Client, scene: Scene) -> list[Pane
 
 
 def has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
-    """Than its one pane. Bindings for the mouse count, since only frames ask for its reports."""
+    """Whether the client must be shown more than its one pane.
+
+    Bindings for the mouse count, since only frames ask for its reports.
+    """
     session, config = client.session, registry.config
     if not session.is_simple or status_rows(config, session.options, simple=True):
         return True

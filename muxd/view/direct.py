@@ -3,12 +3,12 @@
 import time
 from collections.abc import Awaitable, Callable
 
+from muxd.pane.gently import gently
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
-from muxd.view.client_terminal import ClientTerminal, Place
-from muxd.view.steps import gently
+from muxd.view.client_terminal import ClientTerminal, StreamPosition
 from muxproto.modes import BASELINE, SYNC_BEGIN, SYNC_END
 from muxproto.text import printable
 
@@ -44,10 +44,10 @@ class Stream:
         """Whether this streams that pane, at the size that it has now."""
         return pane is self.pane and pane.size == self.size
 
-    def place(self) -> Place:
+    def place(self) -> StreamPosition:
         """Where the terminal is, once it has taken all that was sent."""
         seen = self.seen
-        return Place(self.pane.number, *self.size, self._offset, seen.line, seen.erasures)
+        return StreamPosition(self.pane.number, *self.size, self._offset, seen.line, seen.erasures)
 
     def send(self) -> None:
         """As much as there is room for."""
@@ -139,7 +139,7 @@ async def repaint(
     terminal.touch(screen.settings.sequences)
     terminal.write(
         bytes(batch) + rest + SYNC_END,
-        Place(pane.number, *stream.size, cut.offset, cut.scrolled, cut.erasures),
+        StreamPosition(pane.number, *stream.size, cut.offset, cut.scrolled, cut.erasures),
     )
     return stream
 

@@ -252,3 +252,19 @@ def test_link_counts_a_bare_number_in_the_session_that_was_named(main):
     main("new", "-d", "-s", "other", "cat", ";", "linkw", "-s", "main:0", "-t", "other:3")
     main.mux.run("link", "other:3", ":7")
     assert main("lsw", "-a", "-F", "#S:#I").split() == ["main:0", "other:0", "other:3", "other:7"]
+
+
+def test_a_shell_line_runs_on_a_server_that_muxctl_started(mux, tmux):
+    mux.new("main", "cat")
+    pane = tmux("new-window", "-PF", "#{pane_id}", "echo $((6 * 7)); cat")
+    mux.expect(pane, "42")
+    assert tmux("show", "-gv", "default-shell") == "/bin/sh"
+    assert tmux.error("set", "history-limit", "\x1d2").startswith("value is invalid")
+
+
+def test_a_killed_session_has_left_the_save_when_the_command_returns(mux, tmux):
+    tmux("new", "-ds", "kept", ";", "new", "-ds", "doomed")
+    assert "doomed" in mux.run("list", "--saved").stdout
+    tmux("kill-session", "-t", "doomed")
+    newest = max(mux.state.rglob("*.toml"), key=lambda path: path.stat().st_mtime_ns).read_text()
+    assert "kept" in newest and "doomed" not in newest

@@ -20,7 +20,7 @@ class Dialect:
     def __call__(self, *words, **options):
         __tracebackhide__ = True
         done = self.run(*words, **options)
-        assert (done.returncode, done.stderr) == (0, ""), words
+        assert (done.returncode, done.stderr) == (0, ""), (words, done.stderr)
         return done.stdout.removesuffix("\n")
 
     def run(self, *words, input="", env=None):

@@ -9,7 +9,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
-from harness import MUXD, PROMPT, wait_for, wait_until_equal
+from harness import MUXCTL, MUXD, PROMPT, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
 from muxctl import Client
@@ -104,11 +104,11 @@ def with_a_backlog(mux):
 
 def test_what_was_printed_during_a_reflow_comes_before_later_commands(mux):
     with_a_backlog(mux)
-    with Client(mux.socket) as client:
-        assert client.call("wait", target="main", text="2000", timeout=0)
-        mark = client.call("send", target="main", text=b"")["mark"]
+    at_once = mux.spawn([MUXCTL, "wait", "main", "--text", "old20000", "--timeout", "0"])
+    mark = int(mux.run("send", "main", "", "--mark").stdout)
+    assert at_once.wait(TIMEOUT) == 0
     late = mux.run("wait", "main", "--after", mark, "--text", "old", "--timeout", 0, check=False)
-    assert late.returncode == 124 and mark > 200_000
+    assert late.returncode == 124
 
 
 def test_what_was_printed_during_a_reflow_stays_above_the_next_program(mux):

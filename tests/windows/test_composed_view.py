@@ -210,3 +210,23 @@ def test_killing_a_busy_session_logs_no_failure(mux):
                 wire.send("request", id=1, command="kill", args={"target": "main"})
             terminal.wait()
     assert "Traceback" not in mux.log
+
+
+def test_the_status_line_notices_a_silent_program_that_enter_starts(mux):
+    mux.new("main", "sh", "-c", "echo ready; read line; sleep 0.1; exec tail -f /dev/null")
+    mux.run("split", "main", "-d", "--", "cat")
+    terminal = mux.attach("main")
+    terminal.expect("ready")
+    terminal.enter("")
+    terminal.expect("0:tail")
+
+
+@pytest.mark.parametrize("words", [["move", "a:1", "b"], ["link", "a:1", "b"]])
+def test_a_client_whose_pane_comes_into_the_session_that_it_shows_is_detached(mux, words):
+    for name in "ab":
+        mux.new(name, "cat")
+    mux.run("window", "a", "--", "sh", "-c", "muxctl attach b; exec cat")
+    wait_for(lambda: mux.json("clients"), "the attach")
+    mux.run(*words)
+    mux.expect("b:1", "now inside")
+    assert not mux.json("clients")

@@ -178,3 +178,14 @@ def test_an_echo_is_sent_as_it_is_and_a_page_needs_no_frame():
     # In colour, the character's own bytes would be wrong.
     viewer.key_answered_with(client.pane, b"s")
     assert len(viewer.sent) == 1 and b"\x1b[0;31mtwos" in viewer.sent[0]
+
+
+def test_an_echo_in_insert_mode_pushes_the_rest_of_the_row():
+    panes, size = map(StandIn, count()), (40, 12)
+    registry, client, scene, formats = one_client(size, panes)
+    arranging.put_beside(registry, next(panes), client.pane, arranging.Placement(True))
+    viewer = Viewer(size, formats, client, scene)
+    client.pane.print("100\b\x1b[4h")
+    viewer.whole_frame()
+    viewer.key_answered_with(client.pane, b"0")
+    assert viewer.emulator.rows[0].startswith("1000")

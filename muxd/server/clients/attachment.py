@@ -47,7 +47,7 @@ class Attachment:
         self._keys_from: object = None
         self.transport: Transport | None = None
         self.farewell: Farewell | None = None
-        self.is_over = self._is_held = False
+        self.is_over = self._is_control = False
         self._last_pane: Pane | None = None
         self._phase = trio.CancelScope()
 
@@ -74,9 +74,9 @@ class Attachment:
             viewing.connect(self._registry, client, clamped(caller.cols, caller.rows))
         return display
 
-    def hold(self, caller: Caller) -> None:
+    def serve_control_client(self, caller: Caller) -> None:
         """For a control client, which a request of its own serves, and which needs no display."""
-        self.viewer.caller, self._is_held = caller, True
+        self.viewer.caller, self._is_control = caller, True
         self.update_keys()
         self._phase.cancel()
         viewing.connect(self._registry, self.client, self.client.size)
@@ -181,7 +181,7 @@ class Attachment:
         if self.viewer.display:
             await self.viewer.display.run()
             self._say_farewell()
-        elif self._is_held:
+        elif self._is_control:
             await trio.sleep_forever()
         elif self.client.disconnected_at is None:
             await trio.sleep(_RETURN_SECONDS)

@@ -10,8 +10,17 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.inherited import InheritedState
 from muxd.server.tasks import Tasks
 from muxd.server.transport import Transport
-from muxd.session.events import ClientEnded, Notice, PaneReleased, SessionChanged
+from muxd.session.events import (
+    ClientEnded,
+    Notice,
+    PaneMoved,
+    PaneReleased,
+    SessionChanged,
+    WindowCreated,
+    WindowMoved,
+)
 from muxd.session.model import Client
+from muxd.session.nesting import detach_nested
 from muxd.view.display import Display
 from muxproto.messages import RELAYED, Caller, Resumption
 
@@ -36,6 +45,8 @@ class Attachments:
         registry.events.subscribe(Notice, self._notice)
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
+        for kind in (PaneMoved, WindowCreated, WindowMoved):
+            registry.events.subscribe(kind, lambda _: detach_nested(registry))
 
     def of(self, client: Client) -> Attachment:
         return self._by_client[client.id]

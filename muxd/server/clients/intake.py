@@ -12,6 +12,7 @@ import trio
 
 from muxd.keys.actions import Action, Focus, MoveDivider, Run, Send, Work
 from muxd.keys.router import Router
+from muxd.pane.gently import gently
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.read_priority import read_priority
@@ -20,7 +21,6 @@ from muxd.server.clients.viewer import Viewer
 from muxd.server.transport import Transport
 from muxd.session import arranging, viewing
 from muxd.session.registry import Registry
-from muxd.view.steps import gently
 from muxproto import keys
 from muxproto.errors import MuxError
 from muxproto.messages import Bindings, Input, Resumption

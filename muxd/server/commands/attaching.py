@@ -69,9 +69,8 @@ class AttachingCommands:
         check_nesting(call.registry, call.caller.terminal_id, session)
         if detach_others and read_only:
             raise Refused("a read-only client cannot detach others: leave out -r or -d")
-        with call.registry.changing():
-            for client in session.all_clients.copy() if detach_others else []:
-                viewing.detach(call.registry, client, " by another client")
+        if detach_others:
+            viewing.detach_others(call.registry, session)
         return self._join(call, window, pane, read_only)
 
     @handles("new")

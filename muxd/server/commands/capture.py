@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import trio
 
+from muxd.pane.gently import gently
 from muxd.pane.worker_thread import until_free
 from muxd.screen.export import without_padding
 from muxd.screen.frozen import ALL
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
-from muxd.view.steps import gently
 from muxproto.errors import UsageError
 
 _CHUNK = 64 << 10

@@ -9,6 +9,7 @@ from muxd.keys.chooser import Chooser
 from muxd.keys.copying.actions import TAKE_TEXT, find_action
 from muxd.keys.dialogs import CommandPrompt, Confirmation, Question
 from muxd.keys.menu import Item, Menu
+from muxd.pane.gently import gently
 from muxd.server.call import Call
 from muxd.server.choices import Tree, buffer_choices
 from muxd.server.clients.attachments import Attachments
@@ -20,7 +21,6 @@ from muxd.server.performing import place_of
 from muxd.session.model import Session
 from muxd.settings import Binding
 from muxd.view.reading import Reading
-from muxd.view.steps import gently
 from muxproto.entries import DEPTHS
 from muxproto.errors import LimitExceeded, NotFound, UsageError
 from muxproto.line_editor import LineEditor

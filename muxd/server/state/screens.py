@@ -12,6 +12,7 @@ import trio
 from muxd.log import log
 from muxd.pane.checkpoint import Essentials, Resize, checkpoint, essentials, packed
 from muxd.pane.events import PaneResized
+from muxd.pane.gently import gently
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.worker_thread import until_free
 from muxd.screen.saving import SAVING_ERRORS
@@ -20,7 +21,6 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.format import put_file, write_file
 from muxd.session.registry import Registry
 from muxd.view.display import Display
-from muxd.view.steps import gently
 
 _ROUND_SECONDS = 0.2
 # Checkpoints of panes that are still printing may take this share of the server's time.

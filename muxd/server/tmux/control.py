@@ -194,7 +194,7 @@ class Control:
     def _serve(self, client: Client, offsets: dict[str, int] | None = None) -> None:
         registry, cleanup, self._client = self._registry, self._cleanup, client
         self._services.controls[client.id] = self
-        self._services.attachments.of(client).hold(self._asker.call.caller)
+        self._services.attachments.of(client).serve_control_client(self._asker.call.caller)
         cleanup.callback(self._leave, client)
         cleanup.enter_context(Notices(self._standpoint(), client, self.notify).listening())
         cleanup.enter_context(

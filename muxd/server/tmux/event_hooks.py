@@ -36,6 +36,7 @@ _PUBLIC = {
     "title": ("pane-title-changed",),
     "window_renamed": ("window-renamed",),
 }
+# For the manual, which lists the hooks that never run.
 WITH_AN_EVENT = {
     *(name for names in _PUBLIC.values() for name in names),
     *("client-resized", "pane-died", "pane-focus-out", "session-window-changed"),

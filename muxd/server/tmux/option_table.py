@@ -292,7 +292,7 @@ _HOOKS = [
 ]
 HOOKS = {row.name: row for row in _HOOKS}
 ROWS = {row.name: row for row in _OPTIONS} | HOOKS
-# These have no row in muxd's own table, and the dialect itself acts on them.
+# For the manual: these have no row in muxd's own table, and the dialect itself acts on them.
 OWN_EFFECT = (
     *("automatic-rename", "clock-mode-style", "command-alias", "default-client-command"),
     *("default-size", "display-panes-time"),

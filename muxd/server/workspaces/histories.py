@@ -7,13 +7,13 @@ import trio
 
 from muxd.log import log
 from muxd.pane.events import LookedAt
+from muxd.pane.gently import gently
 from muxd.pane.worker_thread import until_free
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.server.workspaces.disk import Disk
 from muxd.server.workspaces.survey import Survey
 from muxd.session.events import ConfigChanged, PaneReleased
 from muxd.session.registry import Registry
-from muxd.view.steps import gently
 
 MAX_LINES = 10_000
 _PAUSE_SECONDS = 1.0

@@ -38,8 +38,8 @@ class Survey:
         # Since the plans were last made:
         self._stirred: set[str] = set()
         self._changed: set[int] = set()
-        # Each has a time. If its window or session went with it, what lingers there until no later
-        # than that goes too.
+        # The panes that the user ended, each with a time. If one took its window or session with
+        # it, the panes that linger there until no later than that time go too.
         self._ended_by_user: dict[int, float] = {}
         self._killed: set[int] = set()
         subscribe = registry.events.subscribe

@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import MUXCTL, Puppet, processes, wait_for, wait_until_equal
+from harness import MUXCTL, processes, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
 from muxctl import Client, LimitExceeded, Refused, TimedOut
@@ -204,11 +204,9 @@ def test_a_compiled_pattern_keeps_its_flags(pane, puppet):
     assert pane.wait(re.compile(r"port\ (\d+)  # which", re.I | re.X), timeout=0).groups == ["80"]
 
 
-@pytest.mark.own_server
-def test_waiters_that_share_a_pane_each_find_their_own_text_from_their_own_start(mux):
-    puppet = Puppet(mux).start()
-    with Client(mux.socket) as client, ThreadPoolExecutor(12) as pool:
-        pane, waits = client.pane("main"), []
+def test_waiters_that_share_a_pane_each_find_their_own_text_from_their_own_start(pane, puppet):
+    with ThreadPoolExecutor(12) as pool:
+        waits = []
         for number in range(12):
             puppet.print(f"<{number}:early>\r\n")
             pane.wait(f"<{number}:early>", timeout=20)
@@ -235,3 +233,20 @@ def test_waiters_that_share_a_pane_each_find_their_own_text_from_their_own_start
 )
 def test_the_quick_look_for_a_patterns_plain_text_misses_no_match(source, match):
     assert Pattern(source).search("filler\n" * 1000 + match)[0] == match
+
+
+def test_a_carriage_return_just_before_a_wait_still_parts_two_lines(pane, puppet):
+    mark = pane.send("")
+    show(pane, puppet, "foo\r")
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(pane.wait, r"foo(\s*)bar", after=mark, timeout=TIMEOUT)
+        with pytest.raises(TimedOut):
+            pane.wait("never", timeout=0.1)
+        puppet.print("bar\r\n")
+        assert waiting.result().groups == ["\n"]
+
+
+def test_a_wait_with_no_time_looks_at_the_screen_after_much_output(pane, puppet):
+    mark = pane.send("")
+    show(pane, puppet, "\x1b[31m1\x1b[m\r\n" * 1000 + "DOX\bNE")
+    assert pane.wait("DONE", after=mark, timeout=0)

@@ -5,7 +5,7 @@ import os
 from muxd.server.tmux.commands import files
 from muxd.server.tmux.use import Use, command
 from muxd.session.buffers import MAX_LOADED, Buffer
-from muxproto.errors import LimitExceeded, NotFound
+from muxproto.errors import NotFound
 
 
 def buffer_named(use: Use, if_unknown: str = "no buffer {}", if_none: str = "no buffers") -> Buffer:
@@ -20,11 +20,9 @@ def buffer_named(use: Use, if_unknown: str = "no buffer {}", if_none: str = "no 
 def store(use: Use, data: bytes, name: str | None) -> None:
     """As in tmux, no buffer is made of nothing."""
     use.refuse_if(name == "", "empty buffer name")
-    if len(data) > MAX_LOADED:
-        raise LimitExceeded(f"a buffer can be filled with at most {MAX_LOADED >> 20} MiB")
     if not data:
         return
-    use.registry.buffers.add(data, use.registry.option("buffer_limit"), name)
+    use.registry.buffers.load(data, use.registry.option("buffer_limit"), name)
     if use.has("w") and (client := use.optional_client("t")):
         use.viewer(client).set_clipboard(data)
 

@@ -11,7 +11,7 @@ from muxd.server.launching import Launch
 from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, storable
-from muxd.session import viewing
+from muxd.session import arranging, viewing
 from muxd.session.model import Client, Session, Size, Window, clamped
 from muxd.session.rules import DEFAULT_SIZE
 from muxd.settings import Environment
@@ -40,7 +40,8 @@ def select(use: Use, window: Window, pane: Pane) -> None:
     """A zoomed window stays so only with -Z."""
     with use.registry.changing(window.session):
         if (client := with_own_focus(use, window.session)) and client.window is window:
-            window.zoomed = pane if window.zoomed and use.has("Z") else window.zoomed
+            if window.zoomed and use.has("Z"):
+                arranging.zoom(use.registry, window, pane)
             viewing.focus(use.registry, client, pane, window)
         else:
             viewing.select(use.registry, window, pane, keep_zoom=use.has("Z"))

@@ -8,13 +8,13 @@ from muxd.formats.inert import plain
 from muxd.keys.copier import Copier
 from muxd.keys.copying.actions import action_named
 from muxd.keys.copying.mode import CopyMode
+from muxd.pane.gently import gently
 from muxd.screen.steps import Steps
 from muxd.server.clients.viewer import Viewer
 from muxd.server.tmux import targets
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, command
 from muxd.view.scene import Scene
-from muxd.view.steps import gently
 from muxproto.errors import Refused
 from muxproto.options import PANE
 

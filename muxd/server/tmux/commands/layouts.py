@@ -26,7 +26,7 @@ async def select_layout(use: Use) -> None:
     written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.preset)
     names = [each for each in EXACT_PRESETS if written is not None and each.startswith(written)]
     with registry.changing(window.session):
-        window.zoomed = None
+        arranging.zoom(registry, window, None)
         if use.name != "select-layout" or use.has("np"):
             arranging.apply_preset(
                 registry, window, None, 1 if use.name[0] == "n" or use.has("n") else -1
@@ -53,20 +53,21 @@ async def resize_pane(use: Use) -> None:
             use.call.pass_on()
         return
     with registry.changing(window.session):
-        was_zoomed, window.zoomed = window.zoomed, None
+        was_zoomed = window.zoomed
+        arranging.zoom(registry, window, None)
         if use.has("Z"):
             if not was_zoomed and len(window.members) > 1:
                 select(use, window, pane)
-                window.zoomed = pane
+                arranging.zoom(registry, window, pane)
             return
         by, size = _adjustment(use), window.area.size
         for axis, letter, what in _SIDES:
             if (length := use.cells(letter, window.size[axis], what)) is not None:
-                window.tree = cells.with_length(window.tree, size, pane.number, axis, length)
+                tree = cells.with_length(window.tree, size, pane.number, axis, length)
+                arranging.reshape(registry, window, tree)
         if move := _move(use):
-            window.tree = cells.with_border_moved(
-                window.tree, size, pane.number, move[0], move[1] * by
-            )
+            tree = cells.with_border_moved(window.tree, size, pane.number, move[0], move[1] * by)
+            arranging.reshape(registry, window, tree)
 
 
 @command("resize-window")

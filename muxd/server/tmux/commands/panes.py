@@ -37,7 +37,7 @@ async def split_window(use: Use) -> None:
         try:
             size = arranging.room_beside(registry, pane, placement)
         except Refused:
-            arranging.unzoom(registry, window)
+            arranging.zoom(registry, window, None)
             raise Refused("no space for new pane") from None
         try:
             launch = launch_for(use, found.session, directory(use, found))
@@ -52,7 +52,7 @@ async def split_window(use: Use) -> None:
             if not use.has("d"):
                 select(use, window, new)
                 use.go(Found(window, new, window.index))
-            window.zoomed = window.focus if use.has("Z") else None
+            arranging.zoom(registry, window, window.focus if use.has("Z") else None)
         use.announce(Found(window, new, window.index), PLACE)
 
 
@@ -72,7 +72,7 @@ async def join_pane(use: Use) -> None:
     registry, source, found = use.registry, use.target(PANE, "s", marked_first=True), use.target()
     with registry.changing():
         for window in (source.window, found.window):
-            arranging.unzoom(registry, window)
+            arranging.zoom(registry, window, None)
     use.refuse_if(source.pane is found.pane, "source and target panes must be different")
     placement = _placement(use, found)
     try:
@@ -91,7 +91,7 @@ async def join_pane(use: Use) -> None:
 async def break_pane(use: Use) -> None:
     registry, source, found = use.registry, use.target(PANE, "s"), use.target(INDEX)
     with registry.changing(source.session, found.session):
-        source.window.zoomed = None
+        arranging.zoom(registry, source.window, None)
         if len(source.window.members) == 1:
             window = place_window(use, source.window, found, moves=True)
         else:
@@ -120,12 +120,13 @@ async def swap_pane(use: Use) -> None:
         source = target._replace(pane=other)
     zoomed = [each.window for each in (source, target) if each.window.zoomed and use.has("Z")]
     with registry.changing(source.session, target.session):
-        source.window.zoomed = target.window.zoomed = None
+        for each in (source, target):
+            arranging.zoom(registry, each.window, None)
         if source.pane is not target.pane:
             arranging.swap(registry, source.pane, target.pane)
             _focus_after_swap(use, source, target)
         for window in zoomed:
-            window.zoomed = window.focus
+            arranging.zoom(registry, window, window.focus)
 
 
 def _focus_after_swap(use: Use, source: Found, target: Found) -> None:
@@ -150,7 +151,7 @@ async def rotate_window(use: Use) -> None:
     with use.registry.changing():
         arranging.rotate(use.registry, window, 1 if use.has("D") else -1)
         select(use, window, window.panes[at])
-        window.zoomed = window.focus if stays_zoomed else None
+        arranging.zoom(use.registry, window, window.focus if stays_zoomed else None)
     use.go(in_window(window))
 
 
@@ -193,7 +194,7 @@ async def select_pane(use: Use) -> None:
 async def kill_pane(use: Use) -> None:
     window, pane, _ = use.target()
     with use.registry.changing(window.session):
-        window.zoomed = None
+        arranging.zoom(use.registry, window, None)
         for each in window.panes:
             if (each is pane) != use.has("a"):
                 use.registry.close(each)

@@ -190,10 +190,7 @@ def _enter(use: Use, found: Found, detach_others: bool) -> None:
     _check_terminal(use)
     if detach_others:
         use.call.check_may_change("attach -d")
-        with use.registry.changing():
-            for other in found.session.all_clients.copy():
-                if other is not use.call.client:
-                    viewing.detach(use.registry, other, " by another client")
+        viewing.detach_others(use.registry, found.session, but=use.call.client)
     if use.call.client is None and asker.join:
         asker.call = replace(asker.call, client=asker.join(found.window, read_only))
     if client := use.call.client:
@@ -246,6 +243,8 @@ async def kill_session(use: Use) -> None:
         for each in registry.running():
             if (each is session) != use.has("a"):
                 registry.kill(each)
+    use.call.under_way()
+    await use.services.saves.settle()  # so that a reboot straight afterwards does not bring it back
 
 
 @command("start-server")

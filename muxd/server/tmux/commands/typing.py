@@ -9,6 +9,7 @@ import trio
 
 from muxd.formats.escaping import in_octal
 from muxd.keys.tables import copy_binding
+from muxd.pane.gently import gently
 from muxd.pane.input import MAX_QUEUED
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
@@ -23,7 +24,6 @@ from muxd.server.tmux.option_store import value_of
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.use import Use, command
 from muxd.settings import TMUX
-from muxd.view.steps import gently
 from muxproto.errors import LimitExceeded, NotFound
 from muxproto.keynames import key_name
 

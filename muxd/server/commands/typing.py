@@ -1,4 +1,4 @@
-"""Commands that type, click or paste into a pane, and that fill the buffers to paste from."""
+"""Commands that type, click or scroll in a pane."""
 
 import os
 from collections.abc import Callable
@@ -17,8 +17,7 @@ from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
 from muxd.server.call import BAD_RESUME, Call
 from muxd.server.dispatch import handles
-from muxd.session.buffers import MAX_LOADED
-from muxproto.errors import LimitExceeded, Refused, UsageError
+from muxproto.errors import Refused, UsageError
 
 
 class Progress(NamedTuple):
@@ -86,42 +85,6 @@ async def scroll(
 
     pane, progress = await _progress(call, target, encode)
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
-
-
-@handles("paste")
-async def paste(call: Call, target: str | None, buffer: str | None, delete: bool) -> None:
-    pane, found = call.running_pane(target), call.registry.buffers.find(buffer)
-    if pane.input.is_full:
-        raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
-    # A terminal sends each line's end as the Enter key.
-    text = found.data.replace(b"\n", b"\r")
-    if not call.registry.option("input_off", pane):
-        pane.input.put(Paste(text, pane.screen.modes.brackets_pastes).data)
-    if delete:
-        call.registry.buffers.remove(found)
-
-
-@handles("buffer")
-async def use_buffer(
-    call: Call, name: str | None, text: bytes | None, load: bool, append: bool, delete: bool
-) -> dict[str, str] | None:
-    buffers = call.registry.buffers
-    if load:
-        raise Refused("only muxctl has a standard input to load from: use --set")
-    if text is None and not delete:
-        data = buffers.find(name).data if name is not None or buffers.newest() else b""
-        for at in range(0, len(data), 1 << 20):
-            await call.emit(data[at : at + (1 << 20)])
-        return None
-    call.check_may_change("buffer --set or --delete")
-    if text is None:
-        buffers.remove(buffers.find(name))
-        return None
-    if append and (earlier := next((each for each in buffers if name in (None, each.name)), None)):
-        name, text = earlier.name, earlier.data + text
-    if len(text) > MAX_LOADED:
-        raise LimitExceeded(f"a buffer can be filled with at most {MAX_LOADED >> 20} MiB")
-    return {"name": buffers.add(text, call.registry.option("buffer_limit"), name).name}
 
 
 def _reported(reports: list[Mouse], pane: Pane) -> bytes:

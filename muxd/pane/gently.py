@@ -11,6 +11,7 @@ _SLICE_SECONDS = 0.001
 
 
 async def gently(steps: Steps[T]) -> T:
+    """Other tasks run after each millisecond of steps, and a long call goes to a thread."""
     deadline = time.monotonic() + _SLICE_SECONDS
     while True:
         try:
