@@ -6,6 +6,7 @@ from pathlib import Path
 
 from checks import check_input
 from harness import MUXCTL, Terminal, killing, processes, wait_for, wait_until_equal
+from harness.dialect import Dialect
 from harness.upgrading import Usage, steady_typing
 
 from muxctl import Client
@@ -13,6 +14,15 @@ from muxctl import Client
 PATIENCE = 120
 PREFIX = "\x02"
 _MOST_VISITORS, _MOST_EXTRA_PANES = 4, 3
+# Histories are small, so that they are full long before memory is judged.
+_CONFIG = """
+    history = 500
+    ring = "256 KiB"
+    copy_keys = "vi"
+    save_history = true
+    bindings.P = "popup -c 'echo in-$((1 + 1))-popup; read word; echo $word > popped'"
+    hooks.pane_created = "shell -c 'echo #{pane_id} >> hooked'"
+"""
 _RECORDER = """
     import os, tty
     tty.setraw(0)
@@ -32,20 +42,22 @@ _TICKER = """
 class Soak:
     """A typist is attached to `typing`. Visitors come and go in `shell` and `work`.
 
+    Any of them may be on the machine `near`, from which `far` leads here through ssh.
+
     Each action returns a few words for the action log, or None if it had nothing to act on.
     Choices depend on the seed alone, never on timing.
     """
 
-    def __init__(self, mux, chance):
+    def __init__(self, mux, near, far, chance):
         self.mux, self.chance = mux, chance
+        self._near, self._far, self._tmux = near, far, Dialect(mux)
         self.kills = self.typed_bytes = self.doubled_bytes = 0
         self._visitors, self._extra_panes, self._terminals = [], [], []
         self._received, self._last_typed = mux.home / "received", b""
         self._ticker = mux.python(_TICKER)
 
     def start(self):
-        # Small, so that histories are full long before memory is judged.
-        self.mux.configure('history = 500\nring = "256 KiB"\ncopy_keys = "vi"')
+        self.mux.configure(_CONFIG)
         self._ctl("new", "typing", "-d", "--", *self.mux.python(_RECORDER))
         self._ctl("new", "shell", "-d")
         self._ctl("new", "work", "-d", "--", *self._ticker)
@@ -146,6 +158,8 @@ class Soak:
         way = self.chance.choice(["--right", "--down"])
         pane = self._ctl("split", target, way, "-d", "--", *self._ticker).strip()
         self._extra_panes.append(pane)
+        wait_for(lambda: pane in self.mux.written("hooked").split(), "the hook", PATIENCE)
+        assert self.mux.written("hooked").split().count(pane) == 1, "a hook ran twice"
         return f"{target} {way}, giving {pane}"
 
     def kill_pane(self):
@@ -181,6 +195,55 @@ class Soak:
         output = self._ctl("run", self._shell, "-c", f"echo $(({number} + 1))")
         assert output == f"{number + 1}\n", f"run printed {output!r} for {number} + 1"
         return str(number)
+
+    def popup(self):
+        """Its program either gets a line and ends, or loses its client."""
+        terminal, word = self._open("work", **self._size()), str(self.chance.randrange(10**6))
+        terminal.type(PREFIX + "P")
+        terminal.expect_raw(b"in-2-popup", PATIENCE)
+        if self.chance.random() < 0.3:
+            terminal.hang_up()
+            terminal.wait(PATIENCE)
+            self._close(terminal)
+            return "left open"
+        terminal.enter(word)
+        wait_until_equal(lambda: self.mux.written("popped").strip(), word, PATIENCE)
+        self._leave(terminal)
+        return word
+
+    def dialect(self):
+        """A window's life in tmux's commands, with a control client watching."""
+        tmux, word = self._tmux, f"w{self.chance.randrange(10**6)}"
+        control = tmux.control("attach", "-t", "work")
+        control.until("%session-changed")
+        pane = tmux("new-window", "-dPF", "#{pane_id}", "-t", "work:", "cat")
+        tmux("set", "-pt", pane, "@word", word, ";", "send-keys", "-t", pane, word)
+        control.until(f"%output {pane} ")
+        wait_until_equal(lambda: tmux("capture-pane", "-pt", pane).strip(), word, PATIENCE)
+        assert control.ask(f"display -pt {pane} '#{{@word}}'") == ([word], True)
+        tmux("kill-window", "-t", pane)
+        control.process.communicate(timeout=PATIENCE)
+        return pane
+
+    def save(self):
+        """A new session reaches the server's own save, and comes back from a workspace file."""
+        name = f"s{self.chance.randrange(10**6)}"
+        self._ctl("new", name, "-d")
+        self._ctl("split", name, self.chance.choice(["--right", "--down"]), "-d")
+        wait_for(lambda: name in self._ctl("list", "--saved"), "the save", PATIENCE)
+        self._ctl("save", name, file := self.mux.home / f"{name}.toml")
+        sizes = self._sizes_in(name)
+        self._ctl("kill", name)
+        self._ctl("up", file, "-d")
+        assert self._sizes_in(name) == sizes, f"{sizes} came back as {self._sizes_in(name)}"
+        self._ctl("kill", name)
+        file.unlink()
+        return name
+
+    def cut_links(self):
+        with self._far.network.cut():
+            time.sleep(0.1)
+        return "all"
 
     def upgrade(self):
         self._ctl("upgrade")
@@ -232,6 +295,10 @@ class Soak:
         status = killing.status(self.mux)
         return status["pid"], status["keeper_pid"]
 
+    def _sizes_in(self, session):
+        rows = self._call("panes")
+        return [(row["cols"], row["rows"]) for row in rows if row["session"] == session]
+
     def _size(self):
         return {"cols": self.chance.randrange(60, 200), "rows": self.chance.randrange(24, 60)}
 
@@ -240,8 +307,9 @@ class Soak:
 
     def _open(self, *words, **size):
         # Not mux.attach, which keeps each terminal and its output until the end.
-        argv = [MUXCTL, "attach", "--no-create", *words]
-        terminal = Terminal(argv, env=self.mux.environment(), cwd=self.mux.home, **size)
+        machine, way = self.chance.choice([(self.mux, [])] * 2 + [(self._near, ["-H", "far"])])
+        argv = [MUXCTL, *way, "attach", "--no-create", *words]
+        terminal = Terminal(argv, env=machine.environment(), cwd=machine.home, **size)
         self._terminals.append(terminal)
         wait_for(lambda: terminal.is_raw, "raw mode", PATIENCE)
         wait_for(

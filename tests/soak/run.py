@@ -19,6 +19,7 @@ sys.path.insert(1, str(Path(__file__).parent.parent))
 from actions import PATIENCE, Soak
 from checks import Log, check_level
 from harness import Mux
+from harness.far import far_host
 
 STEADY = {
     Soak.attach: 5,
@@ -32,6 +33,10 @@ STEADY = {
     Soak.flood: 3,
     Soak.copy_mode: 1,
     Soak.run: 1,
+    Soak.popup: 2,
+    Soak.dialect: 2,
+    Soak.save: 1,
+    Soak.cut_links: 1,
 }
 RESTARTING = STEADY | {Soak.upgrade: 3, Soak.kill_server: 3}
 # With fewer turns than this in a half, memory is still warming up and is not judged.
@@ -108,8 +113,9 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     history = []
     try:
-        with Mux() as mux, ExitStack() as tidying:
-            soak = Soak(mux, random.Random(options.seed))
+        with Mux() as mux, Mux() as near, far_host(mux) as far, ExitStack() as tidying:
+            far.reach_from(near)
+            soak = Soak(mux, near, far, random.Random(options.seed))
             tidying.callback(soak.stop)
             tidying.callback(signal.alarm, 0)
             soak.start()
