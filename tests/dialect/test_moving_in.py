@@ -8,6 +8,7 @@ import pytest
 from harness import PROMPT, processes, wait_for
 from harness.dialect import MUXD_TMUX
 from harness.killing import crash
+from harness.rebooting import reboot
 
 from muxd.server.tmux_link import TmuxLink
 
@@ -122,3 +123,17 @@ def test_a_file_is_utf_8_whatever_the_servers_locale(tmux):
     tmux("new", "-d", "cat", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
     assert tmux("show", "-gv", "@word") == "é日"
     assert (tmux.mux.home / "said").read_text() == "é日\n"
+
+
+def test_an_attach_says_when_the_server_has_not_read_the_config(mux, tmux):
+    tmux.configure("set -g prefix C-a")
+    mux.new("main", "cat")
+    tmux.attach("attach").expect("config was not read")
+
+
+def test_after_a_reboot_only_a_terminal_is_told_of_saved_sessions(mux, tmux):
+    tmux("new", "-ds", "work")
+    assert "work" in mux.run("list", "--saved").stdout
+    reboot(mux)
+    assert tmux.error("attach") == "no sessions"
+    mux.terminal(MUXD_TMUX, "attach").expect("muxctl restore")

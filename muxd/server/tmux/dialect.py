@@ -48,6 +48,7 @@ HANDLERS = handlers_in(
     )
 )
 _CHUNK = 1 << 20
+_NOT_READ = "tmux's config was not read: put tmux = true in config.toml, and run muxctl reload"
 _NOT_ASCII = re.compile(r"[^\n -~]")
 
 
@@ -126,6 +127,8 @@ class Dialect:
         commands = [command for group in script.groups for command in group]
         rest = await self._run_resumably(commands, asker)
         rest[:0] = [command_from(["refresh-client", "-f", asker.flags])] if asker.flags else []
+        if asker.attach and not call.registry.option("tmux") and self.start_up.files():
+            rest.append(command_from(["display-message", "-d", "8000", _NOT_READ]))
         then = (
             {"attach": asker.attach, "then": Script((tuple(rest),)).printed()}
             if asker.attach

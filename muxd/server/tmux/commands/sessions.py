@@ -127,7 +127,8 @@ def _session_name(use: Use, written: str, found: Found | None) -> str:
 
 @command("attach-session")
 async def attach_session(use: Use) -> None:
-    use.refuse_if(not use.registry.running(), "no sessions")
+    if not use.registry.running():
+        raise Refused(f"no sessions{await _hint_of_saved_sessions(use)}")
     found = _destination(use, ":.")
     if use.call.transport or use.call.client:
         _check_terminal(use)
@@ -136,6 +137,15 @@ async def attach_session(use: Use) -> None:
             with use.registry.changing(found.session):
                 found.session.directory = directory(use, found)
         _enter(use, found, detach_others=use.has("dx"))
+
+
+async def _hint_of_saved_sessions(use: Use) -> str:
+    """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
+    if use.call.caller.terminal_id:
+        await use.services.saves.until_loaded()
+        if use.services.saves.restorable():
+            return ": 'muxctl list --saved' shows those that 'muxctl restore' can bring back"
+    return ""
 
 
 @command("switch-client")
