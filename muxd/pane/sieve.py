@@ -73,6 +73,9 @@ class Sieve:
         self._pieces: list[Piece] = []
 
     def sift(self, data: bytes) -> list[Piece]:
+        if len(self.held) > 2 * MAX_STRING and self._only_lengthens(data):
+            self.held += data  # to search all of it again at each read would be quadratic
+            return []
         data, self.held = self.held + data, b""
         if not data.isascii():
             text, used = codecs.utf_8_decode(data, "replace", False)
@@ -86,6 +89,12 @@ class Sieve:
             at = self._sequence(data, found.start())
         self._text(data[at:] if at else data)
         return self._pieces
+
+    def _only_lengthens(self, data: bytes) -> bool:
+        """Whether this neither ends the long string that is held, nor makes it too long."""
+        joined = self.held[-1:] + data
+        fits = len(self.held) + len(data) <= MAX_CLIPBOARD
+        return fits and joined.isascii() and not _STRING_END.search(joined)
 
     def _text(self, text: bytes) -> None:
         # ENQ asks for the answerback message. Terminals ignore DEL, but the engine gives it a cell.

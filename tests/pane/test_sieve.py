@@ -138,6 +138,15 @@ def test_an_endless_sequence_is_not_hoarded(start):
     assert [piece.data for piece in sieve.sift(b"\x1b[mok")] == [b"\x1b[mok"]
 
 
+@pytest.mark.parametrize("size", [20_000, MAX_CLIPBOARD - 8, MAX_CLIPBOARD])
+@pytest.mark.parametrize("form", [b"\x1b]52;c;%s\x1b\\ok", b"\x1bPtmux;\x1b\x1b]52;c;%s\a\x1b\\ok"])
+def test_a_long_clipboard_write_gives_the_same_in_small_reads(form, size):
+    data, sieve = form % (b"QUJD" * (size // 4)), Sieve()
+    pieces = [piece for at in range(0, len(data), 251) for piece in sieve.sift(data[at : at + 251])]
+    whole = b"".join(piece.data for piece in Sieve().sift(data))
+    assert b"".join(piece.data for piece in pieces) == whole and whole.endswith(b"ok")
+
+
 def test_text_at_another_size_shows_at_the_normal_one():
     for chunks in cuttings("x\x1b]66;s=2;BIG;é\ay".encode()):
         assert printed(chunks).rows[0] == "xBIG;éy"
