@@ -70,6 +70,7 @@ def test_tab_completes_in_every_shell(mux):
         ("layout main t", ["tiled"]),
         ("wait --timeout 3 ", ["main"]),
         ("wait --timeout ", []),
+        ("wait main --state b", ["blocked"]),
         ("swap main ", ["main"]),
         ("nonsense ", []),
         ("record ", ["main"]),

@@ -2,6 +2,7 @@
 
 from muxproto.arguments import (
     CELL,
+    CHOICES,
     CODE,
     COUNT,
     DATA,
@@ -30,6 +31,7 @@ _SEVERAL_STATES = Kind(
     lambda value: type(value) is str and all(map(_STATE.good, value.split(","))),
     f"{_STATE.rule}, or several with commas between",
 )
+CHOICES[_SEVERAL_STATES] = STATES
 _PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
 _ABOUT = Arg("target", "-t --target TARGET", TEXT, "the pane (default: the one that this runs in)")
 
