@@ -19,6 +19,7 @@ lint: $(VENV)/.installed-tools
 
 bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/run.py
+	$(BIN)/python tests/bench/hindrance.py
 	$(BIN)/python tests/bench/scale.py
 	$(BIN)/python tests/bench/stalls.py
 	$(BIN)/python tests/bench/status_line.py
