@@ -55,13 +55,21 @@ def pty(mux):
 
 
 @pytest.mark.parametrize("is_split", [False, True])
-def test_an_echo_goes_straight_there_unless_it_would_overtake_output(mux, pty, is_split):
+def test_an_echo_goes_straight_there(mux, pty, is_split):
     if is_split:
         mux.run("split", "main", "--right", "-d", "--", "cat")
     with Wire(mux.socket) as wire:
         client = Sharing(wire, *pty)
+        echo = client.echo_of(b"&")
+        assert (echo["data"], echo["written"], client.on_the_terminal()) == (b"&", 1, b"&")
+
+
+def test_an_echo_does_not_overtake_output(mux, pty):
+    """With one pane, since a split sends nothing at all to a client that is late to acknowledge."""
+    with Wire(mux.socket) as wire:
+        client = Sharing(wire, *pty)
         first = client.echo_of(b"&")
-        assert (first["data"], first["written"], client.on_the_terminal()) == (b"&", 1, b"&")
+        assert client.on_the_terminal() == b"&"
         second = client.echo_of(b"%")
         assert "written" not in second
         client.acknowledge(first)
