@@ -38,6 +38,14 @@ class Sharing:
         self._typed += len(key)
         return self.output_with(key)
 
+    def first_written_echo(self):
+        """A key that comes while a whole frame is due is shown by that frame, so try a few."""
+        for key in b"&~^*+_":
+            if "written" in (echo := self.echo_of(bytes([key]))):
+                return echo
+            self.acknowledge(echo)
+        pytest.fail("the server wrote no echo to the terminal")
+
     def on_the_terminal(self):
         assert select.select([self.master], [], [], TIMEOUT)[0]
         return os.read(self.master, 100)
@@ -60,8 +68,9 @@ def test_an_echo_goes_straight_there(mux, pty, is_split):
         mux.run("split", "main", "--right", "-d", "--", "cat")
     with Wire(mux.socket) as wire:
         client = Sharing(wire, *pty)
-        echo = client.echo_of(b"&")
-        assert (echo["data"], echo["written"], client.on_the_terminal()) == (b"&", 1, b"&")
+        echo = client.first_written_echo()
+        assert (len(echo["data"]), echo["written"]) == (1, 1)
+        assert client.on_the_terminal() == echo["data"]
 
 
 def test_an_echo_does_not_overtake_output(mux, pty):
