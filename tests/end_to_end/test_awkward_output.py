@@ -6,6 +6,8 @@ import pytest
 from harness import processes, streams, wait_for
 from harness.player import Player
 
+pytestmark = pytest.mark.any_server
+
 
 def test_the_server_survives_what_aborts_the_engine(mux):
     player = Player(mux, size="200x50")
@@ -43,6 +45,7 @@ def test_attaching_at_a_width_that_would_halve_a_wide_character(mux):
     [("", "x", 8), ("\x1b]0;", "x", 8), ("\x1b]52;c;", "A", 8), ("e", "\u0301", 4)],
     ids=["line", "title", "clipboard", "combining marks"],
 )
+@pytest.mark.own_server
 def test_memory_levels_off_under_an_endless(mux, start, unit, megabytes):
     player, flood = Player(mux), unit.encode() * ((megabytes << 20) // len(unit.encode()))
     server = mux.json("status")["pid"]

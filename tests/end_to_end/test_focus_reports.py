@@ -6,6 +6,8 @@ import signal
 import pytest
 from harness import Puppet
 
+pytestmark = pytest.mark.any_server
+
 IN, OUT = b"\x1b[I", b"\x1b[O"
 WAYS_OUT = {
     "detach key": lambda mux, terminal: terminal.type("\x02d"),
@@ -32,10 +34,11 @@ def test_each_way_out_is_reported(mux, puppet, way):
     puppet.expect(IN)
     WAYS_OUT[way](mux, terminal)
     puppet.expect(IN + OUT)
-    mux.attach("%0")
+    mux.attach(mux.json("panes")[0]["id"])
     puppet.expect(IN + OUT + IN)
 
 
+@pytest.mark.own_server
 def test_nothing_is_reported_while_a_viewer_stays(mux, puppet):
     first, second = mux.attach("main"), mux.attach("main")
     first.type("\x02d")

@@ -7,6 +7,8 @@ import pytest
 from harness import MUXCTL, PROMPT, Emulator, Puppet, processes, wait_for, wait_until_equal
 from harness.terminal import KITTY_KEYBOARD
 
+pytestmark = pytest.mark.any_server
+
 MODES = (
     "\x1b[>1u\x1b[?1049h\x1b[>1u\x1b[?1003h\x1b[?1006h\x1b[?2004h\x1b[?25l"
     "\x1b[?1h\x1b=\x1b[?1004h\x1b[>4;2m\x1b[5 q\x1b[4h\x1b[?7l\x1b[2;9r\x1b[1;41mready"
@@ -29,9 +31,12 @@ WAYS_OUT = {
     "shutdown": (lambda mux, terminal: mux.run("shutdown"), "server"),
     "lost server": (lose_the_server, "server"),
 }
+ENDS_THE_SERVER = dict.fromkeys(["shutdown", "lost server"], pytest.mark.own_server)
 
 
-@pytest.mark.parametrize("way", WAYS_OUT)
+@pytest.mark.parametrize(
+    "way", [pytest.param(way, marks=ENDS_THE_SERVER.get(way, ())) for way in WAYS_OUT]
+)
 def test_every_way_out_restores_the_terminal(mux, way):
     leave, reason = WAYS_OUT[way]
     program = Puppet(mux).start()
@@ -97,6 +102,7 @@ def test_closing_the_window_ends_the_client_and_keeps_the_session(mux):
     )
 
 
+@pytest.mark.own_server
 def test_attach_needs_a_terminal(mux):
     terminal = mux.terminal("sh", "-c", "muxctl attach </dev/null", cols=200)
     assert terminal.wait() == 1
@@ -106,12 +112,14 @@ def test_attach_needs_a_terminal(mux):
 
 
 @pytest.mark.parametrize("term", ["nonsense", "", None])
+@pytest.mark.own_server
 def test_an_unknown_term_works(mux, term):
     terminal = mux.attach(env={"TERM": term})
     terminal.enter("echo is $TERM")
     terminal.expect("is xterm-256color")
 
 
+@pytest.mark.own_server
 def test_a_new_shell_opens_with_its_name_and_the_detach_key(mux):
     terminal = mux.attach("work")
     terminal.expect(PROMPT)

@@ -4,7 +4,10 @@ import re
 import select
 import signal
 
+import pytest
 from harness import MUXCTL, MUXD, PROMPT, Puppet, processes, wait_for, wait_until_equal
+
+pytestmark = pytest.mark.any_server
 
 MEGABYTE = 1_000_000
 # Each line typed asks for that many megabytes. A file in the directory marks each end.
@@ -23,6 +26,7 @@ def screen_of(mux, target="main"):
     return mux.capture(target).rstrip("\n")
 
 
+@pytest.mark.own_server
 def test_a_dead_link_blocks_nothing(mux):
     mux.new("main", *mux.python(PRINTER))
     dead, live = mux.attach(), mux.attach()
@@ -126,6 +130,7 @@ def test_a_stalled_client_still_gets_the_last_line_and_the_status(mux):
     assert "500000" in terminal.lines
 
 
+@pytest.mark.own_server
 def test_shutdown_does_not_wait_for_a_stalled_client(mux):
     server = mux.spawn([MUXD])
     wait_for(mux.socket.exists)

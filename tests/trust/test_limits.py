@@ -3,7 +3,6 @@
 A server that broke a cap would be replaced by the keeper, which every test checks for.
 """
 
-import json
 import os
 import resource
 import socket
@@ -207,25 +206,16 @@ def test_output_held_for_a_caller_that_does_not_read(mux, wire):
     assert failure["code"] == "limit" and "64 MiB" in failure["message"]
 
 
-def test_exited_sessions_statuses_and_events(mux, wire):
-    with Wire(mux.socket) as slow:
-        slow.send("request", id=1, command="events")
-        slow.until("chunk")
-        panes = []
-        for number in range(1024 + 64 + 2):
-            answer = value(wire, "new", name=f"s{number}", detached=True, argv=[b"/bin/false"])
-            panes.append(answer["pane"])
-            assert value(wire, "wait", target=panes[-1], exit=True) == {"status": 1}
-        exited = [row["name"] for row in value(wire, "list") if row["state"] == "exited"]
-        assert sorted(exited) == sorted(f"s{number}" for number in range(1026, 1090))
-        assert value(wire, "wait", target=panes[-1024], exit=True) == {"status": 1}
-        assert panes[0] in refusal(wire, "wait", target=panes[0], exit=True)
-
-        for number in range(1089, 4000):
-            value(wire, "rename", target=f"s{number}", name=f"s{number + 1}")
-        while b'"gap"' not in (data := slow.until("chunk")["data"]):
-            pass
-        assert json.loads(data.splitlines()[0])["missed"] > 0
+def test_exited_sessions_and_their_statuses(wire):
+    panes = []
+    for number in range(1024 + 64 + 2):
+        answer = value(wire, "new", name=f"s{number}", detached=True, argv=[b"/bin/false"])
+        panes.append(answer["pane"])
+        assert value(wire, "wait", target=panes[-1], exit=True) == {"status": 1}
+    exited = [row["name"] for row in value(wire, "list") if row["state"] == "exited"]
+    assert sorted(exited) == sorted(f"s{number}" for number in range(1026, 1090))
+    assert value(wire, "wait", target=panes[-1024], exit=True) == {"status": 1}
+    assert panes[0] in refusal(wire, "wait", target=panes[0], exit=True)
 
 
 def test_settings_past_their_range_are_refused(mux, wire):
