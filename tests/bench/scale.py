@@ -116,10 +116,10 @@ def print_table(counted, counts, columns, measure):
 
 def many_panes(peer, count):
     terminal = start_echo(peer)
-    create = statistics.mean(milliseconds(peer.add, f"idle{n}") for n in range(count - 1))
+    create = statistics.mean(milliseconds(peer.add, f"spare{n}") for n in range(count - 1))
     terminal.settle(REST_SECONDS)
     servers, programs = servers_and_programs([terminal])
-    if len(programs) != count or peer.list().count(b"idle") != count - 1:
+    if len(programs) != count or peer.list().count(b"spare") != count - 1:
         raise NoFigureError("lost panes", f"{len(programs)} of {count} programs run")
     before = activity(servers)
     time.sleep(IDLE_SECONDS)
