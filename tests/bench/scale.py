@@ -121,11 +121,7 @@ def many_panes(peer, count):
     servers, programs = servers_and_programs([terminal])
     if len(programs) != count or peer.list().count(b"spare") != count - 1:
         raise NoFigureError("lost panes", f"{len(programs)} of {count} programs run")
-    before = activity(servers)
-    time.sleep(IDLE_SECONDS)
-    idle = [
-        (now - then) / IDLE_SECONDS for now, then in zip(activity(servers), before, strict=True)
-    ]
+    idle = idle_activity(servers)
     memory = processes.memory(servers) / 1e6
     echo, _ = echo_times([terminal])
     listing = statistics.median(milliseconds(peer.list) for _ in range(5))
@@ -160,18 +156,28 @@ def servers_and_programs(terminals):
     return running.keys() - programs - {terminal.pid for terminal in terminals}, programs
 
 
-def activity(pids):
-    """Milliseconds on a CPU, and the number of turns on one, over all threads."""
-    threads = [
-        path.read_text().split()
+def idle_activity(pids):
+    """Milliseconds on a CPU, and the number of turns on one, in each second of a rest."""
+    before = activity_by_thread(pids)
+    time.sleep(IDLE_SECONDS)
+    nanoseconds = turns = 0
+    # A helper thread may end meanwhile and take its counts with it, so totals cannot be compared.
+    for thread, now in activity_by_thread(pids).items():
+        then = before.get(thread, (0, 0, 0))
+        nanoseconds += now[0] - then[0]
+        turns += now[2] - then[2]
+    return nanoseconds / 1e6 / IDLE_SECONDS, turns / IDLE_SECONDS
+
+
+def activity_by_thread(pids):
+    threads = {
+        path: [int(field) for field in path.read_text().split()]
         for pid in pids
         for path in Path(f"/proc/{pid}/task").glob("*/schedstat")
-    ]
+    }
     if not threads:
         raise NoFigureError("no schedstat in /proc")
-    return sum(int(fields[0]) for fields in threads) / 1e6, sum(
-        int(fields[2]) for fields in threads
-    )
+    return threads
 
 
 def echo_times(terminals):
