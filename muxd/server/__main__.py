@@ -10,5 +10,6 @@ gc.set_threshold(5000, 1 << 20)
 from muxd.server.main import main  # noqa: E402
 from muxd.server.wiring import build  # noqa: E402
 
+gc.freeze()  # first, or the usual threshold would set off a look through it all at once
 gc.set_threshold(*usual)
 main(build)

@@ -1,6 +1,5 @@
 """The server process, from its start to its exit."""
 
-import gc
 import os
 import signal
 import sys
@@ -40,8 +39,6 @@ def main(build: Build) -> NoReturn:
     errors = LogWriter(2)
     log.write = errors.write
     status = 1
-    # What the imports made lives for ever; the collector need not keep walking it.
-    gc.freeze()
     # A helper thread that runs Python must not keep the loop waiting for the default 5 ms.
     sys.setswitchinterval(0.0005)
     try:
