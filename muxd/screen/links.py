@@ -12,9 +12,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from muxd.screen.engine import Terminal
+from muxd.screen.snapshot import PAGE_CELLS
 
-# A page holds about this many cells, of which 26,000 can be linked, to 1,600 different links.
-_PAGE_CELLS = 46_500
+# Of a page's cells, 26,000 can be linked, to 1,600 different links.
 MAX_LINKED_CELLS, MAX_LINKS = 20_000, 1_200
 
 _START = b"\x1b]8;"
@@ -54,7 +54,7 @@ class LinkRation:
             totals.pop()
         if (self._links, self._cells) != (self._far_links, self._far_cells):
             totals.append((top, self._links, self._cells))
-        while totals and top - totals[0][0] > _PAGE_CELLS // terminal.cols + terminal.rows:
+        while totals and top - totals[0][0] > PAGE_CELLS // terminal.cols + terminal.rows:
             _, self._far_links, self._far_cells = totals.popleft()
 
     def _text(self, text: bytes) -> bytes:
@@ -68,7 +68,7 @@ class LinkRation:
 
     def _spend(self, links: int = 0, cells: int = 0) -> bool:
         terminal = self._terminal
-        if terminal.cols * terminal.rows < _PAGE_CELLS // 2 and terminal.alternate:
+        if terminal.cols * terminal.rows < PAGE_CELLS // 2 and terminal.alternate:
             return True  # one page and no history: a full-screen program may redraw for ever
         if self._links + links - self._far_links > MAX_LINKS:
             return False

@@ -92,6 +92,7 @@ class Screen(Grid):
         # A restored terminal's history has been counted already, even if it is covered just now.
         self._counted_before = self.alternate
         self._count_lines()
+        # The history's limit allows so many cells for each line.
         self.widest = max(widest, terminal.cols)
         self._limit_history(history)
         self._appearance = Appearance()
@@ -254,6 +255,7 @@ class Screen(Grid):
             pins.clear()  # here, and not in whichever thread would collect them
             if sets_aside and self._old_history:
                 self._rebuild_terminal(self._old_history.make_way)
+                self._allow_for_unused()
 
         return reflow, recount
 
@@ -262,7 +264,7 @@ class Screen(Grid):
 
         It stops once there are so many `rows`, and ends with no thread at work on the engine.
         """
-        return self._old_history.take_back(rows)
+        return self._old_history.take_back(rows, self._allow_for_unused)
 
     def keep_history(self, lines: int) -> None:
         if lines != self._history_lines:
@@ -313,6 +315,14 @@ class Screen(Grid):
     def _sets_history_aside(self, cols: int) -> bool:
         is_partial = bool(self._old_history) and cols != self._terminal.cols
         return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
+
+    def _allow_for_unused(self) -> None:
+        """Counts rows as wider by their share of the pages' unused room, up to twice as wide."""
+        cols, lines = self._terminal.cols, max(self._history_lines, 1)
+        share = min(-(-self._old_history.unused_cells // lines), cols)
+        if cols + share > self.widest:
+            self.widest = cols + share
+            self._limit_history(self._history_lines)
 
     def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
         self._newest_history, self._counted_before = None, True

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from muxd.screen.engine import Terminal
 from muxd.screen.style import PLAIN, Style, color_from
 
+# A full page of the engine holds about this many cells.
+PAGE_CELLS = 46_500
+
 _ENVELOPE = 10
 RECORD = struct.Struct("<HI4x")
 _TERMINAL, _SCREEN, PAGE, HISTORY = 1, 2, 3, 4

@@ -94,3 +94,14 @@ def test_it_keeps_to_the_limit_and_loses_only_the_oldest():
     pane.screen.keep_history(5000)
     numbers = [int(text) for text, _ in all_of(pane)[0] if text]
     assert numbers == list(range(numbers[0], 20_000)) and 5000 <= len(numbers) < 10_000
+
+
+def test_a_full_history_stays_full_though_its_pages_are_part_empty(monkeypatch):
+    monkeypatch.setattr(old_history, "_GROUP_CELLS", 400_000)
+    pane = OfflinePane(200, 10, history=LINES).print("line\r\n" * 2 * LINES)
+    for cols in (100, 200, 30, 200, 120, 200):
+        resize(pane, cols, 10, in_parts=True)
+        at_once(pane.screen.whole_history())
+        assert LINES <= at_once(pane.screen.copy()).history == pane.screen.history
+    pane.print("line\r\n" * 5 * LINES)
+    assert LINES <= pane.screen.history < 2.5 * LINES
