@@ -15,7 +15,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
 from muxd.screen.steps import at_once
-from muxproto.arguments import MAX_SIZE
+from muxd.session.model import clamped
 from muxproto.errors import NotFound
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
@@ -45,7 +45,7 @@ def pane_output(data):
 
 def resize(pane, rng):
     cols, rows = pane.terminal.cols, pane.terminal.rows
-    near = [min(max(side + rng.randint(-3, 3), 1), MAX_SIZE) for side in (cols, rows)]
+    near = clamped(cols + rng.randint(-3, 3), rows + rng.randint(-3, 3), least=1)
     pane.screen.resize(*rng.choice((near, rng.choice(_SIZES))))
 
 
