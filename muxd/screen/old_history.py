@@ -98,7 +98,8 @@ class OldHistory:
         else:
             self._terminal.exchange_contents(self._builder.terminal)
             del self._builder.terminal
-            self.unused_cells = pages.unused_cells([*parts.opening[1:], *parts.history])
+            _envelope, *records = parts.opening
+            self.unused_cells = pages.unused_cells(records + parts.history)
 
     def drop(self) -> None:
         self._stocks.clear()
@@ -107,6 +108,7 @@ class OldHistory:
     def take_back(self, rows: int, allow_for_unused: Callable[[], None]) -> Steps[None]:
         """Puts pages back until the history has so many rows, or is whole.
 
+        It calls `allow_for_unused` before each page, since the engine refuses one past the limit.
         Several jobs may do this at once, and the width may change again meanwhile.
         It ends with no thread at work, since a resize may be waiting for one to finish.
         """

@@ -69,7 +69,11 @@ class Screen(Grid):
     """
 
     def __init__(
-        self, terminal: Terminal, history: int, widest: int = 0, settings: Settings | None = None
+        self,
+        terminal: Terminal,
+        history: int,
+        line_cells: int = 0,
+        settings: Settings | None = None,
     ) -> None:
         super().__init__(terminal)
         self.lending = terminal.lending
@@ -92,8 +96,8 @@ class Screen(Grid):
         # A restored terminal's history has been counted already, even if it is covered just now.
         self._counted_before = self.alternate
         self._count_lines()
-        # The history's limit allows so many cells for each line.
-        self.widest = max(widest, terminal.cols)
+        # The history's limit allows so many cells for each line: at least the greatest width yet.
+        self.line_cells = max(line_cells, terminal.cols)
         self._limit_history(history)
         self._appearance = Appearance()
         terminal.set_default_colors(*self._appearance[:2])
@@ -231,7 +235,7 @@ class Screen(Grid):
         """As Terminal.resizing."""
         terminal = self._terminal
         # Narrow rows take more room for the same text, so the limit never shrinks with them.
-        self.widest = max(self.widest, cols)
+        self.line_cells = max(self.line_cells, cols)
         self._limit_history(self._history_lines)
         if sets_aside := self._sets_history_aside(cols):
             earlier = self._rows_set_aside if self._old_history else 0
@@ -272,7 +276,7 @@ class Screen(Grid):
 
     def _limit_history(self, lines: int) -> None:
         self._history_lines = lines
-        self._terminal.limit_history(lines and lines * self.widest * _CELL_BYTES + _PAGE_BYTES)
+        self._terminal.limit_history(lines and lines * self.line_cells * _CELL_BYTES + _PAGE_BYTES)
 
     def bookmark(self, line: int) -> Bookmark:
         bookmark = Bookmark(line, self.erasures)
@@ -317,11 +321,11 @@ class Screen(Grid):
         return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
 
     def _allow_for_unused(self) -> None:
-        """Counts rows as wider by their share of the pages' unused room, up to twice as wide."""
+        """Raises the limit by the unused room in the history's pages, at most to double."""
         cols, lines = self._terminal.cols, max(self._history_lines, 1)
         share = min(-(-self._old_history.unused_cells // lines), cols)
-        if cols + share > self.widest:
-            self.widest = cols + share
+        if cols + share > self.line_cells:
+            self.line_cells = cols + share
             self._limit_history(self._history_lines)
 
     def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
@@ -332,7 +336,7 @@ class Screen(Grid):
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""
         if self.alternate:
-            return min(self.scrolled, self._history_lines * self.widest // self._terminal.cols)
+            return min(self.scrolled, self._history_lines * self.line_cells // self._terminal.cols)
         return self._terminal.history
 
     def _count_lines(self) -> None:

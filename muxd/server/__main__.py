@@ -10,6 +10,7 @@ gc.set_threshold(5000, 1 << 20)
 from muxd.server.main import main  # noqa: E402
 from muxd.server.wiring import build  # noqa: E402
 
-gc.freeze()  # first, or the usual threshold would set off a look through it all at once
+# Freezing hides those objects from the collector, which would otherwise walk them all right away.
+gc.freeze()
 gc.set_threshold(*usual)
 main(build)
