@@ -96,8 +96,9 @@ class Target(Scoped):
         start: int | None = None,
         end: int | None = None,
         join: bool = False,
+        tabs: bool = False,
     ) -> str:
-        rows = {"history": history, "start": start, "end": end, "join": join}
+        rows = {"history": history, "start": start, "end": end, "join": join, "tabs": tabs}
         return b"".join(self._stream("capture", format=format, **rows)).decode()
 
     def screen(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Builds the last release from this checkout's history, to try it beside the working tree."""
+"""Builds a release from this checkout's history, to try it beside the working tree."""
 
 import shutil
 import subprocess
@@ -7,20 +7,22 @@ import sysconfig
 import venv
 from pathlib import Path
 
-COMMIT, VERSION = "c2a3b52", "0.1.0"
+COMMIT, VERSION = "5f0aa32", "0.2.0"
+# Its programs need not work any more, but what it stored must open.
+FIRST_COMMIT = "c2a3b52"
 _ROOT = Path(__file__).parents[1]
 
 
-def is_in_checkout():
+def is_in_checkout(commit=COMMIT):
     """A shallow clone or an unpacked archive lacks it."""
-    asking = ["git", "-C", _ROOT, "cat-file", "-e", f"{COMMIT}^{{commit}}"]
+    asking = ["git", "-C", _ROOT, "cat-file", "-e", f"{commit}^{{commit}}"]
     return bool(shutil.which("git")) and not subprocess.call(asking, stderr=subprocess.DEVNULL)
 
 
-def build(folder):
+def build(folder, commit=COMMIT):
     """Installs it in a new environment in `folder`, and returns the environment's `bin`."""
     source, home = folder / "source", folder / "venv"
-    shutil.unpack_archive(_archive(folder), source)
+    shutil.unpack_archive(_archive(folder, commit), source)
     _run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", cwd=source)
     venv.create(home, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
@@ -31,8 +33,8 @@ def build(folder):
     return home / "bin"
 
 
-def _archive(folder):
-    _run("git", "-C", _ROOT, "archive", "--output", folder / "source.zip", COMMIT)
+def _archive(folder, commit):
+    _run("git", "-C", _ROOT, "archive", "--output", folder / "source.zip", commit)
     return folder / "source.zip"
 
 

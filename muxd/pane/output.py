@@ -9,12 +9,18 @@ from typing import NamedTuple
 from muxd.pane.pieces import Kind, Piece
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import Sieve
+from muxd.pane.trial import survivable
+from muxd.screen.disputed import ends_of_disputed
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
 
 _CUT_SPACING = 1024
 _MAX_TITLES = 10
 _LOOK_BACK = 32
+# A direct view that is further behind than so many emoji is repainted.
+_MOST_CORRECTIONS = 4096
+# A suspect pane's ring is tried and replayed in parts of this size.
+_TRIED_AT_ONCE = 16 << 10
 _ENTERS_ALTERNATE = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
 
 
@@ -27,11 +33,22 @@ class Cut(NamedTuple):
     erasures: int
 
 
+class Correction(NamedTuple):
+    """What a terminal needs at this offset in the ring, which follows an emoji of disputed width.
+
+    With no `sequence`, only a repaint will do.
+    """
+
+    offset: int
+    sequence: bytes | None
+
+
 class Output:
     """The way that one pane's output takes. Its pane owns it, and is called back on the way.
 
     `arriving` is given all that enters the ring, and `noticed` each piece that is not simply shown.
-    Both hear before the screen does.
+    Both hear before the screen does. If the pane `is_suspect`, its output has crashed the engine
+    before, and is tried on a copy first.
     """
 
     def __init__(
@@ -44,7 +61,8 @@ class Output:
         self.ring, self.screen, self.sieve = ring, screen, Sieve()
         self._arriving, self._noticed = arriving, noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
-        self._replaying = False
+        self._replaying = self._is_copy = self.is_suspect = False
+        self._corrections: deque[Correction] = deque()
         self.restart_cuts()
 
     @property
@@ -61,7 +79,7 @@ class Output:
             self._take(data)
 
     def _take(self, data: bytes) -> None:
-        pieces = self.sieve.sift(data)
+        pieces = self._sifted(self.sieve, data)
         if len(pieces) == 1 and pieces[0].kind is Kind.SHOWN and not pieces[0].setting:
             self.show(pieces[0].data)
         else:
@@ -75,9 +93,25 @@ class Output:
         """Put on the screen what is in the ring already."""
         self._replaying = True
         try:
-            self._take_pieces(Sieve().sift(data))
+            sieve, step = Sieve(), _TRIED_AT_ONCE if self.is_suspect else len(data) + 1
+            for at in range(0, len(data), step):
+                self._take_pieces(self._sifted(sieve, data[at : at + step]))
         finally:
             self._replaying = False
+
+    def _sifted(self, sieve: Sieve, data: bytes) -> list[Piece]:
+        pieces = sieve.sift(data)
+        if self.is_suspect:
+            self.screen.lending.reclaim()  # the copy would have no thread to wait for
+            return survivable(pieces, self._take_in_a_copy)
+        return pieces
+
+    def _take_in_a_copy(self, pieces: list[Piece]) -> None:
+        """The ring's memory is shared with the real server, so nothing may reach it."""
+        self._is_copy = True
+        self.disconnect()
+        self.screen.answer_through(lambda _: None)
+        self._take_pieces(pieces)
 
     def disconnect(self) -> None:
         """Call the pane back no more."""
@@ -88,8 +122,35 @@ class Output:
 
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
+        start, fed = self.ring.end, 0
+        before = None if data.isascii() or self._replaying else self._latest()
         self._keep(data)
-        self.screen.feed(data)
+        if before is not None:
+            for end in ends_of_disputed(data, before):
+                self.screen.feed(data[fed:end])
+                self._note(Correction(start + end, self.screen.cursor_correction()))
+                fed = end
+        self.screen.feed(data[fed:] if fed else data)
+
+    def _note(self, correction: Correction) -> None:
+        corrections = self._corrections
+        corrections.append(correction)
+        if len(corrections) > _MOST_CORRECTIONS:
+            corrections.popleft()
+            corrections[0] = Correction(corrections[0].offset, None)
+
+    def for_any_terminal(self, start: int, stop: int) -> bytes | None:
+        """Part of the ring, with the cursor put right after emoji. None if that takes a repaint."""
+        parts, end = list[bytes](), stop
+        for offset, sequence in reversed(self._corrections):
+            if offset <= start:
+                break
+            if offset <= stop:
+                if sequence is None:
+                    return None
+                parts += (self.ring.read(offset, end), sequence)
+                end = offset
+        return self.ring.read(start, end) + b"".join(reversed(parts))
 
     def cut_from(self, offset: int) -> int:
         """The first place between whole sequences, from `offset` on."""
@@ -144,11 +205,13 @@ class Output:
     def _clear(self, sequence: bytes) -> bytes:
         if self._replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
-        before = self.ring.read(max(self.ring.end - _LOOK_BACK, self.ring.start), self.ring.end)
-        return self.screen.keeping_lines(sequence, before)
+        return self.screen.keeping_lines(sequence, self._latest())
+
+    def _latest(self) -> bytes:
+        return self.ring.read(max(self.ring.end - _LOOK_BACK, self.ring.start), self.ring.end)
 
     def _keep(self, data: bytes) -> None:
-        if self._replaying:
+        if self._replaying or self._is_copy:
             return
         self.ring.append(data)
         self._arriving(data)

@@ -142,7 +142,8 @@ class Reader:
         return False
 
     def _next_batch_size(self, seconds: float) -> int:
-        if seconds < _BATCH_SECONDS:
+        # Each batch of a suspect pane costs a process, however small it is.
+        if seconds < _BATCH_SECONDS or self._output.is_suspect:
             return min(2 * self._batch_size, _MAX_BATCH)
         # A large batch may only have been slow because another process had the processor.
         is_slow = seconds > _SLOW_BATCH_SECONDS and self._batch_size <= _MIN_BATCH

@@ -11,14 +11,15 @@ import re
 from muxd.pane.osc import osc_pieces
 from muxd.pane.pieces import Kind, Piece
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
+from muxd.screen.engine import CLUSTERS
 from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
 from muxproto.modes import OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
 MAX_REPEAT = 1000
-# Sized text may fill a whole string, after its options.
-_LIMITS = {b"]52;": MAX_CLIPBOARD, b"]66;": 2 * MAX_STRING}
+# Sized text and a notification may fill a whole string, after their options.
+_LIMITS = {b"]52;": MAX_CLIPBOARD, b"]66;": 2 * MAX_STRING, b"]99;": 2 * MAX_STRING}
 
 # The commonest sequences have a test to themselves, which is quicker than one with alternatives.
 _UNUSUAL = re.compile(
@@ -53,7 +54,6 @@ _MODES = {
     6: "origin",
     12: "blink",
     1007: "wheel_keys",
-    2027: "graphemes",
 }
 _ANNOUNCED = {b"\x1b[?2026h": Kind.FRAME, b"\x1b[?5h": Kind.FLASH}
 _KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *SERVED_MODES, *REWRITTEN_MODES}}
@@ -190,7 +190,9 @@ class Sieve:
             self._pieces.append(Piece(kind, sequence, _MODES[number]))
 
     def _mode_query(self, private: bytes, number: int) -> None:
-        if number in _KNOWN_MODES[private]:
+        if private and number == CLUSTERS:  # always on, or a program's exit would turn it off
+            self._pieces.append(Piece(Kind.ANSWER, b"\x1b[?%d;3$y" % number))
+        elif number in _KNOWN_MODES[private]:
             self._pieces.append(Piece(Kind.QUERY, b"\x1b[%s%d$p" % (private, number)))
         else:  # the engine would offer modes that never reach it
             self._pieces.append(Piece(Kind.ANSWER, b"\x1b[%s%d;0$y" % (private, number)))

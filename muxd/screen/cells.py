@@ -11,12 +11,15 @@ from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from muxd.screen.library import Buffer, EngineError, constants, created, lib
-from muxd.screen.line import BLANK, Line
+from muxd.screen.line import BLANK, Line, Tab
 from muxd.screen.style import PLAIN, RGB, Style, color_from
 from muxproto.arguments import MAX_SIZE
 
 # The lowest bit of each field in a 64-bit cell. A test checks them against the library.
 CONTENT, STYLE_ID, WIDE, LINK = 2, 26, 42, 45
+# What tabs.py leaves in the last cell of a tab, and how many cells a tab covers at most.
+TAB_MARK, TAB_WIDTH = "\x7f", 8
+_TAB = re.compile(f"\0{{0,{TAB_WIDTH - 1}}}{TAB_MARK}")
 _EACH = int.from_bytes(b"\x01\0\0\0\0\0\0\0" * MAX_SIZE, "little")
 _CODE_POINTS = _EACH * 0x1FFFFF
 _LOOKS = _EACH * (0xFFFF << STYLE_ID | 1 << LINK)
@@ -157,8 +160,31 @@ def _plain_line(raw: bytes, wrapped: bool) -> Line | None:
 
 
 def _characters(code_points: int, size: int) -> str:
-    wide = code_points.to_bytes(size, "little").decode("utf-32-le", "replace")
-    return wide[::2].replace("\0", " ")
+    return _decoded(code_points, size).replace("\0", " ").replace(TAB_MARK, " ")
+
+
+def _decoded(code_points: int, size: int) -> str:
+    return code_points.to_bytes(size, "little").decode("utf-32-le", "replace")[::2]
+
+
+def with_tabs(rows: list[tuple[Line, bytes]]) -> list[Line]:
+    """Successive lines, each given with its packed cells, and now with their `tabs`."""
+    lines: list[Line] = []
+    above = ""
+    for line, raw in rows:
+        row = int.from_bytes(raw, "little")
+        has_text = ~row >> 1 & _EACH  # the other cells hold a background in its place
+        spacers = row >> WIDE + 1 & _EACH
+        text = _decoded(row >> CONTENT & has_text * 0x1FFFFF | spacers, len(raw))
+        tabs = tuple(Tab(*found.span()) for found in _TAB.finditer(text))
+        if tabs and tabs[0].start == 0 and lines and lines[-1].wrapped:
+            empty = len(above) - len(above.rstrip("\0"))
+            if begun := min(empty, TAB_WIDTH - tabs[0].end):
+                start = Tab(len(above) - begun, len(above), goes_on=True)
+                lines[-1] = lines[-1]._replace(tabs=(*lines[-1].tabs, start))
+        lines.append(line._replace(tabs=tabs) if tabs else line)
+        above = text
+    return lines
 
 
 def style_buffer() -> "c.Array[c.c_char]":

@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 from muxd.screen.engine import Terminal
 from muxd.screen.settings import Settings
-from muxd.screen.snapshot import Snapshot
 
 COLUMN_MODE, ALLOW_COLUMN_MODE = b"\x1b[?3h", 40
 ERASE_SCREEN = b"\x1b[2J"
@@ -83,7 +82,7 @@ def _clears_all(sequence: bytes, terminal: Terminal, settings: Settings, before:
     x, y = terminal.cursor
     if final != b"J":  # lines are inserted, deleted or scrolled down
         pushes_all_out = number >= terminal.rows and (y == 0 or final == b"T")
-        return pushes_all_out and Snapshot(terminal, 0).margins == _whole(terminal)
+        return pushes_all_out and not terminal.has_margins
     if number == 0:
         # A line editor, known by bracketed paste, steps up to a prompt that may be at the top.
         return (x, y) == (0, 0) and (not terminal.mode(2004) or bool(_HOME.search(before)))
@@ -95,9 +94,9 @@ def _clears_all(sequence: bytes, terminal: Terminal, settings: Settings, before:
 def _scrolled_away(terminal: Terminal, count: int) -> bytes:
     """Scrolls so many rows off and erases the rest, leaving the cursor and margins as they are."""
     x, y = terminal.cursor
-    top, bottom, left, right = margins = Snapshot(terminal, 0).margins
+    top, bottom, left, right = terminal.margins
     lift = restore = b""
-    if margins != _whole(terminal):
+    if terminal.has_margins:
         lift, restore = b"\x1b[r", b"\x1b[%d;%dr" % (top + 1, bottom + 1)
         if terminal.mode(69):
             lift += b"\x1b[1;%ds" % terminal.cols
@@ -107,10 +106,6 @@ def _scrolled_away(terminal: Terminal, count: int) -> bytes:
     # With IND and not a line feed, which `run` and `tail --plain` would pass on as text.
     scroll = b"\x1b[%dH%s\x1b[H\x1b[J" % (terminal.rows, b"\x1bD" * count)
     return lift + scroll + restore + b"\x1b[%d;%dH" % (y + 1, x + 1)
-
-
-def _whole(terminal: Terminal) -> tuple[int, int, int, int]:
-    return 0, terminal.rows - 1, 0, terminal.cols - 1
 
 
 def _resembles(rows: list[str], others: list[str]) -> bool:

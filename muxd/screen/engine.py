@@ -1,18 +1,19 @@
 """One libghostty-vt terminal, typed. Rows are numbered from the oldest row of history."""
 
 import ctypes as c
+import re
 import struct
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from muxd.screen import library, painted
-from muxd.screen.cells import RowReader, style_buffer, style_from
+from muxd.screen.cells import TAB_MARK, RowReader, style_buffer, style_from, with_tabs
 from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
-from muxd.screen.style import PLAIN
-from muxproto.text import width
+from muxd.screen.style import Style
+from muxproto.text import may_join
 
 _DATA, _OPTION = constants("TerminalData"), constants("TerminalOption")
 _POINT, _SCROLL = constants("PointTag"), constants("TerminalScrollViewportTag")
@@ -22,6 +23,8 @@ _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
 _OUT_OF_MEMORY = constants("Result")["OUT_OF_MEMORY"]
 _ANSI_MODE = 1 << 15
+CLUSTERS = 2027
+_ASK_MARGINS, _MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\", re.compile(rb"\$r(\d+);(\d+)")
 # The engine wants pixels for its size reports; nothing here knows the real ones.
 CELL_PIXELS = (8, 16)
 # Primary: a VT220 with colour and no sixel. Then the secondary and tertiary attributes.
@@ -43,7 +46,10 @@ class Terminal:
         self._painted: list[painted.Row] | None = None
         # What has been set, by the option's name. It also keeps the callbacks alive.
         self._options: dict[str, Any] = {}
+        self._replies = _Replies()
+        self._hook("WRITE_PTY", None, [c.c_void_p, c.c_size_t], self._replies.take)
         self._measure()
+        self.set_mode(CLUSTERS, True)
 
     @classmethod
     def blank(cls, cols: int, rows: int) -> "Terminal":
@@ -127,9 +133,7 @@ class Terminal:
 
     def answer_through(self, reply: Callable[[bytes], None]) -> None:
         """Answer queries. Images stay off, and with them the engine's reading of files."""
-        self._hook(
-            "WRITE_PTY", None, [c.c_void_p, c.c_size_t], lambda p, n: reply(c.string_at(p, n))
-        )
+        self._replies.send = reply
         self._hook("DEVICE_ATTRIBUTES", c.c_bool, [c.c_void_p], _fill_attributes)
         self._set("KITTY_IMAGE_STORAGE_LIMIT", c.byref(c.c_uint64(0)))
 
@@ -141,9 +145,9 @@ class Terminal:
         for option, rgb in (("FOREGROUND", foreground), ("BACKGROUND", background)):
             self._set(f"COLOR_{option}", c.create_string_buffer(rgb.to_bytes(3)))
 
-    def limit_history(self, size: int) -> None:
-        # In bytes, since a limit in lines makes scrolling several times slower.
-        self._set("SCROLLBACK_MAX_LINES", None)
+    def limit_history(self, size: int, rows: int | None = None) -> None:
+        """To so many bytes, and so many rows. What is over either is dropped, in whole pages."""
+        self._set("SCROLLBACK_MAX_LINES", None if rows is None else c.byref(c.c_size_t(rows)))
         self._set("SCROLLBACK_MAX_BYTES", c.byref(c.c_size_t(size)))
 
     def compress_some(self) -> bool:
@@ -182,10 +186,24 @@ class Terminal:
         return self.number("CURSOR_X"), self.number("CURSOR_Y")
 
     @property
-    def pen_is_plain(self) -> bool:
-        """Whether text that is printed now gets no colour or attribute."""
+    def pen(self) -> Style:
+        """The style of text that is printed now, but for its link."""
         lib.terminal_get(self.handle, _DATA["CURSOR_STYLE"], _pen)
-        return style_from(_pen.raw) == PLAIN
+        return style_from(_pen.raw)
+
+    @property
+    def margins(self) -> tuple[int, int, int, int]:
+        """The top, bottom, left and right. The engine tells them only in answer to a query."""
+        self.reclaim()
+        self._replies.kept = answers = list[bytes]()
+        lib.terminal_vt_write(self._handle, _ASK_MARGINS, len(_ASK_MARGINS))
+        self._replies.kept = None
+        rows, cols, *_ = [*_MARGINS.findall(b"".join(answers)), (1, self.cols)]
+        return int(rows[0]) - 1, int(rows[1]) - 1, int(cols[0]) - 1, int(cols[1]) - 1
+
+    @property
+    def has_margins(self) -> bool:
+        return self.margins != (0, self.rows - 1, 0, self.cols - 1)
 
     @property
     def title(self) -> str:
@@ -242,9 +260,14 @@ class Terminal:
         """The characters in the screen's rows, a line each, without blank cells at the ends."""
         return self._formatted(start, stop or self.rows, "PLAIN", join)
 
-    def lines(self, start: int, stop: int) -> list[Line]:
-        """Rows of history and screen. Those that do not exist are blank."""
-        lines = [_reader.line(y, self._link_at) for y in self._each_row(start, stop)]
+    def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
+        """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""
+        if tabs:  # a reflow may have left the end of a tab in the next row
+            rows = self._each_row(start, stop + 1)
+            read = [(_reader.line(y, self._link_at), _reader.cells()) for y in rows]
+            lines = with_tabs(read)[: stop - start]
+        else:
+            lines = [_reader.line(y, self._link_at) for y in self._each_row(start, stop)]
         return lines + [BLANK] * (stop - start - len(lines))
 
     def painted_lines(self, start: int, stop: int) -> list[painted.Row]:
@@ -335,7 +358,7 @@ class Terminal:
             lib.formatter_free(formatter)
         text = c.string_at(data, size.value).decode(errors="replace") if size else ""
         lib.free(None, data, size)
-        return text
+        return text.replace(TAB_MARK, " ")
 
     def _link_at(self, x: int, y: int) -> str:
         ref = library.GridRef(c.sizeof(library.GridRef))
@@ -351,6 +374,17 @@ class Terminal:
     def _hook(self, option: str, result: Any, params: list[Any], function: Any) -> None:
         prototype = c.CFUNCTYPE(result, c.c_void_p, c.c_void_p, *params)
         self._set(option, prototype(lambda _terminal, _userdata, *args: function(*args)))
+
+
+class _Replies:
+    """Where the engine's answers go: to the program, or into `kept` while muxd is asking."""
+
+    def __init__(self) -> None:
+        self.send: Callable[[bytes], None] = lambda _: None
+        self.kept: list[bytes] | None = None
+
+    def take(self, address: int, length: int) -> None:
+        (self.send if self.kept is None else self.kept.append)(c.string_at(address, length))
 
 
 class Pin:
@@ -380,7 +414,7 @@ def _may_hold_a_mark(data: bytes) -> bool:
     if data.isascii():
         return False
     # Reading every row again costs less than searching much output.
-    return len(data) > 1024 or not all(map(width, set(data.decode(errors="ignore"))))
+    return len(data) > 1024 or any(map(may_join, set(data.decode(errors="ignore"))))
 
 
 def _row_start(row: int) -> Point:

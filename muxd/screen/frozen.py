@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from muxd.screen import repaint
+from muxd.screen.cells import TAB_WIDTH
 from muxd.screen.engine import Terminal
 from muxd.screen.line import Line
 from muxd.screen.painted import Row
@@ -69,9 +70,9 @@ class FrozenScreen:
         if terminal.alternate:
             screens.append(iter([terminal.screen()]))
         for batches in screens:
-            rows = []
+            rows: list[str] = []
             for batch in batches:
-                rows += [line.painted() + ("" if line.wrapped else "\r\n") for line in batch]
+                rows += map(_as_printed, batch)
                 yield None
             parts.append("".join(rows).rstrip("\r\n "))
         return "\r\n".join(filter(None, parts)).encode()
@@ -91,3 +92,9 @@ class FrozenScreen:
         last = [line for line in lines[split:] if isinstance(line, Line)]
         rest = repaint.after_primary(terminal, self._state, self._settings, last)
         return rows[:split], b"".join(rows[split:]) + rest
+
+
+def _as_printed(line: Line) -> str:
+    """A tab that a reflow has moved off its stop would move the text, so it stays as spaces."""
+    tabs = tuple(tab for tab in line.tabs if tab.end % TAB_WIDTH == 0 and not tab.goes_on)
+    return line._replace(tabs=tabs).painted() + ("" if line.wrapped else "\r\n")

@@ -44,9 +44,9 @@ class Grid:
     def visible_lines(self) -> list[Line]:
         return self._terminal.screen()
 
-    def lines(self, start: int, stop: int) -> list[Line]:
+    def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
         """Rows of history and screen, counted from the oldest. Those past the end are blank."""
-        return self._terminal.lines(start, stop)
+        return self._terminal.lines(start, stop, tabs=tabs)
 
     def starts_prompt(self, row: int) -> bool:
         return self._terminal.starts_prompt(row - self.history)
@@ -75,12 +75,13 @@ class Grid:
             text = rows[y].text() + text
         return ("\n" if y else self.character_above()) + text
 
-    def document(self, format: str, first: int, stop: int, join: bool) -> Iterator[str]:
+    def document(self, format: str, first: int, stop: int, join: bool, tabs: bool) -> Iterator[str]:
         """The rows from `first` up to `stop`, in parts. Those of the history are negative."""
-        if first >= 0:
-            batches: export.Batches = [self.visible_lines()[first:stop]]
+        start, end = max(self.history + first, 0), self.history + stop
+        if first >= 0:  # at once, since this may be the live screen
+            batches: export.Batches = [self.lines(start, end, tabs=tabs)]
         else:
-            batches = in_steps(self._terminal, max(self.history + first, 0), self.history + stop)
+            batches = in_steps(self._terminal, start, end, tabs=tabs)
         return export.document(format, batches, self._terminal, join)
 
 

@@ -106,6 +106,7 @@ _TYPES: dict[str, Any] = {
 # Each signature is its result, then its parameters. An `e` result raises unless it is success.
 _FUNCTIONS = {
     "type_json": "s",
+    "unicode_grapheme_width": "z szp",
     "terminal_new": "e pphh",
     "terminal_free": "v p",
     "terminal_resize": "e phhuu",
@@ -192,6 +193,13 @@ LAYOUTS: dict[str, Any] = json.loads(lib.type_json())["types"]
 def constants(enum: str) -> dict[str, int]:
     values: dict[str, int] = LAYOUTS[f"Ghostty{enum}"]["values"]
     return values
+
+
+def cluster_width(text: str) -> int | None:
+    """The cells that the engine gives the text, if it joins all of it into one cluster."""
+    cells = c.c_uint8()
+    joined = lib.unicode_grapheme_width(text.encode("utf-32-le"), len(text), c.byref(cells))
+    return cells.value if joined == len(text) else None
 
 
 def created(constructor: Any, *args: object) -> c.c_void_p:

@@ -1,16 +1,24 @@
 """One row of cells, as a value that can be cut, restyled and painted."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from muxd.screen.style import PLAIN, TRUE_COLOR, Style, hyperlink, sgr
-from muxproto.text import printable, width
+from muxproto.text import clusters, printable, width_by_code_point
 
 # Stands in `Line.cells` for the second column of a wide character.
 TAIL = "\x01"
 # Stands for the last column, when a wide character did not fit there and wrapped.
 GAP = "\x02"
-_JOINER = "\u200d"
+
+
+class Tab(NamedTuple):
+    """The columns that a tab covers. If it `goes_on`, a reflow moved its end to the next row."""
+
+    start: int
+    end: int
+    goes_on: bool = False
 
 
 class Line(NamedTuple):
@@ -18,17 +26,24 @@ class Line(NamedTuple):
 
     `cells` has one character a column, and may stop where the rest of the row is blank. `runs` are
     (end column, style) and cover `cells`, unless all of it is plain. `combining` are (column,
-    text): the code points that join the one in that column.
+    text): the code points that join the one in that column. `tabs` are spaces in `cells`, and are
+    known only where the line was read with them.
     """
 
     cells: str = ""
     runs: tuple[tuple[int, Style], ...] = ()
     combining: tuple[tuple[int, str], ...] = ()
     wrapped: bool = False
+    tabs: tuple[Tab, ...] = ()
 
     def text(self, start: int = 0, end: int | None = None) -> str:
-        """The characters in a range of columns."""
+        """The characters in a range of columns. A tab is in the range that holds its start."""
         text = self.cells[start:end]
+        for tab in self.tabs:
+            first, stop = max(tab.start - start, 0), min(tab.end - start, len(text))
+            if first < stop:
+                own = "\t" if tab.start >= start and not tab.goes_on else GAP
+                text = text[:first] + own.ljust(stop - first, GAP) + text[stop:]
         for column, marks in reversed(self.combining):
             if start <= column and (end is None or column < end):
                 text = text[: column - start + 1] + marks + text[column - start + 1 :]
@@ -79,7 +94,7 @@ class Line(NamedTuple):
         """Text and escape sequences, from the plain style and back to it.
 
         Terminals disagree on the width of joined characters. With `at_column`, the cursor is
-        placed again after each, so that the rest of the row stays where it belongs.
+        placed again after them, so that the rest of the row stays where it belongs.
         """
         if not self.runs and not self.combining:
             return self.text()
@@ -103,17 +118,43 @@ class Line(NamedTuple):
             parts.append("\x1b[0m")
         return "".join(parts)
 
+    @property
+    def overflow(self) -> int:
+        """How many more columns its clusters take in a terminal that counts code points."""
+        return sum(max(extra, 0) for _, _, extra in self._clusters())
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether terminals disagree on the width of any of its clusters."""
+        return any(extra or end - start > 1 for start, end, extra in self._clusters())
+
+    def _clusters(self) -> Iterator[tuple[int, int, int]]:
+        """Each one's columns, and how many more or fewer its code points have by themselves."""
+        for start, joined in self.combining:
+            end = start + 1 + (self.cells[start + 1 : start + 2] == TAIL)
+            yield start, end, width_by_code_point(self.cells[start] + joined) - (end - start)
+
     def _after_clusters(self) -> list[int]:
-        combining = dict(self.combining)
-        ends = []
-        for column, text in self.combining:
-            end = column + 1 + (self.cells[column + 1 : column + 2] == TAIL)
-            if text.endswith(_JOINER) and end < len(self.cells):
-                if end in combining:
-                    continue
-                end += 1 + (self.cells[end + 1 : end + 2] == TAIL)
-            ends.append(end)
-        return ends
+        """The columns at which to place the cursor again.
+
+        Moving back over an emoji leaves its first picture, but over a syllable it would erase
+        letters. So after one that may be drawn wider, the move waits for enough blanks to take up
+        the difference.
+        """
+        columns, owed, after_blanks = [], 0, 0
+        for start, end, extra in self._clusters():
+            if owed and after_blanks <= start:
+                columns.append(after_blanks)
+                owed = 0
+            is_emoji = end - start > 1 and not self.cells[start].isalpha()
+            if extra > 0 and (owed or not is_emoji):
+                owed += extra
+            if owed:
+                blanks = re.compile(f" {{{owed + 1},}}").search(self.cells, end)
+                after_blanks = blanks.end() if blanks else len(self.cells) + 1
+            else:
+                columns.append(end)
+        return columns + [after_blanks] * bool(owed)
 
 
 BLANK = Line()
@@ -136,10 +177,8 @@ def line_of(text: str, style: Style = PLAIN) -> Line:
         return Line(text, ((len(text), style),))
     cells = ""
     combining: dict[int, str] = {}
-    for character in printable(text):
-        if columns := width(character):
-            cells += character + TAIL * (columns - 1)
-        elif cells:
-            column = len(cells.rstrip(TAIL)) - 1
-            combining[column] = combining.get(column, "") + character
+    for cluster, columns in clusters(printable(text)):
+        if columns:
+            combining |= {len(cells): cluster[1:]} if cluster[1:] else {}
+            cells += cluster[0] + TAIL * (columns - 1)
     return Line(cells, ((len(cells), style),), tuple(combining.items()))

@@ -3,14 +3,10 @@
 The engine's own reflow expands every page at once: for a million lines, that is seconds and more
 than a gigabyte. So all but the newest pages are first set aside. They are reflowed in groups, and
 put back above the screen from the newest to the oldest, where they are compressed again.
-
-Each group leaves some pages part empty, and the engine counts those as full against the history's
-limit. So the room that is unused is added up, for the limit to allow for.
 """
 
 import threading
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
@@ -69,7 +65,6 @@ class OldHistory:
         # Pages that are reflowed, and come before those of the stocks.
         self._ready: deque[bytes] = deque()
         self._builder: pages.Builder | None = None
-        self.unused_cells = 0
 
     def __bool__(self) -> bool:
         return bool(self._stocks or self._ready)
@@ -91,24 +86,20 @@ class OldHistory:
     def make_way(self) -> None:
         """Makes the terminal one that pages can be added to. Pins in it do not survive."""
         try:
-            parts = pages.taken_apart(self._terminal)
-            self._builder = pages.Builder(parts)
+            self._builder = pages.Builder(pages.taken_apart(self._terminal))
         except EngineError:
             self.drop()
         else:
             self._terminal.exchange_contents(self._builder.terminal)
             del self._builder.terminal
-            _envelope, *records = parts.opening
-            self.unused_cells = pages.unused_cells(records + parts.history)
 
     def drop(self) -> None:
         self._stocks.clear()
         self._ready, self._builder = deque(), None
 
-    def take_back(self, rows: int, allow_for_unused: Callable[[], None]) -> Steps[None]:
+    def take_back(self, rows: int) -> Steps[None]:
         """Puts pages back until the history has so many rows, or is whole.
 
-        It calls `allow_for_unused` before each page, since the engine refuses one past the limit.
         Several jobs may do this at once, and the width may change again meanwhile.
         It ends with no thread at work, since a resize may be waiting for one to finish.
         """
@@ -122,8 +113,6 @@ class OldHistory:
                 yield from self._reflow_a_group()
                 continue
             page = self._ready.popleft()
-            self.unused_cells += pages.unused_cells([page])
-            allow_for_unused()
             if self._builder and self._builder.add_above(page):
                 with suppress(MemoryError, EngineError):
                     self._terminal.compress_some()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from muxd.screen import library
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError, constants, created, lib
-from muxd.screen.snapshot import HISTORY, PAGE, PAGE_CELLS, RECORD, Records, cols_in, rows_in
+from muxd.screen.snapshot import HISTORY, PAGE, RECORD, Records, cols_in
 from muxd.screen.wraps import starts_mid_line
 
 _NO_LIMIT = 1 << 40
@@ -54,12 +54,6 @@ def taken_apart(terminal: Terminal, enough: Callable[[bytes], bool] = lambda _: 
 
 def starts_a_line(page: bytes) -> bool:
     return not starts_mid_line(_terminal_of([page]))
-
-
-def unused_cells(records: list[bytes]) -> int:
-    """The room left in the pages among them. Each row takes a cell's room for itself."""
-    used = (rows_in(page) * (cols_in(page) + 1) for page in records if _is_page(page))
-    return sum(max(PAGE_CELLS - cells, 0) for cells in used)
 
 
 def reflowed(pages: list[bytes], cols: int) -> list[bytes]:

@@ -19,10 +19,10 @@ _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 
 def primary_lines(terminal: Terminal, history: int) -> Iterator[list[Line]]:
-    """Up to so many rows of history and then the primary screen, a few at a time."""
+    """Up to so many rows of history and then the primary screen, with tabs, a few at a time."""
     with _on_primary(terminal):
         top = terminal.history
-        yield from in_steps(terminal, max(0, top - history), top + terminal.rows)
+        yield from in_steps(terminal, max(0, top - history), top + terminal.rows, tabs=True)
 
 
 def primary_rows(terminal: Terminal, history: int) -> Iterator[Sequence[Row]]:
@@ -47,11 +47,13 @@ def _on_primary(terminal: Terminal) -> Iterator[None]:
             terminal.feed(b"\x1b[?47h")
 
 
-def in_steps(terminal: Terminal, start: int, end: int) -> Iterator[list[Line]]:
+def in_steps(
+    terminal: Terminal, start: int, end: int, *, tabs: bool = False
+) -> Iterator[list[Line]]:
     """A few rows at a time: fewer where each has many colours, which makes it slow to read."""
     step = _FIRST_ROWS
     while start < end:
-        lines = terminal.lines(start, min(start + step, end))
+        lines = terminal.lines(start, min(start + step, end), tabs=tabs)
         yield lines
         start += len(lines)
         work = sum(terminal.cols // 50 + len(line.runs) + len(line.combining) + 1 for line in lines)
@@ -64,9 +66,27 @@ def flowing(line: Row, following: Row | None, terminal: Terminal) -> str:
         return line + "\r\n"
     if isinstance(following, str):  # then this one does not wrap
         following = BLANK
-    # Mode 2027 decides how wide joined characters are, so it cannot wait for the other modes.
-    joining = "\x1b[?2027h" if line.combining and terminal.mode(2027) else ""
-    return joining + _with_ending(line, following, terminal.cols)
+    if line.is_disputed:
+        return _placed(line, following, terminal.cols)
+    return _with_ending(line, following, terminal.cols)
+
+
+def _placed(line: Line, following: Line | None, cols: int) -> str:
+    """A row that a terminal may draw wider than we do, and must not wrap where it sees fit."""
+    painted = line.painted(at_column=0)
+    if len(line.cells) + line.overflow > cols:
+        painted = f"\x1b[?7l{painted}\x1b[?7h"
+    if following is None:
+        return painted
+    if not line.wrapped or not following.cells:
+        return painted + "\r\n"
+    if line.cells.endswith(GAP) and following.cells[1:2] == TAIL:
+        return f"{painted}\x1b[{cols}G\N{IDEOGRAPHIC SPACE}\r"
+    # The wrap is made by printing the last character again. Blanks cover what spills over of it.
+    start = cols - 1 - line.cells.endswith(TAIL)
+    last = line._replace(cells=line.cells.replace(GAP, " ")).padded(cols).cut(start, cols)
+    spill = " " * (1 + last.is_disputed)
+    return f"{painted}\x1b[{start + 1}G{last.painted()}{spill}\r{' ' * last.overflow}\r"
 
 
 def _with_ending(line: Line, following: Line | None, cols: int) -> str:
@@ -77,9 +97,10 @@ def _with_ending(line: Line, following: Line | None, cols: int) -> str:
     if following.cells[1:2] != TAIL:
         line = line._replace(cells=line.cells.replace(GAP, " "))
     painted = line.padded(cols).painted()
-    if not following.runs or following.runs[0][1].bg < 0:
+    if not (following.is_disputed or (following.runs and following.runs[0][1].bg >= 0)):
         return painted
-    # Wrapping with a background set would fill the new row with it: wrap with a space instead.
+    # Wrapping with a background set would fill the new row with it, and a row that is placed must
+    # start in its first column: wrap with a space instead.
     return painted + ("\N{IDEOGRAPHIC SPACE}\r" if line.cells.endswith(GAP) else " \r")
 
 
@@ -102,7 +123,7 @@ def after_primary(
         parts.append(_keyboard_stack(alternate.keyboard_stack))
     parts += _saving(active.saved or Cursor(), lines, "\x1b7")
 
-    top, bottom, left, right = state.margins
+    top, bottom, left, right = terminal.margins
     if (top, bottom) != (0, terminal.rows - 1):
         parts.append(f"\x1b[{top + 1};{bottom + 1}r")
     if terminal.mode(69):

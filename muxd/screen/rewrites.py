@@ -39,9 +39,10 @@ def _full_reset(terminal: Terminal, settings: Settings) -> bytes:
     """All of RIS but its clear. The real one erases the history, in the engine and in terminals."""
     for mode in (*SERVED_MODES, MOUSE_PIXELS):
         terminal.set_mode(mode, False)
+    # Entering the alternate screen erases it, and it has its own stack of keyboard modes.
+    keyboard = undo(settings.sequences.keys() & {"keyboard"}, terminal.cols)
     to_primary = b"\x1b[?1049l" if terminal.alternate else b""
-    if "keyboard" in settings.sequences:  # each screen has its own stack of keyboard modes
-        to_primary += b"\x1b[?1049h%s\x1b[?1049l" % undo(["keyboard"], terminal.cols)
+    to_primary += b"\x1b[0m\x1b[?1049h%s\x1b[?1049l" % keyboard
     touched = undo(settings.sequences, terminal.cols)
     settings.note(RESET, FULL_RESET)
     return to_primary + touched + BASELINE + b"\x1b[?25h" + SYNC_END

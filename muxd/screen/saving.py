@@ -27,7 +27,7 @@ class ScreenRecord(TypedDict):
     size: tuple[int, int]
     scrolled: int
     erased: NotRequired[tuple[int, int]]
-    widest: int  # the screen's `line_cells`
+    widest: int
     settings: dict[str, bytes]
     newer_settings: NotRequired[dict[str, bytes]]
     engine: str
@@ -43,7 +43,7 @@ def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
         size=screen.size,
         scrolled=screen.scrolled,
         erased=(screen.erasures, screen.erased_up_to),
-        widest=screen.line_cells,
+        widest=screen.widest,
         settings=settings,
         newer_settings=newer,
         engine=ENGINE,
@@ -78,12 +78,12 @@ class LoadedScreen:
         else:
             raise ForeignEngine if record["engine"] != ENGINE else EngineError("no snapshot")
         self._settings = Settings(record["settings"] | record.get("newer_settings", {}))
-        self._scrolled, self._line_cells = record["scrolled"], record["widest"]
+        self._scrolled, self._widest = record["scrolled"], record["widest"]
         self._erased = record.get("erased", (0, 0))
 
     def screen(self, history: int) -> Screen:
         """The live screen. Only one can be made."""
-        screen = Screen(self._terminal, history, self._line_cells, self._settings)
+        screen = Screen(self._terminal, history, self._widest, self._settings)
         screen.scrolled = self._scrolled
         screen.erasures, screen.erased_up_to = self._erased
         return screen

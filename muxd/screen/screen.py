@@ -6,10 +6,13 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakSet
 
+from muxd.screen import disputed
 from muxd.screen.clearing import RedrawFilter, keeping_lines
 from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy, whole_snapshot
 from muxd.screen.grid import Grid
+from muxd.screen.history_limit import HistoryLimit
+from muxd.screen.joining import safely_joined
 from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
@@ -18,13 +21,14 @@ from muxd.screen.painted import Row
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
-from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import LongCall, Steps
+from muxd.screen.style import PLAIN
+from muxd.screen.tabs import TabMarker
 from muxd.screen.wraps import feed_ending_wraps
 from muxproto import __version__
 
-# What a cell of history costs the engine, and the room to allow for it pruning whole pages.
-_CELL_BYTES, _PAGE_BYTES = 9, 512 << 10
+# What a plain cell of history costs the engine.
+_CELL_BYTES = 9
 _QUICK_CELLS = 100_000
 # A history of more cells than this is reflowed a little at a time.
 _LONG_CELLS = 8_000_000
@@ -72,7 +76,7 @@ class Screen(Grid):
         self,
         terminal: Terminal,
         history: int,
-        line_cells: int = 0,
+        widest: int = 0,
         settings: Settings | None = None,
     ) -> None:
         super().__init__(terminal)
@@ -90,15 +94,14 @@ class Screen(Grid):
         self.reply: Callable[[bytes], None] = lambda _: None
         self._peak_history_bytes = self._rows_set_aside = 0
         self._links = LinkRation(terminal)
+        self._tabs = TabMarker(terminal, self.settings)
         self._old_history = OldHistory(terminal)
+        self._limit = HistoryLimit(terminal, history, widest)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
         self._newest_history: Pin | None = None
         # A restored terminal's history has been counted already, even if it is covered just now.
         self._counted_before = self.alternate
         self._count_lines()
-        # The history's limit allows so many cells for each line: at least the greatest width yet.
-        self.line_cells = max(line_cells, terminal.cols)
-        self._limit_history(history)
         self._appearance = Appearance()
         terminal.set_default_colors(*self._appearance[:2])
 
@@ -111,6 +114,11 @@ class Screen(Grid):
         return self.cols, self.rows
 
     @property
+    def widest(self) -> int:
+        """The greatest width that it has had."""
+        return self._limit.widest
+
+    @property
     def is_lent(self) -> bool:
         """Whether a thread has the engine, so that any use of the screen would block."""
         return self.lending.loan is not None
@@ -118,7 +126,7 @@ class Screen(Grid):
     @property
     def pen_is_plain(self) -> bool:
         """Whether text that is printed now gets no colour or attribute."""
-        return self._terminal.pen_is_plain
+        return self._terminal.pen == PLAIN
 
     @property
     def reported_directory(self) -> bytes:
@@ -160,11 +168,19 @@ class Screen(Grid):
         self._feed(last)
 
     def _feed(self, data: bytes) -> None:
-        for part in self._links.admitted(data):
-            feed_ending_wraps(self._terminal, part)
+        terminal = self._terminal
+        # Each of these looks at the screen between its parts, and so they are nested.
+        for admitted in self._links.admitted(data):
+            for joined in (admitted,) if admitted.isascii() else safely_joined(terminal, admitted):
+                for part in self._tabs.marked(joined):
+                    feed_ending_wraps(terminal, part)
         self.alternate = self._terminal.alternate
         self._count_lines()
         self._links.scrolled_to(self.scrolled)
+
+    def cursor_correction(self) -> bytes | None:
+        """As `disputed.correction`."""
+        return disputed.correction(self._terminal)
 
     def answer(self, query: bytes) -> None:
         terminal = self._terminal
@@ -174,7 +190,7 @@ class Screen(Grid):
             case b">q" | b">0q":
                 self.reply(b"\x1bP>|muxd %s\x1b\\" % __version__.encode())
             case b"?6n":
-                margins = Snapshot(terminal, 0).margins if terminal.mode(6) else (0, 0, 0, 0)
+                margins = terminal.margins if terminal.mode(6) else (0, 0, 0, 0)
                 x, y = terminal.cursor
                 self.reply(b"\x1b[?%d;%dR" % (y - margins[0] + 1, x - margins[2] + 1))
             case b"18t":
@@ -226,7 +242,7 @@ class Screen(Grid):
         fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
         if rows * row_bytes <= spare or rows <= fitting:
             return None
-        self._terminal.limit_history(fitting * old_cols * _CELL_BYTES)
+        self._terminal.limit_history(ALL << 10, fitting)
         self.keep_history(fitting)
         self._rows_set_aside = min(self._rows_set_aside, fitting)
         return fitting
@@ -234,13 +250,11 @@ class Screen(Grid):
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
         """As Terminal.resizing."""
         terminal = self._terminal
-        # Narrow rows take more room for the same text, so the limit never shrinks with them.
-        self.line_cells = max(self.line_cells, cols)
-        self._limit_history(self._history_lines)
         if sets_aside := self._sets_history_aside(cols):
             earlier = self._rows_set_aside if self._old_history else 0
             self._rows_set_aside = max(earlier, self._history_rows())
             self._rebuild_terminal(self._old_history.set_aside)
+        self._limit.allow_for_reflow(cols)
         first = self.scrolled - terminal.history
         pins = [
             (bookmark, Pin(terminal, bookmark.line - first))
@@ -259,7 +273,6 @@ class Screen(Grid):
             pins.clear()  # here, and not in whichever thread would collect them
             if sets_aside and self._old_history:
                 self._rebuild_terminal(self._old_history.make_way)
-                self._allow_for_unused()
 
         return reflow, recount
 
@@ -268,15 +281,12 @@ class Screen(Grid):
 
         It stops once there are so many `rows`, and ends with no thread at work on the engine.
         """
-        return self._old_history.take_back(rows, self._allow_for_unused)
+        return self._old_history.take_back(rows)
 
     def keep_history(self, lines: int) -> None:
-        if lines != self._history_lines:
-            self._limit_history(lines)
-
-    def _limit_history(self, lines: int) -> None:
-        self._history_lines = lines
-        self._terminal.limit_history(lines and lines * self.line_cells * _CELL_BYTES + _PAGE_BYTES)
+        if lines != self._limit.lines:
+            self._limit.change(lines)
+            self._count_lines()
 
     def bookmark(self, line: int) -> Bookmark:
         bookmark = Bookmark(line, self.erasures)
@@ -320,14 +330,6 @@ class Screen(Grid):
         is_partial = bool(self._old_history) and cols != self._terminal.cols
         return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
 
-    def _allow_for_unused(self) -> None:
-        """Raises the limit by the unused room in the history's pages, at most to double."""
-        cols, lines = self._terminal.cols, max(self._history_lines, 1)
-        share = min(-(-self._old_history.unused_cells // lines), cols)
-        if cols + share > self.line_cells:
-            self.line_cells = cols + share
-            self._limit_history(self._history_lines)
-
     def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
         self._newest_history, self._counted_before = None, True
         rebuild()
@@ -336,7 +338,7 @@ class Screen(Grid):
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""
         if self.alternate:
-            return min(self.scrolled, self._history_lines * self.line_cells // self._terminal.cols)
+            return min(self.scrolled, self._limit.rows)
         return self._terminal.history
 
     def _count_lines(self) -> None:
@@ -353,3 +355,5 @@ class Screen(Grid):
             self._newest_history = Pin(self._terminal, history - 1)
         elif added:
             pin.move(history - 1)
+        if not self._old_history:
+            self._limit.follow(history, self.scrolled)

@@ -12,7 +12,6 @@ _UNDO = {
     "blink": b"\x1b[?12l",
     "other_keys": b"\x1b[>4;0m",
     "wheel_keys": b"\x1b[?1007l",
-    "graphemes": b"\x1b[?2027l",
     "keyboard": b"\x1b[<8u\x1b[=0u",
     "link": b"\x1b]8;;\x1b\\",
     "origin": b"\x1b[?6l\x1b[999H",

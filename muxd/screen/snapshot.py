@@ -16,7 +16,7 @@ PAGE_CELLS = 46_500
 _ENVELOPE = 10
 RECORD = struct.Struct("<HI4x")
 _TERMINAL, _SCREEN, PAGE, HISTORY = 1, 2, 3, 4
-_TERMINAL_HEADER = struct.Struct("<H10x4H83x")
+_TERMINAL_HEADER = struct.Struct("<H101x")
 _SCREEN_HEADER = struct.Struct("<H10x2HxB16s4xHxB8s2x?")
 _PAGE_SIZE = struct.Struct("<2H")
 _SAVED_CURSOR = struct.Struct("<2H16sBH")
@@ -84,7 +84,6 @@ class Snapshot:
     """
 
     def __init__(self, terminal: Terminal, history: int | None) -> None:
-        self.margins = (0, terminal.rows - 1, 0, terminal.cols - 1)
         self.tab_stops = default_tab_stops(terminal.cols)
         self.screens = [ScreenState(), ScreenState()]
         self.screens[terminal.alternate] = ScreenState(Cursor(*terminal.cursor))
@@ -111,8 +110,7 @@ class Snapshot:
         return not self._has_enough()
 
     def _read_terminal(self, payload: bytes) -> None:
-        cols, top, bottom, left, right = _TERMINAL_HEADER.unpack_from(payload)
-        self.margins = (top, bottom, left, right)
+        (cols,) = _TERMINAL_HEADER.unpack_from(payload)
         stops = int.from_bytes(payload[_TERMINAL_HEADER.size :][: (cols + 7) // 8], "little")
         self.tab_stops = [column for column in range(cols - 1) if stops >> column & 1]
 

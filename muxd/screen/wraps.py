@@ -2,7 +2,7 @@
 
 The engine leaves the row above flagged as wrapped, so whatever is printed next is joined to it.
 No call or sequence clears that flag without erasing a cell, and none reaches a row in the history.
-So the flag is cleared in the engine's own memory. This is the only place where muxd does that.
+So the flag is cleared in the engine's own memory.
 """
 
 import ctypes as c
@@ -11,13 +11,9 @@ import re
 from muxd.screen.cells import WIDE, row_flag
 from muxd.screen.engine import Terminal
 from muxd.screen.library import GridRef, lib
+from muxd.screen.memory import RawRow
 
 _WRAPS, _CONTINUES = row_flag("WRAP"), row_flag("WRAP_CONTINUATION")
-# The pinned engine's layout. A page's node holds its two neighbours and then the address of the
-# page, which opens with its rows. A row and a cell are a word each; a row says where its cells are.
-_WORD = 8
-_MEMORY_IN_NODE = 2 * _WORD
-_CELLS_OFFSET = (1 << 32) - 1
 _GAP = 0b11 << WIDE
 
 # An erase that comes straight after text leaves that text on the row. It is by far the commonest
@@ -63,7 +59,7 @@ def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
 
 def continues_history(terminal: Terminal) -> bool:
     """Whether the screen's top row is the rest of a line that began above it."""
-    return _is_continued(terminal, 0)
+    return is_continued(terminal, 0)
 
 
 def starts_mid_line(terminal: Terminal) -> bool:
@@ -81,30 +77,25 @@ def _mend_after(terminal: Terminal, erasure: bytes) -> None:
     y = terminal.number("CURSOR_Y")
     # Inserting or deleting lines puts another row here, which need not be blank.
     shifted = erasure.endswith((b"L", b"M"))
-    if _is_continued(terminal, y) and (shifted or not terminal.text(y, y + 1).strip()):
+    if is_continued(terminal, y) and (shifted or not terminal.text(y, y + 1).strip()):
         _end_wrap(terminal, y)
     erased_top = y and erasure.endswith((b"1J", b"2J", b"T"))
-    if erased_top and _is_continued(terminal, 0) and not terminal.text(0, 1).strip():
+    if erased_top and is_continued(terminal, 0) and not terminal.text(0, 1).strip():
         _end_wrap(terminal, 0)
 
 
-def _is_continued(terminal: Terminal, y: int) -> bool:
+def is_continued(terminal: Terminal, y: int) -> bool:
     """Whether the row above the screen's row `y` wraps into it."""
     return bool(y or terminal.history) and bool(_row(terminal.place(y - 1)) & _WRAPS)
 
 
 def _end_wrap(terminal: Terminal, y: int) -> None:
-    for place, flag in ((terminal.place(y), _CONTINUES), (terminal.place(y - 1), _WRAPS)):
-        expected = _row(place)  # this also brings a compressed page back
-        page = c.c_size_t.from_address(place.node + _MEMORY_IN_NODE).value
-        row = c.c_uint64.from_address(page + place.y * _WORD)
-        if row.value != expected:
-            return
-        row.value &= ~flag
+    for number, flag in ((y, _CONTINUES), (y - 1, _WRAPS)):
+        row = RawRow(terminal, number)
+        row.flags.value &= ~flag
     # Only a row that wraps may end in the gap that a wide character leaves.
-    last = c.c_uint64.from_address(page + (row.value & _CELLS_OFFSET) + (terminal.cols - 1) * _WORD)
-    if last.value & _GAP == _GAP:
-        last.value &= ~_GAP
+    if row.cells[-1] & _GAP == _GAP:
+        row.cells[-1] &= ~_GAP
     terminal.release_rows()  # the engine does not know that they changed
 
 

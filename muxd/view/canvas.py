@@ -77,20 +77,22 @@ def _blanks_like(lines: list[Line]) -> list[str]:
 
 def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str]:
     parts = []
-    overflowed = False
+    # A terminal may draw other scripts wider or narrower than we do. So we erase under them, and
+    # paint again whatever starts before the column that they may have reached.
+    reached = 0
     for patch in row:
-        if overflowed or patch not in before:
+        if patch.x < reached or patch not in before:
             x, width, line = patch
-            # A terminal may draw other scripts wider or narrower than we do: erase under them,
-            # and paint the neighbour again.
             if isinstance(line, str):
-                painted, fills, overflowed = line, False, not line.isascii()
+                painted, fills, is_unsure, extra = line, False, not line.isascii(), 0
             else:
                 painted, fills = line.painted(colors, x), len(line.cells) >= width
-                overflowed = not line.cells.isascii() or bool(line.combining) or GAP in line.cells
-            erase = f"\x1b[{width}X" if overflowed or not fills else ""
+                is_unsure = not line.cells.isascii() or bool(line.combining) or GAP in line.cells
+                extra = len(line.cells) + line.overflow - width if line.combining else 0
+            erase = f"\x1b[{width}X" if is_unsure or not fills else ""
             parts.append(f"\x1b[{y + 1};{x + 1}H{erase}{painted}")
-            overflowed = overflowed and width > 1
+            if is_unsure and width > 1:
+                reached = max(reached, x + width + max(extra, 1))
     return parts
 
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from muxd.pane.gently import gently
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
+from muxd.screen.disputed import may_end_an_emoji
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
 from muxd.view.client_terminal import ClientTerminal, StreamPosition
@@ -22,6 +23,8 @@ class Stream:
         self.pane, self.size, self.seen = pane, pane.size, seen
         self._terminal, self._offset = terminal, cut.offset
         self.expects_echo = False
+        # Whether the output that is due cannot be sent as it is, but only painted.
+        self.needs_repaint = False
         # Where the last echo ended, until the screen has taken it too.
         self._echoed_up_to = -1
         # While behind: the ring's end when that began, and the time.
@@ -41,8 +44,8 @@ class Stream:
         return time.monotonic() - self._oldest_unsent[1] if self._oldest_unsent else 0.0
 
     def is_of(self, pane: Pane) -> bool:
-        """Whether this streams that pane, at the size that it has now."""
-        return pane is self.pane and pane.size == self.size
+        """Whether this streams that pane, at the size that it has now, and can go on."""
+        return pane is self.pane and pane.size == self.size and not self.needs_repaint
 
     def place(self) -> StreamPosition:
         """Where the terminal is, once it has taken all that was sent."""
@@ -56,9 +59,11 @@ class Stream:
             self.seen.line, self._echoed_up_to = pane.screen.scrolled, -1
         if self.behind and not self.overrun and (room := terminal.pacer.room) > 0:
             cut = pane.output.cut_after(self._offset, room)
-            terminal.alternate = cut.alternate
+            if (data := pane.output.for_any_terminal(self._offset, cut.offset)) is None:
+                self.needs_repaint = True
+                return
+            terminal.alternate, self._offset = cut.alternate, cut.offset
             terminal.touch(pane.screen.settings.sequences)
-            data, self._offset = pane.ring.read(self._offset, cut.offset), cut.offset
             self.seen.line, self.seen.erasures = cut.scrolled, cut.erasures
             terminal.write(data, self.place())
         if not self.behind:
@@ -72,6 +77,7 @@ class Stream:
         if (
             self.behind == len(data) <= _MAX_ECHO
             and min(data) >= 0x20
+            and not may_end_an_emoji(data)
             and self._terminal.pacer.in_flight < _MAX_ECHO
         ):
             self._echoed_up_to = self._offset = self._offset + len(data)

@@ -146,7 +146,8 @@ class Display(Follower):
         self.terminal.pacer.acknowledged(count)
         if self._stream and not self._last:
             self._stream.send()
-            return
+            if not self._stream.needs_repaint:
+                return
         if self._shows_frames and not self.terminal.pacer.in_flight:
             self._frames.acknowledged()
         self._wakeup.set()
@@ -189,7 +190,8 @@ class Display(Follower):
         if (stream := self._stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
-            if not stream.overrun and (was_late or not stream.behind) and not self.terminal.title:
+            goes_on = not (stream.overrun or stream.needs_repaint)
+            if goes_on and (was_late or not stream.behind) and not self.terminal.title:
                 return
             self.refresh()
             return
@@ -331,6 +333,8 @@ class Display(Follower):
             self._happened(Cause.OUT_OF_STEP if pane else Cause.MORE_TO_SHOW)
             return _AT_ONCE
         stream.send()
+        if stream.needs_repaint:
+            return _AT_ONCE
         if not stream.behind:
             return _FINISHED if self._last else _WHEN_WOKEN
         # What is left of a program that has ended is no flood.

@@ -6,7 +6,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
 # Two swapped letters in a word of four pass, and 'import' for 'format' does not.
 _LEAST_LIKENESS = 0.72
@@ -47,8 +47,11 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 def width(text: str) -> int:
     """How many terminal columns printable text takes."""
-    if text.isascii():
-        return len(text)
+    return len(text) if text.isascii() else sum(columns for _, columns in clusters(text))
+
+
+def width_by_code_point(text: str) -> int:
+    """The same in a terminal that joins no emoji."""
     from unicodedata import category, east_asian_width
 
     spacing = (c for c in text if category(c) not in ("Mn", "Me", "Cf"))
@@ -57,15 +60,56 @@ def width(text: str) -> int:
     return sum(2 if east_asian_width(c) in "WF" else 1 for c in visible)
 
 
+def may_join(character: str) -> bool:
+    """Whether it may become part of the cell before it, and leave that cell's width as it is."""
+    return character >= "\u0900" or not width_by_code_point(character)
+
+
+def clusters(text: str) -> Iterator[tuple[str, int]]:
+    """Each character with its marks, or each whole emoji, and the columns that it takes."""
+    cluster, columns = "", 0
+    for character in text:
+        own = width_by_code_point(character)
+        if cluster and _makes_one_emoji(cluster, character):
+            cluster, columns = cluster + character, 2
+        elif cluster and not own:
+            cluster += character
+        else:
+            if cluster:
+                yield cluster, columns
+            cluster, columns = character, own
+    if cluster:
+        yield cluster, columns
+
+
+def _makes_one_emoji(cluster: str, character: str) -> bool:
+    from unicodedata import category
+
+    if _is_flag_half(character):
+        return len(cluster) == 1 and _is_flag_half(cluster)
+    is_picture = category(cluster[0]) in ("So", "Cn")  # the second for one newer than this Python
+    if character == "\ufe0f":
+        return is_picture or cluster in "#*0123456789\u203c\u2049\u2139\u2194\u2934\u2935"
+    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
+    is_joined = cluster[-1] == "\u200d" and category(character) in ("So", "Sm", "Cn")
+    return is_picture and (is_skin_tone or is_joined)
+
+
+def _is_flag_half(character: str) -> bool:
+    return "\U0001f1e6" <= character <= "\U0001f1ff"
+
+
 def fitted(text: str, columns: int) -> str:
     """The text made printable, and cut to so many columns."""
     text = printable(text[: 4 * columns])
     if text.isascii():
         return text[:columns]
-    for length, character in enumerate(text):
-        if (columns := columns - width(character)) < 0:
-            return text[:length]
-    return text
+    kept = ""
+    for cluster, needed in clusters(text):
+        if (columns := columns - needed) < 0:
+            break
+        kept += cluster
+    return kept
 
 
 def date_and_time(unix_time: float | None) -> str:

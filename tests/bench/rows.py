@@ -282,6 +282,7 @@ TABLE = {
     "plain": _throughput_row("plain log", workloads.plain),
     "colour": _throughput_row("true colour on every word", workloads.colour),
     "unicode": _throughput_row("CJK, accents and emoji", workloads.unicode),
+    "tabs": _throughput_row("tab-separated text", workloads.tabbed),
     "redraw": _throughput_row("cursor-addressed redraws", workloads.redraw),
     "split": Row("plain log in one of four panes", "MB/s", split, None),
     "stalled": Row("plain log, the only client stalled", "MB/s", stalled, stalled),

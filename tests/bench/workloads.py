@@ -1,4 +1,4 @@
-"""Seeded output of four kinds. Every line or frame has a numbered tag, so that skips show."""
+"""Seeded output of several kinds. Every line or frame has a numbered tag, so that skips show."""
 
 import random
 import re
@@ -29,6 +29,10 @@ def colour(rng):
 
 def unicode(rng):
     return " ".join(rng.choices(_WIDE, k=rng.randint(6, 18))) + "\r\n"
+
+
+def tabbed(rng):
+    return "\t".join(rng.choices(_WORDS, k=rng.randint(6, 18))) + "\r\n"
 
 
 def redraw(rng):

@@ -195,8 +195,9 @@ def test_wide_text_printed_a_byte_at_a_time(mux, view):
         if byte == ord("|"):
             wait_for(lambda before=before: b"|" in live.terminal.raw[before:], "the bar")
     late = Viewer(mux, view, 20, 8)
+    # The judge counts code points, so it has to be told that each emoji takes two cells.
     for viewer in (live, late):
-        viewer.expect(text.encode())
+        viewer.expect(text.replace("|", "\x1b[3G|", 2).encode())
 
 
 def test_the_newest_history_reaches_the_scrollback_and_the_users_own_is_kept(mux):

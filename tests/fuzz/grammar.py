@@ -157,6 +157,17 @@ _CLUSTERS = (
     "⌚\ufe0e",
     "🇳",
     "क्ष",
+    "श्री",
+    "\u094d",
+    "\u093e",
+    "❤\u200d🔥",
+    "👩\u200d🔬",
+    "🇯🇵",
+    "🏽",
+    "\u200b",
+    "\u0600",
+    "\t",
+    "x\ty",
 )
 _MODES = (3, 6, 7, 45, 47, 69, 69, 1045, 1047, 1048, 1049, 2026, 2027, 2048)
 
@@ -178,6 +189,7 @@ def output(rng, cols, rows):
             *[lambda: f"\x1b[{rng.choice((x, y))}{rng.choice('@LMPSTXbIZ')}"] * 3,
             *[lambda: f"\x1b[{y};{x}H"] * 2,
             *[lambda: f"\x1b[?{rng.choice(_MODES)}{rng.choice('hhl')}"] * 2,
+            *[lambda: f"\x1b[{y};{x}H{cluster}{rng.choice(_CLUSTERS)}"] * 2,
             lambda: many(lambda _: cluster),
             lambda: many(lambda _: rng.choice(_CLUSTERS)),
             lambda: many(lambda _: "\r\n"),

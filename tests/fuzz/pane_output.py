@@ -51,8 +51,6 @@ def resize(pane, rng):
 
 def resize_in_parts(pane, rng):
     """As a very long history is: all but its newest pages are set aside, and then taken back."""
-    # Only a pane with a high limit gets here. A low one has no room for the pages that this splits.
-    pane.screen.keep_history(1_000_000)
     with (
         patch.object(screen, "_LONG_CELLS", 0),
         patch.multiple(old_history, _GROUP_CELLS=20_000, _NEWEST_CELLS=1),

@@ -54,7 +54,8 @@ def test_a_damaged_session_record_is_refused_or_mended_before_anything_uses_it()
 
 @pytest.mark.parametrize("mark", ["\u0301", "\u200d", "\ufe0f", "\u1160", "\u0301" + "\0" * 2000])
 def test_a_mark_that_comes_after_its_row_was_read_is_drawn(mark):
-    pane = OfflinePane().print("\u2600")
-    assert pane.terminal.screen()[0].text() == "\u2600"
+    base = "\u1100" if mark == "\u1160" else "\u2600"
+    pane = OfflinePane().print(base)
+    assert pane.terminal.screen()[0].text() == base
     pane.print(mark)
-    assert pane.terminal.screen()[0].text() == "\u2600" + mark[0]
+    assert pane.terminal.screen()[0].text() == base + mark[0]

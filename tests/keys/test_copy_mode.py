@@ -175,7 +175,7 @@ def test_dragging_past_the_top_scrolls_and_a_release_spares_a_keyboard_selection
 def test_long_jobs_read_one_block_a_step(text):
     terminal = frozen(text)
     read, lines = [], terminal.lines
-    terminal.lines = lambda start, stop: read.append(stop - start) or lines(start, stop)
+    terminal.lines = lambda start, stop, tabs: read.append(stop - start) or lines(start, stop)
     mode = CopyMode(terminal, "vi")
     for key in ["?", "z", "Enter", "V", "g", "y"]:
         for _ in mode.press(key):

@@ -113,17 +113,20 @@ def test_output_that_aborts_the_server_costs_only_its_own_screen(mux):
         return [mux.capture(name, "--format", "ansi") for name in ("left", "right")]
 
     before, pid = others(), status(mux)["pid"]
-    puppets["bad"].print(POISON)
+    puppets["bad"].print(f"before\r\n{POISON}\r\nafter\r\n")
     wait_for(lambda: not processes.alive(pid), "the abort")
-    mux.expect("bad", "lost this screen")
-    assert "was here" not in mux.capture("bad")
+    mux.expect("bad", "was left out")
+    assert "was here\nbefore\n\nafter\n" in mux.capture("bad", "--history")
     assert others() == before
     assert mux.log.count(f"status {128 + signal.SIGABRT}") == 2
-    puppets["bad"].print("still alive")
+    puppets["bad"].print(f"{POISON}\r\n" * 3 + "still alive")
     mux.expect("bad", "still alive")
     crash(mux)
     assert mux.log.count(f"status {128 + signal.SIGABRT}") == 2
     assert "still alive" in mux.capture("bad")
+    puppets["bad"].print(f"\r\n{POISON}\r\nonce more")
+    mux.expect("bad", "once more")
+    assert mux.log.count(f"status {128 + signal.SIGABRT}") == 2
     mux.run("send", "bad", "typed")
     puppets["bad"].expect(b"typed")
 

@@ -110,6 +110,6 @@ def test_a_full_reset_leaves_a_screen_like_a_new_one():
     )
     pane, new = OfflinePane().print(changes + "\x1bc"), OfflinePane()
     assert b"\x1bc" not in pane.in_ring
-    assert [pane.terminal.mode(mode) for mode in (1016, 2027, 2031)] == [False] * 3
+    assert [pane.terminal.mode(mode) for mode in (1016, 2031)] == [False] * 2
     for output in ("", "\x1b[?1049h"):
         assert pane.print(output).repaint() == new.print(output).repaint()

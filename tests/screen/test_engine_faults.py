@@ -12,10 +12,12 @@ from muxd.pane.sieve import MAX_REPEAT
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import FrozenScreen
 from muxd.screen.library import lib
+from muxd.screen.line import line_of
 from muxd.screen.links import MAX_LINKS
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import at_once
+from muxproto.text import width
 
 _CHILD = """
 import resource, sys
@@ -119,6 +121,38 @@ def test_a_screen_that_cannot_be_snapshotted_is_painted():
     assert copy.screen()[0].text() == "beneath"
 
 
-@pytest.mark.parametrize(("mode", "cells"), [("", 6), ("\x1b[?2027h", 2)])
-def test_joined_emoji_are_one_character_only_in_grapheme_mode(mode, cells):
-    assert OfflinePane().print(mode + "👩\u200d👩\u200d👧").terminal.cursor == (cells, 0)
+_WIDENED = ("श्री", "क्ष", "e\u0301\u093e", "❤\u200d🔥")
+_STUCK_WRAPS = ("\x1b[;10r\x1b[999;999H", "\x1b[?69h\x1b[1;9s\x1b[999;999H")
+
+
+@pytest.mark.parametrize("place", _STUCK_WRAPS, ids=["below a region", "beside one"])
+def test_a_cluster_that_widens_where_a_wrap_stays_on_its_row(place):
+    assert feed_in_a_child("bare", place + _WIDENED[0]).returncode < 0
+    assert feed_in_a_child("covered", "".join(place + each for each in _WIDENED)).returncode == 0
+    for cluster in _WIDENED:
+        for parts in ([place + cluster], [place, *cluster], [place, "\x1b[m".join(cluster)]):
+            pane = OfflinePane()
+            for part in parts:
+                pane.print(part)
+            assert pane.rows[-1] == cluster
+
+
+@pytest.mark.parametrize("mode", ["", "\x1b[?2027h\x1b[?2027l", "\x1bc"], ids=repr)
+@pytest.mark.parametrize(
+    "cluster", ["👩\u200d👩\u200d👧", "🇯🇵", "⚠\ufe0f", "👍🏽", "1\ufe0f\u20e3"]
+)
+def test_a_cluster_takes_two_cells_whatever_a_program_has_set(mode, cluster):
+    pane = OfflinePane().print(mode + cluster + "\x1b[6n\x1b[?2027$p")
+    assert pane.replies == [b"\x1b[1;3R", b"\x1b[?2027;3$y"]
+    assert width(cluster) == len(line_of(cluster).cells) == 2
+
+
+def test_invisible_characters_are_kept():
+    text = "a\u200bb\u200f c\u2060d"
+    pane = OfflinePane().print(f"\x1b]2;{text}\a{text}")
+    assert (pane.rows[0], pane.screen.title) == (text, text)
+
+
+def test_a_reset_erases_the_alternate_screen():
+    for leave in ("", "\x1b[?47l"):
+        assert not any(OfflinePane().print(f"\x1b[?47hold{leave}\x1bc\x1b[?47h").rows)

@@ -91,8 +91,14 @@ def test_painting_leaves_no_style_or_link_open():
 
 
 def test_the_cursor_is_placed_again_after_a_doubtful_cluster():
-    assert read("☀\ufe0fx").painted(at_column=10) == "☀\ufe0f\x1b[12Gx"
-    assert read("👩\u200d👧x").painted(at_column=0) == "👩\u200d👧\x1b[5Gx"
+    assert read("☀\ufe0fx").painted(at_column=10) == "☀\ufe0f\x1b[13Gx"
+    assert read("👩\u200d👧x").painted(at_column=0) == "👩\u200d👧\x1b[3Gx"
+
+
+def test_the_cursor_is_never_moved_back_over_letters():
+    """A terminal that counts code points gives this syllable three cells, and we give it two."""
+    assert read("श्री राम").painted(at_column=0) == "श्री राम"
+    assert read("श्री राम  |").painted(at_column=0) == "श्री राम  \x1b[9G|"
 
 
 def test_every_style_survives_painting():

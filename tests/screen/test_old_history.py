@@ -90,7 +90,7 @@ def test_an_erased_history_does_not_come_back():
 
 def test_it_keeps_to_the_limit_and_loses_only_the_oldest():
     pane = OfflinePane(120, 10, history=10**6).print("".join(f"{n}\r\n" for n in range(20_000)))
-    resize(pane, 100, 10, in_parts=True)
+    resize(pane, 140, 10, in_parts=True)
     pane.screen.keep_history(5000)
     numbers = [int(text) for text, _ in all_of(pane)[0] if text]
     assert numbers == list(range(numbers[0], 20_000)) and 5000 <= len(numbers) < 10_000

@@ -41,9 +41,9 @@ def state(terminal):
         "cursor": readable(screen.cursor),
         "saved": readable(screen.saved or Cursor()),
         "keyboard": screen.keyboard_stack,
-        "margins": snapshot.margins,
+        "margins": terminal.margins,
         "tabs": snapshot.tab_stops,
-        "modes": [mode for mode in (*OFF_AT_FIRST, 6, 7, 25, 66, 69, 2027) if terminal.mode(mode)],
+        "modes": [mode for mode in (*OFF_AT_FIRST, 6, 7, 25, 66, 69) if terminal.mode(mode)],
         "insert": terminal.mode(4, ansi=True),
         "title": terminal.title,
     }
@@ -78,7 +78,7 @@ def test_random_screens(resizes):
     for seed in range(200):
         rng = random.Random(seed)
         cols, rows = rng.choice([(12, 4), (12, 4), (40, 10)])
-        pane = OfflinePane(cols, rows).print("\x1b[?2027h" * (seed % 4 == 0))
+        pane = OfflinePane(cols, rows)
         for _ in range(60):
             if rng.random() < resizes:
                 pane.screen.resize(rng.randint(4, cols + 8), rng.randint(2, rows + 2))
@@ -100,7 +100,7 @@ def test_random_screens(resizes):
         pytest.param("1\r\n2\r\n3\r\n4\r\n5\x1b[?6h\x1b[?1049hfull", id="primary screen"),
         pytest.param("\x1b[?69h\x1b[3;9s\x1b[2;3r\x1b[?6h\x1b[2;2H", id="four margins"),
         pytest.param("\n\n\n\x1b[31m" + "x" * 11 + "\x1b[42m日\x1b[m\x1b[K", id="wide wrap"),
-        pytest.param("\x1b[?2027h☀\ufe0fx👩\u200d👧y", id="grapheme mode"),
+        pytest.param("☀\ufe0fx👩\u200d👧y", id="grapheme mode"),
         pytest.param("\x1b)0\x0e\x1b*A", id="character sets"),
         pytest.param("\x1b*0\x1b+A\x1b7\x1b*B\x1b+B", id="saved character sets"),
     ],

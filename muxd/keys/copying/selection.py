@@ -33,7 +33,7 @@ class Region(NamedTuple):
         lines: list[str] = []
         parts: list[str] = []
         for y in self.rows:
-            parts.append(text.string(y, *self.columns(text, y)))
+            parts.append(text.string(y, *self.columns(text, y), tabs=True))
             if self.block or y == self.end.y or not text.wraps(y):
                 lines.append("".join(parts).rstrip(" "))
                 parts.clear()

@@ -11,7 +11,6 @@ from muxd.screen.steps import Steps
 # A block takes about half a millisecond to read.
 _BLOCK_ROWS = 16
 _CACHED_BLOCKS = 64
-_JOINER = "\u200d"
 
 
 class Spot(NamedTuple):
@@ -29,11 +28,15 @@ class Text:
         self.rows = range(self.history + grid.rows)
         self.starts_prompt, self.starts_with_output = grid.starts_prompt, grid.starts_with_output
         self._block = lru_cache(_CACHED_BLOCKS)(
-            lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS)
+            lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS, tabs=True)
         )
 
     def line(self, y: int) -> Line:
-        """Rows past the end are blank."""
+        """Rows past the end are blank. Its tabs are spaces, as they show."""
+        line = self._with_tabs(y)
+        return line._replace(tabs=()) if line.tabs else line
+
+    def _with_tabs(self, y: int) -> Line:
         return self._block(y // _BLOCK_ROWS)[y % _BLOCK_ROWS]
 
     def wraps(self, y: int) -> bool:
@@ -42,12 +45,14 @@ class Text:
 
     def length(self, y: int) -> int:
         """In columns. Blanks at the end count only where the line goes on."""
-        cells = self.line(y).cells
-        return self.cols - cells.endswith(GAP) if self.wraps(y) else len(cells.rstrip(" " + GAP))
+        line = self._with_tabs(y)
+        if self.wraps(y):
+            return self.cols - line.cells.endswith(GAP)
+        return max(len(line.cells.rstrip(" " + GAP)), line.tabs[-1].end if line.tabs else 0)
 
-    def string(self, y: int, start: int = 0, end: int | None = None) -> str:
+    def string(self, y: int, start: int = 0, end: int | None = None, tabs: bool = False) -> str:
         """The text in a range of columns, with the blanks that the row leaves unsaid."""
-        line = self.line(y)
+        line = self._with_tabs(y) if tabs else self.line(y)
         end = self.cols if end is None else end
         return line.text(start, end) + " " * (end - max(start, len(line.cells)))
 
@@ -67,14 +72,14 @@ class Text:
 
     def start_of(self, spot: Spot) -> Spot:
         """The first column of the character that covers a spot."""
-        line, x = self.line(spot.y), spot.x
+        line, x = self._with_tabs(spot.y), spot.x
         while _continues(line, x):
             x -= 1
         return Spot(spot.y, x)
 
     def end_of(self, spot: Spot) -> Spot:
         """The column after the character that covers a spot."""
-        line, x = self.line(spot.y), spot.x + 1
+        line, x = self._with_tabs(spot.y), spot.x + 1
         while _continues(line, x):
             x += 1
         return Spot(spot.y, x)
@@ -83,7 +88,7 @@ class Text:
         """The characters after a spot, or with a step of -1 before it, newlines included."""
         y, x = self.start_of(spot)
         while y in self.rows:
-            line, length = self.line(y), self.length(y)
+            line, length = self._with_tabs(y), self.length(y)
             end = length + (not self.wraps(y))
             for column in range(x + 1, end) if step > 0 else reversed(range(min(x, end))):
                 if column == length:
@@ -116,9 +121,4 @@ class Text:
 
 def _continues(line: Line, x: int) -> bool:
     """Whether a column belongs to a character that began further left."""
-    if not 0 < x < len(line.cells):
-        return False
-    if line.cells[x] == TAIL:
-        return True
-    before = x - 1 - (line.cells[x - 1] == TAIL)
-    return any(column == before and text.endswith(_JOINER) for column, text in line.combining)
+    return line.cells[x : x + 1] == TAIL or any(tab.start < x < tab.end for tab in line.tabs)

@@ -24,6 +24,7 @@ async def capture(
     start: int | None,
     end: int | None,
     join: bool,
+    tabs: bool,
 ) -> None:
     screen = call.readable(target).screen
     await until_free(screen)
@@ -31,13 +32,13 @@ async def capture(
     stop = screen.rows if end is None else min(end + 1, screen.rows)
     if end is not None and end < first:
         raise UsageError(f"--end {end} is before the first row, {first}: give a lower --start")
-    if (format or "text", first, stop, join) == ("text", 0, screen.rows, False):
+    if (format or "text", first, stop, join or tabs) == ("text", 0, screen.rows, False):
         text = without_padding(screen.text())  # what scripts ask for over and over
         parts: Iterable[str] = [text + "\n" * (screen.rows - text.count("\n"))]
     else:
         # History takes long to read, and the program prints on meanwhile.
         grid = await gently(screen.copy(-first)) if first < 0 else screen
-        parts = grid.document(format or "text", first, stop, join)
+        parts = grid.document(format or "text", first, stop, join, tabs)
     output = b""
     for part in parts:
         output += part.encode()

@@ -25,6 +25,7 @@ from muxd.session.rules import DEFAULT_SIZE
 from muxproto.options import MAX_HISTORY
 
 _OUTRUN = "the server restarted during a flood: some earlier output is missing"
+_LEFT_OUT = "some output crashed the screen and was left out; the program is unharmed"
 _CLEANED = "the server restarted and lost this screen; the program is unharmed"
 # Someone's kill -9 during a replay is no proof against the pane, unless it keeps happening.
 _KILLS_TO_BLAME = 3
@@ -48,18 +49,22 @@ class PaneRecovery:
         self.notices: dict[Pane, str] = {}
 
     def recover(self) -> dict[int, Pane]:
-        """The keeper is told which pane is being replayed, in case that kills this server."""
+        """The keeper is told which pane is being replayed, in case that kills this server.
+
+        The next server then tries that pane's output before it replays it. If that kills it too,
+        the pane gets a clean screen.
+        """
         inherited, panes = self._inherited, {}
         blamed, tries = None, 0
         if inherited.data("replaying"):
             blamed, tries = inherited.record("replaying", Replaying)
-        guilty = not inherited.after_sigkill or tries >= _KILLS_TO_BLAME
+        crashes = tries - (_KILLS_TO_BLAME - 1) * inherited.after_sigkill
         for number in sorted({*inherited.numbers("pty"), *inherited.numbers("pane")}):
             if (program := self._program(number)) is None:
                 drop_entries(self._keeper, number)
                 continue
             ring, pane = self._ring(number), None
-            if number == blamed and guilty:
+            if number == blamed and crashes > 1:
                 log(f"replaying %{number} crashed the last server, so it gets a clean screen")
             else:
                 self._keeper.put(
@@ -67,8 +72,8 @@ class PaneRecovery:
                 )
                 self._keeper.flush()
                 with inherited.tolerating(f"the screen of %{number}"):
-                    pane = self._replayed(number, program, ring)
-            panes[number] = pane or self._clean(number, program, ring)
+                    pane = self._replayed(number, program, ring, number == blamed and crashes > 0)
+            panes[number] = pane or self._clean(number, program, ring, number == blamed)
             with inherited.tolerating(f"the command of %{number}"):
                 if inherited.data(f"origin/{number}"):
                     panes[number].origin = inherited.record(f"origin/{number}", Origin)
@@ -99,14 +104,15 @@ class PaneRecovery:
             close_all(fds)
         return new_ring(self._keeper, number, self._registry.option("ring"))
 
-    def _replayed(self, number: int, program: Program, ring: Ring) -> Pane:
+    def _replayed(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
         # Its session's own limit is not known yet, and is applied once it is.
         inherited, history = self._inherited, MAX_HISTORY
         sizes = [Resize(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
+        is_suspect = is_blamed
         if inherited.data(f"pane/{number}"):
             known = record = inherited.record(f"pane/{number}", PaneRecord)
-            sizes = record["sizes"]
+            sizes, is_suspect = record["sizes"], is_blamed or record.get("is_suspect", False)
         with inherited.tolerating(f"the checkpoint of %{number}"):
             opened = inherited.checkpoint(number)
         if opened:
@@ -114,15 +120,19 @@ class PaneRecovery:
         else:  # everything is replayed, from the pane's first size
             screen, offset, serial = Screen.blank(sizes[0].cols, sizes[0].rows, history), 0, 0
         pane = Pane(number, program, ring, screen, self._registry.events)
+        pane.output.is_suspect = is_suspect
+        if is_blamed:
+            self.notices[pane] = _LEFT_OUT
         if not catch_up(pane, offset, [size for size in sizes if size.serial > serial], known):
             self.notices[pane] = _OUTRUN
         pane.caught_up()
         self._screens.watch(pane, Saved(sizes, offset))
         return pane
 
-    def _clean(self, number: int, program: Program, ring: Ring) -> Pane:
+    def _clean(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
         screen = Screen.blank(*_size_of(program), self._registry.option("history"))
         pane, serial = Pane(number, program, ring, screen, self._registry.events), 0
+        pane.output.is_suspect = is_blamed
         with self._inherited.tolerating(f"the modes of %{number}"):
             record = self._inherited.record(f"pane/{number}", PaneRecord)
             serial = record["sizes"][-1].serial

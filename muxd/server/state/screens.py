@@ -5,7 +5,7 @@ A pane that falls quiet is also made small.
 
 import time
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import trio
 
@@ -39,10 +39,14 @@ class ProgramRecord(TypedDict):
 
 
 class PaneRecord(Essentials):
-    """The entry `pane/N`. `sizes` are the size at the last checkpoint, and every resize since."""
+    """The entry `pane/N`. `sizes` are the size at the last checkpoint, and every resize since.
+
+    `is_suspect` is that of the pane's `Output`.
+    """
 
     sizes: list[Resize]
     program: ProgramRecord
+    is_suspect: NotRequired[bool]
 
 
 @dataclass
@@ -115,6 +119,7 @@ class Screens(Follower):
             titles=known["titles"],
             sizes=saved.sizes.copy(),
             program=ProgramRecord(pid=program.pid, tty=program.tty, status=program.status),
+            is_suspect=pane.output.is_suspect,
         )
         saved.recorded_at = pane.ring.end
         if record != saved.record:

@@ -87,6 +87,7 @@ COMMANDS = [
         Arg("start", "--start ROW", NUMBER, "the first row: 0 is the screen's top, -1 is above it"),
         Arg("end", "--end ROW", NUMBER, "the last row"),
         Arg("join", "--join", FLAG, "join the rows of a wrapped line"),
+        Arg("tabs", "--tabs", FLAG, "give tabs as tabs, and not as the spaces that they show as"),
         examples=["capture main", "capture %3 --start -100 --join", "capture --format html"],
         changes=False,
     ),

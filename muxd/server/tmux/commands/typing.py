@@ -169,11 +169,12 @@ async def _rows(use: Use, found: Found) -> bytes:
 
     first, last = sorted((row("S", 0, -screen.history), row("E", screen.rows - 1, screen.rows - 1)))
     if first >= 0:
-        return b"".join(_written(use, line) for line in screen.visible_lines()[first : last + 1])
+        lines = screen.lines(screen.history + first, screen.history + last + 1, tabs=True)
+        return b"".join(_written(use, line) for line in lines)
     # History takes long to read, and the program prints on meanwhile.
     grid, parts = await gently(screen.copy(-first)), []
     for start in range(max(grid.history + first, 0), grid.history + last + 1, _ROWS_A_STEP):
-        lines = grid.lines(start, min(start + _ROWS_A_STEP, grid.history + last + 1))
+        lines = grid.lines(start, min(start + _ROWS_A_STEP, grid.history + last + 1), tabs=True)
         parts += [_written(use, line) for line in lines]
         await trio.lowlevel.checkpoint()
     return b"".join(parts)
