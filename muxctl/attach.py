@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import signal
-import sys
 import time
 
 from muxctl.attachment import Attachment, Over
 from muxctl.foreground import ENDING_SIGNALS, Foreground
 from muxctl.keyboard import DETACH, LIST, SUSPEND, Keyboard
 from muxctl.link import NEVER, wait_for
+from muxctl.streams import complain
 from muxctl.terminal import Terminal
 from muxproto import messages
 from muxproto.commands import find
@@ -75,7 +75,7 @@ class _Attached:
             self._say_leaving()
             self._foreground.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
-                print(f"muxctl: {printable(over.message)}", file=sys.stderr)
+                complain(over.message)
             return over.status
         finally:
             terminal.give_back()
@@ -266,7 +266,7 @@ class _Attached:
             while keyboard.undelivered and time.monotonic() < deadline:
                 acknowledged = keyboard.queue.acknowledged
                 self._turn(deadline)
-                if self._attachment.queues_input and keyboard.queue.acknowledged > acknowledged:
+                if keyboard.queue.acknowledged > acknowledged:
                     deadline = time.monotonic() + _PARTING_SECONDS
             # A server that is well answers by moving the cursor clear of the screen's text.
             self._link.send(messages.Detach())

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 
+from muxctl.connection import check_release
 from muxctl.keyboard import DROP_KEY, PROBES
 from muxctl.link import NEVER
 from muxproto import messages
 from muxproto.commands import find
 from muxproto.errors import NoServer, ProtocolError, Refused, error_for
-from muxproto.messages import INPUT_QUEUE, Message
+from muxproto.messages import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,11 +66,6 @@ class Attachment:
         keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
-
-    @property
-    def queues_input(self) -> bool:
-        """Whether the server takes input however slowly the program reads it."""
-        return INPUT_QUEUE in self.link.welcome.features
 
     @property
     def has_waiting_keys(self) -> bool:
@@ -181,6 +177,7 @@ class Attachment:
     def _welcomed(self, welcome: messages.Welcome) -> None:
         if self.client and welcome.instance != self._instance:
             raise self._server_lost()
+        check_release(welcome, self.link.place)
         command, args, resume = self._command, self.args, None
         if self.session:
             command, resume = find("attach"), vars(self._resumption())
@@ -210,6 +207,7 @@ class Attachment:
             prefix_pending=self._prefix_was_pending,
             pasting=queue.delivered.pasted is not None,
             paste_tail=queue.delivered.pasted or b"",
+            seen=queue.seen,
         )
 
     def _obey(self, message: Message) -> None:
@@ -220,6 +218,8 @@ class Attachment:
                 self._terminal.show(message)
             case messages.InputAck():
                 self._keyboard.queue.acknowledge(message.offset)
+            case messages.Focus():
+                self._keyboard.queue.see(message.token)
             case messages.Bindings():
                 self._keyboard.bind(message)
                 if not self.session:
@@ -233,7 +233,8 @@ class Attachment:
             case messages.Failure() if message.id == _ATTACH:
                 raise error_for(message.code, message.message)
             case messages.End():
-                raise Over(message.message, message.status, said_so=True)
+                lost = "" if message.reason == "detached" else self.about_undelivered()
+                raise Over(message.message + lost, message.status, said_so=True)
 
     def _joined(self, result: object) -> None:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):

@@ -24,7 +24,7 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     if command.takes_paths:
         caller["cwd"] = _directory()
     if command.name == "upgrade":
-        caller["python"] = os.fsencode(sys.executable)
+        caller |= {"python": os.fsencode(sys.executable), "pid": os.getpid()}
     return caller | _terminal() if command.name == "resize" else caller
 
 
@@ -49,7 +49,7 @@ def from_afar(command: Command) -> dict[str, Any]:
 def _origin(socket: str, instance: str) -> dict[str, Any]:
     caller: dict[str, Any] = {"host": os.uname().nodename}
     # $MUXD_SOCKET can be changed to reach another server, so it is believed only where nothing
-    # says whose the pane is: in those that version 0.1.0 started.
+    # says whose the pane is: in those whose programs have run since before there were instances.
     issuer = os.environ.get("MUXD_INSTANCE")
     if issuer == instance if issuer else os.environ.get("MUXD_SOCKET") == socket:
         caller["pane"] = os.environ.get("MUXD_PANE", "")

@@ -7,12 +7,11 @@ import sys
 
 from muxctl.client import Client
 from muxctl.options import OPTIONS, take_options
-from muxctl.streams import read, write
+from muxctl.streams import complain, read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
 from muxproto.errors import MuxError, Refused, TimedOut, UsageError
 from muxproto.report import MALFORMED, malformed_answer, report
-from muxproto.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,20 +43,19 @@ def main() -> NoReturn:
     try:
         status = _run(sys.argv[1:])
     except MuxError as error:
-        print(f"muxctl: {printable(str(error))}", file=sys.stderr)
+        complain(str(error))
         for line in error.detail.rstrip().splitlines():
-            print(f"| {printable(line)}".rstrip(), file=sys.stderr)
+            complain(line, "| ")
         status = error.exit_status
     except BrokenPipeError:
         status = 128 + 13
     except OSError as error:
-        print(f"muxctl: {error.strerror}", file=sys.stderr)
+        complain(str(error.strerror))
         status = 1
     except KeyboardInterrupt:
         status = 128 + 2
     except _Signalled as signalled:
         status = 128 + signalled.args[0]
-    sys.stderr.flush()
     os._exit(status & 0xFF)  # tearing the interpreter down would take a tenth of the whole run
 
 
@@ -146,6 +144,8 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
         value = {"mark": client.send(args["target"], parts, **flags)}
     else:
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
+        if command.name == "shell" and _has_input_to_give(is_detached="detached" in args):
+            client.requester.source, args["input"] = 0, True
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
     return _status(value) if command.name in _GIVE_A_STATUS else 0
@@ -176,6 +176,15 @@ def _status(result: dict[str, Any]) -> int:
         rest = f"wait --run {result['id']} --after {result['end']}"
         raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
     return int(status)
+
+
+def _has_input_to_give(is_detached: bool) -> bool:
+    """A program in the background must not go on reading the user's terminal."""
+    try:
+        os.fstat(0)
+        return not os.isatty(0) or (not is_detached and os.tcgetpgrp(0) == os.getpgrp())
+    except OSError:
+        return False
 
 
 def _input() -> Iterator[bytes]:

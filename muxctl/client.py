@@ -279,8 +279,8 @@ class Client(CommandClient, Scoped):
     def reload(self) -> None:
         self.call("reload")
 
-    def upgrade(self, python: Word | None = None) -> None:
-        self.call("upgrade", python=None if python is None else os.fsencode(python))
+    def upgrade(self, python: Word | None = None, *, force: bool = False) -> None:
+        self.call("upgrade", python=None if python is None else os.fsencode(python), force=force)
 
     def shutdown(self) -> None:
         self.call("shutdown")

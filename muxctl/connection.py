@@ -8,7 +8,7 @@ import sys
 import time
 
 from muxproto import address, messages
-from muxproto.errors import Disconnected, MuxError, NoServer, Refused, error_for
+from muxproto.errors import Disconnected, MuxError, NoServer, Refused, VersionMismatch, error_for
 from muxproto.framing import FrameReader
 from muxproto.messages import Failure, Hello, Message, Welcome, decode, encode
 from muxproto.text import printable
@@ -22,8 +22,19 @@ _LINGER_SECONDS = 0.0005
 RECEIVE_SIZE = 120 << 10
 
 
-def hello_with(features: list[str] = messages.FEATURES) -> Hello:
+def hello_with(*more_features: str) -> Hello:
+    features = [*messages.FEATURES, messages.STANDARD_INPUT, *more_features]
     return Hello(version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
+
+
+def check_release(welcome: Welcome, place: object) -> None:
+    """`place` is a socket's path, or another host."""
+    if messages.is_too_old(welcome.features):
+        cure = "muxctl upgrade" if isinstance(place, str) else "muxctl -H HOST upgrade"
+        raise VersionMismatch(
+            f"the server is muxd {printable(welcome.release)}, which is too old for this muxctl: "
+            f"'{cure}' replaces it, and keeps its programs"
+        )
 
 
 def next_message(frames: FrameReader, raises: bool = True) -> Message | None:
@@ -65,6 +76,24 @@ class Connection:
 
     def send(self, message: Message) -> None:
         self.send_frames(encode(message))
+
+    def send_with_input(self, request: Message, source: int) -> None:
+        """The server gets the descriptor too, unless a forwarded socket drops it."""
+        frame = encode(request)
+        rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, source.to_bytes(4, sys.byteorder))
+        try:
+            sent = self.socket.sendmsg([frame[:1]], [rights])
+        except OSError:
+            sent = 0
+        self.send_frames(frame[sent:])
+
+    def wait_for_input(self, source: int, sink: int | None) -> bool:
+        """Returns whether that can be read before there is anything to `receive`."""
+        from muxctl.ready import wait_until_ready
+
+        if not self.frames.is_empty:
+            return False
+        return source in wait_until_ready([self.socket.fileno(), source], [], sink=sink)
 
     def send_frames(self, frames: bytes) -> None:
         try:

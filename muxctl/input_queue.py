@@ -20,6 +20,17 @@ class InputQueue:
         self._sent = self._ever_sent = 0
         # Where the last keystroke ends, and where the input that the user has dropped does.
         self._last_key = self._dropped = 0
+        # The server's tokens of the focus, each with the offset from which keys were typed at it.
+        self._tokens: list[tuple[int, object]] = [(0, None)]
+
+    @property
+    def seen(self) -> object:
+        return self._tokens[-1][1]
+
+    def see(self, token: object) -> None:
+        """What is typed from now on is for the destination that this stands for."""
+        end = self.acknowledged + len(self.data)
+        self._tokens = [*(each for each in self._tokens if each[0] < end), (end, token)]
 
     @property
     def has_keys(self) -> bool:
@@ -38,9 +49,15 @@ class InputQueue:
 
     def next_message(self) -> Input | None:
         start = self._sent - self.acknowledged
-        if not (data := bytes(self.data[start : min(start + _MESSAGE, INPUT_CREDIT)])):
+        stop, seen = min(start + _MESSAGE, INPUT_CREDIT), None
+        for offset, token in self._tokens:
+            if offset > self._sent:
+                stop = min(stop, offset - self.acknowledged)
+                break
+            seen = token
+        if not (data := bytes(self.data[start:stop])):
             return None
-        message = Input(offset=self._sent, data=data)
+        message = Input(offset=self._sent, data=data, seen=seen)
         self._sent += len(data)
         self._ever_sent = max(self._ever_sent, self._sent)
         return message
@@ -51,13 +68,15 @@ class InputQueue:
             del self.data[:count]
             self.acknowledged += count
             self._sent = max(self._sent, self.acknowledged)
+            while len(self._tokens) > 1 and self._tokens[1][0] <= self.acknowledged:
+                del self._tokens[0]
 
     def drop(self) -> None:
         """Give up all that is here, as far as the server turns out not to have it already."""
         self._dropped = self.acknowledged + len(self.data)
 
     def start_again(self, received: object) -> None:
-        """For a new connection. `received` is how much the server has, if it says so."""
+        """For a new connection. `received` is how much the server has, unless it is the first."""
         start = self._sent = self.acknowledged
         if self._dropped <= start:
             return
@@ -68,7 +87,12 @@ class InputQueue:
         after_kept.skip(kept)
         # What the server has may stop inside a paste, or between the prefix and its key.
         ending = b"" if after_kept.pasted is None else keys.PASTE_END
-        ending += b"" if received is None else keys.NO_KEY
+        ending += keys.NO_KEY
         self.data[: self._dropped - start] = kept + ending
-        self._last_key += len(kept + ending) - (self._dropped - start)
+        end = start + len(kept + ending)
+        self._last_key += end - self._dropped
+        self._tokens = [
+            (offset if offset <= start + len(kept) else max(offset - self._dropped, 0) + end, token)
+            for offset, token in self._tokens
+        ]
         self._ever_sent, self._dropped = start + len(kept), 0

@@ -116,8 +116,7 @@ class Keyboard:
 
     def withhold(self) -> None:
         """The key after the prefix was ours, so the server must stop waiting for one."""
-        if self._given.knows_no_key:
-            self._queue(keys.NO_KEY, is_key=False)
+        self._queue(keys.NO_KEY, is_key=False)
 
     def _sort(self, role: int, event: keys.Event) -> str:
         """Returns what it is for, if it is ours."""
@@ -142,7 +141,9 @@ class Keyboard:
                 self.withhold()  # the prefix may have been queued before the diversion began
             return DIVERTED if is_key and role == prefix.PASS else ""
         self._queue(event.raw, is_key)
-        self._after_kitty_prefix = self._reader.pending and event.button.endswith(b"u")
+        self._after_kitty_prefix = (
+            self._reader.pending and event.whole.endswith(b"u") and len(event.whole) > 2
+        )
         return ""
 
     def _may_list(self) -> bool:

@@ -7,9 +7,18 @@ import sys
 import time
 
 from muxctl import caller
-from muxctl.connection import RESTART_SECONDS, connect
-from muxproto.errors import Disconnected, NoServer, Refused, error_for
-from muxproto.messages import Chunk, Failure, Message, Request, Restarting, Result
+from muxctl.connection import RESTART_SECONDS, check_release, connect
+from muxproto.errors import Disconnected, NoServer, VersionMismatch, error_for
+from muxproto.messages import (
+    Chunk,
+    Failure,
+    Message,
+    Request,
+    Restarting,
+    Result,
+    StandardInput,
+    WantInput,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +36,8 @@ if TYPE_CHECKING:
         opened_by: int
 
         def send(self, message: Message) -> None: ...
+        def send_with_input(self, request: Message, source: int) -> None: ...
+        def wait_for_input(self, source: int, sink: int | None) -> bool: ...
         def receive(self, timeout: float | None, sink: int | None = None) -> Message | None: ...
         def linger(self) -> None: ...
         def is_silent(self) -> bool: ...
@@ -35,6 +46,8 @@ if TYPE_CHECKING:
 
 
 _SHUTDOWN_SECONDS = 15.0
+_MOST_INPUT = 1 << 20
+_FOR_ANY_RELEASE = ("shutdown", "status", "upgrade")
 START_A_SERVER = ("new", "restore", "up")
 
 
@@ -45,9 +58,12 @@ class Requester:
     """
 
     def __init__(self, socket: str) -> None:
-        self._socket, self._upgrade = socket, "muxctl upgrade"
+        self._socket = socket
+        self._place: object = socket
         # A descriptor that the output is for: when its reader leaves, so does the request.
         self.sink: int | None = None
+        # A descriptor that is the standard input of the requests' programs.
+        self.source: int | None = None
         self._idle: list[Connection] = []
         self._busy: set[Connection] = set()
         self._is_cancelled = False
@@ -58,11 +74,12 @@ class Requester:
             name: value for name, value in args.items() if value is not None and value is not False
         }
         connection = self._connection(command, args)
-        for arg in command.args:
-            if arg.feature and arg.name in args and arg.feature not in connection.welcome.features:
+        if command.name not in _FOR_ANY_RELEASE:
+            try:
+                check_release(connection.welcome, self._place)
+            except VersionMismatch:
                 self._idle.append(connection)
-                asked = " ".join([command.name, *arg.flags[-1:]])
-                raise Refused(f"the server is too old for {asked}: '{self._upgrade}' replaces it")
+                raise
         who = self._describe(connection.welcome.instance, command)
         request = Request(id=1, command=command.name, args=args, caller=who)
         deadline = time.monotonic() + args["timeout"] if "timeout" in args else None
@@ -93,11 +110,23 @@ class Requester:
         self._busy.add(connection)
         try:
             self._check_wanted()
-            connection.send(request)
+            if self.source is None:
+                connection.send(request)
+            else:
+                connection.send_with_input(request, self.source)
             connection.linger()
-            while isinstance(message := connection.receive(None, self.sink), Chunk):
-                request.resume = request.resume if message.mark is None else message.mark
-                yield message
+            wanted: WantInput | None = None
+            while True:
+                if wanted and self._give_input(connection, wanted):
+                    wanted = None
+                message = connection.receive(None, self.sink)
+                if isinstance(message, WantInput):
+                    wanted = message
+                elif isinstance(message, Chunk):
+                    request.resume = request.resume if message.mark is None else message.mark
+                    yield message
+                else:
+                    break
             reusable = isinstance(message, Result | Failure)
             if isinstance(message, Failure):
                 raise error_for(message.code, message.message, message.detail)
@@ -108,6 +137,16 @@ class Requester:
         finally:
             self._busy.remove(connection)
             self._idle.append(connection) if reusable else connection.close()
+
+    def _give_input(self, connection: Connection, wanted: WantInput) -> bool:
+        """Returns whether it has, or else the server has spoken first."""
+        data = b""
+        if self.source is not None:
+            if not connection.wait_for_input(self.source, self.sink):
+                return False
+            data = os.read(self.source, _MOST_INPUT)
+        connection.send(StandardInput(id=wanted.id, serial=wanted.serial, data=data))
+        return True
 
     def cancel(self) -> None:
         """The server withdraws a request when its connection ends."""

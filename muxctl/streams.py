@@ -2,6 +2,8 @@
 
 import os
 
+from muxproto.text import printable
+
 
 def read(most: int) -> bytes:
     while True:
@@ -17,6 +19,14 @@ def write(data: bytes, fd: int = 1) -> None:
             data = data[os.write(fd, data) :]
         except BlockingIOError:
             _wait_for([], [fd])
+
+
+def complain(text: str, start: str = "muxctl: ") -> None:
+    """A line on standard error, if that is still there: a terminal may have been closed."""
+    try:
+        write(f"{start}{printable(text)}".rstrip().encode() + b"\n", 2)
+    except OSError:
+        pass
 
 
 def _wait_for(readable: list[int], writable: list[int]) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Callable
 
 import trio
 
+# Writes some of the bytes to a descriptor, as `os.write` does.
+Writer = Callable[[int, bytes | memoryview], int]
+
 
 class Parcel:
     """Bytes that a pump could not write at once. `rest` is what is still to be written.
@@ -14,8 +17,8 @@ class Parcel:
     The sender may set `moved`, to be told each time how many more have gone and how many are left.
     """
 
-    def __init__(self, rest: memoryview) -> None:
-        self.rest = rest
+    def __init__(self, rest: memoryview, writer: Writer) -> None:
+        self.rest, self.writer = rest, writer
         self.moved: Callable[[int, int], None] = lambda _gone, _left: None
 
 
@@ -39,13 +42,13 @@ class Pump:
     def is_open(self) -> bool:
         return self._fd is not None
 
-    def put(self, data: bytes) -> Parcel | None:
+    def put(self, data: bytes, writer: Writer = os.write) -> Parcel | None:
         """Returns the part that has to wait, if any does."""
         # At once if possible, because waking the task would delay every key and every echo.
-        count = 0 if self.parcels else self._write(data)
+        count = 0 if self.parcels else self._write(data, writer)
         if count == len(data):
             return None
-        self.parcels.append(parcel := Parcel(memoryview(data)[count:]))
+        self.parcels.append(parcel := Parcel(memoryview(data)[count:], writer))
         self.queued += len(parcel.rest)
         self.high_water = max(self.high_water, self.queued)
         self._blocked.unpark_all()
@@ -64,8 +67,10 @@ class Pump:
 
     def flush(self) -> None:
         """Write as much as the descriptor will take now."""
-        while self.parcels and (count := self._write(self.parcels[0].rest)):
+        while self.parcels:
             parcel = self.parcels[0]
+            if not (count := self._write(parcel.rest, parcel.writer)):
+                return
             parcel.rest, self.queued = parcel.rest[count:], self.queued - count
             if not parcel.rest:
                 self.parcels.popleft()
@@ -95,13 +100,13 @@ class Pump:
         self._fd = None
         self.flush()
 
-    def _write(self, data: bytes | memoryview) -> int:
+    def _write(self, data: bytes | memoryview, writer: Writer) -> int:
         """Returns how many bytes are dealt with, by being written or discarded."""
         if self._fd is not None and data:
             if self._before_writing:
                 self._before_writing()
             try:
-                count = os.write(self._fd, data)
+                count = writer(self._fd, data)
             except BlockingIOError:
                 return 0
             except OSError:

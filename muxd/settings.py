@@ -20,8 +20,8 @@ Value = bool | int | str | tuple[str, ...]
 Options = dict[str, Value]
 # A variable with None is kept from new programs.
 Environment = dict[bytes, bytes | None]
-# What is filled into a command's words before it runs. Each of these includes those before it.
-NOTHING, PLACEHOLDERS, FORMATS = range(3)
+# Whether formats and placeholders are filled into a command's words. These numbers are saved.
+NOTHING, FORMATS = 0, 2
 # In place of those, for a line in tmux's language, and for a typed one that may be in either.
 TMUX, EITHER = 3, 4
 # Before the key of a value that only tmux's dialect sets. Formats read it by the rest of the key.
@@ -132,8 +132,7 @@ DEFAULTS = Config(
     options={name: option.default for name, option in OPTIONS.items()},  # type: ignore[misc]
     keys={
         PREFIX_TABLE: {
-            key: Binding((line,), PLACEHOLDERS, repeats(line))
-            for key, line in DEFAULT_BINDINGS.items()
+            key: Binding((line,), FORMATS, repeats(line)) for key, line in DEFAULT_BINDINGS.items()
         }
     },
 )

@@ -174,7 +174,6 @@ MISTAKES = {
     ),
     "[hooks]\nbase_index = 1": "hooks: 'base_index' is not part of this table",
     '[bindings]\nr = "reload ; list"': "For several commands, write a list",
-    '[bindings]\nn = "window --name #{b:pane_current_path}"': "put the whole command in [brackets]",
     'status_left = "#{?client_prefix,#[fg=red,bold]P,n}"': "'#[fg=red' has no closing ]",
     "escape-time = 0": "unknown setting 'escape-time': muxd does not need it",
     '[environment]\n"A=B" = "c"': "environment: bad variable 'A=B'",
@@ -207,13 +206,14 @@ def test_a_misspelt_placeholder_loads_with_a_warning(read):
     assert "'{sesion}'" in warning and "did you mean '{session}'?" in warning
 
 
-def test_a_format_that_would_stay_literal_or_an_unknown_inner_command_loads_with_a_warning(read):
+def test_a_string_that_is_no_valid_format_or_an_unknown_inner_command_loads_with_a_warning(read):
     config = read(
-        "[bindings]\na = 'split --cwd #{pane_current_path}'\nb = 'send {pane} #{x}'\n"
+        "[bindings]\na = 'split --cwd #{pane_current_path}'\nb = 'send {pane} #{x'\n"
         "c = ['split --cwd #{pane_current_path}']\nd = 'confirm -- kill-pane'"
     )
     literal, unknown = config.warnings
-    assert "a: '#{pane_current_path}' stays as it is" in literal and "[brackets]" in literal
+    assert "b: its # is taken as text" in literal
+    assert config.table("prefix")["b"].commands == ("send {pane} ##{x",)
     assert "d: unknown command 'kill-pane'" in unknown
 
 

@@ -12,7 +12,8 @@ from muxproto import messages
 from muxproto.errors import NoServer
 from muxproto.messages import HELD, Message, Reaching, Welcome
 
-_ANSWERS = (messages.Chunk, messages.Result, messages.Failure, messages.Restarting)
+_ON_THE_WAY = (messages.Chunk, messages.WantInput)
+_ANSWERS = (*_ON_THE_WAY, messages.Result, messages.Failure, messages.Restarting)
 # Well within what the server keeps before it makes a request wait.
 _CONFIRM_BYTES, _FRAME_OVERHEAD = 256 << 10, 256
 # An idle connection is trusted for so long. After that, a new one proves that the link still works.
@@ -30,7 +31,7 @@ class FarConnection:
         self, link: FarLink, how: Reaching, is_resuming: bool, give_back: Callable[[FarLink], None]
     ) -> None:
         self._link, self._give_back, self.opened_by = link, give_back, os.getpid()
-        link.hello = hello = hello_with([*messages.FEATURES, HELD])
+        link.hello = hello = hello_with(HELD)
         hello.relay = vars(how)
         link.greet(is_resuming)
         self.welcome, hello.held = link.welcome, link.welcome.client
@@ -38,29 +39,36 @@ class FarConnection:
         # The request that awaits its answer, and how many have been sent.
         self._request: Message | None = None
         self._requests = self._unconfirmed = 0
+        # The last of its standard input, which may have been lost with the link.
+        self._input: Message | None = None
         self._used_at, self._is_over = time.monotonic(), False
         # Another thread closes the second, to wake the one that is waiting for an answer.
         self._alarm, self._trigger = socket.socketpair()
 
     def send(self, message: Message) -> None:
         self._link.send(message)
-        self._request, self._requests = message, self._requests + 1
+        if isinstance(message, messages.StandardInput):
+            self._input = message
+        else:
+            self._request, self._requests, self._input = message, self._requests + 1, None
+
+    def send_with_input(self, request: Message, source: int) -> None:
+        """No descriptor reaches another host, so the server will ask for the input."""
+        self.send(request)
+
+    def wait_for_input(self, source: int, sink: int | None) -> bool:
+        """Returns whether that can be read before there is anything to `receive`."""
+        while not (self._inbox or self._is_over):
+            if source in self._wait([source], sink):
+                return True
+        return False
 
     def receive(self, timeout: float | None, sink: int | None = None) -> Message | None:
         """None at the end: with no request running, that is whenever the connection closes."""
-        link = self._link
         while not (self._inbox or self._is_over):
-            if link.lost_at is not None:
-                if self._request is None:
-                    return None
-                link.bear_with_loss()
-            try:
-                readable, arrived = link.wait([self._alarm.fileno()], sink)
-            except NoServer:
+            if self._link.lost_at is not None and self._request is None:
                 return None
-            self._is_over |= self._alarm.fileno() in readable
-            for message in arrived:
-                self._take(message)
+            self._wait([], sink)
         self._used_at = time.monotonic()
         return self._inbox.popleft() if self._inbox else None
 
@@ -83,16 +91,32 @@ class FarConnection:
             self._link.flush()
             self._give_back(self._link)
 
+    def _wait(self, others: list[int], sink: int | None) -> list[int]:
+        """One turn of the link. Returns what is readable."""
+        if self._link.lost_at is not None:
+            self._link.bear_with_loss()
+        try:
+            readable, arrived = self._link.wait([self._alarm.fileno(), *others], sink)
+        except NoServer:
+            self._is_over = True
+            return []
+        self._is_over |= self._alarm.fileno() in readable
+        for message in arrived:
+            self._take(message)
+        return readable
+
     def _take(self, message: Message) -> None:
         link = self._link
         if isinstance(message, Welcome):
             self._is_over |= message.client != self.welcome.client
             if self._request and message.requests < self._requests and not self._is_over:
                 link.send(self._request)
+            elif self._request and self._input and not self._is_over:
+                link.send(self._input)
         elif isinstance(message, _ANSWERS) and not self._is_over:
             self._inbox.append(message)
             link.hello.answers += 1
-            is_chunk = isinstance(message, messages.Chunk)
+            is_chunk = isinstance(message, _ON_THE_WAY)
             self._request = self._request if is_chunk else None
             self._unconfirmed += _FRAME_OVERHEAD + len(vars(message).get("data", b""))
             if self._unconfirmed > _CONFIRM_BYTES or not is_chunk:

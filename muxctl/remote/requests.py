@@ -23,7 +23,7 @@ class FarRequester(Requester):
     def __init__(self, host: Host) -> None:
         super().__init__(host.socket)
         self._host, self._owner = host, os.getpid()
-        self._upgrade = f"muxctl -H {host.host} upgrade"
+        self._place = host
         self._spare: list[FarLink] = []
         weakref.finalize(self, _close_all, self._idle, self._spare, self._owner)
 

@@ -8,7 +8,7 @@ import sys
 from muxctl.connection import Connection, connect, start_server
 from muxctl.streams import write
 from muxctl.tmux.flags import USAGE, Flags, socket_for, starts_a_server, take_flags, wants_ascii
-from muxctl.tmux.request import HELLO, Exchange
+from muxctl.tmux.request import Exchange
 from muxproto import TMUX_VERSION
 from muxproto.errors import Disconnected, MuxError, NoServer, NotFound
 
@@ -63,7 +63,7 @@ def _ask(path: str, flags: Flags, words: list[str], args: dict[str, Any]) -> dic
 def _connect(path: str, flags: Flags, words: list[str]) -> Connection | None:
     """None if a server had to be started, and has stopped again for having no session."""
     try:
-        return connect(path, start=False, hello=HELLO)
+        return connect(path, start=False)
     except (NoServer, Disconnected) as error:
         if isinstance(error, Disconnected) and os.path.exists(path):
             raise
@@ -73,7 +73,7 @@ def _connect(path: str, flags: Flags, words: list[str]) -> Connection | None:
         raise MuxError(f"error connecting to {path} (No such file or directory)")
     start_server(path, "--tmux", *(f"--tmux-file={each}" for each in flags.get("f", [])))
     try:
-        return connect(path, start=False, hello=HELLO)
+        return connect(path, start=False)
     except (NoServer, Disconnected):
         return None
 

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 
 from muxctl import caller
-from muxctl.connection import RESTART_SECONDS, Connection, connect, hello_with, next_message
+from muxctl.connection import RESTART_SECONDS, Connection, check_release, connect, next_message
 from muxctl.streams import read, write
 from muxproto import messages
-from muxproto.errors import MuxError, NoServer, UnknownCommand, error_for
+from muxproto.errors import MuxError, NoServer, error_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-HELLO = hello_with([*messages.FEATURES, messages.STANDARD_INPUT])
 _SHUTDOWN_SECONDS = 15.0
 
 
@@ -22,6 +21,7 @@ class Exchange:
     """One request, which is sent again if the server is replaced while it can be taken up."""
 
     def __init__(self, connection: Connection, args: dict[str, Any]) -> None:
+        check_release(connection.welcome, connection.path)
         self._connection, self._is_control = connection, "control" in args
         who = caller.as_parent(connection.path, connection.welcome.instance)
         if not os.isatty(0):
@@ -38,7 +38,7 @@ class Exchange:
             instance, self._sent = self._connection.welcome.instance, 0
             try:
                 self._connection = connect(
-                    self._connection.path, start=False, patience=RESTART_SECONDS, hello=HELLO
+                    self._connection.path, start=False, patience=RESTART_SECONDS
                 )
             except NoServer:
                 raise MuxError("server exited") from None
@@ -66,8 +66,6 @@ class Exchange:
                 self._take(message)
             elif isinstance(message, messages.WantInput):
                 wants_input = True
-            elif isinstance(message, messages.Failure) and message.code == UnknownCommand.code:
-                raise MuxError("this server is from before muxd-tmux: run 'muxctl upgrade'")
             elif isinstance(message, messages.Failure):
                 raise error_for(message.code, message.message)
             else:

@@ -3,22 +3,19 @@
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from muxd.config import values
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
-from muxd.formats.parser import is_constant, names_in
-from muxd.formats.parser import parse as parse_format
+from muxd.formats.parser import is_constant
 from muxd.keys.copying.actions import ACTIONS, TAKE_TEXT, action_named, find_action
 from muxd.keys.mouse_keys import parse_mouse_key
-from muxd.settings import COPY_TABLE, FORMATS, PLACEHOLDERS, PREFIX_TABLE, Binding
-from muxd.view.variables import VARIABLES
+from muxd.settings import COPY_TABLE, FORMATS, PREFIX_TABLE, Binding
 from muxproto.arguments import CODE, Arg
 from muxproto.bindings import repeats
 from muxproto.commands import find, parse
-from muxproto.errors import LimitExceeded, MuxError, UnknownCommand, UsageError
+from muxproto.errors import LimitExceeded, UnknownCommand, UsageError
 from muxproto.event_names import EVENT_NAMES
 from muxproto.keynames import parse_key
 from muxproto.options import find_option, normal_name
@@ -32,16 +29,8 @@ PLACEHOLDER_FORMATS = {
     "{pane}": "#{pane_id}",
     "{window_name}": "#{window_name}",
 }
-# In a string under [bindings], version 0.1.0 took #{x} as plain text. For its commands it still is.
-_FIRST_COMMANDS = """
-    attach bindings break buffer capture choose clients completion confirm copy-mode detach events
-    focus help join keys kill layout list new numbers panes paste prompt publish record redraw
-    reload rename resize resize-pane run send shutdown split status swap switch tail unpublish
-    upgrade wait window zoom
-""".split()  # noqa: SIM905
 _FIELDS = ("run", "if", "if_shell", "else", "repeat", "note")
 _BRACED = re.compile(r"(?<![$#])\{[\w-]+\}")
-_LIST_IT = "to have formats filled in, put the whole command in [brackets]"
 _TABLE_NAME = re.compile(r"[\w-]{1,64}")
 
 
@@ -72,8 +61,7 @@ def read_binding(table: str, value: object) -> Binding:
     if not isinstance(value, str | list | dict):
         raise values.bad(value, "a command in quotes, a list of them, or false for none")
     fields = _fields(value) if isinstance(value, dict) else {"run": value}
-    fills = PLACEHOLDERS if table == PREFIX_TABLE and _is_of_first_release(value) else FORMATS
-    commands, otherwise = (_lines(fields.get(name, []), table, fills) for name in ("run", "else"))
+    commands, otherwise = (_lines(fields.get(name, []), table) for name in ("run", "else"))
     conditions = [values.text(fields.get(name, "")) for name in ("if", "if_shell")]
     for condition in conditions:
         check_format(condition, styled=False)
@@ -84,7 +72,7 @@ def read_binding(table: str, value: object) -> Binding:
         values.switch(fields.get("repeat", by_default)),
         values.text(fields.get("note", "")),
     )
-    binding = Binding(commands, fills, again, conditions[0], conditions[1], otherwise, note)
+    binding = Binding(commands, FORMATS, again, conditions[0], conditions[1], otherwise, note)
     if "suspend" in commands + otherwise and not (
         table == PREFIX_TABLE and binding.is_only("suspend")
     ):
@@ -93,7 +81,7 @@ def read_binding(table: str, value: object) -> Binding:
 
 
 def doubts_about(binding: Binding) -> Iterator[str]:
-    """A warning for each likely mistake that version 0.1.0 let pass, and so must still load."""
+    """A warning for each likely mistake that does not keep the file from loading."""
     for words in map(values.split, binding.commands):
         if words[0] in ("confirm", "prompt") and "--" in words[:-1]:
             try:
@@ -103,8 +91,6 @@ def doubts_about(binding: Binding) -> Iterator[str]:
     # The words of these commands are command lines in their turn.
     lines = (line for line in binding.commands if not line.startswith(("menu ", "bind ", "hook ")))
     for word in (word for line in lines for word in values.split(line)):
-        if binding.fills < FORMATS and _has_a_variable(word):
-            yield f"{quoted(word)} stays as it is: {_LIST_IT}"
         braced = _BRACED.search(word)
         if word in PLACEHOLDER_FORMATS or word == "{marked}" or braced is None:
             continue
@@ -123,14 +109,8 @@ def menu_items(words: list[str]) -> Iterator[tuple[str, str, str]]:
         key, line = (next(rest, None), next(rest, None)) if label else ("", "")
         if key is None or line is None:
             raise UsageError(f"the item {quoted(label)} needs a key and a command: '' is for none")
-        _lines(line, "", FORMATS)
+        _lines(line, "")
         yield label, key and parse_key(key), line
-
-
-def _has_a_variable(word: str) -> bool:
-    with suppress(MuxError):
-        return any(name in VARIABLES for name in names_in(parse_format(word)))
-    return False
 
 
 def _fields(table: dict[str, Any]) -> dict[str, Any]:
@@ -141,21 +121,15 @@ def _fields(table: dict[str, Any]) -> dict[str, Any]:
     return {normal_name(written): value for written, value in table.items()}
 
 
-def _is_of_first_release(value: object) -> bool:
-    with suppress(UnknownCommand, IndexError):
-        return isinstance(value, str) and find(values.split(value)[0]).name in _FIRST_COMMANDS
-    return False
-
-
-def _lines(value: object, table: str, fills: int) -> tuple[str, ...]:
+def _lines(value: object, table: str) -> tuple[str, ...]:
     listed = value if isinstance(value, list) else [value]
     if len(listed) > MAX_COMMANDS:
         raise LimitExceeded(f"too many commands: at most {MAX_COMMANDS}")
     lines = (values.text(line).strip() for line in listed)
-    return tuple(_checked(line, table, fills) for line in lines if line)
+    return tuple(_checked(line, table) for line in lines if line)
 
 
-def _checked(line: str, table: str, fills: int) -> str:
+def _checked(line: str, table: str) -> str:
     if line.lower() == "suspend":
         return "suspend"
     words = values.split(line)
@@ -169,7 +143,7 @@ def _checked(line: str, table: str, fills: int) -> str:
 
     def read(arg: Arg, word: str) -> object:
         """What a word will hold once it is filled in is not known yet, and stands as `...`."""
-        if fills == FORMATS and not is_constant(word) and arg.kind is not CODE:
+        if not is_constant(word) and arg.kind is not CODE:
             check_format(word, styled=False)
             return ...
         return (
@@ -189,8 +163,6 @@ def _checked(line: str, table: str, fills: int) -> str:
             raise UsageError(
                 f'{error}. For several commands, write a list: ["one", "two"]'
             ) from None
-        if fills < FORMATS and any(map(_has_a_variable, words)):
-            raise UsageError(f"{error}; {_LIST_IT}") from None
         raise
     _check_further(command.name, {name: each for name, each in args.items() if each is not ...})
     return line

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from muxd.config import bindings, values
+from muxd.config import bindings, migrations, values
 from muxd.config.tables import environment, read_table
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
 from muxproto.errors import MuxError
@@ -23,10 +23,11 @@ def load(given: str | None) -> Config:
     """The settings in the file given, which must exist, or in the usual one, which need not."""
     path = Path(usual_config() if given is None else given)
     with within(str(path)):
-        return _config(read_table(parse(read_config(given)), _top_name, _top_reader), path)
+        converted = migrations.convert(document := parse(read_config(given)))
+        return _config(read_table(document, _top_name, _top_reader), path, converted)
 
 
-def _config(entries: dict[str, Any], path: Path) -> Config:
+def _config(entries: dict[str, Any], path: Path, warnings: list[str]) -> Config:
     entries.pop("hosts", None)  # they are muxctl's, and only checked here
     own_tables = entries.pop("tables", {})
     written = {f"tables: {name}": (name, table) for name, table in own_tables.items()}
@@ -35,14 +36,15 @@ def _config(entries: dict[str, Any], path: Path) -> Config:
     for name, table in written.values():
         keys |= {name: keys.get(name, {}) | table} if table else {}
     hooks, environment = entries.pop("hooks", {}), entries.pop("environment", {})
-    warnings = tuple(
-        printable(f"{path}: {place}: {key}: {doubt}")
+    warnings += (
+        f"{place}: {key}: {doubt}"
         for place, (_, table) in (written | {"hooks": ("", hooks)}).items()
         for key, binding in table.items()
         for doubt in bindings.doubts_about(binding)
     )
     colors = entries.pop("colors", {})
-    return Config(entries | colors, keys, hooks, environment, warnings)
+    located = tuple(printable(f"{path}: {warning}") for warning in warnings)
+    return Config(entries | colors, keys, hooks, environment, located)
 
 
 def _top_name(written: str) -> str:

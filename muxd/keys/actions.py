@@ -56,4 +56,10 @@ class MoveDivider(NamedTuple):
     cells: int
 
 
-Action = Send | Run | Work | Focus | MoveDivider
+class Dropped(NamedTuple):
+    """So many bytes were typed for something that has gone, and the user should know."""
+
+    length: int
+
+
+Action = Send | Run | Work | Focus | MoveDivider | Dropped

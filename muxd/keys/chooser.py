@@ -1,6 +1,7 @@
 """A list to pick from, or a text to read, as a dialog."""
 
 import shlex
+from typing import Any
 
 from muxd.keys.actions import typed
 from muxd.keys.dialogs import Dialog
@@ -34,6 +35,12 @@ class Chooser(Dialog):
         else:
             super().point(event)
 
+    def progress(self) -> dict[str, Any]:
+        return self._listing.state()
+
+    def take_up(self, progress: dict[str, Any]) -> None:
+        self._listing.restore(progress)
+
     def previewed(self) -> str:
         return self._listing.selection.preview
 
@@ -60,8 +67,12 @@ class Chooser(Dialog):
             self.run = typed(shlex.join(wish.words))
 
 
-def reader(title: str, lines: list[str]) -> Chooser:
-    if len(lines) > MAX_LINES:
-        lines = [*lines[:MAX_LINES], f"[{len(lines) - MAX_LINES} more lines: run this with muxctl]"]
-    choices = [Choice(str(number), line.expandtabs()) for number, line in enumerate(lines)]
-    return Chooser(Listing(title, lambda: choices))
+class Reader(Chooser):
+    """A text to read, such as a command's output."""
+
+    def __init__(self, title: str, lines: list[str]) -> None:
+        if (more := len(lines) - MAX_LINES) > 1:
+            lines = [*lines[:MAX_LINES], f"[{more} more lines: run this with muxctl]"]
+        self.title, self.lines = title, lines
+        choices = [Choice(str(number), line.expandtabs()) for number, line in enumerate(lines)]
+        super().__init__(Listing(title, lambda: choices))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from muxd.keys.copying.mode import CopyMode
+from muxd.keys.copying.state import CopyState
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
 from muxd.view.scene import Scene
@@ -30,6 +31,11 @@ class Copier:
             self._scene.covers[pane] = mode
         copied, mode.copied = mode.copied, None
         return copied
+
+    def reopen(self, pane: Pane, state: CopyState) -> Steps[None]:
+        """Copy mode as an earlier server had it, on the screen as it is now."""
+        self._scene.covers[pane] = mode = CopyMode((yield from pane.screen.copy()), state.keys)
+        mode.restore(state)
 
     def keys(self) -> str:
         chosen = self._chosen_keys()

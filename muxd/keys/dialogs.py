@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from typing import Any
 
 from muxd.formats.inert import plain
 from muxd.keys.actions import Run, typed
@@ -19,12 +20,14 @@ from muxproto.line_editor import CANCEL, LineEditor
 class Dialog:
     """The base of everything that takes a client's keys until it is `done`.
 
-    After any key, `run` may hold commands, which whoever pressed it takes and runs.
+    After any key, `run` may hold commands, which whoever pressed it takes and runs. The `opener`
+    is a command with which a new server can open it again.
     """
 
     def __init__(self, editor: LineEditor | None = None) -> None:
         self.done = False
         self.run: Run | None = None
+        self.opener: Run | None = None
         self._editor = editor or LineEditor()
 
     def press(self, key: str) -> None:
@@ -39,6 +42,13 @@ class Dialog:
     def point(self, event: Mouse) -> None:
         if event.button in (WHEEL_UP, WHEEL_DOWN):
             self.press("Up" if event.button == WHEEL_UP else "Down")
+
+    def progress(self) -> Any:
+        """What the user has done in it, as plain data for `take_up`."""
+        return self._editor.state()
+
+    def take_up(self, progress: Any) -> None:
+        self._editor.restore(*progress)
 
     def previewed(self) -> str:
         return ""
@@ -127,6 +137,20 @@ class Confirmation(Dialog):
 
     def sheet(self, size: Size, look: Look) -> Sheet:
         return self._with_input([], f"{self._label}? (y/n) ", size[0], look)
+
+
+class LostDialog(Dialog):
+    """Stands in for one that could not be opened again, so that no program gets its keys."""
+
+    def press(self, key: str) -> None:
+        self.done = key in ("Enter", *CANCEL)
+
+    def insert(self, text: str) -> None:
+        pass
+
+    def sheet(self, size: Size, look: Look) -> Sheet:
+        label = "what was open here closed when the server was replaced: press Escape"
+        return self._with_input([], label, size[0], look)
 
 
 def _described(words: list[str]) -> str:

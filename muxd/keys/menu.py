@@ -64,6 +64,12 @@ class Menu(Dialog):
         else:
             super().point(event)
 
+    def progress(self) -> int:
+        return self._selected
+
+    def take_up(self, progress: int) -> None:
+        self._selected = progress if progress in self._choosable else self._selected
+
     def sheet(self, size: Size, look: Look) -> Sheet:
         widths = [len(drawn(item.label).line.cells) + width(item.key) + 4 for item in self._items]
         wanted = max(width(self._title) + 4, *widths) + 2, len(self._items) + 2

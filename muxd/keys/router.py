@@ -1,13 +1,16 @@
 """Decides who gets each of a client's events: a binding, a dialog, copy mode or the program."""
 
+import re
 from contextlib import suppress
 from functools import partial
 
 from muxd.keys import mouse
-from muxd.keys.actions import Action, Run, Send, Work, typed
+from muxd.keys.actions import Action, Dropped, Focus, Run, Send, Work, typed
 from muxd.keys.copier import Copier
 from muxd.keys.dialogs import Dialog
+from muxd.keys.pastes import Pastes
 from muxd.keys.pointer import Pointer
+from muxd.keys.releases import Releases
 from muxd.keys.tables import Tables
 from muxd.pane.pane import Pane
 from muxd.session.model import Client
@@ -18,6 +21,11 @@ from muxproto.keys import Event
 from muxproto.line_editor import CANCEL
 
 _CLOSING_KEYS = (*CANCEL, "Enter", "q")
+_TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
+# Commands that take the user somewhere without regard to the pane that they were in.
+_FRESH_START = re.compile(
+    r"(?:window|new|new-window|new-session|focus :\d+|select-window -t :=\d+)(?: |$)"
+)
 
 
 class Router:
@@ -26,11 +34,14 @@ class Router:
     def __init__(self, tables: Tables, client: Client, scene: Scene, copier: Copier) -> None:
         self._tables, self._client, self._scene, self._copier = tables, client, scene, copier
         self._pointer = Pointer(tables, client, copier)
+        self.pastes, self._releases = Pastes(), Releases()
 
     @property
     def wants_each_key(self) -> bool:
-        is_hidden = self._scene.hides(self._client.keyboard_pane)
-        return is_hidden or self._tables.awaits_key or self._awaits_closing
+        pane = self._client.keyboard_pane
+        if self._scene.hides(pane) or self._tables.awaits_key or self._awaits_closing:
+            return True
+        return not pane.screen.is_lent and pane.screen.modes.reports_releases
 
     @property
     def _awaits_closing(self) -> bool:
@@ -38,13 +49,17 @@ class Router:
 
     @property
     def passes_text_to(self) -> Pane | None:
-        return None if self.wants_each_key or self._others() else self._client.keyboard_pane
+        pane = self._client.keyboard_pane
+        return None if self.wants_each_key or len(self._receivers(pane)) > 1 else pane
 
     def take(self, role: int, event: Event) -> list[Action]:
         """`role` says whether the event is the prefix, the key after it, or neither."""
         scene, pane = self._scene, self._client.keyboard_pane
-        if role == prefix.SPENT or event.kind == keys.REPLY or event.whole == keys.NO_KEY:
+        if event.kind == keys.REPLY or event.whole == keys.NO_KEY:
             return []
+        if event.kind == keys.AFTERMATH:
+            return self._releases.take(event, [] if scene.hides(pane) else self._receivers(pane))
+        self._releases.pressed(event, [])
         if event.kind == keys.MOUSE and (scene.is_composed or pane.screen.modes.mouse.cell):
             return self._mouse(event)
         if event.kind == keys.FOCUS:
@@ -74,26 +89,56 @@ class Router:
             return self._unbound(event)
         return [Run(binding, otherwise=partial(self._unbound, event))] if binding else []
 
+    def take_late(self, role: int, event: Event, seen: Pane | None) -> list[Action]:
+        """For an event from before the focus left the pane that was `seen`, or that pane went."""
+        if event.kind == keys.AFTERMATH:
+            return self._releases.take(event, [])
+        if event.kind not in _TYPED or event.whole == keys.NO_KEY:
+            return []
+        self._releases.pressed(event, [])
+        if role == prefix.PREFIX:
+            return []
+        binding = self._tables.chosen(event.key, role == prefix.BOUND) if event.key else None
+        otherwise = partial(self._to_programs, event, seen) if seen and binding is None else None
+        if binding is None and (binding := self._tables.without_prefix(event.key)) is None:
+            return otherwise() if otherwise else [Dropped(len(event.raw))]
+        if not binding or binding.is_only("suspend"):
+            return []
+        if not (self._scene.overlay or self._client.popup):
+            if seen and seen in self._client.session and not self._scene.hides(seen):
+                return [Focus(seen), Run(binding, otherwise=otherwise)]
+            if not binding.otherwise and all(map(_FRESH_START.match, binding.commands)):
+                return [Run(binding)]
+        return [Dropped(len(event.raw))]
+
     def _unbound(self, event: Event) -> list[Action]:
         pane = self._client.keyboard_pane
         if (mode := self._copier.on(pane)) is None:
             if self._awaits_closing:
                 return [typed("popup --close")] if event.key in _CLOSING_KEYS else []
-            copies = (Send(other, _as_sent_to(other, pane, event)) for other in self._others())
-            return [Send(pane, event.raw), *copies]
+            return self._to_programs(event, pane)
         if event.kind == keys.PASTE:
             mode.insert(keys.pasted_line(event))
         return (
             [Work(self._copier.use(pane, lambda mode: mode.press(event.key)))] if event.key else []
         )
 
-    def _others(self) -> list[Pane]:
-        """The panes that get a copy of what is typed."""
-        client, option = self._client, self._tables.option
-        if client.popup or not option("synchronize_panes", client.pane):
-            return []
-        panes = (pane for pane in client.window.panes if pane is not client.pane)
-        return [pane for pane in panes if option("synchronize_panes", pane)]
+    def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
+        _, *others = receivers = self._receivers(pane)
+        if event.kind == keys.PASTE:
+            return self.pastes.part(event, receivers)
+        self._releases.pressed(event, receivers)
+        copies = (Send(other, _as_sent_to(other, pane, event)) for other in others)
+        return [Send(pane, event.raw), *copies]
+
+    def _receivers(self, pane: Pane) -> list[Pane]:
+        """The pane, and then those that get a copy of what is typed in it."""
+        client, is_synchronized = self._client, self._tables.is_synchronized
+        window = client.window if pane in client.window else client.session.window_of(pane)
+        if window is None or not is_synchronized(pane, window):
+            return [pane]
+        others = (each for each in window.panes if each is not pane)
+        return [pane, *(each for each in others if is_synchronized(each, window))]
 
     def _mouse(self, event: Event) -> list[Action]:
         report, scene, pane = mouse.decode(event.whole), self._scene, self._client.keyboard_pane
@@ -118,9 +163,6 @@ def _as_sent_to(pane: Pane, focused: Pane, event: Event) -> bytes:
     modes = pane.screen.modes
     if event.kind == keys.TEXT or modes.to_mirror() == focused.screen.modes.to_mirror():
         return event.raw
-    if event.kind == keys.PASTE:
-        bare = event.raw.removeprefix(keys.PASTE_START).removesuffix(keys.PASTE_END)
-        return event.raw if modes.brackets_pastes else bare
     with suppress(UsageError):  # a key that has no name cannot be encoded again
         return modes.encode_key(event.key)
     return b""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from muxd.pane.pane import Pane
-from muxd.session.model import Client
+from muxd.session.model import Client, Window
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, Binding, Config
 from muxd.view.scene import Scene
 
@@ -15,7 +15,8 @@ class Tables:
 
     def __init__(self, config: Callable[[], Config], client: Client, scene: Scene) -> None:
         self._config, self._client, self._scene = config, client, scene
-        self._repeating, self._repeat_until = "", 0.0
+        # The table whose keys need no prefix just now, and the monotonic time when that ends.
+        self.repeat = ("", 0.0)
 
     def option(self, name: str, pane: Pane | None = None) -> Any:
         """As it is for the client's window, or for one of the panes there."""
@@ -23,23 +24,25 @@ class Tables:
             name, pane.options if pane else {}, *self._client.window.scopes
         )
 
+    def is_synchronized(self, pane: Pane, window: Window) -> bool:
+        return bool(self._config().option("synchronize_panes", pane.options, *window.scopes))
+
     @property
     def awaits_key(self) -> bool:
-        return bool(self._scene.table) or time.monotonic() < self._repeat_until
+        return bool(self._scene.table) or time.monotonic() < self.repeat[1]
 
     def chosen(self, key: str, after_prefix: bool) -> Binding | None:
         """The key's binding in the table that the prefix, a command or a repeat has chosen.
 
         It is an empty one if that table lacks the key, and None if no table is chosen.
         """
-        repeating = self._repeating if time.monotonic() < self._repeat_until else ""
+        repeating = self.repeat[0] if time.monotonic() < self.repeat[1] else ""
         table = PREFIX_TABLE if after_prefix else self._scene.table
-        self._scene.table, self._repeat_until = "", 0.0
+        self._scene.table, self.repeat = "", ("", 0.0)
         bindings = self._table(table or repeating)
         binding = bindings.get(key) or bindings.get("Any") or Binding()
         if binding.repeats:
-            self._repeating = table or repeating
-            self._repeat_until = time.monotonic() + self.option("repeat_time") / 1000
+            self.repeat = table or repeating, time.monotonic() + self.option("repeat_time") / 1000
         return binding if table or binding.repeats else None
 
     def in_copy_mode(self, key: str) -> Binding | None:

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from muxd.pane.input_journal import InputJournal
-from muxd.pump import Parcel, Pump
+from muxd.pump import Parcel, Pump, Writer
 from muxd.system import poll_one
+from muxproto.keys import PASTE_END
 
 # With this much queued the pane is full, and senders have to wait or be refused.
 MAX_QUEUED = 16 << 20
@@ -57,6 +58,8 @@ class InputQueue:
         self.gate: Callable[[bytes], bool] | None = None
         self._offers: dict[str, Parcel] = {}
         self._queued_replies = 0
+        # Whether the program is inside a bracketed paste whose client has lost its connection.
+        self._has_abandoned_paste = False
         self._unread_since = self._checked = 0.0
 
     @property
@@ -69,27 +72,56 @@ class InputQueue:
 
     def put(self, data: bytes) -> None:
         """Queue input that its sender will forget. It is written even if the server crashes."""
-        if (parcel := self.relay(data)) and (journal := self.journal):
-            journal.add(parcel.rest)
-            parcel.moved = lambda gone, _: journal.spend(gone)
+        if self.admits(data):
+            self.queue(data, self.add_to_journal(data))
 
     def relay(self, data: bytes) -> Parcel | None:
         """Queue input whose sender wants to see it written. Returns the part that has to wait."""
+        return self.queue(data, os.write) if self.admits(data) else None
+
+    # The three steps of `put`, for a sender with records of its own to keep between them
+
+    def admits(self, data: bytes) -> bool:
         if data not in _NOT_TYPED:
+            if self.reclaim_paste():
+                self.put(PASTE_END)
             if self.gate and not self.gate(data):
-                return None
+                return False
             self.given_at = time.monotonic()
+        return True
+
+    @property
+    def journal_length(self) -> int:
+        return self.journal.length if self.journal else 0
+
+    def add_to_journal(self, data: bytes) -> Writer:
+        """Returns what must write it."""
+        journal = self.journal if data and self.pump.is_open else None
+        return journal.write if journal and journal.add(data) else os.write
+
+    def queue(self, data: bytes, writer: Writer) -> Parcel | None:
         if data:
             self.mid_line = data[-1] not in b"\r\n\x03"
         if _ENDS_OR_CLEARS.search(data):
             self._on_command()
         self._note_time()
-        parcel = self.pump.put(data)
+        parcel = self.pump.put(data, writer)
         # Only now, so that a key does not wait for the notes that are taken of it.
         if _INTERRUPTS.search(data):
             self.interrupted_at = time.monotonic()
         self.on_input()
         return parcel
+
+    def abandon_paste(self, at_once: bool) -> None:
+        """End the paste that is open: now, or else before the next input."""
+        self._has_abandoned_paste = True
+        if at_once and self.reclaim_paste():
+            self.put(PASTE_END)
+
+    def reclaim_paste(self) -> bool:
+        """Returns whether an abandoned paste is still open. The caller is now the one to end it."""
+        was_abandoned, self._has_abandoned_paste = self._has_abandoned_paste, False
+        return was_abandoned
 
     def offer(self, token: str, data: bytes) -> None:
         """Queue input that its sender may withdraw by this token."""
@@ -155,9 +187,9 @@ class InputQueue:
 
     def close(self) -> None:
         self.on_input, self.gate = lambda: None, None
-        if self.journal:
-            self.journal.close()  # first, or what is discarded would count as written
         self.pump.close()
+        if self.journal:
+            self.journal.close()
 
     def _note_time(self) -> None:
         now = time.monotonic()

@@ -11,9 +11,8 @@ import re
 from muxd.pane.osc import osc_pieces
 from muxd.pane.pieces import Kind, Piece
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
-from muxd.screen.engine import CLUSTERS
 from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
-from muxproto.modes import OFF_AT_FIRST
+from muxproto.modes import CLUSTERS, OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10

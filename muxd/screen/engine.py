@@ -13,6 +13,7 @@ from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
 from muxd.screen.style import Style
+from muxproto.modes import CLUSTERS
 from muxproto.text import may_join
 
 _DATA, _OPTION = constants("TerminalData"), constants("TerminalOption")
@@ -23,7 +24,6 @@ _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
 _OUT_OF_MEMORY = constants("Result")["OUT_OF_MEMORY"]
 _ANSI_MODE = 1 << 15
-CLUSTERS = 2027
 _ASK_MARGINS, _MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\", re.compile(rb"\$r(\d+);(\d+)")
 # The engine wants pixels for its size reports; nothing here knows the real ones.
 CELL_PIXELS = (8, 16)

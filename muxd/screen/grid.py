@@ -11,10 +11,13 @@ from muxd.screen.wraps import continues_history
 
 
 class Grid:
-    """What can be read of a screen, whether it is a pane's live one or a copy."""
+    """What can be read of a screen, whether it is a pane's live one or a copy.
 
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal = terminal
+    `scrolled` is the number of the primary screen's top line, counted from the first ever.
+    """
+
+    def __init__(self, terminal: Terminal, scrolled: int = 0) -> None:
+        self._terminal, self.scrolled = terminal, scrolled
 
     @property
     def cols(self) -> int:

@@ -10,6 +10,7 @@ from muxd.screen.settings import Settings
 from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 THEME_REPORTS = 2031
+_KITTY_EVENT_TYPES, _KITTY_ALL_KEYS = 2, 8
 _MIRRORED = (1, 1004, 2004, *MOUSE_TRACKING, *MOUSE_FORMATS)
 # The ring cannot bring these back, because they never enter it.
 _OUTSIDE_THE_RING = (*SERVED_MODES, MOUSE_PIXELS)
@@ -49,6 +50,15 @@ class LiveModes:
     @property
     def reports_focus(self) -> bool:
         return self._terminal.mode(1004)
+
+    @property
+    def reports_releases(self) -> bool:
+        return bool(self._terminal.number("KITTY_KEYBOARD_FLAGS") & _KITTY_EVENT_TYPES)
+
+    @property
+    def reports_modifiers(self) -> bool:
+        """Whether a modifier that is pressed by itself counts as a key."""
+        return bool(self._terminal.number("KITTY_KEYBOARD_FLAGS") & _KITTY_ALL_KEYS)
 
     @property
     def reports_theme(self) -> bool:

@@ -10,9 +10,6 @@ from muxd.screen.screen import Screen
 from muxd.screen.settings import Settings
 from muxd.screen.steps import Steps
 
-# Version 0.1.0 fails on a setting that it does not know, and a keeper may fall back to it. So
-# these are saved under a key that it does not read.
-_NEWER_SETTINGS = ("pointer", "protection")
 # What saving a screen can raise, for want of memory or descriptors.
 SAVING_ERRORS = (OSError, MemoryError, EngineError)
 
@@ -29,7 +26,6 @@ class ScreenRecord(TypedDict):
     erased: NotRequired[tuple[int, int]]
     widest: int
     settings: dict[str, bytes]
-    newer_settings: NotRequired[dict[str, bytes]]
     engine: str
     snapshot: bytes | None
     painted: bytes | None
@@ -37,15 +33,12 @@ class ScreenRecord(TypedDict):
 
 def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
     """The screen as it is now. If `portable` it is also painted, which any engine can read."""
-    settings = dict(screen.settings.sequences)
-    newer = {name: settings.pop(name) for name in _NEWER_SETTINGS if name in settings}
     record = ScreenRecord(
         size=screen.size,
         scrolled=screen.scrolled,
         erased=(screen.erasures, screen.erased_up_to),
         widest=screen.widest,
-        settings=settings,
-        newer_settings=newer,
+        settings=dict(screen.settings.sequences),
         engine=ENGINE,
         snapshot=None,
         painted=None,
@@ -77,7 +70,7 @@ class LoadedScreen:
             self._terminal.feed(record["painted"])
         else:
             raise ForeignEngine if record["engine"] != ENGINE else EngineError("no snapshot")
-        self._settings = Settings(record["settings"] | record.get("newer_settings", {}))
+        self._settings = Settings(record["settings"])
         self._scrolled, self._widest = record["scrolled"], record["widest"]
         self._erased = record.get("erased", (0, 0))
 

@@ -68,7 +68,6 @@ class Bookmark:
 class Screen(Grid):
     """A pane's live screen, and the only way to the engine behind it. The pane owns it.
 
-    `scrolled` is the number of the primary screen's top line, counted from the first ever.
     `happened` gathers the engine's BELL, TITLE_CHANGED and PWD_CHANGED until the pane clears it.
     """
 
@@ -87,7 +86,7 @@ class Screen(Grid):
         self.happened: set[str] = set()
         for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
             terminal.on(event, partial(self.happened.add, event))
-        self.scrolled = self.top_at_resize = 0
+        self.top_at_resize = 0
         # How often the history has been erased, and the first line that the last time left.
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
@@ -300,9 +299,10 @@ class Screen(Grid):
         """A copy that stays as it is, with at least so many rows of history if there are."""
         if history >= min(_SHORT_HISTORY, self.history):
             yield from self.whole_history()
+        scrolled = self.scrolled
         if history < _SHORT_HISTORY:
-            return Grid((yield from self.frozen(history).terminal()))
-        return Grid((yield from whole_copy(self._terminal, self.settings)))
+            return Grid((yield from self.frozen(history).terminal()), scrolled)
+        return Grid((yield from whole_copy(self._terminal, self.settings)), scrolled)
 
     def snapshot(self) -> Steps[bytes | None]:
         return whole_snapshot(self._terminal)

@@ -53,6 +53,10 @@ class Settings:
         return b"".join(self.sequences.values())
 
 
+def can_undo(name: str) -> bool:
+    return name in _UNDO or name == "tabs"
+
+
 def undo(touched: Iterable[str], cols: int) -> bytes:
     """Puts these settings back to their defaults."""
     return b"".join(

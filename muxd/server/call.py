@@ -66,6 +66,8 @@ class Call:
     read_input: Callable[[], Awaitable[bytes]] = _no_input
     # The command is tmux's, so the programs that it runs outside panes must reach muxd as `tmux`.
     in_tmux: bool = False
+    # By any name, what is to be done when the caller's connection has ended.
+    on_leaving: dict[str, Callable[[], None]] = field(default_factory=dict)
 
     @property
     def calling_pane(self) -> str:

@@ -4,7 +4,8 @@ An event only queues its hook, so no hook can hold up whatever caused it. Hooks 
 of their events, and each is given a moment to finish before the next starts.
 """
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -17,13 +18,16 @@ from muxd.server.call import Call
 from muxd.server.event_log import PublicEvent
 from muxd.server.performing import Performer
 from muxd.server.tasks import Tasks
+from muxd.server.unfinished import Work
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 from muxd.settings import Binding
 from muxproto.errors import MuxError
 from muxproto.messages import Caller
 
-MAX_WAITING, MAX_OF_ONE_AT_ONCE = 1024, 16
+# Of one hook. Each that waits takes a few kilobytes, and a program can ring a bell without end.
+MAX_WAITING = 10_000
+MAX_OF_ONE_AT_ONCE = 16
 _TURN_SECONDS = 1.0
 # No pane has this id, so a command that names no target fails, and does not hit some other session.
 _NOWHERE = "%"
@@ -47,6 +51,7 @@ class _Due(NamedTuple):
     session: str
     act: Act
     depth: int
+    work: Work
 
 
 class Hooks:
@@ -54,22 +59,28 @@ class Hooks:
 
     def __init__(self, registry: Registry, performer: Performer, tasks: Tasks) -> None:
         self._registry, self._performer, self._tasks = registry, performer, tasks
-        self._queue, self._waiting = trio.open_memory_channel[_Due](MAX_WAITING)
-        self._running: Counter[str] = Counter()
+        self._queue, self._waiting = trio.open_memory_channel[_Due](math.inf)
+        # By name: how many are queued or running, how many have a task, and what limits those.
+        self._due: Counter[str] = Counter()
+        self._started: Counter[str] = Counter()
+        self._slots = defaultdict[str, trio.Semaphore](partial(trio.Semaphore, MAX_OF_ONE_AT_ONCE))
         # The events whose hook is being skipped, which is said once and not for each.
         self._swamped: set[str] = set()
         registry.events.subscribe(PublicEvent, self._heard)
 
     def add(self, name: str, session: str, act: Act) -> None:
         """Queue a hook. If it fails, that is shown in the session with this name."""
-        due = _Due(name, session, act, hook_depth.current() + 1)
-        if due.depth > hook_depth.MAX_DEPTH:
-            self._failed(due, f"stopped, since hooks have set each other off {due.depth - 1} deep")
-            return
-        try:
-            self._queue.send_nowait(due)
-        except trio.WouldBlock:
-            self._skip(due, f"{MAX_WAITING} hooks are waiting")
+        if (depth := hook_depth.current() + 1) > hook_depth.MAX_DEPTH:
+            self._failed(
+                name, session, f"stopped, since hooks have set each other off {depth - 1} deep"
+            )
+        elif self._due[name] < MAX_WAITING:
+            self._due[name] += 1
+            work = self._tasks.unfinished.begin(f"the hook {name}")
+            self._queue.send_nowait(_Due(name, session, act, depth, work))
+        elif name not in self._swamped:
+            self._swamped.add(name)
+            self._failed(name, session, f"skipped, since it is due {MAX_WAITING} times already")
 
     def _heard(self, event: PublicEvent) -> None:
         if binding := self._registry.config.hooks.get(event.name):
@@ -86,27 +97,34 @@ class Hooks:
 
     async def run(self) -> None:
         async for due in self._waiting:
-            name, finished = due.name, trio.Event()
-            if (already := self._running[name]) >= MAX_OF_ONE_AT_ONCE:
-                self._skip(due, f"it is still running {already} times")
-                continue
-            self._running[name] += 1
-            self._tasks.start(f"the hook {name}", partial(self._perform, due, finished))
+            already, finished = self._started[due.name], trio.Event()
+            self._started[due.name] += 1
+            self._tasks.start(f"the hook {due.name}", partial(self._perform, due, finished))
             # One that is known to be slow does not make the others wait again.
             with trio.move_on_after(0 if already else _TURN_SECONDS):
                 await finished.wait()
+            await trio.lowlevel.checkpoint()  # so that the tasks queue for a slot in this order
 
     async def _perform(self, due: _Due, finished: trio.Event) -> None:
+        name, unfinished = due.name, self._tasks.unfinished
+
+        def under_way() -> None:
+            finished.set()
+            unfinished.end(due.work)
+
         hook_depth.set_to(due.depth)
         try:
-            await due.act(finished.set)
+            with unfinished.doing(due.work):
+                async with self._slots[name]:
+                    await due.act(under_way)
         except MuxError as error:
-            self._failed(due, str(error))
+            self._failed(name, due.session, str(error))
         finally:
             finished.set()
-            self._running[due.name] -= 1
-            if not (self._running.total() or self._queue.statistics().current_buffer_used):
-                self._swamped.clear()
+            self._started[name] -= 1
+            self._due[name] -= 1
+            if not self._due[name]:
+                self._swamped.discard(name)
 
     def _call(self, event: PublicEvent) -> Call:
         """It is about the narrowest of the event's pane, window and session that is still there."""
@@ -132,15 +150,10 @@ class Hooks:
         clients = (each for each in self._registry.clients() if not each.read_only)
         return next((each for each in clients if each.id == fields.get("client")), None)
 
-    def _skip(self, due: _Due, why: str) -> None:
-        if due.name not in self._swamped:
-            self._swamped.add(due.name)
-            self._failed(due, f"skipped, since {why}")
-
-    def _failed(self, due: _Due, problem: str) -> None:
-        registry, text = self._registry, f"hook {due.name}: {problem}"
+    def _failed(self, name: str, session_name: str, problem: str) -> None:
+        registry, text = self._registry, f"hook {name}: {problem}"
         log(text)
-        session = registry.sessions.get(due.session)
+        session = registry.sessions.get(session_name)
         for each in [session] if session and session.clients else registry.sessions.values():
             registry.tell(each, text)
 

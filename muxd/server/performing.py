@@ -15,7 +15,7 @@ from muxd.server.dispatch import Dispatcher
 from muxd.server.jobs import Jobs
 from muxd.server.launching import Launcher, in_shell
 from muxd.server.subprocesses import Subprocesses
-from muxd.settings import EITHER, FORMATS, NOTHING, PLACEHOLDERS, TMUX, Binding
+from muxd.settings import EITHER, FORMATS, NOTHING, TMUX, Binding
 from muxd.view.place import Place, World
 from muxd.view.reading import Reading
 from muxproto.arguments import CODE, KEPT, SHELL_LINE, Arg, Command
@@ -123,13 +123,13 @@ def _command(
     def read(arg: Arg, word: str) -> Any:
         is_for_a_shell = arg.kind is SHELL_LINE or (arg.trailing and is_shell_line(earlier))
         earlier.append(word)
-        if fills >= PLACEHOLDERS and word == "{pane}" and call.client and not call.at:
+        if fills == FORMATS and word == "{pane}" and call.client and not call.at:
             word = call.client.keyboard_pane.id
-        elif fills >= PLACEHOLDERS and word in PLACEHOLDER_FORMATS:
+        elif fills == FORMATS and word in PLACEHOLDER_FORMATS:
             word = reading.expand(PLACEHOLDER_FORMATS[word], place, call.variables)
-        elif fills >= FORMATS and arg.kind is not CODE and is_for_a_shell:
+        elif fills == FORMATS and arg.kind is not CODE and is_for_a_shell:
             word = reading.expand_for_shell(word, place, call.variables)
-        elif fills >= FORMATS and arg.kind is not CODE:
+        elif fills == FORMATS and arg.kind is not CODE:
             word = reading.expand(word, place, call.variables)
         if arg.kind in (CODE, KEPT):
             return arg.read(word)

@@ -180,7 +180,7 @@ class Programs:
             pane.finish()
             exits.pane_ended(self._registry, pane)
         self._keeper.drop(f"pty/{pane.number}")
-        entrust_input(self._keeper, pane.number, None)
+        self._keeper.drop(f"input/{pane.number}")
         over.set()
 
 

@@ -1,7 +1,8 @@
 """Runs programs that have no pane: `shell`, the jobs of formats, conditions and `copy_command`.
 
 They are the server's own children, and not the keeper's. Their output is read from a pipe a piece
-at a time, so one that hangs or floods holds up only the task that waits for it.
+at a time, so one that hangs or floods holds up only the task that waits for it. The keeper holds
+the pipe as well, for the next server to read.
 """
 
 import os
@@ -12,7 +13,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
+from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launch
+from muxd.server.unfinished import Unfinished
 from muxd.system import memory_file
 from muxproto.errors import LimitExceeded, SpawnFailed, TimedOut
 from muxproto.text import quoted
@@ -29,7 +32,8 @@ Sink = Callable[[bytes], Awaitable[None]]
 class Subprocesses:
     """Starts such programs, and ends each that whoever waited for it has given up on."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeper: KeeperLink, unfinished: Unfinished) -> None:
+        self._keeper, self._unfinished = keeper, unfinished
         self._count = 0
         self._quick: set[trio.Process] = set()
 
@@ -37,18 +41,31 @@ class Subprocesses:
         self,
         launch: Launch,
         sink: Sink | None,
-        given: bytes = b"",
+        given: bytes | int = b"",
         started: Callable[[trio.Process], None] = lambda _: None,
         errors: int = subprocess.STDOUT,
+        is_awaited: bool = False,
     ) -> int:
-        """Returns the exit status. `given` is its input. With no `sink`, it is never ended."""
+        """Returns the exit status. With no `sink`, it is never ended.
+
+        `given` is its input, or a descriptor of that. An upgrade waits for one that `is_awaited`,
+        since no other server could learn its status.
+        """
         if self._count >= MAX_RUNNING:
             raise LimitExceeded(f"{MAX_RUNNING} programs are running outside panes: end some")
         with ExitStack() as cleanup:
             self._count += 1
             cleanup.callback(self._ended)
+            work = self._unfinished.begin(quoted(launch.argv[-1])) if is_awaited else None
+            if work:
+                cleanup.callback(self._unfinished.end, work)
             process, output = await _start(launch, given, sink is not None, errors, cleanup)
             started(process)
+            if work:
+                work.pid = process.pid
+            if sink and process not in self._quick:
+                self._keeper.put(key := f"job/{process.pid}", None, [output])
+                cleanup.callback(self._keeper.drop, key)
             try:
                 if sink:
                     await _pass_on(output, process, sink)
@@ -99,19 +116,21 @@ async def start_process(launch: Launch, stdin: int, stdout: int, stderr: int) ->
 
 
 async def _start(
-    launch: Launch, given: bytes, is_read: bool, errors: int, cleanup: ExitStack
+    launch: Launch, given: bytes | int, is_read: bool, errors: int, cleanup: ExitStack
 ) -> tuple[trio.Process, int]:
     """The process, and the descriptor of its output."""
     with _explaining(launch), ExitStack() as its_ends:
-        stdin = its_ends.enter_context(os.fdopen(memory_file("muxd-input"), "w+b"))
-        stdin.write(given)
-        stdin.seek(0)
+        if isinstance(given, bytes):
+            file = its_ends.enter_context(os.fdopen(memory_file("muxd-input"), "w+b"))
+            file.write(given)
+            file.seek(0)
+            given = file.fileno()
         output, stdout = os.pipe()
         cleanup.callback(os.close, output)
         its_ends.callback(os.close, stdout)
         os.set_blocking(output, False)
         wanted = stdout if is_read else subprocess.DEVNULL
-        process = await start_process(launch, stdin.fileno(), wanted, errors)
+        process = await start_process(launch, given, wanted, errors)
     return process, output
 
 

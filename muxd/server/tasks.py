@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from muxd.log import surviving
+from muxd.server.unfinished import Unfinished
 
 
 class Tasks:
-    """The root nursery, as the services see it."""
+    """The root nursery, as the services see it, and the work there that is `unfinished`."""
 
     def __init__(self, nursery: trio.Nursery) -> None:
-        self._nursery = nursery
+        self._nursery, self.unfinished = nursery, Unfinished()
 
     def start(self, what: str, task: Callable[[], Awaitable[None]]) -> None:
         """Run a task whose failure is logged, and ends nothing else."""

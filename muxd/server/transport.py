@@ -10,7 +10,7 @@ import trio
 from muxd.pump import Pump
 from muxd.server.shared_terminal import SharedTerminal
 from muxproto.framing import FrameReader
-from muxproto.messages import Message, decode, encode
+from muxproto.messages import Message, ShareTerminal, decode, encode
 
 # A client that asks without reading the answers is not read from either, past this backlog.
 _MAX_BACKLOG = 8 << 20
@@ -30,8 +30,14 @@ class Transport:
         self.id, self.features = os.urandom(8).hex(), list[str]()
         self._frames, self.first_bytes = FrameReader(), b""
         self._terminal = SharedTerminal()
+        self._passed: int | None = None
         self._unread = select.poll()
         self._unread.register(connected, select.POLLIN)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the other end has shown that it is on this machine, by sharing its terminal."""
+        return self._terminal.fd is not None
 
     def send(self, *messages: Message) -> None:
         self.pump.put(b"".join(map(encode, messages)))
@@ -56,6 +62,7 @@ class Transport:
     def close(self) -> None:
         self.pump.close()
         self._terminal.close()
+        self._keep_descriptor(None)
         self.socket.close()
 
     async def receive(self) -> Message | None:
@@ -64,8 +71,11 @@ class Transport:
             await self.pump.drain()
         while True:
             while (fields := self._frames.take()) is not None:
-                if message := decode(fields):
+                if not isinstance(message := decode(fields), ShareTerminal | None):
                     return message
+                if message and (passed := self.take_descriptor()) is not None:
+                    self._terminal.adopt(passed)
+                    os.close(passed)
             if not (data := await self.receive_bytes()):
                 return None
             self.first_bytes = self.first_bytes or data[:16]
@@ -81,9 +91,18 @@ class Transport:
                 continue
             except OSError:
                 return b""
-            # This is all that the message `ShareTerminal` is for, so that has no handler.
             for _, kind, numbers in passed:
                 for fd in memoryview(numbers).cast("i") if kind == socket.SCM_RIGHTS else ():
-                    self._terminal.adopt(fd)
-                    os.close(fd)
+                    os.set_inheritable(fd, False)
+                    self._keep_descriptor(fd)
             return data
+
+    def take_descriptor(self) -> int | None:
+        """The last that the other end has passed, which the caller now owns."""
+        passed, self._passed = self._passed, None
+        return passed
+
+    def _keep_descriptor(self, fd: int | None) -> None:
+        if (earlier := self.take_descriptor()) is not None:
+            os.close(earlier)
+        self._passed = fd

@@ -19,7 +19,7 @@ from muxd.server.clients.attachments import Attachments
 from muxd.server.clients.connections import Connections
 from muxd.server.clients.farewells import Farewells
 from muxd.server.clients.held import HeldState
-from muxd.server.clients.intake import IntakeState
+from muxd.server.clients.ledger import IntakeState
 from muxd.server.clients.requests import Reception
 from muxd.server.clients.viewer import ClientServices
 from muxd.server.clipboard import Clipboard
@@ -55,9 +55,11 @@ from muxd.server.hooks import Hooks
 from muxd.server.jobs import Jobs
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launcher
+from muxd.server.leftovers import read_leftovers
 from muxd.server.log_writer import LogWriter
 from muxd.server.main import Built
 from muxd.server.notifier import Notifier
+from muxd.server.pastes import OpenPastes
 from muxd.server.performing import Performer
 from muxd.server.pipes import Pipes
 from muxd.server.programs import Programs
@@ -125,12 +127,15 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     head_start, screens = HeadStart(registry, tasks), Screens(registry, keeper)
     programs = Programs(registry, keeper, tasks, screens, head_start.over)
     runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
-    kept_runs = KeptRuns(runner, tasks.start)
+    kept_runs, pastes = KeptRuns(runner, tasks.start), OpenPastes(registry, keeper, tasks)
 
     # Formats, and the programs and commands that the user's settings run.
     pipes, tmux_link = Pipes(registry, keeper, tasks), TmuxLink(facts.socket)
     world = World(registry, {}, facts.socket, lambda: facts.started, pipes.is_open)
-    launcher, subprocesses = Launcher(facts, agent, tmux_link), Subprocesses()
+    launcher, subprocesses = (
+        Launcher(facts, agent, tmux_link),
+        Subprocesses(keeper, tasks.unfinished),
+    )
     jobs = Jobs(world, launcher, subprocesses, tasks)
     performer = Performer(dispatcher, jobs, launcher, subprocesses)
     hooks, clipboard = Hooks(registry, performer, tasks), Clipboard(launcher, subprocesses, tasks)
@@ -205,6 +210,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         attachments,
         consoles,
         programs.creating,
+        tasks.unfinished,
         before_exit,
     )
 
@@ -216,6 +222,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         panes,
         buffers,
         typing,
+        typing.SendingCommands(pastes),
         sessions,
         windows,
         AttachingCommands(programs, launcher, attachments, builder, saves, dialect.start_up.admit),
@@ -238,12 +245,13 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     # What an upgrade passes on, in the order in which it is taken up.
     carry = handover.carry
     carry("events", EventLogState, event_log.state, event_log.inherit)
+    load = partial(attachments.inherit, inherited)
+    carry("intakes", dict[str, IntakeState], None, load, otherwise={})
     load = partial(load_panes, registry, keeper, inherited)
     carry("panes", list[PaneInFlight], partial(save_panes, registry), load, otherwise=[])
-    carry("intakes", dict[str, IntakeState | None], attachments.state, attachments.inherit)
     carry("runs", list[RunState], runner.state, partial(runner.inherit, panes=registry.panes))
     carry("kept_runs", list[Transcript], kept_runs.state, kept_runs.inherit)
-    carry("paste_buffer", bytes, registry.buffers.newest_text, registry.buffers.inherit)
+    carry("paste_buffer", bytes, None, registry.buffers.inherit)
     load = partial(recordings.inherit, inherited)
     carry("recordings", recording_state.InFlight, recordings.state, load, otherwise={})
     load = partial(consoles.inherit, inherited)
@@ -256,7 +264,6 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
-    attachments.inherit_relayed(inherited)
     notifier.inherit(inherited)
     differences.take_as_known()
     attention.take_as_known()
@@ -264,6 +271,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     def begin() -> None:
         restoration.resume(programs.adopt, attachments.add)
         held.inherit(inherited)
+        pastes.inherit(inherited, facts.came_by_upgrade)
+        read_leftovers(inherited, registry, keeper, attachments, tasks)
         head_start.begin()
         tmux_link.renew()
         dialect.start_up.begin(is_cold)

@@ -69,13 +69,10 @@ class Buffers:
     def newest_unnamed(self) -> Buffer | None:
         return next((each for each in self if each.automatic), None)
 
-    def newest_text(self) -> bytes:
-        return newest.data if (newest := self.newest()) else b""
-
     def inherit(self, text: bytes) -> None:
-        """Version 0.1.0 has one buffer, which it passes on only in an upgrade."""
-        if text and text != self.newest_text():
-            self.add(text, limit=len(self._by_name) + 1)
+        """The last copy, from a server that may have kept no buffers of its own."""
+        if text and not self._by_name:
+            self.add(text, limit=1)
 
     def find(self, name: str | None) -> Buffer:
         if found := self.newest() if name is None else self._by_name.get(name):

@@ -23,6 +23,17 @@ def join(registry: Registry, client: Client) -> None:
         registry.events.announce(ClientAttached(client.session.name, client.id))
 
 
+def take_over_popup(registry: Registry, client: Client) -> None:
+    """A new client gets the popup of one that has no connection, by preference in its session."""
+    absent = [each for each in registry.popups.values() if not each.is_connected]
+    if absent and not client.read_only:
+        owner = max(absent, key=lambda each: (each.session is client.session, each.disconnected_at))
+        with registry.changing(owner.session):
+            popup, owner.popup = owner.popup, None
+            assert popup
+            registry.open_popup(client, popup)
+
+
 def detach(registry: Registry, client: Client, detail: str = "") -> None:
     message = f"detached from {printable(client.session.name)}{detail}"
     registry.dismiss(client, Farewell("detached", message, 0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muxd.records import BadState, decode
 from muxd.screen.repaint import set_title
-from muxd.screen.settings import undo
+from muxd.screen.settings import can_undo, undo
 from muxd.view.pacer import Pacer
 from muxd.view.scrollback import Scrollback
 from muxproto.messages import Message, Output
@@ -24,7 +24,7 @@ class StreamPosition(NamedTuple):
     """How far a direct view has got.
 
     It showed a pane of this size up to `offset` in its ring, and `line` is the first that was not
-    yet in the scrollback. `erasures` is how often the history had been erased; 0.1.0 did not say.
+    yet in the scrollback. `erasures` is how often the history had been erased.
     """
 
     pane: int
@@ -32,14 +32,14 @@ class StreamPosition(NamedTuple):
     rows: int
     offset: int
     line: int
-    erasures: int = 0
+    erasures: int
 
 
 class TerminalRecord(NamedTuple):
     """What a terminal is like after one `output` message, which carries this as its `mark`.
 
     The client gives the last one back when it attaches again. `place` is the direct view's last,
-    and `exact` says that nothing was sent since. `summary` is the scrollback's; 0.1.0 sent none.
+    and `exact` says that nothing was sent since. `summary` is the scrollback's.
     """
 
     alternate: bool = False
@@ -79,8 +79,8 @@ class ClientTerminal:
         self.title: str | None = None
 
     def touch(self, settings: Iterable[str]) -> None:
-        if not self.touched.issuperset(settings):
-            self.touched.update(settings)
+        if added := set(settings) - self.touched:
+            self.touched |= added
             self._work_out_undo()
 
     def allow_kitty_keyboard(self) -> bool:
@@ -150,10 +150,10 @@ class ClientTerminal:
         """Take on the state in a record that a client gave back. A bad one counts as none."""
         try:
             record = decode(TerminalRecord, saved)
-            self.touch(record.touched)
-        except (BadState, KeyError):  # the latter for a setting that only a later release has
+        except BadState:
             self.forget()
             return TerminalRecord()
+        self.touch(filter(can_undo, record.touched))  # another release may know other settings
         self.alternate, self.screen_is_ours = record.alternate, record.screen_is_ours
         self._place = record.place
         return record

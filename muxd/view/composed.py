@@ -143,6 +143,9 @@ class Composer:
             private |= {1006}
         if self._scene.overlay or client.keyboard_pane in self._scene.covers:
             return Modes(private | {2004})
+        # The other panes may want a paste in brackets, though this one does not.
+        if self._world.registry.option("synchronize_panes", client.keyboard_pane):
+            private |= {2004}
         return modes._replace(private=private)
 
 

@@ -130,8 +130,7 @@ class Arg:
 
     A spelling that starts with `-- ` takes the words after a lone `--`. An empty one has no
     words, and exists on the wire alone. With `--console [PATH]`, a value left out is empty.
-    `noun` is what an error calls it, where its name on the wire would mislead. A server that lacks
-    its `feature` would ignore it, and so must not be sent it.
+    `noun` is what an error calls it, where its name on the wire would mislead.
     """
 
     def __init__(
@@ -144,10 +143,9 @@ class Arg:
         required: bool = False,
         many: bool = False,
         noun: str = "",
-        feature: str = "",
     ) -> None:
         words = spelling.split()
-        self.name, self.kind, self.help, self.feature = name, kind, help, feature
+        self.name, self.kind, self.help = name, kind, help
         self.required, self.many, self._noun = required, many, noun or name
         self.trailing = words[:1] == ["--"]
         self.flags = [word for word in words if word[0] == "-" and word != "--"]

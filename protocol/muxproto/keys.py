@@ -58,20 +58,23 @@ _KITTY_MODIFIER_KEYS = {57358, 57359, 57360, *range(57441, 57455)}
 _KITTY_LOCKS = 64 | 128
 _KITTY_RELEASE = b"3"
 _US_SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict=True))
+_US_UNSHIFTED = {shifted: key for key, shifted in _US_SHIFTED.items()}
 
 
 class Event:
     """One key, run of text, paste, mouse report or answer from a terminal.
 
     `whole` is the full sequence; `raw` leaves out what `flush` gave out early. `button` identifies
-    the physical key in the kitty protocol, to pair a release with its press.
+    the physical key in the kitty protocol, to pair a release with its press. `pasted` is the part
+    of a paste's text that this event completes, without the brackets.
     """
 
-    __slots__ = ("button", "key", "kind", "raw", "whole")
+    __slots__ = ("button", "ends_paste", "is_release", "key", "kind", "pasted", "raw", "whole")
 
     def __init__(self, kind: int, raw: bytes, key: str = "", button: bytes = b"") -> None:
         self.kind, self.raw, self.key, self.button = kind, raw, key, button
-        self.whole = raw
+        self.whole, self.pasted = raw, b""
+        self.is_release = self.ends_paste = False
 
 
 class KeyDecoder:
@@ -151,7 +154,16 @@ class KeyDecoder:
         raw = seen[len(before) : None if end < 0 else end + len(PASTE_END)]
         self.pasted = seen[1 - len(PASTE_END) :] if end < 0 else None
         self._at += len(raw)
-        return Event(PASTE, raw)
+        event = Event(PASTE, raw)
+        stop = len(seen) - _may_begin_end(seen) if end < 0 else end
+        event.pasted, event.ends_paste = seen[len(before) - _may_begin_end(before) : stop], end >= 0
+        return event
+
+
+def _may_begin_end(pasted: bytes) -> int:
+    """How many of its last bytes could be the start of the closing bracket."""
+    lengths = range(len(PASTE_END) - 1, 0, -1)
+    return next((length for length in lengths if pasted.endswith(PASTE_END[:length])), 0)
 
 
 def watching(keys: Iterable[str]) -> re.Pattern[bytes]:
@@ -168,8 +180,7 @@ def legacy_bytes(key: str) -> bytes:
 
 def pasted_line(event: Event) -> str:
     """The text of a paste, on one line."""
-    text = event.raw.removeprefix(PASTE_START).removesuffix(PASTE_END)
-    return " ".join(text.decode(errors="replace").splitlines())
+    return " ".join(event.pasted.decode(errors="replace").splitlines())
 
 
 def key_of(raw: bytes) -> str:
@@ -180,7 +191,9 @@ def key_of(raw: bytes) -> str:
 def _plain(raw: bytes) -> Event:
     alt = len(raw) > 1 and raw[0] == 0x1B
     character = raw[alt:].decode(errors="replace")[0]
-    return Event(KEY, raw, _name_of(ord(character), ALT * alt))
+    # A terminal may send a press as text, and its release in the kitty protocol.
+    button = b"%du" % ord(_US_UNSHIFTED.get(character, character.lower()[0]))
+    return Event(KEY, raw, _name_of(ord(character), ALT * alt), button)
 
 
 def _name_of(code: int, modifiers: int) -> str:
@@ -213,7 +226,9 @@ def _sequence(raw: bytes) -> Event:
     modifiers = max(int(held or 1) - 1, 0) & ~_KITTY_LOCKS
     button = b"%d%s" % (code, final)
     if action == _KITTY_RELEASE or (final == b"u" and code in _KITTY_MODIFIER_KEYS):
-        return Event(AFTERMATH, raw, button=button)
+        event = Event(AFTERMATH, raw, button=button)
+        event.is_release = action == _KITTY_RELEASE
+        return event
     if modifiers > SHIFT | ALT | CTRL:
         name = ""
     elif final == b"u" and text and not modifiers & (ALT | CTRL):

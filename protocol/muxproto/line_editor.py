@@ -22,6 +22,12 @@ class LineEditor:
         self.text, self.cursor, self.too_long = text, len(text), False
         self._recalled = 0
 
+    def state(self) -> tuple[str, int]:
+        return self.text, self.cursor
+
+    def restore(self, text: str, cursor: int) -> None:
+        self.text, self.cursor = text, cursor
+
     def insert(self, text: str) -> None:
         room = MAX_LINE - len(self.text)
         self.too_long |= len(text) > room

@@ -156,6 +156,30 @@ class Listing:
         lines = [self._line(row, at, cols) for at, row in enumerate(rows[top : top + page], top)]
         return Page(lines, self._index - top, page, previews)
 
+    def state(self) -> dict[str, Any]:
+        """What the user has done here, as plain data."""
+        asked = self._killing or self._renaming
+        return {
+            "selected": self._selected,
+            "top": self._top,
+            "open": self._open.copy(),
+            "filter": self._filter.state(),
+            "letters_filter": self._letters_filter,
+            "question": asked and (asked.id, asked is self._killing, self.editor.state()),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._selected, self._top, self._open = state["selected"], state["top"], state["open"]
+        self._filter.restore(*state["filter"])
+        self._letters_filter, self._listed_for = state["letters_filter"], None
+        if state["question"]:
+            id, is_killing, typed = state["question"]
+            # If that entry has gone, the answer must not be taken for keys of the list's own.
+            asked = self.selection if self.selection.id == id else Choice("", "")
+            self._killing, self._renaming = (asked, None) if is_killing else (None, asked)
+            self.editor = LineEditor()
+            self.editor.restore(*typed)
+
     def _line(self, row: Row, index: int, cols: int) -> str:
         choice, key, fold = row.choice, "", " "
         if self._tmux_keys:
@@ -208,7 +232,9 @@ class Listing:
         self._killing, self._renaming, self.editor = None, None, self._filter
         if killing and key in ("y", "Y"):
             return Wish(killing, killing.kill)
-        return Wish(renaming, [*renaming.rename, text]) if renaming and key == "Enter" else None
+        if renaming and renaming.rename and key == "Enter":
+            return Wish(renaming, [*renaming.rename, text])
+        return None
 
     def _is_open(self, choice: Choice, depth: int) -> bool:
         return self._open.get(choice.id, depth < self._depth)

@@ -20,15 +20,8 @@ else:
 
 PROTOCOL = 1
 OLDEST_PROTOCOL = 1
-# With this feature, input is acknowledged once it is queued for its pane, and not once written.
-INPUT_QUEUE = "input_queue"
-# A server without this one ignores `keep`, and would interrupt the command at its time-out.
-KEPT_RUNS = "kept_runs"
-# A server without this one ignores `saved`, and would list its running sessions.
-SAVES = "saves"
-# A server without this one would read and write its own files for `up` and `save`.
-SENT_FILES = "sent_files"
-FEATURES = ["resume", INPUT_QUEUE, KEPT_RUNS, SAVES, SENT_FILES]
+# Every release since 0.2.0 has all of these, and its programs still look for their names.
+FEATURES = ["resume", "input_queue", "kept_runs", "saves", "sent_files"]
 # With this one, a connection's requests and answers outlast its link, by so many seconds. Users
 # are promised a minute, and the rest is for a pause and a login.
 HELD, HELD_SECONDS = "held", 75.0
@@ -104,6 +97,7 @@ class Resumption(Record):
     prefix_pending: bool = False
     paste_tail: bytes = b""
     pasting: bool = False
+    seen: Any = None
 
 
 class Reaching(Record):
@@ -189,12 +183,14 @@ class WantInput(Message):
     """A request is ready for more of its caller's standard input."""
 
     id: int = 0
+    serial: int = 0
 
 
 class StandardInput(Message):
-    """The answer to one `want_input`. No `data` means the end."""
+    """The answer to the `want_input` with this `serial`. No `data` means the end."""
 
     id: int = 0
+    serial: int = 0
     data: bytes = b""
 
 
@@ -219,10 +215,20 @@ class Restarting(Message):
 
 
 class Input(Message):
-    """Bytes from the client's terminal, and their place in all that it has sent."""
+    """Bytes from the client's terminal, and their place in all that it has sent.
+
+    `seen` is the token of the last `Focus` that the client had when they were typed.
+    """
 
     offset: int = 0
     data: bytes = b""
+    seen: Any = None
+
+
+class Focus(Message):
+    """The client's keys have a new destination, for which this `token` stands."""
+
+    token: Any = None
 
 
 class InputAck(Message):
@@ -312,6 +318,11 @@ _NAMES = {
     for cls in Message.__subclasses__()
 }
 _CLASSES = {name: cls for cls, name in _NAMES.items()}
+
+
+def is_too_old(features: list[str]) -> bool:
+    """Whether these are the features of release 0.1.0, with which no later one works."""
+    return features == ["resume"]
 
 
 def encode(message: Message) -> bytes:

@@ -1,6 +1,8 @@
 """The terminal state that both ends take as the starting point."""
 
 SYNC_BEGIN, SYNC_END = b"\x1b[?2026h", b"\x1b[?2026l"
+# The mode in which code points are joined into clusters, each one or two cells wide.
+CLUSTERS = 2027
 MOUSE_TRACKING = (9, 1000, 1002, 1003)
 MOUSE_FORMATS = (1005, 1015, 1006)
 # Private modes that every terminal starts with off, and that a program may turn on.

@@ -5,15 +5,14 @@ muxctl and the server each run one over the same input, and so agree on what fol
 
 from __future__ import annotations
 
-from muxproto.keys import AFTERMATH, KEY, Event, KeyDecoder, watching
+from muxproto.keys import KEY, Event, KeyDecoder, watching
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
 # The role of an event: it may PASS to the program, is the PREFIX, or is the BOUND key after that.
-# The release of a key whose press went to muxd is SPENT.
-PASS, PREFIX, BOUND, SPENT = range(4)
+PASS, PREFIX, BOUND = range(3)
 
 
 class PrefixReader:
@@ -22,7 +21,6 @@ class PrefixReader:
     def __init__(self, prefix: str) -> None:
         self.decoder = KeyDecoder()
         self.pending = False
-        self._claimed: set[bytes] = set()
         self.use([prefix])
 
     def use(
@@ -46,8 +44,6 @@ class PrefixReader:
             event = self.decoder.flush()
         if event is None:
             return None
-        if event.kind == AFTERMATH:
-            return SPENT if event.button in self._claimed else PASS, event
         if event.kind != KEY:
             return PASS, event
         is_prefix = event.key in self._prefixes
@@ -56,13 +52,4 @@ class PrefixReader:
         else:
             role = PREFIX if is_prefix else PASS
         self.pending = role == PREFIX
-        if role == PASS:
-            self._claimed.discard(event.button)
-        else:
-            self.claim(event)
         return role, event
-
-    def claim(self, event: Event) -> None:
-        """This press went to muxd, so its release must not reach the program."""
-        if event.button:
-            self._claimed.add(event.button)

@@ -91,7 +91,7 @@ def _saved(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _status(row: dict[str, Any]) -> dict[str, Any]:
-    """A server of version 0.1.0 gives none."""
+    """A host that did not answer has none."""
     return {name: row.get(name) for name in ("program_state", "program_message")}
 
 
@@ -113,7 +113,7 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
         "published": row["published"],
         "cwd": row["cwd"],
         "window": row["window_name"],
-        "command": row.get("command"),  # a server of version 0.1.0 gives none
+        "command": row["command"],
         "title": row["title"],
         **_status(row),
     }

@@ -1,5 +1,7 @@
 """Hooks: what they are about, and how they fail."""
 
+import os
+
 import pytest
 from harness import Puppet, processes, wait_for, wait_until_equal
 from harness.desk import expect_status, shell
@@ -108,10 +110,22 @@ def test_hooks_that_hang_or_flood_hold_up_nobody(mux, client, heard):
     client.session("work").new_window(["cat"])
     wait_until_equal(heard, ["after"])
     wait_for(lambda: "hook session_renamed: the output is over 1 MiB" in mux.log, "the flood's end")
-    assert mux.log.count("skipped, since it is still running 16 times") == 1
-    wait_for(lambda: len(mux.written("pids").split()) == 16)
-    processes.kill_all(list(map(int, mux.written("pids").split())))
-    wait_for(lambda: mux.log.count("failed with status 137") == 16, "the hooks to end")
+    for ended, started in ((0, 16), (16, 20)):
+        wait_until_equal(lambda: len(mux.written("pids").split()), started)
+        processes.kill_all(list(map(int, mux.written("pids").split()[ended:])))
+    wait_for(lambda: mux.log.count("failed with status 137") == 20, "the hooks to end")
+
+
+def test_a_burst_of_events_runs_a_slow_hook_for_each(mux, client):
+    client.new("main", ["cat"])
+    os.mkfifo(mux.home / "go")
+    client.hook("pane_exited", "shell -c 'echo #{pane_id} >> ~/ran; cat ~/go'")
+    panes = [client.session("main").new_window(["true"]) for _ in range(30)]
+    with open(mux.home / "go", "w"):
+        wait_until_equal(lambda: len(mux.written("ran").split()), 16)
+        (mux.home / "go").unlink()
+        (mux.home / "go").touch()
+    wait_until_equal(lambda: len(set(mux.written("ran").split())), len(panes))
 
 
 def test_a_hook_can_be_listed_and_removed(mux, client, configure):

@@ -67,15 +67,15 @@ def test_several_commands_run_in_order_and_stop_at_a_failure(mux, client, config
     assert len(client.panes()) == 3
 
 
-def test_only_a_released_command_in_a_plain_string_is_literal(terminal, puppet, configure):
+def test_a_string_and_a_list_both_have_their_formats_filled_in(terminal, puppet, configure):
     configure("""
         [bindings]
         a = "send {pane} #S,"
-        b = ["send {pane} #S,"]
+        b = ["send {pane} #S,##S,"]
         c = "message #S!"
     """)
     press(terminal, "a", "b", "c")
-    puppet.expect(b"#S,main,")
+    puppet.expect(b"main,main,#S,")
     expect_status(terminal, "^main!")
 
 

@@ -9,7 +9,7 @@ import pytest
 from harness import MUXCTL, PROMPT, processes, wait_for, wait_until_equal
 from harness.killing import crash
 from harness.upgrading import other_build
-from harness.wire import Wire, frame
+from harness.wire import Wire
 
 from muxd.pane.input import MAX_QUEUED
 from muxproto.keys import PASTE_END, PASTE_START
@@ -150,16 +150,9 @@ def test_pasted_text_cannot_end_its_own_brackets(mux, deaf):
     assert deaf.listen() == PASTE_START + b"one[201~two\x1b[1m\n" + PASTE_END
 
 
-@pytest.mark.parametrize("features", [[], ["input_queue"]], ids=["once written", "once queued"])
-def test_input_is_acknowledged_as_the_client_asked(mux, deaf, features):
-    with Wire(mux.socket, greet=False) as wire:
-        wire.write(frame(type="hello", version=1, features=features))
-        assert wire.until("welcome")["features"] == features
+def test_input_is_acknowledged_once_it_is_queued(mux, deaf):
+    with Wire(mux.socket) as wire:
         wire.ask("attach", {"name": "main"})
         wire.send("input", offset=0, data=text(200_000))
-        wire.send("request", id=2, command="list")
-        acknowledged = wire.until("input_ack", "result")["type"] == "input_ack"
-        assert acknowledged == bool(features)
+        assert wire.until("input_ack")["offset"] == 200_000
         assert deaf.listen() == text(200_000)
-        if not acknowledged:
-            assert wire.until("input_ack")["offset"] == 200_000

@@ -13,11 +13,11 @@ class Impostor:
     """Listens at `path`. `answers` gives, for each command, the messages that answer it.
 
     A message is its fields, to which the request's id is added, or else bytes. It claims every
-    feature that it is offered, except those that it `lacks`.
+    feature that it is offered, unless it is given `features` of its own.
     """
 
     def __init__(self, path):
-        self.path, self.answers, self.heard, self.lacks = path, {}, b"", set()
+        self.path, self.answers, self.heard, self.features = path, {}, b"", None
         self._listener = socket.create_server(str(path), family=socket.AF_UNIX)
         self._connections, self._threads = [], [threading.Thread(target=self._accept)]
 
@@ -55,7 +55,7 @@ class Impostor:
 
     def _answers_to(self, message):
         if message["type"] == "hello":
-            features = [name for name in message["features"] if name not in self.lacks]
+            features = self.features or message["features"]
             return [{"type": "welcome", "version": 1, "features": features}]
         return self.answers.get(message.get("command"), [])
 

@@ -32,6 +32,11 @@ class Puppet:
     def received(self):
         return self._received.read_bytes()
 
+    @property
+    def count(self):
+        """How many bytes it has received."""
+        return self._received.stat().st_size
+
     def expect(self, data):
         """Wait until all the input so far is exactly `data`."""
         __tracebackhide__ = True

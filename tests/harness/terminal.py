@@ -120,6 +120,11 @@ class Terminal:
         return len(self._typed)
 
     @property
+    def unread(self):
+        """Whether the program has yet to read some of what was typed."""
+        return bool(self._typed or select.select([self.slave], [], [], 0)[0])
+
+    @property
     def screen(self):
         """The `Emulator`, brought up to date."""
         fresh = self._raw[self._emulated :]

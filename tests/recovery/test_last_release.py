@@ -1,8 +1,11 @@
-"""The last release hands its work to this one, and its clients still drive this server."""
+"""Each release hands its work to this one, and the last one's clients still drive this server."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import released
@@ -12,10 +15,12 @@ from harness.rebooting import reboot
 from harness.visitors import Visitor, at_prompt, confine
 from harness.waiting import TIMEOUT
 
+import muxd
+import muxproto
 from muxproto import __version__
 
 pytestmark = pytest.mark.skipif(
-    not released.is_in_checkout(), reason=f"this checkout lacks the release, {released.COMMIT}"
+    not released.is_in_checkout(released.FIRST_COMMIT), reason="this checkout lacks the releases"
 )
 
 API_USER = """
@@ -45,9 +50,23 @@ def old_bin(tmp_path_factory):
     return released.build(tmp_path_factory.mktemp("released"))
 
 
+@pytest.fixture(scope="module")
+def first_bin(tmp_path_factory):
+    return released.build(tmp_path_factory.mktemp("first"), released.FIRST_COMMIT)
+
+
 @pytest.fixture
 def old(mux, old_bin):
-    """Runs a program of the release, and gives its output."""
+    return runner(mux, old_bin)
+
+
+@pytest.fixture
+def first(mux, first_bin):
+    return runner(mux, first_bin)
+
+
+def runner(mux, old_bin):
+    """Runs a program of a release, and gives its output."""
 
     def run(program, *words, status=0):
         options = {"env": mux.environment(), "cwd": mux.home, "timeout": TIMEOUT, "text": True}
@@ -71,8 +90,6 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     old("muxctl", "run", "%0", "-c", "kept=yes; echo left side")
     before, panes = mux.json("status"), mux.json("panes")
     assert before["version"] == released.VERSION
-    assert "too old" in mux.run("run", "%0", "--keep", "--", "true", check=False).stderr
-    assert "too old" in mux.run("list", "--saved", check=False).stderr
     typed = b""
 
     with Visitor(console) as visitor:
@@ -110,36 +127,74 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     terminal.type("\x02d")
     assert terminal.wait() == 0
 
-    # Its panes came with no record of how they were started, and are saved all the same.
     reboot(mux)
     mux.run("restore")
     assert mux.run("run", "main:0.0", "--", "pwd").stdout == f"{mux.home}\n"
     mux.expect("main:0.1", "to run: ")
 
 
-def test_its_settings_and_its_copy_are_taken_over_even_if_the_file_is_broken(mux, old, old_bin):
-    mux.configure('prefix = "C-a"\ncolors.accent = 3\n[bindings]\nc = false\nv = "send {pane} #S"')
+def test_its_queued_input_outlasts_its_crash(mux, old, old_bin):
     old("muxd", "--daemon")
+    os.mkfifo(mux.home / "go")
+    deaf = "stty raw -echo; echo ready; read _ <go; cat >got"
+    old("muxctl", "new", "main", "-d", "--", "sh", "-c", deaf)
+    mux.expect("main", "ready")
     terminal = mux.terminal(old_bin / "muxctl", "attach", "main")
-    terminal.expect(PROMPT)
-    terminal.type("\x01[Vy")
-    wait_until_equal(lambda: old("muxctl", "buffer"), f"{PROMPT}\n")
-    mux.configure("a mistake")
-    mux.run("upgrade", "--python", sys.executable)
-    crash(mux)
-    assert (mux.run("get", "accent").stdout, mux.run("buffer").stdout) == (
-        "colour3\n",
-        f"{PROMPT}\n",
-    )
-    terminal.type("\x01c\x01v")
-    terminal.expect(f"{PROMPT} #S")
+    wait_for(lambda: mux.client(terminal), "the attach")
+    terminal.type(typed := "".join(f"{n}," for n in range(30_000)))
+    wait_for(lambda: not terminal.untyped and mux.json("panes")[0]["input_queued"] > 90_000, "keys")
+    # The keeper starts whatever is installed by now.
+    with installed_in_place_of(old_bin):
+        assert crash(mux)["version"] == __version__
+    (mux.home / "go").write_text("\n")
+    wait_until_equal(lambda: mux.written("got"), typed)
 
-    # The old keeper and the old client also serve for what is new.
+
+@contextmanager
+def installed_in_place_of(old_bin):
+    (packages,) = old_bin.parent.glob("lib/python*/site-packages")
+    paths = [str(Path(each.__file__).parents[1]) for each in (muxd, muxproto)]
+    (hook := packages / "sitecustomize.py").write_text(f"import sys; sys.path[:0] = {paths}")
+    try:
+        yield
+    finally:
+        hook.unlink()
+
+
+def test_what_the_first_release_stored_opens_though_its_client_is_told_off(mux, first, first_bin):
+    mux.configure('prefix = "C-a"\ncolors.accent = 3\n[bindings]\nc = false\nv = "send {pane} hi"')
+    first("muxd", "--daemon")
+    terminal = mux.terminal(first_bin / "muxctl", "attach", "main")
+    terminal.expect(PROMPT)
+    first("muxctl", "record", "main", "cast")
+    terminal.type("\x01[Vy")
+    wait_until_equal(lambda: first("muxctl", "buffer"), f"{PROMPT}\n")
+    first("muxctl", "run", "main", "-c", "kept=yes; seq 100")
+    history = first("muxctl", "capture", "main", "--history")
+    assert "too old for this muxctl" in mux.run("list", check=False).stderr
+    mux.configure("a mistake")
+    mux.run("upgrade")
+    assert terminal.wait() == 1 and b"too old for the server" in terminal.raw
+    crash(mux)
+    assert mux.capture("main", "--history") == history
+    assert mux.run("get", "accent").stdout == "colour3\n"
+    assert mux.run("buffer").stdout == f"{PROMPT}\n"
+    assert mux.run("run", "main", "-c", "echo $kept").stdout == "yes\n"
+    wait_for(lambda: "yes" in mux.written("cast").rpartition("100")[2], "the recording")
+    assert all(map(json.loads, mux.written("cast").splitlines()))
+    terminal = mux.attach("main")
+    terminal.type("\x01c\x01v")
+    terminal.expect(f"{PROMPT} hi")
+
+    # Its keeper also serves for what is new, and its panes are saved though they have no origin.
     assert "give -- CMD" in mux.run("respawn", "main", check=False).stderr
-    mux.run("bind", "--table", "root", "M-p", "respawn -- cat", "popup -c 'echo inside; cat'")
+    mux.run("bind", "--table", "root", "M-p", "popup -c 'echo inside; cat'")
     terminal.type("\x1bp")
     terminal.expect("│inside")
-    assert [pane["command"] for pane in mux.json("panes")] == ["cat"]
+    mux.configure("")
+    reboot(mux)
+    mux.run("restore")
+    assert mux.run("run", "main", "--", "pwd").stdout == f"{mux.home}\n"
 
 
 def test_the_released_muxctl_drives_this_server(mux, old, old_bin):

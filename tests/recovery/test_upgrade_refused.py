@@ -37,6 +37,8 @@ def test_a_broken_build_is_refused_with_a_reason(mux):
         other_build(mux, "3", {restore: _ENDS_IN_ADOPTION}): "status 9",
         other_build(mux, "4", {restore: _FAILS_TO_ADOPT}): "cannot adopt",
     }
+    terminal.type("first")  # the keeper holds a client's record of input from its first key on
+    puppet.expect(b"first")
     held = Usage.of(old["keeper_pid"]).descriptors
     family = set(processes.children(old["keeper_pid"]))
     said = {}
@@ -46,7 +48,7 @@ def test_a_broken_build_is_refused_with_a_reason(mux):
             assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
             assert mux.json("status")["pid"] == old["pid"]
             said[python] = done.stderr
-    puppet.expect(b"".join(typed))
+    puppet.expect(b"first" + b"".join(typed))
     puppet.print("still here")
     terminal.expect("still here")
     wait_until_equal(lambda: set(processes.children(old["keeper_pid"])), family)

@@ -40,13 +40,13 @@ def test_what_is_wrong_at_the_far_end(mux, near):
     assert "too old for -H: install" in failure(near, "-H", "far", f"--far-muxctl=~/{old}")
 
 
-def test_a_running_server_that_is_too_old_for_a_file_from_here(near):
+def test_a_running_server_that_is_too_old(near):
     (near.home / "muxd.toml").write_text('name = "work"\n')
     with Impostor(near.directory / "old") as old:
-        old.lacks = {"sent_files"}
+        old.features = ["resume"]
         for words in (["up", "muxd.toml", "-d"], ["save", "work", "work.toml"]):
             said = near.run("-H", "far", "-S", old.path, *words, check=False).stderr
-            assert f"too old for {words[0]}: 'muxctl -H far upgrade' replaces it" in said
+            assert "too old for this muxctl: 'muxctl -H HOST upgrade' replaces it" in said
 
 
 def test_start_up_noise_and_the_users_ssh_config_do_no_harm(mux, far, near):

@@ -65,6 +65,8 @@ def test_garbage_and_other_versions_end_only_their_own_connection(mux):
         assert wire.ask("teleport")["code"] == "unknown_command"
         assert wire.ask("list", {"novel": 1}, novel=1, caller={"novel": 1})["type"] == "result"
 
+    terminal.type("first")  # the records of input are opened by the first key
+    program.expect(b"first")
     before = descriptors(server)
     with ExitStack() as crowd:
         limits = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -74,7 +76,7 @@ def test_garbage_and_other_versions_end_only_their_own_connection(mux):
             crowd.enter_context(Wire(mux.socket, greet=False)).write(HELLO[: number % 8])
         assert mux.json("status")["connections"] > 1000
         terminal.type("alive")
-        program.expect(b"alive")
+        program.expect(b"firstalive")
     wait_for(lambda: descriptors(server) <= before, "the descriptors to be closed")
     assert mux.json("status")["pid"] == server
 

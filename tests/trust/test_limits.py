@@ -121,7 +121,7 @@ def test_running_requests_and_unacknowledged_input(mux, wire):
     value(wire, "attach", name="wedged")
     wire.send("input", offset=0, data=b"x" * 256 * KIB)
     value(wire, "list")
-    wire.send("input", offset=256 * KIB, data=b"x" * 256 * KIB)
+    wire.send("input", offset=256 * KIB, data=b"x" * (256 * KIB + 1))
     failure = wire.until("failure")
     assert failure["code"] == "protocol" and "credit" in failure["message"]
 

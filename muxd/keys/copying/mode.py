@@ -9,6 +9,7 @@ from muxd.keys.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
 from muxd.keys.copying.prompts import last_output, to_prompt
 from muxd.keys.copying.search import Search
 from muxd.keys.copying.selection import Region, Selection, Shape
+from muxd.keys.copying.state import CopyState
 from muxd.keys.copying.text import Spot, Text
 from muxd.keys.copying.viewport import Viewport, clamp
 from muxd.screen.grid import Grid
@@ -28,6 +29,7 @@ _SHAPES: dict[str, Shape] = {
     "select-block": "block",
     "select-words": "words",
 }
+_SELECT_ACTIONS: dict[str, str] = {shape: action for action, shape in _SHAPES.items()}
 _CLICK_SHAPES: dict[int, Shape] = {2: "words", 3: "lines"}
 
 
@@ -44,7 +46,7 @@ class CopyMode:
         # Whether scrolling down to the bottom ends it, as when the wheel opened it.
         self.ends_at_bottom = False
         self._keymap, self._emacs = KEYMAPS[keys], keys == "emacs"
-        self._text = Text(grid)
+        self._text, self._first_line = Text(grid), grid.scrolled - grid.history
         x, y = grid.cursor
         self._view = Viewport(self._text, Spot(grid.history + y, x))
         self._selection: Selection | None = None
@@ -95,6 +97,47 @@ class CopyMode:
             "scroll_position": view.scrolled,
             "selection_present": self.selecting,
         }
+
+    def state(self) -> CopyState:
+        def fixed(spot: Spot) -> Spot:
+            return Spot(spot.y + self._first_line, spot.x)
+
+        view, selection, awaited = self._view, self._selection, self._awaiting_target
+        return CopyState(
+            keys="emacs" if self._emacs else "vi",
+            top=fixed(Spot(view.top, view.left)),
+            cursor=fixed(view.cursor),
+            selection=selection and (fixed(selection.anchor), selection.shape),
+            mark=self._saved_spot and fixed(self._saved_spot),
+            search=(self._search.needle, self._search_step) if self._search else None,
+            prompt=self._prompt,
+            typed=self._editor.state(),
+            jump=next((name for name, jump in JUMPS.items() if jump == awaited), None),
+            repeats=self._count,
+            shows_hints=bool(self._hints),
+            ends_at_bottom=self.ends_at_bottom,
+        )
+
+    def restore(self, state: CopyState) -> None:
+        text, view = self._text, self._view
+
+        def here(spot: Spot) -> Spot:
+            y = clamp(spot.y - self._first_line, 0, text.rows[-1])
+            return Spot(y, clamp(spot.x, 0, text.cols - 1))
+
+        view.shift(here(state.top).y - view.top)
+        view.place(here(state.cursor))
+        if state.selection:
+            anchor, shape = state.selection
+            self._selection = Selection(here(anchor), _SHAPES[_SELECT_ACTIONS[shape]])
+        if state.search:
+            self._search, self._search_step = Search(text, state.search[0]), state.search[1]
+        self._saved_spot = state.mark and here(state.mark)
+        self._prompt, self._count = state.prompt, state.repeats
+        self._editor.restore(*state.typed)
+        self._awaiting_target = JUMPS.get(state.jump or "")
+        self._hints = hints_in(text, view.rows) if state.shows_hints else []
+        self._is_only_for_hints, self.ends_at_bottom = False, state.ends_at_bottom
 
     def picture(self, size: tuple[int, int], selected: Style = drawing.SELECTED) -> Picture:
         if min(size) < 1:

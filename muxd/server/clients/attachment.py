@@ -12,6 +12,7 @@ from muxd.log import log, log_failure
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.server.clients.intake import Intake
+from muxd.server.clients.ledger import Ledger
 from muxd.server.clients.viewer import ClientServices, Viewer
 from muxd.server.transport import Transport
 from muxd.session import viewing
@@ -38,11 +39,11 @@ class Attachment:
     `farewell` is set once the client has been ended, unless it was simply forgotten.
     """
 
-    def __init__(self, services: ClientServices, client: Client) -> None:
+    def __init__(self, services: ClientServices, client: Client, ledger: Ledger) -> None:
         self._formats, self.client = services.formats, client
         self._registry = services.formats.world.registry
         self.viewer = Viewer(services, client)
-        self.intake = Intake(self._registry, self.viewer)
+        self.intake = Intake(self._registry, self.viewer, ledger)
         # The settings that the prefix readers, ours and muxctl's, were last given.
         self._keys_from: object = None
         self.transport: Transport | None = None
@@ -56,6 +57,7 @@ class Attachment:
         client, viewer = self.client, self.viewer
         if self.transport:  # it is dead, though nothing has told us so yet
             self.transport.hang_up()
+            self.intake.disconnect(is_for_good=False)
         self._let_go()
         self.transport, viewer.caller = transport, caller
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
@@ -68,6 +70,7 @@ class Attachment:
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
         self._keys_from = None
         self.update_keys()
+        self.intake.connect(transport)
         if self._last_pane:
             display.finish(self._last_pane)
         else:
@@ -83,6 +86,8 @@ class Attachment:
 
     def disconnect(self) -> None:
         """The client has no connection, and has not said that it was leaving."""
+        # On this machine no link can fail, so the process has gone.
+        self.intake.disconnect(is_for_good=bool(self.transport and self.transport.is_local))
         self._let_go()
         if self.farewell:
             self.is_over = True

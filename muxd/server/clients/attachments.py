@@ -1,10 +1,11 @@
 """Every attachment: finds them, runs them, and passes on to each what the model announces."""
 
+import os
 from functools import partial
 
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.farewells import Farewells
-from muxd.server.clients.intake import IntakeState
+from muxd.server.clients.ledger import IntakeState, Ledger, ledger_key, read_ledger
 from muxd.server.clients.viewer import ClientServices
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.inherited import InheritedState
@@ -22,9 +23,11 @@ from muxd.session.events import (
 from muxd.session.model import Client
 from muxd.session.nesting import detach_nested
 from muxd.view.display import Display
-from muxproto.messages import RELAYED, Caller, Resumption
+from muxproto.messages import Caller, Resumption
 
-_RELAYED_INPUT = "relayed_input"
+_FORGOTTEN = "forgotten"
+# Each takes some 200 bytes.
+_MOST_FORGOTTEN = 1024
 
 
 class Attachments:
@@ -36,9 +39,9 @@ class Attachments:
         self._services, self._scenes = services, services.formats.world.scenes
         self._registry = registry = services.formats.world.registry
         self._tasks, self._farewells, self._keeper = tasks, farewells, keeper
-        # How far the input of each client on another host has been taken. The keeper has a copy:
-        # on a dead link the client hears of none of it, and after a crash would send it again.
-        self._relayed: dict[str, IntakeState] = {}
+        # How far the input was taken of each client that has lost its place and may yet come back.
+        # The keeper has a copy.
+        self._forgotten: dict[str, IntakeState] = {}
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
@@ -70,20 +73,17 @@ class Attachments:
 
     def add(self, client: Client) -> Attachment:
         """For a new client, or one that an earlier server had. It has no transport yet."""
-        attachment = Attachment(self._services, client)
+        attachment = Attachment(self._services, client, Ledger(self._keeper, client.id))
         self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
-        if state := self._relayed.get(client.id):
+        if state := self._forgotten.pop(client.id, None):
             attachment.intake.inherit(state)
+            self._keeper.put(_FORGOTTEN, self._forgotten)
         self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
         return attachment
 
     def connect(self, attachment: Attachment, transport: Transport, caller: Caller) -> Display:
         self._by_transport[transport] = attachment.client.id
-        if RELAYED in transport.features:
-            attachment.intake.receipts.acknowledging = partial(
-                self._save_input, attachment.client.id
-            )
         return attachment.connect(transport, caller)
 
     def send_farewell(self, transport: Transport, was: Resumption, rows: int) -> bool:
@@ -109,25 +109,19 @@ class Attachments:
     def is_mid_step(self) -> bool:
         return any(attachment.intake.is_mid_step for attachment in self._by_client.values())
 
-    def state(self) -> dict[str, IntakeState]:
-        return {id: attachment.intake.state() for id, attachment in self._by_client.items()}
-
-    def inherit(self, states: dict[str, IntakeState | None]) -> None:
-        for id, state in states.items():
-            if state and id in self._by_client:
-                self._by_client[id].intake.inherit(state)
-
-    def inherit_relayed(self, inherited: InheritedState) -> None:
-        with inherited.tolerating("the input of clients on other hosts"):
-            if inherited.data(_RELAYED_INPUT):
-                saved = inherited.record(_RELAYED_INPUT, dict[str, IntakeState])
-                ids = (client.id for client in self._registry.all_clients())
-                self._relayed = {id: saved[id] for id in ids if id in saved}
-
-    def _save_input(self, id: str) -> None:
-        if attachment := self._by_client.get(id):
-            self._relayed[id] = attachment.intake.state()
-            self._keeper.put(_RELAYED_INPUT, self._relayed)
+    def inherit(self, inherited: InheritedState, converted: dict[str, IntakeState]) -> None:
+        """Before the panes' journals are read. An earlier release's states come `converted`."""
+        with inherited.tolerating("the record of forgotten clients"):
+            if inherited.data(_FORGOTTEN):
+                self._forgotten = inherited.record(_FORGOTTEN, dict[str, IntakeState])
+        for id, attachment in self._by_client.items():
+            with inherited.tolerating("a client's ledger"):
+                if state := _from_ledger(inherited, id) or converted.get(id):
+                    attachment.intake.inherit(state)
+        wanted = set(map(ledger_key, self._by_client))
+        for key in inherited.entries.keys() - wanted:
+            if key.startswith(ledger_key("")):
+                self._keeper.drop(key)
 
     async def _run(self, attachment: Attachment) -> None:
         await attachment.run()
@@ -136,13 +130,17 @@ class Attachments:
     def _remove(self, attachment: Attachment) -> None:
         if self._by_client.get(id := attachment.client.id) is attachment:
             del self._by_client[id], self._scenes[id]
-            if self._relayed.pop(id, None):
-                self._keeper.put(_RELAYED_INPUT, self._relayed)
             if attachment.farewell:
                 self._farewells.keep(id, attachment.farewell)
 
     def _client_ended(self, event: ClientEnded) -> None:
-        self.of(event.client).end(event.farewell)
+        attachment = self.of(event.client)
+        if event.farewell is None and (state := attachment.intake.state()).taken:
+            self._forgotten[event.client.id] = state._replace(pasting_into=(), scene=None)
+            if len(self._forgotten) > _MOST_FORGOTTEN:
+                del self._forgotten[next(iter(self._forgotten))]
+            self._keeper.put(_FORGOTTEN, self._forgotten)
+        attachment.end(event.farewell)
 
     def _notice(self, event: Notice) -> None:
         for client in event.session.all_clients:
@@ -151,7 +149,19 @@ class Attachments:
     def _session_changed(self, event: SessionChanged) -> None:
         for client in event.session.all_clients:
             self.of(client).update_keys()
+            self.of(client).intake.look_again()
 
     def _pane_released(self, event: PaneReleased) -> None:
         for attachment in self._by_client.values():
             attachment.viewer.scene.forget(event.pane)
+
+
+def _from_ledger(inherited: InheritedState, client: str) -> IntakeState | None:
+    """This also takes out of the panes' journals whatever the ledger does not count as taken."""
+    if (fd := inherited.fd(ledger_key(client))) is None:
+        return None
+    state, cut_back_to = read_ledger(fd)
+    for pane, length in cut_back_to.items():
+        if (journal := inherited.fd(f"input/{pane[1:]}")) is not None:
+            os.ftruncate(journal, length)
+    return state

@@ -62,8 +62,10 @@ class Connection:
         except Exception as error:
             log_failure("a connection", error)
         finally:
-            self._transport.close()
             self._attachments.transport_closed(self._transport)
+            self._transport.close()
+            if self._requests and not self._held:
+                self._requests.end()
             if self._held and self._held.transport is self._transport:
                 self._all_held.link_lost(self._held)
 
@@ -107,6 +109,11 @@ class Connection:
             raise VersionMismatch(
                 f"the server (muxd {__version__}) speaks protocol {messages.PROTOCOL} and the "
                 f"client {hello.oldest} to {hello.version}: upgrade the {older}"
+            )
+        if messages.is_too_old(hello.features):
+            raise VersionMismatch(
+                f"this client is from muxd 0.1.0, which is too old for the server ({__version__}): "
+                "your programs still run, and a newer muxctl can attach to them"
             )
         transport = self._transport
         transport.features = [each for each in _FEATURES if each in hello.features]

@@ -12,7 +12,7 @@ from muxd.view.client_terminal import ClientTerminal
 from muxproto.messages import Resumption
 
 _KEY = "farewells"
-# Clients of 0.1.0 never confirm, so there is room for those beside the disconnected ones.
+# A client need not confirm, so there is room for those that do not beside the disconnected ones.
 _MOST_KEPT = 4 * MAX_DISCONNECTED
 
 

@@ -100,7 +100,7 @@ class HeldConnections:
         self._by_id.pop(held.id, None)
         held.transport = None
         if held.requests:
-            held.requests.cancel_all()
+            held.requests.end()
         held.requests = None  # the two refer to each other
 
     def state(self) -> dict[str, HeldState]:

@@ -4,42 +4,41 @@ Keys, pastes and clicks are taken strictly in order. While a key's command runs,
 that what is typed straight after `Ctrl-b c` lands in the new window.
 """
 
+import time
 from collections import deque
-from functools import partial
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import trio
 
-from muxd.keys.actions import Action, Focus, MoveDivider, Run, Send, Work
+from muxd.keys.actions import Action, Dropped, Focus, MoveDivider, Run, Send, Work
 from muxd.keys.router import Router
 from muxd.pane.gently import gently
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.read_priority import read_priority
+from muxd.server.calling_pane import calling_pane
+from muxd.server.clients.key_commands import KeyCommands, may_pass
+from muxd.server.clients.ledger import IntakeState, Ledger
 from muxd.server.clients.receipts import Receipts
+from muxd.server.clients.scene_state import SceneState, scene_state
+from muxd.server.clients.sight import NOWHERE, Destination, Sight, Token, token_from
 from muxd.server.clients.viewer import Viewer
 from muxd.server.transport import Transport
 from muxd.session import arranging, viewing
 from muxd.session.registry import Registry
-from muxproto import keys
+from muxproto import keys, messages
 from muxproto.errors import MuxError
 from muxproto.messages import Bindings, Input, Resumption
 from muxproto.prefix import PrefixReader
 
-# Keys wait no longer than this for the command before them.
-_COMMAND_SECONDS = 1.0
 # A full pane still takes this much from a client, so that a few keys do not cost it the prefix.
 _OVERFLOW = 4096
 _LONGEST_KEY = 32
 _SECONDS_BEFORE_TELLING = 0.5
-
-
-class IntakeState(TypedDict):
-    """How far a client's input has been taken, as an upgrade hands it over."""
-
-    taken: int
-    pending: bool
-    pasted: bytes | None
+# A program that moves the focus this soon after a key, as an editor's plugin does, obeys that key.
+_OBEYING_SECONDS = 1.0
+# The notice of dropped keys outlasts the repaint of a slow link.
+_DROPPED_MILLISECONDS = 5000
 
 
 class _AwaitRoom(NamedTuple):
@@ -48,39 +47,56 @@ class _AwaitRoom(NamedTuple):
     pane: Pane
 
 
+_Job = Run | Work | SceneState | _AwaitRoom
+
+
 class Intake:
     """One client's way in, across all its connections. Its attachment owns it, and runs `run`."""
 
-    def __init__(self, registry: Registry, viewer: Viewer) -> None:
+    def __init__(self, registry: Registry, viewer: Viewer, ledger: Ledger) -> None:
         self._registry, self._viewer, self._client = registry, viewer, viewer.client
         self._router = Router(viewer.tables, viewer.client, viewer.scene, viewer.copier)
         self.prefix_reader = PrefixReader(Bindings.prefix)
-        self.receipts = Receipts()
+        self.receipts, self._ledger = Receipts(), ledger
+        self._sight = Sight(self._destination())
+        self._transport: Transport | None = None
+        # Input that the decoder has not been given yet, with the token that it came with.
+        self._waiting: deque[tuple[Token | None, bytes]] = deque()
         # What has to finish before the next event is taken.
-        self._jobs: deque[Run | Work | _AwaitRoom] = deque()
+        self._jobs: deque[_Job] = deque()
         self._job_added = trio.lowlevel.ParkingLot()
+        # What an earlier server had open, until it is open here.
+        self._to_reopen: SceneState | None = None
         # The bytes of a key that may yet go to a pane. They are not acknowledged until that is
         # settled, so that the client sends them again if the server is replaced meanwhile.
         self._undecided = 0
-        self._overflow = 0
-        # While input is being routed: the last pane that got some.
+        # While input is being routed: what each pane is to get, and the last pane that got some.
+        self._outgoing: dict[Pane, bytes] = {}
         self._sent_to: Pane | None = None
-        self._is_open = True
+        self._overflow = self._dropped = 0
+        self._typed_at = 0.0
+        self._is_open, self._is_routing = True, False
+        viewer.on_change = self.look_again
 
     @property
     def is_mid_step(self) -> bool:
         """Whether a key has been taken and what it does is not yet done."""
-        return any(not isinstance(job, _AwaitRoom) for job in self._jobs)
+        return any(isinstance(job, Run | Work) for job in self._jobs)
+
+    # Input
 
     def take(self, transport: Transport, message: Input) -> None:
         data = self.receipts.fresh_part(transport, message.offset, message.data)
+        token = self._token_of(message)
         is_plain = data and not self._jobs and self.prefix_reader.is_plain(data)
-        if is_plain and (pane := self._router.passes_text_to):
+        if is_plain:
+            self._sight.keys_have(token)
+        if is_plain and not self._sight.meant and (pane := self._router.passes_text_to):
             self._typed()
             self._send(pane, data)
-            self.receipts.routed = self.receipts.received
+            self._commit()
         else:
-            self.prefix_reader.decoder.feed(data)
+            self._waiting.append((token, data))
             self._route()
         pane, self._sent_to = self._sent_to, None
         if pane and len(data) <= _LONGEST_KEY:
@@ -89,39 +105,92 @@ class Intake:
 
     def press(self, data: bytes) -> None:
         """Take keys that a command has typed on the client's behalf."""
-        self.prefix_reader.decoder.feed(data)
+        self._waiting.append((None, data))
         self._route_and_acknowledge()
+
+    def _token_of(self, message: Input) -> Token | None:
+        """Decoding takes longer than all the rest of a key, and the token seldom changes."""
+        known = self._sight.typed_at
+        if known and message.seen == [known.period, list(known.destination)]:
+            return known
+        return token_from(message.seen)
+
+    # The client's comings and goings
+
+    def connect(self, transport: Transport) -> None:
+        self._transport = transport
+        self._router.pastes.resume()
+        transport.send(messages.Focus(token=self._sight.token))
+        if self._to_reopen and self._to_reopen not in self._jobs:
+            self._add_job(self._to_reopen)
+
+    def disconnect(self, is_for_good: bool) -> None:
+        self._transport = None
+        self._router.pastes.interrupt(is_for_good)
 
     def close(self) -> None:
         """The client has ended, so what it typed after that goes nowhere."""
         self._is_open = False
+        self.disconnect(is_for_good=True)
+        self._viewer.on_change = lambda: None
+        self._ledger.close()
+
+    def look_again(self) -> None:
+        """The focus or the scene may have changed."""
+        if not self._is_open or self._to_reopen:
+            return
+        obeys_a_key = (
+            calling_pane.get() == self._sight.token.destination.pane
+            and time.monotonic() < self._typed_at + _OBEYING_SECONDS
+        )
+        by_the_user = self._is_routing or self.is_mid_step or obeys_a_key
+        if self._sight.move(self._destination(), by_the_user) and self._transport:
+            self._transport.send(messages.Focus(token=self._sight.token))
+        if not self._is_routing:
+            self._commit()
+
+    def _destination(self) -> Destination:
+        pane, scene = self._client.keyboard_pane, self._viewer.scene
+        is_covered = scene.overlay is not None or pane in scene.covers
+        return Destination(pane.id, 0 if pane.has_ended else pane.program.pid, is_covered)
+
+    # Its state, for another server or a later return
 
     def state(self) -> IntakeState:
-        pending, pasted = self.prefix_reader.pending, self.prefix_reader.decoder.pasted
-        return IntakeState(taken=self.receipts.routed, pending=pending, pasted=pasted)
+        reader, viewer = self.prefix_reader, self._viewer
+        return IntakeState(
+            self.receipts.routed,
+            reader.pending,
+            reader.decoder.pasted,
+            self._router.pastes.open_in,
+            bool(self._jobs) and self.is_mid_step and not self._undecided,
+            self._sight.state(),
+            self._to_reopen or scene_state(viewer.scene, viewer.tables),
+        )
 
     def inherit(self, state: IntakeState) -> None:
-        self.receipts.received = self.receipts.routed = state["taken"]
-        self.prefix_reader.pending = state["pending"]
-        self.prefix_reader.decoder.pasted = state["pasted"]
+        self._take_up(state.taken, state.pending, state.pasted)
+        self._router.pastes.inherit(filter(None, map(self._registry.panes.get, state.pasting_into)))
+        if state.sight:
+            self._sight.inherit(state.sight)
+        if state.is_mid_step:  # nobody knows where that key's command would have led
+            self._sight.end_period(NOWHERE)
+        self._to_reopen = state.scene
+        self._commit()
+        self.look_again()
 
     def resume(self, was: Resumption) -> None:
-        """The client is back. It knows more than we do only if a crash has come between."""
+        """The client is back. It knows more than we do only if its ledger has been lost."""
         if was.input > self.receipts.received:
-            pasted = was.paste_tail if was.pasting else None
-            self.inherit(IntakeState(taken=was.input, pending=was.prefix_pending, pasted=pasted))
+            self._take_up(was.input, was.prefix_pending, was.paste_tail if was.pasting else None)
         self.receipts.start_again(was.input)
 
-    async def run(self) -> None:
-        async with trio.open_nursery() as commands:
-            while True:
-                if not self._jobs:
-                    await self._job_added.park()
-                await self._do(self._jobs[0], commands)
-                self._jobs.popleft()
-                self._undecided = 0
-                self._show_state()
-                self._route_and_acknowledge()
+    def _take_up(self, taken: int, pending: bool, pasted: bytes | None) -> None:
+        self.receipts.received = self.receipts.routed = taken
+        self.prefix_reader.pending = self._viewer.scene.prefix_pending = pending
+        self.prefix_reader.decoder.pasted = pasted
+
+    # Routing
 
     def _route_and_acknowledge(self) -> None:
         self._route()
@@ -129,64 +198,131 @@ class Intake:
         self.receipts.acknowledge()
 
     def _route(self) -> None:
-        router, reader = self._router, self.prefix_reader
-        # Text for one pane is gathered, so that it takes one write.
-        pane, text = self._client.keyboard_pane, bytearray()
-        while self._is_open and not self._jobs:
-            watched = router.wants_each_key or reader.pending
-            if (found := reader.take(each_key=watched, flush=True)) is None:
-                break
-            role, event = found
-            if event.kind in (keys.KEY, keys.TEXT, keys.PASTE):
-                self._typed()
+        was_routing, self._is_routing = self._is_routing, True
+        try:
+            while self._is_open and not self._jobs and self._route_one():
+                pass
+        finally:
+            self._is_routing = was_routing
+        self._commit()
+
+    def _route_one(self) -> bool:
+        """Returns whether there may be more."""
+        router, reader, meant = self._router, self.prefix_reader, self._sight.meant
+        watched = router.wants_each_key or reader.pending
+        if (found := reader.take(each_key=watched, flush=True)) is None:
+            return self._decode_more()
+        role, event = found
+        if event.kind in (keys.KEY, keys.TEXT, keys.PASTE):
+            self._typed()
+        if meant:
+            actions = router.take_late(role, event, self._pane_of(meant))
+        else:
+            self._dropped = 0
             actions = router.take(role, event)
-            for action in actions:
-                if not (isinstance(action, Send) and action.pane is pane):
-                    self._send(pane, bytes(text))
-                    text.clear()
-                if isinstance(action, Send):
-                    pane = action.pane
-                    text += action.data
-                else:
-                    self._act(action)
-            if any(isinstance(action, Run) and _may_pass(action) for action in actions):
-                self._undecided = len(event.raw)
-            passed_on = any(isinstance(action, Send) for action in actions)
-            if not passed_on:
-                reader.claim(event)
-            if watched or not passed_on:
-                self._show_state()
-        self._send(pane, bytes(text))
-        unrouted = len(reader.decoder.held) + self._undecided
-        self.receipts.routed = self.receipts.received - unrouted
+        if any(isinstance(action, Run) and may_pass(action) for action in actions):
+            self._undecided = len(event.raw)
+        if meant and any(isinstance(action, Run) for action in actions):
+            self._sight.follow_focus()
+        self._act(actions)
+        if watched or not any(isinstance(action, Send) for action in actions):
+            self._show_state()
+        return True
+
+    def _decode_more(self) -> bool:
+        if not self._waiting:
+            return False
+        token, data = self._waiting.popleft()
+        if self.prefix_reader.decoder.pasted is None:  # a paste ends where it began
+            self._sight.keys_have(token)
+        self.prefix_reader.decoder.feed(data)
+        return True
+
+    def _pane_of(self, meant: Destination) -> Pane | None:
+        """Unless that program has gone, or the keys were for a dialog or copy mode."""
+        pane = self._registry.panes.get(meant.pane)
+        is_there = pane and pane.program.pid == meant.pid and not pane.has_ended
+        return pane if is_there and not meant.is_covered else None
+
+    def _act(self, actions: list[Action]) -> None:
+        for action in actions:
+            match action:
+                case Send(pane, data):
+                    self._send(pane, data)
+                case Dropped(count):
+                    self._dropped += count
+                    what = f"{self._dropped} bytes of input were dropped"
+                    self._viewer.tell(f"{what}: what they were for has gone", _DROPPED_MILLISECONDS)
+                case Focus(pane):
+                    self._commit()  # or the program would hear of the move before those keys
+                    viewing.focus(self._registry, self._client, pane)
+                case MoveDivider(divider, cells):
+                    arranging.move_divider(self._registry, self._client.window, divider, cells)
+                case Run() | Work():
+                    self._add_job(action)
+
+    def _act_late(self, actions: list[Action]) -> None:
+        """For a key whose binding has turned out to leave it to the program."""
+        if self._is_open:
+            self._undecided = 0
+            self._act(actions)
+            self._commit()
+        self._sent_to = None
 
     def _send(self, pane: Pane, data: bytes) -> None:
         if data and not (self._client.read_only or self._registry.option("input_off", pane)):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
-            self.receipts.deliver(pane, data)
+            self._outgoing[pane] = self._outgoing.get(pane, b"") + data
+            if self._overflow > _OVERFLOW:
+                self._add_job(_AwaitRoom(pane))
+
+    def _commit(self) -> None:
+        """Count what has been routed as taken, and give the panes their part of it."""
+        unrouted = len(self.prefix_reader.decoder.held) + self._undecided
+        unrouted += sum(len(data) for _, data in self._waiting)
+        self.receipts.routed = max(self.receipts.received - unrouted, self.receipts.routed)
+        outgoing, self._outgoing = self._outgoing, {}
+        if self._is_open:
+            self._ledger.commit(self.state(), outgoing)
+        else:  # a key has ended the client, and those before it still count
+            for pane, data in outgoing.items():
+                pane.input.put(data)
+        for pane in outgoing:
             pane.user_typed()
             self._sent_to = pane
             if self._viewer.display:
                 self._viewer.display.expect_answer(pane)
-            if self._overflow > _OVERFLOW:
-                self._add_job(_AwaitRoom(pane))
 
-    def _act(self, action: Action) -> None:
-        match action:
-            case Send(pane, data):
-                self._send(pane, data)
-            case Focus(pane):
-                viewing.focus(self._registry, self._client, pane)
-            case MoveDivider(divider, cells):
-                arranging.move_divider(self._registry, self._client.window, divider, cells)
-            case Run() | Work():
-                self._add_job(action)
+    def _typed(self) -> None:
+        self._typed_at = time.monotonic()
+        viewing.activate(self._registry, self._client)
+        if self._viewer.display:
+            self._viewer.display.typed()
+        read_priority.typed(self._client.keyboard_pane.reader)
 
-    def _add_job(self, job: Run | Work | _AwaitRoom) -> None:
+    def _show_state(self) -> None:
+        self._viewer.scene.prefix_pending = self.prefix_reader.pending
+        self._viewer.refresh()
+
+    # Jobs
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            commands = KeyCommands(self._viewer, nursery, self._act_late)
+            while True:
+                if not self._jobs:
+                    await self._job_added.park()
+                await self._do(self._jobs[0], commands)
+                self._undecided = 0
+                self._show_state()  # while the job still counts as the cause of any change
+                self._jobs.popleft()
+                self._route_and_acknowledge()
+
+    def _add_job(self, job: _Job) -> None:
         self._jobs.append(job)
         self._job_added.unpark_all()
 
-    async def _do(self, job: Run | Work | _AwaitRoom, commands: trio.Nursery) -> None:
+    async def _do(self, job: _Job, commands: KeyCommands) -> None:
         if isinstance(job, Work):
             try:
                 if copied := await gently(job.steps):
@@ -194,30 +330,12 @@ class Intake:
             except MuxError as error:
                 self._viewer.tell(str(error))
         elif isinstance(job, Run):
-            await self._start(job, commands)
+            await commands.start(job)
+        elif isinstance(job, SceneState):
+            await commands.reopen(job, self._registry.panes)
+            self._to_reopen = None
         else:
             await self._await_room(job.pane)
-
-    async def _start(self, run: Run, commands: trio.Nursery) -> None:
-        """Later keys wait for the condition of a key that may pass, or they would overtake it."""
-        if _may_pass(run):
-            run = await self._viewer.decided(run)
-        if run.binding:
-            finished = trio.Event()
-            commands.start_soon(self._run_command, run, finished)
-            with trio.move_on_after(_COMMAND_SECONDS):
-                await finished.wait()
-        else:
-            self._pass_on(run)
-
-    def _pass_on(self, run: Run) -> None:
-        for action in run.otherwise() if run.otherwise and self._is_open else ():
-            self._act(action)
-        self._sent_to = None
-
-    async def _run_command(self, run: Run, finished: trio.Event) -> None:
-        await self._viewer.perform(run, finished.set, partial(self._pass_on, run))
-        finished.set()
 
     async def _await_room(self, pane: Pane) -> None:
         with trio.move_on_after(_SECONDS_BEFORE_TELLING):
@@ -229,17 +347,3 @@ class Intake:
         self._viewer.refresh()
         await pane.input.room()
         self._viewer.tell("")
-
-    def _typed(self) -> None:
-        viewing.activate(self._registry, self._client)
-        if self._viewer.display:
-            self._viewer.display.typed()
-        read_priority.typed(self._client.keyboard_pane.reader)
-
-    def _show_state(self) -> None:
-        self._viewer.scene.prefix_pending = self.prefix_reader.pending
-        self._viewer.refresh()
-
-
-def _may_pass(run: Run) -> bool:
-    return run.otherwise is not None and bool(run.binding.condition or run.binding.shell_condition)

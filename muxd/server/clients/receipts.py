@@ -1,12 +1,9 @@
 """Counts a client's input, so that each byte is taken once however often it has to be sent."""
 
-from collections import deque
-from collections.abc import Callable
-
 from muxd.pane.pane import Follower, Pane
 from muxd.server.transport import Transport
 from muxproto.errors import ProtocolError
-from muxproto.messages import INPUT_CREDIT, INPUT_QUEUE, InputAck
+from muxproto.messages import INPUT_CREDIT, InputAck
 
 
 class Receipts(Follower):
@@ -18,11 +15,6 @@ class Receipts(Follower):
     def __init__(self) -> None:
         self.received = self.routed = self._acknowledged = 0
         self._transport: Transport | None = None
-        # Called before each acknowledgement.
-        self.acknowledging: Callable[[], None] = lambda: None
-        # For a client without INPUT_QUEUE: where each piece starts that is not yet in its PTY.
-        self._unwritten: deque[int] = deque()
-        self._acknowledges_queued = False
 
     def start_again(self, acknowledged: int) -> None:
         """On a new connection, from the last acknowledgement that the client says it had."""
@@ -38,30 +30,14 @@ class Receipts(Follower):
         if self.received + len(data) - self._acknowledged > INPUT_CREDIT:
             raise ProtocolError("the client sent more input than its credit allows")
         self.received += len(data)
-        self._transport, self._acknowledges_queued = transport, INPUT_QUEUE in transport.features
+        self._transport = transport
         return data
 
-    def deliver(self, pane: Pane, data: bytes) -> None:
-        """Queue input that lies at or after `routed`."""
-        if self._acknowledges_queued:
-            pane.input.put(data)
-        elif parcel := pane.input.relay(data):
-            self._unwritten.append(start := self.routed)
-
-            def moved(_: int, left: int) -> None:
-                if not left:
-                    self._unwritten.remove(start)
-                    self.acknowledge()
-
-            parcel.moved = moved
-
     def output_arriving(self, pane: Pane, data: bytes) -> None:
-        """A key's acknowledgement waits for its echo, but not for the engine, which can crash."""
+        """A key's acknowledgement waits for its echo, but not for the engine."""
         self.acknowledge()
 
     def acknowledge(self) -> None:
-        done = self._unwritten[0] if self._unwritten else self.routed
-        if self._transport and done > self._acknowledged:
-            self._acknowledged = done
-            self.acknowledging()
-            self._transport.send(InputAck(offset=done))
+        if self._transport and self.routed > self._acknowledged:
+            self._acknowledged = self.routed
+            self._transport.send(InputAck(offset=self.routed))

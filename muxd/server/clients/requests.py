@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from itertools import count
 from typing import NamedTuple, Protocol
 
 import trio
 
 from muxd.server import hook_depth
 from muxd.server.call import Call
+from muxd.server.calling_pane import calling_pane
 from muxd.server.clients.attachments import Attachments
 from muxd.server.dispatch import Dispatcher
 from muxd.server.head_start import HeadStart
@@ -56,8 +58,11 @@ class Requests:
         self._running: dict[int, trio.CancelScope] = {}
         # The requests that could not be sent again to another server.
         self._unrepeatable: set[int] = set()
-        # Where each request that is waiting for standard input takes it.
-        self._readers: dict[int, trio.MemorySendChannel[bytes]] = {}
+        # For each request that is waiting for standard input: its question's serial, and its inbox.
+        self._readers: dict[int, tuple[int, trio.MemorySendChannel[bytes]]] = {}
+        self._serials = count(1)
+        self._on_leaving: dict[str, Callable[[], None]] = {}
+        self._has_ended = False
 
     @property
     def is_mid_step(self) -> bool:
@@ -82,12 +87,20 @@ class Requests:
         elif isinstance(message, messages.Cancel):
             if message.id in self._running:
                 self._running[message.id].cancel()
-        elif reader := self._readers.pop(message.id, None):
-            reader.send_nowait(message.data)
+        elif message.id in self._readers and message.serial in (0, self._readers[message.id][0]):
+            self._readers.pop(message.id)[1].send_nowait(message.data)
 
-    def cancel_all(self) -> None:
+    def end(self) -> None:
+        """The caller has gone."""
         for scope in self._running.values():
             scope.cancel()
+        self._has_ended = True
+        self._tidy_up()
+
+    def _tidy_up(self) -> None:
+        """Not before the last request is over, since a cancelled one tidies up after itself."""
+        while self._has_ended and self._on_leaving and not self._running:
+            self._on_leaving.popitem()[1]()
 
     def _begin(self, request: Request) -> None:
         if request.id in self._running:
@@ -108,6 +121,7 @@ class Requests:
         if request.resume is not None:
             self._reception.head_start.one_is_back()
         hook_depth.set_to(max(caller.hook_depth, 0))
+        calling_pane.set(caller.pane)
         id, call = request.id, self._call(request, caller)
         try:
             with self._running[id] as scope:
@@ -124,6 +138,7 @@ class Requests:
             del self._running[id]
             self._readers.pop(id, None)
             self._unrepeatable.discard(id)
+            self._tidy_up()
 
     def _call(self, request: Request, caller: Caller) -> Call:
         async def emit(data: bytes, resume_point: object = None, notice: str = "") -> None:
@@ -135,8 +150,9 @@ class Requests:
             self._send(messages.Chunk(id=request.id, mark=point))
 
         async def read_input() -> bytes:
-            self._readers[request.id], arriving = trio.open_memory_channel[bytes](1)
-            self._send(messages.WantInput(id=request.id))
+            sender, arriving = trio.open_memory_channel[bytes](1)
+            self._readers[request.id] = (serial := next(self._serials)), sender
+            self._send(messages.WantInput(id=request.id, serial=serial))
             return await arriving.receive()
 
         attachment = self._reception.attachments.on(self.transport)
@@ -144,6 +160,7 @@ class Requests:
         call = Call(
             registry, caller, emit, client, self.transport, request.resume, set_resume_point
         )
+        call.on_leaving = self._on_leaving
         if messages.STANDARD_INPUT in self.transport.features:
             call.read_input = read_input
         return call

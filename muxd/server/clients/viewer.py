@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from muxd.keys.actions import Run
-from muxd.keys.chooser import reader
+from muxd.keys.chooser import Reader
 from muxd.keys.copier import Copier
+from muxd.keys.dialogs import Dialog
 from muxd.keys.tables import Tables
 from muxd.server.call import Call
 from muxd.server.clipboard import Clipboard
@@ -18,7 +19,7 @@ from muxd.settings import Binding
 from muxd.view.display import Display
 from muxd.view.notifying import form_for, notification_sequence
 from muxd.view.reading import Formats
-from muxd.view.scene import Overlay, Scene
+from muxd.view.scene import Scene
 from muxproto.errors import MuxError
 from muxproto.messages import Caller
 
@@ -45,6 +46,7 @@ class Viewer:
         self.copier = Copier(self.scene, lambda: tables.option("copy_keys"))
         self.display: Display | None = None
         self.prompt_history: list[str] = []
+        self.on_change: Callable[[], None] = lambda: None
 
     async def decided(self, run: Run) -> Run:
         """The commands that the key's condition chooses. If it cannot be tested, there are none."""
@@ -73,12 +75,13 @@ class Viewer:
 
     def show_output(self, command: str, lines: list[str]) -> None:
         if len(lines) > 1:
-            self.show(reader(command, lines))
+            self.show(Reader(command, lines))
         else:
             self.tell(lines[0])
 
     def refresh(self) -> None:
         """The scene has changed."""
+        self.on_change()
         if self.display:
             self.display.refresh()
 
@@ -96,8 +99,9 @@ class Viewer:
             form = form_for(self.caller.env) if form == "auto" else form
             self.display.effect(notification_sequence(form, title, body))
 
-    def show(self, overlay: Overlay) -> None:
-        self.scene.overlay = overlay
+    def show(self, dialog: Dialog, opener: Run | None = None) -> None:
+        """The `opener` is a command that would show it again."""
+        self.scene.overlay, dialog.opener = dialog, opener
         self.refresh()
 
     def copy(self, text: bytes, line: str = "") -> None:

@@ -9,6 +9,7 @@ from muxd.pane.pane import Pane
 from muxd.server.call import Call
 from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.attachments import Attachments
+from muxd.server.clients.sight import token_from
 from muxd.server.dispatch import handles
 from muxd.server.launching import Launch, Launcher
 from muxd.server.programs import Programs
@@ -18,6 +19,7 @@ from muxd.server.workspaces.saves import Saves
 from muxd.session import configuring, viewing
 from muxd.session.model import Client, Session, Size, Window, clamped
 from muxd.session.nesting import check_nesting
+from muxd.session.registry import Registry
 from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.session.targets import find_session, is_pane_id
 from muxproto.arguments import NAME, Arg
@@ -133,6 +135,7 @@ class AttachingCommands:
         registry, transport = call.registry, self._free_transport(call)
         with registry.changing():
             attachment = self._new_client(call, transport.id, window, pane, read_only)
+            viewing.take_over_popup(registry, attachment.client)
             display = self._attachments.connect(attachment, transport, call.caller)
             viewing.focus(registry, attachment.client, pane, window)
             viewing.activate(registry, attachment.client)
@@ -145,7 +148,7 @@ class AttachingCommands:
         return _describe(attachment.client)
 
     def _come_back(self, call: Call, name: str, read_only: bool) -> dict[str, Any]:
-        """A client that has been forgotten starts afresh, in the session that it names."""
+        """A client that has been forgotten goes to the pane that it saw, or else where it says."""
         was = Resumption.from_wire(call.resume if isinstance(call.resume, dict) else {})
         transport = self._free_transport(call)
         if self._attachments.send_farewell(transport, was, clamped(0, call.caller.rows)[1]):
@@ -153,8 +156,8 @@ class AttachingCommands:
         attachment = self._attachments.known(was.client)
         with call.registry.changing():
             if attachment is None:
-                window, id = find_session(call.registry, name).current, was.client or transport.id
-                attachment = self._new_client(call, id, window, window.focus, read_only)
+                place = _last_seen(call.registry, was, name)
+                attachment = self._new_client(call, was.client or transport.id, *place, read_only)
             display = self._attachments.connect(attachment, transport, call.caller)
         attachment.intake.resume(was)
         display.resume(was.mark, was.overdrawn, was.undone)
@@ -184,6 +187,14 @@ class AttachingCommands:
         if call.transport is None:
             raise Refused("attach needs a client's terminal: run it with muxctl")
         return call.transport
+
+
+def _last_seen(registry: Registry, was: Resumption, session: str) -> tuple[Window, Pane]:
+    token = token_from(was.seen)
+    if token and (window := registry.window_of(token.destination.pane)):
+        return window, registry.panes[token.destination.pane]
+    window = find_session(registry, session).current
+    return window, window.focus
 
 
 def _terminal_size(call: Call) -> Size:

@@ -46,13 +46,13 @@ class LifecycleCommands:
             await call.emit(b"", notice=warning)
 
     @handles("upgrade")
-    async def replace_server(self, call: Call, python: bytes | None) -> dict[str, Any]:
+    async def replace_server(self, call: Call, python: bytes | None, force: bool) -> dict[str, Any]:
         """The old server starts on this, and the new one answers when the caller asks again."""
         if call.resume is None:
             call.set_resume_point(os.getpid())
             # Through a forwarded socket, the caller's Python is on another machine.
             callers = b"" if call.is_remote else call.caller.python
-            await self._upgrader.upgrade(call.path(python) if python else callers)
+            await self._upgrader.upgrade(call, call.path(python) if python else callers, force)
         if not self._facts.came_by_upgrade:
             raise MuxError(
                 "the server crashed during the upgrade; the programs were kept: try again"

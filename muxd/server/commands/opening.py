@@ -66,7 +66,7 @@ class OpeningCommands:
             session, _, pane, _ = call.target(call.exact_pane(target).id)
             was = pane.origin
             if not (was.cwd or argv):
-                raise Refused(f"{pane.id} is from muxd 0.1.0, which kept no command: give -- CMD")
+                raise Refused(f"{pane.id} has no record of its command: give -- CMD")
             variables = {each.partition(b"=")[0]: each for each in (*was.env, *(env or ()))}
             cwd = cwd or was.cwd or pane.directory.current()
             launch = self._launcher.launch(

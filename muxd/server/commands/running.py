@@ -1,6 +1,6 @@
 """Commands that run a program outside the windows: in a popup, or with no terminal at all."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import trio
@@ -11,11 +11,15 @@ from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.server.launching import Launch, Launcher, in_shell
 from muxd.server.programs import Programs
+from muxd.server.standard_input import standard_input
 from muxd.server.subprocesses import Subprocesses
 from muxd.server.tasks import Tasks
 from muxd.session.model import Client, Popup, PopupShape
 from muxproto.errors import MuxError, NotFound, Refused
 from muxproto.text import quoted
+
+# From another host, `shell -d` waits this long for its input to begin, since that may never come.
+_INPUT_SECONDS = 2.0
 
 
 class RunningCommands:
@@ -29,7 +33,7 @@ class RunningCommands:
 
     @handles("shell")
     async def shell(
-        self, call: Call, target: str | None, detached: bool, **program: Any
+        self, call: Call, target: str | None, detached: bool, input: bool, **program: Any
     ) -> dict[str, int]:
         try:
             pane = call.pane(target)
@@ -38,20 +42,53 @@ class RunningCommands:
                 raise
             pane = None
         launch = self._launcher.outside(call, pane, **_program(call, pane, program))
+        if not input:
+            return await self._run(call, launch, b"", detached)
+        async with standard_input(call) as feed:
+            result = await self._run(call, launch, feed.fd, detached, feed.ended.set)
+            if detached:
+                with trio.move_on_after(_INPUT_SECONDS):
+                    await feed.began.wait()
+                if feed.began.is_set() or feed.ended.is_set():
+                    await feed.ended.wait()
+                else:
+                    await call.emit(b"", notice="no input has come, so the program gets none")
+        return result
+
+    async def _run(
+        self,
+        call: Call,
+        launch: Launch,
+        given: bytes | int,
+        detached: bool,
+        ended: Callable[[], None] = lambda: None,
+    ) -> dict[str, int]:
+        """If it is `detached`, this returns once it has started, and later calls `ended`."""
         if not detached:
-            return {"status": await self._subprocesses.run(launch, call.emit)}
+            return {
+                "status": await self._subprocesses.run(launch, call.emit, given, is_awaited=True)
+            }
         sender, outcome = trio.open_memory_channel[MuxError | None](1)
-        self._tasks.start("shell -d", partial(self._in_background, call, launch, sender))
+
+        async def in_background() -> None:
+            await self._in_background(call, launch, given, sender)
+            ended()
+
+        self._tasks.start("shell -d", in_background)
         if error := await outcome.receive():
             raise error
         return {"status": 0}
 
     async def _in_background(
-        self, call: Call, launch: Launch, started: trio.MemorySendChannel[MuxError | None]
+        self,
+        call: Call,
+        launch: Launch,
+        given: bytes | int,
+        started: trio.MemorySendChannel[MuxError | None],
     ) -> None:
         try:
             status = await self._subprocesses.run(
-                launch, None, b"", lambda _: started.send_nowait(None)
+                launch, None, given, lambda _: started.send_nowait(None)
             )
         except MuxError as error:
             started.send_nowait(error)

@@ -1,10 +1,11 @@
 """Commands that open something on a client's screen."""
 
+import shlex
 from functools import partial
 
 from muxd.config.bindings import menu_items, table_name
 from muxd.formats.inert import plain
-from muxd.keys.actions import Run
+from muxd.keys.actions import Run, typed
 from muxd.keys.chooser import Chooser
 from muxd.keys.copying.actions import TAKE_TEXT, find_action
 from muxd.keys.dialogs import CommandPrompt, Confirmation, Question
@@ -59,18 +60,19 @@ class ShowingCommands:
     @handles("choose")
     async def choose(self, call: Call, what: str | None) -> None:
         viewer, registry, what = self._viewer(call), call.registry, what or "windows"
+        opener = typed(f"choose {what}")
         if what == "buffers":
             newest = registry.buffers.find(None).name
-            viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)))
+            viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)), opener)
             return
         client, depth = viewer.client, DEPTHS.index(what)
         pane = client.pane.id if len(client.window.members) > 1 else client.window.id
         selected = (client.session.id, client.window.id, pane)[depth]
-        viewer.show(Chooser(Listing(what, Tree(registry), selected, depth)))
+        viewer.show(Chooser(Listing(what, Tree(registry), selected, depth)), opener)
 
     @handles("overview")
     async def overview(self, call: Call) -> None:
-        self._viewer(call).show(Overview(call.registry))
+        self._viewer(call).show(Overview(call.registry), typed("overview"))
 
     @handles("menu")
     async def menu(
@@ -90,8 +92,11 @@ class ShowingCommands:
             return found
 
         if shown := await self._jobs.expanded(call, labelled):
+            corner = (at[0], at[1]) if at else None
+            opener = _line("menu", items, title=title, at=corner and "{},{}".format(*corner))
             self._viewer(call).show(
-                Menu((title or "")[:256], shown, (at[0], at[1]) if at else None)
+                Menu((title or "")[:256], shown, corner),
+                opener._replace(at=call.at, variables=call.variables),
             )
 
     @handles("prompt")
@@ -100,14 +105,20 @@ class ShowingCommands:
     ) -> None:
         viewer, registry = self._viewer(call), call.registry
         if words:
-            viewer.show(Question(LineEditor(initial or ""), words, label))
+            viewer.show(
+                Question(LineEditor(initial or ""), words, label),
+                _line("prompt", words, label=label),
+            )
         else:
             editor = LineEditor(initial or "", viewer.prompt_history)
-            viewer.show(CommandPrompt(editor, lambda: [*registry.sessions, *registry.panes]))
+            viewer.show(
+                CommandPrompt(editor, lambda: [*registry.sessions, *registry.panes]),
+                typed("prompt"),
+            )
 
     @handles("confirm")
     async def confirm(self, call: Call, words: list[str]) -> None:
-        self._viewer(call).show(Confirmation(words))
+        self._viewer(call).show(Confirmation(words), _line("confirm", words))
 
     @handles("message")
     async def message(self, call: Call, text: str, target: str | None) -> None:
@@ -142,3 +153,8 @@ class ShowingCommands:
     async def redraw(self, call: Call) -> None:
         if display := self._viewer(call).display:
             display.redraw()
+
+
+def _line(command: str, words: list[str], **options: str | None) -> Run:
+    given = (f"--{name}={value}" for name, value in options.items() if value)
+    return typed(shlex.join([command, *given, "--", *words]))

@@ -17,11 +17,12 @@ from muxd.scripting import waiting
 from muxd.scripting.typing import Typing
 from muxd.server.call import BAD_RESUME, Call
 from muxd.server.dispatch import handles
+from muxd.server.pastes import OpenPastes
 from muxproto.errors import Refused, UsageError
 
 
 class Progress(NamedTuple):
-    """The resume point of `send` and `keys`. Version 0.1.0 gave only the first two fields.
+    """The resume point of `send` and `keys`.
 
     `queued` counts bytes as they were first encoded, and the program may have changed its modes
     since. So the point also holds what depended on those: the brackets, and the named keys' bytes.
@@ -32,23 +33,46 @@ class Progress(NamedTuple):
     token: str = ""
     bracketed: bool = False
     keys: bytes = b""
+    # Whether this part of a paste has the opening bracket, once that has been decided.
+    opens: bool | None = None
 
 
-@handles("send")
-async def send(
-    call: Call,
-    target: str,
-    text: bytes | None,
-    enter: bool,
-    paste: bool,
-    continued: bool,
-    continues: bool,
-) -> dict[str, Any]:
-    pane, progress = await _progress(call, target, partial(_pressed, ["Enter"] if enter else []))
-    bracketed = paste and progress.bracketed
-    return await _type(
-        call, pane, progress, Paste(text or b"", bracketed, not continued, not continues)
-    )
+class SendingCommands:
+    """The handler of `send`."""
+
+    def __init__(self, pastes: OpenPastes) -> None:
+        self._pastes = pastes
+
+    @handles("send")
+    async def send(
+        self,
+        call: Call,
+        target: str,
+        text: bytes | None,
+        enter: bool,
+        paste: bool,
+        continued: bool,
+        continues: bool,
+    ) -> dict[str, Any]:
+        keys = ["Enter"] if enter else []
+        pane, progress = await _progress(call, target, partial(_pressed, keys))
+        if progress.opens is None:
+            # The earlier parts may have been closed meanwhile, if their connection ended.
+            goes_on = continued and (self._pastes.is_open(pane) or progress.queued > 0)
+            bracketed = paste and (goes_on or progress.bracketed)
+            progress = progress._replace(bracketed=bracketed, opens=not goes_on)
+        part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
+        if not progress.bracketed:
+            return await _type(call, pane, progress, part)
+        self._pastes.opened(pane, call)
+        stays_open = False
+        try:
+            typed = await _type(call, pane, progress, part)
+            stays_open = continues
+        finally:
+            if not stays_open:
+                self._pastes.closed(pane)
+        return typed
 
 
 @handles("keys")
@@ -114,7 +138,7 @@ async def _progress(
     pane = call.running_pane(progress.pane)
     if not progress.token:
         modes, token = pane.screen.modes, os.urandom(6).hex()
-        progress = Progress(pane.id, progress.queued, token, modes.brackets_pastes, ending(pane))
+        progress = Progress(pane.id, 0, token, modes.brackets_pastes, ending(pane))
     return pane, progress
 
 

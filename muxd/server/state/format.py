@@ -12,7 +12,7 @@ from muxd.server.keeper_link import KeeperLink
 from muxd.system import memory_file
 
 # A server reads every version up to its own. Raise this when an older one would misread an entry.
-STATE_VERSION = 1
+STATE_VERSION = 2
 _CHECKSUM = 4
 
 

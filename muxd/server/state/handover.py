@@ -13,7 +13,7 @@ class _Part(NamedTuple):
     """The arguments of one call of `Handover.carry`."""
 
     kind: Any
-    save: Callable[[], Any]
+    save: Callable[[], Any] | None
     load: Callable[[Any], None]
     otherwise: Any
 
@@ -28,18 +28,19 @@ class Handover:
         self,
         key: str,
         kind: type[T],
-        save: Callable[[], object],
+        save: Callable[[], object] | None,
         load: Callable[[T], None],
         otherwise: T | None = None,
     ) -> None:
         """The old server calls `save`, and the new one `load`, with that decoded as a `kind`.
 
         After a crash, or from a release without this part, `load` gets `otherwise` if there is one.
+        A part with no `save` comes only from an earlier release.
         """
         self._parts[key] = _Part(kind, save, load, otherwise)
 
     def gather(self) -> dict[str, Any]:
-        return {key: part.save() for key, part in self._parts.items()}
+        return {key: part.save() for key, part in self._parts.items() if part.save}
 
     def decoded(self, data: dict[str, Any]) -> dict[str, Any]:
         """Raises BadState, while the old server can still carry on."""

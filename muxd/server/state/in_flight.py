@@ -3,11 +3,10 @@
 from typing import NotRequired, TypedDict
 
 from muxd.pane.input import Offered
-from muxd.pane.input_journal import unspent
+from muxd.pane.input_journal import unwritten
 from muxd.pane.pane import Pane
 from muxd.server.keeper_link import KeeperLink
 from muxd.server.state.inherited import InheritedState
-from muxd.server.state.saver import ServerRecord
 from muxd.session.registry import Registry
 
 
@@ -51,9 +50,10 @@ def load_panes(
     for pane in registry.panes.values():
         key, in_flight = f"input/{pane.number}", handed_over.get(pane.number)
         queued = in_flight["input"] if in_flight else _journaled(inherited, key)
-        if key in inherited.entries:
-            keeper.drop(key)  # first, since whatever must still wait starts a new journal
+        # A new journal takes the old one's place before any of it is written.
         pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
+        if key in inherited.entries and not (queued and pane.input.journal_length):
+            keeper.drop(key)
         if in_flight:
             pane.reader.total = in_flight["counts"][0]
             pane.reader.backlog += in_flight.get("backlog", b"")
@@ -64,9 +64,7 @@ def load_panes(
 
 
 def _journaled(inherited: InheritedState, key: str) -> bytes:
-    if journal := inherited.entries.get(key, {}).get("fds"):
+    if (journal := inherited.fd(key)) is not None:
         with inherited.tolerating(f"the {key}"):
-            # If a server that keeps no journals has run since, this one is out of date.
-            if inherited.record("server", ServerRecord).get("keeps_journals"):
-                return unspent(journal[0])
+            return unwritten(journal)
     return b""

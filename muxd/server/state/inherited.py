@@ -14,6 +14,7 @@ from muxd.log import log
 from muxd.pane.checkpoint import Checkpoint, Opened
 from muxd.records import BadState, decode
 from muxd.screen.saving import ForeignEngine
+from muxd.server.state import migrations
 from muxd.server.state.format import STATE_VERSION, read_file
 from muxd.system import has_spare_descriptors
 
@@ -46,6 +47,12 @@ class InheritedState:
             if version > STATE_VERSION:
                 raise BadState(f"it is of version {version}, and this muxd reads {STATE_VERSION}")
             self.readable = True
+        # The entries that this server has no use for, and what an old one kept of clients' input.
+        self.obsolete: list[str] = []
+        self._relayed_input = self.data("relayed_input")
+        if self.readable and version == 1:
+            with self.tolerating("the state of an earlier release"):
+                self.obsolete = migrations.convert_entries(entries)
 
     @contextmanager
     def tolerating(self, what: str) -> Iterator[None]:
@@ -60,16 +67,32 @@ class InheritedState:
             log(reason)
 
     def numbers(self, kind: str) -> list[int]:
-        names = (key.partition("/") for key in self.entries)
+        names = (key.partition("/") for key in self.entries if key not in self.obsolete)
         return sorted(int(name) for first, _, name in names if first == kind and name.isdigit())
 
     def data(self, key: str) -> Any:
-        return self.entries[key]["data"] if self.readable and key in self.entries else None
+        return self.entries[key]["data"] if self._has(key) else None
+
+    def _has(self, key: str) -> bool:
+        return self.readable and key in self.entries
+
+    def fd(self, key: str) -> int | None:
+        """The entry's first descriptor, which stays this object's."""
+        fds = self.entries[key]["fds"] if self._has(key) and key not in self.obsolete else []
+        return fds[0] if fds else None
+
+    def handover(self) -> dict[str, Any]:
+        """What was in flight. After a crash it is empty, but for what a migration adds."""
+        handed_over: dict[str, Any] = {} if self.fd("handover") is None else self.file("handover")
+        if self._relayed_input or "intakes" in handed_over:
+            migrations.convert_handover(handed_over, self._relayed_input)
+        return handed_over
 
     def record(self, key: str, kind: type[T]) -> T:
         """The entry's data as a typed record. Raises BadState if it is absent or is not one."""
         if (data := self.data(key)) is None:
             raise BadState("it is missing")
+        migrations.convert_record(key, data)
         return decode(kind, data)
 
     def file(self, key: str) -> Any:
@@ -83,7 +106,8 @@ class InheritedState:
 
     def checkpoint(self, number: int) -> Opened | None:
         if (identity := self.data(key := f"screen/{number}")) and identity not in self._opened:
-            self._opened[identity] = Opened.of(decode(Checkpoint, self.file(key)))
+            migrations.convert_checkpoint(saved := self.file(key))
+            self._opened[identity] = Opened.of(decode(Checkpoint, saved))
         return self._opened.get(identity)
 
     def check_complete(self, handover: dict[str, Any]) -> None:

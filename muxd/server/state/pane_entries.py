@@ -15,11 +15,9 @@ def new_ring(keeper: KeeperLink, number: int, size: int) -> Ring:
         os.close(fd)
 
 
-def entrust_input(keeper: KeeperLink, number: int, journal: int | None) -> None:
-    if journal is None:
-        keeper.drop(f"input/{number}")
-    else:
-        keeper.put(f"input/{number}", None, [journal])
+def entrust_input(keeper: KeeperLink, number: int, journal: int) -> None:
+    keeper.put(f"input/{number}", None, [journal])
+    keeper.flush()
 
 
 def drop_entries(keeper: KeeperLink, number: int) -> None:

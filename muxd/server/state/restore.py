@@ -54,9 +54,8 @@ class Restoration:
                 registry.channels.by_name = record.get("channels", {})
         handed_over: dict[str, Any] = {}
         with inherited.tolerating("the handover"):
-            if inherited.entries.get("handover", {}).get("fds"):
-                handed_over = inherited.file("handover") or {}
-                self._in_flight = self._handover.decoded(handed_over)
+            handed_over = inherited.handover()
+            self._in_flight = self._handover.decoded(handed_over)
         if inherited.upgrading:
             inherited.check_complete(handed_over)
         for number in inherited.numbers("closed"):
@@ -78,7 +77,8 @@ class Restoration:
         """Give each pane and client to whoever looks after it, and take up what was in flight."""
         registry = self._registry
         # First, so that a crash from here on cannot make its input arrive twice.
-        self._keeper.drop("handover")
+        for key in ("handover", *self._inherited.obsolete):
+            self._keeper.drop(key)
         self._inherited.upgrading = False
         for client in registry.all_clients():
             await_client(client)

@@ -22,7 +22,6 @@ class ServerRecord(TypedDict):
     next_pane: int
     next_window: int
     statuses: dict[str, int]
-    keeps_journals: NotRequired[bool]
     marked: NotRequired[str]
     next_session: NotRequired[int]
     channels: NotRequired[dict[str, Channel]]
@@ -81,7 +80,6 @@ class Saver:
             next_pane=self._registry.next_pane,
             next_window=self._registry.next_window,
             statuses=self._registry.statuses.copy(),
-            keeps_journals=True,
             marked=self._registry.marked,
             next_session=self._registry.next_session,
             channels=self._registry.channels.by_name.copy(),

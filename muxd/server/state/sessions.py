@@ -38,13 +38,13 @@ class WindowRecord(TypedDict):
     bell: bool
     silence: NotRequired[bool]
     options: NotRequired[Options]
-    trail: NotRequired[list[int]]
+    trail: list[int]
     title_row: NotRequired[str]
     earlier_layout: NotRequired[str]
 
 
 class ClientRecord(TypedDict):
-    """A saved client. The theme stands apart, since 0.1.0 reads three values as the appearance."""
+    """A saved client."""
 
     id: str
     pane: int
@@ -55,8 +55,7 @@ class ClientRecord(TypedDict):
     terminal_id: str
     active_at: int
     agent: bytes
-    appearance: tuple[int, int, bool] | None
-    theme: NotRequired[str]
+    appearance: Appearance | None
     suspended: NotRequired[bool]
     disconnected_at: NotRequired[float | None]
     popup: NotRequired[tuple[int, PopupShape] | None]
@@ -72,8 +71,7 @@ class ClientRecord(TypedDict):
 class SessionRecord(TypedDict):
     """The entry `session/N`. A `trail` is a focus history.
 
-    Disconnected clients stand apart, since 0.1.0 would take them to be watching. A linked window is
-    saved whole by each session that lists it.
+    A linked window is saved whole by each session that lists it.
     """
 
     number: int
@@ -83,7 +81,6 @@ class SessionRecord(TypedDict):
     trail: list[int]
     windows: list[WindowRecord]
     clients: list[ClientRecord]
-    disconnected_clients: NotRequired[list[ClientRecord]]
     options: NotRequired[Options]
     environment: NotRequired[Environment]
     directory: NotRequired[bytes]
@@ -107,8 +104,7 @@ def session_record(session: Session) -> SessionRecord:
         exit_status=session.exit_status,
         trail=_numbers(session.focus_history),
         windows=list(map(_window_record, session.windows)),
-        clients=list(map(_client_record, session.clients)),
-        disconnected_clients=[_client_record(c) for c in session.all_clients if not c.is_connected],
+        clients=list(map(_client_record, session.all_clients)),
         options=session.options.copy(),
         environment=session.environment,
         directory=session.directory,
@@ -152,8 +148,7 @@ def _client_record(client: Client) -> ClientRecord:
         terminal_id=client.terminal_id,
         active_at=client.active_at,
         agent=client.agent,
-        appearance=client.appearance[:3] if client.appearance else None,
-        theme=client.appearance.theme if client.appearance else "",
+        appearance=client.appearance,
         suspended=client.suspended,
         disconnected_at=client.disconnected_at,
         popup=(client.popup.pane.number, client.popup.shape) if client.popup else None,
@@ -204,7 +199,7 @@ def session_from(
     placed = {client.id for client in registry.all_clients()}
     session.all_clients = [
         _client_from(saved, session, panes, free)
-        for saved in record["clients"] + record.get("disconnected_clients", [])
+        for saved in record["clients"]
         if saved["id"] not in placed
     ]
     return session
@@ -215,7 +210,7 @@ def _list_windows(
 ) -> None:
     known = {window.id: window.contents for window in registry.windows.values()}
     for saved in record["windows"]:
-        if saved["id"] not in known and (made := _contents_from(saved, record["trail"], free)):
+        if saved["id"] not in known and (made := _contents_from(saved, free)):
             known[made.id] = made
     # Only now that nothing can fail, since another session may share these.
     for saved in (each for each in record["windows"] if each["id"] in known):
@@ -226,8 +221,8 @@ def _list_windows(
     session.visited = [by_index[each] for each in record.get("visited", []) if each in by_index]
 
 
-def _contents_from(saved: WindowRecord, trail: list[int], free: dict[int, Pane]) -> Contents | None:
-    """Takes its panes out of `free`. `trail` is the session's, which is all that 0.1.0 saved."""
+def _contents_from(saved: WindowRecord, free: dict[int, Pane]) -> Contents | None:
+    """Takes its panes out of `free`."""
     tree = layout.from_data(saved["tree"])
     numbers = layout.leaves(tree)
     members = {number: free.pop(number) for number in numbers if number in free}
@@ -245,7 +240,7 @@ def _contents_from(saved: WindowRecord, trail: list[int], free: dict[int, Pane])
         options=usable_options(saved.get("options", {})),
         title_row=saved.get("title_row", "off"),
         earlier_layout=saved.get("earlier_layout", ""),
-        focus_history=_history(saved.get("trail", trail), members),
+        focus_history=_history(saved["trail"], members),
     )
 
 
@@ -286,8 +281,7 @@ def _client_from(
 def _appearance(saved: ClientRecord) -> Appearance | None:
     if saved["appearance"] is None:
         return None
-    foreground, background, kitty_keyboard = saved["appearance"]
-    theme = saved.get("theme", "")
+    foreground, background, kitty_keyboard, theme = saved["appearance"]
     return Appearance(foreground & 0xFFFFFF, background & 0xFFFFFF, kitty_keyboard, theme)
 
 

@@ -4,30 +4,14 @@ It reads the file again. The entry `settings` is the file as it was last read, i
 mistake by now, and `changes` is what commands have set since.
 """
 
-from typing import Any, TypedDict
+from typing import Any
 
 from muxd import config
 from muxd.log import log
 from muxd.server.state.inherited import InheritedState
-from muxd.settings import DEFAULTS, KEPT, PLACEHOLDERS, PREFIX_TABLE, Binding, Config
-from muxproto.bindings import repeats
+from muxd.settings import KEPT, Config
 from muxproto.errors import MuxError
 from muxproto.options import known_option
-
-
-class FirstConfig(TypedDict):
-    """The entry `config`, in which version 0.1.0 saved every setting in force."""
-
-    prefix: str
-    shell: tuple[str, ...]
-    history: int
-    attach_history: int
-    ring: int
-    mouse: bool
-    status: str
-    copy_keys: str
-    colors: dict[str, int]
-    bindings: dict[str, str]
 
 
 def first_config(inherited: InheritedState) -> Config:
@@ -39,9 +23,7 @@ def first_config(inherited: InheritedState) -> Config:
             raise
         log(f"keeping the old settings: {error}")
     with inherited.tolerating("the saved config"):
-        if inherited.data("settings"):
-            return _usable(inherited.record("settings", Config))
-        return _from_first_release(inherited.record("config", FirstConfig))
+        return _usable(inherited.record("settings", Config))
     return Config()
 
 
@@ -66,12 +48,3 @@ def _usable(saved: Config) -> Config:
     return Config(
         usable_options(saved.options), saved.keys, saved.hooks, saved.environment, saved.warnings
     )
-
-
-def _from_first_release(saved: FirstConfig) -> Config:
-    bindings = {
-        key: Binding((line,), PLACEHOLDERS, repeats(line))
-        for key, line in saved["bindings"].items()
-    }
-    unbound = dict.fromkeys(DEFAULTS.table(PREFIX_TABLE), Binding())
-    return Config(usable_options({**saved, **saved["colors"]}), {PREFIX_TABLE: unbound | bindings})

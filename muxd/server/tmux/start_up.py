@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import trio
 
-from muxd.keys.chooser import reader
+from muxd.keys.chooser import Reader
 from muxd.log import log
 from muxd.server.call import Call
 from muxd.server.facts import Facts
@@ -64,7 +64,8 @@ class StartUp:
             asker = Asker(Call(self._registry, Caller(), in_tmux=True), output)
             asker.variables["config_files"] = self.listed = ",".join(self.files())
             try:
-                with self._services.endings.held():
+                services = self._services
+                with services.endings.held(), services.tasks.unfinished.doing("tmux's config"):
                     for path in self.files():
                         source = command_from(["source-file", "--", glob.escape(path)])
                         await self._runner.run(Script(((source,),)), asker)
@@ -117,4 +118,4 @@ class StartUp:
             for line in lines:
                 control.notify(f"%config-error {line}")
         else:
-            self._services.attachments.of(client).viewer.show(reader("warnings", lines))
+            self._services.attachments.of(client).viewer.show(Reader("warnings", lines))

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
+from muxd.keys.actions import Run
 from muxd.server.call import Call
 from muxd.server.clients.viewer import Viewer
 from muxd.server.jobs import Jobs
@@ -21,6 +22,7 @@ from muxd.server.tmux.option_values import number
 from muxd.server.tmux.script import Command, Script, Word
 from muxd.server.tmux.targets import INDEX, Finder, Found
 from muxd.session.model import Client, Session, Window
+from muxd.settings import TMUX, Binding
 from muxd.view.place import Place
 from muxd.view.reading import Formats, Reading
 from muxproto.commands import find
@@ -280,6 +282,11 @@ class Use(Standpoint):
 
     def viewer(self, client: Client) -> Viewer:
         return self.services.attachments.of(client).viewer
+
+    @property
+    def again(self) -> Run:
+        """This command, for a new server that is to open the same dialog."""
+        return Run(Binding((self.command.printed(),), TMUX), self.call.at, self.extra)
 
     # Doing things
 

@@ -26,7 +26,7 @@ class PaneWatch:
 
     def __init__(self, pane: Pane) -> None:
         self.pane, self.history = pane, os.urandom(8).hex()
-        # Version 0.1.0 kept no origin, so then the process has to tell.
+        # Where no origin was recorded, the process has to tell.
         pid = pane.program.pid
         self._argv = pane.origin.argv if pane.origin.cwd else tuple(system.process_argv(pid, True))
         self._directory = pane.origin.cwd or system.process_directory(pid) or b"/"

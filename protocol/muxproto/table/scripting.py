@@ -18,7 +18,6 @@ from muxproto.arguments import (
     Kind,
     one_of,
 )
-from muxproto.messages import KEPT_RUNS
 from muxproto.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, STATES, TARGET
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
@@ -133,7 +132,6 @@ COMMANDS = [
             "--keep",
             FLAG,
             "keep the output for wait --run, and run on past a time-out",
-            feature=KEPT_RUNS,
         ),
         LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
@@ -165,6 +163,7 @@ COMMANDS = [
         Arg("detached", "-d --detached", FLAG, "do not wait for it, and discard its output"),
         *(CWD, ENV, LINE),
         Arg("argv", "-- CMD…", WORD, "the program and its arguments", many=True),
+        Arg("input", "", FLAG, "it reads the caller's standard input"),
         examples=["shell -- git fetch", "shell -d -c 'sleep 60; muxctl message tea'"],
         spawns=True,
         either=("line", "argv"),

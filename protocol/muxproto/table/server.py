@@ -1,6 +1,6 @@
 """Commands for the server itself."""
 
-from muxproto.arguments import PATH, TEXT, Arg, Command, one_of
+from muxproto.arguments import FLAG, PATH, TEXT, Arg, Command, one_of
 from muxproto.table.common import FORMAT, JSON, TARGET
 
 _SHELL = Arg("shell", "SHELL", one_of("bash", "zsh", "fish"), "bash, zsh or fish", required=True)
@@ -15,6 +15,7 @@ COMMANDS = [
         "upgrade",
         "Replace the server with the installed code, keeping every program",
         Arg("python", "--python PATH", PATH, "the Python that has it (default: muxctl's own)"),
+        Arg("force", "-f --force", FLAG, "do not wait for hooks and shell commands to finish"),
         resumes=True,
     ),
     Command("shutdown", "End every program and stop the server"),

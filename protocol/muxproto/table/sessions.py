@@ -1,7 +1,6 @@
 """Commands for sessions."""
 
 from muxproto.arguments import DATA, FLAG, NAME, PATH, SECONDS, SIZE, TEXT, Arg, Command
-from muxproto.messages import SAVES, SENT_FILES
 from muxproto.table.common import CWD, ENV, FORMAT, JSON, PROGRAM, REQUIRED_TARGET, TARGET
 
 COMMANDS = [
@@ -46,7 +45,6 @@ COMMANDS = [
             "--saved",
             FLAG,
             "list those that could come back after a reboot",
-            feature=SAVES,
         ),
         Arg("all", "-a --all", FLAG, "those of this machine and of the config's hosts"),
         Arg("timeout", "--timeout SECS", SECONDS, "with --all, how long a host has (default: 5)"),
@@ -94,7 +92,7 @@ COMMANDS = [
         "Build what is missing of a workspace file's sessions, and attach",
         Arg("file", "FILE", PATH, "the workspace file", required=True),
         Arg("detached", "-d --detached", FLAG, "do not attach; print the sessions' names"),
-        Arg("content", "", DATA, "what the file holds, from another machine", feature=SENT_FILES),
+        Arg("content", "", DATA, "what the file holds, from another machine"),
         examples=["up muxd.toml", "up ~/shop/muxd.toml -d"],
         spawns=True,
     ),
@@ -104,7 +102,7 @@ COMMANDS = [
         Arg("target", "SESSION", TEXT, "the session", required=True),
         Arg("file", "FILE", PATH, "the file to write", required=True),
         Arg("force", "-f --force", FLAG, "replace a file that is there"),
-        Arg("returned", "", FLAG, "return it, for the caller to write", feature=SENT_FILES),
+        Arg("returned", "", FLAG, "return it, for the caller to write"),
         examples=["save work work.toml"],
     ),
 ]

@@ -26,7 +26,7 @@ _LOOKS = "FGKNOZry"
 def _open(use: Use, found: Found, dialog: Dialog) -> None:
     """It goes to whichever client would get the pane's copy mode."""
     copying = Copying(use, found)
-    copying.scene.overlay = dialog
+    copying.scene.overlay, dialog.opener = dialog, use.again
     if copying.viewer:
         copying.viewer.refresh()
 

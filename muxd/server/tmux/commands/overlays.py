@@ -80,7 +80,7 @@ async def display_menu(use: Use) -> None:
         title = without_styles(use.expand(use.code("T") or "", found))
         cols = max(width(without_styles(item.label)) + width(item.key) + 6 for item in items)
         use.viewer(client).show(
-            Menu(title, items, _corner(use, client, found, (cols, len(items) + 2)))
+            Menu(title, items, _corner(use, client, found, (cols, len(items) + 2))), use.again
         )
 
 

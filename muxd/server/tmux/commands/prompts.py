@@ -1,6 +1,8 @@
 """Commands that ask the user something, and then run a command."""
 
 from collections.abc import Awaitable, Callable
+from itertools import zip_longest
+from typing import Any
 
 import trio
 
@@ -15,56 +17,74 @@ from muxd.session.model import Client, Size
 from muxd.view.scene import Look, Sheet
 from muxproto.line_editor import CANCEL, LineEditor
 
-# Is given the answer, or None if the question was cancelled or something else has replaced it.
-Answer = Callable[[str | None], None]
-
 
 class _Asking(Dialog):
-    """One question. If it `takes` a key or a character, the first one is the answer."""
+    """Questions, each a label and the text that its answer starts as.
 
-    def __init__(self, label: str, editor: LineEditor, takes: str, answer: Answer) -> None:
-        super().__init__(editor)
-        self._label, self._takes, self._answer = label, takes, answer
+    If it `takes` a key or a character, the first one is the answer. `reply` is given the answers,
+    or None if they were cancelled or something else has replaced this.
+    """
+
+    def __init__(
+        self,
+        questions: list[tuple[str, str]],
+        history: list[str],
+        takes: str,
+        reply: Callable[[list[str] | None], None],
+    ) -> None:
+        super().__init__(LineEditor(plain(questions[0][1]), history))
+        self._questions, self._takes, self._reply = questions, takes, reply
+        self._answers: list[str] = []
 
     def press(self, key: str) -> None:
         if self._takes == "key":
-            self._close(key_names.from_tables(key))
+            self._answer(key_names.from_tables(key))
         elif key in CANCEL:
             self._close(None)
         elif self._takes == "character":
-            self._close({"Space": " ", "Enter": "\r"}.get(key, key))
+            self._answer({"Space": " ", "Enter": "\r"}.get(key, key))
         elif key == "Enter" or (self._takes == "digits" and not key.isdigit() and key != "BSpace"):
-            self._close(self._editor.accept())
+            self._answer(self._editor.accept())
         else:
             super().press(key)
 
     def sheet(self, size: Size, look: Look) -> Sheet:
-        return self._with_input([], self._label, size[0], look)
+        label, _ = self._questions[min(len(self._answers), len(self._questions) - 1)]
+        return self._with_input([], without_styles(label), size[0], look)
 
-    def _close(self, text: str | None) -> None:
+    def progress(self) -> tuple[list[str], Any]:
+        return self._answers.copy(), super().progress()
+
+    def take_up(self, progress: tuple[list[str], Any]) -> None:
+        self._answers, typed = progress
+        super().take_up(typed)
+
+    def _answer(self, text: str) -> None:
+        """An answer that began as a program's text, such as a window's name, cannot become code."""
+        _, initial = self._questions[len(self._answers)]
+        self._answers.append(inert(text) if initial != plain(initial) else text)
+        if len(self._answers) < len(self._questions):
+            self._editor.reset(plain(self._questions[len(self._answers)][1]))
+        else:
+            self._close(self._answers)
+
+    def _close(self, answers: list[str] | None) -> None:
         if not self.done:
             self.done = True
-            self._answer(text)
+            self._reply(answers)
 
     def __del__(self) -> None:
         self._close(None)
 
 
-class _Question:
-    """Opens a dialog at once, so that the very next key goes to it."""
-
-    def __init__(self, use: Use, client: Client, label: str, initial: str, takes: str) -> None:
-        self._sender, self._answers = trio.open_memory_channel[str | None](1)
-        self._is_programs_text = initial != plain(initial)
-        editor = LineEditor(plain(initial), use.viewer(client).prompt_history)
-        use.viewer(client).show(
-            _Asking(without_styles(label), editor, takes, self._sender.send_nowait)
-        )
-
-    async def answer(self) -> str | None:
-        """An answer that began as a program's text, such as a window's name, cannot become code."""
-        text = await self._answers.receive()
-        return inert(text) if text and self._is_programs_text else text
+def _ask(
+    use: Use, client: Client, questions: list[tuple[str, str]], takes: str
+) -> Callable[[], Awaitable[list[str] | None]]:
+    """Opens a dialog at once, so that the very next key goes to it. Returns what awaits it."""
+    sender, replies = trio.open_memory_channel[list[str] | None](1)
+    viewer = use.viewer(client)
+    viewer.show(_Asking(questions, viewer.prompt_history, takes, sender.send_nowait), use.again)
+    return replies.receive
 
 
 async def _afterwards(use: Use, client: Client, run: Callable[[Asker], Awaitable[None]]) -> None:
@@ -99,18 +119,13 @@ async def command_prompt(use: Use) -> None:
         "key" if use.has("k") else "character" if use.has("1") else "digits" if use.has("N") else ""
     )
 
-    def ask(at: int) -> _Question:
-        initial = use.expand(initials[at], found) if at < len(initials) else ""
-        return _Question(use, client, use.expand(labels[at], found), initial, takes)
-
-    first = ask(0)
+    pairs = zip_longest(labels, initials[: len(labels)], fillvalue="")
+    questions = [(use.expand(label, found), use.expand(start, found)) for label, start in pairs]
+    reply = _ask(use, client, questions, takes)
 
     async def run(asker: Asker) -> None:
-        answers: list[str] = []
-        for at in range(len(labels)):
-            if (answer := await (ask(at) if at else first).answer()) is None:
-                return
-            answers.append(answer)
+        if (answers := await reply()) is None:
+            return
         filled = (
             template.answered(answers)
             if isinstance(template, Script)
@@ -127,10 +142,10 @@ async def confirm_before(use: Use) -> None:
     use.refuse_if(len(yes) != 1 or not " " <= yes <= "~", "invalid confirm key")
     name = script.printed().partition(" ")[0]
     label = use.expand(use.code("p") or f"Confirm '{name}'? ({yes}/n)", use.current())
-    question = _Question(use, client, f"{label} ", "", "character")
+    reply = _ask(use, client, [(f"{label} ", "")], "character")
 
     async def run(asker: Asker) -> None:
-        if (answer := await question.answer()) == yes or (answer == "\r" and use.has("y")):
+        if (answers := await reply()) == [yes] or (answers == ["\r"] and use.has("y")):
             await use.run(script, asker)
         else:
             asker.status = 1

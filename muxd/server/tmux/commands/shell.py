@@ -33,7 +33,8 @@ async def run_shell(use: Use) -> None:
     launch = None if line is None else _launch(use, found, line)
 
     async def run(asker: Asker) -> None:
-        await trio.sleep(delay)
+        with use.services.tasks.unfinished.doing(f"run-shell -d {delay:g}"):
+            await trio.sleep(delay)
         if script:
             await use.run(script, asker)
         elif launch and line is not None and (status := await _run(use, launch, asker)):
@@ -100,7 +101,8 @@ async def _run(use: Use, launch: Launch, asker: Asker | None) -> int:
             await asker.output.flush()
 
     errors = subprocess.STDOUT if use.has("E") else subprocess.DEVNULL
-    status = await use.services.subprocesses.run(launch, take, errors=errors)
+    is_awaited = use.name == "if-shell" or not use.has("b")
+    status = await use.services.subprocesses.run(launch, take, errors=errors, is_awaited=is_awaited)
     if asker and not ended_line:
         asker.output.print("")
     return status

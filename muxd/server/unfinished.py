@@ -1,0 +1,48 @@
+"""The work that no other server could take up, and that an upgrade therefore waits for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+# The work that the present task is part of, outermost first.
+_within: ContextVar[tuple["Work", ...]] = ContextVar("unfinished work", default=())
+
+
+class Work:
+    """One piece of it. `what` names it to the user, and `pid` is its program, if it runs one."""
+
+    def __init__(self, what: str) -> None:
+        self.what, self.pid = what, 0
+        self.within = (*_within.get(), self)
+
+
+class Unfinished:
+    """All such work that has begun and not ended."""
+
+    def __init__(self) -> None:
+        self._all: dict[Work, None] = {}
+
+    def begin(self, what: str) -> Work:
+        self._all[work := Work(what)] = None
+        return work
+
+    def end(self, work: Work) -> None:
+        self._all.pop(work, None)
+
+    @contextmanager
+    def doing(self, work: Work | str) -> Iterator[Work]:
+        """The task that enters this does that work, which is begun if need be, and ends with it."""
+        work = self.begin(work) if isinstance(work, str) else work
+        token = _within.set(work.within)
+        try:
+            yield work
+        finally:
+            _within.reset(token)
+            self.end(work)
+
+    def besides_own(self, session_id: int) -> list[Work]:
+        """Without the work that is waiting for this task, or for a process of that session."""
+        own = {*_within.get()}
+        for work in self._all:
+            own.update(work.within if work.pid and work.pid == session_id else ())
+        return [work for work in self._all if work not in own]
