@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from muxproto.arguments import Command
 
 _NAME_THE_TERMINAL = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b"STY")
+_NAME_THE_CONFIG = (b"HOME", b"XDG_CONFIG_HOME")
 
 
 def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
@@ -23,6 +24,10 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     caller = _origin(socket, instance)
     if command.takes_paths:
         caller["cwd"] = _directory()
+    if command.name == "reload":
+        caller["env"] = {
+            name: os.environb[name] for name in _NAME_THE_CONFIG if name in os.environb
+        }
     if command.name == "upgrade":
         caller |= {"python": os.fsencode(sys.executable), "pid": os.getpid()}
     return caller | _terminal() if command.name == "resize" else caller

@@ -10,7 +10,7 @@ from muxctl.options import OPTIONS, take_options
 from muxctl.streams import complain, read, write
 from muxctl.values import MAX_PART
 from muxproto import __version__, commands
-from muxproto.errors import MuxError, Refused, TimedOut, UsageError
+from muxproto.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 from muxproto.report import MALFORMED, malformed_answer, report
 
 TYPE_CHECKING = False
@@ -133,9 +133,7 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     if command.name == "list" and "all" in args:
         value = client.list_all(*([args["timeout"]] if "timeout" in args else []))
     elif command.name == "list":
-        value = client.saved() if args.get("saved") else client.list(args.get("format"))
-        if not (value or args or client.host) and os.isatty(2):
-            _mention_saved(client)
+        value = client.saved() if args.get("saved") else _sessions(client, args.get("format"))
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
     elif command.name == "send" and "text" not in args:
@@ -151,11 +149,17 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     return _status(value) if command.name in _GIVE_A_STATUS else 0
 
 
-def _mention_saved(client: Client) -> None:
-    from muxctl.dormant import dormant_names
+def _sessions(client: Client, format: str | None) -> object:
+    """After a reboot the list is empty, and must not look as if all were lost."""
+    try:
+        return client.call("list", format=format, hints=True)
+    except NoServer:
+        if client.host is None:
+            from muxctl.dormant import hint_of_saves
 
-    if dormant_names(client):
-        print("muxctl: no session runs, but 'list --saved' has some to restore", file=sys.stderr)
+            for hint in hint_of_saves(client.socket):
+                client.on_notice(hint)
+        return ()
 
 
 def _up_and_attach(client: Client, args: dict[str, Any]) -> int:

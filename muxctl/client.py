@@ -282,8 +282,9 @@ class Client(CommandClient, Scoped):
     def upgrade(self, python: Word | None = None, *, force: bool = False) -> None:
         self.call("upgrade", python=None if python is None else os.fsencode(python), force=force)
 
-    def shutdown(self) -> None:
-        self.call("shutdown")
+    def shutdown(self, forget: bool = False) -> None:
+        """`restore` can bring the sessions back, unless they are forgotten."""
+        self.call("shutdown", forget=forget)
 
 
 def _action(

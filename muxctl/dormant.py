@@ -1,7 +1,9 @@
 """Finds the sessions that could be restored, for a hint that nobody has asked for."""
 
 from muxctl.client import Client
+from muxproto import saves
 from muxproto.errors import MuxError
+from muxproto.report import saved_sessions_hint
 
 
 def dormant_names(client: Client) -> list[str]:
@@ -11,3 +13,9 @@ def dormant_names(client: Client) -> list[str]:
         return [row["name"] for row in client.saved() if row["state"] == "saved"]
     except MuxError:
         return []
+
+
+def hint_of_saves(socket: str) -> list[str]:
+    """For when no server runs."""
+    rows = saves.load(saves.folder_of(socket), saves.rows).sessions
+    return saved_sessions_hint(row["name"] for row in rows)

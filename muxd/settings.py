@@ -28,6 +28,10 @@ TMUX, EITHER = 3, 4
 KEPT = "tmux:"
 # Before the name of a hidden variable, which formats and tmux's files see and programs do not.
 HIDDEN = f"{KEPT}hidden "
+# A variable that holds a program's text is also kept in its inert form, which `$NAME` gives.
+INERT = f"{KEPT}inert "
+# The key that says which workspace file gave a session or a pane its variables.
+SOURCE = f"{KEPT}source of variables"
 _IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
 # The command lines that open a list of sessions and do no more, and what the wire calls each list.
 _LISTS = {"choose": "windows", "overview": "overview"} | {f"choose {what}": what for what in DEPTHS}

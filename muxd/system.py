@@ -9,11 +9,15 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
 LINUX = sys.platform == "linux"
 IUTF8 = 0o40000  # the same on both; termios has it from Python 3.13
 _WAITS_FOR_CHILDREN = (b"do_wait", b"sigsuspend", b"pipe", b"futex")
 _WAITS_FOR_NO_KEY = (*_WAITS_FOR_CHILDREN, b"nanosleep", b"epoll", b"ep_poll")
+# A terminal in line mode drops what a line has beyond this many bytes.
+MAX_CANON = 4096 if LINUX else 1024
+_CTL_KERN, _KERN_PROCARGS2 = 1, 49
 _MFD_CLOEXEC = 1
 _OVERFLOW = -1  # in place of a watch, when inotify has lost events
 _INOTIFY_EVENT = struct.Struct("iIII")  # the watch, the event, a cookie, and the length of a name
@@ -47,16 +51,38 @@ def process_directory(pid: int) -> bytes:
 
 
 def process_argv(pid: int, whole: bool = False) -> list[bytes]:
-    """A process's command line (on macOS, its path alone), or nothing if it cannot be known."""
+    """A process's command line, or nothing if it cannot be known."""
     if not LINUX:
-        path = ctypes.create_string_buffer(4096)
-        return [path.value] if ctypes.CDLL(None).proc_pidpath(pid, path, len(path)) > 0 else []
+        return split_process_arguments(_process_arguments(pid))[0]
     return _about(pid, "cmdline", -1 if whole else 4096).split(b"\0")[:-1]
 
 
 def process_environment(pid: int) -> dict[bytes, bytes]:
-    """The variables that a process started with. On macOS none are found."""
-    return dict(each.partition(b"=")[::2] for each in _about(pid, "environ", -1).split(b"\0"))
+    """The variables that a process started with."""
+    if LINUX:
+        settings = _about(pid, "environ", -1).split(b"\0")
+    else:
+        settings = split_process_arguments(_process_arguments(pid))[1]
+    return dict(each.partition(b"=")[::2] for each in settings)
+
+
+def _process_arguments(pid: int) -> bytes:
+    """On macOS. Of another user's process there are none."""
+    sysctl, name = ctypes.CDLL(None).sysctl, (ctypes.c_int * 3)(_CTL_KERN, _KERN_PROCARGS2, pid)
+    size, nothing = ctypes.c_size_t(os.sysconf("SC_ARG_MAX")), ctypes.c_size_t(0)
+    buffer = ctypes.create_string_buffer(size.value)
+    has_failed = sysctl(name, len(name), buffer, ctypes.byref(size), None, nothing)
+    return b"" if has_failed else ctypes.string_at(buffer, size.value)
+
+
+def split_process_arguments(data: bytes) -> tuple[list[bytes], list[bytes]]:
+    """The words and the variables in macOS's answer.
+
+    That is a count of the words, the program's path, padding, the words, and then the variables.
+    """
+    count = int.from_bytes(data[:4], sys.byteorder)
+    strings = data[4:].partition(b"\0")[2].lstrip(b"\0").split(b"\0")
+    return strings[:count], list(takewhile(bool, strings[count:]))
 
 
 def parent(pid: int) -> int:

@@ -4,7 +4,16 @@ import time
 from itertools import groupby
 
 from muxctl.remote.watch import PaneRow, SessionRow, Watch
-from muxproto.entries import aligned, entry, pane_entry, session_entry, state_cells, window_entry
+from muxproto.entries import (
+    aligned,
+    entry,
+    pane_entry,
+    saved_entry,
+    session_entry,
+    sign,
+    state_cells,
+    window_entry,
+)
 from muxproto.listing import Choice
 from muxproto.table.common import STATES
 from muxproto.text import fitted, width
@@ -17,13 +26,14 @@ def id_on(watch: Watch, id: str) -> str:
 
 
 def tree(watches: list[Watch]) -> list[Choice]:
-    """Each host's running sessions, with their windows and panes."""
+    """Each host's running sessions, with their windows and panes, and then its saved ones."""
     choices = []
     for watch, label in _labelled(watches):
         panes = {name: list(rows) for name, rows in groupby(watch.panes, lambda row: row.session)}
         for session in watch.sessions:
             if session.state == "running" and session.name in panes:
                 choices.append(_on(watch, _session(session, panes[session.name]), label))
+        choices += (_on(watch, saved_entry(row.name, row.windows), label) for row in watch.saved)
         choices += _troubles(watch, label)
     return choices
 
@@ -95,7 +105,10 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
         for text in (_target(pane), pane.window_name, pane.program_message)
     )
     progress = None if pane.program_progress < 0 else pane.program_progress
-    cells = state_cells(_state(pane), now - _since(pane, now), target, name, progress, message)
+    mark = sign(_state(pane), pane.program_result_unknown)
+    cells = state_cells(
+        mark, _state(pane), now - _since(pane, now), target, name, progress, message
+    )
     return [*cells[:2], host, *cells[2:]]
 
 

@@ -155,7 +155,10 @@ class Picker:
     def _run(self, watch: Watch, words: list[str]) -> None:
         def finished(answer: Answer) -> None:
             self._busy_until, self.note = 0.0, str(answer.error or "")
-            self.is_done |= words[0] == "switch" and not answer.error
+            if words[0] == "restore" and watch is not self._own and not answer.error:
+                self._go_to(watch.link, words[-1])
+            else:
+                self.is_done |= words[0] in ("switch", "restore") and not answer.error
             watch.look_soon()
 
         try:

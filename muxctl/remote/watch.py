@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ class SessionRow(Record):
 
     name: str = ""
     clients: int = 0
+    windows: int = 0
     state: str = ""
 
 
@@ -38,6 +40,7 @@ class PaneRow(Record):
     command: str = ""
     title: str = ""
     program_state: str = ""
+    program_result_unknown: bool = False
     program_message: str = ""
     program_progress: int = -1
     program_since: float = 0.0
@@ -59,14 +62,21 @@ class Watch(Asker):
         self.name, self._changed = name_of(link.place) or "local", changed
         self.sessions: list[SessionRow] = []
         self.panes: list[PaneRow] = []
+        # The server reads these from its disk, so they are asked for only when they may differ.
+        self.saved: list[SessionRow] = []
+        self._needs_saved = True
         self.trouble, self.has_answered, self.due = "connecting…", False, 0.0
 
     def look_if_due(self) -> None:
         if time.monotonic() >= self.due:
             self.due = NEVER
             self._ask_both()
+            if self._needs_saved:
+                self._needs_saved = False
+                self.ask("list", {"saved": True}, self._found_saved)
 
     def look_soon(self) -> None:
+        self._needs_saved = True
         if self.due != NEVER:  # otherwise a look is under way
             self.due = 0.0
 
@@ -80,6 +90,11 @@ class Watch(Asker):
 
         for command in ("list", "panes"):
             self.ask(command, {}, partial(gather, command))
+
+    def _found_saved(self, answer: Answer) -> None:
+        with suppress(MuxError):  # the look reports that
+            self.saved = [row for row in rows(SessionRow, answer) if row.state == "saved"]
+            self._changed()
 
     def _looked(self, sessions: Answer, panes: Answer) -> None:
         self.sessions, self.panes, self.trouble = [], [], ""

@@ -53,10 +53,6 @@ def socket_for(flags: Flags) -> str:
         given = os.environ.get("MUXD_SOCKET") or (inside if inside and _is_muxds(inside) else None)
     if not given:
         folder = os.path.dirname(address.default_socket())
-        if scratch := os.environ.get("TMUX_TMPDIR"):
-            folder = os.path.join(scratch, os.path.basename(address.user_directory()))
-            if os.path.lexists(folder):
-                address.check_private(folder)
         given = os.path.join(folder, flags.get("L", ["default"])[-1])
     path = address.socket_path(given)
     if not _is_muxds(path) and os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode):

@@ -68,14 +68,27 @@ def _connect(path: str, flags: Flags, words: list[str]) -> Connection | None:
         if isinstance(error, Disconnected) and os.path.exists(path):
             raise
     if "N" in flags or not starts_a_server(words):
-        if os.path.exists(path):
-            raise MuxError(f"no server running on {path}")
-        raise MuxError(f"error connecting to {path} (No such file or directory)")
+        raise MuxError("\n".join([_no_server(path), *_hint(path)]))
     start_server(path, "--tmux", *(f"--tmux-file={each}" for each in flags.get("f", [])))
     try:
         return connect(path, start=False)
     except (NoServer, Disconnected):
         return None
+
+
+def _no_server(path: str) -> str:
+    if os.path.exists(path):
+        return f"no server running on {path}"
+    return f"error connecting to {path} (No such file or directory)"
+
+
+def _hint(path: str) -> list[str]:
+    """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
+    if not os.isatty(2):
+        return []
+    from muxctl.dormant import hint_of_saves
+
+    return hint_of_saves(path)
 
 
 def _attach(path: str, result: dict[str, Any]) -> int:

@@ -126,6 +126,8 @@ class Succession:
                 self._loop.after(_ADOPTION_SECONDS, self._time_out)
             case "hand_over":
                 server.send("verdict", error="it was not there to take over")
+            case "still_saving" if self._stopping:
+                self._loop.after(_LEAVING_SECONDS, self._kill_current)
             case "abandon":
                 self._awaited = ""
                 self._refuse("")

@@ -44,6 +44,8 @@ class Evidence:
     command_runs: bool = False
     reads_password: bool = False
     has_exited: bool = False
+    # Whether muxd holds a command back there until the user presses Enter.
+    awaits_enter: bool = False
 
     # What programs say
 
@@ -124,6 +126,8 @@ class Evidence:
         is_at_work = claimed and claimed.state in (WORKING, BLOCKED)
         if self.reads_password and not is_at_work:
             return Status(BLOCKED, "waits for a password")
+        if self.awaits_enter:
+            return Status(BLOCKED, "waits for Enter to run its command")
         if claimed and is_at_work and claimed.progress is None and self.bar:
             return claimed._replace(progress=self.bar.progress)
         running = Status(WORKING) if self.command_runs else None
@@ -139,7 +143,7 @@ class Evidence:
             self.outcome = Status(ERROR, message, since=time.time())
         elif seconds >= long:
             message = f"{name} finished after {duration(seconds)}".strip()
-            self.outcome = Status(DONE, message, since=time.time())
+            self.outcome = Status(DONE, message, None, time.time(), exit_status is None)
 
     def _keep_only(self, states: tuple[str, ...]) -> None:
         self.claims = {id: each for id, each in self.claims.items() if each.state in states}

@@ -33,6 +33,10 @@ class InputJournal:
         self._can_send = sys.platform == "linux"
         self._has_failed = False
 
+    @property
+    def has_file(self) -> bool:
+        return self._fd is not None
+
     def add(self, data: bytes) -> bool:
         """Returns whether it was added. If not, it can still be written to the PTY directly."""
         try:

@@ -6,7 +6,7 @@ from base64 import b64decode
 from muxd.pane.pieces import osc_parts
 
 # Of a title, and of a body. The rest is cut off, since thousands of events may be kept.
-MAX_BYTES = 2048
+MAX_BYTES = 4096
 _MOST_UNFINISHED = 8
 
 

@@ -17,6 +17,8 @@ _SHOWN = re.compile(rb"[0127](?:;.*)?|9;9;.*")
 # The clipboard, and the variables that a terminal's own config can read.
 _EFFECTS = re.compile(rb"52;[cpqs0-7]*;[\w+/=]*|1337;SetUserVar=[^=;]+=[\w+/=]*")
 _NOTIFICATIONS = re.compile(rb"9;(?!\d+(?:;|$)).*|99;[^;]*;.*|777;notify;.*")
+# It comes back as input, so it may hold nothing that a shell would act on.
+_NOTIFICATION_ID = re.compile(rb"i=[\w+.-]{1,256}")
 _PROGRESS = re.compile(rb"9;4(?:;.*)?")
 _POINTER = re.compile(rb"[=>]?([\w,-]*)|<.*")
 _COLORS = {b"4": "palette", b"104": "palette"} | {
@@ -57,6 +59,9 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
     if number == b"22" and (pointer := _POINTER.fullmatch(rest)):
         # A push is sent as a plain change and a pop as a reset, so that one reset undoes them all.
         return [piece(Kind.EFFECT, b"22;" + (pointer[1] or b"").rpartition(b",")[2], "pointer")]
+    if number == b"99" and b"p=?" in (options := rest.partition(b";")[0].split(b":")):
+        id = next(filter(_NOTIFICATION_ID.fullmatch, options), b"i=0")
+        return [piece(Kind.ANSWER, b"99;%s:p=?;o=always:p=title,body,?" % id)]
     if _NOTIFICATIONS.fullmatch(body):
         return [piece(Kind.NOTIFICATION, body)]
     return [piece(Kind.EFFECT, body)] if _EFFECTS.fullmatch(body) else []

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import CLIPBOARD, Kind, Piece
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import Sieve
 from muxd.pane.trial import survivable
@@ -62,6 +62,7 @@ class Output:
         self._arriving, self._noticed = arriving, noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
         self._replaying = self._is_copy = self.is_suspect = False
+        self.may_set_clipboard: Callable[[], bool] = lambda: True
         self._corrections: deque[Correction] = deque()
         self.restart_cuts()
 
@@ -171,6 +172,8 @@ class Output:
         shown: list[bytes] = []
         for piece in pieces:
             kind, data, setting = piece
+            if kind is Kind.EFFECT and data.startswith(CLIPBOARD) and not self.may_set_clipboard():
+                continue
             if shown and (kind is not Kind.SHOWN or data in _ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
                 shown = []

@@ -24,12 +24,13 @@ from muxd.pane.input import InputQueue
 from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
 from muxd.pane.pieces import Kind, Piece
-from muxd.pane.program import Origin, Program
+from muxd.pane.program import UNKNOWN_STATUS, Origin, Program
 from muxd.pane.reader import Reader
 from muxd.pane.reports import CommandEnded, Report, read_report
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
 from muxd.pane.worker_thread import lend, until_free
+from muxd.screen.repaint import set_title
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
 from muxd.settings import Options
@@ -37,7 +38,7 @@ from muxd.system import spare_memory
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
-UNKNOWN_STATUS, _HUNG_UP = 255, 128 + signal.SIGHUP
+_HUNG_UP = 128 + signal.SIGHUP
 
 
 class Follower:
@@ -79,6 +80,7 @@ class Pane:
         self.ring, self.screen, self._events = ring, screen, events
         self.origin = Origin()
         self.options: Options = {}
+        self.given_title = ""
         self.output = Output(ring, screen, self._arriving, self._noticed)
         self.reader = Reader(self.output)
         # While a thread reflows the screen, this is ahead of it.
@@ -226,6 +228,11 @@ class Pane:
         self.output.take(sequences)
         self.output.sieve.held = held
         self._shown()
+
+    def give_title(self, title: str) -> None:
+        """The user's title, which is saved, unlike those that programs set."""
+        self.given_title = title
+        self.inject(set_title(title).encode())
 
     def reaped(self, status: int) -> None:
         self.program.status, self.program.reaped_at = status, time.monotonic()

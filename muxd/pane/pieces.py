@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+CLIPBOARD = b"\x1b]52;"
+
 
 class Kind(Enum):
     """Where a piece of output may go."""

@@ -10,6 +10,17 @@ from typing import Any, NamedTuple
 
 from muxd import system
 
+# Only the keeper is told how a program has ended, so nobody knows once the keeper has died.
+UNKNOWN_STATUS = -1
+
+
+def known(status: int | None) -> int | None:
+    return None if status == UNKNOWN_STATUS else status
+
+
+def in_words(status: int | None) -> str:
+    return "an unknown status" if known(status) is None else f"status {status}"
+
 
 class Origin(NamedTuple):
     """How a pane was started, so that it can be again. With no `argv`, it ran the user's shell.

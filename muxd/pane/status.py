@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from muxproto.entries import sign
 from muxproto.table.common import STATES
 from muxproto.text import printable
 
@@ -19,6 +20,12 @@ class Status(NamedTuple):
     message: str = ""
     progress: int | None = None
     since: float = 0.0
+    # For `done`: the work is over, but nobody has said how it went.
+    is_result_unknown: bool = False
+
+    @property
+    def sign(self) -> str:
+        return sign(self.state, self.is_result_unknown)
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -32,6 +39,7 @@ class Status(NamedTuple):
             "program_message": self.message,
             "program_progress": self.progress,
             "program_since": round(self.since, 3),
+            "program_result_unknown": self.is_result_unknown,
         }
 
 

@@ -5,11 +5,12 @@ import termios
 from collections.abc import Callable
 
 from muxd.pane.pane import Pane
+from muxd.system import MAX_CANON
 from muxproto.errors import Refused
 
-# Two of these, from one request and the next, fit the kernel's line of 4,096 bytes.
-_LONG_LINE = re.compile(rb"(?<![^\r\n])[^\r\n]{2001}")
-_PIECE = 2000
+# Two of these, from one request and the next, fit the kernel's line with some room to spare.
+_PIECE = MAX_CANON // 2 - 48
+_LONG_LINE = re.compile(rb"(?<![^\r\n])[^\r\n]{%d}" % (_PIECE + 1))
 
 
 class Typing:

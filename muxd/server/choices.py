@@ -1,21 +1,29 @@
 """What the chooser lists: the tree of sessions, windows and panes, or the buffers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import attrgetter
 
 from muxd.pane.pane import Pane
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
-from muxproto.entries import pane_entry, session_entry, window_entry
+from muxd.workspace.plan import SessionPlan
+from muxproto.entries import pane_entry, saved_entry, session_entry, window_entry
 from muxproto.listing import Choice
 
 
 class Tree:
-    """The sessions as choices, which are made again whenever the model has changed."""
+    """The sessions as choices, which are made again whenever the model has changed.
+
+    The `saved` ones come last.
+    """
 
     def __init__(
-        self, registry: Registry, name_of: Callable[[Window], str] = attrgetter("label")
+        self,
+        registry: Registry,
+        saved: Mapping[str, SessionPlan],
+        name_of: Callable[[Window], str] = attrgetter("label"),
     ) -> None:
+        self._saved = saved
         self._registry, self._revision, self._name_of = registry, -1, name_of
         self._choices: list[Choice] = []
 
@@ -23,7 +31,8 @@ class Tree:
         if self._revision != self._registry.revision:
             self._revision = self._registry.revision
             self._choices = list(map(self._session, self._registry.running()))
-        return self._choices
+        saved = sorted(self._saved.items())
+        return self._choices + [saved_entry(name, len(plan.windows)) for name, plan in saved]
 
     def _session(self, session: Session) -> Choice:
         windows, shown = list(map(self._window, session.windows)), session.current.focus.id

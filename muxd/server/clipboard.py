@@ -1,22 +1,39 @@
 """Takes what a user has copied to the buffers, and to the user's clipboard tool."""
 
+import binascii
 import os
+from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from muxd.formats.shell import shell_line
+from muxd.pane.events import EffectSent
+from muxd.pane.pieces import CLIPBOARD, osc_parts
 from muxd.server.call import Call
 from muxd.server.launching import Launch, Launcher, in_shell
 from muxd.server.subprocesses import Subprocesses
 from muxd.server.tasks import Tasks
+from muxd.session.registry import Registry
 from muxproto.errors import MuxError
 
 
 class Clipboard:
     """Where every copy goes. No key waits for the tool, which may go on running."""
 
-    def __init__(self, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks) -> None:
-        self._launcher, self._subprocesses, self._tasks = launcher, subprocesses, tasks
+    def __init__(
+        self, registry: Registry, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
+    ) -> None:
+        self._registry, self._launcher = registry, launcher
+        self._subprocesses, self._tasks = subprocesses, tasks
+        registry.events.subscribe(EffectSent, self._effect_sent)
+
+    def _effect_sent(self, event: EffectSent) -> None:
+        registry = self._registry
+        if event.sequence.startswith(CLIPBOARD) and registry.option("clipboard_to_buffer"):
+            with suppress(binascii.Error):  # a terminal would make nothing of it either
+                if text := b64decode(osc_parts(event.sequence)[1].partition(b";")[2] + b"=="):
+                    registry.buffers.add(text, registry.option("buffer_limit"))
 
     def keep(self, call: Call, text: bytes, line: str, tell: Callable[[str], None]) -> None:
         """`line` is a shell line to use in place of `copy_command`. `tell` hears of its failure."""

@@ -31,7 +31,7 @@ Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], Built]
 
 
 def main(build: Build) -> NoReturn:
-    # A signal to the server alone is a crash like any other.
+    # This signal, to the server alone, is a crash like any other.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Until now the keeper was collecting our errors, in case an import failed.
     os.dup2(LOG_FD, 2)

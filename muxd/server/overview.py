@@ -49,9 +49,9 @@ class _Panes:
         return self._choices
 
     def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
-        state, message, progress, _ = pane.status
+        state, message, progress, *_ = pane.status
         name = self._registry.windows[pane].name or pane.command
-        return state_cells(state, age, target, name, progress, message)
+        return state_cells(pane.status.sign, state, age, target, name, progress, message)
 
     def _choice(self, pane: Pane, target: str, text: str) -> Choice:
         """There is no going to a session that has exited, so its last screen is shown instead."""

@@ -10,7 +10,7 @@ import trio
 from muxd.log import log, log_failure
 from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
-from muxd.pane.program import Program
+from muxd.pane.program import Program, in_words
 from muxd.screen.screen import Screen
 from muxd.server import hook_depth
 from muxd.server.keeper_link import KeeperLink
@@ -149,6 +149,7 @@ class Programs:
     def adopt(self, pane: Pane) -> Pane:
         self._panes[f"pty/{pane.number}"] = pane
         pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
+        pane.output.may_set_clipboard = partial(self._registry.option, "set_clipboard")
         self._over[pane] = over = trio.Event()
         self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane, over))
         return pane
@@ -176,7 +177,7 @@ class Programs:
             log_failure(f"pane {pane.id}", error)
             pane.program.status = 1
         if not pane.has_ended:
-            log(f"pane {pane.id} exited with status {pane.program.status}")
+            log(f"pane {pane.id} exited with {in_words(pane.program.status)}")
             pane.finish()
             exits.pane_ended(self._registry, pane)
         self._keeper.drop(f"pty/{pane.number}")

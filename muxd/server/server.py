@@ -1,6 +1,7 @@
 """The running server: it obeys the keeper's notes until it is told to stop."""
 
 import os
+import signal
 from contextlib import suppress
 
 import trio
@@ -19,6 +20,8 @@ from muxd.server.tmux_link import TmuxLink
 from muxd.server.workspaces.saves import Saves
 from muxd.session.events import Farewell
 from muxd.session.registry import Registry
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 
 class Server:
@@ -52,6 +55,21 @@ class Server:
         for session in self._registry.sessions.values():
             self._registry.tell(session, KEEPER_GONE)
         await trio.sleep_forever()
+
+    async def save_on_signals(self) -> None:
+        """An init system may signal the keeper and the server together, or the server first.
+
+        Unless the keeper stops this server meanwhile, the signal is then a crash like any other.
+        """
+        fatal = [each for each in _STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN]
+        for each in fatal:  # for when this task has ended, and the last save is being written
+            signal.signal(each, lambda *_: None)
+        with trio.open_signal_receiver(*fatal) as signals:
+            number = await anext(signals)
+            self._saves.look_at_programs()
+            await self._saves.write_last()
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
 
     def shut_down(self, connections: list[int]) -> None:
         """The keeper holds these open, so that their end means that everything has ended."""

@@ -50,6 +50,7 @@ from muxd.server.dispatch import Dispatcher
 from muxd.server.endings import Endings
 from muxd.server.event_log import EventLog, EventLogState
 from muxd.server.facts import Facts
+from muxd.server.folders import Folders, inherit_folders
 from muxd.server.head_start import HeadStart
 from muxd.server.hooks import Hooks
 from muxd.server.jobs import Jobs
@@ -113,6 +114,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         list(map(os.fsdecode, options.get("tmux_files", []))),
         options.get("no_save", False),
     )
+    folders_record = inherit_folders(inherited)
     from_file, is_cold = facts.with_options(first_config(inherited)), not inherited.entries
     registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults)
     dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
@@ -138,14 +140,19 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     )
     jobs = Jobs(world, launcher, subprocesses, tasks)
     performer = Performer(dispatcher, jobs, launcher, subprocesses)
-    hooks, clipboard = Hooks(registry, performer, tasks), Clipboard(launcher, subprocesses, tasks)
+    hooks = Hooks(registry, performer, tasks)
+    clipboard = Clipboard(registry, launcher, subprocesses, tasks)
 
     # What outlasts a reboot, and the building of sessions from that and from files.
-    held, disk = HeldCommands(registry, keeper, programs, tasks), Disk(registry, facts.socket)
+    held, disk = (
+        HeldCommands(registry, keeper, programs, attention, tasks),
+        Disk(registry, facts.socket),
+    )
     survey = Survey(registry, facts.instance, held)
     histories = Histories(registry, survey, disk)
-    saves = Saves(registry, facts, survey, disk, histories.write_all)
-    builder = Builder(programs, launcher, held, saves, survey, disk)
+    still_saving = partial(keeper.send, "still_saving")
+    saves = Saves(registry, facts, survey, disk, histories, still_saving, is_cold)
+    builder = Builder(keeper, programs, launcher, held, saves, survey, disk)
 
     # The ways in.
     farewells = Farewells(keeper, registry.closed)
@@ -180,6 +187,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     for_tmux = Services(
         registry,
         attachments,
+        builder,
         clipboard,
         dispatcher,
         endings,
@@ -197,6 +205,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     )
     dialect = Dialect(for_tmux, hooks, facts)
     performer.dialect = dialect.perform
+    folders = Folders(folders_record, keeper, facts, saves, dialect.start_up)
+    dialect.admit = folders.admit
 
     def before_exit() -> None:
         subprocesses.end_the_quick()
@@ -225,21 +235,21 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         typing.SendingCommands(pastes),
         sessions,
         windows,
-        AttachingCommands(programs, launcher, attachments, builder, saves, dialect.start_up.admit),
+        AttachingCommands(programs, launcher, attachments, builder, saves, folders),
         AttentionCommands(attention, notifier),
         dialect,
         configuring.BindingList(attachments),
         DrivingCommands(runner, kept_runs, recordings, agent),
         FollowingCommands(event_log, recordings),
         InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
-        LifecycleCommands(facts, upgrader, endings, saves, dialect.start_up.load),
+        LifecycleCommands(facts, upgrader, endings, saves, folders, dialect.start_up.load),
         ListingCommands(jobs, attachments, consoles, recordings, saves),
         OpeningCommands(programs, launcher),
         PublishingCommands(consoles),
         RunningCommands(programs, launcher, subprocesses, tasks),
         sessions.KillingCommands(saves),
-        ShowingCommands(attachments, jobs),
-        WorkspaceCommands(builder, saves, survey, programs.creating, dialect.start_up.admit),
+        ShowingCommands(attachments, jobs, saves),
+        WorkspaceCommands(builder, saves, survey, programs.creating, folders.admit),
     )
 
     # What an upgrade passes on, in the order in which it is taken up.
@@ -281,6 +291,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         tasks.start_vital("the watch for silence", alerts.run)
         tasks.start_vital("the watch on programs' states", attention.run)
         tasks.start("the saves", saves.run)
+        tasks.start_vital("the watch for signals", server.save_on_signals)
         tasks.start("the saving of histories", histories.run)
         stalls.begin()
         log(f"version {__version__} is listening on {facts.socket}")

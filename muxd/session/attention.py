@@ -17,6 +17,7 @@ from muxd.pane import reports
 from muxd.pane.events import EvidenceChanged, LookedAt, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
 from muxd.pane.pane import Follower, Pane
+from muxd.pane.program import known
 from muxd.pane.status import IDLE, OUTCOMES, Status, one_line
 from muxd.session import events
 from muxd.session.registry import Registry
@@ -80,6 +81,11 @@ class Attention(Follower):
                 evidence.claim("", status)
         self._stir(pane)
 
+    def await_enter(self, pane: Pane, awaits: bool) -> None:
+        if pane in self._watches:
+            with self._weighing(pane) as evidence:
+                evidence.awaits_enter = awaits
+
     # What it hears of the panes
 
     def output_shown(self, pane: Pane) -> None:
@@ -113,7 +119,7 @@ class Attention(Follower):
         if pane not in self._watches or pane.evidence.has_exited:
             return
         long = self._long(pane, now) if pane.origin.argv else math.inf
-        exit_status = pane.program.status if long < math.inf else None
+        exit_status = known(pane.program.status) if long < math.inf else None
         with self._weighing(pane) as evidence:
             evidence.exited(exit_status, now, long)
 
@@ -238,7 +244,7 @@ class Attention(Follower):
     def _conclude(self, pane: Pane) -> None:
         before = pane.status
         pane.evidence.conclude()
-        state, message, progress, since = pane.status
+        state, message, progress, since, _ = pane.status
         if (state, since) != (before.state, before.since):
             self._registry.revision += 1
         if (state, message, since) != (before.state, before.message, before.since):

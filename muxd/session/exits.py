@@ -1,6 +1,7 @@
 """The model's operations for a program that has exited, and for one that is started again."""
 
 from muxd.pane.pane import Pane
+from muxd.pane.program import in_words, known
 from muxd.session.events import PaneExited, PaneRespawned, ProgramEnded
 from muxd.session.registry import Registry
 from muxproto.text import quoted
@@ -19,7 +20,7 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
     ends_session = window and {link.session for link in window.contents.links} == set(ending)
     with registry.changing(session, *ending):
         if window:
-            registry.events.announce(PaneExited(session.name, pane.id, status, window.id))
+            registry.events.announce(PaneExited(session.name, pane.id, known(status), window.id))
         for each in ending:
             each.exit_status = status
         registry.statuses |= dict.fromkeys([pane.id, *(each.name for each in ending)], status or 0)
@@ -27,7 +28,7 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
             del registry.statuses[next(iter(registry.statuses))]
         if remains:
             what_next = "'respawn' starts it again" if window else "Enter closes this"
-            pane.notice(f"[muxd] exited with status {status}: {what_next}")
+            pane.notice(f"[muxd] exited with {in_words(status)}: {what_next}")
         elif ends_session:
             registry.exited += ending
         else:
@@ -66,4 +67,4 @@ def _failure(pane: Pane) -> str:
     """What to tell those who may never have seen the screen of a program that failed."""
     last_line = pane.screen.text(join=True).rstrip().rpartition("\n")[2].strip()
     reason = f" after {quoted(last_line)}" if last_line else ""
-    return f"{pane.id} exited with status {pane.program.status}{reason}; see 'capture {pane.id}'"
+    return f"{pane.id} exited with {in_words(pane.program.status)}{reason}; see 'capture {pane.id}'"

@@ -13,6 +13,7 @@ from typing import Any
 
 from muxd.events import EventStream
 from muxd.pane.pane import Pane
+from muxd.pane.program import in_words, known
 from muxd.session import cells, events, layout, rules
 from muxd.session.buffers import Buffers
 from muxd.session.channels import Channels
@@ -238,11 +239,16 @@ class Registry:
     def remove(self, session: Session) -> None:
         """Take a session off the list. Clients that are left in it are shown how it exited."""
         status = session.exit_status or 0
-        message = f"session {printable(session.name)} exited with status {status}"
+        message = f"session {printable(session.name)} exited with {in_words(status)}"
         with self.changing(session):
             self._shelter_clients(session)
             for client in session.all_clients.copy():
-                self.dismiss(client, Farewell("exited", message, status, client.pane.id))
+                self.dismiss(
+                    client,
+                    Farewell(
+                        "exited", message, 1 if known(status) is None else status, client.pane.id
+                    ),
+                )
             del self.sessions[session.name]
             if session in self.exited:
                 self.exited.remove(session)

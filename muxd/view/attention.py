@@ -8,15 +8,14 @@ from muxd.session.attention import most_urgent
 from muxd.session.layout import Rect
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
-from muxproto.entries import SIGNS
 
 _MOST_SESSIONS, _LONGEST_NAME = 2, 12
 
 
 def window_mark(window: Window) -> str:
     """The sign of its most urgent pane, if that needs the user."""
-    state = most_urgent(window.members.values()).status.state
-    return SIGNS[state] if state in NEEDS_THE_USER else ""
+    status = most_urgent(window.members.values()).status
+    return status.sign if status.state in NEEDS_THE_USER else ""
 
 
 def summary(registry: Registry, own: Session) -> str:
@@ -29,7 +28,7 @@ def summary(registry: Registry, own: Session) -> str:
     ]
     signs: dict[str, str] = {}
     for pane in sorted(waiting, key=lambda each: each.status.rank):
-        signs.setdefault(registry.session_of(pane).name, SIGNS[pane.status.state])
+        signs.setdefault(registry.session_of(pane).name, pane.status.sign)
     parts = [f"{sign} {_shortened(name)}" for name, sign in signs.items()]
     rest = [f"+{len(parts) - _MOST_SESSIONS}"] if len(parts) > _MOST_SESSIONS else []
     return " ".join(parts[:_MOST_SESSIONS] + rest)
@@ -43,7 +42,7 @@ def border_marks(pane: Pane, rect: Rect, window: Window) -> Iterator[tuple[int, 
     state, (cols, rows) = pane.status.state, window.size
     if state not in NEEDS_THE_USER:
         return
-    sign, right, bottom = SIGNS[state], rect.x + rect.cols, rect.y + rect.rows
+    sign, right, bottom = pane.status.sign, rect.x + rect.cols, rect.y + rect.rows
     in_words = f" {sign} {state} "
     label = in_words if 2 * len(in_words) <= rect.cols else sign
     at_the_right = max(right - len(label) - 2, rect.x)

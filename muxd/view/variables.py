@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from muxd.formats.escaping import escaped
 from muxd.pane.pane import Pane
+from muxd.pane.program import known
 from muxd.session import layout_strings
 from muxd.session.attention import most_urgent
 from muxd.session.linking import is_linked
@@ -54,6 +55,11 @@ def _unix_time(monotonic: float, otherwise: int) -> int:
 
 def _last_output(panes: Iterable[Pane], session: Session) -> int:
     return _unix_time(max(pane.printed_at for pane in panes), session.created)
+
+
+def _dead_status(pane: Pane) -> int | str:
+    status = known(pane.program.status) if pane.has_ended else None
+    return "" if status is None else status
 
 
 def _is_marked(place: Place) -> bool:
@@ -246,7 +252,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "pane_at_top": lambda p: p.rect.y == p.window.area.y,
     "pane_bottom": lambda p: p.rect.y + p.rect.rows - 1,
     "pane_dead": lambda p: p.pane.has_ended,
-    "pane_dead_status": lambda p: p.pane.program.status if p.pane.has_ended else "",
+    "pane_dead_status": lambda p: _dead_status(p.pane),
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
     "pane_index": lambda p: p.world.registry.pane_index(p.window, p.pane),

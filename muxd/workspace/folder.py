@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from muxproto import saves
-from muxproto.files import write_whole
+from muxproto.files import sync, write_whole
 
 GENERATIONS = 3
 _HISTORY = ".history.gz"
@@ -48,10 +48,16 @@ class Folder:
         path = next(iter(saves.generations(self.path).values()), None)
         return path and (path.name, path.stat().st_mtime_ns)
 
-    def put(self, body: bytes | None, histories: Set[str], generations: int) -> None:
-        """With no `body` there is nothing to keep. Only these `histories` stay. Raises OSError."""
+    def put(
+        self, body: bytes | None, histories: Set[str], generations: int, purges: bool = False
+    ) -> None:
+        """With no `body` there is nothing to keep. Only these `histories` stay. Raises OSError.
+
+        A save that `purges` the earlier ones is written twice, in case one copy gets damaged.
+        """
         try:
-            self._put(body, histories, generations)
+            for kept in (1, min(generations, 2)) if purges else (generations,):
+                self._put(body, histories, kept)
         finally:
             self._stamp = self._newest_stamp()
 
@@ -77,6 +83,10 @@ class Folder:
 
     def put_history(self, name: str, painted: bytes) -> None:
         self._write(self.path / f"{name}{_HISTORY}", gzip.compress(painted, 1), "history.part")
+
+    def take_histories_of(self, other: "Folder") -> None:
+        for path in other.path.glob(f"*{_HISTORY}"):
+            self._write(self.path / path.name, path.read_bytes(), "history.part")
 
     def history(self, name: str) -> bytes:
         """Nothing if it is missing or damaged."""
@@ -118,7 +128,7 @@ def _sync(folder: Path) -> None:
     """A new name is on the disk only once its folder is."""
     fd = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(fd)
+        sync(fd)
     finally:
         os.close(fd)
 

@@ -155,6 +155,8 @@ _SERVERS_OWN = (
     "instance",
     "saved_at",
     "socket",
+    "hardware",
+    "stopped",
     "was_named",
     "last_layout",
 )
@@ -163,7 +165,7 @@ _SESSION_KEYS: Keys = {
     **_PLACE,
     "options": partial(_options, "session"),
     "windows": _list,
-    **_same("id", "group", "saved_at", "was_named", reader=_as_it_is),
+    **_same("id", "group", "saved_at", "stopped", "was_named", reader=_as_it_is),
 }
 _WINDOW_KEYS: Keys = {
     "name": _label,
@@ -178,7 +180,7 @@ _WINDOW_KEYS: Keys = {
 }
 _PANE_KEYS: Keys = {
     "command": _command,
-    "name": _label,
+    **_same("name", "title", reader=_label),
     "after": _after,
     "shell": _program,
     **_PLACE,
@@ -191,7 +193,7 @@ _PANE_KEYS: Keys = {
 _FILE_KEYS: Keys = {
     "version": _version,
     "sessions": _list,
-    **_same("instance", "socket", reader=_as_it_is),
+    **_same("hardware", "instance", "socket", reader=_as_it_is),
 }
 # What tmuxinator, tmuxp and zellij call the same things.
 _OTHER_TOOLS = {
@@ -209,7 +211,7 @@ WRITTEN = {
 }
 # Whatever a server held must come back, so a save is not held to the rules for what people write.
 _UNCHECKED: Keys = {
-    **_same("name", "index", "last_layout", reader=_as_it_is),
+    **_same("name", "title", "index", "last_layout", reader=_as_it_is),
     "directory": _saved_word,
     **_same("command", "shell", reader=_saved_command),
     "options": _saved_options,

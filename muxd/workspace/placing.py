@@ -7,6 +7,7 @@ from muxd.session import arranging, configuring, layout, linking
 from muxd.session.model import Session, Window
 from muxd.session.ordering import window_at
 from muxd.session.registry import Registry
+from muxd.settings import SOURCE
 from muxd.workspace.matching import Present
 from muxd.workspace.plan import SessionPlan, WindowPlan
 
@@ -37,7 +38,7 @@ def join_group(registry: Registry, plan: SessionPlan, member: Session) -> Sessio
     """For a session whose group is back already, and with it all its windows."""
     with registry.changing():
         session = registry.create_in_group(plan.name, member)
-        session.options = plan.options.copy()
+        session.options, session.environment = plan.options.copy(), plan.environment.copy()
         listed = (window_at(session, window.index) for window in plan.windows)
         _focus(plan, session, {at: window for at, window in enumerate(listed) if window}, {})
     return session
@@ -65,6 +66,8 @@ def add_to_session(
     """A window that gains a pane gets the plan's layout again. Nobody's focus moves."""
     with registry.changing(session):
         configuring.set_environment(registry, session, plan.environment | session.environment)
+        if SOURCE in plan.options:
+            configuring.set_options(registry, {SOURCE: plan.options[SOURCE]}, session)
         for at, wanted, index in _with_indexes(registry, plan, session):
             if not wanted.panes.keys() & new.keys():
                 continue

@@ -29,6 +29,7 @@ class PanePlan:
     environment: Environment = field(default_factory=dict)
     options: Options = field(default_factory=dict)
     history: str = ""
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class SessionPlan:
     """`id` is its number in the server that saved it.
 
     Only a dormant one has a `saved_at`, and only one that has been set aside a `was_named`.
+    One that `was_stopped` ended with `shutdown`, and comes back only by `restore`.
     """
 
     name: str
@@ -70,6 +72,7 @@ class SessionPlan:
     id: int = 0
     saved_at: int | None = None
     was_named: str = ""
+    was_stopped: bool = False
 
     @property
     def panes(self) -> dict[int, PanePlan]:

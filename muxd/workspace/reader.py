@@ -78,6 +78,7 @@ class _Reader:
         return replace(
             self._session(given, _Place(b"/", {})),
             **{key: given[key] for key in ("group", "id", "saved_at", "was_named") if key in given},
+            was_stopped=given.get("stopped", False),
         )
 
     def _session(self, given: Table, outer: _Place) -> SessionPlan:
@@ -168,6 +169,7 @@ class _Reader:
             place.environment,
             given.get("options", {}),
             given.get("history", "") if self._is_save else "",
+            given.get("title", ""),
         )
         for mark in ("focus", "zoom"):
             if given.get(mark) and found.marked.setdefault(mark, key) != key:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import tomli_w
 
 from muxd.session.layout import Node
-from muxd.settings import Options, as_text
+from muxd.settings import HIDDEN, INERT, SOURCE, Options, Value, as_text
 from muxd.workspace.commands import shown
 from muxd.workspace.plan import Command, SessionPlan, WindowPlan
 from muxproto.options import known_option
@@ -43,8 +43,9 @@ class _Writer:
                 group=session.group or None,
                 saved_at=session.saved_at,
                 was_named=session.was_named or None,
+                stopped=session.was_stopped,
             ),
-            options=_options(session.options),
+            options=self._options(session.options),
             windows=list(map(self._window, session.windows)),
         )
 
@@ -58,7 +59,7 @@ class _Writer:
             focus=window.is_current,
             last_layout=window.last_layout,
             **self._own(id=window.id),
-            options=_options(window.options),
+            options=self._options(window.options),
             **({"panes": [tree]} if isinstance(window.tree, int) else tree),
         )
 
@@ -74,18 +75,25 @@ class _Writer:
         directory = _word(_relative(pane.directory, folder)) if pane.directory != folder else None
         return _given(
             name=None if pane.name in ("", implied_name) else pane.name,
+            title=pane.title or None,
             directory=directory,
             shell=_command(pane.shell),
             command=_command(pane.command),
             focus=node == window.focus and len(window.panes) > 1,
             zoom=node == window.zoomed,
             **self._own(id=node, history=pane.history or None),
-            options=_options(pane.options),
+            options=self._options(pane.options),
         )
 
     def _own(self, **entries: object) -> Table:
         """The keys that only a save has."""
         return entries if self._is_save else {}
+
+    def _options(self, options: Options) -> Table | None:
+        """Without the variables that are kept among them."""
+        left_out = (HIDDEN, INERT) if self._is_save else (HIDDEN, INERT, SOURCE)
+        names = (name for name in options if not name.startswith(left_out))
+        return {name: _option(name, options[name]) for name in names} or None
 
 
 def _given(**entries: object) -> Table:
@@ -110,11 +118,6 @@ def _command(command: Command) -> object:
     return (command if isinstance(command, str) else list(map(_word, command))) or None
 
 
-def _options(options: Options) -> Table | None:
-    def written(name: str) -> object:
-        option = known_option(name)
-        return (
-            as_text(option, options[name]) if option and option.kind == "color" else options[name]
-        )
-
-    return {name: written(name) for name in options} or None
+def _option(name: str, value: Value) -> object:
+    option = known_option(name)
+    return as_text(option, value) if option and option.kind == "color" else value

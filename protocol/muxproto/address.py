@@ -10,6 +10,10 @@ import sys
 from muxproto.errors import LimitExceeded, Refused
 from muxproto.text import printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 SYSTEM_DIRECTORY = "/run/muxd"
 MAX_PATH = 107 if sys.platform == "linux" else 103
 
@@ -19,14 +23,25 @@ def user_directory() -> str:
     return f"/tmp/muxd-{os.geteuid()}"
 
 
-def xdg_folder(variable: str, default: str) -> str:
+def xdg_folder(variable: str, in_home: str, env: Mapping[str, str] = os.environ) -> str:
     """The XDG standard says to ignore a relative path."""
-    folder = os.environ.get(variable, "")
-    return folder if os.path.isabs(folder) else os.path.expanduser(default)
+    if os.path.isabs(folder := env.get(variable, "")):
+        return folder
+    return os.path.join(env.get("HOME") or os.path.expanduser("~"), in_home)
 
 
 def default_socket() -> str:
-    return f"{SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()}/default"
+    """It follows $TMUX_TMPDIR, by which tools for tmux keep apart from the user's server."""
+    return f"{_scratch_directory() or _usual_directory()}/default"
+
+
+def _usual_directory() -> str:
+    return SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()
+
+
+def _scratch_directory() -> str:
+    scratch = os.environ.get("TMUX_TMPDIR")
+    return os.path.abspath(f"{scratch}/muxd-{os.geteuid()}") if scratch else ""
 
 
 def socket_path(given: str | None = None) -> str:
@@ -44,7 +59,7 @@ def socket_path(given: str | None = None) -> str:
 
 
 def is_default_directory(directory: str) -> bool:
-    return directory in (SYSTEM_DIRECTORY, user_directory())
+    return directory in (SYSTEM_DIRECTORY, user_directory(), _scratch_directory())
 
 
 def check_private(directory: str) -> None:

@@ -8,8 +8,14 @@ from muxproto.text import duration, width
 
 # What `choose` may be asked for, by how far it opens the tree.
 DEPTHS = ("sessions", "windows", "panes")
-SIGNS = dict(zip(STATES, "?✗✓… ", strict=True))
+_SIGNS = dict(zip(STATES, "?✗✓… ", strict=True))
+# In place of the sign of `done`, when the work may as well have failed.
+_UNKNOWN_SIGN = "•"
 _LONGEST_COLUMN = 24
+
+
+def sign(state: str, is_result_unknown: bool) -> str:
+    return _UNKNOWN_SIGN if is_result_unknown else _SIGNS[state]
 
 
 def entry(id: str, target: str, text: str, name: str, preview: str) -> Choice:
@@ -23,6 +29,13 @@ def session_entry(
     count = len(windows)
     remark = f"{count} window{'' if count == 1 else 's'}{'  (attached)' if is_attached else ''}"
     return entry(id, name, f"{name:<16} ", name, preview)._replace(children=windows, remark=remark)
+
+
+def saved_entry(name: str, windows: int) -> Choice:
+    """A session that is not running. Picking it restores it, and killing it forgets it."""
+    remark = f"{windows} window{'' if windows == 1 else 's'}  (saved: Enter restores it)"
+    pick, kill = ["restore", "--switch", "--", name], ["kill", "--", name]
+    return Choice(f"saved {name}", f"{name:<16} ", pick, kill, name=name, remark=remark)
 
 
 def window_entry(
@@ -41,11 +54,11 @@ def pane_entry(id: str, index: int, command: str, directory: str, title: str) ->
 
 
 def state_cells(
-    state: str, age: float, target: str, name: str, progress: int | None, message: str
+    mark: str, state: str, age: float, target: str, name: str, progress: int | None, message: str
 ) -> list[str]:
     """One row of the overview."""
     return [
-        f"{SIGNS[state]} {state}",
+        f"{mark} {state}",
         f"{duration(age):>3}",
         target,
         name[:_LONGEST_COLUMN],

@@ -1,8 +1,10 @@
 """Reads and writes the user's files, for the server and for a muxctl that talks to another host."""
 
+import fcntl
 import os
 import stat
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from muxproto.address import xdg_folder
@@ -21,8 +23,8 @@ def within(place: str) -> Iterator[None]:
         raise MuxError(printable(f"{place}: {error}")) from None
 
 
-def usual_config() -> str:
-    return os.path.join(xdg_folder("XDG_CONFIG_HOME", "~/.config"), "muxd", "config.toml")
+def usual_config(env: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(xdg_folder("XDG_CONFIG_HOME", ".config", env), "muxd", "config.toml")
 
 
 def read_config(given: str | None) -> bytes:
@@ -66,12 +68,20 @@ def write_whole(path: bytes, content: bytes, through: bytes) -> None:
         with open(through, "wb", opener=open_private) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         os.rename(through, path)
     except OSError:
         with suppress(OSError):
             os.unlink(through)
         raise
+
+
+def sync(fd: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. Not every file system can do more."""
+    os.fsync(fd)
+    if sys.platform == "darwin":
+        with suppress(OSError):
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
 
 
 def open_private(path: str, flags: int) -> int:

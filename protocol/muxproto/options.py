@@ -184,7 +184,9 @@ GROUPS = {
         Option("copy_command", SERVER, "shell line", "",
                "A shell line that gets each copy on its standard input"),
         Option("set_clipboard", SERVER, "switch", True,
-               "Send each copy to the terminal's clipboard, by OSC 52"),
+               "Let copies, and programs, set the terminal's clipboard by OSC 52"),
+        Option("clipboard_to_buffer", SERVER, "switch", False,
+               "What a program puts on the clipboard also becomes a buffer", ""),
         Option("buffer_limit", SERVER, range(1, 101), 50, "How many unnamed buffers are kept"),
     ],
     "The status line": [

@@ -7,12 +7,13 @@ from muxproto.text import date_and_time, duration, printable, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 
 # What comes of using a result that has not the shape that it should.
 MALFORMED = (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError)
+_MOST_HINTED = 8
 
 
 def malformed_answer(command: str, error: Exception) -> ProtocolError:
@@ -62,12 +63,13 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
 
 def _session(row: dict[str, Any]) -> dict[str, Any]:
     exited = row["state"] == "exited"
+    status = row["exit_status"] if exited else None
     return {
         "name": row["name"],
         "size": _size(row),
         "windows": row["windows"],
         "clients": row["clients"],
-        "state": f"exited ({row['exit_status']})" if exited else row["state"],
+        "state": f"exited ({'unknown' if status is None else status})" if exited else row["state"],
         "created": date_and_time(row["created"]),
         **_status(row),
     }
@@ -83,6 +85,13 @@ def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
         return blank | {"state": row["state"]} | _status({"program_message": row["error"]})
 
     return _table([{"host": row["host"] or "local"} | shown(row) for row in rows])
+
+
+def saved_sessions_hint(names: Iterable[str]) -> list[str]:
+    """One line, or none if there are no names."""
+    first, more = (ordered := sorted(names))[:_MOST_HINTED], ordered[_MOST_HINTED:]
+    listed = printable(", ".join(first)) + (f" and {len(more)} more" if more else "")
+    return [f"saved sessions: {listed}; 'muxctl restore NAME' brings one back"] if first else []
 
 
 def _saved(row: dict[str, Any]) -> dict[str, Any]:

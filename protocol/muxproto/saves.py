@@ -11,9 +11,11 @@ import time
 import tomllib
 import zlib
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from muxproto import machine
 from muxproto.address import xdg_folder
 from muxproto.text import printable
 
@@ -36,19 +38,20 @@ class Loaded(NamedTuple):
     problems: list[str]
 
 
-def _machine_folder() -> Path:
-    """Two machines that share a home may have one name, or one id if they are clones."""
-    home = xdg_folder("XDG_STATE_HOME", "~/.local/state")
-    try:
-        identity = Path("/etc/machine-id").read_bytes()
-    except OSError:
-        identity = b""
-    return Path(home, "muxd", _folder_name(os.uname().nodename, identity))
-
-
 def folder_of(socket: str) -> Path:
+    """It is under the host name that the machine had at the socket's first save."""
+    home = Path(xdg_folder("XDG_STATE_HOME", ".local/state"), "muxd")
+    host = _folder_name(os.uname().nodename, machine.machine_id())
     place, name = os.path.split(socket)
-    return _machine_folder() / _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
+    own = _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
+    if not os.path.isdir(home / host / own):
+        with suppress(OSError):  # a folder that cannot be read is reported when it is used
+            for folder in sorted(home.glob(f"*-{host.rpartition('-')[2]}/{own}")):
+                if machine.is_this_one(
+                    load(folder, lambda save: save.get("hardware", ())).sessions
+                ):
+                    return folder
+    return home / host / own
 
 
 def _folder_name(label: str, identity: bytes) -> str:

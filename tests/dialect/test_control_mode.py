@@ -76,3 +76,11 @@ def test_a_client_carries_on_through_an_upgrade_and_a_crash(mux, tmux):
     control.send("kill-session")
     control.until("%exit")
     wait_for(lambda: not mux.socket.exists(), "the server's end")
+
+
+def test_muxctl_lists_a_control_client(main):
+    main.control("attach").until("%session-changed")
+    assert [(row["session"], row["view"]) for row in main.mux.json("clients")] == [
+        ("main", "control")
+    ]
+    assert "control" in main.mux.run("clients").stdout

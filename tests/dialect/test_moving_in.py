@@ -131,9 +131,35 @@ def test_an_attach_says_when_the_server_has_not_read_the_config(mux, tmux):
     tmux.attach("attach").expect("config was not read")
 
 
-def test_after_a_reboot_only_a_terminal_is_told_of_saved_sessions(mux, tmux):
-    tmux("new", "-ds", "work")
-    assert "work" in mux.run("list", "--saved").stdout
+def test_after_a_reboot_a_terminal_gets_its_sessions_back_and_a_script_tmuxs_words(mux, tmux):
+    for name in ("first", "work", "named", "last"):
+        tmux("new", "-ds", name, ";", "splitw", "-t", name)
     reboot(mux)
     assert tmux.error("attach") == "no sessions"
-    mux.terminal(MUXD_TMUX, "attach").expect("muxctl restore")
+    mux.terminal(MUXD_TMUX, "ls", cols=200).expect("saved sessions: first, last, named, work")
+    for name, words in [
+        ("last", ["attach"]),
+        ("work", ["new", "-A", "-s", "work"]),
+        ("named", ["attach", "-t", "named"]),
+    ]:
+        terminal = mux.terminal(MUXD_TMUX, *words, cols=200)
+        terminal.expect(f"session {name} is restored")
+        assert len(tmux("lsp", "-t", name).splitlines()) == 2
+    terminal.expect("saved sessions: first;")
+    mux.terminal(MUXD_TMUX, "new", "-s", "first").expect("is set aside as 'first~old'")
+
+
+def test_kill_server_leaves_sessions_that_only_restore_brings_back(mux, tmux):
+    tmux("new", "-ds", "work", ";", "splitw")
+    tmux("kill-server")
+    mux.terminal(MUXD_TMUX, "attach").expect("no sessions")
+    assert mux.run("restore").stdout == "work\n"
+    assert len(mux.json("panes")) == 2
+
+
+def test_both_commands_find_one_server_under_tmuxs_scratch_folder(mux, tmux):
+    env = {"TMUX_TMPDIR": mux.directory, "MUXD_SOCKET": None}
+    assert tmux("new", "-dP", "-s", "s", "-F", "#{socket_path}", env=env).startswith(
+        str(mux.directory)
+    )
+    assert mux.run("list", "--format", "#S", env=env).stdout == "s\n"

@@ -93,10 +93,10 @@ def test_the_last_line_does_not_overwrite_the_screen(mux):
 def test_closing_the_window_ends_the_client_and_keeps_the_session(mux):
     """With SIGHUP ignored, as under nohup, only the descriptor tells."""
     mux.new("main")
-    terminal = mux.terminal("sh", "-c", "trap '' HUP; muxctl attach; touch ended")
+    terminal = mux.terminal("sh", "-c", "trap '' HUP; muxctl attach; echo $? >ended")
     terminal.expect(PROMPT)
     terminal.hang_up()
-    wait_for((mux.home / "ended").exists)
+    wait_until_equal(lambda: mux.written("ended"), "1\n")
     wait_until_equal(
         lambda: [(s["state"], s["clients"]) for s in mux.json("list")], [("running", 0)]
     )

@@ -157,7 +157,7 @@ def reports(data):
             elif isinstance(report, Bar):
                 evidence.bar = report.status
         evidence.conclude()
-        state, message, progress, _ = evidence.status
+        state, message, progress, *_ = evidence.status
         assert state in STATES and progress in (None, *range(101))
         assert message == printable(message)[:MAX_MESSAGE]
     assert decode(Evidence, over_the_wire(vars(evidence))) == evidence

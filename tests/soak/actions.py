@@ -12,6 +12,8 @@ from harness.upgrading import Usage, steady_typing
 from muxctl import Client
 
 PATIENCE = 120
+# Those that are there from the start to the end.
+PANES = 7
 PREFIX = "\x02"
 _MOST_VISITORS, _MOST_EXTRA_PANES = 4, 3
 # Histories are small, so that they are full long before memory is judged.
@@ -26,7 +28,7 @@ _CONFIG = """
 _RECORDER = """
     import os, tty
     tty.setraw(0)
-    with open("received", "ab", buffering=0) as received:
+    with open("received" + os.environ["MUXD_PANE"], "ab", buffering=0) as received:
         while data := os.read(0, 65536):
             received.write(data)
             os.write(1, data)
@@ -40,7 +42,7 @@ _TICKER = """
 
 
 class Soak:
-    """A typist is attached to `typing`. Visitors come and go in `shell` and `work`.
+    """A typist moves between the two windows of `typing`. Visitors come and go in `shell` and `work`.
 
     Any of them may be on the machine `near`, from which `far` leads here through ssh.
 
@@ -51,21 +53,21 @@ class Soak:
     def __init__(self, mux, near, far, chance):
         self.mux, self.chance = mux, chance
         self._near, self._far, self._tmux = near, far, Dialect(mux)
-        self.kills = self.typed_bytes = self.doubled_bytes = 0
+        self.kills = self.typed_bytes = 0
         self._visitors, self._extra_panes, self._terminals = [], [], []
-        self._received, self._last_typed = mux.home / "received", b""
         self._ticker = mux.python(_TICKER)
 
     def start(self):
         self.mux.configure(_CONFIG)
-        self._ctl("new", "typing", "-d", "--", *self.mux.python(_RECORDER))
+        self._typing, self._remote = self._recorders("typing"), self._recorders("remote")
+        self._ctl("set", "shared_focus", "on", "--target", "remote")
         self._ctl("new", "shell", "-d")
         self._ctl("new", "work", "-d", "--", *self._ticker)
         self._ctl("window", "work", "-d", "--", *self._ticker)
         self._programs = {pane["id"]: pane["pid"] for pane in self._call("panes")}
         self._shell = next(row["id"] for row in self._call("panes") if row["session"] == "shell")
         self._pids = self._server_and_keeper()
-        wait_for(self._received.exists, "the recorder", PATIENCE)
+        assert len(self._programs) == PANES
         self._typist = self._open("typing")
 
     def stop(self):
@@ -74,12 +76,14 @@ class Soak:
 
     def perform(self, action, turn):
         """Do one action under steady typing, and check what it left."""
-        kills = self.kills
         with steady_typing(self._typist) as words:
             time.sleep(0.03)
             detail = action(self)
             time.sleep(0.03)
-        self._check_typing(b"".join(words), f"<{turn}>".encode(), may_double=self.kills > kills)
+        # The typist's link may still be down, so these keys often wait together.
+        self._typist.type(f"{PREFIX}n<{turn}>")
+        self._check_typing(self._typing, [b"".join(words), f"<{turn}>".encode()])
+        self._typing.reverse()
         self._check_processes()
         return detail
 
@@ -101,7 +105,7 @@ class Soak:
         for _ in range(10):  # a checkpoint's descriptor is open for a moment only
             time.sleep(0.03)
             readings.append([Usage.of(pid) for pid in self._pids])
-        self._typist = self._open("typing")
+        self._typist = self._open(self._typing[0])
         return [min(column) for column in zip(*readings, strict=True)]
 
     # Actions
@@ -245,6 +249,23 @@ class Soak:
             time.sleep(0.1)
         return "all"
 
+    def move_focus_unseen(self):
+        """Keys that are typed on a dead link stay with the pane that was on the screen."""
+        seen, other = self._remote
+        word = f"w{self.chance.randrange(10**6)}"
+        terminal = self._open(seen, is_far=True)
+        terminal.type(f"{word}-first")
+        self._check_typing(self._remote, [f"{word}-first".encode(), b""])
+        terminal.expect(f"{word}-first", PATIENCE)
+        with self._far.network.cut():
+            terminal.type(word)
+            terminal.expect("keys are waiting", PATIENCE)
+            self._ctl("focus", other)
+        self._check_typing(self._remote, [word.encode(), b""])
+        self._remote.reverse()
+        self._leave(terminal)
+        return f"{seen} to {other}"
+
     def upgrade(self):
         self._ctl("upgrade")
         return self._adopt_new_server()
@@ -256,15 +277,15 @@ class Soak:
 
     # Checks
 
-    def _check_typing(self, words, end, may_double):
-        self._typist.type(end)
-        wait_for(lambda: self._received.read_bytes().endswith(end), f"{end} to arrive", PATIENCE)
-        received, typed, earlier = self._received.read_bytes(), words + end, self._last_typed
-        self._received.write_bytes(b"")
-        # What is sent again can reach back into the turn before.
-        self.doubled_bytes += check_input(earlier + typed, earlier + received, may_double)
-        self.typed_bytes += len(typed)
-        self._last_typed = typed
+    def _check_typing(self, panes, typed):
+        """Each pane has got what was typed for it, and nothing else."""
+        files = [self.mux.home / f"received{pane}" for pane in panes]
+        count = sum(map(len, typed))
+        wait_for(lambda: sum(file.stat().st_size for file in files) >= count, "the keys", PATIENCE)
+        for pane, file, wanted in zip(panes, files, typed, strict=True):
+            check_input(pane, wanted, file.read_bytes())
+            file.write_bytes(b"")
+        self.typed_bytes += count
 
     def _check_processes(self):
         panes = {pane["id"]: pane["pid"] for pane in self._call("panes")}
@@ -283,6 +304,16 @@ class Soak:
         return f"now pid {server}"
 
     # Means
+
+    def _recorders(self, session):
+        """A new session of two windows. Returns their panes, the focused one first."""
+        recorder = self.mux.python(_RECORDER)
+        self._ctl("new", session, "-d", "--", *recorder)
+        self._ctl("window", session, "-d", "--", *recorder)
+        panes = [row["id"] for row in self._call("panes") if row["session"] == session]
+        for pane in panes:
+            wait_for((self.mux.home / f"received{pane}").exists, "the recorder", PATIENCE)
+        return panes
 
     def _ctl(self, *words):
         return self.mux.run(*words, timeout=PATIENCE).stdout
@@ -305,9 +336,10 @@ class Soak:
     def _take(self, items):
         return items.pop(self.chance.randrange(len(items)))
 
-    def _open(self, *words, **size):
+    def _open(self, *words, is_far=False, **size):
         # Not mux.attach, which keeps each terminal and its output until the end.
-        machine, way = self.chance.choice([(self.mux, [])] * 2 + [(self._near, ["-H", "far"])])
+        is_far = is_far or self.chance.random() < 1 / 3
+        machine, way = (self._near, ["-H", "far"]) if is_far else (self.mux, [])
         argv = [MUXCTL, *way, "attach", "--no-create", *words]
         terminal = Terminal(argv, env=machine.environment(), cwd=machine.home, **size)
         self._terminals.append(terminal)

@@ -11,17 +11,13 @@ _SPARE_BYTES = {"server": 8 << 20, "keeper": 1 << 20}
 _TROUBLE = re.compile(r"Traceback|Fatal Python| failed:|upgrade refused|crashed the last|cannot ")
 
 
-def check_input(typed, received, may_double):
-    """After a crash a client sends again from its last acknowledgement: one stretch may repeat."""
+def check_input(pane, typed, received):
     same = len(os.path.commonprefix([typed, received]))  # noqa: RUF071 (not paths)
-    doubled = len(received) - len(typed)
-    allowed = same if may_double else 0
     near = slice(max(same - 30, 0), same + 60)
-    assert 0 <= doubled <= allowed and received[same:] == typed[same - doubled :], (
-        f"typed {len(typed)} bytes and {len(received)} arrived: "
+    assert received == typed, (
+        f"{len(typed)} bytes were typed for {pane} and {len(received)} arrived: "
         f"{typed[near]!r} became {received[near]!r}"
     )
-    return doubled
 
 
 class Log:

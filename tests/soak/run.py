@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(1, str(Path(__file__).parent.parent))
 
-from actions import PATIENCE, Soak
+from actions import PANES, PATIENCE, Soak
 from checks import Log, check_level
 from harness import Mux
 from harness.far import far_host
@@ -37,6 +37,7 @@ STEADY = {
     Soak.dialect: 2,
     Soak.save: 1,
     Soak.cut_links: 1,
+    Soak.move_focus_unseen: 1,
 }
 RESTARTING = STEADY | {Soak.upgrade: 3, Soak.kill_server: 3}
 # With fewer turns than this in a half, memory is still warming up and is not judged.
@@ -81,15 +82,15 @@ def soak_for(seconds, soak, history):
                 break
     log.check(soak.kills)
     print(", ".join(f"{name} {count}" for name, count in sorted(counts.items())))
-    print(f"{soak.typed_bytes} bytes typed, none lost, {soak.doubled_bytes} doubled by kills")
+    print(f"{soak.typed_bytes} bytes typed, and each arrived once, in the pane it was for")
     judge(first, *halves)
 
 
 def judge(first, restarting, steady):
     for column, name in enumerate(["server", "keeper"]):
-        # Each of the four panes may have gained a checkpoint since the first sample.
+        # Since the first sample, each pane may have gained a checkpoint and a journal of input.
         start, end = first[column].descriptors, steady[-1][column].descriptors
-        assert end <= start + 4, f"the {name}'s descriptors grew from {start} to {end}"
+        assert end <= start + 2 * PANES, f"the {name}'s descriptors grew from {start} to {end}"
     if min(len(restarting), len(steady)) * TURNS_A_SAMPLE < TURNS_TO_JUDGE:
         print("too short to judge whether memory levels off")
         return

@@ -136,7 +136,7 @@ def test_attach_restores_and_new_never_does(mux, client):
     for name in ("main", "given", "script", "unwanted"):
         client.new(name).pane.split()
     reboot(mux)
-    mux.terminal(MUXCTL, "list").expect("'list --saved' has some to restore")
+    mux.terminal(MUXCTL, "list").expect("saved sessions: given, main, script, unwanted")
     offered = mux.run("completion", "fish", "--", "restore", "").stdout.split()
     assert offered == ["words", "given", "main", "script", "unwanted"]
     mux.run("kill", "unwanted")  # with no server
@@ -178,10 +178,10 @@ def test_what_the_user_ended_stays_ended(mux, client):
 
     client.new("another")
     client.saved()
-    client.shutdown()
+    client.shutdown(forget=True)
     assert saved_names(mux) == ["smaller"]
     client.restore()
-    client.shutdown()
+    client.shutdown(forget=True)
     assert not saves(mux)
 
 

@@ -123,6 +123,7 @@ def test_a_job_that_has_lingered_leaves_no_timer_even_if_its_shell_cannot_be_see
     pane = SimpleNamespace(
         program=program,
         origin=Origin(cwd=b"/"),
+        given_title="",
         input=SimpleNamespace(given_at=-math.inf),
         screen=SimpleNamespace(reported_directory=b""),
     )
@@ -184,7 +185,6 @@ def test_a_disk_that_fails_gives_one_warning_and_keeps_the_last_save(mux, client
 
     resource.prlimit(server, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     shutil.rmtree(obstacle, ignore_errors=True)
-    terminal.enter("")
     until_saved(mux, "zzz")
 
 
@@ -223,7 +223,7 @@ def test_a_bad_save_is_kept_and_the_one_before_is_used(mux, client):
     for step in range(4):
         client.session("first").set("@step", step)
         client.saved()
-    client.shutdown()
+    client.shutdown(forget=True)
     assert saves(mux) == [newest]
     assert newest.read_bytes() == damage(good)
 
@@ -265,17 +265,33 @@ def test_two_sockets_keep_apart_and_only_an_unused_ones_saves_expire(mux, client
     with Client(mux.directory / "run/other") as other:
         other.new("there")
         assert [row["name"] for row in other.saved()] == ["there"]
-        other.shutdown()
+        other.shutdown(forget=True)
     assert set(idle.parent.iterdir()) == {idle, recent.path}
     assert [row["name"] for row in client.saved()] == ["here"]
 
 
-def test_two_machines_that_share_a_home_keep_apart(mux, client):
+RENAMED = "import os; os.uname = lambda: os.uname_result(['', 'far', '', '', ''])"
+
+
+def test_a_machine_keeps_its_saves_under_a_new_name(mux, client):
+    client.new("here")
+    reboot(mux)
+    in_server(mux, RENAMED)
+    assert mux.run("restore").stdout == "here\n"
+    mux.new("later")
+    reboot(mux)
+    assert mux.run("restore").stdout == "here\nlater\n"
+
+
+@pytest.mark.parametrize(
+    "difference", ["machine_id = lambda: b'far'", "hardware = lambda: ['far']"]
+)
+def test_two_machines_that_share_a_home_keep_apart(mux, client, difference):
     client.new("here")
     reboot(mux)
     ours = {path: path.read_bytes() for path in saves(mux)}
     os.utime(saves(mux)[0].parent, (0, 0))
-    in_server(mux, "import os; os.uname = lambda: os.uname_result(['', 'far', '', '', ''])")
+    in_server(mux, f"{RENAMED}; from muxproto import machine; machine.{difference}")
     assert mux.run("restore").stdout == ""
     mux.new("there")
     reboot(mux)

@@ -92,8 +92,8 @@ class Intake:
         if is_plain:
             self._sight.keys_have(token)
         if is_plain and not self._sight.meant and (pane := self._router.passes_text_to):
-            self._typed()
             self._send(pane, data)
+            self._typed()  # only now, since this may commit, which counts the data as taken
             self._commit()
         else:
             self._waiting.append((token, data))

@@ -1,6 +1,5 @@
 """Commands that make a session, and attach a client to one."""
 
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from muxd.log import log
@@ -11,6 +10,7 @@ from muxd.server.clients.attachment import Attachment
 from muxd.server.clients.attachments import Attachments
 from muxd.server.clients.sight import token_from
 from muxd.server.dispatch import handles
+from muxd.server.folders import Folders
 from muxd.server.launching import Launch, Launcher
 from muxd.server.programs import Programs
 from muxd.server.transport import Transport
@@ -41,10 +41,9 @@ class AttachingCommands:
         attachments: Attachments,
         builder: Builder,
         saves: Saves,
-        admit: Callable[[Call], Awaitable[None]],
+        folders: Folders,
     ) -> None:
-        """`admit` returns once the settings are ready for that caller's session."""
-        self._builder, self._saves, self._admit = builder, saves, admit
+        self._builder, self._saves, self._folders = builder, saves, folders
         self._programs, self._launcher, self._attachments = programs, launcher, attachments
 
     @handles("attach")
@@ -61,7 +60,8 @@ class AttachingCommands:
         name = "main" if name is None else name
         if call.resume is not None:
             return self._come_back(call, name, read_only)
-        await self._admit(call)
+        await self._folders.admit(call)
+        await self._saves.until_loaded()
         names_a_place = ":" in name or is_pane_id(name)
         async with self._programs.creating:
             creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
@@ -87,7 +87,8 @@ class AttachingCommands:
         env: list[bytes] | None,
         argv: list[bytes] | None,
     ) -> dict[str, str]:
-        await self._admit(call)
+        await self._folders.admit(call)
+        await self._saves.until_loaded()
         first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
         async with self._programs.creating:
             name = name or call.registry.free_name()
@@ -102,7 +103,8 @@ class AttachingCommands:
                 viewing.focus(call.registry, call.client, pane, window)
             elif call.transport and not detached:
                 return self._join(call, window, pane, read_only=False, greet=not (argv or group))
-            return {"session": name, "pane": pane.id}
+        await self._saves.news.tell_caller(call)
+        return {"session": name, "pane": pane.id}
 
     async def _make_and_join(
         self, call: Call, name: str, read_only: bool, argv: list[bytes] | None
@@ -133,6 +135,8 @@ class AttachingCommands:
         self, call: Call, window: Window, pane: Pane, read_only: bool, greet: bool = False
     ) -> dict[str, str]:
         registry, transport = call.registry, self._free_transport(call)
+        warnings = self._folders.config_warning(call)
+        news = self._saves.news.take_all() if greet else []
         with registry.changing():
             attachment = self._new_client(call, transport.id, window, pane, read_only)
             viewing.take_over_popup(registry, attachment.client)
@@ -144,7 +148,9 @@ class AttachingCommands:
         if not pane.ring.end:
             display.start_at(pane, _START)
         if greet:
-            _greet(call, pane)
+            _greet(call, pane, warnings + news)
+        elif warnings:
+            registry.tell(window.session, warnings[0])
         return _describe(attachment.client)
 
     def _come_back(self, call: Call, name: str, read_only: bool) -> dict[str, Any]:
@@ -202,7 +208,7 @@ def _terminal_size(call: Call) -> Size:
     return area(size, call.registry.config, {}, simple=True) if all(size) else DEFAULT_SIZE
 
 
-def _greet(call: Call, pane: Pane) -> None:
+def _greet(call: Call, pane: Pane, news: list[str]) -> None:
     config, session = call.registry.config, call.registry.windows[pane].session
     bindings, prefixes = config.after_prefix(session.options), config.prefixes(session.options)
     keys = [key for key, binding in bindings.items() if binding.is_only("detach")]
@@ -212,8 +218,8 @@ def _greet(call: Call, pane: Pane) -> None:
         else "'muxctl detach'"
     )
     pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
-    for warning in config.warnings:
-        pane.notice(f"[muxd] {warning}")
+    for line in (*config.warnings, *news):
+        pane.notice(f"[muxd] {line}")
 
 
 def _describe(client: Client) -> dict[str, str]:

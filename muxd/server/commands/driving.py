@@ -8,6 +8,7 @@ from typing import Any
 import trio
 
 from muxd.pane.pane import Pane
+from muxd.pane.program import UNKNOWN_STATUS
 from muxd.pattern import Pattern
 from muxd.scripting import waiting
 from muxd.scripting.kept_runs import KeptRuns
@@ -18,7 +19,7 @@ from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.server.recordings import Recordings
 from muxd.server.ssh_agent import SshAgentLink
-from muxproto.errors import Refused, TimedOut, UsageError
+from muxproto.errors import MuxError, Refused, TimedOut, UsageError
 from muxproto.text import quoted
 
 # However short its time-out, a kept run gets this long for a new shell to reach its prompt.
@@ -61,7 +62,7 @@ class DrivingCommands:
             )
         target, place = call.resumed(target)
         if exit and (status := call.registry.departed(target or "")) is not None:
-            return {"status": status}
+            return _ended_with(status)
         pane = call.followed(target) if exit else call.readable(target)
         if after is not None and not 0 <= after <= pane.ring.end:
             raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
@@ -85,7 +86,7 @@ class DrivingCommands:
         await self._recordings.settled(pane)
         if pane.program.status is None:
             raise Refused(f"{pane.id} was killed, so it has no exit status")
-        return {"status": pane.program.status}
+        return _ended_with(pane.program.status)
 
     @handles("run")
     async def run(
@@ -108,7 +109,7 @@ class DrivingCommands:
             with _within(timeout, pane, "running the command"):
                 run = started = started or await runner.begin(pane, command, call.set_resume_point)
                 status = await runner.stream(run, lambda data, at: call.emit(data, [run.token, at]))
-                return {"status": status}
+                return _ended_with(status)
         except TimedOut:
             while started and not started.over:
                 await started.changed.park()
@@ -136,6 +137,12 @@ class DrivingCommands:
             raise
         runner.leave(transcript.token)
         return result
+
+
+def _ended_with(status: int | None) -> dict[str, Any]:
+    if status == UNKNOWN_STATUS:
+        raise MuxError("it has exited, but its status is unknown, since the keeper has died")
+    return {"status": status}
 
 
 async def _wait_for_state(

@@ -10,6 +10,7 @@ from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.server.endings import Endings
 from muxd.server.facts import Facts
+from muxd.server.folders import Folders
 from muxd.server.upgrade import Upgrader
 from muxd.server.workspaces.saves import Saves
 from muxd.session import configuring
@@ -27,21 +28,24 @@ class LifecycleCommands:
         upgrader: Upgrader,
         endings: Endings,
         saves: Saves,
+        folders: Folders,
         run_tmux_files: Callable[[], Awaitable[list[str]]],
     ) -> None:
         self._facts, self._upgrader, self._endings = facts, upgrader, endings
-        self._saves, self._run_tmux_files = saves, run_tmux_files
+        self._saves, self._folders, self._run_tmux_files = saves, folders, run_tmux_files
 
     @handles("shutdown")
-    async def shutdown(self, call: Call) -> None:
-        self._saves.discard_own()
+    async def shutdown(self, call: Call, forget: bool) -> None:
+        self._saves.shut_down(forget)
         self._endings.stop(call.connections)
 
     @handles("reload")
     async def reload(self, call: Call) -> None:
+        self._folders.take_config(call)
         from_file = config.load(self._facts.config_path)
         configuring.configure(call.registry, self._facts.with_options(from_file), Config())
-        for warning in [*call.registry.config.warnings, *await self._run_tmux_files()]:
+        warnings = [*self._folders.config_warning(call), *call.registry.config.warnings]
+        for warning in [*warnings, *await self._run_tmux_files()]:
             log(warning)
             await call.emit(b"", notice=warning)
 

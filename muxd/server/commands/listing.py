@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from muxd.formats.inert import plain
 from muxd.formats.parser import parse
 from muxd.pane.pane import Pane
+from muxd.pane.program import known
 from muxd.server.call import Call
 from muxd.server.clients.attachments import Attachments
 from muxd.server.consoles import Consoles
@@ -57,7 +58,13 @@ class ListingCommands:
 
     @handles("list")
     async def list_sessions(
-        self, call: Call, format: str | None, saved: bool, all: bool, timeout: float | None
+        self,
+        call: Call,
+        format: str | None,
+        saved: bool,
+        all: bool,
+        timeout: float | None,
+        hints: bool,
     ) -> list[Row]:
         if all or timeout is not None:
             raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
@@ -66,6 +73,10 @@ class ListingCommands:
             for problem in problems:
                 await call.emit(b"", notice=problem)
             return rows
+        if hints:
+            await self._saves.until_loaded()
+            for hint in self._saves.news.hint():
+                await call.emit(b"", notice=hint)
 
         def listed() -> list[Listed]:
             sessions = (session for _, session in sorted(call.registry.sessions.items()))
@@ -99,15 +110,28 @@ class ListingCommands:
     @handles("clients")
     async def clients(self, call: Call, format: str | None) -> list[Row]:
         def listed() -> list[Listed]:
+            displays = self._attachments.displays()
             return [
                 Listed(
-                    _client(client, display, self._attachments.of(client).intake.receipts.received),
+                    _client(client) | self._traffic(client, displays.get(client)),
                     Place(self._jobs.world, client.window, client.pane, client),
                 )
-                for client, display in self._attachments.displays().items()
+                for client in call.registry.clients()
+                if client in displays or client.is_control
             ]
 
         return await self._rows(call, listed, format)
+
+    def _traffic(self, client: Client, display: Display | None) -> Row:
+        """A client in tmux's control mode has no display, and nothing is counted for it."""
+        return {
+            "view": display.view if display else "control",
+            "lag": display.lag if display else 0,
+            "skips": display.skips if display else 0,
+            "bytes_in": self._attachments.of(client).intake.receipts.received if display else 0,
+            "bytes_out": display.terminal.pacer.total if display else 0,
+            "output_high_water": display.terminal.pacer.high_water if display else 0,
+        }
 
     @handles("buffers")
     async def buffers(self, call: Call, format: str | None) -> list[Row]:
@@ -195,13 +219,13 @@ def _session(session: Session) -> Row:
         "windows": len(session.windows),
         "clients": len(session.clients),
         "state": "running" if session.exit_status is None else "exited",
-        "exit_status": session.exit_status,
+        "exit_status": known(session.exit_status),
         "created": session.created,
         **most_urgent(session.panes()).status.as_fields(),
     }
 
 
-def _client(client: Client, display: Display, bytes_in: int) -> Row:
+def _client(client: Client) -> Row:
     return {
         "id": client.id,
         "terminal": client.terminal,
@@ -213,12 +237,6 @@ def _client(client: Client, display: Display, bytes_in: int) -> Row:
         "rows": client.size[1],
         "active": client.session.active_client() is client,
         "read_only": client.read_only,
-        "view": display.view,
-        "lag": display.lag,
-        "skips": display.skips,
-        "bytes_in": bytes_in,
-        "bytes_out": display.terminal.pacer.total,
-        "output_high_water": display.terminal.pacer.high_water,
     }
 
 
@@ -241,7 +259,7 @@ def _pane(pane: Pane, window: Window, index: int) -> Row:
         "cwd": pane.directory.current().decode(errors="backslashreplace"),
         "command": pane.program.name() if pane.program.status is None else None,
         "title": pane.screen.title,
-        "exit_status": pane.program.status,
+        "exit_status": known(pane.program.status),
         "bytes_in": pane.input.pump.written,
         "bytes_out": pane.reader.total,
         "ring_used": pane.ring.end - pane.ring.start,

@@ -1,6 +1,5 @@
 """Commands that act on one pane, other than by typing into it."""
 
-from muxd.screen.repaint import set_title
 from muxd.server.call import Call
 from muxd.server.dispatch import handles
 from muxd.session import configuring
@@ -20,7 +19,9 @@ async def title(call: Call, text: str, target: str | None) -> None:
     if len(text) > _MAX_TITLE:
         raise LimitExceeded(f"the title is too long: at most {_MAX_TITLE} characters")
     await call.pane(target).until_current()
-    call.pane(target).inject(set_title(text).encode())
+    pane = call.pane(target)
+    with call.registry.changing(call.registry.session_of(pane)):
+        pane.give_title(text)
 
 
 @handles("mark")

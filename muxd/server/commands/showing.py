@@ -19,6 +19,7 @@ from muxd.server.dispatch import handles
 from muxd.server.jobs import Jobs
 from muxd.server.overview import Overview
 from muxd.server.performing import place_of
+from muxd.server.workspaces.saves import Saves
 from muxd.session.model import Session
 from muxd.settings import Binding
 from muxd.view.reading import Reading
@@ -34,8 +35,8 @@ _MAX_MENU_WORDS = 3 * 256
 class ShowingCommands:
     """The handlers that open copy mode, a list, a menu or a prompt, or redraw a client's screen."""
 
-    def __init__(self, attachments: Attachments, jobs: Jobs) -> None:
-        self._attachments, self._jobs = attachments, jobs
+    def __init__(self, attachments: Attachments, jobs: Jobs, saves: Saves) -> None:
+        self._attachments, self._jobs, self._saves = attachments, jobs, saves
 
     def _viewer(self, call: Call, session: Session | None = None) -> Viewer:
         return self._attachments.of(call.attached_client(session)).viewer
@@ -68,7 +69,8 @@ class ShowingCommands:
         client, depth = viewer.client, DEPTHS.index(what)
         pane = client.pane.id if len(client.window.members) > 1 else client.window.id
         selected = (client.session.id, client.window.id, pane)[depth]
-        viewer.show(Chooser(Listing(what, Tree(registry), selected, depth)), opener)
+        tree = Tree(registry, self._saves.dormant)
+        viewer.show(Chooser(Listing(what, tree, selected, depth)), opener)
 
     @handles("overview")
     async def overview(self, call: Call) -> None:

@@ -18,6 +18,7 @@ from muxd.session.rules import DEFAULT_SIZE, area
 from muxd.workspace import reader, writer
 from muxd.workspace.dormant import OLD
 from muxd.workspace.plan import SessionPlan
+from muxd.workspace.variables import noting_source
 from muxproto.errors import NotFound
 from muxproto.files import read_workspace, within, write_workspace
 from muxproto.text import did_you_mean, quoted
@@ -39,21 +40,23 @@ class WorkspaceCommands:
         self._creating, self._admit = creating, admit
 
     @handles("restore")
-    async def restore(self, call: Call, name: str | None) -> dict[str, list[str]]:
+    async def restore(self, call: Call, name: str | None, switch: bool) -> dict[str, list[str]]:
         await self._admit(call)
         await self._saves.until_loaded()
         notices, restored = self._saves.take_problems(), []
         try:
             async with self._creating:
-                plans = self._saves.restorable()
-                every = {plan.was_named or plan.name for plan in plans.values()}
+                every = {plan.was_named or plan.name for plan in self._saves.restorable().values()}
                 for each in sorted(every) if name is None else [name]:
+                    plans = self._saves.restorable()  # they change as shared windows come back
                     if remark := _why_left_alone(call, each, plans):
                         notices.append(remark)
                     # One that was set aside comes back only when it is named.
                     elif plan := plans.get(each) if name is None else _named(each, plans):
                         notices += (await self._builder.restore(call, plan, each)).troubles
                         restored.append(each)
+            if switch and restored:
+                _switch(call, call.registry.sessions[restored[0]])
             if not (restored or notices):
                 notices.append("there is nothing to restore")
         finally:
@@ -74,9 +77,12 @@ class WorkspaceCommands:
         def read() -> list[SessionPlan]:
             with within(os.fsdecode(path if content is None else file)):
                 text = read_workspace(path) if content is None else content
-                return reader.read_text(text, path, size)
+                plans = reader.read_text(text, path, size)
+            # A file on another machine cannot be read again after a reboot.
+            return [noting_source(plan, path) for plan in plans] if content is None else plans
 
         plans = await in_thread(read, may_abandon=True)
+        await self._saves.until_loaded()
         async with self._creating:
             built = [await self._builder.bring_up(call, plan) for plan in plans]
         has_switched = not detached and _switch(call, built[0].session)
@@ -87,6 +93,8 @@ class WorkspaceCommands:
         }
         for trouble in [trouble for each in built for trouble in each.troubles]:
             await call.emit(b"", notice=trouble)
+        if detached:
+            await self._saves.news.tell_caller(call)
         return result
 
     @handles("save")

@@ -52,7 +52,7 @@ def load_panes(
         queued = in_flight["input"] if in_flight else _journaled(inherited, key)
         # A new journal takes the old one's place before any of it is written.
         pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
-        if key in inherited.entries and not (queued and pane.input.journal_length):
+        if key in inherited.entries and not (pane.input.journal and pane.input.journal.has_file):
             keeper.drop(key)
         if in_flight:
             pane.reader.total = in_flight["counts"][0]

@@ -23,6 +23,9 @@ from muxd.session.closed import ClosedPane
 from muxd.session.model import Client
 from muxd.session.registry import Registry
 
+# The entry that holds the number of the first pane that an `up` or a `restore` has yet to place.
+BUILDING = "building"
+
 
 class Restoration:
     """Fills a new server's model from the keeper's entries. It is dropped once that is done."""
@@ -83,13 +86,11 @@ class Restoration:
         for client in registry.all_clients():
             await_client(client)
         with registry.changing():
-            for number, pane in self._panes.items():
+            for pane in self._panes.values():
                 run_pane(pane)
-                if pane.id not in registry.panes:
-                    log(f"{pane.id} was in no session, and is now in recovered-{number}")
-                    registry.create(f"recovered-{number}", pane)
-                elif registry.session_of(pane).exit_status is not None:
+                if pane.id in registry.panes and registry.session_of(pane).exit_status is not None:
                     pane.finish()
+            self._gather_strays()
             self._handover.take_up(self._in_flight)
             for pane, notice in self._recovery.notices.items():
                 log(f"{pane.id}: {notice}")
@@ -97,10 +98,33 @@ class Restoration:
                 registry.tell(registry.session_of(pane), f"{pane.id}: {notice}")
             # The file may have changed, and this also has everything saved again.
             configuring.configure(registry, registry.from_file, registry.changes)
+        self._undo_building()
         for warning in registry.config.warnings:
             log(warning)
         if self._panes:
             log(f"took over {len(self._panes)} panes in {len(registry.sessions)} sessions")
+
+    def _gather_strays(self) -> None:
+        """Panes that no session lists get one between them, with a window for each."""
+        registry, session = self._registry, None
+        for pane in [each for each in self._panes.values() if each.id not in registry.panes]:
+            if session:
+                registry.add_window(session, pane, pane.size, registry.free_index(session))
+            else:
+                session = registry.create(f"recovered-{pane.number}", pane)
+            log(f"{pane.id} was in no session, and is now in {session.name}")
+
+    def _undo_building(self) -> None:
+        """A build that fails ends the programs that it has started, and so does one that crashed.
+
+        Running it again then starts each of them once.
+        """
+        if isinstance(first := self._inherited.entries.get(BUILDING, {}).get("data"), int):
+            for number, pane in self._panes.items():
+                if number >= first and pane in self._registry.windows:
+                    log(f"{pane.id} is closed: the server crashed while it built its session")
+                    self._registry.close(pane)
+            self._keeper.drop(BUILDING)
 
     def _rebuild_session(self, key: str) -> None:
         session = None

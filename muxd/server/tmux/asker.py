@@ -21,6 +21,7 @@ from muxd.server.tasks import Tasks
 from muxd.server.tmux.script import Command
 from muxd.server.tmux.targets import Found
 from muxd.server.tmux.unattended import Unattended
+from muxd.server.workspaces.builder import Builder
 from muxd.server.workspaces.saves import Saves
 from muxd.session.model import Client, Window
 from muxd.session.registry import Registry
@@ -43,6 +44,7 @@ class Services(NamedTuple):
 
     registry: Registry
     attachments: Attachments
+    builder: Builder
     clipboard: Clipboard
     dispatcher: Dispatcher
     endings: Endings

@@ -12,12 +12,10 @@ from muxd.server.identity import with_own_identity
 from muxd.session import configuring
 from muxd.session.model import Session
 from muxd.session.registry import Registry
-from muxd.settings import HIDDEN, KEPT
+from muxd.settings import HIDDEN, INERT, KEPT
 
 # A variable that the server was started with can only be masked. This marks it as not to be listed.
 _UNSET = f"{KEPT}unset "
-# A value that holds a program's text is also kept in its inert form, which `$NAME` gives.
-_INERT = f"{KEPT}inert "
 
 
 class Variables(NamedTuple):
@@ -44,7 +42,7 @@ class Variables(NamedTuple):
         """Of a global one, hidden or not."""
         config, key = self.registry.config, os.fsencode(name)
         shown = os.fsdecode(config.environment.get(key, os.environb.get(key)) or b"")
-        return str(config.options.get(HIDDEN + name, config.options.get(_INERT + name, shown)))
+        return str(config.options.get(HIDDEN + name, config.options.get(INERT + name, shown)))
 
     def put(self, name: str, value: str | None, hidden: bool = False) -> None:
         if hidden:
@@ -55,7 +53,7 @@ class Variables(NamedTuple):
                 name, {os.fsencode(name): None if value is None else os.fsencode(plain(value))}
             )
             if value and value != plain(value):
-                configuring.set_options(self.registry, {_INERT + name: value}, self.session)
+                configuring.set_options(self.registry, {INERT + name: value}, self.session)
 
     def unset(self, name: str) -> None:
         key, registry = os.fsencode(name), self.registry
@@ -68,5 +66,5 @@ class Variables(NamedTuple):
         others = {key: value for key, value in own.items() if key != os.fsencode(name)}
         with registry.changing():
             configuring.set_environment(registry, session, others | new)
-            marks = {HIDDEN + name: None, _INERT + name: None, _UNSET + name: is_unset or None}
+            marks = {HIDDEN + name: None, INERT + name: None, _UNSET + name: is_unset or None}
             configuring.set_options(registry, marks, session)

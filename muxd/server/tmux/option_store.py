@@ -121,6 +121,8 @@ def _stored(row: Row, shown: Shown | None) -> dict[str, Value | None]:
     # A global default may have a spelling of its own, which must not show through.
     is_plain = value is not None and row.scope != SERVER and from_core(row, option, value) == shown
     stored = {option.name: value, KEPT + row.name: None if is_plain else kept}
+    if row.name == "set-clipboard":
+        stored["clipboard_to_buffer"] = None if shown is None else shown == "on"
     if row.name == "status":
         stored["status_rows"] = (
             None if shown is None else int(str(shown)) if str(shown).isdigit() else 1

@@ -83,14 +83,20 @@ class StartUp:
                 )
         return [printable(each) for each in output.errors + output.lines()]
 
-    async def _load_at_first(self) -> None:
-        try:
-            self._unseen = await self.load()
-        finally:
-            self._loaded.set()
-        for warning in self._unseen:
+    async def load_for_next_client(self) -> None:
+        self.warn_next_client(await self.load())
+
+    def warn_next_client(self, warnings: list[str]) -> None:
+        self._unseen += warnings
+        for warning in warnings:
             log(warning)
             self._services.messages.append(warning)
+
+    async def _load_at_first(self) -> None:
+        try:
+            await self.load_for_next_client()
+        finally:
+            self._loaded.set()
 
     def _let_config_toml_win(self) -> None:
         file, changes = self._registry.from_file, self._registry.changes

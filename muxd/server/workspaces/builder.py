@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import trio
 
 from muxd.log import log
 from muxd.pane.pane import Pane
+from muxd.pane.worker_thread import in_thread
 from muxd.server.call import Call
+from muxd.server.keeper_link import KeeperLink
 from muxd.server.launching import Launcher
 from muxd.server.programs import Programs
+from muxd.server.state.restore import BUILDING
 from muxd.server.workspaces.disk import Disk
 from muxd.server.workspaces.held import Awaited, HeldCommands
 from muxd.server.workspaces.saves import Saves
@@ -22,10 +26,10 @@ from muxd.session.model import Session
 from muxd.settings import Options
 from muxd.workspace import matching
 from muxd.workspace.commands import is_listed, without_commands
-from muxd.workspace.dormant import follow_window
 from muxd.workspace.matching import Present
 from muxd.workspace.placing import add_to_session, join_group, make_session
 from muxd.workspace.plan import PanePlan, SessionPlan
+from muxd.workspace.variables import with_variables
 from muxproto.errors import NotFound
 from muxproto.text import date_and_time, printable, quoted
 
@@ -45,6 +49,7 @@ class Builder:
 
     def __init__(
         self,
+        keeper: KeeperLink,
         programs: Programs,
         launcher: Launcher,
         held: HeldCommands,
@@ -53,7 +58,7 @@ class Builder:
         disk: Disk,
     ) -> None:
         self._programs, self._launcher, self._held = programs, launcher, held
-        self._saves, self._survey, self._disk = saves, survey, disk
+        self._keeper, self._saves, self._survey, self._disk = keeper, saves, survey, disk
 
     async def bring_up(self, call: Call, plan: SessionPlan) -> Built:
         session = call.registry.sessions.get(plan.name)
@@ -68,23 +73,24 @@ class Builder:
         ]
         return built._replace(troubles=remarks + built.troubles)
 
-    async def restore_for_attach(self, call: Call, name: str) -> Session | None:
-        """The session, if a reboot took one of that name."""
+    async def restore_for_attach(self, call: Call, name: str | None) -> Session | None:
+        """The session, if a reboot took one of that name. With no name, the newest that it took."""
         if not call.registry.option("save_sessions"):
             return None
         await self._saves.until_loaded()
-        if (plan := self._saves.dormant.get(name)) is None:
+        taken = (plan for plan in self._saves.dormant.values() if not plan.was_stopped)
+        wanted = (plan for plan in taken if plan.name == name or not (name or plan.was_named))
+        if (plan := max(wanted, key=attrgetter("saved_at", "id"), default=None)) is None:
             return None
-        when = date_and_time(plan.saved_at)
-        greeting = f"session {printable(name)} is restored, as it was at {when}"
-        built = await self.restore(call, plan, name, [*self._saves.take_problems(), greeting])
-        return built.session
+        return (await self.restore(call, plan, plan.name, greets=True)).session
 
     async def restore(
-        self, call: Call, saved: SessionPlan, name: str, greeting: Sequence[str] = ()
+        self, call: Call, saved: SessionPlan, name: str, greets: bool = False
     ) -> Built:
-        """Under this name. `greeting` is for the pane that has the focus."""
-        registry, plan = call.registry, replace(saved, name=name)
+        """Under this name. A greeting goes to the pane that has the focus."""
+        provide = partial(with_variables, replace(saved, name=name))
+        plan, troubles = await in_thread(provide, may_abandon=True)
+        registry, greeting = call.registry, self._greeting(saved) + troubles if greets else troubles
         listed = {self._survey.id_of(window): window for window in registry.windows.values()}
         shared = {at: listed[each.id] for at, each in enumerate(plan.windows) if each.id in listed}
         sessions = (link.session for each in shared.values() for link in each.contents.links)
@@ -92,15 +98,22 @@ class Builder:
             if member := next((s for s in sessions if plan.group and s.group == plan.group), None):
                 built = Built(join_group(registry, plan, member), {}, [])
             else:
-                built = await self._build(call, plan, None, Present(shared, {}), greeting=greeting)
+                built = await self._build(
+                    call, plan, None, Present(shared, {}), False, greeting, not troubles
+                )
         for window in (each for each in plan.windows if each.focus in built.panes):
             restored = registry.windows[built.panes[window.focus]]
-            follow_window(self._saves.dormant, window.id, self._survey.id_of(restored))
+            self._saves.follow_window(window.id, self._survey.id_of(restored))
             for key, pane in window.panes.items():
                 # It takes over the file, so that a save names that until a newer one is written.
                 watch = self._survey.watches[built.panes[key].id]
                 watch.history = pane.history or watch.history
-        return built
+        return built._replace(troubles=troubles + built.troubles)
+
+    def _greeting(self, plan: SessionPlan) -> list[str]:
+        when = date_and_time(plan.saved_at)
+        restored = f"session {printable(plan.name)} is restored, as it was at {when}"
+        return [*self._saves.take_problems(), restored, *self._saves.news.take_all(but=plan.name)]
 
     async def _build(
         self,
@@ -110,14 +123,16 @@ class Builder:
         present: Present,
         is_asked_for: bool = False,
         greeting: Sequence[str] = (),
+        has_its_variables: bool = True,
     ) -> Built:
         """Unless the plan's commands are asked for, only those in `restore_commands` may run."""
         registry, started = call.registry, dict[int, Started]()
         options = plan.options if is_asked_for else without_commands(plan.options)
-        allowed = registry.option("restore_commands")
+        allowed = registry.option("restore_commands") if has_its_variables else ()
         starter = Starter(
             self._programs, self._launcher, call, _settings(call, plan, session, options)
         )
+        self._keeper.put(BUILDING, registry.next_pane)
         try:
             for at, window in enumerate(plan.windows):
                 rects = layout.arrange(window.tree, window.size)[0]
@@ -136,12 +151,15 @@ class Builder:
         except BaseException:
             for each in started.values():
                 self._programs.release(each.pane)
+            self._keeper.drop(BUILDING)
             raise
         for line in greeting:
             session.current.focus.notice(f"[muxd] {line}")
         if new:
             log(f"session {session.name} got {len(new)} panes from a plan")
-        return Built(session, new, self._set_going(call, plan, started, present.panes | new))
+        troubles = self._set_going(call, plan, started, present.panes | new)
+        self._keeper.drop(BUILDING)
+        return Built(session, new, troubles)
 
     def _set_going(
         self, call: Call, plan: SessionPlan, started: dict[int, Started], panes: dict[int, Pane]

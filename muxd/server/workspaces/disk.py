@@ -12,16 +12,20 @@ from muxd.workspace.folder import Folder
 from muxproto.text import printable
 
 T = TypeVar("T")
+# After a write has failed. A full disk gives no sign when it has room again.
+RETRY_SECONDS = 2.0
 
 
 class Disk:
     """One piece of work at a time. A task that is cancelled does not wait for a disk that hangs."""
 
     def __init__(self, registry: Registry, socket: str) -> None:
-        self._registry, self.folder, self._busy = registry, Folder(socket), threading.Lock()
+        self._registry, self._busy = registry, threading.Lock()
+        self.folder = Folder(socket)
         # For each kind of write whose last try failed, what the user is told.
         self.failures: dict[str, str] = {}
         self._is_unseen = False
+        self.on_done: Callable[[], None] = lambda: None
         registry.events.subscribe(ClientAttached, lambda _: self._tell())
 
     async def do(self, work: Callable[[], T]) -> T:
@@ -29,7 +33,9 @@ class Disk:
             with self._busy:
                 return work()
 
-        return await in_thread(alone, may_abandon=True)
+        result = await in_thread(alone, may_abandon=True)
+        self.on_done()
+        return result
 
     async def write(self, what: str, work: Callable[[], None]) -> bool:
         """Returns whether it succeeded."""

@@ -23,6 +23,7 @@ from muxd.server.launching import Launch
 from muxd.server.programs import Programs
 from muxd.server.state.inherited import InheritedState
 from muxd.server.tasks import Tasks
+from muxd.session.attention import Attention
 from muxd.session.events import PaneReleased, PaneRespawned
 from muxd.session.registry import Registry
 from muxd.workspace.commands import can_be_typed, shown
@@ -79,10 +80,15 @@ class HeldCommands:
     """Every command that has yet to start. The keeper has a copy, so they outlive this server."""
 
     def __init__(
-        self, registry: Registry, keeper: KeeperLink, programs: Programs, tasks: Tasks
+        self,
+        registry: Registry,
+        keeper: KeeperLink,
+        programs: Programs,
+        attention: Attention,
+        tasks: Tasks,
     ) -> None:
         self._registry, self._keeper = registry, keeper
-        self._programs, self._tasks = programs, tasks
+        self._programs, self._attention, self._tasks = programs, attention, tasks
         self._waits: dict[Pane, _Wait] = {}
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
         # The line that was typed into a pane, and the monotonic time of that.
@@ -124,6 +130,7 @@ class HeldCommands:
         self._waits[pane] = wait = _Wait(held, pane.ring.end)
         if held.is_due:
             wait.due.set()
+        self._attention.await_enter(pane, not (held.is_due or held.after))
         pane.input.gate = partial(self._admits, pane, wait)
         source = self._registry.panes.get(held.after.pane) if held.after else None
         self._tasks.start("a waiting command", partial(self._see_through, pane, wait, source))
@@ -137,6 +144,7 @@ class HeldCommands:
     def _let_go(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
         if wait := self._waits.pop(pane, None):
             pane.input.gate = None
+            self._attention.await_enter(pane, False)
             self._keeper.drop(f"held/{pane.number}")
             self._beginnings[pane] = _Beginning(pane.ring.end, end_of_echo)
             wait.scope.cancel()
@@ -209,6 +217,7 @@ class HeldCommands:
             await for_text(source, pattern, max(offset, source.ring.start), True, searched_up_to)
         except MuxError:
             pane.notice(f"[muxd] {source.id} did not print {quoted(after.text)}: Enter runs it")
+            self._attention.await_enter(pane, True)
         else:
             self._update(pane, wait, wait.held._replace(is_due=True))
 

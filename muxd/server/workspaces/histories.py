@@ -81,3 +81,5 @@ class Histories:
         put = partial(self._disk.folder.put_history, watch.history, painted)
         if self._is_wanted(id) and await self._disk.write("a pane's history", put):
             self._saved_up_to[id] = end
+        else:
+            self._stir(id)  # to try again

@@ -73,6 +73,8 @@ class Starter:
         launch = self._launch(plan, argv, directory)
         pane = await self._programs.prepare(launch, self._session.name, size)
         pane.options = plan.options | ({"pane_name": plan.name} if plan.name else {})
+        if plan.title:
+            pane.give_title(plan.title)
         return pane
 
     def _launch(self, plan: PanePlan, argv: Sequence[bytes], directory: bytes) -> Launch:

@@ -17,6 +17,7 @@ from muxd.server.workspaces.watch import LINGER_SECONDS, PaneWatch
 from muxd.session import cells, events
 from muxd.session.model import Session, Window
 from muxd.session.registry import Registry
+from muxd.workspace.dormant import follow_window
 from muxd.workspace.lingering import with_lingering
 from muxd.workspace.plan import SessionPlan, WindowPlan
 
@@ -92,6 +93,9 @@ class Survey:
         self._killed.add(number)
         self._changed.add(number)
         self.on_change(True)
+
+    def follow_window(self, old_id: str, new_id: str) -> None:
+        follow_window(self._plans, old_id, new_id)
 
     def id_of(self, window: Window) -> str:
         """In a plan. No window of a server before a reboot has the same."""

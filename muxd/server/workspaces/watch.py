@@ -50,6 +50,7 @@ class PaneWatch:
     def take_up(self, plan: PanePlan) -> None:
         """Go on from what an earlier server saw. Its job may have ended since."""
         self.history = plan.history or self.history
+        self.pane.given_title = self.pane.given_title or plan.title
         if self._is_shell:
             self._directory, self._command = plan.directory, plan.command
             job = self.pane.program.foreground_pid()
@@ -116,6 +117,7 @@ class PaneWatch:
             name,
             options=options,
             history=self.history if with_history else "",
+            title=self.pane.given_title,
         )
 
     def _had_input_before(self, end: float) -> bool:

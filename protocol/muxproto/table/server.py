@@ -18,7 +18,11 @@ COMMANDS = [
         Arg("force", "-f --force", FLAG, "do not wait for hooks and shell commands to finish"),
         resumes=True,
     ),
-    Command("shutdown", "End every program and stop the server"),
+    Command(
+        "shutdown",
+        "End every program and stop the server",
+        Arg("forget", "--forget", FLAG, "remove its sessions from the save: 'restore' finds none"),
+    ),
     Command(
         "relay",
         "Be the far end of 'muxctl -H HOST', which runs this through ssh",

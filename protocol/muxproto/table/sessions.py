@@ -48,6 +48,7 @@ COMMANDS = [
         ),
         Arg("all", "-a --all", FLAG, "those of this machine and of the config's hosts"),
         Arg("timeout", "--timeout SECS", SECONDS, "with --all, how long a host has (default: 5)"),
+        Arg("hints", "", FLAG, "also send a notice that names the saved sessions"),
         alias="ls",
         changes=False,
         resumes=True,
@@ -82,8 +83,9 @@ COMMANDS = [
     ),
     Command(
         "restore",
-        "Bring back the sessions that a reboot took",
+        "Bring back the sessions that a reboot or a shutdown took",
         Arg("name", "NAME", TEXT, "one session (default: all that are not running)"),
+        Arg("switch", "--switch", FLAG, "from inside muxd, also move to it"),
         examples=["restore", "restore work"],
         spawns=True,
     ),

@@ -49,8 +49,8 @@ def _tree(use: Use, wanted: Callable[[Found], bool] | None) -> Callable[[], Sequ
         return []
 
     if wanted is None and not has_template:
-        return Tree(use.registry, use.name_of)
-    choices = [each for session in Tree(use.registry, use.name_of)() for each in kept(session)]
+        return Tree(use.registry, use.services.saves.dormant, use.name_of)
+    choices = [each for session in Tree(use.registry, {}, use.name_of)() for each in kept(session)]
     return lambda: choices
 
 

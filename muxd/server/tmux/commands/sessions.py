@@ -1,6 +1,7 @@
 """Commands that make, enter, rename and end sessions, and that end the server."""
 
 import os
+import re
 from dataclasses import replace
 
 from muxd.log import log
@@ -41,6 +42,8 @@ async def new_session(use: Use) -> None:
         taken = (
             (target.session if target else None) if name is None else registry.sessions.get(name)
         )
+        if use.has("A") and not (taken or use.words or group):
+            taken = await _restored(use, name)
         if taken and taken.exit_status is None and use.has("A"):
             _enter(use, in_session(taken), detach_others=use.has("DX"))
             return
@@ -58,7 +61,20 @@ async def new_session(use: Use) -> None:
         session = await _create(use, name, member, prefix or "", attaches)
     if attaches:
         _enter(use, in_session(session), detach_others=False)
+    elif call.caller.terminal_id:  # a script may take any word on stderr for a failure
+        await use.services.saves.until_loaded()
+        await use.services.saves.news.tell_caller(call)
     use.announce(in_session(session), "#{session_name}:")
+
+
+async def _restored(use: Use, name: str | None) -> Session | None:
+    """As for `muxctl attach`, and only for a caller that can then attach."""
+    call = use.call
+    if use.has("r") or not (call.client or use.asker.join or call.caller.terminal_id):
+        return None
+    _check_terminal(use)
+    use.check_may_change()
+    return await use.services.builder.restore_for_attach(call, name)
 
 
 async def _create(
@@ -127,6 +143,10 @@ def _session_name(use: Use, written: str, found: Found | None) -> str:
 
 @command("attach-session")
 async def attach_session(use: Use) -> None:
+    name = re.split("[:.]", use.text("t") or "")[0].removeprefix("=") or None
+    if name not in use.registry.sessions and (name or not use.registry.running()):
+        async with use.services.programs.creating:
+            await _restored(use, name)
     if not use.registry.running():
         raise Refused(f"no sessions{await _hint_of_saved_sessions(use)}")
     found = _destination(use, ":.")
@@ -143,8 +163,7 @@ async def _hint_of_saved_sessions(use: Use) -> str:
     """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
     if use.call.caller.terminal_id:
         await use.services.saves.until_loaded()
-        if use.services.saves.restorable():
-            return ": 'muxctl list --saved' shows those that 'muxctl restore' can bring back"
+        return "".join(f"\n{hint}" for hint in use.services.saves.news.hint())
     return ""
 
 

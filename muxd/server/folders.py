@@ -1,0 +1,125 @@
+"""Finds the user's config and saves, though whoever started the server did not name their folders.
+
+An editor or an agent's host may start muxd with little more than HOME and PATH. So an XDG variable
+that the server lacks is taken from its callers, until the first terminal has come. After that, a
+script that sets one for its own ends changes nothing.
+"""
+
+import os
+from typing import Protocol, TypedDict
+
+from muxd import config
+from muxd.log import log
+from muxd.server.call import Call
+from muxd.server.facts import Facts
+from muxd.server.keeper_link import KeeperLink
+from muxd.server.state.inherited import InheritedState
+from muxd.server.workspaces.saves import Saves
+from muxd.session import configuring
+from muxproto.errors import MuxError
+from muxproto.files import usual_config
+from muxproto.text import printable
+
+_ENTRY = "folders"
+_CONFIG, _STATE = b"XDG_CONFIG_HOME", b"XDG_STATE_HOME"
+
+
+class StartUp(Protocol):
+    """Runs tmux's config files, which may be in those folders too."""
+
+    def files(self) -> list[str]: ...
+
+    def is_from_inside(self, call: Call) -> bool: ...
+
+    async def admit(self, call: Call) -> None: ...
+
+    async def load_for_next_client(self) -> None: ...
+
+    def warn_next_client(self, warnings: list[str]) -> None: ...
+
+
+class FoldersRecord(TypedDict):
+    """The entry `folders`: the variables that were taken, and whether a terminal has come."""
+
+    taken: dict[bytes, bytes]
+    is_settled: bool
+
+
+def inherit_folders(inherited: InheritedState) -> FoldersRecord:
+    """Call this before anything is read from those folders."""
+    record = FoldersRecord(taken={}, is_settled=False)
+    with inherited.tolerating("the user's folders"):
+        if inherited.data(_ENTRY):
+            record = inherited.record(_ENTRY, FoldersRecord)
+    os.environb.update(record["taken"])
+    return record
+
+
+class Folders:
+    """Follows the callers of the commands that make or enter a session, and of `reload`."""
+
+    def __init__(
+        self,
+        record: FoldersRecord,
+        keeper: KeeperLink,
+        facts: Facts,
+        saves: Saves,
+        start_up: StartUp,
+    ) -> None:
+        self._record, self._keeper, self._facts = record, keeper, facts
+        self._saves, self._start_up = saves, start_up
+
+    async def admit(self, call: Call) -> None:
+        """Returns once the settings and the saves are ready for that caller's sessions."""
+        await self._start_up.admit(call)
+        if call.is_remote or self._start_up.is_from_inside(call) or self._record["is_settled"]:
+            return
+        if call.caller.terminal_id:
+            self._record["is_settled"] = True
+            self._keeper.put(_ENTRY, self._record)
+        tmux_files = self._start_up.files()
+        if self._take(call, _STATE):
+            await self._saves.move()
+        if self.take_config(call):
+            self._read_config(call)
+            if self._start_up.files() != tmux_files:
+                await self._start_up.load_for_next_client()
+
+    def take_config(self, call: Call) -> bool:
+        """A config that is in use is not given up for none."""
+        theirs = _config_of(call)
+        has_one = os.path.exists(theirs) or not os.path.exists(usual_config())
+        return self._facts.config_path is None and has_one and self._take(call, _CONFIG)
+
+    def config_warning(self, call: Call) -> list[str]:
+        """Nothing, unless the caller has a config that the server does not use."""
+        ours, theirs = usual_config(), _config_of(call)
+        is_other = os.path.exists(theirs) and os.path.realpath(theirs) != os.path.realpath(ours)
+        if self._facts.config_path or not is_other:
+            return []
+        return [printable(f"the server was started with the config {ours}, and not {theirs}")]
+
+    def _take(self, call: Call, variable: bytes) -> bool:
+        folder = b"" if call.is_remote else call.caller.env.get(variable, b"")
+        if os.path.isabs(os.environb.get(variable, b"")) or not os.path.isabs(folder):
+            return False
+        os.environb[variable] = self._record["taken"][variable] = folder
+        self._keeper.put(_ENTRY, self._record)
+        log(printable(b"%s is now %s" % (variable, folder)))
+        return True
+
+    def _read_config(self, call: Call) -> None:
+        """What commands have set stays. A mistake in the file keeps nobody from their programs."""
+        registry = call.registry
+        try:
+            from_file = self._facts.with_options(config.load(None))
+        except MuxError as error:
+            self._start_up.warn_next_client([str(error)])
+        else:
+            configuring.configure(registry, from_file, registry.changes)
+
+
+def _config_of(call: Call) -> str:
+    """Nothing for a caller whose files are not known, or not on this machine."""
+    env = {os.fsdecode(name): os.fsdecode(value) for name, value in call.caller.env.items()}
+    return usual_config(env) if "HOME" in env and not call.is_remote else ""

@@ -1,0 +1,41 @@
+"""Tells this machine from others that share its home, though its host name may change."""
+
+import hashlib
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_BURNT_IN = "0\n"  # in addr_assign_type; any other kind of address may differ after a reboot
+
+
+def machine_id() -> bytes:
+    """Nothing on macOS, and in many containers. Clones of one disk may have the same."""
+    try:
+        return Path("/etc/machine-id").read_bytes()
+    except OSError:
+        return b""
+
+
+def hardware() -> list[str]:
+    """Digests of what differs even between clones: network cards' addresses, or a Mac's UUID."""
+    return sorted(hashlib.sha256(each).hexdigest()[:12] for each in _hardware_ids())
+
+
+def is_this_one(its_hardware: list[str]) -> bool:
+    """Of a machine that has the same `machine_id`. A card may have been added or removed since."""
+    ours = hardware()
+    return bool({*ours} & {*its_hardware} if ours or its_hardware else machine_id())
+
+
+def _hardware_ids() -> list[bytes]:
+    if sys.platform == "darwin":
+        import ctypes
+
+        uuid, patience = ctypes.create_string_buffer(16), (ctypes.c_long * 2)(5, 0)
+        return [] if ctypes.CDLL(None).gethostuuid(uuid, patience) else [uuid.raw]
+    found = []
+    for card in (device.parent for device in Path("/sys/class/net").glob("*/device")):
+        with suppress(OSError):  # it has just been unplugged
+            if (card / "addr_assign_type").read_text() == _BURNT_IN:
+                found.append((card / "address").read_bytes())
+    return found
