@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from muxproto.arguments import Command
 
 _NAME_THE_TERMINAL = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b"STY")
-_NAME_THE_CONFIG = (b"HOME", b"XDG_CONFIG_HOME")
+_NAME_FOLDERS = (b"HOME", b"XDG_CONFIG_HOME", b"XDG_STATE_HOME")
 
 
 def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
@@ -25,9 +25,7 @@ def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
     if command.takes_paths:
         caller["cwd"] = _directory()
     if command.name == "reload":
-        caller["env"] = {
-            name: os.environb[name] for name in _NAME_THE_CONFIG if name in os.environb
-        }
+        caller["env"] = {name: os.environb[name] for name in _NAME_FOLDERS if name in os.environb}
     if command.name == "upgrade":
         caller |= {"python": os.fsencode(sys.executable), "pid": os.getpid()}
     return caller | _terminal() if command.name == "resize" else caller

@@ -16,7 +16,7 @@ from muxctl.connection import RECEIVE_SIZE, Connection, connect
 from muxctl.ready import wait_until_ready
 from muxproto.errors import MuxError, ProtocolError, Refused
 from muxproto.framing import FrameReader, pack
-from muxproto.messages import RELAYED, Caller, Closed, Heartbeat, Hello, Reaching, encode
+from muxproto.messages import Caller, Closed, Heartbeat, Hello, Reaching, encode
 
 # A shell's start-up files may print first, so the wire begins after this.
 BANNER = b"\0muxd relay\0\n"
@@ -77,7 +77,6 @@ class Relay:
             self._downstream.join()
             self._connection.close()
         how, self._connection = Reaching.from_wire(hello.relay), None
-        hello.features = [*hello.features, RELAYED]
         python = os.path.abspath(os.path.expanduser(how.python or self._own["python"]))
         try:
             self._connection = connection = connect(

@@ -52,8 +52,7 @@ def socket_for(flags: Flags) -> str:
         inside = os.environ.get("TMUX", "").partition(",")[0]
         given = os.environ.get("MUXD_SOCKET") or (inside if inside and _is_muxds(inside) else None)
     if not given:
-        folder = os.path.dirname(address.default_socket())
-        given = os.path.join(folder, flags.get("L", ["default"])[-1])
+        given = os.path.join(address.tmux_directory(), flags.get("L", ["default"])[-1])
     path = address.socket_path(given)
     if not _is_muxds(path) and os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode):
         address.ring_doorbell(path)

@@ -1,8 +1,8 @@
 """Finds the user's config and saves, though whoever started the server did not name their folders.
 
 An editor or an agent's host may start muxd with little more than HOME and PATH. So an XDG variable
-that the server lacks is taken from its callers, until the first terminal has come. After that, a
-script that sets one for its own ends changes nothing.
+that the server lacks is taken from the user: from a terminal that attaches, from `restore`, and
+from `reload`. A script that sets one for its own ends, and makes a session, changes nothing.
 """
 
 import os
@@ -31,8 +31,6 @@ class StartUp(Protocol):
 
     def is_from_inside(self, call: Call) -> bool: ...
 
-    async def admit(self, call: Call) -> None: ...
-
     async def load_for_next_client(self) -> None: ...
 
     def warn_next_client(self, warnings: list[str]) -> None: ...
@@ -56,40 +54,49 @@ def inherit_folders(inherited: InheritedState) -> FoldersRecord:
 
 
 class Folders:
-    """Follows the callers of the commands that make or enter a session, and of `reload`."""
+    """Takes the folders of the user's commands. The wiring gives it the dialect's `start_up`."""
+
+    start_up: StartUp
 
     def __init__(
-        self,
-        record: FoldersRecord,
-        keeper: KeeperLink,
-        facts: Facts,
-        saves: Saves,
-        start_up: StartUp,
+        self, record: FoldersRecord, keeper: KeeperLink, facts: Facts, saves: Saves
     ) -> None:
-        self._record, self._keeper, self._facts = record, keeper, facts
-        self._saves, self._start_up = saves, start_up
+        self._record, self._keeper, self._facts, self._saves = record, keeper, facts, saves
 
-    async def admit(self, call: Call) -> None:
-        """Returns once the settings and the saves are ready for that caller's sessions."""
-        await self._start_up.admit(call)
-        if call.is_remote or self._start_up.is_from_inside(call) or self._record["is_settled"]:
+    async def follow(self, call: Call) -> None:
+        """For a caller that is about to attach or restore. It replaces no config that is in use."""
+        if self.start_up.is_from_inside(call):
             return
-        if call.caller.terminal_id:
-            self._record["is_settled"] = True
-            self._keeper.put(_ENTRY, self._record)
-        tmux_files = self._start_up.files()
-        if self._take(call, _STATE):
-            await self._saves.move()
-        if self.take_config(call):
+        await self._take_saves(call)
+        tmux_files = self.start_up.files()
+        if not os.path.exists(usual_config()) and self._take_config(call):
             self._read_config(call)
-            if self._start_up.files() != tmux_files:
-                await self._start_up.load_for_next_client()
+            if self.start_up.files() != tmux_files:
+                await self.start_up.load_for_next_client()
 
-    def take_config(self, call: Call) -> bool:
+    async def follow_for_reload(self, call: Call) -> None:
+        await self._take_saves(call)
+        self._take_config(call)
+
+    async def _take_saves(self, call: Call) -> None:
+        """Only until a terminal has come, since that shows where the user has them."""
+        if call.is_remote or self._record["is_settled"]:
+            return
+        self._record["is_settled"] = bool(call.caller.terminal_id)
+        has_moved = self._take(_STATE, call.caller.env.get(_STATE, b""))
+        self._keeper.put(_ENTRY, self._record)
+        if has_moved:
+            await self._saves.move()
+
+    def _take_config(self, call: Call) -> bool:
         """A config that is in use is not given up for none."""
-        theirs = _config_of(call)
-        has_one = os.path.exists(theirs) or not os.path.exists(usual_config())
-        return self._facts.config_path is None and has_one and self._take(call, _CONFIG)
+        ours, theirs = usual_config(), _config_of(call)
+        has_one = os.path.exists(theirs) or (
+            _CONFIG in call.caller.env and not os.path.exists(ours)
+        )
+        if self._facts.config_path or theirs in ("", ours) or not has_one:
+            return False
+        return self._take(_CONFIG, os.fsencode(os.path.dirname(os.path.dirname(theirs))))
 
     def config_warning(self, call: Call) -> list[str]:
         """Nothing, unless the caller has a config that the server does not use."""
@@ -97,11 +104,12 @@ class Folders:
         is_other = os.path.exists(theirs) and os.path.realpath(theirs) != os.path.realpath(ours)
         if self._facts.config_path or not is_other:
             return []
-        return [printable(f"the server was started with the config {ours}, and not {theirs}")]
+        return [printable(f"the server uses the config {ours}, and not {theirs}")]
 
-    def _take(self, call: Call, variable: bytes) -> bool:
-        folder = b"" if call.is_remote else call.caller.env.get(variable, b"")
-        if os.path.isabs(os.environb.get(variable, b"")) or not os.path.isabs(folder):
+    def _take(self, variable: bytes, folder: bytes) -> bool:
+        """A variable that the server was started with stands."""
+        is_given = os.path.isabs(os.environb.get(variable, b""))
+        if (is_given and variable not in self._record["taken"]) or not os.path.isabs(folder):
             return False
         os.environb[variable] = self._record["taken"][variable] = folder
         self._keeper.put(_ENTRY, self._record)
@@ -114,7 +122,7 @@ class Folders:
         try:
             from_file = self._facts.with_options(config.load(None))
         except MuxError as error:
-            self._start_up.warn_next_client([str(error)])
+            self.start_up.warn_next_client([str(error)])
         else:
             configuring.configure(registry, from_file, registry.changes)
 

@@ -146,12 +146,13 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     # What outlasts a reboot, and the building of sessions from that and from files.
     held, disk = (
         HeldCommands(registry, keeper, programs, attention, tasks),
-        Disk(registry, facts.socket),
+        Disk(registry, facts.socket, facts.instance),
     )
     survey = Survey(registry, facts.instance, held)
     histories = Histories(registry, survey, disk)
     still_saving = partial(keeper.send, "still_saving")
     saves = Saves(registry, facts, survey, disk, histories, still_saving, is_cold)
+    folders = Folders(folders_record, keeper, facts, saves)
     builder = Builder(keeper, programs, launcher, held, saves, survey, disk)
 
     # The ways in.
@@ -191,6 +192,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         clipboard,
         dispatcher,
         endings,
+        folders,
         jobs,
         launcher,
         performer,
@@ -205,8 +207,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     )
     dialect = Dialect(for_tmux, hooks, facts)
     performer.dialect = dialect.perform
-    folders = Folders(folders_record, keeper, facts, saves, dialect.start_up)
-    dialect.admit = folders.admit
+    folders.start_up, admit = dialect.start_up, dialect.start_up.admit
 
     def before_exit() -> None:
         subprocesses.end_the_quick()
@@ -235,7 +236,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         typing.SendingCommands(pastes),
         sessions,
         windows,
-        AttachingCommands(programs, launcher, attachments, builder, saves, folders),
+        AttachingCommands(programs, launcher, attachments, builder, saves, folders, admit),
         AttentionCommands(attention, notifier),
         dialect,
         configuring.BindingList(attachments),
@@ -249,7 +250,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         RunningCommands(programs, launcher, subprocesses, tasks),
         sessions.KillingCommands(saves),
         ShowingCommands(attachments, jobs, saves),
-        WorkspaceCommands(builder, saves, survey, programs.creating, folders.admit),
+        WorkspaceCommands(builder, saves, survey, folders, programs.creating, admit),
     )
 
     # What an upgrade passes on, in the order in which it is taken up.

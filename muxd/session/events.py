@@ -218,10 +218,11 @@ class ClientEnded(NamedTuple):
 
 
 class Notice(NamedTuple):
-    """A message that a session's clients should show for a moment."""
+    """A message that a session's clients should show for a moment, or for so long."""
 
     session: Session
     text: str
+    milliseconds: int | None = None
 
 
 class NotificationRaised(NamedTuple):

@@ -85,8 +85,8 @@ class Registry:
         while not self._depth and (seen := next(filter(self._need_not_stay, self.exited), None)):
             self.remove(seen)
 
-    def tell(self, session: Session, text: str) -> None:
-        self.events.announce(events.Notice(session, text))
+    def tell(self, session: Session, text: str, milliseconds: int | None = None) -> None:
+        self.events.announce(events.Notice(session, text, milliseconds))
 
     # Looking things up
 

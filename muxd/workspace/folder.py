@@ -1,5 +1,6 @@
 """Writes a socket's saves. Everything here waits for the disk, so it is for a thread."""
 
+import fcntl
 import gzip
 import os
 import shutil
@@ -21,8 +22,9 @@ _HISTORY = ".history.gz"
 class Folder:
     """One socket's saves, and its panes' histories. A save that cannot be read is never removed."""
 
-    def __init__(self, socket: str) -> None:
-        self.path = saves.folder_of(socket)
+    def __init__(self, socket: str, instance: str = "") -> None:
+        self.path = saves.folder_of(socket, instance)
+        self._lock: int | None = None
         # Oldest first. None until a write needs it, since it takes reading them all.
         self._good: list[Path] | None = None
         self._passed_over: list[Path] = []
@@ -35,7 +37,16 @@ class Folder:
             self._stamp = self._newest_stamp()
         loaded = saves.load(self.path, sessions_of)
         self._passed_over = loaded.passed_over
+        self._show_in_use()
         return loaded
+
+    def _show_in_use(self) -> None:
+        """To a clone of this machine that shares its home. The folder may have been made anew."""
+        earlier, self._lock = self._lock, None
+        with suppress(OSError):
+            self._lock = saves.locked(self.path, fcntl.LOCK_SH)
+        if earlier is not None:
+            os.close(earlier)
 
     def has_news(self) -> bool:
         """Whether the saves are others than those last seen, as when a home is mounted late."""
@@ -59,6 +70,7 @@ class Folder:
             for kept in (1, min(generations, 2)) if purges else (generations,):
                 self._put(body, histories, kept)
         finally:
+            self._show_in_use()
             self._stamp = self._newest_stamp()
 
     def _put(self, body: bytes | None, histories: Set[str], generations: int) -> None:

@@ -5,10 +5,12 @@ options of the session and of each pane, and so goes wherever a pane is moved.
 """
 
 import os
+import zlib
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from urllib.parse import quote_from_bytes, unquote_to_bytes
+from urllib.parse import quote_from_bytes, unquote, unquote_to_bytes
 
 from muxd.session.rules import DEFAULT_SIZE
 from muxd.settings import SOURCE, Options
@@ -21,14 +23,32 @@ from muxproto.text import printable, quoted
 
 def noting_source(plan: SessionPlan, path: bytes) -> SessionPlan:
     """For a plan that has just been read from this file."""
-    source = (quote_from_bytes(path), plan.name)
+    source, identities = (quote_from_bytes(path), plan.name), _identities(plan)
 
     def noted(key: int, pane: PanePlan) -> PanePlan:
-        options = pane.options | {SOURCE: (*source, str(key))}
-        return replace(pane, options=options) if pane.environment else pane
+        own = (*source, identities[key]) if pane.environment else source
+        has_any = pane.environment or plan.environment
+        return replace(pane, options=pane.options | {SOURCE: own}) if has_any else pane
 
     options = plan.options | {SOURCE: source} if plan.environment else plan.options
     return _with_panes(replace(plan, options=options), noted)
+
+
+def _identities(plan: SessionPlan) -> dict[int, str]:
+    """What tells each pane of a file from the others, even after the file has been edited.
+
+    Panes that are alike go by their order, but only while there are as many of them.
+    """
+    alike = defaultdict[str, list[int]](list)
+    for window in plan.windows:
+        for key, pane in window.panes.items():
+            traits = repr((window.name, pane.name, pane.directory))
+            alike[f"{zlib.crc32(traits.encode()):08x}"].append(key)
+    return {
+        key: f"{traits} {at} of {len(keys)}"
+        for traits, keys in alike.items()
+        for at, key in enumerate(keys, 1)
+    }
 
 
 def with_variables(saved: SessionPlan) -> tuple[SessionPlan, list[str]]:
@@ -49,14 +69,17 @@ def with_variables(saved: SessionPlan) -> tuple[SessionPlan, list[str]]:
         return session
 
     def provided(_: int, pane: PanePlan) -> PanePlan:
-        """The file may have been edited, so a pane's name counts for more than its place."""
         if not ((source := _source(pane.options)) and (session := written(*source[:2]))):
             return pane
-        namesakes = {str(k): each for k, each in session.panes.items() if each.name == pane.name}
-        if found := namesakes.get(source[-1]) or next(iter(namesakes.values()), None):
-            return replace(pane, environment=found.environment)
-        troubles.append(f"{quoted(pane.name)} has left its workspace file, and has no variables")
-        return pane
+        panes = session.panes
+        same = [panes[key] for key, each in _identities(session).items() if each in source[2:]]
+        same = same or [each for each in panes.values() if pane.name and each.name == pane.name]
+        if len(same) != 1 and source[2:]:
+            troubles.append(
+                f"a pane's own variables are not set: {quoted(unquote(source[0]))} has changed"
+            )
+        own = same[0].environment if len(same) == 1 else {}
+        return replace(pane, environment=session.environment | own)
 
     source = _source(saved.options)
     if session := source and written(*source[:2]):
@@ -65,7 +88,7 @@ def with_variables(saved: SessionPlan) -> tuple[SessionPlan, list[str]]:
 
 
 def _source(options: Options) -> tuple[str, ...]:
-    """The file, the session's name there, and for a pane its number."""
+    """The file, the session's name there, and the identity of a pane with its own variables."""
     source = options.get(SOURCE)
     return source if isinstance(source, tuple) and len(source) > 1 else ()
 

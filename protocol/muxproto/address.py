@@ -31,8 +31,14 @@ def xdg_folder(variable: str, in_home: str, env: Mapping[str, str] = os.environ)
 
 
 def default_socket() -> str:
+    """The one that muxd-tmux uses, unless a server runs only in the usual place."""
+    preferred, usual = (f"{each}/default" for each in (tmux_directory(), _usual_directory()))
+    return usual if os.path.exists(usual) and not os.path.exists(preferred) else preferred
+
+
+def tmux_directory() -> str:
     """It follows $TMUX_TMPDIR, by which tools for tmux keep apart from the user's server."""
-    return f"{_scratch_directory() or _usual_directory()}/default"
+    return _scratch_directory() or _usual_directory()
 
 
 def _usual_directory() -> str:

@@ -25,8 +25,6 @@ FEATURES = ["resume", "input_queue", "kept_runs", "saves", "sent_files"]
 # With this one, a connection's requests and answers outlast its link, by so many seconds. Users
 # are promised a minute, and the rest is for a pause and a login.
 HELD, HELD_SECONDS = "held", 75.0
-# A relay adds this one, since acknowledgements can be lost beyond it for seconds on end.
-RELAYED = "relayed"
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
 # How many bytes of input a client may have sent and not yet seen acknowledged.

@@ -4,6 +4,7 @@ A save is a workspace file whose first line is a checksum of the rest, because T
 short at a line's end is still TOML. Each save gets the next number. Only the server writes them.
 """
 
+import fcntl
 import hashlib
 import os
 import re
@@ -38,20 +39,44 @@ class Loaded(NamedTuple):
     problems: list[str]
 
 
-def folder_of(socket: str) -> Path:
-    """It is under the host name that the machine had at the socket's first save."""
+def folder_of(socket: str, instance: str = "") -> Path:
+    """It is under the host name that the machine had at the socket's first save.
+
+    A server gives its `instance`, by which it knows the saves of the one that it replaces.
+    """
     home = Path(xdg_folder("XDG_STATE_HOME", ".local/state"), "muxd")
     host = _folder_name(os.uname().nodename, machine.machine_id())
     place, name = os.path.split(socket)
     own = _folder_name(name, os.fsencode(Path(os.path.realpath(place), name)))
     if not os.path.isdir(home / host / own):
-        with suppress(OSError):  # a folder that cannot be read is reported when it is used
-            for folder in sorted(home.glob(f"*-{host.rpartition('-')[2]}/{own}")):
-                if machine.is_this_one(
-                    load(folder, lambda save: save.get("hardware", ())).sessions
-                ):
-                    return folder
+        for folder in sorted(home.glob(f"*-{host.rpartition('-')[2]}/{own}")):
+            if _is_this_machines(folder, instance):
+                return folder
     return home / host / own
+
+
+def _is_this_machines(folder: Path, instance: str) -> bool:
+    """A socket has one server, so a folder that another keeps locked is another machine's."""
+    for save in load(folder, lambda document: [document]).sessions:
+        if save.get("instance") == instance:
+            return True
+        with suppress(OSError):
+            os.close(locked(folder, fcntl.LOCK_EX))
+            return machine.is_this_one(save.get("hardware", []))
+    return False
+
+
+def locked(folder: Path, how: int) -> int:
+    """A descriptor of the folder. Raises BlockingIOError if another's lock is in the way."""
+    fd = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(fd, how | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(fd)
+        raise
+    except OSError:
+        pass  # a network file system may have no locks on folders
+    return fd
 
 
 def _folder_name(label: str, identity: bytes) -> str:

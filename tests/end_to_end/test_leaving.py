@@ -96,7 +96,7 @@ def test_closing_the_window_ends_the_client_and_keeps_the_session(mux):
     terminal = mux.terminal("sh", "-c", "trap '' HUP; muxctl attach; echo $? >ended")
     terminal.expect(PROMPT)
     terminal.hang_up()
-    wait_until_equal(lambda: mux.written("ended"), "1\n")
+    wait_until_equal(lambda: mux.written("ended"), f"{128 + signal.SIGHUP}\n")
     wait_until_equal(
         lambda: [(s["state"], s["clients"]) for s in mux.json("list")], [("running", 0)]
     )

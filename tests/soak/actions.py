@@ -42,7 +42,7 @@ _TICKER = """
 
 
 class Soak:
-    """A typist moves between the two windows of `typing`. Visitors come and go in `shell` and `work`.
+    """A typist moves between the windows of `typing`. Visitors come and go in `shell` and `work`.
 
     Any of them may be on the machine `near`, from which `far` leads here through ssh.
 
@@ -60,7 +60,7 @@ class Soak:
     def start(self):
         self.mux.configure(_CONFIG)
         self._typing, self._remote = self._recorders("typing"), self._recorders("remote")
-        self._ctl("set", "shared_focus", "on", "--target", "remote")
+        self._ctl("set", "shared_focus", "on", "remote")
         self._ctl("new", "shell", "-d")
         self._ctl("new", "work", "-d", "--", *self._ticker)
         self._ctl("window", "work", "-d", "--", *self._ticker)

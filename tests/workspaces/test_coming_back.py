@@ -127,6 +127,12 @@ def test_secrets_do_not_stay_on_the_disk(mux, client):
     pane.keys("C-c")
     wait_for(lambda: "secret" not in on_the_disk(mux))
     wait_for(lambda: len(saves(mux)) == 2, "a spare copy")
+    mux.run("set", "remain_on_exit", "on")
+    remains = client.session("stays").new_window(["sh", "-c", "sleep 600; :", "own-secret"])
+    until_saved(mux, "own-secret")
+    remains.keys("C-c")
+    wait_for(lambda: "secret" not in on_the_disk(mux))
+    remains.kill()
     mux.run("save", "stays", "out.toml")
     assert "secret" not in mux.written("out.toml")
 
@@ -180,8 +186,37 @@ def test_a_server_that_was_started_without_the_users_folders_finds_them(mux, cli
 def test_a_caller_is_told_when_another_config_is_in_use(mux):
     mux.configure("history = 777")
     mux.run("new", "-d", "main", env={"XDG_CONFIG_HOME": mux.home / "elsewhere"})
-    assert "the server was started with the config" in mux.run("reload").stderr
-    mux.attach("main", cols=200).expect("the server was started with the config")
+    assert "the server uses the config" in mux.run("reload").stderr
+    mux.attach("main", cols=200).expect("the server uses the config")
+
+
+def test_a_script_with_folders_of_its_own_moves_nothing(mux, client):
+    scratch = dict.fromkeys(BARE, mux.home / "scratch")
+    (config := mux.home / "scratch/muxd").mkdir(parents=True)
+    (config / "config.toml").write_text("history = 777")
+    mux.run("new", "-d", "work", env=BARE)
+    mux.terminal(MUXCTL, "new", "-d", "job", env=scratch).wait()
+    assert mux.run("format", "#{history_limit}", "work").stdout == "10000\n"
+    reboot(mux)
+    assert mux.run("restore", env=BARE).stdout == "job\nwork\n"
+
+
+def test_variables_stay_with_their_panes_when_the_file_or_the_windows_change(mux, client):
+    def write(*names):
+        window = '[[windows]]\nname = "{0}"\nenvironment = {{ DB = "{0}" }}\n'
+        file.write_text(
+            'name = "w"\nenvironment = { ALL = 1 }\n' + "".join(map(window.format, names))
+        )
+
+    file = mux.home / "muxd.toml"
+    write("prod", "dev", "gone")
+    client.up(file)
+    client.new("a", group="w")
+    reboot(mux)
+    write("other", "dev", "prod")
+    assert "own variables are not set" in mux.run("restore").stderr
+    said = [pane.run("echo $ALL $DB").output for pane in client.session("w").panes()]
+    assert said == ["1 prod\n", "1 dev\n", "1\n"]
 
 
 def start_a_long_up(mux):

@@ -300,6 +300,23 @@ def test_two_machines_that_share_a_home_keep_apart(mux, client, difference):
     assert [row["name"] for row in client.saved()] == ["here"]
 
 
+def test_a_clone_leaves_the_saves_of_a_running_server_alone(mux, client, monkeypatch):
+    client.new("here")
+    client.saved()
+    ours = stored.folder_of(client.socket)
+    monkeypatch.setattr(os, "uname", lambda: os.uname_result(["", "clone", "", "", ""]))
+    assert stored.folder_of(client.socket) != ours
+    cut_power(mux)
+    assert stored.folder_of(client.socket) == ours
+
+
+def test_a_shutdown_says_that_it_could_not_save(mux, client):
+    client.new("s")
+    client.saved()
+    saves(mux)[0].with_name("save.part").mkdir()
+    assert "cannot save the sessions" in mux.run("shutdown").stderr
+
+
 def test_the_saves_are_under_home_unless_an_absolute_folder_is_named(monkeypatch):
     monkeypatch.setenv("HOME", "/home/me")
     monkeypatch.setenv("XDG_STATE_HOME", "relative")

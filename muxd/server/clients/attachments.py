@@ -144,7 +144,7 @@ class Attachments:
 
     def _notice(self, event: Notice) -> None:
         for client in event.session.all_clients:
-            self.of(client).viewer.tell(event.text)
+            self.of(client).viewer.tell(event.text, event.milliseconds)
 
     def _session_changed(self, event: SessionChanged) -> None:
         for client in event.session.all_clients:

@@ -22,7 +22,7 @@ from muxproto.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
 _FOR_REQUESTS = (Request, messages.Cancel, messages.StandardInput)
-_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD, messages.RELAYED]
+_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD]
 
 
 class Connection:

@@ -1,5 +1,6 @@
 """Commands that make a session, and attach a client to one."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from muxd.log import log
@@ -42,7 +43,10 @@ class AttachingCommands:
         builder: Builder,
         saves: Saves,
         folders: Folders,
+        admit: Callable[[Call], Awaitable[None]],
     ) -> None:
+        """`admit` returns once the settings are ready for that caller's session."""
+        self._admit = admit
         self._builder, self._saves, self._folders = builder, saves, folders
         self._programs, self._launcher, self._attachments = programs, launcher, attachments
 
@@ -60,7 +64,8 @@ class AttachingCommands:
         name = "main" if name is None else name
         if call.resume is not None:
             return self._come_back(call, name, read_only)
-        await self._folders.admit(call)
+        await self._admit(call)
+        await self._folders.follow(call)
         await self._saves.until_loaded()
         names_a_place = ":" in name or is_pane_id(name)
         async with self._programs.creating:
@@ -87,7 +92,9 @@ class AttachingCommands:
         env: list[bytes] | None,
         argv: list[bytes] | None,
     ) -> dict[str, str]:
-        await self._folders.admit(call)
+        await self._admit(call)
+        if not detached:
+            await self._folders.follow(call)
         await self._saves.until_loaded()
         first_size = clamped(*size) if size else DEFAULT_SIZE if detached else _terminal_size(call)
         async with self._programs.creating:

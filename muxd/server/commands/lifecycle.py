@@ -37,11 +37,15 @@ class LifecycleCommands:
     @handles("shutdown")
     async def shutdown(self, call: Call, forget: bool) -> None:
         self._saves.shut_down(forget)
-        self._endings.stop(call.connections)
+        try:
+            for failure in await self._saves.settle():
+                await call.emit(b"", notice=failure)
+        finally:
+            self._endings.stop(call.connections)
 
     @handles("reload")
     async def reload(self, call: Call) -> None:
-        self._folders.take_config(call)
+        await self._folders.follow_for_reload(call)
         from_file = config.load(self._facts.config_path)
         configuring.configure(call.registry, self._facts.with_options(from_file), Config())
         warnings = [*self._folders.config_warning(call), *call.registry.config.warnings]

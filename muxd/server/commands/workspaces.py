@@ -10,6 +10,7 @@ from muxd.pane.worker_thread import in_thread, until_all_free
 from muxd.server.call import Call
 from muxd.server.commands.moving import move
 from muxd.server.dispatch import handles
+from muxd.server.folders import Folders
 from muxd.server.workspaces.builder import Builder
 from muxd.server.workspaces.saves import Saves
 from muxd.server.workspaces.survey import Survey
@@ -32,16 +33,18 @@ class WorkspaceCommands:
         builder: Builder,
         saves: Saves,
         survey: Survey,
+        folders: Folders,
         creating: trio.Lock,
         admit: Callable[[Call], Awaitable[None]],
     ) -> None:
         """`admit` returns once the settings are ready for that caller's sessions."""
         self._builder, self._saves, self._survey = builder, saves, survey
-        self._creating, self._admit = creating, admit
+        self._folders, self._creating, self._admit = folders, creating, admit
 
     @handles("restore")
     async def restore(self, call: Call, name: str | None, switch: bool) -> dict[str, list[str]]:
         await self._admit(call)
+        await self._folders.follow(call)
         await self._saves.until_loaded()
         notices, restored = self._saves.take_problems(), []
         try:

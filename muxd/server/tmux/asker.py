@@ -11,6 +11,7 @@ from muxd.server.clients.attachments import Attachments
 from muxd.server.clipboard import Clipboard
 from muxd.server.dispatch import Dispatcher
 from muxd.server.endings import Endings
+from muxd.server.folders import Folders
 from muxd.server.jobs import Jobs
 from muxd.server.launching import Launcher
 from muxd.server.performing import Performer
@@ -48,6 +49,7 @@ class Services(NamedTuple):
     clipboard: Clipboard
     dispatcher: Dispatcher
     endings: Endings
+    folders: Folders
     jobs: Jobs
     launcher: Launcher
     performer: Performer

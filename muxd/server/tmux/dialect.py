@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
@@ -77,7 +76,6 @@ class Dialect:
     def __init__(self, services: Services, hooks: Hooks, facts: Facts) -> None:
         self._services, self._runner = services, Runner(services, HANDLERS)
         self.start_up = StartUp(services, self._runner, facts)
-        self.admit: Callable[[Call], Awaitable[None]] = self.start_up.admit
         # It only listens, and the event stream keeps it alive.
         EventHooks(services.registry, hooks, self._runner)
 
@@ -96,7 +94,7 @@ class Dialect:
             await viewer.perform(Run(Binding((script,), TMUX)), lambda: None, lambda: None)
             return {"status": 0}
         with endings.held():
-            await self.admit(call)
+            await self.start_up.admit(call)
             result = await self._answer(call, words or [], script, control, ascii)
         # A plugin's calls come while there is no session yet, and must not end the server.
         is_plugin = self.start_up.is_from_inside(call) and not call.caller.pane

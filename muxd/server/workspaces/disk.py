@@ -19,9 +19,9 @@ RETRY_SECONDS = 2.0
 class Disk:
     """One piece of work at a time. A task that is cancelled does not wait for a disk that hangs."""
 
-    def __init__(self, registry: Registry, socket: str) -> None:
+    def __init__(self, registry: Registry, socket: str, instance: str) -> None:
         self._registry, self._busy = registry, threading.Lock()
-        self.folder = Folder(socket)
+        self.folder = Folder(socket, instance)
         # For each kind of write whose last try failed, what the user is told.
         self.failures: dict[str, str] = {}
         self._is_unseen = False

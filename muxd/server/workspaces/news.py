@@ -9,6 +9,9 @@ from muxd.session.registry import Registry
 from muxproto.report import saved_sessions_hint
 from muxproto.text import quoted
 
+# Longer than other messages, since it comes just as the user has a new screen to take in.
+_SHOWN_MILLISECONDS = 5000
+
 
 class News:
     """Keeps each message until a command or a terminal can show it.
@@ -31,7 +34,7 @@ class News:
         message = f"the saved session {quoted(name)} is set aside as {quoted(new_name)}"
         log(message)
         if (session := self._registry.sessions.get(name)) and session.clients:
-            self._registry.tell(session, message)
+            self._registry.tell(session, message, _SHOWN_MILLISECONDS)
         else:
             self._untold.append(message)
 
@@ -49,4 +52,4 @@ class News:
         client = self._registry.client_by_id(event.client)
         is_owed = client and not client.is_control and (self._untold or self._owes_hint)
         if client and is_owed and (messages := self.take_all()):
-            self._registry.tell(client.session, messages[0])
+            self._registry.tell(client.session, messages[0], _SHOWN_MILLISECONDS)

@@ -110,12 +110,13 @@ class Saves:
         finally:
             self._restoring = ""
 
-    async def settle(self) -> None:
-        """Waits a little for the disk to have what is true now."""
+    async def settle(self) -> list[str]:
+        """Waits a little for the disk to have what is true now. Returns what has failed."""
         over = self._round_over
         self._write_soon(True)
         with trio.move_on_after(_PATIENCE_SECONDS):
             await over.wait()
+        return list(self._disk.failures.values())
 
     async def listed(self) -> tuple[list[saves.Table], list[str]]:
         """The rows of `list --saved`, from the disk itself, and what is wrong there."""
@@ -211,14 +212,19 @@ class Saves:
     async def _load(self) -> None:
         """At the start, and again if other saves turn up, so that no write hides those."""
 
+        # A save from before 0.3.0 may hold secrets, and does not say which machine it is from.
+        is_outdated = False
+
         def plans_in(document: saves.Table) -> Iterator[SessionPlan]:
+            nonlocal is_outdated
+            is_outdated = "hardware" not in document
             return map(read_saved, saves.sessions_in(document, self._facts.instance))
 
         plans, _, self._problems = await self._disk.do(partial(self._disk.folder.load, plans_in))
         self.dormant |= {plan.name: plan for plan in plans if plan.saved_at is not None}
         if not self._loaded.is_set():
             self._survey.take_up(plan for plan in plans if plan.saved_at is None)
-        self._written = plans
+        self._written = None if is_outdated else plans
         if plans:  # the saves before the newest have not been read
             self._traces.add(object())
         for name in self._registry.sessions:

@@ -110,9 +110,12 @@ class PaneWatch:
         options = self.pane.options.copy()
         name = str(options.pop("pane_name", ""))
         shell = (self._argv[0].lstrip(b"-"), *self._argv[1:]) if self._argv else ()
+        # A pane may remain after its program, and what the user has ended must not be kept.
+        is_over = self.pane.has_ended and self.was_ended_by_input()
+        command = "" if is_over else self._command if self._is_shell else self._argv
         return PanePlan(
             self._directory,
-            held or (self._command if self._is_shell else self._argv),
+            held or command,
             shell if self._is_shell else (),
             name,
             options=options,

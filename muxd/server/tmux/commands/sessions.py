@@ -36,6 +36,8 @@ async def new_session(use: Use) -> None:
         group is not None and (use.words or use.has("n")),
         "command or window name given with target",
     )
+    if call.caller.terminal_id and not use.has("d"):
+        await use.services.folders.follow(call)
     async with use.services.programs.creating:
         name = None if (written := use.code("s")) is None else _session_name(use, written, None)
         target = use.optional_target(SESSION)
@@ -143,6 +145,8 @@ def _session_name(use: Use, written: str, found: Found | None) -> str:
 
 @command("attach-session")
 async def attach_session(use: Use) -> None:
+    if use.call.caller.terminal_id:
+        await use.services.folders.follow(use.call)
     name = re.split("[:.]", use.text("t") or "")[0].removeprefix("=") or None
     if name not in use.registry.sessions and (name or not use.registry.running()):
         async with use.services.programs.creating:
