@@ -184,8 +184,11 @@ def _status(result: dict[str, Any]) -> int:
 
 def _has_input_to_give(is_detached: bool) -> bool:
     """A program in the background must not go on reading the user's terminal."""
+    import fcntl
+
     try:
-        os.fstat(0)
+        if fcntl.fcntl(0, fcntl.F_GETFL) & os.O_ACCMODE == os.O_WRONLY:  # as nohup leaves it
+            return False
         return not os.isatty(0) or (not is_detached and os.tcgetpgrp(0) == os.getpgrp())
     except OSError:
         return False

@@ -127,6 +127,8 @@ class Router:
         _, *others = receivers = self._receivers(pane)
         if event.kind == keys.PASTE:
             return self.pastes.part(event, receivers)
+        if not self._releases.began_in(event, pane):
+            return self._releases.take(event, [])
         self._releases.pressed(event, receivers)
         copies = (Send(other, _as_sent_to(other, pane, event)) for other in others)
         return [Send(pane, event.raw), *copies]

@@ -18,7 +18,7 @@ MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
 MAX_REPEAT = 1000
 # Sized text and a notification may fill a whole string, after their options.
-_LIMITS = {b"]52;": MAX_CLIPBOARD, b"]66;": 2 * MAX_STRING, b"]99;": 2 * MAX_STRING}
+_LIMITS = {b"]52": MAX_CLIPBOARD} | dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
 
 # The commonest sequences have a test to themselves, which is quicker than one with alternatives.
 _UNUSUAL = re.compile(
@@ -189,7 +189,7 @@ class Sieve:
             self._pieces.append(Piece(kind, sequence, _MODES[number]))
 
     def _mode_query(self, private: bytes, number: int) -> None:
-        if private and number == CLUSTERS:  # always on, or a program's exit would turn it off
+        if private and number == CLUSTERS:  # emoji are always joined
             self._pieces.append(Piece(Kind.ANSWER, b"\x1b[?%d;3$y" % number))
         elif number in _KNOWN_MODES[private]:
             self._pieces.append(Piece(Kind.QUERY, b"\x1b[%s%d$p" % (private, number)))
@@ -214,7 +214,8 @@ class Sieve:
             return self._wrapped(data, start)
         found = _STRING_END.search(data, start + 2)
         end = found.start() if found else len(data)
-        too_long = end - start > _LIMITS.get(data[start + 1 : start + 5], MAX_STRING)
+        opening = data[start + 1 : start + 6].partition(b";")[0]
+        too_long = end - start > _LIMITS.get(opening, MAX_STRING)
         if data[end : end + 2] in (b"", b"\x1b"):
             # What is too long is held as the start of a kind of string that is always dropped.
             return self._hold(b"\x1b^" + data[end:] if too_long else data[start:], data)

@@ -23,6 +23,7 @@ _COMPRESSION_PENDING = constants("TerminalCompressionResult")["PENDING"]
 _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
 _OUT_OF_MEMORY = constants("Result")["OUT_OF_MEMORY"]
+_ANY_SIZE = 1 << 60
 _ANSI_MODE = 1 << 15
 _ASK_MARGINS, _MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\", re.compile(rb"\$r(\d+);(\d+)")
 # The engine wants pixels for its size reports; nothing here knows the real ones.
@@ -49,7 +50,7 @@ class Terminal:
         self._replies = _Replies()
         self._hook("WRITE_PTY", None, [c.c_void_p, c.c_size_t], self._replies.take)
         self._measure()
-        self.set_mode(CLUSTERS, True)
+        self.set_mode(CLUSTERS, False)  # a snapshot may have it on, and joining.py decides that
 
     @classmethod
     def blank(cls, cols: int, rows: int) -> "Terminal":
@@ -63,6 +64,8 @@ class Terminal:
             handle = c.c_void_p()
             lib.snapshot_decoder_ready(decoder, c.byref(handle))
             terminal = cls(handle)
+            # Pages may have grown since its limit in bytes was set, and none must be dropped.
+            terminal.limit_history(_ANY_SIZE)
             yield terminal
             while not (result := lib.snapshot_decoder_next(decoder)):
                 yield terminal

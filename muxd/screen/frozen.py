@@ -5,6 +5,7 @@ from contextlib import suppress
 from muxd.screen import repaint
 from muxd.screen.cells import TAB_WIDTH
 from muxd.screen.engine import Terminal
+from muxd.screen.joining import feed_painted
 from muxd.screen.line import Line
 from muxd.screen.painted import Row
 from muxd.screen.settings import Settings
@@ -53,7 +54,7 @@ class FrozenScreen:
             rows, rest = at_once(self.painted(history))
             self._copy = Terminal.blank(live.cols, live.rows)
             self._copy.limit_history(ALL)
-            self._copy.feed(b"".join(rows) + rest)
+            feed_painted(self._copy, b"".join(rows) + rest)
 
     def terminal(self) -> Steps[Terminal]:
         if self._copy is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from muxd.screen import export
 from muxd.screen.engine import Terminal
+from muxd.screen.joining import feed_painted
 from muxd.screen.line import Line
 from muxd.screen.painted import Row
 from muxd.screen.repaint import in_steps
@@ -92,6 +93,7 @@ def as_lines(rows: list[Row], cols: int) -> list[Line]:
     """Painted rows in the form that can be cut, for when the screen no longer has them."""
     terminal = Terminal.blank(cols, len(rows))
     terminal.feed(b"\x1b[?7l")
-    terminal.feed("\r\n".join(row if isinstance(row, str) else "" for row in rows).encode())
+    texts = (row if isinstance(row, str) else "" for row in rows)
+    feed_painted(terminal, "\r\n".join(texts).encode())
     read_back = zip(rows, terminal.screen(), strict=True)
     return [line if isinstance(row, str) else row for row, line in read_back]

@@ -137,9 +137,9 @@ class Line(NamedTuple):
     def _after_clusters(self) -> list[int]:
         """The columns at which to place the cursor again.
 
-        Moving back over an emoji leaves its first picture, but over a syllable it would erase
-        letters. So after one that may be drawn wider, the move waits for enough blanks to take up
-        the difference.
+        Moving back over a wide emoji leaves its first picture, but over any other cluster it
+        could erase text. So after one that may be drawn wider, the move waits for enough blanks
+        to take up the difference.
         """
         columns, owed, after_blanks = [], 0, 0
         for start, end, extra in self._clusters():

@@ -75,7 +75,13 @@ def _placed(line: Line, following: Line | None, cols: int) -> str:
     """A row that a terminal may draw wider than we do, and must not wrap where it sees fit."""
     painted = line.painted(at_column=0)
     if len(line.cells) + line.overflow > cols:
-        painted = f"\x1b[?7l{painted}\x1b[?7h"
+        # Without wrapping, a terminal may put a mark in the last column on the cell before.
+        last = line.cut(cols - 1, cols)
+        if last.combining and not last.is_disputed:
+            rest = line.cut(0, cols - 1).painted(at_column=0)
+            painted = f"\x1b[?7l{rest}\x1b[?7h\x1b[{cols}G{last.painted()}"
+        else:
+            painted = f"\x1b[?7l{painted}\x1b[?7h"
     if following is None:
         return painted
     if not line.wrapped or not following.cells:

@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict
 
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
+from muxd.screen.joining import feed_painted
 from muxd.screen.library import ENGINE, EngineError
 from muxd.screen.screen import Screen
 from muxd.screen.settings import Settings
@@ -67,7 +68,7 @@ class LoadedScreen:
         elif record["painted"] is not None:
             self._terminal = Terminal.blank(*record["size"])
             self._terminal.limit_history(ALL)
-            self._terminal.feed(record["painted"])
+            feed_painted(self._terminal, record["painted"])
         else:
             raise ForeignEngine if record["engine"] != ENGINE else EngineError("no snapshot")
         self._settings = Settings(record["settings"])

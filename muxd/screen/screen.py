@@ -12,7 +12,7 @@ from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy, whole_snapshot
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
-from muxd.screen.joining import safely_joined
+from muxd.screen.joining import with_emoji_joined
 from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
@@ -170,7 +170,8 @@ class Screen(Grid):
         terminal = self._terminal
         # Each of these looks at the screen between its parts, and so they are nested.
         for admitted in self._links.admitted(data):
-            for joined in (admitted,) if admitted.isascii() else safely_joined(terminal, admitted):
+            is_plain = admitted.isascii()
+            for joined in (admitted,) if is_plain else with_emoji_joined(terminal, admitted):
                 for part in self._tabs.marked(joined):
                     feed_ending_wraps(terminal, part)
         self.alternate = self._terminal.alternate

@@ -87,13 +87,18 @@ class TabMarker:
         ):
             for x in range(start, end):
                 row.cells[x] = ord(TAB_MARK) << CONTENT if x == end - 1 else 0
+            if start and not row.cells[start - 1]:  # or it would be read as part of the tab
+                row.cells[start - 1] = ord(" ") << CONTENT
             row.flags.value |= _DIRTY
 
     def _is_on_fresh_row(self) -> bool:
         """Whether all that follows the cursor is empty, and a mark would print as a plain blank."""
         terminal = self._terminal
         x, y = terminal.cursor
-        if y < terminal.rows - 1 or any(RawRow(terminal, y).cells[x:]):
+        if y < terminal.rows - 1:
+            return False
+        cells = RawRow(terminal, y).cells
+        if any(cells[x:]) or (x and not cells[x - 1]):
             return False
         pen = terminal.pen
         if pen.bg != DEFAULT or pen.underline or pen.flags & (INVERSE | STRIKE | OVERLINE):

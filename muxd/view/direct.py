@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from muxd.pane.gently import gently
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
-from muxd.screen.disputed import may_end_an_emoji
+from muxd.screen.emoji import may_end_an_emoji
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
 from muxd.view.client_terminal import ClientTerminal, StreamPosition

@@ -56,6 +56,7 @@ _KITTY_KEYPAD = dict(enumerate([
 ], 57399))  # fmt: skip
 _KITTY_MODIFIER_KEYS = {57358, 57359, 57360, *range(57441, 57455)}
 _KITTY_LOCKS = 64 | 128
+_KITTY_REPEAT = b"2"
 _KITTY_RELEASE = b"3"
 _US_SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict=True))
 _US_UNSHIFTED = {shifted: key for key, shifted in _US_SHIFTED.items()}
@@ -69,12 +70,22 @@ class Event:
     of a paste's text that this event completes, without the brackets.
     """
 
-    __slots__ = ("button", "ends_paste", "is_release", "key", "kind", "pasted", "raw", "whole")
+    __slots__ = (
+        "button",
+        "ends_paste",
+        "is_release",
+        "is_repeat",
+        "key",
+        "kind",
+        "pasted",
+        "raw",
+        "whole",
+    )
 
     def __init__(self, kind: int, raw: bytes, key: str = "", button: bytes = b"") -> None:
         self.kind, self.raw, self.key, self.button = kind, raw, key, button
         self.whole, self.pasted = raw, b""
-        self.is_release = self.ends_paste = False
+        self.is_release = self.is_repeat = self.ends_paste = False
 
 
 class KeyDecoder:
@@ -249,4 +260,6 @@ def _sequence(raw: bytes) -> Event:
     else:
         base = _BY_NUMBER.get(code) if final == b"~" else _BY_LETTER.get(final.decode())
         name = key_name(base, modifiers) if base else ""
-    return Event(KEY, raw, name, button)
+    event = Event(KEY, raw, name, button)
+    event.is_repeat = action == _KITTY_REPEAT
+    return event

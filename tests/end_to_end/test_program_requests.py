@@ -30,6 +30,8 @@ def test_the_longest_notification_arrives_and_its_query_is_answered(mux):
     terminal = mux.attach("main")
     puppet.print(f"\x1b]99;i=1:p=body;{'long ' * 819}!\x1b\\")
     terminal.expect_raw(b"long long long")
+    puppet.print(f"\x1b]777;notify;t;{'wide ' * 819}!\a")
+    terminal.expect_raw(b"wide wide wide")
     puppet.print("\x1b]99;i=a1:p=?;\x1b\\\x1b]99;i=$(x):p=?;\a")
     answer = b"\x1b]99;i=%s:p=?;o=always:p=title,body,?"
     puppet.expect(answer % b"a1" + b"\x1b\\" + answer % b"0" + b"\a")

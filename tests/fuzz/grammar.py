@@ -146,6 +146,7 @@ def damaged(data, rng):
 
 
 _CLUSTERS = (
+    *("©\u200d", "☝\u0301", "🏽", "\u200b", "\ufe0f", "\x1b[2b"),
     "x",
     "日",
     "👧",

@@ -11,6 +11,7 @@ from muxd.keys.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.grid import Grid
+from muxd.screen.joining import feed_painted
 from muxd.screen.steps import at_once
 from muxproto.errors import NotFound
 
@@ -23,7 +24,7 @@ FAMILY = "👨\u200d👩\u200d👧"
 def frozen(text, size=SIZE):
     terminal = Terminal.blank(*size)
     terminal.limit_history(ALL)
-    terminal.feed(text.replace("\n", "\r\n").encode())
+    feed_painted(terminal, text.replace("\n", "\r\n").encode())
     return Grid(terminal)
 
 

@@ -91,7 +91,7 @@ def test_a_release_goes_where_its_press_went_and_only_if_that_program_asked(mux)
     prefix = "\x1b[98;5u\x1b[98;5:3u"
     terminal.type(f"a{prefix}1\x1b[49;1:3u\x1b[97;1:3ux\x1b[120;1:3u")
     first.expect(b"a\x1b[97;1:3u")
-    terminal.type(f"{prefix}ny\x1b[110;1:3u\x1b[121;1:3u")
+    terminal.type(f"{prefix}n\x1b[110;1:2uy\x1b[110;1:3u\x1b[121;1:3u")
     asking.expect(b"y\x1b[121;1:3u")
     plain.expect(b"x")
 

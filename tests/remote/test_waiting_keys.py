@@ -69,6 +69,16 @@ def test_they_stay_with_a_pane_that_lost_the_focus(mux, far, near, two):
     two[1].expect(b"later")
 
 
+def test_they_do_not_follow_a_move_that_failed(mux, far, near, two):
+    terminal = attached(near, mux)
+    with far.network.cut():
+        typed_unheard(terminal, "\x020rm -rf build\r")
+        mux.run("kill", "%0")
+    terminal.expect(DROPPED)
+    terminal.type("later")
+    two[1].expect(b"later")
+
+
 def test_they_follow_the_users_own_moves(mux, far, near, two):
     terminal = attached(near, mux)
     with far.network.cut():

@@ -121,16 +121,17 @@ def test_a_screen_that_cannot_be_snapshotted_is_painted():
     assert copy.screen()[0].text() == "beneath"
 
 
-_WIDENED = ("श्री", "क्ष", "e\u0301\u093e", "❤\u200d🔥")
+_WIDENED = ("❤\u200d🔥", "☠\u0301\u200d🔥")
+_FATAL = (*_WIDENED, "\x1b[?2027hश्री", "श्\x1b[2b", "a\u200b\u0940", "©\u200d\x1b[2b")
 _STUCK_WRAPS = ("\x1b[;10r\x1b[999;999H", "\x1b[?69h\x1b[1;9s\x1b[999;999H")
 
 
 @pytest.mark.parametrize("place", _STUCK_WRAPS, ids=["below a region", "beside one"])
 def test_a_cluster_that_widens_where_a_wrap_stays_on_its_row(place):
-    assert feed_in_a_child("bare", place + _WIDENED[0]).returncode < 0
-    assert feed_in_a_child("covered", "".join(place + each for each in _WIDENED)).returncode == 0
+    assert feed_in_a_child("bare", f"\x1b[?2027h{place}{_WIDENED[0]}").returncode < 0
+    assert feed_in_a_child("covered", "".join(place + each for each in _FATAL)).returncode == 0
     for cluster in _WIDENED:
-        for parts in ([place + cluster], [place, *cluster], [place, "\x1b[m".join(cluster)]):
+        for parts in ([place + cluster], [place, *cluster]):
             pane = OfflinePane()
             for part in parts:
                 pane.print(part)
@@ -147,8 +148,13 @@ def test_a_cluster_takes_two_cells_whatever_a_program_has_set(mode, cluster):
     assert width(cluster) == len(line_of(cluster).cells) == 2
 
 
+@pytest.mark.parametrize(("word", "cells"), [("स्त्री", 4), ("हिन्दी", 5), ("ক্ষ্ম", 3), ("น้ำ", 2)])
+def test_a_word_is_as_wide_as_a_shell_takes_it_to_be(word, cells):
+    assert OfflinePane().print(word).terminal.cursor[0] == width(word) == cells
+
+
 def test_invisible_characters_are_kept():
-    text = "a\u200bb\u200f c\u2060d"
+    text = "a\u200bb\u200f c\u2060d\ufeffe\u061cf"
     pane = OfflinePane().print(f"\x1b]2;{text}\a{text}")
     assert (pane.rows[0], pane.screen.title) == (text, text)
 

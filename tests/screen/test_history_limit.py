@@ -3,7 +3,9 @@
 import pytest
 from harness.offline import OfflinePane
 
+from muxd.screen.frozen import whole_copy
 from muxd.screen.memory import bytes_of_pages
+from muxd.screen.steps import at_once
 
 LINES, PAGE_ROWS = 4000, 600
 KINDS = {
@@ -32,6 +34,13 @@ def test_a_full_history_stays_full_as_the_text_changes():
             assert LINES <= pane.screen.history <= LINES + 5 * PAGE_ROWS
     pane.print("\x1b[3J" + lines_of("colours", LINES))
     assert pane.screen.history == LINES
+
+
+@pytest.mark.parametrize("kind", ["hindi", "colours"])
+def test_a_copy_keeps_rich_lines_that_came_after_plain_ones(kind):
+    pane = OfflinePane(history=LINES).print(lines_of("plain", 2 * LINES) + lines_of(kind, LINES))
+    copy = at_once(whole_copy(pane.terminal, pane.screen.settings))
+    assert copy.history == pane.screen.history >= LINES
 
 
 def test_plain_text_takes_no_more_than_its_cells():

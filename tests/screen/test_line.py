@@ -3,6 +3,7 @@ import random
 import pytest
 
 from muxd.screen.engine import Terminal
+from muxd.screen.joining import feed_painted
 from muxd.screen.line import BLANK, GAP, TAIL, Line, line_of
 from muxd.screen.style import PLAIN, RGB, Style, reduced, sgr
 
@@ -11,7 +12,7 @@ RED = Style(fg=1)
 
 def read(text, cols=20):
     terminal = Terminal.blank(cols, 3)
-    terminal.feed(text.encode())
+    feed_painted(terminal, text.encode())
     return terminal.screen()[0]
 
 
@@ -96,9 +97,9 @@ def test_the_cursor_is_placed_again_after_a_doubtful_cluster():
 
 
 def test_the_cursor_is_never_moved_back_over_letters():
-    """A terminal that counts code points gives this syllable three cells, and we give it two."""
-    assert read("श्री राम").painted(at_column=0) == "श्री राम"
-    assert read("श्री राम  |").painted(at_column=0) == "श्री राम  \x1b[9G|"
+    """A terminal that counts code points gives this hand three cells, and the engine one."""
+    assert read("☝🏽 up").painted(at_column=0) == "☝🏽 up"
+    assert read("☝🏽 up   |").painted(at_column=0) == "☝🏽 up   \x1b[8G|"
 
 
 def test_every_style_survives_painting():

@@ -8,6 +8,7 @@ from harness.offline import OfflinePane
 
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
+from muxd.screen.joining import feed_painted
 from muxd.screen.line import GAP
 from muxd.screen.snapshot import Cursor, Snapshot
 from muxd.screen.steps import at_once
@@ -58,7 +59,7 @@ def readable(cursor):
 def repainted(pane):
     copy = Terminal.blank(pane.terminal.cols, pane.terminal.rows)
     copy.limit_history(ALL)
-    copy.feed(pane.repaint())
+    feed_painted(copy, pane.repaint())
     return copy
 
 
@@ -69,7 +70,7 @@ def differences(pane):
         wanted, got = state(pane.terminal), state(copy)
         found = found or {key: (wanted[key], got[key]) for key in got if got[key] != wanted[key]}
         pane.print("\x1b[?1049l")
-        copy.feed(b"\x1b[?1049l")
+        feed_painted(copy, b"\x1b[?1049l")
     return found
 
 

@@ -254,9 +254,9 @@ class Soak:
         seen, other = self._remote
         word = f"w{self.chance.randrange(10**6)}"
         terminal = self._open(seen, is_far=True)
-        terminal.type(f"{word}-first")
-        self._check_typing(self._remote, [f"{word}-first".encode(), b""])
-        terminal.expect(f"{word}-first", PATIENCE)
+        terminal.type(line := f"\r\n{word}-first")
+        self._check_typing(self._remote, [line.encode(), b""])
+        terminal.expect(line.strip(), PATIENCE)
         with self._far.network.cut():
             terminal.type(word)
             terminal.expect("keys are waiting", PATIENCE)

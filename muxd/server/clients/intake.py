@@ -222,7 +222,7 @@ class Intake:
             actions = router.take(role, event)
         if any(isinstance(action, Run) and may_pass(action) for action in actions):
             self._undecided = len(event.raw)
-        if meant and any(isinstance(action, Run) for action in actions):
+        if meant and any(isinstance(action, Focus) for action in actions):  # back to that pane
             self._sight.follow_focus()
         self._act(actions)
         if watched or not any(isinstance(action, Send) for action in actions):
@@ -330,7 +330,9 @@ class Intake:
             except MuxError as error:
                 self._viewer.tell(str(error))
         elif isinstance(job, Run):
-            await commands.start(job)
+            is_late = self._sight.meant is not None
+            if await commands.start(job) and is_late:  # it has chosen where the next keys go
+                self._sight.follow_focus()
         elif isinstance(job, SceneState):
             await commands.reopen(job, self._registry.panes)
             self._to_reopen = None

@@ -26,20 +26,28 @@ class KeyCommands:
     ) -> None:
         self._viewer, self._nursery, self._act = viewer, nursery, act
 
-    async def start(self, run: Run) -> None:
-        """Returns when later keys need wait no longer.
+    async def start(self, run: Run) -> bool:
+        """Returns when later keys need wait no longer, with whether the commands have gone well.
 
         They always wait for the condition of a key that may pass, or they would overtake it.
         """
         if may_pass(run):
             run = await self._viewer.decided(run)
-        if run.binding:
-            finished = trio.Event()
-            self._nursery.start_soon(self._perform, run, finished)
-            with trio.move_on_after(_COMMAND_SECONDS):
-                await finished.wait()
-        else:
+        if not run.binding:
             self._pass_on(run)
+            return False
+        finished, has_failed = trio.Event(), False
+
+        async def perform() -> None:
+            nonlocal has_failed
+            pass_on = partial(self._pass_on, run)
+            has_failed = not await self._viewer.perform(run, finished.set, pass_on)
+            finished.set()
+
+        self._nursery.start_soon(perform)
+        with trio.move_on_after(_COMMAND_SECONDS):
+            await finished.wait()
+        return finished.is_set() and not has_failed
 
     async def reopen(self, state: SceneState, panes: Mapping[str, Pane]) -> None:
         viewer, scene = self._viewer, self._viewer.scene
@@ -68,10 +76,6 @@ class KeyCommands:
     def _pass_on(self, run: Run) -> None:
         if run.otherwise:
             self._act(run.otherwise())
-
-    async def _perform(self, run: Run, finished: trio.Event) -> None:
-        await self._viewer.perform(run, finished.set, partial(self._pass_on, run))
-        finished.set()
 
 
 def may_pass(run: Run) -> bool:

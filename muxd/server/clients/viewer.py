@@ -59,8 +59,8 @@ class Viewer:
 
     async def perform(
         self, run: Run, under_way: Callable[[], None], pass_on: Callable[[], None]
-    ) -> None:
-        """Run a key's commands, and show what came of them."""
+    ) -> bool:
+        """Run a key's commands, and show what came of them. Returns whether all succeeded."""
         call = replace(
             self._call(run), under_way=under_way, pass_on=pass_on if run.otherwise else None
         )
@@ -68,6 +68,8 @@ class Viewer:
             await self._services.performer.perform(run.binding, call, self.show_output)
         except MuxError as error:
             self.tell(str(error))
+            return False
+        return True
 
     def _call(self, run: Run) -> Call:
         registry, caller = self._registry, self.caller

@@ -47,7 +47,7 @@ def convert_handover(handover: dict[str, Any], relayed_input: dict[str, Any] | N
 
 
 def convert_checkpoint(checkpoint: dict[str, Any]) -> None:
-    """Some settings stood apart. Mode 2027 was one, and is now always on."""
+    """Some settings stood apart. Mode 2027 was one, and is no longer a program's to set."""
     checkpoint["settings"] |= checkpoint.pop("newer_settings", {})
     checkpoint["settings"].pop("graphemes", None)
 
