@@ -11,6 +11,7 @@ from muxd.pane.ring import Ring
 from muxd.pane.sieve import Sieve
 from muxd.pane.trial import survivable
 from muxd.screen.disputed import ends_of_disputed
+from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
 
@@ -61,7 +62,7 @@ class Output:
         self.ring, self.screen, self.sieve = ring, screen, Sieve()
         self._arriving, self._noticed = arriving, noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
-        self._replaying = self._is_copy = self.is_suspect = False
+        self._replaying = self._is_copy = self.is_suspect = self._ends_with_joiner = False
         self.may_set_clipboard: Callable[[], bool] = lambda: True
         self._corrections: deque[Correction] = deque()
         self.restart_cuts()
@@ -124,14 +125,15 @@ class Output:
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
         start, fed = self.ring.end, 0
-        before = None if data.isascii() or self._replaying else self._latest()
+        follows_joiner, self._ends_with_joiner = self._ends_with_joiner, data.endswith(JOINER)
+        may_join = follows_joiner or may_hold_parts(data)
         self._keep(data)
-        if before is not None:
-            for end in ends_of_disputed(data, before):
+        if may_join and not self._replaying:
+            for end in ends_of_disputed(data, follows_joiner):
                 self.screen.feed(data[fed:end])
                 self._note(Correction(start + end, self.screen.cursor_correction()))
                 fed = end
-        self.screen.feed(data[fed:] if fed else data)
+        self.screen.feed(data[fed:] if fed else data, may_join)
 
     def _note(self, correction: Correction) -> None:
         corrections = self._corrections

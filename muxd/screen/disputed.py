@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from muxd.screen.cells import WIDE
-from muxd.screen.emoji import FLAG_HALF, JOINER, KEYCAP_OR_TAG, PART, may_hold_parts
+from muxd.screen.emoji import FLAG_HALF, JOINER, KEYCAP_OR_TAG, PART
 from muxd.screen.engine import Terminal
 from muxd.screen.memory import RawRow
 from muxd.screen.wraps import is_continued
@@ -24,12 +24,11 @@ _MOST_EXTRA_COLUMNS = 9
 _TAIL = 2
 
 
-def ends_of_disputed(data: bytes, before: bytes) -> Iterator[int]:
-    """The offset after each such emoji, in sieved output that follows the output `before`."""
-    begun = JOINER if before.endswith(JOINER) else b""
-    if begun or may_hold_parts(data):
-        endings = _ENDING.finditer(begun + data)
-        yield from (found.end() - len(begun) for found in endings if found["emoji"])
+def ends_of_disputed(data: bytes, follows_joiner: bool) -> Iterator[int]:
+    """The offset after each such emoji, in sieved output."""
+    begun = JOINER if follows_joiner else b""
+    endings = _ENDING.finditer(begun + data)
+    return (found.end() - len(begun) for found in endings if found["emoji"])
 
 
 def correction(terminal: Terminal) -> bytes | None:

@@ -23,4 +23,6 @@ def may_end_an_emoji(data: bytes) -> bool:
 
 
 def may_hold_parts(data: bytes) -> bool:
+    if data.isascii():
+        return False
     return any(lead in data and hint.search(data) for lead, hint in _HINTS.items())

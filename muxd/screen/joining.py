@@ -12,15 +12,13 @@ the same row, so it fetches nothing and crashes. Such a cluster is printed again
 import re
 from collections.abc import Iterator
 
-from muxd.screen.emoji import FLAG_HALF, KEYCAP_OR_TAG, PART, PICTURE, may_hold_parts
+from muxd.screen.emoji import FLAG_HALF, KEYCAP_OR_TAG, PART, PICTURE
 from muxd.screen.engine import Terminal
 from muxd.screen.library import cluster_width
 from muxd.screen.line import TAIL
 
 _ON = b"\x1b[?2027h"
 _OFF = b"\x1b[?2027l"
-# A picture that comes first may follow a joiner that came in earlier output.
-_FIRST = re.compile(b"%s|%s" % (PICTURE, KEYCAP_OR_TAG))
 # A title or a link's address is passed over whole.
 _LATER_PARTS = re.compile(
     rb"\x1b\][^\a\x1b]*+|(?P<parts>(?:\A%s|%s|%s|%s)++)" % (PICTURE, PART, FLAG_HALF, KEYCAP_OR_TAG)
@@ -30,9 +28,7 @@ _SETS_MARGINS = re.compile(rb"\x1b\[[\d;:]*+(?<!\[)[rs]")
 
 def with_emoji_joined(terminal: Terminal, data: bytes) -> Iterator[bytes]:
     """Sieved output in parts, each to be fed before the next is asked for."""
-    if not (may_hold_parts(data) or _FIRST.match(data)):
-        yield data
-    elif not (terminal.has_margins or (0x1B in data and _SETS_MARGINS.search(data))):
+    if not (terminal.has_margins or (0x1B in data and _SETS_MARGINS.search(data))):
         yield _LATER_PARTS.sub(lambda it: _ON + it[0] + _OFF if it["parts"] else it[0], data)
     else:
         at = 0

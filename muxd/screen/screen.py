@@ -154,24 +154,26 @@ class Screen(Grid):
         rows_to_keep = partial(self.redraws.rows_to_keep, self._terminal, self.scrolled)
         return keeping_lines(clear, self._terminal, self.settings, rows_to_keep, output_before)
 
-    def feed(self, data: bytes) -> None:
-        """`data` may enter the alternate screen only at its start, or lines go uncounted."""
+    def feed(self, data: bytes, may_join: bool = True) -> None:
+        """`data` may enter the alternate screen only at its start, or lines go uncounted.
+
+        A caller that knows it to hold no part of a joined emoji can save the search for those.
+        """
         # Erasing the history moves the pin that counts lines, so count on each side of that.
         *before, last = data.split(_ERASE_HISTORY) if ord("J") in data else [data]
         for part in before:
-            self._feed(part)
-            self._feed(_ERASE_HISTORY)
+            self._feed(part, may_join)
+            self._feed(_ERASE_HISTORY, False)
             if not self.alternate:
                 self.erasures, self.erased_up_to = self.erasures + 1, self.scrolled
                 self._old_history.drop()
-        self._feed(last)
+        self._feed(last, may_join)
 
-    def _feed(self, data: bytes) -> None:
+    def _feed(self, data: bytes, may_join: bool) -> None:
         terminal = self._terminal
         # Each of these looks at the screen between its parts, and so they are nested.
         for admitted in self._links.admitted(data):
-            is_plain = admitted.isascii()
-            for joined in (admitted,) if is_plain else with_emoji_joined(terminal, admitted):
+            for joined in with_emoji_joined(terminal, admitted) if may_join else (admitted,):
                 for part in self._tabs.marked(joined):
                     feed_ending_wraps(terminal, part)
         self.alternate = self._terminal.alternate
