@@ -4,6 +4,9 @@ The engine stores rows in pages. It aborts when a scroll moves a linked row into
 room for more links, which `ls --hyperlink` and one deleted line can bring about. So links are
 rationed: past the ration the screen keeps the text without its link. The ring keeps both.
 
+It also crashes when the cursor takes an open link and a style into a page that is full of styles.
+So a link is closed while the cursor may change pages, and then opened again.
+
 Reflow to a much smaller width can still crowd a page. That abort is left to the keeper.
 """
 
@@ -13,6 +16,7 @@ from collections.abc import Iterator
 
 from muxd.screen.engine import Terminal
 from muxd.screen.snapshot import PAGE_CELLS
+from muxd.screen.style import PLAIN
 
 # Of a page's cells, 26,000 can be linked, to 1,600 different links.
 MAX_LINKED_CELLS, MAX_LINKS = 20_000, 1_200
@@ -21,6 +25,11 @@ _START = b"\x1b]8;"
 _BRACKET = ord("]")  # one byte is found, or ruled out, ten times faster than four
 _CLOSE = b"\x1b]8;;\x1b\\"
 _LINK = re.compile(rb"\x1b\]8;[^;\a\x1b]*;([^\a\x1b]*)(?:\a|\x1b\\)")
+# Whatever may move the cursor to another row. A switch of screens closes the link by itself.
+_MOVES = re.compile(
+    rb"(?:[\b\n\v\f]|\x1b(?:[8DEM]|#8|\[[\d;:]*+[ABD-FHJLMSTd-frsu]|\[\?(?:6|69|1048)[hl]))++"
+)
+_JUMPS = re.compile(rb"\x1b\[[\d;:]*+[CGI`a]")
 _REPEAT = re.compile(rb"\x1b\[(\d+)b")
 
 
@@ -29,7 +38,8 @@ class LinkRation:
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self._open = False
+        # The sequence that opened the engine's present link, if it has one.
+        self._open = b""
         # Totals since the start: now, and for the rows that are out of reach.
         self._links = self._cells = self._far_links = self._far_cells = 0
         self._totals: deque[tuple[int, int, int]] = deque()
@@ -41,11 +51,10 @@ class LinkRation:
             return
         at = 0
         for link in _LINK.finditer(data):
-            yield self._text(data[at : link.start()])
-            self._open = bool(link[1]) and self._spend(links=1)
-            yield link[0] if self._open else _CLOSE
+            yield from self._text(data[at : link.start()])
+            yield self._opening(link[0] if link[1] else b"")
             at = link.end()
-        yield self._text(data[at:])
+        yield from self._text(data[at:])
 
     def scrolled_to(self, top: int) -> None:
         """All that was admitted lies above the bottom of a screen whose top line is `top`."""
@@ -57,14 +66,40 @@ class LinkRation:
         while totals and top - totals[0][0] > PAGE_CELLS // terminal.cols + terminal.rows:
             _, self._far_links, self._far_cells = totals.popleft()
 
-    def _text(self, text: bytes) -> bytes:
-        if self._open:
-            # No character takes more cells than bytes.
-            repeated = 2 * sum(map(int, _REPEAT.findall(text)))
-            self._open = self._spend(cells=len(text) + repeated)
-            if not self._open:
-                return _CLOSE + text
+    def _opening(self, link: bytes) -> bytes:
+        self._open = link if link and self._spend(links=1) else b""
+        return self._open or _CLOSE
+
+    def _text(self, text: bytes) -> Iterator[bytes]:
+        at = 0
+        while self._open and (moves := _MOVES.search(text, at)):
+            yield self._printed(text[at : moves.start()])
+            yield _CLOSE + moves[0] + self._opening(self._open)
+            at = moves.end()
+        yield self._printed(text[at:])
+
+    def _printed(self, text: bytes) -> bytes:
+        if not (self._open and text):
+            return text
+        # No character takes more cells than bytes.
+        cells = len(text) + 2 * sum(map(int, _REPEAT.findall(text)))
+        if not self._spend(cells=cells):
+            return self._opening(b"") + text
+        if self._may_wrap_into_a_used_page(text, cells):
+            return _CLOSE + text + self._opening(self._open)
         return text
+
+    def _may_wrap_into_a_used_page(self, text: bytes, cells: int) -> bool:
+        """Text in the plain style does no harm there, and does not count."""
+        terminal = self._terminal
+        x, y = terminal.cursor
+        if y == terminal.rows - 1:
+            return False
+        is_simple = not (terminal.mode(69) or b"\t" in text or _JUMPS.search(text))
+        rows = (x + cells + 1) // max(terminal.cols - 1, 1) if is_simple else terminal.rows
+        if terminal.place(y).node == terminal.place(min(y + rows, terminal.rows - 1)).node:
+            return False
+        return 0x1B in text or terminal.pen != PLAIN
 
     def _spend(self, links: int = 0, cells: int = 0) -> bool:
         terminal = self._terminal

@@ -15,7 +15,7 @@ from muxd.screen.library import lib
 from muxd.screen.line import line_of
 from muxd.screen.links import MAX_LINKS
 from muxd.screen.settings import Settings
-from muxd.screen.snapshot import Snapshot
+from muxd.screen.snapshot import PAGE_CELLS, Snapshot
 from muxd.screen.steps import at_once
 from muxproto.text import width
 
@@ -47,6 +47,18 @@ def test_what_aborts_the_bare_engine_is_survived(name):
     assert bare.returncode < 0
     assert b"OutOfSpace" in bare.stderr
     assert feed_in_a_child("covered", ABORTS[name]).returncode == 0
+
+
+def test_a_link_and_a_style_that_enter_a_page_full_of_styles():
+    """The screen's top is in one page and its bottom in the next."""
+    output = "\n" * (PAGE_CELLS // 200 + 20) + "".join(
+        f"\x1b[50H\x1b[38;2;0;{y};{x}m\x1b]8;;http://a.test\a\x1b[{y};{x}H#{LINK_END}"
+        for y in (1, 2)
+        for x in range(1, 200)
+    )
+    assert feed_in_a_child("bare", output).returncode < 0
+    assert feed_in_a_child("covered", output).returncode == 0
+    assert links_in(OfflinePane(200, 50).print(output).terminal.screen()[:1]) == {"http://a.test"}
 
 
 def test_past_the_ration_the_screen_keeps_the_text_and_the_ring_keeps_the_links():
