@@ -304,9 +304,10 @@ class Terminal:
         if failure:
             return None
         try:
-            return c.string_at(data, size.value)
+            snapshot = c.string_at(data, size.value)
         finally:
             lib.free(None, data, size)
+        return snapshot if can_be_decoded(snapshot) else None
 
     def _clear_alternate_at(self, edge: int) -> None:
         if not self.alternate:
@@ -411,6 +412,15 @@ class Pin:
         self._terminal.reclaim()
         lost = lib.tracked_grid_ref_point(self._handle, _POINT["SCREEN"], c.byref(self._found))
         return None if lost else int(self._found.y)
+
+
+def can_be_decoded(snapshot: bytes) -> bool:
+    """The engine cannot always read its own snapshot of a screen that has several long links."""
+    try:
+        next(Terminal.decoding(snapshot, whole=False))
+    except EngineError:
+        return False
+    return True
 
 
 def _may_hold_a_mark(data: bytes) -> bool:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from muxd.screen import repaint
 from muxd.screen.cells import TAB_WIDTH
-from muxd.screen.engine import Terminal
+from muxd.screen.engine import Terminal, can_be_decoded
 from muxd.screen.joining import feed_painted
 from muxd.screen.line import Line
 from muxd.screen.painted import Row
@@ -48,7 +48,7 @@ class FrozenScreen:
         self._settings = Settings(settings.sequences)
         self._state = Snapshot(live, history)
         self._copy: Terminal | None = None
-        if self._state.data is None:
+        if self._state.data is None or not can_be_decoded(self._state.data):
             # The engine cannot snapshot this screen, so the copy is painted, at once.
             self._copy = live
             rows, rest = at_once(self.painted(history))

@@ -74,12 +74,13 @@ class OldHistory:
         terminal = self._terminal
         try:
             newest = pages.taken_apart(terminal, _GroupCounter(_NEWEST_CELLS, terminal.cols))
+            other = pages.Builder(newest).terminal
         except EngineError:
             return  # then it is reflowed whole
         if self._ready:
             self._stocks.appendleft(_Stock())
             self._stocks[0].pages, self._ready = self._ready, deque()
-        other, self._builder = pages.Builder(newest).terminal, None
+        self._builder = None
         terminal.exchange_contents(other)
         self._stocks.appendleft(_Stock(other, len(newest.history)))
 

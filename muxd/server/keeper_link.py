@@ -43,6 +43,8 @@ class KeeperLink:
         self.send("put", fds, key=key, data=data)
         if fds:
             self.entrusted[key] = data
+        else:
+            self.entrusted.pop(key, None)
 
     def flush(self) -> None:
         """Stop the whole server until the keeper can read all that was sent."""

@@ -1,5 +1,6 @@
 """Input reaches its program exactly once, and in the form that the program asked for."""
 
+import glob
 import os
 import random
 import signal
@@ -103,3 +104,20 @@ def test_shell_takes_only_as_much_of_its_standard_input_as_the_program_reads(mux
     assert (mux.written("f"), mux.written("rest")) == ("a\n", "b\nc\n")
     mux.run("shell", "-d", "-c", "cat >later", input="hi\n")
     wait_until_equal(lambda: mux.written("later"), "hi\n")
+
+
+def test_a_client_that_is_away_holds_no_descriptor(mux):
+    puppet = Puppet(mux).start()
+    mux.attach("main").type(typed := b"first")
+    puppet.expect(typed)
+    keeper = status(mux)["keeper_pid"]
+
+    def ledgers():
+        links = (os.path.realpath(each) for each in glob.glob(f"/proc/{keeper}/fd/*"))
+        return sum("muxd-ledger" in each for each in links)
+
+    (killed := mux.attach("main")).type("second")
+    puppet.expect(typed + b"second")
+    assert ledgers() == 2
+    killed.process.kill()
+    wait_until_equal(ledgers, 1)

@@ -158,8 +158,8 @@ class Attachments:
 
 def _from_ledger(inherited: InheritedState, client: str) -> IntakeState | None:
     """This also takes out of the panes' journals whatever the ledger does not count as taken."""
-    if (fd := inherited.fd(ledger_key(client))) is None:
-        return None
+    if (fd := inherited.fd(key := ledger_key(client))) is None:
+        return inherited.record(key, IntakeState) if key in inherited.entries else None
     state, cut_back_to = read_ledger(fd)
     for pane, length in cut_back_to.items():
         if (journal := inherited.fd(f"input/{pane[1:]}")) is not None:

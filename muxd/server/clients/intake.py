@@ -119,6 +119,7 @@ class Intake:
 
     def connect(self, transport: Transport) -> None:
         self._transport = transport
+        self._ledger.set_away(False)
         self._router.pastes.resume()
         transport.send(messages.Focus(token=self._sight.token))
         if self._to_reopen and self._to_reopen not in self._jobs:
@@ -126,6 +127,7 @@ class Intake:
 
     def disconnect(self, is_for_good: bool) -> None:
         self._transport = None
+        self._ledger.set_away(True)
         self._router.pastes.interrupt(is_for_good)
 
     def close(self) -> None:

@@ -51,7 +51,10 @@ class Entry(NamedTuple):
 
 
 class Ledger:
-    """One client's ledger. It has a file once the client has typed, or has something open."""
+    """One client's ledger. It has a file once the client has typed, or has something open.
+
+    A client may be away for a day. Meanwhile the keeper has its state as data, and no file.
+    """
 
     def __init__(self, keeper: KeeperLink, client: str) -> None:
         self._keeper, self._key = keeper, ledger_key(client)
@@ -59,6 +62,7 @@ class Ledger:
         self._state = IntakeState()
         self._span = (0, 0)
         self._has_failed = False
+        self._is_away = True
 
     def commit(self, state: IntakeState, input: Mapping[Pane, bytes]) -> None:
         """Take on a new state and give the panes this input, as one step."""
@@ -70,13 +74,30 @@ class Ledger:
         has_news = (state.taken or state.scene or self._fd is not None) and state != self._state
         if admitted or has_news:
             self._state = state
-            self._write(Entry(state, {}))
+            if admitted or not self._put_as_data():
+                self._write(Entry(state, {}))
         for (pane, data), writer in zip(admitted, writers, strict=True):
             pane.input.queue(data, writer)
+
+    def set_away(self, is_away: bool) -> None:
+        self._is_away = is_away
+        if self._fd is not None:
+            self._put_as_data()
 
     def close(self) -> None:
         """The client has ended."""
         self._keeper.drop(self._key)
+        self._close_file()
+
+    def _put_as_data(self) -> bool:
+        """Returns whether it did. What a client has open may be too large for that."""
+        if not self._is_away or self._state.scene:
+            return False
+        self._keeper.put(self._key, self._state)
+        self._close_file()
+        return True
+
+    def _close_file(self) -> None:
         if self._fd is not None:
             os.close(self._fd)
             self._fd = None
