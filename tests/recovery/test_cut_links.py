@@ -94,9 +94,11 @@ def test_a_client_that_is_away_sets_no_size_and_is_not_attached(mux, relay):
 def test_a_client_that_was_ended_meanwhile_is_told_and_types_nothing(
     mux, relay, words, said, status, server_notices
 ):
-    Puppet(mux).start("main")
+    puppet = Puppet(mux).start("main")
     mux.new("other", "cat")
     terminal = mux.attach("main", env=relay.env)
+    puppet.print("joined")  # a client that is cut off before its attach is answered starts afresh
+    terminal.expect("joined")
     with relay.cut(server_notices):
         wait_until_equal(lambda: len(mux.json("clients")), 0 if server_notices else 1)
         mux.run(*words)

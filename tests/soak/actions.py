@@ -1,7 +1,9 @@
 """The sessions under soak, and the things that are done to them."""
 
+import os
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from checks import check_input
@@ -104,7 +106,7 @@ class Soak:
         readings = []
         for _ in range(10):  # a checkpoint's descriptor is open for a moment only
             time.sleep(0.03)
-            readings.append([Usage.of(pid) for pid in self._pids])
+            readings.append([_without_journals(pid) for pid in self._pids])
         self._typist = self._open(self._typing[0])
         return [min(column) for column in zip(*readings, strict=True)]
 
@@ -360,3 +362,13 @@ class Soak:
     def _close(self, terminal):
         self._terminals.remove(terminal)
         terminal.__exit__()
+
+
+def _without_journals(pid):
+    """A pane gets a journal at its first input, whenever that comes, so those are judged apart."""
+    usage, journals = Usage.of(pid), 0
+    for fd in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # it has just been closed
+            journals += "muxd-input" in os.readlink(fd)
+    assert journals <= PANES, f"{pid} holds {journals} journals for {PANES} panes"
+    return usage._replace(descriptors=usage.descriptors - journals)

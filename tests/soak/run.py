@@ -88,9 +88,9 @@ def soak_for(seconds, soak, history):
 
 def judge(first, restarting, steady):
     for column, name in enumerate(["server", "keeper"]):
-        # Since the first sample, each pane may have gained a checkpoint and a journal of input.
+        # Each pane may have gained a checkpoint since the first sample.
         start, end = first[column].descriptors, steady[-1][column].descriptors
-        assert end <= start + 2 * PANES, f"the {name}'s descriptors grew from {start} to {end}"
+        assert end <= start + PANES, f"the {name}'s descriptors grew from {start} to {end}"
     if min(len(restarting), len(steady)) * TURNS_A_SAMPLE < TURNS_TO_JUDGE:
         print("too short to judge whether memory levels off")
         return
