@@ -166,7 +166,7 @@ class Client(CommandClient, Scoped):
                 raise
             from muxproto import saves
 
-            rows, _, problems = saves.load(saves.folder_of(self.socket), saves.rows)
+            rows, _, problems = saves.listed(self.socket)
         for problem in problems:
             self.on_notice(problem)
         return tuple(rows)

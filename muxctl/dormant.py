@@ -1,7 +1,6 @@
 """Finds the sessions that could be restored, for a hint that nobody has asked for."""
 
 from muxctl.client import Client
-from muxproto import saves
 from muxproto.errors import MuxError
 from muxproto.report import saved_sessions_hint
 
@@ -17,5 +16,6 @@ def dormant_names(client: Client) -> list[str]:
 
 def hint_of_saves(socket: str) -> list[str]:
     """For when no server runs."""
-    rows = saves.load(saves.folder_of(socket), saves.rows).sessions
-    return saved_sessions_hint(row["name"] for row in rows)
+    from muxproto import saves  # it is slow to import, and Tab completion seldom needs it
+
+    return saved_sessions_hint(row["name"] for row in saves.listed(socket).sessions)

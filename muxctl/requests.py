@@ -206,7 +206,7 @@ class Requester:
             from muxproto import saves
 
             # Only a server writes saves, so it takes one to forget a saved session.
-            rows = saves.load(saves.folder_of(self._socket), saves.rows).sessions
+            rows = saves.listed(self._socket).sessions
             if args.get("target") not in (row["name"] for row in rows):
                 raise
         return connect(self._socket, start=True)

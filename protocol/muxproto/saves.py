@@ -168,6 +168,11 @@ def rows(document: Table, instance: str = "", running: Container[str] = ()) -> l
     return sorted(map(row, sessions_in(document, instance)), key=lambda each: str(each["name"]))
 
 
+def listed(socket: str) -> Loaded:
+    """The rows of `list --saved`, for a socket on which no server runs."""
+    return load(folder_of(socket), rows)
+
+
 def _count_panes(table: Table) -> int:
     parts = (part for key in ("windows", "panes", "columns", "rows") for part in table.get(key, ()))
     return sum(map(_count_panes, parts)) or 1

@@ -90,7 +90,8 @@ class Builder:
         """Under this name. A greeting goes to the pane that has the focus."""
         provide = partial(with_variables, replace(saved, name=name))
         plan, troubles = await in_thread(provide, may_abandon=True)
-        registry, greeting = call.registry, self._greeting(saved) + troubles if greets else troubles
+        registry = call.registry
+        greeting = (self._greeting(saved) if greets else []) + troubles
         listed = {self._survey.id_of(window): window for window in registry.windows.values()}
         shared = {at: listed[each.id] for at, each in enumerate(plan.windows) if each.id in listed}
         sessions = (link.session for each in shared.values() for link in each.contents.links)
@@ -99,7 +100,12 @@ class Builder:
                 built = Built(join_group(registry, plan, member), {}, [])
             else:
                 built = await self._build(
-                    call, plan, None, Present(shared, {}), False, greeting, not troubles
+                    call,
+                    plan,
+                    None,
+                    Present(shared, {}),
+                    greeting=greeting,
+                    has_its_variables=not troubles,
                 )
         for window in (each for each in plan.windows if each.focus in built.panes):
             restored = registry.windows[built.panes[window.focus]]

@@ -137,10 +137,8 @@ class Saves:
         await self.until_loaded()
         with trio.move_on_after(_PATIENCE_SECONDS):
             async with self._writing:
-                old, new = (
-                    self._disk.folder,
-                    await self._disk.do(partial(Folder, self._facts.socket)),
-                )
+                old = self._disk.folder
+                new = await self._disk.do(partial(Folder, self._facts.socket))
                 if old.path == new.path:
                     return
                 with suppress(OSError):  # the next write reports it
@@ -225,7 +223,8 @@ class Saves:
         if not self._loaded.is_set():
             self._survey.take_up(plan for plan in plans if plan.saved_at is None)
         self._written = None if is_outdated else plans
-        if plans:  # the saves before the newest have not been read
+        if plans:
+            # The older saves have not been read. No plan has this, so the next write purges them.
             self._traces.add(object())
         for name in self._registry.sessions:
             self._make_way(name)
