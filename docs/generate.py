@@ -6,17 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from muxctl.options import OPTIONS
+from muxd.frontends.tmux.dialect import HANDLERS
+from muxd.frontends.tmux.event_hooks import WITH_AN_EVENT
+from muxd.frontends.tmux.option_table import HOOKS, OWN_EFFECT, ROWS
+from muxd.frontends.tmux.syntax import every_syntax
 from muxd.keeper.options import MUXD
-from muxd.server.tmux.dialect import HANDLERS
-from muxd.server.tmux.event_hooks import WITH_AN_EVENT
-from muxd.server.tmux.option_table import HOOKS, OWN_EFFECT, ROWS
-from muxd.server.tmux.syntax import every_syntax
 from muxd.settings import DEFAULTS, as_text
-from muxproto import __version__, options
-from muxproto.arguments import Arg, Command
-from muxproto.bindings import DEFAULT_BINDINGS, DESCRIPTIONS
-from muxproto.catalogue import GROUPS
-from muxproto.manual import spelling, synopsis, written_args
+from muxproto import __version__
+from muxproto.commands import options
+from muxproto.commands.arguments import Arg, Command
+from muxproto.commands.bindings import DEFAULT_BINDINGS, DESCRIPTIONS
+from muxproto.commands.catalogue import GROUPS
+from muxproto.commands.manual import spelling, synopsis, written_args
 
 Rows = Iterable[tuple[str, str]]
 

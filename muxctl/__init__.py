@@ -1,6 +1,6 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide."""
 
-from muxproto.errors import (
+from muxproto.wire.errors import (
     AlreadyExists,
     Disconnected,
     LimitExceeded,

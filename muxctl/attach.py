@@ -6,17 +6,17 @@ import os
 import signal
 import time
 
-from muxctl.attachment import Attachment, Over
+from muxctl.attachment import Over, TerminalAttachment
 from muxctl.foreground import ENDING_SIGNALS, Foreground
 from muxctl.keyboard import DETACH, LIST, SUSPEND, Keyboard
 from muxctl.link import NEVER, wait_for
 from muxctl.streams import complain
-from muxctl.terminal import Terminal
-from muxproto import messages
-from muxproto.commands import find
-from muxproto.errors import MuxError
-from muxproto.table.sessions import may_create
+from muxctl.terminal import UserTerminal
+from muxproto.commands.parsing import find
+from muxproto.commands.table.sessions import may_create
 from muxproto.text import printable
+from muxproto.wire import messages
+from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from muxctl.link import Link, Place
     from muxctl.remote.picker import Picker
     from muxctl.requests import Requester
-    from muxproto.arguments import Command
-    from muxproto.keys import Event
+    from muxproto.commands.arguments import Command
+    from muxproto.ui.keys import Event
 
 # Past this much undelivered input, the terminal is left unread until some is taken.
 _MAX_UNDELIVERED = 64 << 20
@@ -42,16 +42,16 @@ class _Ended(Over):
 
 def attach(server: Requester, command: Command, args: dict[str, Any], then: str = "") -> int:
     """Run `attach` or `new` here, and `then` these commands of tmux's. Returns the exit status."""
-    terminal = Terminal()
+    terminal = UserTerminal()
     return _Attached(terminal, server.link_to_attach(may_create(args))).run(command, args, then)
 
 
 class _Attached:
     """Relays between one terminal and a server, and moves it to another that the user picks."""
 
-    _attachment: Attachment
+    _attachment: TerminalAttachment
 
-    def __init__(self, terminal: Terminal, link: Link) -> None:
+    def __init__(self, terminal: UserTerminal, link: Link) -> None:
         self._terminal, self._link, self._keyboard = terminal, link, Keyboard()
         self._first_place = link.place
         self._picker: Picker | None = None
@@ -66,7 +66,9 @@ class _Attached:
         try:
             self._foreground.take()
             # The size is read only now that a change to it cannot be missed.
-            self._attachment = Attachment(terminal, self._keyboard, self._link, command, args, then)
+            self._attachment = TerminalAttachment(
+                terminal, self._keyboard, self._link, command, args, then
+            )
             while True:
                 self._turn()
         except Over as over:
@@ -219,7 +221,9 @@ class _Attached:
         args = {"name": target, "no_create": True}
         args["read_only"] = self._attachment.args.get("read_only", False)
         self._link, self._detaching = link, False
-        self._attachment = Attachment(self._terminal, self._keyboard, link, find("attach"), args)
+        self._attachment = TerminalAttachment(
+            self._terminal, self._keyboard, link, find("attach"), args
+        )
 
     def _go_back(self, place: Place, target: str, error: MuxError) -> None:
         from muxctl.remote.places import link_to

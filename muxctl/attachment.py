@@ -7,10 +7,10 @@ import time
 from muxctl.connection import check_release
 from muxctl.keyboard import DROP_KEY, PROBES
 from muxctl.link import NEVER
-from muxproto import messages
-from muxproto.commands import find
-from muxproto.errors import NoServer, ProtocolError, Refused, error_for
-from muxproto.messages import Message
+from muxproto.commands.parsing import find
+from muxproto.wire import messages
+from muxproto.wire.errors import NoServer, ProtocolError, Refused, error_for
+from muxproto.wire.messages import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
     from muxctl.keyboard import Keyboard
     from muxctl.link import Link
-    from muxctl.terminal import Terminal
-    from muxproto.arguments import Command
+    from muxctl.terminal import UserTerminal
+    from muxproto.commands.arguments import Command
 
 # An upgrade that is over within this goes unremarked, and needs no repaint.
 _UPGRADE_SECONDS = 1.0
@@ -39,7 +39,7 @@ class Over(Exception):
         self.message, self.status, self.said_so = message, status, said_so
 
 
-class Attachment:
+class TerminalAttachment:
     """Runs `attach` or `new` over a link, and `then` some commands of tmux's.
 
     `session` is the one that it joined, once it has. `client` is its id on that server.
@@ -47,7 +47,7 @@ class Attachment:
 
     def __init__(
         self,
-        terminal: Terminal,
+        terminal: UserTerminal,
         keyboard: Keyboard,
         link: Link,
         command: Command,

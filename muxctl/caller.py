@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import sys
 
-from muxproto.address import terminal_id
+from muxproto.wire.address import terminal_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from muxproto.arguments import Command
+    from muxproto.commands.arguments import Command
 
 _NAME_THE_TERMINAL = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b"STY")
 _NAME_FOLDERS = (b"HOME", b"XDG_CONFIG_HOME", b"XDG_STATE_HOME")
 
 
 def describe(socket: str, instance: str, command: Command) -> dict[str, Any]:
-    """The fields of a muxproto.messages.Caller, for the server that gave this `instance`."""
+    """The fields of a muxproto.wire.messages.Caller, for the server that gave this `instance`."""
     if command.spawns:
         return as_parent(socket, instance)
     caller = _origin(socket, instance)

@@ -9,16 +9,17 @@ from muxctl.client import Client
 from muxctl.options import OPTIONS, take_options
 from muxctl.streams import complain, read, write
 from muxctl.values import MAX_PART
-from muxproto import __version__, commands
-from muxproto.errors import MuxError, NoServer, Refused, TimedOut, UsageError
-from muxproto.report import MALFORMED, malformed_answer, report
+from muxproto import __version__
+from muxproto.commands import parsing
+from muxproto.commands.report import MALFORMED, malformed_answer, report
+from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
-    from muxproto.arguments import Command
+    from muxproto.commands.arguments import Command
 
 _INTRODUCTION = """\
 usage: muxctl [-S PATH] [-H HOST] [COMMAND [ARGUMENTS]]
@@ -66,9 +67,9 @@ def _run(words: list[str]) -> int:
         return 0
     if words[:1] in (["--help"], ["-h"]):
         words = ["help"]
-    command, args = commands.parse(words or ["attach"])
+    command, args = parsing.parse(words or ["attach"])
     if command.name == "help":
-        from muxproto.manual import args_help, help_text
+        from muxproto.commands.manual import args_help, help_text
 
         topic = args.get("command")
         introduction = f"{_INTRODUCTION}{args_help(OPTIONS)}\n" if topic is None else ""
@@ -171,7 +172,7 @@ def _up_and_attach(client: Client, args: dict[str, Any]) -> int:
     if built["switched"]:
         return 0
     first = {"name": built["sessions"][0], "no_create": True}
-    return attach(client.requester, commands.find("attach"), first)
+    return attach(client.requester, parsing.find("attach"), first)
 
 
 def _status(result: dict[str, Any]) -> int:

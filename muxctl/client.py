@@ -11,9 +11,9 @@ from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
 from muxctl.scoped import Scoped
 from muxctl.values import MAX_PART, Completed, KeptRun, as_bytes, kept_run, program_args
-from muxproto.address import socket_path
-from muxproto.commands import find
-from muxproto.errors import NoServer, UsageError
+from muxproto.commands.parsing import find
+from muxproto.wire.address import socket_path
+from muxproto.wire.errors import NoServer, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Client(CommandClient, Scoped):
         self._place: Place
         if host is not None:
             from muxctl.remote.requests import FarRequester
-            from muxproto.hosts import find_host
+            from muxproto.files.hosts import find_host
 
             self._place = far = find_host(host, far_muxctl, path)
             super().__init__(far.socket, FarRequester(far))
@@ -164,7 +164,7 @@ class Client(CommandClient, Scoped):
         except NoServer:
             if self.host is not None:
                 raise
-            from muxproto import saves
+            from muxproto.files import saves
 
             rows, _, problems = saves.listed(self.socket)
         for problem in problems:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from muxproto.commands import find
+from muxproto.commands.parsing import find
 from muxproto.text import printable
 
 TYPE_CHECKING = False

@@ -11,8 +11,8 @@ import shlex
 from muxctl.client import Client
 from muxctl.dormant import dormant_names
 from muxctl.options import HOST, OPTIONS, SOCKET, take_options
-from muxproto.completion import candidates, wants_file
-from muxproto.errors import MuxError, UsageError
+from muxproto.commands.completion import candidates, wants_file
+from muxproto.wire.errors import MuxError, UsageError
 
 SCRIPTS = {
     "bash": r"""_muxctl() {
@@ -83,7 +83,7 @@ def _complete(before: list[str], word: str) -> list[str] | None:
 
 
 def _host_names(word: str) -> list[str]:
-    from muxproto.hosts import configured
+    from muxproto.files.hosts import configured
 
     try:
         return [each.host for each in configured() if each.host.startswith(word)]

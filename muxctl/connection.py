@@ -7,11 +7,18 @@ import os
 import sys
 import time
 
-from muxproto import address, messages
-from muxproto.errors import Disconnected, MuxError, NoServer, Refused, VersionMismatch, error_for
-from muxproto.framing import FrameReader
-from muxproto.messages import Failure, Hello, Message, Welcome, decode, encode
 from muxproto.text import printable
+from muxproto.wire import address, messages
+from muxproto.wire.errors import (
+    Disconnected,
+    MuxError,
+    NoServer,
+    Refused,
+    VersionMismatch,
+    error_for,
+)
+from muxproto.wire.framing import FrameReader
+from muxproto.wire.messages import Failure, Hello, Message, Welcome, decode, encode
 
 ANSWER_SECONDS, RESTART_SECONDS = 5.0, 30.0
 _RESCUE_SECONDS, _RESCUE_CHECK_SECONDS = 15.0, 0.1
@@ -152,7 +159,7 @@ class Connection:
     def _offer(self, python: bytes, patience: float) -> bool:
         """Waits for the server, or for the keeper to ask for a Python. Returns whether it did."""
         from muxctl.ready import wait_until_ready
-        from muxproto.rescue import why_stranded
+        from muxproto.wire.rescue import why_stranded
 
         deadline = time.monotonic() + patience
         while not wait_until_ready([self.socket.fileno()], [], _RESCUE_CHECK_SECONDS):
@@ -163,7 +170,7 @@ class Connection:
         return False
 
     def _unanswered(self) -> Disconnected:
-        from muxproto.rescue import why_stranded
+        from muxproto.wire.rescue import why_stranded
 
         path = printable(self.path)
         if (reason := why_stranded(self.path)) is None:

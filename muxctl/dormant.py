@@ -1,8 +1,8 @@
 """Finds the sessions that could be restored, for a hint that nobody has asked for."""
 
 from muxctl.client import Client
-from muxproto.errors import MuxError
-from muxproto.report import saved_sessions_hint
+from muxproto.commands.report import saved_sessions_hint
+from muxproto.wire.errors import MuxError
 
 
 def dormant_names(client: Client) -> list[str]:
@@ -16,6 +16,6 @@ def dormant_names(client: Client) -> list[str]:
 
 def hint_of_saves(socket: str) -> list[str]:
     """For when no server runs."""
-    from muxproto import saves  # it is slow to import, and Tab completion seldom needs it
+    from muxproto.files import saves
 
     return saved_sessions_hint(row["name"] for row in saves.listed(socket).sessions)

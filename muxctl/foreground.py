@@ -8,13 +8,13 @@ import time
 
 from muxctl.keyboard import DETACH
 from muxctl.ready import wait_until_ready
-from muxproto.errors import MuxError
+from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from muxctl.keyboard import Keyboard
     from muxctl.link import Link
-    from muxctl.terminal import Terminal
+    from muxctl.terminal import UserTerminal
 
 ENDING_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT}
 # How long to wait for the terminal's answers to our probes, before giving it up.
@@ -24,7 +24,7 @@ _ANSWER_SECONDS = 0.5
 class Foreground:
     """While it has the terminal, a signal only makes `wakeup` readable."""
 
-    def __init__(self, terminal: Terminal, keyboard: Keyboard) -> None:
+    def __init__(self, terminal: UserTerminal, keyboard: Keyboard) -> None:
         self._terminal, self._keyboard = terminal, keyboard
         self.wakeup, writer = os.pipe()
         os.set_blocking(writer, False)

@@ -16,8 +16,8 @@ from muxctl.values import (
     kept_run,
     program_args,
 )
-from muxproto.errors import MuxError, NoServer, NotFound
-from muxproto.table.common import STATES
+from muxproto.commands.table.common import STATES
+from muxproto.wire.errors import MuxError, NoServer, NotFound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

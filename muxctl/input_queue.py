@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from muxproto import keys
-from muxproto.messages import INPUT_CREDIT, Input
+from muxproto.ui import keys
+from muxproto.wire.messages import INPUT_CREDIT, Input
 
 _MESSAGE = 16 << 10
 
 
-class InputQueue:
+class UnacknowledgedInput:
     """`data` is the input from offset `acknowledged` on."""
 
     def __init__(self) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import time
 
-from muxctl.input_queue import InputQueue
-from muxproto import keys, prefix
-from muxproto.messages import Bindings, Report
+from muxctl.input_queue import UnacknowledgedInput
+from muxproto.ui import keys, prefix
+from muxproto.wire.messages import Bindings, Report
 
 # Every terminal answers the last of these, so its answer means that all have come.
 PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c"
@@ -51,7 +51,7 @@ class Keyboard:
 
         The last server's bindings serve until the new one's come.
         """
-        self.queue, self._prefix_length, self._is_lost = InputQueue(), 0, False
+        self.queue, self._prefix_length, self._is_lost = UnacknowledgedInput(), 0, False
         self._trusts_server = trusts_server
         self.bind(self._given)
 

@@ -9,8 +9,8 @@ import time
 from muxctl import caller
 from muxctl.connection import RECEIVE_SIZE, Connection, next_message
 from muxctl.ready import wait_until_ready
-from muxproto.errors import MuxError, NoServer
-from muxproto.messages import Message, Restarting, ShareTerminal, Welcome, encode
+from muxproto.wire.errors import MuxError, NoServer
+from muxproto.wire.messages import Message, Restarting, ShareTerminal, Welcome, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from socket import SocketType
     from typing import Any, TypeAlias
 
-    from muxproto.arguments import Command
-    from muxproto.hosts import Host
+    from muxproto.commands.arguments import Command
+    from muxproto.files.hosts import Host
 
     # A server: the path of its socket, or another host.
     Place: TypeAlias = str | Host

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from muxproto.arguments import FLAG, PATH, TEXT, Arg
-from muxproto.errors import UsageError
+from muxproto.commands.arguments import FLAG, PATH, TEXT, Arg
+from muxproto.wire.errors import UsageError
 
 SOCKET = Arg(
     "socket",

@@ -8,8 +8,8 @@ import time
 
 from muxctl import caller
 from muxctl.connection import RESTART_SECONDS, check_release, connect
-from muxproto.errors import Disconnected, NoServer, VersionMismatch, error_for
-from muxproto.messages import (
+from muxproto.wire.errors import Disconnected, NoServer, VersionMismatch, error_for
+from muxproto.wire.messages import (
     Chunk,
     Failure,
     Message,
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
     from muxctl.link import Link
-    from muxproto.arguments import Command
-    from muxproto.messages import Welcome
+    from muxproto.commands.arguments import Command
+    from muxproto.wire.messages import Welcome
 
     class Connection(Protocol):
         """What a request needs of a connection, on this machine or to another."""
@@ -203,7 +203,7 @@ class Requester:
         except NoServer:
             if command.name != "kill":
                 raise
-            from muxproto import saves
+            from muxproto.files import saves
 
             # Only a server writes saves, so it takes one to forget a saved session.
             rows = saves.listed(self._socket).sessions

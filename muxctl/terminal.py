@@ -7,16 +7,16 @@ import termios
 import time
 
 from muxctl.ready import wait_until_ready
-from muxproto.address import reopen_terminal
-from muxproto.errors import ProtocolError, Refused
-from muxproto.modes import BASELINE, SYNC_END
 from muxproto.text import fitted, printable
+from muxproto.ui.modes import BASELINE, SYNC_END
+from muxproto.wire.address import reopen_terminal
+from muxproto.wire.errors import ProtocolError, Refused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from muxproto.messages import Output
+    from muxproto.wire.messages import Output
 
 _PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
 # How long a terminal that takes nothing may delay our exit.
@@ -25,7 +25,7 @@ _STALL_SECONDS = 2.0
 _MAX_UNWRITTEN = 128 << 20
 
 
-class Terminal:
+class UserTerminal:
     """The terminal that muxctl runs in. Writing to it never blocks."""
 
     def __init__(self) -> None:

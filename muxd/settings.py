@@ -12,9 +12,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from muxd.formats.styles import color_name
-from muxproto.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
-from muxproto.entries import DEPTHS
-from muxproto.options import OPTIONS, Option
+from muxproto.commands.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
+from muxproto.commands.options import OPTIONS, Option
+from muxproto.ui.entries import DEPTHS
 
 Value = bool | int | str | tuple[str, ...]
 Options = dict[str, Value]

@@ -35,7 +35,7 @@ ARMS = dict(
 )
 VIMRC = "syntax on\nset number nowrap background=dark laststatus=2 noswapfile shortmess+=F\n"
 HOME, DOWN = "\x1bOH", "\x1bOB"
-SOURCE = "muxd/session/layout.py"
+SOURCE = "muxd/model/layout.py"
 SCRIPTS = {
     "deploy": "echo 'Staging is healthy. 3 migrations are pending.'; printf 'Deploy to production? "
     "[y/N] '; muxctl state blocked 'Deploy to production?'; read answer",

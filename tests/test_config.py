@@ -8,8 +8,8 @@ import pytest
 from muxd.config import load
 from muxd.screen.style import DEFAULT, RGB
 from muxd.settings import DEFAULTS, Config
-from muxproto.bindings import DEFAULT_BINDINGS
-from muxproto.errors import MuxError
+from muxproto.commands.bindings import DEFAULT_BINDINGS
+from muxproto.wire.errors import MuxError
 
 PAGE = (Path(__file__).parents[1] / "docs" / "config.md").read_text()
 SAMPLE = re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from muxctl.client import Client
-from muxproto.errors import Refused
+from muxproto.wire.errors import Refused
 
 _HOW_TO_GET_IT = (
     "mcp needs version 2 of the MCP SDK, which the extra muxd[mcp] brings: in muxd's clone, run "

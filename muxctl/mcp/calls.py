@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from muxctl.client import Client
 from muxctl.mcp.bounds import MAX_RESULT
-from muxproto.errors import MuxError
+from muxproto.wire.errors import MuxError
 
 T = TypeVar("T")
 _PROGRESS_SECONDS = 1

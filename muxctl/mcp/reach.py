@@ -4,8 +4,8 @@ from typing import Any
 
 from muxctl.client import Client
 from muxctl.handles import Target
-from muxproto.errors import NoServer, NotFound, Refused
 from muxproto.text import quoted
+from muxproto.wire.errors import NoServer, NotFound, Refused
 
 
 class Reach:

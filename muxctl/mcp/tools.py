@@ -13,7 +13,7 @@ from muxctl.mcp.bounds import MAX_RESULT, Excerpt, how_many_fit
 from muxctl.mcp.calls import Calls
 from muxctl.mcp.reach import Reach
 from muxctl.values import KeptRun
-from muxproto.errors import AlreadyExists, UsageError
+from muxproto.wire.errors import AlreadyExists, UsageError
 
 Result = dict[str, Any]
 Where = Annotated[str, Field(description="A pane id such as %3, or SESSION[:WINDOW[.PANE]]")]

@@ -5,9 +5,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from muxctl.link import Link
-from muxproto import messages
-from muxproto.errors import Disconnected, MuxError, NoServer, error_for
-from muxproto.messages import Message
+from muxproto.wire import messages
+from muxproto.wire.errors import Disconnected, MuxError, NoServer, error_for
+from muxproto.wire.messages import Message
 
 _MOST_OUTPUT = 4 << 20
 # An attachment on the same link has the lowest ids, and an answer can come after its list closed.

@@ -4,7 +4,9 @@ import time
 from itertools import groupby
 
 from muxctl.remote.watch import PaneRow, SessionRow, Watch
-from muxproto.entries import (
+from muxproto.commands.table.common import STATES
+from muxproto.text import fitted, width
+from muxproto.ui.entries import (
     aligned,
     entry,
     pane_entry,
@@ -14,9 +16,7 @@ from muxproto.entries import (
     state_cells,
     window_entry,
 )
-from muxproto.listing import Choice
-from muxproto.table.common import STATES
-from muxproto.text import fitted, width
+from muxproto.ui.listing import Choice
 
 _LONGEST_HOST, _LONGEST_TEXT = 24, 500
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from muxctl.connection import hello_with
 from muxctl.remote.link import FarLink
-from muxproto import messages
-from muxproto.errors import NoServer
-from muxproto.messages import HELD, Message, Reaching, Welcome
+from muxproto.wire import messages
+from muxproto.wire.errors import NoServer
+from muxproto.wire.messages import HELD, Message, RelayOptions, Welcome
 
 _ON_THE_WAY = (messages.Chunk, messages.WantInput)
 _ANSWERS = (*_ON_THE_WAY, messages.Result, messages.Failure, messages.Restarting)
@@ -28,7 +28,11 @@ class FarConnection:
     """
 
     def __init__(
-        self, link: FarLink, how: Reaching, is_resuming: bool, give_back: Callable[[FarLink], None]
+        self,
+        link: FarLink,
+        how: RelayOptions,
+        is_resuming: bool,
+        give_back: Callable[[FarLink], None],
     ) -> None:
         self._link, self._give_back, self.opened_by = link, give_back, os.getpid()
         link.hello = hello = hello_with(HELD)

@@ -2,9 +2,9 @@
 
 import re
 
-from muxproto.errors import Disconnected
-from muxproto.hosts import Host
+from muxproto.files.hosts import Host
 from muxproto.text import printable, quoted
+from muxproto.wire.errors import Disconnected
 
 _SSH_FAILED, _NOT_EXECUTABLE, _NOT_FOUND = 255, 126, 127
 # What ssh says, the cause and the cure, and whether the user could put it right at a prompt.

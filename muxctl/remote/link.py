@@ -11,11 +11,11 @@ from muxctl.link import NEVER, Link
 from muxctl.remote.failures import LinkLost
 from muxctl.remote.ssh import Ssh
 from muxctl.remote.tunnel import Tunnel
-from muxproto.arguments import Command
-from muxproto.errors import Disconnected, error_for
-from muxproto.hosts import Host
-from muxproto.messages import HELD, HELD_SECONDS, Closed, Hello, Message, Reaching, Welcome
+from muxproto.commands.arguments import Command
+from muxproto.files.hosts import Host
 from muxproto.text import printable
+from muxproto.wire.errors import Disconnected, error_for
+from muxproto.wire.messages import HELD, HELD_SECONDS, Closed, Hello, Message, RelayOptions, Welcome
 
 # The pause before each try in a row. The last goes on for ever.
 _PAUSES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
@@ -162,7 +162,7 @@ class FarLink(Link):
             self._stuck_after = max(_STUCK_SECONDS, 2 * self._tunnel.login_seconds)
             self._welcomed_at = time.monotonic()
             # A server that has gone since is not started again, and a new one may take a while.
-            self.hello.relay = vars(Reaching(patience=RESTART_SECONDS))
+            self.hello.relay = vars(RelayOptions(patience=RESTART_SECONDS))
         elif isinstance(message, Closed) and not message.code:
             self._failed(None)
         elif isinstance(message, Closed):

@@ -3,21 +3,22 @@
 import time
 from functools import partial
 
-from muxctl.attachment import Attachment
+from muxctl.attachment import TerminalAttachment
 from muxctl.link import NEVER, Link
 from muxctl.remote import choices
 from muxctl.remote.asker import Answer
 from muxctl.remote.places import link_to
 from muxctl.remote.watch import ClientRow, Watch, rows
-from muxctl.terminal import Terminal
-from muxproto import commands, keys
-from muxproto.entries import DEPTHS
-from muxproto.errors import MuxError
-from muxproto.hosts import Host
-from muxproto.listing import Choice, Listing, Wish
-from muxproto.messages import Message
-from muxproto.modes import SYNC_BEGIN, SYNC_END
+from muxctl.terminal import UserTerminal
+from muxproto.commands import parsing
+from muxproto.files.hosts import Host
 from muxproto.text import fitted, width
+from muxproto.ui import keys
+from muxproto.ui.entries import DEPTHS
+from muxproto.ui.listing import Choice, ChosenCommand, Listing
+from muxproto.ui.modes import SYNC_BEGIN, SYNC_END
+from muxproto.wire.errors import MuxError
+from muxproto.wire.messages import Message
 
 # Keys that are typed ahead wait no longer than this for the attached server's answer.
 _BUSY_SECONDS = 2.0
@@ -31,8 +32,8 @@ class Picker:
 
     def __init__(
         self,
-        terminal: Terminal,
-        attachment: Attachment,
+        terminal: UserTerminal,
+        attachment: TerminalAttachment,
         places: list[str | Host],
         what: str,
         note: str,
@@ -97,9 +98,9 @@ class Picker:
         self._is_touched, self.note = True, ""
         if event.kind == keys.PASTE:
             self._listing.insert(keys.pasted_line(event))
-        elif event.key and (wish := self._listing.press(event.key)):
+        elif event.key and (chosen := self._listing.press(event.key)):
             self._listing.done = False  # whether a pick ends the list depends on what comes of it
-            self._grant(wish)
+            self._grant(chosen)
         self.is_done |= self._listing.done
 
     def draw(self) -> None:
@@ -128,22 +129,22 @@ class Picker:
             if not (self.destination and link is self.destination[0]):
                 link.close()
 
-    def _grant(self, wish: Wish) -> None:
-        watch: Watch | None = wish.choice.extra
+    def _grant(self, chosen: ChosenCommand) -> None:
+        watch: Watch | None = chosen.choice.extra
         if watch is None:  # nothing matches, though a host that has yet to answer may change that
             self.is_done = all(each.has_answered for each in self._watches)
             self.note = "nothing matches yet, and a host is still connecting"
         elif watch.link.needs_user:
             self._login = watch.link
-        elif watch.link.lost_at is not None or not wish.words:
+        elif watch.link.lost_at is not None or not chosen.words:
             self.note = str(watch.link.problem or f"{watch.name} has not answered")
             watch.link.hurry()
-        elif wish.words[0] == "switch" and watch is not self._own:
-            self._go_to(watch.link, wish.words[-1])
-        elif wish.words[0] != "switch" and self._attachment.args.get("read_only"):
+        elif chosen.words[0] == "switch" and watch is not self._own:
+            self._go_to(watch.link, chosen.words[-1])
+        elif chosen.words[0] != "switch" and self._attachment.args.get("read_only"):
             self.note = "this client is read-only"
         else:
-            self._run(watch, list(wish.words))
+            self._run(watch, list(chosen.words))
 
     def _go_to(self, link: Link, target: str) -> None:
         if self._attachment.has_waiting_keys and not self._has_warned:
@@ -162,7 +163,7 @@ class Picker:
             watch.look_soon()
 
         try:
-            command, args = commands.parse(words)
+            command, args = parsing.parse(words)
         except MuxError as error:
             self.note = str(error)
             return

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from muxctl.link import LocalLink
-from muxproto.address import socket_path
-from muxproto.errors import MuxError
-from muxproto.hosts import configured
+from muxproto.files.hosts import configured
+from muxproto.wire.address import socket_path
+from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from typing import Any
 from muxctl import caller, streams
 from muxctl.connection import RECEIVE_SIZE, Connection, connect
 from muxctl.ready import wait_until_ready
-from muxproto.errors import MuxError, ProtocolError, Refused
-from muxproto.framing import FrameReader, pack
-from muxproto.messages import Caller, Closed, Heartbeat, Hello, Reaching, encode
+from muxproto.wire.errors import MuxError, ProtocolError, Refused
+from muxproto.wire.framing import FrameReader, pack
+from muxproto.wire.messages import Caller, Closed, Heartbeat, Hello, RelayOptions, encode
 
 # A shell's start-up files may print first, so the wire begins after this.
 BANNER = b"\0muxd relay\0\n"
@@ -76,7 +76,7 @@ class Relay:
             self._connection.cut()
             self._downstream.join()
             self._connection.close()
-        how, self._connection = Reaching.from_wire(hello.relay), None
+        how, self._connection = RelayOptions.from_wire(hello.relay), None
         python = os.path.abspath(os.path.expanduser(how.python or self._own["python"]))
         try:
             self._connection = connection = connect(

@@ -10,11 +10,11 @@ from muxctl.connection import RESTART_SECONDS, hello_with
 from muxctl.remote.connection import FarConnection
 from muxctl.remote.link import FarLink
 from muxctl.requests import START_A_SERVER, Requester
-from muxproto.arguments import Command
-from muxproto.errors import ProtocolError
-from muxproto.files import MAX_WORKSPACE, read_workspace, within, write_workspace
-from muxproto.hosts import Host
-from muxproto.messages import Chunk, Hello, Reaching, Request
+from muxproto.commands.arguments import Command
+from muxproto.files.hosts import Host
+from muxproto.files.reading import MAX_WORKSPACE, read_workspace, within, write_workspace
+from muxproto.wire.errors import ProtocolError
+from muxproto.wire.messages import Chunk, Hello, RelayOptions, Request
 
 
 class FarRequester(Requester):
@@ -47,7 +47,7 @@ class FarRequester(Requester):
     def link_to_attach(self, start: bool) -> FarLink:
         link = self._take_link()
         link.hello = hello_with()
-        link.hello.relay = vars(Reaching(start=start))
+        link.hello.relay = vars(RelayOptions(start=start))
         try:
             link.greet()
         except BaseException:
@@ -76,12 +76,14 @@ class FarRequester(Requester):
         """Saves are there too, and it takes a server to list or forget one."""
         start = command.name in (*START_A_SERVER, "kill") or "saved" in args
         rescues = command.name == "upgrade"
-        return self._open(Reaching(start=start, rescues=rescues, python=args.get("python", b"")))
+        return self._open(
+            RelayOptions(start=start, rescues=rescues, python=args.get("python", b""))
+        )
 
     def _connect_again(self) -> FarConnection:
-        return self._open(Reaching(patience=RESTART_SECONDS), is_resuming=True)
+        return self._open(RelayOptions(patience=RESTART_SECONDS), is_resuming=True)
 
-    def _open(self, how: Reaching, is_resuming: bool = False) -> FarConnection:
+    def _open(self, how: RelayOptions, is_resuming: bool = False) -> FarConnection:
         link = self._take_link()
         give_back = self._spare.append if self._owner == os.getpid() else FarLink.close
         try:

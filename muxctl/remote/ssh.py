@@ -7,9 +7,9 @@ import socket
 import subprocess
 from contextlib import suppress
 
-from muxproto.errors import SpawnFailed, UsageError
-from muxproto.hosts import Host
+from muxproto.files.hosts import Host
 from muxproto.text import quoted
+from muxproto.wire.errors import SpawnFailed, UsageError
 
 # The wire needs clean pipes, whatever ~/.ssh/config says. And as a master, this ssh would take
 # the user's other connections with it when it is ended.

@@ -7,9 +7,9 @@ from typing import Any
 from muxctl.link import wait_for
 from muxctl.remote.asker import Answer, Asker
 from muxctl.remote.places import link_to, name_of
-from muxproto.errors import MuxError, NoServer, TimedOut
-from muxproto.hosts import Host
-from muxproto.report import report
+from muxproto.commands.report import report
+from muxproto.files.hosts import Host
+from muxproto.wire.errors import MuxError, NoServer, TimedOut
 
 
 def list_sessions(places: list[str | Host], seconds: float) -> list[dict[str, Any]]:

@@ -13,10 +13,10 @@ from muxctl.ready import wait_until_ready
 from muxctl.remote.failures import LinkLost, link_lost, why_no_relay
 from muxctl.remote.relay import BANNER, BEAT_SECONDS
 from muxctl.remote.ssh import Ssh
-from muxproto.framing import FrameReader
-from muxproto.hosts import Host
-from muxproto.messages import Closed, Heartbeat, Hello, Message, encode
+from muxproto.files.hosts import Host
 from muxproto.text import printable
+from muxproto.wire.framing import FrameReader
+from muxproto.wire.messages import Closed, Heartbeat, Hello, Message, encode
 
 # Silence is counted in ticks, so that a while in which we were stopped counts as only one.
 _SILENT_TICKS = 4

@@ -6,8 +6,8 @@ import os
 import stat
 
 from muxctl.caller import environment
-from muxproto import address
-from muxproto.errors import MuxError
+from muxproto.wire import address
+from muxproto.wire.errors import MuxError
 
 USAGE = (
     "usage: tmux [-2CDhlNuVv] [-c shell-command] [-f file] [-L socket-name]\n"

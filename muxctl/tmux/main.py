@@ -10,7 +10,7 @@ from muxctl.streams import write
 from muxctl.tmux.flags import USAGE, Flags, socket_for, starts_a_server, take_flags, wants_ascii
 from muxctl.tmux.request import Exchange
 from muxproto import TMUX_VERSION
-from muxproto.errors import Disconnected, MuxError, NoServer, NotFound
+from muxproto.wire.errors import Disconnected, MuxError, NoServer, NotFound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _hint(path: str) -> list[str]:
 def _attach(path: str, result: dict[str, Any]) -> int:
     from muxctl.attach import attach
     from muxctl.requests import Requester
-    from muxproto.commands import find
+    from muxproto.commands.parsing import find
 
     try:
         return attach(Requester(path), find("attach"), result["attach"], then=result["then"])

@@ -7,8 +7,8 @@ import os
 from muxctl import caller
 from muxctl.connection import RESTART_SECONDS, Connection, check_release, connect, next_message
 from muxctl.streams import read, write
-from muxproto import messages
-from muxproto.errors import MuxError, NoServer, error_for
+from muxproto.wire import messages
+from muxproto.wire.errors import MuxError, NoServer, error_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,17 +9,17 @@ from muxd.config import values
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
 from muxd.formats.parser import is_constant
-from muxd.keys.copying.actions import ACTIONS, TAKE_TEXT, action_named, find_action
-from muxd.keys.mouse_keys import parse_mouse_key
+from muxd.input.copying.actions import ACTIONS, TAKE_TEXT, action_named, find_action
+from muxd.input.mouse_keys import parse_mouse_key
 from muxd.settings import COPY_TABLE, FORMATS, PREFIX_TABLE, Binding
-from muxproto.arguments import CODE, Arg
-from muxproto.bindings import repeats
-from muxproto.commands import find, parse
-from muxproto.errors import LimitExceeded, UnknownCommand, UsageError
-from muxproto.event_names import EVENT_NAMES
-from muxproto.keynames import parse_key
-from muxproto.options import find_option, normal_name
+from muxproto.commands.arguments import CODE, Arg
+from muxproto.commands.bindings import repeats
+from muxproto.commands.event_names import EVENT_NAMES
+from muxproto.commands.options import find_option, normal_name
+from muxproto.commands.parsing import find, parse
 from muxproto.text import did_you_mean, nearest, quoted
+from muxproto.ui.keynames import parse_key
+from muxproto.wire.errors import LimitExceeded, UnknownCommand, UsageError
 
 MAX_COMMANDS = 64
 # Each is a whole word of a command line, and stands for a format.

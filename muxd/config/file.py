@@ -8,12 +8,19 @@ from typing import Any
 from muxd.config import bindings, migrations, values
 from muxd.config.tables import environment, read_table
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
-from muxproto.errors import MuxError
-from muxproto.files import read_config, usual_config, within
-from muxproto.hosts import hosts_in
-from muxproto.options import GROUPS, OPTIONS, advice_on, find_option, known_option, normal_name
+from muxproto.commands.options import (
+    GROUPS,
+    OPTIONS,
+    advice_on,
+    find_option,
+    known_option,
+    normal_name,
+)
+from muxproto.files.hosts import hosts_in
+from muxproto.files.reading import read_config, usual_config, within
+from muxproto.files.toml_text import parse
 from muxproto.text import did_you_mean, printable, quoted
-from muxproto.toml_text import parse
+from muxproto.wire.errors import MuxError
 
 _COLORS = [option.name for option in GROUPS["Colours"]]
 _KEY_TABLES = {"bindings": PREFIX_TABLE, "root_bindings": ROOT_TABLE, "copy_bindings": COPY_TABLE}

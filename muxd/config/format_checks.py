@@ -5,9 +5,9 @@ import re
 from muxd.formats.parser import Expression, Format, names_in, parse
 from muxd.formats.styles import MARKUP, check_style
 from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
-from muxproto.errors import UsageError
-from muxproto.options import SPELLINGS
+from muxproto.commands.options import SPELLINGS
 from muxproto.text import nearest, quoted
+from muxproto.wire.errors import UsageError
 
 # These exist only for one hook, click or row of a list.
 _OCCASIONAL = ("hook", "mouse_", "buffer_", "line", "loop_")

@@ -4,8 +4,8 @@ from typing import Any
 
 from muxd.config.bindings import read_binding
 from muxd.settings import PREFIX_TABLE
-from muxproto.errors import MuxError
-from muxproto.options import normal_name
+from muxproto.commands.options import normal_name
+from muxproto.wire.errors import MuxError
 
 
 def convert(document: dict[str, Any]) -> list[str]:

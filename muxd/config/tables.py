@@ -5,9 +5,9 @@ from typing import Any
 
 from muxd.config import values
 from muxd.settings import Environment
-from muxproto.errors import MuxError
-from muxproto.files import within
+from muxproto.files.reading import within
 from muxproto.text import quoted
+from muxproto.wire.errors import MuxError
 
 
 def read_table(

@@ -11,11 +11,11 @@ from muxd.formats.inert import plain
 from muxd.formats.shell import is_shell_line, shell_line
 from muxd.formats.styles import COLOR_NAMES, color_named
 from muxd.settings import Value
-from muxproto.commands import split_line
-from muxproto.errors import LimitExceeded, UsageError
-from muxproto.keynames import parse_key
-from muxproto.options import Option
+from muxproto.commands.options import Option
+from muxproto.commands.parsing import split_line
 from muxproto.text import did_you_mean, quoted
+from muxproto.ui.keynames import parse_key
+from muxproto.wire.errors import LimitExceeded, UsageError
 
 MAX_TEXT = 16 << 10
 _LEAST_RING, _MOST_RING = 256 << 10, 256 << 20

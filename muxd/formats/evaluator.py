@@ -19,7 +19,7 @@ from muxd.formats.parser import (
     Variable,
     parse,
 )
-from muxproto.errors import LimitExceeded
+from muxproto.wire.errors import LimitExceeded
 
 # Loops and `E:` can multiply the work of a short format, so the work itself is bounded.
 MAX_STEPS, _CPU_SECONDS = 20_000, 0.1

@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from posixpath import basename, dirname
 
+from muxd.base.pattern import Pattern
 from muxd.formats.inert import QUOTING_BACKSLASH, inert, plain
 from muxd.formats.styles import MARKUP, color_named
-from muxd.pattern import Pattern
 from muxd.screen.style import DEFAULT, rgb_of
-from muxproto.errors import LimitExceeded
 from muxproto.text import width
+from muxproto.wire.errors import LimitExceeded
 
 MAX_RESULT, MAX_GLOB = 256 << 10, 512
 TOO_MUCH = f"the format gives too much text: at most {MAX_RESULT} characters"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from muxproto.errors import LimitExceeded, UsageError
 from muxproto.text import quoted
+from muxproto.wire.errors import LimitExceeded, UsageError
 
 MAX_LENGTH, MAX_DEPTH = 16 << 10, 32
 

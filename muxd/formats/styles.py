@@ -10,8 +10,8 @@ from muxd.formats.x11_colors import x11_color
 from muxd.screen import style as styles
 from muxd.screen.line import Line, joined, line_of
 from muxd.screen.style import DEFAULT, PLAIN, RGB, Style
-from muxproto.errors import UsageError
 from muxproto.text import did_you_mean, quoted
+from muxproto.wire.errors import UsageError
 
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 COLOR_NAMES = {

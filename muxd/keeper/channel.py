@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from muxproto.framing import FrameReader, pack
+from muxproto.wire.framing import FrameReader, pack
 
 VERSION = 1
 # The server's descriptors: its end of the channel, and where its standard error is to go.

@@ -2,9 +2,9 @@
 
 import os
 
-from muxd import log
-from muxproto.errors import MuxError
-from muxproto.files import open_private
+from muxd.base import log
+from muxproto.files.reading import open_private
+from muxproto.wire.errors import MuxError
 
 _STARTED = b"\n"
 

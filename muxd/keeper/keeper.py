@@ -6,6 +6,8 @@ import signal
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from muxd.base.log import log, surviving
+from muxd.base.system import has_spare_descriptors
 from muxd.keeper import channel
 from muxd.keeper.channel import Note
 from muxd.keeper.listener import Listener
@@ -15,9 +17,7 @@ from muxd.keeper.server_process import ServerProcess
 from muxd.keeper.stdin_door import StdinDoor
 from muxd.keeper.store import GRACE_SECONDS, Store
 from muxd.keeper.succession import Succession
-from muxd.log import log, surviving
-from muxd.system import has_spare_descriptors
-from muxproto.errors import LimitExceeded, MuxError
+from muxproto.wire.errors import LimitExceeded, MuxError
 
 # Starting a server takes a few descriptors, and must never fail for want of them.
 _SPARE_FOR_RESTART, _SPARE_FOR_PROGRAM = 6, 14

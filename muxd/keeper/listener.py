@@ -6,12 +6,12 @@ import stat
 import time
 from collections.abc import Callable
 
-from muxd import lockfile
+from muxd.base import lockfile
+from muxd.base.log import log
+from muxd.base.system import PathWatch
 from muxd.keeper.loop import Loop
-from muxd.log import log
-from muxd.system import PathWatch
-from muxproto import address
-from muxproto.errors import AlreadyExists, MuxError, Refused
+from muxproto.wire import address
+from muxproto.wire.errors import AlreadyExists, MuxError, Refused
 
 # Long enough for a keeper that is stopping to finish.
 _ELECTION_SECONDS = 8.0

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Callable
 
-from muxd.log import log_failure
+from muxd.base.log import log_failure
 
 Callback = Callable[[], None]
 # A callback that fails may leave its descriptor ready, and be called again at once.

@@ -6,7 +6,8 @@ import sys
 from functools import partial
 from typing import Any, NoReturn
 
-from muxd import log
+from muxd.base import log
+from muxd.base.system import raise_descriptor_limit
 from muxd.keeper.daemon import Daemon
 from muxd.keeper.keeper import Keeper
 from muxd.keeper.listener import Listener
@@ -14,12 +15,11 @@ from muxd.keeper.loop import Loop
 from muxd.keeper.options import MUXD
 from muxd.keeper.scope import started_in_own_scope
 from muxd.keeper.store import Store
-from muxd.keeper.systemd import Notifier
-from muxd.system import raise_descriptor_limit
+from muxd.keeper.systemd import SystemdNotifier
 from muxproto import __version__
-from muxproto.address import socket_path
-from muxproto.errors import AlreadyExists, MuxError
 from muxproto.text import printable
+from muxproto.wire.address import socket_path
+from muxproto.wire.errors import AlreadyExists, MuxError
 
 
 def main() -> NoReturn:
@@ -27,7 +27,7 @@ def main() -> NoReturn:
     try:
         given = MUXD.check(MUXD.parse(sys.argv[1:]))
         if given["help"] or given["version"]:
-            from muxproto.manual import command_help
+            from muxproto.commands.manual import command_help
 
             print(command_help(MUXD) if given["help"] else f"muxd {__version__}\n", end="")
             sys.exit(0)
@@ -60,7 +60,7 @@ def main() -> NoReturn:
 def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
     """Run until stopped. Returns the signal that stopped us, if one did."""
     hangup_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    notifier = Notifier()
+    notifier = SystemdNotifier()
     listener = Listener(path)
     if daemon:
         daemon.log_to(f"{path}.log")

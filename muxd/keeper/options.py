@@ -1,6 +1,6 @@
 """The options of the `muxd` command."""
 
-from muxproto.arguments import FLAG, TEXT, Arg, Command
+from muxproto.commands.arguments import FLAG, TEXT, Arg, Command
 
 MUXD = Command(
     "muxd",

@@ -4,10 +4,10 @@ import os
 import sys
 from contextlib import suppress
 
-from muxd.log import log
-from muxproto.files import open_private
-from muxproto.rescue import rescue_path
+from muxd.base.log import log
+from muxproto.files.reading import open_private
 from muxproto.text import printable
+from muxproto.wire.rescue import rescue_path
 
 
 class Pythons:

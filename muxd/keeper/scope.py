@@ -10,7 +10,7 @@ import re
 import signal
 import sys
 
-from muxd.system import control_groups
+from muxd.base.system import control_groups
 
 _IN_SCOPE = "MUXD_IN_SCOPE"
 _PATIENCE_SECONDS = 10

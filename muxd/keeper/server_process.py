@@ -10,11 +10,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from muxd.base.log import log, log_failure
+from muxd.base.system import memory_file
 from muxd.keeper.channel import LOG_FD, SERVER_FD, Channel, Note
 from muxd.keeper.loop import Loop
-from muxd.log import log, log_failure
-from muxd.system import memory_file
-from muxproto.errors import ProtocolError
+from muxproto.wire.errors import ProtocolError
 
 
 class ServerProcess:

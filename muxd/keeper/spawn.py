@@ -7,10 +7,10 @@ import signal
 import termios
 from typing import NoReturn
 
+from muxd.base.system import IUTF8
 from muxd.keeper.channel import Note, close_all
-from muxd.system import IUTF8
-from muxproto.errors import SpawnFailed
 from muxproto.text import quoted
+from muxproto.wire.errors import SpawnFailed
 
 
 def spawn(request: Note, descriptor_limit: tuple[int, int]) -> tuple[int, int, int]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from muxd.keeper.loop import Loop
-from muxproto.address import reopen_terminal
+from muxproto.wire.address import reopen_terminal
 
 # In the background, input is the shell's. `fg` may send no signal, so we look again after this.
 _BACK_OFF_SECONDS = 0.25

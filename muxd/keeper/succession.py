@@ -9,11 +9,11 @@ import signal
 import time
 from collections.abc import Callable
 
+from muxd.base.log import log
 from muxd.keeper.channel import Note
 from muxd.keeper.loop import Loop
 from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import ServerProcess
-from muxd.log import log
 
 _FIRST_BACK_OFF, _MOST_BACK_OFF = 0.05, 1.0
 # A server that lasted this long was not part of a run of crashes.

@@ -3,10 +3,10 @@
 import os
 import socket
 
-from muxd.log import log
+from muxd.base.log import log
 
 
-class Notifier:
+class SystemdNotifier:
     """Sends systemd the notifications that it asked for, and does nothing outside it."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from muxd.pane.pane import Pane
 from muxd.screen.saving import LoadedScreen, ScreenRecord, compressed, record_of
 from muxd.screen.steps import Steps
-from muxproto.modes import BASELINE
+from muxproto.ui.modes import BASELINE
 
 _BOUNDARY = re.compile(rb"\n|\x1b[^\\]")
 _REPLAY_BATCH = 64 << 10
@@ -20,7 +20,7 @@ class Checkpoint(ScreenRecord):
     resizes: int
 
 
-class Resize(NamedTuple):
+class SizeChange(NamedTuple):
     """A size that a pane took on at this offset in its ring. Serials count up."""
 
     serial: int
@@ -71,7 +71,7 @@ def essentials(pane: Pane) -> Essentials:
     )
 
 
-def catch_up(pane: Pane, offset: int, resizes: list[Resize], saved: Essentials) -> bool:
+def catch_up(pane: Pane, offset: int, resizes: list[SizeChange], saved: Essentials) -> bool:
     """Replay the ring from `offset`, with the resizes since. Returns whether nothing was lost."""
     ring = pane.ring
     exact = ring.start <= offset <= ring.end

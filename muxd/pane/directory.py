@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote_to_bytes
 
-from muxd import system
+from muxd.base import system
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
 

@@ -1,7 +1,7 @@
 """Weighs all that is known of a pane's program, and gives its status. No I/O happens here.
 
 There are three sources. The most trusted is what the program claims. Then come its progress bar and
-its shell's marks, and last what the PTY shows. muxd/session/attention.py feeds them in.
+its shell's marks, and last what the PTY shows. muxd/features/attention/tracking.py feeds them in.
 """
 
 import signal

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from muxd.base.pump import Parcel, Pump, Writer
+from muxd.base.system import poll_one
 from muxd.pane.input_journal import InputJournal
-from muxd.pump import Parcel, Pump, Writer
-from muxd.system import poll_one
-from muxproto.keys import PASTE_END
+from muxproto.ui.keys import PASTE_END
 
 # With this much queued the pane is full, and senders have to wait or be refused.
 MAX_QUEUED = 16 << 20

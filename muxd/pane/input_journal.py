@@ -11,8 +11,8 @@ import os
 import sys
 from collections.abc import Callable
 
-from muxd.log import log
-from muxd.system import memory_file
+from muxd.base.log import log
+from muxd.base.system import memory_file
 
 # Once all has been written, a file of this size is emptied.
 _EMPTIED_AT = 16 << 10

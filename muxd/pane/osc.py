@@ -6,7 +6,7 @@ user's, and the reply would be typed into whichever pane has the focus by then.
 
 import re
 
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.reports import SUPPORTED
 from muxd.screen.repaint import set_title
 
@@ -29,42 +29,46 @@ _COLORS = {b"4": "palette", b"104": "palette"} | {
 def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
     """What becomes of one OSC. `body` is all between the bracket and the terminator."""
 
-    def piece(kind: Kind, body: bytes, setting: str = "") -> Piece:
+    def piece(kind: PieceKind, body: bytes, setting: str = "") -> Piece:
         return Piece(kind, b"\x1b]" + body + terminator, setting)
 
     number, _, rest = body.partition(b";")
     if number == b"8" and b";" in rest:
-        return [piece(Kind.SHOWN, body, "link")]
+        return [piece(PieceKind.SHOWN, body, "link")]
     if body in (b"0;", b"2;"):  # in the one spelling that brings a terminal's own title back
-        return [Piece(Kind.SHOWN, set_title("").encode())]
+        return [Piece(PieceKind.SHOWN, set_title("").encode())]
     if _SHOWN.fullmatch(body):
-        return [piece(Kind.SHOWN, body)]
+        return [piece(PieceKind.SHOWN, body)]
     if number in (b"133", b"633"):
-        return [piece(Kind.COMMAND_MARK, body)]
+        return [piece(PieceKind.COMMAND_MARK, body)]
     if number == b"7501":
-        return [piece(Kind.ANSWER, SUPPORTED) if rest == b"?" else piece(Kind.STATUS, body)]
+        return [
+            piece(PieceKind.ANSWER, SUPPORTED) if rest == b"?" else piece(PieceKind.STATUS, body)
+        ]
     if number == RUN_BOUNDARY:
-        return [Piece(Kind.RUN_BOUNDARY, rest)]
+        return [Piece(PieceKind.RUN_BOUNDARY, rest)]
     if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
-        return [Piece(Kind.SHOWN, text)]
+        return [Piece(PieceKind.SHOWN, text)]
     if number in _COLORS:
         return [
-            piece(Kind.QUERY, command + color)
+            piece(PieceKind.QUERY, command + color)
             if b"?" in color
-            else piece(Kind.SHOWN, command + color, _COLORS[command])
+            else piece(PieceKind.SHOWN, command + color, _COLORS[command])
             for command, color in _each_color(number, rest)
         ]
     if _PROGRESS.fullmatch(body):
-        return [piece(Kind.EFFECT, body, "progress")]
+        return [piece(PieceKind.EFFECT, body, "progress")]
     if number == b"22" and (pointer := _POINTER.fullmatch(rest)):
         # A push is sent as a plain change and a pop as a reset, so that one reset undoes them all.
-        return [piece(Kind.EFFECT, b"22;" + (pointer[1] or b"").rpartition(b",")[2], "pointer")]
+        return [
+            piece(PieceKind.EFFECT, b"22;" + (pointer[1] or b"").rpartition(b",")[2], "pointer")
+        ]
     if number == b"99" and b"p=?" in (options := rest.partition(b";")[0].split(b":")):
         id = next(filter(_NOTIFICATION_ID.fullmatch, options), b"i=0")
-        return [piece(Kind.ANSWER, b"99;%s:p=?;o=always:p=title,body,?" % id)]
+        return [piece(PieceKind.ANSWER, b"99;%s:p=?;o=always:p=title,body,?" % id)]
     if _NOTIFICATIONS.fullmatch(body):
-        return [piece(Kind.NOTIFICATION, body)]
-    return [piece(Kind.EFFECT, body)] if _EFFECTS.fullmatch(body) else []
+        return [piece(PieceKind.NOTIFICATION, body)]
+    return [piece(PieceKind.EFFECT, body)] if _EFFECTS.fullmatch(body) else []
 
 
 def _each_color(number: bytes, rest: bytes) -> list[tuple[bytes, bytes]]:

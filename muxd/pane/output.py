@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
-from muxd.pane.pieces import CLIPBOARD, Kind, Piece
+from muxd.pane.pieces import CLIPBOARD, Piece, PieceKind
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import Sieve
 from muxd.pane.trial import survivable
@@ -82,7 +82,7 @@ class Output:
 
     def _take(self, data: bytes) -> None:
         pieces = self._sifted(self.sieve, data)
-        if len(pieces) == 1 and pieces[0].kind is Kind.SHOWN and not pieces[0].setting:
+        if len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not pieces[0].setting:
             self.show(pieces[0].data)
         else:
             self._take_pieces(pieces)
@@ -174,30 +174,34 @@ class Output:
         shown: list[bytes] = []
         for piece in pieces:
             kind, data, setting = piece
-            if kind is Kind.EFFECT and data.startswith(CLIPBOARD) and not self.may_set_clipboard():
+            if (
+                kind is PieceKind.EFFECT
+                and data.startswith(CLIPBOARD)
+                and not self.may_set_clipboard()
+            ):
                 continue
-            if shown and (kind is not Kind.SHOWN or data in _ENTERS_ALTERNATE):
+            if shown and (kind is not PieceKind.SHOWN or data in _ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
                 shown = []
             if setting:
                 self.screen.settings.note(setting, data)
-            if kind is not Kind.SHOWN:
+            if kind is not PieceKind.SHOWN:
                 self._noticed(piece)
-            if kind in (Kind.SHOWN, Kind.FRAME, Kind.FLASH, Kind.COMMAND_MARK):
+            if kind in (PieceKind.SHOWN, PieceKind.FRAME, PieceKind.FLASH, PieceKind.COMMAND_MARK):
                 shown.append(data)
-            elif kind is Kind.CLEAR:
+            elif kind is PieceKind.CLEAR:
                 shown += filter(None, [self._clear(data)])
-            elif kind is Kind.QUERY:
+            elif kind is PieceKind.QUERY:
                 self.screen.answer(data)
-            elif kind is Kind.ANSWER:
+            elif kind is PieceKind.ANSWER:
                 self.screen.reply(data)
-            elif kind is Kind.REWRITTEN:
+            elif kind is PieceKind.REWRITTEN:
                 shown += filter(None, [self.screen.rewritten(data)])
-            elif kind is Kind.EFFECT:
+            elif kind is PieceKind.EFFECT:
                 self._keep(data)
-            elif kind is Kind.TITLE and data == b"22":
+            elif kind is PieceKind.TITLE and data == b"22":
                 self.titles.append(self.screen.title)
-            elif kind is Kind.TITLE:
+            elif kind is PieceKind.TITLE:
                 shown += filter(None, [self._pop_title()])
         if shown:
             self.show(b"".join(shown))

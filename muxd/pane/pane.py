@@ -7,8 +7,9 @@ import time
 
 import trio
 
-from muxd.events import EventStream
-from muxd.log import log_failure
+from muxd.base.events import EventStream
+from muxd.base.log import log_failure
+from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
 from muxd.pane.events import (
     BellRang,
@@ -23,7 +24,7 @@ from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
 from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.program import UNKNOWN_STATUS, Origin, Program
 from muxd.pane.reader import Reader
 from muxd.pane.reports import CommandEnded, Report, read_report
@@ -34,7 +35,6 @@ from muxd.screen.repaint import set_title
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
 from muxd.settings import Options
-from muxd.system import spare_memory
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
@@ -70,7 +70,7 @@ class Follower:
 class Pane:
     """One program, its input and its output. It owns the master's descriptor and the ring.
 
-    muxd/server/programs.py makes it, runs it, and closes it once no window holds it.
+    muxd/operations/programs.py makes it, runs it, and closes it once no window holds it.
     """
 
     def __init__(
@@ -314,14 +314,14 @@ class Pane:
 
     def _noticed(self, piece: Piece) -> None:
         kind, data, setting = piece
-        if kind is Kind.EFFECT and not setting:
+        if kind is PieceKind.EFFECT and not setting:
             self._news.append(EffectSent(self.id, data))
-        elif kind is Kind.NOTIFICATION and (notification := self._notifications.read(data)):
+        elif kind is PieceKind.NOTIFICATION and (notification := self._notifications.read(data)):
             self._news.append(Notified(self.id, *notification))
-        elif kind in (Kind.STATUS, Kind.COMMAND_MARK) or setting == "progress":
+        elif kind in (PieceKind.STATUS, PieceKind.COMMAND_MARK) or setting == "progress":
             if (report := read_report(data)) is not None:
                 self._reports.append(report)
-        elif kind is Kind.RUN_BOUNDARY and (status := data.partition(b";")[2][:3]).isdigit():
+        elif kind is PieceKind.RUN_BOUNDARY and (status := data.partition(b";")[2][:3]).isdigit():
             # The shell's own mark will give the status of muxd's script, and not of the command.
             self._reports.append(CommandEnded(int(status)))
         for follower in self.followers:

@@ -2,7 +2,7 @@
 
 import re
 
-from muxproto.keys import PASTE_END, PASTE_START
+from muxproto.ui.keys import PASTE_END, PASTE_START
 
 _WOULD_END_IT = re.compile(rb"(?<!\x1b)\x1b++(?=\[201~)")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 CLIPBOARD = b"\x1b]52;"
 
 
-class Kind(Enum):
+class PieceKind(Enum):
     """Where a piece of output may go."""
 
     SHOWN = auto()  # for terminals and the screen
@@ -27,7 +27,7 @@ class Kind(Enum):
 class Piece(NamedTuple):
     """Text, or one sequence, and where it may go."""
 
-    kind: Kind
+    kind: PieceKind
     data: bytes
     setting: str = ""  # the name under which muxd.screen.settings remembers it
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from muxd import system
+from muxd.base import system
 
 # Only the keeper is told how a program has ended, so nobody knows once the keeper has died.
 UNKNOWN_STATUS = -1

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import trio
 
+from muxd.base.system import poll_one
 from muxd.pane.output import Output
 from muxd.pane.read_priority import read_priority
 from muxd.pane.worker_thread import until_free
-from muxd.system import poll_one
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from muxd.pane.pieces import osc_parts
 from muxd.pane.status import BLOCKED, ERROR, WORKING, Status, one_line
-from muxproto.table.common import STATES
+from muxproto.commands.table.common import STATES
 
 # What a blocked program may say that it needs, and the message if it gives none.
 _KINDS = {"permission": "needs permission", "question": "has a question", "auth": "needs a login"}

@@ -6,7 +6,7 @@ It lives in a memory file that the keeper also holds, so it outlives the server.
 import mmap
 import os
 
-from muxd.system import memory_file
+from muxd.base.system import memory_file
 
 _HEADER = 8
 

@@ -9,10 +9,10 @@ import codecs
 import re
 
 from muxd.pane.osc import osc_pieces
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
 from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
-from muxproto.modes import CLUSTERS, OFF_AT_FIRST
+from muxproto.ui.modes import CLUSTERS, OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
@@ -54,7 +54,7 @@ _MODES = {
     12: "blink",
     1007: "wheel_keys",
 }
-_ANNOUNCED = {b"\x1b[?2026h": Kind.FRAME, b"\x1b[?5h": Kind.FLASH}
+_ANNOUNCED = {b"\x1b[?2026h": PieceKind.FRAME, b"\x1b[?5h": PieceKind.FLASH}
 _KNOWN_MODES = {b"": {4, 20}, b"?": {*_MODES, *SERVED_MODES, *REWRITTEN_MODES}}
 _ESCAPES = {b"H": "tabs", b"#8": "", b"N": "", b"O": "", b"n": "", b"o": ""} | {
     slot + charset: "charsets" for slot in (b"*", b"+") for charset in (b"0", b"A", b"B")
@@ -103,7 +103,7 @@ class Sieve:
 
     def _show(self, data: bytes) -> None:
         if data:
-            self._pieces.append(Piece(Kind.SHOWN, data))
+            self._pieces.append(Piece(PieceKind.SHOWN, data))
 
     def _hold(self, start: bytes, data: bytes) -> int:
         self.held = start + self.held
@@ -131,12 +131,15 @@ class Sieve:
 
     def _escape(self, body: bytes) -> None:
         if body == b"Z":
-            self._pieces.append(Piece(Kind.QUERY, b"\x1bZ"))
+            self._pieces.append(Piece(PieceKind.QUERY, b"\x1bZ"))
         elif body == b"c":
-            self._pieces += (Piece(Kind.REWRITTEN, FULL_RESET), Piece(Kind.CLEAR, ERASE_SCREEN))
+            self._pieces += (
+                Piece(PieceKind.REWRITTEN, FULL_RESET),
+                Piece(PieceKind.CLEAR, ERASE_SCREEN),
+            )
             self._show(b"\x1b[H\x1b7")
         elif body in _ESCAPES:
-            self._pieces.append(Piece(Kind.SHOWN, b"\x1b" + body, _ESCAPES[body]))
+            self._pieces.append(Piece(PieceKind.SHOWN, b"\x1b" + body, _ESCAPES[body]))
 
     def _csi(self, body: bytes) -> None:
         sequence = b"\x1b[" + body
@@ -148,53 +151,55 @@ class Sieve:
         elif erase := _ERASE_DISPLAY.fullmatch(body):
             self._erase_display(erase[1], erase[2])
         elif _SHIFTS_LINES.fullmatch(body):
-            self._pieces.append(Piece(Kind.CLEAR, sequence))
+            self._pieces.append(Piece(PieceKind.CLEAR, sequence))
         elif _CSI_SHOWN.fullmatch(body):
             self._show(sequence)
         elif _CSI_QUERY.fullmatch(body):
-            self._pieces.append(Piece(Kind.QUERY, sequence))
+            self._pieces.append(Piece(PieceKind.QUERY, sequence))
         elif asked := _MODE_QUERY.fullmatch(body):
             self._mode_query(asked[1], int(asked[2]))
         elif body == b">4n":  # turns modifyOtherKeys off, in a form that few terminals know
             self._csi(b">4;0m")
         elif setting := _CSI_SETTINGS.fullmatch(body):
-            self._pieces.append(Piece(Kind.SHOWN, sequence, setting.lastgroup or ""))
+            self._pieces.append(Piece(PieceKind.SHOWN, sequence, setting.lastgroup or ""))
         elif repeat := _REPEAT.fullmatch(body):
             count = min(int(repeat[1] or 1), MAX_REPEAT)
             self._show(b"\x1b[%db" % count)
         elif body == b"!p":
-            self._pieces.append(Piece(Kind.REWRITTEN, SOFT_RESET))
+            self._pieces.append(Piece(PieceKind.REWRITTEN, SOFT_RESET))
         elif body[:2] in (b"22", b"23") and body[2:] in (b"t", b";0t", b";2t", b";0;0t"):
-            self._pieces.append(Piece(Kind.TITLE, body[:2]))
+            self._pieces.append(Piece(PieceKind.TITLE, body[:2]))
 
     def _erase_display(self, selective: bytes, number: bytes) -> None:
         match int(number or 0):
             case 0 | 1 | 2:
-                self._pieces.append(Piece(Kind.CLEAR, b"\x1b[%s%sJ" % (selective, number[-1:])))
+                self._pieces.append(
+                    Piece(PieceKind.CLEAR, b"\x1b[%s%sJ" % (selective, number[-1:]))
+                )
             case 22:  # kitty's clear that keeps the lines, which few terminals know
-                self._pieces.append(Piece(Kind.CLEAR, ERASE_SCREEN))
+                self._pieces.append(Piece(PieceKind.CLEAR, ERASE_SCREEN))
             case 3:
                 self._show(b"\x1b[3J")
 
     def _mode(self, number: int, action: bytes) -> None:
         sequence = b"\x1b[?%d%s" % (number, action)
         if number == 3:  # on or off, it never resizes
-            self._pieces.append(Piece(Kind.CLEAR, COLUMN_MODE))
+            self._pieces.append(Piece(PieceKind.CLEAR, COLUMN_MODE))
         elif number in SERVED_MODES:
-            self._pieces.append(Piece(Kind.QUERY, sequence))
+            self._pieces.append(Piece(PieceKind.QUERY, sequence))
         elif number in REWRITTEN_MODES:
-            self._pieces.append(Piece(Kind.REWRITTEN, sequence))
+            self._pieces.append(Piece(PieceKind.REWRITTEN, sequence))
         elif number in _MODES:
-            kind = _ANNOUNCED.get(sequence, Kind.SHOWN)
+            kind = _ANNOUNCED.get(sequence, PieceKind.SHOWN)
             self._pieces.append(Piece(kind, sequence, _MODES[number]))
 
     def _mode_query(self, private: bytes, number: int) -> None:
         if private and number == CLUSTERS:  # emoji are always joined
-            self._pieces.append(Piece(Kind.ANSWER, b"\x1b[?%d;3$y" % number))
+            self._pieces.append(Piece(PieceKind.ANSWER, b"\x1b[?%d;3$y" % number))
         elif number in _KNOWN_MODES[private]:
-            self._pieces.append(Piece(Kind.QUERY, b"\x1b[%s%d$p" % (private, number)))
+            self._pieces.append(Piece(PieceKind.QUERY, b"\x1b[%s%d$p" % (private, number)))
         else:  # the engine would offer modes that never reach it
-            self._pieces.append(Piece(Kind.ANSWER, b"\x1b[%s%d;0$y" % (private, number)))
+            self._pieces.append(Piece(PieceKind.ANSWER, b"\x1b[%s%d;0$y" % (private, number)))
 
     def _wrapped(self, data: bytes, start: int) -> int:
         """A program that sees $TMUX wraps what it means for the terminal, with each ESC doubled."""
@@ -225,7 +230,7 @@ class Sieve:
         if not too_long:
             body = data[start + 1 : end].translate(None, _CONTROLS)
             if body.startswith((b"P$q", b"P+q")):
-                self._pieces.append(Piece(Kind.QUERY, b"\x1b" + body + b"\x1b\\"))
+                self._pieces.append(Piece(PieceKind.QUERY, b"\x1b" + body + b"\x1b\\"))
             elif body.startswith(b"]"):
                 self._pieces += osc_pieces(body[1:], terminator)
         return end + len(terminator)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from muxproto.entries import sign
-from muxproto.table.common import STATES
+from muxproto.commands.table.common import STATES
 from muxproto.text import printable
+from muxproto.ui.entries import sign
 
 BLOCKED, ERROR, DONE, WORKING, IDLE = STATES
 # These tell how some work has ended. They outlive their job, and last until someone looks.

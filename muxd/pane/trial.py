@@ -12,7 +12,7 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import Piece, PieceKind
 
 # One sequence, one control character, or a run of text.
 _UNIT = re.compile(rb"\x1b(?:\[[^@-~]*+.|\][^\a\x1b]*+(?:\a|\x1b\\)|[ -/]*+.)|[ -\xff]++|.", re.S)
@@ -39,9 +39,9 @@ def survivable(pieces: list[Piece], take: Callable[[list[Piece]], None]) -> list
 
 
 def _units(piece: Piece) -> list[Piece]:
-    if piece.kind is not Kind.SHOWN or piece.setting:
+    if piece.kind is not PieceKind.SHOWN or piece.setting:
         return [piece]
-    return [Piece(Kind.SHOWN, unit) for unit in _UNIT.findall(piece.data)]
+    return [Piece(PieceKind.SHOWN, unit) for unit in _UNIT.findall(piece.data)]
 
 
 def _first_fatal(steps: list[list[Piece]], take: Callable[[list[Piece]], None]) -> int | None:

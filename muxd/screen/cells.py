@@ -10,10 +10,10 @@ import struct
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
-from muxd.screen.library import Buffer, EngineError, constants, created, lib
+from muxd.screen.library import EngineBuffer, EngineError, constants, created, lib
 from muxd.screen.line import BLANK, Line, Tab
 from muxd.screen.style import PLAIN, RGB, Style, color_from
-from muxproto.arguments import MAX_SIZE
+from muxproto.commands.arguments import MAX_SIZE
 
 # The lowest bit of each field in a 64-bit cell. A test checks them against the library.
 CONTENT, STYLE_ID, WIDE, LINK = 2, 26, 42, 45
@@ -53,7 +53,7 @@ class RowReader:
     def __init__(self) -> None:
         self._rows = created(lib.render_state_row_iterator_new)
         self._cells = created(lib.render_state_row_cells_new)
-        self._view, self._row = Buffer(), c.c_uint64()
+        self._view, self._row = EngineBuffer(), c.c_uint64()
         self._view_out, self._row_out = c.byref(self._view), c.byref(self._row)
         self._count = c.c_uint32()
         self._style = style_buffer()

@@ -27,8 +27,8 @@ _TAIL = 2
 def ends_of_disputed(data: bytes, follows_joiner: bool) -> Iterator[int]:
     """The offset after each such emoji, in sieved output."""
     begun = JOINER if follows_joiner else b""
-    endings = _ENDING.finditer(begun + data)
-    return (found.end() - len(begun) for found in endings if found["emoji"])
+    exit_policy = _ENDING.finditer(begun + data)
+    return (found.end() - len(begun) for found in exit_policy if found["emoji"])
 
 
 def correction(terminal: Terminal) -> bytes | None:

@@ -13,8 +13,8 @@ from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
 from muxd.screen.style import Style
-from muxproto.modes import CLUSTERS
 from muxproto.text import may_join
+from muxproto.ui.modes import CLUSTERS
 
 _DATA, _OPTION = constants("TerminalData"), constants("TerminalOption")
 _POINT, _SCROLL = constants("PointTag"), constants("TerminalScrollViewportTag")
@@ -321,7 +321,7 @@ class Terminal:
             self.feed(b"\x1b[r%s\x1b[%d;%dH" % (erasures, y + 1, x + 1))
 
     def _string(self, name: str) -> bytes:
-        value = library.Buffer()
+        value = library.EngineBuffer()
         lib.terminal_get(self.handle, _DATA[name], c.byref(value))
         return c.string_at(value.ptr, value.len) if value.len else b""
 
@@ -350,7 +350,7 @@ class Terminal:
 
     def _formatted(self, start: int, stop: int, form: str, join: bool = False) -> str:
         last = self.place(stop - 1, self.cols - 1)
-        area = library.Selection(c.sizeof(library.Selection), self.place(start), last)
+        area = library.EngineSelection(c.sizeof(library.EngineSelection), self.place(start), last)
         options = library.FormatterOptions(
             c.sizeof(library.FormatterOptions), _FORMAT[form], join, selection=c.pointer(area)
         )

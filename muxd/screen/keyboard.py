@@ -6,7 +6,7 @@ import re
 from muxd.screen.engine import Terminal
 from muxd.screen.library import constants, created, lib
 from muxd.screen.settings import Settings
-from muxproto.keynames import ALT, CTRL, SHIFT, split_key
+from muxproto.ui.keynames import ALT, CTRL, SHIFT, split_key
 
 _KEYS = constants("Key")
 _ENGINE_NAMES = {

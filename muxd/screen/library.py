@@ -21,7 +21,7 @@ class EngineError(Exception):
     """The engine refused a call."""
 
 
-class Buffer(c.Structure):
+class EngineBuffer(c.Structure):
     """A pointer and a length, as the engine returns a string."""
 
     _fields_ = [("ptr", c.c_void_p), ("len", c.c_size_t)]
@@ -45,7 +45,7 @@ class GridRef(c.Structure):
     _fields_ = [("size", c.c_size_t), ("node", c.c_void_p), ("x", c.c_uint16), ("y", c.c_uint16)]
 
 
-class Selection(c.Structure):
+class EngineSelection(c.Structure):
     """A range of cells, from one reference to another."""
 
     _fields_ = [("size", c.c_size_t), ("start", GridRef), ("end", GridRef), ("rectangle", c.c_bool)]
@@ -60,7 +60,7 @@ class FormatterOptions(c.Structure):
         ("unwrap", c.c_bool),
         ("trim", c.c_bool),
         ("extra", c.c_size_t * 4),
-        ("selection", c.POINTER(Selection)),
+        ("selection", c.POINTER(EngineSelection)),
     ]
 
 
@@ -82,7 +82,7 @@ class Writer(c.Structure):
 ReadFunction = c.CFUNCTYPE(c.c_bool, c.c_void_p, c.c_void_p, c.c_size_t, c.POINTER(c.c_size_t))
 
 
-class Reader(c.Structure):
+class EngineReader(c.Structure):
     """The callback from which the engine takes a snapshot, as it needs more."""
 
     _fields_ = [("read", ReadFunction), ("userdata", c.c_void_p)]
@@ -100,7 +100,7 @@ _TYPES: dict[str, Any] = {
     "v": None,
     "P": Point,
     "W": Writer,
-    "R": Reader,
+    "R": EngineReader,
     "F": FormatterOptions,
 }
 # Each signature is its result, then its parameters. An `e` result raises unless it is success.

@@ -7,7 +7,7 @@ from muxd.screen.engine import CELL_PIXELS, Terminal
 from muxd.screen.repaint import input_modes
 from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, SERVED_MODES
 from muxd.screen.settings import Settings
-from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
+from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 THEME_REPORTS = 2031
 _KITTY_EVENT_TYPES, _KITTY_ALL_KEYS = 2, 8

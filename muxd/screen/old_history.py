@@ -64,7 +64,7 @@ class OldHistory:
         self._stocks: deque[_Stock] = deque()
         # Pages that are reflowed, and come before those of the stocks.
         self._ready: deque[bytes] = deque()
-        self._builder: pages.Builder | None = None
+        self._builder: pages.PageBuilder | None = None
 
     def __bool__(self) -> bool:
         return bool(self._stocks or self._ready)
@@ -74,7 +74,7 @@ class OldHistory:
         terminal = self._terminal
         try:
             newest = pages.taken_apart(terminal, _GroupCounter(_NEWEST_CELLS, terminal.cols))
-            other = pages.Builder(newest).terminal
+            other = pages.PageBuilder(newest).terminal
         except EngineError:
             return  # then it is reflowed whole
         if self._ready:
@@ -87,7 +87,7 @@ class OldHistory:
     def make_way(self) -> None:
         """Makes the terminal one that pages can be added to. Pins in it do not survive."""
         try:
-            self._builder = pages.Builder(pages.taken_apart(self._terminal))
+            self._builder = pages.PageBuilder(pages.taken_apart(self._terminal))
         except EngineError:
             self.drop()
         else:

@@ -66,7 +66,7 @@ def reflowed(pages: list[bytes], cols: int) -> list[bytes]:
     return [*takewhile(_is_page, rest)][::-1] + history
 
 
-class Builder:
+class PageBuilder:
     """Makes a `terminal` from a snapshot's parts, to which older pages can be added at any time.
 
     That goes on working when the terminal has been exchanged for another object, and printed on.
@@ -86,7 +86,7 @@ class Builder:
             c.memmove(buffer, bytes(data[:room]), count[0])
             return True
 
-        self._reader = library.Reader(library.ReadFunction(read))
+        self._reader = library.EngineReader(library.ReadFunction(read))
         self._decoder = created(lib.snapshot_decoder_new, self._reader)
         handle = c.c_void_p()
         lib.snapshot_decoder_ready(self._decoder, c.byref(handle))
@@ -113,7 +113,7 @@ def _terminal_of(pages: list[bytes]) -> Terminal:
     blank.limit_history(_NO_LIMIT)
     envelope, *records = taken_apart(blank).opening
     opening = [envelope, *(pages[0] if _is_page(record) else record for record in records)]
-    builder = Builder(Parts(opening, []))
+    builder = PageBuilder(Parts(opening, []))
     if not all(map(builder.add_above, pages[1:])):
         raise MemoryError
     return builder.terminal

@@ -9,8 +9,8 @@ from muxd.screen.painted import Row
 from muxd.screen.settings import Settings, tab_stops
 from muxd.screen.snapshot import Cursor, Snapshot, default_tab_stops
 from muxd.screen.style import hyperlink, sgr
-from muxproto.modes import OFF_AT_FIRST
 from muxproto.text import printable
+from muxproto.ui.modes import OFF_AT_FIRST
 
 _FIRST_ROWS, _WORK_A_STEP, _CELLS_A_STEP = 2, 250, 10_000
 _CHARSETS = "BBA0"

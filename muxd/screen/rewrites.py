@@ -2,7 +2,7 @@
 
 from muxd.screen.engine import Terminal
 from muxd.screen.settings import RESET, Settings, undo
-from muxproto.modes import BASELINE, MOUSE_TRACKING, SYNC_END
+from muxproto.ui.modes import BASELINE, MOUSE_TRACKING, SYNC_END
 
 FULL_RESET, SOFT_RESET = b"\x1bc", b"\x1b[!p"
 # A terminal's pixels are not those of our size reports, so it is asked for cells instead.

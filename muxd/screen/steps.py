@@ -1,7 +1,7 @@
 """Long jobs, written as generators that yield between small steps.
 
-Whoever runs one decides how: `at_once` here, or `muxd.pane.gently.gently`, which lets the server do
-other work between the steps.
+Whoever runs one decides how: `at_once` here, or `muxd.pane.slices.run_in_slices`, which lets the
+server do other work between the steps.
 """
 
 from collections.abc import Callable, Generator

@@ -8,18 +8,18 @@ from typing import NamedTuple, NoReturn
 
 import trio
 
-from muxd import log
+from muxd.base import log
+from muxd.base.log_writer import LogWriter
+from muxd.base.records import BadState
+from muxd.base.tasks import Tasks
 from muxd.keeper.channel import LOG_FD
-from muxd.records import BadState
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
 from muxd.screen.saving import ForeignEngine
-from muxd.server.keeper_link import KeeperLink
-from muxd.server.log_writer import LogWriter
-from muxd.server.state.inherited import InheritedState
-from muxd.server.tasks import Tasks
-from muxproto.errors import MuxError
+from muxproto.wire.errors import MuxError
 
 
-class Built(NamedTuple):
+class ReadyServer(NamedTuple):
     """A server that is ready. It may `begin` once it is the only one, and then `serve`."""
 
     begin: Callable[[], None]
@@ -27,7 +27,7 @@ class Built(NamedTuple):
     flush_logs: Callable[[], None]
 
 
-Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], Built]
+Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], ReadyServer]
 
 
 def main(build: Build) -> NoReturn:
@@ -67,7 +67,7 @@ async def _serve(build: Build, keeper: KeeperLink, errors: LogWriter) -> None:
     flush_logs()
 
 
-def _take_over(build: Build, keeper: KeeperLink, tasks: Tasks, errors: LogWriter) -> Built:
+def _take_over(build: Build, keeper: KeeperLink, tasks: Tasks, errors: LogWriter) -> ReadyServer:
     """No task runs until this returns."""
     keeper.greet()
     inherited = InheritedState(*keeper.entries(), earlier=None)

@@ -6,20 +6,20 @@ from contextlib import suppress
 
 import trio
 
+from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
+from muxd.base.tasks import Tasks
+from muxd.clients.connections import Connections
+from muxd.features.consoles.consoles import Consoles
+from muxd.features.consoles.prompts import Prompts
+from muxd.features.workspaces.saves import Saves
 from muxd.keeper.channel import Note
-from muxd.log import log
-from muxd.server.clients.connections import Connections
-from muxd.server.consoles import Consoles
-from muxd.server.facts import Facts
-from muxd.server.keeper_link import KEEPER_GONE, KeeperLink
-from muxd.server.programs import Programs
-from muxd.server.prompts import Prompts
-from muxd.server.ssh_agent import SshAgentLink
-from muxd.server.tasks import Tasks
-from muxd.server.tmux_link import TmuxLink
-from muxd.server.workspaces.saves import Saves
-from muxd.session.events import Farewell
-from muxd.session.registry import Registry
+from muxd.model.events import Farewell
+from muxd.model.registry import Registry
+from muxd.operations.programs import Programs
+from muxd.process.keeper_link import KEEPER_GONE, KeeperLink
+from muxd.process.ssh_agent import SshAgentLink
+from muxd.process.tmux_link import TmuxLink
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
@@ -32,7 +32,7 @@ class Server:
         registry: Registry,
         keeper: KeeperLink,
         tasks: Tasks,
-        facts: Facts,
+        info: ServerInfo,
         programs: Programs,
         connections: Connections,
         prompts: Prompts,
@@ -41,7 +41,7 @@ class Server:
         tmux_link: TmuxLink,
         saves: Saves,
     ) -> None:
-        self._registry, self._keeper, self._tasks, self._facts = registry, keeper, tasks, facts
+        self._registry, self._keeper, self._tasks, self._info = registry, keeper, tasks, info
         self._programs, self._connections, self._prompts = programs, connections, prompts
         self._consoles, self._agent, self._tmux_link = consoles, agent, tmux_link
         self._saves = saves
@@ -81,7 +81,7 @@ class Server:
         self._saves.stop()
         if not self._keeper.alive:
             with suppress(OSError):
-                os.unlink(self._facts.socket)
+                os.unlink(self._info.socket)
         with self._registry.changing():
             for client in self._registry.clients():
                 self._registry.dismiss(client, Farewell("shutdown", "the server was shut down", 1))

@@ -8,103 +8,97 @@ import time
 from collections import deque
 from functools import partial
 
-from muxd.events import EventStream
-from muxd.log import log
-from muxd.scripting.kept_runs import KeptRuns, Transcript
-from muxd.scripting.run import RunState
-from muxd.scripting.runner import Runner
-from muxd.server import consoles as console_state
-from muxd.server import recordings as recording_state
-from muxd.server.clients.attachments import Attachments
-from muxd.server.clients.connections import Connections
-from muxd.server.clients.farewells import Farewells
-from muxd.server.clients.held import HeldState
-from muxd.server.clients.ledger import IntakeState
-from muxd.server.clients.requests import Reception
-from muxd.server.clients.viewer import ClientServices
-from muxd.server.clipboard import Clipboard
-from muxd.server.commands import (
-    buffers,
-    capture,
-    configuring,
-    moving,
-    panes,
-    sessions,
-    typing,
-    windows,
-)
-from muxd.server.commands.attaching import AttachingCommands
-from muxd.server.commands.attention import AttentionCommands
-from muxd.server.commands.driving import DrivingCommands
-from muxd.server.commands.following import FollowingCommands
-from muxd.server.commands.inspecting import InspectingCommands
-from muxd.server.commands.lifecycle import LifecycleCommands
-from muxd.server.commands.listing import ListingCommands
-from muxd.server.commands.opening import OpeningCommands
-from muxd.server.commands.publishing import PublishingCommands
-from muxd.server.commands.running import RunningCommands
-from muxd.server.commands.showing import ShowingCommands
-from muxd.server.commands.workspaces import WorkspaceCommands
-from muxd.server.consoles import Consoles
-from muxd.server.dispatch import Dispatcher
-from muxd.server.endings import Endings
-from muxd.server.event_log import EventLog, EventLogState
-from muxd.server.facts import Facts
-from muxd.server.folders import Folders, inherit_folders
-from muxd.server.head_start import HeadStart
-from muxd.server.hooks import Hooks
-from muxd.server.jobs import Jobs
-from muxd.server.keeper_link import KeeperLink
-from muxd.server.launching import Launcher
-from muxd.server.leftovers import read_leftovers
-from muxd.server.log_writer import LogWriter
-from muxd.server.main import Built
-from muxd.server.notifier import Notifier
-from muxd.server.pastes import OpenPastes
-from muxd.server.performing import Performer
-from muxd.server.pipes import Pipes
-from muxd.server.programs import Programs
-from muxd.server.prompts import Prompts
-from muxd.server.recordings import Recordings
+from muxd.base.events import EventStream
+from muxd.base.log import log
+from muxd.base.log_writer import LogWriter
+from muxd.base.server_info import ServerInfo
+from muxd.base.stalls import Stalls
+from muxd.base.tasks import Tasks
+from muxd.clients.attachments import Attachments
+from muxd.clients.connections import Connections
+from muxd.clients.exit_policy import ExitPolicy
+from muxd.clients.farewells import Farewells
+from muxd.clients.ledger import IntakeState
+from muxd.clients.leftovers import read_leftovers
+from muxd.clients.requests import ConnectionServices
+from muxd.clients.resumable import ResumableState
+from muxd.clients.viewer import ClientServices
+from muxd.features.attention.alerts import Alerts
+from muxd.features.attention.commands import AttentionCommands
+from muxd.features.attention.notifier import Notifier
+from muxd.features.attention.tracking import Attention
+from muxd.features.consoles import consoles as console_state
+from muxd.features.consoles.commands import PublishingCommands
+from muxd.features.consoles.consoles import Consoles
+from muxd.features.consoles.prompts import Prompts
+from muxd.features.events.event_log import EventLog, EventLogState
+from muxd.features.hooks.hooks import Hooks
+from muxd.features.pipes.pipes import Pipes
+from muxd.features.recording import recordings as recording_state
+from muxd.features.recording.recordings import Recordings
+from muxd.features.scripting import capture, input_commands
+from muxd.features.scripting.driving import DrivingCommands
+from muxd.features.scripting.following import FollowingCommands
+from muxd.features.scripting.kept_runs import KeptRuns, Transcript
+from muxd.features.scripting.pastes import OpenPastes
+from muxd.features.scripting.run import RunState
+from muxd.features.scripting.runner import ShellRunner
+from muxd.features.workspaces.builder import Builder
+from muxd.features.workspaces.commands import WorkspaceCommands
+from muxd.features.workspaces.disk import Disk
+from muxd.features.workspaces.histories import Histories
+from muxd.features.workspaces.pending import PendingCommands
+from muxd.features.workspaces.saves import Saves
+from muxd.features.workspaces.survey import Survey
+from muxd.frontends.folders import Folders, inherit_folders
+from muxd.frontends.native import buffers, configuring, moving, panes, sessions, windows
+from muxd.frontends.native.attaching import AttachingCommands
+from muxd.frontends.native.inspecting import InspectingCommands
+from muxd.frontends.native.lifecycle import LifecycleCommands
+from muxd.frontends.native.listing import ListingCommands
+from muxd.frontends.native.opening import OpeningCommands
+from muxd.frontends.native.running import RunningCommands
+from muxd.frontends.native.showing import ShowingCommands
+from muxd.frontends.tmux.dialect import Dialect
+from muxd.frontends.tmux.option_store import tmux_defaults
+from muxd.frontends.tmux.script_state import Services
+from muxd.frontends.tmux.unattended import Unattended
+from muxd.model.differences import Differences
+from muxd.model.events import SessionChanged
+from muxd.model.registry import Registry
+from muxd.operations.binding_runner import BindingRunner
+from muxd.operations.clipboard import Clipboard
+from muxd.operations.dispatch import Dispatcher
+from muxd.operations.programs import Programs
+from muxd.process.jobs import Jobs
+from muxd.process.keeper_link import KeeperLink
+from muxd.process.launching import Launcher
+from muxd.process.ssh_agent import SshAgentLink
+from muxd.process.subprocesses import Subprocesses
+from muxd.process.tmux_link import TmuxLink
+from muxd.recovery.handover import Handover
+from muxd.recovery.head_start import HeadStart
+from muxd.recovery.in_flight import PaneInFlight, load_panes, save_panes
+from muxd.recovery.inherited import InheritedState
+from muxd.recovery.panes import PaneRecovery
+from muxd.recovery.restore import Restoration
+from muxd.recovery.saver import Saver
+from muxd.recovery.screens import Screens
+from muxd.recovery.settings import first_config, saved_changes
+from muxd.recovery.upgrade import Upgrader
+from muxd.server.main import ReadyServer
 from muxd.server.server import Server
-from muxd.server.ssh_agent import SshAgentLink
-from muxd.server.stalls import Stalls
-from muxd.server.state.handover import Handover
-from muxd.server.state.in_flight import PaneInFlight, load_panes, save_panes
-from muxd.server.state.inherited import InheritedState
-from muxd.server.state.panes import PaneRecovery
-from muxd.server.state.restore import Restoration
-from muxd.server.state.saver import Saver
-from muxd.server.state.screens import Screens
-from muxd.server.state.settings import first_config, saved_changes
-from muxd.server.subprocesses import Subprocesses
-from muxd.server.tasks import Tasks
-from muxd.server.tmux.asker import Services
-from muxd.server.tmux.dialect import Dialect
-from muxd.server.tmux.option_store import tmux_defaults
-from muxd.server.tmux.unattended import Unattended
-from muxd.server.tmux_link import TmuxLink
-from muxd.server.upgrade import Upgrader
-from muxd.server.workspaces.builder import Builder
-from muxd.server.workspaces.disk import Disk
-from muxd.server.workspaces.held import HeldCommands
-from muxd.server.workspaces.histories import Histories
-from muxd.server.workspaces.saves import Saves
-from muxd.server.workspaces.survey import Survey
-from muxd.session.alerts import Alerts
-from muxd.session.attention import Attention
-from muxd.session.differences import Differences
-from muxd.session.events import SessionChanged
-from muxd.session.registry import Registry
-from muxd.view.place import World
-from muxd.view.reading import Formats
+from muxd.view.expansion import Formats
+from muxd.view.format_context import World
 from muxproto import __version__
 
 
-def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: LogWriter) -> Built:
+def build(
+    keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: LogWriter
+) -> ReadyServer:
     """A server with the earlier one's state in it, which has touched no program yet."""
     options = inherited.options
-    facts = Facts(
+    info = ServerInfo(
         options["socket"],
         options["instance"],
         options["config"],
@@ -115,53 +109,53 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         options.get("no_save", False),
     )
     folders_record = inherit_folders(inherited)
-    from_file, is_cold = facts.with_options(first_config(inherited)), not inherited.entries
+    from_file, is_cold = info.with_options(first_config(inherited)), not inherited.entries
     registry = Registry(from_file, EventStream(), saved_changes(inherited), tmux_defaults)
     dispatcher, handover, stalls = Dispatcher(), Handover(), Stalls()
 
-    Saver(registry, keeper, facts)  # it only listens, and the event stream keeps it alive
+    Saver(registry, keeper, info)  # it only listens, and the event stream keeps it alive
     alerts, differences = Alerts(registry), Differences(registry)
     attention = Attention(registry)
-    event_log, agent = EventLog(registry), SshAgentLink(facts.socket)
+    event_log, agent = EventLog(registry), SshAgentLink(info.socket)
     registry.events.subscribe(SessionChanged, lambda _: agent.follow(registry.clients()))
 
     # Panes, and what drives and records them.
     head_start, screens = HeadStart(registry, tasks), Screens(registry, keeper)
     programs = Programs(registry, keeper, tasks, screens, head_start.over)
-    runner, recordings = Runner(facts.socket, tasks.start), Recordings(registry, keeper, tasks)
+    runner, recordings = ShellRunner(info.socket, tasks.start), Recordings(registry, keeper, tasks)
     kept_runs, pastes = KeptRuns(runner, tasks.start), OpenPastes(registry, keeper, tasks)
 
     # Formats, and the programs and commands that the user's settings run.
-    pipes, tmux_link = Pipes(registry, keeper, tasks), TmuxLink(facts.socket)
-    world = World(registry, {}, facts.socket, lambda: facts.started, pipes.is_open)
+    pipes, tmux_link = Pipes(registry, keeper, tasks), TmuxLink(info.socket)
+    world = World(registry, {}, info.socket, lambda: info.started, pipes.is_open)
     launcher, subprocesses = (
-        Launcher(facts, agent, tmux_link),
+        Launcher(info, agent, tmux_link),
         Subprocesses(keeper, tasks.unfinished),
     )
     jobs = Jobs(world, launcher, subprocesses, tasks)
-    performer = Performer(dispatcher, jobs, launcher, subprocesses)
-    hooks = Hooks(registry, performer, tasks)
+    binding_runner = BindingRunner(dispatcher, jobs, launcher, subprocesses)
+    hooks = Hooks(registry, binding_runner, tasks)
     clipboard = Clipboard(registry, launcher, subprocesses, tasks)
 
     # What outlasts a reboot, and the building of sessions from that and from files.
     held, disk = (
-        HeldCommands(registry, keeper, programs, attention, tasks),
-        Disk(registry, facts.socket, facts.instance),
+        PendingCommands(registry, keeper, programs, attention, tasks),
+        Disk(registry, info.socket, info.instance),
     )
-    survey = Survey(registry, facts.instance, held)
+    survey = Survey(registry, info.instance, held)
     histories = Histories(registry, survey, disk)
     still_saving = partial(keeper.send, "still_saving")
-    saves = Saves(registry, facts, survey, disk, histories, still_saving, is_cold)
-    folders = Folders(folders_record, keeper, facts, saves)
+    saves = Saves(registry, info, survey, disk, histories, still_saving, is_cold)
+    folders = Folders(folders_record, keeper, info, saves)
     builder = Builder(keeper, programs, launcher, held, saves, survey, disk)
 
     # The ways in.
     farewells = Farewells(keeper, registry.closed)
     attachments = Attachments(
-        ClientServices(Formats(world, jobs), performer, clipboard), tasks, farewells, keeper
+        ClientServices(Formats(world, jobs), binding_runner, clipboard), tasks, farewells, keeper
     )
     notifier = Notifier(registry, keeper, attachments, tasks)
-    reception = Reception(facts.instance, registry, dispatcher, attachments, head_start)
+    reception = ConnectionServices(info.instance, registry, dispatcher, attachments, head_start)
     connections = Connections(reception, tasks)
     prompts = Prompts(registry, dispatcher, tasks, errors)
     consoles = Consoles(registry, keeper, tasks, prompts)
@@ -170,7 +164,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         registry,
         keeper,
         tasks,
-        facts,
+        info,
         programs,
         connections,
         prompts,
@@ -179,7 +173,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         tmux_link,
         saves,
     )
-    endings = Endings(
+    exit_policy = ExitPolicy(
         registry,
         tasks,
         lambda: programs.creating.locked() or attachments.is_showing_anything(),
@@ -191,11 +185,11 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         builder,
         clipboard,
         dispatcher,
-        endings,
+        exit_policy,
         folders,
         jobs,
         launcher,
-        performer,
+        binding_runner,
         pipes,
         programs,
         saves,
@@ -205,8 +199,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         messages=deque(maxlen=1000),
         controls={},
     )
-    dialect = Dialect(for_tmux, hooks, facts)
-    performer.dialect = dialect.perform
+    dialect = Dialect(for_tmux, hooks, info)
+    binding_runner.dialect = dialect.perform
     folders.start_up, admit = dialect.start_up, dialect.start_up.admit
 
     def before_exit() -> None:
@@ -232,8 +226,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         moving,
         panes,
         buffers,
-        typing,
-        typing.SendingCommands(pastes),
+        input_commands,
+        input_commands.SendingCommands(pastes),
         sessions,
         windows,
         AttachingCommands(programs, launcher, attachments, builder, saves, folders, admit),
@@ -242,8 +236,8 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         configuring.BindingList(attachments),
         DrivingCommands(runner, kept_runs, recordings, agent),
         FollowingCommands(event_log, recordings),
-        InspectingCommands(keeper, facts, attachments, connections, consoles, screens, stalls),
-        LifecycleCommands(facts, upgrader, endings, saves, folders, dialect.start_up.load),
+        InspectingCommands(keeper, info, attachments, connections, consoles, screens, stalls),
+        LifecycleCommands(info, upgrader, exit_policy, saves, folders, dialect.start_up.load),
         ListingCommands(jobs, attachments, consoles, recordings, saves),
         OpeningCommands(programs, launcher),
         PublishingCommands(consoles),
@@ -268,11 +262,11 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     load = partial(consoles.inherit, inherited)
     carry("consoles", console_state.InFlight, consoles.state, load, otherwise={})
     carry("pipes", dict[str, bytes], pipes.state, partial(pipes.inherit, inherited), otherwise={})
-    carry("held", dict[str, HeldState], connections.held.state, connections.held.inherit)
+    carry("held", dict[str, ResumableState], connections.held.state, connections.held.inherit)
     carry("connections", int, connections.returning, head_start.expect)
 
     recovery = PaneRecovery(inherited, registry, keeper, screens)
-    restoration = Restoration(inherited, registry, keeper, facts, recovery, handover)
+    restoration = Restoration(inherited, registry, keeper, info, recovery, handover)
     restoration.rebuild()
     farewells.inherit(inherited)
     notifier.inherit(inherited)
@@ -282,7 +276,7 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
     def begin() -> None:
         restoration.resume(programs.adopt, attachments.add)
         held.inherit(inherited)
-        pastes.inherit(inherited, facts.came_by_upgrade)
+        pastes.inherit(inherited, info.came_by_upgrade)
         read_leftovers(inherited, registry, keeper, attachments, tasks)
         head_start.begin()
         tmux_link.renew()
@@ -295,6 +289,6 @@ def build(keeper: KeeperLink, inherited: InheritedState, tasks: Tasks, errors: L
         tasks.start_vital("the watch for signals", server.save_on_signals)
         tasks.start("the saving of histories", histories.run)
         stalls.begin()
-        log(f"version {__version__} is listening on {facts.socket}")
+        log(f"version {__version__} is listening on {info.socket}")
 
-    return Built(begin, server.serve, prompts.flush_logs)
+    return ReadyServer(begin, server.serve, prompts.flush_logs)

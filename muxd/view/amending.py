@@ -1,7 +1,7 @@
 """Changes part of a frame without composing it again, for the answer to a key."""
 
+from muxd.model.layout import Rect
 from muxd.screen.line import Line
-from muxd.session.layout import Rect
 from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 
 # No screen holds this, so a patch that has it is sure to be painted again.

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from muxd.features.attention.tracking import most_urgent
+from muxd.model.layout import Rect
+from muxd.model.objects import Session, WindowLink
+from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.status import NEEDS_THE_USER
-from muxd.session.attention import most_urgent
-from muxd.session.layout import Rect
-from muxd.session.model import Session, Window
-from muxd.session.registry import Registry
 
 _MOST_SESSIONS, _LONGEST_NAME = 2, 12
 
 
-def window_mark(window: Window) -> str:
+def window_mark(window: WindowLink) -> str:
     """The sign of its most urgent pane, if that needs the user."""
     status = most_urgent(window.members.values()).status
     return status.sign if status.state in NEEDS_THE_USER else ""
@@ -34,7 +34,7 @@ def summary(registry: Registry, own: Session) -> str:
     return " ".join(parts[:_MOST_SESSIONS] + rest)
 
 
-def border_marks(pane: Pane, rect: Rect, window: Window) -> Iterator[tuple[int, int, str]]:
+def border_marks(pane: Pane, rect: Rect, window: WindowLink) -> Iterator[tuple[int, int, str]]:
     """Where on the pane's borders its state goes, as a column, a row and a text.
 
     A border is shared, so an arrow points at the pane, and the two sides use its opposite ends.

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from itertools import groupby
 
+from muxd.model.layout import Divider, Rect
 from muxd.screen.line import Line, line_of
 from muxd.screen.style import INVERSE, Style
-from muxd.session.layout import Divider, Rect
 from muxd.view.frame import Patch, Picture
 
 # By which neighbours are borders too: 1 left, 2 right, 4 up, 8 down.

@@ -4,7 +4,7 @@ from muxd.screen.line import GAP, Line
 from muxd.screen.modes import Modes
 from muxd.screen.repaint import set_title
 from muxd.view.frame import Frame, Patch
-from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
+from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 
 
 def paint(old: Frame | None, new: Frame, colors: int) -> bytes:

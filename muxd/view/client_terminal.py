@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from muxd.records import BadState, decode
+from muxd.base.records import BadState, decode
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import can_undo, undo
 from muxd.view.pacer import Pacer
 from muxd.view.scrollback import Scrollback
-from muxproto.messages import Message, Output
-from muxproto.modes import BASELINE
+from muxproto.ui.modes import BASELINE
+from muxproto.wire.messages import Message, Output
 
 _MAX_MESSAGE = 256 << 10
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")

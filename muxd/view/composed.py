@@ -3,24 +3,24 @@
 import math
 from functools import lru_cache, partial
 
+from muxd.model.layout import Rect
+from muxd.model.objects import Client, Size
+from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
 from muxd.screen.style import DEFAULT, TRUE_COLOR, Style
-from muxd.session.layout import Rect
-from muxd.session.model import Client, Size
-from muxd.session.rules import status_rows
 from muxd.view.amending import with_picture
+from muxd.view.decorations import Decorations, trim_for
+from muxd.view.expansion import Formats
+from muxd.view.format_cache import FormatCache
+from muxd.view.format_context import FormatContext
 from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
-from muxd.view.kept import Kept
-from muxd.view.layers import LAYERS, Subject
+from muxd.view.layers import LAYERS, FrameSubject
 from muxd.view.pictures import Pictures
-from muxd.view.place import Place
-from muxd.view.reading import Formats
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
-from muxd.view.trim import Trim, trim_for
-from muxproto.modes import MOUSE_FORMATS, MOUSE_TRACKING
+from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 
 class Composer:
@@ -31,11 +31,11 @@ class Composer:
 
     def __init__(self, formats: Formats, client: Client, scene: Scene, colors: int) -> None:
         self._world, self._client, self._scene = formats.world, client, scene
-        self.trim: Kept[Trim] = Kept(formats)
+        self.trim: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
         self._viewport, self._has_true_color = (0, 0), colors == TRUE_COLOR
         # The last frame's trim and its panes' places, if they lie in it whole and uncovered.
-        self._in_plain_sight: tuple[Trim, dict[Pane, Rect]] | None = None
+        self._in_plain_sight: tuple[Decorations, dict[Pane, Rect]] | None = None
 
     def forget(self) -> None:
         """Let go of the panes that the last frame was made from."""
@@ -73,11 +73,11 @@ class Composer:
         is_shown = self._is_unchanged(self._in_plain_sight[0], pane) and not screen.modes.mid_update
         return is_shown and screen.pen_is_plain and not screen.modes.inserts
 
-    def _subject(self, cols: int, rows: int) -> Subject:
+    def _subject(self, cols: int, rows: int) -> FrameSubject:
         client, config = self._client, self._world.registry.config
         session, window, focus = client.session, client.window, client.pane
         status = min(status_rows(config, session.options, session.is_simple), rows - 1)
-        place = Place(self._world, window, focus, client)
+        place = FormatContext(self._world, window, focus, client)
         trim = self.trim.get((cols, status), partial(trim_for, place, cols, status))
         zoomed = window.zoomed is focus
         rects = {focus: window.area} if zoomed else window.rects
@@ -96,7 +96,7 @@ class Composer:
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
         self._in_plain_sight = (trim, places) if in_plain_sight else None
-        return Subject(
+        return FrameSubject(
             client, self._scene, place, trim, rects, dividers, pictures, origin, picture_of
         )
 
@@ -106,17 +106,19 @@ class Composer:
         scene = self._scene
         return bool(scene.overlay or scene.message or scene.numbers or self._client.popup)
 
-    def _is_unchanged(self, trim: Trim, pane: Pane) -> bool:
+    def _is_unchanged(self, trim: Decorations, pane: Pane) -> bool:
         """Whether the pane's place shows its screen, and in its own colours."""
         return pane not in self._scene.covers and not trim.tints.get(pane.number)
 
-    def _uncovered_picture(self, trim: Trim, pane: Pane, rect: Rect) -> Picture | PaintedPicture:
+    def _uncovered_picture(
+        self, trim: Decorations, pane: Pane, rect: Rect
+    ) -> Picture | PaintedPicture:
         fits = self._has_true_color and pane.size == rect.size and self._is_unchanged(trim, pane)
         if fits and (picture := self.pictures.painted(pane)):
             return picture if pane is self._client.pane else picture._replace(cursor=None)
         return self._picture(trim, pane, rect)
 
-    def _picture(self, trim: Trim, pane: Pane, rect: Rect) -> Picture:
+    def _picture(self, trim: Decorations, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
         cover = self._scene.covers.get(pane)
         picture = cover.picture(rect.size, trim.selection) if cover else self.pictures.of(pane)

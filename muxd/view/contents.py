@@ -1,9 +1,9 @@
 """What there is for one client to see."""
 
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
-from muxd.session.model import Client
-from muxd.session.registry import Registry
-from muxd.session.rules import status_rows
 from muxd.view.scene import Scene
 
 

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from muxd.pane.gently import gently
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
+from muxd.pane.slices import run_in_slices
 from muxd.screen.emoji import may_end_an_emoji
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Bookmark
 from muxd.view.client_terminal import ClientTerminal, StreamPosition
-from muxproto.modes import BASELINE, SYNC_BEGIN, SYNC_END
 from muxproto.text import printable
+from muxproto.ui.modes import BASELINE, SYNC_BEGIN, SYNC_END
 
 _MAX_ECHO = 16
 
@@ -118,14 +118,14 @@ async def repaint(
     A `heading` goes into the scrollback first, to part this pane's lines from another's.
     """
     screen = pane.screen
-    await gently(screen.whole_history(min(_unseen(pane, seen, limit[0]), limit[0])))
+    await run_in_slices(screen.whole_history(min(_unseen(pane, seen, limit[0]), limit[0])))
     cut, rows, unseen = pane.output.now, pane.size[1], _unseen(pane, seen, limit[0])
     stream = Stream(terminal, pane, cut, screen.bookmark(cut.scrolled))
     # A program that erases the history often prints it all again.
     erase = b"\x1b[3J" if seen and seen.erasures < cut.erasures else b""
     own_title = set_title("").encode() if terminal.screen_is_ours and not screen.title else b""
     wanted = min(unseen, limit[0])
-    history, rest = await gently(screen.frozen(wanted).painted(wanted))
+    history, rest = await run_in_slices(screen.frozen(wanted).painted(wanted))
     size = sum(map(len, history))
     while size > limit[1]:
         size -= len(history.pop(0))

@@ -9,23 +9,23 @@ import time
 
 import trio
 
+from muxd.model.events import PaneReleased, SessionChanged, SessionRenamed
+from muxd.model.objects import Client, Session
 from muxd.pane.events import BellRang, EffectSent, EvidenceChanged, TitleChanged
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
-from muxd.pane.pieces import Kind, Piece
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
 from muxd.screen.repaint import set_title
 from muxd.screen.style import TRUE_COLOR
-from muxd.session.events import PaneReleased, SessionChanged, SessionRenamed
-from muxd.session.model import Client, Session
 from muxd.view import direct, resuming
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.contents import has_more_to_show, panes_in_view
 from muxd.view.effects import Effects
+from muxd.view.expansion import Formats, JobFinished
 from muxd.view.flood import Flood
 from muxd.view.frame_scheduler import FrameScheduler
-from muxd.view.reading import Formats, JobFinished
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
@@ -207,17 +207,17 @@ class Display(Follower):
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
         if pane not in self._client.window and pane is not self._client.keyboard_pane:
             return  # it is only in a preview
-        if self._shows_frames and piece.kind is Kind.EFFECT:
+        if self._shows_frames and piece.kind is PieceKind.EFFECT:
             if piece.setting:
                 self.terminal.touch([piece.setting])
                 self._effects.set_by[piece.setting] = pane
             self.effect(piece.data)
-        elif self._shows_frames and piece.kind is Kind.FRAME:
+        elif self._shows_frames and piece.kind is PieceKind.FRAME:
             self._frames.update_begins(pane)
-        elif self._shows_frames and piece.kind is Kind.FLASH:
+        elif self._shows_frames and piece.kind is PieceKind.FLASH:
             self._frames.flash()
             self.refresh()
-        elif piece.kind is Kind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
+        elif piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
 
     def _session_changed(self, event: SessionChanged) -> None:
@@ -232,7 +232,7 @@ class Display(Follower):
     def _title_changed(self, event: TitleChanged) -> None:
         window = self._registry.window_of(event.pane)
         has_formats = self._shows_frames or self.terminal.title is not None
-        if window and has_formats and any(self._may_show(w.session) for w in window.contents.links):
+        if window and has_formats and any(self._may_show(w.session) for w in window.links):
             self.refresh()
 
     def _may_show(self, session: Session) -> bool:

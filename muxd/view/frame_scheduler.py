@@ -4,13 +4,13 @@ import math
 import re
 import time
 
+from muxd.model.objects import Client, Size
 from muxd.pane.pane import Pane
-from muxd.session.model import Client, Size
 from muxd.view import amending, canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
+from muxd.view.expansion import Formats
 from muxd.view.frame import Frame
-from muxd.view.reading import Formats
 from muxd.view.scene import Scene
 
 _FRAME_SECONDS = 1 / 60

@@ -7,22 +7,22 @@ act on. It need not know what lies beneath it or above.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from muxd.model.layout import Divider, Rect
+from muxd.model.objects import Client
 from muxd.pane.pane import Pane
 from muxd.screen.line import line_of
 from muxd.screen.style import BOLD, Style
-from muxd.session.layout import Divider, Rect
-from muxd.session.model import Client
 from muxd.view.attention import border_marks
 from muxd.view.borders import TITLE_ROW, border_patches, framed
+from muxd.view.decorations import Decorations, title_place
+from muxd.view.format_context import FormatContext
 from muxd.view.frame import PaintedPicture, Picture
-from muxd.view.place import Place
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
 from muxd.view.status import message_lines
-from muxd.view.trim import Trim, title_place
 
 
-class Subject(NamedTuple):
+class FrameSubject(NamedTuple):
     """What one frame is a picture of.
 
     `rects` and `dividers` are in the window's coordinates, and `origin` is where the window's top
@@ -32,8 +32,8 @@ class Subject(NamedTuple):
 
     client: Client
     scene: Scene
-    place: Place
-    trim: Trim
+    place: FormatContext
+    trim: Decorations
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
     pictures: dict[Pane, Picture | PaintedPicture]
@@ -45,14 +45,14 @@ class Subject(NamedTuple):
         return bool(self.place.option("status_position") == "top")
 
 
-def _panes(stack: Stack, subject: Subject, places: Map) -> None:
+def _panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
     for pane, rect in subject.rects.items():
         places.panes[pane] = place = rect.shifted(*subject.origin)
         stack.lay(place, subject.pictures[pane])
         stack.note_wraps(place, subject.pictures[pane])
 
 
-def _borders(stack: Stack, subject: Subject, places: Map) -> None:
+def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
     (x, y), trim, window = subject.origin, subject.trim, subject.client.window
     marked_id, lines = subject.place.world.registry.marked, subject.dividers
     marked = next((rect for pane, rect in subject.rects.items() if pane.id == marked_id), None)
@@ -73,14 +73,14 @@ def _borders(stack: Stack, subject: Subject, places: Map) -> None:
     places.dividers = [(divider.rect.shifted(x, y), divider) for divider in subject.dividers]
 
 
-def _pane_titles(stack: Stack, subject: Subject, places: Map) -> None:
+def _pane_titles(stack: Stack, subject: FrameSubject, places: Map) -> None:
     for pane, rect in places.panes.items():
         if title := subject.trim.titles.get(pane.number):
             place = title_place(title, rect, subject.client.window.title_row)
             stack.lay(place, Picture([title.line.cut(0, place.cols)] if place.cols else []))
 
 
-def _attention_marks(stack: Stack, subject: Subject, places: Map) -> None:
+def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if (style := subject.trim.attention) is None:
         return
     for pane, rect in subject.rects.items():
@@ -89,7 +89,7 @@ def _attention_marks(stack: Stack, subject: Subject, places: Map) -> None:
             stack.lay(place, Picture([line_of(text, style)]))
 
 
-def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
+def _pane_numbers(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if not subject.scene.numbers:
         return
     client, option = subject.client, subject.place.option
@@ -101,13 +101,13 @@ def _pane_numbers(stack: Stack, subject: Subject, places: Map) -> None:
         stack.lay(Rect(x, y, len(text), 1), Picture([label]))
 
 
-def _status_line(stack: Stack, subject: Subject, places: Map) -> None:
+def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if rows := subject.trim.status:
         first = _along_the_edge(stack, subject, Picture([row.line for row in rows]))
         places.status = {y: row.ranges for y, row in enumerate(rows, first)}
 
 
-def _popup(stack: Stack, subject: Subject, places: Map) -> None:
+def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if subject.client.popup is None:
         return
     (pane, shape), size = subject.client.popup, (stack.cols, stack.rows)
@@ -121,7 +121,7 @@ def _popup(stack: Stack, subject: Subject, places: Map) -> None:
     places.panes, places.dividers, places.status = {pane: inner}, [], {}
 
 
-def _dialog(stack: Stack, subject: Subject, places: Map) -> None:
+def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if (overlay := subject.scene.overlay) is None:
         return
     sheet = overlay.sheet((stack.cols, stack.rows), subject.trim.look)
@@ -134,13 +134,13 @@ def _dialog(stack: Stack, subject: Subject, places: Map) -> None:
         stack.lay(preview, Picture(subject.picture_of(pane, preview).lines))
 
 
-def _message(stack: Stack, subject: Subject, places: Map) -> None:
+def _message(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if text := subject.scene.message:
         lines = message_lines(text, stack.cols, stack.rows, subject.trim.look.message)
         _along_the_edge(stack, subject, Picture(lines), inset=1 if subject.scene.overlay else 0)
 
 
-def _along_the_edge(stack: Stack, subject: Subject, picture: Picture, inset: int = 0) -> int:
+def _along_the_edge(stack: Stack, subject: FrameSubject, picture: Picture, inset: int = 0) -> int:
     """Lays whole rows where the status line belongs, or so many further in. Returns the first."""
     lines = [line.cut(0, stack.cols) for line in picture.lines]
     y = inset if subject.status_is_on_top else stack.rows - len(lines) - inset
@@ -148,7 +148,7 @@ def _along_the_edge(stack: Stack, subject: Subject, picture: Picture, inset: int
     return y
 
 
-LAYERS: tuple[Callable[[Stack, Subject, Map], None], ...] = (
+LAYERS: tuple[Callable[[Stack, FrameSubject, Map], None], ...] = (
     _panes,
     _borders,
     _pane_titles,

@@ -1,4 +1,4 @@
-"""What muxd itself shows one client, over the panes. muxd.keys sets it; the composer draws it."""
+"""What muxd itself shows one client, over the panes. muxd.input sets it; the composer draws it."""
 
 import math
 import time
@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from muxd.formats.styles import Range
+from muxd.model.layout import Divider, Rect
+from muxd.model.objects import Size
 from muxd.pane.pane import Pane
 from muxd.screen.style import Style
-from muxd.session.layout import Divider, Rect
-from muxd.session.model import Size
 from muxd.view.frame import Picture
 
 _NOTICE_SECONDS = 3.0

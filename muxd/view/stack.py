@@ -3,8 +3,8 @@
 from itertools import pairwise
 from operator import attrgetter
 
+from muxd.model.layout import Rect
 from muxd.screen.line import BLANK, Line
-from muxd.session.layout import Rect
 from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 
 _LEFT_EDGE = attrgetter("x")

@@ -10,7 +10,7 @@ from muxd.screen.style import Style
 _STYLE = re.compile(r"(##|#\[[^\]]*\])")
 
 
-class Entry(NamedTuple):
+class WindowEntry(NamedTuple):
     """One window in the status line."""
 
     text: Drawn
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 
 def status_line(
-    left: Drawn, entries: list[Entry], right: Drawn, cols: int, justify: str, base: Style
+    left: Drawn, entries: list[WindowEntry], right: Drawn, cols: int, justify: str, base: Style
 ) -> Drawn:
     """Where the windows do not all fit, the current one shows, and < or > says that there is more.
 

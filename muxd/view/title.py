@@ -4,11 +4,11 @@ import math
 import time
 from functools import partial
 
-from muxd.session.model import Client
-from muxd.view.kept import Kept
-from muxd.view.place import Place
-from muxd.view.reading import Formats
-from muxd.view.trim import terminal_title
+from muxd.model.objects import Client
+from muxd.view.decorations import terminal_title
+from muxd.view.expansion import Formats
+from muxd.view.format_cache import FormatCache
+from muxd.view.format_context import FormatContext
 
 # A program may start without printing, so its name is looked at once more after any change.
 _RECHECK_SECONDS = 0.4
@@ -19,7 +19,7 @@ class Title:
 
     def __init__(self, formats: Formats, client: Client) -> None:
         self._world, self._client = formats.world, client
-        self.kept: Kept[str] = Kept(formats)
+        self.kept: FormatCache[str] = FormatCache(formats)
         self.due = self._recheck = math.inf
 
     def stir(self) -> None:
@@ -28,7 +28,7 @@ class Title:
     def wanted(self) -> str | None:
         """None if the option is not set, so that the pane's own title goes through."""
         client, self.due = self._client, math.inf
-        place = Place(self._world, client.window, client.pane, client)
+        place = FormatContext(self._world, client.window, client.pane, client)
         if not (place.option("terminal_title") and place.option("set_titles")):
             return None
         title = self.kept.get((), partial(terminal_title, place))

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, NamedTuple
 
+from muxd.features.attention.tracking import most_urgent
 from muxd.formats.escaping import escaped
+from muxd.model import layout_strings
+from muxd.model.objects import Client, Session, WindowLink
+from muxd.operations.linking import is_linked
 from muxd.pane.pane import Pane
 from muxd.pane.program import known
-from muxd.session import layout_strings
-from muxd.session.attention import most_urgent
-from muxd.session.linking import is_linked
-from muxd.session.model import Client, Session, Window
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
-from muxd.view.place import Place, World
+from muxd.view.format_context import FormatContext, World
 from muxd.view.scene import Cover
 from muxproto import TMUX_VERSION, __version__
 
@@ -62,16 +62,16 @@ def _dead_status(pane: Pane) -> int | str:
     return "" if status is None else status
 
 
-def _is_marked(place: Place) -> bool:
+def _is_marked(place: FormatContext) -> bool:
     return place.window is place.world.registry.marked_window()
 
 
-def _alerts(window: Window) -> str:
+def _alerts(window: WindowLink) -> str:
     raised = (("#", window.activity), ("!", window.bell), ("~", window.silence))
     return "".join(flag for flag, is_raised in raised if is_raised)
 
 
-def _flags(place: Place) -> str:
+def _flags(place: FormatContext) -> str:
     window = place.window
     others = (
         ("*", window is place.current_window),
@@ -86,13 +86,13 @@ def _names(clients: list[Client]) -> str:
     return ",".join(client.name for client in clients)
 
 
-def _last_pane(place: Place) -> Pane | None:
+def _last_pane(place: FormatContext) -> Pane | None:
     own = None if place.session.shares_focus else place.client
     focus, history = place.focus_in(place.window), (own or place.window).focus_history
     return history.latest(lambda pane: pane in place.window and pane is not focus)
 
 
-def _copy_mode(place: Place) -> Cover | None:
+def _copy_mode(place: FormatContext) -> Cover | None:
     holders: list[Client | Session] = [place.client] if place.client else [*place.session.clients]
     scenes = (place.world.scenes.get(each.id) for each in (*holders, place.session))
     return next(
@@ -100,48 +100,50 @@ def _copy_mode(place: Place) -> Cover | None:
     )
 
 
-def _of_copy_mode(name: str) -> Callable[[Place], object]:
+def _of_copy_mode(name: str) -> Callable[[FormatContext], object]:
     return lambda place: mode.facts()[name] if (mode := _copy_mode(place)) else ""
 
 
-def _key_table(place: Place) -> str:
+def _key_table(place: FormatContext) -> str:
     scene = place.world.scenes.get(place.client.id) if place.client else None
     chosen = scene and ("prefix" if scene.prefix_pending else scene.table)
     return str(chosen or place.option("key_table"))
 
 
-def _last_session(place: Place) -> str:
+def _last_session(place: FormatContext) -> str:
     last = place.client and place.world.registry.session_by_id(place.client.last_session)
     return last.name if last else ""
 
 
-def _of_group(get: Callable[[list[Session], list[Client]], object]) -> Callable[[Place], object]:
-    def of(place: Place) -> object:
+def _of_group(
+    get: Callable[[list[Session], list[Client]], object],
+) -> Callable[[FormatContext], object]:
+    def of(place: FormatContext) -> object:
         group = place.world.registry.group_of(place.session)
         return get(group, [client for each in group for client in each.clients]) if group else ""
 
     return of
 
 
-def _linked_sessions(window: Window) -> int:
+def _linked_sessions(window: WindowLink) -> int:
     """A group counts as one."""
-    return len({link.session.group or link.session for link in window.contents.links})
+    return len({link.session.group or link.session for link in window.links})
 
 
-def _showing(window: Window) -> list[str]:
-    return [link.session.name for link in window.contents.links if link is link.session.current]
+def _showing(window: WindowLink) -> list[str]:
+    return [link.session.name for link in window.links if link is link.session.current]
 
 
-def _stack(session: Session) -> list[Window]:
+def _stack(session: Session) -> list[WindowLink]:
     return session.visited[::-1] or [session.current]
 
 
-def _layout(window: Window, as_shown: bool = False) -> str:
+def _layout(window: WindowLink, as_shown: bool = False) -> str:
     tree = window.zoomed.number if as_shown and window.zoomed else window.tree
     return layout_strings.written(tree, window.area.size, window.title_row)
 
 
-def _is_bigger(place: Place) -> object:
+def _is_bigger(place: FormatContext) -> object:
     size = place.client.size if place.client else (0, 0)
     return any(map(operator.gt, place.window.size, size)) if all(size) else ""
 
@@ -162,13 +164,13 @@ def _client_flags(client: Client) -> str:
     return ",".join(filter(flags.get, flags))
 
 
-def _start_command(place: Place) -> str:
+def _start_command(place: FormatContext) -> str:
     """As tmux prints it: without the shell that a line was given to, and in its own quotes."""
     words = list(map(os.fsdecode, place.pane.origin.argv))
     return " ".join(map(escaped, words[2:] if len(words) == 3 and words[1] == "-c" else words))
 
 
-def _mode(number: int, ansi: bool = False) -> Callable[[Place], bool]:
+def _mode(number: int, ansi: bool = False) -> Callable[[FormatContext], bool]:
     return lambda p: p.pane.screen.modes.is_set(number, ansi=ansi)
 
 
@@ -186,7 +188,7 @@ _SERVER: dict[str, Callable[[World], object]] = {
     "user": lambda _: getpass.getuser(),
     "version": lambda _: __version__,
 }
-_OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
+_OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "session_active": lambda p: bool(p.client and p.client.session is p.session),
     "session_activity_flag": lambda p: any(each.activity for each in p.session.windows),
     "session_alerts": lambda p: ",".join(
@@ -223,9 +225,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "window_layout": lambda p: _layout(p.window),
     "window_linked": lambda p: is_linked(p.window),
     "window_linked_sessions": lambda p: _linked_sessions(p.window),
-    "window_linked_sessions_list": lambda p: ",".join(
-        link.session.name for link in p.window.contents.links
-    ),
+    "window_linked_sessions_list": lambda p: ",".join(link.session.name for link in p.window.links),
     "window_stack_index": lambda p: (
         [*_stack(p.session), p.window].index(p.window) % len(_stack(p.session))
     ),
@@ -280,7 +280,7 @@ _OF_THE_MODEL: dict[str, Callable[[Place], object]] = {
     "client_last_session": _last_session,
     "history_limit": lambda p: p.option("history"),
 }
-_OF_SCREENS: dict[str, Callable[[Place], object]] = {
+_OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "session_activity": lambda p: max(
         _last_output(p.session.panes(), p.session), int(p.session.used_at)
     ),
@@ -324,7 +324,7 @@ _OF_SCREENS: dict[str, Callable[[Place], object]] = {
     "client_prefix": lambda p: _key_table(p) != p.option("key_table"),
     "client_table_shown": lambda p: "" if _key_table(p) == ROOT_TABLE else _key_table(p).upper(),
 }
-_OF_PROCESSES: dict[str, Callable[[Place], object]] = {
+_OF_PROCESSES: dict[str, Callable[[FormatContext], object]] = {
     "window_name": lambda p: p.window.label,
     "pane_current_command": lambda p: p.pane.command,
     "pane_current_path": lambda p: p.pane.directory.current(),

@@ -11,7 +11,7 @@ from harness.states import at_prompt, claim, expect_state
 from harness.waiting import TIMEOUT
 
 from muxctl import Refused
-from muxproto.commands import find
+from muxproto.commands.parsing import find
 
 pytestmark = pytest.mark.any_server
 

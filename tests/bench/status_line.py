@@ -12,19 +12,19 @@ import time
 
 from run import number, print_cells
 
-from muxd.events import EventStream
+from muxd.base.events import EventStream
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations import arranging, configuring, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.screen import Screen
 from muxd.screen.style import TRUE_COLOR
-from muxd.session import arranging, configuring, viewing
-from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view.composed import Composer
-from muxd.view.place import World
-from muxd.view.reading import Formats
+from muxd.view.expansion import Formats
+from muxd.view.format_context import World
 from muxd.view.scene import Scene
 
 SIZE, WINDOWS, FRAMES = (200, 50), 8, 2000

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from muxd import log
-from muxd.console import places
-from muxd.console.link import Link
-from muxproto import address
-from muxproto.errors import MuxError
+from muxd.base import log
+from muxd.features.consoles import places
+from muxd.features.consoles.link import DeviceLink
+from muxproto.wire import address
+from muxproto.wire.errors import MuxError
 
 
 @pytest.fixture
@@ -106,5 +106,5 @@ def test_the_parent_must_be_a_real_private_directory_of_ours(tmp_path, device, m
     elif fault == "owner":
         monkeypatch.setattr(os, "geteuid", lambda: real.stat().st_uid + 1)
     with pytest.raises(MuxError):
-        Link.claim(str(parent / "console"), device)
+        DeviceLink.claim(str(parent / "console"), device)
     assert os.listdir(real) == []

@@ -13,8 +13,8 @@ from harness import wait_until_equal
 from harness.visitors import Muxd, Visitor
 from harness.waiting import TIMEOUT
 
-from muxd.console.device import Device
-from muxd.console.slave import CLOSE, OPEN, Slave
+from muxd.features.consoles.device import Device
+from muxd.features.consoles.slave import CLOSE, OPEN, Slave
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 from harness import Tmux
 
 from muxctl import LimitExceeded, UsageError
-from muxd.server.event_log import PUBLIC_NAMES
+from muxd.features.events.event_log import PUBLIC_NAMES
 from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
-from muxproto.event_names import EVENT_NAMES
+from muxproto.commands.event_names import EVENT_NAMES
 
 OPTIONS = {
     "@a": "hello world",

@@ -2,17 +2,17 @@
 
 from harness.offline import new_ring
 
-from muxd.events import EventStream
+from muxd.base.events import EventStream
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations import arranging, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
-from muxd.session import arranging, viewing
-from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view.composed import Composer
-from muxd.view.place import World
-from muxd.view.reading import Formats
+from muxd.view.expansion import Formats
+from muxd.view.format_context import World
 from muxd.view.scene import Scene
 
 

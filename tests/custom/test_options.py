@@ -5,8 +5,8 @@ from harness import wait_until_equal
 from harness.desk import expect_status, shell
 
 from muxctl import LimitExceeded, NotFound, UsageError
-from muxproto.completion import candidates
-from muxproto.options import OPTIONS
+from muxproto.commands.completion import candidates
+from muxproto.commands.options import OPTIONS
 
 
 def test_a_value_is_inherited_until_something_narrower_has_its_own(client):

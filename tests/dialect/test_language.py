@@ -2,10 +2,10 @@
 
 import pytest
 
-from muxd.server.tmux import grammar, key_names
-from muxd.server.tmux.default_keys import OVERVIEW, default_keys
-from muxd.server.tmux.script import answered
-from muxproto.errors import MuxError
+from muxd.frontends.tmux import grammar, key_names
+from muxd.frontends.tmux.default_keys import OVERVIEW, default_keys
+from muxd.frontends.tmux.script import answered
+from muxproto.wire.errors import MuxError
 
 
 class Around:

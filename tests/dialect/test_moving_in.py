@@ -10,7 +10,7 @@ from harness.dialect import MUXD_TMUX
 from harness.killing import crash
 from harness.rebooting import reboot
 
-from muxd.server.tmux_link import TmuxLink
+from muxd.process.tmux_link import TmuxLink
 
 
 def test_one_line_of_config_brings_tmuxs_files_and_config_toml_wins(mux, tmux):
@@ -106,8 +106,8 @@ def test_a_call_imports_next_to_nothing(main):
     lines = main.mux.spawn(argv, stderr=subprocess.PIPE).communicate()[1].decode().splitlines()
     names = [line.rpartition("|")[2].strip() for line in lines]
     imported = set(names[names.index("site") :])
-    assert "muxproto.framing" in imported
-    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.arguments"}
+    assert "muxproto.wire.framing" in imported
+    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.commands.arguments"}
 
 
 @pytest.mark.parametrize("name", ["python", "it's a python", "p" * 200])

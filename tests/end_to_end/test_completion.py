@@ -4,7 +4,7 @@ import pytest
 from harness import wait_for
 
 from muxctl.completion import respond
-from muxproto.completion import candidates, wants_file
+from muxproto.commands.completion import candidates, wants_file
 
 SHELLS = {
     "bash": (["bash", "--norc"], 'eval "$(muxctl completion bash)"'),

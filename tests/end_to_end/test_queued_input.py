@@ -12,8 +12,8 @@ from harness.upgrading import other_build
 from harness.wire import Wire
 
 from muxd.pane.input import MAX_QUEUED
-from muxproto.keys import PASTE_END, PASTE_START
-from muxproto.messages import INPUT_CREDIT
+from muxproto.ui.keys import PASTE_END, PASTE_START
+from muxproto.wire.messages import INPUT_CREDIT
 
 
 class Deaf:

@@ -5,9 +5,9 @@ import random
 import msgpack
 from harness import streams
 
-from muxproto import messages
-from muxproto.catalogue import COMMANDS
-from muxproto.keynames import NAMED_KEYS
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.ui.keynames import NAMED_KEYS
+from muxproto.wire import messages
 
 ARGUMENTS = [arg for command in COMMANDS.values() for arg in command.args]
 _FIELDS = {name for kind in messages.Message.__subclasses__() for name in kind._types}

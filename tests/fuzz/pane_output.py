@@ -8,15 +8,15 @@ from unittest.mock import patch
 import grammar
 from harness.offline import OfflinePane
 
-from muxd.keys.copying.keymaps import KEYMAPS
-from muxd.keys.copying.mode import CopyMode
+from muxd.input.copying.keymaps import KEYMAPS
+from muxd.input.copying.mode import CopyMode
+from muxd.model.objects import clamped
 from muxd.screen import export, old_history, screen
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
 from muxd.screen.steps import at_once
-from muxd.session.model import clamped
-from muxproto.errors import NotFound
+from muxproto.wire.errors import NotFound
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
 _STYLE = re.compile(r"\x1b\[[\d;:]*m")

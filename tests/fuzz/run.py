@@ -31,7 +31,7 @@ def fuzz_here(name, seconds):
     import atheris
 
     # Coverage of Python says little about the engine, and reading cells is slow with it.
-    watched = ["muxd.pane", "muxd.keys"] if name == ENGINE else ["muxd", "muxctl", "muxproto"]
+    watched = ["muxd.pane", "muxd.input"] if name == ENGINE else ["muxd", "muxctl", "muxproto"]
     with atheris.instrument_imports(include=watched, enable_loader_override=False):
         target, words = load_targets()[name]
     folder = WORK / name

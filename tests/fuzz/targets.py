@@ -19,51 +19,52 @@ from pane_output import pane_output, rows_of
 from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_wire
 
 from muxd import config as settings
-from muxd.console.prompt import PROMPT, Door, Prompt
-from muxd.events import EventStream
+from muxd.base.events import EventStream
+from muxd.base.records import decode
+from muxd.features.consoles.prompt import PROMPT, Door, Prompt
+from muxd.features.workspaces.plans import reader as workspace_files
 from muxd.formats.inert import inert
 from muxd.formats.styles import drawn
-from muxd.keys import mouse
+from muxd.frontends.tmux import grammar as tmux_grammar
+from muxd.frontends.tmux.targets import Finder, in_session
+from muxd.input import mouse
+from muxd.model import layout as layouts
+from muxd.model import layout_strings
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.model.targets import resolve
+from muxd.operations import arranging, viewing
 from muxd.pane import checkpoint as checkpoints
 from muxd.pane.evidence import Evidence
 from muxd.pane.notifications import MAX_BYTES, Notifications
 from muxd.pane.pane import Pane
-from muxd.pane.pieces import Kind
+from muxd.pane.pieces import PieceKind
 from muxd.pane.program import Program
 from muxd.pane.reports import Bar, Claim, read_report
 from muxd.pane.sieve import Sieve
 from muxd.pane.status import MAX_MESSAGE
-from muxd.records import decode
+from muxd.recovery.sessions import SessionRecord, session_from
+from muxd.recovery.sessions import session_record as record_of
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.screen import Appearance, Screen
 from muxd.screen.steps import at_once
 from muxd.screen.style import PLAIN
-from muxd.server.state.sessions import SessionRecord, session_from
-from muxd.server.state.sessions import session_record as record_of
-from muxd.server.tmux import grammar as tmux_grammar
-from muxd.server.tmux.targets import Finder, in_session
-from muxd.session import arranging, layout_strings, viewing
-from muxd.session import layout as layouts
-from muxd.session.model import Client
-from muxd.session.registry import Registry
-from muxd.session.targets import resolve
 from muxd.settings import DEFAULTS, Config
-from muxd.view.place import Place, World
-from muxd.view.reading import Formats, Reading
+from muxd.view.expansion import FormatExpansion, Formats
+from muxd.view.format_context import FormatContext, World
 from muxd.view.status import whole_row
-from muxd.workspace import reader as workspace_files
-from muxproto import messages as wire
-from muxproto.catalogue import COMMANDS
-from muxproto.commands import parse_line
-from muxproto.errors import MuxError, NotFound, ProtocolError, UsageError
-from muxproto.framing import FrameReader, pack
-from muxproto.keynames import NAMED_KEYS, parse_key
-from muxproto.keys import MOUSE, legacy_bytes
-from muxproto.line_editor import MAX_LINE, LineEditor
-from muxproto.prefix import PrefixReader
-from muxproto.table.common import STATES
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.commands.parsing import parse_line
+from muxproto.commands.table.common import STATES
 from muxproto.text import printable
+from muxproto.ui.keynames import NAMED_KEYS, parse_key
+from muxproto.ui.keys import MOUSE, legacy_bytes
+from muxproto.ui.line_editor import MAX_LINE, LineEditor
+from muxproto.ui.prefix import PrefixReader
+from muxproto.wire import messages as wire
+from muxproto.wire.errors import MuxError, NotFound, ProtocolError, UsageError
+from muxproto.wire.framing import FrameReader, pack
 
 built_from(grammar.BYTES)(pane_output)
 __all__ = ["TARGETS", "word_targets"]
@@ -128,9 +129,16 @@ def sieve(data):
     def sifted(parts):
         sieve = Sieve()
         pieces = [piece for part in parts for piece in sieve.sift(part)]
-        relayed = (Kind.SHOWN, Kind.CLEAR, Kind.FRAME, Kind.FLASH, Kind.EFFECT, Kind.COMMAND_MARK)
+        relayed = (
+            PieceKind.SHOWN,
+            PieceKind.CLEAR,
+            PieceKind.FRAME,
+            PieceKind.FLASH,
+            PieceKind.EFFECT,
+            PieceKind.COMMAND_MARK,
+        )
         shown = b"".join(p.data for p in pieces if p.kind in relayed)
-        return shown, [piece for piece in pieces if piece.kind is not Kind.SHOWN]
+        return shown, [piece for piece in pieces if piece.kind is not PieceKind.SHOWN]
 
     shown, others = sifted([data])
     assert sifted(cut_up(data)) == (shown, others)
@@ -149,7 +157,7 @@ def reports(data):
     evidence, notifications = Evidence(), Notifications()
     for body in data.split(b"\0"):
         for piece in Sieve().sift(b"\x1b]%s\a" % body):
-            if piece.kind is Kind.NOTIFICATION and (texts := notifications.read(piece.data)):
+            if piece.kind is PieceKind.NOTIFICATION and (texts := notifications.read(piece.data)):
                 assert max(map(len, over_the_wire(texts))) <= MAX_BYTES
             report = read_report(piece.data)
             if isinstance(report, Claim):
@@ -237,14 +245,16 @@ def formats(data):
     world = World(_REGISTRY, {}, "socket", float)
     jobs = SimpleNamespace(output=lambda source, command, place: (inert(command), math.inf))
     try:
-        place = Place(world, window, window.focus, None)
-        text = Reading(Formats(world, jobs)).expand(os.fsdecode(data), place, with_time=True)
+        place = FormatContext(world, window, window.focus, None)
+        text = FormatExpansion(Formats(world, jobs)).expand(
+            os.fsdecode(data), place, with_time=True
+        )
     except MuxError as error:
         assert_safe_to_print(error)
     else:
         assert "\x1b" not in drawn(text).line.text()
     with suppress(MuxError):  # as tmux reads it, which forgives mistakes
-        text = Reading(Formats(world, jobs), in_tmux=True).expand(os.fsdecode(data), place)
+        text = FormatExpansion(Formats(world, jobs), in_tmux=True).expand(os.fsdecode(data), place)
         assert len(whole_row(text, 40, PLAIN).line.cells) == 40
 
 

@@ -5,13 +5,13 @@ from harness.offline import OfflinePane
 from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
-from muxd.events import EventStream
-from muxd.records import BadState, decode
-from muxd.server.state.sessions import SessionRecord, session_from, session_record
-from muxd.session import layout
-from muxd.session.registry import Registry
+from muxd.base.events import EventStream
+from muxd.base.records import BadState, decode
+from muxd.model import layout
+from muxd.model.registry import Registry
+from muxd.recovery.sessions import SessionRecord, session_from, session_record
 from muxd.settings import Config
-from muxproto.errors import MuxError
+from muxproto.wire.errors import MuxError
 
 
 @pytest.mark.parametrize("line", ["history = {}", "mouse = {}", "shell = [{}]"])

@@ -16,15 +16,15 @@ from muxctl.remote.failures import why_no_relay
 from muxctl.remote.relay import BANNER
 from muxctl.remote.tunnel import Tunnel
 from muxctl.tmux import flags
+from muxd.base.pattern import Pattern
+from muxd.features.workspaces.plans import commands
 from muxd.formats.inert import STAND_INS, inert
 from muxd.formats.shell import shell_line
-from muxd.pattern import Pattern
-from muxd.server.tmux import key_names, option_values
-from muxd.server.tmux.option_table import ROWS
-from muxd.workspace import commands
-from muxproto.errors import MuxError
-from muxproto.hosts import Host
-from muxproto.messages import Hello
+from muxd.frontends.tmux import key_names, option_values
+from muxd.frontends.tmux.option_table import ROWS
+from muxproto.files.hosts import Host
+from muxproto.wire.errors import MuxError
+from muxproto.wire.messages import Hello
 
 _PLAIN_ROWS = [row for row in ROWS.values() if not row.is_array]
 

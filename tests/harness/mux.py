@@ -17,8 +17,8 @@ from harness.terminal import Terminal
 from harness.tmux import Tmux
 from harness.waiting import TIMEOUT, wait_for
 from muxctl import Client, MuxError
-from muxproto import commands
-from muxproto.report import report
+from muxproto.commands import parsing
+from muxproto.commands.report import report
 
 _SCRIPTS = sysconfig.get_path("scripts")
 MUXD, MUXCTL = f"{_SCRIPTS}/muxd", f"{_SCRIPTS}/muxctl"
@@ -108,7 +108,7 @@ class Mux:
 
         Waits ask again and again, and a Python for each time took much of the suite's CPU.
         """
-        command, args = commands.parse([os.fsdecode(_word(word)) for word in words])
+        command, args = parsing.parse([os.fsdecode(_word(word)) for word in words])
         output = bytearray()
         with Client(self.env["MUXD_SOCKET"]) as client:
             if command.name == "list":

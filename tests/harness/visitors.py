@@ -12,7 +12,7 @@ from harness.waiting import TIMEOUT
 
 PROMPT = b"muxd> "
 _REDIRECT = """
-from muxproto import address
+from muxproto.wire import address
 address.SYSTEM_DIRECTORY = {directory!r} + "/system"
 address.user_directory = lambda: {directory!r} + "/last-resort"
 """

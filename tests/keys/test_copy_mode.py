@@ -5,15 +5,15 @@ from contextlib import suppress
 
 import pytest
 
-from muxd.keys.copying import drawing
-from muxd.keys.copying.keymaps import KEYMAPS
-from muxd.keys.copying.mode import CopyMode
+from muxd.input.copying import drawing
+from muxd.input.copying.keymaps import KEYMAPS
+from muxd.input.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.grid import Grid
 from muxd.screen.joining import feed_painted
 from muxd.screen.steps import at_once
-from muxproto.errors import NotFound
+from muxproto.wire.errors import NotFound
 
 SIZE = (20, 5)
 PROSE = "one two.three four\n  f(a[1], b) end\n\nlast line"

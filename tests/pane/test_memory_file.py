@@ -2,7 +2,7 @@
 
 import os
 
-from muxd.system import memory_file
+from muxd.base.system import memory_file
 
 
 def test_a_python_without_memfd_create_still_gets_a_private_file_in_memory(monkeypatch):

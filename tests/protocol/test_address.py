@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from muxproto import address
-from muxproto.errors import LimitExceeded, Refused
+from muxproto.wire import address
+from muxproto.wire.errors import LimitExceeded, Refused
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
-from muxproto.catalogue import COMMANDS
-from muxproto.commands import find, parse, parse_line
-from muxproto.errors import UsageError
-from muxproto.manual import help_text, synopsis
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.commands.manual import help_text, synopsis
+from muxproto.commands.parsing import find, parse, parse_line
+from muxproto.wire.errors import UsageError
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import random
 import msgpack
 import pytest
 
-from muxproto.errors import LimitExceeded, ProtocolError
-from muxproto.framing import MAX_FRAME, FrameReader, pack
+from muxproto.wire.errors import LimitExceeded, ProtocolError
+from muxproto.wire.framing import MAX_FRAME, FrameReader, pack
 
 MAPS = [{}, {"data": bytes(range(256))}, {"text": "中", "in": {b"K": [1, None, -2.5, True]}}]
 

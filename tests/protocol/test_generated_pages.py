@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from muxd.keeper.options import MUXD
-from muxproto.catalogue import COMMANDS
-from muxproto.manual import written_args
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.commands.manual import written_args
 
 DOCS = Path(__file__).parents[2] / "docs"
 

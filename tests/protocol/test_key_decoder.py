@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from muxproto import keys
-from muxproto.errors import UsageError
-from muxproto.keynames import parse_key
-from muxproto.keys import KeyDecoder
+from muxproto.ui import keys
+from muxproto.ui.keynames import parse_key
+from muxproto.ui.keys import KeyDecoder
+from muxproto.wire.errors import UsageError
 
 NAMED = {
     b"a": "a",

@@ -1,8 +1,8 @@
 import pytest
 
-from muxproto import errors, messages
-from muxproto.framing import FrameReader
-from muxproto.messages import Hello, Input, InputAck, Message, Request, Result, decode, encode
+from muxproto.wire import errors, messages
+from muxproto.wire.framing import FrameReader
+from muxproto.wire.messages import Hello, Input, InputAck, Message, Request, Result, decode, encode
 
 
 def on_the_wire(message):

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from harness.waiting import TIMEOUT
 
-from muxproto import errors, messages
-from muxproto.catalogue import COMMANDS
-from muxproto.framing import FrameReader
-from muxproto.modes import BASELINE
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.ui.modes import BASELINE
+from muxproto.wire import errors, messages
+from muxproto.wire.framing import FrameReader
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
 

@@ -1,4 +1,4 @@
-from muxproto.catalogue import COMMANDS
+from muxproto.commands.catalogue import COMMANDS
 from muxproto.text import nearest, printable, quoted, width
 
 

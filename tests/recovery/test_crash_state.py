@@ -163,7 +163,7 @@ def test_a_damaged_checkpoint_or_newer_state_is_refused_and_kills_nothing(mux):
     history = mux.capture("main", "--history")
 
     site = mux.directory / "site/sitecustomize.py"
-    older = "    import muxd.server.state.format as format; format.STATE_VERSION = 0\n"
+    older = "    import muxd.recovery.format as format; format.STATE_VERSION = 0\n"
     site.write_text(site.read_text() + older)
     crash(mux)
     assert re.search(r"refused: it is of version \d+, and this muxd reads 0", mux.log)

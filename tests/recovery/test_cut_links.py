@@ -10,7 +10,7 @@ from harness.relay import Relay
 from harness.upgrading import other_build
 from harness.wire import Wire
 
-from muxd.session.viewing import MAX_DISCONNECTED
+from muxd.operations.viewing import MAX_DISCONNECTED
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def test_one_that_never_returns_is_forgotten_in_time(mux):
     mux.new("place", "cat")
     client = leave_in(mux, "place")
     expect_no_clients(mux)
-    impatient = {"muxd/server/clients/attachment.py": "FORGOTTEN_AFTER_SECONDS = 0.1"}
+    impatient = {"muxd/clients/attachment.py": "FORGOTTEN_AFTER_SECONDS = 0.1"}
     mux.run("upgrade", "--python", other_build(mux, "2", impatient))
     wait_for(lambda: "is forgotten" in mux.log, "the client to be forgotten")
     assert session_on_return(mux, client) == "fallback"

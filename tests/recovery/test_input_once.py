@@ -11,7 +11,7 @@ from harness import MUXCTL, Puppet, wait_for, wait_until_equal
 from harness.killing import crash, status
 from harness.terminal import KITTY_KEYBOARD
 
-from muxproto.keys import PASTE_END, PASTE_START
+from muxproto.ui.keys import PASTE_END, PASTE_START
 
 BRACKETS = "\x1b[?2004hready"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 import msgpack
 import pytest
 
-from muxd.records import BadState, decode
+from muxd.base.records import BadState, decode
 from muxd.settings import Binding, Config
 
 

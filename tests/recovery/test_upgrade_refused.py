@@ -29,7 +29,7 @@ def test_a_broken_build_is_refused_with_a_reason(mux):
     mux.run("upgrade")  # from here on the keeper holds a checkpoint
     wait_for(lambda: mux.client(terminal), "the client")
     old = mux.json("status")
-    restore = "muxd/server/state/restore.py"
+    restore = "muxd/recovery/restore.py"
     reasons = {
         mux.directory / "missing": "No such file",
         "/bin/true": "status 0",
@@ -74,7 +74,7 @@ def test_a_build_that_hangs_up_is_refused_and_ended(mux):
 
 def test_an_older_build_refuses_newer_state(mux):
     puppet = Puppet(mux).start()
-    newer = other_build(mux, "2", {"muxd/server/state/format.py": "STATE_VERSION += 1"})
+    newer = other_build(mux, "2", {"muxd/recovery/format.py": "STATE_VERSION += 1"})
     mux.run("upgrade", "--python", newer)
     old = mux.json("status")
     done = mux.run("upgrade", check=False)

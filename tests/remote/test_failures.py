@@ -4,8 +4,8 @@ import pytest
 from harness import MUXCTL, Mux
 from harness.impostor import Impostor
 
-from muxproto.errors import UsageError
-from muxproto.hosts import checked
+from muxproto.files.hosts import checked
+from muxproto.wire.errors import UsageError
 
 pytestmark = pytest.mark.any_server
 

@@ -6,7 +6,7 @@ from harness.far import attach
 from harness.killing import crash
 from harness.wire import Wire
 
-from muxd.session.viewing import MAX_DISCONNECTED
+from muxd.operations.viewing import MAX_DISCONNECTED
 
 DROPPED = "bytes of input were dropped"
 

@@ -3,7 +3,7 @@
 import pytest
 from harness.offline import OfflinePane
 
-from muxd.scripting.plain import plain
+from muxd.pane.plain import plain
 
 CLEAR = "\x1b[H\x1b[2J"
 WAYS_TO_CLEAR = [

@@ -26,17 +26,17 @@ def test_the_engine_named_in_snapshots_is_the_one_pinned_and_installed():
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        (library.Buffer, "String"),
-        (library.Buffer, "CellsView"),
+        (library.EngineBuffer, "String"),
+        (library.EngineBuffer, "CellsView"),
         (library.Point, "Point"),
         (library.Point, "TerminalScrollViewport"),
         (library.Coordinate, "PointCoordinate"),
         (library.GridRef, "GridRef"),
-        (library.Selection, "Selection"),
+        (library.EngineSelection, "Selection"),
         (library.FormatterOptions, "FormatterTerminalOptions"),
         (library.ModeConfig, "TerminalModeConfig"),
         (library.Writer, "Writer"),
-        (library.Reader, "Reader"),
+        (library.EngineReader, "Reader"),
     ],
 )
 def test_structures(ours, theirs):

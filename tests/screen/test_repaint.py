@@ -12,7 +12,7 @@ from muxd.screen.joining import feed_painted
 from muxd.screen.line import GAP
 from muxd.screen.snapshot import Cursor, Snapshot
 from muxd.screen.steps import at_once
-from muxproto.modes import OFF_AT_FIRST
+from muxproto.ui.modes import OFF_AT_FIRST
 
 
 def cells(line, cols):

@@ -4,7 +4,7 @@ import pytest
 from harness.killing import crash
 
 from muxctl import Client, NotFound
-from muxd.session.closed import MAX_CLOSED
+from muxd.model.closed import MAX_CLOSED
 
 FAILING = ["sh", "-c", r"printf '\033[31mwhy\033[m\n'; exit 3"]
 

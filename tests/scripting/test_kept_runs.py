@@ -8,7 +8,7 @@ from harness.states import at_prompt
 from harness.waiting import TIMEOUT
 
 from muxctl import NotFound, Refused
-from muxd.scripting.kept_runs import MAX_OUTPUT
+from muxd.features.scripting.kept_runs import MAX_OUTPUT
 
 pytestmark = pytest.mark.any_server
 

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from harness.offline import new_ring
 
-from muxd import log
-from muxd.events import EventStream
+from muxd.base import log
+from muxd.base.events import EventStream
+from muxd.model.events import PaneClosed, PaneCreated
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations import arranging, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
-from muxd.session import arranging, viewing
-from muxd.session.events import PaneClosed, PaneCreated
-from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.settings import Config
 
 

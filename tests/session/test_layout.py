@@ -6,7 +6,7 @@ from itertools import count
 import msgpack
 import pytest
 
-from muxd.session.layout import (
+from muxd.model.layout import (
     Rect,
     Split,
     arrange,
@@ -18,7 +18,7 @@ from muxd.session.layout import (
     replaced,
     split,
 )
-from muxd.session.presets import PRESETS, preset
+from muxd.model.presets import PRESETS, preset
 
 SIZE = 80, 24
 

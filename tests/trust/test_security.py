@@ -12,8 +12,8 @@ import pytest
 from harness import Puppet, wait_for
 from harness.wire import HELLO, Wire, frame
 
-from muxproto.catalogue import COMMANDS
-from muxproto.commands import parse
+from muxproto.commands.catalogue import COMMANDS
+from muxproto.commands.parsing import parse
 
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")
@@ -76,7 +76,7 @@ def test_a_planted_default_directory_is_refused(mux, plant):
     for module, words in (("muxctl.cli", ["new", "-d"]), ("muxd.keeper.main", [])):
         # The real default is shared with whoever runs the tests, so a private one stands in.
         source = (
-            f"import muxproto.address as a; a.user_directory = lambda: {str(planted)!r}\n"
+            f"import muxproto.wire.address as a; a.user_directory = lambda: {str(planted)!r}\n"
             f"from {module} import main; raise SystemExit(main())"
         )
         argv = [sys.executable, "-c", source, *words]

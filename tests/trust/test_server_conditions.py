@@ -13,7 +13,7 @@ from harness import MUXCTL, MUXD, PROMPT, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
 from muxctl import Client
-from muxproto.errors import LimitExceeded
+from muxproto.wire.errors import LimitExceeded
 
 _SLOW_REFLOW = """
 import sys

@@ -138,7 +138,7 @@ def test_muxctl_imports_nothing_heavy(mux):
         return {line.rpartition("|")[2].strip() for line in lines}
 
     added = imports(MUXCTL, "list") - imports("-c", "import re")  # pip's launcher loads re
-    assert "muxproto.framing" in added
+    assert "muxproto.wire.framing" in added
     heavy = {"trio", "pyghostty", "muxd", "argparse", "dataclasses", "typing", "subprocess", "json"}
     assert not added & heavy
     assert len(added) <= 41, json.dumps(sorted(added))

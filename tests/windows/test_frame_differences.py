@@ -10,23 +10,23 @@ import pytest
 from harness import Emulator, streams
 from harness.offline import OfflinePane
 
-from muxd.events import EventStream
+from muxd.base.events import EventStream
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations import arranging, viewing
 from muxd.pane.program import Origin
 from muxd.pane.status import Status
 from muxd.screen.style import TRUE_COLOR
-from muxd.session import arranging, viewing
-from muxd.session.model import Client
-from muxd.session.registry import Registry
 from muxd.settings import Config
 from muxd.view import canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
+from muxd.view.expansion import Formats
+from muxd.view.format_context import World
 from muxd.view.frame_scheduler import FrameScheduler
-from muxd.view.place import World
-from muxd.view.reading import Formats
 from muxd.view.scene import Scene
-from muxproto.errors import Refused
-from muxproto.table.common import STATES
+from muxproto.commands.table.common import STATES
+from muxproto.wire.errors import Refused
 
 
 class StandIn(OfflinePane):

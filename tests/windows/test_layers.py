@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from muxd.model.layout import Rect
 from muxd.screen.line import TAIL, line_of
-from muxd.session.layout import Rect
 from muxd.view.frame import Picture
 from muxd.view.stack import Stack
 

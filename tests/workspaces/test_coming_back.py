@@ -10,7 +10,7 @@ from harness import MUXCTL, PROMPT, processes, wait_for, wait_until_equal
 from harness.killing import crash, status
 from harness.rebooting import cut_power, newest_save, places, reboot, saves, until_saved
 
-from muxd.system import split_process_arguments
+from muxd.base.system import split_process_arguments
 
 
 def on_the_disk(mux):

@@ -25,12 +25,12 @@ from harness.rebooting import (
 )
 
 from muxctl import Client
-from muxd import system
+from muxd.base import system
+from muxd.features.workspaces.plans.folder import Folder
+from muxd.features.workspaces.plans.plan import PanePlan
+from muxd.features.workspaces.watch import PaneWatch
 from muxd.pane.program import Origin
-from muxd.server.workspaces.watch import PaneWatch
-from muxd.workspace.folder import Folder
-from muxd.workspace.plan import PanePlan
-from muxproto import saves as stored
+from muxproto.files import saves as stored
 
 DAY = 86_400
 
@@ -103,7 +103,7 @@ def test_a_typed_reboot_is_not_taken_for_an_exit(mux, client, shell):
 
 
 def test_an_exit_leaves_the_save_once_the_server_has_lived_on(mux):
-    in_server(mux, "from muxd.server.workspaces import watch; watch.LINGER_SECONDS = 1")
+    in_server(mux, "from muxd.features.workspaces import watch; watch.LINGER_SECONDS = 1")
     mux.new("s")
     mux.run("split", "s", "-d", "--", "sleep", "601")
     mux.run("send", "s", "sleep 602", "--enter")
@@ -291,7 +291,7 @@ def test_two_machines_that_share_a_home_keep_apart(mux, client, difference):
     reboot(mux)
     ours = {path: path.read_bytes() for path in saves(mux)}
     os.utime(saves(mux)[0].parent, (0, 0))
-    in_server(mux, f"{RENAMED}; from muxproto import machine; machine.{difference}")
+    in_server(mux, f"{RENAMED}; from muxproto.files import machine; machine.{difference}")
     assert mux.run("restore").stdout == ""
     mux.new("there")
     reboot(mux)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from muxd.session import cells, layout
-from muxd.workspace import commands, reader, writer
-from muxd.workspace.dormant import set_aside
-from muxd.workspace.lingering import with_lingering
-from muxd.workspace.plan import After, PanePlan, SessionPlan, WindowPlan
-from muxproto import saves
-from muxproto.errors import MuxError
-from muxproto.files import MAX_WORKSPACE, read_workspace
+from muxd.features.workspaces.plans import commands, reader, writer
+from muxd.features.workspaces.plans.dormant import set_aside
+from muxd.features.workspaces.plans.lingering import with_lingering
+from muxd.features.workspaces.plans.plan import After, PanePlan, SessionPlan, WindowPlan
+from muxd.model import cells, layout
+from muxproto.files import saves
+from muxproto.files.reading import MAX_WORKSPACE, read_workspace
+from muxproto.wire.errors import MuxError
 
 SIZE = (100, 40)
 PAGE = (Path(__file__).parents[2] / "docs/workspaces.md").read_text()

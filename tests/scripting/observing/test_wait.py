@@ -10,7 +10,7 @@ from harness import MUXCTL, processes, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
 from muxctl import Client, LimitExceeded, Refused, TimedOut
-from muxd.pattern import Pattern
+from muxd.base.pattern import Pattern
 
 CLEAR = "\x1b[H\x1b[2J"
 

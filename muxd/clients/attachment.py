@@ -1,0 +1,225 @@
+"""One attached client, from its first connection to its end.
+
+Connections come and go beneath it. Whether the link was cut or the server was replaced, the client
+asks to attach again, and `connect` puts it back where it was.
+"""
+
+import time
+
+import trio
+
+from muxd.base.log import log, log_failure
+from muxd.clients.intake import Intake
+from muxd.clients.ledger import Ledger
+from muxd.clients.transport import Transport
+from muxd.clients.viewer import ClientServices, Viewer
+from muxd.model.events import Farewell
+from muxd.model.objects import Client, clamped
+from muxd.operations import viewing
+from muxd.pane.pane import Pane
+from muxd.screen.screen import Appearance
+from muxd.settings import PREFIX_TABLE, is_mouse_key
+from muxd.view.client_terminal import ClientTerminal
+from muxd.view.colors import colors_of
+from muxd.view.display import Display
+from muxproto.wire import messages
+from muxproto.wire.messages import Caller, End, Message
+
+FORGOTTEN_AFTER_SECONDS = 24 * 60 * 60
+# A new server's clients count as connected for this long before they are back. Otherwise every
+# upgrade would resize windows and tell programs that they had lost the focus.
+_RETURN_SECONDS = 1.0
+# A client has to be told some prefix, so for none it is told one that nobody presses.
+_NO_PREFIX = "C-M-S-F12"
+
+
+class Attachment:
+    """Joins a client of the model to its `intake`, its `viewer`, and its `transport` if it has one.
+
+    `farewell` is set once the client has been ended, unless it was simply forgotten.
+    """
+
+    def __init__(self, services: ClientServices, client: Client, ledger: Ledger) -> None:
+        self._formats, self.client = services.formats, client
+        self._registry = services.formats.world.registry
+        self.viewer = Viewer(services, client)
+        self.intake = Intake(self._registry, self.viewer, ledger)
+        # The settings that the prefix readers, ours and muxctl's, were last given.
+        self._keys_from: object = None
+        self.transport: Transport | None = None
+        self.farewell: Farewell | None = None
+        self.is_over = self._is_control = False
+        self._last_pane: Pane | None = None
+        self._phase = trio.CancelScope()
+
+    def connect(self, transport: Transport, caller: Caller) -> Display:
+        """Serve the client through this transport. Returns its new display."""
+        client, viewer = self.client, self.viewer
+        if self.transport:  # it is dead, though nothing has told us so yet
+            self.transport.hang_up()
+            self.intake.disconnect(is_for_good=False)
+        self._let_go()
+        self.transport, viewer.caller = transport, caller
+        client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
+        viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
+        viewer.scene.renew()
+        terminal = ClientTerminal(transport.send, transport.write_to_terminal)
+        viewer.display = display = Display(
+            self._formats, client, viewer.scene, colors_of(caller.env), terminal
+        )
+        log(f"{client.terminal or 'a client'} attached to {client.session.name}")
+        self._keys_from = None
+        self.update_keys()
+        self.intake.connect(transport)
+        if self._last_pane:
+            display.finish(self._last_pane)
+        else:
+            viewing.connect(self._registry, client, clamped(caller.cols, caller.rows))
+        return display
+
+    def serve_control_client(self, caller: Caller) -> None:
+        """For a control client, which a request of its own serves, and which needs no display."""
+        self.viewer.caller, self._is_control = caller, True
+        self.update_keys()
+        self._phase.cancel()
+        viewing.connect(self._registry, self.client, self.client.size)
+
+    def disconnect(self) -> None:
+        """The client has no connection, and has not said that it was leaving."""
+        # On this machine no link can fail, so the process has gone.
+        self.intake.disconnect(is_for_good=bool(self.transport and self.transport.is_local))
+        self._let_go()
+        if self.farewell:
+            self.is_over = True
+        else:
+            viewing.disconnect(self._registry, self.client)
+
+    def end(self, farewell: Farewell | None) -> None:
+        """The model has let the client go. If its program exited, it is first shown the rest."""
+        self.farewell = farewell
+        self.intake.close()
+        if farewell and farewell.pane and self.client.is_connected and not self.client.is_control:
+            self._last_pane = self.client.pane
+            if self.viewer.display:
+                self.viewer.display.finish(self._last_pane)
+        else:
+            self._say_farewell()
+
+    def update_keys(self) -> None:
+        """The settings may have changed, or the client may be in a session with others."""
+        config, own = self._registry.config, self.client.session.options
+        prefixes, table = config.prefixes(own), config.table(config.option("key_table", own))
+        if (keys_from := (prefixes, table, config.table(PREFIX_TABLE))) == self._keys_from:
+            return
+        self._keys_from, bound = keys_from, config.after_prefix(own)
+        watched = [key for key in table if not is_mouse_key(key)]
+        self.intake.prefix_reader.use(prefixes, bound, watched)
+        detach, suspend = (
+            [key for key, binding in bound.items() if binding.is_only(line)]
+            for line in ("detach", "suspend")
+        )
+        if self.transport:
+            first, second = [*(prefixes or [_NO_PREFIX]), ""][:2]
+            lists = {key: what for key, binding in bound.items() if (what := binding.opens_list)}
+            self.transport.send(
+                messages.Bindings(
+                    prefix=first,
+                    prefix2=second,
+                    detach=detach,
+                    suspend=suspend,
+                    lists=lists,
+                    knows_no_key=True,
+                )
+            )
+
+    def take(self, message: Message) -> None:
+        """Act on a message from the present transport."""
+        registry, client, display = self._registry, self.client, self.viewer.display
+        assert self.transport and display
+        match message:
+            case messages.Input() if not self.farewell:
+                self.intake.take(self.transport, message)
+            case messages.OutputAck():
+                display.acknowledged(message.count)
+            case messages.Continue():
+                self.transport.send(messages.Continue())
+                display.suspend(False)
+                if message.mark is not None:
+                    display.resume(message.mark, overdrawn=True, undone=True)
+                if not self.farewell:
+                    viewing.suspend(registry, client, False)
+                    viewing.resize(registry, client, clamped(message.cols, message.rows))
+            case _ if self.farewell:
+                pass
+            case messages.Resize():
+                viewing.resize(registry, client, clamped(message.cols, message.rows))
+                display.redraw()
+            case messages.Report():
+                viewing.describe_terminal(registry, client, _appearance(message))
+                display.terminal_described()
+            case messages.Detach():
+                queued = client.pane.input.pump.queued
+                waiting = f"; {queued} bytes of input wait for the program" if queued else ""
+                viewing.detach(registry, client, waiting)
+            case messages.Suspend():
+                self.intake.prefix_reader.pending = self.viewer.scene.prefix_pending = False
+                display.suspend(True)
+                viewing.suspend(registry, client, True)
+
+    async def run(self) -> None:
+        """Returns when the attachment is over. Whatever goes wrong here ends this client alone."""
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self.intake.run)
+                while not self.is_over:
+                    with trio.CancelScope() as self._phase:
+                        await self._live()
+                nursery.cancel_scope.cancel()
+        except Exception as error:
+            log_failure("a client", error)
+            if self.transport:
+                self.transport.hang_up()
+            self._registry.dismiss(self.client, None)
+
+    async def _live(self) -> None:
+        """One phase of the client's life. It is cancelled when a transport comes or goes."""
+        if self.viewer.display:
+            await self.viewer.display.run()
+            self._say_farewell()
+        elif self._is_control:
+            await trio.sleep_forever()
+        elif self.client.disconnected_at is None:
+            await trio.sleep(_RETURN_SECONDS)
+            self.disconnect()
+        else:
+            waited = time.time() - self.client.disconnected_at
+            await trio.sleep(max(FORGOTTEN_AFTER_SECONDS - waited, 0))
+            log(f"{self.client.terminal or 'a client'} has not come back, and is forgotten")
+            self._registry.dismiss(self.client, None)
+
+    def _say_farewell(self) -> None:
+        transport, farewell = self.transport, self.farewell
+        self._let_go()
+        self.is_over = True
+        if transport and farewell:
+            transport.send(end_message(farewell))
+
+    def _let_go(self) -> None:
+        if self.viewer.display:
+            self.viewer.display.part()
+        self.transport = self.viewer.display = None
+        self._phase.cancel()
+
+
+def end_message(farewell: Farewell) -> End:
+    return End(reason=farewell.reason, message=farewell.message, status=farewell.status)
+
+
+def _appearance(report: messages.Report) -> Appearance:
+    known = Appearance()
+    return Appearance(
+        report.foreground if 0 <= report.foreground < 1 << 24 else known.foreground,
+        report.background if 0 <= report.background < 1 << 24 else known.background,
+        report.kitty_keyboard,
+        report.theme if report.theme in ("dark", "light") else "",
+    )

@@ -1,0 +1,92 @@
+"""Ends sessions that nobody is attached to, and the server itself, where the options say so."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import trio
+
+from muxd.base.tasks import Tasks
+from muxd.model.events import ClientEnded, ClientSwitched, SessionClosed
+from muxd.model.registry import Registry
+
+# Clients that are being shown a program's last output get this long before the server stops.
+_FAREWELL_SECONDS = 2.0
+
+
+class ExitPolicy:
+    """Acts on `destroy_unattached`, `exit_empty` and `exit_unattached`.
+
+    A lost connection ends nothing, since its client is still in the model and may come back.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        tasks: Tasks,
+        is_busy: Callable[[], bool],
+        shut_down: Callable[[list[int]], None],
+    ) -> None:
+        self._registry, self._tasks = registry, tasks
+        self._is_busy, self._shut_down = is_busy, shut_down
+        self._holds, self._is_due = 0, False
+        self.is_stopping = False
+        registry.events.subscribe(SessionClosed, lambda _: self._check_soon())
+        registry.events.subscribe(ClientEnded, lambda event: self._left(event.client.session.id))
+        registry.events.subscribe(ClientSwitched, self._switched)
+
+    @contextmanager
+    def held(self, by: int = 1) -> Iterator[None]:
+        """The server stays meanwhile. With -1, a hold is given up for a time."""
+        self._holds += by
+        try:
+            yield
+        finally:
+            self._holds -= by
+            if self._is_due:
+                self._check_soon()
+
+    async def stop_if_done(self, connections: list[int]) -> None:
+        """These connections close once the server has stopped."""
+        with trio.move_on_after(_FAREWELL_SECONDS):
+            while self._is_done() and not self._holds and self._is_busy():
+                await trio.sleep(0.005)
+        self._is_due = self._is_done()
+        if self._is_due and not self._holds:
+            self.stop(connections)
+
+    def stop(self, connections: list[int]) -> None:
+        if connections or not self.is_stopping:
+            self.is_stopping = True
+            self._shut_down(connections)
+
+    def _is_done(self) -> bool:
+        registry = self._registry
+        if not registry.sessions:
+            return bool(registry.option("exit_empty"))
+        return registry.option("exit_unattached") and not registry.all_clients()
+
+    def _check_soon(self) -> None:
+        async def check() -> None:
+            await self.stop_if_done([])
+
+        if self._is_done() and not self.is_stopping:
+            self._tasks.start("stopping", check)
+
+    def _switched(self, event: ClientSwitched) -> None:
+        if client := self._registry.client_by_id(event.client):
+            self._left(client.last_session)
+
+    def _left(self, session_id: str) -> None:
+        registry = self._registry
+        session = registry.session_by_id(session_id)
+        if session and not session.all_clients:
+            members = len(registry.group_of(session))
+            spared = {
+                "off": True,
+                "on": False,
+                "keep-last": members <= 1,
+                "keep-group": members == 1,
+            }
+            if not spared[registry.option("destroy_unattached", session)]:
+                registry.kill(session)
+        self._check_soon()

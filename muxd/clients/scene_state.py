@@ -1,0 +1,64 @@
+"""What a client has open, as plain data, so that a new server can open it again.
+
+A dialog is not saved whole. The command that opened it is run again, and it is then told what the
+user had done in it.
+"""
+
+from typing import Any, NamedTuple
+
+from muxd.input.actions import Run
+from muxd.input.chooser import TextViewer
+from muxd.input.copying.mode import CopyMode
+from muxd.input.copying.state import CopyState
+from muxd.input.dialogs import Dialog
+from muxd.input.tables import Tables
+from muxd.settings import Binding
+from muxd.view.scene import Scene
+
+
+class DialogState(NamedTuple):
+    """A dialog's `opener` in its parts, or else the title and lines of a text that it shows."""
+
+    opener: tuple[Binding, str, dict[str, str]] | None
+    text: tuple[str, list[str]] | None
+    progress: Any
+
+    @property
+    def run(self) -> Run | None:
+        return Run(*self.opener) if self.opener else None
+
+
+class SceneState(NamedTuple):
+    """The dialog, each pane's copy mode, and what would choose the next key's meaning.
+
+    Times are monotonic. `repeat` is a table whose keys need no prefix, and until when.
+    """
+
+    dialog: DialogState | None
+    copying: dict[str, CopyState]
+    table: str
+    repeat: tuple[str, float]
+    numbers_until: float | None
+
+
+def scene_state(scene: Scene, tables: Tables) -> SceneState | None:
+    """None if nothing is open."""
+    if not (scene.overlay or scene.covers or scene.numbers or tables.awaits_key):
+        return None
+    modes = scene.covers.items()
+    return SceneState(
+        _dialog_state(scene.overlay) if isinstance(scene.overlay, Dialog) else None,
+        {pane.id: mode.state() for pane, mode in modes if isinstance(mode, CopyMode)},
+        scene.table,
+        tables.repeat,
+        scene.notice_until if scene.numbers else None,
+    )
+
+
+def _dialog_state(dialog: Dialog) -> DialogState:
+    run = dialog.opener
+    return DialogState(
+        (run.binding, run.at, dict(run.variables)) if run else None,
+        (dialog.title, dialog.lines) if isinstance(dialog, TextViewer) else None,
+        dialog.progress(),
+    )

@@ -1,0 +1,177 @@
+"""Brings notifications from every session to the user's terminal, or keeps them until there is one.
+
+They come from programs, from `notify`, and from panes that begin to need the user.
+"""
+
+import time
+from collections import Counter, deque
+from typing import NamedTuple
+
+import trio
+
+from muxd.base.tasks import Tasks
+from muxd.clients.attachments import Attachments
+from muxd.model.events import NotificationRaised, SessionChanged
+from muxd.model.objects import Client, most_active
+from muxd.model.registry import Registry
+from muxd.pane.events import Notified, StateChanged
+from muxd.pane.pane import Pane
+from muxd.pane.status import BLOCKED, NEEDS_THE_USER, one_line
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+
+MAX_WAITING, MOST_A_SECOND = 100, 10
+_ENTRY = "notifications"
+_SOURCE_OF_OUR_OWN = "[muxd]"
+
+
+class Notification(NamedTuple):
+    """One as it is shown: its title starts with its source. `pane` is an id, or empty."""
+
+    kind: str
+    pane: str
+    title: str
+    body: str
+
+
+class _Saved(NamedTuple):
+    """The entry `notifications`."""
+
+    waiting: list[Notification]
+    dropped: int
+
+
+class Notifier:
+    """Sends each notification to the client that was used last, in whichever session that is.
+
+    Those past the limit for a second are held for another, and then go as one summary.
+    """
+
+    def __init__(
+        self, registry: Registry, keeper: KeeperLink, attachments: Attachments, tasks: Tasks
+    ) -> None:
+        self._registry, self._keeper = registry, keeper
+        self._attachments, self._tasks = attachments, tasks
+        self._waiting: list[Notification] = []
+        # How many others have had to make room.
+        self._dropped = 0
+        self._sent_at = deque([float("-inf")], maxlen=MOST_A_SECOND)
+        self._is_holding = False
+        # While holding: how each pane is named, since a flood cannot afford to ask every time.
+        self._sources: dict[str, str] = {}
+        registry.events.subscribe(Notified, self._program_notified)
+        registry.events.subscribe(StateChanged, self._state_changed)
+        registry.events.subscribe(SessionChanged, self._session_changed)
+
+    def inherit(self, inherited: InheritedState) -> None:
+        with inherited.tolerating("the waiting notifications"):
+            if inherited.data(_ENTRY):
+                waiting, self._dropped = inherited.record(_ENTRY, _Saved)
+                self._waiting += waiting
+
+    def notify(self, kind: str, pane: Pane | None, title: str, body: str) -> None:
+        """`kind` is "program", "command" or a state, each of which has an option."""
+        registry = self._registry
+        if not registry.option(f"notify_{kind}", pane):
+            return
+        session = registry.session_of(pane).name if pane else None
+        is_attached = self._recipient() is not None
+        registry.events.announce(
+            NotificationRaised(session, pane.id if pane else None, title, body, kind, is_attached)
+        )
+        title, body = (title, body) if body else ("", title)
+        id = pane.id if pane else ""
+        source = self._sources.get(id) or self._source(pane)
+        self._waiting.append(Notification(kind, id, one_line(f"{source} {title}"), one_line(body)))
+        if len(self._waiting) > MAX_WAITING:  # such a flood is saved only once a second
+            self._sources[id] = source
+            self._drop_one(id)
+            self._hold()
+        else:
+            self._deliver()
+            self._save()
+
+    def _drop_one(self, newest_pane: str) -> None:
+        """The oldest from the noisiest pane, so that one pane cannot crowd out the others."""
+        panes = [each.pane for each in self._waiting]
+        is_noisiest = panes.count(newest_pane) > MAX_WAITING // 2
+        noisiest = newest_pane if is_noisiest else Counter(panes).most_common(1)[0][0]
+        del self._waiting[panes.index(noisiest)]
+        self._dropped += 1
+
+    def _program_notified(self, event: Notified) -> None:
+        self.notify("program", self._registry.panes[event.pane], event.title, event.body)
+
+    def _state_changed(self, event: StateChanged) -> None:
+        registry, state = self._registry, event.program_state
+        if state in NEEDS_THE_USER:
+            pane = registry.panes[event.pane]
+            if not registry.is_focused(pane) or registry.option("notify_in_focus", pane):
+                self.notify(state, pane, state, event.program_message)
+
+    def _session_changed(self, _: SessionChanged) -> None:
+        """A client may have come."""
+        if self._waiting and self._recipient():
+            self._waiting = list(filter(self._still_holds, self._waiting))
+            self._deliver()
+            if self._dropped:
+                self._hold()
+            self._save()
+
+    def _still_holds(self, notification: Notification) -> bool:
+        """A question that has been answered meanwhile would be a false alarm."""
+        pane = self._registry.panes.get(notification.pane)
+        return notification.kind != BLOCKED or bool(pane and pane.status.state == BLOCKED)
+
+    def _source(self, pane: Pane | None) -> str:
+        if pane is None:
+            return _SOURCE_OF_OUR_OWN
+        if (window := self._registry.windows.get(pane)) is None:
+            return f"[{self._registry.session_of(pane).name} popup]"
+        return f"[{self._registry.target_of(pane)} {window.name or pane.command}]"
+
+    def _recipient(self) -> Client | None:
+        return most_active([each for each in self._attachments.displays() if not each.suspended])
+
+    def _deliver(self) -> None:
+        while self._waiting and not self._is_holding and (recipient := self._recipient()):
+            now = time.monotonic()
+            if len(self._sent_at) == MOST_A_SECOND and now - self._sent_at[0] < 1:
+                self._hold()
+            else:
+                self._sent_at.append(now)
+                self._send(self._waiting.pop(0), recipient)
+
+    def _hold(self) -> None:
+        if not self._is_holding:
+            self._is_holding = True
+            self._tasks.start("a summary of notifications", self._summarise_soon)
+
+    async def _summarise_soon(self) -> None:
+        await trio.sleep(1)
+        self._is_holding = False
+        self._sources.clear()
+        if (count := len(self._waiting) + self._dropped) and (recipient := self._recipient()):
+            title = f"{_SOURCE_OF_OUR_OWN} {count} more notification{'' if count == 1 else 's'}"
+            self._send(Notification("", "", title, _summary(self._waiting)), recipient)
+            self._waiting.clear()
+            self._dropped = 0
+        self._save()
+
+    def _send(self, notification: Notification, recipient: Client) -> None:
+        """A program's own also goes to whoever has its pane in view, as it would with no muxd."""
+        window = self._registry.window_of(notification.pane)
+        viewers = window.viewers if window and notification.kind == "program" else []
+        for client in {recipient, *viewers}:
+            self._attachments.of(client).viewer.notify(notification.title, notification.body)
+
+    def _save(self) -> None:
+        self._keeper.put(_ENTRY, _Saved(list(self._waiting), self._dropped))
+
+
+def _summary(notifications: list[Notification]) -> str:
+    """As many as fit: questions first, then those of the quietest panes, and the newest of each."""
+    counts = Counter(each.pane for each in notifications)
+    newest_first = notifications[::-1]
+    ranked = sorted(newest_first, key=lambda each: (each.kind != BLOCKED, counts[each.pane]))
+    return one_line(" | ".join(f"{each.title} {each.body}" for each in ranked))

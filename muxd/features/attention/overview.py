@@ -1,0 +1,62 @@
+"""The overview: every session's panes in one list, the most urgent first."""
+
+import math
+import time
+
+from muxd.input.actions import Run
+from muxd.input.chooser import Chooser
+from muxd.model.objects import Size
+from muxd.model.registry import Registry
+from muxd.pane.pane import Pane
+from muxd.settings import NOTHING, Binding
+from muxd.view.scene import Look, Sheet
+from muxproto.text import unit_of
+from muxproto.ui.entries import aligned, state_cells
+from muxproto.ui.listing import Choice, Listing
+
+
+class Overview(Chooser):
+    """A chooser whose rows follow the panes' states, and the clock."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._panes = panes = _Panes(registry)
+        super().__init__(Listing("panes", panes, panes()[0].id))
+
+    def sheet(self, size: Size, look: Look) -> Sheet:
+        return super().sheet(size, look)._replace(due=self._panes.due)
+
+
+class _Panes:
+    """The panes as choices. `due` is the monotonic time at which an age next changes."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self.due = registry, 0.0
+        self._made_from: object = None
+        self._choices: list[Choice] = []
+
+    def __call__(self) -> list[Choice]:
+        registry, now = self._registry, time.time()
+        made_from = (registry.revision, [pane.status for pane in registry.windows])
+        if made_from != self._made_from or time.monotonic() >= self.due:
+            panes = sorted(registry.windows, key=lambda pane: pane.status.rank)
+            ages = [now - pane.status.since for pane in panes]
+            targets = list(map(registry.target_of, panes))
+            rows = aligned(list(map(self._cells, panes, targets, ages)))
+            self._choices = list(map(self._choice, panes, targets, rows))
+            self._made_from = made_from
+            steps = (unit_of(age)[0] - age % unit_of(age)[0] for age in ages)
+            self.due = time.monotonic() + math.ceil(min(steps, default=1))
+        return self._choices
+
+    def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
+        state, message, progress, *_ = pane.status
+        name = self._registry.windows[pane].name or pane.command
+        return state_cells(pane.status.sign, state, age, target, name, progress, message)
+
+    def _choice(self, pane: Pane, target: str, text: str) -> Choice:
+        """There is no going to a session that has exited, so its last screen is shown instead."""
+        choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), target, pane.id)
+        if self._registry.session_of(pane).exit_status is None:
+            return choice
+        lines = (f"capture {pane.id}", f"state idle --target {pane.id}")
+        return choice._replace(extra=Run(Binding(lines, NOTHING)))

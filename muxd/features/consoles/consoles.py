@@ -1,0 +1,168 @@
+"""The published devices: the control console, and panes."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypedDict
+
+import trio
+
+from muxd.base import log
+from muxd.base.records import decode
+from muxd.base.tasks import Tasks
+from muxd.features.consoles.device import Device
+from muxd.features.consoles.link import DeviceLink
+from muxd.features.consoles.pane_visit import PaneVisit
+from muxd.features.consoles.places import claim_first
+from muxd.features.consoles.prompt import PromptState
+from muxd.features.consoles.prompts import Prompts
+from muxd.model.registry import Registry
+from muxd.pane.pane import Pane
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+from muxproto.text import printable
+from muxproto.wire.errors import AlreadyExists, LimitExceeded, MuxError, NotFound
+
+# By entry: the state of the visit, if there is one, and the output that the device had not taken.
+InFlight = dict[str, tuple[int | PromptState | None, bytes]]
+
+
+class ConsoleRecord(TypedDict):
+    """The entry `console/…`, which also holds the master and the link's lock."""
+
+    path: bytes
+    device: str
+
+
+@dataclass
+class Published:
+    """A device, and the link by which visitors find it. Only a pane's has a `visit`."""
+
+    device: Device
+    link: DeviceLink
+    visit: PaneVisit | None = None
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+
+class Consoles:
+    """Publishes devices and runs them. `published` is by pane, with the control console at None."""
+
+    def __init__(
+        self, registry: Registry, keeper: KeeperLink, tasks: Tasks, prompts: Prompts
+    ) -> None:
+        self._registry, self._keeper, self._tasks, self._prompts = registry, keeper, tasks, prompts
+        self.published: dict[Pane | None, Published] = {}
+
+    def path_of(self, pane: Pane | None) -> str | None:
+        return printable(self.published[pane].link.path) if pane in self.published else None
+
+    def state(self) -> InFlight:
+        devices = {_key(pane): each.device for pane, each in self.published.items()}
+        return {
+            key: (device.visit.state() if device.visit else None, device.unsent())
+            for key, device in devices.items()
+        }
+
+    def end_exclusive_use(self) -> None:
+        for each in self.published.values():
+            each.device.end_exclusive_use()
+
+    def inherit(self, inherited: InheritedState, in_flight: InFlight) -> None:
+        """The keeper held each master and lock, so visitors notice nothing."""
+        owners = {_key(pane): pane for pane in (None, *self._registry.panes.values())}
+        for key in [key for key in inherited.entries if key.startswith("console/")]:
+            with inherited.tolerating(f"the {key}"):
+                master, lock = inherited.take_fds(key)
+                with ExitStack() as undo:
+                    undo.callback(os.close, master)
+                    saved = decode(ConsoleRecord, inherited.entries[key]["data"])
+                    link = DeviceLink(os.fsdecode(saved["path"]), saved["device"], lock)
+                    undo.callback(link.withdraw)
+                    pane = owners[key]
+                    published = Published(Device(master), link)
+                    undo.pop_all()
+                self._serve(pane, published)
+                state, unsent = in_flight.get(key, (None, b""))
+                published.device.send(unsent)
+                if published.device.visit and state is not None:
+                    published.device.visit.go_on(state)
+                continue
+            self._keeper.drop(key)
+        if (given := inherited.options["console"]) is not None and None not in self.published:
+            self._open_control(given)
+
+    def _open_control(self, given: str) -> None:
+        try:
+            self._create(None, partial(claim_first, given, "console"))
+        except MuxError as error:
+            log.log(f"console: none; running on without one: {error}")
+
+    def publish(self, pane: Pane, given: str | None) -> None:
+        if (known := self.published.get(pane)) and given in (None, known.link.path):
+            return
+        if known:
+            raise AlreadyExists(f"{pane.id} is published at {self.path_of(pane)}: unpublish it")
+        by_default = partial(claim_first, None, f"pane-{pane.number}")
+        self._create(pane, partial(DeviceLink.claim, given) if given else by_default)
+
+    def unpublish(self, pane: Pane) -> None:
+        if pane not in self.published:
+            raise NotFound(f"{pane.id} is not published: 'panes' shows those that are")
+        self.published[pane].scope.cancel()
+        self._withdraw(pane)
+
+    def close(self) -> None:
+        for pane in list(self.published):
+            self._withdraw(pane)
+
+    def _create(self, pane: Pane | None, claim: Callable[[str], DeviceLink]) -> None:
+        try:
+            device = Device.create()
+        except OSError as error:
+            raise LimitExceeded(f"cannot make a PTY: {error.strerror}; close some") from None
+        try:
+            link = claim(device.name)
+        except MuxError:
+            device.close()
+            raise
+        self._serve(pane, Published(device, link))
+
+    def _serve(self, pane: Pane | None, published: Published) -> None:
+        device, link = published.device, published.link
+        self.published[pane] = published
+        record = ConsoleRecord(path=os.fsencode(link.path), device=link.device)
+        self._keeper.put(_key(pane), record, [device.master, link.lock])
+        if pane:
+            published.visit = PaneVisit(pane, device)
+            device.open(published.visit.begin)
+        else:
+            device.open(partial(self._prompts.visit, device))
+        self._tasks.start(link.path, partial(self._run, pane, published))
+
+    async def _run(self, pane: Pane | None, published: Published) -> None:
+        device, visit = published.device, published.visit
+        try:
+            with published.scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(device.serve)
+                    if pane and visit:
+                        nursery.start_soon(visit.relay)
+                        await pane.end_of_output()
+                        self._withdraw(pane)
+                        await device.linger(visit.catch_up)
+                        nursery.cancel_scope.cancel()
+        finally:
+            if self.published.get(pane) is published:
+                self._withdraw(pane)
+            device.close()
+
+    def _withdraw(self, pane: Pane | None) -> None:
+        if published := self.published.pop(pane, None):
+            published.link.withdraw()
+            self._keeper.drop(_key(pane))
+
+
+def _key(pane: Pane | None) -> str:
+    return f"console/{pane.number if pane else 'control'}"

@@ -1,0 +1,37 @@
+"""Where a link goes: the first usable path, with each decision logged."""
+
+import os
+from collections.abc import Iterator
+
+from muxd.base.log import log
+from muxd.features.consoles.link import DeviceLink
+from muxproto.wire import address
+from muxproto.wire.errors import MuxError, Refused
+
+
+def claim_first(given: str | None, name: str, device: str) -> DeviceLink:
+    """Raises Refused if no path is usable."""
+    for path, why in _candidates(given, name):
+        try:
+            link = DeviceLink.claim(path, device)
+        except MuxError as error:
+            log(f"console: not {path}: {error}")
+        else:
+            log(f"console: {path} -> {device} ({why})")
+            return link
+    raise Refused(f"no usable place for '{name}': give a path in a directory of mode 0700")
+
+
+def _candidates(given: str | None, name: str) -> Iterator[tuple[str, str]]:
+    if given:
+        yield given, "the path given"
+    system = address.SYSTEM_DIRECTORY
+    if os.path.isdir(system) and os.access(system, os.W_OK):
+        yield f"{system}/{name}", "the system directory is writable"
+    else:
+        log(f"console: not {system}/{name}: its directory is absent or not writable")
+    if os.path.isabs(runtime := os.environ.get("XDG_RUNTIME_DIR", "")):
+        yield f"{runtime}/muxd/{name}", "XDG_RUNTIME_DIR is set"
+    else:
+        log(f"console: not $XDG_RUNTIME_DIR/muxd/{name}: the variable is not set")
+    yield f"{address.user_directory()}/{name}", "the last resort"

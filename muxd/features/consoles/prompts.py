@@ -1,0 +1,85 @@
+"""The control prompt's two doors: the published console, and muxd's own terminal."""
+
+import os
+from collections.abc import Awaitable
+from functools import partial
+from typing import Any
+
+import trio
+
+from muxd.base import log
+from muxd.base.log_writer import LogWriter
+from muxd.base.tasks import Tasks
+from muxd.features.consoles.device import Device
+from muxd.features.consoles.prompt import Door, Emit, Prompt
+from muxd.model.registry import Registry
+from muxd.operations.call import Call
+from muxd.operations.dispatch import Dispatcher
+from muxproto.commands.arguments import Command
+from muxproto.wire.messages import Caller
+
+
+class Prompts:
+    """Opens a prompt for each visit to a door. They share one history, and mirror to `stdout`."""
+
+    def __init__(
+        self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, errors: LogWriter
+    ) -> None:
+        self._registry, self._dispatcher, self._tasks = registry, dispatcher, tasks
+        self.stdout, self._errors = LogWriter(1), errors
+        self._history: list[str] = []
+        self._last_visits: dict[str, trio.Event] = {}
+        self._stdin: Prompt | None = None
+        self._terminal: LogWriter | None = None
+        self._log = log.write
+
+    def visit(self, device: Device) -> Prompt:
+        return self._open(Door("console", device.send, device.drain, self._mirror))
+
+    def terminal_changed(self, fds: list[int]) -> None:
+        """The keeper has taken its terminal, which is `fds[0]`, or let go of it."""
+        if self._stdin:
+            self._stdin.left()
+        self._stdin, log.write = None, self._log
+        if not fds:
+            return
+        shows_stdout, shows_log = (_same_terminal(fd, fds[0]) for fd in (1, 2))
+        if shows_stdout:
+            self._terminal = self.stdout
+        self._terminal = self._terminal or LogWriter(os.dup(fds[0]))
+        os.close(fds[0])
+        mirror = (lambda _: None) if shows_stdout else self.stdout.write
+        door = Door("stdin", self._terminal.write, trio.lowlevel.checkpoint, mirror)
+        self._stdin = self._open(door)
+        if shows_log:
+            log.write = self._stdin.interject
+
+    def flush_logs(self) -> None:
+        for writer in (self.stdout, self._errors):
+            writer.flush(0.1)
+
+    def typed(self, data: bytes) -> None:
+        if self._stdin:
+            self._stdin.typed(data)
+
+    def _mirror(self, line: bytes) -> None:
+        if self._stdin and self._terminal is self.stdout:
+            self._stdin.interject(line)
+        else:
+            self.stdout.write(line)
+
+    def _open(self, door: Door) -> Prompt:
+        prompt = Prompt(door, self._perform, self._history)
+        self._tasks.start("a prompt", partial(prompt.run, self._last_visits.get(door.name)))
+        self._last_visits[door.name] = prompt.finished
+        return prompt
+
+    def _perform(self, command: Command, args: dict[str, Any], emit: Emit) -> Awaitable[Any]:
+        def inline(data: bytes, resume_point: object = None, notice: str = "") -> Awaitable[None]:
+            return emit(f"\n[muxd: {notice}]\n".encode() + data if notice else data)
+
+        return self._dispatcher.perform(Call(self._registry, Caller(), inline), command, args)
+
+
+def _same_terminal(fd: int, terminal: int) -> bool:
+    return os.isatty(fd) and os.fstat(fd).st_rdev == os.fstat(terminal).st_rdev

@@ -1,0 +1,163 @@
+"""Runs the user's commands for each event that has a hook.
+
+An event only queues its hook, so no hook can hold up whatever caused it. Hooks start in the order
+of their events, and each is given a moment to finish before the next starts.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import trio
+
+from muxd.base.log import log
+from muxd.base.tasks import Tasks
+from muxd.base.unfinished import Work
+from muxd.features.events.event_log import PublicEvent
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations.binding_runner import BindingRunner
+from muxd.operations.call import Call
+from muxd.process import hook_depth
+from muxd.settings import Binding
+from muxproto.wire.errors import MuxError
+from muxproto.wire.messages import Caller
+
+# Of one hook. Each that waits takes a few kilobytes, and a program can ring a bell without end.
+MAX_WAITING = 10_000
+MAX_OF_ONE_AT_ONCE = 16
+_TURN_SECONDS = 1.0
+# No pane has this id, so a command that names no target fails, and does not hit some other session.
+_NOWHERE = "%"
+# The variables that keep the value that they had at the event, and the field that each is.
+_AS_THEY_WERE = {
+    "session_name": "session",
+    "window_id": "window_id",
+    "window_index": "window",
+    "pane_id": "pane",
+    "pane_dead_status": "status",
+    **{name: name for name in ("program_state", "program_message", "program_progress")},
+}
+# Runs a hook's commands. It is given what to call once the next hook need not wait for it.
+Act = Callable[[Callable[[], None]], Awaitable[None]]
+
+
+class _Due(NamedTuple):
+    """A hook that is to `act`. `depth` counts it and the hooks that led to it."""
+
+    name: str
+    session: str
+    act: Act
+    depth: int
+    work: Work
+
+
+class Hooks:
+    """Hears every public event. Its task, `run`, starts the hooks."""
+
+    def __init__(self, registry: Registry, binding_runner: BindingRunner, tasks: Tasks) -> None:
+        self._registry, self._binding_runner, self._tasks = registry, binding_runner, tasks
+        self._queue, self._waiting = trio.open_memory_channel[_Due](math.inf)
+        # By name: how many are queued or running, how many have a task, and what limits those.
+        self._due: Counter[str] = Counter()
+        self._started: Counter[str] = Counter()
+        self._slots = defaultdict[str, trio.Semaphore](partial(trio.Semaphore, MAX_OF_ONE_AT_ONCE))
+        # The events whose hook is being skipped, which is said once and not for each.
+        self._swamped: set[str] = set()
+        registry.events.subscribe(PublicEvent, self._heard)
+
+    def add(self, name: str, session: str, act: Act) -> None:
+        """Queue a hook. If it fails, that is shown in the session with this name."""
+        if (depth := hook_depth.current() + 1) > hook_depth.MAX_DEPTH:
+            self._failed(
+                name, session, f"stopped, since hooks have set each other off {depth - 1} deep"
+            )
+        elif self._due[name] < MAX_WAITING:
+            self._due[name] += 1
+            work = self._tasks.unfinished.begin(f"the hook {name}")
+            self._queue.send_nowait(_Due(name, session, act, depth, work))
+        elif name not in self._swamped:
+            self._swamped.add(name)
+            self._failed(name, session, f"skipped, since it is due {MAX_WAITING} times already")
+
+    def _heard(self, event: PublicEvent) -> None:
+        if binding := self._registry.config.hooks.get(event.name):
+            self.add(
+                event.name, event.fields.get("session", ""), partial(self._act, event, binding)
+            )
+
+    async def _act(
+        self, event: PublicEvent, binding: Binding, under_way: Callable[[], None]
+    ) -> None:
+        call = self._call(event)
+        call.under_way = under_way
+        await self._binding_runner.perform(binding, call, lambda *_: None)
+
+    async def run(self) -> None:
+        async for due in self._waiting:
+            already, finished = self._started[due.name], trio.Event()
+            self._started[due.name] += 1
+            self._tasks.start(f"the hook {due.name}", partial(self._perform, due, finished))
+            # One that is known to be slow does not make the others wait again.
+            with trio.move_on_after(0 if already else _TURN_SECONDS):
+                await finished.wait()
+            await trio.lowlevel.checkpoint()  # so that the tasks queue for a slot in this order
+
+    async def _perform(self, due: _Due, finished: trio.Event) -> None:
+        name, unfinished = due.name, self._tasks.unfinished
+
+        def under_way() -> None:
+            finished.set()
+            unfinished.end(due.work)
+
+        hook_depth.set_to(due.depth)
+        try:
+            with unfinished.doing(due.work):
+                async with self._slots[name]:
+                    await due.act(under_way)
+        except MuxError as error:
+            self._failed(name, due.session, str(error))
+        finally:
+            finished.set()
+            self._started[name] -= 1
+            self._due[name] -= 1
+            if not self._due[name]:
+                self._swamped.discard(name)
+
+    def _call(self, event: PublicEvent) -> Call:
+        """It is about the narrowest of the event's pane, window and session that is still there."""
+        registry, fields = self._registry, event.fields
+        client = self._client(fields)
+        window = registry.window_by_id(fields.get("window_id") or event.context)
+        session = registry.sessions.get(fields.get("session", ""))
+        window = window or (client.window if client else session.current if session else None)
+        pane = registry.panes.get(fields.get("pane", ""))
+        if window and not pane:
+            pane = client.focus_in(window) if client else window.focus
+        texts = {name: _as_text(value) for name, value in fields.items()}
+        variables = {f"hook_{name}": text for name, text in texts.items()} | {"hook": event.name}
+        variables |= {name: texts[field] for name, field in _AS_THEY_WERE.items() if field in texts}
+        variables |= {"window_id": event.context} if event.context.startswith("@") else {}
+        variables |= {"pane_title": texts["title"]} if event.name == "title" else {}
+        return Call(
+            registry, Caller(), client=client, at=pane.id if pane else _NOWHERE, variables=variables
+        )
+
+    def _client(self, fields: dict[str, Any]) -> Client | None:
+        """A read-only one is left out, since the hook is the user's own and may change things."""
+        clients = (each for each in self._registry.clients() if not each.read_only)
+        return next((each for each in clients if each.id == fields.get("client")), None)
+
+    def _failed(self, name: str, session_name: str, problem: str) -> None:
+        registry, text = self._registry, f"hook {name}: {problem}"
+        log(text)
+        session = registry.sessions.get(session_name)
+        for each in [session] if session and session.clients else registry.sessions.values():
+            registry.tell(each, text)
+
+
+def _as_text(field: object) -> str:
+    """As a format has it, where true and false are 1 and 0."""
+    return "" if field is None else str(int(field) if isinstance(field, bool) else field)

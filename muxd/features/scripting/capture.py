@@ -1,0 +1,50 @@
+"""The `capture` command."""
+
+from collections.abc import Iterable
+
+import trio
+
+from muxd.operations.call import Call
+from muxd.operations.dispatch import handles
+from muxd.pane.slices import run_in_slices
+from muxd.pane.worker_thread import until_free
+from muxd.screen.export import without_padding
+from muxd.screen.frozen import ALL
+from muxproto.wire.errors import UsageError
+
+_CHUNK = 64 << 10
+
+
+@handles("capture")
+async def capture(
+    call: Call,
+    target: str | None,
+    history: bool,
+    format: str | None,
+    start: int | None,
+    end: int | None,
+    join: bool,
+    tabs: bool,
+) -> None:
+    screen = call.readable(target).screen
+    await until_free(screen)
+    first = start if start is not None else -ALL if history else 0
+    stop = screen.rows if end is None else min(end + 1, screen.rows)
+    if end is not None and end < first:
+        raise UsageError(f"--end {end} is before the first row, {first}: give a lower --start")
+    if (format or "text", first, stop, join or tabs) == ("text", 0, screen.rows, False):
+        text = without_padding(screen.text())  # what scripts ask for over and over
+        parts: Iterable[str] = [text + "\n" * (screen.rows - text.count("\n"))]
+    else:
+        # History takes long to read, and the program prints on meanwhile.
+        grid = await run_in_slices(screen.copy(-first)) if first < 0 else screen
+        parts = grid.document(format or "text", first, stop, join, tabs)
+    output = b""
+    for part in parts:
+        output += part.encode()
+        while len(output) > _CHUNK:
+            await call.emit(output[:_CHUNK])
+            output = output[_CHUNK:]
+        if first < 0:
+            await trio.lowlevel.checkpoint()
+    call.last_output = output

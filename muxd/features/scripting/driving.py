@@ -1,0 +1,181 @@
+"""Commands that wait for a pane's program, or run a command in its shell."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import trio
+
+from muxd.base.pattern import Pattern
+from muxd.features.recording.recordings import Recordings
+from muxd.features.scripting.kept_runs import KeptRuns
+from muxd.features.scripting.runner import ShellRunner
+from muxd.features.scripting.states import for_state
+from muxd.operations.call import Call
+from muxd.operations.dispatch import handles
+from muxd.pane import waiting
+from muxd.pane.output_watcher import screen_text
+from muxd.pane.pane import Pane
+from muxd.pane.program import UNKNOWN_STATUS
+from muxd.process.ssh_agent import SshAgentLink
+from muxproto.text import quoted
+from muxproto.wire.errors import MuxError, Refused, TimedOut, UsageError
+
+# However short its time-out, a kept run gets this long for a new shell to reach its prompt.
+_LEAST_SECONDS_TO_START = 6.0
+
+
+class DrivingCommands:
+    """The handlers of `wait` and `run`."""
+
+    def __init__(
+        self, runner: ShellRunner, kept: KeptRuns, recordings: Recordings, agent: SshAgentLink
+    ) -> None:
+        self._agent = agent
+        self._runner, self._kept, self._recordings = runner, kept, recordings
+
+    @handles("wait")
+    async def wait(
+        self,
+        call: Call,
+        target: str | None,
+        text: str | None,
+        idle: float | None,
+        exit: bool,
+        state: list[str] | None,
+        run: str | None,
+        after: int | None,
+        timeout: float | None,
+    ) -> dict[str, Any]:
+        pattern = None if text is None else Pattern(text)
+        if after is not None and pattern is None and run is None:
+            raise UsageError("wait takes --after only with --text or --run: see 'wait --help'")
+        if state == []:
+            raise UsageError("wait needs a state after --state: see 'wait --help'")
+        if state:
+            return await _wait_for_state(call, target, ",".join(state).split(","), timeout)
+        if run is not None:
+            offset = call.resumed(None)[1] or after or 0
+            return await self._kept.follow(
+                self._kept.find(run), offset, _deadline(timeout), call.emit
+            )
+        target, place = call.resumed(target)
+        if exit and (status := call.registry.departed(target or "")) is not None:
+            return _ended_with(status)
+        pane = call.followed(target) if exit else call.readable(target)
+        if after is not None and not 0 <= after <= pane.ring.end:
+            raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
+        if pattern:
+            start = next(at for at in (place, after, pane.ring.end) if at is not None)
+            with _within(timeout, pane, f"waiting for {pattern.shown}"):
+                found = await waiting.for_text(
+                    pane,
+                    pattern,
+                    start,
+                    after is not None,
+                    lambda at: call.set_resume_point([pane.id, at]),
+                )
+            return {"text": found[0], "groups": list(found.groups())}
+        call.set_resume_point([pane.id, 0])
+        with _within(timeout, pane, f"waiting for {'its exit' if exit else 'quiet'}"):
+            if idle is not None:
+                await waiting.for_quiet(pane, idle)
+                return {}
+            await pane.end_of_output()
+        await self._recordings.settled(pane)
+        if pane.program.status is None:
+            raise Refused(f"{pane.id} was killed, so it has no exit status")
+        return _ended_with(pane.program.status)
+
+    @handles("run")
+    async def run(
+        self,
+        call: Call,
+        target: str,
+        timeout: float | None,
+        keep: bool,
+        line: bytes | None,
+        argv: list[bytes] | None,
+    ) -> dict[str, Any]:
+        self._agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
+        runner, command = self._runner, argv or line or b""
+        if keep:
+            return await self._run_and_keep(call, target, command, timeout)
+        token, place = call.resumed(None)
+        started = None if token is None else runner.claim(token, place or 0)
+        pane = started.pane if started else call.running_pane(target)
+        try:
+            with _within(timeout, pane, "running the command"):
+                run = started = started or await runner.begin(pane, command, call.set_resume_point)
+                status = await runner.stream(run, lambda data, at: call.emit(data, [run.token, at]))
+                return _ended_with(status)
+        except TimedOut:
+            while started and not started.over:
+                await started.changed.park()
+            raise
+
+    async def _run_and_keep(
+        self, call: Call, target: str, command: bytes | list[bytes], timeout: float | None
+    ) -> dict[str, Any]:
+        """A time-out leaves the command running. If its caller goes first, it is interrupted."""
+        runner, deadline = self._runner, _deadline(timeout)
+        token, offset = call.resumed(None)
+        if token is None:
+            pane = call.running_pane(target)
+            to_start = None if timeout is None else max(timeout, _LEAST_SECONDS_TO_START)
+            with _within(to_start, pane, "waiting for an earlier run to end"):
+                transcript = self._kept.keep(
+                    await runner.begin(pane, command, call.set_resume_point)
+                )
+        else:
+            transcript = self._kept.find(token)
+        try:
+            result = await self._kept.follow(transcript, offset or 0, deadline, call.emit)
+        except trio.Cancelled:
+            runner.interrupt(transcript.token)
+            raise
+        runner.leave(transcript.token)
+        return result
+
+
+def _ended_with(status: int | None) -> dict[str, Any]:
+    if status == UNKNOWN_STATUS:
+        raise MuxError("it has exited, but its status is unknown, since the keeper has died")
+    return {"status": status}
+
+
+async def _wait_for_state(
+    call: Call, target: str | None, states: list[str], timeout: float | None
+) -> dict[str, Any]:
+    registry = call.registry
+    session, window, pane, named = call.target(call.resumed(target)[0])
+    id = {"session": session.id, "window": window.id}.get(named, pane.id)
+
+    def panes() -> list[Pane]:
+        if named == "session":
+            return list(session.panes())
+        members = window.members.values() if named == "window" else [pane]
+        return [each for each in members if each in registry.windows]
+
+    call.set_resume_point([id, 0])
+    wanted = " or ".join(states)
+    with _within(timeout, pane, f"waiting to be {wanted}"):
+        found = await for_state(registry.events, panes, states)
+    if found is None:
+        raise Refused(f"{quoted(target or id)} has ended, and is not {wanted}")
+    return {"pane": found[0], **found[1].as_fields()}
+
+
+def _deadline(seconds: float | None) -> float:
+    return math.inf if seconds is None else trio.current_time() + seconds
+
+
+@contextmanager
+def _within(seconds: float | None, pane: Pane, doing: str) -> Iterator[None]:
+    try:
+        with trio.fail_at(_deadline(seconds)):
+            yield
+    except trio.TooSlowError:
+        problem = f"timed out after {seconds:g} s in {pane.id}, {doing}"
+        raise TimedOut(problem).with_detail(screen_text(pane)) from None

@@ -1,0 +1,158 @@
+"""Commands that type, click or scroll in a pane."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import trio
+
+from muxd.base.records import BadState, decode
+from muxd.features.scripting.pastes import OpenPastes
+from muxd.features.scripting.typing import Typing
+from muxd.input import mouse
+from muxd.input.mouse import Mouse
+from muxd.operations.call import BAD_RESUME, Call
+from muxd.operations.dispatch import handles
+from muxd.pane import waiting
+from muxd.pane.input import FULL
+from muxd.pane.pane import Pane
+from muxd.pane.paste import Paste
+from muxproto.wire.errors import Refused, UsageError
+
+
+class Progress(NamedTuple):
+    """The resume point of `send` and `keys`.
+
+    `queued` counts bytes as they were first encoded, and the program may have changed its modes
+    since. So the point also holds what depended on those: the brackets, and the named keys' bytes.
+    """
+
+    pane: str
+    queued: int = 0
+    token: str = ""
+    bracketed: bool = False
+    keys: bytes = b""
+    # Whether this part of a paste has the opening bracket, once that has been decided.
+    opens: bool | None = None
+
+
+class SendingCommands:
+    """The handler of `send`."""
+
+    def __init__(self, pastes: OpenPastes) -> None:
+        self._pastes = pastes
+
+    @handles("send")
+    async def send(
+        self,
+        call: Call,
+        target: str,
+        text: bytes | None,
+        enter: bool,
+        paste: bool,
+        continued: bool,
+        continues: bool,
+    ) -> dict[str, Any]:
+        keys = ["Enter"] if enter else []
+        pane, progress = await _progress(call, target, partial(_pressed, keys))
+        if progress.opens is None:
+            # The earlier parts may have been closed meanwhile, if their connection ended.
+            goes_on = continued and (self._pastes.is_open(pane) or progress.queued > 0)
+            bracketed = paste and (goes_on or progress.bracketed)
+            progress = progress._replace(bracketed=bracketed, opens=not goes_on)
+        part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
+        if not progress.bracketed:
+            return await _type(call, pane, progress, part)
+        self._pastes.opened(pane, call)
+        stays_open = False
+        try:
+            typed = await _type(call, pane, progress, part)
+            stays_open = continues
+        finally:
+            if not stays_open:
+                self._pastes.closed(pane)
+        return typed
+
+
+@handles("keys")
+async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
+    pane, progress = await _progress(call, target, partial(_pressed, keys))
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+
+
+@handles("click")
+async def click(
+    call: Call, target: str, at: list[int], button: str | None, to: list[int] | None, double: bool
+) -> dict[str, Any]:
+    code, end = mouse.BUTTONS[button or "left"], to or at
+    moves = [Mouse(code | mouse.MOTION, end[0], end[1], False)] if to else []
+    reports = [Mouse(code, at[0], at[1], False), *moves, Mouse(code, end[0], end[1], True)]
+    pane, progress = await _progress(
+        call, target, partial(_reported, reports * (2 if double else 1))
+    )
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+
+
+@handles("scroll")
+async def scroll(
+    call: Call, target: str, up: int | None, down: int | None, at: list[int] | None
+) -> dict[str, Any]:
+    (x, y), notches, is_up = at or (0, 0), up or down or 0, up is not None
+
+    def encode(pane: Pane) -> bytes:
+        modes = pane.screen.modes
+        if pane.screen.alternate and not modes.mouse.tracking:  # as a terminal does for a pager
+            return modes.arrow(is_up) * mouse.WHEEL_ROWS * notches
+        notch = Mouse(mouse.WHEEL_UP if is_up else mouse.WHEEL_DOWN, x, y, False)
+        return _reported([notch] * notches, pane)
+
+    pane, progress = await _progress(call, target, encode)
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+
+
+def _reported(reports: list[Mouse], pane: Pane) -> bytes:
+    asked, (cols, rows) = pane.screen.modes.mouse, pane.size
+    if not asked.tracking:
+        raise Refused(f"the program in {pane.id} has not asked for the mouse: wait until it has")
+    if any(each.x >= cols or each.y >= rows for each in reports):
+        raise UsageError(f"that is outside {pane.id}, whose last cell is {cols - 1},{rows - 1}")
+    return b"".join(mouse.encode(each, asked) for each in reports)
+
+
+def _pressed(keys: list[str], pane: Pane) -> bytes:
+    return b"".join(map(pane.screen.modes.encode_key, keys))
+
+
+async def _progress(
+    call: Call, target: str, ending: Callable[[Pane], bytes]
+) -> tuple[Pane, Progress]:
+    """The pane, and how far the request has got. `ending` gives the keys after its text."""
+    try:
+        progress = Progress(target) if call.resume is None else decode(Progress, call.resume)
+    except BadState:
+        raise UsageError(BAD_RESUME) from None
+    if progress.queued < 0:
+        raise UsageError(BAD_RESUME)
+    await call.running_pane(progress.pane).until_current()
+    pane = call.running_pane(progress.pane)
+    if not progress.token:
+        modes, token = pane.screen.modes, os.urandom(6).hex()
+        progress = Progress(pane.id, 0, token, modes.brackets_pastes, ending(pane))
+    return pane, progress
+
+
+async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict[str, Any]:
+    def about_to_wait(queued: int) -> None:
+        call.set_resume_point(progress._replace(queued=queued))
+
+    mark = waiting.mark(pane)
+    typing = Typing(pane, progress.token, progress.queued, about_to_wait)
+    try:
+        if pane.input.is_full:
+            await call.emit(b"", notice=f"{pane.id} has {FULL}: waiting for its program to read")
+        await typing.type(text.data + progress.keys)
+    except trio.Cancelled:
+        pane.input.put(text.ending_after(typing.withdraw()))
+        raise
+    return {"pane": pane.id, "mark": mark}

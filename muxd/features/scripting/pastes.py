@@ -1,0 +1,60 @@
+"""Ends the paste of a `send` whose caller never sends its last part."""
+
+from functools import partial
+
+import trio
+
+from muxd.base.tasks import Tasks
+from muxd.model.events import PaneReleased, PaneRespawned
+from muxd.model.registry import Registry
+from muxd.operations.call import Call
+from muxd.pane.pane import Pane
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+from muxproto.ui.keys import PASTE_END
+
+# After an upgrade, a caller has this long to come back to its paste.
+_RETURN_SECONDS = 5.0
+
+
+class OpenPastes:
+    """The panes in which a script's paste is open. The keeper has an entry for each."""
+
+    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
+        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        # By the pane's id, something that stands for the latest request to have a part in it.
+        self._owners: dict[str, object] = {}
+        registry.events.subscribe(PaneReleased, lambda event: self.closed(event.pane))
+        registry.events.subscribe(PaneRespawned, lambda e: self.closed(registry.panes[e.pane]))
+
+    def is_open(self, pane: Pane) -> bool:
+        return pane.id in self._owners
+
+    def opened(self, pane: Pane, call: Call) -> None:
+        """A part is about to be typed. The paste ends if this caller goes."""
+        if not self.is_open(pane):
+            self._keeper.put(f"paste/{pane.number}", None)
+        self._owners[pane.id] = owner = object()
+        call.on_leaving[f"paste {pane.id}"] = partial(self._end, pane.id, owner)
+
+    def closed(self, pane: Pane) -> None:
+        if self._owners.pop(pane.id, None):
+            self._keeper.drop(f"paste/{pane.number}")
+
+    def inherit(self, inherited: InheritedState, came_by_upgrade: bool) -> None:
+        """After a crash, the caller has been told that its text is lost."""
+        for number in inherited.numbers("paste"):
+            self._owners[id := f"%{number}"] = owner = object()
+            if came_by_upgrade:
+                self._tasks.start("an open paste", partial(self._end_later, id, owner))
+            else:
+                self._end(id, owner)
+
+    async def _end_later(self, id: str, owner: object) -> None:
+        await trio.sleep(_RETURN_SECONDS)
+        self._end(id, owner)
+
+    def _end(self, id: str, owner: object) -> None:
+        if self._owners.get(id) is owner and (pane := self._registry.panes.get(id)):
+            pane.input.put(PASTE_END)
+            self.closed(pane)

@@ -1,0 +1,85 @@
+"""Writes the screens and histories of the panes that have `save_history` on."""
+
+import time
+from functools import partial
+
+import trio
+
+from muxd.base.log import log
+from muxd.features.workspaces.disk import Disk
+from muxd.features.workspaces.survey import Survey
+from muxd.model.events import ConfigChanged, PaneReleased
+from muxd.model.registry import Registry
+from muxd.pane.events import LookedAt
+from muxd.pane.slices import run_in_slices
+from muxd.pane.worker_thread import until_free
+from muxd.screen.saving import SAVING_ERRORS
+
+MAX_LINES = 10_000
+_PAUSE_SECONDS = 1.0
+# Painting a long history is slow, and may take this share of the server's time.
+_SHARE = 0.05
+
+
+class Histories:
+    """Each pane has a file of its own, which its plan names. Its task is `run`."""
+
+    def __init__(self, registry: Registry, survey: Survey, disk: Disk) -> None:
+        self._registry, self._survey, self._disk = registry, survey, disk
+        # By pane id: those that may have printed, and where each ring ended when it was saved.
+        self._stirred: dict[str, None] = {}
+        self._saved_up_to: dict[str, int] = {}
+        self._woken = trio.lowlevel.ParkingLot()
+        registry.events.subscribe(LookedAt, lambda event: self._stir(event.pane))
+        registry.events.subscribe(ConfigChanged, lambda _: self._stir(*registry.panes))
+        registry.events.subscribe(PaneReleased, lambda event: self._stir(event.pane.id))
+
+    async def run(self) -> None:
+        pause = _PAUSE_SECONDS
+        while True:
+            if not self._stirred:
+                await self._woken.park()
+            await trio.sleep(pause)
+            started = time.process_time()
+            await self._write_stirred()
+            pause = max((time.process_time() - started) / _SHARE, _PAUSE_SECONDS)
+
+    async def write_all(self) -> None:
+        """For a server that is stopping, which may have cut a write short."""
+        self._stir(*self._registry.panes)
+        await self._write_stirred()
+
+    async def _write_stirred(self) -> None:
+        for id in list(self._stirred):
+            self._stirred.pop(id, None)
+            try:
+                await self._write(id)
+            except SAVING_ERRORS as error:
+                log(f"cannot save the history of {id}: {error!r}")
+
+    def _stir(self, *ids: str) -> None:
+        for id in ids:
+            if self._is_wanted(id):
+                self._stirred[id] = None
+                self._woken.unpark_all()
+            else:
+                self._saved_up_to.pop(id, None)
+
+    def _is_wanted(self, id: str) -> bool:
+        watch, option = self._survey.watches.get(id), self._registry.option
+        return bool(watch and option("save_history", watch.pane) and option("save_sessions"))
+
+    async def _write(self, id: str) -> None:
+        if not self._is_wanted(id):
+            return
+        watch = self._survey.watches[id]
+        await until_free(screen := watch.pane.screen)
+        await run_in_slices(screen.whole_history())
+        if (end := watch.pane.ring.end) == self._saved_up_to.get(id):
+            return
+        painted = await run_in_slices(screen.frozen(MAX_LINES).as_output(MAX_LINES))
+        put = partial(self._disk.folder.put_history, watch.history, painted)
+        if self._is_wanted(id) and await self._disk.write("a pane's history", put):
+            self._saved_up_to[id] = end
+        else:
+            self._stir(id)  # to try again

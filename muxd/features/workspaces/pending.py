@@ -1,0 +1,252 @@
+"""Holds a pane's command back until its shell is ready, another pane has printed, or Enter comes.
+
+Meanwhile the pane runs a shell, and the command is only shown there. It is not typed ahead, because
+whatever the user or a script typed next would then be added to it and run.
+"""
+
+import os
+import re
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import trio
+
+from muxd.base import system
+from muxd.base.pattern import Pattern
+from muxd.base.tasks import Tasks
+from muxd.features.attention.tracking import Attention
+from muxd.features.workspaces.plans.commands import can_be_typed, shown
+from muxd.features.workspaces.plans.plan import Command
+from muxd.model.events import PaneReleased, PaneRespawned
+from muxd.model.registry import Registry
+from muxd.operations.programs import Programs
+from muxd.pane.pane import Pane
+from muxd.pane.waiting import for_text
+from muxd.process.keeper_link import KeeperLink
+from muxd.process.launching import Launch
+from muxd.process.shells import echo_ending, shell_of, until_prompt
+from muxd.recovery.inherited import InheritedState
+from muxproto.text import printable, quoted
+from muxproto.wire.errors import MuxError
+
+_ENTER = (b"\r", b"\n", b"\r\n", b"\x1b[13u")
+_HINT = "any other key drops it"
+
+
+class Awaited(NamedTuple):
+    """Text in the pane with this id, from this offset in its ring, once that is known."""
+
+    pane: str
+    text: str
+    offset: int | None = None
+
+
+class PendingCommand(NamedTuple):
+    """The entry `held/N`. A command that has a `launch` replaces the shell, and any other is typed.
+
+    One that `is_due` needs nothing more, and one with no `after` needs Enter.
+    """
+
+    command: Command
+    launch: Launch | None
+    is_due: bool = False
+    after: Awaited | None = None
+
+
+class _Beginning(NamedTuple):
+    """Where a command's output starts: at this offset, or past the first `end_of_echo` after it."""
+
+    offset: int
+    end_of_echo: re.Pattern[bytes] | None = None
+
+
+@dataclass(eq=False)
+class _Wait:
+    """One pane's wait. `shown_up_to` is where muxd's own lines end in its ring."""
+
+    held: PendingCommand
+    shown_up_to: int
+    has_prompted: bool = False
+    # What was let through as an answer may be lying on the shell's line instead.
+    is_mid_line: bool = False
+    due: trio.Event = field(default_factory=trio.Event)
+    over: trio.Event = field(default_factory=trio.Event)
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+
+class PendingCommands:
+    """Every command that has yet to start. The keeper has a copy, so they outlive this server."""
+
+    def __init__(
+        self,
+        registry: Registry,
+        keeper: KeeperLink,
+        programs: Programs,
+        attention: Attention,
+        tasks: Tasks,
+    ) -> None:
+        self._registry, self._keeper = registry, keeper
+        self._programs, self._attention, self._tasks = programs, attention, tasks
+        self._waits: dict[Pane, _Wait] = {}
+        self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
+        # The line that was typed into a pane, and the monotonic time of that.
+        self._typed: WeakKeyDictionary[Pane, tuple[str, float]] = WeakKeyDictionary()
+        registry.events.subscribe(PaneReleased, lambda event: self._let_go(event.pane))
+        registry.events.subscribe(PaneRespawned, lambda e: self._let_go(registry.panes[e.pane]))
+
+    def command_of(self, pane: Pane) -> Command:
+        return self._waits[pane].held.command if pane in self._waits else ""
+
+    def last_typed(self, pane: Pane) -> str:
+        """The command, if it has been typed and was the last input."""
+        line, typed_at = self._typed.get(pane, ("", 0))
+        return line if typed_at == pane.input.given_at else ""
+
+    def inherit(self, inherited: InheritedState) -> None:
+        """Only once this server is the only one."""
+        for number in inherited.numbers("held"):
+            with inherited.tolerating(f"the waiting command of %{number}"):
+                if pane := self._registry.panes.get(f"%{number}"):
+                    self._begin(pane, inherited.record(f"held/{number}", PendingCommand))
+
+    def hold(self, pane: Pane, held: PendingCommand | None) -> None:
+        """For a new pane, before it is read. With None, its own output simply starts here."""
+        if held and not held.is_due:
+            self._show(pane, held)
+        self._beginnings[pane] = _Beginning(pane.ring.end)
+        if held:
+            self._keeper.put(f"held/{pane.number}", held)
+            self._begin(pane, held)
+
+    def _show(self, pane: Pane, held: PendingCommand) -> None:
+        pane.notice(f"[muxd] to run: {printable(shown(held.command))}")
+        if after := held.after:
+            pane.notice(f"[muxd] it starts once {after.pane} has printed {quoted(after.text)}")
+        pane.notice(f"[muxd] Enter runs it{' now' if after else ''}; {_HINT}")
+
+    def _begin(self, pane: Pane, held: PendingCommand) -> None:
+        self._waits[pane] = wait = _Wait(held, pane.ring.end)
+        if held.is_due:
+            wait.due.set()
+        self._attention.await_enter(pane, not (held.is_due or held.after))
+        pane.input.gate = partial(self._admits, pane, wait)
+        source = self._registry.panes.get(held.after.pane) if held.after else None
+        self._tasks.start("a waiting command", partial(self._see_through, pane, wait, source))
+
+    def _update(self, pane: Pane, wait: _Wait, held: PendingCommand) -> None:
+        wait.held = held
+        self._keeper.put(f"held/{pane.number}", held)
+        if held.is_due:
+            wait.due.set()
+
+    def _let_go(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
+        if wait := self._waits.pop(pane, None):
+            pane.input.gate = None
+            self._attention.await_enter(pane, False)
+            self._keeper.drop(f"held/{pane.number}")
+            self._beginnings[pane] = _Beginning(pane.ring.end, end_of_echo)
+            wait.scope.cancel()
+            wait.over.set()
+
+    def _admits(self, pane: Pane, wait: _Wait, data: bytes) -> bool:
+        if _may_be_an_answer(pane, wait):
+            wait.is_mid_line = data[-1] not in b"\r\n\x03" and not pane.program.reads_keys()
+            return True
+        if wait.held.is_due:
+            if wait.held.launch is None:
+                self._type(pane, wait)  # so that it comes first
+        elif data not in _ENTER or wait.is_mid_line:
+            self._let_go(pane)
+        elif not self._gets_keys_unseen(pane):
+            self._update(pane, wait, wait.held._replace(is_due=True))
+            return False
+        return True
+
+    def _gets_keys_unseen(self, pane: Pane) -> bool:
+        is_covered = self._registry.windows[pane].zoomed not in (None, pane)
+        return is_covered and self._registry.option("synchronize_panes", pane)
+
+    def _type(self, pane: Pane, wait: _Wait) -> None:
+        self._let_go(pane, echo_ending(pane))
+        erasure, line = "\x15" if wait.is_mid_line else "", shown(wait.held.command)
+        pane.input.put(f"{erasure}{_way_back(pane)}{line}\r".encode())
+        self._typed[pane] = line, pane.input.given_at
+
+    async def _see_through(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
+        with wait.scope:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._keep_in_view, pane, wait)
+                if source:
+                    nursery.start_soon(self._await_text, pane, wait, source)
+                await wait.due.wait()
+                nursery.cancel_scope.cancel()
+            if (launch := wait.held.launch) is None:
+                await until_prompt(pane)
+                self._type(pane, wait)
+                return
+            try:
+                async with self._programs.creating:
+                    await self._programs.restart(pane, launch)
+            except MuxError as error:
+                if pane in self._waits:
+                    self._let_go(pane)
+                    pane.notice(f"[muxd] {printable(str(error))}")
+
+    async def _keep_in_view(self, pane: Pane, wait: _Wait) -> None:
+        """Enter must not run what cannot be seen, as after a `clear` in the shell's own files."""
+        await until_prompt(pane)
+        wait.has_prompted = True
+        if not (wait.held.is_due or _HINT in pane.screen.text(join=True)):
+            self._show(pane, wait.held)
+            gate, pane.input.gate = pane.input.gate, None
+            pane.input.put(b"\r")  # for a prompt below it
+            pane.input.gate = gate
+
+    async def _await_text(self, pane: Pane, wait: _Wait, source: Pane) -> None:
+        after = wait.held.after
+        assert after
+
+        def searched_up_to(offset: int) -> None:
+            self._update(pane, wait, wait.held._replace(after=after._replace(offset=offset)))
+
+        offset = await self._output_start(source) if after.offset is None else after.offset
+        pattern = Pattern(re.escape(after.text))
+        try:
+            await for_text(source, pattern, max(offset, source.ring.start), True, searched_up_to)
+        except MuxError:
+            pane.notice(f"[muxd] {source.id} did not print {quoted(after.text)}: Enter runs it")
+            self._attention.await_enter(pane, True)
+        else:
+            self._update(pane, wait, wait.held._replace(is_due=True))
+
+    async def _output_start(self, source: Pane) -> int:
+        """The command itself may hold the awaited text, so its echo must not be searched."""
+        if wait := self._waits.get(source):
+            await wait.over.wait()
+        (offset, ending), ring = self._beginnings.get(source, _Beginning(0)), source.ring
+        while ending and offset >= ring.start and not source.has_ended:
+            # From the same offset each time, since the ending may come in several pieces.
+            if found := ending.search(ring.read(offset, ring.end)):
+                return offset + found.end()
+            await source.more_output()
+        return offset
+
+
+def _may_be_an_answer(pane: Pane, wait: _Wait) -> bool:
+    """Whether the shell's own files seem to be asking something, such as a key's passphrase."""
+    if wait.has_prompted or pane.ring.end == wait.shown_up_to:
+        return False
+    program = pane.program
+    if (shell := shell_of(program.foreground_pid())) is None:
+        return program.foreground_pid() != program.pid or program.reads_unechoed_line()
+    return not program.edits_line() if shell.edits_lines else program.reads_unechoed_line()
+
+
+def _way_back(pane: Pane) -> str:
+    """The start of a line, for a shell whose own files have taken it to another directory."""
+    actual = system.process_directory(pane.program.shell_pid())
+    is_away = actual not in (b"", os.path.realpath(pane.origin.cwd))
+    line = f"cd {shown((pane.origin.cwd,))} && "
+    return line if is_away and can_be_typed(line) else ""

@@ -1,0 +1,220 @@
+"""The keys of a workspace file, and the reading of each one's value."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from muxd.config import values
+from muxd.config.tables import environment, read_table
+from muxd.features.workspaces.plans.commands import MAX_LINE, can_be_typed
+from muxd.features.workspaces.plans.plan import After, Command
+from muxd.model.presets import EXACT_PRESETS
+from muxd.settings import KEPT, Options, Value
+from muxproto.commands.arguments import EXTENT, NAME, SIZE, Arg, Kind
+from muxproto.commands.options import SCOPES, find_option, known_option, normal_name
+from muxproto.files.saves import VERSION
+from muxproto.text import did_you_mean, printable, quoted
+from muxproto.wire.errors import MuxError
+
+Keys = dict[str, Callable[[Any], Any]]
+SPLITS = ("columns", "rows")
+
+
+def read_keys(table: object, keys: Keys) -> dict[str, Any]:
+    def name_of(written: str) -> str:
+        if (name := normal_name(written)) in keys:
+            return name
+        if name in _SESSION_KEYS | _WINDOW_KEYS | _PANE_KEYS:
+            advice = "it belongs under another heading. Here, use"
+        else:
+            guess = did_you_mean(_OTHER_TOOLS.get(name, name), keys)
+            advice = f"{guess}Use" if guess else "use"
+        usual = ", ".join(each for each in keys if each not in _SERVERS_OWN)
+        raise MuxError(f"unknown key {quoted(written)}: {advice} {usual}")
+
+    if not isinstance(table, dict):
+        raise values.bad(table, f"a table, with keys such as {', '.join([*keys][:2])}")
+    return read_table(table, name_of, keys.__getitem__)
+
+
+def _word(value: object) -> bytes:
+    """TOML holds only Unicode, so other bytes are written as { hex = "…" }."""
+    if not isinstance(value, dict):
+        return (
+            values.own_value(value).encode() if type(value) is int else values.text(value).encode()
+        )
+    try:
+        if b"\0" not in (word := bytes.fromhex(value["hex"])):
+            return word
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise values.bad(value, "text in quotes")
+
+
+def _program(value: object) -> tuple[bytes, ...]:
+    words = tuple(
+        map(_word, value if isinstance(value, list) else values.split(values.text(value)))
+    )
+    if not (words and words[0]):
+        raise values.bad(value, 'a program and its arguments, such as ["make", "test"]')
+    return (os.path.expanduser(words[0]), *words[1:])
+
+
+def _command(value: object) -> Command:
+    if isinstance(value, list):
+        return _program(value)
+    if not can_be_typed(line := values.text(value).strip()):
+        rule = f"one line of at most {MAX_LINE} bytes, with ; or && between commands and no tabs"
+        raise values.bad(value, rule)
+    return line
+
+
+def _checked(noun: str, kind: Kind, value: object) -> Any:
+    return Arg(noun, "", kind, "").read(values.own_value(value))
+
+
+def _label(value: object) -> str:
+    if (label := values.own_value(value)) != printable(label):
+        raise values.bad(value, "text without control characters")
+    return label
+
+
+def _after(value: object) -> After:
+    given = read_keys(value, {"pane": _label, "text": _label}) if isinstance(value, dict) else {}
+    if not (given.get("pane") and given.get("text")):
+        raise values.bad(value, '{ pane = "NAME", text = "what it prints" }')
+    return After(**given)
+
+
+def _list(value: object) -> list[Any]:
+    if not (isinstance(value, list) and value):
+        raise values.bad(value, "a list with something in it, or a heading in [[double brackets]]")
+    return value
+
+
+def _version(value: object) -> int:
+    if (version := values.whole_number(range(1, 10**9), value)) > VERSION:
+        raise MuxError(f"this muxd reads files up to version {VERSION}: upgrade it")
+    return version
+
+
+def _options(scope: str, table: object) -> Options:
+    def name_of(written: str) -> str:
+        if written.startswith(KEPT):
+            return written
+        if SCOPES.index((option := find_option(written)).scope) < SCOPES.index(scope):
+            raise MuxError(f"{option.name} is an option of the {option.scope}, not of a {scope}")
+        return option.name
+
+    return read_table(table, name_of, lambda name: partial(_option_value, name))
+
+
+def _option_value(name: str, value: object) -> Value:
+    if option := known_option(name):
+        return values.read_option(option, value)
+    if isinstance(value, list):
+        return tuple(map(values.text, value))
+    return value if isinstance(value, bool) else values.text(value)
+
+
+def _saved_options(table: dict[str, Any]) -> Options:
+    """As they were, though tmux's dialect accepts values that config.toml does not."""
+    options = {}
+    for name, value in table.items():
+        if (option := known_option(name)) and option.kind == "color":
+            options[name] = values.read_option(option, value)
+        elif option or name.startswith(KEPT):
+            options[name] = tuple(value) if isinstance(value, list) else value
+    return options
+
+
+def _saved_word(value: str | dict[str, str]) -> bytes:
+    return value.encode() if isinstance(value, str) else bytes.fromhex(value["hex"])
+
+
+def _saved_command(value: str | list[Any]) -> Command:
+    return value if isinstance(value, str) else tuple(map(_saved_word, value))
+
+
+def _as_it_is(value: object) -> object:
+    return value
+
+
+def _same(*names: str, reader: Callable[[Any], Any]) -> Keys:
+    return dict.fromkeys(names, reader)
+
+
+_LAYOUT = partial(values.choice, EXACT_PRESETS)
+_PLACE: Keys = {"directory": _word, "environment": environment}
+# Only muxd writes these, so no error suggests them. `up` accepts them, so that it can read a save.
+_SERVERS_OWN = (
+    "id",
+    "group",
+    "history",
+    "instance",
+    "saved_at",
+    "socket",
+    "hardware",
+    "stopped",
+    "was_named",
+    "last_layout",
+)
+_SESSION_KEYS: Keys = {
+    "name": partial(_checked, "name", NAME),
+    **_PLACE,
+    "options": partial(_options, "session"),
+    "windows": _list,
+    **_same("id", "group", "saved_at", "stopped", "was_named", reader=_as_it_is),
+}
+_WINDOW_KEYS: Keys = {
+    "name": _label,
+    **_same("panes", *SPLITS, reader=_list),
+    **_same("layout", "last_layout", reader=_LAYOUT),
+    **_PLACE,
+    "options": partial(_options, "window"),
+    "index": partial(values.whole_number, range(10**9)),
+    "size": partial(_checked, "size", SIZE),
+    **_same("pinned", "focus", reader=values.switch),
+    "id": _as_it_is,
+}
+_PANE_KEYS: Keys = {
+    "command": _command,
+    **_same("name", "title", reader=_label),
+    "after": _after,
+    "shell": _program,
+    **_PLACE,
+    "options": partial(_options, "pane"),
+    "size": partial(_checked, "size", EXTENT),
+    **_same("focus", "zoom", reader=values.switch),
+    **_same(*SPLITS, reader=_list),
+    **_same("id", "history", reader=_as_it_is),
+}
+_FILE_KEYS: Keys = {
+    "version": _version,
+    "sessions": _list,
+    **_same("hardware", "instance", "socket", reader=_as_it_is),
+}
+# What tmuxinator, tmuxp and zellij call the same things.
+_OTHER_TOOLS = {
+    **dict.fromkeys(("root", "cwd", "start_directory"), "directory"),
+    **dict.fromkeys(("session_name", "window_name"), "name"),
+    **dict.fromkeys(("cmd", "shell_command"), "command"),
+    "tabs": "windows",
+}
+
+WRITTEN = {
+    "file": _FILE_KEYS | _SESSION_KEYS,
+    "session": _SESSION_KEYS,
+    "window": _WINDOW_KEYS,
+    "pane": _PANE_KEYS,
+}
+# Whatever a server held must come back, so a save is not held to the rules for what people write.
+_UNCHECKED: Keys = {
+    **_same("name", "title", "index", "last_layout", reader=_as_it_is),
+    "directory": _saved_word,
+    **_same("command", "shell", reader=_saved_command),
+    "options": _saved_options,
+}
+SAVED = {level: keys | _UNCHECKED for level, keys in WRITTEN.items()}
+SAVED["pane"]["size"] = str

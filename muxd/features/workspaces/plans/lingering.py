@@ -1,0 +1,62 @@
+"""Puts panes that have gone back into a session's plan, in case the machine is shutting down."""
+
+from collections.abc import Set
+from dataclasses import replace
+
+from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
+from muxd.model import cells, layout
+from muxd.model.layout import Node
+
+
+def with_lingering(
+    now: SessionPlan | None, before: SessionPlan, lingering: Set[int]
+) -> SessionPlan | None:
+    """The session as it is `now`, if it still is, and with those of its panes that linger.
+
+    They come from the plan `before`, and keep their places there as far as the rest has.
+    """
+    windows = list(now.windows if now else ())
+    for old in (each for each in before.windows if lingering & each.panes.keys()):
+        at = next((at for at, window in enumerate(windows) if window.id == old.id), None)
+        if at is not None:
+            windows[at] = _joined(windows[at], old, lingering)
+            continue
+        others = [replace(each, is_current=False) if old.is_current else each for each in windows]
+        windows = _inserted(_only(old, lingering), others)
+    return replace(now or before, windows=tuple(windows)) if windows else None
+
+
+def _only(window: WindowPlan, kept: Set[int]) -> WindowPlan:
+    panes = {key: pane for key, pane in window.panes.items() if key in kept}
+    if len(panes) == len(window.panes):
+        return window
+    focus = window.focus if window.focus in panes else next(iter(panes))
+    tree = cells.measured(layout.only(window.tree, kept), window.size).node()
+    return replace(window, tree=tree, panes=panes, focus=focus, zoomed=None)
+
+
+def _joined(now: WindowPlan, before: WindowPlan, lingering: Set[int]) -> WindowPlan:
+    gone = {key: pane for key, pane in before.panes.items() if key in lingering}
+    before, tree = _only(before, gone.keys() | now.panes.keys()), now.tree
+    has_no_newcomer = now.panes.keys() <= before.panes.keys()
+    if has_no_newcomer and _shape(layout.only(before.tree, now.panes)) == _shape(tree):
+        focus = before.focus if before.focus in gone else now.focus
+        zoomed = before.zoomed if now.zoomed is None and before.zoomed == focus else now.zoomed
+        return replace(now, tree=before.tree, panes=now.panes | gone, focus=focus, zoomed=zoomed)
+    for key in gone:  # the window has been arranged anew, and their places have gone
+        tree = layout.split(tree, layout.leaves(tree)[-1], key, across=False)
+    return replace(now, tree=cells.measured(tree, now.size).node(), panes=now.panes | gone)
+
+
+def _shape(node: Node) -> object:
+    return node if isinstance(node, int) else (node.across, list(map(_shape, node.children)))
+
+
+def _inserted(new: WindowPlan, windows: list[WindowPlan]) -> list[WindowPlan]:
+    """Those that have closed the gap move up again."""
+    taken, listed = new.index or 0, [new]
+    for window in windows:
+        if window.index == taken:
+            window = replace(window, index=(taken := taken + 1))
+        listed.append(window)
+    return sorted(listed, key=lambda each: each.index or 0)

@@ -1,0 +1,141 @@
+"""Follows where one pane's user is and what they run, for the pane's plan."""
+
+import math
+import os
+import signal
+
+from muxd.base import system
+from muxd.features.workspaces.plans import commands
+from muxd.features.workspaces.plans.plan import Command, PanePlan
+from muxd.pane.pane import Pane
+from muxd.process.shells import at_prompt, shell_of
+
+# What ends by itself may have been ended by a shutdown, so it stays in the save for this long.
+LINGER_SECONDS = 90.0
+# What ends this soon after input was ended by that.
+_ATTENDED_SECONDS = 2.0
+# Input that is newer than this may not have had its effect yet.
+_TAKES_EFFECT_SECONDS = 0.2
+# In place of the id of a job that an earlier server saw, and that has ended since.
+_UNKNOWN_JOB = 0
+_ENDED_FROM_OUTSIDE = {128 + each for each in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)}
+
+
+class PaneWatch:
+    """What was last seen of one pane. The survey owns it. Its times are monotonic."""
+
+    def __init__(self, pane: Pane) -> None:
+        self.pane, self.history = pane, os.urandom(8).hex()
+        # Where no origin was recorded, the process has to tell.
+        pid = pane.program.pid
+        self._argv = pane.origin.argv if pane.origin.cwd else tuple(system.process_argv(pid, True))
+        self._directory = pane.origin.cwd or system.process_directory(pid) or b"/"
+        self._is_shell = not self._argv or commands.is_shell(self._argv)
+        # The job in front, its command, and when it was first found to have ended.
+        self._job = pid
+        self._command: Command = ""
+        self._job_ended_at: float | None = None
+        # The shell's directory by the kernel and by its own report, when it was last worked out.
+        self._whereabouts: tuple[bytes, bytes] | None = None
+        # Input up to this time has been seen to do something else than end a program.
+        self._explained_until = -math.inf
+        # The same for the pane's shell, which may outlive input that ends a job.
+        self._outlived_until = -math.inf
+
+    @property
+    def deadline(self) -> float:
+        """When to look again, though nothing happens."""
+        return math.inf if self._job_ended_at is None else self._job_ended_at + LINGER_SECONDS
+
+    def take_up(self, plan: PanePlan) -> None:
+        """Go on from what an earlier server saw. Its job may have ended since."""
+        self.history = plan.history or self.history
+        self.pane.given_title = self.pane.given_title or plan.title
+        if self._is_shell:
+            self._directory, self._command = plan.directory, plan.command
+            job = self.pane.program.foreground_pid()
+            self._job = _UNKNOWN_JOB if plan.command and job == self._job else job
+
+    def was_ended_by_input(self) -> bool:
+        """A status cannot prove that, but it can tell of a signal, in most shells."""
+        program = self.pane.program
+        is_attended = program.reaped_at and self._had_input_before(program.reaped_at)
+        is_outlived = self.pane.input.given_at <= self._outlived_until
+        return bool(is_attended) and not is_outlived and program.status not in _ENDED_FROM_OUTSIDE
+
+    def glance(self, now: float) -> None:
+        """A shell that is back at its prompt, or runs a job, was not ended by the last input.
+
+        That must be seen soon, since the input may have been `reboot`.
+        """
+        pane, pid, given_at = self.pane, self.pane.program.pid, self.pane.input.given_at
+        if self._is_shell and given_at > max(self._outlived_until, now - _ATTENDED_SECONDS):
+            has_job = (
+                now - given_at > _TAKES_EFFECT_SECONDS and pane.program.foreground_pid() != pid
+            )
+            if has_job or ((shell := shell_of(pid)) and at_prompt(pane, pid, shell)):
+                self._outlived_until = given_at
+
+    def look(self, now: float, typed: str, may_linger: bool = True) -> None:
+        """`typed` is the line that the job came from, if that is known. It says more than words."""
+        program = self.pane.program
+        if not self._is_shell or program.master is None or program.status is not None:
+            self._job_ended_at = None
+            return
+        job, shell = program.foreground_pid(), program.shell_pid()
+        if job == shell and self._job not in (job, program.pid):
+            self._job_ended_at = ended_at = self._job_ended_at or now
+            if may_linger and now < self.deadline and not self._had_input_before(ended_at):
+                return
+        self._job_ended_at = None
+        # A shell stays where it is while its job runs, and one that is dying cannot say.
+        whereabouts = (system.process_directory(shell), self.pane.screen.reported_directory)
+        if (job == self._job != shell and self._command) or not whereabouts[0]:
+            return
+        before = (self._job, self._directory)
+        self._job, self._command = job, _command_of(program.job_words(shell))
+        if typed and job != shell:
+            self._whereabouts, self._directory, self._command = None, self.pane.origin.cwd, typed
+        elif self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
+            self._whereabouts, self._directory = None, elsewhere
+        elif whereabouts != self._whereabouts:
+            self._whereabouts = whereabouts
+            self._directory = self.pane.directory.current() or self._directory
+        given_at = self.pane.input.given_at
+        if before != (job, self._directory) and now - given_at > _TAKES_EFFECT_SECONDS:
+            self._explained_until = given_at
+
+    def plan(self, held: Command, with_history: bool) -> PanePlan:
+        """`held` is a command that has yet to start in the pane."""
+        options = self.pane.options.copy()
+        name = str(options.pop("pane_name", ""))
+        shell = (self._argv[0].lstrip(b"-"), *self._argv[1:]) if self._argv else ()
+        # A pane may remain after its program, and what the user has ended must not be kept.
+        is_over = self.pane.has_ended and self.was_ended_by_input()
+        command = "" if is_over else self._command if self._is_shell else self._argv
+        return PanePlan(
+            self._directory,
+            held or command,
+            shell if self._is_shell else (),
+            name,
+            options=options,
+            history=self.history if with_history else "",
+            title=self.pane.given_title,
+        )
+
+    def _had_input_before(self, end: float) -> bool:
+        """Or since: whoever types at the shell afterwards has seen that the job is over."""
+        return self.pane.input.given_at > max(self._explained_until, end - _ATTENDED_SECONDS)
+
+
+def _command_of(pipeline: list[list[bytes]]) -> Command:
+    """A loop or a group runs in a copy of the shell, whose words say nothing of it."""
+    return "" if any(map(commands.is_shell, pipeline)) else commands.of_job(pipeline)
+
+
+def _started_in(job: int, other_than: bytes) -> bytes:
+    """As by `(cd build && make)`. A program that has moved by itself still has the earlier $PWD."""
+    if (actual := system.process_directory(job)) in (other_than, b""):
+        return b""
+    spelled = system.process_environment(job).get(b"PWD", b"")
+    return spelled if spelled and os.path.realpath(spelled) == actual else b""

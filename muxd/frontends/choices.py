@@ -1,0 +1,65 @@
+"""What the chooser lists: the tree of sessions, windows and panes, or the buffers."""
+
+from collections.abc import Callable, Mapping
+from operator import attrgetter
+
+from muxd.features.workspaces.plans.plan import SessionPlan
+from muxd.model.objects import Session, WindowLink
+from muxd.model.registry import Registry
+from muxd.pane.pane import Pane
+from muxproto.ui.entries import pane_entry, saved_entry, session_entry, window_entry
+from muxproto.ui.listing import Choice
+
+
+class Tree:
+    """The sessions as choices, which are made again whenever the model has changed.
+
+    The `saved` ones come last.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        saved: Mapping[str, SessionPlan],
+        name_of: Callable[[WindowLink], str] = attrgetter("label"),
+    ) -> None:
+        self._saved = saved
+        self._registry, self._revision, self._name_of = registry, -1, name_of
+        self._choices: list[Choice] = []
+
+    def __call__(self) -> list[Choice]:
+        if self._revision != self._registry.revision:
+            self._revision = self._registry.revision
+            self._choices = list(map(self._session, self._registry.running()))
+        saved = sorted(self._saved.items())
+        return self._choices + [saved_entry(name, len(plan.windows)) for name, plan in saved]
+
+    def _session(self, session: Session) -> Choice:
+        windows, shown = list(map(self._window, session.windows)), session.current.focus.id
+        return session_entry(session.id, session.name, bool(session.clients), shown, windows)
+
+    def _window(self, window: WindowLink) -> Choice:
+        first, focus = self._registry.option("pane_base_index", window), window.focus
+        panes = [
+            pane_entry(pane.id, index, pane.command, _directory(pane), pane.screen.title)
+            for index, pane in enumerate(window.panes, first)
+        ]
+        name = self._name_of(window)
+        return window_entry(window.id, window.index, name, _directory(focus), focus.id, panes)
+
+
+def buffer_choices(registry: Registry) -> list[Choice]:
+    return [
+        Choice(
+            each.name,
+            f"{each.name:<12} {len(each.data):>8}  {each.sample}",
+            pick=["paste", f"--buffer={each.name}"],
+            kill=["buffer", "--delete", "--", each.name],
+            name=each.name,
+        )
+        for each in registry.buffers
+    ]
+
+
+def _directory(pane: Pane) -> str:
+    return pane.directory.current().decode(errors="replace")

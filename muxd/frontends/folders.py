@@ -1,0 +1,133 @@
+"""Finds the user's config and saves, though whoever started the server did not name their folders.
+
+An editor or an agent's host may start muxd with little more than HOME and PATH. So an XDG variable
+that the server lacks is taken from the user: from a terminal that attaches, from `restore`, and
+from `reload`. A script that sets one for its own ends, and makes a session, changes nothing.
+"""
+
+import os
+from typing import Protocol, TypedDict
+
+from muxd import config
+from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
+from muxd.features.workspaces.saves import Saves
+from muxd.operations import configuring
+from muxd.operations.call import Call
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+from muxproto.files.reading import usual_config
+from muxproto.text import printable
+from muxproto.wire.errors import MuxError
+
+_ENTRY = "folders"
+_CONFIG, _STATE = b"XDG_CONFIG_HOME", b"XDG_STATE_HOME"
+
+
+class StartUp(Protocol):
+    """Runs tmux's config files, which may be in those folders too."""
+
+    def files(self) -> list[str]: ...
+
+    def is_from_inside(self, call: Call) -> bool: ...
+
+    async def load_for_next_client(self) -> None: ...
+
+    def warn_next_client(self, warnings: list[str]) -> None: ...
+
+
+class FoldersRecord(TypedDict):
+    """The entry `folders`: the variables that were taken, and whether a terminal has come."""
+
+    taken: dict[bytes, bytes]
+    is_settled: bool
+
+
+def inherit_folders(inherited: InheritedState) -> FoldersRecord:
+    """Call this before anything is read from those folders."""
+    record = FoldersRecord(taken={}, is_settled=False)
+    with inherited.tolerating("the user's folders"):
+        if inherited.data(_ENTRY):
+            record = inherited.record(_ENTRY, FoldersRecord)
+    os.environb.update(record["taken"])
+    return record
+
+
+class Folders:
+    """Takes the folders of the user's commands. The wiring gives it the dialect's `start_up`."""
+
+    start_up: StartUp
+
+    def __init__(
+        self, record: FoldersRecord, keeper: KeeperLink, info: ServerInfo, saves: Saves
+    ) -> None:
+        self._record, self._keeper, self._info, self._saves = record, keeper, info, saves
+
+    async def follow(self, call: Call) -> None:
+        """For a caller that is about to attach or restore. It replaces no config that is in use."""
+        if self.start_up.is_from_inside(call):
+            return
+        await self._take_saves(call)
+        tmux_files = self.start_up.files()
+        if not os.path.exists(usual_config()) and self._take_config(call):
+            self._read_config(call)
+            if self.start_up.files() != tmux_files:
+                await self.start_up.load_for_next_client()
+
+    async def follow_for_reload(self, call: Call) -> None:
+        await self._take_saves(call)
+        self._take_config(call)
+
+    async def _take_saves(self, call: Call) -> None:
+        """Only until a terminal has come, since that shows where the user has them."""
+        if call.is_remote or self._record["is_settled"]:
+            return
+        self._record["is_settled"] = bool(call.caller.terminal_id)
+        has_moved = self._take(_STATE, call.caller.env.get(_STATE, b""))
+        self._keeper.put(_ENTRY, self._record)
+        if has_moved:
+            await self._saves.move()
+
+    def _take_config(self, call: Call) -> bool:
+        """A config that is in use is not given up for none."""
+        ours, theirs = usual_config(), _config_of(call)
+        has_one = os.path.exists(theirs) or (
+            _CONFIG in call.caller.env and not os.path.exists(ours)
+        )
+        if self._info.config_path or theirs in ("", ours) or not has_one:
+            return False
+        return self._take(_CONFIG, os.fsencode(os.path.dirname(os.path.dirname(theirs))))
+
+    def config_warning(self, call: Call) -> list[str]:
+        """Nothing, unless the caller has a config that the server does not use."""
+        ours, theirs = usual_config(), _config_of(call)
+        is_other = os.path.exists(theirs) and os.path.realpath(theirs) != os.path.realpath(ours)
+        if self._info.config_path or not is_other:
+            return []
+        return [printable(f"the server uses the config {ours}, and not {theirs}")]
+
+    def _take(self, variable: bytes, folder: bytes) -> bool:
+        """A variable that the server was started with stands."""
+        is_given = os.path.isabs(os.environb.get(variable, b""))
+        if (is_given and variable not in self._record["taken"]) or not os.path.isabs(folder):
+            return False
+        os.environb[variable] = self._record["taken"][variable] = folder
+        self._keeper.put(_ENTRY, self._record)
+        log(printable(b"%s is now %s" % (variable, folder)))
+        return True
+
+    def _read_config(self, call: Call) -> None:
+        """What commands have set stays. A mistake in the file keeps nobody from their programs."""
+        registry = call.registry
+        try:
+            from_file = self._info.with_options(config.load(None))
+        except MuxError as error:
+            self.start_up.warn_next_client([str(error)])
+        else:
+            configuring.configure(registry, from_file, registry.changes)
+
+
+def _config_of(call: Call) -> str:
+    """Nothing for a caller whose files are not known, or not on this machine."""
+    env = {os.fsdecode(name): os.fsdecode(value) for name, value in call.caller.env.items()}
+    return usual_config(env) if "HOME" in env and not call.is_remote else ""

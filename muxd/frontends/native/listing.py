@@ -1,0 +1,270 @@
+"""Commands that list sessions, windows, panes, clients and buffers, or print a format."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from muxd.clients.attachments import Attachments
+from muxd.features.attention.tracking import most_urgent
+from muxd.features.consoles.consoles import Consoles
+from muxd.features.recording.recordings import Recordings
+from muxd.features.workspaces.saves import Saves
+from muxd.formats.inert import plain
+from muxd.formats.parser import parse
+from muxd.model.buffers import Buffer
+from muxd.model.objects import Client, Session, WindowLink
+from muxd.operations.binding_runner import place_of
+from muxd.operations.call import Call
+from muxd.operations.dispatch import handles
+from muxd.pane.pane import Pane
+from muxd.pane.program import known
+from muxd.process.jobs import Jobs
+from muxd.view.display import Display
+from muxd.view.expansion import FormatExpansion
+from muxd.view.format_context import FormatContext
+from muxproto.wire.errors import Refused
+
+Row = dict[str, Any]
+
+
+class Listed(NamedTuple):
+    """One row of a list, and what its `--format` is about."""
+
+    row: Row
+    place: FormatContext | None
+    variables: Mapping[str, str] = {}
+
+
+class ListingCommands:
+    """The handlers of `list`, `windows`, `panes`, `clients`, `buffers` and `format`."""
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        attachments: Attachments,
+        consoles: Consoles,
+        recordings: Recordings,
+        saves: Saves,
+    ) -> None:
+        self._jobs, self._attachments, self._saves = jobs, attachments, saves
+        self._consoles, self._recordings = consoles, recordings
+
+    @handles("format")
+    async def format(self, call: Call, text: str, target: str | None) -> Row:
+        def expand(reading: FormatExpansion) -> str:
+            place = place_of(reading.world, call, target)
+            return reading.expand(text, place, call.variables, with_time=True)
+
+        return {"text": plain(await self._jobs.expanded(call, expand))}
+
+    @handles("list")
+    async def list_sessions(
+        self,
+        call: Call,
+        format: str | None,
+        saved: bool,
+        all: bool,
+        timeout: float | None,
+        hints: bool,
+    ) -> list[Row]:
+        if all or timeout is not None:
+            raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
+        if saved:
+            rows, problems = await self._saves.listed()
+            for problem in problems:
+                await call.emit(b"", notice=problem)
+            return rows
+        if hints:
+            await self._saves.until_loaded()
+            for hint in self._saves.news.hint():
+                await call.emit(b"", notice=hint)
+
+        def listed() -> list[Listed]:
+            sessions = (session for _, session in sorted(call.registry.sessions.items()))
+            return [Listed(_session(each), self._place(each.current)) for each in sessions]
+
+        return await self._rows(call, listed, format)
+
+    @handles("windows")
+    async def windows(self, call: Call, target: str | None, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            return [Listed(_window(each), self._place(each)) for each in _windows(call, target)]
+
+        return await self._rows(call, listed, format)
+
+    @handles("panes")
+    async def panes(self, call: Call, target: str | None, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            found = None if target is None else call.target(target)
+            only = found.pane if found and found.named == "pane" else None
+            return [
+                Listed(_pane(pane, window, index) | self._uses(pane), self._place(window, pane))
+                for window in _windows(call, target)
+                for index, pane in enumerate(
+                    window.panes, call.registry.option("pane_base_index", window)
+                )
+                if only in (None, pane)
+            ]
+
+        return await self._rows(call, listed, format)
+
+    @handles("clients")
+    async def clients(self, call: Call, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            displays = self._attachments.displays()
+            return [
+                Listed(
+                    _client(client) | self._traffic(client, displays.get(client)),
+                    FormatContext(self._jobs.world, client.window, client.pane, client),
+                )
+                for client in call.registry.clients()
+                if client in displays or client.is_control
+            ]
+
+        return await self._rows(call, listed, format)
+
+    def _traffic(self, client: Client, display: Display | None) -> Row:
+        """A client in tmux's control mode has no display, and nothing is counted for it."""
+        return {
+            "view": display.view if display else "control",
+            "lag": display.lag if display else 0,
+            "skips": display.skips if display else 0,
+            "bytes_in": self._attachments.of(client).intake.receipts.received if display else 0,
+            "bytes_out": display.terminal.pacer.total if display else 0,
+            "output_high_water": display.terminal.pacer.high_water if display else 0,
+        }
+
+    @handles("buffers")
+    async def buffers(self, call: Call, format: str | None) -> list[Row]:
+        def listed() -> list[Listed]:
+            place = place_of(self._jobs.world, call)
+            return [Listed(_buffer(each), place, each.variables) for each in call.registry.buffers]
+
+        return await self._rows(call, listed, format)
+
+    async def _rows(
+        self, call: Call, listed: Callable[[], list[Listed]], format: str | None
+    ) -> list[Row]:
+        """The list is made again after jobs have run, since the model may have changed."""
+        if format is None:
+            return [each.row for each in listed()]
+        parse(format)
+
+        def formatted(reading: FormatExpansion) -> list[Row]:
+            rows = []
+            for line, (row, place, variables) in enumerate(listed()):
+                own = {"line": str(line), **_status_variables(row), **variables}
+                text = reading.anew().expand(format, place, own)
+                rows.append(row | {"formatted": plain(text)})
+            return rows
+
+        return await self._jobs.expanded(call, formatted)
+
+    def _place(self, window: WindowLink, pane: Pane | None = None) -> FormatContext:
+        return FormatContext(self._jobs.world, window, pane or window.focus, None)
+
+    def _uses(self, pane: Pane) -> Row:
+        return {
+            "published": self._consoles.path_of(pane),
+            "recording": self._recordings.path_of(pane),
+        }
+
+
+def _status_variables(row: Row) -> dict[str, str]:
+    """In a list of sessions or windows, a format agrees with the row: it has the most urgent."""
+    return {name: row[name] for name in ("program_state", "program_message") if name in row}
+
+
+def _windows(call: Call, target: str | None) -> list[WindowLink]:
+    if target is None:
+        return [
+            each
+            for _, session in sorted(call.registry.sessions.items())
+            for each in session.windows
+        ]
+    found = call.target(target)
+    return [found.window] if found.named in ("window", "pane") else found.session.windows
+
+
+def _buffer(buffer: Buffer) -> Row:
+    name, _, created, _, data = buffer
+    return {"name": name, "size": len(data), "created": created, "sample": buffer.sample}
+
+
+def _window(window: WindowLink) -> Row:
+    return {
+        "id": window.id,
+        "session": window.session.name,
+        "index": window.index,
+        "name": window.label,
+        "cols": window.size[0],
+        "rows": window.size[1],
+        "pinned": window.pinned is not None,
+        "panes": len(window.members),
+        "current": window is window.session.current,
+        "zoomed": window.zoomed is not None,
+        "activity": window.activity,
+        "bell": window.bell,
+        "silence": window.silence,
+        **most_urgent(window.panes).status.as_fields(),
+    }
+
+
+def _session(session: Session) -> Row:
+    window = session.current
+    return {
+        "name": session.name,
+        "cols": window.size[0],
+        "rows": window.size[1],
+        "pinned": window.pinned is not None,
+        "windows": len(session.windows),
+        "clients": len(session.clients),
+        "state": "running" if session.exit_status is None else "exited",
+        "exit_status": known(session.exit_status),
+        "created": session.created,
+        **most_urgent(session.panes()).status.as_fields(),
+    }
+
+
+def _client(client: Client) -> Row:
+    return {
+        "id": client.id,
+        "terminal": client.terminal,
+        "session": client.session.name,
+        "window": client.window.index,
+        "pane": client.pane.id,
+        "popup": client.popup.pane.id if client.popup else None,
+        "cols": client.size[0],
+        "rows": client.size[1],
+        "active": client.session.active_client() is client,
+        "read_only": client.read_only,
+    }
+
+
+def _pane(pane: Pane, window: WindowLink, index: int) -> Row:
+    return {
+        "id": pane.id,
+        "session": window.session.name,
+        "window": window.index,
+        "window_id": window.id,
+        "window_name": window.label,
+        "window_current": window is window.session.current,
+        "index": index,
+        "x": window.rects[pane].x,
+        "y": window.rects[pane].y,
+        "focused": pane is window.focus,
+        "zoomed": pane is window.zoomed,
+        "cols": pane.size[0],
+        "rows": pane.size[1],
+        "pid": pane.program.pid,
+        "cwd": pane.directory.current().decode(errors="backslashreplace"),
+        "command": pane.program.name() if pane.program.status is None else None,
+        "title": pane.screen.title,
+        "exit_status": known(pane.program.status),
+        "bytes_in": pane.input.pump.written,
+        "bytes_out": pane.reader.total,
+        "ring_used": pane.ring.end - pane.ring.start,
+        "input_queued": pane.input.pump.queued,
+        "input_high_water": pane.input.pump.high_water,
+        "input_unread_seconds": round(pane.input.unread_seconds(), 3),
+        **pane.status.as_fields(),
+    }

@@ -1,0 +1,88 @@
+"""Commands that act on a client."""
+
+import os
+import re
+import signal
+
+from muxd.frontends.tmux.invocation import Invocation, command
+from muxd.model.objects import Client, clamped
+from muxd.operations import arranging, viewing
+from muxproto.commands.options import SESSION
+from muxproto.wire.errors import Refused
+
+_LACKING = ("active-pane", "no-detach-on-destroy")
+_SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
+
+
+@command("detach-client", without="EP")
+async def detach_client(use: Invocation) -> None:
+    registry, client = use.registry, use.client("t")
+    leaving = [client]
+    if use.has("s"):
+        leaving = use.target(SESSION, "s").session.all_clients.copy()
+    elif use.has("a"):
+        leaving = [each for each in registry.all_clients() if each is not client]
+    if leaving != [use.call.client]:
+        use.call.check_may_change("detach-client on others")
+    with registry.changing():
+        for each in leaving:
+            viewing.detach(registry, each)
+
+
+@command("suspend-client")
+async def suspend_client(use: Invocation) -> None:
+    client = use.client("t")
+    use.refuse_if(not client.pid, "that client is on another machine, or from an older muxd")
+    # A control client has no terminal to give back, and tmux leaves it running too.
+    if not client.is_control:
+        os.kill(client.pid, signal.SIGTSTP)
+
+
+@command("refresh-client", without="DLRUlr", ignoring="c")
+async def refresh_client(use: Invocation) -> None:
+    client = use.client("t")
+    control = use.services.controls.get(client.id)
+    flags = [flag for letter in "fF" for each in use.every(letter) for flag in each.split(",")]
+    set_flags(use, client, flags)
+    if use.has("ABC"):
+        if control is None:
+            raise Refused("not a control client")
+        for each in use.every("A"):
+            control.set_pane_state(*each.partition(":")[::2])
+        for each in use.every("B"):
+            control.subscribe(*each.split(":", 2))
+        if (size := use.text("C")) is not None:
+            _set_size(use, client, size)
+    elif use.has("S"):
+        use.services.jobs.run_again_soon()
+        use.viewer(client).refresh()
+    elif not flags and (display := use.viewer(client).display):
+        display.redraw()
+
+
+def set_flags(use: Invocation, client: Client, flags: list[str]) -> None:
+    """A flag that starts with ! is turned off. Like tmux, this passes over names that it lacks."""
+    for flag in flags:
+        name, is_on = flag.removeprefix("!"), not flag.startswith("!")
+        use.refuse_if(is_on and name in _LACKING, f"the flag {name} is not supported by muxd")
+        with use.registry.changing(client.session):
+            if name == "ignore-size":
+                client.ignores_size = is_on
+            elif name == "read-only" and is_on != client.read_only:
+                use.check_may_change()
+                client.read_only = is_on
+    if control := use.services.controls.get(client.id):
+        control.set_flags(flags)
+
+
+def _set_size(use: Invocation, client: Client, text: str) -> None:
+    """Of the client, or of one window."""
+    if not (found := _SIZE.fullmatch(text)) or not text:
+        raise Refused("bad size argument")
+    size = (int(found[2]), int(found[3])) if found[2] else None
+    use.refuse_if(size and clamped(*size, least=1) != size, "size too small or too big")
+    if found[1] is None and size:
+        viewing.resize(use.registry, client, size)
+    elif window := use.registry.window_by_id(found[1]):
+        use.check_may_change()
+        arranging.pin(use.registry, window, size, None)

@@ -1,0 +1,167 @@
+"""Copy mode, under tmux's names for what it can do."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from muxd.clients.viewer import Viewer
+from muxd.formats.inert import plain
+from muxd.frontends.tmux import targets
+from muxd.frontends.tmux.invocation import Invocation, command
+from muxd.frontends.tmux.targets import Found
+from muxd.input.copier import Copier
+from muxd.input.copying.actions import action_named
+from muxd.input.copying.mode import CopyMode
+from muxd.pane.slices import run_in_slices
+from muxd.screen.steps import Steps
+from muxd.view.scene import Scene
+from muxproto.commands.options import PANE
+from muxproto.wire.errors import Refused
+
+_COPIES = re.compile(
+    r"(?:append-selection|copy-selection|copy-pipe|pipe|copy)(-end-of-line|-line)?(-no-clear|-and-cancel)?"
+)
+_SAME = {
+    "cursor-centre-vertical": "middle-line",
+    "next-matching-bracket": "matching-bracket",
+    "previous-matching-bracket": "matching-bracket",
+    "next-space-end": "space-end",
+    "scroll-middle": "centre",
+    "select-word": "select-words",
+}
+_FOR_EMACS = {
+    "begin-selection": "select-between",
+    "end-of-line": "past-line",
+    "next-word-end": "past-word",
+}
+
+
+class Copying:
+    """One pane's copy mode: the caller's own, another client's, or one that awaits a client."""
+
+    def __init__(self, use: Invocation, found: Found) -> None:
+        self._use, self._found, self._pane = use, found, found.pane
+        clients = [each for each in found.session.clients if not each.is_control]
+        copying = [each for each in clients if found.pane in use.viewer(each).scene.covers]
+        own = use.call.client if use.call.client in clients else None
+        if own is None:
+            use.check_may_change()
+        client = own or targets.best_client(copying or clients)
+        self.viewer: Viewer | None = use.viewer(client) if client else None
+        self.scene: Scene = (
+            self.viewer.scene if self.viewer else use.services.unattended.scene(found.session)
+        )
+        self.keys: str = use.registry.option("copy_keys", found.window)
+        self._copier = self.viewer.copier if self.viewer else Copier(self.scene, lambda: self.keys)
+
+    @property
+    def is_open(self) -> bool:
+        return self._copier.on(self._pane) is not None
+
+    @property
+    def wants_text(self) -> bool:
+        return bool((mode := self._copier.on(self._pane)) and mode.wants_text)
+
+    async def press(self, key: str) -> None:
+        await self.use(lambda mode: mode.press(key))
+
+    def close(self) -> None:
+        self.scene.covers.pop(self._pane, None)
+        self._refresh()
+
+    async def use(
+        self, act: Callable[[CopyMode], Steps[None] | None], line: str = "", append: bool = False
+    ) -> None:
+        """What is copied goes to this shell `line`, or else to `copy-command`."""
+        use, buffers = self._use, self._use.registry.buffers
+        try:
+            copied = await run_in_slices(self._copier.use(self._pane, act))
+        finally:
+            self._refresh()
+        if copied and append and (newest := buffers.newest_unnamed()):
+            use.call.check_may_change("append-selection")
+            buffers.add(
+                newest.data + copied.encode(), use.registry.option("buffer_limit"), newest.name
+            )
+        elif copied and self.viewer:
+            self.viewer.copy(copied.encode(), line)
+        elif copied:
+            call = replace(use.call, at=self._pane.id)
+            use.services.clipboard.keep(call, copied.encode(), line, use.services.messages.append)
+
+    async def do(self, name: str, words: list[str], count: int) -> None:
+        while words and re.fullmatch(r"-[-CPo]+", words[0]):
+            if words.pop(0) == "--":
+                break
+        text, use = next(iter(words), ""), self._use
+        if (copies := _COPIES.fullmatch(name)) and name != "copy":
+            line = text if "pipe" in name else ""
+            line = use.reading().expand_for_shell(line, use.place(self._found), use.extra)
+            await self.use(
+                lambda mode: _copy(mode, *copies.groups("")), line, name.startswith("append")
+            )
+        elif name == "refresh-from-pane":
+            self.close()
+            await self.use(lambda _: None)
+        else:
+            action = self._action(name)
+            text = plain(use.expand(text, self._found) if use.has("F") else text)
+            # The prompt of an incremental search puts a sign before what is typed.
+            text = text[1:] if name.endswith("-incremental") and text[:1] in "=+-" else text
+            await self.use(lambda mode: _act(mode, name, action, text, count))
+
+    def _action(self, name: str) -> str:
+        bare = re.sub(r"-(and-cancel|incremental|text)$", "", name)
+        bare = "rectangle-toggle" if bare in ("rectangle-on", "rectangle-off") else bare
+        own = _FOR_EMACS.get(bare) if self._copier.keys() == "emacs" else None
+        if (action := own or _SAME.get(bare) or action_named(bare)) is None:
+            raise Refused(f"send-keys -X {name} is not supported by muxd")
+        return action
+
+    def _refresh(self) -> None:
+        if self.viewer:
+            self.viewer.refresh()
+
+
+def _copy(mode: CopyMode, extent: str, ending: str) -> Steps[None]:
+    if extent == "-line":
+        yield from mode.do("select-lines")
+    yield from mode.do("copy-rest-of-line" if extent == "-end-of-line" else "copy-stay")
+    if not ending:
+        yield from mode.do("clear-selection")
+    mode.done = ending == "-and-cancel"
+
+
+def _act(mode: CopyMode, name: str, action: str, text: str, count: int) -> Steps[None]:
+    wanted = {"rectangle-on": True, "rectangle-off": False}.get(name)
+    if wanted is not None and mode.facts()["rectangle_toggle"] == wanted:
+        return
+    if count > 1:
+        mode.repeat_next(count)
+    yield from mode.do(action, text)
+    if "down" in name and "search" not in name and mode.at_bottom and not mode.selecting:
+        mode.done |= name.endswith("-and-cancel") or (mode.ends_at_bottom and "cursor" not in name)
+
+
+@command("copy-mode", without="S")
+async def copy_mode(use: Invocation) -> None:
+    found = use.target()
+    if use.has("s") and use.target(PANE, "s").pane is not found.pane:
+        raise Refused("copy-mode -s with another pane is not supported by muxd")
+    copying = Copying(use, found)
+    if use.has("q"):
+        copying.scene.overlay = None
+        copying.close()
+    elif use.has("M"):
+        if use.call.pass_on:
+            use.call.pass_on()
+    else:
+        was_open = copying.is_open
+
+        def begin(mode: CopyMode) -> Steps[None]:
+            mode.ends_at_bottom |= use.has("e") and not was_open
+            wanted = {"H": "" if was_open else "toggle-position", "u": "page-up", "d": "page-down"}
+            for action in (action for letter, action in wanted.items() if use.has(letter)):
+                yield from mode.do(action)
+
+        await copying.use(begin)

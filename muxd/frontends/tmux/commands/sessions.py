@@ -1,0 +1,303 @@
+"""Commands that make, enter, rename and end sessions, and that end the server."""
+
+import os
+import re
+from dataclasses import replace
+
+from muxd.base.log import log
+from muxd.frontends.tmux.commands.clients import set_flags
+from muxd.frontends.tmux.commands.common import (
+    default_size,
+    directory,
+    launch_for,
+    name_from,
+    select,
+    settings_given,
+)
+from muxd.frontends.tmux.commands.windows import name_window
+from muxd.frontends.tmux.invocation import Invocation, command
+from muxd.frontends.tmux.option_store import Table
+from muxd.frontends.tmux.targets import Found, in_session
+from muxd.model.objects import Client, Session, Size
+from muxd.model.rules import area
+from muxd.operations import configuring, viewing
+from muxd.operations.arranging import step
+from muxd.operations.nesting import check_nesting, sessions_by_terminal
+from muxd.settings import Environment
+from muxproto.commands.arguments import MAX_SIZE
+from muxproto.commands.options import PANE, SESSION
+from muxproto.wire.errors import MuxError, NotFound, Refused
+
+
+@command("new-session")
+async def new_session(use: Invocation) -> None:
+    registry, call, group = use.registry, use.call, use.text("t")
+    use.refuse_if(
+        group is not None and (use.words or use.has("n")),
+        "command or window name given with target",
+    )
+    if call.caller.terminal_id and not use.has("d"):
+        await use.services.folders.follow(call)
+    async with use.services.programs.creating:
+        name = None if (written := use.code("s")) is None else _session_name(use, written, None)
+        target = use.optional_target(SESSION)
+        taken = (
+            (target.session if target else None) if name is None else registry.sessions.get(name)
+        )
+        if use.has("A") and not (taken or use.words or group):
+            taken = await _restored(use, name)
+        if taken and taken.exit_status is None and use.has("A"):
+            _enter(use, in_session(taken), detach_others=use.has("DX"))
+            return
+        use.refuse_if(name and taken and taken.exit_status is None, f"duplicate session: {name}")
+        attaches = not use.has("d") and bool(call.transport or call.client)
+        if attaches:
+            _check_terminal(use)
+        member = target.session if target and group is not None else _member_of(use, group)
+        prefix = (
+            (member.group or member.name) if member else group and _session_name(use, group, None)
+        )
+        while not name or (written is None and name in registry.sessions):
+            registry.next_session += bool(name)
+            name = f"{prefix}-{registry.next_session}" if prefix else str(registry.next_session)
+        session = await _create(use, name, member, prefix or "", attaches)
+    if attaches:
+        _enter(use, in_session(session), detach_others=False)
+    elif call.caller.terminal_id:  # a script may take any word on stderr for a failure
+        await use.services.saves.until_loaded()
+        await use.services.saves.news.tell_caller(call)
+    use.announce(in_session(session), "#{session_name}:")
+
+
+async def _restored(use: Invocation, name: str | None) -> Session | None:
+    """As for `muxctl attach`, and only for a caller that can then attach."""
+    call = use.call
+    if use.has("r") or not (call.client or use.state.join or call.caller.terminal_id):
+        return None
+    _check_terminal(use)
+    use.check_may_change()
+    return await use.services.builder.restore_for_attach(call, name)
+
+
+async def _create(
+    use: Invocation, name: str, member: Session | None, group: str, attaches: bool
+) -> Session:
+    """A `group` that has no `member` yet begins with this session."""
+    registry, programs, size = use.registry, use.services.programs, _first_size(use, attaches)
+    cwd, environment = directory(use, None), Environment()
+    if use.call.caller.env and not use.has("E"):
+        environment = configuring.updated_variables(
+            registry.option("update_environment"), use.call.caller.env
+        )
+    environment |= dict(setting.partition(b"=")[::2] for setting in settings_given(use))
+    pane = None
+    if member is None:
+        try:
+            pane = await programs.start(launch_for(use, None, cwd, changes=environment), name, size)
+        except MuxError as error:
+            raise Refused(f"create window failed: {error}") from None
+    with registry.changing():
+        if pane and member is None:
+            try:
+                session = registry.create(name, pane)
+            except MuxError:
+                programs.release(pane)
+                raise
+            name_window(use, session.current)
+            log(f"session {name} started: pane {pane.id}, pid {pane.program.pid}")
+        else:
+            assert member
+            session = registry.create_in_group(name, member)
+            # tmux makes a window and throws it away, and scripts may count on the ids after that.
+            registry.next_pane += 1
+            registry.next_window += 1
+        session.directory, session.group = cwd, group
+        configuring.set_environment(registry, session, environment)
+        if use.has("xy"):
+            Table(registry, SESSION, session).put("default-size", f"{size[0]}x{size[1]}")
+    return session
+
+
+def _member_of(use: Invocation, group: str | None) -> Session | None:
+    return next((each for each in use.registry.running() if group and each.group == group), None)
+
+
+def _first_size(use: Invocation, attaches: bool) -> Size:
+    own = use.call.terminal_size
+    if attaches and all(own) and not use.state.join:
+        return area(own, use.registry.config, {}, simple=True)
+    size = list(default_size(use, None))
+    for axis, (letter, what) in enumerate((("x", "width"), ("y", "height"))):
+        given = (
+            own[axis]
+            if use.text(letter) == "-"
+            else use.number(letter, range(1, MAX_SIZE + 1), what)
+        )
+        size[axis] = given or size[axis]
+    return size[0], size[1]
+
+
+def _session_name(use: Invocation, written: str, found: Found | None) -> str:
+    name = name_from(use, written, found).replace(":", "_").replace(".", "_")
+    use.refuse_if(not name, "invalid session: ")
+    return name
+
+
+@command("attach-session")
+async def attach_session(use: Invocation) -> None:
+    if use.call.caller.terminal_id:
+        await use.services.folders.follow(use.call)
+    name = re.split("[:.]", use.text("t") or "")[0].removeprefix("=") or None
+    if name not in use.registry.sessions and (name or not use.registry.running()):
+        async with use.services.programs.creating:
+            await _restored(use, name)
+    if not use.registry.running():
+        raise Refused(f"no sessions{await _hint_of_saved_sessions(use)}")
+    found = _destination(use, ":.")
+    if use.call.transport or use.call.client:
+        _check_terminal(use)
+        if use.has("c"):
+            use.check_may_change()
+            with use.registry.changing(found.session):
+                found.session.directory = directory(use, found)
+        _enter(use, found, detach_others=use.has("dx"))
+
+
+async def _hint_of_saved_sessions(use: Invocation) -> str:
+    """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
+    if use.call.caller.terminal_id:
+        await use.services.saves.until_loaded()
+        return "".join(f"\n{hint}" for hint in use.services.saves.news.hint())
+    return ""
+
+
+@command("switch-client")
+async def switch_client(use: Invocation) -> None:
+    client, registry = use.client("c"), use.registry
+    found = _destination(use, ":.%=")
+    if use.has("r"):
+        use.refuse_if(use.call.client is client and client.read_only, "client is read-only")
+        with registry.changing(client.session):
+            client.read_only = not client.read_only
+    if (table := use.text("T")) is not None:
+        use.refuse_if(table not in registry.config.keys, f"table {table} doesn't exist")
+        use.viewer(client).scene.table = table
+        use.viewer(client).refresh()
+        return
+    if use.has("np"):
+        other = step(registry.running(), client.session, 1 if use.has("n") else -1)
+        use.refuse_if(
+            other is client.session, f"can't find {'next' if use.has('n') else 'previous'} session"
+        )
+        found = in_session(other)
+    elif use.has("l"):
+        last = next((each for each in registry.running() if each.id == client.last_session), None)
+        if last is None:
+            raise NotFound("can't find last session")
+        found = in_session(last)
+    _move(use, client, found)
+
+
+def _destination(use: Invocation, marks_of_a_pane: str) -> Found:
+    text = use.text("t") or ""
+    if text == "=" or any(mark in text for mark in marks_of_a_pane.rstrip("=")):
+        return use.find(text, PANE)
+    return in_session(use.find(text, SESSION, unattached_first=True).session)
+
+
+def _check_terminal(use: Invocation) -> None:
+    caller = use.call.caller
+    if use.call.client or use.state.join:
+        return
+    use.refuse_if(not caller.terminal_id, "open terminal failed: not a terminal")
+    is_nested = caller.env.get(b"TMUX") and caller.terminal_id in sessions_by_terminal(
+        use.registry, popups=False
+    )
+    use.refuse_if(is_nested, "sessions should be nested with care, unset $TMUX to force")
+
+
+def _enter(use: Invocation, found: Found, detach_others: bool) -> None:
+    """Move the caller's client, or make one. A terminal attaches once its commands have run."""
+    state, flags = use.state, (use.text("f") or "").split(",")
+    read_only = use.has("r") or "read-only" in flags
+    _check_terminal(use)
+    if detach_others:
+        use.call.check_may_change("attach -d")
+        viewing.detach_others(use.registry, found.session, but=use.call.client)
+    if use.call.client is None and state.join:
+        state.call = replace(state.call, client=state.join(found.window, read_only))
+    if client := use.call.client:
+        set_flags(use, client, flags)
+        _move(use, client, found)
+    else:
+        viewing.focus(use.registry, None, found.pane, found.window)
+        state.attach = {"name": found.session.id, "no_create": True, "read_only": read_only}
+        state.flags = use.text("f") or ""
+        use.go(found)
+
+
+def _move(use: Invocation, client: Client, found: Found) -> None:
+    registry, env = use.registry, use.viewer(client).caller.env
+    if found.session is not client.session:
+        check_nesting(registry, client.terminal_id, found.session)
+    with registry.changing():
+        if found.pane is not found.window.focus and not client.read_only:
+            select(use, found.window, found.pane)
+        viewing.focus(registry, client, found.pane, found.window)
+        if env and not (use.has("E") or client.read_only):
+            configuring.update_environment(registry, found.session, env)
+    use.go(found)
+
+
+@command("has-session")
+async def has_session(use: Invocation) -> None:
+    use.target(SESSION)
+
+
+@command("rename-session")
+async def rename_session(use: Invocation) -> None:
+    found = use.target(SESSION)
+    name = _session_name(use, use.word(0) or "", found)
+    taken = use.registry.sessions.get(name, found.session)
+    use.refuse_if(
+        taken is not found.session and taken.exit_status is None, f"duplicate session: {name}"
+    )
+    use.registry.rename(found.session, name)
+
+
+@command("kill-session")
+async def kill_session(use: Invocation) -> None:
+    registry, session = use.registry, use.target(SESSION).session
+    with registry.changing(session):
+        if use.has("C"):
+            for window in session.windows:
+                window.clear_alerts()
+            return
+        for each in registry.running():
+            if (each is session) != use.has("a"):
+                registry.kill(each)
+    use.call.under_way()
+    await use.services.saves.settle()  # so that a reboot straight afterwards does not bring it back
+
+
+@command("start-server")
+async def start_server(use: Invocation) -> None:
+    """muxd-tmux has started it, if that was needed."""
+
+
+@command("kill-server")
+async def kill_server(use: Invocation) -> None:
+    await use.core("shutdown")
+    for client in [each for each in use.registry.clients() if each.is_control]:
+        viewing.detach(use.registry, client)  # so that it is sent its last line
+
+
+@command("server-access", without="adrw")
+async def server_access(use: Invocation) -> None:
+    """Only the server's own user may ever connect, and tmux does not list root."""
+    use.refuse_if(
+        not use.has("l"),
+        "missing user argument" if not use.words else "only -l is supported by muxd",
+    )
+    if os.geteuid():
+        use.print(use.expand("#{user} (W)", None))

@@ -1,0 +1,234 @@
+"""Commands that set and show options, hooks and variables."""
+
+import re
+from itertools import count
+
+from muxd.formats.escaping import as_shown
+from muxd.formats.inert import plain
+from muxd.frontends.tmux.environment import Variables
+from muxd.frontends.tmux.invocation import Invocation, command, storable
+from muxd.frontends.tmux.option_store import Table
+from muxd.frontends.tmux.option_table import COMMAND, HOOKS, ROWS, STYLE, TEXT, Row
+from muxd.frontends.tmux.option_values import Shown, checked
+from muxd.frontends.tmux.targets import Found
+from muxd.model.objects import WindowLink
+from muxd.operations import arranging
+from muxproto.commands.options import PANE, SERVER, SESSION, WINDOW
+from muxproto.wire.errors import LimitExceeded, NotFound, Refused
+
+_MAX_VALUE = 64 << 10
+_NAME = re.compile(r"([^\[]+)(?:\[([0-9]{1,9})\])?")
+
+
+@command("set-option", "set-window-option", "set-hook")
+async def set_option(use: Invocation) -> None:
+    found = use.optional_target(WINDOW if use.name == "set-window-option" else PANE)
+    written = plain(use.expand(use.word(0) or "", found))
+    if use.has("R"):
+        if written in HOOKS:
+            await use.run_hook(written, found)
+        return
+    try:
+        name, index = _option_named(written)
+        table = _table(use, found, name)
+    except NotFound:
+        if use.has("q"):
+            return
+        raise
+    own = table.own(name)
+    use.refuse_if(
+        index is not None and not (name in ROWS and ROWS[name].is_array), f"not an array: {written}"
+    )
+    is_set = index in own if isinstance(own, dict) and index is not None else own is not None
+    if use.has("o") and is_set and not use.has("u"):
+        use.refuse_if(not use.has("q"), f"already set: {written}")
+        return
+    with use.registry.changing():
+        if use.has("uU"):
+            panes = found.window.panes if found and use.has("U") and table.scope == WINDOW else []
+            for each in (*(Table(use.registry, PANE, pane) for pane in panes), table):
+                _unset(each, name, index)
+        else:
+            table.put(name, _new_value(use, found, table, name, index))
+        if isinstance(table.holder, WindowLink):
+            _act_on_window(use, table.holder, name, table.inherited(name))
+
+
+def _unset(table: Table, name: str, index: int | None) -> None:
+    if index is None:
+        table.put(name, None)
+    elif isinstance(items := table.own(name), dict):
+        table.put(name, {at: item for at, item in items.items() if at != index})
+
+
+def _new_value(
+    use: Invocation, found: Found | None, table: Table, name: str, index: int | None
+) -> Shown:
+    text, own, row = use.word(1), table.own(name), ROWS.get(name, Row(name, table.scope, TEXT, ""))
+    if text is not None:
+        text = storable(use.expand(text, found) if use.has("F") else text)
+    if not row.is_array:
+        if use.has("a") and isinstance(own, str) and text is not None and row.kind in (TEXT, STYLE):
+            text = own + ("," if row.kind == STYLE else "") + text
+        return _item(use, row, text, str(table.inherited(name)))
+    use.refuse_if(text is None, "empty value")
+    items, text = own if isinstance(own, dict) else {}, text or ""
+    if index is not None:
+        before = items.get(index, "") if use.has("a") and row.kind == TEXT else ""
+        return items | {index: _item(use, row, before + text, "")}
+    items = items if use.has("a") else {}
+    for part in filter(None, re.split(f"[{row.separators}]", text) if row.separators else [text]):
+        items[next(at for at in count() if at not in items)] = _item(use, row, part, "")
+    return items
+
+
+def _item(use: Invocation, row: Row, text: str | None, present: str) -> str:
+    if text and len(text) > _MAX_VALUE:
+        raise LimitExceeded(f"the value is too long: at most {_MAX_VALUE} characters")
+    if row.kind == COMMAND and text is not None:
+        return use.parse(text).printed()
+    # A format, or a line for a shell, may hold a program's text, which must stay inert.
+    may_be_code = row.kind in (TEXT, STYLE) and row.name != "default-shell"
+    return checked(row, text if may_be_code or text is None else plain(text), present)
+
+
+def _act_on_window(use: Invocation, window: WindowLink, name: str, value: Shown | None) -> None:
+    """In muxd these two follow from whether a window has a name, and whether it is pinned."""
+    if name == "automatic-rename" and (value == "on") != (window.name is None):
+        arranging.rename(use.registry, window, None if value == "on" else use.name_of(window))
+    elif name == "window-size" and value != "manual":
+        arranging.pin(use.registry, window, None, None)
+
+
+@command("show-options", "show-window-options", "show-hooks")
+async def show_options(use: Invocation) -> None:
+    found = use.optional_target(WINDOW if use.name == "show-window-options" else PANE)
+    try:
+        if use.words:
+            _show_one(use, found, plain(use.expand(use.word(0) or "", found)))
+            return
+        table = _table(use, found, "@")
+    except NotFound:
+        if use.has("q"):
+            return
+        raise
+    of_hooks = use.name == "show-hooks"
+    rows = (row for row in table.rows() if (row.name in HOOKS) == of_hooks or use.has("H"))
+    for name in (*([] if of_hooks else table.users_names()), *(row.name for row in rows)):
+        _show(use, table, name, None)
+
+
+def _show_one(use: Invocation, found: Found | None, written: str) -> None:
+    name, index = _option_named(written)
+    if not _show(use, _table(use, found, name), name, index) and name.startswith("@"):
+        raise NotFound(f"invalid option: {written}")
+
+
+def _show(use: Invocation, table: Table, name: str, index: int | None) -> bool:
+    """Returns whether there was anything to show."""
+    value, star = table.own(name), ""
+    if value is None and use.has("A"):
+        value, star = table.inherited(name), "*"
+    if value is None:
+        return False
+    if index is not None:
+        items = {f"{name}[{index}]": value.get(index, "") if isinstance(value, dict) else value}
+    elif isinstance(value, dict):
+        items = {f"{name}[{at}]": item for at, item in sorted(value.items())}
+    else:
+        items = {name: value}
+    if not items and not use.has("v"):
+        use.print(name if use.words else name + star)
+    is_text = name not in ROWS or ROWS[name].kind in (TEXT, STYLE)
+    for label, item in items.items():
+        use.print(
+            item if use.has("v") else f"{label}{star} {as_shown(plain(item)) if is_text else item}"
+        )
+    return True
+
+
+def _option_named(written: str) -> tuple[str, int | None]:
+    if (parts := _NAME.fullmatch(written)) is None:
+        raise NotFound(f"invalid option: {written}")
+    name, index = storable(parts[1]), int(parts[2]) if parts[2] else None
+    if name.startswith("@"):
+        return name, index
+    name = re.sub(r"color(s?)$", r"colour\1", name)
+    names = [name] if name in ROWS else [each for each in ROWS if each.startswith(name)]
+    if len(names) != 1:
+        raise NotFound(f"{'ambiguous' if names else 'invalid'} option: {written}")
+    return names[0], index
+
+
+def _table(use: Invocation, found: Found | None, name: str) -> Table:
+    """One of tmux's own options has its scope, whatever the flags say. Raises NotFound."""
+    if name in ROWS:
+        scope = ROWS[name].scope
+        scope = WINDOW if scope == PANE and not use.has("p") else scope
+    else:
+        is_window = use.has("w") or "window" in use.name
+        scope = (
+            SERVER if use.has("s") else PANE if use.has("p") else WINDOW if is_window else SESSION
+        )
+    if scope == SERVER or (use.has("g") and scope != PANE):
+        return Table(use.registry, scope)
+    # A session's option needs only the target's session to be right.
+    found = found or (use.reached if scope == SESSION else None)
+    if found is None:
+        raise _missing(use, scope)
+    return Table(
+        use.registry,
+        scope,
+        found.session if scope == SESSION else found.window if scope == WINDOW else found.pane,
+    )
+
+
+def _missing(use: Invocation, scope: str) -> NotFound:
+    target = use.text("t")
+    return NotFound(f"no current {scope}" if target is None else f"no such {scope}: {target}")
+
+
+@command("set-environment")
+async def set_environment(use: Invocation) -> None:
+    name, value, found = use.texts()[0], use.word(1), use.optional_target(SESSION)
+    use.refuse_if(not name, "empty variable name")
+    use.refuse_if("=" in name, "variable name contains =")
+    variables = _variables(use, found)
+    if use.has("ur"):
+        use.refuse_if(
+            value is not None, f"can't specify a value with -{'u' if use.has('u') else 'r'}"
+        )
+        variables.unset(name) if use.has("u") else variables.put(name, None)
+    elif value is None:
+        raise Refused("no value specified")
+    else:
+        value = use.expand(value, found) if use.has("F") else value
+        variables.put(name, storable(value) if use.has("h") else value, hidden=use.has("h"))
+
+
+@command("show-environment")
+async def show_environment(use: Invocation) -> None:
+    if (found := use.optional_target(SESSION)) is None and use.has("t"):
+        raise _missing(use, SESSION)
+    variables = _variables(use, found)
+    listed = variables.listed(hidden=use.has("h"))
+    for name in use.texts():
+        is_known = name in listed or name in variables.listed(hidden=not use.has("h"))
+        use.refuse_if(not is_known, f"unknown variable: {name}")
+        listed = {name: listed[name]} if name in listed else {}
+    for name, value in listed.items():
+        if not use.has("s"):
+            use.print(f"-{name}" if value is None else f"{name}={value}")
+        elif value is None:
+            use.print(f"unset {name};")
+        else:
+            quoted = re.sub(r'[$`"\\]', r"\\\g<0>", plain(value))
+            use.print(f'{name}="{quoted}"; export {name};')
+
+
+def _variables(use: Invocation, found: Found | None) -> Variables:
+    if use.has("g"):
+        return Variables(use.registry)
+    if found is None:
+        raise _missing(use, SESSION)
+    return Variables(use.registry, found.session)

@@ -1,0 +1,61 @@
+"""A control client's subscriptions: formats whose value it is told of when that changes."""
+
+from collections.abc import Callable, Iterator
+
+import trio
+
+from muxd.formats.inert import plain
+from muxd.frontends.tmux import targets
+from muxd.frontends.tmux.invocation import CommandContext
+from muxd.frontends.tmux.targets import Found
+from muxd.model.objects import Session
+from muxproto.wire.errors import LimitExceeded, MuxError
+
+_MAX_WATCHES, _SECONDS_APART = 64, 1.0
+
+
+class Watches:
+    """By name, what each is about and its format. While there are any, `run` looks each second."""
+
+    def __init__(self, send: Callable[[str], None]) -> None:
+        self._send, self._added = send, trio.lowlevel.ParkingLot()
+        self.by_name: dict[str, tuple[str, str]] = {}
+        self._values: dict[tuple[str, str], str] = {}
+
+    def subscribe(self, name: str, about: str = "", format: str | None = None) -> None:
+        """With no format, the subscription ends."""
+        self.by_name.pop(name, None)
+        self._values = {key: value for key, value in self._values.items() if key[0] != name}
+        if format is not None:
+            if len(self.by_name) >= _MAX_WATCHES:
+                raise LimitExceeded(f"too many subscriptions: at most {_MAX_WATCHES}")
+            self.by_name[name] = about, format
+            self._added.unpark_all()
+
+    async def run(self, context: CommandContext, session: Callable[[], Session]) -> None:
+        while True:
+            while not self.by_name:
+                await self._added.park()
+            await trio.sleep(_SECONDS_APART)
+            before, self._values = self._values, {}
+            for name, (about, format) in self.by_name.items():
+                for ids, found in _subjects(session(), about):
+                    try:
+                        value = plain(context.expand(format, found))
+                    except MuxError as error:
+                        value = str(error)
+                    self._values[name, ids] = value
+                    if before.get((name, ids)) != value:
+                        self._send(
+                            f"%subscription-changed {name} {found.session.id} {ids} : {value}"
+                        )
+
+
+def _subjects(session: Session, about: str) -> Iterator[tuple[str, Found]]:
+    if session.windows and not about.startswith(("@", "%")):
+        yield "- - -", targets.in_session(session)
+    for window in session.windows:
+        if about in ("@*", window.id):
+            yield f"{window.id} {window.index} -", targets.in_window(window)
+        for pane in (each for each in window.panes if about in ("%*", each.id)):
+            yield f"{window.id} {window.index} {pane.id}", Found(window, pane)

@@ -1,0 +1,207 @@
+"""The ways into tmux's commands: the request `tmux`, a key's binding, and the prompt."""
+
+import os
+import re
+from dataclasses import replace
+from typing import Any
+
+from muxd.base.server_info import ServerInfo
+from muxd.features.hooks.hooks import Hooks
+from muxd.frontends.tmux import grammar
+from muxd.frontends.tmux.commands import (
+    buffers,
+    choosers,
+    clients,
+    copying,
+    keys,
+    layouts,
+    listing,
+    overlays,
+    panes,
+    prompts,
+    sessions,
+    settings,
+    shell,
+    typing,
+    windows,
+)
+from muxd.frontends.tmux.control import Control
+from muxd.frontends.tmux.event_hooks import EventHooks
+from muxd.frontends.tmux.invocation import CommandContext
+from muxd.frontends.tmux.option_store import value_of
+from muxd.frontends.tmux.runner import ScriptRunner, handlers_in
+from muxd.frontends.tmux.script import ParsedCommand, Script, command_from
+from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState, Services
+from muxd.frontends.tmux.start_up import StartUp
+from muxd.input.actions import Run
+from muxd.operations.binding_runner import Show
+from muxd.operations.call import BAD_RESUME, Call
+from muxd.operations.dispatch import handles
+from muxd.settings import TMUX, Binding
+from muxproto.commands.parsing import parse_line
+from muxproto.wire.errors import Disconnected, MuxError, UsageError
+
+HANDLERS = handlers_in(
+    (
+        *(buffers, choosers, clients, copying, keys, layouts, listing, overlays, panes, prompts),
+        *(sessions, settings, shell, typing, windows),
+    )
+)
+_CHUNK = 1 << 20
+_NOT_READ = "tmux's config was not read: put tmux = true in config.toml, and run muxctl reload"
+_NOT_ASCII = re.compile(r"[^\n -~]")
+
+
+class _ToCaller(ScriptOutput):
+    """Standard output goes as a request's data, and each error as a notice."""
+
+    def __init__(self, call: Call, ascii: bool) -> None:
+        super().__init__()
+        self._call, self._ascii = call, ascii
+
+    def print(self, line: str) -> None:
+        super().print(_NOT_ASCII.sub("_", line) if self._ascii else line)
+
+    async def flush(self) -> None:
+        data, errors, self.printed, self.errors = bytes(self.printed), self.errors, bytearray(), []
+        for at in range(0, len(data), _CHUNK):
+            await self._call.emit(data[at : at + _CHUNK])
+        for error in errors:
+            await self._call.emit(b"", notice=error)
+
+
+class Dialect:
+    """The handler of `tmux`, and what the performer hands tmux's lines to."""
+
+    def __init__(self, services: Services, hooks: Hooks, info: ServerInfo) -> None:
+        self._services, self._runner = services, ScriptRunner(services, HANDLERS)
+        self.start_up = StartUp(services, self._runner, info)
+        # It only listens, and the event stream keeps it alive.
+        EventHooks(services.registry, hooks, self._runner)
+
+    @handles("tmux")
+    async def request(
+        self, call: Call, words: list[bytes] | None, script: str | None, control: bool, ascii: bool
+    ) -> dict[str, Any]:
+        """`stopping` tells the caller to wait for its connection's end, and `again` to ask anew."""
+        exit_policy = self._services.exit_policy
+        if exit_policy.is_stopping:
+            exit_policy.stop(call.connections)
+            return {"status": 1, "stopping": True, "again": True}
+        call.in_tmux = True
+        if call.client and script is not None:  # what was left to do when its terminal attached
+            viewer = self._services.attachments.of(call.client).viewer
+            await viewer.perform(Run(Binding((script,), TMUX)), lambda: None, lambda: None)
+            return {"status": 0}
+        with exit_policy.held():
+            await self.start_up.admit(call)
+            result = await self._answer(call, words or [], script, control, ascii)
+        # A plugin's calls come while there is no session yet, and must not end the server.
+        is_plugin = self.start_up.is_from_inside(call) and not call.caller.pane
+        if not (is_plugin or "attach" in result):
+            await exit_policy.stop_if_done(call.connections)
+        if exit_policy.is_stopping:
+            exit_policy.stop(call.connections)
+            result["stopping"] = True
+        return result
+
+    async def _answer(
+        self, call: Call, words: list[bytes], text: str | None, control: bool, ascii: bool
+    ) -> dict[str, Any]:
+        state = ScriptState(call, _ToCaller(call, ascii))
+        state.variables["config_files"] = self.start_up.listed
+        context = CommandContext(self._services, state)
+        try:
+            if words:
+                script = grammar.parse_words(list(map(os.fsdecode, words)), context)
+            else:
+                script = context.parse(
+                    text or str(value_of(call.registry, "default-client-command"))
+                )
+        except MuxError as error:
+            await call.emit(b"", notice=str(error))
+            return {"status": 1}
+        if control:
+            client = Control(self._services, self._runner, call)
+            return {"status": await client.run(script), "waits": client.waits_to_exit}
+        commands = [command for group in script.groups for command in group]
+        rest = await self._run_resumably(commands, state)
+        rest[:0] = [command_from(["refresh-client", "-f", state.flags])] if state.flags else []
+        if state.attach and not call.registry.option("tmux") and self.start_up.files():
+            rest.append(command_from(["display-message", "-d", "8000", _NOT_READ]))
+        then = (
+            {"attach": state.attach, "then": Script((tuple(rest),)).printed()}
+            if state.attach
+            else {}
+        )
+        return {"status": state.status, **then}
+
+    async def _run_resumably(
+        self, commands: list[ParsedCommand], state: ScriptState
+    ) -> list[ParsedCommand]:
+        """Returns those that are for after the caller has attached.
+
+        From its first long wait on, a new server could take the request up at the right command.
+        """
+        call, first, is_resumable = state.call, 0, state.call.resume is not None
+        if is_resumable:
+            match call.resume:
+                case [int(), "begun"]:
+                    raise Disconnected(
+                        "the server was replaced in the midst of this: check what it did"
+                    )
+                case [int(first), point] if first >= 0:
+                    state.resume = point
+                case _:
+                    raise UsageError(BAD_RESUME)
+
+        def waits(point: object) -> None:
+            nonlocal is_resumable
+            if not state.depth:
+                is_resumable = True
+                call.set_resume_point([at, point])
+
+        state.waits = waits
+        for at in range(first, len(commands)):
+            if state.attach and _needs_the_terminal(commands[at]):
+                return commands[at:]
+            if is_resumable and state.resume is None:
+                call.set_resume_point([at, "begun"])
+            succeeded, state.resume = await self._runner.run_one(commands[at], state), None
+            if not succeeded:
+                break
+            if is_resumable:
+                call.set_resume_point([at + 1, None])
+        return []
+
+    async def perform(self, line: str, is_tmux: bool, call: Call, show: Show) -> bool:
+        """For a key or the prompt. A typed line is muxd's own unless only tmux can read it."""
+        if not (is_tmux or call.registry.option("tmux")):
+            return False
+        state = ScriptState(replace(call, in_tmux=True), output := ScriptOutput())
+        try:
+            script = CommandContext(self._services, state).parse(line)
+        except MuxError:
+            if is_tmux or not _is_muxds(line):
+                raise
+            return False
+        await self._runner.run(script, state)
+        if lines := output.lines():
+            show("tmux", lines)
+        if output.errors:
+            raise MuxError(output.errors[-1])
+        return True
+
+
+def _needs_the_terminal(command: ParsedCommand) -> bool:
+    """Whether it shows something to a client, or could keep one from attaching for long."""
+    name, usage = command.syntax.name, command.syntax.usage
+    return "target-client" in usage or name in ("clock-mode", "run-shell", "wait-for")
+
+
+def _is_muxds(line: str) -> bool:
+    try:
+        parse_line(line)
+    except MuxError:
+        return False
+    return True

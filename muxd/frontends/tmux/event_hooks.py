@@ -1,0 +1,158 @@
+"""Runs tmux's hooks for what the model announces. Those that follow a command are the runner's."""
+
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from muxd.features.events.event_log import PublicEvent
+from muxd.features.hooks.hooks import Hooks
+from muxd.frontends.tmux import targets
+from muxd.frontends.tmux.hook_lookup import hook_lines
+from muxd.frontends.tmux.runner import ScriptRunner
+from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState
+from muxd.frontends.tmux.targets import Found
+from muxd.model import differences as changes
+from muxd.model.events import ClientResized, PaneUnfocused
+from muxd.model.objects import Client, Session
+from muxd.model.registry import Registry
+from muxd.operations.call import Call
+from muxproto.wire.errors import MuxError
+from muxproto.wire.messages import Caller
+
+# tmux's hooks for each of muxd's public events.
+_PUBLIC = {
+    "activity": ("alert-activity",),
+    "bell": ("alert-bell",),
+    "silence": ("alert-silence",),
+    "client_attached": ("client-session-changed", "client-attached"),
+    "client_detached": ("client-detached",),
+    "client_switched": ("client-session-changed",),
+    "pane_focused": ("pane-focus-in",),
+    "pane_exited": ("pane-exited",),
+    "session_closed": ("session-closed",),
+    "session_created": ("session-created",),
+    "session_renamed": ("session-renamed",),
+    "title": ("pane-title-changed",),
+    "window_renamed": ("window-renamed",),
+}
+# For the manual, which lists the hooks that never run.
+WITH_AN_EVENT = {
+    *(name for names in _PUBLIC.values() for name in names),
+    *("client-resized", "pane-died", "pane-focus-out", "session-window-changed"),
+    *("window-layout-changed", "window-linked", "window-pane-changed", "window-resized"),
+    "window-unlinked",
+}
+
+
+class EventHooks:
+    """Queues each hook that is set among muxd's own hooks, which bound and order them."""
+
+    def __init__(self, registry: Registry, hooks: Hooks, runner: ScriptRunner) -> None:
+        self._registry, self._hooks, self._runner = registry, hooks, runner
+        # As in tmux, what a hook's own commands do sets off no other hook.
+        self._running: set[trio.lowlevel.Task] = set()
+        listen, fire = registry.events.subscribe, self._fire
+        listen(PublicEvent, self._public)
+        listen(ClientResized, lambda e: fire("client-resized", e.session, client=e.client))
+        listen(PaneUnfocused, lambda e: fire("pane-focus-out", pane=e.pane))
+        listen(changes.WindowSelected, lambda e: fire("session-window-changed", e.session))
+        listen(changes.WindowLinked, lambda e: fire("window-linked", e.session, e.window))
+        listen(
+            changes.WindowUnlinked,
+            lambda e: fire("window-unlinked", e.session, e.window, was=e.name),
+        )
+        listen(changes.PaneSelected, lambda e: fire("window-pane-changed", window=e.window))
+        listen(changes.LayoutChanged, self._layout_changed)
+
+    def _layout_changed(self, event: changes.LayoutChanged) -> None:
+        for name in ("window-layout-changed", "window-resized")[: 1 + event.resized]:
+            self._fire(name, window=event.window)
+
+    def _public(self, event: PublicEvent) -> None:
+        fields, context = event.fields, event.context
+        session, pane = fields.get("session") or "", fields.get("pane", "")
+        for name in _PUBLIC.get(event.name, ()):
+            if name == "session-closed":
+                self._fire(name, context, was=session)
+                continue
+            name = "pane-died" if name == "pane-exited" and self._remains(pane) else name
+            self._fire(
+                name, session, fields.get("window_id") or context, pane, fields.get("client", "")
+            )
+
+    def _remains(self, pane_id: str) -> bool:
+        pane = self._registry.panes.get(pane_id)
+        return (
+            pane in self._registry.windows
+            and self._registry.option("remain_on_exit", pane) != "off"
+        )
+
+    def _fire(
+        self,
+        name: str,
+        session: str = "",
+        window: str = "",
+        pane: str = "",
+        client: str = "",
+        was: str = "",
+    ) -> None:
+        """The session is given by name or id, and the rest by id. `was` names what has gone."""
+        registry = self._registry
+        own = next(
+            (each for each in registry.sessions.values() if session in (each.id, each.name)), None
+        )
+        found = self._place(own, window, pane)
+        if not hook_lines(registry, name, found) or self._is_from_a_hook():
+            return
+        known = registry.client_by_id(client)
+        shown = registry.window_by_id(window) or (found.window if found and pane else None)
+        variables = {"hook_pane": pane, "hook_client": known.name if known else ""}
+        if session:
+            variables |= {
+                "hook_session": own.id if own else session,
+                "hook_session_name": own.name if own else was,
+            }
+        if shown or window:
+            variables |= {
+                "hook_window": shown.id if shown else window,
+                "hook_window_name": shown.label if shown else was,
+            }
+        self._hooks.add(
+            name, own.name if own else "", partial(self._act, name, found, known, variables)
+        )
+
+    def _place(self, session: Session | None, window_id: str, pane_id: str) -> Found | None:
+        registry = self._registry
+        window = registry.window_by_id(window_id) if window_id else None
+        pane = registry.panes.get(pane_id) or (window.focus if window else None)
+        if session and pane and (link := session.window_of(pane)):
+            return Found(link, pane, link.index)
+        if found := targets.of_pane(registry, pane):
+            return found
+        session = session or targets.latest(registry.sessions.values())
+        return targets.in_session(session) if session and session.windows else None
+
+    def _is_from_a_hook(self) -> bool:
+        return bool(self._running) and trio.lowlevel.current_task() in self._running
+
+    async def _act(
+        self,
+        name: str,
+        found: Found | None,
+        client: Client | None,
+        variables: dict[str, str],
+        under_way: Callable[[], None],
+    ) -> None:
+        client = client if client and not client.read_only else None
+        call = Call(self._registry, Caller(), client=client, under_way=under_way, in_tmux=True)
+        state, task = ScriptState(call, ScriptOutput()), trio.lowlevel.current_task()
+        self._running.add(task)
+        try:
+            await self._runner.run_hook(
+                name, found if found and found.is_there else None, state, variables
+            )
+        finally:
+            self._running.remove(task)
+        if state.output.errors:
+            raise MuxError(state.output.errors[0])

@@ -1,0 +1,88 @@
+"""Keys as tmux spells and orders them, and the names that muxd's tables have for the same."""
+
+import re
+from contextlib import suppress
+
+from muxproto.ui.keynames import parse_key
+from muxproto.wire.errors import UsageError
+
+_BUTTONS = (1, 2, 3, *range(6, 12))
+_DEEDS = (
+    "MouseMove",
+    *(f"Mouse{deed}{n}" for deed in ("Down", "Up", "Drag", "DragEnd") for n in _BUTTONS),
+    *("WheelUp", "WheelDown"),
+    *(f"{deed}Click{n}" for deed in ("Second", "Double", "Triple") for n in _BUTTONS),
+)
+_PLACES = (
+    *("Pane", "Status", "StatusLeft", "StatusRight", "StatusDefault"),
+    *("ScrollbarUp", "ScrollbarSlider", "ScrollbarDown", "Border"),
+)
+# In the order in which they are listed, after the characters.
+_NAMED = (
+    "Any",
+    *(deed + place for deed in _DEEDS for place in _PLACES),
+    "BSpace",
+    *(f"F{number}" for number in range(1, 13)),
+    *("IC", "DC", "Home", "End", "NPage", "PPage", "BTab", "Up", "Down", "Left", "Right"),
+    *(f"KP{key}" for key in (*"/*-789+456123", "Enter", "0", ".")),
+)
+_CHARACTERS = {"Tab": 9, "Enter": 13, "Escape": 27, "Space": 32}
+_RANKS = _CHARACTERS | {name: rank for rank, name in enumerate(_NAMED, 128)}
+_SPELLINGS = {name.lower(): name for name in _RANKS} | {
+    "insert": "IC",
+    "delete": "DC",
+    " ": "Space",
+    "pagedown": "NPage",
+    "pgdn": "NPage",
+    "pageup": "PPage",
+    "pgup": "PPage",
+}
+_IN_TMUX = {"Insert": "IC", "Delete": "DC", "PageDown": "NPage", "PageUp": "PPage"}
+_WRITTEN = re.compile(r"((?:[CMS]-)*)(.+)", re.IGNORECASE | re.DOTALL)
+_MODIFIER_RANKS = {"M": 1, "C": 2, "S": 4}
+
+
+def canonical(written: str) -> str | None:
+    """None if tmux knows no such key."""
+    if re.fullmatch(r"0x[0-9a-fA-F]{1,5}", written):
+        code = int(written, 16)
+        named = next((name for name, each in _CHARACTERS.items() if each == code), None)
+        written = named or (f"C-{chr(code + 64).lower()}" if code < 32 else chr(code))
+    if len(written) > 1 and written[0] == "^":
+        written = f"C-{written[1:].lower() if len(written) == 2 else written[1:]}"
+    if (found := _WRITTEN.fullmatch(written)) is None:
+        return None
+    held = "".join(f"{each}-" for each in "CMS" if each in found[1].upper())
+    if user := re.fullmatch(r"User([0-9]{1,3})", found[2]):
+        return f"{held}User{int(user[1])}"
+    base = _SPELLINGS.get(found[2].lower(), found[2] if len(found[2]) == 1 else "")
+    return held + base if base and base.isprintable() else None
+
+
+def pressed(key: str) -> str | None:
+    """muxd's name for the key that sends what this one does, if there is one."""
+    with suppress(UsageError):
+        return parse_key({"C-?": "BSpace"}.get(key, key.replace("KP", "", 1)))
+    return None
+
+
+def in_tables(key: str) -> str:
+    """A key that muxd cannot tell from another, as C-i from Tab, keeps a name that no press has."""
+    name = pressed(key)
+    return name if name and from_tables(name) == key else key
+
+
+def from_tables(name: str) -> str:
+    if name.endswith("S-Tab"):
+        return f"{name.removesuffix('S-Tab')}BTab"
+    held, dash, base = name.rpartition("-")
+    return held + dash + _IN_TMUX.get(base, base)
+
+
+def rank(key: str) -> tuple[int, int]:
+    found = _WRITTEN.fullmatch(key)
+    assert found
+    held, base = sum(_MODIFIER_RANKS.get(each, 0) for each in found[1]), found[2]
+    if base in _RANKS or (len(base) == 1 and base.isascii()):
+        return held, _RANKS.get(base) or ord(base)
+    return held, 2000 + int(base[4:]) if base.startswith("User") else 4000 + ord(base[0])

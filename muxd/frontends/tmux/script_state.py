@@ -1,0 +1,135 @@
+"""Whoever a script runs for: where it stands, where its output goes, and what came of it."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from muxd.base.tasks import Tasks
+from muxd.clients.attachments import Attachments
+from muxd.clients.exit_policy import ExitPolicy
+from muxd.features.pipes.pipes import Pipes
+from muxd.features.workspaces.builder import Builder
+from muxd.features.workspaces.saves import Saves
+from muxd.frontends.folders import Folders
+from muxd.frontends.tmux.script import ParsedCommand
+from muxd.frontends.tmux.targets import Found
+from muxd.frontends.tmux.unattended import Unattended
+from muxd.model.objects import Client, WindowLink
+from muxd.model.registry import Registry
+from muxd.operations.binding_runner import BindingRunner
+from muxd.operations.call import Call
+from muxd.operations.clipboard import Clipboard
+from muxd.operations.dispatch import Dispatcher
+from muxd.operations.programs import Programs
+from muxd.process.jobs import Jobs
+from muxd.process.launching import Launcher
+from muxd.process.subprocesses import Subprocesses
+
+
+class Controlled(Protocol):
+    """What a command may ask of a client that is in control mode."""
+
+    def notify(self, line: str) -> None: ...
+
+    def set_flags(self, flags: list[str]) -> None: ...
+
+    def set_pane_state(self, pane_id: str, state: str) -> None: ...
+
+    def subscribe(self, name: str, about: str = "", format: str | None = None) -> None: ...
+
+
+class Services(NamedTuple):
+    """All that tmux's commands use. `messages` are the latest that clients were shown."""
+
+    registry: Registry
+    attachments: Attachments
+    builder: Builder
+    clipboard: Clipboard
+    dispatcher: Dispatcher
+    exit_policy: ExitPolicy
+    folders: Folders
+    jobs: Jobs
+    launcher: Launcher
+    binding_runner: BindingRunner
+    pipes: Pipes
+    programs: Programs
+    saves: Saves
+    subprocesses: Subprocesses
+    tasks: Tasks
+    unattended: Unattended
+    messages: deque[str]
+    # By the id of their client.
+    controls: dict[str, Controlled]
+
+
+class ScriptOutput:
+    """Gathers what commands print, and their errors. Whoever made it passes those on."""
+
+    def __init__(self) -> None:
+        self.printed = bytearray()
+        self.errors: list[str] = []
+
+    def print(self, line: str) -> None:
+        self.printed += os.fsencode(f"{line}\n")
+
+    def error(self, message: str, command: ParsedCommand | None = None) -> None:
+        self.errors += [message] if message else []
+
+    def syntax_error(self, message: str) -> None:
+        """tmux prints a file's on standard output."""
+        self.print(message)
+
+    def begin(self, in_hook: bool = False) -> None:
+        """A command is about to run."""
+
+    def end(self) -> None:
+        """The command has finished, or has done its part and now only waits."""
+
+    async def flush(self) -> None:
+        """Pass on what has gathered, if that can be done before the script ends."""
+
+    def lines(self) -> list[str]:
+        return self.printed.decode(errors="replace").splitlines()
+
+
+class Warnings(ScriptOutput):
+    """For a file that nobody is waiting on, where each error must say where it is."""
+
+    def error(self, message: str, command: ParsedCommand | None = None) -> None:
+        if message:
+            self.errors.append(located(message, command))
+
+    def syntax_error(self, message: str) -> None:
+        self.errors.append(message)
+
+
+def located(message: str, command: ParsedCommand | None) -> str:
+    place = f"{command.file}:{command.line}: " if command and command.file else ""
+    return message if message.startswith(place) else place + message
+
+
+@dataclass
+class ScriptState:
+    """One caller, key, hook or config file, for as long as its commands run.
+
+    `current` is where earlier commands have taken it. If it is to attach its terminal once they
+    are done, `attach` holds the arguments for that, and `flags` the client's flags. A control
+    client attaches through `join`.
+    """
+
+    call: Call
+    output: ScriptOutput
+    current: Found | None = None
+    status: int = 0
+    depth: int = 0
+    in_hook: bool = False
+    attach: dict[str, Any] | None = None
+    flags: str = ""
+    join: Callable[[WindowLink, bool], Client] | None = None
+    # Is told how a new server could take up the wait that is beginning, and `resume` is that again.
+    waits: Callable[[object], None] = lambda _: None
+    resume: Any = None
+    # More variables for formats, such as a hook's.
+    variables: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,127 @@
+"""Runs tmux's config files, on a cold start and on `reload`."""
+
+import glob
+import os
+from dataclasses import replace
+
+import trio
+
+from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
+from muxd.frontends.tmux.runner import ScriptRunner
+from muxd.frontends.tmux.script import Script, command_from
+from muxd.frontends.tmux.script_state import ScriptState, Services, Warnings
+from muxd.input.chooser import TextViewer
+from muxd.model.events import ClientAttached
+from muxd.operations import configuring
+from muxd.operations.call import Call
+from muxproto.text import printable
+from muxproto.wire.errors import NoServer
+from muxproto.wire.messages import Caller
+
+# A config that hangs keeps nobody out for longer than this. It goes on running.
+_PATIENCE_SECONDS = 10.0
+
+
+class StartUp:
+    """Holds callers back while the files run, and keeps their warnings for the first client."""
+
+    def __init__(self, services: Services, runner: ScriptRunner, info: ServerInfo) -> None:
+        self._services, self._runner, self._info = services, runner, info
+        self._registry = services.registry
+        self._loaded, self._unseen = trio.Event(), list[str]()
+        self.listed = ",".join(self.files()) if self._registry.option("tmux") else ""
+        self._registry.events.subscribe(ClientAttached, self._client_attached)
+
+    def begin(self, is_cold: bool) -> None:
+        if is_cold and self._registry.option("tmux"):
+            self._services.tasks.start("tmux's files", self._load_at_first)
+        else:
+            self._loaded.set()
+
+    def is_from_inside(self, call: Call) -> bool:
+        """Whether the caller is a program that this server started, as a plugin is."""
+        return call.caller.env.get(b"MUXD_INSTANCE") == self._info.instance.encode()
+
+    async def admit(self, call: Call) -> None:
+        if call.transport and not self._loaded.is_set() and not self.is_from_inside(call):
+            await self._loaded.wait()
+        if self._services.exit_policy.is_stopping:
+            raise NoServer("the server is stopping: try again")
+
+    def files(self) -> list[str]:
+        home = os.path.expanduser("~")
+        folders = (os.environ.get("XDG_CONFIG_HOME", ""), f"{home}/.config")
+        usual = ["/etc/tmux.conf", f"{home}/.tmux.conf"]
+        usual += (f"{folder}/tmux/tmux.conf" for folder in folders if os.path.isabs(folder))
+        return self._info.tmux_files or list(filter(os.path.exists, dict.fromkeys(usual)))
+
+    async def load(self) -> list[str]:
+        """Returns the warnings that have come by the time that the files end, or patience does."""
+        output, finished = Warnings(), trio.Event()
+
+        async def run() -> None:
+            state = ScriptState(Call(self._registry, Caller(), in_tmux=True), output)
+            state.variables["config_files"] = self.listed = ",".join(self.files())
+            try:
+                services = self._services
+                with services.exit_policy.held(), services.tasks.unfinished.doing("tmux's config"):
+                    for path in self.files():
+                        source = command_from(["source-file", "--", glob.escape(path)])
+                        await self._runner.run(Script(((source,),)), state)
+                    self._let_config_toml_win()
+            finally:
+                finished.set()
+
+        if self._registry.option("tmux"):
+            self._services.tasks.start("tmux's files", run)
+            with trio.move_on_after(_PATIENCE_SECONDS):
+                await finished.wait()
+            if not finished.is_set():
+                output.errors.append(
+                    f"tmux's config is still running after {_PATIENCE_SECONDS:g} s"
+                )
+        return [printable(each) for each in output.errors + output.lines()]
+
+    async def load_for_next_client(self) -> None:
+        self.warn_next_client(await self.load())
+
+    def warn_next_client(self, warnings: list[str]) -> None:
+        self._unseen += warnings
+        for warning in warnings:
+            log(warning)
+            self._services.messages.append(warning)
+
+    async def _load_at_first(self) -> None:
+        try:
+            await self.load_for_next_client()
+        finally:
+            self._loaded.set()
+
+    def _let_config_toml_win(self) -> None:
+        file, changes = self._registry.from_file, self._registry.changes
+        kept = replace(
+            changes,
+            options={k: value for k, value in changes.options.items() if k not in file.options},
+            keys={
+                name: {
+                    key: binding for key, binding in table.items() if key not in file.table(name)
+                }
+                for name, table in changes.keys.items()
+            },
+            environment={
+                k: value for k, value in changes.environment.items() if k not in file.environment
+            },
+        )
+        configuring.configure(self._registry, file, kept)
+
+    def _client_attached(self, event: ClientAttached) -> None:
+        client = self._registry.client_by_id(event.client) if self._unseen else None
+        if client is None or not client.is_connected:
+            return
+        lines, self._unseen = self._unseen, []
+        if control := self._services.controls.get(client.id):
+            for line in lines:
+                control.notify(f"%config-error {line}")
+        else:
+            self._services.attachments.of(client).viewer.show(TextViewer("warnings", lines))

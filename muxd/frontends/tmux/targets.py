@@ -1,0 +1,227 @@
+"""Finds the session, window, pane or client that one of tmux's targets means."""
+
+import re
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple, TypeVar
+
+from muxd.formats.modifiers import MAX_GLOB
+from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.registry import Registry
+from muxd.operations.arranging import neighbour, step
+from muxd.pane.pane import Pane
+from muxproto.commands.options import PANE, SESSION, WINDOW
+from muxproto.wire.errors import NotFound
+
+T = TypeVar("T")
+# The kind of target for a command that makes a window, whose index need not be in use.
+INDEX = "index"
+MAX_INDEX = (1 << 31) - 1
+_TOKENS = {"{last}": "!", "{next}": "+", "{previous}": "-", "{start}": "^", "{end}": "$"}
+_BESIDE = {f"{{{way}-of}}": way for way in ("up", "down", "left", "right")}
+_OFFSET = re.compile(r"([-+])([0-9]{0,9})")
+_SPOT = re.compile(r"(?:(top|bottom)(?:-(?=[lr]))?)?(left|right)?")
+
+
+class Found(NamedTuple):
+    """A pane in its window. `index` is the one that was asked for, which may be a free one."""
+
+    window: WindowLink
+    pane: Pane
+    index: int | None = None  # type: ignore[assignment]  # hides tuple.index
+
+    @property
+    def session(self) -> Session:
+        return self.window.session
+
+    @property
+    def is_there(self) -> bool:
+        return self.window in self.session.windows and self.pane in self.window
+
+
+def in_window(window: WindowLink) -> Found:
+    return Found(window, window.focus, window.index)
+
+
+def in_session(session: Session) -> Found:
+    return Found(session.current, session.current.focus)
+
+
+def latest(sessions: Iterable[Session], unattached_first: bool = False) -> Session | None:
+    running = (each for each in sessions if each.exit_status is None)
+    return max(
+        running,
+        key=lambda each: (unattached_first and not each.clients, each.used_at),
+        default=None,
+    )
+
+
+def of_pane(registry: Registry, pane: Pane | None) -> Found | None:
+    """In the session that was used last, of those that list its window."""
+    if pane is None or pane not in registry.windows:
+        return None
+    session = latest(link.session for link in registry.windows[pane].links)
+    window = session.window_of(pane) if session else None
+    return Found(window, pane, window.index) if window else None
+
+
+def best_client(clients: Iterable[Client]) -> Client | None:
+    return max(clients, key=lambda each: (each.active_at, each.created), default=None)
+
+
+def client_named(registry: Registry, text: str) -> Client | None:
+    name = text.removesuffix(":")
+    names = (name, f"/dev/{name}")
+    return next((each for each in registry.clients() if each.name in names), None)
+
+
+def last_pane(window: WindowLink) -> Pane | None:
+    return window.focus_history.latest(lambda each: each in window and each is not window.focus)
+
+
+def beside(window: WindowLink, pane: Pane, way: str) -> Pane:
+    return neighbour(window, pane, way, window.focus_history)
+
+
+class Finder:
+    """Reads targets from where a command stands. `name_of` gives a window's name as it is shown."""
+
+    def __init__(
+        self, registry: Registry, current: Found, name_of: Callable[[WindowLink], str]
+    ) -> None:
+        self._registry, self._current, self._name_of = registry, current, name_of
+        self._any_index = False
+        # The narrowest part of the target that has been found.
+        self.reached: Found | None = None
+
+    def find(self, text: str, kind: str) -> Found:
+        """Raises NotFound."""
+        self._any_index = kind == INDEX
+        session, window, pane = _parts(text, WINDOW if kind == INDEX else kind)
+        if pane and kind == INDEX:
+            raise NotFound("can't specify pane here")
+        # A lone word may turn out to name something wider than was asked for.
+        may_widen = ":" not in text
+        found = self._current._replace(index=None)
+        if session.removeprefix("="):
+            found = in_session(_needed(self._session(session), SESSION, session))
+        self.reached = found if session or not (may_widen or window.startswith("@")) else None
+        if window.removeprefix("="):
+            window = _TOKENS.get(window, window)
+            within = self._window(found.session, window, anywhere=not session)
+            found = _needed(
+                within or (self._as_session(window) if may_widen else None), WINDOW, window
+            )
+        if pane:
+            self.reached = found if "." in text else None
+            found = _needed(
+                self._pane(found, pane, session, window, "." not in text and may_widen), PANE, pane
+            )
+        return found
+
+    def _session(self, text: str) -> Session | None:
+        name, sessions = text.removeprefix("="), self._registry.running()
+        if name.startswith("$"):
+            return next((each for each in sessions if each.id == name), None)
+        exact = next((each for each in sessions if each.name == name), None)
+        if exact is None and (client := client_named(self._registry, name)):
+            return client.session
+        return exact or _by_name(text, {each: each.name for each in sessions})
+
+    def _as_session(self, text: str) -> Found | None:
+        session = None if text.startswith("@") else self._session(text.removeprefix("="))
+        return in_session(session) if session else None
+
+    def _window(self, session: Session, text: str, anywhere: bool) -> Found | None:
+        word, windows, current = text.removeprefix("="), session.windows, session.current
+        if word.startswith("@"):
+            window = self._registry.window_by_id(word)
+            if window and anywhere:
+                return of_pane(self._registry, window.focus)
+            window = session.window_of(window.focus) if window else None
+        elif offset := _OFFSET.fullmatch(text):
+            by = int(offset[1] + (offset[2] or "1"))
+            if self._any_index:
+                index = current.index + by
+                return Found(current, current.focus, index) if 0 <= index <= MAX_INDEX else None
+            window = step(windows, current, by)
+        elif text in ("!", "^", "$"):
+            window = {"!": session.last_window, "^": windows[0], "$": windows[-1]}[text]
+        else:
+            index = int(word) if re.fullmatch(r"[0-9]{1,10}", word) else -1
+            window = next((each for each in windows if each.index == index), None)
+            if window is None and self._any_index and 0 <= index <= MAX_INDEX:
+                return Found(current, current.focus, index)
+            window = window or _by_name(text, {each: self._name_of(each) for each in windows})
+        return in_window(window) if window else None
+
+    def _pane(
+        self, found: Found, text: str, session: str, window: str, widen: bool
+    ) -> Found | None:
+        if text.startswith("%"):
+            pane = self._registry.panes.get(text)
+            if not (session or window):
+                return of_pane(self._registry, pane)
+            home = found.window if window else found.session.window_of(pane)
+            return Found(home, pane, home.index) if home and pane and pane in home else None
+        if pane := self._pane_in(found.window, _TOKENS.get(text, text)):
+            return Found(found.window, pane, found.window.index)
+        if widen and not text.startswith("="):
+            word = _TOKENS.get(text, text)
+            return self._window(found.session, word, anywhere=True) or self._as_session(word)
+        return None
+
+    def _pane_in(self, window: WindowLink, text: str) -> Pane | None:
+        if text == "!":
+            return last_pane(window)
+        if text in _BESIDE:
+            other = beside(window, window.focus, _BESIDE[text])
+            return None if other is window.focus else other
+        if offset := _OFFSET.fullmatch(text):
+            return step(window.panes, window.focus, int(offset[1] + (offset[2] or "1")))
+        if re.fullmatch(r"[0-9]{1,10}", text):
+            at = int(text) - self._registry.option("pane_base_index", window)
+            return window.panes[at] if 0 <= at < len(window.members) else None
+        if (spot := _SPOT.fullmatch(text.lower().removeprefix("{").removesuffix("}"))) and spot[0]:
+            _, top, cols, rows = window.area
+            x = {"left": 0, "right": cols - 1}.get(spot[2], cols // 2)
+            y = {"top": top, "bottom": top + rows - 1}.get(spot[1], window.size[1] // 2)
+            # A border counts as part of the pane before it.
+            rects = {
+                p: r._replace(cols=r.cols + 1, rows=r.rows + 1) for p, r in window.rects.items()
+            }
+            return window.zoomed or next((p for p in window.panes if rects[p].holds(x, y)), None)
+        return None
+
+
+def _parts(text: str, kind: str) -> tuple[str, str, str]:
+    session, colon, rest = text.partition(":")
+    window, dot, pane = (rest if colon else text).partition(".")
+    if colon or dot:
+        return session if colon else "", window, pane
+    kind = {"$": SESSION, "@": WINDOW, "%": PANE}.get(text[:1], kind)
+    return (
+        text if kind == SESSION else "",
+        text if kind == WINDOW else "",
+        text if kind == PANE else "",
+    )
+
+
+def _by_name(text: str, names: dict[T, str]) -> T | None:
+    """By its whole name, its start, or a glob. `=` allows only the first. Two matches are none."""
+    word = text.removeprefix("=")
+    tests: list[Callable[[str], bool]] = [word.__eq__]
+    if word == text:
+        tests.append(lambda name: name.startswith(word))
+        tests.append(lambda name: len(word) <= MAX_GLOB and fnmatchcase(name, word))
+    for test in tests:
+        if matches := [thing for thing, name in names.items() if test(name)]:
+            return matches[0] if len(matches) == 1 else None
+    return None
+
+
+def _needed(found: T | None, kind: str, text: str) -> T:
+    if found is None:
+        shown = _TOKENS.get(text, text if text in _BESIDE else text.strip("{}"))
+        raise NotFound(f"can't find {kind}: {shown if kind == PANE else text.removeprefix('=')}")
+    return found

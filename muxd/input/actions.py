@@ -1,0 +1,65 @@
+"""What a key or a click asks of the server, when that is more than a change of scene.
+
+This folder only returns these. muxd/clients/intake.py carries them out.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from muxd.model.layout import Divider
+from muxd.pane.pane import Pane
+from muxd.screen.steps import Steps
+from muxd.settings import NOTHING, Binding
+
+
+class Send(NamedTuple):
+    """Bytes for a pane's program."""
+
+    pane: Pane
+    data: bytes
+
+
+class Run(NamedTuple):
+    """Commands to run.
+
+    `at` is the id of the pane that they are about, if not the client's own, and `variables` are
+    more for their formats. If a condition leaves nothing to run, the key does `otherwise`.
+    """
+
+    binding: Binding
+    at: str = ""
+    variables: Mapping[str, str] = {}
+    otherwise: "Callable[[], list[Action]] | None" = None
+
+
+def typed(line: str) -> Run:
+    """A command line as the user gave it, with nothing to fill in."""
+    return Run(Binding((line,), NOTHING))
+
+
+class SlicedJob(NamedTuple):
+    """A long job. Its result is text that the user copied."""
+
+    steps: Steps[str | None]
+
+
+class MoveFocus(NamedTuple):
+    """The client should move to this pane."""
+
+    pane: Pane
+
+
+class MoveDivider(NamedTuple):
+    """A border of the client's window should move right or down, or back if negative."""
+
+    divider: Divider
+    cells: int
+
+
+class Dropped(NamedTuple):
+    """So many bytes were typed for something that has gone, and the user should know."""
+
+    length: int
+
+
+Action = Send | Run | SlicedJob | MoveFocus | MoveDivider | Dropped

@@ -1,0 +1,78 @@
+"""A list to pick from, or a text to read, as a dialog."""
+
+import shlex
+from typing import Any
+
+from muxd.input.actions import typed
+from muxd.input.dialogs import Dialog
+from muxd.input.mouse import Mouse
+from muxd.model.layout import Rect
+from muxd.model.objects import Size
+from muxd.screen.line import BLANK, line_of
+from muxd.screen.style import FAINT, Style
+from muxd.view.scene import Look, Sheet
+from muxproto.ui.listing import Choice, ChosenCommand, Listing
+
+MAX_LINES = 2000
+
+
+class Chooser(Dialog):
+    """Draws a `Listing`, and gives it keys. A choice's `extra` is a Run, in place of its `pick`."""
+
+    def __init__(self, listing: Listing) -> None:
+        super().__init__()
+        self._listing = listing
+
+    def press(self, key: str) -> None:
+        self._grant(self._listing.press(key))
+
+    def insert(self, text: str) -> None:
+        self._listing.insert(text)
+
+    def point(self, event: Mouse) -> None:
+        if event.is_press:
+            self._grant(self._listing.click(event.y))
+        else:
+            super().point(event)
+
+    def progress(self) -> dict[str, Any]:
+        return self._listing.state()
+
+    def take_up(self, progress: dict[str, Any]) -> None:
+        self._listing.restore(progress)
+
+    def previewed(self) -> str:
+        return self._listing.selection.preview
+
+    def sheet(self, size: Size, look: Look) -> Sheet:
+        (cols, height), page = size, self._listing.page(*size)
+        lines = [
+            line_of(text, look.selected).padded(cols, look.selected)
+            if at == page.selected
+            else line_of(text)
+            for at, text in enumerate(page.lines)
+        ] or [line_of(" nothing matches", Style(flags=FAINT))]
+        lines, preview = (lines + [BLANK] * height)[: height - 1], None
+        if page.has_preview:
+            lines[page.height] = line_of("─" * cols, look.frame)
+            preview = Rect(0, page.height + 1, cols, height - page.height - 2)
+        self._editor = self._listing.editor
+        return self._with_input(lines, self._listing.label, cols, look)._replace(preview=preview)
+
+    def _grant(self, chosen: ChosenCommand | None) -> None:
+        self.done = self._listing.done
+        if chosen and self.done and chosen.choice.extra:
+            self.run = chosen.choice.extra
+        elif chosen and chosen.words:
+            self.run = typed(shlex.join(chosen.words))
+
+
+class TextViewer(Chooser):
+    """A text to read, such as a command's output."""
+
+    def __init__(self, title: str, lines: list[str]) -> None:
+        if (more := len(lines) - MAX_LINES) > 1:
+            lines = [*lines[:MAX_LINES], f"[{more} more lines: run this with muxctl]"]
+        self.title, self.lines = title, lines
+        choices = [Choice(str(number), line.expandtabs()) for number, line in enumerate(lines)]
+        super().__init__(Listing(title, lambda: choices))

@@ -1,0 +1,93 @@
+"""Smart-case search. It goes a row at a time, since one line may fill all of history.
+
+What is typed is looked for as it stands. If it is nowhere, it is taken as a regular expression. So
+there is no mode to choose, and `f(x[1])` needs no backslashes.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from muxd.base.pattern import Pattern
+from muxd.input.copying.selection import Region
+from muxd.input.copying.text import Spot, Text
+from muxd.screen.steps import Steps
+from muxproto.wire.errors import LimitExceeded, UsageError
+
+# A regular expression's match is followed this many characters past the row that it starts in.
+_REACH = 1024
+_SPECIAL = re.compile(r"[\\.^$*+?\[(|{]")
+
+
+class Search:
+    """One search in copy mode, which finds the next match in either direction."""
+
+    def __init__(self, text: Text, needle: str) -> None:
+        self._text, self.needle = text, needle
+        self._any_case = "(?i)" if needle == needle.lower() else ""
+        self._literal = re.compile(self._any_case + re.escape(needle))
+        self._expression: Pattern | None = None
+
+    def next(self, spot: Spot, step: int) -> Steps[Region | None]:
+        """The nearest match after a spot, or with a step of -1 before it, round the ends.
+
+        Raises LimitExceeded for an expression that is too slow.
+        """
+        total = len(self._text.rows)
+        for distance in range(total + 1):
+            for match in self._starting_in((spot.y + distance * step) % total)[::step]:
+                if distance or (match.start.x - spot.x) * step > 0:
+                    return match
+            yield None
+        return (yield from self.next(spot, step)) if self.try_as_expression() else None
+
+    def try_as_expression(self) -> bool:
+        """Returns whether there is now another way to read what was typed."""
+        if self._expression is None and _SPECIAL.search(self.needle):
+            with suppress(UsageError, LimitExceeded):
+                self._expression = Pattern(self._any_case + self.needle)
+                return True
+        return False
+
+    def touching(self, rows: range) -> Iterator[Region]:
+        """The matches in some rows, with those that may run into them from above."""
+        top, reach = rows.start, self._reach
+        while reach > 0 and self._text.wraps(top - 1):
+            top -= 1
+            reach -= len(self._string(top))
+        with suppress(LimitExceeded):
+            for y in range(top, rows.stop):
+                yield from self._starting_in(y)
+
+    @property
+    def _reach(self) -> int:
+        return _REACH if self._expression else len(self.needle) - 1
+
+    def _starting_in(self, y: int) -> list[Region]:
+        text, last = self._text, y
+        own = joined = self._string(y)
+        while len(joined) < len(own) + self._reach and text.wraps(last):
+            last += 1
+            joined += self._string(last)
+        # One character of the row above keeps ^ from matching in the middle of a line.
+        before = self._string(y - 1)[-1:] if self._expression and text.wraps(y - 1) else ""
+        if self._expression:
+            line = joined if text.wraps(last) else joined.rstrip(" ")
+            matches = self._expression.every_match(before + line, len(before))
+        else:
+            matches = list(self._literal.finditer(joined))
+        spans = [(each.start() - len(before), each.end() - len(before)) for each in matches]
+        if not (spans := [(start, end) for start, end in spans if start < min(end, len(own))]):
+            return []
+        spots = [spot for row in range(y, last + 1) for spot in text.spots(row, self._width(row))]
+        return [
+            Region(text.start_of(spots[start]), text.end_of(spots[end - 1])) for start, end in spans
+        ]
+
+    def _string(self, y: int) -> str:
+        return self._text.string(y, 0, self._width(y))
+
+    def _width(self, y: int) -> int:
+        # One blank after the text, so that "$ " finds a bare prompt.
+        length = self._text.length(y)
+        return min(length + bool(length), self._text.cols)

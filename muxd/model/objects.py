@@ -1,0 +1,387 @@
+"""The state of a server: sessions hold windows, windows hold panes, and clients look at them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from muxd.model import cells, layout
+from muxd.model.layout import Divider, Node, Rect
+from muxd.pane.pane import Pane
+from muxd.screen.screen import Appearance
+from muxd.settings import Environment, Options
+from muxproto.commands.arguments import MAX_SIZE, cells_of
+
+T = TypeVar("T")
+Size = tuple[int, int]
+
+
+def clamped(cols: int, rows: int, least: int = 0) -> Size:
+    """A size that came from outside, brought within what a screen can have."""
+    return min(max(cols, least), MAX_SIZE), min(max(rows, least), MAX_SIZE)
+
+
+class FocusHistory:
+    """The panes that have had someone's focus. Every "current" and "last" is read from one."""
+
+    def __init__(self) -> None:
+        self.panes: list[Pane] = []
+
+    def visit(self, pane: Pane) -> None:
+        self.forget(pane)
+        self.panes.append(pane)
+
+    def put_after(self, pane: Pane, other: Pane | None) -> None:
+        """As if it had been visited just after the other, or with None before all."""
+        if pane is not other:
+            self.forget(pane)
+            self.panes.insert(self.panes.index(other) + 1 if other else 0, pane)
+
+    def forget(self, pane: Pane) -> None:
+        if pane in self.panes:
+            self.panes.remove(pane)
+
+    def latest(self, wanted: Callable[[Pane], bool]) -> Pane | None:
+        return next(filter(wanted, reversed(self.panes)), None)
+
+
+@dataclass(eq=False)
+class Window:
+    """What a window is, wherever it is listed. `tree` divides its `size` among its panes.
+
+    The size leaves out the status row. With no `name`, a window goes by that of its program.
+    An `id` is never used again. `links` are the places where sessions list it, oldest first.
+    """
+
+    id: str
+    size: Size
+    tree: Node
+    members: dict[int, Pane]
+    name: str | None = None
+    pinned: Size | None = None
+    zoomed: Pane | None = None
+    preset: str | None = None
+    options: Options = field(default_factory=dict)
+    # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
+    title_row: str = "off"
+    rects: dict[Pane, Rect] = field(default_factory=dict)
+    dividers: list[Divider] = field(default_factory=list)
+    # The layout string from before the last choice of a layout, to go back to.
+    earlier_layout: str = ""
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
+    links: list["WindowLink"] = field(default_factory=list)
+
+
+class _Shared(Generic[T]):
+    """An attribute of a window that is kept in its contents."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, window: "WindowLink", _: type) -> T:
+        value: T = getattr(window.contents, self._name)
+        return value
+
+    def __set__(self, window: "WindowLink", value: T) -> None:
+        setattr(window.contents, self._name, value)
+
+
+@dataclass(eq=False)
+class WindowLink:
+    """Panes that are shown together, at their `index` in one session.
+
+    A linked window is several of these with the same `contents`.
+    """
+
+    session: "Session"
+    index: int
+    contents: Window
+    # What has happened here since anyone looked.
+    activity: bool = False
+    bell: bool = False
+    silence: bool = False
+
+    id = _Shared[str]()
+    size = _Shared[Size]()
+    tree = _Shared[Node]()
+    members = _Shared[dict[int, Pane]]()
+    name = _Shared[str | None]()
+    pinned = _Shared[Size | None]()
+    zoomed = _Shared[Pane | None]()
+    preset = _Shared[str | None]()
+    options = _Shared[Options]()
+    title_row = _Shared[str]()
+    rects = _Shared[dict[Pane, Rect]]()
+    dividers = _Shared[list[Divider]]()
+    earlier_layout = _Shared[str]()
+    links = _Shared[list["WindowLink"]]()
+
+    def __contains__(self, pane: Pane) -> bool:
+        return pane.number in self.contents.members
+
+    @property
+    def panes(self) -> list[Pane]:
+        """In the order of their numbers. A mirrored layout draws its first pane last."""
+        members, preset, tree = self.members, self.preset or "", self.tree
+        panes = [members[number] for number in layout.leaves(tree)]
+        is_mirrored = preset.endswith("mirrored") and not isinstance(tree, int)
+        return [panes[-1], *panes[:-1]] if is_mirrored else panes
+
+    @property
+    def focus(self) -> Pane:
+        """For scripts and newcomers: the pane that anyone focused last."""
+        return self.focus_history.latest(self.__contains__) or self.panes[0]
+
+    @property
+    def focus_history(self) -> FocusHistory:
+        return (self.contents if self.session.shares_focus else self.session).focus_history
+
+    @property
+    def shared_history(self) -> FocusHistory:
+        """The window's own focus history, which all the sessions that list it share."""
+        return self.contents.focus_history
+
+    @property
+    def label(self) -> str:
+        return self.focus.command if self.name is None else self.name
+
+    @property
+    def viewers(self) -> list["Client"]:
+        """The clients that have it in view, in any session."""
+        links = self.links
+        return [each for link in links for each in link.session.clients if each.window is link]
+
+    @property
+    def scopes(self) -> tuple[Options, ...]:
+        """Where its options are looked for, before the server's."""
+        return self.options, self.session.options
+
+    @property
+    def area(self) -> Rect:
+        """What the panes and the borders between them fill."""
+        return self.area_at(self.size)
+
+    def area_at(self, size: Size) -> Rect:
+        cols, rows = size
+        if self.title_row == "off" or rows == 1:
+            return Rect(0, 0, cols, rows)
+        return Rect(0, int(self.title_row == "top"), cols, rows - 1)
+
+    @property
+    def is_in_view(self) -> bool:
+        return bool(self.viewers)
+
+    def clear_alerts(self) -> None:
+        self.activity = self.bell = self.silence = False
+
+    def hold(self, contents: Window) -> None:
+        """Become a link to another window."""
+        self.links.remove(self)
+        self.contents = contents
+        contents.links.append(self)
+
+    def resize(self, size: Size, title_row: str, exact: bool) -> None:
+        """The panes keep their proportions, unless the layout is `exact`."""
+        before, self.size, self.title_row = self.area, size, title_row
+        area = self.area
+        if exact and area.size != before.size:
+            self.tree = cells.resized(self.tree, before.size, area.size)
+        rects, dividers = layout.arrange(self.tree, area.size)
+        self.dividers = [each._replace(rect=each.rect.shifted(0, area.y)) for each in dividers]
+        self.rects = {self.members[leaf]: rect.shifted(0, area.y) for leaf, rect in rects.items()}
+        for pane, rect in self.rects.items():
+            pane.resize(*(area if pane is self.zoomed else rect).size)
+
+
+@dataclass(eq=False)
+class Session:
+    """A named list of windows, and the clients that are in it, connected or not.
+
+    Its focus follows a pane wherever that is moved, by `focus_history`. If it `shares_focus`, the
+    focus is a place, as in tmux: the last of the `visited` windows, and the latest pane in that
+    window's own history. Both are always kept up, since the option can change. The sessions of a
+    `group` list the same windows. `used_at` and `attached_at` are Unix times.
+    """
+
+    number: int
+    name: str
+    created: int
+    windows: list[WindowLink] = field(default_factory=list)
+    all_clients: list["Client"] = field(default_factory=list)
+    exit_status: int | None = None
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
+    visited: list[WindowLink] = field(default_factory=list)
+    group: str = ""
+    used_at: float = 0.0
+    attached_at: int = 0
+    # The option `shared_focus`, as it was at the end of the last change.
+    shares_focus: bool = False
+    options: Options = field(default_factory=dict)
+    environment: Environment = field(default_factory=dict)
+    # Where its first pane was started.
+    directory: bytes = b""
+
+    def __contains__(self, pane: Pane) -> bool:
+        return any(pane in window for window in self.windows)
+
+    @property
+    def id(self) -> str:
+        return f"${self.number - 1}"
+
+    @property
+    def clients(self) -> list["Client"]:
+        """Those that count as attached."""
+        return [client for client in self.all_clients if client.is_connected]
+
+    @property
+    def current(self) -> WindowLink:
+        if self.shares_focus:
+            return self.visited[-1] if self.visited else self.windows[0]
+        return self.window_of(self.focus_history.latest(self.__contains__)) or self.windows[0]
+
+    @property
+    def last_window(self) -> WindowLink | None:
+        if self.shares_focus:
+            return self.visited[-2] if len(self.visited) > 1 else None
+        return self.window_before(self.current, self.focus_history)
+
+    @property
+    def is_simple(self) -> bool:
+        """One window with one pane."""
+        return len(self.windows) == 1 and len(self.windows[0].members) == 1
+
+    def is_grouped_with(self, other: "Session") -> bool:
+        return bool(self.group) and self.group == other.group
+
+    def window_before(self, current: WindowLink, history: FocusHistory) -> WindowLink | None:
+        """The last other window of this session in which that history had a pane."""
+        return self.window_of(history.latest(lambda pane: pane in self and pane not in current))
+
+    def window_of(self, pane: Pane | None) -> WindowLink | None:
+        """If it lists the pane's window twice, the current one comes first."""
+        windows = (*self.visited[-1:], *self.windows)
+        return next((window for window in windows if pane and pane in window), None)
+
+    def visit(self, window: WindowLink, pane: Pane | None = None) -> None:
+        """Make the window current, with this pane or with the one that has its focus."""
+        pane = pane or window.focus
+        self.focus_history.visit(pane)
+        window.shared_history.visit(pane)
+        self.visited = [*(each for each in self.visited if each is not window), window]
+
+    def list_window(self, contents: Window, index: int) -> WindowLink:
+        contents.links.append(window := WindowLink(self, index, contents))
+        self.windows = sorted([*self.windows, window], key=lambda each: each.index)
+        return window
+
+    def leave(self, window: WindowLink) -> None:
+        """Take it off the list. With no last window to go back to, the one before is current."""
+        at = self.windows.index(window)
+        del self.windows[at]
+        self.visited = [each for each in self.visited if each is not window]
+        if self.windows and not self.visited:
+            self.visited.append(self.windows[at - 1])
+
+    def unlist(self, window: WindowLink) -> None:
+        self.leave(window)
+        window.links.remove(window)
+
+    def panes(self) -> Iterator[Pane]:
+        for window in self.windows:
+            yield from window.panes
+
+    def active_client(self, window: WindowLink | None = None) -> "Client | None":
+        """The last to attach, type or resize, of all or of those who view a window."""
+        return most_active([c for c in self.clients if window is None or window is c.window])
+
+
+class PopupShape(NamedTuple):
+    """How a popup looks. Its `size`, such as 80%x20, includes its border."""
+
+    size: str = "80%x80%"
+    title: str = ""
+    border: bool = True
+    at: tuple[int, int] | None = None
+    # Whether it stays open once its program has ended, or has ended with a failure.
+    stays: bool = False
+    stays_on_failure: bool = False
+
+    def outer(self, terminal: Size) -> Rect:
+        cols, rows = map(cells_of, self.size.split("x"), terminal)
+        least = 3 if self.border else 1
+        return layout.floating((max(cols, least), max(rows, least)), terminal, self.at)
+
+    def inner(self, terminal: Size) -> Rect:
+        x, y, cols, rows = outer = self.outer(terminal)
+        return Rect(x + 1, y + 1, max(cols - 2, 1), max(rows - 2, 1)) if self.border else outer
+
+
+class Popup(NamedTuple):
+    """A pane that is in no window, and floats over one client's view."""
+
+    pane: Pane
+    shape: PopupShape
+
+
+@dataclass(eq=False)
+class Client:
+    """A user's place in a session: the window and pane in view, and what their terminal is like.
+
+    It outlives its connection. `disconnected_at` is the Unix time at which it lost that, while it
+    has none. A size of zero is unknown. `active_at` puts clients in order, and is not a time.
+    """
+
+    id: str
+    window: WindowLink
+    pane: Pane
+    size: Size = (0, 0)
+    read_only: bool = False
+    suspended: bool = False
+    terminal: str = ""
+    terminal_id: str = ""
+    active_at: int = 0
+    appearance: Appearance | None = None
+    agent: bytes = b""
+    disconnected_at: float | None = None
+    focus_history: FocusHistory = field(default_factory=FocusHistory)
+    popup: Popup | None = None
+    # A control client is a program, which is sent text about the session and no picture of it.
+    is_control: bool = False
+    ignores_size: bool = False
+    pid: int = 0
+    terminal_type: str = ""
+    created: int = 0
+    # The id of the session that it was in before this one.
+    last_session: str = ""
+
+    @property
+    def keyboard_pane(self) -> Pane:
+        """The pane that its keys go to."""
+        return self.popup.pane if self.popup else self.pane
+
+    @property
+    def screen_size(self) -> Size:
+        """That of its terminal, or of its window while that is unknown."""
+        return self.size if all(self.size) else self.window.size
+
+    @property
+    def session(self) -> Session:
+        return self.window.session
+
+    @property
+    def name(self) -> str:
+        return self.terminal or f"client-{self.pid}"
+
+    @property
+    def is_connected(self) -> bool:
+        return self.disconnected_at is None
+
+    def focus_in(self, window: WindowLink) -> Pane:
+        own = (
+            None if window.session.shares_focus else self.focus_history.latest(window.__contains__)
+        )
+        return own or window.focus
+
+
+def most_active(clients: list[Client]) -> Client | None:
+    typists = (client for client in clients if not client.read_only)
+    return max(typists, key=lambda client: client.active_at, default=None)

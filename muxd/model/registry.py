@@ -1,0 +1,462 @@
+"""The root of the model: every session, and the making and ending of sessions and panes.
+
+Each operation here and in exits.py, viewing.py, arranging.py, ordering.py, linking.py and
+configuring.py leaves the model consistent and announces what it did. Any other change, such as
+of a flag or a name by one of tmux's commands, is made inside `Registry.changing` too.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from muxd.base.events import EventStream
+from muxd.features.channels.channels import Channels
+from muxd.model import cells, events, layout, rules
+from muxd.model.buffers import Buffers
+from muxd.model.closed import ClosedPanes
+from muxd.model.events import Farewell
+from muxd.model.groups import Groups, copy_windows
+from muxd.model.objects import Client, Popup, Session, Size, Window, WindowLink
+from muxd.pane.pane import Pane
+from muxd.pane.program import in_words, known
+from muxd.settings import DEFAULTS, Config, Options, in_force
+from muxproto.text import printable, quoted
+from muxproto.wire.errors import AlreadyExists
+
+
+class Registry:
+    """Holds the sessions, and finds a pane by its id and a window by its pane.
+
+    `panes` includes those of popups, which have no window. For a linked window, `windows` has the
+    oldest link. `config` is the settings in force, and `tmux_defaults` are for when `tmux` is on.
+    """
+
+    def __init__(
+        self,
+        from_file: Config,
+        stream: EventStream,
+        changes: Config | None = None,
+        tmux_defaults: Callable[[], Config] = lambda: DEFAULTS,
+    ) -> None:
+        self.events, self.from_file, self.changes = stream, from_file, changes or Config()
+        self.tmux_defaults = tmux_defaults
+        self.config = in_force(from_file, self.changes, tmux_defaults)
+        self.sessions: dict[str, Session] = {}
+        self.windows: dict[Pane, WindowLink] = {}
+        self.panes: dict[str, Pane] = {}
+        self.popups: dict[Pane, Client] = {}
+        self.buffers, self.channels, self._groups = Buffers(stream), Channels(stream), Groups()
+        # The id of the pane that the user has marked, if any.
+        self.marked = ""
+        self._marked_link: WindowLink | None = None
+        # These go up with every change, and every change of a setting, for whoever keeps a result.
+        self.revision = self.settings_revision = 0
+        # Of the latest panes and sessions to exit, by id and by name.
+        self.statuses: dict[str, int] = {}
+        self.closed = ClosedPanes()
+        self.last_activity = self.next_pane = self.next_window = self.next_session = 0
+        # The panes that someone could type into, as their programs were last told.
+        self._focused: set[Pane] = set()
+        # The sessions whose last program has exited, and which stay until someone has seen that.
+        self.exited: list[Session] = []
+        self._changed: dict[Session, None] = {}
+        self._depth, self._relinked = 0, False
+
+    @contextmanager
+    def changing(self, *sessions: Session) -> Iterator[None]:
+        """Surrounds an operation. At its end the rules are applied, and then its events go out.
+
+        Blocks nest, so a command can make one change of several operations. It must not wait.
+        """
+        with self.events.deferred():
+            self._changed |= dict.fromkeys(sessions)
+            self._depth += 1
+            try:
+                yield
+            finally:
+                if self._depth == 1:
+                    self._follow_links()
+                self._depth -= 1
+                if not self._depth:
+                    self._reconcile()
+        # A change of its own, so that subscribers have seen the session that the clients came to.
+        while not self._depth and (seen := next(filter(self._need_not_stay, self.exited), None)):
+            self.remove(seen)
+
+    def tell(self, session: Session, text: str, milliseconds: int | None = None) -> None:
+        self.events.announce(events.Notice(session, text, milliseconds))
+
+    # Looking things up
+
+    def running(self) -> list[Session]:
+        return [s for _, s in sorted(self.sessions.items()) if s.exit_status is None]
+
+    def clients(self) -> list[Client]:
+        """Those that count as attached."""
+        return [client for session in self.sessions.values() for client in session.clients]
+
+    def all_clients(self) -> list[Client]:
+        return [client for session in self.sessions.values() for client in session.all_clients]
+
+    def client_by_id(self, id: str) -> Client | None:
+        return next((client for client in self.all_clients() if client.id == id), None)
+
+    def session_by_id(self, id: str) -> Session | None:
+        return next((session for session in self.sessions.values() if session.id == id), None)
+
+    def group_of(self, session: Session) -> list[Session]:
+        """Its members, oldest first. A session that is in no group gives none."""
+        members = (each for each in self.sessions.values() if each.is_grouped_with(session))
+        return sorted(members, key=lambda each: each.number)
+
+    def scopes(self, holder: Session | WindowLink | Pane | None) -> tuple[Options, ...]:
+        """Where something's options are looked for, from its own outwards."""
+        if isinstance(holder, Pane):
+            window = self.windows.get(holder)
+            return holder.options, *(window.scopes if window else ())
+        if isinstance(holder, WindowLink):
+            return holder.scopes
+        return (holder.options,) if holder else ()
+
+    def option(self, name: str, holder: Session | WindowLink | Pane | None = None) -> Any:
+        return self.config.option(name, *self.scopes(holder))
+
+    def session_of(self, pane: Pane) -> Session:
+        return (self.popups.get(pane) or self.windows[pane]).session
+
+    def window_seen_from(self, session: Session | None, pane: Pane) -> WindowLink:
+        """The pane's window as that session lists it, if it does."""
+        home = self.windows[pane]
+        links = home.links
+        if session and len(links) > 1 and (own := session.window_of(pane)):
+            return own
+        return links[0] if links else home
+
+    def window_by_id(self, id: str) -> WindowLink | None:
+        return next((window for window in self.windows.values() if window.id == id), None)
+
+    def window_of(self, pane_id: str) -> WindowLink | None:
+        return self.windows.get(self.panes[pane_id]) if pane_id in self.panes else None
+
+    def pane_index(self, window: WindowLink, pane: Pane) -> int:
+        """The number that the user sees, through this link to the pane's window."""
+        return window.panes.index(pane) + int(self.option("pane_base_index", window))
+
+    def target_of(self, pane: Pane) -> str:
+        """The pane as SESSION:WINDOW.PANE."""
+        window = self.windows[pane]
+        return f"{window.session.name}:{window.index}.{self.pane_index(window, pane)}"
+
+    def is_focused(self, pane: Pane) -> bool:
+        """Whether some client could type into it just now."""
+        return pane in self._focused
+
+    def departed(self, target: str) -> int | None:
+        """The exit status of a pane or session that is no longer listed."""
+        listed = target in self.panes or target in self.sessions
+        return None if listed else self.statuses.get(target)
+
+    def free_name(self) -> str:
+        names = ("main", *map(str, range(1, len(self.sessions) + 1)))
+        return next(name for name in names if name not in self.sessions)
+
+    def check_name(self, name: str) -> None:
+        if (taken := self.sessions.get(name)) and taken.exit_status is None:
+            raise AlreadyExists(
+                f"a session named {quoted(name)} exists: attach to it, or choose another name"
+            )
+
+    # Sessions
+
+    def create(self, name: str, pane: Pane) -> Session:
+        with self.changing():
+            session = self.open(name, pane.origin.cwd)
+            session.visit(self.add_window(session, pane, pane.size))
+        return session
+
+    def create_in_group(self, name: str, member: Session) -> Session:
+        """A session that lists the same windows as another, from now on."""
+        with self.changing(member):
+            session = self.open(name, member.directory)
+            session.group = member.group = member.group or member.name
+            copy_windows(member, session)
+            session.visit(session.windows[0])
+        return session
+
+    def open(self, name: str, directory: bytes) -> Session:
+        """A session with no windows, within a change that also gives it one."""
+        self._claim(name)
+        self.next_session += 1
+        now = time.time()
+        session = Session(self.next_session, name, int(now), directory=directory, used_at=now)
+        session.shares_focus = self.option("shared_focus")
+        with self.changing(session):
+            self.sessions[name] = session
+            self.statuses.pop(name, None)
+            self.events.announce(events.SessionCreated(name))
+        return session
+
+    def adopt(self, session: Session) -> None:
+        """Take in an earlier server's session as it is. No program can tell, until the next change.
+
+        So a new server can do this while the old one may still have to carry on.
+        """
+        self.sessions[session.name] = session
+        self.next_session = max(self.next_session, session.number)
+        for client in session.all_clients:
+            self.last_activity = max(self.last_activity, client.active_at)
+            if client.popup:
+                pane = client.popup.pane
+                self.popups[pane], self.panes[pane.id] = client, pane
+        if session.exit_status is not None:
+            self.exited.append(session)
+        for window in session.windows:
+            for pane in window.panes if window is window.links[0] else ():
+                self.windows[pane], self.panes[pane.id] = window, pane
+                self.events.announce(events.PaneListed(pane))
+        self._groups.agree(self.sessions.values())
+        self._focused = self._focused_panes()
+
+    def rename(self, session: Session, name: str) -> None:
+        if name != session.name:
+            with self.changing(session):
+                self._claim(name)
+                del self.sessions[session.name]
+                self.events.announce(events.SessionRenamed(name, session.name))
+                session.name, self.sessions[name] = name, session
+
+    def kill(self, session: Session) -> None:
+        farewell = Farewell("killed", f"session {printable(session.name)} was killed", 1)
+        with self.changing(session):
+            self.events.announce(events.SessionKilled(session.number))
+            self._shelter_clients(session)
+            for client in session.all_clients.copy():
+                self.dismiss(client, farewell)
+            self.remove(session)
+
+    def remove(self, session: Session) -> None:
+        """Take a session off the list. Clients that are left in it are shown how it exited."""
+        status = session.exit_status or 0
+        message = f"session {printable(session.name)} exited with {in_words(status)}"
+        with self.changing(session):
+            self._shelter_clients(session)
+            for client in session.all_clients.copy():
+                self.dismiss(
+                    client,
+                    Farewell(
+                        "exited", message, 1 if known(status) is None else status, client.pane.id
+                    ),
+                )
+            del self.sessions[session.name]
+            if session in self.exited:
+                self.exited.remove(session)
+            windows = session.windows.copy()
+            for window in windows:
+                self._changed |= dict.fromkeys(link.session for link in window.links)
+                session.unlist(window)
+                if not window.links:
+                    for pane in window.panes:
+                        self._release(pane)
+                    window.members, window.rects, window.zoomed = {}, {}, None
+                    window.shared_history.panes.clear()
+            session.focus_history.panes.clear()
+            for window in windows:
+                self.events.announce(events.WindowClosed(session.name, window.index, window.id))
+            self.events.announce(events.SessionClosed(session.name, session.id))
+
+    def move_client(self, client: Client, window: WindowLink) -> None:
+        """Within a change to both sessions, put the client in that of this window."""
+        before, session, client.window = client.session, window.session, window
+        if before is not session:
+            before.all_clients.remove(client)
+            session.all_clients.append(client)
+            client.last_session, session.used_at = before.id, time.time()
+            session.attached_at = int(session.used_at)
+            self.events.announce(events.ClientSwitched(session.name, client.id))
+
+    def _shelter_clients(self, session: Session) -> None:
+        others = [each for each in self.running() if each is not session and each.windows]
+        if refuge := rules.refuge(session, others, self.config):
+            with self.changing(refuge):
+                for client in session.all_clients.copy():
+                    self.move_client(client, refuge.current)
+
+    def _need_not_stay(self, exited: Session) -> bool:
+        return bool(exited.clients) or not self.option("keep_exited", exited)
+
+    def dismiss(self, client: Client, farewell: Farewell | None) -> None:
+        """End a client for good. With no farewell, it is forgotten and never told."""
+        session = client.session
+        if client in session.all_clients:
+            with self.changing(session):
+                if client.popup:
+                    self.close(client.popup.pane)
+                session.all_clients.remove(client)
+                if client.is_connected:
+                    self.events.announce(events.ClientDetached(session.name, client.id))
+                self.events.announce(events.ClientEnded(client, farewell))
+
+    # Windows and panes
+
+    def new_pane_number(self) -> int:
+        self.next_pane += 1
+        return self.next_pane - 1
+
+    def free_index(self, session: Session) -> int:
+        taken = {window.index for window in session.windows}
+        first: int = self.option("base_index", session)
+        return next(index for index in count(first) if index not in taken)
+
+    def renumber(self, session: Session) -> None:
+        with self.changing(session):
+            for index, window in enumerate(session.windows, self.option("base_index", session)):
+                window.index = index
+
+    def close_gaps(self, session: Session) -> None:
+        if self.option("renumber_windows", session):
+            self.renumber(session)
+
+    def add_window(
+        self, session: Session, pane: Pane, size: Size, index: int | None = None
+    ) -> WindowLink:
+        index = self.free_index(session) if index is None else index
+        self.next_window += 1
+        contents = Window(f"@{self.next_window - 1}", size, pane.number, {})
+        with self.changing(session):
+            window = session.list_window(contents, index)
+            contents.focus_history.visit(pane)
+            self.events.announce(events.WindowCreated(session.name, index, window.id))
+            self.place(pane, window)
+        return window
+
+    def place(self, pane: Pane, window: WindowLink) -> None:
+        """Make the pane a member of the window, within a change that also puts it in the tree."""
+        where = (window.session.name, pane.id, window.index)
+        with self.changing(window.session):
+            if pane in self.windows:
+                self.events.announce(events.PaneMoved(*where))
+            else:
+                self.events.announce(events.PaneListed(pane))
+                self.events.announce(events.PaneCreated(*where))
+            window.members[pane.number], window.zoomed = pane, None
+            self.windows[pane], self.panes[pane.id] = window, pane
+            pane.screen.keep_history(self.option("history", pane))
+
+    def lift(self, pane: Pane) -> None:
+        """Take the pane out of its window, within a change that also places or releases it."""
+        window = self.windows[pane]
+        history, panes, links = window.shared_history, window.panes, window.links
+        with self.changing(*(link.session for link in links)):
+            del window.members[pane.number]
+            window.zoomed, window.rects = None, {}
+            history.forget(pane)
+            if window.members and self.option("exact_layout", window):
+                window.tree = cells.without(window.tree, window.area.size, pane.number)
+                if not history.panes:
+                    history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
+            elif window.members:
+                window.tree = layout.remove(window.tree, pane.number)
+            for link in [] if window.members else links.copy():
+                link.session.unlist(link)
+                self.events.announce(events.WindowClosed(link.session.name, link.index, link.id))
+                self.close_gaps(link.session)
+
+    def unlist(self, window: WindowLink) -> None:
+        """If no session lists the window by the end of the change, its programs end."""
+        with self.changing(window.session):
+            window.session.unlist(window)
+            self._relinked = True
+
+    def open_popup(self, client: Client, popup: Popup) -> None:
+        with self.changing(client.session):
+            client.popup, self.popups[popup.pane] = popup, client
+            self.panes[popup.pane.id] = popup.pane
+
+    def mark(self, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
+        with self.changing(*self.sessions.values()):
+            self.marked, self._marked_link = pane.id if pane else "", seen_from
+
+    def marked_window(self) -> WindowLink | None:
+        """Of a linked window's links, only the one through which the pane was marked counts."""
+        link, pane = self._marked_link, self.panes.get(self.marked)
+        is_still_so = link and pane and link in link.links and pane in link
+        return link if is_still_so else self.window_of(self.marked)
+
+    def close(self, pane: Pane) -> None:
+        """End a pane, and with the last one its window and its session."""
+        session = self.session_of(pane)
+        with self.changing(session):
+            if pane in self.popups:
+                self._release(pane)
+                return
+            for each in self.sessions_of_only(pane):
+                self.kill(each)
+            if pane in self.windows:
+                self.windows[pane] = self.window_seen_from(None, pane)
+                self.lift(pane)
+                self._release(pane)
+
+    def sessions_of_only(self, pane: Pane) -> list[Session]:
+        """Those that have no other pane."""
+        contents = self.windows[pane].contents
+        sessions = dict.fromkeys(
+            link.session for link in contents.links if len(contents.members) == 1
+        )
+        return [each for each in sessions if all(w.contents is contents for w in each.windows)]
+
+    def _follow_links(self) -> None:
+        """A change reaches every session that shares a window, and ends any that it has emptied."""
+        if self._groups.agree(self.sessions.values()) or self._relinked:
+            self._relinked = False
+            self._changed |= dict.fromkeys(self.sessions.values())
+            listed = {pane for session in self.sessions.values() for pane in session.panes()}
+            for pane in [each for each in self.windows if each not in listed]:
+                self._release(pane)
+        for session in list(self._changed):
+            if not session.windows and self.sessions.get(session.name) is session:
+                self.remove(session)
+        for window in [window for session in self._changed for window in session.windows]:
+            links = window.links
+            self._changed |= dict.fromkeys(link.session for link in links)
+            self.windows |= dict.fromkeys(window.members.values(), links[0])
+
+    def _reconcile(self) -> None:
+        changed, self._changed = self._changed, {}
+        self.revision += 1
+        rules.reconcile(list(changed), self.config)
+        for session in changed:
+            self.events.announce(events.SessionChanged(session))
+        # Each program that has gained its first viewer, or lost its last, may want to know.
+        before, self._focused = self._focused, self._focused_panes()
+        for pane in before ^ self._focused:
+            if self.option("focus_events"):
+                pane.report_focus(pane in self._focused)
+            if pane in self._focused:
+                self.events.announce(events.PaneFocused(self.session_of(pane).name, pane.id))
+            elif pane in self.windows:
+                self.events.announce(events.PaneUnfocused(pane.id))
+
+    def _focused_panes(self) -> set[Pane]:
+        return {each.pane for each in self.clients() if not (each.read_only or each.suspended)}
+
+    def _claim(self, name: str) -> None:
+        self.check_name(name)
+        if name in self.sessions:
+            self.remove(self.sessions[name])
+
+    def _release(self, pane: Pane) -> None:
+        session = self.session_of(pane)
+        del self.panes[pane.id]
+        if window := self.windows.pop(pane, None):
+            self.events.announce(events.PaneClosed(session.name, pane.id, window.id))
+        else:
+            self.popups.pop(pane).popup = None
+        if self.marked == pane.id:
+            self.marked, self._marked_link = "", None
+        for each in (session, *self.sessions.values()):
+            each.focus_history.forget(pane)
+        for client in self.all_clients():
+            client.focus_history.forget(pane)
+        self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))

@@ -1,0 +1,254 @@
+"""The model's operations on windows: their names and sizes, and where their panes are."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from muxd.model import cells as exact
+from muxd.model import layout, layout_strings
+from muxd.model.events import WindowRenamed
+from muxd.model.layout import Divider, Node, Rect
+from muxd.model.objects import FocusHistory, Size, WindowLink
+from muxd.model.presets import EXACT_PRESETS, PRESETS, exact_preset, preset
+from muxd.model.registry import Registry
+from muxd.model.rules import size_for
+from muxd.operations.ordering import end_if_empty, make_way
+from muxd.pane.pane import Pane
+from muxproto.commands.arguments import cells_of
+from muxproto.wire.errors import Refused
+
+T = TypeVar("T")
+_SHORT_NAMES = {"even": "even-horizontal", "main": "main-vertical"}
+_NEWCOMER = -1
+
+
+def step(items: Sequence[T], current: T, by: int) -> T:
+    return items[(items.index(current) + by) % len(items)]
+
+
+class Placement(NamedTuple):
+    """Where a pane goes beside another. `size` is in cells or percent, and by default half."""
+
+    across: bool = False
+    before: bool = False
+    # Along a whole side of the window, and not only of the other pane.
+    full: bool = False
+    size: str | None = None
+
+
+def room_beside(registry: Registry, pane: Pane, placement: Placement) -> Size:
+    """The size that a new neighbour of this pane would have. Refuses if there is none."""
+    tree, size = _divided(registry, pane, _NEWCOMER, placement)
+    return layout.arrange(tree, size)[0][_NEWCOMER].size
+
+
+def put_beside(registry: Registry, new: Pane, pane: Pane, placement: Placement) -> None:
+    window = registry.windows[pane]
+    with registry.changing(window.session):
+        window.tree = _divided(registry, pane, new.number, placement, must_fit=False)[0]
+        registry.place(new, window)
+
+
+def _divided(
+    registry: Registry, pane: Pane, new: int, placement: Placement, must_fit: bool = True
+) -> tuple[Node, Size]:
+    """The window's tree with a new leaf, and the size that the panes will share by then."""
+    window, axis = registry.windows[pane], 0 if placement.across else 1
+    outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
+    size = window.area_at(outer).size
+    part = window.tree if placement.full else pane.number
+    room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
+    if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
+        raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
+    if registry.option("exact_layout", window):
+        wanted = cells_of(placement.size, room[axis]) if placement.size else None
+        divided, area = None if placement.full else pane.number, window.area.size
+        return exact.split(window.tree, area, divided, new, axis, placement.before, wanted), size
+    tree = layout.split(window.tree, part, new, placement.across, placement.before)
+    if placement.size:
+        cells = cells_of(placement.size, room[axis])
+        tree = layout.shared(tree, size, new, cells, donors=layout.leaves(part))
+    return tree, size
+
+
+def open_window(
+    registry: Registry,
+    pane: Pane,
+    beside: WindowLink,
+    size: Size,
+    name: str | None = None,
+    index: int | None = None,
+) -> None:
+    """A new window for the pane, in the session of another, and pinned as that one is."""
+    with registry.changing(beside.session):
+        if index is not None:
+            make_way(beside.session, index)
+        window = registry.add_window(beside.session, pane, size, index)
+        window.name, window.pinned = name, beside.pinned
+
+
+def join(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
+    """A session whose last pane moves out ends, and its clients follow the pane."""
+    if moving is pane:
+        raise Refused(f"{pane.id} cannot be joined to itself: name another pane")
+    room_beside(registry, pane, placement)
+    source = registry.windows[moving].session
+    with registry.changing(source):
+        move_beside(registry, moving, pane, placement)
+        end_if_empty(registry, source, moving)
+
+
+def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
+    """Within one exact layout, the new place is made before the old one is given up."""
+    window = registry.windows[pane]
+    with registry.changing(window.session):
+        if moving in window and registry.option("exact_layout", window):
+            tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
+            tree = exact.without(tree, window.area.size, moving.number)
+            registry.lift(moving)
+            window.tree = layout.replaced(tree, {_NEWCOMER: moving.number})
+            registry.place(moving, window)
+        else:
+            registry.lift(moving)
+            put_beside(registry, moving, pane, placement)
+
+
+def break_out(registry: Registry, window: WindowLink, pane: Pane) -> None:
+    if len(window.members) == 1:
+        raise Refused(f"{pane.id} has a window of its own already")
+    with registry.changing(window.session):
+        registry.lift(pane)
+        open_window(registry, pane, window, window.size)
+
+
+def swap(registry: Registry, one: Pane, other: Pane) -> None:
+    first, second = registry.windows[one], registry.windows[other]
+    if one is other:
+        return
+    with registry.changing(first.session, second.session):
+        del first.members[one.number], second.members[other.number]
+        for window in {first.contents: first, second.contents: second}.values():
+            mapping = {one.number: other.number, other.number: one.number}
+            window.tree = layout.replaced(window.tree, mapping)
+        registry.place(one, second)
+        registry.place(other, first)
+        for window, gone, come in ((first, one, other), (second, other, one)):
+            if first.contents is not second.contents:
+                history = window.shared_history
+                history.panes = [come if each is gone else each for each in history.panes]
+
+
+def rotate(registry: Registry, window: WindowLink, by: int) -> None:
+    """Move each pane so many places on in the layout."""
+    numbers = [pane.number for pane in window.panes]
+    with registry.changing(window.session):
+        mapping = {each: step(numbers, each, -by) for each in numbers}
+        window.tree, window.zoomed = layout.replaced(window.tree, mapping), None
+
+
+def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
+    """With None, it goes by its program again."""
+    with registry.changing(window.session):
+        window.name = name
+        registry.events.announce(
+            WindowRenamed(window.session.name, window.index, window.id, window.label)
+        )
+
+
+def pin(registry: Registry, window: WindowLink, size: Size | None, unviewed: Size | None) -> None:
+    """Fix the window's size, or with None let it follow its clients again.
+
+    In a session that has none, a window that is set free takes the size `unviewed`, if given.
+    """
+    with registry.changing(window.session):
+        window.pinned = size
+        if unviewed and not size and not window.session.active_client():
+            window.size = unviewed
+
+
+def toggle_zoom(registry: Registry, pane: Pane) -> None:
+    window = registry.windows[pane]
+    zoom(registry, window, None if window.zoomed is pane else pane)
+
+
+def zoom(registry: Registry, window: WindowLink, pane: Pane | None) -> None:
+    """With None, all the window's panes show again."""
+    with registry.changing(window.session):
+        window.zoomed = pane
+
+
+def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: int = 1) -> None:
+    """With no name, the layout after the last one that was applied, or the one before."""
+    is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
+    names, numbers = EXACT_PRESETS if is_exact else PRESETS, [pane.number for pane in window.panes]
+    last = window.preset or ""
+    following = step(names, last, by) if last in names else names[min(by, 0)]
+    with registry.changing(window.session):
+        chosen = window.preset = _SHORT_NAMES.get(name, name) if name else following
+        if is_exact:
+            option = partial(registry.option, holder=window)
+            tree = exact_preset(chosen, numbers, window.area.size, option)
+        else:
+            tree = preset(chosen, numbers)
+        window.tree, window.zoomed = tree, None
+
+
+def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> None:
+    """A window that no client gives a size takes the layout's."""
+    numbers = [pane.number for pane in window.panes]
+    tree, (cols, rows) = layout_strings.read(text, numbers, window.title_row)
+    with registry.changing(window.session):
+        window.tree, window.size = tree, (cols, rows + (window.title_row != "off"))
+        window.zoomed = None
+        window.preset = window.preset and window.preset.removesuffix("-mirrored")
+
+
+def reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
+    """Give the window another tree of the same panes."""
+    with registry.changing(window.session):
+        window.tree, window.zoomed = tree, None
+
+
+def move_divider(registry: Registry, window: WindowLink, divider: Divider, cells: int) -> None:
+    """Right or down, or the other way if `cells` is negative."""
+    with registry.changing(window.session):
+        window.tree = layout.moved(window.tree, window.area.size, divider, cells)
+
+
+def move_border(
+    registry: Registry, pane: Pane, across: bool, cells: int, grow: bool = False
+) -> None:
+    """Move the pane's right or lower border, or else the opposite one. With `grow`, outwards."""
+    window = registry.windows[pane]
+    rects, dividers = layout.arrange(window.tree, window.area.size)
+    start, end, side, _ = _spans(rects[pane.number], across)
+    for edge, outwards in ((end, 1), (start - 1, -1)):
+        for divider in dividers:
+            at, _, first, last = _spans(divider.rect, across)
+            if divider.across == across and at == edge and first <= side < last:
+                with registry.changing(window.session):
+                    window.zoomed = None
+                    move_divider(registry, window, divider, cells * outwards if grow else cells)
+                return
+
+
+def neighbour(window: WindowLink, pane: Pane, direction: str, history: FocusHistory) -> Pane:
+    """The pane on that side, wrapping round. Of several, the one that was visited last."""
+    across, forwards = direction in ("left", "right"), direction in ("right", "down")
+    spans = {other: _spans(rect, across) for other, rect in window.rects.items()}
+    start, end, first, last = spans[pane]
+    around = max(span[1] for span in spans.values()) + 1 - min(spans.values())[0]
+    found = [
+        other
+        for other, span in spans.items()
+        if (span[0] - end if forwards else start - span[1]) % around == 1
+        and span[2] < last
+        and first < span[3]
+    ]
+    return history.latest(found.__contains__) or next(iter(found), pane)
+
+
+def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:
+    """Its start and end along one axis, and then along the other."""
+    horizontal, vertical = (rect.x, rect.x + rect.cols), (rect.y, rect.y + rect.rows)
+    return (*horizontal, *vertical) if across else (*vertical, *horizontal)

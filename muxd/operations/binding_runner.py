@@ -1,0 +1,138 @@
+"""Runs what a key, a prompt or a hook is bound to: its condition, and then its commands."""
+
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from muxd.config.bindings import PLACEHOLDER_FORMATS
+from muxd.formats.evaluator import is_true
+from muxd.formats.inert import plain
+from muxd.formats.shell import is_shell_line, shell_line
+from muxd.operations.call import Call
+from muxd.operations.dispatch import Dispatcher
+from muxd.process.jobs import Jobs
+from muxd.process.launching import Launcher, in_shell
+from muxd.process.subprocesses import Subprocesses
+from muxd.settings import EITHER, FORMATS, NOTHING, TMUX, Binding
+from muxd.view.expansion import FormatExpansion
+from muxd.view.format_context import FormatContext, World
+from muxproto.commands.arguments import CODE, KEPT, SHELL_LINE, Arg, Command
+from muxproto.commands.parsing import parse, split_line
+from muxproto.commands.report import report
+from muxproto.text import quoted
+from muxproto.wire.errors import LimitExceeded, MuxError, NotFound
+
+_MAX_OUTPUT = 1 << 20
+
+# Is given a command's name, and the lines that it printed.
+Show = Callable[[str, list[str]], None]
+# Runs a line if it is in tmux's language, as it must be if the flag is set. Returns whether it was.
+Dialect = Callable[[str, bool, Call, Show], Awaitable[bool]]
+
+
+def place_of(world: World, call: Call, target: str | None = None) -> FormatContext | None:
+    """What a command's formats are about. With no target, that may be nothing."""
+    try:
+        session, window, pane, _ = call.target(target)
+    except NotFound:
+        if target is not None:
+            raise
+        return None
+    return FormatContext(world, window, pane, call.client or call.client_of(session))
+
+
+class BindingRunner:
+    """The one way from a binding to the dispatcher, or to the `dialect` that wiring.py gives it."""
+
+    def __init__(
+        self, dispatcher: Dispatcher, jobs: Jobs, launcher: Launcher, subprocesses: Subprocesses
+    ) -> None:
+        self._dispatcher, self._jobs = dispatcher, jobs
+        self._launcher, self._subprocesses = launcher, subprocesses
+        self.dialect: Dialect
+
+    async def decided(self, binding: Binding, call: Call) -> Binding:
+        """The binding without its condition, and with the commands that this has chosen."""
+        lines = binding.commands if await self._holds(binding, call) else binding.otherwise
+        return Binding(lines, binding.fills)
+
+    async def perform(self, binding: Binding, call: Call, show: Show) -> None:
+        """The first failure is raised, and the commands after it do not run."""
+        for line in (await self.decided(binding, call)).commands:
+            fills = binding.fills
+            if fills in (TMUX, EITHER) and await self.dialect(line, fills == TMUX, call, show):
+                continue
+            read = partial(_command, split_line(line), NOTHING if fills == EITHER else fills, call)
+            await self._run(*await self._jobs.expanded(call, read), call, show)
+
+    async def _holds(self, binding: Binding, call: Call) -> bool:
+        def expand(reading: FormatExpansion) -> str:
+            return reading.expand(binding.condition, place_of(reading.world, call), call.variables)
+
+        def expand_line(reading: FormatExpansion) -> str:
+            place = place_of(reading.world, call)
+            return reading.expand_for_shell(binding.shell_condition, place, call.variables)
+
+        if binding.condition and not is_true(await self._jobs.expanded(call, expand)):
+            return False
+        if not binding.shell_condition:
+            return True
+        line = await self._jobs.expanded(call, expand_line)
+        argv, place = in_shell(os.fsencode(shell_line(line))), place_of(self._jobs.world, call)
+        pane = place.pane if place else None
+        launch = self._launcher.outside(
+            call, pane, argv, pane.directory.current() if pane else None
+        )
+        try:
+            return await self._subprocesses.ask(launch, bytearray()) == 0
+        except MuxError as error:
+            raise MuxError(f"the condition {quoted(plain(line))} was stopped: {error}") from None
+
+    async def _run(self, command: Command, args: dict[str, Any], call: Call, show: Show) -> None:
+        output = bytearray()
+
+        async def emit(data: bytes, resume_point: object = None, notice: str = "") -> None:
+            output.extend(f"{notice}\n".encode() + data if notice else data)
+            if len(output) > _MAX_OUTPUT:
+                raise LimitExceeded("the output is over 1 MiB: run this with muxctl")
+
+        value = await self._dispatcher.perform(replace(call, emit=emit), command, args)
+        # A new pane or session is there to be seen; its id is for scripts.
+        printed = "" if command.spawns else report(command.name, args, value)
+        lines = (output.decode(errors="replace") + printed).splitlines()
+        if command.name == "shell" and value and value["status"]:
+            program = args.get("line") or b" ".join(args["argv"])
+            last_words = f": {lines[-1]}" if lines else ""
+            failure = f"{quoted(program)} failed with status {value['status']}{last_words}"
+            if len(lines) > 1:
+                show(command.name, lines)
+            raise MuxError(failure)
+        if lines:
+            show(command.name, lines)
+
+
+def _command(
+    words: list[str], fills: int, call: Call, reading: FormatExpansion
+) -> tuple[Command, dict[str, Any]]:
+    """Words are given their roles first and filled in after, so none can become an option."""
+    place = place_of(reading.world, call)
+    earlier: list[str] = []
+
+    def read(arg: Arg, word: str) -> Any:
+        is_for_a_shell = arg.kind is SHELL_LINE or (arg.trailing and is_shell_line(earlier))
+        earlier.append(word)
+        if fills == FORMATS and word == "{pane}" and call.client and not call.at:
+            word = call.client.keyboard_pane.id
+        elif fills == FORMATS and word in PLACEHOLDER_FORMATS:
+            word = reading.expand(PLACEHOLDER_FORMATS[word], place, call.variables)
+        elif fills == FORMATS and arg.kind is not CODE and is_for_a_shell:
+            word = reading.expand_for_shell(word, place, call.variables)
+        elif fills == FORMATS and arg.kind is not CODE:
+            word = reading.expand(word, place, call.variables)
+        if arg.kind in (CODE, KEPT):
+            return arg.read(word)
+        return arg.read(shell_line(word) if is_for_a_shell else plain(word))
+
+    return parse(words, read)

@@ -1,0 +1,59 @@
+"""Takes what a user has copied to the buffers, and to the user's clipboard tool."""
+
+import binascii
+import os
+from base64 import b64decode
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from muxd.base.tasks import Tasks
+from muxd.formats.shell import shell_line
+from muxd.model.registry import Registry
+from muxd.operations.call import Call
+from muxd.pane.events import EffectSent
+from muxd.pane.pieces import CLIPBOARD, osc_parts
+from muxd.process.launching import Launch, Launcher, in_shell
+from muxd.process.subprocesses import Subprocesses
+from muxproto.wire.errors import MuxError
+
+
+class Clipboard:
+    """Where every copy goes. No key waits for the tool, which may go on running."""
+
+    def __init__(
+        self, registry: Registry, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
+    ) -> None:
+        self._registry, self._launcher = registry, launcher
+        self._subprocesses, self._tasks = subprocesses, tasks
+        registry.events.subscribe(EffectSent, self._effect_sent)
+
+    def _effect_sent(self, event: EffectSent) -> None:
+        registry = self._registry
+        if event.sequence.startswith(CLIPBOARD) and registry.option("clipboard_to_buffer"):
+            with suppress(binascii.Error):  # a terminal would make nothing of it either
+                if text := b64decode(osc_parts(event.sequence)[1].partition(b";")[2] + b"=="):
+                    registry.buffers.add(text, registry.option("buffer_limit"))
+
+    def keep(self, call: Call, text: bytes, line: str, tell: Callable[[str], None]) -> None:
+        """`line` is a shell line to use in place of `copy_command`. `tell` hears of its failure."""
+        registry, pane = call.registry, call.pane(None)
+        registry.buffers.add(text, registry.option("buffer_limit"))
+        if line := line or registry.option("copy_command"):
+            argv = in_shell(os.fsencode(shell_line(line)))
+            launch = self._launcher.outside(call, pane, argv, pane.directory.current())
+            self._tasks.start("copy_command", partial(self._pipe, launch, text, tell))
+
+    async def _pipe(self, launch: Launch, text: bytes, tell: Callable[[str], None]) -> None:
+        last_words = b""
+
+        async def keep_the_end(data: bytes) -> None:
+            nonlocal last_words
+            last_words = (last_words + data)[-1024:]
+
+        try:
+            if status := await self._subprocesses.run(launch, keep_the_end, text):
+                why = last_words.decode(errors="replace").strip().rpartition("\n")[2]
+                tell(f"the copy command failed with status {status}{why and ': '}{why}")
+        except MuxError as error:
+            tell(f"the copy command failed: {error}")

@@ -1,0 +1,70 @@
+"""The model's operations for a program that has exited, and for one that is started again."""
+
+from muxd.model.events import PaneExited, PaneRespawned, ProgramEnded
+from muxd.model.registry import Registry
+from muxd.pane.pane import Pane
+from muxd.pane.program import in_words, known
+from muxproto.text import quoted
+
+MAX_EXITED = 64
+MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the session's name
+_INTERRUPTED = 130
+
+
+def pane_ended(registry: Registry, pane: Pane) -> None:
+    """With nobody there to see it, a session stays as a record."""
+    registry.events.announce(ProgramEnded(pane))
+    session, window = registry.session_of(pane), registry.windows.get(pane)
+    status, remains = pane.program.status, _remains(registry, pane)
+    ending = registry.sessions_of_only(pane) if window and not remains else []
+    ends_session = window and {link.session for link in window.links} == set(ending)
+    with registry.changing(session, *ending):
+        if window:
+            registry.events.announce(PaneExited(session.name, pane.id, known(status), window.id))
+        for each in ending:
+            each.exit_status = status
+        registry.statuses |= dict.fromkeys([pane.id, *(each.name for each in ending)], status or 0)
+        while len(registry.statuses) > MAX_STATUSES:
+            del registry.statuses[next(iter(registry.statuses))]
+        if remains:
+            what_next = "'respawn' starts it again" if window else "Enter closes this"
+            pane.notice(f"[muxd] exited with {in_words(status)}: {what_next}")
+        elif ends_session:
+            registry.exited += ending
+        else:
+            # The status of a popup that was cancelled is no news.
+            if status and (window or status != _INTERRUPTED) and registry.option("keep_exited"):
+                registry.tell(session, _failure(pane))
+            for each in ending:  # their clients are told the status, and not of a kill
+                registry.remove(each)
+            registry.close(pane)
+    while len(registry.exited) > MAX_EXITED:
+        registry.remove(registry.exited[0])
+
+
+def pane_restarted(registry: Registry, pane: Pane) -> None:
+    """The pane has a new program, so its sessions run again if they had exited."""
+    window = registry.windows[pane]
+    with registry.changing(window.session):
+        for session in (link.session for link in window.links):
+            if session in registry.exited:
+                registry.exited.remove(session)
+            session.exit_status = None
+            registry.statuses.pop(session.name, None)
+        registry.statuses.pop(pane.id, None)
+        registry.events.announce(PaneRespawned(window.session.name, pane.id))
+
+
+def _remains(registry: Registry, pane: Pane) -> bool:
+    has_failed = pane.program.status != 0
+    if pane in registry.popups and (popup := registry.popups[pane].popup):
+        return popup.shape.stays or (popup.shape.stays_on_failure and has_failed)
+    when = registry.option("remain_on_exit", pane)
+    return when == "on" or (when == "failed" and has_failed)
+
+
+def _failure(pane: Pane) -> str:
+    """What to tell those who may never have seen the screen of a program that failed."""
+    last_line = pane.screen.text(join=True).rstrip().rpartition("\n")[2].strip()
+    reason = f" after {quoted(last_line)}" if last_line else ""
+    return f"{pane.id} exited with {in_words(pane.program.status)}{reason}; see 'capture {pane.id}'"

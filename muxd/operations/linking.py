@@ -1,0 +1,59 @@
+"""The model's operations on windows that more than one session lists."""
+
+from muxd.model.events import WindowClosed, WindowCreated, WindowMoved
+from muxd.model.objects import Session, WindowLink
+from muxd.model.registry import Registry
+from muxproto.wire.errors import Refused
+
+
+def link(registry: Registry, window: WindowLink, session: Session, index: int) -> WindowLink:
+    """List the window in a session too, at an index that is free there."""
+    with registry.changing(window.session, session):
+        registry.events.announce(WindowCreated(session.name, index, window.id))
+        return session.list_window(window.contents, index)
+
+
+def unlink(registry: Registry, window: WindowLink) -> None:
+    """Take the window off its session's list. If no other lists it, its programs end."""
+    session = window.session
+    with registry.changing():
+        registry.unlist(window)
+        registry.events.announce(WindowClosed(session.name, window.index, window.id))
+
+
+def relink(registry: Registry, window: WindowLink, session: Session, index: int) -> WindowLink:
+    """Move the window to a free index. Whoever was on it goes back to the window before."""
+    with registry.changing(window.session, session):
+        moved = session.list_window(window.contents, index)
+        registry.unlist(window)
+        registry.events.announce(WindowMoved(session.name, index, window.id))
+        return moved
+
+
+def exchange(registry: Registry, one: WindowLink, other: WindowLink) -> None:
+    """Two windows change places. Whoever was on an index stays on that index."""
+    with registry.changing(one.session, other.session):
+        for window, contents in ((one, other.contents), (other, one.contents)):
+            window.hold(contents)
+            registry.events.announce(WindowMoved(window.session.name, window.index, window.id))
+
+
+def close(registry: Registry, window: WindowLink) -> None:
+    """End the window's programs, and so take it off every list."""
+    with registry.changing():
+        for pane in window.panes:
+            registry.close(pane)
+
+
+def is_linked(window: WindowLink) -> bool:
+    """Whether it is listed anywhere but at this place in its own session's group."""
+    return any(
+        each.index != window.index or not each.session.is_grouped_with(window.session)
+        for each in window.links
+        if each is not window
+    )
+
+
+def check_apart(one: Session, other: Session, problem: str = "sessions are grouped") -> None:
+    if one is not other and one.is_grouped_with(other):
+        raise Refused(problem)

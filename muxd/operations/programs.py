@@ -1,0 +1,208 @@
+"""Starts programs through the keeper, and runs a task for each pane."""
+
+import errno
+import os
+import shutil
+from functools import partial
+
+import trio
+
+from muxd.base.log import log, log_failure
+from muxd.base.system import has_spare_descriptors
+from muxd.base.tasks import Tasks
+from muxd.model.events import PaneReleased
+from muxd.model.objects import Size
+from muxd.model.registry import Registry
+from muxd.operations import exits
+from muxd.pane.input_journal import InputJournal
+from muxd.pane.pane import Pane
+from muxd.pane.program import Program, in_words
+from muxd.process import hook_depth
+from muxd.process.keeper_link import KeeperLink
+from muxd.process.launching import Launch
+from muxd.recovery.pane_entries import drop_entries, entrust_input, new_ring
+from muxd.recovery.screens import Screens
+from muxd.screen.screen import Screen
+from muxproto.text import quoted
+from muxproto.wire.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
+
+# Panes may not take the last descriptors, or nobody could connect to end one.
+_SPARE_DESCRIPTORS = 8
+# Of arguments and variables together. More might not fit in a note to the keeper.
+_MOST_WORDS = 1 << 17
+
+
+class Programs:
+    """Makes each pane, runs its task, and frees it when the model lets go of it.
+
+    `creating` is held while a pane is being made, so that two callers cannot make one session.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        keeper: KeeperLink,
+        tasks: Tasks,
+        screens: Screens,
+        may_read: trio.Event,
+    ) -> None:
+        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        self._screens, self._may_read = screens, may_read
+        self._panes: dict[str, Pane] = {}
+        # Set when a pane's task has let go of its program.
+        self._over: dict[Pane, trio.Event] = {}
+        # The programs that have started and have no pane yet, and their status if they have ended.
+        self._early_exits: dict[str, int | None] = {}
+        self.creating = trio.Lock()
+        registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
+
+    async def start(self, launch: Launch, session: str, size: Size) -> Pane:
+        """The pane is not read until the caller next waits, so it can be placed first."""
+        return self.adopt(await self.prepare(launch, session, size))
+
+    async def prepare(self, launch: Launch, session: str, size: Size) -> Pane:
+        """A pane whose program runs, and which is not read until `adopt`. Or else `release` it."""
+        number = self._registry.new_pane_number()
+        program = await self._spawn(launch, session, number, size)
+        try:
+            ring = new_ring(self._keeper, number, self._registry.option("ring"))
+        except OSError as error:
+            program.hang_up()
+            self._keeper.drop(f"pty/{number}")
+            too_large = error.errno == errno.EFBIG
+            raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
+        screen = Screen.blank(*size, self._registry.option("history"))
+        pane = Pane(number, program, ring, screen, self._registry.events)
+        self._screens.watch(pane)
+        self._note_origin(pane, launch)
+        self._panes[f"pty/{number}"] = pane
+        return pane
+
+    async def restart(self, pane: Pane, launch: Launch) -> None:
+        """End the pane's program if it still runs, and give the pane another."""
+        check_can_start(launch)
+        await pane.until_current()
+        if pane.id not in self._registry.panes:
+            raise NotFound(f"{pane.id} was closed meanwhile")
+        key, registry = f"pty/{pane.number}", self._registry
+        session = registry.session_of(pane).name
+        with trio.CancelScope(shield=True):
+            if was_running := not pane.has_ended:
+                pane.stop()
+            await self._over[pane].wait()
+            try:
+                program = await self._spawn(launch, session, pane.number, pane.size)
+            except MuxError:
+                if was_running and pane.id in registry.panes:
+                    exits.pane_ended(registry, pane)
+                raise
+        if self._panes.get(key) is not pane:
+            program.hang_up()
+            self._keeper.drop(key)
+            raise NotFound(f"{pane.id} was closed meanwhile")
+        pane.restart(program)
+        self._screens.record(pane)
+        self._note_origin(pane, launch)
+        self.adopt(pane)
+        exits.pane_restarted(registry, pane)
+
+    async def _spawn(self, launch: Launch, session: str, number: int, size: Size) -> Program:
+        if not has_spare_descriptors(_SPARE_DESCRIPTORS):
+            raise _out_of_descriptors()
+        env = launch.env | {
+            b"TERM": self._registry.option("terminal_type").encode(),
+            b"COLORTERM": b"truecolor",
+            b"MUXD_SESSION": session.encode(),
+            b"MUXD_PANE": b"%%%d" % number,
+        }
+        if b"TMUX" in env and not launch.is_popup:
+            env[b"TMUX_PANE"] = env[b"MUXD_PANE"]
+        if len(launch.argv) + len(env) > _MOST_WORDS:
+            raise LimitExceeded(f"over {_MOST_WORDS} arguments and variables: give fewer")
+        key = f"pty/{number}"
+        try:
+            with trio.CancelScope(shield=True):
+                started = await self._keeper.ask(
+                    "spawned",
+                    "spawn",
+                    # An exit that is reported before the answer is that of the pane's last program.
+                    partial(self._early_exits.__setitem__, key, None),
+                    key=key,
+                    argv=launch.argv,
+                    env=env,
+                    cwd=launch.cwd,
+                    umask=launch.umask,
+                    cols=size[0],
+                    rows=size[1],
+                )
+        finally:
+            status = self._early_exits.pop(key, None)
+        if not started["fds"]:
+            self._keeper.drop(key)
+            raise _out_of_descriptors()
+        return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
+
+    def _note_origin(self, pane: Pane, launch: Launch) -> None:
+        pane.origin = launch.origin
+        self._keeper.put(f"origin/{pane.number}", launch.origin)
+
+    def adopt(self, pane: Pane) -> Pane:
+        self._panes[f"pty/{pane.number}"] = pane
+        pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
+        pane.output.may_set_clipboard = partial(self._registry.option, "set_clipboard")
+        self._over[pane] = over = trio.Event()
+        self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane, over))
+        return pane
+
+    def exited(self, key: str, status: int) -> None:
+        if key in self._early_exits:
+            self._early_exits[key] = status
+        elif key in self._panes:
+            self._panes[key].reaped(status)
+
+    def release(self, pane: Pane) -> None:
+        """End the program if it still runs, and free all that was kept for it."""
+        del self._panes[f"pty/{pane.number}"]
+        self._over.pop(pane, None)
+        pane.close()
+        self._screens.forget(pane)
+        drop_entries(self._keeper, pane.number)
+
+    async def _run(self, pane: Pane, over: trio.Event) -> None:
+        hook_depth.let_fade()
+        try:
+            await self._may_read.wait()
+            await pane.run()
+        except Exception as error:
+            log_failure(f"pane {pane.id}", error)
+            pane.program.status = 1
+        if not pane.has_ended:
+            log(f"pane {pane.id} exited with {in_words(pane.program.status)}")
+            pane.finish()
+            exits.pane_ended(self._registry, pane)
+        self._keeper.drop(f"pty/{pane.number}")
+        self._keeper.drop(f"input/{pane.number}")
+        over.set()
+
+
+def check_can_start(launch: Launch) -> None:
+    """The likely mistakes, caught before a program that works is ended for nothing."""
+    if not os.path.isdir(launch.cwd):
+        raise SpawnFailed(f"there is no directory {quoted(launch.cwd)}: choose another with --cwd")
+    name = launch.argv[0]
+    path = os.path.join(launch.cwd, name) if b"/" in name else name
+    if shutil.which(path, path=os.fsdecode(launch.env.get(b"PATH", os.defpath))) is None:
+        raise SpawnFailed(f"cannot start {quoted(name)}: check the program's name and PATH")
+
+
+def _ring_too_large() -> LimitExceeded:
+    return LimitExceeded(
+        "a pane's ring, a file in memory, is over the server's limit on file size: "
+        "raise ulimit -f and start the server again"
+    )
+
+
+def _out_of_descriptors() -> LimitExceeded:
+    return LimitExceeded(
+        "the server is out of file descriptors: end some panes or raise ulimit -Hn"
+    )

@@ -1,0 +1,190 @@
+"""Waits for a pane to show some text or to fall quiet. Nothing here polls."""
+
+import math
+import re
+import time
+from collections.abc import Callable
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import trio
+
+from muxd.base.pattern import Pattern
+from muxd.pane.output_watcher import ScreenText, SharedOutputWatcher, lookout_on, screen_text
+from muxd.pane.pane import Pane
+from muxd.pane.plain import readable
+from muxd.pane.spool import MAX_SPOOL
+from muxproto.wire.errors import LimitExceeded, Refused
+
+# A match may reach back this many characters into output that was searched already.
+MAX_OVERLAP = 4096
+_PROGRESS = 64 << 10
+# Less than a pane's slice, so that the reading of a flood keeps most of the time.
+_TURN_SECONDS = 0.0003
+# A line on which nothing more was printed for this long ends where it stands.
+_PAUSE_SECONDS = 0.1
+
+# Each pane's screen at its latest mark.
+_marked: WeakKeyDictionary[Pane, ScreenText] = WeakKeyDictionary()
+
+
+def mark(pane: Pane) -> int:
+    """This moment, for a later wait to start from."""
+    _marked[pane] = ScreenText(pane)
+    return pane.ring.end
+
+
+async def for_text(
+    pane: Pane, pattern: Pattern, start: int, after_mark: bool, progress: Callable[[int], None]
+) -> re.Match[str]:
+    """Searches the output from ring offset `start`, and the screen as it changes.
+
+    After a mark, the screen counts only if it is known not to have matched at the mark. `progress`
+    is told now and then of an offset from which another server could take the search up.
+    """
+    with trio.CancelScope(shield=True):  # however short the time-out, the screen gets one look
+        await pane.until_current()
+    if start < pane.ring.start:
+        raise _missed(pane.ring.start - start)
+    told, timed_out = None, False
+    with lookout_on(pane) as watcher:
+        search = _Search(pane, watcher, pattern, start, after_mark)
+        if not after_mark and (found := search.on_screen()):
+            return found
+        while True:
+            if found := search.in_output():
+                return found
+            if search.resume_at > (told or start) + _PROGRESS:
+                progress(told := search.resume_at)
+            if search.is_behind():
+                await watcher.turn()
+                continue
+            if watcher.spool.missed:
+                raise _missed(watcher.spool.missed)
+            if found := search.in_unfinished_line() or search.on_screen():
+                return found
+            if pane.has_ended:
+                problem = f"{pane.id} ended without printing {pattern.shown}"
+                raise Refused(problem).with_detail(screen_text(pane))
+            if told is None:
+                progress(told := start)
+            # A held match gets one pause to prove itself, however short the time-out.
+            patience = search.patience()
+            with trio.move_on_after(patience, shield=patience < math.inf and not timed_out):
+                await pane.more_output()
+                await watcher.turn()
+            timed_out = trio.current_effective_deadline() <= trio.current_time()
+
+
+class _Search:
+    """One wait's search, which sees a line's edge only where there is one.
+
+    Output comes in pieces, so the end of what has come may be the middle of a line. A match that
+    depends on that end is held until the program pauses there, as it does at a prompt.
+    """
+
+    def __init__(
+        self,
+        pane: Pane,
+        watcher: SharedOutputWatcher,
+        pattern: Pattern,
+        start: int,
+        after_mark: bool,
+    ) -> None:
+        self._pane, self._lookout, self._pattern = pane, watcher, pattern
+        self._searched, self.resume_at = watcher.from_offset(start), start
+        # The first character is there so that ^ knows whether a line starts after it.
+        self._text = _before(pane, start)
+        if not after_mark and start == pane.ring.end:
+            self._text = pane.screen.line_before_cursor()
+        marked = _marked.get(pane)
+        self._screen_counts = cache(
+            lambda: (
+                not after_mark
+                or (
+                    marked is not None
+                    and marked.offset == start
+                    and not _on_screen(pattern, marked)
+                )
+            )
+        )
+        self._holding = self._held_in_output = False
+
+    def is_behind(self) -> bool:
+        """Whether there is text that it has yet to search."""
+        passage = self._lookout.after(self._searched)
+        while passage and passage.start == passage.end:
+            passage = self._lookout.after(passage)
+        return passage is not None
+
+    def in_output(self) -> re.Match[str] | None:
+        """Searches on for one turn, or until it is no longer behind."""
+        watcher, deadline = self._lookout, time.monotonic() + _TURN_SECONDS
+        if (kept_for_us := watcher.spool.offset - self._searched.end) > MAX_SPOOL:
+            raise _missed(kept_for_us)
+        while passage := watcher.after(self._searched):
+            self._searched = passage
+            if passage.text:
+                self._text = self._text[-MAX_OVERLAP - 1 :] + passage.text
+                self.resume_at = passage.start
+                if found := self._search_output(may_end_here=passage.end == self._pane.ring.end):
+                    return found
+                if time.monotonic() > deadline:
+                    break
+        return None
+
+    def in_unfinished_line(self) -> re.Match[str] | None:
+        return self._search_output(may_end_here=True) if self._held_in_output else None
+
+    def on_screen(self) -> re.Match[str] | None:
+        if not self._screen_counts():
+            return None
+        found = _on_screen(self._pattern, self._lookout.screen)
+        if found and not found.string[found.end() :].strip() and self._may_go_on():
+            self._holding = True
+            return None
+        return found
+
+    def patience(self) -> float:
+        """How long to wait for more output before looking again."""
+        holding, self._holding = self._holding or self._held_in_output, False
+        return _PAUSE_SECONDS if holding else math.inf
+
+    def _search_output(self, may_end_here: bool) -> re.Match[str] | None:
+        found = self._pattern.search(self._text, 1)
+        at_end = found and found.end() == len(self._text) and self._pattern.looks_ahead
+        self._held_in_output = bool(at_end) and not (may_end_here and self._has_paused())
+        return None if self._held_in_output else found
+
+    def _may_go_on(self) -> bool:
+        """Whether more may yet be printed on the screen's last line, and undo a match there."""
+        mid_line = self._pane.screen.cursor[0] > 0
+        return self._pattern.looks_ahead and mid_line and not self._has_paused()
+
+    def _has_paused(self) -> bool:
+        pane = self._pane
+        quiet = time.monotonic() - pane.printed_at >= _PAUSE_SECONDS
+        # It may be the server that paused, as for a slow search.
+        return pane.has_ended or (quiet and not pane.has_unread_output())
+
+
+async def for_quiet(pane: Pane, seconds: float) -> None:
+    while not pane.has_ended:
+        with trio.move_on_after(seconds) as quiet:
+            await pane.more_output()
+        if quiet.cancelled_caught:
+            return
+
+
+def _on_screen(pattern: Pattern, screen: ScreenText) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(text, 1) for text in screen.forms)), None)
+
+
+def _before(pane: Pane, offset: int) -> str:
+    """The last character that was printed before this place in the ring."""
+    ring = pane.ring
+    return readable(ring.read(max(offset - MAX_OVERLAP, ring.start), offset))[-1:] or "\n"
+
+
+def _missed(count: int) -> LimitExceeded:
+    return LimitExceeded(f"{count} bytes of output went by unsearched: wait sooner, or print less")

@@ -1,0 +1,155 @@
+"""Runs the `#(jobs)` in formats. A display gets the last result at once, and a command waits."""
+
+import math
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import trio
+
+from muxd.base.log import log
+from muxd.base.tasks import Tasks
+from muxd.formats.inert import inert, plain
+from muxd.formats.shell import shell_line
+from muxd.operations.call import Call
+from muxd.process.launching import Launch, Launcher, in_shell
+from muxd.process.subprocesses import Subprocesses
+from muxd.view.expansion import FormatExpansion, Formats, JobFinished
+from muxd.view.format_context import FormatContext, World
+from muxproto.text import quoted
+from muxproto.wire.errors import LimitExceeded, MuxError, Refused
+from muxproto.wire.messages import Caller
+
+T = TypeVar("T")
+MAX_AT_ONCE, _MAX_KNOWN, _MAX_FOR_A_COMMAND = 32, 1024, 256
+# A program can change what a job is given, such as its title, far faster than the job can be run.
+_LEAST_SECONDS_APART = 0.5
+_MAX_LINE = 4096
+_STYLE = re.compile(r"(#\[[\w#=,| -]*\])")
+
+
+@dataclass
+class _Job:
+    """One `#(…)` of a display's formats, as it last ran."""
+
+    command: str = ""
+    output: str = ""
+    failure: str = ""
+    started: float = -math.inf
+    is_running: bool = False
+
+
+class Jobs:
+    """Holds the last result of each job. One runs only when a display asks for it."""
+
+    def __init__(
+        self, world: World, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
+    ) -> None:
+        self.world, self._launcher = world, launcher
+        self._subprocesses, self._tasks = subprocesses, tasks
+        self._jobs: dict[Hashable, _Job] = {}
+        self._turns = trio.CapacityLimiter(MAX_AT_ONCE)
+
+    def output(self, source: str, command: str, place: FormatContext | None) -> tuple[str, float]:
+        assert place
+        # A job has its session's environment. With variables, it differs by pane and client too.
+        key = (source, place.session.id) if command == source else (source, *_ids(place))
+        job = self._jobs[key] = self._jobs.pop(key, _Job())  # which makes it the last to be dropped
+        if len(self._jobs) > _MAX_KNOWN:
+            del self._jobs[next(iter(self._jobs))]
+        interval = place.option("status_interval") or math.inf
+        due = job.started + (interval if command == job.command else _LEAST_SECONDS_APART)
+        if not job.is_running and (now := time.monotonic()) >= due:
+            job.command, job.started, job.is_running = command, now, True
+            self._tasks.start("a job", partial(self._refresh, job, self._launch(command, place)))
+        return job.output, math.inf if job.is_running else due
+
+    def run_again_soon(self) -> None:
+        for job in self._jobs.values():
+            job.command = ""
+
+    async def expanded(self, call: Call, make: Callable[[FormatExpansion], T]) -> T:
+        """What `make` gives once all the jobs that it asks for have run. It is called again."""
+        results = _Results()
+        while True:
+            results.asked.clear()
+            try:
+                made = make(FormatExpansion(Formats(self.world, results)))
+                if not results.wanted:
+                    return made
+            except MuxError:
+                if not results.wanted:
+                    raise
+            if call.client and call.client.read_only:
+                raise Refused("this client is read-only: attach without -r to run a #(job)")
+            if len(results.known) > _MAX_FOR_A_COMMAND:
+                raise LimitExceeded(f"the format has over {_MAX_FOR_A_COMMAND} jobs")
+            wanted, results.wanted = results.wanted, []
+            async with trio.open_nursery() as nursery:
+                for job, place in wanted:
+                    nursery.start_soon(self._run, job, self._launch(job.command, place))
+
+    def _launch(self, command: str, place: FormatContext | None) -> Launch:
+        directory = place.session.directory if place else b""
+        return self._launcher.outside(
+            Call(self.world.registry, Caller()),
+            place.pane if place else None,
+            in_shell(os.fsencode(shell_line(command))),
+            directory if os.path.isdir(directory) else None,
+        )
+
+    async def _refresh(self, job: _Job, launch: Launch) -> None:
+        async with self._turns:
+            await self._run(job, launch)
+        job.is_running = False
+        self.world.registry.events.announce(JobFinished())
+
+    async def _run(self, job: _Job, launch: Launch) -> None:
+        printed, failure = bytearray(), ""
+        try:
+            await self._subprocesses.ask(launch, printed)
+        except MuxError as error:
+            failure = f"the job {quoted(plain(job.command))} was stopped: {error}"
+            del printed[printed.rfind(b"\n") + 1 :]
+        if failure and failure != job.failure:
+            log(failure)
+        job.failure = failure
+        if printed or not failure:
+            line = printed.decode(errors="replace").rstrip("\r\n").rpartition("\n")[2][:_MAX_LINE]
+            job.output = _with_its_styles(line, job.command, launch.cwd)
+
+
+class _Results:
+    """The jobs of one command's formats, and those of them that have yet to run.
+
+    A job is known by where it stands, since a clock in its command would keep changing that.
+    """
+
+    def __init__(self) -> None:
+        self.known: dict[Hashable, _Job] = {}
+        self.wanted: list[tuple[_Job, FormatContext | None]] = []
+        self.asked: Counter[Hashable] = Counter()
+
+    def output(self, source: str, command: str, place: FormatContext | None) -> tuple[str, float]:
+        where = (source, *_ids(place)) if place else source
+        self.asked[where] += 1
+        if (key := (where, self.asked[where])) not in self.known:
+            self.known[key] = _Job(command)
+            self.wanted.append((self.known[key], place))
+        return self.known[key].output, math.inf
+
+
+def _ids(place: FormatContext) -> tuple[str, str]:
+    return place.pane.id, place.client.id if place.client else ""
+
+
+def _with_its_styles(line: str, command: str, directory: bytes) -> str:
+    """A job may set styles, as themes' scripts do, unless it could be echoing a program's text."""
+    if inert("[") in command or b"#[" in directory:
+        return inert(line)
+    return "".join(part if at % 2 else inert(part) for at, part in enumerate(_STYLE.split(line)))

@@ -1,0 +1,107 @@
+"""Works out what a command's new program starts with."""
+
+import os
+import pwd
+from typing import NamedTuple
+
+from muxd.base.server_info import ServerInfo
+from muxd.model.objects import Session
+from muxd.operations.call import Call
+from muxd.pane.pane import Pane
+from muxd.pane.program import Origin
+from muxd.process import hook_depth
+from muxd.process.identity import with_own_identity
+from muxd.process.ssh_agent import SshAgentLink
+from muxd.process.tmux_link import TmuxLink
+
+
+class Launch(NamedTuple):
+    """A program to start, and the `origin` that it was asked for by."""
+
+    argv: list[bytes]
+    env: dict[bytes, bytes]
+    cwd: bytes
+    umask: int
+    origin: Origin
+    is_popup: bool = False
+
+
+def in_shell(line: bytes) -> list[bytes]:
+    return [b"/bin/sh", b"-c", line]
+
+
+class Launcher:
+    """Gives a program its caller's environment, directory and umask, and what the settings add."""
+
+    def __init__(self, info: ServerInfo, agent: SshAgentLink, tmux_link: TmuxLink) -> None:
+        self._info, self._agent, self._tmux_link = info, agent, tmux_link
+
+    def launch(
+        self,
+        call: Call,
+        session: Session | None,
+        argv: list[bytes] | None,
+        cwd: bytes | None = None,
+        env: list[bytes] | None = None,
+    ) -> Launch:
+        """With no `argv`, it is the user's shell. A session that is yet to be made is None."""
+        registry, caller, agent = call.registry, call.caller, self._agent
+        origin = Origin(tuple(argv or ()), call.path(cwd or b""), tuple(env or ()))
+        inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
+        agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
+        own = (session.environment if session else {}).copy()
+        if agent.path and "SSH_AUTH_SOCK" in registry.option("update_environment", session):
+            own.pop(b"SSH_AUTH_SOCK", None)  # the link follows the client, and does not go stale
+        shell = os.fsencode(registry.option("default_shell", session))
+        layers = (
+            with_own_identity(inherited),
+            {b"SSH_AUTH_SOCK": agent.path} if agent.path else {},
+            {b"SHELL": shell} if shell else {},
+            registry.config.environment,
+            own,
+            dict(setting.partition(b"=")[::2] for setting in origin.env),
+            {b"PWD": origin.cwd, b"MUXD_SOCKET": os.fsencode(self._info.socket)},
+            {b"MUXD_INSTANCE": self._info.instance.encode()},
+        )
+        merged = {name: value for layer in layers for name, value in layer.items()}
+        variables = {name: value for name, value in merged.items() if value is not None}
+        if not argv:
+            argv = list(map(os.fsencode, registry.option("shell", session)))
+            line = b"" if argv else os.fsencode(registry.option("default_command", session))
+            argv = argv or [shell or variables.get(b"SHELL") or account_shell()]
+            if line:
+                argv += (b"-c", line)
+            elif registry.option("login_shell", session):
+                argv.insert(1, b"-l")
+        if registry.option("tmux") or call.in_tmux:
+            number = session.number - 1 if session else registry.next_session
+            variables |= self._tmux_link.variables(variables, number)
+        return Launch(argv, variables, origin.cwd, caller.umask & 0o777, origin)
+
+    def outside(
+        self,
+        call: Call,
+        pane: Pane | None,
+        argv: list[bytes],
+        cwd: bytes | None = None,
+        env: list[bytes] | None = None,
+    ) -> Launch:
+        """For a program that has no terminal. To a muxctl that it runs, it is in this pane."""
+        session = call.registry.session_of(pane) if pane else None
+        launch = self.launch(call, session, argv, cwd, env)
+        if pane and session:
+            launch.env.update(
+                {b"MUXD_PANE": pane.id.encode(), b"MUXD_SESSION": session.name.encode()}
+            )
+        if session is None and b"TMUX" in launch.env:
+            launch.env[b"TMUX"] = launch.env[b"TMUX"].rpartition(b",")[0] + b",-1"
+        if depth := hook_depth.current():
+            launch.env[b"MUXD_HOOK_DEPTH"] = b"%d" % depth
+        return launch
+
+
+def account_shell() -> bytes:
+    try:
+        return os.fsencode(pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh")
+    except KeyError:
+        return b"/bin/sh"

@@ -1,0 +1,39 @@
+"""The version of the saved state, and the form of the entries that are too large for a note."""
+
+import os
+import zlib
+from typing import Any, BinaryIO
+
+import msgpack
+
+from muxd.base.records import BadState
+from muxd.base.system import memory_file
+from muxd.keeper.channel import Note
+from muxd.process.keeper_link import KeeperLink
+
+# A server reads every version up to its own. Raise this when an older one would misread an entry.
+STATE_VERSION = 2
+_CHECKSUM = 4
+
+
+def write_file(data: Any) -> BinaryIO:
+    """A memory file: a CRC-32, then msgpack. Any thread may do this."""
+    body = msgpack.packb(data, unicode_errors="replace")
+    file = os.fdopen(memory_file("muxd-state"), "wb")
+    file.writelines([zlib.crc32(body).to_bytes(_CHECKSUM), body])
+    file.flush()
+    return file
+
+
+def put_file(keeper: KeeperLink, key: str, file: BinaryIO) -> None:
+    """Closes it. The entry's data tells one file from the next."""
+    with file:
+        keeper.put(key, os.urandom(8), [file.fileno()])
+
+
+def read_file(entry: Note) -> Any:
+    (fd,) = entry["fds"]
+    content = memoryview(os.pread(fd, os.fstat(fd).st_size, 0))
+    if zlib.crc32(content[_CHECKSUM:]).to_bytes(_CHECKSUM) != content[:_CHECKSUM]:
+        raise BadState("its checksum is wrong")
+    return msgpack.unpackb(content[_CHECKSUM:])

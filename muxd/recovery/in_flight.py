@@ -1,0 +1,70 @@
+"""What is on its way into and out of each pane when the server changes."""
+
+from typing import NotRequired, TypedDict
+
+from muxd.model.registry import Registry
+from muxd.pane.input import Offered
+from muxd.pane.input_journal import unwritten
+from muxd.pane.pane import Pane
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+
+
+class PaneInFlight(TypedDict):
+    """One pane's part of a handover.
+
+    `held` is the start of a sequence that is not yet whole. `backlog` was read after that.
+    """
+
+    number: int
+    input: bytes
+    offers: NotRequired[list[Offered]]
+    mid_line: bool
+    held: bytes
+    backlog: NotRequired[bytes]
+    counts: tuple[int, int]
+
+
+def save_panes(registry: Registry) -> list[PaneInFlight]:
+    return list(map(_in_flight, registry.panes.values()))
+
+
+def _in_flight(pane: Pane) -> PaneInFlight:
+    queued, offers = pane.input.state()
+    return PaneInFlight(
+        number=pane.number,
+        input=queued,
+        offers=offers,
+        mid_line=pane.input.mid_line,
+        held=pane.output.sieve.held,
+        backlog=bytes(pane.reader.backlog),
+        counts=(pane.reader.total, pane.input.pump.written),
+    )
+
+
+def load_panes(
+    registry: Registry, keeper: KeeperLink, inherited: InheritedState, saved: list[PaneInFlight]
+) -> None:
+    """An upgrade hands over all queued input. After a crash there is what the journals hold."""
+    handed_over = {each["number"]: each for each in saved}
+    for pane in registry.panes.values():
+        key, in_flight = f"input/{pane.number}", handed_over.get(pane.number)
+        queued = in_flight["input"] if in_flight else _journaled(inherited, key)
+        # A new journal takes the old one's place before any of it is written.
+        pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
+        if key in inherited.entries and not (pane.input.journal and pane.input.journal.has_file):
+            keeper.drop(key)
+        if in_flight:
+            pane.reader.total = in_flight["counts"][0]
+            pane.reader.backlog += in_flight.get("backlog", b"")
+            pane.input.pump.written += in_flight["counts"][1]
+            pane.input.mid_line, pane.output.sieve.held = in_flight["mid_line"], in_flight["held"]
+        else:
+            pane.input.mid_line = True  # nobody knows what the shell has on its line
+
+
+def _journaled(inherited: InheritedState, key: str) -> bytes:
+    if (journal := inherited.fd(key)) is not None:
+        with inherited.tolerating(f"the {key}"):
+            return unwritten(journal)
+    return b""

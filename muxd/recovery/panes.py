@@ -1,0 +1,158 @@
+"""Makes a pane again from its PTY, its ring and its checkpoint."""
+
+import os
+import signal
+import termios
+from contextlib import suppress
+from typing import NamedTuple
+
+from muxd.base.log import log
+from muxd.base.records import decode
+from muxd.keeper.channel import close_all
+from muxd.model.registry import Registry
+from muxd.model.rules import DEFAULT_SIZE
+from muxd.pane.checkpoint import Essentials, SizeChange, catch_up
+from muxd.pane.evidence import Evidence
+from muxd.pane.pane import Pane
+from muxd.pane.program import Origin, Program
+from muxd.pane.ring import Ring
+from muxd.process.keeper_link import KeeperLink
+from muxd.recovery.inherited import InheritedState
+from muxd.recovery.pane_entries import drop_entries, new_ring
+from muxd.recovery.screens import PaneRecord, ProgramRecord, Saved, Screens
+from muxd.screen.screen import Screen
+from muxd.screen.steps import at_once
+from muxproto.commands.options import MAX_HISTORY
+
+_OUTRUN = "the server restarted during a flood: some earlier output is missing"
+_LEFT_OUT = "some output crashed the screen and was left out; the program is unharmed"
+_CLEANED = "the server restarted and lost this screen; the program is unharmed"
+# Someone's kill -9 during a replay is no proof against the pane, unless it keeps happening.
+_KILLS_TO_BLAME = 3
+
+
+class Replaying(NamedTuple):
+    """The entry `replaying`: the pane whose output is being replayed, and which try this is."""
+
+    number: int
+    tries: int
+
+
+class PaneRecovery:
+    """Rebuilds an earlier server's panes. `notices` is for those whose screen is not exact."""
+
+    def __init__(
+        self, inherited: InheritedState, registry: Registry, keeper: KeeperLink, screens: Screens
+    ) -> None:
+        self._inherited, self._registry = inherited, registry
+        self._keeper, self._screens = keeper, screens
+        self.notices: dict[Pane, str] = {}
+
+    def recover(self) -> dict[int, Pane]:
+        """The keeper is told which pane is being replayed, in case that kills this server.
+
+        The next server then tries that pane's output before it replays it. If that kills it too,
+        the pane gets a clean screen.
+        """
+        inherited, panes = self._inherited, {}
+        blamed, tries = None, 0
+        if inherited.data("replaying"):
+            blamed, tries = inherited.record("replaying", Replaying)
+        crashes = tries - (_KILLS_TO_BLAME - 1) * inherited.after_sigkill
+        for number in sorted({*inherited.numbers("pty"), *inherited.numbers("pane")}):
+            if (program := self._program(number)) is None:
+                drop_entries(self._keeper, number)
+                continue
+            ring, pane = self._ring(number), None
+            if number == blamed and crashes > 1:
+                log(f"replaying %{number} crashed the last server, so it gets a clean screen")
+            else:
+                self._keeper.put(
+                    "replaying", Replaying(number, tries + 1 if number == blamed else 1)
+                )
+                self._keeper.flush()
+                with inherited.tolerating(f"the screen of %{number}"):
+                    pane = self._replayed(number, program, ring, number == blamed and crashes > 0)
+            panes[number] = pane or self._clean(number, program, ring, number == blamed)
+            with inherited.tolerating(f"the command of %{number}"):
+                if inherited.data(f"origin/{number}"):
+                    panes[number].origin = inherited.record(f"origin/{number}", Origin)
+            with inherited.tolerating(f"the status of %{number}"):
+                if inherited.data(f"status/{number}"):
+                    panes[number].evidence = inherited.record(f"status/{number}", Evidence)
+        self._keeper.drop("replaying")
+        return panes
+
+    def _program(self, number: int) -> Program | None:
+        inherited = self._inherited
+        if fds := inherited.take_fds(key := f"pty/{number}"):
+            # The keeper wrote this itself, so it is good whatever else is not.
+            saved = decode(ProgramRecord, inherited.entries[key]["data"])
+            return Program(saved["pid"], saved["tty"], fds[0], saved["status"])
+        with inherited.tolerating(f"the record of %{number}"):
+            saved = inherited.record(f"pane/{number}", PaneRecord)["program"]
+            if saved["status"] is not None:
+                return Program(saved["pid"], saved["tty"], None, saved["status"])
+        return None
+
+    def _ring(self, number: int) -> Ring:
+        fds = self._inherited.take_fds(f"ring/{number}")
+        try:
+            with self._inherited.tolerating(f"the ring of %{number}"):
+                return Ring(fds[0])
+        finally:
+            close_all(fds)
+        return new_ring(self._keeper, number, self._registry.option("ring"))
+
+    def _replayed(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
+        # Its session's own limit is not known yet, and is applied once it is.
+        inherited, history = self._inherited, MAX_HISTORY
+        sizes = [SizeChange(0, 0, *_size_of(program))]
+        known, opened = Essentials(modes=b"", served=[], titles=[]), None
+        is_suspect = is_blamed
+        if inherited.data(f"pane/{number}"):
+            known = record = inherited.record(f"pane/{number}", PaneRecord)
+            sizes, is_suspect = record["sizes"], is_blamed or record.get("is_suspect", False)
+        with inherited.tolerating(f"the checkpoint of %{number}"):
+            opened = inherited.checkpoint(number)
+        if opened:
+            screen, offset, serial = opened.loaded.screen(history), opened.offset, opened.resizes
+        else:  # everything is replayed, from the pane's first size
+            screen, offset, serial = Screen.blank(sizes[0].cols, sizes[0].rows, history), 0, 0
+        pane = Pane(number, program, ring, screen, self._registry.events)
+        pane.output.is_suspect = is_suspect
+        if is_blamed:
+            self.notices[pane] = _LEFT_OUT
+        if not catch_up(pane, offset, [size for size in sizes if size.serial > serial], known):
+            self.notices[pane] = _OUTRUN
+        pane.caught_up()
+        self._screens.watch(pane, Saved(sizes, offset))
+        return pane
+
+    def _clean(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
+        screen = Screen.blank(*_size_of(program), self._registry.option("history"))
+        pane, serial = Pane(number, program, ring, screen, self._registry.events), 0
+        pane.output.is_suspect = is_blamed
+        with self._inherited.tolerating(f"the modes of %{number}"):
+            record = self._inherited.record(f"pane/{number}", PaneRecord)
+            serial = record["sizes"][-1].serial
+            pane.output.replay(record["modes"])
+        pane.caught_up()
+        self._screens.watch(pane, Saved([SizeChange(serial, ring.end, *pane.size)]))
+        at_once(self._screens.save(pane))  # so that nobody replays that output again
+        self.notices[pane] = _CLEANED
+        return pane
+
+
+def explain(pane: Pane, notice: str) -> None:
+    """A full-screen program is asked to draw itself again; anywhere else a line is printed."""
+    if not pane.screen.alternate:
+        pane.notice(f"[muxd] {notice}")
+    elif pane.program.status is None:
+        with suppress(OSError):
+            os.killpg(pane.program.foreground_pid(), signal.SIGWINCH)
+
+
+def _size_of(program: Program) -> tuple[int, int]:
+    rows, cols = (0, 0) if program.master is None else termios.tcgetwinsize(program.master)
+    return (cols, rows) if 0 < min(cols, rows) <= max(cols, rows) <= 1000 else DEFAULT_SIZE

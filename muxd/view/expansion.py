@@ -1,0 +1,268 @@
+"""Expands formats against the model, and remembers what was read so as to know when to again."""
+
+import math
+import os
+import time
+import weakref
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import NamedTuple, Protocol, TypeVar, cast
+
+from muxd.formats.evaluator import Evaluation
+from muxd.formats.inert import inert
+from muxd.pane.pane import Pane
+from muxd.settings import HIDDEN, KEPT, Options, as_text
+from muxd.view.format_context import FormatContext, World
+from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes
+from muxproto.commands.options import SPELLINGS
+
+T = TypeVar("T")
+# Asking the system about a process is too slow to do for every frame of a flood.
+_PROCESS_SECONDS = 0.1
+# A process is most likely to change just after its pane has printed. Others are asked about seldom.
+_SECONDS_AFTER_OUTPUT, _QUIET_SECONDS = 0.5, 2.0
+_KINDS = {"S": "session", "W": "window", "P": "pane", "L": "client"}
+
+
+class JobOutputs(Protocol):
+    """Where the output of `#(…)` comes from."""
+
+    def output(self, source: str, command: str, place: FormatContext | None) -> tuple[str, float]:
+        """What is known now, and the monotonic time at which to ask again."""
+
+
+class JobFinished(NamedTuple):
+    """An event: a job has new output, or may be run again."""
+
+
+class Formats(NamedTuple):
+    """What a display needs to expand formats."""
+
+    world: World
+    jobs: JobOutputs
+
+
+class _Probe:
+    """One thing that an expansion read: how to read it again, and what it was.
+
+    For a fact about a process, `pane` is where that runs.
+    """
+
+    def __init__(self, read: Callable[[], object], changes: Changes, pane: Pane | None) -> None:
+        self.read, self.changes, self.pane = read, changes, pane
+        self.value, self.read_at, self.is_owed = read(), time.monotonic(), False
+
+
+class FormatExpansion:
+    """The expanding of some formats at one moment, and all that they read.
+
+    `due` is the monotonic time at which `still_holds` should be asked, if nothing else happens.
+    """
+
+    def __init__(self, formats: Formats, in_tmux: bool = False) -> None:
+        self.world, self._jobs = formats
+        self.in_tmux = in_tmux or self.world.registry.option("tmux")
+        self.due, self.watches_processes, self.saw_other_sessions = math.inf, False, False
+        self._evaluation = Evaluation(forgiving=self.in_tmux)
+        self._probes: dict[Hashable, _Probe] = {}
+        self._holds = True
+
+    def anew(self, in_tmux: bool = False) -> "FormatExpansion":
+        """Another with the same jobs, and with an allowance of steps to itself."""
+        return FormatExpansion(Formats(self.world, self._jobs), in_tmux or self.in_tmux)
+
+    def expand(
+        self,
+        text: str,
+        place: FormatContext | None,
+        extra: Mapping[str, str] | None = None,
+        with_time: bool = False,
+    ) -> str:
+        """What programs supplied is still inert in the result. `extra` are more variables."""
+        expanded = self._evaluation.expand(text, _Subject(self, place, extra or {}), with_time)
+        self.due = min(self.due, self._next_tick())
+        return expanded
+
+    def expand_for_shell(
+        self,
+        text: str,
+        place: FormatContext | None,
+        extra: Mapping[str, str],
+        with_time: bool = False,
+    ) -> str:
+        """For `shell_line`."""
+        return self._evaluation.expand_for_shell(text, _Subject(self, place, extra), with_time)
+
+    def still_holds(self, model_changed: bool) -> bool:
+        """Whether the results would be the same now, given the same settings."""
+        now, self.due = time.monotonic(), self._next_tick()
+        self._holds &= now < self.due
+        # In the order of reading, so a loop's members are known to be there before they are read.
+        for probe in self._probes.values():
+            if self._holds and self._is_worth_reading(probe, model_changed, now):
+                probe.read_at, probe.is_owed = now, False
+                self._holds = probe.read() == probe.value
+        return self._holds
+
+    def variable(self, name: str, place: FormatContext | None) -> object:
+        needs, changes, get = (self.in_tmux and AS_IN_TMUX.get(name)) or VARIABLES[name]
+        about = (
+            self.world
+            if needs == "world"
+            else place.client
+            if place and needs == "client"
+            else place
+        )
+        self.saw_other_sessions |= name == "server_sessions"
+        return self._read(name, place, partial(get, about), changes) if about else ""
+
+    def members(self, kind: str, place: FormatContext) -> list[tuple[FormatContext, bool]]:
+        self.saw_other_sessions |= kind in ("S", "L")
+        return list(self._read(kind, place, partial(_members, place, kind), Changes.WITH_THE_MODEL))
+
+    def screen_text(self, place: FormatContext) -> str:
+        return self._read("C", place, place.pane.screen.text, Changes.WITH_A_PROCESS)
+
+    def job(self, source: str, command: str, place: FormatContext | None) -> str:
+        # The probe refers to this reading only weakly, or a cycle would keep the panes alive.
+        ask = partial(FormatExpansion._job_output, weakref.proxy(self), source, command, place)
+        return self._read((source, command), place, ask, Changes.AT_ANY_TIME)
+
+    def _job_output(self, source: str, command: str, place: FormatContext | None) -> str:
+        output, due = self._jobs.output(source, command, place)
+        self.due = min(self.due, due)
+        return output
+
+    def _read(
+        self, what: Hashable, place: FormatContext | None, read: Callable[[], T], changes: Changes
+    ) -> T:
+        pane = place.pane if place else None
+        key = (what, pane, place and place.window, place and place.client)
+        if key not in self._probes:
+            self._probes[key] = _Probe(read, changes, pane)
+            self.watches_processes |= changes is Changes.WITH_A_PROCESS
+        return cast(T, self._probes[key].value)
+
+    def _is_worth_reading(self, probe: _Probe, model_changed: bool, now: float) -> bool:
+        if probe.changes is not Changes.WITH_A_PROCESS or probe.pane is None:
+            return model_changed or probe.changes is Changes.AT_ANY_TIME
+        printed_at, age = probe.pane.printed_at, now - probe.read_at
+        probe.is_owed |= model_changed or printed_at > probe.read_at
+        if age < _PROCESS_SECONDS:
+            self.due = min(
+                self.due, probe.read_at + _PROCESS_SECONDS if probe.is_owed else math.inf
+            )
+            return False
+        return (
+            probe.is_owed
+            or printed_at > probe.read_at - _SECONDS_AFTER_OUTPUT
+            or age > _QUIET_SECONDS
+        )
+
+    def _next_tick(self) -> float:
+        return time.monotonic() + self._evaluation.expires - time.time()
+
+
+class _Subject:
+    """A place as the evaluator sees it."""
+
+    def __init__(
+        self, reading: FormatExpansion, place: FormatContext | None, extra: Mapping[str, str]
+    ) -> None:
+        self._reading, self._place, self._extra = reading, place, extra
+
+    def value(self, name: str) -> str:
+        if name in self._extra:
+            return inert(self._extra[name])
+        if name == "window_name" and (automatic := self._automatic_name()) is not None:
+            return automatic
+        if name in VARIABLES:
+            value = self._reading.variable(name, self._place)
+            if isinstance(value, int):
+                return str(int(value))
+            return inert(os.fsdecode(value) if isinstance(value, bytes) else str(value))
+        config, place = self._reading.world.registry.config, self._place
+        scopes = (place.pane.options, *place.window.scopes) if place else ()
+        if name.startswith("@"):
+            return _users_option(name, scopes, config.options)
+        for scope in (*scopes, config.options):
+            if (kept := scope.get(KEPT + name, scope.get(HIDDEN + name))) is not None:
+                return _kept_text(kept)
+            if name in SPELLINGS and SPELLINGS[name].name in scope:
+                break
+        if option := SPELLINGS.get(name):
+            value = config.option(option.name, *scopes)
+            return str(int(value)) if isinstance(value, bool) else as_text(option, value)
+        key, own = os.fsencode(name), place.session.environment if place else {}
+        found = (config.environment | own).get(key, os.environb.get(key))
+        return inert(os.fsdecode(found or b""))
+
+    def _automatic_name(self) -> str | None:
+        """Within the format itself, `#{window_name}` is the program's name."""
+        place = self._place
+        if place is None or place.window.name is not None:
+            return None
+        if not (format := place.option("automatic_rename_format")):
+            return None
+        own = {"window_name": str(self._reading.variable("window_name", place))}
+        return self._reading.expand(format, place.at(place.window), own)
+
+    def members(self, kind: str, order: str) -> list[tuple["_Subject", bool]]:
+        if self._place is None:
+            return []
+        members = self._reading.members(kind, self._place)
+        newest_first = "t" in order
+        key = f"{_KINDS[kind]}_{'activity' if newest_first else 'name'}"
+        if (newest_first or "n" in order) and key in VARIABLES:
+            read = self._reading.variable
+            members.sort(key=lambda each: str(read(key, each[0])), reverse=newest_first)
+        elif kind == "P" and self._reading.in_tmux:
+            members.sort(key=lambda each: each[0].pane.number)
+        kinds = {f"{name}_format": str(int(each == kind)) for each, name in _KINDS.items()}
+        members = members[::-1] if "r" in order else members
+        return [
+            (
+                _Subject(
+                    self._reading, place, kinds | {"loop_last_flag": str(int(at == len(members)))}
+                ),
+                now,
+            )
+            for at, (place, now) in enumerate(members, 1)
+        ]
+
+    def screen_rows(self) -> list[str]:
+        return self._reading.screen_text(self._place).split("\n") if self._place else []
+
+    def job(self, source: str, command: str) -> str:
+        return self._reading.job(source, command, self._place)
+
+
+def _users_option(name: str, scopes: tuple[Options, ...], server: Options) -> str:
+    """tmux has two more tables for the whole server, which it looks in at these points."""
+    found = (
+        server.get(f"{KEPT}server {name}"),
+        *(scope.get(name) for scope in scopes[:2]),
+        server.get(f"{KEPT}window {name}"),
+        *(scope.get(name) for scope in (*scopes[2:], server)),
+    )
+    return str(next((each for each in found if each is not None), ""))
+
+
+def _kept_text(value: object) -> str:
+    """Each item of an array is kept after its index and an equals sign."""
+    if isinstance(value, tuple):
+        return " ".join(item.partition("=")[2] for item in value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def _members(place: FormatContext, kind: str) -> list[tuple[FormatContext, bool]]:
+    registry, window = place.world.registry, place.window
+    if kind == "S":
+        sessions = sorted(registry.sessions.values(), key=lambda session: session.number)
+        viewed = [place.at(session.current).current_window for session in sessions]
+        return [(place.at(each), each.session is place.session) for each in viewed]
+    if kind == "W":
+        return [(place.at(each), each is place.current_window) for each in place.session.windows]
+    if kind == "P":
+        return [(place.at(window, each), each is place.focus_in(window)) for each in window.panes]
+    return [(FormatContext(place.world, c.window, c.pane, c), False) for c in registry.clients()]

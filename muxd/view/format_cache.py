@@ -1,0 +1,81 @@
+"""Keeps what a display makes from formats, and expands each again only when it may have changed."""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Generic, TypeVar
+
+from muxd.formats.inert import inert
+from muxd.view.expansion import FormatExpansion, Formats
+from muxd.view.format_context import FormatContext
+from muxproto.wire.errors import MuxError
+
+T = TypeVar("T")
+# An option that holds a format, or one that holds several and the index of one of them.
+Source = str | tuple[str, int]
+# Gives that format, expanded for a place.
+Expand = Callable[[Source, FormatContext], str]
+
+
+class FormatCache(Generic[T]):
+    """One thing that is made from formats, such as the status line.
+
+    `due` is the monotonic time at which `get` should be called, if nothing else happens.
+    """
+
+    def __init__(self, formats: Formats) -> None:
+        self._formats, self._registry = formats, formats.world.registry
+        self._made: tuple[Hashable, int, T] | None = None
+        self._expanded: dict[Hashable, tuple[FormatExpansion, str]] = {}
+        self.due, self.evaluations = math.inf, 0
+
+    @property
+    def watches_processes(self) -> bool:
+        return any(reading.watches_processes for reading, _ in self._expanded.values())
+
+    @property
+    def shows_other_sessions(self) -> bool:
+        return any(reading.saw_other_sessions for reading, _ in self._expanded.values())
+
+    def get(self, key: Hashable, make: Callable[[Expand], T]) -> T:
+        """`key` is all that `make` depends on, besides the model and what it expands."""
+        revision, earlier = self._registry.revision, self._expanded
+        changed = self._made is None or self._made[:2] != (key, revision)
+        if (
+            self._made is None
+            or changed
+            or not all(each.still_holds(False) for each, _ in earlier.values())
+        ):
+            self._expanded = {}
+            self._made = key, revision, make(partial(self._expand, earlier, changed))
+        self.due = min((reading.due for reading, _ in self._expanded.values()), default=math.inf)
+        return self._made[2]
+
+    def forget(self) -> None:
+        """A reading holds the panes that it read, and must not outlive them."""
+        self._made, self._expanded, self.due = None, {}, math.inf
+
+    def _expand(
+        self,
+        earlier: dict[Hashable, tuple[FormatExpansion, str]],
+        changed: bool,
+        source: Source,
+        place: FormatContext,
+    ) -> str:
+        """A format that fails shows why, in its own place."""
+        option, at = (source, None) if isinstance(source, str) else source
+        text: str = (
+            place.option(option) if at is None else "".join(place.option(option)[at : at + 1])
+        )
+        if "#" not in text and "%" not in text:
+            return text
+        key = (text, place[1:], place.session, self._registry.settings_revision)
+        found = self._expanded.get(key) or earlier.get(key)
+        if found is None or not found[0].still_holds(changed):
+            reading, self.evaluations = FormatExpansion(self._formats), self.evaluations + 1
+            try:
+                found = reading, reading.expand(text, place, with_time=True)
+            except MuxError as error:
+                found = reading, inert(f"[{option}: {error}]")
+        self._expanded[key] = found
+        return found[1]

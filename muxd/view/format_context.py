@@ -1,0 +1,62 @@
+"""What a format is about: the whole server, and one pane as one client sees it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from muxd.model.layout import Rect
+from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.registry import Registry
+from muxd.pane.pane import Pane
+from muxd.view.scene import Scene
+
+
+class World(NamedTuple):
+    """All that formats can tell of. `scenes` are by the id of their client.
+
+    A session with no client can have a scene too, which its next client takes over.
+    """
+
+    registry: Registry
+    scenes: dict[str, Scene]
+    socket: str
+    started: Callable[[], float]
+    is_piped: Callable[[str], bool] = lambda _: False
+
+
+class FormatContext(NamedTuple):
+    """The pane that a format is about, in its window, and the client that it is for, if any."""
+
+    world: World
+    window: WindowLink
+    pane: Pane
+    client: Client | None
+
+    @property
+    def session(self) -> Session:
+        return self.window.session
+
+    @property
+    def current_window(self) -> WindowLink:
+        """Each client has its own. For a client in another session, it is the session's."""
+        here = self.client and self.client.session is self.session
+        return self.client.window if self.client and here else self.session.current
+
+    @property
+    def last_window(self) -> WindowLink | None:
+        if self.client is None or self.session.shares_focus:
+            return self.session.last_window
+        return self.session.window_before(self.current_window, self.client.focus_history)
+
+    @property
+    def rect(self) -> Rect:
+        window = self.window
+        return window.area if self.pane is window.zoomed else window.rects[self.pane]
+
+    def focus_in(self, window: WindowLink) -> Pane:
+        return self.client.focus_in(window) if self.client else window.focus
+
+    def at(self, window: WindowLink, pane: Pane | None = None) -> "FormatContext":
+        return FormatContext(self.world, window, pane or self.focus_in(window), self.client)
+
+    def option(self, name: str) -> Any:
+        return self.world.registry.config.option(name, self.pane.options, *self.window.scopes)

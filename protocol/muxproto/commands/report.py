@@ -1,0 +1,181 @@
+"""A command's result as people read it, wherever they typed the command."""
+
+from __future__ import annotations
+
+from muxproto.text import date_and_time, duration, printable, width
+from muxproto.wire.errors import ProtocolError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+
+# What comes of using a result that has not the shape that it should.
+MALFORMED = (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError)
+_MOST_HINTED = 8
+
+
+def malformed_answer(command: str, error: Exception) -> ProtocolError:
+    return ProtocolError(f"the server's answer to {command} is malformed ({type(error).__name__})")
+
+
+def report(command: str, args: dict[str, Any], value: Any) -> str:
+    """Whole lines, or nothing. All text is made printable, since none of it can be trusted."""
+    try:
+        return _report(command, args, value)
+    except (*MALFORMED, OSError) as error:  # the last is for a time that is out of range
+        raise malformed_answer(command, error) from None
+
+
+def _report(command: str, args: dict[str, Any], value: Any) -> str:
+    if args.get("json"):
+        import json
+
+        return json.dumps(value, indent=2) + "\n"
+    if args.get("mark"):
+        return f"{_cell(value['mark'])}\n"
+    if command in _TABLES and args.get("format") is not None:
+        return "".join(f"{_text(row['formatted'])}\n" for row in value)
+    if command == "format":
+        return f"{_text(value['text'])}\n"
+    if command == "get" and len(value) == 1:
+        return f"{_text(value[0]['value'])}\n"
+    if command == "env":
+        lines = (f"-{name}" if text is None else f"{name}={text}" for name, text in value.items())
+        return "".join(f"{printable(line)}\n" for line in lines)
+    if command in ("restore", "up"):
+        return "".join(f"{printable(name)}\n" for name in value["sessions"])
+    if args.get("saved"):
+        return _table(list(map(_saved, value)))
+    if args.get("all"):
+        return _of_all_hosts(value)
+    if command in _TABLES:
+        return _table([_TABLES[command](row) for row in value])
+    if command == "status":
+        return _columns([[_cell(key), _cell(item)] for key, item in value.items()])
+    if command == "upgrade":
+        return f"upgraded to muxd {printable(value['version'])}, pid {_cell(value['pid'])}\n"
+    if command in _PRINTED:
+        return _cell(value[_PRINTED[command]]) + "\n"
+    return ""
+
+
+def _session(row: dict[str, Any]) -> dict[str, Any]:
+    exited = row["state"] == "exited"
+    status = row["exit_status"] if exited else None
+    return {
+        "name": row["name"],
+        "size": _size(row),
+        "windows": row["windows"],
+        "clients": row["clients"],
+        "state": f"exited ({'unknown' if status is None else status})" if exited else row["state"],
+        "created": date_and_time(row["created"]),
+        **_status(row),
+    }
+
+
+def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
+    """A host that did not answer has its error where a session has its program's message."""
+
+    def shown(row: dict[str, Any]) -> dict[str, Any]:
+        if "error" not in row:
+            return _session(row)
+        blank = dict.fromkeys(("name", "size", "windows", "clients", "state", "created"))
+        return blank | {"state": row["state"]} | _status({"program_message": row["error"]})
+
+    return _table([{"host": row["host"] or "local"} | shown(row) for row in rows])
+
+
+def saved_sessions_hint(names: Iterable[str]) -> list[str]:
+    """One line, or none if there are no names."""
+    first, more = (ordered := sorted(names))[:_MOST_HINTED], ordered[_MOST_HINTED:]
+    listed = printable(", ".join(first)) + (f" and {len(more)} more" if more else "")
+    return [f"saved sessions: {listed}; 'muxctl restore NAME' brings one back"] if first else []
+
+
+def _saved(row: dict[str, Any]) -> dict[str, Any]:
+    times = {"saved": date_and_time(row["saved_at"]), "age": duration(row["age"])}
+    return _only("name", "windows", "panes", "state")(row) | times
+
+
+def _status(row: dict[str, Any]) -> dict[str, Any]:
+    """A host that did not answer has none."""
+    return {name: row.get(name) for name in ("program_state", "program_message")}
+
+
+def _client(row: dict[str, Any]) -> dict[str, Any]:
+    names = ("active", "read_only", "view", "lag", "skips")
+    where = {"terminal": row["terminal"], "session": row["session"], "size": _size(row)}
+    return where | {name: row[name] for name in names}
+
+
+def _pane(row: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "id": row["id"],
+        "target": f"{row['session']}:{row['window']}.{row['index']}",
+        "size": _size(row),
+        "pid": row["pid"],
+        "in": row["bytes_in"],
+        "out": row["bytes_out"],
+        "unread": f"{row['input_unread_seconds']:.0f}s" if row["input_unread_seconds"] else None,
+        "published": row["published"],
+        "cwd": row["cwd"],
+        "window": row["window_name"],
+        "command": row["command"],
+        "title": row["title"],
+        **_status(row),
+    }
+
+
+def _window(row: dict[str, Any]) -> dict[str, Any]:
+    place = {"id": row["id"], "target": f"{row['session']}:{row['index']}", "size": _size(row)}
+    return place | {name: row[name] for name in ("panes", "current", "name")} | _status(row)
+
+
+def _only(*names: str) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    return lambda row: {name: row[name] for name in names}
+
+
+_TABLES = {
+    "list": _session,
+    "clients": _client,
+    "windows": _window,
+    "panes": _pane,
+    "buffers": _only("name", "size", "sample"),
+    "get": _only("name", "set_on", "value"),
+    "hooks": _only("event", "description"),
+}
+# The commands that print one value, and its key in their result.
+_PRINTED = {"new": "session", "split": "pane", "window": "pane", "publish": "path"}
+
+
+def _size(row: dict[str, Any]) -> str:
+    return f"{row['cols']}x{row['rows']}{' pinned' if row.get('pinned') else ''}"
+
+
+def _text(text: str) -> str:
+    """Printable, but with its tabs and line ends, by which scripts part their fields."""
+    return "".join(each if each in "\t\n" else printable(each) for each in text)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None or value == "" else printable(str(value))
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    if not rows:
+        return ""
+    heading = [name.upper().replace("_", "-") for name in rows[0]]
+    return _columns([heading, *([_cell(value) for value in row.values()] for row in rows)])
+
+
+def _columns(rows: list[list[str]]) -> str:
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
+        for row in rows
+    )
+    return "".join(f"{line.rstrip()}\n" for line in lines)

@@ -1,0 +1,18 @@
+"""Arguments that several commands take."""
+
+from muxproto.commands.arguments import CODE, FLAG, PATH, SETTING, SHELL_LINE, TEXT, WORD, Arg
+
+# What a pane's program can be doing, the most urgent first.
+STATES = ("blocked", "error", "done", "working", "idle")
+
+_TARGET_HELP = "SESSION[:WINDOW[.PANE]], or a pane id such as %3"
+TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP)
+REQUIRED_TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP, required=True)
+JSON = Arg("json", "--json", FLAG, "print JSON")
+FORMAT = Arg("format", "-F --format FORMAT", CODE, "print this format for each, one to a line")
+PROGRAM = Arg(
+    "argv", "-- CMD…", WORD, "the program and its arguments (default: a shell)", many=True
+)
+LINE = Arg("line", "-c LINE", SHELL_LINE, "a shell line, or several")
+CWD = Arg("cwd", "--cwd DIR", PATH, "the directory to start in")
+ENV = Arg("env", "-e --env K=V", SETTING, "set an environment variable", many=True)

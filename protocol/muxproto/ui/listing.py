@@ -1,0 +1,282 @@
+"""A tree to pick from, which is filtered by whatever is typed. No I/O happens here.
+
+The server draws one for its own sessions, and muxctl one for those of several hosts.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from muxproto.ui.line_editor import CANCEL, LineEditor
+
+_LEAST_ROWS_FOR_PREVIEW = 12
+_TMUX_KEYS = {"j": "Down", "k": "Up", "h": "Left", "-": "Left", "l": "Right", "+": "Right"}
+_TMUX_KEYS |= {"q": "Escape", "x": "C-x", "d": "C-x", "C-f": "PageDown", "C-b": "PageUp"}
+
+
+class Choice(NamedTuple):
+    """One entry of a list. `id` tells it from the others while they come and go.
+
+    `pick`, `kill` and `rename` are the words of the commands that do so, the last without the new
+    `name`. `preview` is the id of a pane to show while it is selected.
+    """
+
+    id: str
+    text: str
+    pick: Sequence[str] = ()
+    kill: Sequence[str] = ()
+    rename: Sequence[str] = ()
+    name: str = ""
+    preview: str = ""
+    children: "Sequence[Choice]" = ()
+    # Shown after the text, but not searched by the filter.
+    remark: str = ""
+    # Whatever else the maker of the list needs to know when this is picked.
+    extra: Any = None
+
+
+class Row(NamedTuple):
+    """A choice that shows, and the id of its parent. A `match` is what the filter found."""
+
+    choice: Choice
+    depth: int
+    parent: str
+    match: bool
+
+
+class ChosenCommand(NamedTuple):
+    """The words of a command that the user wants run, and the choice that they come from."""
+
+    choice: Choice
+    words: Sequence[str]
+
+
+class Page(NamedTuple):
+    """What a list shows above its last line. The preview's rows follow its `height`, and a rule."""
+
+    lines: list[str]
+    selected: int
+    height: int
+    has_preview: bool
+
+
+class Listing:
+    """Shows the `choices` of the moment, open to a depth. With no `selected` id, q leaves.
+
+    With `tmux_keys`, letters are commands and digits pick a row, until `/` starts a filter.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        choices: Callable[[], Sequence[Choice]],
+        selected: str | None = None,
+        depth: int = 0,
+        tmux_keys: bool = False,
+    ) -> None:
+        self._title, self._choices, self._depth = title, choices, depth
+        self._reading, self.done = selected is None, False
+        self._tmux_keys, self._letters_filter = tmux_keys, not tmux_keys
+        self._selected, self._index, self._top, self._page = selected or "", 0, 0, 1
+        # The branches that the user has opened or closed, against what `depth` says.
+        self._open: dict[str, bool] = {}
+        # The line being typed is the filter, except while there is a question about some choice.
+        self.editor = self._filter = LineEditor()
+        self._killing: Choice | None = None
+        self._renaming: Choice | None = None
+        # The rows are kept for as long as the choices, the filter and the branches stay the same.
+        self._listed: Sequence[Choice] = ()
+        self._listed_for: object = None
+        self._shown: list[Row] = []
+        self._count = ""
+
+    @property
+    def selection(self) -> Choice:
+        """An empty one if nothing matches."""
+        rows = self._rows()
+        return rows[self._index].choice if rows else Choice("", "")
+
+    @property
+    def label(self) -> str:
+        """What stands before the `editor`'s text on the last line."""
+        choice = self.selection
+        if self._killing:
+            return f"kill {self._killing.name}? (y/n) "
+        if self._renaming:
+            return "new name: "
+        if not self._letters_filter:
+            return f"{self._title} {self._count} (x kills, C-r renames, / filters, q leaves)"
+        keys = [("C-x kills, ", choice.kill), ("C-r renames, ", choice.rename)]
+        hints = "".join(hint for hint, words in keys if words)
+        return f"{self._title} {self._count} ({hints}Esc leaves) filter: "
+
+    def press(self, key: str) -> ChosenCommand | None:
+        """A wish that leaves this `done` is the user's pick."""
+        if self.editor is not self._filter:
+            return self._answer(key)
+        rows = self._rows()
+        if self._letters_filter:
+            return self._act(key)
+        if key in ("/", "f", "C-s"):
+            self._letters_filter = True
+        elif key in ("g", "G"):
+            self._select(0 if key == "g" else len(rows))
+        elif key.isascii() and key.isdigit() and int(key) < len(rows):
+            self._select(int(key))
+            return self._act("Enter")
+        elif len(key := _TMUX_KEYS.get(key, key)) > 1 and key != "Space":
+            return self._act(key)
+        return None
+
+    def insert(self, text: str) -> None:
+        if self._killing:
+            self._answer("Escape")
+        elif self._renaming:
+            self.editor.insert(text)
+        else:
+            self._filter.insert(text)
+            self._select_first_match()
+
+    def click(self, y: int) -> ChosenCommand | None:
+        """A click selects an entry, and another picks it."""
+        rows, index = self._rows(), self._top + y
+        if y < self._page and index < len(rows) and self.editor is self._filter:
+            if index == self._index:
+                return self._act("Enter")
+            self._select(index)
+        return None
+
+    def page(self, cols: int, height: int) -> Page:
+        """For a screen of this size. The lines may hold any character, and may be too wide."""
+        rows = self._rows()
+        previews = bool(self.selection.preview) and height >= _LEAST_ROWS_FOR_PREVIEW
+        self._page = page = min(max(len(rows), 4), height // 2) if previews else max(height - 1, 1)
+        self._top = top = min(
+            max(self._top, self._index - page + 1), self._index, max(len(rows) - page, 0)
+        )
+        lines = [self._line(row, at, cols) for at, row in enumerate(rows[top : top + page], top)]
+        return Page(lines, self._index - top, page, previews)
+
+    def state(self) -> dict[str, Any]:
+        """What the user has done here, as plain data."""
+        asked = self._killing or self._renaming
+        return {
+            "selected": self._selected,
+            "top": self._top,
+            "open": self._open.copy(),
+            "filter": self._filter.state(),
+            "letters_filter": self._letters_filter,
+            "question": asked and (asked.id, asked is self._killing, self.editor.state()),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._selected, self._top, self._open = state["selected"], state["top"], state["open"]
+        self._filter.restore(*state["filter"])
+        self._letters_filter, self._listed_for = state["letters_filter"], None
+        if state["question"]:
+            id, is_killing, typed = state["question"]
+            # If that entry has gone, the answer must not be taken for keys of the list's own.
+            asked = self.selection if self.selection.id == id else Choice("", "")
+            self._killing, self._renaming = (asked, None) if is_killing else (None, asked)
+            self.editor = LineEditor()
+            self.editor.restore(*typed)
+
+    def _line(self, row: Row, index: int, cols: int) -> str:
+        choice, key, fold = row.choice, "", " "
+        if self._tmux_keys:
+            key = "   " if self._letters_filter or index > 9 else f"({index})"
+        if choice.children:
+            fold = "-" if self._is_open(choice, row.depth) else "+"
+        return f"{key}{'  ' * row.depth}{fold}{choice.text[: 4 * cols]}{choice.remark}"
+
+    def _act(self, key: str) -> ChosenCommand | None:
+        moves = {"Up": -1, "C-p": -1, "S-Tab": -1, "Down": 1, "C-n": 1, "Tab": 1}
+        moves |= {"PageUp": -self._page, "PageDown": self._page}
+        rows, before = self._shown, self._filter.text
+        if key in moves:
+            self._select(self._index + moves[key])
+        elif key == "Enter":
+            self.done = True
+            return ChosenCommand(self.selection, self.selection.pick)
+        elif key in CANCEL or (key == "q" and self._reading and not before):
+            self.done = True
+        elif not (rows and self._act_on(rows[self._index], key)):
+            self._filter.press(key)
+            if self._filter.text != before:
+                self._select_first_match()
+        return None
+
+    def _act_on(self, row: Row, key: str) -> bool:
+        """Returns whether the key means something for this entry."""
+        choice = row.choice
+        if key == "C-x" and choice.kill:
+            self._killing, self.editor = choice, LineEditor()
+        elif key == "C-r" and choice.rename:
+            self._renaming, self.editor = choice, LineEditor(choice.name)
+        elif (
+            key in ("Left", "Right")
+            and choice.children
+            and self._is_open(*row[:2]) == (key == "Left")
+        ):
+            self._open[choice.id] = key == "Right"
+        elif key == "Left" and row.parent:
+            self._select_id(row.parent)
+        else:
+            return False
+        return True
+
+    def _answer(self, key: str) -> ChosenCommand | None:
+        killing, renaming, text = self._killing, self._renaming, self.editor.text
+        if renaming and key not in ("Enter", *CANCEL):
+            self.editor.press(key)
+            return None
+        self._killing, self._renaming, self.editor = None, None, self._filter
+        if killing and key in ("y", "Y"):
+            return ChosenCommand(killing, killing.kill)
+        if renaming and renaming.rename and key == "Enter":
+            return ChosenCommand(renaming, [*renaming.rename, text])
+        return None
+
+    def _is_open(self, choice: Choice, depth: int) -> bool:
+        return self._open.get(choice.id, depth < self._depth)
+
+    def _rows(self) -> list[Row]:
+        """Also finds the selection in them. If that has gone, its neighbour takes its place."""
+        choices, words = self._choices(), self._filter.text.lower().split()
+        if choices is not self._listed or (words, self._open) != self._listed_for:
+            self._listed, self._listed_for = choices, (words, self._open.copy())
+            self._shown = rows = list(self._walk(choices, words, 0, ""))
+            unfiltered = list(self._walk(choices, [], 0, "")) if words else rows
+            self._count = f"{_tips(rows)}/{max(_tips(rows), _tips(unfiltered))}"
+            self._select_id(self._selected)
+        return self._shown
+
+    def _walk(
+        self, choices: Sequence[Choice], words: list[str], depth: int, parent: str
+    ) -> Iterator[Row]:
+        """An entry matches if it has all the `words` that those above it lack."""
+        for choice in choices:
+            lacking = [word for word in words if word not in choice.text.lower()]
+            looks_inside = lacking or self._is_open(choice, depth)
+            inside = list(
+                self._walk(choice.children if looks_inside else (), lacking, depth + 1, choice.id)
+            )
+            if inside or not lacking:
+                yield Row(choice, depth, parent, match=not lacking)
+                yield from inside
+
+    def _select(self, index: int) -> None:
+        rows = self._shown
+        self._index = max(min(index, len(rows) - 1), 0)
+        self._selected = rows[self._index].choice.id if rows else ""
+
+    def _select_id(self, id: str) -> None:
+        ids = [row.choice.id for row in self._shown]
+        self._select(ids.index(id) if id in ids else self._index)
+
+    def _select_first_match(self) -> None:
+        self._select(next((index for index, row in enumerate(self._rows()) if row.match), 0))
+
+
+def _tips(rows: list[Row]) -> int:
+    """How many of them have nothing open beneath them."""
+    return len({row.choice.id for row in rows} - {row.parent for row in rows})

@@ -1,0 +1,336 @@
+"""The typed messages. docs/protocol.md says when each is sent. No I/O happens here.
+
+Every field has a default and unknown fields are ignored, so releases can differ. A field's
+default also fixes its type; a default of None accepts anything.
+"""
+
+from __future__ import annotations
+
+from muxproto.wire.errors import ProtocolError
+from muxproto.wire.framing import pack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self, dataclass_transform
+else:
+
+    def dataclass_transform(**_: object) -> Any:
+        return lambda cls: cls
+
+
+PROTOCOL = 1
+OLDEST_PROTOCOL = 1
+# Every release since 0.2.0 has all of these, and its programs still look for their names.
+FEATURES = ["resume", "input_queue", "kept_runs", "saves", "sent_files"]
+# With this one, a connection's requests and answers outlast its link, by so many seconds. Users
+# are promised a minute, and the rest is for a pause and a login.
+HELD, HELD_SECONDS = "held", 75.0
+# A client with this one answers `want_input`.
+STANDARD_INPUT = "standard_input"
+# How many bytes of input a client may have sent and not yet seen acknowledged.
+INPUT_CREDIT = 256 << 10
+
+
+@dataclass_transform(kw_only_default=True)
+class Record:
+    """A map whose fields are the class's attributes."""
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__ = fields
+
+    def __init_subclass__(cls) -> None:
+        defaults = {name: value for name, value in vars(cls).items() if name[0] != "_"}
+        cls._types = {  # type: ignore[attr-defined]
+            name: None if value is None else type(value) for name, value in defaults.items()
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(**{vars(self)})"
+
+    @classmethod
+    def from_wire(cls, fields: dict[str, Any]) -> Self:
+        known = {}
+        for name, expected in cls._types.items():  # type: ignore[attr-defined]
+            value = fields.get(name)
+            if value is None:
+                continue
+            if expected is not None and type(value) is not expected:
+                raise ProtocolError(f"the field '{name}' must be of type {expected.__name__}")
+            known[name] = value
+        return cls(**known)
+
+
+class Message(Record):
+    """A record that is a whole frame. Its `type` is the class's name in snake case."""
+
+
+class Caller(Record):
+    """Where a request comes from. Travels inside a Request."""
+
+    cwd: bytes = b""
+    env: dict[bytes, bytes] = {}
+    umask: int = 0o022
+    pane: str = ""
+    cols: int = 0
+    rows: int = 0
+    terminal: str = ""
+    terminal_id: str = ""
+    host: str = ""
+    python: bytes = b""
+    hook_depth: int = 0
+    pid: int = 0
+
+
+class Resumption(Record):
+    """Where an attached client was when it lost its server. The `resume` of an attach."""
+
+    client: str = ""
+    mark: Any = None
+    overdrawn: bool = False
+    undone: bool = False
+    input: int = 0
+    prefix_pending: bool = False
+    paste_tail: bytes = b""
+    pasting: bool = False
+    seen: Any = None
+
+
+class RelayOptions(Record):
+    """How a relay is to reach its server. The `relay` of a hello.
+
+    With `rescues`, a keeper that has no server is offered `python`, or else the relay's own.
+    """
+
+    start: bool = False
+    patience: float = 5.0
+    rescues: bool = False
+    python: bytes = b""
+
+
+class Hello(Message):
+    """The client's first message: the protocol versions and features that it knows.
+
+    To take up a held connection, it names that one, and counts the `answers` that it has had.
+    """
+
+    version: int = 0
+    oldest: int = 1
+    features: list[str] = []
+    held: str = ""
+    answers: int = 0
+    relay: dict[str, Any] = {}
+
+
+class Welcome(Message):
+    """The server's answer to a hello: what the two will speak, and who it is."""
+
+    version: int = 0
+    features: list[str] = []
+    release: str = ""
+    client: str = ""
+    instance: str = ""
+    requests: int = 0
+
+
+class Confirm(Message):
+    """The client has had so many answers on a held connection, so they need not be kept."""
+
+    answers: int = 0
+
+
+class Heartbeat(Message):
+    """The link between a client and a relay still works."""
+
+
+class Closed(Message):
+    """A relay's connection to its server has ended, or with a `code` could not be made."""
+
+    code: str = ""
+    message: str = ""
+
+
+class Request(Message):
+    """Asks for a command to be run."""
+
+    id: int = 0
+    command: str = ""
+    args: dict[str, Any] = {}
+    caller: dict[str, Any] = {}
+    resume: Any = None
+
+
+class Cancel(Message):
+    """Withdraws a request that is still running."""
+
+    id: int = 0
+
+
+class Chunk(Message):
+    """Part of a request's output. `mark` is where to resume it if the server is replaced."""
+
+    id: int = 0
+    data: bytes = b""
+    mark: Any = None
+    notice: str = ""
+
+
+class WantInput(Message):
+    """A request is ready for more of its caller's standard input."""
+
+    id: int = 0
+    serial: int = 0
+
+
+class StandardInput(Message):
+    """The answer to the `want_input` with this `serial`. No `data` means the end."""
+
+    id: int = 0
+    serial: int = 0
+    data: bytes = b""
+
+
+class Result(Message):
+    """A request has succeeded."""
+
+    id: int = 0
+    value: Any = None
+
+
+class Failure(Message):
+    """A request has failed, or with no `id` the whole connection."""
+
+    id: int = 0
+    code: str = "failed"
+    message: str = ""
+    detail: str = ""
+
+
+class Restarting(Message):
+    """The server is being upgraded, so requests that have had no answer may be sent again."""
+
+
+class Input(Message):
+    """Bytes from the client's terminal, and their place in all that it has sent.
+
+    `seen` is the token of the last `Focus` that the client had when they were typed.
+    """
+
+    offset: int = 0
+    data: bytes = b""
+    seen: Any = None
+
+
+class Focus(Message):
+    """The client's keys have a new destination, for which this `token` stands."""
+
+    token: Any = None
+
+
+class InputAck(Message):
+    """The client need no longer keep its input before this offset."""
+
+    offset: int = 0
+
+
+class Output(Message):
+    """Bytes for the client's terminal, with what undoes their modes and a `mark` to resume by.
+
+    The server has `written` so many of them itself, if the client has shared its terminal.
+    """
+
+    data: bytes = b""
+    undo: bytes = b""
+    mark: Any = None
+    written: int = 0
+
+
+class ShareTerminal(Message):
+    """Comes with a descriptor of the client's terminal, unless a relay has dropped that."""
+
+
+class OutputAck(Message):
+    """The terminal has taken so many more bytes."""
+
+    count: int = 0
+
+
+class Resize(Message):
+    """The client's terminal has a new size."""
+
+    cols: int = 0
+    rows: int = 0
+
+
+class Report(Message):
+    """What the client's terminal said of its colours and its keyboard."""
+
+    foreground: int = -1
+    background: int = -1
+    kitty_keyboard: bool = False
+    theme: str = ""
+
+
+class Detach(Message):
+    """The client is leaving for good."""
+
+
+class Suspend(Message):
+    """The client has given its terminal back to the shell for a while, or is drawing a list."""
+
+
+class Continue(Message):
+    """The client has its terminal again. The server echoes this before it repaints.
+
+    With a `mark`, only the client has used the terminal meanwhile, on the alternate screen.
+    """
+
+    cols: int = 0
+    rows: int = 0
+    mark: Any = None
+
+
+class Bindings(Message):
+    """The keys that the client must recognise by itself, and those whose `lists` it may draw."""
+
+    prefix: str = "C-b"
+    prefix2: str = ""
+    detach: list[str] = ["d"]
+    suspend: list[str] = ["C-z"]
+    lists: dict[str, str] = {}
+    knows_no_key: bool = False
+
+
+class End(Message):
+    """The attachment is over."""
+
+    reason: str = ""
+    message: str = ""
+    status: int = 0
+
+
+_NAMES = {
+    cls: "".join(f"_{c.lower()}" if c.isupper() else c for c in cls.__name__)[1:]
+    for cls in Message.__subclasses__()
+}
+_CLASSES = {name: cls for cls, name in _NAMES.items()}
+
+
+def is_too_old(features: list[str]) -> bool:
+    """Whether these are the features of release 0.1.0, with which no later one works."""
+    return features == ["resume"]
+
+
+def encode(message: Message) -> bytes:
+    return pack({"type": _NAMES[type(message)], **message.__dict__})
+
+
+def decode(fields: dict[str, Any]) -> Message | None:
+    """The message in a frame, or None if its type is one that a later release added."""
+    name = fields.get("type")
+    if not isinstance(name, str):
+        raise ProtocolError("a message has no type")
+    cls = _CLASSES.get(name)
+    return cls.from_wire(fields) if cls else None
