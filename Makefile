@@ -30,23 +30,23 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/links.py
 
 soak: $(VENV)/.installed-tools
-	$(BIN)/python tests/soak/run.py
+	$(BIN)/python tests/trials/soak/run.py
 
 reboots: $(VENV)/.installed-tools
-	$(BIN)/python tests/soak/reboots.py
+	$(BIN)/python tests/trials/soak/reboots.py
 
 links: $(VENV)/.installed-tools
-	$(BIN)/python tests/soak/links.py
+	$(BIN)/python tests/trials/soak/links.py
 
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris
-	$(BIN)/python tests/fuzz/run.py
+	$(BIN)/python tests/trials/fuzz/run.py
 
 compat: $(VENV)/.installed-tools
-	$(BIN)/python tests/compat/run.py $(if $(CLONES),--clones $(CLONES)) $(if $(TMUX_3_6),--tmux $(TMUX_3_6))
+	$(BIN)/python tests/trials/compat/run.py $(if $(CLONES),--clones $(CLONES)) $(if $(TMUX_3_6),--tmux $(TMUX_3_6))
 
 fidelity: $(VENV)/.installed-tools
-	$(BIN)/python tests/fidelity/run.py
+	$(BIN)/python tests/trials/fidelity/run.py
 
 picture: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check pillow

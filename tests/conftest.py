@@ -86,3 +86,12 @@ def shared_mux():
         shared.new("idle", "cat")
         yield shared
         assert "Traceback" not in shared.log
+
+
+@pytest.fixture
+def configure(mux, client):
+    def configure(text):
+        mux.configure(text)
+        client.reload()
+
+    return configure

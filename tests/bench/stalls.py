@@ -26,7 +26,7 @@ REST_SECONDS = 1  # for the checkpoint and the compression that follow when a pa
 # The server keeps one record for its whole life, so setting the scene would hide smaller stalls.
 FORGET_ON_SIGNAL = """
 import signal
-from muxd.server.stalls import Stalls
+from muxd.base.stalls import Stalls
 
 def begin(self, begin=Stalls.begin):
     signal.signal(signal.SIGUSR1, lambda *_: setattr(self, "longest", 0.0))

@@ -1,5 +1,7 @@
 """Real terminals and a private muxd, for tests that act as a user."""
 
+from pathlib import Path
+
 from harness.emulator import Emulator
 from harness.mux import MUXCTL, MUXD, PROMPT, Mux
 from harness.puppet import Puppet
@@ -7,10 +9,13 @@ from harness.terminal import Terminal
 from harness.tmux import Tmux
 from harness.waiting import wait_for, wait_until_equal
 
+ROOT = Path(__file__).parents[2]
+
 __all__ = [
     "MUXCTL",
     "MUXD",
     "PROMPT",
+    "ROOT",
     "Emulator",
     "Mux",
     "Puppet",

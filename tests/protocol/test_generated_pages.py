@@ -3,15 +3,15 @@
 import os
 import runpy
 import subprocess
-from pathlib import Path
 
 import pytest
+from harness import ROOT
 
 from muxd.keeper.options import MUXD
 from muxproto.commands.catalogue import COMMANDS
 from muxproto.commands.manual import written_args
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 
 def test_the_committed_pages_are_current():

@@ -3,8 +3,8 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
+from harness import ROOT
 from harness.waiting import TIMEOUT
 
 from muxproto.commands.catalogue import COMMANDS
@@ -12,7 +12,7 @@ from muxproto.ui.modes import BASELINE
 from muxproto.wire import errors, messages
 from muxproto.wire.framing import FrameReader
 
-PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
 
 
 def block(language):
