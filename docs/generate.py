@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from muxctl.options import OPTIONS
-from muxd.frontends.tmux.dialect import HANDLERS
 from muxd.frontends.tmux.event_hooks import WITH_AN_EVENT
+from muxd.frontends.tmux.invocation import HANDLERS
 from muxd.frontends.tmux.option_table import HOOKS, OWN_EFFECT, ROWS
 from muxd.frontends.tmux.syntax import every_syntax
 from muxd.keeper.options import MUXD

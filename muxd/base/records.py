@@ -20,9 +20,9 @@ class BadState(Exception):
     """Something that an earlier server saved cannot be used."""
 
 
-def decode(kind: type[T], data: object) -> T:
+def decode(kind: type[T], data: object, name: str = "content") -> T:
     """The data as a record of this kind. Raises BadState, which names the field at fault."""
-    return cast(T, _decode(kind, data, "content"))
+    return cast(T, _decode(kind, data, name))
 
 
 def _decode(kind: Any, data: Any, name: str) -> Any:

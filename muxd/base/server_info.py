@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from muxd.settings import Config, Options
-
 
 @dataclass
 class ServerInfo:
@@ -14,16 +12,14 @@ class ServerInfo:
 
     socket: str
     instance: str
-    config_path: str | None
-    came_by_upgrade: bool
     started: float
+    is_first_server: bool
+    came_by_upgrade: bool
+    config_path: str | None
+    console_option: str | None
     # Whether muxd-tmux started it, and the files that it named in place of tmux's usual ones.
     tmux: bool
     tmux_files: list[str]
     no_save: bool
-
-    def with_options(self, from_file: Config) -> Config:
-        """What the config file says, and what the command line adds to that."""
-        added: Options = {"tmux": True} if self.tmux else {}
-        added |= {"save_sessions": False} if self.no_save else {}
-        return from_file.beneath(Config(added))
+    # Where the control console is published, if it is.
+    console: str | None = None

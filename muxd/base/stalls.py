@@ -4,8 +4,10 @@ from time import perf_counter
 
 import trio
 
+from muxd.base.services import Service
 
-class Stalls(trio.abc.Instrument):
+
+class Stalls(Service, trio.abc.Instrument):
     """Remembers the longest step that any task has taken, for `status`.
 
     By the clock on the wall, so time in which the system ran something else counts too.
@@ -15,7 +17,7 @@ class Stalls(trio.abc.Instrument):
         self.longest, self.task = 0.0, ""
         self._started = perf_counter()
 
-    def begin(self) -> None:
+    def start(self) -> None:
         self._started = perf_counter()
         trio.lowlevel.add_instrument(self)
 

@@ -5,14 +5,13 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from muxd.base.log import surviving
-from muxd.base.unfinished import Unfinished
 
 
 class Tasks:
-    """The root nursery, as the services see it, and the work there that is `unfinished`."""
+    """The root nursery, as the services see it."""
 
     def __init__(self, nursery: trio.Nursery) -> None:
-        self._nursery, self.unfinished = nursery, Unfinished()
+        self._nursery = nursery
 
     def start(self, what: str, task: Callable[[], Awaitable[None]]) -> None:
         """Run a task whose failure is logged, and ends nothing else."""

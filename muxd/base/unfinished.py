@@ -1,6 +1,6 @@
 """The work that no other server could take up, and that an upgrade therefore waits for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -21,6 +21,8 @@ class Unfinished:
 
     def __init__(self) -> None:
         self._all: dict[Work, None] = {}
+        # Each says whether some short step, such as a request or a key's command, is under way.
+        self.step_checks: list[Callable[[], bool]] = []
 
     def begin(self, what: str) -> Work:
         self._all[work := Work(what)] = None

@@ -12,9 +12,9 @@ from muxd.base.log import log, log_failure
 from muxd.clients.intake import Intake
 from muxd.clients.ledger import Ledger
 from muxd.clients.transport import Transport
-from muxd.clients.viewer import ClientServices, Viewer
+from muxd.clients.viewer import Viewer
 from muxd.model.events import Farewell
-from muxd.model.objects import Client, clamped
+from muxd.model.objects import clamped
 from muxd.operations import viewing
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
@@ -22,6 +22,7 @@ from muxd.settings import PREFIX_TABLE, is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.colors import colors_of
 from muxd.view.display import Display
+from muxd.view.expansion import Formats
 from muxproto.wire import messages
 from muxproto.wire.messages import Caller, End, Message
 
@@ -39,10 +40,9 @@ class Attachment:
     `farewell` is set once the client has been ended, unless it was simply forgotten.
     """
 
-    def __init__(self, services: ClientServices, client: Client, ledger: Ledger) -> None:
-        self._formats, self.client = services.formats, client
-        self._registry = services.formats.world.registry
-        self.viewer = Viewer(services, client)
+    def __init__(self, formats: Formats, viewer: Viewer, ledger: Ledger) -> None:
+        self._formats, self._registry = formats, formats.world.registry
+        self.viewer, self.client = viewer, viewer.client
         self.intake = Intake(self._registry, self.viewer, ledger)
         # The settings that the prefix readers, ours and muxctl's, were last given.
         self._keys_from: object = None

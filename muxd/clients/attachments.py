@@ -3,12 +3,14 @@
 import os
 from functools import partial
 
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
+from muxd.base.unfinished import Unfinished
 from muxd.clients.attachment import Attachment
 from muxd.clients.farewells import Farewells
 from muxd.clients.ledger import IntakeState, Ledger, ledger_key, read_ledger
 from muxd.clients.transport import Transport
-from muxd.clients.viewer import ClientServices
+from muxd.clients.viewer import Viewer
 from muxd.model.events import (
     ClientEnded,
     Notice,
@@ -19,29 +21,45 @@ from muxd.model.events import (
     WindowMoved,
 )
 from muxd.model.objects import Client
-from muxd.operations.nesting import detach_nested
+from muxd.operations.binding_runner import BindingRunner
+from muxd.operations.clipboard import Clipboard
+from muxd.operations.viewing import detach_nested
+from muxd.process.jobs import Jobs
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxd.view.display import Display
+from muxd.view.expansion import Formats
 from muxproto.wire.messages import Caller, Resumption
 
-_FORGOTTEN = "forgotten"
 # Each takes some 200 bytes.
 _MOST_FORGOTTEN = 1024
 
 
-class Attachments:
+class Attachments(Service):
     """Holds an attachment for each client of the model, and for those that are still ending."""
 
     def __init__(
-        self, services: ClientServices, tasks: Tasks, farewells: Farewells, keeper: KeeperLink
+        self,
+        jobs: Jobs,
+        binding_runner: BindingRunner,
+        clipboard: Clipboard,
+        tasks: Tasks,
+        farewells: Farewells,
+        keeper: KeeperLink,
+        inherited: InheritedState,
+        store: StateStore,
+        unfinished: Unfinished,
     ) -> None:
-        self._services, self._scenes = services, services.formats.world.scenes
-        self._registry = registry = services.formats.world.registry
-        self._tasks, self._farewells, self._keeper = tasks, farewells, keeper
+        self._formats, self._scenes = Formats(jobs.world, jobs), jobs.world.scenes
+        self._registry = registry = jobs.world.registry
+        self._new_viewer = partial(Viewer, registry, binding_runner, clipboard)
+        self._tasks, self._farewells = tasks, farewells
+        self._keeper, self._inherited = keeper, inherited
+        unfinished.step_checks.append(self._is_mid_step)
         # How far the input was taken of each client that has lost its place and may yet come back.
-        # The keeper has a copy.
-        self._forgotten: dict[str, IntakeState] = {}
+        self._forgotten_entry = store.entry("forgotten", dict[str, IntakeState])
+        self._forgotten = self._forgotten_entry.load({})
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
@@ -73,11 +91,13 @@ class Attachments:
 
     def add(self, client: Client) -> Attachment:
         """For a new client, or one that an earlier server had. It has no transport yet."""
-        attachment = Attachment(self._services, client, Ledger(self._keeper, client.id))
+        attachment = Attachment(
+            self._formats, self._new_viewer(client), Ledger(self._keeper, client.id)
+        )
         self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
         if state := self._forgotten.pop(client.id, None):
             attachment.intake.inherit(state)
-            self._keeper.put(_FORGOTTEN, self._forgotten)
+            self._forgotten_entry.save(self._forgotten)
         self._farewells.drop(client.id)  # a connection can attach again, under the same id
         self._tasks.start("a client", partial(self._run, attachment))
         return attachment
@@ -106,17 +126,16 @@ class Attachments:
     def is_showing_anything(self) -> bool:
         return any(attachment.transport for attachment in self._by_client.values())
 
-    def is_mid_step(self) -> bool:
+    def _is_mid_step(self) -> bool:
         return any(attachment.intake.is_mid_step for attachment in self._by_client.values())
 
-    def inherit(self, inherited: InheritedState, converted: dict[str, IntakeState]) -> None:
-        """Before the panes' journals are read. An earlier release's states come `converted`."""
-        with inherited.tolerating("the record of forgotten clients"):
-            if inherited.data(_FORGOTTEN):
-                self._forgotten = inherited.record(_FORGOTTEN, dict[str, IntakeState])
-        for id, attachment in self._by_client.items():
+    def start(self) -> None:
+        """Wait for the last server's clients to come back."""
+        inherited = self._inherited
+        for client in self._registry.all_clients():
+            attachment = self.add(client)
             with inherited.tolerating("a client's ledger"):
-                if state := _from_ledger(inherited, id) or converted.get(id):
+                if state := _from_ledger(inherited, client.id):
                     attachment.intake.inherit(state)
         wanted = set(map(ledger_key, self._by_client))
         for key in inherited.entries.keys() - wanted:
@@ -139,7 +158,7 @@ class Attachments:
             self._forgotten[event.client.id] = state._replace(pasting_into=(), scene=None)
             if len(self._forgotten) > _MOST_FORGOTTEN:
                 del self._forgotten[next(iter(self._forgotten))]
-            self._keeper.put(_FORGOTTEN, self._forgotten)
+            self._forgotten_entry.save(self._forgotten)
         attachment.end(event.farewell)
 
     def _notice(self, event: Notice) -> None:

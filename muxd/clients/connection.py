@@ -6,10 +6,13 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from muxd.base.log import log, log_failure
+from muxd.base.records import BadState, decode
 from muxd.clients import real_tmux
-from muxd.clients.requests import ConnectionServices, Requests
+from muxd.clients.attachments import Attachments
+from muxd.clients.requests import NewRequests, Requests
 from muxd.clients.resumable import ResumableConnection, ResumableConnections
 from muxd.clients.transport import Transport
+from muxd.model.grants import OWNER, Grant
 from muxproto import __version__
 from muxproto.wire import messages
 from muxproto.wire.address import peer_uid
@@ -18,16 +21,21 @@ from muxproto.wire.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
 _FOR_REQUESTS = (Request, messages.Cancel, messages.StandardInput)
-_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD]
+_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD, messages.GRANTS]
 
 
 class Connection:
     """The conversation on one transport. Its requests end with it, unless they are held."""
 
     def __init__(
-        self, reception: ConnectionServices, all_held: ResumableConnections, transport: Transport
+        self,
+        instance: str,
+        attachments: Attachments,
+        new_requests: NewRequests,
+        all_held: ResumableConnections,
+        transport: Transport,
     ) -> None:
-        self._reception, self._attachments = reception, reception.attachments
+        self._instance, self._attachments, self._new_requests = instance, attachments, new_requests
         self._transport, self._send = transport, transport.send
         self._all_held = all_held
         self._held: ResumableConnection | None = None
@@ -113,12 +121,13 @@ class Connection:
             )
         transport = self._transport
         transport.features = [each for each in _FEATURES if each in hello.features]
+        transport.grant = _granted(hello)
         welcome = Welcome(
             version=version,
             features=transport.features,
             release=__version__,
             client=transport.id,
-            instance=self._reception.instance,
+            instance=self._instance,
         )
         if messages.HELD in transport.features:
             self._hold(hello, welcome)
@@ -127,7 +136,7 @@ class Connection:
         def start(name: str, task: Callable[[], Awaitable[None]]) -> None:
             nursery.start_soon(task, name=name)
 
-        self._requests = Requests(self._reception, transport, transport, start)
+        self._requests = self._new_requests(transport, transport, start)
         self._send(welcome)
 
     def _hold(self, hello: Hello, welcome: Welcome) -> None:
@@ -154,3 +163,11 @@ class Connection:
             self._attachments.said_goodbye(self._transport)
             if held:
                 self._all_held.end(held)
+
+
+def _granted(hello: Hello) -> Grant:
+    """The peer is the server's own user, who has every right unless the hello gives some up."""
+    try:
+        return OWNER.narrowed(decode(Grant, hello.grant)) if hello.grant else OWNER
+    except BadState as error:
+        raise ProtocolError(f"the hello's grant is malformed: {error}") from None

@@ -5,22 +5,54 @@ from functools import partial
 
 import trio
 
+from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
+from muxd.base.unfinished import Unfinished
+from muxd.clients.attachments import Attachments
 from muxd.clients.connection import Connection
 from muxd.clients.listening import accept_forever
-from muxd.clients.requests import ConnectionServices
-from muxd.clients.resumable import ResumableConnections
+from muxd.clients.requests import Requests
+from muxd.clients.resumable import ResumableConnections, ResumableState
 from muxd.clients.transport import Transport
+from muxd.model.registry import Registry
+from muxd.model.server_events import HandedOver
+from muxd.operations.dispatch import Dispatcher
+from muxd.recovery.head_start import HeadStart
+from muxd.recovery.store import StateStore
 
 
-class Connections:
+class Connections(Service):
     """Listens on the socket that the keeper bound, and runs a task for each connection."""
 
-    def __init__(self, reception: ConnectionServices, tasks: Tasks) -> None:
-        self._reception, self._tasks = reception, tasks
-        self.held = ResumableConnections(reception, tasks)
+    def __init__(
+        self,
+        registry: Registry,
+        info: ServerInfo,
+        dispatcher: Dispatcher,
+        attachments: Attachments,
+        head_start: HeadStart,
+        tasks: Tasks,
+        store: StateStore,
+        unfinished: Unfinished,
+    ) -> None:
+        self._tasks = tasks
+        new_requests = partial(Requests, registry, dispatcher, attachments, head_start)
+        self._resumable = ResumableConnections(new_requests, tasks)
+        self._new_connection = partial(
+            Connection, info.instance, attachments, new_requests, self._resumable
+        )
         self.open: set[Connection] = set()
         self._listening = trio.CancelScope()
+        self._handed_over = store.in_flight(
+            "held", dict[str, ResumableState], self._resumable.state, {}
+        )
+        head_start.expect(store.in_flight("connections", int, self._returning, 0)())
+        unfinished.step_checks.append(lambda: any(each.is_mid_step for each in self.open))
+        registry.events.subscribe(HandedOver, self._say_restarting)
+
+    def start(self) -> None:
+        self._resumable.inherit(self._handed_over())
 
     def listen(self, fd: int) -> None:
         """Takes over a listening descriptor, in place of any earlier one."""
@@ -28,7 +60,11 @@ class Connections:
         self._listening = trio.CancelScope()
         self._tasks.start_vital("the listener", partial(self._accept, fd, self._listening))
 
-    def returning(self) -> int:
+    def _say_restarting(self, _: HandedOver) -> None:
+        for connection in self.open:
+            connection.restarting()
+
+    def _returning(self) -> int:
         """How many would come back to a new server."""
         return sum(connection.will_return for connection in self.open)
 
@@ -37,7 +73,7 @@ class Connections:
             await accept_forever(fd, self._accepted)
 
     def _accepted(self, connected: socket.socket) -> None:
-        connection = Connection(self._reception, self.held, Transport(connected))
+        connection = self._new_connection(Transport(connected))
         self.open.add(connection)
         self._tasks.start("a connection", partial(self._talk, connection))
 

@@ -1,13 +1,18 @@
 """Ends sessions that nobody is attached to, and the server itself, where the options say so."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import trio
 
 from muxd.base.tasks import Tasks
+from muxd.clients.attachments import Attachments
 from muxd.model.events import ClientEnded, ClientSwitched, SessionClosed
 from muxd.model.registry import Registry
+from muxd.model.server_events import StopWanted
+from muxd.operations import closing
+from muxd.operations.programs import Programs
+from muxd.process.keeper_link import KeeperLink
 
 # Clients that are being shown a program's last output get this long before the server stops.
 _FAREWELL_SECONDS = 2.0
@@ -23,11 +28,12 @@ class ExitPolicy:
         self,
         registry: Registry,
         tasks: Tasks,
-        is_busy: Callable[[], bool],
-        shut_down: Callable[[list[int]], None],
+        programs: Programs,
+        attachments: Attachments,
+        keeper: KeeperLink,
     ) -> None:
         self._registry, self._tasks = registry, tasks
-        self._is_busy, self._shut_down = is_busy, shut_down
+        self._programs, self._attachments, self._keeper = programs, attachments, keeper
         self._holds, self._is_due = 0, False
         self.is_stopping = False
         registry.events.subscribe(SessionClosed, lambda _: self._check_soon())
@@ -35,7 +41,7 @@ class ExitPolicy:
         registry.events.subscribe(ClientSwitched, self._switched)
 
     @contextmanager
-    def held(self, by: int = 1) -> Iterator[None]:
+    def postponed(self, by: int = 1) -> Iterator[None]:
         """The server stays meanwhile. With -1, a hold is given up for a time."""
         self._holds += by
         try:
@@ -57,7 +63,12 @@ class ExitPolicy:
     def stop(self, connections: list[int]) -> None:
         if connections or not self.is_stopping:
             self.is_stopping = True
-            self._shut_down(connections)
+            if not self._keeper.alive:
+                self._registry.events.announce(StopWanted())
+            self._keeper.send("shutdown", connections)
+
+    def _is_busy(self) -> bool:
+        return self._programs.creating.locked() or self._attachments.is_showing_anything()
 
     def _is_done(self) -> bool:
         registry = self._registry
@@ -88,5 +99,5 @@ class ExitPolicy:
                 "keep-group": members == 1,
             }
             if not spared[registry.option("destroy_unattached", session)]:
-                registry.kill(session)
+                closing.kill(registry, session)
         self._check_soon()

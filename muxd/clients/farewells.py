@@ -2,16 +2,14 @@
 
 from muxd.clients.attachment import end_message
 from muxd.clients.transport import Transport
-from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
+from muxd.model.registry import Registry
 from muxd.operations.viewing import MAX_DISCONNECTED
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxd.view import direct
 from muxd.view.client_terminal import ClientTerminal
 from muxproto.wire.messages import Resumption
 
-_KEY = "farewells"
 # A client need not confirm, so there is room for those that do not beside the disconnected ones.
 _MOST_KEPT = 4 * MAX_DISCONNECTED
 
@@ -22,24 +20,20 @@ class Farewells:
     Sending one proves nothing, since the link may be dead. A client confirms it with a `detach`.
     """
 
-    def __init__(self, keeper: KeeperLink, closed: ClosedPanes) -> None:
-        self._keeper, self._closed = keeper, closed
-        self._unheard: dict[str, Farewell] = {}
-
-    def inherit(self, inherited: InheritedState) -> None:
-        with inherited.tolerating("the record of clients that have ended"):
-            if inherited.data(_KEY):
-                self._unheard = inherited.record(_KEY, dict[str, Farewell])
+    def __init__(self, registry: Registry, store: StateStore) -> None:
+        self._closed = registry.closed
+        self._entry = store.entry("farewells", dict[str, Farewell])
+        self._unheard = self._entry.load({})
 
     def keep(self, client_id: str, farewell: Farewell) -> None:
         self._unheard[client_id] = farewell
         if len(self._unheard) > _MOST_KEPT:
             del self._unheard[next(iter(self._unheard))]
-        self._keeper.put(_KEY, self._unheard)
+        self._entry.save(self._unheard)
 
     def drop(self, client_id: str) -> None:
         if self._unheard.pop(client_id, None):
-            self._keeper.put(_KEY, self._unheard)
+            self._entry.save(self._unheard)
 
     def send(self, transport: Transport, was: Resumption, rows: int) -> bool:
         """Returns whether there was one for this client."""

@@ -273,7 +273,7 @@ class Intake:
         self._sent_to = None
 
     def _send(self, pane: Pane, data: bytes) -> None:
-        if data and not (self._client.read_only or self._registry.option("input_off", pane)):
+        if data and not (not self._client.may_type or self._registry.option("input_off", pane)):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self._outgoing[pane] = self._outgoing.get(pane, b"") + data
             if self._overflow > _OVERFLOW:

@@ -4,37 +4,43 @@ With nobody to read it, such a program would be killed by SIGPIPE as soon as it 
 """
 
 from functools import partial
+from types import NoneType
 
 import trio
 
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.model.objects import most_active
 from muxd.model.registry import Registry
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 
 # Of what one prints, the end is shown.
 _MOST_SHOWN = 64 << 10
 
 
-def read_leftovers(
-    inherited: InheritedState,
-    registry: Registry,
-    keeper: KeeperLink,
-    attachments: Attachments,
-    tasks: Tasks,
-) -> None:
-    async def read(key: str, fd: int) -> None:
+class Leftovers(Service):
+    """Shows what each of them prints to the client that was used last."""
+
+    def __init__(
+        self, registry: Registry, attachments: Attachments, tasks: Tasks, store: StateStore
+    ) -> None:
+        self._registry, self._attachments, self._tasks = registry, attachments, tasks
+        self._entries = store.entries("job", NoneType)
+
+    def start(self) -> None:
+        self._entries.restore(
+            lambda pid, _, fds: self._tasks.start(
+                "an old program", partial(self._read, pid, fds[0])
+            )
+        )
+
+    async def _read(self, pid: str, fd: int) -> None:
         printed = b""
         async with trio.lowlevel.FdStream(fd) as pipe:
             async for data in pipe:
                 printed = (printed + data)[-_MOST_SHOWN:]
-        keeper.drop(key)
+        self._entries.drop(pid)
         lines = printed.decode(errors="replace").splitlines()
-        if lines and (client := most_active(registry.clients())):
-            attachments.of(client).viewer.show_output("shell", lines)
-
-    for pid in inherited.numbers("job"):
-        for fd in inherited.take_fds(key := f"job/{pid}"):
-            tasks.start("a program of an earlier server", partial(read, key, fd))
+        if lines and (client := most_active(self._registry.clients())):
+            self._attachments.of(client).viewer.show_output("shell", lines)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import count
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import trio
 
@@ -28,16 +28,6 @@ _MAX_DETAIL = 256 << 10
 Start = Callable[[str, Callable[[], Awaitable[None]]], None]
 
 
-class ConnectionServices(NamedTuple):
-    """What every connection needs of the server."""
-
-    instance: str
-    registry: Registry
-    dispatcher: Dispatcher
-    attachments: Attachments
-    head_start: HeadStart
-
-
 class Outbox(Protocol):
     """Where answers go: a transport, or a held connection."""
 
@@ -51,9 +41,17 @@ class Requests:
     """Runs each request as a task. `transport` is the latest that they have come by."""
 
     def __init__(
-        self, reception: ConnectionServices, transport: Transport, outbox: Outbox, start: Start
+        self,
+        registry: Registry,
+        dispatcher: Dispatcher,
+        attachments: Attachments,
+        head_start: HeadStart,
+        transport: Transport,
+        outbox: Outbox,
+        start: Start,
     ) -> None:
-        self._reception, self._start = reception, start
+        self._registry, self._dispatcher = registry, dispatcher
+        self._attachments, self._head_start, self._start = attachments, head_start, start
         self.transport, self.outbox, self._send = transport, outbox, outbox.send
         self._running: dict[int, trio.CancelScope] = {}
         # The requests that could not be sent again to another server.
@@ -119,14 +117,14 @@ class Requests:
 
     async def _answer(self, request: Request, caller: Caller) -> None:
         if request.resume is not None:
-            self._reception.head_start.one_is_back()
+            self._head_start.one_is_back()
         hook_depth.set_to(max(caller.hook_depth, 0))
         calling_pane.set(caller.pane)
         id, call = request.id, self._call(request, caller)
         try:
             with self._running[id] as scope:
                 command = find(request.command)
-                value = await self._reception.dispatcher.perform(call, command, request.args)
+                value = await self._dispatcher.perform(call, command, request.args)
                 last = [messages.Chunk(id=id, data=call.last_output)] if call.last_output else []
                 self._send(*last, Result(id=id, value=value))
             if scope.cancelled_caught:
@@ -155,12 +153,17 @@ class Requests:
             self._send(messages.WantInput(id=request.id, serial=serial))
             return await arriving.receive()
 
-        attachment = self._reception.attachments.on(self.transport)
-        client, registry = attachment.client if attachment else None, self._reception.registry
+        attachment = self._attachments.on(self.transport)
+        client = attachment.client if attachment else None
         call = Call(
-            registry, caller, emit, client, self.transport, request.resume, set_resume_point
+            self._registry, caller, emit, client, self.transport, request.resume, set_resume_point
         )
+        call.connection_grant = self.transport.grant
         call.on_leaving = self._on_leaving
         if messages.STANDARD_INPUT in self.transport.features:
             call.read_input = read_input
         return call
+
+
+# `Requests`, with the services given already.
+NewRequests = Callable[[Transport, Outbox, Start], Requests]

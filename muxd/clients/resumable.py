@@ -11,7 +11,7 @@ from typing import NamedTuple
 import trio
 
 from muxd.base.tasks import Tasks
-from muxd.clients.requests import ConnectionServices, Requests
+from muxd.clients.requests import NewRequests, Requests
 from muxd.clients.transport import Transport
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.messages import HELD_SECONDS, Message, encode
@@ -83,8 +83,8 @@ class ResumableConnection:
 class ResumableConnections:
     """Every held connection, until its caller says goodbye or has stayed away too long."""
 
-    def __init__(self, reception: ConnectionServices, tasks: Tasks) -> None:
-        self._reception, self._tasks = reception, tasks
+    def __init__(self, new_requests: NewRequests, tasks: Tasks) -> None:
+        self._new_requests, self._tasks = new_requests, tasks
         self._by_id: dict[str, ResumableConnection] = {}
 
     def find_or_make(self, id: str, transport: Transport) -> ResumableConnection:
@@ -93,7 +93,7 @@ class ResumableConnections:
             held = self._by_id[transport.id] = ResumableConnection(
                 transport.id, ResumableState([], 0, 0)
             )
-            held.requests = Requests(self._reception, transport, held, self._tasks.start)
+            held.requests = self._new_requests(transport, held, self._tasks.start)
         return held
 
     def link_lost(self, held: ResumableConnection) -> None:

@@ -9,6 +9,7 @@ import trio
 
 from muxd.base.pump import Pump
 from muxd.clients.shared_terminal import SharedTerminal
+from muxd.model.grants import Grant
 from muxproto.wire.framing import FrameReader
 from muxproto.wire.messages import Message, ShareTerminal, decode, encode
 
@@ -28,6 +29,8 @@ class Transport:
         connected.setblocking(False)
         self.socket, self.pump = connected, Pump(connected.fileno())
         self.id, self.features = os.urandom(8).hex(), list[str]()
+        # A hello may give up rights, and until one has come there are none.
+        self.grant = Grant()
         self._frames, self.first_bytes = FrameReader(), b""
         self._terminal = SharedTerminal()
         self._passed: int | None = None

@@ -2,9 +2,10 @@
 
 import math
 from base64 import b64encode
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Protocol
 
 from muxd.input.actions import Run
 from muxd.input.chooser import TextViewer
@@ -12,24 +13,33 @@ from muxd.input.copier import Copier
 from muxd.input.dialogs import Dialog
 from muxd.input.tables import Tables
 from muxd.model.objects import Client
+from muxd.model.registry import Registry
 from muxd.operations.binding_runner import BindingRunner
 from muxd.operations.call import Call
 from muxd.operations.clipboard import Clipboard
 from muxd.settings import Binding
 from muxd.view.display import Display
-from muxd.view.expansion import Formats
 from muxd.view.notifying import form_for, notification_sequence
 from muxd.view.scene import Scene
+from muxproto.commands.rights import OWN
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Caller
 
 
-class ClientServices(NamedTuple):
-    """What every client needs of the server."""
+class ControlClient(Protocol):
+    """What a command may ask of a client that is in tmux's control mode."""
 
-    formats: Formats
-    binding_runner: BindingRunner
-    clipboard: Clipboard
+    def notify(self, line: str) -> None: ...
+    def set_flags(self, flags: list[str]) -> None: ...
+    def set_pane_state(self, pane_id: str, state: str) -> None: ...
+    def subscribe(self, name: str, about: str = "", format: str | None = None) -> None: ...
+
+
+class MessageLog:
+    """The latest messages that clients were shown, for tmux's `show-messages`."""
+
+    def __init__(self) -> None:
+        self.lines: deque[str] = deque(maxlen=1000)
 
 
 class Viewer:
@@ -38,9 +48,16 @@ class Viewer:
     `caller` describes the process at the other end, on whose behalf its keys run commands.
     """
 
-    def __init__(self, services: ClientServices, client: Client) -> None:
-        self._services, self.client = services, client
-        self._registry = registry = services.formats.world.registry
+    def __init__(
+        self,
+        registry: Registry,
+        binding_runner: BindingRunner,
+        clipboard: Clipboard,
+        client: Client,
+    ) -> None:
+        self._registry, self._binding_runner, self._clipboard = registry, binding_runner, clipboard
+        self.client = client
+        self.control: ControlClient | None = None
         self.scene, self.caller = Scene(), Caller()
         self.tables = tables = Tables(lambda: registry.config, client, self.scene)
         self.copier = Copier(self.scene, lambda: tables.option("copy_keys"))
@@ -51,7 +68,7 @@ class Viewer:
     async def decided(self, run: Run) -> Run:
         """The commands that the key's condition chooses. If it cannot be tested, there are none."""
         try:
-            binding = await self._services.binding_runner.decided(run.binding, self._call(run))
+            binding = await self._binding_runner.decided(run.binding, self._call(run))
         except MuxError as error:
             self.tell(str(error))
             binding = Binding()
@@ -65,7 +82,7 @@ class Viewer:
             self._call(run), under_way=under_way, pass_on=pass_on if run.otherwise else None
         )
         try:
-            await self._services.binding_runner.perform(run.binding, call, self.show_output)
+            await self._binding_runner.perform(run.binding, call, self.show_output)
         except MuxError as error:
             self.tell(str(error))
             return False
@@ -108,9 +125,9 @@ class Viewer:
 
     def copy(self, text: bytes, line: str = "") -> None:
         """Put text on the clipboard and in a buffer. `line` stands in for `copy_command`."""
-        if not self.client.read_only:
+        if OWN in self.client.grant.rights:
             call = Call(self._registry, self.caller, client=self.client)
-            self._services.clipboard.keep(call, text, line, self.tell)
+            self._clipboard.keep(call, text, line, self.tell)
         if self._registry.option("set_clipboard"):
             self.set_clipboard(text)
 

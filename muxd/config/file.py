@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from muxd.base.server_info import ServerInfo
 from muxd.config import bindings, migrations, values
 from muxd.config.tables import environment, read_table
-from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config
+from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, Options
 from muxproto.commands.options import (
     GROUPS,
     OPTIONS,
@@ -32,6 +33,15 @@ def load(given: str | None) -> Config:
     with within(str(path)):
         converted = migrations.convert(document := parse(read_config(given)))
         return _config(read_table(document, _top_name, _top_reader), path, converted)
+
+
+def load_for_server(info: ServerInfo) -> Config:
+    return load(info.config_path).beneath(from_command_line(info))
+
+
+def from_command_line(info: ServerInfo) -> Config:
+    added: Options = {"tmux": True} if info.tmux else {}
+    return Config(added | {"save_sessions": False} if info.no_save else added)
 
 
 def _config(entries: dict[str, Any], path: Path, warnings: list[str]) -> Config:

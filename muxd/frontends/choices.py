@@ -1,13 +1,18 @@
-"""What the chooser lists: the tree of sessions, windows and panes, or the buffers."""
+"""The dialogs that both languages open: the lists of sessions and of buffers, and the prompt."""
 
 from collections.abc import Callable, Mapping
 from operator import attrgetter
 
+from muxd.clients.viewer import Viewer
 from muxd.features.workspaces.plans.plan import SessionPlan
+from muxd.input.actions import typed
+from muxd.input.dialogs import CommandPrompt
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.operations.call import Call
 from muxd.pane.pane import Pane
 from muxproto.ui.entries import pane_entry, saved_entry, session_entry, window_entry
+from muxproto.ui.line_editor import LineEditor
 from muxproto.ui.listing import Choice
 
 
@@ -63,3 +68,13 @@ def buffer_choices(registry: Registry) -> list[Choice]:
 
 def _directory(pane: Pane) -> str:
     return pane.directory.current().decode(errors="replace")
+
+
+def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:
+    def targets() -> list[str]:
+        sessions = call.sessions()
+        return [each.name for each in sessions] + [
+            pane.id for each in sessions for pane in each.panes()
+        ]
+
+    viewer.show(CommandPrompt(LineEditor(initial, viewer.prompt_history), targets), typed("prompt"))

@@ -6,34 +6,23 @@ from `reload`. A script that sets one for its own ends, and makes a session, cha
 """
 
 import os
-from typing import Protocol, TypedDict
+from typing import TypedDict
 
 from muxd import config
 from muxd.base.log import log
 from muxd.base.server_info import ServerInfo
 from muxd.features.workspaces.saves import Saves
+from muxd.frontends.start_up import StartUp
+from muxd.model.grants import OWNER
 from muxd.operations import configuring
 from muxd.operations.call import Call
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxproto.files.reading import usual_config
 from muxproto.text import printable
 from muxproto.wire.errors import MuxError
 
 _ENTRY = "folders"
 _CONFIG, _STATE = b"XDG_CONFIG_HOME", b"XDG_STATE_HOME"
-
-
-class StartUp(Protocol):
-    """Runs tmux's config files, which may be in those folders too."""
-
-    def files(self) -> list[str]: ...
-
-    def is_from_inside(self, call: Call) -> bool: ...
-
-    async def load_for_next_client(self) -> None: ...
-
-    def warn_next_client(self, warnings: list[str]) -> None: ...
 
 
 class FoldersRecord(TypedDict):
@@ -43,36 +32,39 @@ class FoldersRecord(TypedDict):
     is_settled: bool
 
 
-def inherit_folders(inherited: InheritedState) -> FoldersRecord:
+def inherit_folders(store: StateStore) -> FoldersRecord:
     """Call this before anything is read from those folders."""
-    record = FoldersRecord(taken={}, is_settled=False)
-    with inherited.tolerating("the user's folders"):
-        if inherited.data(_ENTRY):
-            record = inherited.record(_ENTRY, FoldersRecord)
+    record = store.entry(_ENTRY, FoldersRecord).load(FoldersRecord(taken={}, is_settled=False))
     os.environb.update(record["taken"])
     return record
 
 
 class Folders:
-    """Takes the folders of the user's commands. The wiring gives it the dialect's `start_up`."""
-
-    start_up: StartUp
+    """Takes the folders of the user's commands."""
 
     def __init__(
-        self, record: FoldersRecord, keeper: KeeperLink, info: ServerInfo, saves: Saves
+        self, store: StateStore, info: ServerInfo, saves: Saves, start_up: StartUp
     ) -> None:
-        self._record, self._keeper, self._info, self._saves = record, keeper, info, saves
+        self._record = inherit_folders(store)
+        self._entry = store.entry(_ENTRY, FoldersRecord)
+        self._info, self._saves, self._start_up = info, saves, start_up
+
+    async def admit(self, call: Call, takes_folders: bool) -> None:
+        await self._start_up.admit(call)
+        if takes_folders:
+            await self.follow(call)
+        await self._saves.until_loaded()
 
     async def follow(self, call: Call) -> None:
         """For a caller that is about to attach or restore. It replaces no config that is in use."""
-        if self.start_up.is_from_inside(call):
+        if self._start_up.is_from_inside(call) or call.grant != OWNER:
             return
         await self._take_saves(call)
-        tmux_files = self.start_up.files()
+        tmux_files = self._start_up.files()
         if not os.path.exists(usual_config()) and self._take_config(call):
             self._read_config(call)
-            if self.start_up.files() != tmux_files:
-                await self.start_up.load_for_next_client()
+            if self._start_up.files() != tmux_files:
+                await self._start_up.load_for_next_client()
 
     async def follow_for_reload(self, call: Call) -> None:
         await self._take_saves(call)
@@ -84,7 +76,7 @@ class Folders:
             return
         self._record["is_settled"] = bool(call.caller.terminal_id)
         has_moved = self._take(_STATE, call.caller.env.get(_STATE, b""))
-        self._keeper.put(_ENTRY, self._record)
+        self._entry.save(self._record)
         if has_moved:
             await self._saves.move()
 
@@ -112,7 +104,7 @@ class Folders:
         if (is_given and variable not in self._record["taken"]) or not os.path.isabs(folder):
             return False
         os.environb[variable] = self._record["taken"][variable] = folder
-        self._keeper.put(_ENTRY, self._record)
+        self._entry.save(self._record)
         log(printable(b"%s is now %s" % (variable, folder)))
         return True
 
@@ -120,9 +112,9 @@ class Folders:
         """What commands have set stays. A mistake in the file keeps nobody from their programs."""
         registry = call.registry
         try:
-            from_file = self._info.with_options(config.load(None))
+            from_file = config.load_for_server(self._info)
         except MuxError as error:
-            self.start_up.warn_next_client([str(error)])
+            self._start_up.warn_next_client([str(error)])
         else:
             configuring.configure(registry, from_file, registry.changes)
 

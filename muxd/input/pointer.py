@@ -82,7 +82,7 @@ class Pointer:
         client, pane = self._client, self._pane_of(hit, places)
         is_ours = self._tables.option("mouse")
         if hit.divider:
-            may_drag = held and is_ours and not client.read_only
+            may_drag = held and is_ours and client.may_type
             return self._drag_border(hit.divider, event) if may_drag else []
         actions: list[Action] = []
         if event.is_press and is_ours:
@@ -109,7 +109,7 @@ class Pointer:
         """The event goes to a program that asked for the mouse, and otherwise to copy mode."""
         local = event._replace(x=event.x - rect.x, y=event.y - rect.y)
         asked = pane.screen.modes.mouse
-        if asked.tracking and not self._copier.on(pane) and not self._client.read_only:
+        if asked.tracking and not self._copier.on(pane) and self._client.may_type:
             x, y = min(max(local.x, 0), rect.cols - 1), min(max(local.y, 0), rect.rows - 1)
             return [Send(pane, mouse.encode(local._replace(x=x, y=y), asked))]
         if not self._tables.option("mouse"):

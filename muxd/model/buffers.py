@@ -69,11 +69,6 @@ class Buffers:
     def newest_unnamed(self) -> Buffer | None:
         return next((each for each in self if each.automatic), None)
 
-    def inherit(self, text: bytes) -> None:
-        """The last copy, from a server that may have kept no buffers of its own."""
-        if text and not self._by_name:
-            self.add(text, limit=1)
-
     def find(self, name: str | None) -> Buffer:
         if found := self.newest() if name is None else self._by_name.get(name):
             return found

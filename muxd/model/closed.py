@@ -28,6 +28,7 @@ class ClosedPane(NamedTuple):
     painted: bytes
     end: int
     output: bytes
+    session: str = ""
 
     def reopened(self) -> Pane:
         """A pane that has ended and belongs to no session, for one command to read."""
@@ -53,7 +54,7 @@ class ClosedPanes:
         self.by_id: dict[str, ClosedPane] = {}
         self.lingering: dict[str, Pane] = {}
 
-    def keep(self, pane: Pane) -> tuple[ClosedPane, ClosedPane | None]:
+    def keep(self, pane: Pane, session: str) -> tuple[ClosedPane, ClosedPane | None]:
         """Returns what is kept of the pane, and what had to be dropped to make room."""
         ring, screen = pane.ring, pane.screen
         painted = at_once(pane.screen.frozen(0).painted(0))[1]
@@ -68,6 +69,7 @@ class ClosedPanes:
             painted=zlib.compress(painted, 1),
             end=ring.end,
             output=ring.read(max(ring.end - _OUTPUT_KEPT, ring.start), ring.end),
+            session=session,
         )
         return closed, self.adopt(closed)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from muxd.model.events import SessionChanged
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.model.server_events import ModelRebuilt
 
 
 class WindowLinked(NamedTuple):
@@ -61,8 +62,9 @@ class Differences:
         self._sessions: dict[str, tuple[Counter[str], str]] = {}
         self._windows: dict[str, _Seen] = {}
         registry.events.subscribe(SessionChanged, lambda event: self._compare(event.session))
+        registry.events.subscribe(ModelRebuilt, self._take_as_known)
 
-    def take_as_known(self) -> None:
+    def _take_as_known(self, _: ModelRebuilt) -> None:
         """An earlier server's sessions are no news."""
         for session in self._registry.sessions.values():
             self._sessions[session.id] = _listing(session)

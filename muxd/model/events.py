@@ -1,7 +1,7 @@
 """What the model announces on the server's event stream. Each comes once the change is whole.
 
 Those that `muxctl events` prints hold names and ids as they were at that moment, and
-muxd/features/events/ gives each its public name. A `context` is not printed: it is the id of the
+public_events.py gives each its public name. A `context` is not printed: it is the id of the
 window that a hook runs in, for an event whose pane has gone by then.
 """
 
@@ -234,3 +234,22 @@ class NotificationRaised(NamedTuple):
     body: str
     kind: str
     attached: bool
+
+
+class ProgramStarted(NamedTuple):
+    """The pane has a new program, whose output has yet to be read. It may not be listed yet."""
+
+    pane: Pane
+
+
+class PaneFreed(NamedTuple):
+    """The pane has been closed, and its entries dropped. It may never have been listed."""
+
+    pane: Pane
+
+
+class AwaitsEnter(NamedTuple):
+    """The pane has begun, or has ceased, to show a command that Enter would run."""
+
+    pane: Pane
+    awaits: bool

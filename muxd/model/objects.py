@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from muxd.base.kept import Kept, KeptByReference, KeptOnDisk, NotKept
 from muxd.model import cells, layout
+from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.settings import Environment, Options
 from muxproto.commands.arguments import MAX_SIZE, cells_of
+from muxproto.commands.rights import TYPE
 
 T = TypeVar("T")
 Size = tuple[int, int]
@@ -52,23 +55,23 @@ class Window:
     An `id` is never used again. `links` are the places where sessions list it, oldest first.
     """
 
-    id: str
-    size: Size
-    tree: Node
-    members: dict[int, Pane]
-    name: str | None = None
-    pinned: Size | None = None
-    zoomed: Pane | None = None
-    preset: str | None = None
-    options: Options = field(default_factory=dict)
+    id: Kept[str]
+    size: KeptOnDisk[Size]
+    tree: KeptByReference[Node]
+    members: KeptByReference[dict[int, Pane]]
+    name: KeptOnDisk[str | None] = None
+    pinned: KeptOnDisk[Size | None] = None
+    zoomed: KeptByReference[Pane | None] = None
+    last_layout: KeptOnDisk[str | None] = None
+    options: KeptOnDisk[Options] = field(default_factory=dict)
     # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
-    title_row: str = "off"
-    rects: dict[Pane, Rect] = field(default_factory=dict)
-    dividers: list[Divider] = field(default_factory=list)
+    title_row: Kept[str] = "off"
+    rects: NotKept[dict[Pane, Rect]] = field(default_factory=dict)
+    dividers: NotKept[list[Divider]] = field(default_factory=list)
     # The layout string from before the last choice of a layout, to go back to.
-    earlier_layout: str = ""
-    focus_history: FocusHistory = field(default_factory=FocusHistory)
-    links: list["WindowLink"] = field(default_factory=list)
+    earlier_layout: KeptOnDisk[str] = ""
+    focus_history: KeptByReference[FocusHistory] = field(default_factory=FocusHistory)
+    links: KeptByReference[list["WindowLink"]] = field(default_factory=list)
 
 
 class _Shared(Generic[T]):
@@ -92,13 +95,13 @@ class WindowLink:
     A linked window is several of these with the same `contents`.
     """
 
-    session: "Session"
-    index: int
-    contents: Window
+    session: KeptByReference["Session"]
+    index: KeptOnDisk[int]
+    contents: KeptByReference[Window]
     # What has happened here since anyone looked.
-    activity: bool = False
-    bell: bool = False
-    silence: bool = False
+    activity: Kept[bool] = False
+    bell: Kept[bool] = False
+    silence: Kept[bool] = False
 
     id = _Shared[str]()
     size = _Shared[Size]()
@@ -107,7 +110,7 @@ class WindowLink:
     name = _Shared[str | None]()
     pinned = _Shared[Size | None]()
     zoomed = _Shared[Pane | None]()
-    preset = _Shared[str | None]()
+    last_layout = _Shared[str | None]()
     options = _Shared[Options]()
     title_row = _Shared[str]()
     rects = _Shared[dict[Pane, Rect]]()
@@ -121,7 +124,7 @@ class WindowLink:
     @property
     def panes(self) -> list[Pane]:
         """In the order of their numbers. A mirrored layout draws its first pane last."""
-        members, preset, tree = self.members, self.preset or "", self.tree
+        members, preset, tree = self.members, self.last_layout or "", self.tree
         panes = [members[number] for number in layout.leaves(tree)]
         is_mirrored = preset.endswith("mirrored") and not isinstance(tree, int)
         return [panes[-1], *panes[:-1]] if is_mirrored else panes
@@ -167,6 +170,15 @@ class WindowLink:
         return Rect(0, int(self.title_row == "top"), cols, rows - 1)
 
     @property
+    def is_linked(self) -> bool:
+        """Whether it is listed anywhere but at this place in its own session's group."""
+        return any(
+            each.index != self.index or not each.session.is_grouped_with(self.session)
+            for each in self.links
+            if each is not self
+        )
+
+    @property
     def is_in_view(self) -> bool:
         return bool(self.viewers)
 
@@ -202,23 +214,23 @@ class Session:
     `group` list the same windows. `used_at` and `attached_at` are Unix times.
     """
 
-    number: int
-    name: str
-    created: int
-    windows: list[WindowLink] = field(default_factory=list)
-    all_clients: list["Client"] = field(default_factory=list)
-    exit_status: int | None = None
-    focus_history: FocusHistory = field(default_factory=FocusHistory)
-    visited: list[WindowLink] = field(default_factory=list)
-    group: str = ""
-    used_at: float = 0.0
-    attached_at: int = 0
+    number: Kept[int]
+    name: KeptOnDisk[str]
+    created: Kept[int]
+    windows: KeptByReference[list[WindowLink]] = field(default_factory=list)
+    all_clients: KeptByReference[list["Client"]] = field(default_factory=list)
+    exit_status: Kept[int | None] = None
+    focus_history: KeptByReference[FocusHistory] = field(default_factory=FocusHistory)
+    visited: KeptByReference[list[WindowLink]] = field(default_factory=list)
+    group: KeptOnDisk[str] = ""
+    used_at: Kept[float] = 0.0
+    attached_at: Kept[int] = 0
     # The option `shared_focus`, as it was at the end of the last change.
-    shares_focus: bool = False
-    options: Options = field(default_factory=dict)
-    environment: Environment = field(default_factory=dict)
+    shares_focus: NotKept[bool] = False
+    options: KeptOnDisk[Options] = field(default_factory=dict)
+    environment: Kept[Environment] = field(default_factory=dict)
     # Where its first pane was started.
-    directory: bytes = b""
+    directory: KeptOnDisk[bytes] = b""
 
     def __contains__(self, pane: Pane) -> bool:
         return any(pane in window for window in self.windows)
@@ -330,28 +342,33 @@ class Client:
     has none. A size of zero is unknown. `active_at` puts clients in order, and is not a time.
     """
 
-    id: str
-    window: WindowLink
-    pane: Pane
-    size: Size = (0, 0)
-    read_only: bool = False
-    suspended: bool = False
-    terminal: str = ""
-    terminal_id: str = ""
-    active_at: int = 0
-    appearance: Appearance | None = None
-    agent: bytes = b""
-    disconnected_at: float | None = None
-    focus_history: FocusHistory = field(default_factory=FocusHistory)
-    popup: Popup | None = None
+    id: Kept[str]
+    window: KeptByReference[WindowLink]
+    pane: KeptByReference[Pane]
+    size: Kept[Size] = (0, 0)
+    grant: Kept[Grant] = OWNER
+    suspended: Kept[bool] = False
+    terminal: Kept[str] = ""
+    terminal_id: Kept[str] = ""
+    active_at: Kept[int] = 0
+    appearance: Kept[Appearance | None] = None
+    agent: Kept[bytes] = b""
+    disconnected_at: Kept[float | None] = None
+    focus_history: KeptByReference[FocusHistory] = field(default_factory=FocusHistory)
+    popup: KeptByReference[Popup | None] = None
     # A control client is a program, which is sent text about the session and no picture of it.
-    is_control: bool = False
-    ignores_size: bool = False
-    pid: int = 0
-    terminal_type: str = ""
-    created: int = 0
+    is_control: Kept[bool] = False
+    ignores_size: Kept[bool] = False
+    pid: Kept[int] = 0
+    terminal_type: Kept[str] = ""
+    created: Kept[int] = 0
     # The id of the session that it was in before this one.
-    last_session: str = ""
+    last_session: Kept[str] = ""
+
+    @property
+    def may_type(self) -> bool:
+        """One that may not also sets no size, moves no shared focus and tells no program of it."""
+        return TYPE in self.grant.rights
 
     @property
     def keyboard_pane(self) -> Pane:
@@ -383,5 +400,5 @@ class Client:
 
 
 def most_active(clients: list[Client]) -> Client | None:
-    typists = (client for client in clients if not client.read_only)
+    typists = (client for client in clients if client.may_type)
     return max(typists, key=lambda client: client.active_at, default=None)

@@ -1,8 +1,6 @@
-"""The root of the model: every session, and the making and ending of sessions and panes.
+"""The root of the model: every session, and the rules that hold at the end of each change.
 
-Each operation here and in exits.py, viewing.py, arranging.py, ordering.py, linking.py and
-configuring.py leaves the model consistent and announces what it did. Any other change, such as
-of a flag or a name by one of tmux's commands, is made inside `Registry.changing` too.
+The changes themselves are in muxd/operations/. Each is made inside `Registry.changing`.
 """
 
 import time
@@ -12,13 +10,13 @@ from itertools import count
 from typing import Any
 
 from muxd.base.events import EventStream
-from muxd.features.channels.channels import Channels
-from muxd.model import cells, events, layout, rules
+from muxd.base.kept import Kept
+from muxd.model import events, rules
 from muxd.model.buffers import Buffers
 from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
-from muxd.model.groups import Groups, copy_windows
-from muxd.model.objects import Client, Popup, Session, Size, Window, WindowLink
+from muxd.model.groups import Groups
+from muxd.model.objects import Client, Session, WindowLink
 from muxd.pane.pane import Pane
 from muxd.pane.program import in_words, known
 from muxd.settings import DEFAULTS, Config, Options, in_force
@@ -32,6 +30,12 @@ class Registry:
     `panes` includes those of popups, which have no window. For a linked window, `windows` has the
     oldest link. `config` is the settings in force, and `tmux_defaults` are for when `tmux` is on.
     """
+
+    next_pane: Kept[int] = 0
+    next_window: Kept[int] = 0
+    next_session: Kept[int] = 0
+    # The id of the pane that the user has marked, if any.
+    marked: Kept[str] = ""
 
     def __init__(
         self,
@@ -47,22 +51,21 @@ class Registry:
         self.windows: dict[Pane, WindowLink] = {}
         self.panes: dict[str, Pane] = {}
         self.popups: dict[Pane, Client] = {}
-        self.buffers, self.channels, self._groups = Buffers(stream), Channels(stream), Groups()
-        # The id of the pane that the user has marked, if any.
-        self.marked = ""
-        self._marked_link: WindowLink | None = None
+        self.buffers = Buffers(stream)
+        self._groups = Groups()
+        self.marked_link: WindowLink | None = None
         # These go up with every change, and every change of a setting, for whoever keeps a result.
         self.revision = self.settings_revision = 0
         # Of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()
-        self.last_activity = self.next_pane = self.next_window = self.next_session = 0
+        self.last_activity = 0
         # The panes that someone could type into, as their programs were last told.
         self._focused: set[Pane] = set()
         # The sessions whose last program has exited, and which stay until someone has seen that.
         self.exited: list[Session] = []
         self._changed: dict[Session, None] = {}
-        self._depth, self._relinked = 0, False
+        self._depth, self.relinked = 0, False
 
     @contextmanager
     def changing(self, *sessions: Session) -> Iterator[None]:
@@ -170,34 +173,6 @@ class Registry:
 
     # Sessions
 
-    def create(self, name: str, pane: Pane) -> Session:
-        with self.changing():
-            session = self.open(name, pane.origin.cwd)
-            session.visit(self.add_window(session, pane, pane.size))
-        return session
-
-    def create_in_group(self, name: str, member: Session) -> Session:
-        """A session that lists the same windows as another, from now on."""
-        with self.changing(member):
-            session = self.open(name, member.directory)
-            session.group = member.group = member.group or member.name
-            copy_windows(member, session)
-            session.visit(session.windows[0])
-        return session
-
-    def open(self, name: str, directory: bytes) -> Session:
-        """A session with no windows, within a change that also gives it one."""
-        self._claim(name)
-        self.next_session += 1
-        now = time.time()
-        session = Session(self.next_session, name, int(now), directory=directory, used_at=now)
-        session.shares_focus = self.option("shared_focus")
-        with self.changing(session):
-            self.sessions[name] = session
-            self.statuses.pop(name, None)
-            self.events.announce(events.SessionCreated(name))
-        return session
-
     def adopt(self, session: Session) -> None:
         """Take in an earlier server's session as it is. No program can tell, until the next change.
 
@@ -219,29 +194,12 @@ class Registry:
         self._groups.agree(self.sessions.values())
         self._focused = self._focused_panes()
 
-    def rename(self, session: Session, name: str) -> None:
-        if name != session.name:
-            with self.changing(session):
-                self._claim(name)
-                del self.sessions[session.name]
-                self.events.announce(events.SessionRenamed(name, session.name))
-                session.name, self.sessions[name] = name, session
-
-    def kill(self, session: Session) -> None:
-        farewell = Farewell("killed", f"session {printable(session.name)} was killed", 1)
-        with self.changing(session):
-            self.events.announce(events.SessionKilled(session.number))
-            self._shelter_clients(session)
-            for client in session.all_clients.copy():
-                self.dismiss(client, farewell)
-            self.remove(session)
-
     def remove(self, session: Session) -> None:
         """Take a session off the list. Clients that are left in it are shown how it exited."""
         status = session.exit_status or 0
         message = f"session {printable(session.name)} exited with {in_words(status)}"
         with self.changing(session):
-            self._shelter_clients(session)
+            self.shelter_clients(session)
             for client in session.all_clients.copy():
                 self.dismiss(
                     client,
@@ -258,7 +216,7 @@ class Registry:
                 session.unlist(window)
                 if not window.links:
                     for pane in window.panes:
-                        self._release(pane)
+                        self.release(pane)
                     window.members, window.rects, window.zoomed = {}, {}, None
                     window.shared_history.panes.clear()
             session.focus_history.panes.clear()
@@ -276,7 +234,7 @@ class Registry:
             session.attached_at = int(session.used_at)
             self.events.announce(events.ClientSwitched(session.name, client.id))
 
-    def _shelter_clients(self, session: Session) -> None:
+    def shelter_clients(self, session: Session) -> None:
         others = [each for each in self.running() if each is not session and each.windows]
         if refuge := rules.refuge(session, others, self.config):
             with self.changing(refuge):
@@ -292,7 +250,7 @@ class Registry:
         if client in session.all_clients:
             with self.changing(session):
                 if client.popup:
-                    self.close(client.popup.pane)
+                    self.release(client.popup.pane)
                 session.all_clients.remove(client)
                 if client.is_connected:
                     self.events.announce(events.ClientDetached(session.name, client.id))
@@ -309,94 +267,11 @@ class Registry:
         first: int = self.option("base_index", session)
         return next(index for index in count(first) if index not in taken)
 
-    def renumber(self, session: Session) -> None:
-        with self.changing(session):
-            for index, window in enumerate(session.windows, self.option("base_index", session)):
-                window.index = index
-
-    def close_gaps(self, session: Session) -> None:
-        if self.option("renumber_windows", session):
-            self.renumber(session)
-
-    def add_window(
-        self, session: Session, pane: Pane, size: Size, index: int | None = None
-    ) -> WindowLink:
-        index = self.free_index(session) if index is None else index
-        self.next_window += 1
-        contents = Window(f"@{self.next_window - 1}", size, pane.number, {})
-        with self.changing(session):
-            window = session.list_window(contents, index)
-            contents.focus_history.visit(pane)
-            self.events.announce(events.WindowCreated(session.name, index, window.id))
-            self.place(pane, window)
-        return window
-
-    def place(self, pane: Pane, window: WindowLink) -> None:
-        """Make the pane a member of the window, within a change that also puts it in the tree."""
-        where = (window.session.name, pane.id, window.index)
-        with self.changing(window.session):
-            if pane in self.windows:
-                self.events.announce(events.PaneMoved(*where))
-            else:
-                self.events.announce(events.PaneListed(pane))
-                self.events.announce(events.PaneCreated(*where))
-            window.members[pane.number], window.zoomed = pane, None
-            self.windows[pane], self.panes[pane.id] = window, pane
-            pane.screen.keep_history(self.option("history", pane))
-
-    def lift(self, pane: Pane) -> None:
-        """Take the pane out of its window, within a change that also places or releases it."""
-        window = self.windows[pane]
-        history, panes, links = window.shared_history, window.panes, window.links
-        with self.changing(*(link.session for link in links)):
-            del window.members[pane.number]
-            window.zoomed, window.rects = None, {}
-            history.forget(pane)
-            if window.members and self.option("exact_layout", window):
-                window.tree = cells.without(window.tree, window.area.size, pane.number)
-                if not history.panes:
-                    history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
-            elif window.members:
-                window.tree = layout.remove(window.tree, pane.number)
-            for link in [] if window.members else links.copy():
-                link.session.unlist(link)
-                self.events.announce(events.WindowClosed(link.session.name, link.index, link.id))
-                self.close_gaps(link.session)
-
-    def unlist(self, window: WindowLink) -> None:
-        """If no session lists the window by the end of the change, its programs end."""
-        with self.changing(window.session):
-            window.session.unlist(window)
-            self._relinked = True
-
-    def open_popup(self, client: Client, popup: Popup) -> None:
-        with self.changing(client.session):
-            client.popup, self.popups[popup.pane] = popup, client
-            self.panes[popup.pane.id] = popup.pane
-
-    def mark(self, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
-        with self.changing(*self.sessions.values()):
-            self.marked, self._marked_link = pane.id if pane else "", seen_from
-
     def marked_window(self) -> WindowLink | None:
         """Of a linked window's links, only the one through which the pane was marked counts."""
-        link, pane = self._marked_link, self.panes.get(self.marked)
+        link, pane = self.marked_link, self.panes.get(self.marked)
         is_still_so = link and pane and link in link.links and pane in link
         return link if is_still_so else self.window_of(self.marked)
-
-    def close(self, pane: Pane) -> None:
-        """End a pane, and with the last one its window and its session."""
-        session = self.session_of(pane)
-        with self.changing(session):
-            if pane in self.popups:
-                self._release(pane)
-                return
-            for each in self.sessions_of_only(pane):
-                self.kill(each)
-            if pane in self.windows:
-                self.windows[pane] = self.window_seen_from(None, pane)
-                self.lift(pane)
-                self._release(pane)
 
     def sessions_of_only(self, pane: Pane) -> list[Session]:
         """Those that have no other pane."""
@@ -408,12 +283,12 @@ class Registry:
 
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
-        if self._groups.agree(self.sessions.values()) or self._relinked:
-            self._relinked = False
+        if self._groups.agree(self.sessions.values()) or self.relinked:
+            self.relinked = False
             self._changed |= dict.fromkeys(self.sessions.values())
             listed = {pane for session in self.sessions.values() for pane in session.panes()}
             for pane in [each for each in self.windows if each not in listed]:
-                self._release(pane)
+                self.release(pane)
         for session in list(self._changed):
             if not session.windows and self.sessions.get(session.name) is session:
                 self.remove(session)
@@ -439,14 +314,9 @@ class Registry:
                 self.events.announce(events.PaneUnfocused(pane.id))
 
     def _focused_panes(self) -> set[Pane]:
-        return {each.pane for each in self.clients() if not (each.read_only or each.suspended)}
+        return {each.pane for each in self.clients() if each.may_type and not each.suspended}
 
-    def _claim(self, name: str) -> None:
-        self.check_name(name)
-        if name in self.sessions:
-            self.remove(self.sessions[name])
-
-    def _release(self, pane: Pane) -> None:
+    def release(self, pane: Pane) -> None:
         session = self.session_of(pane)
         del self.panes[pane.id]
         if window := self.windows.pop(pane, None):
@@ -454,9 +324,9 @@ class Registry:
         else:
             self.popups.pop(pane).popup = None
         if self.marked == pane.id:
-            self.marked, self._marked_link = "", None
+            self.marked, self.marked_link = "", None
         for each in (session, *self.sessions.values()):
             each.focus_history.forget(pane)
         for client in self.all_clients():
             client.focus_history.forget(pane)
-        self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane)))
+        self.events.announce(events.PaneReleased(pane, *self.closed.keep(pane, session.name)))

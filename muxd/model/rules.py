@@ -38,9 +38,7 @@ def _size_now(window: WindowLink, config: Config) -> Size:
     """Where the focus is shared, a window that is out of view follows its sessions' clients."""
     sessions = [link.session for link in window.links if link.session.shares_focus]
     clients = window.viewers or [client for session in sessions for client in session.clients]
-    sized = [
-        each for each in clients if not each.read_only and (all(each.size) or not each.is_control)
-    ]
+    sized = [each for each in clients if each.may_type and (all(each.size) or not each.is_control)]
     sized = [each for each in sized if not each.ignores_size] or sized
     rule = config.option("window_size", *window.scopes)
     if rule == "manual" or (active := most_active(sized)) is None:

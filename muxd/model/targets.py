@@ -1,13 +1,18 @@
-"""Finds what `SESSION[:WINDOW[.PANE]]`, `$1`, `@2`, `%3` or `{marked}` means."""
+"""The target of a command, and muxd's grammar for one: `SESSION[:WINDOW[.PANE]]`, or an id.
+
+tmux's grammar is in muxd/frontends/tmux/targets.py.
+"""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from muxd.model.grants import Grant, NotAllowed
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxproto.text import did_you_mean, quoted
-from muxproto.wire.errors import NotFound, Refused
+from muxproto.wire.errors import MuxError, NotFound, Refused
 
 is_pane_id = re.compile(r"%[0-9]+").fullmatch
 _MARKED = ("{marked}", "~")
@@ -16,15 +21,58 @@ _WINDOW_AND_PANE = re.compile(r"(.*?)(?:\.([0-9]{1,9}))?", re.DOTALL)
 
 
 class Target(NamedTuple):
-    """The session, window and pane that a command acts on.
+    """The pane that a command acts on, in its window as one session lists that.
 
-    `named` is the narrowest part that was written; the others are the current ones.
+    `named` is the narrowest part that was written, and the others are the current ones. `index` is
+    the window's number that was asked for, which for a new window may be a free one.
     """
 
-    session: Session
     window: WindowLink
     pane: Pane
-    named: Literal["session", "window", "pane", "nothing"]
+    index: int | None = None  # type: ignore[assignment]  # hides tuple.index
+    named: Literal["session", "window", "pane", "nothing"] = "pane"
+
+    @property
+    def session(self) -> Session:
+        return self.window.session
+
+    @property
+    def is_there(self) -> bool:
+        return self.window in self.session.windows and self.pane in self.window
+
+
+def in_window(window: WindowLink) -> Target:
+    return Target(window, window.focus, window.index)
+
+
+def in_session(session: Session) -> Target:
+    return Target(session.current, session.current.focus)
+
+
+def latest(sessions: Iterable[Session], unattached_first: bool = False) -> Session | None:
+    running = (each for each in sessions if each.exit_status is None)
+    return max(
+        running,
+        key=lambda each: (unattached_first and not each.clients, each.used_at),
+        default=None,
+    )
+
+
+def of_pane(registry: Registry, pane: Pane | None) -> Target | None:
+    """In the session that was used last, of those that list its window."""
+    if pane is None or pane not in registry.windows:
+        return None
+    session = latest(link.session for link in registry.windows[pane].links)
+    window = session.window_of(pane) if session else None
+    return Target(window, pane, window.index) if window else None
+
+
+def check_scope(grant: Grant, session_name: str | None, written: str) -> None:
+    """The error is the same whether or not the thing exists, so that it tells of nothing."""
+    if not grant.covers(session_name):
+        names = ", ".join(map(quoted, grant.sessions or ()))
+        noun = "session" if len(grant.sessions or ()) == 1 else "sessions"
+        raise NotAllowed(f"{quoted(written)} is not in {names}, the only {noun} within reach")
 
 
 def find_session(registry: Registry, name: str) -> Session:
@@ -37,8 +85,34 @@ def find_session(registry: Registry, name: str) -> Session:
     raise NotFound(f"no session {quoted(name)}: {cure}")
 
 
-def resolve(registry: Registry, text: str | None, client: Client | None, calling: str) -> Target:
+def resolve(
+    registry: Registry, text: str | None, grant: Grant, client: Client | None, calling: str
+) -> Target:
     """What is left out comes from the calling pane, else the client, else the only session."""
+    if grant.sessions is None:
+        return _resolve(registry, text, client, calling)
+    written = text or ":"
+    if written.startswith(":") and not client:
+        written = "".join(grant.sessions[:1]) + (text or "")
+    try:
+        target = _resolve(registry, written if text or not client else None, client, calling)
+    except MuxError:
+        # The error could name other sessions, or say whether a pane exists in one.
+        closed = registry.closed.by_id.get(written)
+        name = closed.session if closed else written.partition(":")[0]
+        check_scope(grant, name or (client.session.name if client else None), written)
+        if name not in registry.sessions and not closed:
+            raise NotFound(f"the session {quoted(name)} does not exist yet") from None
+        raise
+    links = (
+        each for each in (target.window, *target.window.links) if grant.covers(each.session.name)
+    )
+    target = target._replace(window=next(links, target.window))
+    check_scope(grant, target.session.name, written)
+    return target
+
+
+def _resolve(registry: Registry, text: str | None, client: Client | None, calling: str) -> Target:
     if text in _MARKED and text not in registry.sessions:
         text = registry.marked
         if not text:
@@ -60,7 +134,7 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     if text and _WINDOW_ID.fullmatch(text) and text not in registry.sessions:
         if window := registry.window_by_id(text):
             window = registry.window_seen_from(client.session if client else None, window.focus)
-            return Target(window.session, window, focus(window), "window")
+            return Target(window, focus(window), named="window")
         raise NotFound(f"no window {quoted(text)}: 'panes --json' lists them")
 
     name, colon, rest = (text or "").partition(":")
@@ -70,7 +144,7 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     if name or own is None or own not in registry.windows:
         only = next(iter(registry.sessions)) if len(registry.sessions) == 1 else "main"
         session = find_session(registry, name or only)
-        target = Target(session, session.current, focus(session.current), "session")
+        target = Target(session.current, focus(session.current), named="session")
     else:
         target = _of_pane(registry, own, client)
     if not colon:
@@ -82,16 +156,16 @@ def resolve(registry: Registry, text: str | None, client: Client | None, calling
     written, index = (rest, None) if whole_name else parts.groups()
     window = _find_window(target.session, written) if written else target.window
     if index is None:
-        return Target(target.session, window, focus(window), "window")
+        return Target(window, focus(window), named="window")
     place = int(index) - registry.option("pane_base_index", window)
     if not 0 <= place < len(window.panes):
         raise NotFound(f"no pane {quoted(text or '')}: 'panes' lists them")
-    return Target(target.session, window, window.panes[place], "pane")
+    return Target(window, window.panes[place])
 
 
 def _of_pane(registry: Registry, pane: Pane, client: Client | None) -> Target:
     window = registry.window_seen_from(client.session if client else None, pane)
-    return Target(window.session, window, pane, "pane")
+    return Target(window, pane)
 
 
 def _find_window(session: Session, text: str) -> WindowLink:

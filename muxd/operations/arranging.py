@@ -1,6 +1,7 @@
 """The model's operations on windows: their names and sizes, and where their panes are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -12,14 +13,16 @@ from muxd.model.objects import FocusHistory, Size, WindowLink
 from muxd.model.presets import EXACT_PRESETS, PRESETS, exact_preset, preset
 from muxd.model.registry import Registry
 from muxd.model.rules import size_for
+from muxd.operations import closing, creating
 from muxd.operations.ordering import end_if_empty, make_way
 from muxd.pane.pane import Pane
 from muxproto.commands.arguments import cells_of
-from muxproto.wire.errors import Refused
+from muxproto.wire.errors import LimitExceeded, NotFound, Refused
 
 T = TypeVar("T")
 _SHORT_NAMES = {"even": "even-horizontal", "main": "main-vertical"}
 _NEWCOMER = -1
+_MAX_TITLE = 255
 
 
 def step(items: Sequence[T], current: T, by: int) -> T:
@@ -46,7 +49,7 @@ def put_beside(registry: Registry, new: Pane, pane: Pane, placement: Placement) 
     window = registry.windows[pane]
     with registry.changing(window.session):
         window.tree = _divided(registry, pane, new.number, placement, must_fit=False)[0]
-        registry.place(new, window)
+        creating.place(registry, new, window)
 
 
 def _divided(
@@ -83,7 +86,7 @@ def open_window(
     with registry.changing(beside.session):
         if index is not None:
             make_way(beside.session, index)
-        window = registry.add_window(beside.session, pane, size, index)
+        window = creating.add_window(registry, beside.session, pane, size, index)
         window.name, window.pinned = name, beside.pinned
 
 
@@ -105,11 +108,11 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
         if moving in window and registry.option("exact_layout", window):
             tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
             tree = exact.without(tree, window.area.size, moving.number)
-            registry.lift(moving)
+            closing.lift(registry, moving)
             window.tree = layout.replaced(tree, {_NEWCOMER: moving.number})
-            registry.place(moving, window)
+            creating.place(registry, moving, window)
         else:
-            registry.lift(moving)
+            closing.lift(registry, moving)
             put_beside(registry, moving, pane, placement)
 
 
@@ -117,7 +120,7 @@ def break_out(registry: Registry, window: WindowLink, pane: Pane) -> None:
     if len(window.members) == 1:
         raise Refused(f"{pane.id} has a window of its own already")
     with registry.changing(window.session):
-        registry.lift(pane)
+        closing.lift(registry, pane)
         open_window(registry, pane, window, window.size)
 
 
@@ -130,8 +133,8 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         for window in {first.contents: first, second.contents: second}.values():
             mapping = {one.number: other.number, other.number: one.number}
             window.tree = layout.replaced(window.tree, mapping)
-        registry.place(one, second)
-        registry.place(other, first)
+        creating.place(registry, one, second)
+        creating.place(registry, other, first)
         for window, gone, come in ((first, one, other), (second, other, one)):
             if first.contents is not second.contents:
                 history = window.shared_history
@@ -153,6 +156,22 @@ def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
         registry.events.announce(
             WindowRenamed(window.session.name, window.index, window.id, window.label)
         )
+
+
+def name_new_window(registry: Registry, window: WindowLink, name: str) -> None:
+    """Within the change that made the window, so this is no renaming."""
+    with registry.changing(window.session):
+        window.name = name
+
+
+async def set_title(registry: Registry, pane: Pane, title: str) -> None:
+    if len(title) > _MAX_TITLE:
+        raise LimitExceeded(f"the title is too long: at most {_MAX_TITLE} characters")
+    await pane.until_current()
+    if pane.id not in registry.panes:
+        raise NotFound(f"{pane.id} was closed meanwhile")
+    with registry.changing(registry.session_of(pane)):
+        pane.give_title(title)
 
 
 def pin(registry: Registry, window: WindowLink, size: Size | None, unviewed: Size | None) -> None:
@@ -177,14 +196,24 @@ def zoom(registry: Registry, window: WindowLink, pane: Pane | None) -> None:
         window.zoomed = pane
 
 
+@contextmanager
+def choosing_layout(registry: Registry, window: WindowLink) -> Iterator[None]:
+    """If the block succeeds, the layout from before it is the one to go back to."""
+    before = layout_strings.written(window.tree, window.area.size, window.title_row)
+    with registry.changing(window.session):
+        window.zoomed = None
+        yield
+        window.earlier_layout = before
+
+
 def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: int = 1) -> None:
     """With no name, the layout after the last one that was applied, or the one before."""
     is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
     names, numbers = EXACT_PRESETS if is_exact else PRESETS, [pane.number for pane in window.panes]
-    last = window.preset or ""
+    last = window.last_layout or ""
     following = step(names, last, by) if last in names else names[min(by, 0)]
     with registry.changing(window.session):
-        chosen = window.preset = _SHORT_NAMES.get(name, name) if name else following
+        chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
         if is_exact:
             option = partial(registry.option, holder=window)
             tree = exact_preset(chosen, numbers, window.area.size, option)
@@ -200,7 +229,7 @@ def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> No
     with registry.changing(window.session):
         window.tree, window.size = tree, (cols, rows + (window.title_row != "off"))
         window.zoomed = None
-        window.preset = window.preset and window.preset.removesuffix("-mirrored")
+        window.last_layout = window.last_layout and window.last_layout.removesuffix("-mirrored")
 
 
 def reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
@@ -252,3 +281,8 @@ def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:
     """Its start and end along one axis, and then along the other."""
     horizontal, vertical = (rect.x, rect.x + rect.cols), (rect.y, rect.y + rect.rows)
     return (*horizontal, *vertical) if across else (*vertical, *horizontal)
+
+
+def mark(registry: Registry, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
+    with registry.changing(*registry.sessions.values()):
+        registry.marked, registry.marked_link = pane.id if pane else "", seen_from

@@ -1,10 +1,10 @@
 """Runs what a key, a prompt or a hook is bound to: its condition, and then its commands."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from muxd.config.bindings import PLACEHOLDER_FORMATS
 from muxd.formats.evaluator import is_true
@@ -28,30 +28,45 @@ _MAX_OUTPUT = 1 << 20
 
 # Is given a command's name, and the lines that it printed.
 Show = Callable[[str, list[str]], None]
-# Runs a line if it is in tmux's language, as it must be if the flag is set. Returns whether it was.
-Dialect = Callable[[str, bool, Call, Show], Awaitable[bool]]
+
+
+class TmuxLanguage(Protocol):
+    """The dialect, as the rest of the server sees it. It is loaded when it is first called."""
+
+    async def perform(self, line: str, is_tmux: bool, call: Call, show: Show) -> bool:
+        """Run the line if it is tmux's, as it must be if `is_tmux`. Returns whether it was."""
+
+    async def source(self, paths: list[str], warnings: list[str]) -> None:
+        """Run config files, and add to the `warnings` on the way."""
 
 
 def place_of(world: World, call: Call, target: str | None = None) -> FormatContext | None:
     """What a command's formats are about. With no target, that may be nothing."""
     try:
-        session, window, pane, _ = call.target(target)
+        found = call.target(target)
     except NotFound:
         if target is not None:
             raise
         return None
-    return FormatContext(world, window, pane, call.client or call.client_of(session))
+    return FormatContext(
+        world, found.window, found.pane, call.client or call.client_of(found.session)
+    )
 
 
 class BindingRunner:
-    """The one way from a binding to the dispatcher, or to the `dialect` that wiring.py gives it."""
+    """The one way from a binding to the dispatcher, or to tmux's dialect."""
 
     def __init__(
-        self, dispatcher: Dispatcher, jobs: Jobs, launcher: Launcher, subprocesses: Subprocesses
+        self,
+        dispatcher: Dispatcher,
+        jobs: Jobs,
+        launcher: Launcher,
+        subprocesses: Subprocesses,
+        dialect: Callable[[], TmuxLanguage],
     ) -> None:
         self._dispatcher, self._jobs = dispatcher, jobs
         self._launcher, self._subprocesses = launcher, subprocesses
-        self.dialect: Dialect
+        self._dialect = dialect
 
     async def decided(self, binding: Binding, call: Call) -> Binding:
         """The binding without its condition, and with the commands that this has chosen."""
@@ -62,10 +77,11 @@ class BindingRunner:
         """The first failure is raised, and the commands after it do not run."""
         for line in (await self.decided(binding, call)).commands:
             fills = binding.fills
-            if fills in (TMUX, EITHER) and await self.dialect(line, fills == TMUX, call, show):
+            may_be_tmux = fills == TMUX or (fills == EITHER and call.registry.option("tmux"))
+            if may_be_tmux and await self._dialect().perform(line, fills == TMUX, call, show):
                 continue
             read = partial(_command, split_line(line), NOTHING if fills == EITHER else fills, call)
-            await self._run(*await self._jobs.expanded(call, read), call, show)
+            await self._run(*await self._jobs.expanded(call.grant, read), call, show)
 
     async def _holds(self, binding: Binding, call: Call) -> bool:
         def expand(reading: FormatExpansion) -> str:
@@ -75,11 +91,11 @@ class BindingRunner:
             place = place_of(reading.world, call)
             return reading.expand_for_shell(binding.shell_condition, place, call.variables)
 
-        if binding.condition and not is_true(await self._jobs.expanded(call, expand)):
+        if binding.condition and not is_true(await self._jobs.expanded(call.grant, expand)):
             return False
         if not binding.shell_condition:
             return True
-        line = await self._jobs.expanded(call, expand_line)
+        line = await self._jobs.expanded(call.grant, expand_line)
         argv, place = in_shell(os.fsencode(shell_line(line))), place_of(self._jobs.world, call)
         pane = place.pane if place else None
         launch = self._launcher.outside(

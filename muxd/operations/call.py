@@ -1,17 +1,18 @@
 """One use of a command, from wherever it came: who asks, and where the answer goes."""
 
-import os
+import socket
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import trio
 
-from muxd.clients.transport import Transport
+from muxd.model.grants import OWNER, Grant
 from muxd.model.objects import Client, Session, Size, clamped, most_active
 from muxd.model.registry import Registry
-from muxd.model.targets import Target, resolve
+from muxd.model.targets import Target, check_scope, resolve
 from muxd.pane.pane import Pane
+from muxd.process.launching import Initiator
 from muxproto.wire.errors import NotFound, Refused, UsageError
 from muxproto.wire.messages import Caller
 
@@ -35,8 +36,17 @@ async def _no_input() -> bytes:
     raise Refused("there is no standard input to read here: run this with muxd-tmux")
 
 
+class CallerSocket(Protocol):
+    """The connection over which a request came."""
+
+    id: str
+    socket: socket.socket
+
+    def take_descriptor(self) -> int | None: ...
+
+
 @dataclass
-class Call:
+class Call(Initiator):
     """All that a handler is told about one use of its command.
 
     `client` is the attached client whose key or connection it came from, and `transport` that
@@ -44,10 +54,10 @@ class Call:
     """
 
     registry: Registry
-    caller: Caller
+    caller: Caller = field(default_factory=Caller)
     emit: Emit = _discard
     client: Client | None = None
-    transport: Transport | None = None
+    transport: CallerSocket | None = None
     resume: Any = None
     # Like `emit`, for a resume point alone and without waiting.
     set_resume_point: Callable[[object], None] = lambda _: None
@@ -64,20 +74,28 @@ class Call:
     pass_on: Callable[[], None] | None = None
     # Gives more of the caller's standard input, and at its end nothing.
     read_input: Callable[[], Awaitable[bytes]] = _no_input
-    # The command is tmux's, so the programs that it runs outside panes must reach muxd as `tmux`.
     in_tmux: bool = False
     # By any name, what is to be done when the caller's connection has ended.
     on_leaving: dict[str, Callable[[], None]] = field(default_factory=dict)
+
+    # What the connection may do. The owner's own hooks and files have no connection.
+    connection_grant: Grant = OWNER
+
+    @property
+    def grant(self) -> Grant:
+        """The caller's identity: a client's grant limits whatever is done through that client."""
+        own = self.connection_grant
+        return own.narrowed(self.client.grant) if self.client else own
+
+    def sessions(self) -> list[Session]:
+        """Those in the caller's scope, in the order of their names."""
+        covers = self.grant.covers
+        return [session for name, session in sorted(self.registry.sessions.items()) if covers(name)]
 
     @property
     def calling_pane(self) -> str:
         """The id of the pane that the command comes from, if that is not simply its client's."""
         return self.at or ("" if self.client else self.caller.pane)
-
-    @property
-    def is_remote(self) -> bool:
-        """Through a forwarded socket, the caller's paths and environment are another machine's."""
-        return self.caller.host not in ("", os.uname().nodename)
 
     @property
     def terminal_size(self) -> Size:
@@ -92,13 +110,16 @@ class Call:
     def target(self, text: str | None) -> Target:
         if self.at and self.at not in self.registry.panes and (text or ":").startswith(":"):
             raise NotFound("what this was about has closed: name another target")
-        return resolve(self.registry, text, self.client, self.calling_pane)
+        return resolve(self.registry, text, self.grant, self.client, self.calling_pane)
 
     def pane(self, text: str | None) -> Pane:
         """Like `target`, for a command that needs no window, and so can take a popup."""
         own = self.calling_pane or (self.client.keyboard_pane.id if self.client else "")
         pane = self.registry.panes.get(own if text is None else text)
-        return pane if pane and pane in self.registry.popups else self.target(text).pane
+        if pane and (client := self.registry.popups.get(pane)):
+            check_scope(self.grant, client.session.name, pane.id)
+            return pane
+        return self.target(text).pane
 
     def has_place(self, text: str | None) -> bool:
         """Whether the target or the caller says which pane is meant, so that none is guessed."""
@@ -120,7 +141,16 @@ class Call:
     def followed(self, text: str | None) -> Pane:
         """The pane to read, which may have ended while the caller was on its way back."""
         lingering = self.registry.closed.lingering.get(text or "") if self.resume else None
-        return lingering or self.pane(text)
+        if lingering and lingering.id not in self.registry.panes:
+            self.check_pane_scope(lingering.id)
+            return lingering
+        return self.pane(text)
+
+    def check_pane_scope(self, id: str) -> None:
+        """The pane may have closed. For a session that has ended, `id` is its name."""
+        pane, closed = self.registry.panes.get(id), self.registry.closed.by_id.get(id)
+        name = self.registry.session_of(pane).name if pane else closed.session if closed else id
+        check_scope(self.grant, name, id)
 
     def readable(self, text: str | None) -> Pane:
         """Like `followed`, but a pane that has closed lately is there with its last screen."""
@@ -151,6 +181,7 @@ class Call:
         client = self.client or anyone
         if client is None or client not in self.registry.all_clients():
             raise Refused("this needs a client's terminal, and none is attached: attach first")
+        check_scope(self.grant, client.session.name, "that client")
         return client
 
     def running_pane(self, text: str | None) -> Pane:
@@ -166,16 +197,6 @@ class Call:
 
     def placed_pane(self, text: str | None) -> Pane:
         return self.placed(text).pane
-
-    def path(self, written: bytes) -> bytes:
-        """Absolute, starting from the caller's directory or, if it has none here, from home."""
-        start = (b"" if self.is_remote else self.caller.cwd) or os.environb.get(b"HOME", b"/")
-        # No shell has read a binding, or a line typed at a prompt.
-        return os.path.normpath(os.path.join(start, os.path.expanduser(written)))
-
-    def check_may_change(self, what: str) -> None:
-        if self.client and self.client.read_only:
-            raise Refused(f"this client is read-only: attach without -r to use {what}")
 
 
 def _exited(pane: Pane) -> Refused:

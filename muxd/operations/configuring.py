@@ -9,6 +9,7 @@ from dataclasses import replace
 from muxd.model.events import ConfigChanged
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.operations import ordering
 from muxd.pane.pane import Pane
 from muxd.settings import Config, Environment, Value, in_force
 from muxproto.wire.errors import LimitExceeded
@@ -94,7 +95,7 @@ def _reconfiguring(registry: Registry, *sessions: Session) -> Iterator[None]:
         registry.settings_revision += 1
         for session, earlier in zip(sessions, before, strict=True):
             if numbering(session) != earlier:
-                registry.close_gaps(session)
+                ordering.close_gaps(registry, session)
             for pane in session.panes():
                 pane.screen.keep_history(registry.option("history", pane))
         registry.events.announce(ConfigChanged())

@@ -2,6 +2,7 @@
 
 from muxd.model.events import PaneExited, PaneRespawned, ProgramEnded
 from muxd.model.registry import Registry
+from muxd.operations import closing
 from muxd.pane.pane import Pane
 from muxd.pane.program import in_words, known
 from muxproto.text import quoted
@@ -37,7 +38,7 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
                 registry.tell(session, _failure(pane))
             for each in ending:  # their clients are told the status, and not of a kill
                 registry.remove(each)
-            registry.close(pane)
+            closing.close(registry, pane)
     while len(registry.exited) > MAX_EXITED:
         registry.remove(registry.exited[0])
 

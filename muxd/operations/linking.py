@@ -3,6 +3,7 @@
 from muxd.model.events import WindowClosed, WindowCreated, WindowMoved
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.operations import closing
 from muxproto.wire.errors import Refused
 
 
@@ -17,7 +18,7 @@ def unlink(registry: Registry, window: WindowLink) -> None:
     """Take the window off its session's list. If no other lists it, its programs end."""
     session = window.session
     with registry.changing():
-        registry.unlist(window)
+        _unlist(registry, window)
         registry.events.announce(WindowClosed(session.name, window.index, window.id))
 
 
@@ -25,7 +26,7 @@ def relink(registry: Registry, window: WindowLink, session: Session, index: int)
     """Move the window to a free index. Whoever was on it goes back to the window before."""
     with registry.changing(window.session, session):
         moved = session.list_window(window.contents, index)
-        registry.unlist(window)
+        _unlist(registry, window)
         registry.events.announce(WindowMoved(session.name, index, window.id))
         return moved
 
@@ -38,22 +39,20 @@ def exchange(registry: Registry, one: WindowLink, other: WindowLink) -> None:
             registry.events.announce(WindowMoved(window.session.name, window.index, window.id))
 
 
-def close(registry: Registry, window: WindowLink) -> None:
+def close_window(registry: Registry, window: WindowLink) -> None:
     """End the window's programs, and so take it off every list."""
     with registry.changing():
         for pane in window.panes:
-            registry.close(pane)
-
-
-def is_linked(window: WindowLink) -> bool:
-    """Whether it is listed anywhere but at this place in its own session's group."""
-    return any(
-        each.index != window.index or not each.session.is_grouped_with(window.session)
-        for each in window.links
-        if each is not window
-    )
+            closing.close(registry, pane)
 
 
 def check_apart(one: Session, other: Session, problem: str = "sessions are grouped") -> None:
     if one is not other and one.is_grouped_with(other):
         raise Refused(problem)
+
+
+def _unlist(registry: Registry, window: WindowLink) -> None:
+    """If no session lists the window by the end of the change, its programs end."""
+    with registry.changing(window.session):
+        window.session.unlist(window)
+        registry.relinked = True

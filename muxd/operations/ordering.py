@@ -28,7 +28,7 @@ def move(registry: Registry, window: WindowLink, session: Session, index: int | 
             index = registry.free_index(session) if index is None else index
             make_way(session, index)
             _put(registry, window, session, index)
-            registry.close_gaps(source)
+            close_gaps(registry, source)
             end_if_empty(registry, source, window.focus)
         elif occupant := window_at(session, index):
             # The same numbers stay in use, and are dealt out again in the new order.
@@ -74,3 +74,14 @@ def _put(registry: Registry, window: WindowLink, session: Session, index: int) -
         session.focus_history.put_after(focus, None)
     session.windows = sorted([*session.windows, window], key=attrgetter("index"))
     registry.events.announce(WindowMoved(session.name, index, window.id))
+
+
+def renumber(registry: Registry, session: Session) -> None:
+    with registry.changing(session):
+        for index, window in enumerate(session.windows, registry.option("base_index", session)):
+            window.index = index
+
+
+def close_gaps(registry: Registry, session: Session) -> None:
+    if registry.option("renumber_windows", session):
+        renumber(registry, session)

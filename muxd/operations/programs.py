@@ -3,6 +3,8 @@
 import errno
 import os
 import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
 import trio
@@ -10,7 +12,7 @@ import trio
 from muxd.base.log import log, log_failure
 from muxd.base.system import has_spare_descriptors
 from muxd.base.tasks import Tasks
-from muxd.model.events import PaneReleased
+from muxd.model.events import PaneFreed, PaneReleased, ProgramStarted
 from muxd.model.objects import Size
 from muxd.model.registry import Registry
 from muxd.operations import exits
@@ -20,8 +22,7 @@ from muxd.pane.program import Program, in_words
 from muxd.process import hook_depth
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
-from muxd.recovery.pane_entries import drop_entries, entrust_input, new_ring
-from muxd.recovery.screens import Screens
+from muxd.process.pane_entries import drop_entries, entrust_input, new_ring
 from muxd.screen.screen import Screen
 from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
@@ -38,16 +39,10 @@ class Programs:
     `creating` is held while a pane is being made, so that two callers cannot make one session.
     """
 
-    def __init__(
-        self,
-        registry: Registry,
-        keeper: KeeperLink,
-        tasks: Tasks,
-        screens: Screens,
-        may_read: trio.Event,
-    ) -> None:
+    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
         self._registry, self._keeper, self._tasks = registry, keeper, tasks
-        self._screens, self._may_read = screens, may_read
+        # No pane is read until this is set. See muxd/recovery/head_start.py.
+        self.may_read = trio.Event()
         self._panes: dict[str, Pane] = {}
         # Set when a pane's task has let go of its program.
         self._over: dict[Pane, trio.Event] = {}
@@ -56,9 +51,20 @@ class Programs:
         self.creating = trio.Lock()
         registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
 
-    async def start(self, launch: Launch, session: str, size: Size) -> Pane:
-        """The pane is not read until the caller next waits, so it can be placed first."""
-        return self.adopt(await self.prepare(launch, session, size))
+    @asynccontextmanager
+    async def opening(self, launch: Launch, session: str, size: Size) -> AsyncIterator[Pane]:
+        """Start a program in a new pane, which the block then places, as one change of the model.
+
+        Other commands run while the program starts, so the block must check that its place is
+        still there. If it raises before it has placed the pane, the program is ended.
+        """
+        pane = self.adopt(await self.prepare(launch, session, size))
+        with self._registry.changing():
+            try:
+                yield pane
+            finally:
+                if pane.id not in self._registry.panes:
+                    self.release(pane)
 
     async def prepare(self, launch: Launch, session: str, size: Size) -> Pane:
         """A pane whose program runs, and which is not read until `adopt`. Or else `release` it."""
@@ -73,7 +79,7 @@ class Programs:
             raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
         screen = Screen.blank(*size, self._registry.option("history"))
         pane = Pane(number, program, ring, screen, self._registry.events)
-        self._screens.watch(pane)
+        self._registry.events.announce(ProgramStarted(pane))
         self._note_origin(pane, launch)
         self._panes[f"pty/{number}"] = pane
         return pane
@@ -101,7 +107,7 @@ class Programs:
             self._keeper.drop(key)
             raise NotFound(f"{pane.id} was closed meanwhile")
         pane.restart(program)
-        self._screens.record(pane)
+        registry.events.announce(ProgramStarted(pane))
         self._note_origin(pane, launch)
         self.adopt(pane)
         exits.pane_restarted(registry, pane)
@@ -165,13 +171,13 @@ class Programs:
         del self._panes[f"pty/{pane.number}"]
         self._over.pop(pane, None)
         pane.close()
-        self._screens.forget(pane)
+        self._registry.events.announce(PaneFreed(pane))
         drop_entries(self._keeper, pane.number)
 
     async def _run(self, pane: Pane, over: trio.Event) -> None:
         hook_depth.let_fade()
         try:
-            await self._may_read.wait()
+            await self.may_read.wait()
             await pane.run()
         except Exception as error:
             log_failure(f"pane {pane.id}", error)

@@ -3,10 +3,15 @@
 import time
 
 from muxd.model.events import ClientAttached, ClientDetached, ClientResized, Farewell
+from muxd.model.grants import OWNER, READ_ONLY, Grant
+from muxd.model.nesting import check_nesting, nested_clients
 from muxd.model.objects import Client, Session, Size, WindowLink
 from muxd.model.registry import Registry
+from muxd.model.targets import check_scope
+from muxd.operations import creating
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
+from muxproto.commands.rights import RIGHTS
 from muxproto.text import printable
 
 # So many clients may wait without a connection. One more, and the oldest is forgotten.
@@ -26,12 +31,12 @@ def join(registry: Registry, client: Client) -> None:
 def take_over_popup(registry: Registry, client: Client) -> None:
     """A new client gets the popup of one that has no connection, by preference in its session."""
     absent = [each for each in registry.popups.values() if not each.is_connected]
-    if absent and not client.read_only:
+    if absent and client.may_type:
         owner = max(absent, key=lambda each: (each.session is client.session, each.disconnected_at))
         with registry.changing(owner.session):
             popup, owner.popup = owner.popup, None
             assert popup
-            registry.open_popup(client, popup)
+            creating.open_popup(registry, client, popup)
 
 
 def detach(registry: Registry, client: Client, detail: str = "") -> None:
@@ -44,6 +49,11 @@ def detach_others(registry: Registry, session: Session, but: Client | None = Non
         for client in session.all_clients.copy():
             if client is not but:
                 detach(registry, client, " by another client")
+
+
+def detach_nested(registry: Registry) -> None:
+    for client in nested_clients(registry):
+        detach(registry, client, ", since its terminal is now inside that session")
 
 
 def disconnect(registry: Registry, client: Client) -> None:
@@ -68,7 +78,7 @@ def connect(registry: Registry, client: Client, size: Size) -> None:
 def activate(registry: Registry, client: Client) -> None:
     """The client has attached, typed or resized, so the windows that it views take its size."""
     client.session.used_at = time.time()
-    if client.read_only or 0 < client.active_at == registry.last_activity:
+    if not client.may_type or 0 < client.active_at == registry.last_activity:
         return
     with registry.changing(client.session):
         registry.last_activity += 1
@@ -87,7 +97,7 @@ def focus(
     window = window or registry.window_seen_from(client.session if client else None, pane)
     session, before = window.session, client.session if client else window.session
     with registry.changing(before, session):
-        if client is None or not client.read_only:
+        if client is None or client.may_type:
             if window.zoomed is not pane and (client is None or client.pane is window.zoomed):
                 window.zoomed = None
             session.visit(window, pane)
@@ -95,6 +105,15 @@ def focus(
             registry.move_client(client, window)
             client.pane = pane
             client.focus_history.visit(pane)
+
+
+def move_to(registry: Registry, client: Client | None, pane: Pane, session: Session | None) -> None:
+    """Like `focus`, but it refuses a session that the client may not show."""
+    window = registry.window_seen_from(session, pane)
+    if client and window.session is not client.session:
+        check_scope(client.grant, window.session.name, pane.id)
+        check_nesting(registry, client.terminal_id, window.session)
+    focus(registry, client, pane, window)
 
 
 def select(registry: Registry, window: WindowLink, pane: Pane, keep_zoom: bool = False) -> None:
@@ -135,3 +154,27 @@ def suspend(registry: Registry, client: Client, suspended: bool) -> None:
 def describe_terminal(registry: Registry, client: Client, appearance: Appearance) -> None:
     with registry.changing(client.session):
         client.appearance = appearance
+
+
+def set_read_only(registry: Registry, client: Client, is_read_only: bool) -> None:
+    with registry.changing(client.session):
+        client.grant = (READ_ONLY if is_read_only else OWNER).narrowed(
+            Grant(RIGHTS, client.grant.sessions)
+        )
+
+
+def ignore_size(registry: Registry, client: Client, is_ignored: bool) -> None:
+    with registry.changing(client.session):
+        client.ignores_size = is_ignored
+
+
+def clear_alerts(registry: Registry, session: Session) -> None:
+    with registry.changing(session):
+        for window in session.windows:
+            window.clear_alerts()
+
+
+def forget_visit(registry: Registry, window: WindowLink, pane: Pane) -> None:
+    """The pane is no longer the window's last one, to go back to."""
+    with registry.changing(window.session):
+        window.focus_history.forget(pane)

@@ -4,10 +4,12 @@ import os
 import signal
 import termios
 import time
+from collections.abc import Iterable
 
 import trio
 
 from muxd.base.events import EventStream
+from muxd.base.kept import KeptOnDisk
 from muxd.base.log import log_failure
 from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
@@ -48,6 +50,9 @@ class Follower:
     in following output is only logged, since the end of that task would be the end of the program.
     """
 
+    # Whether it draws the pane, and so needs the screen to keep its cache of rows.
+    reads_rows = False
+
     def output_arriving(self, pane: "Pane", data: bytes) -> None:
         """These whole sequences have entered the ring. The screen has yet to take them."""
 
@@ -73,14 +78,22 @@ class Pane:
     muxd/operations/programs.py makes it, runs it, and closes it once no window holds it.
     """
 
+    options: KeptOnDisk[Options]
+    # The title that a command gave it, as opposed to one that its program set.
+    given_title: KeptOnDisk[str]
+
     def __init__(
         self, number: int, program: Program, ring: Ring, screen: Screen, events: EventStream
     ) -> None:
         self.number, self.id = number, f"%{number}"
         self.ring, self.screen, self._events = ring, screen, events
         self.origin = Origin()
-        self.options: Options = {}
+        self.options = {}
         self.given_title = ""
+        # What features have attached to it, for lists and formats: "recording" and its path, say.
+        self.uses: dict[str, str] = {}
+        # Set once whatever is being made of its output, such as a recording, is whole.
+        self.output_is_stored: trio.Event | None = None
         self.output = Output(ring, screen, self._arriving, self._noticed)
         self.reader = Reader(self.output)
         # While a thread reflows the screen, this is ahead of it.
@@ -369,3 +382,7 @@ class _Waker(Follower):
 
     def output_ended(self, pane: Pane) -> None:
         self.woken.set()
+
+
+def most_urgent(panes: Iterable[Pane]) -> Pane:
+    return min(panes, key=lambda pane: pane.status.rank)

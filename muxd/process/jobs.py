@@ -16,14 +16,14 @@ from muxd.base.log import log
 from muxd.base.tasks import Tasks
 from muxd.formats.inert import inert, plain
 from muxd.formats.shell import shell_line
-from muxd.operations.call import Call
-from muxd.process.launching import Launch, Launcher, in_shell
+from muxd.model.grants import Grant
+from muxd.process.launching import Initiator, Launch, Launcher, in_shell
 from muxd.process.subprocesses import Subprocesses
 from muxd.view.expansion import FormatExpansion, Formats, JobFinished
 from muxd.view.format_context import FormatContext, World
+from muxproto.commands.rights import OWN
 from muxproto.text import quoted
-from muxproto.wire.errors import LimitExceeded, MuxError, Refused
-from muxproto.wire.messages import Caller
+from muxproto.wire.errors import LimitExceeded, MuxError
 
 T = TypeVar("T")
 MAX_AT_ONCE, _MAX_KNOWN, _MAX_FOR_A_COMMAND = 32, 1024, 256
@@ -73,7 +73,7 @@ class Jobs:
         for job in self._jobs.values():
             job.command = ""
 
-    async def expanded(self, call: Call, make: Callable[[FormatExpansion], T]) -> T:
+    async def expanded(self, grant: Grant, make: Callable[[FormatExpansion], T]) -> T:
         """What `make` gives once all the jobs that it asks for have run. It is called again."""
         results = _Results()
         while True:
@@ -85,8 +85,7 @@ class Jobs:
             except MuxError:
                 if not results.wanted:
                     raise
-            if call.client and call.client.read_only:
-                raise Refused("this client is read-only: attach without -r to run a #(job)")
+            grant.require(OWN, "a #(job)")
             if len(results.known) > _MAX_FOR_A_COMMAND:
                 raise LimitExceeded(f"the format has over {_MAX_FOR_A_COMMAND} jobs")
             wanted, results.wanted = results.wanted, []
@@ -97,7 +96,7 @@ class Jobs:
     def _launch(self, command: str, place: FormatContext | None) -> Launch:
         directory = place.session.directory if place else b""
         return self._launcher.outside(
-            Call(self.world.registry, Caller()),
+            Initiator(),
             place.pane if place else None,
             in_shell(os.fsencode(shell_line(command))),
             directory if os.path.isdir(directory) else None,

@@ -6,13 +6,33 @@ from typing import NamedTuple
 
 from muxd.base.server_info import ServerInfo
 from muxd.model.objects import Session
-from muxd.operations.call import Call
+from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.program import Origin
 from muxd.process import hook_depth
 from muxd.process.identity import with_own_identity
 from muxd.process.ssh_agent import SshAgentLink
 from muxd.process.tmux_link import TmuxLink
+from muxproto.wire.messages import Caller
+
+
+class Initiator:
+    """Whoever has a program started. With no caller, that is the server itself."""
+
+    caller = Caller()
+    # The command is tmux's, so the programs that it runs outside panes must reach muxd as `tmux`.
+    in_tmux = False
+
+    @property
+    def is_remote(self) -> bool:
+        """Through a forwarded socket, the caller's paths and environment are another machine's."""
+        return self.caller.host not in ("", os.uname().nodename)
+
+    def path(self, written: bytes) -> bytes:
+        """Absolute, starting from the caller's directory or, if it has none here, from home."""
+        start = (b"" if self.is_remote else self.caller.cwd) or os.environb.get(b"HOME", b"/")
+        # No shell has read a binding, or a line typed at a prompt.
+        return os.path.normpath(os.path.join(start, os.path.expanduser(written)))
 
 
 class Launch(NamedTuple):
@@ -33,19 +53,22 @@ def in_shell(line: bytes) -> list[bytes]:
 class Launcher:
     """Gives a program its caller's environment, directory and umask, and what the settings add."""
 
-    def __init__(self, info: ServerInfo, agent: SshAgentLink, tmux_link: TmuxLink) -> None:
+    def __init__(
+        self, registry: Registry, info: ServerInfo, agent: SshAgentLink, tmux_link: TmuxLink
+    ) -> None:
+        self._registry = registry
         self._info, self._agent, self._tmux_link = info, agent, tmux_link
 
     def launch(
         self,
-        call: Call,
+        call: Initiator,
         session: Session | None,
         argv: list[bytes] | None,
         cwd: bytes | None = None,
         env: list[bytes] | None = None,
     ) -> Launch:
         """With no `argv`, it is the user's shell. A session that is yet to be made is None."""
-        registry, caller, agent = call.registry, call.caller, self._agent
+        registry, caller, agent = self._registry, call.caller, self._agent
         origin = Origin(tuple(argv or ()), call.path(cwd or b""), tuple(env or ()))
         inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
         agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))
@@ -80,14 +103,14 @@ class Launcher:
 
     def outside(
         self,
-        call: Call,
+        call: Initiator,
         pane: Pane | None,
         argv: list[bytes],
         cwd: bytes | None = None,
         env: list[bytes] | None = None,
     ) -> Launch:
         """For a program that has no terminal. To a muxctl that it runs, it is in this pane."""
-        session = call.registry.session_of(pane) if pane else None
+        session = self._registry.session_of(pane) if pane else None
         launch = self.launch(call, session, argv, cwd, env)
         if pane and session:
             launch.env.update(

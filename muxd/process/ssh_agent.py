@@ -4,19 +4,24 @@ import os
 from contextlib import suppress
 
 from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
+from muxd.model.events import SessionChanged
 from muxd.model.objects import Client
+from muxd.model.registry import Registry
 from muxproto.wire.address import MAX_PATH
 
 
-class SshAgentLink:
+class SshAgentLink(Service):
     """The symlink that panes get as SSH_AUTH_SOCK. `path` is None if too long for a socket."""
 
-    def __init__(self, socket: str) -> None:
-        path = os.fsencode(f"{socket}.agent")
+    def __init__(self, registry: Registry, info: ServerInfo) -> None:
+        path = os.fsencode(f"{info.socket}.agent")
         self.path = path if len(path) <= MAX_PATH else None
+        registry.events.subscribe(SessionChanged, lambda _: self._follow(registry.clients()))
 
-    def follow(self, clients: list[Client]) -> None:
-        with_agents = [client for client in clients if client.agent and not client.read_only]
+    def _follow(self, clients: list[Client]) -> None:
+        with_agents = [client for client in clients if client.agent and client.may_type]
         for client in sorted(with_agents, key=lambda client: -client.active_at):
             if self._point_at(client.agent):
                 return
@@ -26,7 +31,7 @@ class SshAgentLink:
         if agent and self.path and not os.path.exists(self.path):
             self._point_at(agent)
 
-    def remove(self) -> None:
+    def stop(self) -> None:
         if self.path and os.path.islink(self.path):
             os.unlink(self.path)
 

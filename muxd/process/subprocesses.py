@@ -13,8 +13,10 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import trio
 
+from muxd.base.events import EventStream
 from muxd.base.system import memory_file
 from muxd.base.unfinished import Unfinished
+from muxd.model.server_events import HandedOver
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
 from muxproto.text import quoted
@@ -32,10 +34,11 @@ Sink = Callable[[bytes], Awaitable[None]]
 class Subprocesses:
     """Starts such programs, and ends each that whoever waited for it has given up on."""
 
-    def __init__(self, keeper: KeeperLink, unfinished: Unfinished) -> None:
+    def __init__(self, keeper: KeeperLink, unfinished: Unfinished, events: EventStream) -> None:
         self._keeper, self._unfinished = keeper, unfinished
         self._count = 0
         self._quick: set[trio.Process] = set()
+        events.subscribe(HandedOver, self._end_the_quick)
 
     async def run(
         self,
@@ -90,7 +93,7 @@ class Subprocesses:
             return await self.run(launch, keep, b"", self._quick.add, subprocess.DEVNULL)
         raise TimedOut(f"it ran for over {QUICK_SECONDS} s")
 
-    def end_the_quick(self) -> None:
+    def _end_the_quick(self, _: HandedOver) -> None:
         """The next server would not know to end them when their time is up."""
         for process in self._quick:
             _kill(process)

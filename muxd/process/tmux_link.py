@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 
 from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
 from muxproto.wire.address import check_private
 from muxproto.wire.errors import MuxError
 
@@ -24,11 +26,11 @@ _LONGEST_FIRST_LINE = 127
 _MEND_PATH = 'case :$PATH: in *:"$MUXD_TMUX":*) ;; *) PATH=${MUXD_TMUX:+$MUXD_TMUX:}$PATH ;; esac'
 
 
-class TmuxLink:
+class TmuxLink(Service):
     """Makes the folder when it is first needed, and again if something has cleared it away."""
 
-    def __init__(self, socket: str) -> None:
-        self._socket, self._folder = socket, f"{socket}.tmux"
+    def __init__(self, info: ServerInfo) -> None:
+        self._socket, self._folder = info.socket, f"{info.socket}.tmux"
         self._is_written = False
 
     def variables(self, env: dict[bytes, bytes], session_number: int) -> dict[bytes, bytes]:
@@ -60,12 +62,12 @@ class TmuxLink:
             os.replace(draft, f"{self._folder}/{name}")
         self._is_written = True
 
-    def renew(self) -> None:
+    def start(self) -> None:
         """After an upgrade, the programs that are running should call the new code."""
         if os.path.exists(f"{self._folder}/tmux"):
             self.variables({}, 0)
 
-    def remove(self) -> None:
+    def stop(self) -> None:
         if self._is_written:
             shutil.rmtree(self._folder, ignore_errors=True)
 

@@ -2,29 +2,31 @@
 
 import trio
 
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.model.registry import Registry
+from muxd.operations.programs import Programs
 
 _HEAD_START_SECONDS = 0.25
 _LINGER_SECONDS = 5.0
 
 
-class HeadStart:
-    """Keeps panes unread until it is `over`, so that a flood does not run away from its readers."""
+class HeadStart(Service):
+    """Keeps panes unread for a moment, so that a flood does not run away from its readers."""
 
-    def __init__(self, registry: Registry, tasks: Tasks) -> None:
+    def __init__(self, registry: Registry, programs: Programs, tasks: Tasks) -> None:
         self._registry, self._tasks = registry, tasks
-        self.over = trio.Event()
+        self._over = programs.may_read
         self._expected = 0
 
     def expect(self, connections: int) -> None:
         """So many were open when the last server handed over."""
         self._expected = connections
 
-    def begin(self) -> None:
+    def start(self) -> None:
         self._expected = max(self._expected, len(self._registry.clients()))
         if not self._expected:
-            self.over.set()
+            self._over.set()
         self._registry.closed.lingering = self._registry.panes.copy()
         if self._expected or self._registry.panes:
             self._tasks.start("the head start", self._lose_patience)
@@ -32,11 +34,11 @@ class HeadStart:
     def one_is_back(self) -> None:
         self._expected -= 1
         if self._expected <= 0:
-            self.over.set()
+            self._over.set()
 
     async def _lose_patience(self) -> None:
         with trio.move_on_after(_HEAD_START_SECONDS):
-            await self.over.wait()
-        self.over.set()
+            await self._over.wait()
+        self._over.set()
         await trio.sleep(_LINGER_SECONDS)
         self._registry.closed.lingering.clear()

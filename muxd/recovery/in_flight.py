@@ -2,12 +2,14 @@
 
 from typing import NotRequired, TypedDict
 
+from muxd.base.services import Service
 from muxd.model.registry import Registry
 from muxd.pane.input import Offered
 from muxd.pane.input_journal import unwritten
 from muxd.pane.pane import Pane
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 
 
 class PaneInFlight(TypedDict):
@@ -25,8 +27,19 @@ class PaneInFlight(TypedDict):
     counts: tuple[int, int]
 
 
-def save_panes(registry: Registry) -> list[PaneInFlight]:
-    return list(map(_in_flight, registry.panes.values()))
+class PanesInFlight(Service):
+    """Must start after the clients' ledgers have been read, since those cut the journals back."""
+
+    def __init__(
+        self, registry: Registry, keeper: KeeperLink, inherited: InheritedState, store: StateStore
+    ) -> None:
+        self._registry, self._keeper, self._inherited = registry, keeper, inherited
+        self._handed_over = store.in_flight(
+            "panes", list[PaneInFlight], lambda: list(map(_in_flight, registry.panes.values())), []
+        )
+
+    def start(self) -> None:
+        _load_panes(self._registry, self._keeper, self._inherited, self._handed_over())
 
 
 def _in_flight(pane: Pane) -> PaneInFlight:
@@ -42,7 +55,7 @@ def _in_flight(pane: Pane) -> PaneInFlight:
     )
 
 
-def load_panes(
+def _load_panes(
     registry: Registry, keeper: KeeperLink, inherited: InheritedState, saved: list[PaneInFlight]
 ) -> None:
     """An upgrade hands over all queued input. After a crash there is what the journals hold."""

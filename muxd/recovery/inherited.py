@@ -47,12 +47,15 @@ class InheritedState:
             if version > STATE_VERSION:
                 raise BadState(f"it is of version {version}, and this muxd reads {STATE_VERSION}")
             self.readable = True
-        # The entries that this server has no use for, and what an old one kept of clients' input.
-        self.obsolete: list[str] = []
-        self._relayed_input = self.data("relayed_input")
-        if self.readable and version == 1:
+        # What was in flight at an upgrade, by the keys of `StateStore.in_flight`.
+        self.handover: dict[str, Any] = {}
+        with self.tolerating("the handover"):
+            if self.fd("handover") is not None:
+                self.handover = self.file("handover")
+        self.conversion = migrations.Conversion([], [])
+        if self.readable and version < STATE_VERSION:
             with self.tolerating("the state of an earlier release"):
-                self.obsolete = migrations.convert_entries(entries)
+                self.conversion = migrations.convert(entries, self.handover, version)
 
     @contextmanager
     def tolerating(self, what: str) -> Iterator[None]:
@@ -67,7 +70,7 @@ class InheritedState:
             log(reason)
 
     def numbers(self, kind: str) -> list[int]:
-        names = (key.partition("/") for key in self.entries if key not in self.obsolete)
+        names = (key.partition("/") for key in self.entries)
         return sorted(int(name) for first, _, name in names if first == kind and name.isdigit())
 
     def data(self, key: str) -> Any:
@@ -78,21 +81,13 @@ class InheritedState:
 
     def fd(self, key: str) -> int | None:
         """The entry's first descriptor, which stays this object's."""
-        fds = self.entries[key]["fds"] if self._has(key) and key not in self.obsolete else []
+        fds = self.entries[key]["fds"] if self._has(key) else []
         return fds[0] if fds else None
-
-    def handover(self) -> dict[str, Any]:
-        """What was in flight. After a crash it is empty, but for what a migration adds."""
-        handed_over: dict[str, Any] = {} if self.fd("handover") is None else self.file("handover")
-        if self._relayed_input or "intakes" in handed_over:
-            migrations.convert_handover(handed_over, self._relayed_input)
-        return handed_over
 
     def record(self, key: str, kind: type[T]) -> T:
         """The entry's data as a typed record. Raises BadState if it is absent or is not one."""
         if (data := self.data(key)) is None:
             raise BadState("it is missing")
-        migrations.convert_record(key, data)
         return decode(kind, data)
 
     def file(self, key: str) -> Any:
@@ -110,12 +105,12 @@ class InheritedState:
             self._opened[identity] = Opened.of(decode(Checkpoint, saved))
         return self._opened.get(identity)
 
-    def check_complete(self, handover: dict[str, Any]) -> None:
+    def check_complete(self) -> None:
         """For an upgrade: refuses unless all that the old server sent has come, and can be used."""
-        expected = handover.get("entrusted", {})
+        expected = self.handover.get("entrusted", {})
         missing = [key for key, entry in self.entries.items() if entry["lost_fds"]]
         missing += [key for key in expected if self.data(key) != expected[key]]
-        missing += [] if handover else ["what is in flight"]
+        missing += [] if self.handover else ["what is in flight"]
         consoles = sum(key.startswith("console/") for key in self.entries)
         if missing or not has_spare_descriptors(_SPARE_TO_RESUME * (1 + consoles)):
             raise BadState(
@@ -132,5 +127,6 @@ class InheritedState:
         for key in self.entries:
             close_all(self.take_fds(key))
         self.entries = {}
+        self.handover = {}
         if not self.rehearsal:
             self._opened.clear()

@@ -1,49 +1,96 @@
-"""Converts version 1 of the state, which releases 0.1.0 and 0.2.0 wrote, as it is read.
+"""Converts the state that earlier releases wrote, as it is read.
 
-Nothing else knows of the old forms. A field that they simply lacked needs nothing here: its record
-gives it a default.
+Nothing else knows of the old forms. A field that they simply lacked needs nothing here, since it
+has a default. Each step goes by an entry's shape, because a crash can fall between the rewriting of
+two entries.
 """
 
 import os
-from typing import Any
+import time
+from typing import Any, NamedTuple
 
-from muxd.keeper.channel import Note
+from muxd.keeper.channel import Note, close_all
+from muxd.model.grants import OWNER, READ_ONLY
+from muxd.recovery.format import write_file
 from muxd.settings import DEFAULTS, PREFIX_TABLE
 from muxproto.commands.bindings import repeats
 
 Entries = dict[str, Note]
+
 # An old journal starts with the count of its bytes that have been written.
 _JOURNAL_HEADER = 8
 # How a binding said that its words were formats, or that only placeholders were filled in.
-_FORMATS, _PLACEHOLDERS = 2, 1
+_FORMATS = 2
+_PLACEHOLDERS = 1
+# These were always loaded, so any of them may have state.
+_FEATURES = ["channels", "consoles", "events", "pipes", "recording", "scripting"]
 
 
-def convert_entries(entries: Entries) -> list[str]:
-    """For a state of version 1. Returns the keys that the keeper should drop in the end."""
-    obsolete: list[str] = [key for key in ("config", "relayed_input") if key in entries]
-    if "config" in entries and "settings" not in entries:
-        entries["settings"] = entries["config"] | {"data": _settings(entries["config"]["data"])}
-    for key, entry in entries.items():
-        if key.startswith("input/") and not entries["server"]["data"].get("keeps_journals"):
-            obsolete.append(key)  # 0.1.0 has run since, and has not kept it up
+class Conversion(NamedTuple):
+    """The keys of the entries that the keeper lacks, and of those that it should drop."""
+
+    added: list[str]
+    dropped: list[str]
+
+
+def convert(entries: Entries, handover: dict[str, Any], version: int) -> Conversion:
+    """Change both in place."""
+    before = entries.copy()
+    if version < 2:
+        _to_version_2(entries, handover)
+    _to_version_3(entries)
+    for key in before.keys() - entries.keys():
+        close_all(before[key]["fds"])
+    return Conversion([*entries.keys() - before.keys()], [*before.keys() - entries.keys()])
+
+
+def _add(entries: Entries, key: str, data: object, *fds: int) -> None:
+    entries.setdefault(key, {"data": data, "fds": list(fds), "lost_fds": False})
+
+
+def _take(entries: Entries, key: str) -> Any:
+    return entries.pop(key, {}).get("data")
+
+
+def _to_version_2(entries: Entries, handover: dict[str, Any]) -> None:
+    if config := _take(entries, "config"):
+        _add(entries, "settings", _settings(config))
+    # How far each client's input had been taken was kept in one of two places.
+    intakes = (_take(entries, "relayed_input") or {}) | handover.get("intakes", {})
+    for client, state in intakes.items():
+        if state:
+            _add(entries, f"ledger/{client}", state)
+    for key, entry in list(entries.items()):
+        if key in ("settings", "changes"):
+            _convert_bindings(entry["data"])
+        elif key.startswith("session/"):
+            _convert_session(entry["data"])
+        elif key.startswith("input/") and not entries["server"]["data"].get("keeps_journals"):
+            del entries[key]  # 0.1.0 has run since, and has not kept it up
         elif key.startswith("input/") and entry["fds"]:
             written = int.from_bytes(os.pread(entry["fds"][0], _JOURNAL_HEADER, 0))
             os.lseek(entry["fds"][0], _JOURNAL_HEADER + written, os.SEEK_SET)
-    return obsolete
+    if (copied := handover.get("paste_buffer")) and not any("buffer/" in key for key in entries):
+        with write_file(["buffer0", 0, int(time.time()), True, copied]) as file:
+            _add(entries, "buffer/0", os.urandom(8), os.dup(file.fileno()))
 
 
-def convert_record(key: str, data: Any) -> None:
-    """This goes by the record's shape: a crash can fall between the rewriting of two entries."""
-    if key in ("settings", "changes"):
-        _convert_bindings(data)
-    elif key.startswith("session/"):
-        _convert_session(data)
+def _to_version_3(entries: Entries) -> None:
+    server = entries["server"]["data"]
+    _add(entries, "features", _FEATURES)
+    _add(entries, "statuses", server.get("statuses", {}))
+    _add(entries, "channels", server.get("channels", {}))
+    for key, entry in entries.items():
+        if key.startswith("session/") and "panes" not in entry["data"]:
+            _rename_fields(entry["data"])
 
 
-def convert_handover(handover: dict[str, Any], relayed_input: dict[str, Any] | None) -> None:
-    """How far each client's input had been taken was kept in one of two places."""
-    intakes = (relayed_input or {}) | handover.get("intakes", {})
-    handover["intakes"] = {id: state for id, state in intakes.items() if state}
+def _rename_fields(session: dict[str, Any]) -> None:
+    session["panes"] = [[pane, {"options": own}] for pane, own in session.get("pane_options", [])]
+    for window in session["windows"]:
+        window["last_layout"] = window["preset"]
+    for client in session["clients"]:
+        client["grant"] = READ_ONLY if client["read_only"] else OWNER
 
 
 def convert_checkpoint(checkpoint: dict[str, Any]) -> None:

@@ -17,8 +17,8 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Origin, Program
 from muxd.pane.ring import Ring
 from muxd.process.keeper_link import KeeperLink
+from muxd.process.pane_entries import drop_entries, new_ring
 from muxd.recovery.inherited import InheritedState
-from muxd.recovery.pane_entries import drop_entries, new_ring
 from muxd.recovery.screens import PaneRecord, ProgramRecord, Saved, Screens
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once

@@ -1,34 +1,32 @@
 """Takes up an earlier server's work, in two parts.
 
-`rebuild` touches no PTY, so the old server can still carry on if it fails. `resume` follows once
-this server is the only one.
+Building `Restoration` touches no PTY, so the old server can still carry on if that fails. `resume`
+follows once this server is the only one.
 """
 
 from collections.abc import Callable
-from typing import Any
 
+from muxd.base.kept import decode_kept
 from muxd.base.log import log
 from muxd.base.records import decode
 from muxd.base.server_info import ServerInfo
 from muxd.model.buffers import Buffer
 from muxd.model.closed import ClosedPane
-from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import configuring
-from muxd.pane.pane import Pane
+from muxd.model.server_events import ModelRebuilt
+from muxd.operations import closing, configuring, creating
+from muxd.operations.programs import Programs
 from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.handover import Handover
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.panes import PaneRecovery, explain
-from muxd.recovery.saver import ServerRecord
-from muxd.recovery.sessions import SessionRecord, session_from
+from muxd.recovery.sessions import Record, session_from
 
 # The entry that holds the number of the first pane that an `up` or a `restore` has yet to place.
 BUILDING = "building"
 
 
 class Restoration:
-    """Fills a new server's model from the keeper's entries. It is dropped once that is done."""
+    """Fills a new server's model from the keeper's entries."""
 
     def __init__(
         self,
@@ -37,30 +35,17 @@ class Restoration:
         keeper: KeeperLink,
         info: ServerInfo,
         recovery: PaneRecovery,
-        handover: Handover,
+        programs: Programs,
     ) -> None:
         self._inherited, self._registry, self._keeper = inherited, registry, keeper
-        self._info, self._recovery, self._handover = info, recovery, handover
-        self._in_flight: dict[str, Any] = {}
-        self._panes: dict[int, Pane] = {}
-
-    def rebuild(self) -> None:
-        inherited, registry = self._inherited, self._registry
+        self._recovery, self._programs = recovery, programs
         with inherited.tolerating("the server's record"):
-            if inherited.data("server"):
-                record = inherited.record("server", ServerRecord)
-                self._info.started, registry.statuses = record["started"], record["statuses"]
-                registry.next_pane = record["next_pane"]
-                registry.next_window = record["next_window"]
-                registry.marked = record.get("marked", "")
-                registry.next_session = record.get("next_session", 0)
-                registry.channels.by_name = record.get("channels", {})
-        handed_over: dict[str, Any] = {}
-        with inherited.tolerating("the handover"):
-            handed_over = inherited.handover()
-            self._in_flight = self._handover.decoded(handed_over)
+            if record := inherited.data("server"):
+                info.started = decode(float, record["started"])
+                vars(registry).update(decode_kept(Registry, record))
+                registry.statuses = decode(dict[str, int], inherited.data("statuses") or {})
         if inherited.upgrading:
-            inherited.check_complete(handed_over)
+            inherited.check_complete()
         for number in inherited.numbers("closed"):
             with inherited.tolerating(f"the last screen of %{number}"):
                 closed = inherited.record(f"closed/{number}", ClosedPane)
@@ -69,29 +54,29 @@ class Restoration:
         for number in inherited.numbers("buffer"):
             with inherited.tolerating("a buffer"):
                 registry.buffers.adopt(decode(Buffer, inherited.file(f"buffer/{number}")))
-        self._panes = self._recovery.recover()
+        self._panes = recovery.recover()
         registry.next_pane = max(registry.next_pane, max(self._panes, default=-1) + 1)
         for number in inherited.numbers("session"):
             self._rebuild_session(f"session/{number}")
+        registry.events.announce(ModelRebuilt())
 
-    def resume(
-        self, run_pane: Callable[[Pane], object], await_client: Callable[[Client], object]
-    ) -> None:
-        """Give each pane and client to whoever looks after it, and take up what was in flight."""
-        registry = self._registry
+    def resume(self, start_services: Callable[[], None]) -> None:
+        """Run the panes and start the services, as one change of the model."""
+        registry, inherited = self._registry, self._inherited
         # First, so that a crash from here on cannot make its input arrive twice.
-        for key in ("handover", *self._inherited.obsolete):
+        self._keeper.drop("handover")
+        for key in inherited.conversion.added:
+            self._keeper.put(key, inherited.data(key), inherited.entries[key]["fds"])
+        for key in inherited.conversion.dropped:
             self._keeper.drop(key)
-        self._inherited.upgrading = False
-        for client in registry.all_clients():
-            await_client(client)
+        inherited.upgrading = False
         with registry.changing():
             for pane in self._panes.values():
-                run_pane(pane)
+                self._programs.adopt(pane)
                 if pane.id in registry.panes and registry.session_of(pane).exit_status is not None:
                     pane.finish()
             self._gather_strays()
-            self._handover.take_up(self._in_flight)
+            start_services()
             for pane, notice in self._recovery.notices.items():
                 log(f"{pane.id}: {notice}")
                 explain(pane, notice)
@@ -103,15 +88,19 @@ class Restoration:
             log(warning)
         if self._panes:
             log(f"took over {len(self._panes)} panes in {len(registry.sessions)} sessions")
+        self._panes.clear()  # or each would stay in memory after it has closed
+        self._recovery.notices.clear()
 
     def _gather_strays(self) -> None:
         """Panes that no session lists get one between them, with a window for each."""
         registry, session = self._registry, None
         for pane in [each for each in self._panes.values() if each.id not in registry.panes]:
             if session:
-                registry.add_window(session, pane, pane.size, registry.free_index(session))
+                creating.add_window(
+                    registry, session, pane, pane.size, registry.free_index(session)
+                )
             else:
-                session = registry.create(f"recovered-{pane.number}", pane)
+                session = creating.create(registry, f"recovered-{pane.number}", pane)
             log(f"{pane.id} was in no session, and is now in {session.name}")
 
     def _undo_building(self) -> None:
@@ -123,13 +112,13 @@ class Restoration:
             for number, pane in self._panes.items():
                 if number >= first and pane in self._registry.windows:
                     log(f"{pane.id} is closed: the server crashed while it built its session")
-                    self._registry.close(pane)
+                    closing.close(self._registry, pane)
             self._keeper.drop(BUILDING)
 
     def _rebuild_session(self, key: str) -> None:
         session = None
         with self._inherited.tolerating(key.replace("/", " ")):
-            record = self._inherited.record(key, SessionRecord)
+            record = self._inherited.record(key, Record)
             session = session_from(record, self._registry, self._panes)
         if session:
             self._registry.adopt(session)

@@ -1,10 +1,10 @@
 """Tells the keeper of every change to the model, at once, so that a crash loses none."""
 
 from dataclasses import fields
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
+from muxd.base.kept import kept_values
 from muxd.base.server_info import ServerInfo
-from muxd.features.channels.channels import ChannelsChanged, WaitChannel
 from muxd.model.buffers import BufferAdded, BufferRemoved
 from muxd.model.events import ConfigChanged, PaneReleased, SessionChanged
 from muxd.model.registry import Registry
@@ -12,19 +12,6 @@ from muxd.pane.events import EvidenceChanged
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import STATE_VERSION, put_file, write_file
 from muxd.recovery.sessions import session_record
-
-
-class ServerRecord(TypedDict):
-    """The entry `server`: what belongs to no one session."""
-
-    version: int
-    started: float
-    next_pane: int
-    next_window: int
-    statuses: dict[str, int]
-    marked: NotRequired[str]
-    next_session: NotRequired[int]
-    channels: NotRequired[dict[str, WaitChannel]]
 
 
 class Saver:
@@ -35,7 +22,6 @@ class Saver:
         self._sent: dict[str, Any] = {}
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(ConfigChanged, self._config_changed)
-        registry.events.subscribe(ChannelsChanged, lambda _: self._save_server())
         registry.events.subscribe(PaneReleased, self._pane_released)
         registry.events.subscribe(EvidenceChanged, self._evidence_changed)
         registry.events.subscribe(BufferAdded, self._buffer_added)
@@ -74,17 +60,10 @@ class Saver:
             self._keeper.drop(f"closed/{event.dropped.number}")
 
     def _save_server(self) -> None:
-        record = ServerRecord(
-            version=STATE_VERSION,
-            started=self._info.started,
-            next_pane=self._registry.next_pane,
-            next_window=self._registry.next_window,
-            statuses=self._registry.statuses.copy(),
-            marked=self._registry.marked,
-            next_session=self._registry.next_session,
-            channels=self._registry.channels.by_name.copy(),
-        )
-        self._put("server", record)
+        about = {"version": STATE_VERSION, "started": self._info.started}
+        self._put("server", about | kept_values(self._registry))
+        if self._sent.get("statuses", {}) != self._registry.statuses:
+            self._put("statuses", self._registry.statuses.copy())
 
     def _put(self, key: str, data: Any) -> None:
         if self._sent.get(key) != data:

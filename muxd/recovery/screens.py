@@ -10,6 +10,9 @@ from typing import NotRequired, TypedDict
 import trio
 
 from muxd.base.log import log
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
+from muxd.model.events import PaneFreed, ProgramStarted
 from muxd.model.registry import Registry
 from muxd.pane.checkpoint import Essentials, SizeChange, checkpoint, essentials, packed
 from muxd.pane.events import PaneResized
@@ -20,7 +23,6 @@ from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.steps import LongCall, Steps, at_once
-from muxd.view.display import Display
 
 _ROUND_SECONDS = 0.2
 # Checkpoints of panes that are still printing may take this share of the server's time.
@@ -60,14 +62,16 @@ class Saved:
     record: PaneRecord | None = None
 
 
-class Screens(Follower):
+class Screens(Service, Follower):
     """Follows every pane, and saves its screen and its modes with the keeper.
 
     While `paused`, an upgrade is deciding what the checkpoints should be.
     """
 
-    def __init__(self, registry: Registry, keeper: KeeperLink) -> None:
-        self._registry, self._keeper = registry, keeper
+    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
+        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        registry.events.subscribe(ProgramStarted, self._program_started)
+        registry.events.subscribe(PaneFreed, self._pane_freed)
         registry.events.subscribe(PaneResized, self._pane_resized)
         self.paused = False
         self.seconds_spent = 0.0
@@ -76,6 +80,9 @@ class Screens(Follower):
         # The panes that have changed, and where each one's ring ended a round ago.
         self._active: dict[Pane, int] = {}
         self._woken = trio.lowlevel.ParkingLot()
+
+    def start(self) -> None:
+        self._tasks.start_vital("the saving of screens", self._run)
 
     def watch(self, pane: Pane, saved: Saved | None = None) -> None:
         self._saved[pane] = saved or Saved([SizeChange(0, 0, *pane.size)])
@@ -86,9 +93,15 @@ class Screens(Follower):
     def panes(self) -> list[Pane]:
         return list(self._saved)
 
-    def forget(self, pane: Pane) -> None:
-        self._active.pop(pane, None)
-        del self._saved[pane]
+    def _program_started(self, event: ProgramStarted) -> None:
+        if event.pane in self._saved:
+            self.record(event.pane)
+        else:
+            self.watch(event.pane)
+
+    def _pane_freed(self, event: PaneFreed) -> None:
+        self._active.pop(event.pane, None)
+        del self._saved[event.pane]
 
     def output_shown(self, pane: Pane) -> None:
         if pane not in self._active:
@@ -149,7 +162,7 @@ class Screens(Follower):
                 at_once(self.save(pane, portable))
             self.record(pane)
 
-    async def run(self) -> None:
+    async def _run(self) -> None:
         while True:
             if not self._active:
                 await self._woken.park()
@@ -190,7 +203,7 @@ class Screens(Follower):
         if worth_saving:
             await self._try_to_save(pane)
         await run_in_slices(pane.screen.compress_history(interrupted=lambda: pane in self._active))
-        if not any(isinstance(follower, Display) for follower in pane.followers):
+        if not any(follower.reads_rows for follower in pane.followers):
             pane.screen.release_rows()
         await trio.lowlevel.checkpoint()
 

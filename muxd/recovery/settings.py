@@ -8,23 +8,24 @@ from typing import Any
 
 from muxd import config
 from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
 from muxd.recovery.inherited import InheritedState
 from muxd.settings import KEPT, Config
 from muxproto.commands.options import known_option
 from muxproto.wire.errors import MuxError
 
 
-def first_config(inherited: InheritedState) -> Config:
+def first_config(inherited: InheritedState, info: ServerInfo) -> Config:
     """A mistake in the file stops only a server that has no programs to look after."""
     try:
-        return config.load(inherited.options["config"])
+        return config.load_for_server(info)
     except MuxError as error:
         if not inherited.entries:
             raise
         log(f"keeping the old settings: {error}")
     with inherited.tolerating("the saved config"):
         return _usable(inherited.record("settings", Config))
-    return Config()
+    return config.from_command_line(info)
 
 
 def saved_changes(inherited: InheritedState) -> Config:

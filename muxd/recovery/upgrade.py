@@ -2,22 +2,21 @@
 
 import os
 import time
-from collections.abc import Callable
 from typing import NoReturn
 
 import trio
 
 from muxd.base import log
+from muxd.base.events import EventStream
 from muxd.base.unfinished import Unfinished
-from muxd.clients.attachments import Attachments
-from muxd.clients.connections import Connections
-from muxd.features.consoles.consoles import Consoles
+from muxd.model.server_events import HandedOver, HandingOver
 from muxd.operations.call import Call
+from muxd.operations.programs import Programs
 from muxd.pane.slices import run_in_slices
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
-from muxd.recovery.handover import Handover
 from muxd.recovery.screens import Screens
+from muxd.recovery.store import StateStore
 from muxproto.wire.errors import Refused
 
 # Requests that cannot be sent again get this long to finish.
@@ -28,23 +27,19 @@ _POLL_SECONDS = 0.002
 
 
 class Upgrader:
-    """Takes the server through an upgrade. `creating` is held while a pane is being made."""
+    """Takes the server through an upgrade."""
 
     def __init__(
         self,
         keeper: KeeperLink,
+        events: EventStream,
         screens: Screens,
-        handover: Handover,
-        connections: Connections,
-        attachments: Attachments,
-        consoles: Consoles,
-        creating: trio.Lock,
+        store: StateStore,
+        programs: Programs,
         unfinished: Unfinished,
-        before_exit: Callable[[], None],
     ) -> None:
-        self._keeper, self._screens, self._handover = keeper, screens, handover
-        self._connections, self._attachments, self._consoles = connections, attachments, consoles
-        self._creating, self._unfinished, self._before_exit = creating, unfinished, before_exit
+        self._keeper, self._events, self._screens = keeper, events, screens
+        self._store, self._programs, self._unfinished = store, programs, unfinished
 
     async def upgrade(self, call: Call, python: bytes, force: bool) -> NoReturn:
         """Raises MuxError, or ends this process. With `force`, it cuts unfinished work short."""
@@ -78,9 +73,7 @@ class Upgrader:
         began, has_told, caller = trio.current_time(), False, _session_of(call)
         while True:
             waited, awaited = trio.current_time() - began, self._awaited(caller)
-            is_mid_step = self._attachments.is_mid_step() or any(
-                connection.is_mid_step for connection in self._connections.open
-            )
+            is_mid_step = any(check() for check in self._unfinished.step_checks)
             is_late = waited > _LULL_SECONDS
             if (is_late or not is_mid_step) and (not awaited or (force and is_late)):
                 return
@@ -98,14 +91,14 @@ class Upgrader:
         """What it is, if there is any work that an upgrade would cut short."""
         if work := self._unfinished.besides_own(caller):
             return work[-1].what
-        return "the starting of panes" if self._creating.locked() else ""
+        return "the starting of panes" if self._programs.creating.locked() else ""
 
     def _hand_over(self, portable: bool) -> str:
         """Nothing else runs from here on, so the state stays as told. Returns only a refusal."""
         keeper, started = self._keeper, time.monotonic()
         self._screens.complete(portable)
-        self._consoles.end_exclusive_use()
-        in_flight = self._handover.gather() | {"entrusted": keeper.entrusted}
+        self._events.announce(HandingOver())
+        in_flight = self._store.gather_in_flight() | {"entrusted": keeper.entrusted}
         put_file(keeper, "handover", write_file(in_flight))
         keeper.send("hand_over")
         try:
@@ -115,10 +108,8 @@ class Upgrader:
         if error:
             keeper.drop("handover")
             return error
-        for connection in self._connections.open:
-            connection.restarting()
         log.log(f"handed over to a new server in {time.monotonic() - started:.3f} s")
-        self._before_exit()
+        self._events.announce(HandedOver())
         os._exit(0)  # tidying up would take away what the new server now uses
 
 

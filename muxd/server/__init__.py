@@ -1,1 +1,1 @@
-"""The root of the server: its nursery, its connections and the commands' handlers."""
+"""The entry point, and the wiring. A running keeper starts `python -m muxd.server`."""

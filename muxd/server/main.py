@@ -24,7 +24,6 @@ class ReadyServer(NamedTuple):
 
     begin: Callable[[], None]
     serve: Callable[[], Awaitable[None]]
-    flush_logs: Callable[[], None]
 
 
 Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], ReadyServer]
@@ -53,8 +52,7 @@ def main(build: Build) -> NoReturn:
 async def _serve(build: Build, keeper: KeeperLink, errors: LogWriter) -> None:
     async with trio.open_nursery() as nursery:
         try:
-            # `begin` is dropped, or it would keep every inherited pane in memory for good.
-            serve, flush_logs = _take_over(build, keeper, Tasks(nursery), errors)[1:]
+            serve = _take_over(build, keeper, Tasks(nursery), errors).serve
         except (MuxError, BadState, ForeignEngine) as error:
             keeper.send("fatal", message=str(error), portable=isinstance(error, ForeignEngine))
             return
@@ -64,7 +62,6 @@ async def _serve(build: Build, keeper: KeeperLink, errors: LogWriter) -> None:
             keeper.send("fatal", message=repr(error))
             raise
         await serve()
-    flush_logs()
 
 
 def _take_over(build: Build, keeper: KeeperLink, tasks: Tasks, errors: LogWriter) -> ReadyServer:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from muxd.features.attention.tracking import most_urgent
 from muxd.model.layout import Rect
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.status import NEEDS_THE_USER
 
 _MOST_SESSIONS, _LONGEST_NAME = 2, 12

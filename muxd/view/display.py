@@ -39,6 +39,8 @@ _AT_ONCE, _WHEN_WOKEN, _FINISHED = 0.0, math.inf, None
 class Display(Follower):
     """What one client is sent over one connection. Its attachment owns it, and runs `run`."""
 
+    reads_rows = True
+
     def __init__(
         self,
         formats: Formats,

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 
 from muxd.formats.evaluator import Evaluation
 from muxd.formats.inert import inert
+from muxd.model.grants import OWNER
 from muxd.pane.pane import Pane
 from muxd.settings import HIDDEN, KEPT, Options, as_text
 from muxd.view.format_context import FormatContext, World
@@ -257,12 +258,15 @@ def _kept_text(value: object) -> str:
 
 def _members(place: FormatContext, kind: str) -> list[tuple[FormatContext, bool]]:
     registry, window = place.world.registry, place.window
+    covers = (place.client.grant if place.client else OWNER).covers
     if kind == "S":
-        sessions = sorted(registry.sessions.values(), key=lambda session: session.number)
+        in_scope = (each for each in registry.sessions.values() if covers(each.name))
+        sessions = sorted(in_scope, key=lambda session: session.number)
         viewed = [place.at(session.current).current_window for session in sessions]
         return [(place.at(each), each.session is place.session) for each in viewed]
     if kind == "W":
         return [(place.at(each), each is place.current_window) for each in place.session.windows]
     if kind == "P":
         return [(place.at(window, each), each is place.focus_in(window)) for each in window.panes]
-    return [(FormatContext(place.world, c.window, c.pane, c), False) for c in registry.clients()]
+    clients = (each for each in registry.clients() if covers(each.session.name))
+    return [(FormatContext(place.world, c.window, c.pane, c), False) for c in clients]

@@ -1,8 +1,8 @@
 """What a format is about: the whole server, and one pane as one client sees it."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from muxd.base.server_info import ServerInfo
 from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
@@ -10,17 +10,15 @@ from muxd.pane.pane import Pane
 from muxd.view.scene import Scene
 
 
-class World(NamedTuple):
+class World:
     """All that formats can tell of. `scenes` are by the id of their client.
 
     A session with no client can have a scene too, which its next client takes over.
     """
 
-    registry: Registry
-    scenes: dict[str, Scene]
-    socket: str
-    started: Callable[[], float]
-    is_piped: Callable[[str], bool] = lambda _: False
+    def __init__(self, registry: Registry, info: ServerInfo) -> None:
+        self.registry, self.info = registry, info
+        self.scenes: dict[str, Scene] = {}
 
 
 class FormatContext(NamedTuple):

@@ -10,12 +10,10 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, NamedTuple
 
-from muxd.features.attention.tracking import most_urgent
 from muxd.formats.escaping import escaped
 from muxd.model import layout_strings
 from muxd.model.objects import Client, Session, WindowLink
-from muxd.operations.linking import is_linked
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
@@ -157,7 +155,7 @@ def _client_flags(client: Client) -> str:
     flags = {"attached": True, "focused": True, "control-mode": client.is_control}
     flags |= {
         "ignore-size": client.ignores_size,
-        "read-only": client.read_only,
+        "read-only": not client.may_type,
         "suspended": client.suspended,
         "UTF-8": True,
     }
@@ -182,8 +180,8 @@ _SERVER: dict[str, Callable[[World], object]] = {
     "pid": lambda _: os.getpid(),
     "server_sessions": lambda world: len(world.registry.sessions),
     "sixel_support": lambda _: False,
-    "socket_path": lambda world: world.socket,
-    "start_time": lambda world: int(world.started()),
+    "socket_path": lambda world: world.info.socket,
+    "start_time": lambda world: int(world.info.started),
     "uid": lambda _: os.getuid(),
     "user": lambda _: getpass.getuser(),
     "version": lambda _: __version__,
@@ -223,7 +221,7 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_active_sessions_list": lambda p: ",".join(_showing(p.window)),
     "window_bigger": _is_bigger,
     "window_layout": lambda p: _layout(p.window),
-    "window_linked": lambda p: is_linked(p.window),
+    "window_linked": lambda p: p.window.is_linked,
     "window_linked_sessions": lambda p: _linked_sessions(p.window),
     "window_linked_sessions_list": lambda p: ",".join(link.session.name for link in p.window.links),
     "window_stack_index": lambda p: (
@@ -284,7 +282,7 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "session_activity": lambda p: max(
         _last_output(p.session.panes(), p.session), int(p.session.used_at)
     ),
-    "pane_pipe": lambda p: p.world.is_piped(p.pane.id),
+    "pane_pipe": lambda p: "pipe" in p.pane.uses,
     "copy_cursor_word": _of_copy_mode("copy_cursor_word"),
     "selection_active": _of_copy_mode("selection_present"),
     "cursor_character": lambda p: _cursor_character(p.pane),
@@ -340,7 +338,7 @@ _CLIENT: dict[str, Callable[[Client], object]] = {
     "client_height": lambda c: c.size[1],
     "client_id": lambda c: c.id,
     "client_name": lambda c: c.name,
-    "client_readonly": lambda c: c.read_only,
+    "client_readonly": lambda c: not c.may_type,
     "client_session": lambda c: c.session.name,
     "client_theme": lambda c: c.appearance.theme if c.appearance else "",
     "client_tty": lambda c: c.terminal,

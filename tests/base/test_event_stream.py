@@ -9,7 +9,7 @@ from muxd.base.events import EventStream
 from muxd.model.events import PaneClosed, PaneCreated
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import arranging, viewing
+from muxd.operations import arranging, closing, creating, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
@@ -48,12 +48,12 @@ def test_subscribers_see_only_a_consistent_model():
         return Pane(number, Program(0, "", None), new_ring(64), screen, registry.events)
 
     first, second = pane(0), pane(1)
-    client = Client("c", registry.create("main", first).current, first, (21, 4))
+    client = Client("c", creating.create(registry, "main", first).current, first, (21, 4))
     viewing.join(registry, client)
     for kind in (PaneCreated, PaneClosed):
         registry.events.subscribe(
             kind, lambda _: seen.append((client.pane.id, [p.size for p in client.window.panes]))
         )
     arranging.put_beside(registry, second, first, arranging.Placement(across=True))
-    registry.close(first)
+    closing.close(registry, first)
     assert seen == [("%0", [(10, 4), (10, 4)]), ("%1", [(21, 4)])]

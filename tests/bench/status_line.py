@@ -10,12 +10,13 @@ import statistics
 import subprocess
 import time
 
+from harness.offline import new_world
 from run import number, print_cells
 
 from muxd.base.events import EventStream
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import arranging, configuring, viewing
+from muxd.operations import arranging, configuring, creating, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
@@ -24,7 +25,6 @@ from muxd.screen.style import TRUE_COLOR
 from muxd.settings import Config
 from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
-from muxd.view.format_context import World
 from muxd.view.scene import Scene
 
 SIZE, WINDOWS, FRAMES = (200, 50), 8, 2000
@@ -110,12 +110,12 @@ def frames(options, programs):
     """For each of CAUSES, a function that brings it about and times the next frame."""
     registry, scene = Registry(Config(options), EventStream()), Scene()
     first = new_pane(registry, programs)
-    session = registry.create("main", first)
+    session = creating.create(registry, "main", first)
     for _ in range(WINDOWS - 1):
-        registry.add_window(session, new_pane(registry, programs), SIZE)
+        creating.add_window(registry, session, new_pane(registry, programs), SIZE)
     client = Client("c", session.current, first, SIZE)
     viewing.join(registry, client)
-    world = World(registry, {client.id: scene}, "", time.time)
+    world = new_world(registry, **{client.id: scene})
     composer = Composer(Formats(world, FinishedJobs()), client, scene, TRUE_COLOR)
 
     names = map(str, itertools.count())

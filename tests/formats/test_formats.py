@@ -7,7 +7,7 @@ import pytest
 from harness import Tmux
 
 from muxctl import LimitExceeded, UsageError
-from muxd.features.events.event_log import PUBLIC_NAMES
+from muxd.model.public_events import PUBLIC_NAMES
 from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
 from muxproto.commands.event_names import EVENT_NAMES
 
@@ -92,7 +92,7 @@ def test_every_variable_can_be_read_with_and_without_a_client(mux, client):
 
 
 def test_every_event_can_have_a_hook():
-    assert set(PUBLIC_NAMES.values()) == set(EVENT_NAMES)
+    assert {*PUBLIC_NAMES.values(), "recording_started", "recording_stopped"} == set(EVENT_NAMES)
 
 
 def test_lists_take_a_format(mux, client, session):

@@ -2,12 +2,14 @@
 
 import os
 
+from muxd.base.server_info import ServerInfo
 from muxd.pane.output import Output
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
+from muxd.view.format_context import World
 
 
 def new_ring(size):
@@ -42,3 +44,11 @@ class OfflinePane:
     def repaint(self, history=ALL):
         rows, rest = at_once(self.screen.frozen(history).painted(history))
         return b"".join(rows) + rest
+
+
+def new_world(registry, **scenes):
+    """What formats see of a model that has no server."""
+    info = ServerInfo("socket", "instance", 0.0, True, False, None, None, False, [], False)
+    world = World(registry, info)
+    world.scenes |= scenes
+    return world

@@ -8,12 +8,13 @@ from harness.upgrading import Usage, other_build, steady_typing
 from harness.waiting import TIMEOUT
 
 _FAILS_TO_ADOPT = """
-def _rebuild(self, rebuild=Restoration.rebuild):
-    rebuild(self)
+def _rebuild(self, rebuild=Restoration.__init__, **services):
+    rebuild(self, **services)
     raise RuntimeError("cannot adopt")
-Restoration.rebuild = _rebuild
+_rebuild.__annotations__ = Restoration.__init__.__annotations__
+Restoration.__init__ = _rebuild
 """
-_ENDS_IN_ADOPTION = "import os\nRestoration.rebuild = lambda self: os._exit(9)"
+_ENDS_IN_ADOPTION = "import os\nRestoration.__init__ = lambda self: os._exit(9)"
 
 
 def held_back(mux):

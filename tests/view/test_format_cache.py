@@ -1,18 +1,17 @@
 """The status line is evaluated again only when something in it may have changed."""
 
-from harness.offline import new_ring
+from harness.offline import new_ring, new_world
 
 from muxd.base.events import EventStream
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import arranging, viewing
+from muxd.operations import arranging, creating, viewing
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
 from muxd.screen.screen import Screen
 from muxd.settings import Config
 from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
-from muxd.view.format_context import World
 from muxd.view.scene import Scene
 
 
@@ -25,9 +24,9 @@ def test_a_change_costs_only_the_formats_that_read_it():
         Scene(),
     )
     pane = Pane(0, Program(0, "", None), new_ring(4096), Screen.blank(40, 4, 0), registry.events)
-    client = Client("c", registry.create("main", pane).current, pane, (40, 5))
+    client = Client("c", creating.create(registry, "main", pane).current, pane, (40, 5))
     viewing.join(registry, client)
-    composer = Composer(Formats(World(registry, {"c": scene}, "", float), None), client, scene, 256)
+    composer = Composer(Formats(new_world(registry, c=scene), None), client, scene, 256)
 
     def after(change):
         """How many formats the next frame evaluates, and the words after the session's name."""
@@ -39,5 +38,5 @@ def test_a_change_costs_only_the_formats_that_read_it():
     assert after(lambda: None)[0] > 5
     assert after(lambda: pane.inject(b"some output\r\n" * 9)) == (0, "0*")
     assert after(lambda: pane.inject(b"\x1b]2;title\a")) == (1, "0*", "title")
-    assert after(lambda: registry.rename(client.session, "work")) == (1, "0*", "title")
+    assert after(lambda: creating.rename(registry, client.session, "work")) == (1, "0*", "title")
     assert after(lambda: arranging.toggle_zoom(registry, pane)) == (1, "0*Z", "title")

@@ -8,12 +8,12 @@ from unittest.mock import Mock
 
 import pytest
 from harness import Emulator, streams
-from harness.offline import OfflinePane
+from harness.offline import OfflinePane, new_world
 
 from muxd.base.events import EventStream
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import arranging, viewing
+from muxd.operations import arranging, closing, creating, viewing
 from muxd.pane.program import Origin
 from muxd.pane.status import Status
 from muxd.screen.style import TRUE_COLOR
@@ -22,7 +22,6 @@ from muxd.view import canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
-from muxd.view.format_context import World
 from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.scene import Scene
 from muxproto.commands.table.common import STATES
@@ -59,7 +58,7 @@ def change(rng, registry, client, scene, panes):
             arranging.room_beside(registry, pane, placement)
             arranging.put_beside(registry, next(panes), pane, placement)
         case 2 if len(everyone) > 2:
-            registry.close(pane)
+            closing.close(registry, pane)
         case 3:
             arranging.swap(registry, pane, rng.choice(everyone))
         case 4:
@@ -90,9 +89,9 @@ def appearance(emulator):
 def one_client(size, panes):
     registry, scene, first = Registry(Config(), EventStream()), Scene(), next(panes)
     registry.closed = Mock(keep=lambda pane: (None, None))
-    client = Client("1", registry.create("main", first).current, first, size)
+    client = Client("1", creating.create(registry, "main", first).current, first, size)
     viewing.join(registry, client)
-    formats = Formats(World(registry, {client.id: scene}, "", float), jobs=None)
+    formats = Formats(new_world(registry, **{client.id: scene}), jobs=None)
     return registry, client, scene, formats
 
 

@@ -1,1 +1,11 @@
-"""TODO"""
+"""Knows which panes need the user, and tells them. docs/attention.md is the guide.
+
+tracking.py keeps each pane's status, and alerts.py each window's flags. notifier.py delivers
+notifications, and overview.py lists the panes by urgency.
+"""
+
+from muxd.features.attention.alerts import Alerts
+from muxd.features.attention.notifier import Notifier
+from muxd.features.attention.tracking import Attention
+
+SERVICES = [Alerts, Attention, Notifier]

@@ -6,6 +6,8 @@ import time
 import trio
 
 from muxd.base.log import log
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.model.events import ConfigChanged, PaneListed, WindowActive, WindowMoved, WindowSilent
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
@@ -13,14 +15,14 @@ from muxd.pane.events import BellRang, HistoryTrimmed
 from muxd.pane.pane import Follower, Pane
 
 
-class Alerts(Follower):
+class Alerts(Service, Follower):
     """Sets each window's `activity`, `bell` and `silence`, and passes on what its panes report.
 
-    `run` keeps the time for silence. It sleeps for good unless a watched window has printed.
+    Its task keeps the time for silence. It sleeps for good unless a watched window has printed.
     """
 
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
+    def __init__(self, registry: Registry, tasks: Tasks) -> None:
+        self._registry, self._tasks = registry, tasks
         # By id, the windows that are watched for silence: since when, or None once it is reported.
         self._quiet_since: dict[str, float | None] = {}
         self._sleep = trio.CancelScope()
@@ -45,7 +47,10 @@ class Alerts(Follower):
                     registry.events.announce(WindowActive(link.session.name, pane.id, link.index))
                     self._tell("activity", link)
 
-    async def run(self) -> None:
+    def start(self) -> None:
+        self._tasks.start_vital("the watch for silence", self._run)
+
+    async def _run(self) -> None:
         while True:
             with trio.CancelScope() as self._sleep:
                 await trio.sleep(self._report_silences())

@@ -17,11 +17,9 @@ from muxd.model.registry import Registry
 from muxd.pane.events import Notified, StateChanged
 from muxd.pane.pane import Pane
 from muxd.pane.status import BLOCKED, NEEDS_THE_USER, one_line
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 
 MAX_WAITING, MOST_A_SECOND = 100, 10
-_ENTRY = "notifications"
 _SOURCE_OF_OUR_OWN = "[muxd]"
 
 
@@ -35,7 +33,7 @@ class Notification(NamedTuple):
 
 
 class _Saved(NamedTuple):
-    """The entry `notifications`."""
+    """Those that wait for a client, and how many others have had to make room."""
 
     waiting: list[Notification]
     dropped: int
@@ -48,13 +46,12 @@ class Notifier:
     """
 
     def __init__(
-        self, registry: Registry, keeper: KeeperLink, attachments: Attachments, tasks: Tasks
+        self, registry: Registry, store: StateStore, attachments: Attachments, tasks: Tasks
     ) -> None:
-        self._registry, self._keeper = registry, keeper
+        self._registry = registry
         self._attachments, self._tasks = attachments, tasks
-        self._waiting: list[Notification] = []
-        # How many others have had to make room.
-        self._dropped = 0
+        self._entry = store.entry("notifications", _Saved)
+        self._waiting, self._dropped = self._entry.load(_Saved([], 0))
         self._sent_at = deque([float("-inf")], maxlen=MOST_A_SECOND)
         self._is_holding = False
         # While holding: how each pane is named, since a flood cannot afford to ask every time.
@@ -62,12 +59,6 @@ class Notifier:
         registry.events.subscribe(Notified, self._program_notified)
         registry.events.subscribe(StateChanged, self._state_changed)
         registry.events.subscribe(SessionChanged, self._session_changed)
-
-    def inherit(self, inherited: InheritedState) -> None:
-        with inherited.tolerating("the waiting notifications"):
-            if inherited.data(_ENTRY):
-                waiting, self._dropped = inherited.record(_ENTRY, _Saved)
-                self._waiting += waiting
 
     def notify(self, kind: str, pane: Pane | None, title: str, body: str) -> None:
         """`kind` is "program", "command" or a state, each of which has an option."""
@@ -166,7 +157,7 @@ class Notifier:
             self._attachments.of(client).viewer.notify(notification.title, notification.body)
 
     def _save(self) -> None:
-        self._keeper.put(_ENTRY, _Saved(list(self._waiting), self._dropped))
+        self._entry.save(_Saved(list(self._waiting), self._dropped))
 
 
 def _summary(notifications: list[Notification]) -> str:

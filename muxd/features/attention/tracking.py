@@ -5,7 +5,7 @@ Nothing here polls. Input or output leads to a few looks at that pane's PTY, and
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -13,8 +13,11 @@ import trio
 
 from muxd.base import system
 from muxd.base.log import surviving
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.model import events
 from muxd.model.registry import Registry
+from muxd.model.server_events import ModelRebuilt
 from muxd.pane import reports
 from muxd.pane.events import EvidenceChanged, LookedAt, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
@@ -27,10 +30,6 @@ from muxd.pane.status import IDLE, OUTCOMES, Status, one_line
 _LOOKS = (0.1, 0.4, 1.2)
 # Work that ends so soon after a user's key, or anyone's Ctrl-C, was ended by that.
 _ATTENDED_SECONDS = 1.0
-
-
-def most_urgent(panes: Iterable[Pane]) -> Pane:
-    return min(panes, key=lambda pane: pane.status.rank)
 
 
 @dataclass
@@ -48,11 +47,11 @@ class _Watch:
         return self.stirred_at + _LOOKS[self.looks]
 
 
-class Attention(Follower):
-    """Feeds each pane's `Evidence`, and announces what follows from it. Its task is `run`."""
+class Attention(Service, Follower):
+    """Feeds each pane's `Evidence`, and announces what follows from it."""
 
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
+    def __init__(self, registry: Registry, tasks: Tasks) -> None:
+        self._registry, self._tasks = registry, tasks
         self._watches: dict[Pane, _Watch] = {}
         # Those that are still owed a look.
         self._stirred: dict[Pane, _Watch] = {}
@@ -66,8 +65,13 @@ class Attention(Follower):
         subscribe(events.PaneRespawned, self._pane_respawned)
         subscribe(events.SessionChanged, lambda _: self._follow_focus())
         subscribe(Reported, self._reported)
+        subscribe(events.AwaitsEnter, self._awaits_enter)
+        subscribe(ModelRebuilt, self._take_as_known)
 
-    def take_as_known(self) -> None:
+    def start(self) -> None:
+        self._tasks.start_vital("the watch on programs' states", self._run)
+
+    def _take_as_known(self, _: ModelRebuilt) -> None:
         """The clients of an earlier server have not just come to their panes."""
         self._focuses = self._present_focuses()
 
@@ -81,7 +85,8 @@ class Attention(Follower):
                 evidence.claim("", status)
         self._stir(pane)
 
-    def await_enter(self, pane: Pane, awaits: bool) -> None:
+    def _awaits_enter(self, event: events.AwaitsEnter) -> None:
+        pane, awaits = event
         if pane in self._watches:
             with self._weighing(pane) as evidence:
                 evidence.awaits_enter = awaits
@@ -132,7 +137,7 @@ class Attention(Follower):
     def _present_focuses(self) -> set[tuple[str, str]]:
         """A client that has lost its link keeps its focus, so its mere return is not a look."""
         clients = self._registry.all_clients()
-        return {(each.id, each.pane.id) for each in clients if not each.read_only}
+        return {(each.id, each.pane.id) for each in clients if each.may_type}
 
     def _seen(self, pane: Pane) -> None:
         if pane.status.state in OUTCOMES or pane.evidence.outcome:
@@ -168,7 +173,7 @@ class Attention(Follower):
 
     # Looking at the PTY
 
-    async def run(self) -> None:
+    async def _run(self) -> None:
         while True:
             with trio.CancelScope() as self._sleep:
                 await trio.sleep(self._look_where_due())

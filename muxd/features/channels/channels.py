@@ -5,14 +5,10 @@ from typing import NamedTuple
 
 import trio
 
-from muxd.base.events import EventStream
+from muxd.recovery.store import StateStore
 from muxproto.wire.errors import LimitExceeded, Refused
 
 MAX_CHANNELS, MAX_NAME = 1024, 256
-
-
-class ChannelsChanged(NamedTuple):
-    """An event: a channel has been signalled, locked or let go."""
 
 
 class WaitChannel(NamedTuple):
@@ -24,11 +20,11 @@ class WaitChannel(NamedTuple):
 
 
 class Channels:
-    """Every channel that is in use, or was lately. The registry owns this."""
+    """Every channel that is in use, or was lately."""
 
-    def __init__(self, events: EventStream) -> None:
-        self._events = events
-        self.by_name: dict[str, WaitChannel] = {}
+    def __init__(self, store: StateStore) -> None:
+        self._entry = store.entry("channels", dict[str, WaitChannel])
+        self.by_name = self._entry.load({})
         self._waiting: Counter[str] = Counter()
         self._changed = trio.lowlevel.ParkingLot()
 
@@ -70,4 +66,4 @@ class Channels:
             del self.by_name[min(spare, key=lambda each: self.by_name[each].pending)]
         self.by_name[name] = channel
         self._changed.unpark_all()
-        self._events.announce(ChannelsChanged())
+        self._entry.save(self.by_name)

@@ -7,18 +7,15 @@ from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 
 
-class PublishingCommands:
-    """The handlers of `publish` and `unpublish`."""
+@handles("publish")
+async def publish(
+    call: Call, target: str, path: bytes | None, *, consoles: Consoles
+) -> dict[str, str | None]:
+    pane = call.running_pane(target)
+    consoles.publish(pane, os.fsdecode(call.path(path)) if path else None)
+    return {"path": consoles.path_of(pane)}
 
-    def __init__(self, consoles: Consoles) -> None:
-        self._consoles = consoles
 
-    @handles("publish")
-    async def publish(self, call: Call, target: str, path: bytes | None) -> dict[str, str | None]:
-        pane = call.running_pane(target)
-        self._consoles.publish(pane, os.fsdecode(call.path(path)) if path else None)
-        return {"path": self._consoles.path_of(pane)}
-
-    @handles("unpublish")
-    async def unpublish(self, call: Call, target: str) -> None:
-        self._consoles.unpublish(call.pane(target))
+@handles("unpublish")
+async def unpublish(call: Call, target: str, *, consoles: Consoles) -> None:
+    consoles.unpublish(call.pane(target))

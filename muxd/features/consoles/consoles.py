@@ -10,7 +10,8 @@ from typing import TypedDict
 import trio
 
 from muxd.base import log
-from muxd.base.records import decode
+from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.consoles.device import Device
 from muxd.features.consoles.link import DeviceLink
@@ -19,9 +20,9 @@ from muxd.features.consoles.places import claim_first
 from muxd.features.consoles.prompt import PromptState
 from muxd.features.consoles.prompts import Prompts
 from muxd.model.registry import Registry
+from muxd.model.server_events import HandingOver
 from muxd.pane.pane import Pane
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxproto.text import printable
 from muxproto.wire.errors import AlreadyExists, LimitExceeded, MuxError, NotFound
 
@@ -46,52 +47,59 @@ class Published:
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
 
-class Consoles:
+class Consoles(Service):
     """Publishes devices and runs them. `published` is by pane, with the control console at None."""
 
     def __init__(
-        self, registry: Registry, keeper: KeeperLink, tasks: Tasks, prompts: Prompts
+        self,
+        registry: Registry,
+        info: ServerInfo,
+        store: StateStore,
+        tasks: Tasks,
+        prompts: Prompts,
     ) -> None:
-        self._registry, self._keeper, self._tasks, self._prompts = registry, keeper, tasks, prompts
+        self._registry, self._info, self._tasks, self._prompts = registry, info, tasks, prompts
         self.published: dict[Pane | None, Published] = {}
+        self._entries = store.entries("console", ConsoleRecord)
+        self._handed_over = store.in_flight("consoles", InFlight, self._in_flight, {})
+        registry.events.subscribe(HandingOver, self._end_exclusive_use)
 
     def path_of(self, pane: Pane | None) -> str | None:
         return printable(self.published[pane].link.path) if pane in self.published else None
 
-    def state(self) -> InFlight:
-        devices = {_key(pane): each.device for pane, each in self.published.items()}
+    def _in_flight(self) -> InFlight:
+        devices = {f"console/{_name(pane)}": each.device for pane, each in self.published.items()}
         return {
             key: (device.visit.state() if device.visit else None, device.unsent())
             for key, device in devices.items()
         }
 
-    def end_exclusive_use(self) -> None:
+    def _end_exclusive_use(self, _: HandingOver) -> None:
         for each in self.published.values():
             each.device.end_exclusive_use()
 
-    def inherit(self, inherited: InheritedState, in_flight: InFlight) -> None:
+    def start(self) -> None:
         """The keeper held each master and lock, so visitors notice nothing."""
-        owners = {_key(pane): pane for pane in (None, *self._registry.panes.values())}
-        for key in [key for key in inherited.entries if key.startswith("console/")]:
-            with inherited.tolerating(f"the {key}"):
-                master, lock = inherited.take_fds(key)
-                with ExitStack() as undo:
-                    undo.callback(os.close, master)
-                    saved = decode(ConsoleRecord, inherited.entries[key]["data"])
-                    link = DeviceLink(os.fsdecode(saved["path"]), saved["device"], lock)
-                    undo.callback(link.withdraw)
-                    pane = owners[key]
-                    published = Published(Device(master), link)
-                    undo.pop_all()
-                self._serve(pane, published)
-                state, unsent = in_flight.get(key, (None, b""))
-                published.device.send(unsent)
-                if published.device.visit and state is not None:
-                    published.device.visit.go_on(state)
-                continue
-            self._keeper.drop(key)
-        if (given := inherited.options["console"]) is not None and None not in self.published:
-            self._open_control(given)
+        self._entries.restore(partial(self._take_up, self._handed_over()))
+        if self._info.console_option is not None and None not in self.published:
+            self._open_control(self._info.console_option)
+
+    def _take_up(
+        self, in_flight: InFlight, name: str, saved: ConsoleRecord, fds: list[int]
+    ) -> None:
+        master, lock = fds
+        with ExitStack() as undo:
+            undo.callback(os.close, master)
+            link = DeviceLink(os.fsdecode(saved["path"]), saved["device"], lock)
+            undo.callback(link.withdraw)
+            pane = None if name == _name(None) else self._registry.panes[f"%{name}"]
+            published = Published(Device(master), link)
+            undo.pop_all()
+        self._serve(pane, published)
+        state, unsent = in_flight.get(f"console/{name}", (None, b""))
+        published.device.send(unsent)
+        if published.device.visit and state is not None:
+            published.device.visit.go_on(state)
 
     def _open_control(self, given: str) -> None:
         try:
@@ -113,7 +121,7 @@ class Consoles:
         self.published[pane].scope.cancel()
         self._withdraw(pane)
 
-    def close(self) -> None:
+    def stop(self) -> None:
         for pane in list(self.published):
             self._withdraw(pane)
 
@@ -133,11 +141,13 @@ class Consoles:
         device, link = published.device, published.link
         self.published[pane] = published
         record = ConsoleRecord(path=os.fsencode(link.path), device=link.device)
-        self._keeper.put(_key(pane), record, [device.master, link.lock])
+        self._entries.save(_name(pane), record, [device.master, link.lock])
         if pane:
+            pane.uses["published"] = printable(link.path)
             published.visit = PaneVisit(pane, device)
             device.open(published.visit.begin)
         else:
+            self._info.console = printable(link.path)
             device.open(partial(self._prompts.visit, device))
         self._tasks.start(link.path, partial(self._run, pane, published))
 
@@ -161,8 +171,12 @@ class Consoles:
     def _withdraw(self, pane: Pane | None) -> None:
         if published := self.published.pop(pane, None):
             published.link.withdraw()
-            self._keeper.drop(_key(pane))
+            self._entries.drop(_name(pane))
+            if pane:
+                del pane.uses["published"]
+            else:
+                self._info.console = None
 
 
-def _key(pane: Pane | None) -> str:
-    return f"console/{pane.number if pane else 'control'}"
+def _name(pane: Pane | None) -> str:
+    return str(pane.number) if pane else "control"

@@ -9,17 +9,19 @@ import trio
 
 from muxd.base import log
 from muxd.base.log_writer import LogWriter
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.consoles.device import Device
 from muxd.features.consoles.prompt import Door, Emit, Prompt
 from muxd.model.registry import Registry
+from muxd.model.server_events import HandedOver, KeeperTerminalChanged, TypedAtKeeper
 from muxd.operations.call import Call
 from muxd.operations.dispatch import Dispatcher
 from muxproto.commands.arguments import Command
 from muxproto.wire.messages import Caller
 
 
-class Prompts:
+class Prompts(Service):
     """Opens a prompt for each visit to a door. They share one history, and mirror to `stdout`."""
 
     def __init__(
@@ -32,12 +34,19 @@ class Prompts:
         self._stdin: Prompt | None = None
         self._terminal: LogWriter | None = None
         self._log = log.write
+        registry.events.subscribe(KeeperTerminalChanged, self._terminal_changed)
+        registry.events.subscribe(TypedAtKeeper, self._typed)
+        registry.events.subscribe(HandedOver, lambda _: self._flush_logs())
+
+    def stop(self) -> None:
+        self._flush_logs()
 
     def visit(self, device: Device) -> Prompt:
         return self._open(Door("console", device.send, device.drain, self._mirror))
 
-    def terminal_changed(self, fds: list[int]) -> None:
-        """The keeper has taken its terminal, which is `fds[0]`, or let go of it."""
+    def _terminal_changed(self, event: KeeperTerminalChanged) -> None:
+        fds = event.fds
+        self._flush_logs()  # or a line that is queued would land after the prompt
         if self._stdin:
             self._stdin.left()
         self._stdin, log.write = None, self._log
@@ -54,13 +63,13 @@ class Prompts:
         if shows_log:
             log.write = self._stdin.interject
 
-    def flush_logs(self) -> None:
+    def _flush_logs(self) -> None:
         for writer in (self.stdout, self._errors):
             writer.flush(0.1)
 
-    def typed(self, data: bytes) -> None:
+    def _typed(self, event: TypedAtKeeper) -> None:
         if self._stdin:
-            self._stdin.typed(data)
+            self._stdin.typed(event.data)
 
     def _mirror(self, line: bytes) -> None:
         if self._stdin and self._terminal is self.stdout:

@@ -1,1 +1,5 @@
-"""TODO"""
+"""Runs the user's commands when events happen. docs/hooks.md is the guide."""
+
+from muxd.features.hooks.hooks import Hooks
+
+SERVICES = [Hooks]

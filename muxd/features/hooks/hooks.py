@@ -8,22 +8,22 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import trio
 
 from muxd.base.log import log
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
-from muxd.base.unfinished import Work
-from muxd.features.events.event_log import PublicEvent
-from muxd.model.objects import Client
+from muxd.base.unfinished import Unfinished, Work
+from muxd.features.hooks.targets import hook_client, hook_target
+from muxd.model.public_events import PublicEvent
 from muxd.model.registry import Registry
 from muxd.operations.binding_runner import BindingRunner
 from muxd.operations.call import Call
 from muxd.process import hook_depth
 from muxd.settings import Binding
 from muxproto.wire.errors import MuxError
-from muxproto.wire.messages import Caller
 
 # Of one hook. Each that waits takes a few kilobytes, and a program can ring a bell without end.
 MAX_WAITING = 10_000
@@ -54,10 +54,17 @@ class _Due(NamedTuple):
     work: Work
 
 
-class Hooks:
-    """Hears every public event. Its task, `run`, starts the hooks."""
+class Hooks(Service):
+    """Hears every public event. tmux's dialect adds its own hooks to the same queue."""
 
-    def __init__(self, registry: Registry, binding_runner: BindingRunner, tasks: Tasks) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        binding_runner: BindingRunner,
+        tasks: Tasks,
+        unfinished: Unfinished,
+    ) -> None:
+        self._unfinished = unfinished
         self._registry, self._binding_runner, self._tasks = registry, binding_runner, tasks
         self._queue, self._waiting = trio.open_memory_channel[_Due](math.inf)
         # By name: how many are queued or running, how many have a task, and what limits those.
@@ -76,7 +83,7 @@ class Hooks:
             )
         elif self._due[name] < MAX_WAITING:
             self._due[name] += 1
-            work = self._tasks.unfinished.begin(f"the hook {name}")
+            work = self._unfinished.begin(f"the hook {name}")
             self._queue.send_nowait(_Due(name, session, act, depth, work))
         elif name not in self._swamped:
             self._swamped.add(name)
@@ -95,7 +102,10 @@ class Hooks:
         call.under_way = under_way
         await self._binding_runner.perform(binding, call, lambda *_: None)
 
-    async def run(self) -> None:
+    def start(self) -> None:
+        self._tasks.start_vital("the hooks", self._run)
+
+    async def _run(self) -> None:
         async for due in self._waiting:
             already, finished = self._started[due.name], trio.Event()
             self._started[due.name] += 1
@@ -106,7 +116,7 @@ class Hooks:
             await trio.lowlevel.checkpoint()  # so that the tasks queue for a slot in this order
 
     async def _perform(self, due: _Due, finished: trio.Event) -> None:
-        name, unfinished = due.name, self._tasks.unfinished
+        name, unfinished = due.name, self._unfinished
 
         def under_way() -> None:
             finished.set()
@@ -127,28 +137,22 @@ class Hooks:
                 self._swamped.discard(name)
 
     def _call(self, event: PublicEvent) -> Call:
-        """It is about the narrowest of the event's pane, window and session that is still there."""
         registry, fields = self._registry, event.fields
-        client = self._client(fields)
-        window = registry.window_by_id(fields.get("window_id") or event.context)
+        client = hook_client(registry, fields.get("client", ""))
         session = registry.sessions.get(fields.get("session", ""))
-        window = window or (client.window if client else session.current if session else None)
-        pane = registry.panes.get(fields.get("pane", ""))
-        if window and not pane:
-            pane = client.focus_in(window) if client else window.focus
+        window = fields.get("window_id") or event.context
+        target = hook_target(registry, session, window, fields.get("pane", ""), client)
         texts = {name: _as_text(value) for name, value in fields.items()}
         variables = {f"hook_{name}": text for name, text in texts.items()} | {"hook": event.name}
         variables |= {name: texts[field] for name, field in _AS_THEY_WERE.items() if field in texts}
         variables |= {"window_id": event.context} if event.context.startswith("@") else {}
         variables |= {"pane_title": texts["title"]} if event.name == "title" else {}
         return Call(
-            registry, Caller(), client=client, at=pane.id if pane else _NOWHERE, variables=variables
+            registry,
+            client=client,
+            at=target.pane.id if target else _NOWHERE,
+            variables=variables,
         )
-
-    def _client(self, fields: dict[str, Any]) -> Client | None:
-        """A read-only one is left out, since the hook is the user's own and may change things."""
-        clients = (each for each in self._registry.clients() if not each.read_only)
-        return next((each for each in clients if each.id == fields.get("client")), None)
 
     def _failed(self, name: str, session_name: str, problem: str) -> None:
         registry, text = self._registry, f"hook {name}: {problem}"

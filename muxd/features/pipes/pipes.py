@@ -11,15 +11,15 @@ import trio
 
 from muxd.base.log import log
 from muxd.base.pump import Pump
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.model.events import PaneReleased
 from muxd.model.registry import Registry
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import MAX_SPOOL
-from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
 from muxd.process.subprocesses import start_process
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxproto.wire.errors import SpawnFailed
 
 # Once a pipe is closed, its program has this long to read what was queued for it.
@@ -49,16 +49,15 @@ class _Pipe(Follower):
             self.pump.put(data)
 
 
-class Pipes:
+class Pipes(Service):
     """At most one a pane. The keeper holds a copy of each, so it outlasts this server."""
 
-    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
-        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+    def __init__(self, registry: Registry, store: StateStore, tasks: Tasks) -> None:
+        self._registry, self._tasks = registry, tasks
+        self._entries = store.entries("pipe", Ways)
+        self._handed_over = store.in_flight("pipes", dict[str, bytes], self._unwritten, {})
         self._by_pane: dict[str, _Pipe] = {}
         registry.events.subscribe(PaneReleased, lambda event: self.close(event.pane))
-
-    def is_open(self, pane_id: str) -> bool:
-        return pane_id in self._by_pane
 
     async def open(self, pane: Pane, launch: Launch, ways: Ways) -> None:
         ours, theirs = socket.socketpair()
@@ -80,28 +79,29 @@ class Pipes:
         if pipe := self._by_pane.pop(pane.id, None):
             pane.unfollow(pipe)
             pipe.reading.cancel()
-            self._keeper.drop(f"pipe/{pane.number}")
+            del pane.uses["pipe"]
+            self._entries.drop(pane.number)
 
-    def state(self) -> dict[str, bytes]:
+    def _unwritten(self) -> dict[str, bytes]:
         """By pane, what is still to be written."""
         pumps = ((id, pipe.pump) for id, pipe in self._by_pane.items())
         return {id: b"".join(parcel.rest for parcel in pump.parcels) for id, pump in pumps}
 
-    def inherit(self, inherited: InheritedState, unwritten: dict[str, bytes]) -> None:
-        for number in inherited.numbers("pipe"):
-            key = f"pipe/{number}"
-            with inherited.tolerating(f"the pipe of %{number}"):
-                pane, ways = self._registry.panes[f"%{number}"], inherited.record(key, Ways)
-                (fd,) = inherited.take_fds(key)
-                self._adopt(pane, pipe := _Pipe(socket.socket(fileno=fd), ways))
-                pipe.pump.put(unwritten.get(pane.id, b""))
-                continue
-            self._keeper.drop(key)
+    def start(self) -> None:
+        unwritten = self._handed_over()
+
+        def take_up(number: str, ways: Ways, fds: list[int]) -> None:
+            pipe = _Pipe(socket.socket(fileno=fds[0]), ways)
+            self._adopt(self._registry.panes[f"%{number}"], pipe)
+            pipe.pump.put(unwritten.get(f"%{number}", b""))
+
+        self._entries.restore(take_up)
 
     def _adopt(self, pane: Pane, pipe: _Pipe) -> None:
         self._by_pane[pane.id] = pipe
         pane.follow(pipe)
-        self._keeper.put(f"pipe/{pane.number}", pipe.ways, [pipe.end.fileno()])
+        pane.uses["pipe"] = ""
+        self._entries.save(pane.number, pipe.ways, [pipe.end.fileno()])
         self._tasks.start("a pipe", partial(self._run, pane, pipe))
 
     async def _run(self, pane: Pane, pipe: _Pipe) -> None:

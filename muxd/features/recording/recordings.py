@@ -4,34 +4,20 @@ import os
 import time
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from muxd.base.log import log
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.recording.recording import Recording
 from muxd.model.events import PaneReleased
+from muxd.model.public_events import PublicEvents
 from muxd.model.registry import Registry
 from muxd.pane.events import PaneResized
 from muxd.pane.pane import Pane
-from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxproto.text import printable
 from muxproto.wire.errors import AlreadyExists, MuxError, NotFound, Refused
-
-
-class RecordingStarted(NamedTuple):
-    """An event: the pane is now being recorded to this file."""
-
-    pane: str
-    path: str
-
-
-class RecordingStopped(NamedTuple):
-    """An event: the file is whole. `error` says why, if the recording had to stop early."""
-
-    pane: str
-    path: str
-    error: str | None
 
 
 class RecordingRecord(TypedDict):
@@ -45,11 +31,15 @@ class RecordingRecord(TypedDict):
 InFlight = dict[str, tuple[int, bytes]]
 
 
-class Recordings:
+class Recordings(Service):
     """Starts and stops recordings, and runs each in a task of its own."""
 
-    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
-        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+    def __init__(
+        self, registry: Registry, public: PublicEvents, store: StateStore, tasks: Tasks
+    ) -> None:
+        self._registry, self._public, self._tasks = registry, public, tasks
+        self._entries = store.entries("recording", RecordingRecord)
+        self._handed_over = store.in_flight("recordings", InFlight, self._in_flight, {})
         registry.events.subscribe(PaneResized, self._pane_resized)
         registry.events.subscribe(PaneReleased, lambda event: self.forget(event.pane))
         self.latest: dict[Pane, Recording] = {}
@@ -58,7 +48,7 @@ class Recordings:
         recording = self.latest.get(pane)
         return recording.path if recording and not recording.finished.is_set() else None
 
-    async def start(self, pane: Pane, path: bytes, force: bool) -> None:
+    async def begin(self, pane: Pane, path: bytes, force: bool) -> None:
         shown = printable(path)
         if running := self.path_of(pane):
             raise AlreadyExists(f"{pane.id} is being recorded to {running}: --stop that first")
@@ -79,36 +69,36 @@ class Recordings:
             os.ftruncate(fd, 0)
         recording = Recording(pane, fd, shown, time.monotonic())
         recording.begin()
-        self._registry.events.announce(RecordingStarted(pane.id, shown))
+        self._public.publish("recording_started", pane=pane.id, path=shown)
         self.adopt(recording)
         await recording.tried.wait()
         if recording.failure:
-            await self.stop(pane)
+            await self.end(pane)
 
-    def state(self) -> InFlight:
+    def _in_flight(self) -> InFlight:
         running = (each for each in self.latest.values() if not each.finished.is_set())
         return {each.pane.id: (each.offset, bytes(each.unwritten)) for each in running}
 
-    def inherit(self, inherited: InheritedState, in_flight: InFlight) -> None:
-        for number in inherited.numbers("recording"):
-            key = f"recording/{number}"
-            with inherited.tolerating(f"the recording of %{number}"):
-                pane = self._registry.panes[f"%{number}"]
-                saved = inherited.record(key, RecordingRecord)
-                (fd,) = inherited.take_fds(key)
-                recording = Recording(pane, fd, saved["path"], saved["started"])
-                recording.go_on(in_flight.get(pane.id))
-                self.adopt(recording)
-                continue
-            self._keeper.drop(key)
+    def start(self) -> None:
+        in_flight = self._handed_over()
+
+        def take_up(number: str, saved: RecordingRecord, fds: list[int]) -> None:
+            pane = self._registry.panes[f"%{number}"]
+            recording = Recording(pane, fds[0], saved["path"], saved["started"])
+            recording.go_on(in_flight.get(pane.id))
+            self.adopt(recording)
+
+        self._entries.restore(take_up)
 
     def adopt(self, recording: Recording) -> None:
         record = RecordingRecord(path=recording.path, started=recording.started)
-        self._keeper.put(f"recording/{recording.pane.number}", record, [recording.fd])
+        self._entries.save(recording.pane.number, record, [recording.fd])
+        recording.pane.uses["recording"] = recording.path
+        recording.pane.output_is_stored = recording.finished
         self.latest[recording.pane] = recording
         self._tasks.start("a recording", partial(self._run, recording))
 
-    async def stop(self, pane: Pane) -> None:
+    async def end(self, pane: Pane) -> None:
         """Returns once the file is whole."""
         if (recording := self.latest.get(pane)) is None:
             raise NotFound(f"{pane.id} is not being recorded: 'panes --json' shows those that are")
@@ -117,11 +107,6 @@ class Recordings:
         self.forget(pane)
         if recording.failure:
             raise MuxError(_why(recording))
-
-    async def settled(self, pane: Pane) -> None:
-        """After the pane's end: returns once its recording, if any, is whole."""
-        if recording := self.latest.get(pane):
-            await recording.finished.wait()
 
     def forget(self, pane: Pane) -> None:
         if pane in self.latest and self.latest[pane].finished.is_set():
@@ -135,9 +120,10 @@ class Recordings:
     async def _run(self, recording: Recording) -> None:
         await recording.run()
         registry, pane = self._registry, recording.pane
-        self._keeper.drop(f"recording/{pane.number}")
+        self._entries.drop(pane.number)
+        del pane.uses["recording"]
         error = recording.failure or None
-        registry.events.announce(RecordingStopped(pane.id, recording.path, error))
+        self._public.publish("recording_stopped", pane=pane.id, path=recording.path, error=error)
         if error:
             log(_why(recording))
         if pane.id not in registry.panes:

@@ -8,7 +8,6 @@ from typing import Any
 import trio
 
 from muxd.base.pattern import Pattern
-from muxd.features.recording.recordings import Recordings
 from muxd.features.scripting.kept_runs import KeptRuns
 from muxd.features.scripting.runner import ShellRunner
 from muxd.features.scripting.states import for_state
@@ -26,117 +25,118 @@ from muxproto.wire.errors import MuxError, Refused, TimedOut, UsageError
 _LEAST_SECONDS_TO_START = 6.0
 
 
-class DrivingCommands:
-    """The handlers of `wait` and `run`."""
-
-    def __init__(
-        self, runner: ShellRunner, kept: KeptRuns, recordings: Recordings, agent: SshAgentLink
-    ) -> None:
-        self._agent = agent
-        self._runner, self._kept, self._recordings = runner, kept, recordings
-
-    @handles("wait")
-    async def wait(
-        self,
-        call: Call,
-        target: str | None,
-        text: str | None,
-        idle: float | None,
-        exit: bool,
-        state: list[str] | None,
-        run: str | None,
-        after: int | None,
-        timeout: float | None,
-    ) -> dict[str, Any]:
-        pattern = None if text is None else Pattern(text)
-        if after is not None and pattern is None and run is None:
-            raise UsageError("wait takes --after only with --text or --run: see 'wait --help'")
-        if state == []:
-            raise UsageError("wait needs a state after --state: see 'wait --help'")
-        if state:
-            return await _wait_for_state(call, target, ",".join(state).split(","), timeout)
-        if run is not None:
-            offset = call.resumed(None)[1] or after or 0
-            return await self._kept.follow(
-                self._kept.find(run), offset, _deadline(timeout), call.emit
+@handles("wait")
+async def wait(
+    call: Call,
+    target: str | None,
+    text: str | None,
+    idle: float | None,
+    exit: bool,
+    state: list[str] | None,
+    run: str | None,
+    after: int | None,
+    timeout: float | None,
+    *,
+    kept: KeptRuns,
+) -> dict[str, Any]:
+    pattern = None if text is None else Pattern(text)
+    if after is not None and pattern is None and run is None:
+        raise UsageError("wait takes --after only with --text or --run: see 'wait --help'")
+    if state == []:
+        raise UsageError("wait needs a state after --state: see 'wait --help'")
+    if state:
+        return await _wait_for_state(call, target, ",".join(state).split(","), timeout)
+    if run is not None:
+        offset = call.resumed(None)[1] or after or 0
+        call.check_pane_scope((transcript := kept.find(run)).pane)
+        return await kept.follow(transcript, offset, _deadline(timeout), call.emit)
+    target, place = call.resumed(target)
+    if exit and (status := call.registry.departed(target or "")) is not None:
+        call.check_pane_scope(target or "")
+        return _ended_with(status)
+    pane = call.followed(target) if exit else call.readable(target)
+    if after is not None and not 0 <= after <= pane.ring.end:
+        raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
+    if pattern:
+        start = next(at for at in (place, after, pane.ring.end) if at is not None)
+        with _within(timeout, pane, f"waiting for {pattern.shown}"):
+            found = await waiting.for_text(
+                pane,
+                pattern,
+                start,
+                after is not None,
+                lambda at: call.set_resume_point([pane.id, at]),
             )
-        target, place = call.resumed(target)
-        if exit and (status := call.registry.departed(target or "")) is not None:
+        return {"text": found[0], "groups": list(found.groups())}
+    call.set_resume_point([pane.id, 0])
+    with _within(timeout, pane, f"waiting for {'its exit' if exit else 'quiet'}"):
+        if idle is not None:
+            await waiting.for_quiet(pane, idle)
+            return {}
+        await pane.end_of_output()
+    if pane.output_is_stored is not None:
+        await pane.output_is_stored.wait()
+    if pane.program.status is None:
+        raise Refused(f"{pane.id} was killed, so it has no exit status")
+    return _ended_with(pane.program.status)
+
+
+@handles("run")
+async def run(
+    call: Call,
+    target: str,
+    timeout: float | None,
+    keep: bool,
+    line: bytes | None,
+    argv: list[bytes] | None,
+    *,
+    runner: ShellRunner,
+    kept: KeptRuns,
+    agent: SshAgentLink,
+) -> dict[str, Any]:
+    agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
+    runner, command = runner, argv or line or b""
+    if keep:
+        return await _run_and_keep(runner, kept, call, target, command, timeout)
+    token, place = call.resumed(None)
+    started = None if token is None else runner.claim(token, place or 0)
+    pane = started.pane if started else call.running_pane(target)
+    try:
+        with _within(timeout, pane, "running the command"):
+            run = started = started or await runner.begin(pane, command, call.set_resume_point)
+            status = await runner.stream(run, lambda data, at: call.emit(data, [run.token, at]))
             return _ended_with(status)
-        pane = call.followed(target) if exit else call.readable(target)
-        if after is not None and not 0 <= after <= pane.ring.end:
-            raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
-        if pattern:
-            start = next(at for at in (place, after, pane.ring.end) if at is not None)
-            with _within(timeout, pane, f"waiting for {pattern.shown}"):
-                found = await waiting.for_text(
-                    pane,
-                    pattern,
-                    start,
-                    after is not None,
-                    lambda at: call.set_resume_point([pane.id, at]),
-                )
-            return {"text": found[0], "groups": list(found.groups())}
-        call.set_resume_point([pane.id, 0])
-        with _within(timeout, pane, f"waiting for {'its exit' if exit else 'quiet'}"):
-            if idle is not None:
-                await waiting.for_quiet(pane, idle)
-                return {}
-            await pane.end_of_output()
-        await self._recordings.settled(pane)
-        if pane.program.status is None:
-            raise Refused(f"{pane.id} was killed, so it has no exit status")
-        return _ended_with(pane.program.status)
+    except TimedOut:
+        while started and not started.over:
+            await started.changed.park()
+        raise
 
-    @handles("run")
-    async def run(
-        self,
-        call: Call,
-        target: str,
-        timeout: float | None,
-        keep: bool,
-        line: bytes | None,
-        argv: list[bytes] | None,
-    ) -> dict[str, Any]:
-        self._agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
-        runner, command = self._runner, argv or line or b""
-        if keep:
-            return await self._run_and_keep(call, target, command, timeout)
-        token, place = call.resumed(None)
-        started = None if token is None else runner.claim(token, place or 0)
-        pane = started.pane if started else call.running_pane(target)
-        try:
-            with _within(timeout, pane, "running the command"):
-                run = started = started or await runner.begin(pane, command, call.set_resume_point)
-                status = await runner.stream(run, lambda data, at: call.emit(data, [run.token, at]))
-                return _ended_with(status)
-        except TimedOut:
-            while started and not started.over:
-                await started.changed.park()
-            raise
 
-    async def _run_and_keep(
-        self, call: Call, target: str, command: bytes | list[bytes], timeout: float | None
-    ) -> dict[str, Any]:
-        """A time-out leaves the command running. If its caller goes first, it is interrupted."""
-        runner, deadline = self._runner, _deadline(timeout)
-        token, offset = call.resumed(None)
-        if token is None:
-            pane = call.running_pane(target)
-            to_start = None if timeout is None else max(timeout, _LEAST_SECONDS_TO_START)
-            with _within(to_start, pane, "waiting for an earlier run to end"):
-                transcript = self._kept.keep(
-                    await runner.begin(pane, command, call.set_resume_point)
-                )
-        else:
-            transcript = self._kept.find(token)
-        try:
-            result = await self._kept.follow(transcript, offset or 0, deadline, call.emit)
-        except trio.Cancelled:
-            runner.interrupt(transcript.token)
-            raise
-        runner.leave(transcript.token)
-        return result
+async def _run_and_keep(
+    runner: ShellRunner,
+    kept: KeptRuns,
+    call: Call,
+    target: str,
+    command: bytes | list[bytes],
+    timeout: float | None,
+) -> dict[str, Any]:
+    """A time-out leaves the command running. If its caller goes first, it is interrupted."""
+    runner, deadline = runner, _deadline(timeout)
+    token, offset = call.resumed(None)
+    if token is None:
+        pane = call.running_pane(target)
+        to_start = None if timeout is None else max(timeout, _LEAST_SECONDS_TO_START)
+        with _within(to_start, pane, "waiting for an earlier run to end"):
+            transcript = kept.keep(await runner.begin(pane, command, call.set_resume_point))
+    else:
+        transcript = kept.find(token)
+    try:
+        result = await kept.follow(transcript, offset or 0, deadline, call.emit)
+    except trio.Cancelled:
+        runner.interrupt(transcript.token)
+        raise
+    runner.leave(transcript.token)
+    return result
 
 
 def _ended_with(status: int | None) -> dict[str, Any]:
@@ -149,7 +149,8 @@ async def _wait_for_state(
     call: Call, target: str | None, states: list[str], timeout: float | None
 ) -> dict[str, Any]:
     registry = call.registry
-    session, window, pane, named = call.target(call.resumed(target)[0])
+    window, pane, _, named = call.target(call.resumed(target)[0])
+    session = window.session
     id = {"session": session.id, "window": window.id}.get(named, pane.id)
 
     def panes() -> list[Pane]:

@@ -37,42 +37,37 @@ class Progress(NamedTuple):
     opens: bool | None = None
 
 
-class SendingCommands:
-    """The handler of `send`."""
-
-    def __init__(self, pastes: OpenPastes) -> None:
-        self._pastes = pastes
-
-    @handles("send")
-    async def send(
-        self,
-        call: Call,
-        target: str,
-        text: bytes | None,
-        enter: bool,
-        paste: bool,
-        continued: bool,
-        continues: bool,
-    ) -> dict[str, Any]:
-        keys = ["Enter"] if enter else []
-        pane, progress = await _progress(call, target, partial(_pressed, keys))
-        if progress.opens is None:
-            # The earlier parts may have been closed meanwhile, if their connection ended.
-            goes_on = continued and (self._pastes.is_open(pane) or progress.queued > 0)
-            bracketed = paste and (goes_on or progress.bracketed)
-            progress = progress._replace(bracketed=bracketed, opens=not goes_on)
-        part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
-        if not progress.bracketed:
-            return await _type(call, pane, progress, part)
-        self._pastes.opened(pane, call)
-        stays_open = False
-        try:
-            typed = await _type(call, pane, progress, part)
-            stays_open = continues
-        finally:
-            if not stays_open:
-                self._pastes.closed(pane)
-        return typed
+@handles("send")
+async def send(
+    call: Call,
+    target: str,
+    text: bytes | None,
+    enter: bool,
+    paste: bool,
+    continued: bool,
+    continues: bool,
+    *,
+    pastes: OpenPastes,
+) -> dict[str, Any]:
+    keys = ["Enter"] if enter else []
+    pane, progress = await _progress(call, target, partial(_pressed, keys))
+    if progress.opens is None:
+        # The earlier parts may have been closed meanwhile, if their connection ended.
+        goes_on = continued and (pastes.is_open(pane) or progress.queued > 0)
+        bracketed = paste and (goes_on or progress.bracketed)
+        progress = progress._replace(bracketed=bracketed, opens=not goes_on)
+    part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
+    if not progress.bracketed:
+        return await _type(call, pane, progress, part)
+    pastes.opened(pane, call)
+    stays_open = False
+    try:
+        typed = await _type(call, pane, progress, part)
+        stays_open = continues
+    finally:
+        if not stays_open:
+            pastes.closed(pane)
+    return typed
 
 
 @handles("keys")

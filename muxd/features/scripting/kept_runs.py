@@ -6,8 +6,11 @@ from functools import partial
 
 import trio
 
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.features.scripting.run import ShellRun
-from muxd.features.scripting.runner import ShellRunner, Start
+from muxd.features.scripting.runner import ShellRunner
+from muxd.recovery.store import StateStore
 from muxproto.text import quoted
 from muxproto.wire.errors import MuxError, NotFound, Refused, UsageError
 
@@ -46,11 +49,12 @@ class Transcript:
         return self.status is not None or bool(self.problem)
 
 
-class KeptRuns:
+class KeptRuns(Service):
     """Stands in for the caller of each kept run, and gives any caller what it has heard."""
 
-    def __init__(self, runner: ShellRunner, start: Start) -> None:
-        self._runner, self._start = runner, start
+    def __init__(self, runner: ShellRunner, tasks: Tasks, store: StateStore) -> None:
+        self._runner, self._start = runner, tasks.start
+        self._handed_over = store.in_flight("kept_runs", list[Transcript], self._state, [])
         self._by_token: dict[str, Transcript] = {}
         self._changed = trio.lowlevel.ParkingLot()
 
@@ -98,11 +102,11 @@ class KeptRuns:
             else:
                 return {"id": transcript.id, "status": status, "end": offset}
 
-    def state(self) -> list[dict[str, object]]:
+    def _state(self) -> list[dict[str, object]]:
         return list(map(vars, self._by_token.values()))
 
-    def inherit(self, transcripts: list[Transcript]) -> None:
-        for transcript in transcripts:
+    def start(self) -> None:
+        for transcript in self._handed_over():
             self._by_token[transcript.token] = transcript
             if not transcript.is_over:
                 run = self._runner.claim(transcript.token, transcript.taken)

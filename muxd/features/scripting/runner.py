@@ -10,9 +10,14 @@ from weakref import WeakKeyDictionary
 
 import trio
 
+from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.features.scripting.run import RunState, ShellRun, fresh_prompt
+from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.plain import plain
+from muxd.recovery.store import StateStore
 from muxproto.wire.errors import Disconnected, LimitExceeded, Refused
 from muxproto.wire.messages import HELD_SECONDS
 
@@ -20,14 +25,16 @@ _BATCH = 128 << 10
 
 # Takes some output, and the offset in the spool at which that ends.
 Emit = Callable[[bytes, int], Awaitable[None]]
-Start = Callable[[str, Callable[[], Awaitable[None]]], None]
 
 
-class ShellRunner:
+class ShellRunner(Service):
     """All runs. Each holds its turn in a task of its own, so a slow caller delays nobody."""
 
-    def __init__(self, socket: str, start: Start) -> None:
-        self._socket, self._start = socket, start
+    def __init__(
+        self, registry: Registry, info: ServerInfo, tasks: Tasks, store: StateStore
+    ) -> None:
+        self._registry, self._socket, self._start = registry, info.socket, tasks.start
+        self._handed_over = store.in_flight("runs", list[RunState], self._state, [])
         self.runs: dict[str, ShellRun] = {}
         self._overseen: set[ShellRun] = set()
         self._unclaimed: dict[str, ShellRun] = {}
@@ -94,12 +101,12 @@ class ShellRunner:
         if run := self.runs.get(token):
             self._end_turn(run)
 
-    def state(self) -> list[RunState]:
+    def _state(self) -> list[RunState]:
         return [run.state() for run in {*self.runs.values(), *self._overseen}]
 
-    def inherit(self, states: list[RunState], panes: dict[str, Pane]) -> None:
-        for state in states:
-            if pane := panes.get(f"%{state['pane']}"):
+    def start(self) -> None:
+        for state in self._handed_over():
+            if pane := self._registry.panes.get(f"%{state['pane']}"):
                 run = ShellRun.of(state, pane)
                 self.runs[run.token] = self._unclaimed[run.token] = run
                 if not run.over:

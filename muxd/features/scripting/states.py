@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection
 import trio
 
 from muxd.base.events import EventStream
-from muxd.features.attention.tracking import most_urgent
 from muxd.model.events import SessionChanged
 from muxd.pane.events import StateChanged
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.status import Status
 
 

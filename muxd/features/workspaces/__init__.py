@@ -1,1 +1,12 @@
-"""The saves that outlast a reboot, and the building of sessions from them and from files."""
+"""Saves that outlast a reboot, and workspace files. docs/workspaces.md is the guide.
+
+Both hold plans (plans/). survey.py and watch.py keep each session's plan, and saves.py,
+histories.py and disk.py write them. builder.py makes a session of a plan: it starts the programs
+(starting.py), places the missing panes (matching.py, placing.py), and leaves some commands waiting
+(pending.py).
+"""
+
+from muxd.features.workspaces.saves import Saves
+from muxd.features.workspaces.signals import SaveOnSignal
+
+SERVICES = [Saves, SaveOnSignal]

@@ -1,10 +1,7 @@
 """Commands that build sessions from a save or a file, and that write such a file."""
 
 import os
-from collections.abc import Awaitable, Callable
 from typing import Any
-
-import trio
 
 from muxd.features.workspaces.builder import Builder
 from muxd.features.workspaces.plans import reader, writer
@@ -13,110 +10,111 @@ from muxd.features.workspaces.plans.plan import SessionPlan
 from muxd.features.workspaces.plans.variables import noting_source
 from muxd.features.workspaces.saves import Saves
 from muxd.features.workspaces.survey import Survey
-from muxd.frontends.folders import Folders
-from muxd.frontends.native.moving import move
 from muxd.model.objects import Session
 from muxd.model.rules import DEFAULT_SIZE, area
+from muxd.operations import viewing
+from muxd.operations.admission import Admission
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
+from muxd.operations.programs import Programs
 from muxd.pane.worker_thread import in_thread, until_all_free
 from muxproto.files.reading import read_workspace, within, write_workspace
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import NotFound
 
 
-class WorkspaceCommands:
-    """The handlers of `restore`, `up` and `save`."""
+@handles("restore")
+async def restore(
+    call: Call,
+    name: str | None,
+    switch: bool,
+    *,
+    builder: Builder,
+    saves: Saves,
+    programs: Programs,
+    admission: Admission,
+) -> dict[str, list[str]]:
+    await admission.admit(call, takes_folders=True)
+    notices, restored = saves.take_problems(), []
+    try:
+        async with programs.creating:
+            every = {plan.was_named or plan.name for plan in saves.restorable().values()}
+            for each in sorted(every) if name is None else [name]:
+                plans = saves.restorable()  # they change as shared windows come back
+                if remark := _why_left_alone(call, each, plans):
+                    notices.append(remark)
+                # One that was set aside comes back only when it is named.
+                elif plan := plans.get(each) if name is None else _named(each, plans):
+                    notices += (await builder.restore(call, plan, each)).troubles
+                    restored.append(each)
+        if switch and restored:
+            _switch(call, call.registry.sessions[restored[0]])
+        if not (restored or notices):
+            notices.append("there is nothing to restore")
+    finally:
+        for notice in notices:
+            await call.emit(b"", notice=notice)
+    return {"sessions": restored}
 
-    def __init__(
-        self,
-        builder: Builder,
-        saves: Saves,
-        survey: Survey,
-        folders: Folders,
-        creating: trio.Lock,
-        admit: Callable[[Call], Awaitable[None]],
-    ) -> None:
-        """`admit` returns once the settings are ready for that caller's sessions."""
-        self._builder, self._saves, self._survey = builder, saves, survey
-        self._folders, self._creating, self._admit = folders, creating, admit
 
-    @handles("restore")
-    async def restore(self, call: Call, name: str | None, switch: bool) -> dict[str, list[str]]:
-        await self._admit(call)
-        await self._folders.follow(call)
-        await self._saves.until_loaded()
-        notices, restored = self._saves.take_problems(), []
-        try:
-            async with self._creating:
-                every = {plan.was_named or plan.name for plan in self._saves.restorable().values()}
-                for each in sorted(every) if name is None else [name]:
-                    plans = self._saves.restorable()  # they change as shared windows come back
-                    if remark := _why_left_alone(call, each, plans):
-                        notices.append(remark)
-                    # One that was set aside comes back only when it is named.
-                    elif plan := plans.get(each) if name is None else _named(each, plans):
-                        notices += (await self._builder.restore(call, plan, each)).troubles
-                        restored.append(each)
-            if switch and restored:
-                _switch(call, call.registry.sessions[restored[0]])
-            if not (restored or notices):
-                notices.append("there is nothing to restore")
-        finally:
-            for notice in notices:
-                await call.emit(b"", notice=notice)
-        return {"sessions": restored}
+@handles("up")
+async def up(
+    call: Call,
+    file: bytes,
+    detached: bool,
+    content: bytes | None,
+    *,
+    builder: Builder,
+    saves: Saves,
+    programs: Programs,
+    admission: Admission,
+) -> dict[str, Any]:
+    await admission.admit(call, takes_folders=False)
+    terminal = call.terminal_size
+    is_sized = all(terminal) and not detached
+    size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
+    path = call.path(file)
 
-    @handles("up")
-    async def up(
-        self, call: Call, file: bytes, detached: bool, content: bytes | None
-    ) -> dict[str, Any]:
-        await self._admit(call)
-        terminal = call.terminal_size
-        is_sized = all(terminal) and not detached
-        size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
-        path = call.path(file)
+    def read() -> list[SessionPlan]:
+        with within(os.fsdecode(path if content is None else file)):
+            text = read_workspace(path) if content is None else content
+            plans = reader.read_text(text, path, size)
+        # A file on another machine cannot be read again after a reboot.
+        return [noting_source(plan, path) for plan in plans] if content is None else plans
 
-        def read() -> list[SessionPlan]:
-            with within(os.fsdecode(path if content is None else file)):
-                text = read_workspace(path) if content is None else content
-                plans = reader.read_text(text, path, size)
-            # A file on another machine cannot be read again after a reboot.
-            return [noting_source(plan, path) for plan in plans] if content is None else plans
+    plans = await in_thread(read, may_abandon=True)
+    async with programs.creating:
+        built = [await builder.bring_up(call, plan) for plan in plans]
+    has_switched = not detached and _switch(call, built[0].session)
+    result = {
+        "sessions": [each.session.name for each in built],
+        "panes": [pane.id for each in built for pane in each.panes.values()],
+        "switched": has_switched,
+    }
+    for trouble in [trouble for each in built for trouble in each.troubles]:
+        await call.emit(b"", notice=trouble)
+    if detached:
+        await saves.news.tell_caller(call)
+    return result
 
-        plans = await in_thread(read, may_abandon=True)
-        await self._saves.until_loaded()
-        async with self._creating:
-            built = [await self._builder.bring_up(call, plan) for plan in plans]
-        has_switched = not detached and _switch(call, built[0].session)
-        result = {
-            "sessions": [each.session.name for each in built],
-            "panes": [pane.id for each in built for pane in each.panes.values()],
-            "switched": has_switched,
-        }
-        for trouble in [trouble for each in built for trouble in each.troubles]:
-            await call.emit(b"", notice=trouble)
-        if detached:
-            await self._saves.news.tell_caller(call)
-        return result
 
-    @handles("save")
-    async def save(
-        self, call: Call, target: str, file: bytes, force: bool, returned: bool
-    ) -> dict[str, bytes] | None:
-        await until_all_free(lambda: (pane.screen for pane in call.placed(target).session.panes()))
-        plan, path = self._survey.exact_plan(call.placed(target).session), call.path(file)
+@handles("save")
+async def save(
+    call: Call, target: str, file: bytes, force: bool, returned: bool, *, survey: Survey
+) -> dict[str, bytes] | None:
+    await until_all_free(lambda: (pane.screen for pane in call.placed(target).session.panes()))
+    plan, path = survey.exact_plan(call.placed(target).session), call.path(file)
 
-        def write() -> dict[str, bytes] | None:
-            content = writer.workspace_file(plan, os.path.dirname(path))
-            with within(f"'up' could not read session {quoted(plan.name)} back"):
-                reader.read_text(content, path, DEFAULT_SIZE)
-            if returned:
-                return {"content": content}
-            write_workspace(path, content, force)
-            return None
+    def write() -> dict[str, bytes] | None:
+        content = writer.workspace_file(plan, os.path.dirname(path))
+        with within(f"'up' could not read session {quoted(plan.name)} back"):
+            reader.read_text(content, path, DEFAULT_SIZE)
+        if returned:
+            return {"content": content}
+        write_workspace(path, content, force)
+        return None
 
-        return await in_thread(write, may_abandon=True)
+    return await in_thread(write, may_abandon=True)
 
 
 def _why_left_alone(call: Call, name: str, plans: dict[str, SessionPlan]) -> str:
@@ -139,5 +137,5 @@ def _switch(call: Call, session: Session) -> bool:
     registry, pane = call.registry, call.registry.panes.get(call.calling_pane)
     client = call.client or (call.client_of(registry.session_of(pane)) if pane else None)
     if client and session.windows and client.session is not session:
-        move(call, client, session.current.focus, session)
+        viewing.move_to(registry, client, session.current.focus, session)
     return client is not None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from muxd.base.log import log
+from muxd.base.server_info import ServerInfo
 from muxd.features.workspaces.plans.folder import Folder
 from muxd.model.events import ClientAttached
 from muxd.model.registry import Registry
@@ -19,9 +20,9 @@ RETRY_SECONDS = 2.0
 class Disk:
     """One piece of work at a time. A task that is cancelled does not wait for a disk that hangs."""
 
-    def __init__(self, registry: Registry, socket: str, instance: str) -> None:
+    def __init__(self, registry: Registry, info: ServerInfo) -> None:
         self._registry, self._busy = registry, threading.Lock()
-        self.folder = Folder(socket, instance)
+        self.folder = Folder(info.socket, info.instance)
         # For each kind of write whose last try failed, what the user is told.
         self.failures: dict[str, str] = {}
         self._is_unseen = False

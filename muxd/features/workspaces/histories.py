@@ -6,6 +6,8 @@ from functools import partial
 import trio
 
 from muxd.base.log import log
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.features.workspaces.disk import Disk
 from muxd.features.workspaces.survey import Survey
 from muxd.model.events import ConfigChanged, PaneReleased
@@ -21,10 +23,11 @@ _PAUSE_SECONDS = 1.0
 _SHARE = 0.05
 
 
-class Histories:
-    """Each pane has a file of its own, which its plan names. Its task is `run`."""
+class Histories(Service):
+    """Each pane has a file of its own, which its plan names."""
 
-    def __init__(self, registry: Registry, survey: Survey, disk: Disk) -> None:
+    def __init__(self, registry: Registry, survey: Survey, disk: Disk, tasks: Tasks) -> None:
+        self._tasks = tasks
         self._registry, self._survey, self._disk = registry, survey, disk
         # By pane id: those that may have printed, and where each ring ended when it was saved.
         self._stirred: dict[str, None] = {}
@@ -34,7 +37,10 @@ class Histories:
         registry.events.subscribe(ConfigChanged, lambda _: self._stir(*registry.panes))
         registry.events.subscribe(PaneReleased, lambda event: self._stir(event.pane.id))
 
-    async def run(self) -> None:
+    def start(self) -> None:
+        self._tasks.start("the saving of histories", self._run)
+
+    async def _run(self) -> None:
         pause = _PAUSE_SECONDS
         while True:
             if not self._stirred:

@@ -15,19 +15,18 @@ import trio
 
 from muxd.base import system
 from muxd.base.pattern import Pattern
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
-from muxd.features.attention.tracking import Attention
 from muxd.features.workspaces.plans.commands import can_be_typed, shown
 from muxd.features.workspaces.plans.plan import Command
-from muxd.model.events import PaneReleased, PaneRespawned
+from muxd.model.events import AwaitsEnter, PaneReleased, PaneRespawned
 from muxd.model.registry import Registry
 from muxd.operations.programs import Programs
 from muxd.pane.pane import Pane
 from muxd.pane.waiting import for_text
-from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
 from muxd.process.shells import echo_ending, shell_of, until_prompt
-from muxd.recovery.inherited import InheritedState
+from muxd.recovery.store import StateStore
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import MuxError
 
@@ -76,19 +75,18 @@ class _Wait:
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
 
-class PendingCommands:
+class PendingCommands(Service):
     """Every command that has yet to start. The keeper has a copy, so they outlive this server."""
 
     def __init__(
         self,
         registry: Registry,
-        keeper: KeeperLink,
+        store: StateStore,
         programs: Programs,
-        attention: Attention,
         tasks: Tasks,
     ) -> None:
-        self._registry, self._keeper = registry, keeper
-        self._programs, self._attention, self._tasks = programs, attention, tasks
+        self._registry, self._programs, self._tasks = registry, programs, tasks
+        self._entries = store.entries("held", PendingCommand)
         self._waits: dict[Pane, _Wait] = {}
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
         # The line that was typed into a pane, and the monotonic time of that.
@@ -104,12 +102,9 @@ class PendingCommands:
         line, typed_at = self._typed.get(pane, ("", 0))
         return line if typed_at == pane.input.given_at else ""
 
-    def inherit(self, inherited: InheritedState) -> None:
-        """Only once this server is the only one."""
-        for number in inherited.numbers("held"):
-            with inherited.tolerating(f"the waiting command of %{number}"):
-                if pane := self._registry.panes.get(f"%{number}"):
-                    self._begin(pane, inherited.record(f"held/{number}", PendingCommand))
+    def start(self) -> None:
+        panes = self._registry.panes
+        self._entries.restore(lambda number, held, _: self._begin(panes[f"%{number}"], held))
 
     def hold(self, pane: Pane, held: PendingCommand | None) -> None:
         """For a new pane, before it is read. With None, its own output simply starts here."""
@@ -117,7 +112,7 @@ class PendingCommands:
             self._show(pane, held)
         self._beginnings[pane] = _Beginning(pane.ring.end)
         if held:
-            self._keeper.put(f"held/{pane.number}", held)
+            self._entries.save(pane.number, held)
             self._begin(pane, held)
 
     def _show(self, pane: Pane, held: PendingCommand) -> None:
@@ -130,22 +125,22 @@ class PendingCommands:
         self._waits[pane] = wait = _Wait(held, pane.ring.end)
         if held.is_due:
             wait.due.set()
-        self._attention.await_enter(pane, not (held.is_due or held.after))
+        self._registry.events.announce(AwaitsEnter(pane, not (held.is_due or held.after)))
         pane.input.gate = partial(self._admits, pane, wait)
         source = self._registry.panes.get(held.after.pane) if held.after else None
         self._tasks.start("a waiting command", partial(self._see_through, pane, wait, source))
 
     def _update(self, pane: Pane, wait: _Wait, held: PendingCommand) -> None:
         wait.held = held
-        self._keeper.put(f"held/{pane.number}", held)
+        self._entries.save(pane.number, held)
         if held.is_due:
             wait.due.set()
 
     def _let_go(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
         if wait := self._waits.pop(pane, None):
             pane.input.gate = None
-            self._attention.await_enter(pane, False)
-            self._keeper.drop(f"held/{pane.number}")
+            self._registry.events.announce(AwaitsEnter(pane, False))
+            self._entries.drop(pane.number)
             self._beginnings[pane] = _Beginning(pane.ring.end, end_of_echo)
             wait.scope.cancel()
             wait.over.set()
@@ -217,7 +212,7 @@ class PendingCommands:
             await for_text(source, pattern, max(offset, source.ring.start), True, searched_up_to)
         except MuxError:
             pane.notice(f"[muxd] {source.id} did not print {quoted(after.text)}: Enter runs it")
-            self._attention.await_enter(pane, True)
+            self._registry.events.announce(AwaitsEnter(pane, True))
         else:
             self._update(pane, wait, wait.held._replace(is_due=True))
 

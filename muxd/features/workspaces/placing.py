@@ -7,7 +7,7 @@ from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
 from muxd.model import layout
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
-from muxd.operations import arranging, configuring, linking
+from muxd.operations import arranging, configuring, creating, linking
 from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
 from muxd.settings import SOURCE
@@ -20,7 +20,7 @@ def make_session(
     # A group makes its sessions list the same windows, so this one must not join a stranger's.
     is_taken = any(each.group == plan.group for each in registry.sessions.values())
     with registry.changing():
-        session = registry.open(plan.name, plan.directory)
+        session = creating.open_session(registry, plan.name, plan.directory)
         session.options, session.environment = plan.options.copy(), plan.environment.copy()
         session.group = "" if is_taken else plan.group
         windows = {}
@@ -38,7 +38,7 @@ def make_session(
 def join_group(registry: Registry, plan: SessionPlan, member: Session) -> Session:
     """For a session whose group is back already, and with it all its windows."""
     with registry.changing():
-        session = registry.create_in_group(plan.name, member)
+        session = creating.create_in_group(registry, plan.name, member)
         session.options, session.environment = plan.options.copy(), plan.environment.copy()
         listed = (window_at(session, window.index) for window in plan.windows)
         _focus(plan, session, {at: window for at, window in enumerate(listed) if window}, {})
@@ -94,7 +94,7 @@ def _new_window(
     registry: Registry, plan: WindowPlan, session: Session, index: int, new: Mapping[int, Pane]
 ) -> WindowLink:
     first = next(new[key] for key in (plan.focus, *plan.panes) if key in new)
-    window = registry.add_window(session, first, plan.size, index)
+    window = creating.add_window(registry, session, first, plan.size, index)
     window.name, window.options = plan.name, plan.options.copy()
     window.pinned = plan.size if plan.is_pinned else None
     session.focus_history.put_after(first, None)
@@ -108,12 +108,12 @@ def _arrange(
 ) -> None:
     members = {key: panes[key] for key in plan.panes if key in panes}
     for pane in (each for each in members.values() if each not in window):
-        registry.place(pane, window)
+        creating.place(registry, pane, window)
     tree = layout.only(plan.tree, members)
     tree = layout.replaced(tree, {key: pane.number for key, pane in members.items()})
     # These have been moved here from where the plan has them.
     for number in window.members.keys() - set(layout.leaves(tree)):
         tree = layout.split(tree, tree, number, across=True)
-    window.tree, window.preset = tree, plan.last_layout
+    window.tree, window.last_layout = tree, plan.last_layout
     if plan.layout:
         arranging.apply_preset(registry, window, plan.layout)

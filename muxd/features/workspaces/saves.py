@@ -6,7 +6,7 @@ after a reboot, a crash and an upgrade alike.
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,8 @@ import trio
 
 from muxd.base.log import log
 from muxd.base.server_info import ServerInfo
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
 from muxd.features.workspaces.disk import RETRY_SECONDS, Disk
 from muxd.features.workspaces.histories import Histories
 from muxd.features.workspaces.news import News
@@ -26,6 +28,7 @@ from muxd.features.workspaces.plans.reader import read_saved
 from muxd.features.workspaces.survey import Survey
 from muxd.model.events import ConfigChanged, SessionChanged
 from muxd.model.registry import Registry
+from muxd.process.keeper_link import KeeperLink
 from muxproto.files import machine, saves
 
 # Changes that come within this of each other share a write.
@@ -38,8 +41,8 @@ _HUNG_SECONDS = 5.0
 _SIGN_OF_LIFE_SECONDS = 0.5
 
 
-class Saves:
-    """Writes when a plan has changed, and not otherwise. Its task is `run`."""
+class Saves(Service):
+    """Writes when a plan has changed, and not otherwise."""
 
     def __init__(
         self,
@@ -48,14 +51,13 @@ class Saves:
         survey: Survey,
         disk: Disk,
         histories: Histories,
-        still_saving: Callable[[], None],
-        is_first_server: bool,
+        keeper: KeeperLink,
+        tasks: Tasks,
     ) -> None:
-        """`still_saving` asks the keeper for more time."""
         self._registry, self._info, self._survey, self._disk = registry, info, survey, disk
-        self._histories, self._still_saving = histories, still_saving
+        self._histories, self._keeper, self._tasks = histories, keeper, tasks
         self.dormant: dict[str, SessionPlan] = {}
-        self.news = News(registry, self.dormant.keys, is_first_server)
+        self.news = News(registry, self.dormant.keys, info.is_first_server)
         # All that any save on the disk may tell of.
         self._traces: set[object] = set()
         self._writing = trio.Lock()
@@ -155,7 +157,7 @@ class Saves:
 
         async def keep_asking_for_time() -> None:
             while True:
-                self._still_saving()
+                self._keeper.send("still_saving")
                 await trio.sleep(_SIGN_OF_LIFE_SECONDS)
 
         with trio.move_on_after(_HUNG_SECONDS) as patience:
@@ -176,7 +178,10 @@ class Saves:
         self.look_at_programs()
         self._is_stopping = True
 
-    async def run(self) -> None:
+    def start(self) -> None:
+        self._tasks.start("the saves", self._run)
+
+    async def _run(self) -> None:
         try:
             async with self._writing:
                 await self._load()

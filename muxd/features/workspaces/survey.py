@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Set
 from copy import copy
 
+from muxd.base.server_info import ServerInfo
 from muxd.features.workspaces.pending import PendingCommands
 from muxd.features.workspaces.plans.dormant import follow_window
 from muxd.features.workspaces.plans.lingering import with_lingering
@@ -29,8 +30,8 @@ _SHUTDOWN_SECONDS = 15.0
 class Survey:
     """Listens to the model, and calls `on_change` with whether the save should follow at once."""
 
-    def __init__(self, registry: Registry, instance: str, held: PendingCommands) -> None:
-        self._registry, self._instance, self._held = registry, instance, held
+    def __init__(self, registry: Registry, info: ServerInfo, held: PendingCommands) -> None:
+        self._registry, self._instance, self._held = registry, info.instance, held
         self.on_change: Callable[[bool], None] = lambda _: None
         self.watches: dict[str, PaneWatch] = {}
         # Sessions and panes go by their numbers. A pane lingers until a monotonic time.
@@ -211,7 +212,7 @@ class Survey:
             window.index,
             is_current,
             is_pinned=window.pinned is not None,
-            last_layout=window.preset,
+            last_layout=window.last_layout,
             options=window.options.copy(),
             id=self.id_of(window),
         )

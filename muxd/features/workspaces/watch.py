@@ -50,7 +50,6 @@ class PaneWatch:
     def take_up(self, plan: PanePlan) -> None:
         """Go on from what an earlier server saw. Its job may have ended since."""
         self.history = plan.history or self.history
-        self.pane.given_title = self.pane.given_title or plan.title
         if self._is_shell:
             self._directory, self._command = plan.directory, plan.command
             job = self.pane.program.foreground_pid()

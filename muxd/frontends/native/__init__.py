@@ -1,5 +1,10 @@
-"""A handler for each command in muxproto's table. muxd/server/wiring.py lists them.
+"""The handlers of the core's commands in muxproto's table. A feature has its own."""
 
-A handler that needs only the model is a function. One that needs a service is a method of a class,
-which is given that service.
-"""
+# They are imported in this order until one has the handler that is wanted.
+MODULES = [
+    f"{__name__}.{name}"
+    for name in (
+        *("attaching", "listing", "opening", "moving", "sessions", "windows", "panes", "buffers"),
+        *("configuring", "inspecting", "lifecycle", "running", "showing"),
+    )
+]

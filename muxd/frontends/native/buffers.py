@@ -32,7 +32,6 @@ async def use_buffer(
         for at in range(0, len(data), 1 << 20):
             await call.emit(data[at : at + (1 << 20)])
         return None
-    call.check_may_change("buffer --set or --delete")
     if text is None:
         buffers.remove(buffers.find(name))
         return None

@@ -144,46 +144,43 @@ async def environment(
     return {}
 
 
-class BindingList:
-    """The handler of `bindings`, which needs a client's editor to know copy mode's keys."""
+@handles("bindings")
+async def list_bindings(
+    call: Call, table: str | None, *, attachments: Attachments
+) -> list[dict[str, Any]] | None:
+    config, own = call.registry.config, call.client.session.options if call.client else {}
+    prefix = next(iter(config.prefixes(own)), "(no prefix)")
+    doubled = dict.fromkeys(
+        config.prefixes(own), Binding(("",), note="send the prefix to the program")
+    )
+    tables = config.keys | {PREFIX_TABLE: doubled | config.after_prefix(own)}
+    tables[COPY_TABLE] = _copy_keys(attachments, call) | config.table(COPY_TABLE)
+    names = [
+        PREFIX_TABLE,
+        *(name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE)),
+        COPY_TABLE,
+    ]
+    rows = [
+        {"table": name, "key": key} | _described(binding)
+        for name in (names if table is None else [_known_table(call, table)])
+        for key, binding in tables.get(name, {}).items()
+        if binding
+    ]
+    if call.wants_json:
+        return rows
+    for row in rows:
+        first = prefix if row["table"] == PREFIX_TABLE else row["table"]
+        line = printable(f"{first} {row['key']:<8} {row['description']}")
+        await call.emit(f"{line}\n".encode())
+    return None
 
-    def __init__(self, attachments: Attachments) -> None:
-        self._attachments = attachments
 
-    @handles("bindings")
-    async def bindings(self, call: Call, table: str | None) -> list[dict[str, Any]] | None:
-        config, own = call.registry.config, call.client.session.options if call.client else {}
-        prefix = next(iter(config.prefixes(own)), "(no prefix)")
-        doubled = dict.fromkeys(
-            config.prefixes(own), Binding(("",), note="send the prefix to the program")
-        )
-        tables = config.keys | {PREFIX_TABLE: doubled | config.after_prefix(own)}
-        tables[COPY_TABLE] = self._copy_keys(call) | config.table(COPY_TABLE)
-        names = [
-            PREFIX_TABLE,
-            *(name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE)),
-            COPY_TABLE,
-        ]
-        rows = [
-            {"table": name, "key": key} | _described(binding)
-            for name in (names if table is None else [_known_table(call, table)])
-            for key, binding in tables.get(name, {}).items()
-            if binding
-        ]
-        if call.wants_json:
-            return rows
-        for row in rows:
-            first = prefix if row["table"] == PREFIX_TABLE else row["table"]
-            line = printable(f"{first} {row['key']:<8} {row['description']}")
-            await call.emit(f"{line}\n".encode())
-        return None
-
-    def _copy_keys(self, call: Call) -> dict[str, Binding]:
-        chosen = call.registry.option("copy_keys")
-        if call.client:
-            chosen = self._attachments.of(call.client).viewer.copier.keys()
-        keymap = KEYMAPS.get(chosen, KEYMAPS["vi"])
-        return {key: Binding((action,)) for key, action in keymap.items()}
+def _copy_keys(attachments: Attachments, call: Call) -> dict[str, Binding]:
+    chosen = call.registry.option("copy_keys")
+    if call.client:
+        chosen = attachments.of(call.client).viewer.copier.keys()
+    keymap = KEYMAPS.get(chosen, KEYMAPS["vi"])
+    return {key: Binding((action,)) for key, action in keymap.items()}
 
 
 def _known_table(call: Call, written: str) -> str:

@@ -4,9 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from muxd.clients.attachments import Attachments
-from muxd.features.attention.tracking import most_urgent
-from muxd.features.consoles.consoles import Consoles
-from muxd.features.recording.recordings import Recordings
 from muxd.features.workspaces.saves import Saves
 from muxd.formats.inert import plain
 from muxd.formats.parser import parse
@@ -15,12 +12,13 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.operations.binding_runner import place_of
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
 from muxd.process.jobs import Jobs
 from muxd.view.display import Display
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
+from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
 
 Row = dict[str, Any]
@@ -34,139 +32,130 @@ class Listed(NamedTuple):
     variables: Mapping[str, str] = {}
 
 
-class ListingCommands:
-    """The handlers of `list`, `windows`, `panes`, `clients`, `buffers` and `format`."""
+@handles("format")
+async def format(call: Call, text: str, target: str | None, *, jobs: Jobs) -> Row:
+    def expand(reading: FormatExpansion) -> str:
+        place = place_of(reading.world, call, target)
+        return reading.expand(text, place, call.variables, with_time=True)
 
-    def __init__(
-        self,
-        jobs: Jobs,
-        attachments: Attachments,
-        consoles: Consoles,
-        recordings: Recordings,
-        saves: Saves,
-    ) -> None:
-        self._jobs, self._attachments, self._saves = jobs, attachments, saves
-        self._consoles, self._recordings = consoles, recordings
+    return {"text": plain(await jobs.expanded(call.grant, expand))}
 
-    @handles("format")
-    async def format(self, call: Call, text: str, target: str | None) -> Row:
-        def expand(reading: FormatExpansion) -> str:
-            place = place_of(reading.world, call, target)
-            return reading.expand(text, place, call.variables, with_time=True)
 
-        return {"text": plain(await self._jobs.expanded(call, expand))}
+@handles("list")
+async def list_sessions(
+    call: Call,
+    format: str | None,
+    saved: bool,
+    all: bool,
+    timeout: float | None,
+    hints: bool,
+    *,
+    jobs: Jobs,
+    saves: Saves,
+) -> list[Row]:
+    if all or timeout is not None:
+        raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
+    if saved:
+        rows, problems = await saves.listed()
+        for problem in problems:
+            await call.emit(b"", notice=problem)
+        return rows
+    if hints and INSPECT in call.grant.rights:
+        await saves.until_loaded()
+        for hint in saves.news.hint():
+            await call.emit(b"", notice=hint)
 
-    @handles("list")
-    async def list_sessions(
-        self,
-        call: Call,
-        format: str | None,
-        saved: bool,
-        all: bool,
-        timeout: float | None,
-        hints: bool,
-    ) -> list[Row]:
-        if all or timeout is not None:
-            raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
-        if saved:
-            rows, problems = await self._saves.listed()
-            for problem in problems:
-                await call.emit(b"", notice=problem)
-            return rows
-        if hints:
-            await self._saves.until_loaded()
-            for hint in self._saves.news.hint():
-                await call.emit(b"", notice=hint)
+    def listed() -> list[Listed]:
+        return [Listed(_session(each), _place(jobs, each.current)) for each in call.sessions()]
 
-        def listed() -> list[Listed]:
-            sessions = (session for _, session in sorted(call.registry.sessions.items()))
-            return [Listed(_session(each), self._place(each.current)) for each in sessions]
+    return await _rows(jobs, call, listed, format)
 
-        return await self._rows(call, listed, format)
 
-    @handles("windows")
-    async def windows(self, call: Call, target: str | None, format: str | None) -> list[Row]:
-        def listed() -> list[Listed]:
-            return [Listed(_window(each), self._place(each)) for each in _windows(call, target)]
+@handles("windows")
+async def windows(call: Call, target: str | None, format: str | None, *, jobs: Jobs) -> list[Row]:
+    def listed() -> list[Listed]:
+        return [Listed(_window(each), _place(jobs, each)) for each in _windows(call, target)]
 
-        return await self._rows(call, listed, format)
+    return await _rows(jobs, call, listed, format)
 
-    @handles("panes")
-    async def panes(self, call: Call, target: str | None, format: str | None) -> list[Row]:
-        def listed() -> list[Listed]:
-            found = None if target is None else call.target(target)
-            only = found.pane if found and found.named == "pane" else None
-            return [
-                Listed(_pane(pane, window, index) | self._uses(pane), self._place(window, pane))
-                for window in _windows(call, target)
-                for index, pane in enumerate(
-                    window.panes, call.registry.option("pane_base_index", window)
-                )
-                if only in (None, pane)
-            ]
 
-        return await self._rows(call, listed, format)
+@handles("panes")
+async def panes(call: Call, target: str | None, format: str | None, *, jobs: Jobs) -> list[Row]:
+    def listed() -> list[Listed]:
+        found = None if target is None else call.target(target)
+        only = found.pane if found and found.named == "pane" else None
+        return [
+            Listed(_pane(pane, window, index), _place(jobs, window, pane))
+            for window in _windows(call, target)
+            for index, pane in enumerate(
+                window.panes, call.registry.option("pane_base_index", window)
+            )
+            if only in (None, pane)
+        ]
 
-    @handles("clients")
-    async def clients(self, call: Call, format: str | None) -> list[Row]:
-        def listed() -> list[Listed]:
-            displays = self._attachments.displays()
-            return [
-                Listed(
-                    _client(client) | self._traffic(client, displays.get(client)),
-                    FormatContext(self._jobs.world, client.window, client.pane, client),
-                )
-                for client in call.registry.clients()
-                if client in displays or client.is_control
-            ]
+    return await _rows(jobs, call, listed, format)
 
-        return await self._rows(call, listed, format)
 
-    def _traffic(self, client: Client, display: Display | None) -> Row:
-        """A client in tmux's control mode has no display, and nothing is counted for it."""
-        return {
-            "view": display.view if display else "control",
-            "lag": display.lag if display else 0,
-            "skips": display.skips if display else 0,
-            "bytes_in": self._attachments.of(client).intake.receipts.received if display else 0,
-            "bytes_out": display.terminal.pacer.total if display else 0,
-            "output_high_water": display.terminal.pacer.high_water if display else 0,
-        }
+@handles("clients")
+async def clients(
+    call: Call, format: str | None, *, jobs: Jobs, attachments: Attachments
+) -> list[Row]:
+    def listed() -> list[Listed]:
+        displays = attachments.displays()
+        return [
+            Listed(
+                _client(client) | _traffic(attachments, client, displays.get(client)),
+                FormatContext(jobs.world, client.window, client.pane, client),
+            )
+            for client in call.registry.clients()
+            if client in displays or client.is_control
+        ]
 
-    @handles("buffers")
-    async def buffers(self, call: Call, format: str | None) -> list[Row]:
-        def listed() -> list[Listed]:
-            place = place_of(self._jobs.world, call)
-            return [Listed(_buffer(each), place, each.variables) for each in call.registry.buffers]
+    return await _rows(jobs, call, listed, format)
 
-        return await self._rows(call, listed, format)
 
-    async def _rows(
-        self, call: Call, listed: Callable[[], list[Listed]], format: str | None
-    ) -> list[Row]:
-        """The list is made again after jobs have run, since the model may have changed."""
-        if format is None:
-            return [each.row for each in listed()]
-        parse(format)
+def _traffic(attachments: Attachments, client: Client, display: Display | None) -> Row:
+    """A client in tmux's control mode has no display, and nothing is counted for it."""
+    return {
+        "view": display.view if display else "control",
+        "lag": display.lag if display else 0,
+        "skips": display.skips if display else 0,
+        "bytes_in": attachments.of(client).intake.receipts.received if display else 0,
+        "bytes_out": display.terminal.pacer.total if display else 0,
+        "output_high_water": display.terminal.pacer.high_water if display else 0,
+    }
 
-        def formatted(reading: FormatExpansion) -> list[Row]:
-            rows = []
-            for line, (row, place, variables) in enumerate(listed()):
-                own = {"line": str(line), **_status_variables(row), **variables}
-                text = reading.anew().expand(format, place, own)
-                rows.append(row | {"formatted": plain(text)})
-            return rows
 
-        return await self._jobs.expanded(call, formatted)
+@handles("buffers")
+async def buffers(call: Call, format: str | None, *, jobs: Jobs) -> list[Row]:
+    def listed() -> list[Listed]:
+        place = place_of(jobs.world, call)
+        return [Listed(_buffer(each), place, each.variables) for each in call.registry.buffers]
 
-    def _place(self, window: WindowLink, pane: Pane | None = None) -> FormatContext:
-        return FormatContext(self._jobs.world, window, pane or window.focus, None)
+    return await _rows(jobs, call, listed, format)
 
-    def _uses(self, pane: Pane) -> Row:
-        return {
-            "published": self._consoles.path_of(pane),
-            "recording": self._recordings.path_of(pane),
-        }
+
+async def _rows(
+    jobs: Jobs, call: Call, listed: Callable[[], list[Listed]], format: str | None
+) -> list[Row]:
+    """The list is made again after jobs have run, since the model may have changed."""
+    if format is None:
+        return [each.row for each in listed()]
+    parse(format)
+
+    def formatted(reading: FormatExpansion) -> list[Row]:
+        rows = []
+        for line, (row, place, variables) in enumerate(listed()):
+            own = {"line": str(line), **_status_variables(row), **variables}
+            text = reading.anew().expand(format, place, own)
+            rows.append(row | {"formatted": plain(text)})
+        return rows
+
+    return await jobs.expanded(call.grant, formatted)
+
+
+def _place(jobs: Jobs, window: WindowLink, pane: Pane | None = None) -> FormatContext:
+    return FormatContext(jobs.world, window, pane or window.focus, None)
 
 
 def _status_variables(row: Row) -> dict[str, str]:
@@ -176,11 +165,7 @@ def _status_variables(row: Row) -> dict[str, str]:
 
 def _windows(call: Call, target: str | None) -> list[WindowLink]:
     if target is None:
-        return [
-            each
-            for _, session in sorted(call.registry.sessions.items())
-            for each in session.windows
-        ]
+        return [each for session in call.sessions() for each in session.windows]
     found = call.target(target)
     return [found.window] if found.named in ("window", "pane") else found.session.windows
 
@@ -236,7 +221,7 @@ def _client(client: Client) -> Row:
         "cols": client.size[0],
         "rows": client.size[1],
         "active": client.session.active_client() is client,
-        "read_only": client.read_only,
+        "read_only": not client.may_type,
     }
 
 
@@ -267,4 +252,6 @@ def _pane(pane: Pane, window: WindowLink, index: int) -> Row:
         "input_high_water": pane.input.pump.high_water,
         "input_unread_seconds": round(pane.input.unread_seconds(), 3),
         **pane.status.as_fields(),
+        "published": pane.uses.get("published"),
+        "recording": pane.uses.get("recording"),
     }

@@ -1,18 +1,18 @@
 """Commands that move a client between panes, windows and sessions."""
 
-from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.objects import WindowLink
 from muxd.operations import viewing
 from muxd.operations.arranging import neighbour, step
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
-from muxd.operations.nesting import check_nesting
 from muxd.pane.pane import Pane
 from muxproto.wire.errors import NotFound
 
 
 @handles("focus")
 async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> None:
-    session, here, pane, _ = call.target(target)
+    here, pane, *_ = call.target(target)
+    session = here.session
     client = call.client or call.client_of(session)
     history = (client or session).focus_history
     way = next((way for way, chosen in ways.items() if chosen), None)
@@ -32,7 +32,7 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
         pane = focus_in(step(session.windows, here, by)) if window else step(here.panes, pane, by)
     elif way:
         pane = neighbour(here, pane, way, history)
-    move(call, client, pane, session)
+    viewing.move_to(call.registry, client, pane, session)
 
 
 @handles("switch")
@@ -40,19 +40,17 @@ async def switch(call: Call, target: str | None, next: bool, previous: bool, las
     client = call.attached_client()
     session = None
     if target is not None:
-        session, _, pane, _ = call.placed(target)
+        found = call.placed(target)
+        session, pane = found.session, found.pane
     elif not last:
-        session = step(call.registry.running(), client.session, 1 if next else -1)
+        session = step(
+            [each for each in call.sessions() if each.exit_status is None],
+            client.session,
+            1 if next else -1,
+        )
         pane = client.focus_in(session.current)
     elif left := client.focus_history.latest(lambda p: p not in client.session and not p.has_ended):
         pane = left
     else:
         raise NotFound("there is no last session to go back to")
-    move(call, client, pane, session)
-
-
-def move(call: Call, client: Client | None, pane: Pane, session: Session | None) -> None:
-    window = call.registry.window_seen_from(session, pane)
-    if client and window.session is not client.session:
-        check_nesting(call.registry, client.terminal_id, window.session)
-    viewing.focus(call.registry, client, pane, window)
+    viewing.move_to(call.registry, client, pane, session)

@@ -3,86 +3,82 @@
 from typing import Any
 
 from muxd.frontends.native.windows import placed, placement_in
-from muxd.model.objects import Size
 from muxd.model.rules import size_for
-from muxd.operations import arranging
+from muxd.model.targets import Target
+from muxd.operations import arranging, opening
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
-from muxd.pane.pane import Pane
-from muxd.process.launching import Launcher
-from muxproto.wire.errors import NotFound, Refused
+from muxd.process.launching import Launch, Launcher
+from muxproto.wire.errors import Refused
 
 
-class OpeningCommands:
-    """The handlers of `split`, `window` and `respawn`."""
+@handles("split")
+async def split(
+    call: Call,
+    target: str | None,
+    detached: bool,
+    *,
+    programs: Programs,
+    launcher: Launcher,
+    **program: Any,
+) -> dict[str, str]:
+    placement = placement_in(program)
+    async with programs.creating:
+        found = call.placed(target)
+        launch = _launch_near(call, launcher, found, **program)
+        async with opening.split(programs, call.registry, found, placement, launch) as new:
+            return placed(call, new, detached, found.session)
 
-    def __init__(self, programs: Programs, launcher: Launcher) -> None:
-        self._programs, self._launcher = programs, launcher
 
-    @handles("split")
-    async def split(
-        self, call: Call, target: str | None, detached: bool, **program: Any
-    ) -> dict[str, str]:
-        registry, placement = call.registry, placement_in(program)
-        async with self._programs.creating:
-            session, _, pane, _ = call.placed(target)
-            size = arranging.room_beside(registry, pane, placement)
-            new = await self._start(call, pane, size, program)
-            with registry.changing():
-                arranging.put_beside(registry, new, pane, placement)
-                return placed(call, new, detached, session)
+@handles("window")
+async def window(
+    call: Call,
+    target: str | None,
+    name: str | None,
+    index: int | None,
+    detached: bool,
+    *,
+    programs: Programs,
+    launcher: Launcher,
+    **program: Any,
+) -> dict[str, str]:
+    registry = call.registry
+    async with programs.creating:
+        beside = (found := call.placed(target)).window
+        size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
+        launch = _launch_near(call, launcher, found, **program)
+        async with opening.pane_near(programs, found, launch, size) as new:
+            arranging.open_window(registry, new, beside, size, name, index)
+            return placed(call, new, detached, beside.session)
 
-    @handles("window")
-    async def window(
-        self,
-        call: Call,
-        target: str | None,
-        name: str | None,
-        index: int | None,
-        detached: bool,
-        **program: Any,
-    ) -> dict[str, str]:
-        registry = call.registry
-        async with self._programs.creating:
-            _, beside, pane, _ = call.placed(target)
-            size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
-            new = await self._start(call, pane, size, program)
-            with registry.changing():
-                beside = registry.window_seen_from(beside.session, pane)
-                arranging.open_window(registry, new, beside, size, name, index)
-                return placed(call, new, detached, beside.session)
 
-    @handles("respawn")
-    async def respawn(
-        self,
-        call: Call,
-        target: str | None,
-        cwd: bytes | None,
-        env: list[bytes] | None,
-        argv: list[bytes] | None,
-    ) -> dict[str, str]:
-        async with self._programs.creating:
-            session, _, pane, _ = call.target(call.exact_pane(target).id)
-            was = pane.origin
-            if not (was.cwd or argv):
-                raise Refused(f"{pane.id} has no record of its command: give -- CMD")
-            variables = {each.partition(b"=")[0]: each for each in (*was.env, *(env or ()))}
-            cwd = cwd or was.cwd or pane.directory.current()
-            launch = self._launcher.launch(
-                call, session, argv or [*was.argv], cwd, [*variables.values()]
-            )
-            await self._programs.restart(pane, launch)
-            return {"session": session.name, "pane": pane.id}
+@handles("respawn")
+async def respawn(
+    call: Call,
+    target: str | None,
+    cwd: bytes | None,
+    env: list[bytes] | None,
+    argv: list[bytes] | None,
+    *,
+    programs: Programs,
+    launcher: Launcher,
+) -> dict[str, str]:
+    async with programs.creating:
+        found = call.target(call.exact_pane(target).id)
+        session, pane = found.session, found.pane
+        was = pane.origin
+        if not (was.cwd or argv):
+            raise Refused(f"{pane.id} has no record of its command: give -- CMD")
+        variables = {each.partition(b"=")[0]: each for each in (*was.env, *(env or ()))}
+        cwd = cwd or was.cwd or pane.directory.current()
+        launch = launcher.launch(call, session, argv or [*was.argv], cwd, [*variables.values()])
+        await programs.restart(pane, launch)
+        return {"session": session.name, "pane": pane.id}
 
-    async def _start(self, call: Call, beside: Pane, size: Size, program: dict[str, Any]) -> Pane:
-        """A new pane, in the directory of the one that it is to join."""
-        program["cwd"] = program["cwd"] or beside.directory.current()
-        session = call.registry.windows[beside].session
-        launch = self._launcher.launch(call, session, **program)
-        new = await self._programs.start(launch, session.name, size)
-        window = call.registry.windows.get(beside)
-        if window is None or window.session.exit_status is not None:
-            self._programs.release(new)
-            raise NotFound(f"{beside.id} ended meanwhile: choose another pane")
-        return new
+
+def _launch_near(
+    call: Call, launcher: Launcher, near: Target, cwd: bytes | None, **program: Any
+) -> Launch:
+    """By default, a new pane starts in the directory of the one that it joins."""
+    return launcher.launch(call, near.session, cwd=cwd or near.pane.directory.current(), **program)

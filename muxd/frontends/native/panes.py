@@ -1,33 +1,30 @@
 """Commands that act on one pane, other than by typing into it."""
 
-from muxd.operations import configuring
+from muxd.operations import arranging, configuring
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
-from muxproto.wire.errors import LimitExceeded
-
-_MAX_TITLE = 255
+from muxd.view.format_context import World
 
 
 @handles("clear-history")
-async def clear_history(call: Call, target: str | None) -> None:
+async def clear_history(call: Call, target: str | None, *, world: World) -> None:
     await call.exact_pane(target).until_current()
-    call.exact_pane(target).clear_history()
+    pane = call.exact_pane(target)
+    for scene in world.scenes.values():  # copy mode has a copy of the history
+        scene.forget(pane)
+    with call.registry.changing(call.registry.session_of(pane)):
+        pane.clear_history()
 
 
 @handles("title")
 async def title(call: Call, text: str, target: str | None) -> None:
-    if len(text) > _MAX_TITLE:
-        raise LimitExceeded(f"the title is too long: at most {_MAX_TITLE} characters")
-    await call.pane(target).until_current()
-    pane = call.pane(target)
-    with call.registry.changing(call.registry.session_of(pane)):
-        pane.give_title(text)
+    await arranging.set_title(call.registry, call.pane(target), text)
 
 
 @handles("mark")
 async def mark(call: Call, target: str | None, clear: bool) -> None:
     pane = None if clear else call.placed_pane(target)
-    call.registry.mark(None if pane and pane.id == call.registry.marked else pane)
+    arranging.mark(call.registry, None if pane and pane.id == call.registry.marked else pane)
 
 
 @handles("sync")

@@ -8,7 +8,8 @@ import trio
 from muxd.base.log import log
 from muxd.base.tasks import Tasks
 from muxd.frontends.native.standard_input import standard_input
-from muxd.model.objects import Client, Popup, PopupShape
+from muxd.model.objects import Client, PopupShape
+from muxd.operations import closing, opening
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
@@ -22,147 +23,128 @@ from muxproto.wire.errors import MuxError, NotFound, Refused
 _INPUT_SECONDS = 2.0
 
 
-class RunningCommands:
-    """The handlers of `shell` and `popup`."""
+@handles("shell")
+async def shell(
+    call: Call,
+    target: str | None,
+    detached: bool,
+    input: bool,
+    *,
+    launcher: Launcher,
+    subprocesses: Subprocesses,
+    tasks: Tasks,
+    **program: Any,
+) -> dict[str, int]:
+    try:
+        pane = call.pane(target)
+    except NotFound:
+        if target is not None:
+            raise
+        pane = None
+    launch = launcher.outside(call, pane, **_program(call, pane, program))
+    if not input:
+        return await _run(subprocesses, tasks, call, launch, b"", detached)
+    async with standard_input(call) as feed:
+        result = await _run(subprocesses, tasks, call, launch, feed.fd, detached, feed.ended.set)
+        if detached:
+            with trio.move_on_after(_INPUT_SECONDS):
+                await feed.began.wait()
+            if feed.began.is_set() or feed.ended.is_set():
+                await feed.ended.wait()
+            else:
+                await call.emit(b"", notice="no input has come, so the program gets none")
+    return result
 
-    def __init__(
-        self, programs: Programs, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
-    ) -> None:
-        self._programs, self._launcher = programs, launcher
-        self._subprocesses, self._tasks = subprocesses, tasks
 
-    @handles("shell")
-    async def shell(
-        self, call: Call, target: str | None, detached: bool, input: bool, **program: Any
-    ) -> dict[str, int]:
-        try:
-            pane = call.pane(target)
-        except NotFound:
-            if target is not None:
-                raise
-            pane = None
-        launch = self._launcher.outside(call, pane, **_program(call, pane, program))
-        if not input:
-            return await self._run(call, launch, b"", detached)
-        async with standard_input(call) as feed:
-            result = await self._run(call, launch, feed.fd, detached, feed.ended.set)
-            if detached:
-                with trio.move_on_after(_INPUT_SECONDS):
-                    await feed.began.wait()
-                if feed.began.is_set() or feed.ended.is_set():
-                    await feed.ended.wait()
-                else:
-                    await call.emit(b"", notice="no input has come, so the program gets none")
-        return result
+async def _run(
+    subprocesses: Subprocesses,
+    tasks: Tasks,
+    call: Call,
+    launch: Launch,
+    given: bytes | int,
+    detached: bool,
+    ended: Callable[[], None] = lambda: None,
+) -> dict[str, int]:
+    """If it is `detached`, this returns once it has started, and later calls `ended`."""
+    if not detached:
+        return {"status": await subprocesses.run(launch, call.emit, given, is_awaited=True)}
+    sender, outcome = trio.open_memory_channel[MuxError | None](1)
 
-    async def _run(
-        self,
-        call: Call,
-        launch: Launch,
-        given: bytes | int,
-        detached: bool,
-        ended: Callable[[], None] = lambda: None,
-    ) -> dict[str, int]:
-        """If it is `detached`, this returns once it has started, and later calls `ended`."""
-        if not detached:
-            return {
-                "status": await self._subprocesses.run(launch, call.emit, given, is_awaited=True)
-            }
-        sender, outcome = trio.open_memory_channel[MuxError | None](1)
+    async def in_background() -> None:
+        await _in_background(subprocesses, call, launch, given, sender)
+        ended()
 
-        async def in_background() -> None:
-            await self._in_background(call, launch, given, sender)
-            ended()
+    tasks.start("shell -d", in_background)
+    if error := await outcome.receive():
+        raise error
+    return {"status": 0}
 
-        self._tasks.start("shell -d", in_background)
-        if error := await outcome.receive():
-            raise error
-        return {"status": 0}
 
-    async def _in_background(
-        self,
-        call: Call,
-        launch: Launch,
-        given: bytes | int,
-        started: trio.MemorySendChannel[MuxError | None],
-    ) -> None:
-        try:
-            status = await self._subprocesses.run(
-                launch, None, given, lambda _: started.send_nowait(None)
-            )
-        except MuxError as error:
-            started.send_nowait(error)
-            return
-        if status:
-            log(failure := f"{quoted(b' '.join(launch.argv))} failed with status {status}")
-            if call.client:
-                call.registry.tell(call.client.session, failure)
+async def _in_background(
+    subprocesses: Subprocesses,
+    call: Call,
+    launch: Launch,
+    given: bytes | int,
+    started: trio.MemorySendChannel[MuxError | None],
+) -> None:
+    try:
+        status = await subprocesses.run(launch, None, given, lambda _: started.send_nowait(None))
+    except MuxError as error:
+        started.send_nowait(error)
+        return
+    if status:
+        log(failure := f"{quoted(b' '.join(launch.argv))} failed with status {status}")
+        if call.client:
+            call.registry.tell(call.client.session, failure)
 
-    @handles("popup")
-    async def popup(
-        self,
-        call: Call,
-        target: str | None,
-        size: str | None,
-        title: str | None,
-        at: list[int] | None,
-        no_border: bool,
-        stay: bool,
-        stay_on_failure: bool,
-        close: bool,
-        **program: Any,
-    ) -> dict[str, Any]:
-        registry, (id, _) = call.registry, call.resumed(None)
-        if id is None:
-            client = _client(call, target)
-            if close:
-                if client.popup:
-                    registry.close(client.popup.pane)
-                return {"status": 0}
-            corner = (at[0], at[1]) if at else None
-            shape = PopupShape(
-                size or PopupShape().size,
-                (title or "")[:256],
-                not no_border,
-                corner,
-                stay,
-                stay_on_failure,
-            )
-            id = (await self._open(call, client, shape, program)).id
-        call.set_resume_point([id, 0])
-        call.under_way()
-        if (pane := registry.panes.get(id)) and pane in registry.popups:
-            try:
-                await pane.end_of_output()
-            finally:
-                if pane in registry.popups and not pane.has_ended:  # its caller has gone
-                    registry.close(pane)
-        # To a key that opened it, a popup that was closed is no failure.
-        if (status := registry.statuses.get(id)) is None and call.transport:
-            raise Refused(f"the popup {id} was closed before its program had ended")
-        return {"status": status, "pane": id}
 
-    async def _open(
-        self, call: Call, client: Client, shape: PopupShape, program: dict[str, Any]
-    ) -> Pane:
-        async with self._programs.creating:
+@handles("popup")
+async def popup(
+    call: Call,
+    target: str | None,
+    size: str | None,
+    title: str | None,
+    at: list[int] | None,
+    no_border: bool,
+    stay: bool,
+    stay_on_failure: bool,
+    close: bool,
+    *,
+    programs: Programs,
+    launcher: Launcher,
+    **program: Any,
+) -> dict[str, Any]:
+    registry, (id, _) = call.registry, call.resumed(None)
+    if id is None:
+        client = _client(call, target)
+        if close:
             if client.popup:
-                raise Refused("a popup is open there already: 'popup --close' closes it")
-            session = client.session
-            launch = self._launcher.launch(call, session, **_program(call, client.pane, program))
-            size = shape.inner(client.screen_size).size
-            pane = await self._programs.start(launch._replace(is_popup=True), session.name, size)
-            if client not in call.registry.all_clients():
-                self._programs.release(pane)
-                raise NotFound("the client has left meanwhile")
-            call.registry.open_popup(client, Popup(pane, shape))
-            return pane
+                closing.close(registry, client.popup.pane)
+            return {"status": 0}
+        corner = (at[0], at[1]) if at else None
+        shape = PopupShape(
+            size or PopupShape().size,
+            (title or "")[:256],
+            not no_border,
+            corner,
+            stay,
+            stay_on_failure,
+        )
+        launch = launcher.launch(call, client.session, **_program(call, client.pane, program))
+        id = await opening.open_popup(programs, registry, client, shape, launch)
+    call.set_resume_point([id, 0])
+    call.under_way()
+    # To a key that opened it, a popup that was closed is no failure.
+    if (status := await opening.await_popup(registry, id)) is None and call.transport:
+        raise Refused(f"the popup {id} was closed before its program had ended")
+    return {"status": status, "pane": id}
 
 
 def _client(call: Call, target: str | None) -> Client:
     if target is None:
         return call.attached_client()
-    session, _, pane, _ = call.target(target)
+    found = call.target(target)
+    session, pane = found.session, found.pane
     return call.client_looking_at(pane, session) or call.attached_client(session)
 
 

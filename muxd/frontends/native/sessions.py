@@ -2,19 +2,21 @@
 
 from muxd.features.workspaces.saves import Saves
 from muxd.model.objects import clamped
-from muxd.operations import arranging, linking, viewing
+from muxd.model.targets import check_scope
+from muxd.operations import arranging, closing, creating, linking, viewing
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane.events import HistoryTrimmed
 from muxd.pane.worker_thread import until_all_free
+from muxproto.commands.rights import MANAGE
 from muxproto.wire.errors import NotFound
 
 
 @handles("detach")
 async def detach(call: Call, name: str | None) -> None:
     session = call.target(name).session
-    if name is not None:
-        call.check_may_change("detach")
+    if call.client is None:
+        call.grant.require(MANAGE, "detach")
     with call.registry.changing():
         for client in [call.client] if call.client and name is None else session.all_clients.copy():
             viewing.detach(call.registry, client)
@@ -24,7 +26,8 @@ async def detach(call: Call, name: str | None) -> None:
 async def rename(call: Call, target: str, name: str) -> None:
     found = call.target(target)
     if found.named == "session":
-        call.registry.rename(found.session, name)
+        check_scope(call.grant, name, name)
+        creating.rename(call.registry, found.session, name)
     else:
         arranging.rename(call.registry, found.window, name)
 
@@ -44,34 +47,28 @@ async def resize(call: Call, target: str | None, size: list[int] | None) -> None
         await call.emit(b"", notice=trimming.message)
 
 
-class KillingCommands:
-    """The handler of `kill`."""
-
-    def __init__(self, saves: Saves) -> None:
-        self._saves = saves
-
-    @handles("kill")
-    async def kill(self, call: Call, target: str) -> None:
-        """It returns once a reboot would not bring the target back."""
-        try:
-            _kill(call, target)
-        except NotFound:
-            await self._saves.until_loaded()
-            if (saved := self._saves.restorable().get(target)) is None:
-                raise
-            self._saves.forget(saved)
-        call.under_way()
-        await self._saves.settle()
+@handles("kill")
+async def kill(call: Call, target: str, *, saves: Saves) -> None:
+    """It returns once a reboot would not bring the target back."""
+    try:
+        _kill(call, target)
+    except NotFound:
+        await saves.until_loaded()
+        if (saved := saves.restorable().get(target)) is None:
+            raise
+        saves.forget(saved)
+    call.under_way()
+    await saves.settle()
 
 
 def _kill(call: Call, target: str) -> None:
     if (pane := call.pane(target)) in call.registry.popups:
-        call.registry.close(pane)
+        closing.close(call.registry, pane)
         return
     found = call.target(target)
     if found.named == "session":
-        call.registry.kill(found.session)
+        closing.kill(call.registry, found.session)
     elif found.named == "window":
-        linking.close(call.registry, found.window)
+        linking.close_window(call.registry, found.window)
     else:
-        call.registry.close(found.pane)
+        closing.close(call.registry, found.pane)

@@ -6,14 +6,13 @@ from functools import partial
 from muxd.clients.attachments import Attachments
 from muxd.clients.viewer import Viewer
 from muxd.config.bindings import menu_items, table_name
-from muxd.features.attention.overview import Overview
 from muxd.features.workspaces.saves import Saves
 from muxd.formats.inert import plain
-from muxd.frontends.choices import Tree, buffer_choices
+from muxd.frontends.choices import Tree, buffer_choices, open_command_prompt
 from muxd.input.actions import Run, typed
 from muxd.input.chooser import Chooser
 from muxd.input.copying.actions import TAKE_TEXT, find_action
-from muxd.input.dialogs import CommandPrompt, Confirmation, Question
+from muxd.input.dialogs import Confirmation, Question
 from muxd.input.menu import Item, Menu
 from muxd.model.objects import Session
 from muxd.operations.binding_runner import place_of
@@ -23,6 +22,7 @@ from muxd.pane.slices import run_in_slices
 from muxd.process.jobs import Jobs
 from muxd.settings import Binding
 from muxd.view.expansion import FormatExpansion
+from muxproto.commands.rights import MANAGE
 from muxproto.text import did_you_mean, quoted
 from muxproto.ui.entries import DEPTHS
 from muxproto.ui.line_editor import LineEditor
@@ -32,129 +32,141 @@ from muxproto.wire.errors import LimitExceeded, NotFound, UsageError
 _MAX_MENU_WORDS = 3 * 256
 
 
-class ShowingCommands:
-    """The handlers that open copy mode, a list, a menu or a prompt, or redraw a client's screen."""
+def _viewer(attachments: Attachments, call: Call, session: Session | None = None) -> Viewer:
+    return attachments.of(call.attached_client(session)).viewer
 
-    def __init__(self, attachments: Attachments, jobs: Jobs, saves: Saves) -> None:
-        self._attachments, self._jobs, self._saves = attachments, jobs, saves
 
-    def _viewer(self, call: Call, session: Session | None = None) -> Viewer:
-        return self._attachments.of(call.attached_client(session)).viewer
-
-    @handles("copy-mode")
-    async def copy_mode(
-        self, call: Call, target: str | None, page_up: bool, action: str | None, text: str | None
-    ) -> None:
-        pane = call.pane(target)
-        viewer = self._viewer(call, call.registry.session_of(pane))
-        name = find_action(action) if action else "page-up" if page_up else ""
-        if text is not None and name not in TAKE_TEXT:
-            raise UsageError(f"copy-mode takes --with only after --do {', '.join(TAKE_TEXT)}")
-        pipe = (text or "") if name == "copy-pipe" else ""
-        try:
-            steps = viewer.copier.use(pane, lambda mode: mode.do(name, plain(text or "")))
-            if copied := await run_in_slices(steps):
-                viewer.copy(copied.encode(), pipe)
-        finally:
-            viewer.refresh()
-
-    @handles("choose")
-    async def choose(self, call: Call, what: str | None) -> None:
-        viewer, registry, what = self._viewer(call), call.registry, what or "windows"
-        opener = typed(f"choose {what}")
-        if what == "buffers":
-            newest = registry.buffers.find(None).name
-            viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)), opener)
-            return
-        client, depth = viewer.client, DEPTHS.index(what)
-        pane = client.pane.id if len(client.window.members) > 1 else client.window.id
-        selected = (client.session.id, client.window.id, pane)[depth]
-        tree = Tree(registry, self._saves.dormant)
-        viewer.show(Chooser(Listing(what, tree, selected, depth)), opener)
-
-    @handles("overview")
-    async def overview(self, call: Call) -> None:
-        self._viewer(call).show(Overview(call.registry), typed("overview"))
-
-    @handles("menu")
-    async def menu(
-        self, call: Call, items: list[str], title: str | None, at: list[int] | None
-    ) -> None:
-        if len(items) > _MAX_MENU_WORDS:
-            raise LimitExceeded(f"a menu can have at most {_MAX_MENU_WORDS // 3} items")
-        listed = list(menu_items(items))
-
-        def labelled(reading: FormatExpansion) -> list[Item]:
-            """As in tmux, an item whose label comes out empty is left out."""
-            place, found = place_of(reading.world, call), []
-            for label, key, line in listed:
-                if (text := reading.expand(label, place, call.variables)) or not label:
-                    run = Run(Binding((line,)), call.at, call.variables) if line else None
-                    found.append(Item(text, key, run))
-            return found
-
-        if shown := await self._jobs.expanded(call, labelled):
-            corner = (at[0], at[1]) if at else None
-            opener = _line("menu", items, title=title, at=corner and "{},{}".format(*corner))
-            self._viewer(call).show(
-                Menu((title or "")[:256], shown, corner),
-                opener._replace(at=call.at, variables=call.variables),
-            )
-
-    @handles("prompt")
-    async def prompt(
-        self, call: Call, initial: str | None, label: str | None, words: list[str] | None
-    ) -> None:
-        viewer, registry = self._viewer(call), call.registry
-        if words:
-            viewer.show(
-                Question(LineEditor(initial or ""), words, label),
-                _line("prompt", words, label=label),
-            )
-        else:
-            editor = LineEditor(initial or "", viewer.prompt_history)
-            viewer.show(
-                CommandPrompt(editor, lambda: [*registry.sessions, *registry.panes]),
-                typed("prompt"),
-            )
-
-    @handles("confirm")
-    async def confirm(self, call: Call, words: list[str]) -> None:
-        self._viewer(call).show(Confirmation(words), _line("confirm", words))
-
-    @handles("message")
-    async def message(self, call: Call, text: str, target: str | None) -> None:
-        """With nobody attached it is not shown, and a hook that sends one need not care."""
-        if call.client and target is None:
-            self._viewer(call).tell(text)
-            return
-        call.check_may_change("message")
-        if not call.has_place(target):
-            for session in call.registry.sessions.values():
-                call.registry.tell(session, text)
-        else:
-            call.registry.tell(call.target(target).session, text)
-
-    @handles("table")
-    async def table(self, call: Call, name: str) -> None:
-        viewer, tables = self._viewer(call), call.registry.config.keys
-        if (table := table_name(name)) not in tables:
-            raise NotFound(
-                f"no table {quoted(name)}: {did_you_mean(name, tables)}'bind --table' makes one"
-            )
-        viewer.scene.table = table
+@handles("copy-mode")
+async def copy_mode(
+    call: Call,
+    target: str | None,
+    page_up: bool,
+    action: str | None,
+    text: str | None,
+    *,
+    attachments: Attachments,
+) -> None:
+    pane = call.pane(target)
+    viewer = _viewer(attachments, call, call.registry.session_of(pane))
+    name = find_action(action) if action else "page-up" if page_up else ""
+    if text is not None and name not in TAKE_TEXT:
+        raise UsageError(f"copy-mode takes --with only after --do {', '.join(TAKE_TEXT)}")
+    pipe = (text or "") if name == "copy-pipe" else ""
+    try:
+        steps = viewer.copier.use(pane, lambda mode: mode.do(name, plain(text or "")))
+        if copied := await run_in_slices(steps):
+            viewer.copy(copied.encode(), pipe)
+    finally:
         viewer.refresh()
 
-    @handles("numbers")
-    async def numbers(self, call: Call) -> None:
-        viewer = self._viewer(call)
-        viewer.scene.notify(numbers=True)
-        viewer.refresh()
 
-    @handles("redraw")
-    async def redraw(self, call: Call) -> None:
-        if display := self._viewer(call).display:
-            display.redraw()
+@handles("choose")
+async def choose(call: Call, what: str | None, *, attachments: Attachments, saves: Saves) -> None:
+    viewer, registry, what = _viewer(attachments, call), call.registry, what or "windows"
+    opener = typed(f"choose {what}")
+    if what == "buffers":
+        newest = registry.buffers.find(None).name
+        viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)), opener)
+        return
+    client, depth = viewer.client, DEPTHS.index(what)
+    pane = client.pane.id if len(client.window.members) > 1 else client.window.id
+    selected = (client.session.id, client.window.id, pane)[depth]
+    tree = Tree(registry, saves.dormant)
+    viewer.show(Chooser(Listing(what, tree, selected, depth)), opener)
+
+
+@handles("menu")
+async def menu(
+    call: Call,
+    items: list[str],
+    title: str | None,
+    at: list[int] | None,
+    *,
+    attachments: Attachments,
+    jobs: Jobs,
+) -> None:
+    if len(items) > _MAX_MENU_WORDS:
+        raise LimitExceeded(f"a menu can have at most {_MAX_MENU_WORDS // 3} items")
+    listed = list(menu_items(items))
+
+    def labelled(reading: FormatExpansion) -> list[Item]:
+        """As in tmux, an item whose label comes out empty is left out."""
+        place, found = place_of(reading.world, call), []
+        for label, key, line in listed:
+            if (text := reading.expand(label, place, call.variables)) or not label:
+                run = Run(Binding((line,)), call.at, call.variables) if line else None
+                found.append(Item(text, key, run))
+        return found
+
+    if shown := await jobs.expanded(call.grant, labelled):
+        corner = (at[0], at[1]) if at else None
+        opener = _line("menu", items, title=title, at=corner and "{},{}".format(*corner))
+        _viewer(attachments, call).show(
+            Menu((title or "")[:256], shown, corner),
+            opener._replace(at=call.at, variables=call.variables),
+        )
+
+
+@handles("prompt")
+async def prompt(
+    call: Call,
+    initial: str | None,
+    label: str | None,
+    words: list[str] | None,
+    *,
+    attachments: Attachments,
+) -> None:
+    viewer = _viewer(attachments, call)
+    if words:
+        viewer.show(
+            Question(LineEditor(initial or ""), words, label),
+            _line("prompt", words, label=label),
+        )
+    else:
+        open_command_prompt(viewer, call, initial or "")
+
+
+@handles("confirm")
+async def confirm(call: Call, words: list[str], *, attachments: Attachments) -> None:
+    _viewer(attachments, call).show(Confirmation(words), _line("confirm", words))
+
+
+@handles("message")
+async def message(call: Call, text: str, target: str | None, *, attachments: Attachments) -> None:
+    """With nobody attached it is not shown, and a hook that sends one need not care."""
+    if call.client and target is None:
+        _viewer(attachments, call).tell(text)
+        return
+    call.grant.require(MANAGE, "message")
+    if not call.has_place(target):
+        for session in call.sessions():
+            call.registry.tell(session, text)
+    else:
+        call.registry.tell(call.target(target).session, text)
+
+
+@handles("table")
+async def table(call: Call, name: str, *, attachments: Attachments) -> None:
+    viewer, tables = _viewer(attachments, call), call.registry.config.keys
+    if (table := table_name(name)) not in tables:
+        raise NotFound(
+            f"no table {quoted(name)}: {did_you_mean(name, tables)}'bind --table' makes one"
+        )
+    viewer.scene.table = table
+    viewer.refresh()
+
+
+@handles("numbers")
+async def numbers(call: Call, *, attachments: Attachments) -> None:
+    viewer = _viewer(attachments, call)
+    viewer.scene.notify(numbers=True)
+    viewer.refresh()
+
+
+@handles("redraw")
+async def redraw(call: Call, *, attachments: Attachments) -> None:
+    if display := _viewer(attachments, call).display:
+        display.redraw()
 
 
 def _line(command: str, words: list[str], **options: str | None) -> Run:

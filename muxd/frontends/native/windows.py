@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from muxd.model.nesting import check_nesting
 from muxd.model.objects import Session, WindowLink
 from muxd.operations import arranging, linking, ordering, viewing
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
-from muxd.operations.nesting import check_nesting
 from muxd.pane.pane import Pane
 from muxproto.commands.arguments import COUNT, Arg
 from muxproto.text import quoted
@@ -38,7 +38,8 @@ async def arrange(call: Call, target: str | None, name: str | None) -> None:
 async def resize_pane(
     call: Call, target: str | None, size: list[int] | None, **cells: int | None
 ) -> None:
-    registry, (_, window, pane, _) = call.registry, call.target(target)
+    registry = call.registry
+    window, pane, *_ = call.target(target)
     if len(window.members) == 1:
         raise Refused(f"{pane.id} has no border to move: 'resize' sets a window's size")
     with registry.changing():
@@ -54,7 +55,8 @@ async def resize_pane(
 
 @handles("break")
 async def break_out(call: Call, target: str | None, detached: bool) -> dict[str, str]:
-    session, window, pane, _ = call.target(target)
+    window, pane, *_ = call.target(target)
+    session = window.session
     with call.registry.changing():
         arranging.break_out(call.registry, window, pane)
         return placed(call, pane, detached, session)
@@ -65,7 +67,8 @@ async def join(
     call: Call, source: str, target: str | None, detached: bool, **where: Any
 ) -> dict[str, str]:
     moving = call.placed_pane(source)
-    session, _, pane, _ = call.placed(target)
+    found = call.placed(target)
+    session, pane = found.session, found.pane
     with call.registry.changing():
         arranging.join(call.registry, moving, pane, placement_in(where))
         return placed(call, moving, detached, session)
@@ -117,7 +120,7 @@ async def link(call: Call, target: str | None, destination: str) -> dict[str, An
 
 @handles("unlink")
 async def unlink(call: Call, target: str | None) -> None:
-    if not linking.is_linked(window := call.target(target).window):
+    if not (window := call.target(target).window).is_linked:
         raise Refused(f"no other session lists {window.id}: 'kill' ends it")
     linking.unlink(call.registry, window)
 
@@ -129,7 +132,7 @@ async def rotate(call: Call, target: str | None, previous: bool) -> None:
 
 @handles("renumber")
 async def renumber(call: Call, target: str | None) -> None:
-    call.registry.renumber(call.target(target).session)
+    ordering.renumber(call.registry, call.target(target).session)
 
 
 def placement_in(args: dict[str, Any]) -> arranging.Placement:

@@ -9,19 +9,22 @@ from typing import NamedTuple
 import trio
 
 from muxd.base.records import BadState, decode
+from muxd.clients.attachments import Attachments
+from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.control_notices import Notices
 from muxd.frontends.tmux.control_queue import Answered, ControlQueue
 from muxd.frontends.tmux.control_watches import Watches
 from muxd.frontends.tmux.grammar import MAX_TEXT
-from muxd.frontends.tmux.invocation import CommandContext
 from muxd.frontends.tmux.runner import ScriptRunner
 from muxd.frontends.tmux.script import ParsedCommand, Script
-from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState, Services
+from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState
 from muxd.model.events import ClientEnded, SessionChanged
+from muxd.model.grants import OWNER, READ_ONLY
 from muxd.model.objects import Client, WindowLink
 from muxd.operations import viewing
 from muxd.operations.call import BAD_RESUME, Call
 from muxd.pane.pane import Pane
+from muxd.process.jobs import Jobs
 from muxproto.wire.errors import LimitExceeded, MuxError, UsageError
 
 _numbers = count(1)
@@ -79,8 +82,11 @@ class _Blocks(ScriptOutput):
 class Control:
     """One control client, for as long as its request lasts. It is a client once it attaches."""
 
-    def __init__(self, services: Services, runner: ScriptRunner, call: Call) -> None:
-        self._services, self._registry, self._runner = services, services.registry, runner
+    def __init__(
+        self, jobs: Jobs, attachments: Attachments, runner: ScriptRunner, call: Call
+    ) -> None:
+        self._jobs, self._registry = jobs, call.registry
+        self._attachments, self._runner = attachments, runner
         self._queue = ControlQueue()
         self._blocks = _Blocks(self._queue)
         self._watches = Watches(self.notify)
@@ -169,13 +175,13 @@ class Control:
             call.transport.id,
             window,
             window.focus,
-            read_only=read_only,
+            grant=call.grant.narrowed(READ_ONLY if read_only else OWNER),
             is_control=True,
             pid=call.caller.pid,
         )
         with self._registry.changing():
             viewing.join(self._registry, client)
-            self._services.attachments.add(client)
+            self._attachments.add(client)
             self._serve(client)
         return client
 
@@ -193,8 +199,9 @@ class Control:
 
     def _serve(self, client: Client, offsets: dict[str, int] | None = None) -> None:
         registry, cleanup, self._client = self._registry, self._cleanup, client
-        self._services.controls[client.id] = self
-        self._services.attachments.of(client).serve_control_client(self._state.call.caller)
+        self._attachments.of(client).viewer.control = self
+        self._attachments.of(client).serve_control_client(self._state.call.caller)
+        cleanup.callback(setattr, self._attachments.of(client).viewer, "control", None)
         cleanup.callback(self._leave, client)
         cleanup.enter_context(Notices(self._context(), client, self.notify).listening())
         cleanup.enter_context(
@@ -225,11 +232,10 @@ class Control:
 
     def _leave(self, client: Client) -> None:
         self._follow(None)
-        self._services.controls.pop(client.id, None)
         viewing.detach(self._registry, client)
 
     def _context(self) -> CommandContext:
-        return CommandContext(self._services, self._state)
+        return CommandContext(self._jobs, self._state)
 
     # Its lines
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from muxd.formats.inert import plain
-from muxd.frontends.tmux import targets
-from muxd.frontends.tmux.invocation import CommandContext
+from muxd.frontends.tmux.context import CommandContext
 from muxd.model import differences as changes
 from muxd.model import events
 from muxd.model.buffers import BufferAdded, BufferRemoved
 from muxd.model.objects import Client
+from muxd.model.targets import in_window
 
 _LAYOUT = (
     "%layout-change #{window_id} #{window_layout} #{window_visible_layout} #{window_raw_flags}"
@@ -70,7 +70,7 @@ class Notices:
     def _layout_changed(self, event: changes.LayoutChanged) -> None:
         listed = (each for each in self._client.session.windows if each.id == event.window)
         if window := next(listed, None):
-            self._send(plain(self._context.expand(_LAYOUT, targets.in_window(window))))
+            self._send(plain(self._context.expand(_LAYOUT, in_window(window))))
 
     def _client_moved(self, event: events.ClientAttached | events.ClientSwitched) -> None:
         if (client := self._registry.client_by_id(event.client)) and client.is_connected:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 import trio
 
 from muxd.formats.inert import plain
-from muxd.frontends.tmux import targets
-from muxd.frontends.tmux.invocation import CommandContext
-from muxd.frontends.tmux.targets import Found
+from muxd.frontends.tmux.context import CommandContext
 from muxd.model.objects import Session
+from muxd.model.targets import Target, in_session, in_window
 from muxproto.wire.errors import LimitExceeded, MuxError
 
 _MAX_WATCHES, _SECONDS_APART = 64, 1.0
@@ -51,11 +50,11 @@ class Watches:
                         )
 
 
-def _subjects(session: Session, about: str) -> Iterator[tuple[str, Found]]:
+def _subjects(session: Session, about: str) -> Iterator[tuple[str, Target]]:
     if session.windows and not about.startswith(("@", "%")):
-        yield "- - -", targets.in_session(session)
+        yield "- - -", in_session(session)
     for window in session.windows:
         if about in ("@*", window.id):
-            yield f"{window.id} {window.index} -", targets.in_window(window)
+            yield f"{window.id} {window.index} -", in_window(window)
         for pane in (each for each in window.panes if about in ("%*", each.id)):
-            yield f"{window.id} {window.index} {pane.id}", Found(window, pane)
+            yield f"{window.id} {window.index} {pane.id}", Target(window, pane)

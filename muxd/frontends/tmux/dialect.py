@@ -1,52 +1,31 @@
 """The ways into tmux's commands: the request `tmux`, a key's binding, and the prompt."""
 
+import glob
 import os
 import re
 from dataclasses import replace
 from typing import Any
 
-from muxd.base.server_info import ServerInfo
-from muxd.features.hooks.hooks import Hooks
+from muxd.clients.attachments import Attachments
+from muxd.clients.exit_policy import ExitPolicy
+from muxd.frontends.start_up import StartUp
+from muxd.frontends.tmux import commands as _handlers  # noqa: F401
 from muxd.frontends.tmux import grammar
-from muxd.frontends.tmux.commands import (
-    buffers,
-    choosers,
-    clients,
-    copying,
-    keys,
-    layouts,
-    listing,
-    overlays,
-    panes,
-    prompts,
-    sessions,
-    settings,
-    shell,
-    typing,
-    windows,
-)
+from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.control import Control
-from muxd.frontends.tmux.event_hooks import EventHooks
-from muxd.frontends.tmux.invocation import CommandContext
 from muxd.frontends.tmux.option_store import value_of
-from muxd.frontends.tmux.runner import ScriptRunner, handlers_in
+from muxd.frontends.tmux.runner import ScriptRunner
 from muxd.frontends.tmux.script import ParsedCommand, Script, command_from
-from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState, Services
-from muxd.frontends.tmux.start_up import StartUp
+from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState, Warnings
 from muxd.input.actions import Run
 from muxd.operations.binding_runner import Show
 from muxd.operations.call import BAD_RESUME, Call
 from muxd.operations.dispatch import handles
+from muxd.process.jobs import Jobs
 from muxd.settings import TMUX, Binding
 from muxproto.commands.parsing import parse_line
 from muxproto.wire.errors import Disconnected, MuxError, UsageError
 
-HANDLERS = handlers_in(
-    (
-        *(buffers, choosers, clients, copying, keys, layouts, listing, overlays, panes, prompts),
-        *(sessions, settings, shell, typing, windows),
-    )
-)
 _CHUNK = 1 << 20
 _NOT_READ = "tmux's config was not read: put tmux = true in config.toml, and run muxctl reload"
 _NOT_ASCII = re.compile(r"[^\n -~]")
@@ -71,33 +50,48 @@ class _ToCaller(ScriptOutput):
 
 
 class Dialect:
-    """The handler of `tmux`, and what the performer hands tmux's lines to."""
+    """Runs the request `tmux`, and is the `TmuxLanguage` of bindings and config files."""
 
-    def __init__(self, services: Services, hooks: Hooks, info: ServerInfo) -> None:
-        self._services, self._runner = services, ScriptRunner(services, HANDLERS)
-        self.start_up = StartUp(services, self._runner, info)
-        # It only listens, and the event stream keeps it alive.
-        EventHooks(services.registry, hooks, self._runner)
+    def __init__(
+        self,
+        jobs: Jobs,
+        runner: ScriptRunner,
+        attachments: Attachments,
+        exit_policy: ExitPolicy,
+        start_up: StartUp,
+    ) -> None:
+        self._jobs, self._runner, self._attachments = jobs, runner, attachments
+        self._exit_policy, self._start_up = exit_policy, start_up
+        # For `#{config_files}`.
+        self._files = ",".join(start_up.files()) if jobs.world.registry.option("tmux") else ""
 
-    @handles("tmux")
+    async def source(self, paths: list[str], warnings: list[str]) -> None:
+        state = ScriptState(Call(self._jobs.world.registry, in_tmux=True), Warnings())
+        state.output.errors = warnings
+        state.variables["config_files"] = self._files = ",".join(paths)
+        for path in paths:
+            command = command_from(["source-file", "--", glob.escape(path)])
+            await self._runner.run(Script(((command,),)), state)
+        warnings += state.output.lines()
+
     async def request(
         self, call: Call, words: list[bytes] | None, script: str | None, control: bool, ascii: bool
     ) -> dict[str, Any]:
         """`stopping` tells the caller to wait for its connection's end, and `again` to ask anew."""
-        exit_policy = self._services.exit_policy
+        exit_policy = self._exit_policy
         if exit_policy.is_stopping:
             exit_policy.stop(call.connections)
             return {"status": 1, "stopping": True, "again": True}
         call.in_tmux = True
         if call.client and script is not None:  # what was left to do when its terminal attached
-            viewer = self._services.attachments.of(call.client).viewer
+            viewer = self._attachments.of(call.client).viewer
             await viewer.perform(Run(Binding((script,), TMUX)), lambda: None, lambda: None)
             return {"status": 0}
-        with exit_policy.held():
-            await self.start_up.admit(call)
+        with exit_policy.postponed():
+            await self._start_up.admit(call)
             result = await self._answer(call, words or [], script, control, ascii)
         # A plugin's calls come while there is no session yet, and must not end the server.
-        is_plugin = self.start_up.is_from_inside(call) and not call.caller.pane
+        is_plugin = self._start_up.is_from_inside(call) and not call.caller.pane
         if not (is_plugin or "attach" in result):
             await exit_policy.stop_if_done(call.connections)
         if exit_policy.is_stopping:
@@ -109,8 +103,8 @@ class Dialect:
         self, call: Call, words: list[bytes], text: str | None, control: bool, ascii: bool
     ) -> dict[str, Any]:
         state = ScriptState(call, _ToCaller(call, ascii))
-        state.variables["config_files"] = self.start_up.listed
-        context = CommandContext(self._services, state)
+        state.variables["config_files"] = self._files
+        context = CommandContext(self._jobs, state)
         try:
             if words:
                 script = grammar.parse_words(list(map(os.fsdecode, words)), context)
@@ -122,12 +116,12 @@ class Dialect:
             await call.emit(b"", notice=str(error))
             return {"status": 1}
         if control:
-            client = Control(self._services, self._runner, call)
+            client = Control(self._jobs, self._attachments, self._runner, call)
             return {"status": await client.run(script), "waits": client.waits_to_exit}
         commands = [command for group in script.groups for command in group]
         rest = await self._run_resumably(commands, state)
         rest[:0] = [command_from(["refresh-client", "-f", state.flags])] if state.flags else []
-        if state.attach and not call.registry.option("tmux") and self.start_up.files():
+        if state.attach and not call.registry.option("tmux") and self._start_up.files():
             rest.append(command_from(["display-message", "-d", "8000", _NOT_READ]))
         then = (
             {"attach": state.attach, "then": Script((tuple(rest),)).printed()}
@@ -176,11 +170,9 @@ class Dialect:
 
     async def perform(self, line: str, is_tmux: bool, call: Call, show: Show) -> bool:
         """For a key or the prompt. A typed line is muxd's own unless only tmux can read it."""
-        if not (is_tmux or call.registry.option("tmux")):
-            return False
         state = ScriptState(replace(call, in_tmux=True), output := ScriptOutput())
         try:
-            script = CommandContext(self._services, state).parse(line)
+            script = CommandContext(self._jobs, state).parse(line)
         except MuxError:
             if is_tmux or not _is_muxds(line):
                 raise
@@ -191,6 +183,11 @@ class Dialect:
         if output.errors:
             raise MuxError(output.errors[-1])
         return True
+
+
+@handles("tmux")
+async def request(call: Call, *, dialect: Dialect, **args: Any) -> dict[str, Any]:
+    return await dialect.request(call, **args)
 
 
 def _needs_the_terminal(command: ParsedCommand) -> bool:

@@ -5,20 +5,19 @@ from functools import partial
 
 import trio
 
-from muxd.features.events.event_log import PublicEvent
 from muxd.features.hooks.hooks import Hooks
-from muxd.frontends.tmux import targets
+from muxd.features.hooks.targets import hook_client, hook_target
 from muxd.frontends.tmux.hook_lookup import hook_lines
 from muxd.frontends.tmux.runner import ScriptRunner
 from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState
-from muxd.frontends.tmux.targets import Found
 from muxd.model import differences as changes
 from muxd.model.events import ClientResized, PaneUnfocused
-from muxd.model.objects import Client, Session
+from muxd.model.objects import Client
+from muxd.model.public_events import PublicEvent
 from muxd.model.registry import Registry
+from muxd.model.targets import Target, latest
 from muxd.operations.call import Call
 from muxproto.wire.errors import MuxError
-from muxproto.wire.messages import Caller
 
 # tmux's hooks for each of muxd's public events.
 _PUBLIC = {
@@ -99,10 +98,10 @@ class EventHooks:
     ) -> None:
         """The session is given by name or id, and the rest by id. `was` names what has gone."""
         registry = self._registry
-        own = next(
-            (each for each in registry.sessions.values() if session in (each.id, each.name)), None
-        )
-        found = self._place(own, window, pane)
+        own = registry.sessions.get(session) or registry.session_by_id(session)
+        found = hook_target(registry, own, window, pane, None)
+        if found is None and (last_used := latest(registry.sessions.values())):
+            found = hook_target(registry, last_used, "", "", None)
         if not hook_lines(registry, name, found) or self._is_from_a_hook():
             return
         known = registry.client_by_id(client)
@@ -122,30 +121,19 @@ class EventHooks:
             name, own.name if own else "", partial(self._act, name, found, known, variables)
         )
 
-    def _place(self, session: Session | None, window_id: str, pane_id: str) -> Found | None:
-        registry = self._registry
-        window = registry.window_by_id(window_id) if window_id else None
-        pane = registry.panes.get(pane_id) or (window.focus if window else None)
-        if session and pane and (link := session.window_of(pane)):
-            return Found(link, pane, link.index)
-        if found := targets.of_pane(registry, pane):
-            return found
-        session = session or targets.latest(registry.sessions.values())
-        return targets.in_session(session) if session and session.windows else None
-
     def _is_from_a_hook(self) -> bool:
         return bool(self._running) and trio.lowlevel.current_task() in self._running
 
     async def _act(
         self,
         name: str,
-        found: Found | None,
+        found: Target | None,
         client: Client | None,
         variables: dict[str, str],
         under_way: Callable[[], None],
     ) -> None:
-        client = client if client and not client.read_only else None
-        call = Call(self._registry, Caller(), client=client, under_way=under_way, in_tmux=True)
+        client = hook_client(self._registry, client.id) if client else None
+        call = Call(self._registry, client=client, under_way=under_way, in_tmux=True)
         state, task = ScriptState(call, ScriptOutput()), trio.lowlevel.current_task()
         self._running.add(task)
         try:

@@ -2,14 +2,14 @@
 
 from muxd.frontends.tmux.option_store import array_of
 from muxd.frontends.tmux.option_table import HOOKS
-from muxd.frontends.tmux.targets import Found
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.model.targets import Target
 from muxd.pane.pane import Pane
 from muxproto.commands.options import PANE, SESSION
 
 
-def hook_lines(registry: Registry, name: str, found: Found | None) -> list[str]:
+def hook_lines(registry: Registry, name: str, found: Target | None) -> list[str]:
     scope = HOOKS[name].scope
     holder: Session | WindowLink | Pane | None = None
     if found:

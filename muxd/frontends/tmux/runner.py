@@ -1,40 +1,46 @@
 """Runs a script's commands in order, and the hooks that follow them."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from types import ModuleType
 
 import trio
 
 from muxd.base.log import log_failure
+from muxd.base.tasks import Tasks
+from muxd.clients.attachments import Attachments
+from muxd.clients.viewer import MessageLog
+from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.hook_lookup import hook_lines
-from muxd.frontends.tmux.invocation import CommandContext, Invocation
+from muxd.frontends.tmux.invocation import HANDLERS, Invocation
 from muxd.frontends.tmux.option_table import HOOKS
 from muxd.frontends.tmux.script import ParsedCommand, Script
-from muxd.frontends.tmux.script_state import ScriptState, Services, located
-from muxd.frontends.tmux.targets import Found
+from muxd.frontends.tmux.script_state import ScriptState, located
+from muxd.frontends.tmux.targets import best_client
+from muxd.model.grants import NotAllowed
+from muxd.model.targets import Target
+from muxd.operations.dispatch import Handlers
+from muxd.process.jobs import Jobs
+from muxproto.commands.rights import OWN
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
 MAX_DEPTH, _FAILED = 50, "command-error"
-_FOR_READ_ONLY_CLIENTS = ("attach-session", "detach-client", "list-clients", "switch-client")
-# In muxd these change only what the client itself sees.
-_FOR_ONLOOKERS = ("copy-mode", "list-keys", "refresh-client")
 # A long script lets other tasks run after this many commands.
 _COMMANDS_A_STEP = 16
-
-Handlers = dict[str, Callable[[Invocation], Awaitable[None]]]
-
-
-def handlers_in(modules: Iterable[ModuleType]) -> Handlers:
-    members = (member for module in modules for member in vars(module).values() if callable(member))
-    return {name: member for member in members for name in getattr(member, "names", ())}
 
 
 class ScriptRunner:
     """The one way from a parsed script to its handlers."""
 
-    def __init__(self, services: Services, handlers: Handlers) -> None:
-        self._services, self._handlers = services, handlers
+    def __init__(
+        self,
+        jobs: Jobs,
+        attachments: Attachments,
+        handlers: Handlers,
+        tasks: Tasks,
+        messages: MessageLog,
+    ) -> None:
+        self._jobs, self._registry, self._attachments = jobs, jobs.world.registry, attachments
+        self._handlers, self._tasks, self._messages = handlers, tasks, messages
         self._count = 0
 
     async def run(self, script: Script, state: ScriptState) -> None:
@@ -55,7 +61,7 @@ class ScriptRunner:
         self._count += 1
         if not self._count % _COMMANDS_A_STEP:
             await trio.lowlevel.checkpoint()
-        use = Invocation(self._services, state, command, self)
+        use = Invocation(self._jobs, self._attachments, state, command, self)
         state.output.begin(state.in_hook)
         try:
             await self._handler(use)(use)
@@ -63,7 +69,9 @@ class ScriptRunner:
             if not isinstance(error, MuxError):
                 log_failure(use.name, error)
                 error = MuxError(f"{use.name} failed ({error!r}): see the server's log")
-            state.output.error(str(error), command)
+            state.output.error(
+                "client is read-only" if isinstance(error, NotAllowed) else str(error), command
+            )
             # With -q, tmux says nothing and skips the rest of the line, but has not failed.
             state.status, use.hook = 1 if str(error) else state.status, _FAILED
         state.output.end()
@@ -74,25 +82,42 @@ class ScriptRunner:
         return use.hook != _FAILED
 
     async def run_hook(
-        self, name: str, found: Found | None, state: ScriptState, variables: dict[str, str]
+        self, name: str, found: Target | None, state: ScriptState, variables: dict[str, str]
     ) -> None:
-        for line in hook_lines(self._services.registry, name, found):
+        for line in hook_lines(self._registry, name, found):
             own = replace(state, current=found, in_hook=True, variables=variables | {"hook": name})
-            await self.run(CommandContext(self._services, own).parse(line), own)
+            await self.run(CommandContext(self._jobs, own).parse(line), own)
             state.status = state.status or own.status
 
+    def in_background(
+        self,
+        command: ParsedCommand,
+        run: Callable[[ScriptState], Awaitable[None]],
+        state: ScriptState,
+    ) -> None:
+        async def task() -> None:
+            try:
+                await run(state)
+            except MuxError as error:
+                state.output.error(str(error), command)
+            lines = state.output.errors + state.output.lines()
+            self._messages.lines.extend(lines)
+            clients = self._registry.clients()
+            client = state.call.client if state.call.client in clients else best_client(clients)
+            if lines and client:
+                self._attachments.of(client).viewer.show_output(command.syntax.name, lines)
+
+        self._tasks.start(command.syntax.name, task)
+
     def _handler(self, use: Invocation) -> Callable[[Invocation], Awaitable[None]]:
-        handler, client = self._handlers.get(use.name), use.call.client
-        is_harmless = use.name in _FOR_READ_ONLY_CLIENTS + _FOR_ONLOOKERS or (
-            use.name == "send-keys" and use.has("X")
-        )
-        if client and client.read_only and not is_harmless:
-            raise Refused("client is read-only")
-        lacking = [f" -{each}" for each in getattr(handler, "without", "") if use.has(each)]
-        if handler is None or lacking:
+        declared = HANDLERS.get(use.name)
+        right = declared.right if declared else OWN
+        use.call.grant.require(right if isinstance(right, str) else right(use), use.name)
+        lacking = [f" -{each}" for each in (declared.without if declared else "") if use.has(each)]
+        if declared is None or lacking:
             what = use.name + "".join(lacking)
             raise Refused(located(f"{what} is not supported by muxd", use.command))
-        return handler
+        return self._handlers.bound(declared.handler)
 
 
 def _hook_variables(command: ParsedCommand) -> dict[str, str]:

@@ -1,67 +1,14 @@
 """Whoever a script runs for: where it stands, where its output goes, and what came of it."""
 
 import os
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-from muxd.base.tasks import Tasks
-from muxd.clients.attachments import Attachments
-from muxd.clients.exit_policy import ExitPolicy
-from muxd.features.pipes.pipes import Pipes
-from muxd.features.workspaces.builder import Builder
-from muxd.features.workspaces.saves import Saves
-from muxd.frontends.folders import Folders
 from muxd.frontends.tmux.script import ParsedCommand
-from muxd.frontends.tmux.targets import Found
-from muxd.frontends.tmux.unattended import Unattended
 from muxd.model.objects import Client, WindowLink
-from muxd.model.registry import Registry
-from muxd.operations.binding_runner import BindingRunner
+from muxd.model.targets import Target
 from muxd.operations.call import Call
-from muxd.operations.clipboard import Clipboard
-from muxd.operations.dispatch import Dispatcher
-from muxd.operations.programs import Programs
-from muxd.process.jobs import Jobs
-from muxd.process.launching import Launcher
-from muxd.process.subprocesses import Subprocesses
-
-
-class Controlled(Protocol):
-    """What a command may ask of a client that is in control mode."""
-
-    def notify(self, line: str) -> None: ...
-
-    def set_flags(self, flags: list[str]) -> None: ...
-
-    def set_pane_state(self, pane_id: str, state: str) -> None: ...
-
-    def subscribe(self, name: str, about: str = "", format: str | None = None) -> None: ...
-
-
-class Services(NamedTuple):
-    """All that tmux's commands use. `messages` are the latest that clients were shown."""
-
-    registry: Registry
-    attachments: Attachments
-    builder: Builder
-    clipboard: Clipboard
-    dispatcher: Dispatcher
-    exit_policy: ExitPolicy
-    folders: Folders
-    jobs: Jobs
-    launcher: Launcher
-    binding_runner: BindingRunner
-    pipes: Pipes
-    programs: Programs
-    saves: Saves
-    subprocesses: Subprocesses
-    tasks: Tasks
-    unattended: Unattended
-    messages: deque[str]
-    # By the id of their client.
-    controls: dict[str, Controlled]
 
 
 class ScriptOutput:
@@ -121,7 +68,7 @@ class ScriptState:
 
     call: Call
     output: ScriptOutput
-    current: Found | None = None
+    current: Target | None = None
     status: int = 0
     depth: int = 0
     in_hook: bool = False

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from muxproto.commands.catalogue import COMMANDS
 from muxproto.wire.errors import UsageError
 
 # As `list-commands` prints them. The flags and the number of arguments are read from these.
@@ -19,7 +20,6 @@ choose-client [-NrZ] [-F format] [-f filter] [-K key-format] [-O sort-order] [-t
     [template]
 choose-tree [-GNrswZ] [-F format] [-f filter] [-K key-format] [-O sort-order] [-t target-pane]
     [template]
-clear-history (clearhist) [-H] [-t target-pane]
 clear-prompt-history (clearphist) [-T prompt-type]
 clock-mode [-t target-pane]
 command-prompt [-1bFkliN] [-I inputs] [-p prompts] [-t target-client] [-T prompt-type] [template]
@@ -42,7 +42,6 @@ has-session (has) [-t target-session]
 if-shell (if) [-bF] [-t target-pane] shell-command command [command]
 join-pane (joinp) [-bdfhv] [-l size] [-s src-pane] [-t dst-pane]
 kill-pane (killp) [-a] [-t target-pane]
-kill-server
 kill-session [-aC] [-t target-session]
 kill-window (killw) [-a] [-t target-window]
 last-pane (lastp) [-deZ] [-t target-window]
@@ -123,6 +122,8 @@ _UNLISTED = {
     "run-shell": "s:",
     "select-pane": "gP:",
 }
+# The others are commands of muxd's own, whose declarations have their usage lines.
+SPELLED = {each.tmux.name: (each, each.tmux) for each in COMMANDS.values() if each.tmux}
 # Not one of tmux's. It runs a line of muxd's own, and is how such a binding is listed.
 MUXCTL = "muxctl"
 _FLAGS = re.compile(r"\[-([\w|-]+)( [^\]]+)?\] ?")
@@ -142,7 +143,8 @@ class Syntax(NamedTuple):
 @cache
 def every_syntax() -> dict[str, Syntax]:
     lines = _USAGES.replace("\n    ", " ").splitlines()
-    return {each.name: each for each in map(_syntax, lines)}
+    lines += (spelling.usage for _, spelling in SPELLED.values())
+    return {each.name: each for each in sorted(map(_syntax, lines), key=lambda each: each.name)}
 
 
 @cache

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from muxd.formats.modifiers import MAX_GLOB
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.model.targets import Target, in_session, in_window, of_pane
 from muxd.operations.arranging import neighbour, step
 from muxd.pane.pane import Pane
 from muxproto.commands.options import PANE, SESSION, WINDOW
@@ -21,48 +22,6 @@ _TOKENS = {"{last}": "!", "{next}": "+", "{previous}": "-", "{start}": "^", "{en
 _BESIDE = {f"{{{way}-of}}": way for way in ("up", "down", "left", "right")}
 _OFFSET = re.compile(r"([-+])([0-9]{0,9})")
 _SPOT = re.compile(r"(?:(top|bottom)(?:-(?=[lr]))?)?(left|right)?")
-
-
-class Found(NamedTuple):
-    """A pane in its window. `index` is the one that was asked for, which may be a free one."""
-
-    window: WindowLink
-    pane: Pane
-    index: int | None = None  # type: ignore[assignment]  # hides tuple.index
-
-    @property
-    def session(self) -> Session:
-        return self.window.session
-
-    @property
-    def is_there(self) -> bool:
-        return self.window in self.session.windows and self.pane in self.window
-
-
-def in_window(window: WindowLink) -> Found:
-    return Found(window, window.focus, window.index)
-
-
-def in_session(session: Session) -> Found:
-    return Found(session.current, session.current.focus)
-
-
-def latest(sessions: Iterable[Session], unattached_first: bool = False) -> Session | None:
-    running = (each for each in sessions if each.exit_status is None)
-    return max(
-        running,
-        key=lambda each: (unattached_first and not each.clients, each.used_at),
-        default=None,
-    )
-
-
-def of_pane(registry: Registry, pane: Pane | None) -> Found | None:
-    """In the session that was used last, of those that list its window."""
-    if pane is None or pane not in registry.windows:
-        return None
-    session = latest(link.session for link in registry.windows[pane].links)
-    window = session.window_of(pane) if session else None
-    return Found(window, pane, window.index) if window else None
 
 
 def best_client(clients: Iterable[Client]) -> Client | None:
@@ -87,14 +46,14 @@ class Finder:
     """Reads targets from where a command stands. `name_of` gives a window's name as it is shown."""
 
     def __init__(
-        self, registry: Registry, current: Found, name_of: Callable[[WindowLink], str]
+        self, registry: Registry, current: Target, name_of: Callable[[WindowLink], str]
     ) -> None:
         self._registry, self._current, self._name_of = registry, current, name_of
         self._any_index = False
         # The narrowest part of the target that has been found.
-        self.reached: Found | None = None
+        self.reached: Target | None = None
 
-    def find(self, text: str, kind: str) -> Found:
+    def find(self, text: str, kind: str) -> Target:
         """Raises NotFound."""
         self._any_index = kind == INDEX
         session, window, pane = _parts(text, WINDOW if kind == INDEX else kind)
@@ -128,11 +87,11 @@ class Finder:
             return client.session
         return exact or _by_name(text, {each: each.name for each in sessions})
 
-    def _as_session(self, text: str) -> Found | None:
+    def _as_session(self, text: str) -> Target | None:
         session = None if text.startswith("@") else self._session(text.removeprefix("="))
         return in_session(session) if session else None
 
-    def _window(self, session: Session, text: str, anywhere: bool) -> Found | None:
+    def _window(self, session: Session, text: str, anywhere: bool) -> Target | None:
         word, windows, current = text.removeprefix("="), session.windows, session.current
         if word.startswith("@"):
             window = self._registry.window_by_id(word)
@@ -143,7 +102,7 @@ class Finder:
             by = int(offset[1] + (offset[2] or "1"))
             if self._any_index:
                 index = current.index + by
-                return Found(current, current.focus, index) if 0 <= index <= MAX_INDEX else None
+                return Target(current, current.focus, index) if 0 <= index <= MAX_INDEX else None
             window = step(windows, current, by)
         elif text in ("!", "^", "$"):
             window = {"!": session.last_window, "^": windows[0], "$": windows[-1]}[text]
@@ -151,21 +110,21 @@ class Finder:
             index = int(word) if re.fullmatch(r"[0-9]{1,10}", word) else -1
             window = next((each for each in windows if each.index == index), None)
             if window is None and self._any_index and 0 <= index <= MAX_INDEX:
-                return Found(current, current.focus, index)
+                return Target(current, current.focus, index)
             window = window or _by_name(text, {each: self._name_of(each) for each in windows})
         return in_window(window) if window else None
 
     def _pane(
-        self, found: Found, text: str, session: str, window: str, widen: bool
-    ) -> Found | None:
+        self, found: Target, text: str, session: str, window: str, widen: bool
+    ) -> Target | None:
         if text.startswith("%"):
             pane = self._registry.panes.get(text)
             if not (session or window):
                 return of_pane(self._registry, pane)
             home = found.window if window else found.session.window_of(pane)
-            return Found(home, pane, home.index) if home and pane and pane in home else None
+            return Target(home, pane, home.index) if home and pane and pane in home else None
         if pane := self._pane_in(found.window, _TOKENS.get(text, text)):
-            return Found(found.window, pane, found.window.index)
+            return Target(found.window, pane, found.window.index)
         if widen and not text.startswith("="):
             word = _TOKENS.get(text, text)
             return self._window(found.session, word, anywhere=True) or self._as_session(word)

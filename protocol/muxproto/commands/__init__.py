@@ -1,1 +1,1 @@
-"""TODO"""
+"""The table of commands and options (table/), its parsing, and the printing of results."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from muxproto.commands.rights import INSPECT, LOOK, OWN
 from muxproto.text import nearest, quoted
 from muxproto.wire.errors import UsageError
 
@@ -130,7 +131,8 @@ class Arg:
 
     A spelling that starts with `-- ` takes the words after a lone `--`. An empty one has no
     words, and exists on the wire alone. With `--console [PATH]`, a value left out is empty.
-    `noun` is what an error calls it, where its name on the wire would mislead.
+    `noun` is what an error calls it, where its name on the wire would mislead. To give it, a
+    caller needs its `right` as well as the command's.
     """
 
     def __init__(
@@ -143,10 +145,12 @@ class Arg:
         required: bool = False,
         many: bool = False,
         noun: str = "",
+        right: str = "",
     ) -> None:
         words = spelling.split()
         self.name, self.kind, self.help = name, kind, help
         self.required, self.many, self._noun = required, many, noun or name
+        self.right = right
         self.trailing = words[:1] == ["--"]
         self.flags = [word for word in words if word[0] == "-" and word != "--"]
         self.metavar = next((word for word in words if word[0] != "-"), "")
@@ -167,10 +171,23 @@ class Arg:
             raise UsageError(f"bad {self._noun}: use {'a list of ' * self.many}{self.kind.rule}")
 
 
+class InTmux:
+    """A command's spelling in tmux's language: a usage line, as `list-commands` prints it.
+
+    Each keyword is a flag's letter, with the name of the argument that it gives, or "" for none.
+    The words after the flags are the command's other positional arguments.
+    """
+
+    def __init__(self, usage: str, **flags: str) -> None:
+        self.name = usage.split()[0]
+        self.usage = usage
+        self.flags = flags
+
+
 class Command:
     """One entry of the command table.
 
-    `changes`: a read-only client may not use it.
+    `right`: what a caller must have been granted. See rights.py.
     `needs`: "terminal" if it attaches the caller, "muxctl" if the server never sees it.
     `spawns`: the caller's environment goes with it.
     `resumes`: it may be sent again, with its last mark, when the connection is lost.
@@ -184,17 +201,22 @@ class Command:
         *args: Arg,
         examples: Sequence[str] = (),
         alias: str = "",
-        changes: bool = True,
+        right: str = OWN,
         needs: str = "",
         spawns: bool = False,
         resumes: bool = False,
         either: Sequence[str] = (),
         exclusive: Sequence[str] = (),
+        tmux: InTmux | None = None,
     ) -> None:
         self.name, self.summary, self.args, self.examples = name, summary, args, examples
-        self.alias, self.changes, self.needs = alias, changes, needs
+        self.alias, self.right, self.needs = alias, right, needs
+        self.changes = right not in (LOOK, INSPECT)
+        # The name of its module in the table.
+        self.group = ""
         self.names = (name, alias) if alias else (name,)
         self.spawns, self.resumes, self.either = spawns, resumes, either
+        self.tmux = tmux
         self.exclusive = exclusive or either
         self.takes_lines = any(arg.kind is CODE and arg.many for arg in args)
         self.takes_paths = any(arg.kind is PATH for arg in args)
@@ -227,6 +249,11 @@ class Command:
             if given.get(arg.name) is not None:
                 arg.check(given[arg.name])
         return self._complete(given)
+
+    def rights_for(self, values: dict[str, Any]) -> list[str]:
+        """All that it takes to run the command with these checked arguments."""
+        given = (arg for arg in self.args if values[arg.name] not in (None, False))
+        return [self.right, *(arg.right for arg in given if arg.right)]
 
     def _complete(self, given: dict[str, Any]) -> dict[str, Any]:
         """Fills in what was left out, and checks that the arguments go together."""

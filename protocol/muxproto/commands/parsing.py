@@ -20,6 +20,11 @@ TITLES = {
     "client": "For key bindings",
     "settings": "Options, keys and hooks",
     "scripting": "Scripting",
+    "attention": "Attention",
+    "workspaces": "Saves and workspace files",
+    "events": "Events",
+    "recording": "Recording",
+    "tmux": "tmux",
     "consoles": "Consoles",
     "server": "The server",
 }
@@ -30,6 +35,8 @@ def commands_in(module: str) -> Sequence[Command]:
     group: Sequence[Command] = __import__(
         f"muxproto.commands.table.{module}", fromlist=["*"]
     ).COMMANDS
+    for command in group:
+        command.group = module
     return group
 
 

@@ -1,1 +1,1 @@
-"""TODO"""
+"""The user's files that both sides read: the config's hosts, workspace files and saves."""

@@ -1,1 +1,1 @@
-"""TODO"""
+"""What both sides draw or decode: keys, the line editor, and lists."""

@@ -27,6 +27,8 @@ FEATURES = ["resume", "input_queue", "kept_runs", "saves", "sent_files"]
 HELD, HELD_SECONDS = "held", 75.0
 # A client with this one answers `want_input`.
 STANDARD_INPUT = "standard_input"
+# A server with this one keeps a connection to the `grant` in its hello.
+GRANTS = "grants"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
 
@@ -122,6 +124,7 @@ class Hello(Message):
     held: str = ""
     answers: int = 0
     relay: dict[str, Any] = {}
+    grant: dict[str, Any] = {}
 
 
 class Welcome(Message):

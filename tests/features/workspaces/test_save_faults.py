@@ -103,7 +103,11 @@ def test_a_typed_reboot_is_not_taken_for_an_exit(mux, client, shell):
 
 
 def test_an_exit_leaves_the_save_once_the_server_has_lived_on(mux):
-    in_server(mux, "from muxd.features.workspaces import watch; watch.LINGER_SECONDS = 1")
+    in_server(
+        mux,
+        "from muxd.features.workspaces import survey, watch; "
+        "survey.LINGER_SECONDS = watch.LINGER_SECONDS = 1",
+    )
     mux.new("s")
     mux.run("split", "s", "-d", "--", "sleep", "601")
     mux.run("send", "s", "sleep 602", "--enter")

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from harness import PROMPT, processes, wait_for
@@ -114,7 +115,7 @@ def test_a_call_imports_next_to_nothing(main):
 def test_the_link_starts_whatever_the_path_of_python(tmp_path, monkeypatch, name):
     (python := tmp_path / name).symlink_to(sys.executable)
     monkeypatch.setattr(sys, "executable", str(python))
-    TmuxLink(str(tmp_path / "socket")).write()
+    TmuxLink(SimpleNamespace(socket=str(tmp_path / "socket"))).write()
     assert subprocess.check_output([tmp_path / "socket.tmux/tmux", "-V"]) == b"tmux 3.6\n"
 
 

@@ -14,7 +14,7 @@ import trio
 import trio.testing
 import word_targets
 from harness import streams
-from harness.offline import new_ring
+from harness.offline import new_ring, new_world
 from pane_output import pane_output, rows_of
 from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_wire
 
@@ -26,14 +26,15 @@ from muxd.features.workspaces.plans import reader as workspace_files
 from muxd.formats.inert import inert
 from muxd.formats.styles import drawn
 from muxd.frontends.tmux import grammar as tmux_grammar
-from muxd.frontends.tmux.targets import Finder, in_session
+from muxd.frontends.tmux.targets import Finder
 from muxd.input import mouse
 from muxd.model import layout as layouts
 from muxd.model import layout_strings
+from muxd.model.grants import OWNER
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.model.targets import resolve
-from muxd.operations import arranging, viewing
+from muxd.model.targets import in_session, resolve
+from muxd.operations import arranging, creating, viewing
 from muxd.pane import checkpoint as checkpoints
 from muxd.pane.evidence import Evidence
 from muxd.pane.notifications import MAX_BYTES, Notifications
@@ -43,7 +44,7 @@ from muxd.pane.program import Program
 from muxd.pane.reports import Bar, Claim, read_report
 from muxd.pane.sieve import Sieve
 from muxd.pane.status import MAX_MESSAGE
-from muxd.recovery.sessions import SessionRecord, session_from
+from muxd.recovery.sessions import session_from
 from muxd.recovery.sessions import session_record as record_of
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
@@ -52,7 +53,7 @@ from muxd.screen.steps import at_once
 from muxd.screen.style import PLAIN
 from muxd.settings import DEFAULTS, Config
 from muxd.view.expansion import FormatExpansion, Formats
-from muxd.view.format_context import FormatContext, World
+from muxd.view.format_context import FormatContext
 from muxd.view.status import whole_row
 from muxproto.commands.catalogue import COMMANDS
 from muxproto.commands.parsing import parse_line
@@ -212,13 +213,13 @@ def new_pane(number):
 def new_registry():
     """`main` has two windows, three panes and a client. `other` has one pane."""
     registry = Registry(Config(), EventStream())
-    session = registry.create("main", new_pane(0))
-    window = registry.add_window(session, new_pane(1), (12, 4))
+    session = creating.create(registry, "main", new_pane(0))
+    window = creating.add_window(registry, session, new_pane(1), (12, 4))
     arranging.rename(registry, window, "a.1")
     arranging.put_beside(registry, new_pane(2), window.focus, arranging.Placement(across=True))
     viewing.join(registry, Client("c", window, window.focus, (12, 4)))
     session.clients[0].appearance = Appearance()
-    registry.create("other", new_pane(3))
+    creating.create(registry, "other", new_pane(3))
     return registry
 
 
@@ -230,7 +231,8 @@ def targets(data):
     """The parts of a target belong together, and its pane's id names the same pane."""
     for client, calling in ((None, ""), (None, "%3"), (*_REGISTRY.clients(), "")):
         try:
-            session, window, pane, _ = resolve(_REGISTRY, os.fsdecode(data), client, calling)
+            window, pane, *_ = resolve(_REGISTRY, os.fsdecode(data), OWNER, client, calling)
+            session = window.session
         except NotFound as error:
             assert_safe_to_print(error)
         else:
@@ -242,7 +244,7 @@ def targets(data):
 def formats(data):
     """A format gives text that can be drawn, or one line that says why not."""
     window = _REGISTRY.sessions["main"].windows[1]
-    world = World(_REGISTRY, {}, "socket", float)
+    world = new_world(_REGISTRY)
     jobs = SimpleNamespace(output=lambda source, command, place: (inert(command), math.inf))
     try:
         place = FormatContext(world, window, window.focus, None)
@@ -400,9 +402,7 @@ def session_record(data):
         record = grammar.damaged(record_of(_REGISTRY.sessions["main"]), rng)
         registry = Registry(Config(), EventStream())
         try:
-            session = session_from(
-                decode(SessionRecord, record), registry, {n: new_pane(n) for n in range(3)}
-            )
+            session = session_from(record, registry, {n: new_pane(n) for n in range(3)})
         except Exception:
             continue
         if session:
@@ -410,7 +410,7 @@ def session_record(data):
             panes = list(session.panes())
             assert len(panes) == len(set(panes))
             over_the_wire(record_of(session))
-            registry.add_window(session, new_pane(9), (12, 4))
+            creating.add_window(registry, session, new_pane(9), (12, 4))
             assert all(1 <= side <= 1000 for pane in panes for side in pane.size)
 
 

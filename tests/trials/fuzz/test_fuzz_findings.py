@@ -6,10 +6,10 @@ from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
 from muxd.base.events import EventStream
-from muxd.base.records import BadState, decode
+from muxd.base.records import BadState
 from muxd.model import layout
 from muxd.model.registry import Registry
-from muxd.recovery.sessions import SessionRecord, session_from, session_record
+from muxd.recovery.sessions import session_from, session_record
 from muxd.settings import Config
 from muxproto.wire.errors import MuxError
 
@@ -39,9 +39,7 @@ def restored(**changes):
     record = over_the_wire(session_record(new_registry().sessions["main"]))
     record["windows"][1] |= changes
     registry = Registry(Config(), EventStream())
-    return session_from(
-        decode(SessionRecord, record), registry, {number: new_pane(number) for number in range(3)}
-    )
+    return session_from(record, registry, {number: new_pane(number) for number in range(3)})
 
 
 def test_a_damaged_session_record_is_refused_or_mended_before_anything_uses_it():

@@ -1,1 +1,1 @@
-"""Sessions as plain data, and the TOML that holds them: workspace files and the server's saves."""
+"""Sessions as plain data, and the TOML that holds them. Nothing here touches a running session."""

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
+from muxd.features.workspaces.saves import Saves
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import inert
 from muxd.formats.modifiers import matches
 from muxd.frontends.choices import Tree, buffer_choices
-from muxd.frontends.tmux.commands.copying import Copying
+from muxd.frontends.tmux.commands.copying import CopyModes
 from muxd.frontends.tmux.dialogs import Clock
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.frontends.tmux.script import answered
-from muxd.frontends.tmux.targets import Found
 from muxd.input.actions import Run
 from muxd.input.chooser import Chooser
 from muxd.input.dialogs import Dialog
+from muxd.model.targets import Target
 from muxd.settings import TMUX, Binding
 from muxproto.commands.options import PANE
 from muxproto.ui.entries import DEPTHS
@@ -23,9 +24,9 @@ from muxproto.ui.listing import Choice, Listing
 _LOOKS = "FGKNOZry"
 
 
-def _open(use: Invocation, found: Found, dialog: Dialog) -> None:
+def _open(use: Invocation, copy_modes: CopyModes, found: Target, dialog: Dialog) -> None:
     """It goes to whichever client would get the pane's copy mode."""
-    copying = Copying(use, found)
+    copying = copy_modes.of(use, found)
     copying.scene.overlay, dialog.opener = dialog, use.again
     if copying.viewer:
         copying.viewer.refresh()
@@ -37,7 +38,7 @@ def _with_template(use: Invocation, choice: Choice, answer: str, otherwise: str 
 
 
 def _tree(
-    use: Invocation, wanted: Callable[[Found], bool] | None
+    use: Invocation, saves: Saves, wanted: Callable[[Target], bool] | None
 ) -> Callable[[], Sequence[Choice]]:
     """A filter or a template is applied once, to the sessions as they are now."""
     has_template = use.name == "choose-tree" and use.words
@@ -51,27 +52,34 @@ def _tree(
         return []
 
     if wanted is None and not has_template:
-        return Tree(use.registry, use.services.saves.dormant, use.name_of)
+        return Tree(use.registry, saves.dormant, use.name_of)
     choices = [each for session in Tree(use.registry, {}, use.name_of)() for each in kept(session)]
     return lambda: choices
 
 
 @command("choose-tree", ignoring=_LOOKS)
-async def choose_tree(use: Invocation) -> None:
+async def choose_tree(use: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
     found, test = use.target(), use.code("f")
     depth = 0 if use.has("s") else 1 if use.has("w") else 2
     pane = found.pane.id if len(found.window.members) > 1 else found.window.id
-    choices = _tree(use, None if test is None else lambda each: is_true(use.expand(test, each)))
+    choices = _tree(
+        use, saves, None if test is None else lambda each: is_true(use.expand(test, each))
+    )
     selected = (found.session.id, found.window.id, pane)[depth]
-    _open(use, found, Chooser(Listing(DEPTHS[depth], choices, selected, depth, tmux_keys=True)))
+    _open(
+        use,
+        copy_modes,
+        found,
+        Chooser(Listing(DEPTHS[depth], choices, selected, depth, tmux_keys=True)),
+    )
 
 
 @command("find-window", ignoring="Z")
-async def find_window(use: Invocation) -> None:
+async def find_window(use: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
     found, text = use.target(), use.texts()[0]
     pattern, flags = text if use.has("r") else f"*{text}*", "".join(filter(use.has, "ir"))
 
-    def wanted(each: Found) -> bool:
+    def wanted(each: Target) -> bool:
         screen = each.pane.screen
         texts = {
             "C": screen.text().split("\n"),
@@ -83,23 +91,29 @@ async def find_window(use: Invocation) -> None:
 
     _open(
         use,
+        copy_modes,
         found,
-        Chooser(Listing(f"with {text}", _tree(use, wanted), "", depth=2, tmux_keys=True)),
+        Chooser(Listing(f"with {text}", _tree(use, saves, wanted), "", depth=2, tmux_keys=True)),
     )
 
 
 @command("choose-buffer", without="f", ignoring=_LOOKS)
-async def choose_buffer(use: Invocation) -> None:
+async def choose_buffer(use: Invocation, *, copy_modes: CopyModes) -> None:
     def choices() -> list[Choice]:
         return [_with_template(use, each, each.name) for each in buffer_choices(use.registry)]
 
     found = use.target()
     if newest := use.registry.buffers.newest():
-        _open(use, found, Chooser(Listing("buffers", choices, newest.name, tmux_keys=True)))
+        _open(
+            use,
+            copy_modes,
+            found,
+            Chooser(Listing("buffers", choices, newest.name, tmux_keys=True)),
+        )
 
 
 @command("choose-client", without="f", ignoring=_LOOKS)
-async def choose_client(use: Invocation) -> None:
+async def choose_client(use: Invocation, *, copy_modes: CopyModes) -> None:
     def choices() -> list[Choice]:
         return [
             _with_template(
@@ -113,12 +127,12 @@ async def choose_client(use: Invocation) -> None:
 
     found = use.target()
     if use.registry.clients():
-        _open(use, found, Chooser(Listing("clients", choices, "", tmux_keys=True)))
+        _open(use, copy_modes, found, Chooser(Listing("clients", choices, "", tmux_keys=True)))
 
 
 @command("clock-mode")
-async def clock_mode(use: Invocation) -> None:
+async def clock_mode(use: Invocation, *, copy_modes: CopyModes) -> None:
     found = use.target()
     style = str(value_of(use.registry, "clock-mode-style", found.window))
     layout = ("%H:%M" if "24" in style else "%I:%M") + (":%S" if "seconds" in style else "")
-    _open(use, found, Clock(layout if "24" in style else f"{layout} %p"))
+    _open(use, copy_modes, found, Clock(layout if "24" in style else f"{layout} %p"))

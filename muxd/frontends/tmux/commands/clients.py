@@ -8,13 +8,14 @@ from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.model.objects import Client, clamped
 from muxd.operations import arranging, viewing
 from muxproto.commands.options import SESSION
+from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
 
 _LACKING = ("active-pane", "no-detach-on-destroy")
 _SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
 
 
-@command("detach-client", without="EP")
+@command("detach-client", right=INSPECT, without="EP")
 async def detach_client(use: Invocation) -> None:
     registry, client = use.registry, use.client("t")
     leaving = [client]
@@ -23,7 +24,7 @@ async def detach_client(use: Invocation) -> None:
     elif use.has("a"):
         leaving = [each for each in registry.all_clients() if each is not client]
     if leaving != [use.call.client]:
-        use.call.check_may_change("detach-client on others")
+        use.require_owner()
     with registry.changing():
         for each in leaving:
             viewing.detach(registry, each)
@@ -38,10 +39,10 @@ async def suspend_client(use: Invocation) -> None:
         os.kill(client.pid, signal.SIGTSTP)
 
 
-@command("refresh-client", without="DLRUlr", ignoring="c")
+@command("refresh-client", right=INSPECT, without="DLRUlr", ignoring="c")
 async def refresh_client(use: Invocation) -> None:
     client = use.client("t")
-    control = use.services.controls.get(client.id)
+    control = use.viewer(client).control
     flags = [flag for letter in "fF" for each in use.every(letter) for flag in each.split(",")]
     set_flags(use, client, flags)
     if use.has("ABC"):
@@ -54,7 +55,7 @@ async def refresh_client(use: Invocation) -> None:
         if (size := use.text("C")) is not None:
             _set_size(use, client, size)
     elif use.has("S"):
-        use.services.jobs.run_again_soon()
+        use.jobs.run_again_soon()
         use.viewer(client).refresh()
     elif not flags and (display := use.viewer(client).display):
         display.redraw()
@@ -65,13 +66,12 @@ def set_flags(use: Invocation, client: Client, flags: list[str]) -> None:
     for flag in flags:
         name, is_on = flag.removeprefix("!"), not flag.startswith("!")
         use.refuse_if(is_on and name in _LACKING, f"the flag {name} is not supported by muxd")
-        with use.registry.changing(client.session):
-            if name == "ignore-size":
-                client.ignores_size = is_on
-            elif name == "read-only" and is_on != client.read_only:
-                use.check_may_change()
-                client.read_only = is_on
-    if control := use.services.controls.get(client.id):
+        if name == "ignore-size":
+            viewing.ignore_size(use.registry, client, is_on)
+        elif name == "read-only" and is_on == client.may_type:
+            use.require_owner()
+            viewing.set_read_only(use.registry, client, is_on)
+    if control := use.viewer(client).control:
         control.set_flags(flags)
 
 
@@ -84,5 +84,5 @@ def _set_size(use: Invocation, client: Client, text: str) -> None:
     if found[1] is None and size:
         viewing.resize(use.registry, client, size)
     elif window := use.registry.window_by_id(found[1]):
-        use.check_may_change()
+        use.require_owner()
         arranging.pin(use.registry, window, size, None)

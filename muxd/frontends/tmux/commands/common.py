@@ -1,21 +1,24 @@
 """What several of tmux's commands do alike: move the focus, and start programs."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from muxd.formats.escaping import visible
 from muxd.formats.inert import plain
 from muxd.formats.shell import is_shell_line, shell_line
-from muxd.frontends.tmux.invocation import Invocation, storable
+from muxd.frontends.tmux.context import storable
+from muxd.frontends.tmux.invocation import Invocation
 from muxd.frontends.tmux.option_store import value_of
-from muxd.frontends.tmux.targets import Found
 from muxd.model.objects import Client, Session, Size, WindowLink, clamped
 from muxd.model.rules import DEFAULT_SIZE
+from muxd.model.targets import Target
 from muxd.operations import arranging, viewing
 from muxd.pane.pane import Pane
-from muxd.process.launching import Launch
+from muxd.process.launching import Launch, Launcher
 from muxd.settings import Environment
-from muxproto.wire.errors import LimitExceeded
+from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 from muxproto.wire.messages import Caller
 
 PLACE = "#{session_name}:#{window_index}.#{pane_index}"
@@ -33,7 +36,7 @@ def show(use: Invocation, window: WindowLink) -> None:
         viewing.focus(use.registry, client, client.focus_in(window), window)
     else:
         viewing.show(use.registry, window)
-    use.go(Found(window, window.focus, window.index))
+    use.go(Target(window, window.focus, window.index))
 
 
 def select(use: Invocation, window: WindowLink, pane: Pane) -> None:
@@ -47,7 +50,7 @@ def select(use: Invocation, window: WindowLink, pane: Pane) -> None:
             viewing.select(use.registry, window, pane, keep_zoom=use.has("Z"))
 
 
-def name_from(use: Invocation, written: str, found: Found | None) -> str:
+def name_from(use: Invocation, written: str, found: Target | None) -> str:
     name = storable(visible(plain(use.expand(written, found))))
     if len(name) > _MAX_NAME:
         raise LimitExceeded(f"the name is too long: at most {_MAX_NAME} characters")
@@ -60,7 +63,7 @@ def default_size(use: Invocation, session: Session | None) -> Size:
     return clamped(int(cols), int(rows), least=1) if is_size else DEFAULT_SIZE
 
 
-def directory(use: Invocation, found: Found | None, letter: str = "c") -> bytes:
+def directory(use: Invocation, found: Target | None, letter: str = "c") -> bytes:
     """A script's own, or for a key the session's. As in tmux, one that is not there gives home."""
     call, home = use.call, os.environb.get(b"HOME", b"/")
     start = call.path(b"") if use.is_from_a_script or found is None else found.session.directory
@@ -95,6 +98,7 @@ def settings_given(use: Invocation) -> list[bytes]:
 
 def launch_for(
     use: Invocation,
+    launcher: Launcher,
     session: Session | None,
     cwd: bytes,
     otherwise: tuple[bytes, ...] = (),
@@ -108,5 +112,14 @@ def launch_for(
     # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.
     env, given = call.caller.env, settings_given(use)
     path = [b"PATH=" + env[b"PATH"]] if use.is_from_a_script and b"PATH" in env else []
-    launch = use.services.launcher.launch(call, session, argv, cwd, path + given)
+    launch = launcher.launch(call, session, argv, cwd, path + given)
     return launch._replace(origin=launch.origin._replace(env=tuple(given)))
+
+
+@contextmanager
+def failing_as(heading: str) -> Iterator[None]:
+    """tmux says what it was doing before it gives the cause."""
+    try:
+        yield
+    except MuxError as error:
+        raise Refused(f"{heading}: {error}") from None

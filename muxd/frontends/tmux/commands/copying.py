@@ -3,19 +3,24 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from muxd.clients.viewer import Viewer
+from muxd.clients.viewer import MessageLog, Viewer
 from muxd.formats.inert import plain
 from muxd.frontends.tmux import targets
 from muxd.frontends.tmux.invocation import Invocation, command
-from muxd.frontends.tmux.targets import Found
+from muxd.frontends.tmux.unattended import Unattended
 from muxd.input.copier import Copier
 from muxd.input.copying.actions import action_named
 from muxd.input.copying.mode import CopyMode
+from muxd.model.targets import Target
+from muxd.operations.call import Call
+from muxd.operations.clipboard import Clipboard
 from muxd.pane.slices import run_in_slices
 from muxd.screen.steps import Steps
 from muxd.view.scene import Scene
 from muxproto.commands.options import PANE
+from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
 
 _COPIES = re.compile(
@@ -36,21 +41,37 @@ _FOR_EMACS = {
 }
 
 
+class CopyModes:
+    """Gives commands a pane's copy mode."""
+
+    def __init__(self, unattended: Unattended, clipboard: Clipboard, messages: MessageLog) -> None:
+        self._unattended, self._clipboard, self._messages = unattended, clipboard, messages
+
+    def of(self, use: Invocation, found: Target) -> "Copying":
+        keep = partial(self._clipboard.keep, tell=self._messages.lines.append)
+        return Copying(use, found, self._unattended, keep)
+
+
 class Copying:
     """One pane's copy mode: the caller's own, another client's, or one that awaits a client."""
 
-    def __init__(self, use: Invocation, found: Found) -> None:
+    def __init__(
+        self,
+        use: Invocation,
+        found: Target,
+        unattended: Unattended,
+        keep: Callable[[Call, bytes, str], None],
+    ) -> None:
+        self._keep = keep
         self._use, self._found, self._pane = use, found, found.pane
         clients = [each for each in found.session.clients if not each.is_control]
         copying = [each for each in clients if found.pane in use.viewer(each).scene.covers]
         own = use.call.client if use.call.client in clients else None
         if own is None:
-            use.check_may_change()
+            use.require_owner()
         client = own or targets.best_client(copying or clients)
         self.viewer: Viewer | None = use.viewer(client) if client else None
-        self.scene: Scene = (
-            self.viewer.scene if self.viewer else use.services.unattended.scene(found.session)
-        )
+        self.scene: Scene = self.viewer.scene if self.viewer else unattended.scene(found.session)
         self.keys: str = use.registry.option("copy_keys", found.window)
         self._copier = self.viewer.copier if self.viewer else Copier(self.scene, lambda: self.keys)
 
@@ -79,7 +100,7 @@ class Copying:
         finally:
             self._refresh()
         if copied and append and (newest := buffers.newest_unnamed()):
-            use.call.check_may_change("append-selection")
+            use.require_owner()
             buffers.add(
                 newest.data + copied.encode(), use.registry.option("buffer_limit"), newest.name
             )
@@ -87,7 +108,7 @@ class Copying:
             self.viewer.copy(copied.encode(), line)
         elif copied:
             call = replace(use.call, at=self._pane.id)
-            use.services.clipboard.keep(call, copied.encode(), line, use.services.messages.append)
+            self._keep(call, copied.encode(), line)
 
     async def do(self, name: str, words: list[str], count: int) -> None:
         while words and re.fullmatch(r"-[-CPo]+", words[0]):
@@ -143,12 +164,12 @@ def _act(mode: CopyMode, name: str, action: str, text: str, count: int) -> Steps
         mode.done |= name.endswith("-and-cancel") or (mode.ends_at_bottom and "cursor" not in name)
 
 
-@command("copy-mode", without="S")
-async def copy_mode(use: Invocation) -> None:
+@command("copy-mode", right=INSPECT, without="S")
+async def copy_mode(use: Invocation, *, copy_modes: CopyModes) -> None:
     found = use.target()
     if use.has("s") and use.target(PANE, "s").pane is not found.pane:
         raise Refused("copy-mode -s with another pane is not supported by muxd")
-    copying = Copying(use, found)
+    copying = copy_modes.of(use, found)
     if use.has("q"):
         copying.scene.overlay = None
         copying.close()

@@ -5,13 +5,16 @@ import shlex
 from muxd.formats.escaping import escaped
 from muxd.formats.inert import plain
 from muxd.frontends.tmux import grammar, key_names
+from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.default_keys import OVERVIEW
-from muxd.frontends.tmux.invocation import Invocation, command, storable
+from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.syntax import MUXCTL
 from muxd.operations import configuring
+from muxd.operations.binding_runner import BindingRunner
 from muxd.settings import FORMATS, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding, Config, is_mouse_key
+from muxproto.commands.rights import INSPECT
 from muxproto.text import width
 from muxproto.wire.errors import MuxError, Refused
 
@@ -45,7 +48,7 @@ async def unbind_key(use: Invocation) -> None:
     configuring.change(use.registry, Config(keys={table: dict.fromkeys(keys, Binding())}))
 
 
-@command("list-keys")
+@command("list-keys", right=INSPECT)
 async def list_keys(use: Invocation) -> None:
     only = next((_key(each, "invalid") for each in use.texts()), None)
     tables = sorted(use.registry.config.keys)
@@ -103,7 +106,7 @@ def _printed(use: Invocation, binding: Binding) -> str:
 
 
 @command(MUXCTL)
-async def muxctl(use: Invocation) -> None:
+async def muxctl(use: Invocation, *, binding_runner: BindingRunner) -> None:
     """One word is a whole line, as in config.toml."""
     words = use.every_word()
     binding = Binding((words[0] if len(words) == 1 else shlex.join(words),), FORMATS)
@@ -112,7 +115,7 @@ async def muxctl(use: Invocation) -> None:
         for line in lines:
             use.print(line)
 
-    await use.services.binding_runner.perform(binding, use.call, show)
+    await binding_runner.perform(binding, use.call, show)
 
 
 def _key(written: str, problem: str) -> str:

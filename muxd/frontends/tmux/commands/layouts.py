@@ -4,7 +4,7 @@ from muxd.frontends.tmux.commands.common import default_size, select
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
 from muxd.frontends.tmux.option_values import number
-from muxd.model import cells, layout_strings
+from muxd.model import cells
 from muxd.model.cells import ACROSS, DOWN
 from muxd.model.objects import clamped
 from muxd.model.presets import EXACT_PRESETS
@@ -21,13 +21,11 @@ _SIDES = ((ACROSS, "x", "width"), (DOWN, "y", "height"))
 @command("select-layout", "next-layout", "previous-layout")
 async def select_layout(use: Invocation) -> None:
     registry = use.registry
-    window, pane, _ = use.target(PANE if use.name == "select-layout" else WINDOW)
+    window, pane, *_ = use.target(PANE if use.name == "select-layout" else WINDOW)
     earlier = window.earlier_layout
-    now = layout_strings.written(window.tree, window.area.size, window.title_row)
-    written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.preset)
+    written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.last_layout)
     names = [each for each in EXACT_PRESETS if written is not None and each.startswith(written)]
-    with registry.changing(window.session):
-        arranging.zoom(registry, window, None)
+    with arranging.choosing_layout(registry, window):
         if use.name != "select-layout" or use.has("np"):
             arranging.apply_preset(
                 registry, window, None, 1 if use.name[0] == "n" or use.has("n") else -1
@@ -43,12 +41,11 @@ async def select_layout(use: Invocation) -> None:
                 arranging.apply_layout_string(registry, window, written)
             except UsageError as error:
                 raise Refused(f"{error}: {written}") from None
-        window.earlier_layout = now
 
 
 @command("resize-pane", without="T")
 async def resize_pane(use: Invocation) -> None:
-    registry, (window, pane, _) = use.registry, use.target()
+    registry, (window, pane, *_) = use.registry, use.target()
     if use.has("M"):
         if use.call.pass_on:
             use.call.pass_on()

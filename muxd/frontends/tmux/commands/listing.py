@@ -4,17 +4,20 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from muxd.clients.viewer import MessageLog
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
 from muxd.formats.styles import without_styles
-from muxd.frontends.tmux.invocation import Extra, Invocation, command
+from muxd.frontends.tmux.context import Extra
+from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.syntax import every_syntax, find_syntax
-from muxd.frontends.tmux.targets import Found, in_session, in_window
 from muxd.model.objects import Client, Session
+from muxd.model.targets import Target, in_session, in_window
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
 from muxd.view.variables import VARIABLES
 from muxproto.commands.options import SESSION, WINDOW
+from muxproto.commands.rights import INSPECT
 
 _SESSION = (
     "#{session_name}: #{session_windows} windows (created #{t:session_created})"
@@ -43,7 +46,7 @@ _MESSAGE = "[#S] #I:#W, current pane #P - (%H:%M %d-%b-%y)"
 class ListedRow(NamedTuple):
     """What one line of a list is about."""
 
-    found: Found | None
+    found: Target | None
     extra: Extra = {}
     client: Client | None = None
 
@@ -72,7 +75,7 @@ async def _list(
                 made.append(own.expand(template, place, variables))
         return made
 
-    for each in await use.services.jobs.expanded(use.call, lines):
+    for each in await use.jobs.expanded(use.call.grant, lines):
         if each or use.name != "list-commands":
             use.print(each)
 
@@ -84,7 +87,7 @@ async def list_sessions(use: Invocation) -> None:
     )
 
 
-def _sessions(use: Invocation, found: Found) -> list[Session]:
+def _sessions(use: Invocation, found: Target) -> list[Session]:
     return use.registry.running() if use.has("a") else [found.session]
 
 
@@ -113,18 +116,18 @@ async def list_panes(use: Invocation) -> None:
             for each in s.windows
             if start or each is found.window
         )
-        return (ListedRow(Found(window, pane)) for window in windows for pane in window.panes)
+        return (ListedRow(Target(window, pane)) for window in windows for pane in window.panes)
 
     await _list(use, start + _PANE, rows, "pane")
 
 
-@command("list-clients")
+@command("list-clients", right=INSPECT)
 async def list_clients(use: Invocation) -> None:
     session = use.target(SESSION).session
 
     def rows() -> Iterable[ListedRow]:
         clients = session.clients if use.has("t") else use.registry.clients()
-        return (ListedRow(Found(each.window, each.pane), {}, each) for each in clients)
+        return (ListedRow(Target(each.window, each.pane), {}, each) for each in clients)
 
     await _list(use, _CLIENT, rows)
 
@@ -148,7 +151,7 @@ async def list_commands(use: Invocation) -> None:
 
 
 @command("display-message", without="I", ignoring="CNv")
-async def display_message(use: Invocation) -> None:
+async def display_message(use: Invocation, *, messages: MessageLog) -> None:
     use.refuse_if(use.has("F") and use.words, "only one of -F or argument must be given")
     milliseconds, found = use.number("d", range(1 << 32), "delay"), use.optional_target()
     # As in tmux, a target that is partly wrong still gives as much of it as was found.
@@ -168,23 +171,29 @@ async def display_message(use: Invocation) -> None:
         for name in sorted({*VARIABLES, *extra}):
             use.print(f"{name}={expand(use.reading(), f'#{{{name}}}')}")
         return
-    text = template if use.has("l") else await use.services.jobs.expanded(use.call, expand)
+    text = template if use.has("l") else await use.jobs.expanded(use.call.grant, expand)
     if use.has("p"):
         use.print(text)
     elif client and client in use.registry.all_clients():
-        tell(use, client, text, milliseconds)
+        _tell(use, messages, client, text, milliseconds)
 
 
-def tell(use: Invocation, client: Client, text: str, milliseconds: int | None = None) -> None:
+def _tell(
+    use: Invocation,
+    messages: MessageLog,
+    client: Client,
+    text: str,
+    milliseconds: int | None = None,
+) -> None:
     shown = without_styles(text)
-    use.services.messages.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
-    if control := use.services.controls.get(client.id):
+    messages.lines.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
+    if control := use.viewer(client).control:
         control.notify(f"%message {plain(text)}")
     else:
         use.viewer(client).tell(shown, milliseconds)
 
 
 @command("show-messages", without="JT")
-async def show_messages(use: Invocation) -> None:
-    for line in reversed(use.services.messages):
+async def show_messages(use: Invocation, *, messages: MessageLog) -> None:
+    for line in reversed(messages.lines):
         use.print(line)

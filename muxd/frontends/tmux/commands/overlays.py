@@ -11,13 +11,16 @@ from muxd.frontends.tmux.commands.common import as_server, directory, program, s
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.frontends.tmux.script import Script
-from muxd.frontends.tmux.targets import Found
 from muxd.input.actions import Run
 from muxd.input.menu import Item, Menu
-from muxd.model.objects import Client, Size
+from muxd.model.objects import Client, PopupShape, Size
+from muxd.model.targets import Target
+from muxd.operations import closing, opening
+from muxd.operations.programs import Programs
+from muxd.process.launching import Launcher
 from muxd.settings import TMUX, Binding
 from muxproto.commands.arguments import MAX_SIZE
-from muxproto.commands.parsing import find
+from muxproto.commands.rights import OWN
 from muxproto.text import width
 from muxproto.wire.errors import Refused
 
@@ -25,39 +28,47 @@ _HUNG_UP = 129
 
 
 @command("display-popup", ignoring="NSks")
-async def display_popup(use: Invocation) -> None:
+async def display_popup(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
     client, found = use.client("c"), use.target()
-    resume = use.resumed()
-    if use.has("C") or (client.popup and not resume):
-        use.refuse_if(not use.has("C"), "a popup is open there already")
-        await use.core("popup", client, close=True)
+    if use.has("C"):
+        if client.popup:
+            closing.close(use.registry, client.popup.pane)
         return
+    match use.resumed():
+        case [str(id), _]:
+            pass
+        case _:
+            use.refuse_if(client.popup, "a popup is open there already")
+            client.grant.require(OWN, use.name)
+            words = use.every_word()
+            argv = program(use, found.session, [] if words == [""] else words)
+            call = replace(use.call, caller=as_server(use), in_tmux=False)
+            launch = launcher.launch(
+                call, client.session, argv, directory(use, found, "d"), settings_given(use)
+            )
+            id = await opening.open_popup(
+                programs, use.registry, client, _shape(use, client, found), launch
+            )
+    use.waits([id, 0])
+    status = await opening.await_popup(use.registry, id)
+    # To a key that opened it, a popup that was closed is no failure.
+    use.state.status = _HUNG_UP if status is None and use.call.transport else status or 0
+
+
+def _shape(use: Invocation, client: Client, found: Target) -> PopupShape:
     cols, rows = (
         min(max(use.cells(letter, whole, what, found) or whole // 2, 1), whole, MAX_SIZE)
         for letter, whole, what in zip("wh", client.screen_size, ("width", "height"), strict=True)
     )
-    words = use.every_word()
     lines = use.text("b") or value_of(use.registry, "popup-border-lines", found.window)
-    args = {
-        "size": f"{cols}x{rows}",
-        "at": list(_corner(use, client, found, (cols, rows))),
-        "title": without_styles(use.expand(use.code("T") or "", found)),
-        "no_border": use.has("B") or lines == "none",
-        "stay": not use.has("E"),
-        "stay_on_failure": len(use.every("E")) > 1,
-        "cwd": directory(use, found, "d"),
-        "env": settings_given(use) or None,
-        "argv": program(use, found.session, [] if words == [""] else words) or None,
-    }
-    call = replace(use.call, caller=as_server(use), client=client, at="", resume=resume)
-    call.set_resume_point, call.under_way, call.in_tmux = use.waits, use.under_way, False
-    try:
-        result = await use.services.dispatcher.perform(call, find("popup"), args)
-    except Refused:
-        if client.popup:
-            raise
-        result = {"status": _HUNG_UP}
-    use.state.status = result["status"] or 0
+    return PopupShape(
+        size=f"{cols}x{rows}",
+        title=without_styles(use.expand(use.code("T") or "", found))[:256],
+        border=not use.has("B") and lines != "none",
+        at=_corner(use, client, found, (cols, rows)),
+        stays=not use.has("E"),
+        stays_on_failure=len(use.every("E")) > 1,
+    )
 
 
 @command("display-menu", ignoring="CHMOSbs")
@@ -84,7 +95,7 @@ async def display_menu(use: Invocation) -> None:
         )
 
 
-def _corner(use: Invocation, client: Client, found: Found, size: Size) -> tuple[int, int]:
+def _corner(use: Invocation, client: Client, found: Target, size: Size) -> tuple[int, int]:
     """tmux's -x is the left edge, and its -y is the row below the bottom edge."""
     (cols, rows), pane = client.screen_size, found.window.rects[found.pane]
     mouse = [int(each) for each in use.extra.get("mouse_at", "0,0").split(",")]

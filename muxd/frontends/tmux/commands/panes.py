@@ -3,13 +3,14 @@
 import os
 from dataclasses import replace
 
-from muxd.features.pipes.pipes import Ways
+from muxd.features.pipes.pipes import Pipes, Ways
 from muxd.formats.inert import plain
 from muxd.formats.shell import shell_line
 from muxd.frontends.tmux.commands.common import (
     PLACE,
     as_server,
     directory,
+    failing_as,
     launch_for,
     select,
     show,
@@ -17,46 +18,41 @@ from muxd.frontends.tmux.commands.common import (
 from muxd.frontends.tmux.commands.windows import index_for, name_window, place_window
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
-from muxd.frontends.tmux.targets import INDEX, Found, beside, in_window, last_pane
-from muxd.operations import arranging, configuring
+from muxd.frontends.tmux.targets import INDEX, beside, last_pane
+from muxd.model.targets import Target, in_window
+from muxd.operations import arranging, closing, configuring, creating, opening, viewing
 from muxd.operations.arranging import Placement
 from muxd.operations.ordering import window_at
-from muxd.process.launching import in_shell
+from muxd.operations.programs import Programs
+from muxd.process.launching import Launcher, in_shell
 from muxproto.commands.options import PANE, WINDOW
-from muxproto.wire.errors import MuxError, NotFound, Refused
+from muxproto.wire.errors import NotFound, Refused
 
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 
 
 @command("split-window", without="I")
-async def split_window(use: Invocation) -> None:
-    registry, programs = use.registry, use.services.programs
+async def split_window(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
+    registry = use.registry
     async with programs.creating:
-        window, pane, _ = found = use.target()
+        window, pane, *_ = found = use.target()
         placement = _placement(use, found)
         try:
-            size = arranging.room_beside(registry, pane, placement)
+            arranging.room_beside(registry, pane, placement)
         except Refused:
             arranging.zoom(registry, window, None)
             raise Refused("no space for new pane") from None
-        try:
-            launch = launch_for(use, found.session, directory(use, found))
-            new = await programs.start(launch, found.session.name, size)
-        except MuxError as error:
-            raise Refused(f"create pane failed: {error}") from None
-        if not found.is_there:
-            programs.release(new)
-            raise NotFound(f"create pane failed: {pane.id} has gone")
-        with registry.changing():
-            arranging.put_beside(registry, new, pane, placement)
-            if not use.has("d"):
-                select(use, window, new)
-                use.go(Found(window, new, window.index))
-            arranging.zoom(registry, window, window.focus if use.has("Z") else None)
-        use.announce(Found(window, new, window.index), PLACE)
+        with failing_as("create pane failed"):
+            launch = launch_for(use, launcher, found.session, directory(use, found))
+            async with opening.split(programs, registry, found, placement, launch) as new:
+                if not use.has("d"):
+                    select(use, window, new)
+                    use.go(Target(window, new, window.index))
+                arranging.zoom(registry, window, window.focus if use.has("Z") else None)
+        use.announce(Target(window, new, window.index), PLACE)
 
 
-def _placement(use: Invocation, found: Found) -> Placement:
+def _placement(use: Invocation, found: Target) -> Placement:
     window, axis = found.window, 0 if use.has("h") else 1
     whole = (window.size if use.has("f") else found.pane.size)[axis]
     cells = use.cells("l", whole, "size", found)
@@ -98,8 +94,10 @@ async def break_pane(use: Invocation) -> None:
             index = index_for(use, found)
             use.refuse_if(window_at(found.session, index), f"index in use: {index}")
             _unmark(use, source)
-            registry.lift(source.pane)
-            window = registry.add_window(found.session, source.pane, source.window.size, index)
+            closing.lift(registry, source.pane)
+            window = creating.add_window(
+                registry, found.session, source.pane, source.window.size, index
+            )
             if not use.has("d"):
                 show(use, window)
         if use.has("n") or window.name is None:
@@ -107,9 +105,9 @@ async def break_pane(use: Invocation) -> None:
     use.announce(in_window(window), PLACE)
 
 
-def _unmark(use: Invocation, found: Found) -> None:
+def _unmark(use: Invocation, found: Target) -> None:
     if use.registry.marked == found.pane.id:
-        use.registry.mark(None)
+        arranging.mark(use.registry, None)
 
 
 @command("swap-pane")
@@ -129,13 +127,13 @@ async def swap_pane(use: Invocation) -> None:
             arranging.zoom(registry, window, window.focus)
 
 
-def _focus_after_swap(use: Invocation, source: Found, target: Found) -> None:
+def _focus_after_swap(use: Invocation, source: Target, target: Target) -> None:
     if source.window.contents is not target.window.contents:
         for window, newcomer in ((source.window, target.pane), (target.window, source.pane)):
             if not use.has("d"):
                 select(use, window, newcomer)
             elif window.focus is not newcomer:
-                window.focus_history.forget(newcomer)
+                viewing.forget_visit(use.registry, window, newcomer)
         return
     window = target.window
     if not use.has("d") or window.focus is source.pane:
@@ -158,7 +156,7 @@ async def rotate_window(use: Invocation) -> None:
 @command("select-pane", "last-pane")
 async def select_pane(use: Invocation) -> None:
     registry, is_last = use.registry, use.name == "last-pane" or use.has("l")
-    window, pane, _ = found = use.target(WINDOW if use.name == "last-pane" else PANE)
+    window, pane, *_ = found = use.target(WINDOW if use.name == "last-pane" else PANE)
     use.hook = ""
     if is_last:
         others = [each for each in window.panes if each is not window.focus]
@@ -168,7 +166,7 @@ async def select_pane(use: Invocation) -> None:
     elif use.has("mM"):
         if use.has("M") or window.zoomed in (None, pane):
             is_marked = registry.marked == pane.id and registry.marked_window() is window
-            registry.mark(None if use.has("M") or is_marked else pane, window)
+            arranging.mark(registry, None if use.has("M") or is_marked else pane, window)
         return
     elif way := next((name for letter, name in _WAYS.items() if use.has(letter)), None):
         pane = beside(window, pane, way)
@@ -183,53 +181,51 @@ async def select_pane(use: Invocation) -> None:
     elif use.has("de"):
         configuring.set_option(registry, "input_off", None if use.has("e") else True, pane)
     elif (title := use.code("T")) is not None:
-        await use.core("title", text=plain(use.expand(title, found)), target=pane.id)
+        await arranging.set_title(registry, pane, plain(use.expand(title, found)))
     elif pane is not window.focus or not window.session.shares_focus:
         use.hook = "" if is_last else "after-select-pane"
         select(use, window, pane)
-        use.go(Found(window, pane, window.index))
+        use.go(Target(window, pane, window.index))
 
 
 @command("kill-pane")
 async def kill_pane(use: Invocation) -> None:
-    window, pane, _ = use.target()
+    window, pane, *_ = use.target()
     with use.registry.changing(window.session):
         arranging.zoom(use.registry, window, None)
         for each in window.panes:
             if (each is pane) != use.has("a"):
-                use.registry.close(each)
+                closing.close(use.registry, each)
 
 
 @command("respawn-pane", "respawn-window")
-async def respawn(use: Invocation) -> None:
+async def respawn(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
     registry, kind = use.registry, use.name.partition("-")[2]
-    async with use.services.programs.creating:
+    async with programs.creating:
         found = use.target(kind)
         pane, *others = found.window.panes if kind == WINDOW else [found.pane]
         if not use.has("k") and not all(each.has_ended for each in (pane, *others)):
             where = use.expand(PLACE if kind == PANE else "#S:#I", found)
             raise Refused(f"respawn {kind} failed: {kind} {plain(where)} still active")
         cwd = directory(use, found) if use.has("c") else pane.origin.cwd or directory(use, found)
-        try:
-            await use.services.programs.restart(
-                pane, launch_for(use, found.session, cwd, pane.origin.argv)
+        with failing_as(f"respawn {kind} failed"):
+            await programs.restart(
+                pane, launch_for(use, launcher, found.session, cwd, pane.origin.argv)
             )
-        except MuxError as error:
-            raise Refused(f"respawn {kind} failed: {error}") from None
         with registry.changing():
             for each in (other for other in others if other.id in registry.panes):
-                registry.close(each)
+                closing.close(registry, each)
 
 
 @command("pipe-pane")
-async def pipe_pane(use: Invocation) -> None:
-    found, pipes = use.target(), use.services.pipes
+async def pipe_pane(use: Invocation, *, pipes: Pipes, launcher: Launcher) -> None:
+    found = use.target()
     use.refuse_if(found.pane.has_ended, "target pane has exited")
-    was_open = pipes.is_open(found.pane.id)
+    was_open = "pipe" in found.pane.uses
     pipes.close(found.pane)
     if (line := use.word(0)) and not (was_open and use.has("o")):
         line = use.reading().expand_for_shell(line, use.place(found), use.extra, with_time=True)
         call = replace(use.call, caller=as_server(use))
         argv = in_shell(os.fsencode(shell_line(line)))
-        launch = use.services.launcher.outside(call, found.pane, argv, directory(use, found))
+        launch = launcher.outside(call, found.pane, argv, directory(use, found))
         await pipes.open(found.pane, launch, Ways(use.has("O") or not use.has("I"), use.has("I")))

@@ -8,6 +8,7 @@ import trio
 
 from muxd.formats.inert import inert, plain
 from muxd.formats.styles import without_styles
+from muxd.frontends.choices import open_command_prompt
 from muxd.frontends.tmux import key_names
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.script import Script, answered
@@ -101,7 +102,7 @@ async def _afterwards(
 async def command_prompt(use: Invocation) -> None:
     client, found = use.client("t"), use.current()
     if not (use.words or use.has("pI1kN")):
-        await use.core("prompt", client)
+        open_command_prompt(use.viewer(client), use.call)
         return
     template = use.words[0] if use.words else "%1"
     if use.has("F"):

@@ -4,11 +4,14 @@ import os
 import re
 from dataclasses import replace
 
-from muxd.base.log import log
+from muxd.features.workspaces.builder import Builder
+from muxd.features.workspaces.saves import Saves
+from muxd.frontends.folders import Folders
 from muxd.frontends.tmux.commands.clients import set_flags
 from muxd.frontends.tmux.commands.common import (
     default_size,
     directory,
+    failing_as,
     launch_for,
     name_from,
     select,
@@ -17,35 +20,47 @@ from muxd.frontends.tmux.commands.common import (
 from muxd.frontends.tmux.commands.windows import name_window
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
-from muxd.frontends.tmux.targets import Found, in_session
+from muxd.model.grants import OWNER
+from muxd.model.nesting import check_nesting, sessions_by_terminal
 from muxd.model.objects import Client, Session, Size
 from muxd.model.rules import area
-from muxd.operations import configuring, viewing
+from muxd.model.targets import Target, in_session
+from muxd.operations import closing, configuring, creating, opening, viewing
 from muxd.operations.arranging import step
-from muxd.operations.nesting import check_nesting, sessions_by_terminal
+from muxd.operations.programs import Programs
+from muxd.process.launching import Launcher
 from muxd.settings import Environment
 from muxproto.commands.arguments import MAX_SIZE
 from muxproto.commands.options import PANE, SESSION
-from muxproto.wire.errors import MuxError, NotFound, Refused
+from muxproto.commands.rights import INSPECT
+from muxproto.wire.errors import NotFound, Refused
 
 
 @command("new-session")
-async def new_session(use: Invocation) -> None:
+async def new_session(
+    use: Invocation,
+    *,
+    programs: Programs,
+    launcher: Launcher,
+    folders: Folders,
+    saves: Saves,
+    builder: Builder,
+) -> None:
     registry, call, group = use.registry, use.call, use.text("t")
     use.refuse_if(
         group is not None and (use.words or use.has("n")),
         "command or window name given with target",
     )
     if call.caller.terminal_id and not use.has("d"):
-        await use.services.folders.follow(call)
-    async with use.services.programs.creating:
+        await folders.follow(call)
+    async with programs.creating:
         name = None if (written := use.code("s")) is None else _session_name(use, written, None)
         target = use.optional_target(SESSION)
         taken = (
             (target.session if target else None) if name is None else registry.sessions.get(name)
         )
         if use.has("A") and not (taken or use.words or group):
-            taken = await _restored(use, name)
+            taken = await _restored(use, builder, name)
         if taken and taken.exit_status is None and use.has("A"):
             _enter(use, in_session(taken), detach_others=use.has("DX"))
             return
@@ -58,64 +73,62 @@ async def new_session(use: Invocation) -> None:
             (member.group or member.name) if member else group and _session_name(use, group, None)
         )
         while not name or (written is None and name in registry.sessions):
-            registry.next_session += bool(name)
+            creating.skip_ids(registry, sessions=1 if name else 0)
             name = f"{prefix}-{registry.next_session}" if prefix else str(registry.next_session)
-        session = await _create(use, name, member, prefix or "", attaches)
+        session = await _create(use, programs, launcher, name, member, prefix or "", attaches)
     if attaches:
         _enter(use, in_session(session), detach_others=False)
     elif call.caller.terminal_id:  # a script may take any word on stderr for a failure
-        await use.services.saves.until_loaded()
-        await use.services.saves.news.tell_caller(call)
+        await saves.until_loaded()
+        await saves.news.tell_caller(call)
     use.announce(in_session(session), "#{session_name}:")
 
 
-async def _restored(use: Invocation, name: str | None) -> Session | None:
+async def _restored(use: Invocation, builder: Builder, name: str | None) -> Session | None:
     """As for `muxctl attach`, and only for a caller that can then attach."""
     call = use.call
     if use.has("r") or not (call.client or use.state.join or call.caller.terminal_id):
         return None
     _check_terminal(use)
-    use.check_may_change()
-    return await use.services.builder.restore_for_attach(call, name)
+    use.require_owner()
+    return await builder.restore_for_attach(call, name)
 
 
 async def _create(
-    use: Invocation, name: str, member: Session | None, group: str, attaches: bool
+    use: Invocation,
+    programs: Programs,
+    launcher: Launcher,
+    name: str,
+    member: Session | None,
+    group: str,
+    attaches: bool,
 ) -> Session:
     """A `group` that has no `member` yet begins with this session."""
-    registry, programs, size = use.registry, use.services.programs, _first_size(use, attaches)
+    registry = use.registry
+    size = _first_size(use, attaches)
     cwd, environment = directory(use, None), Environment()
     if use.call.caller.env and not use.has("E"):
         environment = configuring.updated_variables(
             registry.option("update_environment"), use.call.caller.env
         )
     environment |= dict(setting.partition(b"=")[::2] for setting in settings_given(use))
-    pane = None
-    if member is None:
-        try:
-            pane = await programs.start(launch_for(use, None, cwd, changes=environment), name, size)
-        except MuxError as error:
-            raise Refused(f"create window failed: {error}") from None
-    with registry.changing():
-        if pane and member is None:
-            try:
-                session = registry.create(name, pane)
-            except MuxError:
-                programs.release(pane)
-                raise
-            name_window(use, session.current)
-            log(f"session {name} started: pane {pane.id}, pid {pane.program.pid}")
-        else:
-            assert member
-            session = registry.create_in_group(name, member)
-            # tmux makes a window and throws it away, and scripts may count on the ids after that.
-            registry.next_pane += 1
-            registry.next_window += 1
-        session.directory, session.group = cwd, group
+
+    def set_up(session: Session) -> Session:
+        creating.set_home(registry, session, cwd, group)
         configuring.set_environment(registry, session, environment)
         if use.has("xy"):
             Table(registry, SESSION, session).put("default-size", f"{size[0]}x{size[1]}")
-    return session
+        return session
+
+    if member:
+        with registry.changing():
+            creating.skip_ids(registry, windows=1)  # tmux makes a window and throws it away
+            return set_up(creating.create_in_group(registry, name, member))
+    with failing_as("create window failed"):
+        launch = launch_for(use, launcher, None, cwd, changes=environment)
+        async with opening.new_session(programs, registry, name, launch, size) as session:
+            name_window(use, session.current)
+            return set_up(session)
 
 
 def _member_of(use: Invocation, group: str | None) -> Session | None:
@@ -137,48 +150,48 @@ def _first_size(use: Invocation, attaches: bool) -> Size:
     return size[0], size[1]
 
 
-def _session_name(use: Invocation, written: str, found: Found | None) -> str:
+def _session_name(use: Invocation, written: str, found: Target | None) -> str:
     name = name_from(use, written, found).replace(":", "_").replace(".", "_")
     use.refuse_if(not name, "invalid session: ")
     return name
 
 
-@command("attach-session")
-async def attach_session(use: Invocation) -> None:
+@command("attach-session", right=INSPECT)
+async def attach_session(
+    use: Invocation, *, programs: Programs, folders: Folders, saves: Saves, builder: Builder
+) -> None:
     if use.call.caller.terminal_id:
-        await use.services.folders.follow(use.call)
+        await folders.follow(use.call)
     name = re.split("[:.]", use.text("t") or "")[0].removeprefix("=") or None
     if name not in use.registry.sessions and (name or not use.registry.running()):
-        async with use.services.programs.creating:
-            await _restored(use, name)
+        async with programs.creating:
+            await _restored(use, builder, name)
     if not use.registry.running():
-        raise Refused(f"no sessions{await _hint_of_saved_sessions(use)}")
+        raise Refused(f"no sessions{await _hint_of_saved_sessions(use, saves)}")
     found = _destination(use, ":.")
     if use.call.transport or use.call.client:
         _check_terminal(use)
         if use.has("c"):
-            use.check_may_change()
-            with use.registry.changing(found.session):
-                found.session.directory = directory(use, found)
+            use.require_owner()
+            creating.set_home(use.registry, found.session, directory(use, found))
         _enter(use, found, detach_others=use.has("dx"))
 
 
-async def _hint_of_saved_sessions(use: Invocation) -> str:
+async def _hint_of_saved_sessions(use: Invocation, saves: Saves) -> str:
     """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
     if use.call.caller.terminal_id:
-        await use.services.saves.until_loaded()
-        return "".join(f"\n{hint}" for hint in use.services.saves.news.hint())
+        await saves.until_loaded()
+        return "".join(f"\n{hint}" for hint in saves.news.hint())
     return ""
 
 
-@command("switch-client")
+@command("switch-client", right=INSPECT)
 async def switch_client(use: Invocation) -> None:
     client, registry = use.client("c"), use.registry
     found = _destination(use, ":.%=")
     if use.has("r"):
-        use.refuse_if(use.call.client is client and client.read_only, "client is read-only")
-        with registry.changing(client.session):
-            client.read_only = not client.read_only
+        use.require_owner()
+        viewing.set_read_only(registry, client, client.may_type)
     if (table := use.text("T")) is not None:
         use.refuse_if(table not in registry.config.keys, f"table {table} doesn't exist")
         use.viewer(client).scene.table = table
@@ -198,7 +211,7 @@ async def switch_client(use: Invocation) -> None:
     _move(use, client, found)
 
 
-def _destination(use: Invocation, marks_of_a_pane: str) -> Found:
+def _destination(use: Invocation, marks_of_a_pane: str) -> Target:
     text = use.text("t") or ""
     if text == "=" or any(mark in text for mark in marks_of_a_pane.rstrip("=")):
         return use.find(text, PANE)
@@ -216,13 +229,13 @@ def _check_terminal(use: Invocation) -> None:
     use.refuse_if(is_nested, "sessions should be nested with care, unset $TMUX to force")
 
 
-def _enter(use: Invocation, found: Found, detach_others: bool) -> None:
+def _enter(use: Invocation, found: Target, detach_others: bool) -> None:
     """Move the caller's client, or make one. A terminal attaches once its commands have run."""
     state, flags = use.state, (use.text("f") or "").split(",")
     read_only = use.has("r") or "read-only" in flags
     _check_terminal(use)
     if detach_others:
-        use.call.check_may_change("attach -d")
+        use.require_owner()
         viewing.detach_others(use.registry, found.session, but=use.call.client)
     if use.call.client is None and state.join:
         state.call = replace(state.call, client=state.join(found.window, read_only))
@@ -236,15 +249,15 @@ def _enter(use: Invocation, found: Found, detach_others: bool) -> None:
         use.go(found)
 
 
-def _move(use: Invocation, client: Client, found: Found) -> None:
+def _move(use: Invocation, client: Client, found: Target) -> None:
     registry, env = use.registry, use.viewer(client).caller.env
     if found.session is not client.session:
         check_nesting(registry, client.terminal_id, found.session)
     with registry.changing():
-        if found.pane is not found.window.focus and not client.read_only:
+        if found.pane is not found.window.focus and client.may_type:
             select(use, found.window, found.pane)
         viewing.focus(registry, client, found.pane, found.window)
-        if env and not (use.has("E") or client.read_only):
+        if env and client.grant == OWNER and not use.has("E"):
             configuring.update_environment(registry, found.session, env)
     use.go(found)
 
@@ -262,34 +275,26 @@ async def rename_session(use: Invocation) -> None:
     use.refuse_if(
         taken is not found.session and taken.exit_status is None, f"duplicate session: {name}"
     )
-    use.registry.rename(found.session, name)
+    creating.rename(use.registry, found.session, name)
 
 
 @command("kill-session")
-async def kill_session(use: Invocation) -> None:
+async def kill_session(use: Invocation, *, saves: Saves) -> None:
     registry, session = use.registry, use.target(SESSION).session
+    if use.has("C"):
+        viewing.clear_alerts(registry, session)
+        return
     with registry.changing(session):
-        if use.has("C"):
-            for window in session.windows:
-                window.clear_alerts()
-            return
         for each in registry.running():
             if (each is session) != use.has("a"):
-                registry.kill(each)
+                closing.kill(registry, each)
     use.call.under_way()
-    await use.services.saves.settle()  # so that a reboot straight afterwards does not bring it back
+    await saves.settle()  # so that a reboot straight afterwards does not bring it back
 
 
 @command("start-server")
 async def start_server(use: Invocation) -> None:
     """muxd-tmux has started it, if that was needed."""
-
-
-@command("kill-server")
-async def kill_server(use: Invocation) -> None:
-    await use.core("shutdown")
-    for client in [each for each in use.registry.clients() if each.is_control]:
-        viewing.detach(use.registry, client)  # so that it is sent its last line
 
 
 @command("server-access", without="adrw")

@@ -5,13 +5,14 @@ from itertools import count
 
 from muxd.formats.escaping import as_shown
 from muxd.formats.inert import plain
+from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.environment import Variables
-from muxd.frontends.tmux.invocation import Invocation, command, storable
+from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
 from muxd.frontends.tmux.option_table import COMMAND, HOOKS, ROWS, STYLE, TEXT, Row
 from muxd.frontends.tmux.option_values import Shown, checked
-from muxd.frontends.tmux.targets import Found
 from muxd.model.objects import WindowLink
+from muxd.model.targets import Target
 from muxd.operations import arranging
 from muxproto.commands.options import PANE, SERVER, SESSION, WINDOW
 from muxproto.wire.errors import LimitExceeded, NotFound, Refused
@@ -62,7 +63,7 @@ def _unset(table: Table, name: str, index: int | None) -> None:
 
 
 def _new_value(
-    use: Invocation, found: Found | None, table: Table, name: str, index: int | None
+    use: Invocation, found: Target | None, table: Table, name: str, index: int | None
 ) -> Shown:
     text, own, row = use.word(1), table.own(name), ROWS.get(name, Row(name, table.scope, TEXT, ""))
     if text is not None:
@@ -118,7 +119,7 @@ async def show_options(use: Invocation) -> None:
         _show(use, table, name, None)
 
 
-def _show_one(use: Invocation, found: Found | None, written: str) -> None:
+def _show_one(use: Invocation, found: Target | None, written: str) -> None:
     name, index = _option_named(written)
     if not _show(use, _table(use, found, name), name, index) and name.startswith("@"):
         raise NotFound(f"invalid option: {written}")
@@ -160,7 +161,7 @@ def _option_named(written: str) -> tuple[str, int | None]:
     return names[0], index
 
 
-def _table(use: Invocation, found: Found | None, name: str) -> Table:
+def _table(use: Invocation, found: Target | None, name: str) -> Table:
     """One of tmux's own options has its scope, whatever the flags say. Raises NotFound."""
     if name in ROWS:
         scope = ROWS[name].scope
@@ -226,7 +227,7 @@ async def show_environment(use: Invocation) -> None:
             use.print(f'{name}="{quoted}"; export {name};')
 
 
-def _variables(use: Invocation, found: Found | None) -> Variables:
+def _variables(use: Invocation, found: Target | None) -> Variables:
     if use.has("g"):
         return Variables(use.registry)
     if found is None:

@@ -8,17 +8,22 @@ from dataclasses import replace
 
 import trio
 
+from muxd.base.unfinished import Unfinished
+from muxd.clients.exit_policy import ExitPolicy
+from muxd.features.channels.channels import Channels
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
 from muxd.formats.shell import shell_line
 from muxd.frontends.tmux.commands import files
 from muxd.frontends.tmux.commands.common import as_server, directory
+from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.grammar import MAX_TEXT
-from muxd.frontends.tmux.invocation import CommandContext, Invocation, command
+from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.script_state import ScriptState
-from muxd.frontends.tmux.targets import Found
-from muxd.process.launching import Launch, in_shell
+from muxd.model.targets import Target
+from muxd.process.launching import Launch, Launcher, in_shell
+from muxd.process.subprocesses import Subprocesses
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
 # What a key's or a hook's program prints is shown in a list, which needs no more than this.
@@ -26,18 +31,22 @@ _MOST_SHOWN = 1 << 20
 
 
 @command("run-shell")
-async def run_shell(use: Invocation) -> None:
+async def run_shell(
+    use: Invocation, *, launcher: Launcher, subprocesses: Subprocesses, unfinished: Unfinished
+) -> None:
     found, delay = use.optional_target() or use.reached, _delay(use)
     script = _expanded_script(use, found) if use.has("C") and use.words else None
     line = _line(use, found) if use.words and not script else None
-    launch = None if line is None else _launch(use, found, line)
+    launch = None if line is None else _launch(use, launcher, found, line)
 
     async def run(state: ScriptState) -> None:
-        with use.services.tasks.unfinished.doing(f"run-shell -d {delay:g}"):
+        with unfinished.doing(f"run-shell -d {delay:g}"):
             await trio.sleep(delay)
         if script:
             await use.run(script, state)
-        elif launch and line is not None and (status := await _run(use, launch, state)):
+        elif (
+            launch and line is not None and (status := await _run(use, subprocesses, launch, state))
+        ):
             state.output.print(f"'{plain(line)}' returned {status}")
             state.status = status
 
@@ -45,7 +54,7 @@ async def run_shell(use: Invocation) -> None:
 
 
 @command("if-shell")
-async def if_shell(use: Invocation) -> None:
+async def if_shell(use: Invocation, *, launcher: Launcher, subprocesses: Subprocesses) -> None:
     found = use.optional_target() or use.reached
 
     async def choose(holds: bool, state: ScriptState) -> None:
@@ -56,10 +65,10 @@ async def if_shell(use: Invocation) -> None:
         condition = use.expand(use.word(0) or "", found)
         await choose(is_true(condition[:1]), use.state)
         return
-    launch = _launch(use, found, _line(use, found))
+    launch = _launch(use, launcher, found, _line(use, found))
 
     async def run(state: ScriptState) -> None:
-        await choose(await _run(use, launch, None) == 0, state)
+        await choose(await _run(use, subprocesses, launch, None) == 0, state)
 
     await _now_or_later(use, run)
 
@@ -73,23 +82,23 @@ def _delay(use: Invocation) -> float:
     return delay
 
 
-def _expanded_script(use: Invocation, found: Found | None) -> Script:
+def _expanded_script(use: Invocation, found: Target | None) -> Script:
     word = use.words[0]
     return word if isinstance(word, Script) else use.parse(use.expand(word, found))
 
 
-def _line(use: Invocation, found: Found | None) -> str:
+def _line(use: Invocation, found: Target | None) -> str:
     return use.reading().expand_for_shell(use.word(0) or "", use.place(found), use.extra)
 
 
-def _launch(use: Invocation, found: Found | None, line: str) -> Launch:
+def _launch(use: Invocation, launcher: Launcher, found: Target | None, line: str) -> Launch:
     call, argv = replace(use.call, caller=as_server(use)), in_shell(os.fsencode(shell_line(line)))
-    return use.services.launcher.outside(
-        call, found.pane if found else None, argv, directory(use, found)
-    )
+    return launcher.outside(call, found.pane if found else None, argv, directory(use, found))
 
 
-async def _run(use: Invocation, launch: Launch, state: ScriptState | None) -> int:
+async def _run(
+    use: Invocation, subprocesses: Subprocesses, launch: Launch, state: ScriptState | None
+) -> int:
     """What the program prints goes to the `state`, in whole lines."""
     ended_line = True
 
@@ -102,7 +111,7 @@ async def _run(use: Invocation, launch: Launch, state: ScriptState | None) -> in
 
     errors = subprocess.STDOUT if use.has("E") else subprocess.DEVNULL
     is_awaited = use.name == "if-shell" or not use.has("b")
-    status = await use.services.subprocesses.run(launch, take, errors=errors, is_awaited=is_awaited)
+    status = await subprocesses.run(launch, take, errors=errors, is_awaited=is_awaited)
     if state and not ended_line:
         state.output.print("")
     return status
@@ -139,7 +148,7 @@ async def source_file(use: Invocation) -> None:
             raise Refused("too many nested files") from None
 
 
-async def _read(use: Invocation, found: Found | None, path: bytes) -> Script:
+async def _read(use: Invocation, found: Target | None, path: bytes) -> Script:
     """A file that cannot be read or parsed runs nothing, and the others still run."""
     try:
         text = (await files.read(use, path, MAX_TEXT)).decode("utf-8-sig", "surrogateescape")
@@ -149,7 +158,7 @@ async def _read(use: Invocation, found: Found | None, path: bytes) -> Script:
     name = os.fsdecode(path)
     try:
         script = CommandContext(
-            use.services, replace(use.state, current=found), {"current_file": name}
+            use.jobs, replace(use.state, current=found), {"current_file": name}
         ).parse(text, name)
     except MuxError as error:
         use.state.output.syntax_error(str(error))
@@ -166,8 +175,8 @@ def _fail(use: Invocation, problem: str) -> None:
 
 
 @command("wait-for")
-async def wait_for(use: Invocation) -> None:
-    channels, name = use.registry.channels, use.texts()[0]
+async def wait_for(use: Invocation, *, channels: Channels, exit_policy: ExitPolicy) -> None:
+    name = use.texts()[0]
     if use.has("S"):
         channels.signal(name)
     elif use.has("U"):
@@ -176,5 +185,5 @@ async def wait_for(use: Invocation) -> None:
         use.refuse_if(not (use.call.transport or use.call.client), "not able to wait")
         seen = resumed if isinstance(resumed := use.resumed(), int) else channels.get(name).signals
         use.waits(seen)
-        with use.services.exit_policy.held(-1 if use.call.transport else 0):
+        with exit_policy.postponed(-1 if use.call.transport else 0):
             await (channels.lock(name) if use.has("L") else channels.wait(name, seen))

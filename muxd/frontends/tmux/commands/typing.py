@@ -7,15 +7,16 @@ from itertools import chain, repeat
 
 import trio
 
+from muxd.clients.attachments import Attachments
 from muxd.formats.escaping import in_octal
 from muxd.frontends.tmux import key_names
 from muxd.frontends.tmux.attributes import with_attributes
 from muxd.frontends.tmux.commands.buffers import buffer_named, store
-from muxd.frontends.tmux.commands.copying import Copying
+from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
-from muxd.frontends.tmux.targets import Found
 from muxd.input.tables import copy_binding
+from muxd.model.targets import Target
 from muxd.pane.input import MAX_QUEUED
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
@@ -24,6 +25,7 @@ from muxd.pane.worker_thread import until_free
 from muxd.screen.line import Line
 from muxd.screen.rewrites import SOFT_RESET
 from muxd.settings import TMUX
+from muxproto.commands.rights import INSPECT, OWN
 from muxproto.ui.keynames import key_name
 from muxproto.wire.errors import LimitExceeded, NotFound
 
@@ -32,11 +34,11 @@ _ROWS_A_STEP = 200
 Key = str | bytes
 
 
-@command("send-keys", "send-prefix")
-async def send_keys(use: Invocation) -> None:
+@command("send-keys", "send-prefix", right=lambda use: INSPECT if use.has("X") else OWN)
+async def send_keys(use: Invocation, *, copy_modes: CopyModes, attachments: Attachments) -> None:
     found = use.target()
     count = use.number("N", range(1, 1 << 32), "repeat count", found) or 1
-    copying = Copying(use, found)
+    copying = copy_modes.of(use, found)
     if use.has("X"):
         use.refuse_if(not copying.is_open, "not in a mode")
         if words := use.every_word():
@@ -57,9 +59,7 @@ async def send_keys(use: Invocation) -> None:
         raise LimitExceeded(f"that is over {MAX_QUEUED >> 20} MiB of keys")
     if use.has("K"):
         if client := use.optional_client("c"):
-            use.services.attachments.of(client).intake.press(
-                _encoded(keys, client.keyboard_pane) * count
-            )
+            attachments.of(client).intake.press(_encoded(keys, client.keyboard_pane) * count)
     elif copying.is_open:
         await _press_in_copy_mode(use, found, copying, keys, count)
     else:
@@ -67,7 +67,7 @@ async def send_keys(use: Invocation) -> None:
             await _put(use, pane, _encoded(keys, pane) * count)
 
 
-def _keys(use: Invocation, found: Found) -> Iterator[Key]:
+def _keys(use: Invocation, found: Target) -> Iterator[Key]:
     words = use.texts()
     if use.name == "send-prefix":
         prefix = str(value_of(use.registry, "prefix2" if use.has("2") else "prefix", found.session))
@@ -88,7 +88,7 @@ def _encoded(keys: list[Key], pane: Pane) -> bytes:
     )
 
 
-def _synchronized(use: Invocation, found: Found) -> list[Pane]:
+def _synchronized(use: Invocation, found: Target) -> list[Pane]:
     panes = [each for each in found.window.panes if use.registry.option("synchronize_panes", each)]
     return panes if found.pane in panes else [found.pane]
 
@@ -101,7 +101,7 @@ async def _put(use: Invocation, pane: Pane, data: bytes) -> None:
 
 
 async def _press_in_copy_mode(
-    use: Invocation, found: Found, copying: Copying, keys: list[Key], count: int
+    use: Invocation, found: Target, copying: Copying, keys: list[Key], count: int
 ) -> None:
     for key in chain.from_iterable(repeat(keys, count)):
         await trio.lowlevel.checkpoint()
@@ -156,7 +156,7 @@ async def capture_pane(use: Invocation) -> None:
         store(use, data, use.text("b"))
 
 
-async def _rows(use: Invocation, found: Found) -> bytes:
+async def _rows(use: Invocation, found: Target) -> bytes:
     screen = found.pane.screen
     if use.code("S") or use.code("E"):
         await run_in_slices(screen.whole_history())
@@ -185,10 +185,3 @@ def _written(use: Invocation, line: Line) -> bytes:
     text = text if use.has("JN") else text.rstrip(b" ")
     text = in_octal(text).replace(b"\\134", b"\\\\") if use.has("C") else text
     return text if use.has("J") and line.wrapped else text + b"\n"
-
-
-@command("clear-history", ignoring="H")
-async def clear_history(use: Invocation) -> None:
-    found = use.target()
-    Copying(use, found).close()
-    await use.core("clear-history", target=found.pane.id)

@@ -4,6 +4,7 @@ from muxd.frontends.tmux.commands.common import (
     PLACE,
     default_size,
     directory,
+    failing_as,
     launch_for,
     name_from,
     show,
@@ -11,18 +12,21 @@ from muxd.frontends.tmux.commands.common import (
 )
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table, value_of
-from muxd.frontends.tmux.targets import INDEX, Found, in_window
+from muxd.frontends.tmux.targets import INDEX
 from muxd.model.objects import WindowLink
 from muxd.model.rules import size_for
-from muxd.operations import arranging, linking
+from muxd.model.targets import Target, in_window
+from muxd.operations import arranging, creating, linking, opening, ordering
 from muxd.operations.ordering import make_way, window_at
+from muxd.operations.programs import Programs
+from muxd.process.launching import Launcher
 from muxproto.commands.options import SESSION, WINDOW
-from muxproto.wire.errors import MuxError, NotFound, Refused
+from muxproto.wire.errors import NotFound
 
 
 @command("new-window")
-async def new_window(use: Invocation) -> None:
-    registry, programs = use.registry, use.services.programs
+async def new_window(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
+    registry = use.registry
     async with programs.creating:
         found = use.target(INDEX)
         session, index = found.session, found.index
@@ -34,29 +38,22 @@ async def new_window(use: Invocation) -> None:
         size = default_size(use, session)
         if (client := session.active_client()) and all(client.size):
             size = size_for(session.current, client, registry.config, simple=False)
-        try:
-            pane = await programs.start(
-                launch_for(use, session, directory(use, found)), session.name, size
-            )
-        except MuxError as error:
-            raise Refused(f"create window failed: {error}") from None
-        if found.window not in session.windows:
-            programs.release(pane)
-            raise NotFound("create window failed: its place has gone")
-        with registry.changing(session):
-            index = index_for(use, found)
-            replaced = window_at(session, index)
-            window = registry.add_window(session, pane, size, index)
-            name_window(use, window)
-            if not use.has("d") or replaced is session.current:
-                show(use, window)
-            if replaced:
-                linking.unlink(registry, replaced)
+        with failing_as("create window failed"):
+            launch = launch_for(use, launcher, session, directory(use, found))
+            async with opening.pane_near(programs, found, launch, size) as pane:
+                index = index_for(use, found)
+                replaced = window_at(session, index)
+                window = creating.add_window(registry, session, pane, size, index)
+                name_window(use, window)
+                if not use.has("d") or replaced is session.current:
+                    show(use, window)
+                if replaced:
+                    linking.unlink(registry, replaced)
         use.announce(in_window(window), PLACE)
         return None
 
 
-def _named(use: Invocation, found: Found) -> WindowLink | None:
+def _named(use: Invocation, found: Target) -> WindowLink | None:
     name = None if (written := use.code("n")) is None else name_from(use, written, found)
     windows = [each for each in found.session.windows if use.name_of(each) == name]
     use.refuse_if(len(windows) > 1, f"multiple windows named {written}")
@@ -66,13 +63,13 @@ def _named(use: Invocation, found: Found) -> WindowLink | None:
 def name_window(use: Invocation, window: WindowLink) -> None:
     """Give a new window the name that -n asks for."""
     if (written := use.code("n")) is not None:
-        window.name = name_from(use, written, in_window(window))
+        arranging.name_new_window(use.registry, window, name_from(use, written, in_window(window)))
         Table(use.registry, WINDOW, window).put("automatic-rename", "off")
     elif value_of(use.registry, "automatic-rename") == "off":
-        window.name = window.focus.started_as
+        arranging.name_new_window(use.registry, window, window.focus.started_as)
 
 
-def index_for(use: Invocation, found: Found) -> int:
+def index_for(use: Invocation, found: Target) -> int:
     """Where a window is to go. For -a and -b, this moves the windows that are in its way."""
     is_free = found.index not in (None, found.window.index)
     if not use.has("ab") or (is_free and use.name == "new-window"):
@@ -121,15 +118,13 @@ async def kill_window(use: Invocation) -> None:
     with use.registry.changing():
         for each in ending:
             if each.links:
-                linking.close(use.registry, each)
+                linking.close_window(use.registry, each)
 
 
 @command("unlink-window")
 async def unlink_window(use: Invocation) -> None:
     window = use.target(WINDOW).window
-    use.refuse_if(
-        not (use.has("k") or linking.is_linked(window)), "window only linked to one session"
-    )
+    use.refuse_if(not (use.has("k") or window.is_linked), "window only linked to one session")
     linking.unlink(use.registry, window)
 
 
@@ -137,16 +132,16 @@ async def unlink_window(use: Invocation) -> None:
 async def move_window(use: Invocation) -> None:
     source = use.target(WINDOW, "s").window
     if use.has("r"):
-        use.registry.renumber(use.target(SESSION).session)
+        ordering.renumber(use.registry, use.target(SESSION).session)
         return
     session = source.session
     with use.registry.changing(session):
         place_window(use, source, use.target(INDEX), moves=use.name == "move-window")
         if not use.has("s"):
-            use.registry.close_gaps(session)
+            ordering.close_gaps(use.registry, session)
 
 
-def place_window(use: Invocation, source: WindowLink, found: Found, moves: bool) -> WindowLink:
+def place_window(use: Invocation, source: WindowLink, found: Target, moves: bool) -> WindowLink:
     registry, session = use.registry, found.session
     linking.check_apart(source.session, session)
     with registry.changing(session):

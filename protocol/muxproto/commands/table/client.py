@@ -8,10 +8,12 @@ from muxproto.commands.arguments import (
     FLAG,
     KEPT,
     TEXT,
+    WORD,
     Arg,
     Command,
     one_of,
 )
+from muxproto.commands.rights import INSPECT, LOOK, MANAGE, OWN
 from muxproto.commands.table.common import CWD, ENV, FORMAT, JSON, LINE, PROGRAM, TARGET
 
 _TITLE = Arg("title", "--title TEXT", TEXT, "a title for its frame")
@@ -27,7 +29,7 @@ COMMANDS = [
         Arg("action", "--do ACTION", TEXT, "do what one of copy mode's keys would"),
         Arg("text", "--with TEXT", KEPT, "the text of a search, or the shell line of copy-pipe"),
         examples=["copy-mode --do hints", "copy-mode --do search-up --with error"],
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "paste",
@@ -40,22 +42,21 @@ COMMANDS = [
         "buffer",
         "Print, fill or delete a buffer",
         Arg("name", "BUFFER", TEXT, "its name (default: the newest, or to fill, a new one)"),
-        Arg("text", "--set TEXT", DATA, "fill it with this"),
-        Arg("load", "--load", FLAG, "fill it from muxctl's standard input"),
+        Arg("text", "--set TEXT", DATA, "fill it with this", right=OWN),
+        Arg("load", "--load", FLAG, "fill it from muxctl's standard input", right=OWN),
         Arg("append", "--append", FLAG, "add to what it holds"),
-        Arg("delete", "--delete", FLAG, "delete it"),
+        Arg("delete", "--delete", FLAG, "delete it", right=OWN),
         examples=["buffer", "buffer address --set 10.0.0.7"],
-        changes=False,
         exclusive=("text", "load", "delete"),
+        right=INSPECT,
     ),
-    Command("buffers", "List the buffers, newest first", JSON, FORMAT, changes=False),
+    Command("buffers", "List the buffers, newest first", JSON, FORMAT, right=INSPECT),
     Command(
         "choose",
         "Pick from a tree of sessions, windows and panes, or a buffer to paste",
         Arg("what", "WHAT", _LISTS, "sessions, windows (default), panes or buffers"),
-        changes=False,
+        right=INSPECT,
     ),
-    Command("overview", "List every pane by how much it needs you, to go to one", changes=False),
     Command(
         "popup",
         "Run a program in a pane that floats over a client's view, and return its status",
@@ -75,6 +76,18 @@ COMMANDS = [
         exclusive=("line", "argv", "close"),
     ),
     Command(
+        "shell",
+        "Run a program outside any pane; print its output and return its status",
+        TARGET,
+        Arg("detached", "-d --detached", FLAG, "do not wait for it, and discard its output"),
+        *(CWD, ENV, LINE),
+        Arg("argv", "-- CMD…", WORD, "the program and its arguments", many=True),
+        Arg("input", "", FLAG, "it reads the caller's standard input"),
+        examples=["shell -- git fetch", "shell -d -c 'sleep 60; muxctl message tea'"],
+        spawns=True,
+        either=("line", "argv"),
+    ),
+    Command(
         "menu",
         "Offer a few commands to choose from",
         Arg(
@@ -87,20 +100,20 @@ COMMANDS = [
         ),
         *(_TITLE, _AT),
         examples=["menu --title Pane Zoom z zoom Split s 'split --right'"],
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "message",
         "Show a line of text for a moment",
         Arg("text", "TEXT", TEXT, "the text", required=True),
-        TARGET,
-        changes=False,
+        Arg("target", "TARGET", TEXT, TARGET.help, right=MANAGE),
+        right=LOOK,
     ),
     Command(
         "table",
         "Look the client's next key up in a table of bindings",
         Arg("name", "TABLE", TEXT, "the table", required=True),
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "prompt",
@@ -109,14 +122,15 @@ COMMANDS = [
         Arg("label", "--label TEXT", TEXT, "what to ask (default: the command)"),
         Arg("words", "-- WORD…", KEPT, "the command that the answer completes", many=True),
         examples=["prompt -- window --name"],
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "confirm",
         "Ask, and then run a command",
         Arg("words", "-- WORD…", KEPT, "the command", many=True, required=True),
         examples=["confirm -- kill main"],
+        right=MANAGE,
     ),
-    Command("numbers", "Show the panes' numbers; a digit picks one", changes=False),
-    Command("redraw", "Paint the terminal afresh", changes=False),
+    Command("numbers", "Show the panes' numbers; a digit picks one", right=LOOK),
+    Command("redraw", "Paint the terminal afresh", right=LOOK),
 ]

@@ -1,15 +1,29 @@
 """Arguments that several commands take."""
 
-from muxproto.commands.arguments import CODE, FLAG, PATH, SETTING, SHELL_LINE, TEXT, WORD, Arg
+from muxproto.commands.arguments import (
+    CODE,
+    FLAG,
+    PATH,
+    SETTING,
+    SHELL_LINE,
+    TEXT,
+    WORD,
+    Arg,
+    one_of,
+)
+from muxproto.commands.rights import INSPECT
 
 # What a pane's program can be doing, the most urgent first.
 STATES = ("blocked", "error", "done", "working", "idle")
 
+STATE = one_of(*STATES)
 _TARGET_HELP = "SESSION[:WINDOW[.PANE]], or a pane id such as %3"
 TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP)
 REQUIRED_TARGET = Arg("target", "TARGET", TEXT, _TARGET_HELP, required=True)
 JSON = Arg("json", "--json", FLAG, "print JSON")
-FORMAT = Arg("format", "-F --format FORMAT", CODE, "print this format for each, one to a line")
+FORMAT = Arg(
+    "format", "-F --format FORMAT", CODE, "print this format for each, one to a line", right=INSPECT
+)
 PROGRAM = Arg(
     "argv", "-- CMD…", WORD, "the program and its arguments (default: a shell)", many=True
 )

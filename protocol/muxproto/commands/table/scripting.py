@@ -3,13 +3,10 @@
 from muxproto.commands.arguments import (
     CELL,
     CHOICES,
-    CODE,
     COUNT,
     DATA,
     FLAG,
-    NAME,
     NUMBER,
-    PATH,
     SECONDS,
     TEXT,
     WORD,
@@ -18,21 +15,26 @@ from muxproto.commands.arguments import (
     Kind,
     one_of,
 )
-from muxproto.commands.table.common import CWD, ENV, JSON, LINE, REQUIRED_TARGET, STATES, TARGET
+from muxproto.commands.rights import LOOK, TYPE
+from muxproto.commands.table.common import (
+    JSON,
+    LINE,
+    REQUIRED_TARGET,
+    STATE,
+    STATES,
+    TARGET,
+)
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
 _BUTTONS = one_of("left", "middle", "right")
 _FORMATS = one_of("text", "ansi", "html", "json")
-_STATE = one_of(*STATES)
 _SEVERAL_STATES = Kind(
     str.lower,
-    lambda value: type(value) is str and all(map(_STATE.good, value.split(","))),
-    f"{_STATE.rule}, or several with commas between",
+    lambda value: type(value) is str and all(map(STATE.good, value.split(","))),
+    f"{STATE.rule}, or several with commas between",
 )
 CHOICES[_SEVERAL_STATES] = STATES
-_PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
-_ABOUT = Arg("target", "-t --target TARGET", TEXT, "the pane (default: the one that this runs in)")
 
 COMMANDS = [
     Command(
@@ -46,6 +48,7 @@ COMMANDS = [
         Arg("continued", "", FLAG, "an earlier request began this paste"),
         Arg("continues", "", FLAG, "a later request ends this paste"),
         examples=["send main 'make test' --enter", "send main --paste 'a pasted line'"],
+        right=TYPE,
     ),
     Command(
         "keys",
@@ -54,6 +57,7 @@ COMMANDS = [
         Arg("keys", "KEY…", TEXT, "such as a, C-c, M-x, Up or Enter", required=True, many=True),
         _MARK,
         examples=["keys main C-c Up Enter"],
+        right=TYPE,
     ),
     Command(
         "click",
@@ -65,6 +69,7 @@ COMMANDS = [
         Arg("double", "--double", FLAG, "click twice"),
         _MARK,
         examples=["click main 10,4", "click main 0,0 --to 20,3"],
+        right=TYPE,
     ),
     Command(
         "scroll",
@@ -76,6 +81,7 @@ COMMANDS = [
         _MARK,
         examples=["scroll main --down 3"],
         either=("up", "down"),
+        right=TYPE,
     ),
     Command(
         "capture",
@@ -88,7 +94,7 @@ COMMANDS = [
         Arg("join", "--join", FLAG, "join the rows of a wrapped line"),
         Arg("tabs", "--tabs", FLAG, "give tabs as tabs, and not as the spaces that they show as"),
         examples=["capture main", "capture %3 --start -100 --join", "capture --format html"],
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "wait",
@@ -118,9 +124,9 @@ COMMANDS = [
             "wait build --exit",
             "wait work --state blocked,error",
         ],
-        changes=False,
         resumes=True,
         either=("text", "idle", "exit", "state", "run"),
+        right=LOOK,
     ),
     Command(
         "run",
@@ -138,35 +144,7 @@ COMMANDS = [
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],
         resumes=True,
         either=("line", "argv"),
-    ),
-    Command(
-        "state",
-        "Say what a pane's program is doing",
-        Arg("state", "STATE", _STATE, _STATE.rule, required=True),
-        Arg("text", "TEXT", TEXT, "a line that says more"),
-        Arg("progress", "--progress PERCENT", _PERCENT, "how far along it is"),
-        _ABOUT,
-        examples=["state blocked 'Deploy to production?'", "state working --progress 40"],
-    ),
-    Command(
-        "notify",
-        "Send a desktop notification to the attached terminal, now or at the next attach",
-        Arg("text", "TEXT", TEXT, "the text", required=True),
-        Arg("title", "--title TEXT", TEXT, "a title"),
-        _ABOUT,
-        examples=["notify 'The backup has finished'"],
-    ),
-    Command(
-        "shell",
-        "Run a program outside any pane; print its output and return its status",
-        TARGET,
-        Arg("detached", "-d --detached", FLAG, "do not wait for it, and discard its output"),
-        *(CWD, ENV, LINE),
-        Arg("argv", "-- CMD…", WORD, "the program and its arguments", many=True),
-        Arg("input", "", FLAG, "it reads the caller's standard input"),
-        examples=["shell -- git fetch", "shell -d -c 'sleep 60; muxctl message tea'"],
-        spawns=True,
-        either=("line", "argv"),
+        right=TYPE,
     ),
     Command(
         "tail",
@@ -175,38 +153,7 @@ COMMANDS = [
         Arg("follow", "-f --follow", FLAG, "go on until the program exits"),
         Arg("plain", "--plain", FLAG, "without escape sequences, and with LF"),
         examples=["tail build -f --plain"],
-        changes=False,
         resumes=True,
-    ),
-    Command("events", "Print what happens, as JSON Lines", changes=False, resumes=True),
-    Command(
-        "record",
-        "Record a pane to an asciicast file",
-        REQUIRED_TARGET,
-        Arg("file", "FILE", PATH, "the file to write"),
-        Arg("stop", "--stop", FLAG, "stop recording"),
-        Arg("force", "--force", FLAG, "overwrite the file if it exists"),
-        examples=["record main demo.cast", "record main --stop"],
-        either=("file", "stop"),
-    ),
-    Command(
-        "mcp",
-        "Let an agent drive panes: serve the Model Context Protocol on standard input and output",
-        Arg("read_only", "--read-only", FLAG, "offer only the tools that read"),
-        Arg("session", "--session NAME", NAME, "reach no other session than this"),
-        examples=["mcp --session agent"],
-        changes=False,
-        needs="muxctl",
-    ),
-    Command(
-        "tmux",
-        "Run a command line of tmux's, and return its status",
-        Arg("words", "-- WORD…", WORD, "what would follow 'tmux' and its own flags", many=True),
-        Arg("script", "", CODE, "commands in the language of tmux's config, in place of the words"),
-        Arg("control", "", FLAG, "go on in control mode"),
-        Arg("ascii", "", FLAG, "print _ for each character that is not printable ASCII"),
-        examples=["tmux -- list-windows -a", "tmux -- set -g status-left hello"],
-        changes=False,
-        spawns=True,
+        right=LOOK,
     ),
 ]

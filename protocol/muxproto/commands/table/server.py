@@ -1,15 +1,16 @@
 """Commands for the server itself."""
 
-from muxproto.commands.arguments import FLAG, PATH, TEXT, Arg, Command, one_of
+from muxproto.commands.arguments import FLAG, NAME, PATH, TEXT, Arg, Command, InTmux, one_of
+from muxproto.commands.rights import INSPECT, LOOK
 from muxproto.commands.table.common import FORMAT, JSON, TARGET
 
 _SHELL = Arg("shell", "SHELL", one_of("bash", "zsh", "fish"), "bash, zsh or fish", required=True)
 
 COMMANDS = [
-    Command("clients", "List attached clients", JSON, FORMAT, changes=False, resumes=True),
-    Command("windows", "List windows", TARGET, JSON, FORMAT, changes=False, resumes=True),
-    Command("panes", "List panes", TARGET, JSON, FORMAT, changes=False, resumes=True),
-    Command("status", "Show the server and its counters", JSON, changes=False, resumes=True),
+    Command("clients", "List attached clients", JSON, FORMAT, resumes=True, right=INSPECT),
+    Command("windows", "List windows", TARGET, JSON, FORMAT, resumes=True, right=LOOK),
+    Command("panes", "List panes", TARGET, JSON, FORMAT, resumes=True, right=LOOK),
+    Command("status", "Show the server and its counters", JSON, resumes=True, right=INSPECT),
     Command("reload", "Go back to what the config file says"),
     Command(
         "upgrade",
@@ -22,12 +23,22 @@ COMMANDS = [
         "shutdown",
         "End every program and stop the server",
         Arg("forget", "--forget", FLAG, "remove its sessions from the save: 'restore' finds none"),
+        tmux=InTmux("kill-server"),
+    ),
+    Command(
+        "mcp",
+        "Let an agent drive panes: serve the Model Context Protocol on standard input and output",
+        Arg("read_only", "--read-only", FLAG, "offer only the tools that read"),
+        Arg("session", "--session NAME", NAME, "reach no other session than this"),
+        examples=["mcp --session agent"],
+        needs="muxctl",
+        right=LOOK,
     ),
     Command(
         "relay",
         "Be the far end of 'muxctl -H HOST', which runs this through ssh",
-        changes=False,
         needs="muxctl",
+        right=LOOK,
     ),
     Command(
         "completion",
@@ -35,21 +46,21 @@ COMMANDS = [
         _SHELL,
         Arg("words", "-- WORD…", TEXT, "used by the script: what to complete", many=True),
         examples=["completion bash"],
-        changes=False,
         needs="muxctl",
+        right=LOOK,
     ),
     Command(
         "integration",
         "Print a shell's script for marking its prompts, commands and failures",
         _SHELL,
         examples=["integration bash"],
-        changes=False,
         needs="muxctl",
+        right=LOOK,
     ),
     Command(
         "help",
         "List the commands, or explain one",
         Arg("command", "COMMAND", TEXT, "the command to explain"),
-        changes=False,
+        right=LOOK,
     ),
 ]

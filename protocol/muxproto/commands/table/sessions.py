@@ -1,6 +1,7 @@
 """Commands for sessions."""
 
-from muxproto.commands.arguments import DATA, FLAG, NAME, PATH, SECONDS, SIZE, TEXT, Arg, Command
+from muxproto.commands.arguments import FLAG, NAME, SECONDS, SIZE, TEXT, Arg, Command
+from muxproto.commands.rights import INSPECT, LOOK, MANAGE
 from muxproto.commands.table.common import CWD, ENV, FORMAT, JSON, PROGRAM, REQUIRED_TARGET, TARGET
 
 COMMANDS = [
@@ -14,12 +15,19 @@ COMMANDS = [
             FLAG,
             "watch what exists, without typing or resizing",
         ),
-        Arg("detach_others", "-d --detach-others", FLAG, "detach the session's other clients"),
+        Arg(
+            "detach_others",
+            "-d --detach-others",
+            FLAG,
+            "detach the session's other clients",
+            right=MANAGE,
+        ),
         Arg("no_create", "--no-create", FLAG, "fail if there is no such session"),
         PROGRAM,
         examples=["attach main", "attach -r build", "attach logs -- journalctl -f"],
         needs="terminal",
         spawns=True,
+        right=LOOK,
     ),
     Command(
         "new",
@@ -34,6 +42,7 @@ COMMANDS = [
         examples=["new work", "new web -d --cwd site -- python3 -m http.server"],
         spawns=True,
         exclusive=("group", "argv"),
+        right=MANAGE,
     ),
     Command(
         "list",
@@ -45,21 +54,22 @@ COMMANDS = [
             "--saved",
             FLAG,
             "list those that could come back after a reboot",
+            right=INSPECT,
         ),
         Arg("all", "-a --all", FLAG, "those of this machine and of the config's hosts"),
         Arg("timeout", "--timeout SECS", SECONDS, "with --all, how long a host has (default: 5)"),
         Arg("hints", "", FLAG, "also send a notice that names the saved sessions"),
         alias="ls",
-        changes=False,
         resumes=True,
         exclusive=("format", "saved", "all"),
+        right=LOOK,
     ),
     Command(
         "detach",
         "Detach a session's clients",
-        Arg("name", "NAME", TEXT, "the session"),
+        Arg("name", "NAME", TEXT, "the session", right=MANAGE),
         examples=["detach main"],
-        changes=False,
+        right=LOOK,
     ),
     Command(
         "rename",
@@ -67,6 +77,7 @@ COMMANDS = [
         REQUIRED_TARGET,
         Arg("name", "NEW", NAME, "the new name", required=True),
         examples=["rename main work", "rename work:0 editor"],
+        right=MANAGE,
     ),
     Command(
         "resize",
@@ -74,38 +85,14 @@ COMMANDS = [
         TARGET,
         Arg("size", "COLSxROWS", SIZE, "the size to pin"),
         examples=["resize main 120x40", "resize main"],
+        right=MANAGE,
     ),
     Command(
         "kill",
         "End a session, a window or a pane, or forget a saved session",
         REQUIRED_TARGET,
         examples=["kill work", "kill work:1", "kill %3"],
-    ),
-    Command(
-        "restore",
-        "Bring back the sessions that a reboot or a shutdown took",
-        Arg("name", "NAME", TEXT, "one session (default: all that are not running)"),
-        Arg("switch", "--switch", FLAG, "from inside muxd, also move to it"),
-        examples=["restore", "restore work"],
-        spawns=True,
-    ),
-    Command(
-        "up",
-        "Build what is missing of a workspace file's sessions, and attach",
-        Arg("file", "FILE", PATH, "the workspace file", required=True),
-        Arg("detached", "-d --detached", FLAG, "do not attach; print the sessions' names"),
-        Arg("content", "", DATA, "what the file holds, from another machine"),
-        examples=["up muxd.toml", "up ~/shop/muxd.toml -d"],
-        spawns=True,
-    ),
-    Command(
-        "save",
-        "Write a session as a workspace file",
-        Arg("target", "SESSION", TEXT, "the session", required=True),
-        Arg("file", "FILE", PATH, "the file to write", required=True),
-        Arg("force", "-f --force", FLAG, "replace a file that is there"),
-        Arg("returned", "", FLAG, "return it, for the caller to write"),
-        examples=["save work work.toml"],
+        right=MANAGE,
     ),
 ]
 

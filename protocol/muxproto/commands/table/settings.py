@@ -1,6 +1,7 @@
 """Commands that change how muxd behaves, and that print formats."""
 
 from muxproto.commands.arguments import CODE, FLAG, KEPT, TEXT, Arg, Command
+from muxproto.commands.rights import INSPECT
 from muxproto.commands.table.common import ENV, JSON, TARGET
 
 _OPTION = Arg("name", "OPTION", TEXT, "its name, or one of your own such as @mine", required=True)
@@ -36,8 +37,8 @@ COMMANDS = [
         Arg("name", "OPTION", TEXT, "its name"),
         *(TARGET, JSON),
         examples=["get status_left", "get @project main"],
-        changes=False,
         resumes=True,
+        right=INSPECT,
     ),
     Command(
         "bind",
@@ -55,7 +56,7 @@ COMMANDS = [
         "List the key bindings in force",
         Arg("table", "-T --table TABLE", TEXT, "only this table"),
         JSON,
-        changes=False,
+        right=INSPECT,
     ),
     Command(
         "hook",
@@ -65,7 +66,7 @@ COMMANDS = [
         examples=["hook pane_exited 'message \"#{pane_id} has ended\"'", "hook pane_exited"],
         exclusive=("commands", "words"),
     ),
-    Command("hooks", "List the hooks in force", JSON, changes=False),
+    Command("hooks", "List the hooks in force", JSON, right=INSPECT),
     Command(
         "env",
         "Change or print what new panes get in their environment",
@@ -82,6 +83,6 @@ COMMANDS = [
         Arg("text", "TEXT", CODE, "the format", required=True),
         *(TARGET, JSON),
         examples=["format '#{pane_current_path}' main", "format '#{W:#I:#W }'"],
-        changes=False,
+        right=INSPECT,
     ),
 ]

@@ -11,8 +11,10 @@ from muxproto.commands.arguments import (
     WORD,
     Arg,
     Command,
+    InTmux,
     one_of,
 )
+from muxproto.commands.rights import LOOK, MANAGE
 from muxproto.commands.table.common import CWD, ENV, PROGRAM, TARGET
 
 DIRECTIONS = ("left", "right", "up", "down")
@@ -43,6 +45,7 @@ COMMANDS = [
         examples=["split --right", "split main --down --full --size 30% -d -- top"],
         spawns=True,
         exclusive=("right", "down"),
+        right=MANAGE,
     ),
     Command(
         "window",
@@ -53,6 +56,7 @@ COMMANDS = [
         *(_STAY, CWD, ENV, PROGRAM),
         examples=["window", "window main --name logs -- journalctl -f"],
         spawns=True,
+        right=MANAGE,
     ),
     Command(
         "focus",
@@ -62,10 +66,10 @@ COMMANDS = [
         *_STEPS,
         Arg("window", "--window", FLAG, "with the last three: go by windows, not panes"),
         examples=["focus main:1", "focus --left", "focus --window --next"],
-        changes=False,
         exclusive=(*DIRECTIONS, "next", "previous", "last"),
+        right=LOOK,
     ),
-    Command("zoom", "Let a pane fill its window, or put it back", TARGET),
+    Command("zoom", "Let a pane fill its window, or put it back", TARGET, right=MANAGE),
     Command(
         "swap",
         "Exchange two panes",
@@ -74,6 +78,7 @@ COMMANDS = [
         Arg("previous", "--previous", FLAG, "take the previous one"),
         examples=["swap %1 %4"],
         exclusive=("other", "previous"),
+        right=MANAGE,
     ),
     Command(
         "layout",
@@ -81,6 +86,7 @@ COMMANDS = [
         TARGET,
         Arg("name", "LAYOUT", _LAYOUTS, f"{_LAYOUTS.rule} (default: the next)", noun="layout"),
         examples=["layout tiled", "layout main:1 even-vertical"],
+        right=MANAGE,
     ),
     Command(
         "resize-pane",
@@ -90,8 +96,9 @@ COMMANDS = [
         *(Arg(way, f"--{way} N", NUMBER, f"move it {way} by N cells") for way in DIRECTIONS),
         examples=["resize-pane --left 5", "resize-pane %2 100x10"],
         either=("size", *DIRECTIONS),
+        right=MANAGE,
     ),
-    Command("break", "Move a pane to a window of its own", TARGET, _STAY),
+    Command("break", "Move a pane to a window of its own", TARGET, _STAY, right=MANAGE),
     Command(
         "join",
         "Move a pane beside another",
@@ -99,6 +106,7 @@ COMMANDS = [
         *(TARGET, *_PLACEMENT, _STAY),
         examples=["join :1 --right", "join %4 main:0"],
         exclusive=("right", "down"),
+        right=MANAGE,
     ),
     Command(
         "move",
@@ -113,6 +121,7 @@ COMMANDS = [
         ),
         Arg("swap", "--swap", FLAG, "change places with the window there, and move no other"),
         examples=["move main:3 main:1", "move :+", "move main:2 work"],
+        right=MANAGE,
     ),
     Command(
         "link",
@@ -127,8 +136,9 @@ COMMANDS = [
         "Move every pane of a window one place on",
         TARGET,
         Arg("previous", "--previous", FLAG, "one place back"),
+        right=MANAGE,
     ),
-    Command("renumber", "Number a session's windows without gaps", TARGET),
+    Command("renumber", "Number a session's windows without gaps", TARGET, right=MANAGE),
     Command(
         "respawn",
         "Start a pane's program again, under the same id; one that still runs is ended",
@@ -136,6 +146,7 @@ COMMANDS = [
         Arg("argv", "-- CMD…", WORD, "another program (default: the same)", many=True),
         examples=["respawn %3", "respawn web -- python3 -m http.server"],
         spawns=True,
+        right=MANAGE,
     ),
     Command(
         "sync",
@@ -143,13 +154,21 @@ COMMANDS = [
         TARGET,
         Arg("state", "STATE", one_of("on", "off"), "on or off (default: the other)"),
         examples=["sync", "sync main:1 off"],
+        right=MANAGE,
     ),
-    Command("clear-history", "Erase a pane's history", TARGET),
+    Command(
+        "clear-history",
+        "Erase a pane's history",
+        TARGET,
+        right=MANAGE,
+        tmux=InTmux("clear-history (clearhist) [-H] [-t target-pane]", t="target", H=""),
+    ),
     Command(
         "title",
         "Set a pane's title, as its program can",
         Arg("text", "TEXT", TEXT, "the title", required=True),
         TARGET,
+        right=MANAGE,
     ),
     Command(
         "mark",
@@ -163,7 +182,7 @@ COMMANDS = [
         "Move the active client to another session",
         *(TARGET, *_STEPS),
         examples=["switch work", "switch --last"],
-        changes=False,
         either=("target", "next", "previous", "last"),
+        right=LOOK,
     ),
 ]

@@ -3,9 +3,8 @@
 import os
 from contextlib import suppress
 
-from muxd.model.objects import Session
+from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
-from muxd.operations import viewing
 from muxproto.text import quoted
 from muxproto.wire.address import terminal_id
 from muxproto.wire.errors import Refused
@@ -20,12 +19,12 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
         )
 
 
-def detach_nested(registry: Registry) -> None:
+def nested_clients(registry: Registry) -> list[Client]:
     """For when a pane has come to another session, which a client in that pane may be showing."""
-    hosts = sessions_by_terminal(registry) if any(registry.clients()) else {}
-    for client in list(registry.clients()):
-        if _is_inside(client.terminal_id, client.session, hosts):
-            viewing.detach(registry, client, ", since its terminal is now inside that session")
+    hosts = sessions_by_terminal(registry) if registry.clients() else {}
+    return [
+        each for each in registry.clients() if _is_inside(each.terminal_id, each.session, hosts)
+    ]
 
 
 def _is_inside(terminal: str, shown: Session, hosts: dict[str, list[Session]]) -> bool:

@@ -1,41 +1,55 @@
 """Runs tmux's config files, on a cold start and on `reload`."""
 
-import glob
 import os
+from collections.abc import Callable
 from dataclasses import replace
 
 import trio
 
 from muxd.base.log import log
 from muxd.base.server_info import ServerInfo
-from muxd.frontends.tmux.runner import ScriptRunner
-from muxd.frontends.tmux.script import Script, command_from
-from muxd.frontends.tmux.script_state import ScriptState, Services, Warnings
+from muxd.base.services import Service
+from muxd.base.tasks import Tasks
+from muxd.base.unfinished import Unfinished
+from muxd.clients.attachments import Attachments
+from muxd.clients.exit_policy import ExitPolicy
+from muxd.clients.viewer import MessageLog
 from muxd.input.chooser import TextViewer
 from muxd.model.events import ClientAttached
+from muxd.model.registry import Registry
 from muxd.operations import configuring
+from muxd.operations.binding_runner import TmuxLanguage
 from muxd.operations.call import Call
 from muxproto.text import printable
 from muxproto.wire.errors import NoServer
-from muxproto.wire.messages import Caller
 
 # A config that hangs keeps nobody out for longer than this. It goes on running.
 _PATIENCE_SECONDS = 10.0
 
 
-class StartUp:
+class StartUp(Service):
     """Holds callers back while the files run, and keeps their warnings for the first client."""
 
-    def __init__(self, services: Services, runner: ScriptRunner, info: ServerInfo) -> None:
-        self._services, self._runner, self._info = services, runner, info
-        self._registry = services.registry
+    def __init__(
+        self,
+        registry: Registry,
+        info: ServerInfo,
+        tasks: Tasks,
+        exit_policy: ExitPolicy,
+        unfinished: Unfinished,
+        attachments: Attachments,
+        messages: MessageLog,
+        dialect: Callable[[], TmuxLanguage],
+    ) -> None:
+        self._registry, self._info, self._tasks = registry, info, tasks
+        self._exit_policy, self._unfinished = exit_policy, unfinished
+        self._attachments, self._messages, self._dialect = attachments, messages, dialect
         self._loaded, self._unseen = trio.Event(), list[str]()
-        self.listed = ",".join(self.files()) if self._registry.option("tmux") else ""
         self._registry.events.subscribe(ClientAttached, self._client_attached)
 
-    def begin(self, is_cold: bool) -> None:
-        if is_cold and self._registry.option("tmux"):
-            self._services.tasks.start("tmux's files", self._load_at_first)
+    def start(self) -> None:
+        if self._info.is_first_server and self._registry.option("tmux"):
+            self._tasks.start("tmux's files", self._load_at_first)
         else:
             self._loaded.set()
 
@@ -46,7 +60,7 @@ class StartUp:
     async def admit(self, call: Call) -> None:
         if call.transport and not self._loaded.is_set() and not self.is_from_inside(call):
             await self._loaded.wait()
-        if self._services.exit_policy.is_stopping:
+        if self._exit_policy.is_stopping:
             raise NoServer("the server is stopping: try again")
 
     def files(self) -> list[str]:
@@ -58,30 +72,23 @@ class StartUp:
 
     async def load(self) -> list[str]:
         """Returns the warnings that have come by the time that the files end, or patience does."""
-        output, finished = Warnings(), trio.Event()
+        warnings, finished = list[str](), trio.Event()
 
         async def run() -> None:
-            state = ScriptState(Call(self._registry, Caller(), in_tmux=True), output)
-            state.variables["config_files"] = self.listed = ",".join(self.files())
             try:
-                services = self._services
-                with services.exit_policy.held(), services.tasks.unfinished.doing("tmux's config"):
-                    for path in self.files():
-                        source = command_from(["source-file", "--", glob.escape(path)])
-                        await self._runner.run(Script(((source,),)), state)
+                with self._exit_policy.postponed(), self._unfinished.doing("tmux's config"):
+                    await self._dialect().source(self.files(), warnings)
                     self._let_config_toml_win()
             finally:
                 finished.set()
 
         if self._registry.option("tmux"):
-            self._services.tasks.start("tmux's files", run)
+            self._tasks.start("tmux's files", run)
             with trio.move_on_after(_PATIENCE_SECONDS):
                 await finished.wait()
             if not finished.is_set():
-                output.errors.append(
-                    f"tmux's config is still running after {_PATIENCE_SECONDS:g} s"
-                )
-        return [printable(each) for each in output.errors + output.lines()]
+                warnings.append(f"tmux's config is still running after {_PATIENCE_SECONDS:g} s")
+        return [printable(each) for each in warnings]
 
     async def load_for_next_client(self) -> None:
         self.warn_next_client(await self.load())
@@ -90,7 +97,7 @@ class StartUp:
         self._unseen += warnings
         for warning in warnings:
             log(warning)
-            self._services.messages.append(warning)
+            self._messages.lines.append(warning)
 
     async def _load_at_first(self) -> None:
         try:
@@ -120,8 +127,9 @@ class StartUp:
         if client is None or not client.is_connected:
             return
         lines, self._unseen = self._unseen, []
-        if control := self._services.controls.get(client.id):
+        viewer = self._attachments.of(client).viewer
+        if control := viewer.control:
             for line in lines:
                 control.notify(f"%config-error {line}")
         else:
-            self._services.attachments.of(client).viewer.show(TextViewer("warnings", lines))
+            viewer.show(TextViewer("warnings", lines))

@@ -1,0 +1,41 @@
+"""What a caller or a client may do, and where. Whatever a grant does not list is refused."""
+
+from typing import NamedTuple
+
+from muxproto.commands.rights import INSPECT, LOOK, RIGHTS, WITHIN_A_SCOPE
+from muxproto.wire.errors import Refused
+
+
+class NotAllowed(Refused):
+    """The caller's grant lacks a right."""
+
+
+class Grant(NamedTuple):
+    """Some rights, over the sessions that have these names. With None, it is over all sessions."""
+
+    rights: tuple[str, ...] = ()
+    sessions: tuple[str, ...] | None = None
+
+    def covers(self, session_name: str | None) -> bool:
+        return self.sessions is None or session_name in self.sessions
+
+    def narrowed(self, other: "Grant") -> "Grant":
+        """Only what both allow."""
+        sessions = self.sessions
+        if other.sessions is not None:
+            sessions = tuple(filter(self.covers, other.sessions))
+        possible = RIGHTS if sessions is None else WITHIN_A_SCOPE
+        shared = set(self.rights).intersection(other.rights)
+        return Grant(tuple(each for each in possible if each in shared), sessions)
+
+    def require(self, right: str, what: str) -> None:
+        """The one check. Raises NotAllowed, in which `what` names the thing that was asked for."""
+        if right in self.rights:
+            return
+        if self == READ_ONLY:
+            raise NotAllowed(f"this client is read-only: attach without -r to use {what}")
+        raise NotAllowed(f"{what} needs the right '{right}', which this caller was not granted")
+
+
+OWNER = Grant(RIGHTS)
+READ_ONLY = Grant((LOOK, INSPECT))
