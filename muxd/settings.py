@@ -6,32 +6,34 @@ options themselves.
 """
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from muxd.formats.styles import color_name
+from muxd.formats.styles import color_name, color_of
 from muxproto.commands.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
-from muxproto.commands.options import OPTIONS, Option
+from muxproto.commands.option import Option, Value
+from muxproto.commands.options import EVERY_OPTION, known_option
 from muxproto.ui.entries import DEPTHS
 
-Value = bool | int | str | tuple[str, ...]
 Options = dict[str, Value]
 # A variable with None is kept from new programs.
 Environment = dict[bytes, bytes | None]
+# In place of a value that is to be inherited again.
+UNSET: Any = object()
+
 # Whether formats and placeholders are filled into a command's words. These numbers are saved.
 NOTHING, FORMATS = 0, 2
 # In place of those, for a line in tmux's language, and for a typed one that may be in either.
 TMUX, EITHER = 3, 4
-# Before the key of a value that only tmux's dialect sets. Formats read it by the rest of the key.
-KEPT = "tmux:"
+# Before the keys of what is kept among the options and is none, such as the following.
+PRIVATE = "tmux:"
 # Before the name of a hidden variable, which formats and tmux's files see and programs do not.
-HIDDEN = f"{KEPT}hidden "
+HIDDEN = f"{PRIVATE}hidden "
 # A variable that holds a program's text is also kept in its inert form, which `$NAME` gives.
-INERT = f"{KEPT}inert "
+INERT = f"{PRIVATE}inert "
 # The key that says which workspace file gave a session or a pane its variables.
-SOURCE = f"{KEPT}source of variables"
+SOURCE = f"{PRIVATE}source of variables"
 _IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
 # The command lines that open a list of sessions and do no more, and what the wire calls each list.
 _LISTS = {"choose": "windows", "overview": "overview"} | {f"choose {what}": what for what in DEPTHS}
@@ -82,7 +84,7 @@ class Binding(NamedTuple):
         return self.note or text + (f"; else {'; '.join(self.otherwise)}" if self.otherwise else "")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Config:
     """One layer of settings, or several laid over one another.
 
@@ -95,6 +97,29 @@ class Config:
     hooks: dict[str, Binding] = field(default_factory=dict)
     environment: Environment = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # What has been worked out from the tables of keys. `put` clears it.
+        self._derived: dict[object, Any] = {}
+
+    def section(self, name: str) -> dict[Any, Any]:
+        """ "options", "hooks", "environment", or "keys" with a space and the name of a table."""
+        kind, _, table = name.partition(" ")
+        return self.keys.setdefault(table, {}) if kind == "keys" else getattr(self, kind)
+
+    def settings(self) -> Iterator[tuple[str, Any, Any]]:
+        """Each one's section, name and value."""
+        for section in ("options", "hooks", "environment", *(f"keys {each}" for each in self.keys)):
+            yield from ((section, name, value) for name, value in self.section(section).items())
+
+    def put(self, section: str, name: Any, value: Any) -> None:
+        """With UNSET, this layer no longer has it."""
+        if value is UNSET:
+            self.section(section).pop(name, None)
+        else:
+            self.section(section)[name] = value
+        if section.startswith("keys"):
+            self._derived.clear()
 
     def beneath(self, upper: "Config") -> "Config":
         return Config(
@@ -121,19 +146,24 @@ class Config:
     def after_prefix(self, *scopes: Options) -> dict[str, Binding]:
         """Pressed twice, a prefix goes to the program unless the user has bound it."""
         prefixes, defaults = self.prefixes(*scopes), DEFAULTS.table(PREFIX_TABLE)
-        return {
-            key: binding
-            for key, binding in self.table(PREFIX_TABLE).items()
-            if binding and not (key in prefixes and binding is defaults.get(key))
-        }
+        if (bound := self._derived.get(tuple(prefixes))) is None:
+            bound = self._derived[tuple(prefixes)] = {
+                key: binding
+                for key, binding in self.table(PREFIX_TABLE).items()
+                if binding and not (key in prefixes and binding is defaults.get(key))
+            }
+        return bound
 
-    @cached_property
+    @property
     def binds_the_mouse(self) -> bool:
-        return any(binding and is_mouse_key(key) for key, binding in self.table(ROOT_TABLE).items())
+        if "mouse" not in self._derived:
+            root = self.table(ROOT_TABLE).items()
+            self._derived["mouse"] = any(binding and is_mouse_key(key) for key, binding in root)
+        return bool(self._derived["mouse"])
 
 
 DEFAULTS = Config(
-    options={name: option.default for name, option in OPTIONS.items()},  # type: ignore[misc]
+    options={name: option.default for name, option in EVERY_OPTION.items()},
     keys={
         PREFIX_TABLE: {
             key: Binding((line,), FORMATS, repeats(line)) for key, line in DEFAULT_BINDINGS.items()
@@ -142,9 +172,12 @@ DEFAULTS = Config(
 )
 
 
-def in_force(from_file: Config, changes: Config, tmux_defaults: Callable[[], Config]) -> Config:
-    chosen = from_file.beneath(changes)
-    return (tmux_defaults() if chosen.options.get("tmux") else DEFAULTS).beneath(chosen)
+def beneath_changes(
+    from_file: Config, changes: Config, tmux_defaults: Callable[[], Config]
+) -> Config:
+    """The defaults and the file, as one layer."""
+    is_tmux = (from_file.options | changes.options).get("tmux")
+    return (tmux_defaults() if is_tmux else DEFAULTS).beneath(from_file)
 
 
 def is_mouse_key(key: str) -> bool:
@@ -158,5 +191,24 @@ def as_text(option: Option, value: Value) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if option.kind == "color":
-        return color_name(int(value))
+        return color_name(color_of(str(value)))
     return str(value or "none") if option.kind == "key" else str(value)
+
+
+def usable_options(saved: dict[str, Any]) -> Options:
+    """Without those that only a later release has, or has of another type."""
+    options = (
+        (EVERY_OPTION.get(name) or known_option(name), name, value) for name, value in saved.items()
+    )
+    return {
+        name: value
+        for option, name, value in options
+        if (name.startswith(PRIVATE) and isinstance(value, str | bool | tuple))
+        or (option and type(value) is type(option.default))
+    }
+
+
+def size_of(name: str | bytes, value: object) -> int:
+    """Roughly the bytes that a setting takes, for the limit on them."""
+    parts = value if isinstance(value, tuple) else (value,)
+    return 0 if value is UNSET else len(name) + sum(len(str(part)) for part in parts if part)

@@ -18,7 +18,7 @@ from muxd.model.objects import clamped
 from muxd.operations import viewing
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
-from muxd.settings import PREFIX_TABLE, is_mouse_key
+from muxd.settings import is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.colors import colors_of
 from muxd.view.display import Display
@@ -105,14 +105,19 @@ class Attachment:
         else:
             self._say_farewell()
 
-    def update_keys(self) -> None:
+    def forget_keys(self) -> None:
+        """The bindings have changed, and must be read again before the client's next key."""
+        self._keys_from = None
+
+    def update_keys(self, if_known: bool = False) -> None:
         """The settings may have changed, or the client may be in a session with others."""
         config, own = self._registry.config, self.client.session.options
-        prefixes, table = config.prefixes(own), config.table(config.option("key_table", own))
-        if (keys_from := (prefixes, table, config.table(PREFIX_TABLE))) == self._keys_from:
+        prefixes, table = config.prefixes(own), config.option("key_table", own)
+        if (prefixes, table) == self._keys_from or (if_known and self._keys_from is None):
             return
-        self._keys_from, bound = keys_from, config.after_prefix(own)
-        watched = [key for key in table if not is_mouse_key(key)]
+        self._keys_from = prefixes, table
+        bound = config.after_prefix(own)
+        watched = [key for key in config.table(table) if not is_mouse_key(key)]
         self.intake.prefix_reader.use(prefixes, bound, watched)
         detach, suspend = (
             [key for key, binding in bound.items() if binding.is_only(line)]
@@ -138,6 +143,8 @@ class Attachment:
         assert self.transport and display
         match message:
             case messages.Input() if not self.farewell:
+                if self._keys_from is None:
+                    self.update_keys()
                 self.intake.take(self.transport, message)
             case messages.OutputAck():
                 display.acknowledged(message.count)

@@ -3,6 +3,8 @@
 import os
 from functools import partial
 
+import trio
+
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.base.unfinished import Unfinished
@@ -13,6 +15,7 @@ from muxd.clients.transport import Transport
 from muxd.clients.viewer import Viewer
 from muxd.model.events import (
     ClientEnded,
+    ConfigChanged,
     Notice,
     PaneMoved,
     PaneReleased,
@@ -28,12 +31,15 @@ from muxd.process.jobs import Jobs
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.store import StateStore
+from muxd.settings import PREFIX_TABLE
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
 from muxproto.wire.messages import Caller, Resumption
 
 # Each takes some 200 bytes.
 _MOST_FORGOTTEN = 1024
+# Ten times what it takes to read one, so that reading them gets a tenth of the time at most.
+_SECONDS_A_BINDING = 20e-6
 
 
 class Attachments(Service):
@@ -56,6 +62,7 @@ class Attachments(Service):
         self._new_viewer = partial(Viewer, registry, binding_runner, clipboard)
         self._tasks, self._farewells = tasks, farewells
         self._keeper, self._inherited = keeper, inherited
+        self._keys_are_due = False
         unfinished.step_checks.append(self._is_mid_step)
         # How far the input was taken of each client that has lost its place and may yet come back.
         self._forgotten_entry = store.entry("forgotten", dict[str, IntakeState])
@@ -63,6 +70,7 @@ class Attachments(Service):
         self._by_client: dict[str, Attachment] = {}
         self._by_transport: dict[Transport, str] = {}
         registry.events.subscribe(ClientEnded, self._client_ended)
+        registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(Notice, self._notice)
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
@@ -161,13 +169,31 @@ class Attachments(Service):
             self._forgotten_entry.save(self._forgotten)
         attachment.end(event.farewell)
 
+    def _config_changed(self, event: ConfigChanged) -> None:
+        """A burst of new bindings shares one reading of the tables, whose cost grows with them."""
+        if event.changed is None or any(section.startswith("keys") for section, _ in event.changed):
+            for attachment in self._by_client.values():
+                attachment.forget_keys()
+            if self._by_client and not self._keys_are_due:
+                self._keys_are_due = True
+                self._tasks.start("new bindings", self._update_keys_soon)
+
+    async def _update_keys_soon(self) -> None:
+        await trio.sleep(len(self._registry.config.table(PREFIX_TABLE)) * _SECONDS_A_BINDING)
+        self._keys_are_due = False
+        for client in self._registry.all_clients():
+            self.of(client).update_keys()
+
     def _notice(self, event: Notice) -> None:
         for client in event.session.all_clients:
-            self.of(client).viewer.tell(event.text, event.milliseconds)
+            viewer = self.of(client).viewer
+            viewer.tell(event.text, event.milliseconds)
+            if event.rings and viewer.display:
+                viewer.display.effect(b"\a")
 
     def _session_changed(self, event: SessionChanged) -> None:
         for client in event.session.all_clients:
-            self.of(client).update_keys()
+            self.of(client).update_keys(if_known=True)
             self.of(client).intake.look_again()
 
     def _pane_released(self, event: PaneReleased) -> None:

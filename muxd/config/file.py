@@ -93,7 +93,7 @@ def _color_name(written: str) -> str:
     return name
 
 
-def _colors(table: object) -> dict[str, int]:
+def _colors(table: object) -> dict[str, str]:
     return read_table(table, partial(_inner_name, _color_name), lambda _: values.color)
 
 

@@ -1,11 +1,14 @@
-"""Converts what an earlier release accepted in config.toml, and this one would refuse."""
+"""Converts the settings that earlier releases accepted or stored, and this one would refuse."""
 
 from typing import Any
 
 from muxd.config.bindings import read_binding
+from muxd.formats.styles import color_name
 from muxd.settings import PREFIX_TABLE
-from muxproto.commands.options import normal_name
+from muxproto.commands.options import OPTIONS, TMUX_OPTIONS, normal_name
 from muxproto.wire.errors import MuxError
+
+_REMOVED = "exact_layout"
 
 
 def convert(document: dict[str, Any]) -> list[str]:
@@ -14,6 +17,9 @@ def convert(document: dict[str, Any]) -> list[str]:
     In a string under [bindings], # used to be text. Where it is no valid format, it still is.
     """
     warnings = []
+    for name in [each for each in document if normal_name(each) == _REMOVED]:
+        del document[name]
+        warnings.append(f"{name}: this is no longer an option, since every layout is now exact")
     for name, table in document.items():
         is_bindings = normal_name(name) == "bindings" and isinstance(table, dict)
         for key, line in table.items() if is_bindings else ():
@@ -22,6 +28,24 @@ def convert(document: dict[str, Any]) -> list[str]:
                 table[key] = _as_text(line)
                 warnings.append(f"bindings: {key}: its # is taken as text, since {problem}")
     return warnings
+
+
+def convert_options(options: dict[str, Any]) -> None:
+    """Change a table of stored options in place.
+
+    tmux's used to be kept as text under `tmux:NAME`, in some cases beside a value of muxd's own.
+    """
+    options.pop(_REMOVED, None)
+    for key in [each for each in options if each.startswith("tmux:")]:
+        if option := TMUX_OPTIONS.get(key.removeprefix("tmux:")):
+            value = options.pop(key)
+            if not option.help:
+                options[option.name] = int(value) if isinstance(option.kind, range) else value
+    for name, value in options.items():
+        if name.startswith("visual_") and isinstance(value, bool):
+            options[name] = "on" if value else "off"
+        elif type(value) is int and name in OPTIONS and OPTIONS[name].kind == "color":
+            options[name] = color_name(value)
 
 
 def _as_text(line: str) -> str:

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
 from muxd.formats.shell import is_shell_line, shell_line
-from muxd.formats.styles import COLOR_NAMES, color_named
-from muxd.settings import Value
-from muxproto.commands.options import Option
+from muxd.formats.styles import COLOR_NAMES, color_name, color_named
+from muxproto.commands.option import Option, Value
 from muxproto.commands.parsing import split_line
 from muxproto.text import did_you_mean, quoted
 from muxproto.ui.keynames import parse_key
@@ -106,7 +105,7 @@ def variable_name(written: str) -> str:
 
 
 def whole_number(allowed: range, value: object) -> int:
-    if not (re.fullmatch(r"[0-9]{1,9}", _word(value)) and int(_word(value)) in allowed):
+    if not (re.fullmatch(r"[0-9]{1,10}", _word(value)) and int(_word(value)) in allowed):
         raise bad(value, f"a whole number from {allowed[0]} to {allowed[-1]}")
     return int(_word(value))
 
@@ -130,11 +129,11 @@ def choice(choices: tuple[str, ...], value: object) -> str:
     return word
 
 
-def color(value: object) -> int:
+def color(value: object) -> str:
     if (found := color_named(word := _word(value))) is None:
         names = COLOR_NAMES if word[:1].isalpha() else ()
         raise bad(value, 'a name such as "green", a number from 0 to 255, or "#rrggbb"', names)
-    return found
+    return color_name(found)
 
 
 def split(line: str) -> list[str]:

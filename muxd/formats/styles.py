@@ -69,6 +69,11 @@ def color_named(written: str) -> int | None:
     return RGB | rgb
 
 
+def color_of(value: str) -> int:
+    """Of an option, whose value was checked when it was set."""
+    return DEFAULT if (color := color_named(value)) is None else color
+
+
 def color_name(color: int) -> str:
     if color == DEFAULT:
         return "default"

@@ -1,14 +1,15 @@
-"""Layouts in whole cells, changed by tmux's rules, for windows that have `exact_layout` on.
+"""Edits a layout, in whole cells and by tmux's rules.
 
 Scripts that were written for tmux count on its rounding. Each function here measures a tree at a
 size, changes the measurements, and gives back a tree whose weights are those measurements.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import cycle, pairwise
 
 from muxd.model import layout
-from muxd.model.layout import Node, Size, Split
+from muxd.model.layout import Divider, Node, Size, Split
 
 ACROSS, DOWN = 0, 1
 
@@ -93,6 +94,13 @@ def without(node: Node, size: Size, pane: int) -> Node:
     return root.node()
 
 
+def only(node: Node, size: Size, kept: Container[int]) -> Node:
+    """Without the other panes. At least one must be kept."""
+    for pane in layout.leaves(node):
+        node = node if pane in kept else without(node, size, pane)
+    return node
+
+
 def split(
     node: Node, size: Size, pane: int | None, new: int, axis: int, before: bool, wanted: int | None
 ) -> Node:
@@ -123,16 +131,38 @@ def with_border_moved(node: Node, size: Size, pane: int, axis: int, cells: int) 
     root = measured(node, size)
     if found := _in_line(root, pane, axis):
         siblings, at = found[0], min(found[1], len(found[0]) - 2)
-        earlier, later = siblings[:at][::-1], siblings[at + 1 :]
-        taker, givers = (
-            (siblings[at], later + earlier) if cells > 0 else (later[0], [siblings[at], *earlier])
-        )
-        needed = abs(cells)
-        for giver in givers:
-            needed -= (given := min(giver.slack(axis), needed))
-            giver.grow(axis, -given)
-            taker.grow(axis, given)
+        moved = _move_border(siblings, at, axis, cells)
+        if cells > moved >= 0:  # as in tmux, the pane then grows the other way
+            _take(siblings[at], siblings[:at][::-1], axis, cells - moved)
     return root.node()
+
+
+def with_divider_moved(node: Node, size: Size, divider: Divider, cells: int) -> Node:
+    """A border that is gone, as when a pane exits in the middle of a drag, moves nothing."""
+    parent = root = measured(node, size)
+    for index in divider.path:
+        if index >= len(parent.children):
+            return node
+        parent = parent.children[index]
+    axis, siblings = ACROSS if divider.across else DOWN, parent.children
+    is_there = parent.axis == axis and divider.index + 1 < len(siblings)
+    return root.node() if is_there and _move_border(siblings, divider.index, axis, cells) else node
+
+
+def _move_border(siblings: list[Cell], at: int, axis: int, cells: int) -> int:
+    """Moves the border after the sibling `at`, pushing others on. Returns how far it went."""
+    if cells > 0:
+        return _take(siblings[at], siblings[at + 1 :], axis, cells)
+    return -_take(siblings[at + 1], siblings[at::-1], axis, -cells)
+
+
+def _take(taker: Cell, givers: list[Cell], axis: int, wanted: int) -> int:
+    taken = 0
+    for giver in givers:
+        taken += (given := min(giver.slack(axis), wanted - taken))
+        giver.grow(axis, -given)
+        taker.grow(axis, given)
+    return taken
 
 
 def with_length(node: Node, size: Size, pane: int, axis: int, length: int) -> Node:

@@ -5,7 +5,7 @@ public_events.py gives each its public name. A `context` is not printed: it is t
 window that a hook runs in, for an event whose pane has gone by then.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from muxd.model.closed import ClosedPane
 from muxd.model.objects import Client, Session
@@ -19,7 +19,16 @@ class SessionChanged(NamedTuple):
 
 
 class ConfigChanged(NamedTuple):
-    """The server, or some session, window or pane, has new settings."""
+    """The server, or some session, window or pane, has new settings.
+
+    `changed` has the section and the name of each. With None, any may have changed.
+    """
+
+    changed: tuple[tuple[str, Any], ...] | None = None
+    is_of_server: bool = True
+
+    def touches(self, *options: str) -> bool:
+        return self.changed is None or any(("options", each) in self.changed for each in options)
 
 
 class SessionCreated(NamedTuple):
@@ -223,6 +232,7 @@ class Notice(NamedTuple):
     session: Session
     text: str
     milliseconds: int | None = None
+    rings: bool = False
 
 
 class NotificationRaised(NamedTuple):

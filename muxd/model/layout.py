@@ -1,6 +1,8 @@
-"""The tree that divides a window among its panes. Pure: every change returns a new tree.
+"""The tree that divides a window among its panes, and the rectangles that it gives at a size.
 
-A split holds proportions, never cells, so a window that shrinks and grows back loses nothing.
+cells.py edits a tree. A split keeps the lengths that its last edit left, and at any other size they
+count as proportions. So a window that shrinks and grows back loses nothing.
+
 Lengths are worked out as spans: a child's cells plus the border after it. The last child's
 border falls just outside its parent, so the children's spans add up to the parent's span.
 """
@@ -8,8 +10,6 @@ border falls just outside its parent, so the children's spans add up to the pare
 from __future__ import annotations
 
 import math
-from collections.abc import Container
-from functools import reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -17,8 +17,6 @@ Size = tuple[int, int]  # columns, rows
 
 # Keeps a border that belongs exactly on a cell from slipping to the next by rounding error.
 _TOLERANCE = 1e-6
-# Each split halves a weight, which would in the end round to zero.
-_LEAST_WEIGHT = 1e-100
 
 
 class Split(NamedTuple):
@@ -105,85 +103,11 @@ def floating(size: Size, within: Size, at: tuple[int, int] | None) -> Rect:
     return Rect(min(x, spare_cols), min(y, spare_rows), cols, rows)
 
 
-def split(node: Node, part: Node, new: int, across: bool, before: bool = False) -> Node:
-    """Gives half of `part`, a leaf or the whole tree, to `new`: the right or lower by default."""
-    if node == part:
-        return _flattened(across, [new, node] if before else [node, new], [1.0, 1.0])
-    if isinstance(node, int):
-        return node
-    children = [split(child, part, new, across, before) for child in node.children]
-    return _flattened(node.across, children, list(node.weights))
-
-
-def shared(node: Node, size: Size, leaf: int, cells: int, donors: list[int]) -> Node:
-    """Gives `leaf` so many cells along its split, at the cost of the siblings that hold `donors`.
-
-    They keep their proportions, and no other border moves.
-    """
-
-    def descend(node: Node, rect: Rect) -> Node:
-        if isinstance(node, int):
-            return node
-        spans = _spans(node, rect)
-        if leaf not in node.children:
-            strips = (_strip(rect, node.across, 0, span - 1) for span in spans)
-            return node._replace(children=tuple(map(descend, node.children, strips)))
-        own, least = node.children.index(leaf), _least_spans(node)
-        giving = [at for at, child in enumerate(node.children) if leaves(child)[0] in donors]
-        theirs = sum(spans[at] for at in giving)
-        taken = min(max(cells, 1) + 1, spans[own] + theirs - sum(least[at] for at in giving))
-        scale = (theirs + spans[own] - taken) / theirs
-        weights = [span * scale if at in giving else span for at, span in enumerate(spans)]
-        weights[own] = taken
-        return node._replace(weights=tuple(map(float, weights)))
-
-    return descend(node, _whole(node, size))
-
-
-def remove(node: Node, leaf: int) -> Node:
-    """Gives the room of `leaf`, which is not the only one, to the sibling before it or after."""
-    if isinstance(node, int):
-        return node
-    children, weights = [remove(child, leaf) for child in node.children], list(node.weights)
-    if leaf in children:
-        index = children.index(leaf)
-        weights[index - 1 if index else 1] += weights[index]
-        del children[index], weights[index]
-    return _flattened(node.across, children, weights)
-
-
-def only(node: Node, kept: Container[int]) -> Node:
-    """Without the other leaves. At least one must be kept."""
-    return reduce(remove, [leaf for leaf in leaves(node) if leaf not in kept], node)
-
-
 def replaced(node: Node, mapping: dict[int, int]) -> Node:
     """The same shape with other panes in it."""
     if isinstance(node, int):
         return mapping.get(node, node)
     return node._replace(children=tuple(replaced(child, mapping) for child in node.children))
-
-
-def moved(node: Node, size: Size, divider: Divider, cells: int) -> Node:
-    """Moves a border right or down (left or up if negative), as far as its two sides allow.
-
-    A border that is gone, as when a pane exits in the middle of a drag, moves nothing.
-    """
-
-    def descend(node: Node, rect: Rect, path: tuple[int, ...]) -> Node:
-        if isinstance(node, int):
-            return node
-        spans = _spans(node, rect)
-        if not path:
-            fits = node.across == divider.across and divider.index + 1 < len(spans)
-            return _shifted(node, spans, divider.index, cells) if fits else node
-        index, children = path[0], list(node.children)
-        if index < len(children):
-            inner = _strip(rect, node.across, sum(spans[:index]), spans[index] - 1)
-            children[index] = descend(children[index], inner, path[1:])
-        return node._replace(children=tuple(children))
-
-    return descend(node, _whole(node, size), divider.path)
 
 
 def from_data(data: object) -> Node:
@@ -236,31 +160,3 @@ def _spans(node: Split, rect: Rect) -> list[int]:
         spans.append(end - start)
         start = end
     return spans
-
-
-def _shifted(node: Split, spans: list[int], index: int, cells: int) -> Split:
-    least = _least_spans(node)
-    cells = min(max(cells, least[index] - spans[index]), spans[index + 1] - least[index + 1])
-    if not cells:
-        return node
-    weights = list(map(float, spans))
-    weights[index] += cells
-    weights[index + 1] -= cells
-    return node._replace(weights=tuple(weights))
-
-
-def _flattened(across: bool, children: list[Node], weights: list[float]) -> Node:
-    """Makes siblings of all the panes in a line, so that a border moves only its two sides."""
-    if len(children) == 1:
-        return children[0]
-    flat_children: list[Node] = []
-    flat_weights: list[float] = []
-    for child, weight in zip(children, weights, strict=True):
-        if isinstance(child, Split) and child.across == across:
-            flat_children += child.children
-            shares = (part / sum(child.weights) for part in child.weights)
-            flat_weights += [max(weight * share, _LEAST_WEIGHT) for share in shares]
-        else:
-            flat_children.append(child)
-            flat_weights.append(weight)
-    return Split(across, tuple(flat_children), tuple(flat_weights))

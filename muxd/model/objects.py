@@ -191,11 +191,11 @@ class WindowLink:
         self.contents = contents
         contents.links.append(self)
 
-    def resize(self, size: Size, title_row: str, exact: bool) -> None:
-        """The panes keep their proportions, unless the layout is `exact`."""
+    def resize(self, size: Size, title_row: str, as_in_tmux: bool) -> None:
+        """The panes keep their proportions. In tmux, they take turns to gain or lose a cell."""
         before, self.size, self.title_row = self.area, size, title_row
         area = self.area
-        if exact and area.size != before.size:
+        if as_in_tmux and area.size != before.size:
             self.tree = cells.resized(self.tree, before.size, area.size)
         rects, dividers = layout.arrange(self.tree, area.size)
         self.dividers = [each._replace(rect=each.rect.shifted(0, area.y)) for each in dividers]

@@ -1,53 +1,25 @@
 """The named layouts, arranged as tmux arranges them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from muxd.model.cells import ACROSS, DOWN, Cell, even_lengths, line
-from muxd.model.layout import Node, Size, Split
+from muxd.model.layout import Node, Size
 from muxproto.commands.arguments import EXTENT, cells_of
 
-PRESETS = ("even-horizontal", "even-vertical", "main-horizontal", "main-vertical", "tiled")
-EXACT_PRESETS = (
+PRESETS = (
     *("even-horizontal", "even-vertical", "main-horizontal", "main-horizontal-mirrored"),
     *("main-vertical", "main-vertical-mirrored", "tiled"),
 )
-_MAIN_SHARE = 0.6
 
 
-def preset(name: str, leaves: list[int]) -> Node:
-    """Lays the panes out in their order. The first is the main pane."""
-    if name not in PRESETS:
-        raise ValueError(f"no layout is called {name!r}")
-    if name == "tiled":
-        return _tiled(leaves)
-    across = name.endswith("horizontal")
-    if name.startswith("even") or len(leaves) == 1:
-        return _line(across, leaves)
-    others = _line(across, leaves[1:])
-    return Split(not across, (leaves[0], others), (_MAIN_SHARE, 1 - _MAIN_SHARE))
-
-
-def _tiled(leaves: list[int]) -> Node:
-    columns = math.ceil(len(leaves) / math.ceil(math.sqrt(len(leaves))))
-    rows = [leaves[start : start + columns] for start in range(0, len(leaves), columns)]
-    return _line(False, [_line(True, row, spare=columns - len(row)) for row in rows])
-
-
-def _line(across: bool, nodes: Sequence[Node], spare: int = 0) -> Node:
-    """Equal shares, except that the last node also fills `spare` empty places."""
-    if len(nodes) == 1:
-        return nodes[0]
-    return Split(across, tuple(nodes), (*[1.0] * (len(nodes) - 1), 1.0 + spare))
-
-
-def exact_preset(name: str, leaves: list[int], size: Size, option: Callable[[str], Any]) -> Node:
+def preset(name: str, leaves: list[int], size: Size, option: Callable[[str], Any]) -> Node:
     """In whole cells, with the sizes that the window's options ask for."""
     if len(leaves) == 1:
         return leaves[0]
     if name == "tiled":
-        return _exact_tiles(leaves, size, option("tiled_layout_max_columns") or len(leaves))
+        return _tiles(leaves, size, option("tiled_layout_max_columns") or len(leaves))
     axis = ACROSS if "horizontal" in name else DOWN
     if name.startswith("even"):
         return _even(axis, leaves, size).node()
@@ -69,7 +41,7 @@ def _even(axis: int, leaves: list[int], size: Size) -> Cell:
     return line(axis, list(map(Cell, sizes, leaves)))
 
 
-def _exact_tiles(leaves: list[int], size: Size, most_columns: int) -> Node:
+def _tiles(leaves: list[int], size: Size, most_columns: int) -> Node:
     """The last of a row, and the last row, get what is left over."""
     columns = min(math.ceil(len(leaves) / math.ceil(math.sqrt(len(leaves)))), most_columns)
     rows = [leaves[start : start + columns] for start in range(0, len(leaves), columns)]

@@ -6,8 +6,9 @@ The changes themselves are in muxd/operations/. Each is made inside `Registry.ch
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from typing import Any
+from weakref import WeakValueDictionary
 
 from muxd.base.events import EventStream
 from muxd.base.kept import Kept
@@ -16,10 +17,10 @@ from muxd.model.buffers import Buffers
 from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
 from muxd.model.groups import Groups
-from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.objects import Client, Session, Window, WindowLink
 from muxd.pane.pane import Pane
 from muxd.pane.program import in_words, known
-from muxd.settings import DEFAULTS, Config, Options, in_force
+from muxd.settings import DEFAULTS, Config, Options, beneath_changes, size_of
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import AlreadyExists
 
@@ -44,13 +45,15 @@ class Registry:
         changes: Config | None = None,
         tmux_defaults: Callable[[], Config] = lambda: DEFAULTS,
     ) -> None:
-        self.events, self.from_file, self.changes = stream, from_file, changes or Config()
-        self.tmux_defaults = tmux_defaults
-        self.config = in_force(from_file, self.changes, tmux_defaults)
+        self.events = stream
+        self._tmux_defaults = tmux_defaults
+        self.use_settings(from_file, changes or Config())
         self.sessions: dict[str, Session] = {}
         self.windows: dict[Pane, WindowLink] = {}
         self.panes: dict[str, Pane] = {}
         self.popups: dict[Pane, Client] = {}
+        self.clients_by_id: dict[str, Client] = {}
+        self.windows_by_id: WeakValueDictionary[str, Window] = WeakValueDictionary()
         self.buffers = Buffers(stream)
         self._groups = Groups()
         self.marked_link: WindowLink | None = None
@@ -88,6 +91,13 @@ class Registry:
         while not self._depth and (seen := next(filter(self._need_not_stay, self.exited), None)):
             self.remove(seen)
 
+    def use_settings(self, from_file: Config, changes: Config) -> None:
+        """`changes` are those that commands have made since the file was read."""
+        self.from_file, self.changes = from_file, changes
+        self.beneath_changes = beneath_changes(from_file, changes, self._tmux_defaults)
+        self.config = self.beneath_changes.beneath(changes)
+        self.size_of_changes = sum(size_of(name, value) for _, name, value in changes.settings())
+
     def tell(self, session: Session, text: str, milliseconds: int | None = None) -> None:
         self.events.announce(events.Notice(session, text, milliseconds))
 
@@ -98,13 +108,13 @@ class Registry:
 
     def clients(self) -> list[Client]:
         """Those that count as attached."""
-        return [client for session in self.sessions.values() for client in session.clients]
+        return [client for client in self.clients_by_id.values() if client.is_connected]
 
     def all_clients(self) -> list[Client]:
-        return [client for session in self.sessions.values() for client in session.all_clients]
+        return list(self.clients_by_id.values())
 
     def client_by_id(self, id: str) -> Client | None:
-        return next((client for client in self.all_clients() if client.id == id), None)
+        return self.clients_by_id.get(id)
 
     def session_by_id(self, id: str) -> Session | None:
         return next((session for session in self.sessions.values() if session.id == id), None)
@@ -138,7 +148,8 @@ class Registry:
         return links[0] if links else home
 
     def window_by_id(self, id: str) -> WindowLink | None:
-        return next((window for window in self.windows.values() if window.id == id), None)
+        window = self.windows_by_id.get(id)
+        return window.links[0] if window and window.links else None
 
     def window_of(self, pane_id: str) -> WindowLink | None:
         return self.windows.get(self.panes[pane_id]) if pane_id in self.panes else None
@@ -162,7 +173,7 @@ class Registry:
         return None if listed else self.statuses.get(target)
 
     def free_name(self) -> str:
-        names = ("main", *map(str, range(1, len(self.sessions) + 1)))
+        names = chain(["main"], map(str, count(1)))
         return next(name for name in names if name not in self.sessions)
 
     def check_name(self, name: str) -> None:
@@ -181,6 +192,7 @@ class Registry:
         self.sessions[session.name] = session
         self.next_session = max(self.next_session, session.number)
         for client in session.all_clients:
+            self.clients_by_id[client.id] = client
             self.last_activity = max(self.last_activity, client.active_at)
             if client.popup:
                 pane = client.popup.pane
@@ -188,10 +200,12 @@ class Registry:
         if session.exit_status is not None:
             self.exited.append(session)
         for window in session.windows:
+            self.windows_by_id[window.id] = window.contents
             for pane in window.panes if window is window.links[0] else ():
                 self.windows[pane], self.panes[pane.id] = window, pane
                 self.events.announce(events.PaneListed(pane))
-        self._groups.agree(self.sessions.values())
+        if session.group:
+            self._groups.agree(self.sessions.values())
         self._focused = self._focused_panes()
 
     def remove(self, session: Session) -> None:
@@ -235,6 +249,8 @@ class Registry:
             self.events.announce(events.ClientSwitched(session.name, client.id))
 
     def shelter_clients(self, session: Session) -> None:
+        if not session.all_clients:
+            return
         others = [each for each in self.running() if each is not session and each.windows]
         if refuge := rules.refuge(session, others, self.config):
             with self.changing(refuge):
@@ -252,6 +268,7 @@ class Registry:
                 if client.popup:
                     self.release(client.popup.pane)
                 session.all_clients.remove(client)
+                del self.clients_by_id[client.id]
                 if client.is_connected:
                     self.events.announce(events.ClientDetached(session.name, client.id))
                 self.events.announce(events.ClientEnded(client, farewell))
@@ -283,7 +300,8 @@ class Registry:
 
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
-        if self._groups.agree(self.sessions.values()) or self.relinked:
+        is_grouped = any(session.group for session in self._changed)
+        if (is_grouped and self._groups.agree(self.sessions.values())) or self.relinked:
             self.relinked = False
             self._changed |= dict.fromkeys(self.sessions.values())
             listed = {pane for session in self.sessions.values() for pane in session.panes()}

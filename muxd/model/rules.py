@@ -20,10 +20,8 @@ def reconcile(sessions: list[Session], config: Config) -> None:
 
 def _fit_panes(session: Session, config: Config) -> None:
     for window in session.windows:
-        title_row, exact = (
-            config.option(name, *window.scopes) for name in ("pane_border_status", "exact_layout")
-        )
-        window.resize(_size_now(window, config), title_row, exact)
+        title_row = config.option("pane_border_status", *window.scopes)
+        window.resize(_size_now(window, config), title_row, config.option("tmux"))
     if (active := session.active_client()) and active.appearance:
         for pane in session.panes():
             pane.screen.look_like(active.appearance)

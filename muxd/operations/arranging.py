@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from muxd.model import cells as exact
-from muxd.model import layout, layout_strings
+from muxd.model import cells, layout, layout_strings
 from muxd.model.events import WindowRenamed
 from muxd.model.layout import Divider, Node, Rect
 from muxd.model.objects import FocusHistory, Size, WindowLink
-from muxd.model.presets import EXACT_PRESETS, PRESETS, exact_preset, preset
+from muxd.model.presets import PRESETS, preset
 from muxd.model.registry import Registry
 from muxd.model.rules import size_for
 from muxd.operations import closing, creating
@@ -63,15 +62,9 @@ def _divided(
     room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
     if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
         raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
-    if registry.option("exact_layout", window):
-        wanted = cells_of(placement.size, room[axis]) if placement.size else None
-        divided, area = None if placement.full else pane.number, window.area.size
-        return exact.split(window.tree, area, divided, new, axis, placement.before, wanted), size
-    tree = layout.split(window.tree, part, new, placement.across, placement.before)
-    if placement.size:
-        cells = cells_of(placement.size, room[axis])
-        tree = layout.shared(tree, size, new, cells, donors=layout.leaves(part))
-    return tree, size
+    wanted = cells_of(placement.size, room[axis]) if placement.size else None
+    divided = None if placement.full else pane.number
+    return cells.split(window.tree, size, divided, new, axis, placement.before, wanted), size
 
 
 def open_window(
@@ -102,12 +95,12 @@ def join(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> 
 
 
 def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
-    """Within one exact layout, the new place is made before the old one is given up."""
+    """Within one window, the new place is made before the old one is given up."""
     window = registry.windows[pane]
     with registry.changing(window.session):
-        if moving in window and registry.option("exact_layout", window):
+        if moving in window:
             tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
-            tree = exact.without(tree, window.area.size, moving.number)
+            tree = cells.without(tree, window.area.size, moving.number)
             closing.lift(registry, moving)
             window.tree = layout.replaced(tree, {_NEWCOMER: moving.number})
             creating.place(registry, moving, window)
@@ -208,17 +201,12 @@ def choosing_layout(registry: Registry, window: WindowLink) -> Iterator[None]:
 
 def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: int = 1) -> None:
     """With no name, the layout after the last one that was applied, or the one before."""
-    is_exact = registry.option("exact_layout", window) or "mirrored" in (name or "")
-    names, numbers = EXACT_PRESETS if is_exact else PRESETS, [pane.number for pane in window.panes]
+    numbers = [pane.number for pane in window.panes]
     last = window.last_layout or ""
-    following = step(names, last, by) if last in names else names[min(by, 0)]
+    following = step(PRESETS, last, by) if last in PRESETS else PRESETS[min(by, 0)]
     with registry.changing(window.session):
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
-        if is_exact:
-            option = partial(registry.option, holder=window)
-            tree = exact_preset(chosen, numbers, window.area.size, option)
-        else:
-            tree = preset(chosen, numbers)
+        tree = preset(chosen, numbers, window.area.size, partial(registry.option, holder=window))
         window.tree, window.zoomed = tree, None
 
 
@@ -232,33 +220,31 @@ def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> No
         window.last_layout = window.last_layout and window.last_layout.removesuffix("-mirrored")
 
 
-def reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
+def _reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
     """Give the window another tree of the same panes."""
     with registry.changing(window.session):
         window.tree, window.zoomed = tree, None
 
 
-def move_divider(registry: Registry, window: WindowLink, divider: Divider, cells: int) -> None:
-    """Right or down, or the other way if `cells` is negative."""
+def move_divider(registry: Registry, window: WindowLink, divider: Divider, by: int) -> None:
+    """Right or down, or the other way if `by` is negative."""
     with registry.changing(window.session):
-        window.tree = layout.moved(window.tree, window.area.size, divider, cells)
+        window.tree = cells.with_divider_moved(window.tree, window.area.size, divider, by)
 
 
-def move_border(
-    registry: Registry, pane: Pane, across: bool, cells: int, grow: bool = False
-) -> None:
-    """Move the pane's right or lower border, or else the opposite one. With `grow`, outwards."""
-    window = registry.windows[pane]
-    rects, dividers = layout.arrange(window.tree, window.area.size)
-    start, end, side, _ = _spans(rects[pane.number], across)
-    for edge, outwards in ((end, 1), (start - 1, -1)):
-        for divider in dividers:
-            at, _, first, last = _spans(divider.rect, across)
-            if divider.across == across and at == edge and first <= side < last:
-                with registry.changing(window.session):
-                    window.zoomed = None
-                    move_divider(registry, window, divider, cells * outwards if grow else cells)
-                return
+def move_border(registry: Registry, window: WindowLink, pane: Pane, axis: int, by: int) -> None:
+    """Move the pane's right or lower border, or else the opposite one."""
+    tree = cells.with_border_moved(window.tree, window.area.size, pane.number, axis, by)
+    _reshape(registry, window, tree)
+
+
+def set_length(registry: Registry, window: WindowLink, pane: Pane, axis: int, length: int) -> None:
+    tree = cells.with_length(window.tree, window.area.size, pane.number, axis, length)
+    _reshape(registry, window, tree)
+
+
+def spread(registry: Registry, window: WindowLink, pane: Pane) -> None:
+    _reshape(registry, window, cells.spread(window.tree, window.area.size, pane.number))
 
 
 def neighbour(window: WindowLink, pane: Pane, direction: str, history: FocusHistory) -> Pane:
@@ -284,5 +270,5 @@ def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:
 
 
 def mark(registry: Registry, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
-    with registry.changing(*registry.sessions.values()):
+    with registry.changing(*(client.session for client in registry.all_clients())):
         registry.marked, registry.marked_link = pane.id if pane else "", seen_from

@@ -1,6 +1,6 @@
 """Operations that end sessions and panes, and that take a pane out of its window."""
 
-from muxd.model import cells, layout
+from muxd.model import cells
 from muxd.model.events import Farewell, SessionKilled, WindowClosed
 from muxd.model.objects import Session
 from muxd.model.registry import Registry
@@ -42,12 +42,10 @@ def lift(registry: Registry, pane: Pane) -> None:
         del window.members[pane.number]
         window.zoomed, window.rects = None, {}
         history.forget(pane)
-        if window.members and registry.option("exact_layout", window):
+        if window.members:
             window.tree = cells.without(window.tree, window.area.size, pane.number)
             if not history.panes:
                 history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
-        elif window.members:
-            window.tree = layout.remove(window.tree, pane.number)
         for link in [] if window.members else links.copy():
             link.session.unlist(link)
             registry.events.announce(WindowClosed(link.session.name, link.index, link.id))

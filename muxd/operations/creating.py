@@ -68,6 +68,7 @@ def add_window(
     index = registry.free_index(session) if index is None else index
     registry.next_window += 1
     contents = Window(f"@{registry.next_window - 1}", size, pane.number, {})
+    registry.windows_by_id[contents.id] = contents
     with registry.changing(session):
         window = session.list_window(contents, index)
         contents.focus_history.visit(pane)

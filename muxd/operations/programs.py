@@ -116,7 +116,7 @@ class Programs:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise _out_of_descriptors()
         env = launch.env | {
-            b"TERM": self._registry.option("terminal_type").encode(),
+            b"TERM": self._terminal_type().encode(),
             b"COLORTERM": b"truecolor",
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
@@ -147,6 +147,12 @@ class Programs:
             self._keeper.drop(key)
             raise _out_of_descriptors()
         return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
+
+    def _terminal_type(self) -> str:
+        """Keys reach a pane as an xterm sends them, which tmux's terminfo does not describe."""
+        chosen: str = self._registry.option("terminal_type")
+        is_mismatch = self._registry.option("tmux") and not chosen.startswith("xterm")
+        return "xterm-256color" if is_mismatch else chosen
 
     def _note_origin(self, pane: Pane, launch: Launch) -> None:
         pane.origin = launch.origin

@@ -22,6 +22,7 @@ def join(registry: Registry, client: Client) -> None:
     """Add a new client to the session of the window that it was made with."""
     with registry.changing(client.session):
         client.session.all_clients.append(client)
+        registry.clients_by_id[client.id] = client
         client.session.used_at = time.time()
         client.session.attached_at = client.created = int(time.time())
         client.focus_history.visit(client.pane)

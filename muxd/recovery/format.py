@@ -37,3 +37,7 @@ def read_file(entry: Note) -> Any:
     if zlib.crc32(content[_CHECKSUM:]).to_bytes(_CHECKSUM) != content[:_CHECKSUM]:
         raise BadState("its checksum is wrong")
     return msgpack.unpackb(content[_CHECKSUM:])
+
+
+def change_key(section: str, name: str | bytes) -> str:
+    return f"change/{section} {name!a}"

@@ -9,10 +9,11 @@ import os
 import time
 from typing import Any, NamedTuple
 
+from muxd.config.migrations import convert_options
 from muxd.keeper.channel import Note, close_all
 from muxd.model.grants import OWNER, READ_ONLY
-from muxd.recovery.format import write_file
-from muxd.settings import DEFAULTS, PREFIX_TABLE
+from muxd.recovery.format import change_key, write_file
+from muxd.settings import DEFAULTS, PREFIX_TABLE, Config
 from muxproto.commands.bindings import repeats
 
 Entries = dict[str, Note]
@@ -83,12 +84,20 @@ def _to_version_3(entries: Entries) -> None:
     for key, entry in entries.items():
         if key.startswith("session/") and "panes" not in entry["data"]:
             _rename_fields(entry["data"])
+    if "settings" in entries:
+        convert_options(entries["settings"]["data"]["options"])
+    if changes := _take(entries, "changes"):
+        convert_options(changes["options"])
+        for section, name, value in Config(**changes).settings():
+            _add(entries, change_key(section, name), [section, name, value])
 
 
 def _rename_fields(session: dict[str, Any]) -> None:
     session["panes"] = [[pane, {"options": own}] for pane, own in session.get("pane_options", [])]
     for window in session["windows"]:
         window["last_layout"] = window["preset"]
+    for holder in (session, *session["windows"], *(pane for _, pane in session["panes"])):
+        convert_options(holder.get("options", {}))
     for client in session["clients"]:
         client["grant"] = READ_ONLY if client["read_only"] else OWNER
 

@@ -22,7 +22,7 @@ from muxd.recovery.inherited import InheritedState
 from muxd.recovery.screens import PaneRecord, ProgramRecord, Saved, Screens
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
-from muxproto.commands.options import MAX_HISTORY
+from muxproto.commands.option import ANY_NUMBER
 
 _OUTRUN = "the server restarted during a flood: some earlier output is missing"
 _LEFT_OUT = "some output crashed the screen and was left out; the program is unharmed"
@@ -106,7 +106,7 @@ class PaneRecovery:
 
     def _replayed(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
         # Its session's own limit is not known yet, and is applied once it is.
-        inherited, history = self._inherited, MAX_HISTORY
+        inherited, history = self._inherited, ANY_NUMBER[-1]
         sizes = [SizeChange(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
         is_suspect = is_blamed

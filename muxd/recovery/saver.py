@@ -1,6 +1,6 @@
 """Tells the keeper of every change to the model, at once, so that a crash loses none."""
 
-from dataclasses import fields
+from dataclasses import asdict
 from typing import Any
 
 from muxd.base.kept import kept_values
@@ -10,8 +10,9 @@ from muxd.model.events import ConfigChanged, PaneReleased, SessionChanged
 from muxd.model.registry import Registry
 from muxd.pane.events import EvidenceChanged
 from muxd.process.keeper_link import KeeperLink
-from muxd.recovery.format import STATE_VERSION, put_file, write_file
+from muxd.recovery.format import STATE_VERSION, change_key, put_file, write_file
 from muxd.recovery.sessions import session_record
+from muxd.settings import UNSET
 
 
 class Saver:
@@ -20,6 +21,7 @@ class Saver:
     def __init__(self, registry: Registry, keeper: KeeperLink, info: ServerInfo) -> None:
         self._registry, self._keeper, self._info = registry, keeper, info
         self._sent: dict[str, Any] = {}
+        self._saved_changes = {each[:2] for each in registry.changes.settings()}
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
@@ -33,16 +35,23 @@ class Saver:
         if event.session.windows:
             self._put(key, session_record(event.session))
         else:
-            self._sent.pop(key, None)
-            self._keeper.drop(key)
+            self._drop(key)
 
-    def _config_changed(self, _: ConfigChanged) -> None:
+    def _config_changed(self, event: ConfigChanged) -> None:
+        """Each change has an entry of its own, so that its cost does not grow with their number."""
+        changes, changed = self._registry.changes, event.changed
         self._save_server()
-        for key, config in (
-            ("settings", self._registry.from_file),
-            ("changes", self._registry.changes),
-        ):
-            self._put(key, {each.name: getattr(config, each.name) for each in fields(config)})
+        if changed is None:
+            self._put("settings", asdict(self._registry.from_file))
+            changed = (*self._saved_changes, *(each[:2] for each in changes.settings()))
+        for section, name in changed if event.is_of_server else ():
+            key, value = change_key(section, name), changes.section(section).get(name, UNSET)
+            if value is UNSET:
+                self._saved_changes.discard((section, name))
+                self._drop(key)
+            else:
+                self._saved_changes.add((section, name))
+                self._put(key, (section, name, value))
 
     def _evidence_changed(self, event: EvidenceChanged) -> None:
         if pane := self._registry.panes.get(event.pane):
@@ -64,6 +73,10 @@ class Saver:
         self._put("server", about | kept_values(self._registry))
         if self._sent.get("statuses", {}) != self._registry.statuses:
             self._put("statuses", self._registry.statuses.copy())
+
+    def _drop(self, key: str) -> None:
+        self._sent.pop(key, None)
+        self._keeper.drop(key)
 
     def _put(self, key: str, data: Any) -> None:
         if self._sent.get(key) != data:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from muxd.base.kept import decode_kept, kept_values
 from muxd.base.records import decode
-from muxd.model import layout
+from muxd.model import cells, layout
 from muxd.model.objects import (
     Client,
     FocusHistory,
@@ -22,7 +22,7 @@ from muxd.model.objects import (
 from muxd.model.registry import Registry
 from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
-from muxd.recovery.settings import usable_options
+from muxd.settings import usable_options
 from muxproto.commands.arguments import AREA
 
 Record = dict[str, Any]
@@ -161,9 +161,10 @@ def _window_from(record: Record, free: dict[int, Pane]) -> Window | None:
     members = {number: free.pop(number) for number in layout.leaves(tree) if number in free}
     if not members:
         return None
+    fields = _fields(Window, record)
     return Window(
-        **_fields(Window, record),
-        tree=layout.only(tree, members),
+        **fields,
+        tree=cells.only(tree, fields["size"], members),
         members=members,
         zoomed=None if saved.zoomed is None else members.get(saved.zoomed),
         focus_history=_history(saved.trail, members),

@@ -1,17 +1,17 @@
 """The settings that a new server starts with.
 
 It reads the file again. The entry `settings` is the file as it was last read, in case it has a
-mistake by now, and `changes` is what commands have set since.
+mistake by now, and each `change/…` is something that a command has set since.
 """
 
 from typing import Any
 
 from muxd import config
 from muxd.base.log import log
+from muxd.base.records import decode
 from muxd.base.server_info import ServerInfo
 from muxd.recovery.inherited import InheritedState
-from muxd.settings import KEPT, Config
-from muxproto.commands.options import known_option
+from muxd.settings import Config, usable_options
 from muxproto.wire.errors import MuxError
 
 
@@ -29,20 +29,16 @@ def first_config(inherited: InheritedState, info: ServerInfo) -> Config:
 
 
 def saved_changes(inherited: InheritedState) -> Config:
+    sections: dict[str, Any] = {"options": {}, "hooks": {}, "environment": {}, "keys": {}}
     with inherited.tolerating("the settings that were changed"):
-        if inherited.data("changes"):
-            return _usable(inherited.record("changes", Config))
+        for key in (each for each in inherited.entries if each.startswith("change/")):
+            section, name, value = inherited.data(key)
+            kind, _, table = section.partition(" ")
+            (sections[kind].setdefault(table, {}) if kind == "keys" else sections[kind])[name] = (
+                value
+            )
+        return _usable(decode(Config, sections))
     return Config()
-
-
-def usable_options(saved: dict[str, Any]) -> dict[str, Any]:
-    """Without those that only a later release has, or has of another type."""
-    options = ((known_option(name), name, value) for name, value in saved.items())
-    return {
-        name: value
-        for option, name, value in options
-        if name.startswith(KEPT) or (option and type(value) is type(option.default))
-    }
 
 
 def _usable(saved: Config) -> Config:

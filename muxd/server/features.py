@@ -6,14 +6,16 @@ of its services, and when the last server had loaded it, since it may then have 
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
+from itertools import chain
 from typing import NamedTuple
 
 from muxd.base.server_info import ServerInfo
-from muxd.model.events import ConfigChanged
+from muxd.model.events import ConfigChanged, PaneListed
 from muxd.model.registry import Registry
 from muxd.recovery.store import StateStore
 from muxd.settings import Config
 from muxproto.commands.arguments import Command
+from muxproto.commands.options import EVERY_OPTION
 
 
 class Feature(NamedTuple):
@@ -46,10 +48,11 @@ class Features:
         self._build, self._registry, self._info = build, registry, info
         self._entry = store.entry("features", list[str])
         self._loaded: list[str] = []
-        registry.events.subscribe(ConfigChanged, lambda _: self._load_needed())
+        registry.events.subscribe(ConfigChanged, self._config_changed)
+        registry.events.subscribe(PaneListed, lambda e: self._load_for(*registry.scopes(e.pane)))
 
     def load_at_start(self) -> None:
-        self._load_needed()
+        self._config_changed(ConfigChanged())
         for name in self._entry.load([]):
             self.load(name)
 
@@ -71,6 +74,17 @@ class Features:
         self.load(command.group)
         feature = self._by_name.get(command.group)
         return [f"{feature.package}.commands"] if feature else []
+
+    def _config_changed(self, event: ConfigChanged) -> None:
+        self._load_for(name for section, name in event.changed or () if section == "options")
+        if event.changed is None:
+            self._load_for(self._registry.from_file.options, self._registry.changes.options)
+        self._load_needed()
+
+    def _load_for(self, *option_names: Iterable[str]) -> None:
+        for name in chain(*option_names):
+            if name in EVERY_OPTION:
+                self.load(EVERY_OPTION[name].group)
 
     def _load_needed(self) -> None:
         for feature in self._by_name.values():

@@ -50,7 +50,7 @@ FEATURES = [
     Feature("muxd.features.recording"),
     Feature("muxd.features.scripting"),
     Feature("muxd.features.workspaces", always),
-    Feature("muxd.frontends.tmux", lambda config, _: config.option("tmux")),
+    Feature("muxd.frontends.tmux"),
 ]
 
 # The services that every server has from its start. Others are built when something names them.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from muxd.formats.inert import plain
-from muxd.formats.styles import Drawn, drawn, restyled
+from muxd.formats.styles import Drawn, color_of, drawn, restyled
 from muxd.model.layout import Rect
 from muxd.screen.line import line_of
 from muxd.screen.style import DEFAULT, PLAIN, Style
@@ -80,7 +80,7 @@ def _status(
         return []
     base = _style(expand, "status_style", place)
     if place.option("tmux"):  # there, these two colours win over the style
-        fg, bg = place.option("status_fg"), place.option("status_bg")
+        fg, bg = color_of(place.option("status_fg")), color_of(place.option("status_bg"))
         base = base._replace(
             fg=base.fg if fg == DEFAULT else fg, bg=base.bg if bg == DEFAULT else bg
         )

@@ -4,6 +4,7 @@ import math
 import os
 import time
 import weakref
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar, cast
@@ -12,9 +13,10 @@ from muxd.formats.evaluator import Evaluation
 from muxd.formats.inert import inert
 from muxd.model.grants import OWNER
 from muxd.pane.pane import Pane
-from muxd.settings import HIDDEN, KEPT, Options, as_text
+from muxd.settings import HIDDEN, PRIVATE, Options, as_text
 from muxd.view.format_context import FormatContext, World
 from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes
+from muxproto.commands.option import Option, Value
 from muxproto.commands.options import SPELLINGS
 
 T = TypeVar("T")
@@ -186,14 +188,13 @@ class _Subject:
         scopes = (place.pane.options, *place.window.scopes) if place else ()
         if name.startswith("@"):
             return _users_option(name, scopes, config.options)
-        for scope in (*scopes, config.options):
-            if (kept := scope.get(KEPT + name, scope.get(HIDDEN + name))) is not None:
-                return _kept_text(kept)
-            if name in SPELLINGS and SPELLINGS[name].name in scope:
-                break
+        values = ChainMap(*scopes, config.options)
         if option := SPELLINGS.get(name):
-            value = config.option(option.name, *scopes)
-            return str(int(value)) if isinstance(value, bool) else as_text(option, value)
+            if option.tmux_words and self._reading.in_tmux:
+                return option.tmux_word(values)
+            return _option_text(option, values[option.name])
+        if HIDDEN + name in values:
+            return str(values[HIDDEN + name])
         key, own = os.fsencode(name), place.session.environment if place else {}
         found = (config.environment | own).get(key, os.environb.get(key))
         return inert(os.fsdecode(found or b""))
@@ -241,19 +242,20 @@ class _Subject:
 def _users_option(name: str, scopes: tuple[Options, ...], server: Options) -> str:
     """tmux has two more tables for the whole server, which it looks in at these points."""
     found = (
-        server.get(f"{KEPT}server {name}"),
+        server.get(f"{PRIVATE}server {name}"),
         *(scope.get(name) for scope in scopes[:2]),
-        server.get(f"{KEPT}window {name}"),
+        server.get(f"{PRIVATE}window {name}"),
         *(scope.get(name) for scope in (*scopes[2:], server)),
     )
     return str(next((each for each in found if each is not None), ""))
 
 
-def _kept_text(value: object) -> str:
-    """Each item of an array is kept after its index and an equals sign."""
-    if isinstance(value, tuple):
+def _option_text(option: Option, value: Value) -> str:
+    if isinstance(value, tuple) and not option.help:
         return " ".join(item.partition("=")[2] for item in value)
-    return str(int(value) if isinstance(value, bool) else value)
+    if isinstance(value, bool):
+        return str(int(value))
+    return value if isinstance(value, str) and option.kind != "key" else as_text(option, value)
 
 
 def _members(place: FormatContext, kind: str) -> list[tuple[FormatContext, bool]]:

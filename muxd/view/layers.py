@@ -7,6 +7,7 @@ act on. It need not know what lies beneath it or above.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from muxd.formats.styles import color_of
 from muxd.model.layout import Divider, Rect
 from muxd.model.objects import Client
 from muxd.pane.pane import Pane
@@ -97,7 +98,7 @@ def _pane_numbers(stack: Stack, subject: FrameSubject, places: Map) -> None:
         back = option("accent" if pane is client.pane else "message_bg")
         text = f"  {subject.place.world.registry.pane_index(client.window, pane)}  "[: rect.cols]
         x, y = rect.x + (rect.cols - len(text)) // 2, rect.y + rect.rows // 2
-        label = line_of(text, Style(option("accent_fg"), back, BOLD))
+        label = line_of(text, Style(color_of(option("accent_fg")), color_of(back), BOLD))
         stack.lay(Rect(x, y, len(text), 1), Picture([label]))
 
 

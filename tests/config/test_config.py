@@ -6,7 +6,6 @@ import pytest
 from harness import ROOT
 
 from muxd.config import load
-from muxd.screen.style import DEFAULT, RGB
 from muxd.settings import DEFAULTS, Config
 from muxproto.commands.bindings import DEFAULT_BINDINGS
 from muxproto.wire.errors import MuxError
@@ -49,7 +48,7 @@ def test_the_usual_file_is_optional_and_a_given_one_is_not(tmp_path, monkeypatch
 def test_the_sample_loads_however_it_is_saved(read):
     config = read(SAMPLE)
     expected = {"prefix": "C-a", "shell": ("bash", "-l"), "ring": 4 << 20}
-    expected |= {"status_bg": DEFAULT, "accent": RGB | 0x87AFFF, "border": 8}
+    expected |= {"status_bg": "default", "accent": "#87afff", "border": "colour8"}
     assert expected.items() <= config.options.items()
     assert after_prefix(config)["|"] == DEFAULT_BINDINGS["%"]
     assert "%" not in after_prefix(config)
@@ -73,11 +72,11 @@ def test_values_are_read_as_people_write_them(read, monkeypatch):
         "mouse = false\nstatus = true": {"mouse": False, "status": "on"},
         'mouse = "Off"\nstatus = false': {"mouse": False, "status": "off"},
         'status = "ON"\ncopy-keys = "Vi"': {"status": "on", "copy_keys": "vi"},
-        '[Colours]\nStatus-FG = "Bright_Red"': {"status_fg": 9},
-        'colors = {accent = 0, border = "colour255"}': {"accent": 0, "border": 255},
-        'colors.accent = "#00FF7f"': {"accent": RGB | 0x00FF7F},
+        '[Colours]\nStatus-FG = "Bright_Red"': {"status_fg": "colour9"},
+        'colors = {accent = 0, border = "colour255"}': {"accent": "colour0", "border": "colour255"},
+        'colors.accent = "#00FF7f"': {"accent": "#00ff7f"},
         'accent = "red"\nHistory-Limit = 5\nprefix2 = "None"': {
-            "accent": 1,
+            "accent": "colour1",
             "history": 5,
             "prefix2": "",
         },
@@ -116,8 +115,8 @@ MISTAKES = {
     'shell = ["sh", 1]': "shell: bad value",
     'shell = "sh\\u0000"': "shell: bad value",
     'shell = "sh\xa0-l"': "has a no-break space",
-    "history = -1": "history: bad value '-1': use a whole number from 0 to 1000000",
-    "history = 1_000_001": "history: bad value",
+    "history = -1": "history: bad value '-1': use a whole number from 0 to 2147483647",
+    "history = 2_147_483_648": "history: bad value",
     "history = true": "history: bad value 'true'",
     "attach_history = 2020-01-01": "attach_history: bad value",
     "ring = 262143": "ring: bad value '262143': use a size from \"256 KiB\"",

@@ -83,7 +83,7 @@ def test_the_command_line(mux):
         ("base_indx", "1", "did you mean 'base_index'"),
         ("status_position", "botom", "status_position: bad value 'botom': did you mean 'bottom'"),
         ("status_left", "#{window_nmae}", "did you mean 'window_name'"),
-        ("base_index", "-1", "from 0 to 999"),
+        ("base_index", "-1", "from 0 to 2147483647"),
         ("prefix", "C-Spcae", "did you mean 'Space'"),
     ],
 )

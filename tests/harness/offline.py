@@ -2,8 +2,11 @@
 
 import os
 
+from muxd.base.events import EventStream
 from muxd.base.server_info import ServerInfo
 from muxd.pane.output import Output
+from muxd.pane.pane import Pane
+from muxd.pane.program import Program
 from muxd.pane.ring import Ring, new_ring_file
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
@@ -52,3 +55,9 @@ def new_world(registry, **scenes):
     world = World(registry, info)
     world.scenes |= scenes
     return world
+
+
+def new_pane(number):
+    return Pane(
+        number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100), EventStream()
+    )

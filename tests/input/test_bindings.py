@@ -107,7 +107,7 @@ def test_pane_keys(mux):
     press(terminal, " ")
     expect_places(terminal, BBB=(0, 8), CCC=(0, 16))
     press(terminal, "\x1b5")
-    expect_places(terminal, BBB=(41, 0), CCC=(0, 12))
+    expect_places(terminal, BBB=(40, 0), CCC=(0, 12))
 
     press(terminal, "!")
     expect_places(terminal, AAA=None, CCC=(0, 0))

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from muxd.input.copying import drawing
-from muxd.input.copying.keymaps import KEYMAPS
+from muxd.input.copying.actions import KEYMAPS
 from muxd.input.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL

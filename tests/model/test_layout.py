@@ -6,21 +6,28 @@ from itertools import count
 import msgpack
 import pytest
 
-from muxd.model.layout import (
-    Rect,
-    Split,
-    arrange,
-    from_data,
-    leaves,
-    minimum,
-    moved,
-    remove,
-    replaced,
-    split,
-)
-from muxd.model.presets import PRESETS, preset
+from muxd.model import cells as edits
+from muxd.model import presets
+from muxd.model.layout import Rect, Split, arrange, from_data, leaves, minimum, replaced
+from muxd.model.presets import PRESETS
+from muxd.settings import DEFAULTS
 
 SIZE = 80, 24
+
+
+def split(node, leaf, new, across, size=SIZE):
+    return edits.split(node, size, leaf, new, 0 if across else 1, before=False, wanted=None)
+
+
+def remove(node, leaf, size=SIZE):
+    return edits.without(node, size, leaf)
+
+
+def preset(name, panes, size=SIZE):
+    return presets.preset(name, panes, size, DEFAULTS.option)
+
+
+moved = edits.with_divider_moved
 
 
 def rects(node, size=SIZE):
@@ -49,7 +56,7 @@ def assert_tiles(node, size):
 def checked_split(rng, node, size, new):
     before = rects(node, size)
     leaf, across = rng.choice(leaves(node)), rng.random() < 0.5
-    node = split(node, leaf, new, across)
+    node = split(node, leaf, new, across, size)
     after, old = rects(node, size), before.pop(leaf)
     if (old.cols if across else old.rows) >= 3:
         assert cells(after.pop(leaf)) | cells(after.pop(new)) < cells(old)
@@ -81,7 +88,7 @@ def test_panes_tile_the_window_after_any_series_of_changes(seed):
         if change == "split" or len(panes) == 1:
             node = checked_split(rng, node, size, next(numbers))
         elif change == "remove":
-            node = remove(node, panes.pop(rng.randrange(len(panes))))
+            node = remove(node, panes.pop(rng.randrange(len(panes))), size)
             assert leaves(node) == panes
         elif change == "move":
             node = checked_move(rng, node, size)
@@ -90,8 +97,8 @@ def test_panes_tile_the_window_after_any_series_of_changes(seed):
             before, node = rects(node, size), replaced(node, {one: other, other: one})
             assert rects(node, size) == before | {one: before[other], other: before[one]}
         else:
-            node = preset(rng.choice(PRESETS), panes)
-            assert leaves(node) == panes
+            node = preset(name := rng.choice(PRESETS), panes, size)
+            assert leaves(node) == ([*panes[1:], panes[0]] if "mirrored" in name else panes)
         assert_tiles(node, size)
         assert from_data(msgpack.unpackb(msgpack.packb(node))) == node
 
@@ -110,12 +117,13 @@ def test_a_removed_pane_leaves_its_room_to_the_one_before_it_or_else_after():
     assert remove(remove(row, 0), 2) == 1
 
 
-def test_a_border_moves_only_its_two_sides_even_after_a_split_between_them_has_gone():
-    node = remove(split(split(split(0, 0, 1, True), 1, 2, False), 2, 3, True), 1)
+def test_a_border_pushes_the_next_one_only_when_the_pane_between_has_no_room():
+    node = split(split(0, 0, 1, True), 1, 2, True)
     first = arrange(node, SIZE)[1][0]
     assert widths(node) == [40, 19, 19]
     assert widths(moved(node, SIZE, first, -7)) == [33, 26, 19]
-    assert widths(moved(node, SIZE, first, 99)) == [58, 1, 19]
+    assert widths(moved(node, SIZE, first, 20)) == [60, 1, 17]
+    assert widths(moved(node, SIZE, first, 99)) == [76, 1, 1]
 
 
 def test_a_border_that_is_gone_or_has_no_room_moves_nothing():
@@ -133,11 +141,11 @@ def test_presets():
 
     assert sizes("even-horizontal", 3) == [(26, 24)] * 3
     assert sizes("even-vertical", 5) == [(80, 4)] * 5
-    assert sizes("main-horizontal", 3) == [(80, 14), (40, 9), (39, 9)]
-    assert sizes("main-vertical", 3) == [(48, 24), (31, 12), (31, 11)]
-    assert sizes("tiled", 2) == [(80, 12), (80, 11)]
-    assert sizes("tiled", 3) == [(40, 12), (39, 12), (80, 11)]
-    assert sizes("tiled", 8)[-3:] == [(26, 7), (26, 7), (53, 7)]
+    assert sizes("main-horizontal", 3) == [(80, 13), (40, 10), (39, 10)]
+    assert sizes("main-vertical", 3) == [(47, 24), (32, 12), (32, 11)]
+    assert sizes("tiled", 2) == [(80, 11), (80, 12)]
+    assert sizes("tiled", 3) == [(39, 11), (40, 11), (80, 12)]
+    assert sizes("tiled", 8)[-3:] == [(26, 7), (26, 8), (53, 8)]
     assert {preset(name, [7]) for name in PRESETS} == {7}
     assert minimum(preset("tiled", list(range(5)))) == (3, 5)
 

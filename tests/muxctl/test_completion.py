@@ -66,7 +66,17 @@ def test_tab_completes_in_every_shell(mux):
         ("kill -- ", ["-odd", "main"]),
         ("kill main ", []),
         ("new ", []),
-        ("layout ma", ["main", "main-horizontal", "main-vertical"]),
+        (
+            "layout ma",
+            [
+                "main",
+                *(
+                    f"main-{way}{end}"
+                    for way in ("horizontal", "vertical")
+                    for end in ("", "-mirrored")
+                ),
+            ],
+        ),
         ("layout main t", ["tiled"]),
         ("wait --timeout 3 ", ["main"]),
         ("wait --timeout ", []),

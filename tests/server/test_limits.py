@@ -220,17 +220,18 @@ def test_exited_sessions_and_their_statuses(wire):
 
 def test_settings_past_their_range_are_refused(mux, wire):
     for line, bound in [
-        ("history = 1_000_001", "to 1000000"),
+        ("history = 2_147_483_648", "to 2147483647"),
         ("attach_history = 1_000_001", "to 1000000"),
         ('ring = "257 MiB"', "256 MiB"),
         ('ring = "255 KiB"', "256 KiB"),
     ]:
         mux.configure(line)
         assert bound in refusal(wire, "reload")
-    mux.configure('history = 1_000_000\nring = "256 MiB"')
+    mux.configure('history = 2_147_483_647\nring = "256 MiB"')
     value(wire, "reload")
-    start(wire, "roomy", "echo ready; exec cat")
+    start(wire, "roomy", "seq 5000; echo ready; exec cat")
     value(wire, "wait", target="roomy", text="ready")
+    assert value(wire, "format", text="#{history_size}", target="roomy") == {"text": "4978"}
     mux.configure("")
     value(wire, "reload")
 

@@ -170,7 +170,7 @@ def test_a_read_only_client_changes_nothing_by_key_prompt_or_message(mux):
     watcher.type("\x02:prompt -- kill\rmain\r")
     for line in CHANGES:
         watcher.type(f"\x02:{line}\r")
-        watcher.expect("attached already" if "attach" in line else f"to use {line.split()[0]}")
+        watcher.expect(f"to use {line.split()[0]}")
 
     with Wire(mux.socket) as wire:
         caller = {"cols": 30, "rows": 9, "cwd": os.fsencode(mux.home)}

@@ -64,7 +64,9 @@ def change(rng, registry, client, scene, panes):
         case 4:
             arranging.apply_preset(registry, window, None)
         case 5:
-            arranging.move_border(registry, pane, across, rng.randint(-5, 5))
+            arranging.move_border(
+                registry, registry.windows[pane], pane, int(across), rng.randint(-5, 5)
+            )
         case 6:
             arranging.toggle_zoom(registry, window.zoomed or pane)
         case 7:
@@ -88,7 +90,7 @@ def appearance(emulator):
 
 def one_client(size, panes):
     registry, scene, first = Registry(Config(), EventStream()), Scene(), next(panes)
-    registry.closed = Mock(keep=lambda pane: (None, None))
+    registry.closed = Mock(keep=lambda *_: (None, None))
     client = Client("1", creating.create(registry, "main", first).current, first, size)
     viewing.join(registry, client)
     formats = Formats(new_world(registry, **{client.id: scene}), jobs=None)

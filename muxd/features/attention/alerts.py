@@ -8,7 +8,14 @@ import trio
 from muxd.base.log import log
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
-from muxd.model.events import ConfigChanged, PaneListed, WindowActive, WindowMoved, WindowSilent
+from muxd.model.events import (
+    ConfigChanged,
+    Notice,
+    PaneListed,
+    WindowActive,
+    WindowMoved,
+    WindowSilent,
+)
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, HistoryTrimmed
@@ -29,7 +36,7 @@ class Alerts(Service, Follower):
         registry.events.subscribe(PaneListed, self._pane_listed)
         registry.events.subscribe(BellRang, self._rang)
         registry.events.subscribe(HistoryTrimmed, self._trimmed)
-        registry.events.subscribe(ConfigChanged, lambda _: self._sleep.cancel())
+        registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(WindowMoved, lambda _: self._sleep.cancel())
 
     def output_shown(self, pane: Pane) -> None:
@@ -75,12 +82,18 @@ class Alerts(Service, Follower):
         return soonest
 
     def _tell(self, what: str, window: WindowLink) -> None:
-        if self._registry.option(f"visual_{what}", window):
-            self._registry.tell(window.session, f"{what} in window {window.index}")
+        if (how := self._registry.option(f"visual_{what}", window)) != "off":
+            text = f"{what} in window {window.index}"
+            self._registry.events.announce(Notice(window.session, text, rings=how == "both"))
 
     def _pane_listed(self, event: PaneListed) -> None:
         event.pane.follow(self)
-        self._sleep.cancel()
+        if self._registry.option("monitor_silence", event.pane):
+            self._sleep.cancel()
+
+    def _config_changed(self, event: ConfigChanged) -> None:
+        if event.touches("monitor_silence"):
+            self._sleep.cancel()
 
     def _rang(self, event: BellRang) -> None:
         window = self._registry.window_of(event.pane)

@@ -34,7 +34,7 @@ class Histories(Service):
         self._saved_up_to: dict[str, int] = {}
         self._woken = trio.lowlevel.ParkingLot()
         registry.events.subscribe(LookedAt, lambda event: self._stir(event.pane))
-        registry.events.subscribe(ConfigChanged, lambda _: self._stir(*registry.panes))
+        registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(PaneReleased, lambda event: self._stir(event.pane.id))
 
     def start(self) -> None:
@@ -62,6 +62,10 @@ class Histories(Service):
                 await self._write(id)
             except SAVING_ERRORS as error:
                 log(f"cannot save the history of {id}: {error!r}")
+
+    def _config_changed(self, event: ConfigChanged) -> None:
+        if event.touches("save_history", "save_sessions"):
+            self._stir(*self._registry.panes)
 
     def _stir(self, *ids: str) -> None:
         for id in ids:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from muxd.features.workspaces.matching import Present
-from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
-from muxd.model import layout
+from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan, give_kept
+from muxd.model import cells, layout
+from muxd.model.cells import ACROSS
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.operations import arranging, configuring, creating, linking
@@ -22,6 +23,7 @@ def make_session(
     with registry.changing():
         session = creating.open_session(registry, plan.name, plan.directory)
         session.options, session.environment = plan.options.copy(), plan.environment.copy()
+        give_kept(plan.kept, session)
         session.group = "" if is_taken else plan.group
         windows = {}
         for at, wanted, index in _with_indexes(registry, plan, session):
@@ -40,6 +42,7 @@ def join_group(registry: Registry, plan: SessionPlan, member: Session) -> Sessio
     with registry.changing():
         session = creating.create_in_group(registry, plan.name, member)
         session.options, session.environment = plan.options.copy(), plan.environment.copy()
+        give_kept(plan.kept, session)
         listed = (window_at(session, window.index) for window in plan.windows)
         _focus(plan, session, {at: window for at, window in enumerate(listed) if window}, {})
     return session
@@ -109,11 +112,12 @@ def _arrange(
     members = {key: panes[key] for key in plan.panes if key in panes}
     for pane in (each for each in members.values() if each not in window):
         creating.place(registry, pane, window)
-    tree = layout.only(plan.tree, members)
+    tree = cells.only(plan.tree, plan.size, members)
     tree = layout.replaced(tree, {key: pane.number for key, pane in members.items()})
     # These have been moved here from where the plan has them.
     for number in window.members.keys() - set(layout.leaves(tree)):
-        tree = layout.split(tree, tree, number, across=True)
-    window.tree, window.last_layout = tree, plan.last_layout
+        tree = cells.split(tree, plan.size, None, number, ACROSS, before=False, wanted=None)
+    window.tree, window.last_layout = tree, None
+    give_kept(plan.kept, window, window.contents)
     if plan.layout:
         arranging.apply_preset(registry, window, plan.layout)

@@ -65,6 +65,7 @@ class Saves(Service):
         self._left: Folder | None = None
         # What the disk holds, unless that is unknown.
         self._written: list[SessionPlan] | None = None
+        self._texts: dict[int, tuple[SessionPlan, bytes]] = {}
         self._problems: list[str] = []
         self._loaded, self._round_over = trio.Event(), trio.Event()
         self._due, self._sleep = math.inf, trio.CancelScope()
@@ -264,7 +265,7 @@ class Saves(Service):
         def put() -> None:
             about = {"instance": info.instance, "socket": info.socket}
             body = writer.save(
-                plans, saved_at=int(time.time()), hardware=machine.hardware(), **about
+                plans, self._texts, saved_at=int(time.time()), hardware=machine.hardware(), **about
             )
             histories = {pane.history for plan in plans for pane in plan.panes.values()}
             folder.put(body if plans else None, histories, generations, purges)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muxd.features.workspaces.pending import PendingCommand
 from muxd.features.workspaces.plans.commands import words_of
-from muxd.features.workspaces.plans.plan import PanePlan
+from muxd.features.workspaces.plans.plan import PanePlan, give_kept
 from muxd.model.objects import Session, Size
 from muxd.operations.call import Call
 from muxd.operations.programs import Programs, check_can_start
@@ -72,9 +72,7 @@ class Starter:
     ) -> Pane:
         launch = self._launch(plan, argv, directory)
         pane = await self._programs.prepare(launch, self._session.name, size)
-        pane.options = plan.options | ({"pane_name": plan.name} if plan.name else {})
-        if plan.title:
-            pane.give_title(plan.title)
+        give_settings(pane, plan)
         return pane
 
     def _launch(self, plan: PanePlan, argv: Sequence[bytes], directory: bytes) -> Launch:
@@ -84,3 +82,10 @@ class Starter:
         for name in (name for name, value in given if value is None):
             launch.env.pop(name, None)
         return launch
+
+
+def give_settings(pane: Pane, plan: PanePlan) -> None:
+    pane.options = plan.options | ({"pane_name": plan.name} if plan.name else {})
+    give_kept(plan.kept, pane)
+    if plan.title:
+        pane.give_title(plan.title)

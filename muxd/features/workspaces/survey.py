@@ -14,7 +14,7 @@ from muxd.base.server_info import ServerInfo
 from muxd.features.workspaces.pending import PendingCommands
 from muxd.features.workspaces.plans.dormant import follow_window
 from muxd.features.workspaces.plans.lingering import with_lingering
-from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
+from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan, kept_of
 from muxd.features.workspaces.watch import LINGER_SECONDS, PaneWatch
 from muxd.model import cells, events
 from muxd.model.objects import Session, WindowLink
@@ -51,6 +51,7 @@ class Survey:
         subscribe(events.PaneReleased, self._pane_released)
         subscribe(events.SessionKilled, lambda event: self.forget(event.number))
         subscribe(events.SessionChanged, self._session_changed)
+        subscribe(events.ConfigChanged, self._config_changed)
         subscribe(LookedAt, lambda event: self._look_soon(event.pane))
 
     @property
@@ -124,6 +125,10 @@ class Survey:
             self._stirred.add(id)
             self.on_change(False)
 
+    def _config_changed(self, event: events.ConfigChanged) -> None:
+        if event.touches("save_history"):
+            self._changed |= self._plans.keys()
+
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._changed.add(event.session.number)
         self.on_change(False)
@@ -191,6 +196,7 @@ class Survey:
             options=session.options.copy(),
             group=session.group,
             id=session.number,
+            kept=kept_of(session),
         )
 
     def _window_plan(
@@ -212,7 +218,7 @@ class Survey:
             window.index,
             is_current,
             is_pinned=window.pinned is not None,
-            last_layout=window.last_layout,
+            kept=kept_of(window, window.contents),
             options=window.options.copy(),
             id=self.id_of(window),
         )

@@ -6,7 +6,7 @@ import signal
 
 from muxd.base import system
 from muxd.features.workspaces.plans import commands
-from muxd.features.workspaces.plans.plan import Command, PanePlan
+from muxd.features.workspaces.plans.plan import Command, PanePlan, kept_of
 from muxd.pane.pane import Pane
 from muxd.process.shells import at_prompt, shell_of
 
@@ -120,6 +120,7 @@ class PaneWatch:
             options=options,
             history=self.history if with_history else "",
             title=self.pane.given_title,
+            kept=kept_of(self.pane),
         )
 
     def _had_input_before(self, end: float) -> bool:

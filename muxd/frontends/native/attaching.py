@@ -199,6 +199,8 @@ def _new_client(
 
 def _free_transport(attachments: Attachments, call: Call) -> Transport:
     """The caller's connection, if a client can attach through it."""
+    if call.client:
+        call.grant.require(MANAGE, "attach")
     if call.client or (isinstance(call.transport, Transport) and attachments.on(call.transport)):
         raise Refused("this client is attached already: 'switch NAME' moves it")
     if not isinstance(call.transport, Transport):

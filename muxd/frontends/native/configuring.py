@@ -7,14 +7,15 @@ from typing import Any
 from muxd.clients.attachments import Attachments
 from muxd.config import bindings, values
 from muxd.formats.inert import plain
-from muxd.input.copying.keymaps import KEYMAPS
+from muxd.input.copying.actions import KEYMAPS
 from muxd.model.objects import Session, WindowLink
 from muxd.operations import configuring
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane.pane import Pane
-from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, as_text
-from muxproto.commands.options import OPTIONS, SCOPES, SERVER, Option, find_option
+from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, as_text
+from muxproto.commands.option import SCOPES, SERVER, Option
+from muxproto.commands.options import OPTIONS, find_option
 from muxproto.text import did_you_mean, printable, quoted
 from muxproto.wire.errors import MuxError, NotFound, UsageError
 
@@ -96,7 +97,7 @@ async def bind(
         table, _fields(**action) | {"repeat": repeat, "note": note or ""}
     )
     name = bindings.key_name(table, key)
-    configuring.change(call.registry, Config(keys={table: {name: binding}}))
+    configuring.change(call.registry, f"keys {table}", {name: binding})
     for doubt in bindings.doubts_about(binding):
         await call.emit(b"", notice=doubt)
 
@@ -104,15 +105,13 @@ async def bind(
 @handles("unbind")
 async def unbind(call: Call, key: str, table: str | None) -> None:
     table = _known_table(call, table or PREFIX_TABLE)
-    configuring.change(
-        call.registry, Config(keys={table: {bindings.key_name(table, key): Binding()}})
-    )
+    configuring.change(call.registry, f"keys {table}", {bindings.key_name(table, key): Binding()})
 
 
 @handles("hook")
 async def hook(call: Call, event: str, **action: Any) -> None:
     name, binding = bindings.event_name(event), bindings.read_binding("", _fields(**action))
-    configuring.change(call.registry, Config(hooks={name: binding}))
+    configuring.change(call.registry, "hooks", {name: binding})
 
 
 @handles("hooks")

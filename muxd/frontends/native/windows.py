@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from muxd.model.cells import ACROSS, DOWN
 from muxd.model.nesting import check_nesting
 from muxd.model.objects import Session, WindowLink
 from muxd.operations import arranging, linking, ordering, viewing
@@ -44,13 +45,13 @@ async def resize_pane(
         raise Refused(f"{pane.id} has no border to move: 'resize' sets a window's size")
     with registry.changing():
         if size:
-            rect = window.rects[pane]
-            arranging.move_border(registry, pane, True, size[0] - rect.cols, grow=True)
-            arranging.move_border(registry, pane, False, size[1] - rect.rows, grow=True)
+            for axis in (ACROSS, DOWN):
+                arranging.set_length(registry, window, pane, axis, size[axis])
         for way, count in cells.items():
             if count:
-                sign = 1 if way in ("right", "down") else -1
-                arranging.move_border(registry, pane, way in ("left", "right"), sign * count)
+                axis = ACROSS if way in ("left", "right") else DOWN
+                by = count if way in ("right", "down") else -count
+                arranging.move_border(registry, window, pane, axis, by)
 
 
 @handles("break")

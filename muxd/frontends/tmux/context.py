@@ -9,7 +9,7 @@ from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
 from muxd.frontends.tmux import grammar, targets
 from muxd.frontends.tmux.environment import Variables
-from muxd.frontends.tmux.option_store import array_of
+from muxd.frontends.tmux.option_store import items_of
 from muxd.frontends.tmux.script import Script, Word
 from muxd.frontends.tmux.script_state import ScriptState
 from muxd.model.objects import Client, Session, WindowLink
@@ -116,5 +116,5 @@ class CommandContext:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        listed = reversed(array_of(self.registry, "command-alias"))
+        listed = reversed(items_of(self.registry, "command-alias"))
         return dict(each.partition("=")[::2] for each in listed)

@@ -1,13 +1,11 @@
 """What tmux's keys do until they are bound otherwise, in the form that `list-keys` prints."""
 
-from muxd.frontends.tmux.key_names import in_tables
+from muxd.frontends.tmux.key_names import from_tables, in_tables
+from muxd.input.copying.actions import OWN_ACTIONS, SHARED_WITH_TMUX
+from muxd.model.presets import PRESETS
 from muxd.settings import NOTHING, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding
 
 _WAYS = {"Up": "U", "Down": "D", "Left": "L", "Right": "R"}
-_LAYOUTS = (
-    *("even-horizontal", "even-vertical", "main-horizontal", "main-vertical", "tiled"),
-    *("main-horizontal-mirrored", "main-vertical-mirrored"),
-)
 _BROWSING = "#{m/r:(copy|view)-mode,#{pane_mode}}"
 _OWN_MOUSE = "#{||:#{pane_in_mode},#{mouse_any_flag}}"
 
@@ -130,7 +128,7 @@ _PREFIX = {
     "PPage": ("copy-mode -u", "Open copy mode, a page up"),
     **{
         f"M-{n}": (f"select-layout {name}", f"Lay out as {name}")
-        for n, name in enumerate(_LAYOUTS, 1)
+        for n, name in enumerate(sorted(PRESETS, key=lambda name: "mirrored" in name), 1)
     },
     "M-n": ("next-window -a", "Go to the next window that is flagged"),
     "M-o": ("rotate-window -D", "Move every pane one place on"),
@@ -199,64 +197,6 @@ _ROOT_BUILT_IN = {
     },
 }
 
-# For copy mode: by action, its keys in the emacs table and in the vi table.
-_ACTIONS = {
-    "append-selection-and-cancel": ("", "A"),
-    "back-to-indentation": ("M-m", "^"),
-    "begin-selection": ("C-Space", "Space"),
-    "bottom-line": ("", "L"),
-    "cancel": ("Escape q C-c", "q C-c"),
-    "clear-selection": ("C-g", "Escape"),
-    "copy-pipe-and-cancel": ("M-w C-w", "Enter C-j"),
-    "copy-pipe-end-of-line-and-cancel": ("C-k", "D"),
-    "cursor-centre-horizontal": ("M-l", ""),
-    "cursor-centre-vertical": ("C-l", ""),
-    "cursor-down": ("Down C-n", "Down j"),
-    "cursor-left": ("Left C-b", "Left h BSpace C-h"),
-    "cursor-right": ("Right C-f", "Right l"),
-    "cursor-up": ("Up C-p", "Up k"),
-    "end-of-line": ("End C-e", "End $"),
-    "halfpage-down": ("M-Down", "C-d"),
-    "halfpage-up": ("M-Up", "C-u"),
-    "history-bottom": ("M->", "G"),
-    "history-top": ("M-<", "g"),
-    "jump-again": (";", ";"),
-    "jump-reverse": (",", ","),
-    "jump-to-mark": ("M-x", "M-x"),
-    "middle-line": ("M-r", "M"),
-    "next-matching-bracket": ("C-M-f", "%"),
-    "next-paragraph": ("M-}", "}"),
-    "next-space": ("", "W"),
-    "next-space-end": ("", "E"),
-    "next-word": ("", "w"),
-    "next-word-end": ("M-f", "e"),
-    "other-end": ("", "o"),
-    "page-down": ("NPage Space C-v", "NPage C-f"),
-    "page-up": ("PPage M-v", "PPage C-b"),
-    "previous-matching-bracket": ("C-M-b", ""),
-    "previous-paragraph": ("M-{", "{"),
-    "previous-space": ("", "B"),
-    "previous-word": ("M-b", "b"),
-    "rectangle-toggle": ("R", "v C-v"),
-    "refresh-from-pane": ("r", "r"),
-    "scroll-down": ("C-Down", "C-Down C-e J"),
-    "scroll-middle": ("", "z"),
-    "scroll-up": ("C-Up", "C-Up C-y K"),
-    "search-again": ("n", "n"),
-    "search-reverse": ("N", "N"),
-    "select-line": ("", "V"),
-    "set-mark": ("X", "X"),
-    "start-of-line": ("Home C-a", "Home 0"),
-    "toggle-position": ("P", "P"),
-    "top-line": ("M-R", "H"),
-}
-_JUMPS = {
-    "f": "jump-forward",
-    "F": "jump-backward",
-    "t": "jump-to-forward",
-    "T": "jump-to-backward",
-}
-
 
 def _asking(flags: str, label: str, action: str) -> str:
     return f'command-prompt {flags}-p "({label})" {{ send-keys -X {action} -- "%%" }}'
@@ -270,7 +210,11 @@ def _copy_table(is_vi: bool) -> dict[str, Binding]:
         "WheelUpPane": "select-pane ; send-keys -X -N 5 scroll-up",
         "WheelDownPane": "select-pane ; send-keys -X -N 5 scroll-down",
         **{key: f"select-pane ; {line}" for key, line in _CLICKS.items()},
-        **{key: _asking("-1 ", name.replace("-", " "), name) for key, name in _JUMPS.items()},
+        **{
+            action.vi_keys: _asking("-1 ", action.tmux.replace("-", " "), action.tmux)
+            for action in OWN_ACTIONS
+            if action.tmux.startswith("jump-")
+        },
         ":" if is_vi else "g": _asking("", "goto line", "goto-line"),
     }
     for digit in "123456789":
@@ -285,9 +229,9 @@ def _copy_table(is_vi: bool) -> dict[str, Binding]:
             flags = '-i -I "#{pane_search_string}" -T search '
             built_in[as_typed] = _asking(flags, f"search {word}", f"search-{way}-incremental")
     lines = {
-        key: f"send-keys -X {name}"
-        for name, keys in _ACTIONS.items()
-        for key in keys[is_vi].split()
+        from_tables(key): f"send-keys -X {action.tmux}"
+        for action in SHARED_WITH_TMUX
+        for key in action.keys("vi" if is_vi else "emacs")
     }
     return _table(lines) | _table(built_in, built_in=True)
 

@@ -12,10 +12,10 @@ from muxd.model.objects import Session
 from muxd.model.registry import Registry
 from muxd.operations import configuring
 from muxd.process.identity import with_own_identity
-from muxd.settings import HIDDEN, INERT, KEPT
+from muxd.settings import HIDDEN, INERT, PRIVATE
 
 # A variable that the server was started with can only be masked. This marks it as not to be listed.
-_UNSET = f"{KEPT}unset "
+_UNSET = f"{PRIVATE}unset "
 
 
 class Variables(NamedTuple):

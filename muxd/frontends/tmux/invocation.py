@@ -21,7 +21,7 @@ from muxd.model.targets import Target
 from muxd.operations.call import Call
 from muxd.process.jobs import Jobs
 from muxd.settings import TMUX, Binding
-from muxproto.commands.options import PANE
+from muxproto.commands.option import PANE
 from muxproto.commands.rights import OWN
 from muxproto.wire.errors import NotFound, Refused
 

@@ -1,5 +1,6 @@
 """Runs a script's commands in order, and the hooks that follow them."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -10,9 +11,8 @@ from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.clients.viewer import MessageLog
 from muxd.frontends.tmux.context import CommandContext
-from muxd.frontends.tmux.hook_lookup import hook_lines
+from muxd.frontends.tmux.hook_lookup import hook_lines, is_hook
 from muxd.frontends.tmux.invocation import HANDLERS, Invocation
-from muxd.frontends.tmux.option_table import HOOKS
 from muxd.frontends.tmux.script import ParsedCommand, Script
 from muxd.frontends.tmux.script_state import ScriptState, located
 from muxd.frontends.tmux.targets import best_client
@@ -24,8 +24,8 @@ from muxproto.commands.rights import OWN
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
 MAX_DEPTH, _FAILED = 50, "command-error"
-# A long script lets other tasks run after this many commands.
-_COMMANDS_A_STEP = 16
+# A long script lets other tasks run after this long.
+_SLICE_SECONDS = 0.002
 
 
 class ScriptRunner:
@@ -41,7 +41,7 @@ class ScriptRunner:
     ) -> None:
         self._jobs, self._registry, self._attachments = jobs, jobs.world.registry, attachments
         self._handlers, self._tasks, self._messages = handlers, tasks, messages
-        self._count = 0
+        self._busy_seconds = 0.0
 
     async def run(self, script: Script, state: ScriptState) -> None:
         """Errors go to the asker's output, and set its status."""
@@ -58,9 +58,10 @@ class ScriptRunner:
 
     async def run_one(self, command: ParsedCommand, state: ScriptState) -> bool:
         """Returns whether it succeeded."""
-        self._count += 1
-        if not self._count % _COMMANDS_A_STEP:
+        if self._busy_seconds > _SLICE_SECONDS:
+            self._busy_seconds = 0.0
             await trio.lowlevel.checkpoint()
+        started = time.thread_time()
         use = Invocation(self._jobs, self._attachments, state, command, self)
         state.output.begin(state.in_hook)
         try:
@@ -74,8 +75,9 @@ class ScriptRunner:
             )
             # With -q, tmux says nothing and skips the rest of the line, but has not failed.
             state.status, use.hook = 1 if str(error) else state.status, _FAILED
+        self._busy_seconds += time.thread_time() - started
         state.output.end()
-        if use.hook in HOOKS and not state.in_hook:
+        if is_hook(use.hook) and not state.in_hook:
             found = use.about if use.about and use.about.is_there else use.current()
             await self.run_hook(use.hook, found, state, _hook_variables(command))
         await state.output.flush()

@@ -11,7 +11,7 @@ from muxd.model.registry import Registry
 from muxd.model.targets import Target, in_session, in_window, of_pane
 from muxd.operations.arranging import neighbour, step
 from muxd.pane.pane import Pane
-from muxproto.commands.options import PANE, SESSION, WINDOW
+from muxproto.commands.option import PANE, SESSION, WINDOW
 from muxproto.wire.errors import NotFound
 
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from muxd.input.copying import drawing
+from muxd.input.copying.actions import KEYMAPS, OWN_KEYS
 from muxd.input.copying.hints import Hint, hints_in
-from muxd.input.copying.keymaps import KEYMAPS, OWN_KEYS
 from muxd.input.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
 from muxd.input.copying.prompts import last_output, to_prompt
 from muxd.input.copying.search import Search

@@ -295,7 +295,7 @@ class Command:
 
     def _guess(self, flag: str, options: dict[str, Arg]) -> str:
         """What an unknown option may stand for. A long one is a typo, a short one tmux's."""
-        from muxproto.commands.tmux_names import NAMING_OPTIONS, TMUX_FLAGS, TMUX_OPTIONS
+        from muxproto.commands.tmux_names import LONG_FLAGS, NAMING_OPTIONS, TMUX_FLAGS
 
         if advice := TMUX_FLAGS.get(f"{self.name} {flag}"):
             return f" ({advice})"
@@ -305,7 +305,7 @@ class Command:
         if flag in NAMING_OPTIONS and first:
             return f" (leave it out, as in '{self.name} {first}')"
         typo = flag.startswith("--") and options
-        meant = nearest(flag, options) if typo else TMUX_OPTIONS.get(flag)
+        meant = nearest(flag, options) if typo else LONG_FLAGS.get(flag)
         if meant in options:
             return f" (did you mean {meant}?)"
         return " (put a command and its options in one pair of quotes)" if self.takes_lines else ""

@@ -31,10 +31,12 @@ TITLES = {
 _by_name_or_alias: dict[str, Command] = {}
 
 
+def table_module(name: str) -> Any:
+    return __import__(f"muxproto.commands.table.{name}", fromlist=["*"])
+
+
 def commands_in(module: str) -> Sequence[Command]:
-    group: Sequence[Command] = __import__(
-        f"muxproto.commands.table.{module}", fromlist=["*"]
-    ).COMMANDS
+    group: Sequence[Command] = table_module(module).COMMANDS
     for command in group:
         command.group = module
     return group

@@ -94,7 +94,7 @@ TMUX_FLAGS = {
     **dict.fromkeys(("bind -n", "unbind -n"), "here that is --table root"),
 }
 # Each is suggested only by a command that has the long option.
-TMUX_OPTIONS = {
+LONG_FLAGS = {
     "-L": "--left",
     "-R": "--right",
     "-U": "--up",

@@ -52,7 +52,7 @@ def test_a_file_builds_its_sessions_and_commands(mux, client):
     rows = client.call(
         "panes", target="shop", format="#I #{pane_width}x#{pane_height} #{pane_active}"
     )
-    assert [row["formatted"] for row in rows] == ["1 48x24 1", "1 31x24 0", "2 80x18 0", "2 80x5 1"]
+    assert [row["formatted"] for row in rows] == ["1 47x24 1", "1 32x24 0", "2 80x18 0", "2 80x5 1"]
     assert client.session("shop").pane.format("#I") == "2"
     assert client.session("shop").new_window().run("echo $WHO").output == "file\n"
 

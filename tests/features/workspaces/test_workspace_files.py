@@ -134,9 +134,11 @@ def random_window(chance, count, index=0):
     first, size = index * 100, (chance.randrange(40, 300), chance.randrange(40, 100))
     tree = first
     for new in range(first + 1, first + count):
-        tree = layout.split(tree, chance.randrange(first, new), new, chance.random() < 0.5)
+        tree = cells.split(
+            tree, size, chance.randrange(first, new), new, chance.randrange(2), False, None
+        )
         divider = chance.choice(layout.arrange(tree, size)[1])
-        tree = layout.moved(tree, size, divider, chance.randrange(-9, 9))
+        tree = cells.with_divider_moved(tree, size, divider, chance.randrange(-9, 9))
     words = [b"a b", b"\xff", b"~", b"'\"\\", b"\n", "é漢".encode()]
     panes = {
         key: PanePlan(
@@ -158,9 +160,14 @@ def random_window(chance, count, index=0):
 def test_what_is_written_is_read_back(seed):
     chance = random.Random(seed)
     windows = tuple(random_window(chance, chance.randrange(1, 9), at) for at in range(3))
-    options = {"accent": 114, "status_format": ("a", "b"), "tmux:lock-command": "x", "mouse": False}
+    options = {
+        "accent": "colour1",
+        "status_format": ("a", "b"),
+        "lock_after_time": 5,
+        "mouse": False,
+    }
     plan = SessionPlan("s", b"/project", windows, options=options, id=7)
-    (table,) = tomllib.loads(writer.save([plan]).decode())["sessions"]
+    (table,) = tomllib.loads(writer.save([plan], {}).decode())["sessions"]
     assert reader.read_saved(table) == plan
 
     (again,) = read(writer.workspace_file(plan, b"/project"))
@@ -180,7 +187,11 @@ def test_panes_that_die_in_any_order_keep_their_places(seed):
         alive = []
         for window in windows:
             if panes := {k: pane for k, pane in window.panes.items() if k != key}:
-                tree = layout.remove(window.tree, key) if key in window.panes else window.tree
+                tree = (
+                    cells.without(window.tree, window.size, key)
+                    if key in window.panes
+                    else window.tree
+                )
                 focus = window.focus if window.focus in panes else min(panes)
                 zoomed = None if key in window.panes else window.zoomed
                 moved = {"focus": focus, "zoomed": zoomed, "index": len(alive)}  # renumbered
@@ -193,7 +204,7 @@ def test_a_save_of_version_1_opens_whole():
     """A server wrote this file. It must never be written again, since users have ones like it."""
     (table,) = saves.sessions_in(saves.read(Path(__file__).with_name("version-1.save")), "later")
     session = reader.read_saved(table)
-    assert (session.name, session.options) == ("shop", {"accent": 3})
+    assert (session.name, session.options) == ("shop", {"accent": "colour3"})
     code, logs = session.windows
     assert sizes(code) == [(84, 40), (35, 20), (35, 19)]
     assert (code.name, code.focus, logs.index, logs.is_current, logs.zoomed) == (

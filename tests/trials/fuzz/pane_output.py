@@ -8,7 +8,7 @@ from unittest.mock import patch
 import grammar
 from harness.offline import OfflinePane
 
-from muxd.input.copying.keymaps import KEYMAPS
+from muxd.input.copying.actions import KEYMAPS
 from muxd.input.copying.mode import CopyMode
 from muxd.model.objects import clamped
 from muxd.screen import export, old_history, screen

@@ -14,7 +14,7 @@ import trio
 import trio.testing
 import word_targets
 from harness import streams
-from harness.offline import new_ring, new_world
+from harness.offline import new_pane, new_world
 from pane_output import pane_output, rows_of
 from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_wire
 
@@ -28,8 +28,8 @@ from muxd.formats.styles import drawn
 from muxd.frontends.tmux import grammar as tmux_grammar
 from muxd.frontends.tmux.targets import Finder
 from muxd.input import mouse
+from muxd.model import cells, layout_strings
 from muxd.model import layout as layouts
-from muxd.model import layout_strings
 from muxd.model.grants import OWNER
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
@@ -40,7 +40,6 @@ from muxd.pane.evidence import Evidence
 from muxd.pane.notifications import MAX_BYTES, Notifications
 from muxd.pane.pane import Pane
 from muxd.pane.pieces import PieceKind
-from muxd.pane.program import Program
 from muxd.pane.reports import Bar, Claim, read_report
 from muxd.pane.sieve import Sieve
 from muxd.pane.status import MAX_MESSAGE
@@ -204,12 +203,6 @@ def key_names(data):
         assert legacy_bytes(name)
 
 
-def new_pane(number):
-    return Pane(
-        number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100), EventStream()
-    )
-
-
 def new_registry():
     """`main` has two windows, three panes and a client. `other` has one pane."""
     registry = Registry(Config(), EventStream())
@@ -237,7 +230,7 @@ def targets(data):
             assert_safe_to_print(error)
         else:
             assert pane in window and window in session.windows
-            assert resolve(_REGISTRY, pane.id, None, "")[:3] == (session, window, pane)
+            assert resolve(_REGISTRY, pane.id, OWNER, None, "")[:2] == (window, pane)
 
 
 @built_from(grammar.FORMATS)
@@ -392,7 +385,7 @@ def layout(data):
             rects = [*panes.values(), *(divider.rect for divider in dividers)]
             assert all(min(rect.cols, rect.rows) > 0 for rect in rects)
             assert sum(rect.cols * rect.rows for rect in rects) == cols * rows
-            tree = layouts.remove(tree, rng.choice(leaves))
+            tree = cells.without(tree, (80, 24), rng.choice(leaves))
 
 
 @built_from(grammar.BYTES)

@@ -7,7 +7,7 @@ from targets import new_pane, new_registry, over_the_wire
 from muxd import config
 from muxd.base.events import EventStream
 from muxd.base.records import BadState
-from muxd.model import layout
+from muxd.model import cells, layout
 from muxd.model.registry import Registry
 from muxd.recovery.sessions import session_from, session_record
 from muxd.settings import Config
@@ -24,13 +24,14 @@ def test_a_number_too_long_to_print_is_a_mistake_like_any_other(line, tmp_path):
 def test_huge_weights_survive_the_removal_of_a_pane():
     row = [True, [2, 3], [1e308, 1]]
     tree = layout.from_data([True, [0, [False, [1, row], [1, 1]]], [1, 1e308]])
-    assert list(layout.arrange(layout.remove(tree, 1), (80, 24))[0]) == [0, 2, 3]
+    assert list(layout.arrange(cells.without(tree, (80, 24), 1), (80, 24))[0]) == [0, 2, 3]
 
 
 def test_a_share_that_is_halved_for_ever_can_still_be_restored():
-    tree = layout.split(0, 0, 1, True)
+    tree = cells.split(0, (80, 24), 0, 1, 0, False, None)
     for last in range(1, 1100):
-        tree = layout.remove(layout.split(tree, last, last + 1, True), last)
+        tree = cells.split(tree, (80, 24), last, last + 1, 0, False, None)
+        tree = cells.without(tree, (80, 24), last)
     assert layout.from_data(over_the_wire(tree)) == tree
 
 

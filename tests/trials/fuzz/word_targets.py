@@ -21,12 +21,12 @@ from muxd.features.workspaces.plans import commands
 from muxd.formats.inert import STAND_INS, inert
 from muxd.formats.shell import shell_line
 from muxd.frontends.tmux import key_names, option_values
-from muxd.frontends.tmux.option_table import ROWS
+from muxproto.commands.options import TMUX_OPTIONS
 from muxproto.files.hosts import Host
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Hello
 
-_PLAIN_ROWS = [row for row in ROWS.values() if not row.is_array]
+_PLAIN_ROWS = [row for row in TMUX_OPTIONS.values() if not option_values.is_array(row)]
 
 
 @built_from(grammar.TMUX_WORDS)
@@ -42,13 +42,13 @@ def tmux_words(data):
         key_names.rank(key), key_names.in_tables(key)
     for row in random.Random(data).sample(_PLAIN_ROWS, 20):
         try:
-            shown = option_values.checked(row, text, row.default)
+            shown = option_values.checked(row, text, str(row.default))
         except MuxError:
             continue
         assert option_values.checked(row, shown, shown) == shown
-        assert option_values.from_kept(option_values.to_kept(row, shown)) == shown
-        if option := row.core:
-            option_values.from_core(row, option, option_values.to_core(option, shown))
+        stored = option_values.stored_values(row, shown)
+        again = option_values.shown_value(row, stored)
+        assert option_values.stored_values(row, again) == stored or shown == "auto"
 
 
 @built_from(grammar.SHELL_WORDS)

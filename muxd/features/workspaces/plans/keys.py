@@ -5,14 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from muxd.base.records import BadState, decode
 from muxd.config import values
+from muxd.config.migrations import convert_options
 from muxd.config.tables import environment, read_table
 from muxd.features.workspaces.plans.commands import MAX_LINE, can_be_typed
-from muxd.features.workspaces.plans.plan import After, Command
-from muxd.model.presets import EXACT_PRESETS
-from muxd.settings import KEPT, Options, Value
+from muxd.features.workspaces.plans.plan import After, Command, KeptValues, kept_fields
+from muxd.model.objects import Session, Window, WindowLink
+from muxd.model.presets import PRESETS
+from muxd.pane.pane import Pane
+from muxd.settings import PRIVATE, Options, usable_options
 from muxproto.commands.arguments import EXTENT, NAME, SIZE, Arg, Kind
-from muxproto.commands.options import SCOPES, find_option, known_option, normal_name
+from muxproto.commands.option import ANY_NUMBER, SCOPES, Value
+from muxproto.commands.options import EVERY_OPTION, OPTIONS, find_option, known_option, normal_name
 from muxproto.files.saves import VERSION
 from muxproto.text import did_you_mean, printable, quoted
 from muxproto.wire.errors import MuxError
@@ -101,32 +106,30 @@ def _version(value: object) -> int:
 
 def _options(scope: str, table: object) -> Options:
     def name_of(written: str) -> str:
-        if written.startswith(KEPT):
+        if written.startswith(PRIVATE) or written in EVERY_OPTION.keys() - OPTIONS.keys():
             return written
         if SCOPES.index((option := find_option(written)).scope) < SCOPES.index(scope):
             raise MuxError(f"{option.name} is an option of the {option.scope}, not of a {scope}")
         return option.name
 
+    if isinstance(table, dict):
+        convert_options(table)
     return read_table(table, name_of, lambda name: partial(_option_value, name))
 
 
 def _option_value(name: str, value: object) -> Value:
     if option := known_option(name):
         return values.read_option(option, value)
-    if isinstance(value, list):
-        return tuple(map(values.text, value))
-    return value if isinstance(value, bool) else values.text(value)
+    read = tuple(map(values.text, value)) if isinstance(value, list) else value
+    if not (usable := usable_options({name: read})):
+        raise values.bad(value, "the value that `save` wrote")
+    return usable[name]
 
 
 def _saved_options(table: dict[str, Any]) -> Options:
     """As they were, though tmux's dialect accepts values that config.toml does not."""
-    options = {}
-    for name, value in table.items():
-        if (option := known_option(name)) and option.kind == "color":
-            options[name] = values.read_option(option, value)
-        elif option or name.startswith(KEPT):
-            options[name] = tuple(value) if isinstance(value, list) else value
-    return options
+    convert_options(table)
+    return usable_options({k: tuple(v) if isinstance(v, list) else v for k, v in table.items()})
 
 
 def _saved_word(value: str | dict[str, str]) -> bytes:
@@ -145,7 +148,27 @@ def _same(*names: str, reader: Callable[[Any], Any]) -> Keys:
     return dict.fromkeys(names, reader)
 
 
-_LAYOUT = partial(values.choice, EXACT_PRESETS)
+def _kept_value(kind: Any, value: object) -> object:
+    try:
+        return decode(kind, value)
+    except BadState:
+        raise values.bad(value, "the value that muxd wrote") from None
+
+
+def kept_in(level: str, given: dict[str, Any]) -> KeptValues:
+    return {name: given[name] for name in _KEPT[level] if name in given}
+
+
+_HOLDERS: dict[str, list[type]] = {
+    "session": [Session],
+    "window": [WindowLink, Window],
+    "pane": [Pane],
+}
+_KEPT: dict[str, Keys] = {
+    level: {name: partial(_kept_value, kind) for name, kind in kept_fields(*kinds).items()}
+    for level, kinds in _HOLDERS.items()
+}
+_LAYOUT = partial(values.choice, PRESETS)
 _PLACE: Keys = {"directory": _word, "environment": environment}
 # Only muxd writes these, so no error suggests them. `up` accepts them, so that it can read a save.
 _SERVERS_OWN = (
@@ -158,7 +181,7 @@ _SERVERS_OWN = (
     "hardware",
     "stopped",
     "was_named",
-    "last_layout",
+    *(name for fields in _KEPT.values() for name in fields),
 )
 _SESSION_KEYS: Keys = {
     "name": partial(_checked, "name", NAME),
@@ -166,14 +189,16 @@ _SESSION_KEYS: Keys = {
     "options": partial(_options, "session"),
     "windows": _list,
     **_same("id", "group", "saved_at", "stopped", "was_named", reader=_as_it_is),
+    **_KEPT["session"],
 }
 _WINDOW_KEYS: Keys = {
     "name": _label,
     **_same("panes", *SPLITS, reader=_list),
-    **_same("layout", "last_layout", reader=_LAYOUT),
+    "layout": _LAYOUT,
+    **_KEPT["window"],
     **_PLACE,
     "options": partial(_options, "window"),
-    "index": partial(values.whole_number, range(10**9)),
+    "index": partial(values.whole_number, ANY_NUMBER),
     "size": partial(_checked, "size", SIZE),
     **_same("pinned", "focus", reader=values.switch),
     "id": _as_it_is,
@@ -189,6 +214,7 @@ _PANE_KEYS: Keys = {
     **_same("focus", "zoom", reader=values.switch),
     **_same(*SPLITS, reader=_list),
     **_same("id", "history", reader=_as_it_is),
+    **_KEPT["pane"],
 }
 _FILE_KEYS: Keys = {
     "version": _version,
@@ -211,7 +237,7 @@ WRITTEN = {
 }
 # Whatever a server held must come back, so a save is not held to the rules for what people write.
 _UNCHECKED: Keys = {
-    **_same("name", "title", "index", "last_layout", reader=_as_it_is),
+    **_same("name", "title", "index", reader=_as_it_is),
     "directory": _saved_word,
     **_same("command", "shell", reader=_saved_command),
     "options": _saved_options,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
 from muxd.model import cells, layout
+from muxd.model.cells import DOWN
 from muxd.model.layout import Node
 
 
@@ -31,7 +32,7 @@ def _only(window: WindowPlan, kept: Set[int]) -> WindowPlan:
     if len(panes) == len(window.panes):
         return window
     focus = window.focus if window.focus in panes else next(iter(panes))
-    tree = cells.measured(layout.only(window.tree, kept), window.size).node()
+    tree = cells.only(window.tree, window.size, kept)
     return replace(window, tree=tree, panes=panes, focus=focus, zoomed=None)
 
 
@@ -39,12 +40,12 @@ def _joined(now: WindowPlan, before: WindowPlan, lingering: Set[int]) -> WindowP
     gone = {key: pane for key, pane in before.panes.items() if key in lingering}
     before, tree = _only(before, gone.keys() | now.panes.keys()), now.tree
     has_no_newcomer = now.panes.keys() <= before.panes.keys()
-    if has_no_newcomer and _shape(layout.only(before.tree, now.panes)) == _shape(tree):
+    if has_no_newcomer and _shape(cells.only(before.tree, before.size, now.panes)) == _shape(tree):
         focus = before.focus if before.focus in gone else now.focus
         zoomed = before.zoomed if now.zoomed is None and before.zoomed == focus else now.zoomed
         return replace(now, tree=before.tree, panes=now.panes | gone, focus=focus, zoomed=zoomed)
     for key in gone:  # the window has been arranged anew, and their places have gone
-        tree = layout.split(tree, layout.leaves(tree)[-1], key, across=False)
+        tree = cells.split(tree, now.size, layout.leaves(tree)[-1], key, DOWN, False, None)
     return replace(now, tree=cells.measured(tree, now.size).node(), panes=now.panes | gone)
 
 

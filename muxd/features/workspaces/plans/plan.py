@@ -1,13 +1,41 @@
 """A session as it is written down: all that it takes to build one, and nothing that runs."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from muxd.base.kept import ON_DISK, marked_fields
 from muxd.model.layout import Node, Size
 from muxd.settings import Environment, Options
 
 # A line to type at the pane's shell, or the words of the pane's own program.
 Command = str | tuple[bytes, ...]
+
+
+# The values of the model's other `KeptOnDisk` fields, which are written under their own names.
+KeptValues = dict[str, Any]
+# The fields that plans describe in their own way, since people write them in workspace files.
+_DESCRIBED = ("name", "directory", "group", "options", "size", "pinned", "index", "given_title")
+
+
+def kept_fields(*kinds: type) -> dict[str, Any]:
+    """The types of the fields of these classes that belong in a plan's `kept`."""
+    fields = (each for kind in kinds for each in marked_fields(kind, ON_DISK).items())
+    return {name: of for name, of in fields if name not in _DESCRIBED}
+
+
+def kept_of(*holders: object) -> KeptValues:
+    """A value that is its field's default is left out."""
+    values = (
+        (each, name, getattr(each, name)) for each in holders for name in kept_fields(type(each))
+    )
+    return {name: value for each, name, value in values if value != getattr(type(each), name, None)}
+
+
+def give_kept(kept: KeptValues, *holders: object) -> None:
+    for holder in holders:
+        vars(holder).update(
+            {name: kept[name] for name in kept_fields(type(holder)) if name in kept}
+        )
 
 
 class After(NamedTuple):
@@ -30,14 +58,15 @@ class PanePlan:
     options: Options = field(default_factory=dict)
     history: str = ""
     title: str = ""
+    kept: KeptValues = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class WindowPlan:
     """The leaves of `tree`, `focus` and `zoomed` are keys of `panes`.
 
-    `layout` is a named layout to apply, of which the tree is only an estimate, and `last_layout`
-    one that was applied before. Sessions that list one window give it the same `id`.
+    `layout` is a named layout to apply, of which the tree is only an estimate. Sessions that
+    list one window give it the same `id`.
     """
 
     size: Size
@@ -50,7 +79,7 @@ class WindowPlan:
     is_current: bool = False
     is_pinned: bool = False
     layout: str | None = None
-    last_layout: str | None = None
+    kept: KeptValues = field(default_factory=dict)
     options: Options = field(default_factory=dict)
     id: str = ""
 
@@ -73,6 +102,7 @@ class SessionPlan:
     saved_at: int | None = None
     was_named: str = ""
     was_stopped: bool = False
+    kept: KeptValues = field(default_factory=dict)
 
     @property
     def panes(self) -> dict[int, PanePlan]:

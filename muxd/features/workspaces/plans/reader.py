@@ -12,7 +12,7 @@ from muxd.model import layout
 from muxd.model.layout import Node, Size, Split
 from muxd.model.presets import preset
 from muxd.model.rules import DEFAULT_SIZE
-from muxd.settings import Environment
+from muxd.settings import DEFAULTS, Environment
 from muxproto.files.reading import MAX_WORKSPACE, within
 from muxproto.files.saves import Table
 from muxproto.files.toml_text import parse
@@ -92,7 +92,12 @@ class _Reader:
         _check_unique("windows", "index", [each.index for each in windows])
         _check_unique("windows", "focus", ["true" for each in windows if each.is_current])
         plan = SessionPlan(
-            given["name"], directory, tuple(windows), environment, given.get("options", {})
+            given["name"],
+            directory,
+            tuple(windows),
+            environment,
+            given.get("options", {}),
+            kept=keys.kept_in("session", given),
         )
         _check_order(list(plan.panes.values()))
         return plan
@@ -111,7 +116,12 @@ class _Reader:
                         raise MuxError(f"{problem}: write columns or rows in place of panes")
                     self._pane(pane, place, found)
             name = given.get("layout", "tiled" if len(found.panes) > 1 else None)
-            tree = preset((name or "tiled").removesuffix("-mirrored"), list(found.panes))
+            tree = preset(
+                (name or "tiled").removesuffix("-mirrored"),
+                list(found.panes),
+                size,
+                DEFAULTS.option,
+            )
         zoomed = found.marked.get("zoom")
         return WindowPlan(
             size,
@@ -124,7 +134,7 @@ class _Reader:
             is_current=given.get("focus", False),
             is_pinned=given.get("pinned", False),
             layout=name,
-            last_layout=given.get("last_layout"),
+            kept=keys.kept_in("window", given),
             options=given.get("options", {}),
             id=given["id"] if self._is_save else "",
         )
@@ -170,6 +180,7 @@ class _Reader:
             given.get("options", {}),
             given.get("history", "") if self._is_save else "",
             given.get("title", ""),
+            keys.kept_in("pane", given),
         )
         for mark in ("focus", "zoom"):
             if given.get(mark) and found.marked.setdefault(mark, key) != key:

@@ -8,8 +8,7 @@ import tomli_w
 from muxd.features.workspaces.plans.commands import shown
 from muxd.features.workspaces.plans.plan import Command, SessionPlan, WindowPlan
 from muxd.model.layout import Node
-from muxd.settings import HIDDEN, INERT, SOURCE, Options, Value, as_text
-from muxproto.commands.options import known_option
+from muxd.settings import HIDDEN, INERT, SOURCE, Options
 from muxproto.files.saves import VERSION, Table
 
 
@@ -18,13 +17,29 @@ def workspace_file(session: SessionPlan, folder: bytes) -> bytes:
     return _dumped(_Writer(session, is_save=False).session(folder))
 
 
-def save(sessions: Iterable[SessionPlan], **about: object) -> bytes:
-    tables = [_Writer(each, is_save=True).session(b"") for each in sessions]
-    return _dumped({**about, "sessions": tables})
+def save(
+    sessions: Iterable[SessionPlan],
+    written: dict[int, tuple[SessionPlan, bytes]],
+    /,
+    **about: object,
+) -> bytes:
+    """`written` remembers each session's text, so that only those that have changed cost time."""
+    before = written.copy()
+    written.clear()
+    for plan in sessions:
+        if (known := before.get(id(plan))) is None:
+            table = _Writer(plan, is_save=True).session(b"")
+            known = plan, b"\n" + _as_toml({"sessions": [table]})
+        written[id(plan)] = known  # the plan is kept so that its id is not used again
+    return _dumped(about) + b"".join(text for _, text in written.values())
 
 
 def _dumped(document: Table) -> bytes:
-    return tomli_w.dumps({"version": VERSION, **document}).encode(errors="replace")
+    return _as_toml({"version": VERSION, **document})
+
+
+def _as_toml(document: Table) -> bytes:
+    return tomli_w.dumps(document).encode(errors="replace")
 
 
 class _Writer:
@@ -45,6 +60,7 @@ class _Writer:
                 was_named=session.was_named or None,
                 stopped=session.was_stopped,
             ),
+            **session.kept,
             options=self._options(session.options),
             windows=list(map(self._window, session.windows)),
         )
@@ -57,7 +73,7 @@ class _Writer:
             size="{}x{}".format(*window.size),
             pinned=window.is_pinned,
             focus=window.is_current,
-            last_layout=window.last_layout,
+            **window.kept,
             **self._own(id=window.id),
             options=self._options(window.options),
             **({"panes": [tree]} if isinstance(window.tree, int) else tree),
@@ -82,6 +98,7 @@ class _Writer:
             focus=node == window.focus and len(window.panes) > 1,
             zoom=node == window.zoomed,
             **self._own(id=node, history=pane.history or None),
+            **pane.kept,
             options=self._options(pane.options),
         )
 
@@ -93,7 +110,7 @@ class _Writer:
         """Without the variables that are kept among them."""
         left_out = (HIDDEN, INERT) if self._is_save else (HIDDEN, INERT, SOURCE)
         names = (name for name in options if not name.startswith(left_out))
-        return {name: _option(name, options[name]) for name in names} or None
+        return {name: options[name] for name in names} or None
 
 
 def _given(**entries: object) -> Table:
@@ -116,8 +133,3 @@ def _word(word: bytes) -> str | Table:
 
 def _command(command: Command) -> object:
     return (command if isinstance(command, str) else list(map(_word, command))) or None
-
-
-def _option(name: str, value: Value) -> object:
-    option = known_option(name)
-    return as_text(option, value) if option and option.kind == "color" else value

@@ -17,7 +17,7 @@ from muxd.input.chooser import Chooser
 from muxd.input.dialogs import Dialog
 from muxd.model.targets import Target
 from muxd.settings import TMUX, Binding
-from muxproto.commands.options import PANE
+from muxproto.commands.option import PANE
 from muxproto.ui.entries import DEPTHS
 from muxproto.ui.listing import Choice, Listing
 

@@ -7,7 +7,7 @@ import signal
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.model.objects import Client, clamped
 from muxd.operations import arranging, viewing
-from muxproto.commands.options import SESSION
+from muxproto.commands.option import SESSION
 from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
 

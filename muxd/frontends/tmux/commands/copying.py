@@ -19,26 +19,13 @@ from muxd.operations.clipboard import Clipboard
 from muxd.pane.slices import run_in_slices
 from muxd.screen.steps import Steps
 from muxd.view.scene import Scene
-from muxproto.commands.options import PANE
+from muxproto.commands.option import PANE
 from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
 
 _COPIES = re.compile(
     r"(?:append-selection|copy-selection|copy-pipe|pipe|copy)(-end-of-line|-line)?(-no-clear|-and-cancel)?"
 )
-_SAME = {
-    "cursor-centre-vertical": "middle-line",
-    "next-matching-bracket": "matching-bracket",
-    "previous-matching-bracket": "matching-bracket",
-    "next-space-end": "space-end",
-    "scroll-middle": "centre",
-    "select-word": "select-words",
-}
-_FOR_EMACS = {
-    "begin-selection": "select-between",
-    "end-of-line": "past-line",
-    "next-word-end": "past-word",
-}
 
 
 class CopyModes:
@@ -134,8 +121,10 @@ class Copying:
     def _action(self, name: str) -> str:
         bare = re.sub(r"-(and-cancel|incremental|text)$", "", name)
         bare = "rectangle-toggle" if bare in ("rectangle-on", "rectangle-off") else bare
-        own = _FOR_EMACS.get(bare) if self._copier.keys() == "emacs" else None
-        if (action := own or _SAME.get(bare) or action_named(bare)) is None:
+        action = (
+            "select-words" if bare == "select-word" else action_named(bare, self._copier.keys())
+        )
+        if action is None:
             raise Refused(f"send-keys -X {name} is not supported by muxd")
         return action
 

@@ -13,7 +13,7 @@ from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.syntax import MUXCTL
 from muxd.operations import configuring
 from muxd.operations.binding_runner import BindingRunner
-from muxd.settings import FORMATS, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding, Config, is_mouse_key
+from muxd.settings import FORMATS, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding, is_mouse_key
 from muxproto.commands.rights import INSPECT
 from muxproto.text import width
 from muxproto.wire.errors import MuxError, Refused
@@ -28,7 +28,7 @@ async def bind_key(use: Invocation) -> None:
         binding = Binding((storable(script.printed()),), TMUX)
     note = storable(use.text("N") or binding.note)
     binding = binding._replace(repeats=binding.repeats or use.has("r"), note=note)
-    configuring.change(use.registry, Config(keys={table: {key: binding}}))
+    configuring.change(use.registry, f"keys {table}", {key: binding})
 
 
 @command("unbind-key")
@@ -45,7 +45,7 @@ async def unbind_key(use: Invocation) -> None:
         if use.has("q"):
             raise Refused("") from None
         raise
-    configuring.change(use.registry, Config(keys={table: dict.fromkeys(keys, Binding())}))
+    configuring.change(use.registry, f"keys {table}", dict.fromkeys(keys, Binding()))
 
 
 @command("list-keys", right=INSPECT)

@@ -4,14 +4,13 @@ from muxd.frontends.tmux.commands.common import default_size, select
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
 from muxd.frontends.tmux.option_values import number
-from muxd.model import cells
 from muxd.model.cells import ACROSS, DOWN
 from muxd.model.objects import clamped
-from muxd.model.presets import EXACT_PRESETS
+from muxd.model.presets import PRESETS
 from muxd.model.rules import area
 from muxd.operations import arranging
 from muxproto.commands.arguments import MAX_SIZE
-from muxproto.commands.options import PANE, WINDOW
+from muxproto.commands.option import PANE, WINDOW
 from muxproto.wire.errors import Refused, UsageError
 
 _MOVES = {"L": (ACROSS, -1), "R": (ACROSS, 1), "U": (DOWN, -1), "D": (DOWN, 1)}
@@ -24,16 +23,14 @@ async def select_layout(use: Invocation) -> None:
     window, pane, *_ = use.target(PANE if use.name == "select-layout" else WINDOW)
     earlier = window.earlier_layout
     written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.last_layout)
-    names = [each for each in EXACT_PRESETS if written is not None and each.startswith(written)]
+    names = [each for each in PRESETS if written is not None and each.startswith(written)]
     with arranging.choosing_layout(registry, window):
         if use.name != "select-layout" or use.has("np"):
             arranging.apply_preset(
                 registry, window, None, 1 if use.name[0] == "n" or use.has("n") else -1
             )
         elif use.has("E"):
-            arranging.reshape(
-                registry, window, cells.spread(window.tree, window.area.size, pane.number)
-            )
+            arranging.spread(registry, window, pane)
         elif written in names or len(names) == 1:
             arranging.apply_preset(registry, window, names[0])
         elif written is not None:
@@ -58,14 +55,12 @@ async def resize_pane(use: Invocation) -> None:
                 select(use, window, pane)
                 arranging.zoom(registry, window, pane)
             return
-        by, size = _adjustment(use), window.area.size
+        by = _adjustment(use)
         for axis, letter, what in _SIDES:
             if (length := use.cells(letter, window.size[axis], what)) is not None:
-                tree = cells.with_length(window.tree, size, pane.number, axis, length)
-                arranging.reshape(registry, window, tree)
+                arranging.set_length(registry, window, pane, axis, length)
         if move := _move(use):
-            tree = cells.with_border_moved(window.tree, size, pane.number, move[0], move[1] * by)
-            arranging.reshape(registry, window, tree)
+            arranging.move_border(registry, window, pane, move[0], move[1] * by)
 
 
 @command("resize-window")

@@ -16,7 +16,7 @@ from muxd.model.targets import Target, in_session, in_window
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
 from muxd.view.variables import VARIABLES
-from muxproto.commands.options import SESSION, WINDOW
+from muxproto.commands.option import SESSION, WINDOW
 from muxproto.commands.rights import INSPECT
 
 _SESSION = (

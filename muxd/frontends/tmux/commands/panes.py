@@ -25,7 +25,7 @@ from muxd.operations.arranging import Placement
 from muxd.operations.ordering import window_at
 from muxd.operations.programs import Programs
 from muxd.process.launching import Launcher, in_shell
-from muxproto.commands.options import PANE, WINDOW
+from muxproto.commands.option import PANE, WINDOW
 from muxproto.wire.errors import NotFound, Refused
 
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}

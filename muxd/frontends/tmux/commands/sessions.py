@@ -31,7 +31,7 @@ from muxd.operations.programs import Programs
 from muxd.process.launching import Launcher
 from muxd.settings import Environment
 from muxproto.commands.arguments import MAX_SIZE
-from muxproto.commands.options import PANE, SESSION
+from muxproto.commands.option import PANE, SESSION
 from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import NotFound, Refused
 

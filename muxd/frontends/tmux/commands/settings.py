@@ -7,14 +7,15 @@ from muxd.formats.escaping import as_shown
 from muxd.formats.inert import plain
 from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.environment import Variables
+from muxd.frontends.tmux.hook_lookup import is_hook
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
-from muxd.frontends.tmux.option_table import COMMAND, HOOKS, ROWS, STYLE, TEXT, Row
-from muxd.frontends.tmux.option_values import Shown, checked
+from muxd.frontends.tmux.option_values import Shown, checked, is_array, is_text, separators
 from muxd.model.objects import WindowLink
 from muxd.model.targets import Target
 from muxd.operations import arranging
-from muxproto.commands.options import PANE, SERVER, SESSION, WINDOW
+from muxproto.commands.option import PANE, SERVER, SESSION, WINDOW, Option
+from muxproto.commands.options import TMUX_OPTIONS
 from muxproto.wire.errors import LimitExceeded, NotFound, Refused
 
 _MAX_VALUE = 64 << 10
@@ -26,7 +27,7 @@ async def set_option(use: Invocation) -> None:
     found = use.optional_target(WINDOW if use.name == "set-window-option" else PANE)
     written = plain(use.expand(use.word(0) or "", found))
     if use.has("R"):
-        if written in HOOKS:
+        if is_hook(written):
             await use.run_hook(written, found)
         return
     try:
@@ -38,7 +39,8 @@ async def set_option(use: Invocation) -> None:
         raise
     own = table.own(name)
     use.refuse_if(
-        index is not None and not (name in ROWS and ROWS[name].is_array), f"not an array: {written}"
+        index is not None and not (name in TMUX_OPTIONS and is_array(TMUX_OPTIONS[name])),
+        f"not an array: {written}",
     )
     is_set = index in own if isinstance(own, dict) and index is not None else own is not None
     if use.has("o") and is_set and not use.has("u"):
@@ -55,6 +57,10 @@ async def set_option(use: Invocation) -> None:
             _act_on_window(use, table.holder, name, table.inherited(name))
 
 
+def _declared(name: str) -> Option:
+    return TMUX_OPTIONS.get(name) or Option(name, PANE, "own", "", "")
+
+
 def _unset(table: Table, name: str, index: int | None) -> None:
     if index is None:
         table.put(name, None)
@@ -65,31 +71,31 @@ def _unset(table: Table, name: str, index: int | None) -> None:
 def _new_value(
     use: Invocation, found: Target | None, table: Table, name: str, index: int | None
 ) -> Shown:
-    text, own, row = use.word(1), table.own(name), ROWS.get(name, Row(name, table.scope, TEXT, ""))
+    text, own, row = use.word(1), table.own(name), _declared(name)
     if text is not None:
         text = storable(use.expand(text, found) if use.has("F") else text)
-    if not row.is_array:
-        if use.has("a") and isinstance(own, str) and text is not None and row.kind in (TEXT, STYLE):
-            text = own + ("," if row.kind == STYLE else "") + text
+    if not is_array(row):
+        if use.has("a") and isinstance(own, str) and text is not None and is_text(row):
+            text = own + ("," if row.kind == "style" else "") + text
         return _item(use, row, text, str(table.inherited(name)))
     use.refuse_if(text is None, "empty value")
     items, text = own if isinstance(own, dict) else {}, text or ""
     if index is not None:
-        before = items.get(index, "") if use.has("a") and row.kind == TEXT else ""
+        before = items.get(index, "") if use.has("a") and is_text(row) else ""
         return items | {index: _item(use, row, before + text, "")}
     items = items if use.has("a") else {}
-    for part in filter(None, re.split(f"[{row.separators}]", text) if row.separators else [text]):
+    for part in filter(None, re.split(f"[{separators(row)}]", text) if separators(row) else [text]):
         items[next(at for at in count() if at not in items)] = _item(use, row, part, "")
     return items
 
 
-def _item(use: Invocation, row: Row, text: str | None, present: str) -> str:
+def _item(use: Invocation, row: Option, text: str | None, present: str) -> str:
     if text and len(text) > _MAX_VALUE:
         raise LimitExceeded(f"the value is too long: at most {_MAX_VALUE} characters")
-    if row.kind == COMMAND and text is not None:
+    if row.kind in ("command", "commands") and text is not None:
         return use.parse(text).printed()
     # A format, or a line for a shell, may hold a program's text, which must stay inert.
-    may_be_code = row.kind in (TEXT, STYLE) and row.name != "default-shell"
+    may_be_code = is_text(row) and row.tmux != "default-shell"
     return checked(row, text if may_be_code or text is None else plain(text), present)
 
 
@@ -114,8 +120,8 @@ async def show_options(use: Invocation) -> None:
             return
         raise
     of_hooks = use.name == "show-hooks"
-    rows = (row for row in table.rows() if (row.name in HOOKS) == of_hooks or use.has("H"))
-    for name in (*([] if of_hooks else table.users_names()), *(row.name for row in rows)):
+    rows = (row for row in table.options() if is_hook(row.tmux) == of_hooks or use.has("H"))
+    for name in (*([] if of_hooks else table.users_names()), *(row.tmux for row in rows)):
         _show(use, table, name, None)
 
 
@@ -140,10 +146,12 @@ def _show(use: Invocation, table: Table, name: str, index: int | None) -> bool:
         items = {name: value}
     if not items and not use.has("v"):
         use.print(name if use.words else name + star)
-    is_text = name not in ROWS or ROWS[name].kind in (TEXT, STYLE)
+    is_quoted = is_text(_declared(name))
     for label, item in items.items():
         use.print(
-            item if use.has("v") else f"{label}{star} {as_shown(plain(item)) if is_text else item}"
+            item
+            if use.has("v")
+            else f"{label}{star} {as_shown(plain(item)) if is_quoted else item}"
         )
     return True
 
@@ -155,7 +163,9 @@ def _option_named(written: str) -> tuple[str, int | None]:
     if name.startswith("@"):
         return name, index
     name = re.sub(r"color(s?)$", r"colour\1", name)
-    names = [name] if name in ROWS else [each for each in ROWS if each.startswith(name)]
+    names = (
+        [name] if name in TMUX_OPTIONS else [each for each in TMUX_OPTIONS if each.startswith(name)]
+    )
     if len(names) != 1:
         raise NotFound(f"{'ambiguous' if names else 'invalid'} option: {written}")
     return names[0], index
@@ -163,8 +173,8 @@ def _option_named(written: str) -> tuple[str, int | None]:
 
 def _table(use: Invocation, found: Target | None, name: str) -> Table:
     """One of tmux's own options has its scope, whatever the flags say. Raises NotFound."""
-    if name in ROWS:
-        scope = ROWS[name].scope
+    if name in TMUX_OPTIONS:
+        scope = TMUX_OPTIONS[name].scope
         scope = WINDOW if scope == PANE and not use.has("p") else scope
     else:
         is_window = use.has("w") or "window" in use.name

@@ -7,7 +7,7 @@ from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.syntax import SPELLED
 from muxd.operations.dispatch import Dispatcher
 from muxproto.commands.arguments import FLAG
-from muxproto.commands.options import PANE, SESSION, WINDOW
+from muxproto.commands.option import PANE, SESSION, WINDOW
 from muxproto.commands.report import report
 
 

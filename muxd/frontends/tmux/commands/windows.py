@@ -20,7 +20,7 @@ from muxd.operations import arranging, creating, linking, opening, ordering
 from muxd.operations.ordering import make_way, window_at
 from muxd.operations.programs import Programs
 from muxd.process.launching import Launcher
-from muxproto.commands.options import SESSION, WINDOW
+from muxproto.commands.option import SESSION, WINDOW
 from muxproto.wire.errors import NotFound
 
 

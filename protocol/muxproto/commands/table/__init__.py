@@ -1,1 +1,4 @@
-"""The entries of the command table, a file for each group. muxproto.commands joins them."""
+"""The table of commands and options. Each module has `COMMANDS`, and may have `OPTIONS`.
+
+`TITLES` in ../parsing.py lists the modules. One that has a feature's name is that feature's.
+"""

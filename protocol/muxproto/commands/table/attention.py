@@ -1,6 +1,7 @@
 """The commands and options of muxd/features/attention/."""
 
 from muxproto.commands.arguments import TEXT, Arg, Command, Kind
+from muxproto.commands.option import ANY_NUMBER, PANE, SESSION, WINDOW, Option
 from muxproto.commands.rights import INSPECT, MANAGE
 from muxproto.commands.table.common import STATE
 
@@ -31,3 +32,34 @@ COMMANDS = [
     ),
     Command("overview", "List every pane by how much it needs you, to go to one", right=INSPECT),
 ]
+
+# fmt: off
+OPTIONS = [
+    Option("done_after", PANE, range(86_401), 10,
+           "Seconds that a command must run for its end to count as `done`", ""),
+    Option("attention_marks", SESSION, "switch", True,
+           "Mark what needs you in the status line and on borders", ""),
+    Option("notify_blocked", PANE, "switch", True, "Notify when a pane becomes `blocked`", ""),
+    Option("notify_error", PANE, "switch", True, "The same for `error`", ""),
+    Option("notify_done", PANE, "switch", True, "The same for `done`", ""),
+    Option("notify_in_focus", PANE, "switch", False,
+           "Send those three even for a pane that a client has focused", ""),
+    Option("notify_program", PANE, "switch", True,
+           "Pass on a program's own notifications: OSC 9, 99 and 777", ""),
+    Option("notify_command", PANE, "switch", True, "Pass on those of `muxctl notify`", ""),
+    Option("notify_with", SESSION,
+           ("auto", "osc777", "osc9", "osc99", "bell", "message", "none"), "auto",
+           "How the session's clients get a notification. `auto` goes by the terminal's name",
+           ""),
+    Option("monitor_activity", WINDOW, "switch", True,
+           "Flag a window that prints while out of view", in_tmux=False),
+    Option("monitor_bell", WINDOW, "switch", True,
+           "Flag a window that rings while out of view"),
+    Option("monitor_silence", WINDOW, ANY_NUMBER, 0,
+           "Flag a window that has printed nothing for so many seconds; 0 is never"),
+    Option("visual_activity", SESSION, ("off", "on", "both"), "off",
+           "Also show a message for activity. With `both`, the bell rings too"),
+    Option("visual_silence", SESSION, ("off", "on", "both"), "off",
+           "Also show a message for silence. With `both`, the bell rings too"),
+]
+# fmt: on

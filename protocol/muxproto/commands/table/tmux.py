@@ -1,7 +1,19 @@
-"""The way into tmux's dialect."""
+"""The way into tmux's dialect, and the options and hooks that only it has."""
 
 from muxproto.commands.arguments import CODE, FLAG, WORD, Arg, Command
+from muxproto.commands.option import (
+    ANY_NUMBER,
+    PANE,
+    SERVER,
+    SESSION,
+    WINDOW,
+    Option,
+    OptionKind,
+    Value,
+    array_of,
+)
 from muxproto.commands.rights import INSPECT
+from muxproto.commands.table import formats
 
 COMMANDS = [
     Command(
@@ -15,4 +27,132 @@ COMMANDS = [
         spawns=True,
         right=INSPECT,
     ),
+]
+
+
+def _row(name: str, scope: str, kind: OptionKind, default: Value) -> Option:
+    """One that only the dialect can set, since it has no effect in the rest of muxd."""
+    return Option(name.replace("-", "_"), scope, kind, default, help="")
+
+
+def _hooks(scope: str, before: str, names: str) -> list[Option]:
+    """Their names keep their hyphens, since formats have variables such as `session_created`."""
+    return [Option(before + name, scope, "commands", (), help="") for name in names.split()]
+
+
+_ACTION = ("none", "any", "current", "other")
+_BOX = ("single", "double", "heavy", "simple", "rounded", "padded", "none")
+_PLAIN_STYLES = (
+    *("menu", "menu-border", "pane-status-current"),
+    *("pane-status", "session-status-current", "session-status", "popup"),
+)
+_CURSOR = (
+    "default",
+    *(blinks + shape for shape in ("block", "underline", "bar") for blinks in ("blinking-", "")),
+)
+_ALIASES = array_of(
+    *("split-pane=split-window", "splitp=split-window"),
+    *("server-info=show-messages -JT", "info=show-messages -JT"),
+    *("choose-window=choose-tree -w", "choose-session=choose-tree -s"),
+)
+_FEATURES = array_of(
+    "xterm*:clipboard:ccolour:cstyle:focus:title", "screen*:title", "rxvt*:ignorefkeys"
+)
+_AFTER = """
+    bind-key capture-pane copy-mode display-message display-panes kill-pane list-buffers
+    list-clients list-keys list-panes list-sessions list-windows load-buffer lock-server new-session
+    new-window paste-buffer pipe-pane queue refresh-client rename-session rename-window resize-pane
+    resize-window save-buffer select-layout select-pane select-window send-keys set-buffer
+    set-environment set-hook set-option show-environment show-messages show-options split-window
+    unbind-key
+"""
+# In the order in which tmux lists them.
+HOOKS = [
+    *_hooks(SESSION, "after-", _AFTER),
+    *_hooks(SESSION, "alert-", "activity bell silence"),
+    *_hooks(SESSION, "client-", "active attached detached focus-in focus-out resized"),
+    *_hooks(SESSION, "client-", "session-changed light-theme dark-theme"),
+    *_hooks(SESSION, "command-", "error"),
+    *_hooks(PANE, "pane-", "died exited focus-in focus-out mode-changed set-clipboard"),
+    *_hooks(PANE, "pane-", "title-changed"),
+    *_hooks(SESSION, "session-", "closed created renamed window-changed"),
+    *_hooks(WINDOW, "window-", "layout-changed"),
+    *_hooks(SESSION, "window-", "linked"),
+    *_hooks(WINDOW, "window-", "pane-changed renamed resized"),
+    *_hooks(SESSION, "window-", "unlinked"),
+]
+OPTIONS = [
+    Option(
+        "tmux",
+        SERVER,
+        "switch",
+        False,
+        "Read `.tmux.conf`, take tmux's defaults, and let `tmux` in a pane reach muxd",
+        "",
+    ),
+    _row("backspace", SERVER, "key", "C-?"),
+    _row("command-alias", SERVER, "array", _ALIASES),
+    _row("codepoint-widths", SERVER, "array", ()),
+    _row("cursor-colour", PANE, "color", "none"),
+    _row("cursor-style", PANE, _CURSOR, "default"),
+    _row("default-client-command", SERVER, "command", "new-session"),
+    _row("editor", SERVER, "text", "/usr/bin/vi"),
+    _row("escape-time", SERVER, ANY_NUMBER, 10),
+    _row("extended-keys", SERVER, ("off", "on", "always"), "off"),
+    _row("extended-keys-format", SERVER, ("csi-u", "xterm"), "xterm"),
+    _row("history-file", SERVER, "text", ""),
+    _row("input-buffer-size", SERVER, range(1 << 20, 1 << 32), 1048576),
+    _row("menu-border-lines", WINDOW, _BOX, "single"),
+    _row("message-limit", SERVER, ANY_NUMBER, 1000),
+    _row("prefix-timeout", SERVER, ANY_NUMBER, 0),
+    _row("prompt-history-limit", SERVER, ANY_NUMBER, 100),
+    _row("terminal-overrides", SERVER, "array", ("0=linux*:AX@",)),
+    _row("terminal-features", SERVER, "array", _FEATURES),
+    _row("user-keys", SERVER, "array", ()),
+    _row("variation-selector-always-wide", SERVER, "switch", True),
+    _row("activity-action", SESSION, _ACTION, "other"),
+    _row("assume-paste-time", SESSION, ANY_NUMBER, 1),
+    _row("bell-action", SESSION, _ACTION, "any"),
+    _row("default-size", SESSION, "text", "80x24"),
+    _row("display-panes-active-colour", SESSION, "color", "red"),
+    _row("display-panes-colour", SESSION, "color", "blue"),
+    _row("display-panes-time", SESSION, ANY_NUMBER[1:], 1000),
+    _row("initial-repeat-time", SESSION, range(2000001), 0),
+    _row("lock-after-time", SESSION, ANY_NUMBER, 0),
+    _row("lock-command", SESSION, "text", "lock -np"),
+    _row("message-command-style", SESSION, "style", "bg=black,fg=yellow"),
+    _row("message-line", SESSION, ("0", "1", "2", "3", "4"), "0"),
+    _row("silence-action", SESSION, _ACTION, "other"),
+    _row("status-keys", SESSION, ("emacs", "vi"), "emacs"),
+    _row("prompt-cursor-colour", SESSION, "color", "cyan"),
+    _row("prompt-cursor-style", SESSION, _CURSOR, "default"),
+    _row("visual-bell", SESSION, ("off", "on", "both"), "off"),
+    _row("word-separators", SESSION, "text", "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"),
+    _row("aggressive-resize", WINDOW, "switch", False),
+    _row("allow-passthrough", PANE, ("off", "on", "all"), "off"),
+    _row("allow-rename", PANE, "switch", False),
+    _row("allow-set-title", PANE, "switch", True),
+    _row("alternate-screen", PANE, "switch", True),
+    _row("automatic-rename", WINDOW, "switch", True),
+    _row("clock-mode-colour", WINDOW, "color", "blue"),
+    _row("clock-mode-style", WINDOW, ("12", "24", "12-with-seconds", "24-with-seconds"), "24"),
+    _row("copy-mode-match-style", WINDOW, "style", "bg=cyan,fg=black"),
+    _row("copy-mode-current-match-style", WINDOW, "style", "bg=magenta,fg=black"),
+    _row("copy-mode-mark-style", WINDOW, "style", "bg=red,fg=black"),
+    _row("copy-mode-position-format", PANE, "text", formats.POSITION),
+    _row("copy-mode-position-style", WINDOW, "style", "#{E:mode-style}"),
+    _row("copy-mode-selection-style", WINDOW, "style", "#{E:mode-style}"),
+    _row("fill-character", WINDOW, "text", ""),
+    _row("pane-border-indicators", WINDOW, ("off", "colour", "arrows", "both"), "colour"),
+    _row("pane-colours", PANE, "colors", ()),
+    _row("pane-scrollbars", WINDOW, ("off", "modal", "on"), "off"),
+    _row("pane-scrollbars-style", PANE, "style", "bg=black,fg=white,width=1,pad=0"),
+    _row("pane-scrollbars-position", WINDOW, ("right", "left"), "right"),
+    _row("popup-border-lines", WINDOW, _BOX, "single"),
+    _row("remain-on-exit-format", PANE, "text", formats.DEAD),
+    _row("scroll-on-clear", PANE, "switch", True),
+    _row("wrap-search", WINDOW, "switch", True),
+    _row("xterm-keys", WINDOW, "switch", True),
+    *(_row(f"{name}-style", WINDOW, "style", "default") for name in _PLAIN_STYLES),
+    *HOOKS,
 ]

@@ -35,6 +35,7 @@ _STEPS = (
 _LAYOUTS = one_of(
     *("even", "main", "tiled"),
     *("even-horizontal", "even-vertical", "main-horizontal", "main-vertical"),
+    *("main-horizontal-mirrored", "main-vertical-mirrored"),
 )
 
 COMMANDS = [

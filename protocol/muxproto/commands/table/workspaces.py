@@ -1,6 +1,7 @@
 """The commands and options of muxd/features/workspaces/."""
 
 from muxproto.commands.arguments import DATA, FLAG, PATH, TEXT, Arg, Command
+from muxproto.commands.option import PANE, SERVER, Option
 
 COMMANDS = [
     Command(
@@ -30,3 +31,17 @@ COMMANDS = [
         examples=["save work work.toml"],
     ),
 ]
+
+# fmt: off
+OPTIONS = [
+    Option("save_sessions", SERVER, "switch", True,
+           "Keep a save on the disk, from which sessions come back after a reboot", ""),
+    Option("save_history", PANE, "switch", False,
+           "Save the screen and the history too, with any secrets in them", ""),
+    Option("restore_commands", SERVER, "words", (),
+           "Commands that a restored pane runs without waiting for Enter, by their first words",
+           ""),
+    Option("pane_name", PANE, "text", "", "The name by which a workspace file knows the pane",
+           ""),
+]
+# fmt: on
