@@ -6,6 +6,7 @@ from typing import Protocol
 
 from muxd.frontends.tmux.script import ParsedCommand, Script, Word, command_from
 from muxd.frontends.tmux.tokens import ASSIGNMENT, END, WORD, ScriptToken, Tokens
+from muxd.screen.steps import Steps, at_once
 from muxproto.wire.errors import LimitExceeded, UsageError
 
 MAX_TEXT, MAX_DEPTH, MAX_TOKENS = 1 << 20, 50, 50_000
@@ -27,12 +28,16 @@ class Surroundings(Protocol):
 
 
 def parse(text: str, around: Surroundings, file: str = "") -> Script:
+    return at_once(parse_in_steps(text, around, file))
+
+
+def parse_in_steps(text: str, around: Surroundings, file: str = "") -> Steps[Script]:
     """Each line of a `file` is a group. Other text is one group, unless `;;` parts it."""
     if len(text) > MAX_TEXT:
         raise LimitExceeded(f"{file or 'the command'} is too long: at most {MAX_TEXT >> 20} MiB")
     parser = _Parser(text, around, file)
     try:
-        return _script(parser.whole())
+        return _script((yield from parser.whole()))
     except UsageError as error:
         raise UsageError(f"{file}:{parser.line}: {error}" if file else str(error)) from None
 
@@ -78,8 +83,8 @@ class _Parser:
     def line(self) -> int:
         return self._tokens.line
 
-    def whole(self) -> Groups:
-        groups = self._statements()
+    def whole(self) -> Steps[Groups]:
+        groups = yield from self._statements()
         self._expect(END)
         return groups
 
@@ -115,20 +120,21 @@ class _Parser:
         yield
         self._depth, self._is_taken, self._assigns = before
 
-    def _statements(self) -> Groups:
+    def _statements(self) -> Steps[Groups]:
         groups: Groups = [[]]
         while (kind := self._peek()) not in (END, "}", *_BRANCH_ENDS):
             if kind in ("\n", ";", ";;"):
                 self._expect(kind)
                 groups += [[]] if kind == ";;" or (kind == "\n" and self._file) else []
             elif kind == "%if":
-                first, *others = self._condition()
+                first, *others = yield from self._condition()
                 groups[-1] += first
                 groups += others
             elif kind in ("%hidden", ASSIGNMENT):
                 self._assignment()
             else:
                 groups[-1] += self._command()
+                yield None
         return groups
 
     def _assignment(self) -> None:
@@ -138,7 +144,7 @@ class _Parser:
         if self._assigns:
             self._around.assign(name, value, hidden)
 
-    def _condition(self) -> Groups:
+    def _condition(self) -> Steps[Groups]:
         """The first branch that holds gives the commands.
 
         As in tmux, a later one that holds still makes its assignments, and so does an `%else`
@@ -149,7 +155,7 @@ class _Parser:
         while kind != "%endif":
             holds = not holds if kind == "%else" else self._around.holds(self._expect(WORD).text)
             with self._nested(is_taken=holds and chosen is None, assigns=holds):
-                groups = self._statements()
+                groups = yield from self._statements()
             chosen = groups if holds and chosen is None else chosen
             kind = self._expect(*(["%endif"] if kind == "%else" else _BRANCH_ENDS)).kind
         return chosen or [[]]
@@ -160,7 +166,7 @@ class _Parser:
             token = self._expect(kind)
             if kind == "{":
                 with self._nested():
-                    words.append(_script(self._statements()))
+                    words.append(_script(at_once(self._statements())))
                 self._expect("}")
             else:
                 words.append(token.text)

@@ -14,6 +14,7 @@ from muxd.features.channels.channels import Channels
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
 from muxd.formats.shell import shell_line
+from muxd.frontends.tmux import grammar
 from muxd.frontends.tmux.commands import files
 from muxd.frontends.tmux.commands.common import as_server, directory
 from muxd.frontends.tmux.context import CommandContext
@@ -22,6 +23,7 @@ from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.script_state import ScriptState
 from muxd.model.targets import Target
+from muxd.pane.slices import run_in_slices
 from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.process.subprocesses import Subprocesses
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
@@ -157,9 +159,10 @@ async def _read(use: Invocation, found: Target | None, path: bytes) -> Script:
         return Script()
     name = os.fsdecode(path)
     try:
-        script = CommandContext(
+        context = CommandContext(
             use.jobs, replace(use.state, current=found), {"current_file": name}
-        ).parse(text, name)
+        )
+        script = await run_in_slices(grammar.parse_in_steps(text, context, name))
     except MuxError as error:
         use.state.output.syntax_error(str(error))
         use.state.status = 1
