@@ -1,3 +1,3 @@
-from muxctl.launching import launch
+from muxctl.cli import main
 
-launch()
+main()

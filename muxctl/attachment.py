@@ -240,7 +240,9 @@ class TerminalAttachment:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
             raise ProtocolError("the server's answer to attach names no session")
         self.session, self.is_joined = result["session"], True
-        self.link.share_terminal(self._terminal.fd)
+        self.link.pass_descriptor(self._terminal.fd)
+        if isinstance(self.link.place, str):
+            self.link.send(messages.ShareTerminal())
         self._keyboard.link_is_lost(False)
         self._keyboard.queue.start_again(result.get("input"))
         while self._early:

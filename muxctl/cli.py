@@ -7,11 +7,12 @@ import sys
 
 from muxctl.client import Client
 from muxctl.options import OPTIONS, take_options
-from muxctl.streams import complain, read, write
+from muxctl.streams import complain, read
 from muxctl.values import MAX_PART
 from muxproto import __version__
 from muxproto.commands import parsing
-from muxproto.commands.report import MALFORMED, malformed_answer, report
+from muxproto.commands.report import MALFORMED, exit_status, malformed_answer, report
+from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, write
 from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
 TYPE_CHECKING = False
@@ -33,34 +34,33 @@ Keeps terminal programs running while you come and go. With no command, attaches
 
 Options:
 """
-_GIVE_A_STATUS = ("run", "wait", "shell", "popup", "tmux")
 
 
 class _Signalled(BaseException):
     """A signal that ends muxctl has come. Its number is the argument."""
 
 
-def main() -> NoReturn:
+def main(launched: Launched | None = None) -> NoReturn:
     try:
-        status = _run(sys.argv[1:])
+        status = _run(sys.argv[1:], launched)
     except MuxError as error:
         complain(str(error))
         for line in error.detail.rstrip().splitlines():
             complain(line, "| ")
         status = error.exit_status
     except BrokenPipeError:
-        status = 128 + 13
+        status = BROKEN_PIPE
     except OSError as error:
         complain(str(error.strerror))
         status = 1
     except KeyboardInterrupt:
-        status = 128 + 2
+        status = INTERRUPTED
     except _Signalled as signalled:
         status = 128 + signalled.args[0]
     os._exit(status & 0xFF)  # tearing the interpreter down would take a tenth of the whole run
 
 
-def _run(words: list[str]) -> int:
+def _run(words: list[str], launched: Launched | None) -> int:
     options, words = take_options(words)
     if words[:1] in (["--version"], ["-V"]):
         write(f"muxctl {__version__}\n".encode())
@@ -86,6 +86,10 @@ def _run(words: list[str]) -> int:
         write(SCRIPTS[args["shell"]].encode())
         return 0
     client = Client(**options)
+    if command.needs != "muxctl":
+        client.requester.launched = launched
+    elif launched:
+        launched.socket.close()
     if command.name == "mcp":
         from muxctl.mcp import serve
 
@@ -147,7 +151,10 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
             client.requester.source, args["input"] = 0, True
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
-    return _status(value) if command.name in _GIVE_A_STATUS else 0
+    if (status := exit_status(command.name, value)) is None:
+        rest = f"wait --run {value['id']} --after {value['end']}"
+        raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
+    return status
 
 
 def _sessions(client: Client, format: str | None) -> object:
@@ -173,14 +180,6 @@ def _up_and_attach(client: Client, args: dict[str, Any]) -> int:
         return 0
     first = {"name": built["sessions"][0], "no_create": True}
     return attach(client.requester, parsing.find("attach"), first)
-
-
-def _status(result: dict[str, Any]) -> int:
-    """A kept run gives none while it goes on."""
-    if (status := result.get("status", 0)) is None:
-        rest = f"wait --run {result['id']} --after {result['end']}"
-        raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
-    return int(status)
 
 
 def _has_input_to_give(is_detached: bool) -> bool:

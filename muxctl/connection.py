@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import _socket
 import os
+import stat
 import sys
 import time
 
+from muxctl.ready import wait_until_ready
+from muxproto import FEATURES, PROTOCOL, STANDARD_INPUT
+from muxproto.launcher import RECEIVE_SIZE, Launched, peer_uid, users_environment
 from muxproto.text import printable
 from muxproto.wire import address, messages
 from muxproto.wire.errors import (
@@ -19,24 +23,28 @@ from muxproto.wire.errors import (
 )
 from muxproto.wire.framing import FrameReader
 from muxproto.wire.messages import Failure, Hello, Message, Welcome, decode, encode
+from muxproto.wire.rescue import why_stranded
 
-ANSWER_SECONDS, RESTART_SECONDS = 5.0, 30.0
-_RESCUE_SECONDS, _RESCUE_CHECK_SECONDS = 15.0, 0.1
+# How long a welcome may take: from a server that is running, from one that is being replaced, and
+# from one that a keeper has yet to start with the Python that we offered.
+ANSWER_SECONDS = 5.0
+RESTART_SECONDS = 30.0
+_RESCUE_SECONDS = 15.0
+# A keeper asks for a Python by writing a file, which has to be polled.
+_RESCUE_CHECK_SECONDS = 0.1
 # A server may be replaced just as it accepts us, but not time after time.
 _GREETINGS = 5
-_LINGER_SECONDS = 0.0005
-# Under malloc's threshold for mmap, which would cost three system calls a message.
-RECEIVE_SIZE = 120 << 10
 
 
 def hello_with(*more_features: str) -> Hello:
-    features = [*messages.FEATURES, messages.STANDARD_INPUT, *more_features]
-    return Hello(version=messages.PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
+    features = [*FEATURES, STANDARD_INPUT, *more_features]
+    return Hello(version=PROTOCOL, oldest=messages.OLDEST_PROTOCOL, features=features)
 
 
-def check_release(welcome: Welcome, place: object) -> None:
+def check_release(welcome: Welcome, place: object, needs_grants: bool = False) -> None:
     """`place` is a socket's path, or another host."""
-    if messages.is_too_old(welcome.features):
+    lacks_grants = needs_grants and messages.GRANTS not in welcome.features
+    if messages.is_too_old(welcome.features) or lacks_grants:
         cure = "muxctl upgrade" if isinstance(place, str) else "muxctl -H HOST upgrade"
         raise VersionMismatch(
             f"the server is muxd {printable(welcome.release)}, which is too old for this muxctl: "
@@ -58,49 +66,33 @@ def next_message(frames: FrameReader, raises: bool = True) -> Message | None:
 class Connection:
     """Raises NoServer if nothing listens. `greet` waits for the server's welcome."""
 
-    def __init__(self, path: str, hello: Hello | None = None) -> None:
-        self.path, self.opened_by = path, os.getpid()
+    def __init__(self, path: str, hello: Hello, launched: Launched | None = None) -> None:
+        """A connection that was `launched` has sent its hello already."""
+        self.path = path
         self.frames = FrameReader()
         self.welcome = Welcome()
+        if launched:
+            self.socket = launched.socket
+            self.frames.feed(launched.arrived)
+            return
         try:
             self.socket = _connect(path)
         except NoServer:
             address.ring_doorbell(path)
             self.socket = _connect(path)
-        self.send(hello or hello_with())
+        self.send_frames(encode(hello))
 
     def greet(self, patience: float, rescuer: bytes | None = None) -> bool:
         """False if the server went away first.
 
         `rescuer` is a Python to offer a keeper that cannot start a server.
         """
-        if rescuer and self._offer(rescuer, patience):
+        if rescuer and self.frames.is_empty and self._offer(rescuer, patience):
             patience = _RESCUE_SECONDS
         welcome = self.receive(patience)
         if isinstance(welcome, Welcome):
             self.welcome = welcome
         return self.welcome is welcome
-
-    def send(self, message: Message) -> None:
-        self.send_frames(encode(message))
-
-    def send_with_input(self, request: Message, source: int) -> None:
-        """The server gets the descriptor too, unless a forwarded socket drops it."""
-        frame = encode(request)
-        rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, source.to_bytes(4, sys.byteorder))
-        try:
-            sent = self.socket.sendmsg([frame[:1]], [rights])
-        except OSError:
-            sent = 0
-        self.send_frames(frame[sent:])
-
-    def wait_for_input(self, source: int, sink: int | None) -> bool:
-        """Returns whether that can be read before there is anything to `receive`."""
-        from muxctl.ready import wait_until_ready
-
-        if not self.frames.is_empty:
-            return False
-        return source in wait_until_ready([self.socket.fileno(), source], [], sink=sink)
 
     def send_frames(self, frames: bytes) -> None:
         try:
@@ -109,42 +101,20 @@ class Connection:
         except OSError:
             pass  # `receive` says why, with the server's own words if it left any
 
-    def receive(self, timeout: float | None, sink: int | None = None) -> Message | None:
-        """The next message, or None at the end. A failure of the whole connection is raised.
-
-        Raises BrokenPipeError if, meanwhile, the reader of the descriptor `sink` goes away.
-        """
+    def receive(self, timeout: float) -> Message | None:
+        """The next message, or None at the end. A failure of the whole connection is raised."""
         while (message := next_message(self.frames)) is None:
-            if sink is not None:
-                from muxctl.ready import wait_until_ready
-
-                wait_until_ready([self.socket.fileno()], [], sink=sink)
             try:
                 self._wait_at_most(timeout)
                 data = self.socket.recv(RECEIVE_SIZE)
             except TimeoutError:
-                raise self._unanswered() from None
+                raise unanswered(self.path) from None
             except OSError:
                 return None
             if not data:
                 return None
             self.frames.feed(data)
         return message
-
-    def linger(self) -> None:
-        """Stay awake a moment for an answer: most take less time than falling asleep and waking."""
-        deadline = time.monotonic() + _LINGER_SECONDS
-        while time.monotonic() < deadline and self.is_silent():
-            os.sched_yield()
-
-    def is_silent(self) -> bool:
-        """Whether an idle connection is still good: nothing has come, not even its end."""
-        try:
-            self._wait_at_most(None)
-            self.socket.recv(1, _socket.MSG_PEEK | _socket.MSG_DONTWAIT)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
 
     def cut(self) -> None:
         """End the connection under a thread that may be waiting on it."""
@@ -158,48 +128,44 @@ class Connection:
 
     def _offer(self, python: bytes, patience: float) -> bool:
         """Waits for the server, or for the keeper to ask for a Python. Returns whether it did."""
-        from muxctl.ready import wait_until_ready
-        from muxproto.wire.rescue import why_stranded
-
         deadline = time.monotonic() + patience
         while not wait_until_ready([self.socket.fileno()], [], _RESCUE_CHECK_SECONDS):
             if why_stranded(self.path, python) is not None:
                 return True
             if time.monotonic() > deadline:
-                raise self._unanswered()
+                raise unanswered(self.path)
         return False
-
-    def _unanswered(self) -> Disconnected:
-        from muxproto.wire.rescue import why_stranded
-
-        path = printable(self.path)
-        if (reason := why_stranded(self.path)) is None:
-            return Disconnected(
-                f"the server on {path} does not answer: "
-                "if it is stopped, continue it with kill -CONT; its log may say more"
-            )
-        return Disconnected(
-            f"no server can start on {path} ({printable(reason)}). The programs still run: "
-            "recover them with 'muxctl upgrade', or 'muxctl upgrade --python PATH' for a Python "
-            "that has muxd"
-        )
 
     def _wait_at_most(self, seconds: float | None) -> None:
         if seconds != self.socket.gettimeout():
             self.socket.settimeout(seconds)
 
 
+def unanswered(path: str) -> Disconnected:
+    if (reason := why_stranded(path)) is None:
+        return Disconnected(
+            f"the server on {printable(path)} does not answer: "
+            "if it is stopped, continue it with kill -CONT; its log may say more"
+        )
+    return Disconnected(
+        f"no server can start on {printable(path)} ({printable(reason)}). The programs still run: "
+        "recover them with 'muxctl upgrade', or 'muxctl upgrade --python PATH' for a Python "
+        "that has muxd"
+    )
+
+
 def connect(
     path: str,
+    hello: Hello,
     *,
     start: bool,
     patience: float = ANSWER_SECONDS,
     rescuer: bytes | None = None,
-    hello: Hello | None = None,
+    launched: Launched | None = None,
 ) -> Connection:
-    for _ in range(_GREETINGS):
+    for attempt in range(_GREETINGS):
         try:
-            connection = Connection(path, hello)
+            connection = Connection(path, hello, None if attempt else launched)
         except NoServer:
             _check_local(path)
             if not start:
@@ -218,8 +184,6 @@ def connect(
 
 def _check_local(path: str) -> None:
     """A muxd that died left its lock file. Any other dead socket may lead to another machine."""
-    import stat
-
     is_socket = os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode)
     if is_socket and not os.path.lexists(f"{path}.lock"):
         raise NoServer(
@@ -233,7 +197,7 @@ def _connect(path: str) -> _socket.socket:
     try:
         connection.settimeout(ANSWER_SECONDS)
         connection.connect(path)
-        owner = address.peer_uid(connection)
+        owner = peer_uid(connection)
     except (FileNotFoundError, ConnectionRefusedError):
         connection.close()
         raise NoServer(f"no server on {printable(path)}: 'muxctl attach' starts one") from None
@@ -250,14 +214,12 @@ def _connect(path: str) -> _socket.socket:
 def start_server(path: str, *options: str) -> None:
     import subprocess
 
-    from muxctl.caller import environment
-
     starter = subprocess.run(
         [sys.executable, "-P", "-m", "muxd", "-S", path, "--daemon", *options],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        env=environment(),
+        env=users_environment(os.environb),
     )
     if starter.returncode:
         last_line = starter.stderr.strip().rpartition(b"\n")[2].removeprefix(b"muxd: ")

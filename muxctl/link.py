@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import _socket
+import os
 import sys
 import time
 
 from muxctl import caller
-from muxctl.connection import RECEIVE_SIZE, Connection, next_message
+from muxctl.connection import RESTART_SECONDS, Connection, next_message, unanswered
 from muxctl.ready import wait_until_ready
+from muxproto.launcher import RECEIVE_SIZE
 from muxproto.wire.errors import MuxError, NoServer
-from muxproto.wire.messages import Message, Restarting, ShareTerminal, Welcome, encode
+from muxproto.wire.messages import Hello, Message, Restarting, Welcome, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +29,10 @@ if TYPE_CHECKING:
 NEVER = float("inf")
 # A forwarded socket accepts, and hangs up, for as long as ssh runs.
 _MAX_UNANSWERED = 8
+# The pause grows by this much after each such connection.
+_RETRY_STEP_SECONDS = 0.02
+# Most answers take less time than falling asleep and waking, and come within this.
+_LINGER_SECONDS = 0.0005
 
 
 class Link:
@@ -36,8 +42,12 @@ class Link:
     is set until a welcome, at first and after each loss. `expected`: the loss was announced.
     """
 
-    def __init__(self, place: Place, name: str) -> None:
-        self.place, self.name, self.welcome = place, name, Welcome()
+    def __init__(self, place: Place, name: str, hello: Hello) -> None:
+        self.place = place
+        self.name = name
+        # Each connection opens with this. The owner may change it.
+        self.hello = hello
+        self.welcome = Welcome()
         self.lost_at: float | None = time.monotonic()
         self.expected = False
         # Why the last try failed, the same in a few words, and whether `log_in` is the next step.
@@ -79,8 +89,18 @@ class Link:
         """`politely`, it gives what has been sent a moment to arrive."""
         raise NotImplementedError
 
-    def share_terminal(self, fd: int) -> None:
-        """Let the server write echoes to this terminal, if it is on the same machine."""
+    def pass_descriptor(self, fd: int) -> None:
+        """It goes with the next message, if the server is on this machine."""
+
+    def bear_with_loss(self) -> None:
+        """For a request that is in progress. Raises Disconnected once there is no hope for it."""
+        raise NotImplementedError
+
+    def linger(self) -> None:
+        """Stay awake a moment for an answer, if one can come that soon."""
+
+    def cut(self) -> None:
+        """End the connection under a thread that may be waiting on it."""
 
     def keep_beating(self) -> None:
         """Have the server let go of this connection if the link dies without a word."""
@@ -94,9 +114,11 @@ class Link:
     def log_in(self) -> None:
         """Blocks while ssh asks the user for what it needs. Raises MuxError."""
 
-    def wait(self, others: list[int], sink: int | None = None) -> tuple[list[int], list[Message]]:
+    def wait(
+        self, others: list[int], sink: int | None = None, until: float = NEVER
+    ) -> tuple[list[int], list[Message]]:
         """One turn, for an owner with little else to wait for. Also returns what is readable."""
-        readable = wait_for([self], others, [], NEVER, sink)
+        readable = wait_for([self], others, [], until, sink)
         return readable, self.turn(readable)
 
     def _note(self, message: Message) -> None:
@@ -147,9 +169,11 @@ class LocalLink(Link):
     """The keeper holds the socket while the server is replaced, so connecting fails only once that
     is gone too. With no `greeted` connection to begin with, it makes one at its first turn."""
 
-    def __init__(self, path: str, greeted: Connection | None = None) -> None:
-        super().__init__(path, "the server")
-        self._path, self._unsent = path, bytearray()
+    def __init__(self, path: str, hello: Hello, greeted: Connection | None = None) -> None:
+        super().__init__(path, "the server", hello)
+        self._path = path
+        self._unsent = bytearray()
+        self._passing: int | None = None
         self._connection: Connection | None = None
         self._unanswered, self._retry_at = 0, 0.0
         if greeted:
@@ -175,39 +199,56 @@ class LocalLink(Link):
         if self.lost_at is None:
             self._unsent += encode(message)
 
-    def share_terminal(self, fd: int) -> None:
-        self.flush()
-        if self._connection and not self._unsent:
-            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, fd.to_bytes(4, sys.byteorder))
-            try:
-                self._connection.socket.sendmsg([encode(ShareTerminal())], [rights])
-            except OSError:
-                pass  # then echoes come as all other output does
+    def pass_descriptor(self, fd: int) -> None:
+        self._passing = fd
 
     def flush(self) -> None:
-        if self._unsent and self._connection:
-            send_some(self._connection.socket, self._unsent)
+        if not (self._unsent and self._connection):
+            return
+        if self._passing is not None:
+            rights = (
+                _socket.SOL_SOCKET,
+                _socket.SCM_RIGHTS,
+                self._passing.to_bytes(4, sys.byteorder),
+            )
+            self._passing = None
+            try:
+                del self._unsent[: self._connection.socket.sendmsg([self._unsent[:1]], [rights])]
+            except OSError:
+                pass  # the server does without, as it must over a forwarded socket
+        send_some(self._connection.socket, self._unsent)
+
+    def bear_with_loss(self) -> None:
+        if time.monotonic() > (self.lost_at or NEVER) + RESTART_SECONDS:
+            raise unanswered(self._path)
+
+    def linger(self) -> None:
+        self.flush()
+        deadline = time.monotonic() + _LINGER_SECONDS
+        while time.monotonic() < deadline and not wait_until_ready(self.reading, [], 0):
+            os.sched_yield()
+
+    def cut(self) -> None:
+        if connection := self._connection:
+            connection.cut()
 
     def turn(self, readable: list[int]) -> list[Message]:
         if (connection := self._connection) is None:
             if time.monotonic() >= self._retry_at:
                 self._connect()
             return []
-        if connection.socket.fileno() not in readable:
-            return []
-        if (data := receive_some(connection.socket)) is None:
-            return []
-        if not data:
-            self.close()
-            self.lost_at = self.lost_at or time.monotonic()
-            self._retry_at = time.monotonic() + 0.02 * self._unanswered
-            return []
-        connection.frames.feed(data)
+        self._retry_at = NEVER
+        data = receive_some(connection.socket) if connection.socket.fileno() in readable else None
+        connection.frames.feed(data or b"")
         messages = []
         while message := next_message(connection.frames):
             self._note(message)
             messages.append(message)
         self._unanswered = 0 if self.lost_at is None else self._unanswered
+        if data == b"":
+            self.close()
+            self.lost_at = self.lost_at or time.monotonic()
+            self._retry_at = time.monotonic() + _RETRY_STEP_SECONDS * self._unanswered
         return messages
 
     def reopen(self) -> None:
@@ -223,8 +264,10 @@ class LocalLink(Link):
         self._unanswered, self._retry_at = self._unanswered + 1, NEVER
         if self._unanswered > _MAX_UNANSWERED:
             raise NoServer("no server answers on its socket")
-        self._use(Connection(self._path))
+        self._use(Connection(self._path, self.hello))
 
     def _use(self, connection: Connection) -> None:
-        self._connection, self._retry_at = connection, NEVER
+        self._connection = connection
+        # More than the welcome may have been read already.
+        self._retry_at = NEVER if connection.frames.is_empty else 0.0
         connection.socket.setblocking(False)

@@ -1,71 +1,139 @@
-"""Sends commands to a server and gathers the answers."""
+"""Runs requests and blocks for their answers, for the commands and the Python API alike."""
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 import time
 
-from muxctl import caller
-from muxctl.connection import RESTART_SECONDS, check_release, connect
-from muxproto.wire.errors import Disconnected, NoServer, VersionMismatch, error_for
-from muxproto.wire.messages import (
-    Chunk,
-    Failure,
-    Message,
-    Request,
-    Restarting,
-    Result,
-    StandardInput,
-    WantInput,
-)
+from muxctl.connection import check_release, connect, hello_with
+from muxctl.link import NEVER, Link, LocalLink
+from muxctl.ready import wait_until_ready
+from muxctl.streams import read
+from muxproto.wire.conversation import Answer, Conversation
+from muxproto.wire.errors import Disconnected, NoServer, error_for
+from muxproto.wire.messages import GRANTS, Chunk, Failure, Hello, Message, Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
-    from typing import Any, Protocol
+    from typing import Any
 
-    from muxctl.link import Link
     from muxproto.commands.arguments import Command
-    from muxproto.wire.messages import Welcome
+    from muxproto.launcher import Launched
 
-    class Connection(Protocol):
-        """What a request needs of a connection, on this machine or to another."""
-
-        welcome: Welcome
-        opened_by: int
-
-        def send(self, message: Message) -> None: ...
-        def send_with_input(self, request: Message, source: int) -> None: ...
-        def wait_for_input(self, source: int, sink: int | None) -> bool: ...
-        def receive(self, timeout: float | None, sink: int | None = None) -> Message | None: ...
-        def linger(self) -> None: ...
-        def is_silent(self) -> bool: ...
-        def cut(self) -> None: ...
-        def close(self) -> None: ...
-
-
+# A stopping server keeps the connection open until everything has ended, but not for this long.
 _SHUTDOWN_SECONDS = 15.0
+# While the link is lost, it is asked this often whether there is still hope.
+_LOSS_CHECK_SECONDS = 1.0
 _MOST_INPUT = 1 << 20
 _FOR_ANY_RELEASE = ("shutdown", "status", "upgrade")
 START_A_SERVER = ("new", "restore", "up")
 
 
-class Requester:
-    """Runs requests, and repeats them if the server is replaced meanwhile.
+class Line:
+    """A link that has been welcomed, and runs one request at a time."""
 
-    Each request in progress has a connection to itself, so threads can share this.
-    """
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.opened_by = os.getpid()
+        self.is_cut = False
+        self.is_reusable = True
+        self._conversation = Conversation(link.send, link.hello)
+        self._conversation.take([link.welcome])
+
+    def run(
+        self, command: Command, request: Request, source: int | None, sink: int | None
+    ) -> Generator[Chunk, None, Any]:
+        self.is_reusable = False
+        if source is not None and request.args.get("input"):
+            self.link.pass_descriptor(source)
+        self._conversation.ask(command, request)
+        self.link.linger()
+        while True:
+            for answer in self._next_answers(request.id, source, sink):
+                if isinstance(answer, Chunk):
+                    yield answer
+                    continue
+                if isinstance(answer, Failure):
+                    self.is_reusable = self.link.lost_at is None
+                    raise error_for(answer.code, answer.message, answer.detail)
+                is_stopping = command.name == "tmux" and answer.value.get("stopping")
+                if is_stopping or command.name == "shutdown":
+                    self._await_the_end()
+                self.is_reusable = self.link.lost_at is None
+                return answer.value
+
+    def is_silent(self) -> bool:
+        """Whether an idle line is still good: nothing has come, not even its end."""
+        return not wait_until_ready(self.link.reading, [], 0)
+
+    def cut(self) -> None:
+        """From any thread. The server withdraws a request when its connection ends."""
+        self.is_cut = True
+        self.link.cut()
+
+    def close(self) -> None:
+        self.link.close()
+
+    def _next_answers(self, id: int, source: int | None, sink: int | None) -> list[Answer]:
+        conversation, link = self._conversation, self.link
+        if self.is_cut:
+            raise error_for("cancelled", "cancelled")
+        if conversation.needs_new_connection and link.lost_at is None:
+            link.reopen()
+        if link.lost_at is not None:
+            if failures := conversation.link_lost():
+                return failures
+            link.bear_with_loss()
+        if source is None and conversation.wants_input(id):
+            conversation.give_input(id, b"")
+        reading = [source] if source is not None and conversation.wants_input(id) else []
+        try:
+            readable, arrived = self._wait(reading, sink)
+        except NoServer:
+            return conversation.give_up()
+        if reading and reading[0] in readable and not arrived:
+            conversation.give_input(id, _read_input(reading[0]))
+        return conversation.take(arrived)
+
+    def _wait(self, others: list[int], sink: int | None) -> tuple[list[int], list[Message]]:
+        until = NEVER if self.link.lost_at is None else time.monotonic() + _LOSS_CHECK_SECONDS
+        return self.link.wait(others, sink, until)
+
+    def _await_the_end(self) -> None:
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
+        while self.link.lost_at is None:
+            if time.monotonic() > deadline:
+                raise Disconnected("the server has not finished stopping: see its log")
+            self.link.wait([], until=deadline)
+
+
+def _read_input(source: int) -> bytes:
+    try:
+        return read(_MOST_INPUT, source)
+    except OSError as error:
+        if error.errno in (errno.EIO, errno.EBADF):  # a terminal that has hung up, or no input
+            return b""
+        raise
+
+
+class Requester:
+    """Each request in progress has a line to itself, so threads can share this."""
 
     def __init__(self, socket: str) -> None:
         self._socket = socket
-        self._place: object = socket
         # A descriptor that the output is for: when its reader leaves, so does the request.
         self.sink: int | None = None
         # A descriptor that is the standard input of the requests' programs.
         self.source: int | None = None
-        self._idle: list[Connection] = []
-        self._busy: set[Connection] = set()
+        # The `grant` of each hello, by which the connections give up rights.
+        self.grant: dict[str, Any] = {}
+        # The launcher's connection. The server may be running the first request on it already.
+        self.launched: Launched | None = None
+        self._idle: list[Line] = []
+        self._busy: set[Line] = set()
         self._is_cancelled = False
 
     def exchange(self, command: Command, args: dict[str, Any]) -> Generator[Chunk, None, Any]:
@@ -73,133 +141,66 @@ class Requester:
         args = {
             name: value for name, value in args.items() if value is not None and value is not False
         }
-        connection = self._connection(command, args)
-        if command.name not in _FOR_ANY_RELEASE:
-            try:
-                check_release(connection.welcome, self._place)
-            except VersionMismatch:
-                self._idle.append(connection)
-                raise
-        who = self._describe(connection.welcome.instance, command)
-        request = Request(id=1, command=command.name, args=args, caller=who)
-        deadline = time.monotonic() + args["timeout"] if "timeout" in args else None
-        while True:
-            outcome = yield from self._attempt(connection, request)
-            if isinstance(outcome, Result):
-                return outcome.value
-            self._check_wanted()
-            lost = Disconnected(f"the server went away during {command.name}: check with 'list'")
-            if not (self._may_repeat(command, request) or isinstance(outcome, Restarting)):
-                raise lost
-            instance = connection.welcome.instance
-            try:
-                connection = self._connect_again()
-            except NoServer:
-                raise lost from None
-            if connection.welcome.instance != instance:
-                connection.close()
-                raise lost
-            if deadline:
-                args["timeout"] = max(deadline - time.monotonic(), 0)
-
-    def _attempt(
-        self, connection: Connection, request: Request
-    ) -> Generator[Chunk, None, Message | None]:
-        """Returns the Result, or a Restarting or None if the server went away first."""
-        reusable = False
-        self._busy.add(connection)
+        line = self._idle_line() or self._open(command, args)
+        self._busy.add(line)
         try:
-            self._check_wanted()
-            if self.source is None:
-                connection.send(request)
-            else:
-                connection.send_with_input(request, self.source)
-            connection.linger()
-            wanted: WantInput | None = None
-            while True:
-                if wanted and self._give_input(connection, wanted):
-                    wanted = None
-                message = connection.receive(None, self.sink)
-                if isinstance(message, WantInput):
-                    wanted = message
-                elif isinstance(message, Chunk):
-                    request.resume = request.resume if message.mark is None else message.mark
-                    yield message
-                else:
-                    break
-            reusable = isinstance(message, Result | Failure)
-            if isinstance(message, Failure):
-                raise error_for(message.code, message.message, message.detail)
-            if request.command == "shutdown" and not isinstance(message, Restarting):
-                reusable = False
-                connection.receive(_SHUTDOWN_SECONDS)  # it stays open until everything has ended
-            return message
+            if self._is_cancelled:
+                raise error_for("cancelled", "cancelled")
+            if command.name not in _FOR_ANY_RELEASE:
+                check_release(line.link.welcome, line.link.place, needs_grants=bool(self.grant))
+            caller = self._describe(line.link, command)
+            request = Request(id=1, command=command.name, args=args, caller=caller)
+            return (yield from line.run(command, request, self.source, self.sink))
         finally:
-            self._busy.remove(connection)
-            self._idle.append(connection) if reusable else connection.close()
-
-    def _give_input(self, connection: Connection, wanted: WantInput) -> bool:
-        """Returns whether it has, or else the server has spoken first."""
-        data = b""
-        if self.source is not None:
-            if not connection.wait_for_input(self.source, self.sink):
-                return False
-            data = os.read(self.source, _MOST_INPUT)
-        connection.send(StandardInput(id=wanted.id, serial=wanted.serial, data=data))
-        return True
+            self._busy.remove(line)
+            self._idle.append(line) if line.is_reusable else line.close()
 
     def cancel(self) -> None:
-        """The server withdraws a request when its connection ends."""
         self._is_cancelled = True
-        for connection in self._busy.copy():
-            connection.cut()
-
-    def _check_wanted(self) -> None:
-        if self._is_cancelled:
-            raise error_for("cancelled", "cancelled")
+        for line in self._busy.copy():
+            line.cut()
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
-    def _connection(self, command: Command, args: dict[str, Any]) -> Connection:
-        while True:
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                return self._connect(command, args)
-            # After a fork, the parent could take our answers.
-            if connection.opened_by == os.getpid() and connection.is_silent():
-                return connection
-            connection.close()
-
-    # What follows differs for another host.
-
     def link_to_attach(self, start: bool) -> Link:
         """One that has been welcomed, by a server that is started if need be and if `start`."""
-        from muxctl.link import LocalLink
-
         self.close()
-        return LocalLink(self._socket, connect(self._socket, start=start))
+        return self._link(start)
 
-    def _describe(self, instance: str, command: Command) -> dict[str, Any]:
-        return caller.describe(self._socket, instance, command)
+    def _idle_line(self) -> Line | None:
+        while True:
+            try:
+                line = self._idle.pop()
+            except IndexError:
+                return None
+            # After a fork, the parent could take our answers.
+            if line.opened_by == os.getpid() and line.is_silent():
+                return line
+            line.close()
 
-    def _may_repeat(self, command: Command, request: Request) -> bool:
-        """Whether it can be sent to a new server, though the old one has not said so."""
-        return command.resumes
+    def _describe(self, link: Link, command: Command) -> dict[str, Any]:
+        return link.describe(command)
 
-    def _connect_again(self) -> Connection:
-        return connect(self._socket, start=False, patience=RESTART_SECONDS)
+    def _hello(self, *features: str) -> Hello:
+        hello = hello_with(*features, *[GRANTS] * bool(self.grant))
+        hello.grant = self.grant
+        return hello
 
-    def _connect(self, command: Command, args: dict[str, Any]) -> Connection:
+    def _link(self, start: bool, rescuer: bytes | None = None) -> Link:
+        hello, launched = self._hello(), self.launched
+        self.launched = None
+        greeted = connect(self._socket, hello, start=start, rescuer=rescuer, launched=launched)
+        return LocalLink(self._socket, hello, greeted)
+
+    def _open(self, command: Command, args: dict[str, Any]) -> Line:
         python = None
         if command.name == "upgrade":
-            python = os.path.abspath(
-                os.path.expanduser(args.get("python", os.fsencode(sys.executable)))
-            )
+            given = args.get("python", os.fsencode(sys.executable))
+            python = os.path.abspath(os.path.expanduser(given))
         try:
-            return connect(self._socket, start=command.name in START_A_SERVER, rescuer=python)
+            return Line(self._link(command.name in START_A_SERVER, python))
         except NoServer:
             if command.name != "kill":
                 raise
@@ -209,4 +210,4 @@ class Requester:
             rows = saves.listed(self._socket).sessions
             if args.get("target") not in (row["name"] for row in rows):
                 raise
-        return connect(self._socket, start=True)
+        return Line(self._link(start=True))

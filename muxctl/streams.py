@@ -1,24 +1,18 @@
-"""Standard input and output. Any process that shares one can make it non-blocking for all."""
+"""Standard input and error. Any process that shares one can make it non-blocking for all."""
 
 import os
 
+from muxctl.ready import wait_until_ready
+from muxproto.launcher import write
 from muxproto.text import printable
 
 
-def read(most: int) -> bytes:
+def read(most: int, fd: int = 0) -> bytes:
     while True:
         try:
-            return os.read(0, most)
+            return os.read(fd, most)
         except BlockingIOError:
-            _wait_for([0], [])
-
-
-def write(data: bytes, fd: int = 1) -> None:
-    while data:
-        try:
-            data = data[os.write(fd, data) :]
-        except BlockingIOError:
-            _wait_for([], [fd])
+            wait_until_ready([fd], [])
 
 
 def complain(text: str, start: str = "muxctl: ") -> None:
@@ -27,9 +21,3 @@ def complain(text: str, start: str = "muxctl: ") -> None:
         write(f"{start}{printable(text)}".rstrip().encode() + b"\n", 2)
     except OSError:
         pass
-
-
-def _wait_for(readable: list[int], writable: list[int]) -> None:
-    from muxctl.ready import wait_until_ready
-
-    wait_until_ready(readable, writable)

@@ -10,9 +10,9 @@ from mcp.types import ToolAnnotations
 
 from muxctl.client import Client
 from muxctl.mcp.calls import Calls
-from muxctl.mcp.reach import Reach
 from muxctl.mcp.tools import Tools
 from muxproto import __version__
+from muxproto.commands.rights import LOOK, WITHIN_A_SCOPE
 from muxproto.text import quoted
 
 _INSTRUCTIONS = """\
@@ -42,7 +42,14 @@ class _Server(MCPServer[None]):
 def build(
     new_client: Callable[[], Client], session: str | None, read_only: bool
 ) -> MCPServer[None]:
-    tools = Tools(Calls(new_client), Reach(session))
+    def confined_client() -> Client:
+        client = new_client()
+        if session or read_only:
+            rights = [LOOK] if read_only else list(WITHIN_A_SCOPE)
+            client.requester.grant = {"rights": rights, "sessions": session and [session]}
+        return client
+
+    tools = Tools(Calls(confined_client), session)
     reading = (tools.list_panes, tools.capture, tools.wait, tools.output)
     acting = (tools.create, tools.split, tools.kill, tools.run, tools.send, tools.keys)
     confined = f" You can reach only the session {session!r}." if session else ""

@@ -8,12 +8,11 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from muxctl.client import Client
-from muxctl.handles import Session
+from muxctl.handles import Session, Target
 from muxctl.mcp.bounds import MAX_RESULT, Excerpt, how_many_fit
 from muxctl.mcp.calls import Calls
-from muxctl.mcp.reach import Reach
 from muxctl.values import KeptRun
-from muxproto.wire.errors import AlreadyExists, UsageError
+from muxproto.wire.errors import AlreadyExists, NoServer, UsageError
 
 Result = dict[str, Any]
 Where = Annotated[str, Field(description="A pane id such as %3, or SESSION[:WINDOW[.PANE]]")]
@@ -38,15 +37,16 @@ _LISTED = ("id", "session", "window", "window_name", "index", "command", "cwd", 
 class Tools:
     """Each method is one tool."""
 
-    def __init__(self, calls: Calls, reach: Reach) -> None:
-        self._make, self._reach = calls.make, reach
+    def __init__(self, calls: Calls, session: str | None) -> None:
+        self._make = calls.make
+        self._session = session or _OWN_SESSION
 
     async def list_panes(self, context: Context[Any, Any], start: Offset = 0) -> Result:
         """List the panes, with each one's session, foreground command, directory and state. Use
         this first, to find a target, or to see which pane is blocked, done or has failed."""
         rows = [
             {key: value for key, value in row.items() if key in _LISTED or "program_" in key}
-            for row in (await self._make(context, self._reach.panes))[start:]
+            for row in (await self._make(context, _panes))[start:]
         ]
         shown = how_many_fit(len(json.dumps(row, indent=2)) for row in rows)
         cut = f"{len(rows) - shown} more panes were cut: call list with start={start + shown}"
@@ -62,19 +62,16 @@ class Tools:
         """Create a session, or a new window if that session exists, and return its pane's id. Use
         this for a terminal of your own. It runs a shell, which `run` needs, unless given a command.
         The user's view does not move."""
-        reach = self._reach
 
         def work(client: Client) -> Result:
-            if name is not None and reach.session not in (None, name):
-                raise reach.refusal(name)
-            wanted, argv = name or reach.session or _OWN_SESSION, _argv(command)
+            wanted, argv = name or self._session, _argv(command)
             try:
                 session = client.new(wanted, argv, size=_SIZE, cwd=cwd)
                 pane = session.pane
             except AlreadyExists:
                 session = Session(client, wanted)
                 pane = session.new_window(argv, cwd=cwd)
-            return {"session": session.name, "pane": reach.made(client, pane.id)}
+            return {"session": session.name, "pane": pane.id}
 
         return await self._make(context, work)
 
@@ -90,15 +87,15 @@ class Tools:
         see next to that pane, such as a dev server or a log."""
 
         def work(client: Client) -> Result:
-            pane = self._reach.target(client, target).split(_argv(command), right=right, cwd=cwd)
-            return {"pane": self._reach.made(client, pane.id)}
+            pane = Target(client, target).split(_argv(command), right=right, cwd=cwd)
+            return {"pane": pane.id}
 
         return await self._make(context, work)
 
     async def kill(self, context: Context[Any, Any], target: Where) -> Result:
         """End a pane, a window or a whole session, with its programs. Use this to clear up what you
         created. To stop only the command that is running, use `keys` with C-c."""
-        await self._make(context, lambda client: self._reach.target(client, target).kill())
+        await self._make(context, lambda client: Target(client, target).kill())
         return {"killed": target}
 
     async def run(
@@ -115,7 +112,7 @@ class Tools:
         excerpt = Excerpt()
 
         def work(client: Client) -> KeptRun:
-            pane = self._reach.target(client, target)
+            pane = Target(client, target)
             return pane.start(command, timeout=timeout, on_output=excerpt.add)
 
         return _outcome(await self._make(context, work, excerpt.last_line), excerpt, 0)
@@ -132,7 +129,7 @@ class Tools:
         returns a mark: give that to `wait` as `after`, to match only what is printed in answer."""
 
         def work(client: Client) -> int:
-            return self._reach.target(client, target).send(text, enter=enter, paste=paste)
+            return Target(client, target).send(text, enter=enter, paste=paste)
 
         return {"mark": await self._make(context, work)}
 
@@ -146,7 +143,7 @@ class Tools:
         full-screen program. It returns a mark, as `send` does."""
 
         def work(client: Client) -> int:
-            return self._reach.target(client, target).keys(*keys)
+            return Target(client, target).keys(*keys)
 
         return {"mark": await self._make(context, work)}
 
@@ -158,7 +155,7 @@ class Tools:
         first = max(start or 0, min(end or 0, 0) - _MOST_HISTORY)
 
         def work(client: Client) -> str:
-            return self._reach.target(client, target).capture("json", start=first, end=end)
+            return Target(client, target).capture("json", start=first, end=end)
 
         screen = json.loads(await self._make(context, work))
         rows, bottom = [row["text"].rstrip() for row in screen["rows"]], screen["size"]["rows"] - 1
@@ -199,7 +196,7 @@ class Tools:
             if target is None or id is not None or len(conditions) != 1:
                 raise UsageError("give a target with one of text, state, idle and exit, or an id")
             what = {"text": text, "state": state, "idle": idle, "exit": exit, "after": after}
-            within = self._reach.target(client, target).target
+            within = target
             return dict(client.call("wait", target=within, timeout=timeout, **what))
 
         found = await self._make(context, work)
@@ -226,8 +223,14 @@ class Tools:
     def _take_up(
         self, id: str, after: int, timeout: float, excerpt: Excerpt, client: Client
     ) -> KeptRun:
-        run = self._reach.run(client, id)
-        return client.wait_run(run, after=after, timeout=timeout, on_output=excerpt.add)
+        return client.wait_run(id, after=after, timeout=timeout, on_output=excerpt.add)
+
+
+def _panes(client: Client) -> list[Result]:
+    try:
+        return list(client.call("panes"))
+    except NoServer:
+        return []
 
 
 def _outcome(run: KeptRun, excerpt: Excerpt, after: int) -> Result:

@@ -5,7 +5,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from muxctl.link import Link
+from muxproto.commands.parsing import find
 from muxproto.wire import messages
+from muxproto.wire.conversation import Conversation
 from muxproto.wire.errors import Disconnected, MuxError, NoServer, error_for
 from muxproto.wire.messages import Message
 
@@ -22,33 +24,28 @@ class Answer(NamedTuple):
     error: MuxError | None = None
 
 
-class _Question(NamedTuple):
-    """A request, who gets its answer, and its output so far."""
-
-    request: messages.Request
-    then: Callable[[Answer], None]
-    output: bytearray
-
-
 class Asker:
     """Each question gets one answer, which is an error if the link fails first."""
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self._unsent: list[_Question] = []
-        self._sent: dict[int, _Question] = {}
+        self._conversation = Conversation(link.send, link.hello)
+        if link.lost_at is None:
+            self._conversation.take([link.welcome])
+        # By the request's id: who gets its answer, and its output so far.
+        self._waiting: dict[int, tuple[Callable[[Answer], None], bytearray]] = {}
         # Why the link has given up. Only if there was no server is it worth asking again.
         self._error: MuxError | None = None
 
     def ask(self, command: str, args: dict[str, Any], then: Callable[[Answer], None]) -> None:
         request = messages.Request(id=next(_ids), command=command, args=args)
-        self._unsent.append(_Question(request, then, bytearray()))
+        self._waiting[request.id] = then, bytearray()
+        self._conversation.ask(find(command), request)
         if isinstance(self._error, NoServer):
             self._error = None
             self.link.reopen()
         elif self._error:
             self._fail_all(self._error)
-        self._send()
 
     def turn(self, readable: list[int]) -> None:
         """For a link that has no other owner."""
@@ -63,25 +60,21 @@ class Asker:
             self.take(received)
 
     def take(self, received: list[Message]) -> None:
-        for message in received:
-            match message:
-                case messages.Chunk() if question := self._sent.get(message.id):
-                    question.output.extend(message.data[: _MOST_OUTPUT - len(question.output)])
-                case messages.Result() if question := self._sent.pop(message.id, None):
-                    question.then(Answer(message.value, bytes(question.output)))
-                case messages.Failure() if question := self._sent.pop(message.id, None):
-                    question.then(Answer(error=error_for(message.code, message.message)))
-        if self.link.lost_at is not None and (self.link.problem or self._sent):
-            self._fail_all(self.link.problem or Disconnected("its server went away"))
-        self._send()
-
-    def _send(self) -> None:
-        while self._unsent and self.link.lost_at is None:
-            question = self._unsent.pop(0)
-            self._sent[question.request.id] = question
-            self.link.send(question.request)
+        for message in self._conversation.take(received):
+            then, output = self._waiting[message.id]
+            if isinstance(message, messages.Chunk):
+                output += message.data[: _MOST_OUTPUT - len(output)]
+                continue
+            del self._waiting[message.id]
+            if isinstance(message, messages.Result):
+                then(Answer(message.value, bytes(output)))
+            else:
+                then(Answer(error=error_for(message.code, message.message)))
+        if self.link.lost_at is not None:
+            if self.link.problem or self._conversation.has_sent_requests:
+                self._fail_all(self.link.problem or Disconnected("its server went away"))
+            self._conversation.link_lost()
 
     def _fail_all(self, error: MuxError) -> None:
-        questions, self._sent, self._unsent = [*self._sent.values(), *self._unsent], {}, []
-        for question in questions:
-            question.then(Answer(error=error))
+        for failure in self._conversation.give_up():
+            self._waiting.pop(failure.id)[0](Answer(error=error))

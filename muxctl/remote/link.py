@@ -32,11 +32,11 @@ _SETTLE_SECONDS = 0.05
 
 
 class FarLink(Link):
-    """Each connection that it makes opens with `hello`, which its owner may change."""
+    """Pauses longer after each failure in a row, and logs in unasked only with no prompt."""
 
     def __init__(self, host: Host, hello: Hello) -> None:
-        super().__init__(host, printable(host.host))
-        self._host, self.hello = host, hello
+        super().__init__(host, printable(host.host), hello)
+        self._host = host
         self._tunnel: Tunnel | None = None
         self._failures, self._has_died = 0, False
         self._retry_at = 0.0
@@ -104,17 +104,12 @@ class FarLink(Link):
         self._retry_at = NEVER
         self.reopen()
 
-    def greet(self, is_resuming: bool = False) -> None:
-        """Blocks until there is a new connection. Raises MuxError.
-
-        For new work it logs in once if need be. Work that `is_resuming` is worth a longer wait.
-        """
+    def greet(self) -> None:
+        """Blocks until there is a new connection, and logs in once if need be. Raises MuxError."""
         self.reopen()
         may_log_in = True
         while self.lost_at is not None:
-            if is_resuming:
-                self.bear_with_loss()
-            elif self._tunnel is None and may_log_in:
+            if self._tunnel is None and may_log_in:
                 may_log_in = False
                 self.log_in()
             elif self.problem:
@@ -122,7 +117,6 @@ class FarLink(Link):
             self.wait([])
 
     def bear_with_loss(self) -> None:
-        """For a request that is in progress. Raises Disconnected once there is no hope for it."""
         if self.needs_user and os.isatty(0) and os.isatty(1):
             self.log_in()
         elif self.needs_user or time.monotonic() - (self.lost_at or math.inf) > HELD_SECONDS:

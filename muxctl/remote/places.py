@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from muxctl.connection import hello_with
 from muxctl.link import LocalLink
 from muxproto.files.hosts import configured
 from muxproto.wire.address import socket_path
@@ -39,8 +40,7 @@ def name_of(place: Place) -> str | None:
 def link_to(place: Place) -> Link:
     """It connects at its first turn, with no prompt, and starts no server."""
     if isinstance(place, str):
-        return LocalLink(place)
-    from muxctl.connection import hello_with
+        return LocalLink(place, hello_with())
     from muxctl.remote.link import FarLink
 
     return FarLink(place, hello_with())

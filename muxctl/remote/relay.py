@@ -11,9 +11,11 @@ import threading
 import time
 from typing import Any
 
-from muxctl import caller, streams
-from muxctl.connection import RECEIVE_SIZE, Connection, connect
+from muxctl import streams
+from muxctl.connection import Connection, connect
 from muxctl.ready import wait_until_ready
+from muxproto.commands.callers import TERMINAL_FACTS
+from muxproto.launcher import RECEIVE_SIZE, process_facts, write
 from muxproto.wire.errors import MuxError, ProtocolError, Refused
 from muxproto.wire.framing import FrameReader, pack
 from muxproto.wire.messages import Caller, Closed, Heartbeat, Hello, RelayOptions, encode
@@ -23,7 +25,6 @@ BANNER = b"\0muxd relay\0\n"
 BEAT_SECONDS = 2.0
 # A client that was sending heartbeats, and has been silent so long, is given up.
 _SILENT_SECONDS = 10.0
-_TERMINAL_FACTS = ("cols", "rows", "terminal", "terminal_id")
 
 
 class Relay:
@@ -31,7 +32,8 @@ class Relay:
 
     def __init__(self, socket: str) -> None:
         self._socket = socket
-        self._own: dict[str, Any] = caller.inheritance()
+        facts = process_facts(os.environb)
+        self._own: dict[str, Any] = {name: facts[name] for name in ("umask", "env")}
         self._own |= {"cwd": os.path.expanduser(b"~"), "python": os.fsencode(sys.executable)}
         self._connection: Connection | None = None
         self._downstream: threading.Thread | None = None
@@ -68,7 +70,7 @@ class Relay:
 
     def _as_caller(self, given: object) -> dict[str, Any]:
         theirs = Caller.from_wire(given if isinstance(given, dict) else {})
-        terminal = {name: getattr(theirs, name) for name in _TERMINAL_FACTS}
+        terminal = {name: getattr(theirs, name) for name in TERMINAL_FACTS}
         return self._own | terminal | {"env": self._own["env"] | theirs.env}
 
     def _connect(self, hello: Hello) -> None:
@@ -81,10 +83,10 @@ class Relay:
         try:
             self._connection = connection = connect(
                 self._socket,
+                hello,
                 start=how.start,
                 patience=how.patience,
                 rescuer=python if how.rescues else None,
-                hello=hello,
             )
         except MuxError as error:
             self._write(encode(Closed(code=error.code, message=str(error))))
@@ -117,6 +119,6 @@ class Relay:
     def _write(self, data: bytes) -> None:
         with self._writing:
             try:
-                streams.write(data)
+                write(data)
             except OSError:
                 os._exit(0)  # ssh has gone, and this may not be the main thread

@@ -1,20 +1,56 @@
 """Sends commands to the server of another host, and keeps the files of `up` and `save` here."""
 
 import os
+import socket
+import time
 import weakref
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
-from muxctl import caller
-from muxctl.connection import RESTART_SECONDS, hello_with
-from muxctl.remote.connection import FarConnection
 from muxctl.remote.link import FarLink
-from muxctl.requests import START_A_SERVER, Requester
+from muxctl.requests import START_A_SERVER, Line, Requester
 from muxproto.commands.arguments import Command
 from muxproto.files.hosts import Host
 from muxproto.files.reading import MAX_WORKSPACE, read_workspace, within, write_workspace
 from muxproto.wire.errors import ProtocolError
-from muxproto.wire.messages import Chunk, Hello, RelayOptions, Request
+from muxproto.wire.messages import HELD, Chunk, Detach, Hello, Message, RelayOptions
+
+# An idle line is trusted for so long. After that, a new connection proves that the link works.
+_FRESH_SECONDS = 5.0
+
+
+class FarLine(Line):
+    """A held connection. It borrows `link`, and gives it back when it is closed."""
+
+    def __init__(self, link: FarLink, give_back: Callable[[FarLink], None]) -> None:
+        super().__init__(link)
+        self._give_back = partial(give_back, link)
+        self._used_at = time.monotonic()
+        # Another thread closes the second, to wake the one that is waiting for an answer.
+        self._alarm, self._trigger = socket.socketpair()
+
+    def is_silent(self) -> bool:
+        is_fresh = time.monotonic() - self._used_at < _FRESH_SECONDS
+        return is_fresh and not (self.link.turn(self.link.reading) or self.link.lost_at)
+
+    def cut(self) -> None:
+        super().cut()
+        self._trigger.close()
+
+    def close(self) -> None:
+        """This withdraws a request that is still running."""
+        self._trigger.close()
+        self._alarm.close()
+        if self.opened_by == os.getpid():  # after a fork, the link is the parent's
+            self.link.send(Detach())
+            self.link.flush()
+            self._give_back()
+
+    def _wait(self, others: list[int], sink: int | None) -> tuple[list[int], list[Message]]:
+        found = super()._wait([self._alarm.fileno(), *others], sink)
+        self._used_at = time.monotonic()
+        return found
 
 
 class FarRequester(Requester):
@@ -23,7 +59,6 @@ class FarRequester(Requester):
     def __init__(self, host: Host) -> None:
         super().__init__(host.socket)
         self._host, self._owner = host, os.getpid()
-        self._place = host
         self._spare: list[FarLink] = []
         weakref.finalize(self, _close_all, self._idle, self._spare, self._owner)
 
@@ -45,15 +80,7 @@ class FarRequester(Requester):
         _close_all(self._idle, self._spare, self._owner)
 
     def link_to_attach(self, start: bool) -> FarLink:
-        link = self._take_link()
-        link.hello = hello_with()
-        link.hello.relay = vars(RelayOptions(start=start))
-        try:
-            link.greet()
-        except BaseException:
-            self._spare.append(link)
-            raise
-        return link
+        return self._greeted(RelayOptions(start=start), self._hello())
 
     def _take_link(self) -> FarLink:
         """One that is logged in already, if there is one."""
@@ -65,32 +92,27 @@ class FarRequester(Requester):
                 pass
         return FarLink(self._host, Hello())
 
-    def _describe(self, instance: str, command: Command) -> dict[str, Any]:
-        return caller.from_afar(command)
-
-    def _may_repeat(self, command: Command, request: Request) -> bool:
-        """Not a change that has had no mark: it may have begun, and its mark have been lost."""
-        return command.resumes and (not command.changes or request.resume is not None)
-
-    def _connect(self, command: Command, args: dict[str, Any]) -> FarConnection:
+    def _open(self, command: Command, args: dict[str, Any]) -> Line:
         """Saves are there too, and it takes a server to list or forget one."""
         start = command.name in (*START_A_SERVER, "kill") or "saved" in args
         rescues = command.name == "upgrade"
-        return self._open(
-            RelayOptions(start=start, rescues=rescues, python=args.get("python", b""))
-        )
+        how = RelayOptions(start=start, rescues=rescues, python=args.get("python", b""))
+        return FarLine(self._greeted(how, self._hello(HELD)), self._give_back)
 
-    def _connect_again(self) -> FarConnection:
-        return self._open(RelayOptions(patience=RESTART_SECONDS), is_resuming=True)
-
-    def _open(self, how: RelayOptions, is_resuming: bool = False) -> FarConnection:
+    def _greeted(self, how: RelayOptions, hello: Hello) -> FarLink:
         link = self._take_link()
-        give_back = self._spare.append if self._owner == os.getpid() else FarLink.close
+        link.hello = hello
+        hello.relay = vars(how)
         try:
-            return FarConnection(link, how, is_resuming, give_back)
+            link.greet()
         except BaseException:
-            give_back(link)
+            self._give_back(link)
             raise
+        return link
+
+    @property
+    def _give_back(self) -> Callable[[FarLink], None]:
+        return self._spare.append if self._owner == os.getpid() else FarLink.close
 
 
 def _close_all(idle: list[Any], spare: list[FarLink], owner: int) -> None:

@@ -1,7 +1,8 @@
-"""The `muxd-tmux` command. Plugins run it hundreds of times, so it imports as little as it can."""
-
-from muxctl import launching
+"""The `muxd-tmux` command, for all that the launcher does not finish by itself."""
 
 
 def launch() -> None:
-    launching.launch("muxctl.tmux.main")
+    """The `tmux` that a running 0.2.0 server gave its panes calls this."""
+    from muxctl.tmux.main import main
+
+    main(None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from muxctl.caller import environment
+from muxproto.default_socket import tmux_directory
 from muxproto.wire import address
 from muxproto.wire.errors import MuxError
 
@@ -52,7 +52,7 @@ def socket_for(flags: Flags) -> str:
         inside = os.environ.get("TMUX", "").partition(",")[0]
         given = os.environ.get("MUXD_SOCKET") or (inside if inside and _is_muxds(inside) else None)
     if not given:
-        given = os.path.join(address.tmux_directory(), flags.get("L", ["default"])[-1])
+        given = os.path.join(tmux_directory(), flags.get("L", ["default"])[-1])
     path = address.socket_path(given)
     if not _is_muxds(path) and os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode):
         address.ring_doorbell(path)
@@ -63,13 +63,6 @@ def socket_for(flags: Flags) -> str:
 
 def _is_muxds(path: str) -> bool:
     return os.path.exists(f"{path}.lock")
-
-
-def wants_ascii(flags: Flags) -> bool:
-    """tmux's own rule for whether its client can show UTF-8."""
-    env = environment()
-    locale = next(filter(None, map(env.get, (b"LC_ALL", b"LC_CTYPE", b"LANG"))), b"").upper()
-    return not ("u" in flags or b"TMUX" in env or b"UTF-8" in locale or b"UTF8" in locale)
 
 
 def starts_a_server(words: list[str]) -> bool:

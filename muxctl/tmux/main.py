@@ -5,11 +5,23 @@ from __future__ import annotations
 import os
 import sys
 
-from muxctl.connection import Connection, connect, start_server
-from muxctl.streams import write
-from muxctl.tmux.flags import USAGE, Flags, socket_for, starts_a_server, take_flags, wants_ascii
-from muxctl.tmux.request import Exchange
+from muxctl.command_client import CommandClient
+from muxctl.connection import start_server
+from muxctl.link import Link
+from muxctl.requests import Line, Requester
+from muxctl.tmux.flags import USAGE, Flags, socket_for, starts_a_server, take_flags
 from muxproto import TMUX_VERSION
+from muxproto.commands.arguments import Command
+from muxproto.commands.callers import calling_pane_in, wants_ascii
+from muxproto.commands.parsing import find
+from muxproto.launcher import (
+    BROKEN_PIPE,
+    INTERRUPTED,
+    Launched,
+    facts_for_tmux,
+    users_environment,
+    write,
+)
 from muxproto.wire.errors import Disconnected, MuxError, NoServer, NotFound
 
 TYPE_CHECKING = False
@@ -20,20 +32,62 @@ if TYPE_CHECKING:
 _TRIES = 10
 
 
-def main() -> NoReturn:
+class _TmuxRequester(Requester):
+    """Starts a server when tmux would, and says in tmux's words if there is none."""
+
+    def __init__(self, path: str, flags: Flags, words: list[str]) -> None:
+        super().__init__(path)
+        self.source = 0
+        self._files = flags.get("f", [])
+        self._may_start = "N" not in flags and starts_a_server(words)
+
+    def ask(self, args: dict[str, Any]) -> dict[str, Any]:
+        client = CommandClient(self._socket, self)
+        client.on_notice = lambda notice: write(f"{notice}\n".encode(), 2)
+        for _ in range(_TRIES):
+            try:
+                result: dict[str, Any] = client.call("tmux", write, **args)
+            except NoServer:
+                continue
+            if not result.get("again"):
+                return result
+        raise MuxError("server exited unexpectedly")
+
+    def _describe(self, link: Link, command: Command) -> dict[str, Any]:
+        pane = calling_pane_in(os.environb, os.fsencode(self._socket), link.welcome.instance)
+        return facts_for_tmux(os.environb) | pane
+
+    def _open(self, command: Command, args: dict[str, Any]) -> Line:
+        """Raises NoServer if one had to be started, and has stopped for having no session."""
+        path = self._socket
+        try:
+            return super()._open(command, args)
+        except (NoServer, Disconnected) as error:
+            if isinstance(error, Disconnected) and os.path.exists(path):
+                raise
+        if not self._may_start:
+            raise MuxError("\n".join([_no_server(path), *_hint(path)]))
+        start_server(path, "--tmux", *(f"--tmux-file={each}" for each in self._files))
+        try:
+            return super()._open(command, args)
+        except Disconnected as error:
+            raise NoServer from error
+
+
+def main(launched: Launched | None) -> NoReturn:
     try:
-        status = _run(*take_flags(sys.argv[1:]))
+        status = _run(*take_flags(sys.argv[1:]), launched)
     except MuxError as error:
         write(os.fsencode(f"{error}\n"), 2)
         status = 1
     except BrokenPipeError:
-        status = 128 + 13
+        status = BROKEN_PIPE
     except KeyboardInterrupt:
-        status = 128 + 2
+        status = INTERRUPTED
     os._exit(status)  # tearing the interpreter down would take a tenth of the whole run
 
 
-def _run(flags: Flags, words: list[str]) -> int:
+def _run(flags: Flags, words: list[str], launched: Launched | None) -> int:
     if "V" in flags or "h" in flags:
         write(f"tmux {TMUX_VERSION}\n".encode() if "V" in flags else f"{USAGE}\n".encode())
         return 0
@@ -45,35 +99,14 @@ def _run(flags: Flags, words: list[str]) -> int:
         shell = os.environ.get("SHELL") or "/bin/sh"
         os.execv(shell, [shell, "-c", flags["c"][-1]])
     path = socket_for(flags)
+    requester = _TmuxRequester(path, flags, words)
+    requester.launched = launched
     args: dict[str, Any] = {"words": [os.fsencode(word) for word in words]}
     if "C" in flags:
-        return _control(path, flags, words, args | {"control": True})
-    result = _ask(path, flags, words, args | {"ascii": wants_ascii(flags)})
-    return _attach(path, result) if "attach" in result else int(result["status"])
-
-
-def _ask(path: str, flags: Flags, words: list[str], args: dict[str, Any]) -> dict[str, Any]:
-    for _ in range(_TRIES):
-        connection = _connect(path, flags, words)
-        if connection and not (result := Exchange(connection, args).run()).get("again"):
-            return result
-    raise MuxError("server exited unexpectedly")
-
-
-def _connect(path: str, flags: Flags, words: list[str]) -> Connection | None:
-    """None if a server had to be started, and has stopped again for having no session."""
-    try:
-        return connect(path, start=False)
-    except (NoServer, Disconnected) as error:
-        if isinstance(error, Disconnected) and os.path.exists(path):
-            raise
-    if "N" in flags or not starts_a_server(words):
-        raise MuxError("\n".join([_no_server(path), *_hint(path)]))
-    start_server(path, "--tmux", *(f"--tmux-file={each}" for each in flags.get("f", [])))
-    try:
-        return connect(path, start=False)
-    except (NoServer, Disconnected):
-        return None
+        return _control(requester, flags, args | {"control": True})
+    ascii = "u" not in flags and wants_ascii(users_environment(os.environb))
+    result = requester.ask(args | {"ascii": ascii})
+    return _attach(requester, result) if "attach" in result else int(result["status"])
 
 
 def _no_server(path: str) -> str:
@@ -91,19 +124,17 @@ def _hint(path: str) -> list[str]:
     return hint_of_saves(path)
 
 
-def _attach(path: str, result: dict[str, Any]) -> int:
+def _attach(requester: Requester, result: dict[str, Any]) -> int:
     from muxctl.attach import attach
-    from muxctl.requests import Requester
-    from muxproto.commands.parsing import find
 
     try:
-        return attach(Requester(path), find("attach"), result["attach"], then=result["then"])
+        return attach(requester, find("attach"), result["attach"], then=result["then"])
     except (NotFound, NoServer, Disconnected):
         write(b"[exited]\n")  # its program was quicker than we were
         return 0
 
 
-def _control(path: str, flags: Flags, words: list[str], args: dict[str, Any]) -> int:
+def _control(requester: _TmuxRequester, flags: Flags, args: dict[str, Any]) -> int:
     """With -CC the terminal is raw, and all that is said is wrapped in one long sequence."""
     import termios
     import tty
@@ -116,7 +147,7 @@ def _control(path: str, flags: Flags, words: list[str], args: dict[str, Any]) ->
         termios.tcsetattr(0, termios.TCSANOW, raw)
     write(b"\x1bP1000p" if len(flags["C"]) > 1 else b"")
     try:
-        result = _ask(path, flags, words, args)
+        result = requester.ask(args)
         while result.get("waits") and sys.stdin.buffer.readline().strip():
             pass  # the client has asked us to stay until it sends an empty line
         return int(result["status"])

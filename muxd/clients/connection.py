@@ -7,21 +7,23 @@ import trio
 
 from muxd.base.log import log, log_failure
 from muxd.base.records import BadState, decode
+from muxd.base.server_info import ServerInfo
 from muxd.clients import real_tmux
 from muxd.clients.attachments import Attachments
 from muxd.clients.requests import NewRequests, Requests
 from muxd.clients.resumable import ResumableConnection, ResumableConnections
+from muxd.clients.short_commands import short_command
 from muxd.clients.transport import Transport
 from muxd.model.grants import OWNER, Grant
-from muxproto import __version__
+from muxproto import FEATURES, PROTOCOL, STANDARD_INPUT, __version__
+from muxproto.launcher import peer_uid
 from muxproto.wire import messages
-from muxproto.wire.address import peer_uid
 from muxproto.wire.errors import MuxError, ProtocolError, Refused, VersionMismatch
 from muxproto.wire.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
 _FOR_REQUESTS = (Request, messages.Cancel, messages.StandardInput)
-_FEATURES = [*messages.FEATURES, messages.STANDARD_INPUT, messages.HELD, messages.GRANTS]
+_FEATURES = [*FEATURES, STANDARD_INPUT, messages.HELD, messages.GRANTS]
 
 
 class Connection:
@@ -29,13 +31,13 @@ class Connection:
 
     def __init__(
         self,
-        instance: str,
+        info: ServerInfo,
         attachments: Attachments,
         new_requests: NewRequests,
         all_held: ResumableConnections,
         transport: Transport,
     ) -> None:
-        self._instance, self._attachments, self._new_requests = instance, attachments, new_requests
+        self._info, self._attachments, self._new_requests = info, attachments, new_requests
         self._transport, self._send = transport, transport.send
         self._all_held = all_held
         self._held: ResumableConnection | None = None
@@ -107,11 +109,11 @@ class Connection:
     def _welcome(self, hello: Message, nursery: trio.Nursery) -> None:
         if not isinstance(hello, Hello):
             raise ProtocolError("a connection must open with a hello")
-        version = min(hello.version, messages.PROTOCOL)
+        version = min(hello.version, PROTOCOL)
         if version < max(hello.oldest, messages.OLDEST_PROTOCOL):
-            older = "server" if hello.version > messages.PROTOCOL else "client"
+            older = "server" if hello.version > PROTOCOL else "client"
             raise VersionMismatch(
-                f"the server (muxd {__version__}) speaks protocol {messages.PROTOCOL} and the "
+                f"the server (muxd {__version__}) speaks protocol {PROTOCOL} and the "
                 f"client {hello.oldest} to {hello.version}: upgrade the {older}"
             )
         if messages.is_too_old(hello.features):
@@ -127,7 +129,7 @@ class Connection:
             features=transport.features,
             release=__version__,
             client=transport.id,
-            instance=self._instance,
+            instance=self._info.instance,
         )
         if messages.HELD in transport.features:
             self._hold(hello, welcome)
@@ -136,8 +138,13 @@ class Connection:
         def start(name: str, task: Callable[[], Awaitable[None]]) -> None:
             nursery.start_soon(task, name=name)
 
-        self._requests = self._new_requests(transport, transport, start)
+        short = short_command(hello, transport, self._info)
+        self._requests = self._new_requests(transport, short or transport, start)
+        welcome.requests = 1 if short else 0
         self._send(welcome)
+        # A launcher that could not be welcomed has given up, and told its user so.
+        if short and not transport.pump.discarded:
+            self._requests.take(short.request)
 
     def _hold(self, hello: Hello, welcome: Welcome) -> None:
         self._held = held = self._all_held.find_or_make(hello.held, self._transport)

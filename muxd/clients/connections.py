@@ -39,9 +39,7 @@ class Connections(Service):
         self._tasks = tasks
         new_requests = partial(Requests, registry, dispatcher, attachments, head_start)
         self._resumable = ResumableConnections(new_requests, tasks)
-        self._new_connection = partial(
-            Connection, info.instance, attachments, new_requests, self._resumable
-        )
+        self._new_connection = partial(Connection, info, attachments, new_requests, self._resumable)
         self.open: set[Connection] = set()
         self._listening = trio.CancelScope()
         self._handed_over = store.in_flight(

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import count
-from typing import Protocol
+from typing import Any, Protocol
 
 import trio
 
@@ -15,6 +15,7 @@ from muxd.operations.calling_pane import calling_pane
 from muxd.operations.dispatch import Dispatcher
 from muxd.process import hook_depth
 from muxd.recovery.head_start import HeadStart
+from muxproto import STANDARD_INPUT
 from muxproto.commands.catalogue import COMMANDS
 from muxproto.commands.parsing import find
 from muxproto.wire import messages
@@ -35,6 +36,13 @@ class Outbox(Protocol):
 
     async def drain(self) -> None:
         """Waits while the caller is slow to take them."""
+
+
+def checked_caller(fields: dict[str, Any]) -> Caller:
+    caller = Caller.from_wire(fields)
+    if not all(type(part) is bytes for pair in caller.env.items() for part in pair):
+        raise ProtocolError("the environment's names and values must be bytes")
+    return caller
 
 
 class Requests:
@@ -103,9 +111,7 @@ class Requests:
     def _begin(self, request: Request) -> None:
         if request.id in self._running:
             raise ProtocolError(f"request {request.id} is still running")
-        caller = Caller.from_wire(request.caller)
-        if not all(type(part) is bytes for pair in caller.env.items() for part in pair):
-            raise ProtocolError("the environment's names and values must be bytes")
+        caller = checked_caller(request.caller)
         if len(self._running) >= _MAX_REQUESTS:
             message = f"a connection may have {_MAX_REQUESTS} requests running: wait for one"
             self._send(Failure(id=request.id, code=LimitExceeded.code, message=message))
@@ -160,7 +166,7 @@ class Requests:
         )
         call.connection_grant = self.transport.grant
         call.on_leaving = self._on_leaving
-        if messages.STANDARD_INPUT in self.transport.features:
+        if STANDARD_INPUT in self.transport.features:
             call.read_input = read_input
         return call
 

@@ -27,10 +27,6 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "m": math.fmod, "%": math.fmod, **COMPARE,
 }  # fmt: skip
-_POSIX_CLASSES = {
-    "alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "blank": r" \t", "digit": "0-9", "lower": "a-z",
-    "space": r"\s", "upper": "A-Z", "xdigit": "0-9a-fA-F", "punct": r"!-/:-@\[-`{-~",
-}  # fmt: skip
 _SPECIAL_TO_A_SHELL = "|&;<>()$`\\\"'*?[# =%"
 _STYLE_OR_CHARACTER = re.compile(f"{MARKUP.pattern}|.", re.DOTALL)
 # What tmux takes the sixteen named colours to be.
@@ -148,7 +144,6 @@ def _padded(value: str, columns: str = "", *_: str) -> str:
 
 @lru_cache(maxsize=128)
 def _regex(source: str, ignore_case: bool) -> Pattern:
-    source = re.sub(r"\[:(\w+):\]", lambda found: _POSIX_CLASSES.get(found[1], found[0]), source)
     return Pattern(f"(?i){source}" if ignore_case else source)
 
 

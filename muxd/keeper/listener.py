@@ -10,6 +10,8 @@ from muxd.base import lockfile
 from muxd.base.log import log
 from muxd.base.system import PathWatch
 from muxd.keeper.loop import Loop
+from muxproto.default_socket import is_default_directory
+from muxproto.launcher import peer_uid
 from muxproto.wire import address
 from muxproto.wire.errors import AlreadyExists, MuxError, Refused
 
@@ -72,7 +74,7 @@ class Listener:
     def _take_lock(self) -> bool:
         directory = os.path.dirname(self.path)
         os.makedirs(directory, 0o700, exist_ok=True)
-        if address.is_default_directory(directory):
+        if is_default_directory(directory):
             address.check_private(directory)
         if self._lock is None or not lockfile.is_at(self._lock_path, self._lock):
             self.release()
@@ -140,7 +142,7 @@ class Listener:
         except OSError:
             return
         with visitor:
-            if address.peer_uid(visitor) == os.geteuid():
+            if peer_uid(visitor) == os.geteuid():
                 self._restore()
 
 

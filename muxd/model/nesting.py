@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
+from muxproto.launcher import terminal_id
 from muxproto.text import quoted
-from muxproto.wire.address import terminal_id
 from muxproto.wire.errors import Refused
 
 

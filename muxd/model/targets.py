@@ -91,23 +91,23 @@ def resolve(
     """What is left out comes from the calling pane, else the client, else the only session."""
     if grant.sessions is None:
         return _resolve(registry, text, client, calling)
-    written = text or ":"
+    written = ":" if text is None else text
     if written.startswith(":") and not client:
         written = "".join(grant.sessions[:1]) + (text or "")
     try:
-        target = _resolve(registry, written if text or not client else None, client, calling)
+        target = _resolve(registry, None if text is None and client else written, client, calling)
     except MuxError:
         # The error could name other sessions, or say whether a pane exists in one.
         closed = registry.closed.by_id.get(written)
         name = closed.session if closed else written.partition(":")[0]
-        check_scope(grant, name or (client.session.name if client else None), written)
+        check_scope(grant, name or (client.session.name if client and written else None), written)
         if name not in registry.sessions and not closed:
             raise NotFound(f"the session {quoted(name)} does not exist yet") from None
         raise
-    links = (
-        each for each in (target.window, *target.window.links) if grant.covers(each.session.name)
-    )
-    target = target._replace(window=next(links, target.window))
+    if target.named != "session" and ":" not in written:  # an id names no session, so any will do
+        links = (each for each in target.window.links if grant.covers(each.session.name))
+        if not grant.covers(target.session.name):
+            target = target._replace(window=next(links, target.window))
     check_scope(grant, target.session.name, written)
     return target
 

@@ -1,10 +1,10 @@
 """Waits for a pane to show some text or to fall quiet. Nothing here polls."""
 
 import math
-import re
 import time
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import trio
@@ -15,6 +15,9 @@ from muxd.pane.pane import Pane
 from muxd.pane.plain import readable
 from muxd.pane.spool import MAX_SPOOL
 from muxproto.wire.errors import LimitExceeded, Refused
+
+if TYPE_CHECKING:
+    from regex import Match
 
 # A match may reach back this many characters into output that was searched already.
 MAX_OVERLAP = 4096
@@ -36,7 +39,7 @@ def mark(pane: Pane) -> int:
 
 async def for_text(
     pane: Pane, pattern: Pattern, start: int, after_mark: bool, progress: Callable[[int], None]
-) -> re.Match[str]:
+) -> "Match[str]":
     """Searches the output from ring offset `start`, and the screen as it changes.
 
     After a mark, the screen counts only if it is known not to have matched at the mark. `progress`
@@ -117,7 +120,7 @@ class _Search:
             passage = self._lookout.after(passage)
         return passage is not None
 
-    def in_output(self) -> re.Match[str] | None:
+    def in_output(self) -> "Match[str] | None":
         """Searches on for one turn, or until it is no longer behind."""
         watcher, deadline = self._lookout, time.monotonic() + _TURN_SECONDS
         if (kept_for_us := watcher.spool.offset - self._searched.end) > MAX_SPOOL:
@@ -133,10 +136,10 @@ class _Search:
                     break
         return None
 
-    def in_unfinished_line(self) -> re.Match[str] | None:
+    def in_unfinished_line(self) -> "Match[str] | None":
         return self._search_output(may_end_here=True) if self._held_in_output else None
 
-    def on_screen(self) -> re.Match[str] | None:
+    def on_screen(self) -> "Match[str] | None":
         if not self._screen_counts():
             return None
         found = _on_screen(self._pattern, self._lookout.screen)
@@ -150,7 +153,7 @@ class _Search:
         holding, self._holding = self._holding or self._held_in_output, False
         return _PAUSE_SECONDS if holding else math.inf
 
-    def _search_output(self, may_end_here: bool) -> re.Match[str] | None:
+    def _search_output(self, may_end_here: bool) -> "Match[str] | None":
         found = self._pattern.search(self._text, 1)
         at_end = found and found.end() == len(self._text) and self._pattern.looks_ahead
         self._held_in_output = bool(at_end) and not (may_end_here and self._has_paused())
@@ -176,7 +179,7 @@ async def for_quiet(pane: Pane, seconds: float) -> None:
             return
 
 
-def _on_screen(pattern: Pattern, screen: ScreenText) -> re.Match[str] | None:
+def _on_screen(pattern: Pattern, screen: ScreenText) -> "Match[str] | None":
     return next(filter(None, (pattern.search(text, 1) for text in screen.forms)), None)
 
 

@@ -16,8 +16,10 @@ from muxproto.wire.errors import MuxError
 _LAUNCHER = """{first_lines}
 import sys
 sys.path = {paths!a}
-from muxctl.tmux import launch
-launch()
+from muxproto.launcher import launch
+launched = launch("tmux")
+from muxctl.tmux.main import main
+main(launched)
 """
 # The least that any kernel reads of a #! line.
 _LONGEST_FIRST_LINE = 127

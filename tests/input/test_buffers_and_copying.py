@@ -108,7 +108,7 @@ def test_a_search_is_for_the_text_or_else_a_regular_expression(client, show, typ
 
 def test_an_expression_that_is_too_slow_is_given_up(show):
     terminal = show("a" * 39 + "!\n")
-    press(terminal, "[?(a+)+$\r")
+    press(terminal, "[?(a|aa)+$\r")
     terminal.expect("backtracks")
 
 

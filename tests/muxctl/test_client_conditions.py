@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from harness import MUXCTL, PROMPT, Puppet, processes, wait_for, wait_until_equal
 from harness.waiting import TIMEOUT
 
-from muxctl import connection
+from muxctl import Client, connection
 
 
 @contextmanager
@@ -111,13 +111,10 @@ def test_a_large_request_outlasts_a_stall(mux, monkeypatch):
         return greeted
 
     monkeypatch.setattr(connection.Connection, "greet", greet_and_stall)
-    request = connection.connect(str(mux.socket), start=False)
     text = b"x\n" * 400_000
-    request.send(
-        connection.messages.Request(id=1, command="send", args={"target": "main", "text": text})
-    )
+    with Client(mux.socket) as client:
+        client.call("send", target="main", text=text)
     wait_until_equal(lambda: len(program.received), len(text))
-    request.close()
 
 
 def test_forked_processes_do_not_share_a_connection(mux):

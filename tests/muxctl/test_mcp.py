@@ -143,7 +143,7 @@ async def test_it_is_confined_to_one_session_however_a_target_is_spelled(mux, cl
     spellings = [secret.pane.id, secret.pane.window.target, secret.format("#{session_id}")]
     spellings += ["secret", "secret:0.0", "{marked}", "~", "", closed.id, "secre", "grouped"]
     async with connected(mux, "--session", "mine") as agent:
-        assert "only session" in await agent.refusal("capture", target=":0")
+        assert "'mine' does not exist yet" in await agent.refusal("capture", target=":0")
         own = (await agent("create"))["pane"]
         client.new("grouped", group="mine")
         for target in spellings:

@@ -137,8 +137,20 @@ def test_muxctl_imports_nothing_heavy(mux):
         assert run.returncode == 0
         return {line.rpartition("|")[2].strip() for line in lines}
 
-    added = imports(MUXCTL, "list") - imports("-c", "import re")  # pip's launcher loads re
+    bare = imports("-c", "pass")
+    assert imports(MUXCTL, "list") - bare <= {"_socket", "muxproto", "muxproto.launcher"}
+    added = imports("-m", "muxctl", "list") - imports("-c", "import runpy, msgpack")
     assert "muxproto.wire.framing" in added
-    heavy = {"trio", "pyghostty", "muxd", "argparse", "dataclasses", "typing", "subprocess", "json"}
+    heavy = {
+        "trio",
+        "pyghostty",
+        "muxd",
+        "argparse",
+        "dataclasses",
+        "typing",
+        "subprocess",
+        "json",
+        "re",
+    }
     assert not added & heavy
     assert len(added) <= 41, json.dumps(sorted(added))

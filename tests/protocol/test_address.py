@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from muxproto import default_socket
 from muxproto.wire import address
 from muxproto.wire.errors import LimitExceeded, Refused
 
@@ -11,8 +12,8 @@ def defaults(tmp_path_factory, monkeypatch):
     """Stand-ins for the system's directory and the user's. Neither exists yet."""
     root = tmp_path_factory.mktemp("a")
     system, user = root / "system", root / "user"
-    monkeypatch.setattr(address, "SYSTEM_DIRECTORY", str(system))
-    monkeypatch.setattr(address, "user_directory", lambda: str(user))
+    monkeypatch.setattr(default_socket, "SYSTEM_DIRECTORY", str(system))
+    monkeypatch.setattr(default_socket, "user_directory", lambda: str(user))
     monkeypatch.delenv("MUXD_SOCKET", raising=False)
     return system, user
 

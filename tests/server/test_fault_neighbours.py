@@ -77,7 +77,9 @@ def test_garbage_and_other_versions_end_only_their_own_connection(mux):
         assert mux.json("status")["connections"] > 1000
         terminal.type("alive")
         program.expect(b"firstalive")
-    wait_for(lambda: descriptors(server) <= before, "the descriptors to be closed")
+    wait_for(
+        lambda: descriptors(server) <= before, lambda: os.popen(f"ls -l /proc/{server}/fd").read()
+    )
     assert mux.json("status")["pid"] == server
 
 

@@ -182,7 +182,7 @@ def test_history_the_ring_marks_and_patterns(wire):
     assert "bytes" in refusal(wire, "wait", target="long", text="never", after=0)
     value(wire, "wait", target="long", text="a!|".ljust(4096, "b"))
     assert "4096" in refusal(wire, "wait", target="long", text="a!|".ljust(4097, "b"))
-    assert "backtracks" in refusal(wire, "wait", target="long", text="(a+)+$")
+    assert "backtracks" in refusal(wire, "wait", target="long", text="(a|aa)+$")
 
 
 def test_a_match_reaches_back_over_reads(mux, wire):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from muxd.base.log import log
 from muxd.features.consoles.link import DeviceLink
-from muxproto.wire import address
+from muxproto.default_socket import SYSTEM_DIRECTORY, user_directory
 from muxproto.wire.errors import MuxError, Refused
 
 
@@ -25,7 +25,7 @@ def claim_first(given: str | None, name: str, device: str) -> DeviceLink:
 def _candidates(given: str | None, name: str) -> Iterator[tuple[str, str]]:
     if given:
         yield given, "the path given"
-    system = address.SYSTEM_DIRECTORY
+    system = SYSTEM_DIRECTORY
     if os.path.isdir(system) and os.access(system, os.W_OK):
         yield f"{system}/{name}", "the system directory is writable"
     else:
@@ -34,4 +34,4 @@ def _candidates(given: str | None, name: str) -> Iterator[tuple[str, str]]:
         yield f"{runtime}/muxd/{name}", "XDG_RUNTIME_DIR is set"
     else:
         log(f"console: not $XDG_RUNTIME_DIR/muxd/{name}: the variable is not set")
-    yield f"{address.user_directory()}/{name}", "the last resort"
+    yield f"{user_directory()}/{name}", "the last resort"

@@ -12,9 +12,8 @@ from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.screens import Screens
-from muxproto import __version__
+from muxproto import PROTOCOL, __version__
 from muxproto.commands.manual import help_text
-from muxproto.wire.messages import PROTOCOL
 
 Row = dict[str, Any]
 

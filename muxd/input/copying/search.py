@@ -73,10 +73,12 @@ class Search:
         before = self._string(y - 1)[-1:] if self._expression and text.wraps(y - 1) else ""
         if self._expression:
             line = joined if text.wraps(last) else joined.rstrip(" ")
-            matches = self._expression.every_match(before + line, len(before))
+            found = [
+                each.span() for each in self._expression.every_match(before + line, len(before))
+            ]
         else:
-            matches = list(self._literal.finditer(joined))
-        spans = [(each.start() - len(before), each.end() - len(before)) for each in matches]
+            found = [each.span() for each in self._literal.finditer(joined)]
+        spans = [(start - len(before), end - len(before)) for start, end in found]
         if not (spans := [(start, end) for start, end in spans if start < min(end, len(own))]):
             return []
         spots = [spot for row in range(y, last + 1) for spot in text.spots(row, self._width(row))]

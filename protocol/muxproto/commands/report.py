@@ -20,6 +20,12 @@ def malformed_answer(command: str, error: Exception) -> ProtocolError:
     return ProtocolError(f"the server's answer to {command} is malformed ({type(error).__name__})")
 
 
+def exit_status(command: str, value: Any) -> int | None:
+    """None for a kept run that has not ended."""
+    status = value.get("status", 0) if command in ("run", "wait", "shell", "popup", "tmux") else 0
+    return None if status is None else int(status)
+
+
 def report(command: str, args: dict[str, Any], value: Any) -> str:
     """Whole lines, or nothing. All text is made printable, since none of it can be trusted."""
     try:

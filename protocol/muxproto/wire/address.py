@@ -1,4 +1,4 @@
-"""Where the socket is, which directories may hold it, and how a terminal is named and reached."""
+"""Checks a socket's path and directory, and reaches a keeper or a terminal."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import os
 import stat
 import sys
 
+from muxproto.default_socket import default_socket, is_default_directory
+from muxproto.launcher import peer_uid
 from muxproto.text import printable
 from muxproto.wire.errors import LimitExceeded, Refused
 
@@ -14,13 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-SYSTEM_DIRECTORY = "/run/muxd"
 MAX_PATH = 107 if sys.platform == "linux" else 103
-
-
-def user_directory() -> str:
-    """Not under $XDG_RUNTIME_DIR, which vanishes at logout."""
-    return f"/tmp/muxd-{os.geteuid()}"
 
 
 def xdg_folder(variable: str, in_home: str, env: Mapping[str, str] = os.environ) -> str:
@@ -28,26 +24,6 @@ def xdg_folder(variable: str, in_home: str, env: Mapping[str, str] = os.environ)
     if os.path.isabs(folder := env.get(variable, "")):
         return folder
     return os.path.join(env.get("HOME") or os.path.expanduser("~"), in_home)
-
-
-def default_socket() -> str:
-    """The one that muxd-tmux uses, unless a server runs only in the usual place."""
-    preferred, usual = (f"{each}/default" for each in (tmux_directory(), _usual_directory()))
-    return usual if os.path.exists(usual) and not os.path.exists(preferred) else preferred
-
-
-def tmux_directory() -> str:
-    """It follows $TMUX_TMPDIR, by which tools for tmux keep apart from the user's server."""
-    return _scratch_directory() or _usual_directory()
-
-
-def _usual_directory() -> str:
-    return SYSTEM_DIRECTORY if _is_ours(SYSTEM_DIRECTORY) else user_directory()
-
-
-def _scratch_directory() -> str:
-    scratch = os.environ.get("TMUX_TMPDIR")
-    return os.path.abspath(f"{scratch}/muxd-{os.geteuid()}") if scratch else ""
 
 
 def socket_path(given: str | None = None) -> str:
@@ -62,10 +38,6 @@ def socket_path(given: str | None = None) -> str:
     if is_default_directory(directory) and os.path.lexists(directory):
         check_private(directory)
     return path
-
-
-def is_default_directory(directory: str) -> bool:
-    return directory in (SYSTEM_DIRECTORY, user_directory(), _scratch_directory())
 
 
 def check_private(directory: str) -> None:
@@ -107,27 +79,6 @@ def ring_doorbell(path: str) -> None:
         pass
     finally:
         visitor.close()
-
-
-def peer_uid(connection: _socket.socket) -> int:
-    """The user at the other end of a connected Unix socket."""
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    else:
-        credentials = connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred
-    return int.from_bytes(credentials[4:8], sys.byteorder)
-
-
-def _is_ours(directory: str) -> bool:
-    try:
-        return os.lstat(directory).st_uid == os.geteuid()
-    except OSError:
-        return False
-
-
-def terminal_id(device: os.stat_result) -> str:
-    """Names one terminal among all machines, since a socket may be forwarded."""
-    return f"{os.uname().nodename}:{device.st_dev}:{device.st_rdev}"
 
 
 def reopen_terminal(fd: int) -> int:

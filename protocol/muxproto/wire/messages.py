@@ -18,15 +18,11 @@ else:
         return lambda cls: cls
 
 
-PROTOCOL = 1
 OLDEST_PROTOCOL = 1
-# Every release since 0.2.0 has all of these, and its programs still look for their names.
-FEATURES = ["resume", "input_queue", "kept_runs", "saves", "sent_files"]
 # With this one, a connection's requests and answers outlast its link, by so many seconds. Users
 # are promised a minute, and the rest is for a pause and a login.
-HELD, HELD_SECONDS = "held", 75.0
-# A client with this one answers `want_input`.
-STANDARD_INPUT = "standard_input"
+HELD = "held"
+HELD_SECONDS = 75.0
 # A server with this one keeps a connection to the `grant` in its hello.
 GRANTS = "grants"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
@@ -116,6 +112,7 @@ class Hello(Message):
     """The client's first message: the protocol versions and features that it knows.
 
     To take up a held connection, it names that one, and counts the `answers` that it has had.
+    A launcher adds the `words` of a command line for its `program`, and their `caller`.
     """
 
     version: int = 0
@@ -125,6 +122,9 @@ class Hello(Message):
     answers: int = 0
     relay: dict[str, Any] = {}
     grant: dict[str, Any] = {}
+    program: str = ""
+    words: list[bytes] = []
+    caller: dict[str, Any] = {}
 
 
 class Welcome(Message):
@@ -209,6 +209,16 @@ class Failure(Message):
     code: str = "failed"
     message: str = ""
     detail: str = ""
+
+
+class Printed(Message):
+    """All that a launcher is to print, or nothing if the full client must take over.
+
+    `data` is the exit status in one byte, and then parts: a descriptor in one byte, a length in
+    four, and the text.
+    """
+
+    data: bytes = b""
 
 
 class Restarting(Message):

@@ -11,6 +11,7 @@ from harness.waiting import TIMEOUT
 
 from muxctl import Client, LimitExceeded, Refused, TimedOut
 from muxd.base.pattern import Pattern
+from muxproto.wire.errors import UsageError
 
 CLEAR = "\x1b[H\x1b[2J"
 
@@ -156,8 +157,8 @@ def test_endless_backtracking_is_refused_and_the_server_goes_on(client, pane, pu
     server, mark = client.status()["pid"], pane.send("")
     show(pane, puppet, "a" * 38 + "!")
     for after in (None, mark):
-        with pytest.raises(LimitExceeded, match=r"\(a\+\)\+\$"):
-            pane.wait("(a+)+$", after=after, timeout=TIMEOUT)
+        with pytest.raises(LimitExceeded, match=r"\(a\|aa\)\+\$"):
+            pane.wait("(a|aa)+$", after=after, timeout=TIMEOUT)
     assert pane.wait("a!", timeout=0).text == "a!"
     assert client.status()["pid"] == server
 
@@ -231,7 +232,7 @@ def test_waiters_that_share_a_pane_each_find_their_own_text_from_their_own_start
         (r"(?!other)\d+ of \d+", "1 of 2"),
     ],
 )
-def test_the_quick_look_for_a_patterns_plain_text_misses_no_match(source, match):
+def test_a_match_is_found_at_the_end_of_a_long_text(source, match):
     assert Pattern(source).search("filler\n" * 1000 + match)[0] == match
 
 
@@ -250,3 +251,10 @@ def test_a_wait_with_no_time_looks_at_the_screen_after_much_output(pane, puppet)
     mark = pane.send("")
     show(pane, puppet, "\x1b[31m1\x1b[m\r\n" * 1000 + "DOX\bNE")
     assert pane.wait("DONE", after=mark, timeout=0)
+
+
+def test_a_pattern_that_would_take_long_to_compile_is_refused():
+    with pytest.raises(UsageError, match="multiply"):
+        Pattern("((a{1000}){1000}){1000}")
+    uuid = r"[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}"
+    assert Pattern(uuid).search("id 123e4567-e89b-12d3-a456-426614174000").start() == 3
