@@ -5,7 +5,6 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from muxctl.link import Link
-from muxproto.commands.parsing import find
 from muxproto.wire import messages
 from muxproto.wire.conversation import Conversation
 from muxproto.wire.errors import Disconnected, MuxError, NoServer, error_for
@@ -40,7 +39,7 @@ class Asker:
     def ask(self, command: str, args: dict[str, Any], then: Callable[[Answer], None]) -> None:
         request = messages.Request(id=next(_ids), command=command, args=args)
         self._waiting[request.id] = then, bytearray()
-        self._conversation.ask(find(command), request)
+        self._conversation.ask(request)
         if isinstance(self._error, NoServer):
             self._error = None
             self.link.reopen()

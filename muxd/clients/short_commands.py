@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+import msgpack
+
 from muxd.base.server_info import ServerInfo
 from muxd.clients.requests import checked_caller
 from muxd.clients.transport import Transport
@@ -59,7 +61,8 @@ class ShortCommand:
             return b""
         if (status := exit_status(name, value)) is None:
             return b""
-        text = report(name, self.request.args, value).encode(errors="replace")
+        as_received = msgpack.unpackb(msgpack.packb(value, unicode_errors="replace"))
+        text = report(name, self.request.args, as_received).encode()
         if len(text) > _MOST_PRINTED:
             return b""
         return bytes([status & 0xFF]) + parts + _part(1, text)
@@ -81,8 +84,8 @@ def short_command(hello: Hello, transport: Transport, info: ServerInfo) -> Short
         if is_tmux:
             command, args = find("tmux"), {"words": hello.words, "ascii": wants_ascii(env)}
         else:
-            command, args = parse(list(map(os.fsdecode, hello.words)))
-    except (MuxError, OSError):
+            command, args = parse([word.decode() for word in hello.words])
+    except (MuxError, OSError, UnicodeDecodeError):
         return None
     if not is_short(command, args):
         return None

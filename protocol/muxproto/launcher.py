@@ -66,17 +66,27 @@ def launch(program: str) -> Launched | None:
     return launched
 
 
+def _socket_and_command(program: str, words: list[str]) -> tuple[str, list[str]]:
+    """For the usual ways of naming a socket. With any other, the path is empty."""
+    env, flag, rest = posix.environ, "".join(words[:1])[:2], words[1:]
+    is_named = flag == "-S" or (flag, program) == ("-L", "tmux")
+    value = words[0][2:] or (rest.pop(0) if rest else "") if is_named else ""
+    if flag == "-S":
+        return value, rest
+    if not is_named and (path := env.get(b"MUXD_SOCKET")):
+        return path.decode(errors="surrogateescape"), words
+    from muxproto.default_socket import default_socket, tmux_directory
+
+    if is_named:
+        return f"{tmux_directory()}/{value}", rest
+    follows_tmux = program == "tmux" and (b"TMUX" in env or b"TMUX_TMPDIR" in env)
+    return "" if follows_tmux else default_socket(), words
+
+
 def _say_hello(program: str, words: list[str]) -> Launched | None:
-    env = posix.environ
-    path = env.get(b"MUXD_SOCKET", b"").decode(errors="surrogateescape")
-    if words[:1] == ["-S"] and len(words) > 1:
-        path, words = words[1], words[2:]
+    path, words = _socket_and_command(program, words)
     if not words or words[0].startswith("-"):
         return None
-    if not path and not (program == "tmux" and (b"TMUX" in env or b"TMUX_TMPDIR" in env)):
-        from muxproto.default_socket import default_socket
-
-        path = default_socket()
     # A socket with no lock file may lead to another machine, which must not see our environment.
     if not (path and posix.access(f"{path}.lock", posix.F_OK)):
         return None
@@ -87,7 +97,7 @@ def _say_hello(program: str, words: list[str]) -> Launched | None:
         "features": [*FEATURES, STANDARD_INPUT],
         "program": program,
         "words": [word.encode(encoding, "surrogateescape") for word in words],
-        "caller": facts_for_tmux(env) if program == "tmux" else process_facts(env),
+        "caller": (facts_for_tmux if program == "tmux" else process_facts)(posix.environ),
     }
     launched, body = Launched(), _packed(hello)
     launched.socket.settimeout(_PATIENCE_SECONDS)

@@ -12,9 +12,9 @@ from harness.waiting import TIMEOUT
 
 PROMPT = b"muxd> "
 _REDIRECT = """
-from muxproto.wire import address
-address.SYSTEM_DIRECTORY = {directory!r} + "/system"
-address.user_directory = lambda: {directory!r} + "/last-resort"
+from muxproto import default_socket
+default_socket.SYSTEM_DIRECTORY = {directory!r} + "/system"
+default_socket.user_directory = lambda: {directory!r} + "/last-resort"
 """
 
 

@@ -11,9 +11,9 @@ from harness import MUXCTL, PROMPT, wait_for
 DETACH = "\x02d"
 # Loopback has one host name, so muxctl is told that it runs on another machine.
 MUXCTL_ON_LAPTOP = """
-import os, sys
+import os, posix, sys
 here = os.uname()
-os.uname = lambda: os.uname_result((here[0], "laptop." + here[1], *here[2:]))
+os.uname = posix.uname = lambda: os.uname_result((here[0], "laptop." + here[1], *here[2:]))
 from muxctl.cli import main
 sys.exit(main())
 """

@@ -67,6 +67,7 @@ def test_garbage_and_other_versions_end_only_their_own_connection(mux):
 
     terminal.type("first")  # the records of input are opened by the first key
     program.expect(b"first")
+    mux.json("list", "--saved")  # and the first save opens its folder, for good
     before = descriptors(server)
     with ExitStack() as crowd:
         limits = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -77,9 +78,7 @@ def test_garbage_and_other_versions_end_only_their_own_connection(mux):
         assert mux.json("status")["connections"] > 1000
         terminal.type("alive")
         program.expect(b"firstalive")
-    wait_for(
-        lambda: descriptors(server) <= before, lambda: os.popen(f"ls -l /proc/{server}/fd").read()
-    )
+    wait_for(lambda: descriptors(server) <= before, "the descriptors to be closed")
     assert mux.json("status")["pid"] == server
 
 

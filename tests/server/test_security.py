@@ -76,7 +76,7 @@ def test_a_planted_default_directory_is_refused(mux, plant):
     for module, words in (("muxctl.cli", ["new", "-d"]), ("muxd.keeper.main", [])):
         # The real default is shared with whoever runs the tests, so a private one stands in.
         source = (
-            f"import muxproto.wire.address as a; a.user_directory = lambda: {str(planted)!r}\n"
+            f"import muxproto.default_socket as a; a.user_directory = lambda: {str(planted)!r}\n"
             f"from {module} import main; raise SystemExit(main())"
         )
         argv = [sys.executable, "-c", source, *words]

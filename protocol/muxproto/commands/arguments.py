@@ -191,6 +191,7 @@ class Command:
     `needs`: "terminal" if it attaches the caller, "muxctl" if the server never sees it.
     `spawns`: the caller's environment goes with it.
     `resumes`: it may be sent again, with its last mark, when the connection is lost.
+    `prints`: the key in its result of the one value that is printed.
     `either`: exactly one of these arguments must be given. `exclusive`: at most one may be.
     """
 
@@ -207,6 +208,7 @@ class Command:
         resumes: bool = False,
         either: Sequence[str] = (),
         exclusive: Sequence[str] = (),
+        prints: str = "",
         tmux: InTmux | None = None,
     ) -> None:
         self.name, self.summary, self.args, self.examples = name, summary, args, examples
@@ -216,6 +218,7 @@ class Command:
         self.group = ""
         self.names = (name, alias) if alias else (name,)
         self.spawns, self.resumes, self.either = spawns, resumes, either
+        self.prints = prints
         self.tmux = tmux
         self.exclusive = exclusive or either
         self.takes_lines = any(arg.kind is CODE and arg.many for arg in args)

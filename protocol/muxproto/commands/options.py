@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from muxproto.commands.option import PANE, Option
-from muxproto.commands.parsing import TITLES, table_module
+from muxproto.commands.parsing import table_module
+from muxproto.commands.table import TITLES
 from muxproto.commands.table import options as core
 from muxproto.commands.tmux_names import TMUX_SETTINGS
 from muxproto.text import did_you_mean, quoted

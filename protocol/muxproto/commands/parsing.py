@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from muxproto.commands.arguments import Arg, Command
+from muxproto.commands.table import TITLES
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import UnknownCommand, UsageError
 
@@ -13,21 +14,6 @@ if TYPE_CHECKING:
 
     from muxproto.commands.arguments import Reader
 
-# The modules of muxproto.commands.table, and their titles. Each is loaded only when it is searched.
-TITLES = {
-    "sessions": "Sessions",
-    "windows": "Windows and panes",
-    "client": "For key bindings",
-    "settings": "Options, keys and hooks",
-    "scripting": "Scripting",
-    "attention": "Attention",
-    "workspaces": "Saves and workspace files",
-    "events": "Events",
-    "recording": "Recording",
-    "tmux": "tmux",
-    "consoles": "Consoles",
-    "server": "The server",
-}
 _by_name_or_alias: dict[str, Command] = {}
 
 

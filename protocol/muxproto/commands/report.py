@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from muxproto.commands.parsing import find
 from muxproto.text import date_and_time, duration, printable, width
 from muxproto.wire.errors import ProtocolError
 
@@ -62,9 +63,7 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
         return _columns([[_cell(key), _cell(item)] for key, item in value.items()])
     if command == "upgrade":
         return f"upgraded to muxd {printable(value['version'])}, pid {_cell(value['pid'])}\n"
-    if command in _PRINTED:
-        return _cell(value[_PRINTED[command]]) + "\n"
-    return ""
+    return f"{_cell(value[key])}\n" if (key := find(command).prints) else ""
 
 
 def _session(row: dict[str, Any]) -> dict[str, Any]:
@@ -152,8 +151,6 @@ _TABLES = {
     "get": _only("name", "set_on", "value"),
     "hooks": _only("event", "description"),
 }
-# The commands that print one value, and its key in their result.
-_PRINTED = {"new": "session", "split": "pane", "window": "pane", "publish": "path"}
 
 
 def _size(row: dict[str, Any]) -> str:

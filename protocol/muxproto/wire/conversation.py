@@ -22,8 +22,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from muxproto.commands.arguments import Command
-
 Answer = Chunk | Result | Failure
 # Well within what a server keeps for a held connection before it makes a request wait.
 _CONFIRM_BYTES = 256 << 10
@@ -34,8 +32,8 @@ _FRAME_OVERHEAD = 256
 class _Pending:
     """A request that has had neither its result nor its failure."""
 
-    def __init__(self, command: Command, request: Request) -> None:
-        self.command = command
+    def __init__(self, request: Request, resumes: bool) -> None:
+        self.resumes = resumes
         self.request = request
         timeout = request.args.get("timeout")
         self.deadline = time.monotonic() + timeout if isinstance(timeout, int | float) else None
@@ -77,8 +75,11 @@ class Conversation:
         self._sent = 0
         self._unconfirmed = 0
 
-    def ask(self, command: Command, request: Request) -> None:
-        pending = self._pending[request.id] = _Pending(command, request)
+    def ask(self, request: Request, resumes: bool = False, changes: bool = True) -> None:
+        """`resumes` and `changes` are as the command table has them."""
+        # Over a link that can die, a change may have begun and its first mark have been lost.
+        resumes = resumes and not (self._is_held and changes)
+        pending = self._pending[request.id] = _Pending(request, resumes)
         if self._is_connected:
             self._put(pending)
 
@@ -167,10 +168,8 @@ class Conversation:
         return failures
 
     def _put(self, pending: _Pending) -> None:
-        command, request = pending.command, pending.request
-        # Over a link that can die, a change may have begun and its first mark have been lost.
-        resumes = command.resumes and not (self._is_held and command.changes)
-        pending.may_repeat = resumes or request.resume is not None
+        request = pending.request
+        pending.may_repeat = pending.resumes or request.resume is not None
         if pending.number and pending.deadline:
             request.args["timeout"] = max(pending.deadline - time.monotonic(), 0)
         self._sent += 1
@@ -206,6 +205,6 @@ class Conversation:
 
 
 def _why(pending: _Pending) -> str:
-    if pending.command.name == "tmux":  # scripts look for tmux's own words
+    if pending.request.command == "tmux":  # scripts look for tmux's own words
         return "server exited" if pending.may_repeat else "server exited unexpectedly"
-    return f"the server went away during {pending.command.name}: check with 'list'"
+    return f"the server went away during {pending.request.command}: check with 'list'"

@@ -8,8 +8,9 @@ import pytest
 
 from muxd.base import log
 from muxd.features.consoles import places
+from muxd.features.consoles import places as module
 from muxd.features.consoles.link import DeviceLink
-from muxproto.wire import address
+from muxproto import default_socket
 from muxproto.wire.errors import MuxError
 
 
@@ -30,8 +31,10 @@ def device():
 
 @pytest.fixture
 def claim(tmp_path, monkeypatch, device, logged):
-    monkeypatch.setattr(address, "SYSTEM_DIRECTORY", str(tmp_path / "system"))
-    monkeypatch.setattr(address, "user_directory", lambda: str(tmp_path / "user"))
+    monkeypatch.setattr(module, "SYSTEM_DIRECTORY", str(tmp_path / "system"))
+    monkeypatch.setattr(default_socket, "SYSTEM_DIRECTORY", str(tmp_path / "system"))
+    for each in (module, default_socket):
+        monkeypatch.setattr(each, "user_directory", lambda: str(tmp_path / "user"))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     links = []
 

@@ -107,8 +107,7 @@ def test_a_call_imports_next_to_nothing(main):
     lines = main.mux.spawn(argv, stderr=subprocess.PIPE).communicate()[1].decode().splitlines()
     names = [line.rpartition("|")[2].strip() for line in lines]
     imported = set(names[names.index("site") :])
-    assert "muxproto.wire.framing" in imported
-    assert not imported & {"re", "enum", "typing", "muxctl.client", "muxproto.commands.arguments"}
+    assert imported - {"_socket"} == {"site", "muxproto", "muxproto.launcher"}
 
 
 @pytest.mark.parametrize("name", ["python", "it's a python", "p" * 200])

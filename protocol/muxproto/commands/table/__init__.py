@@ -1,4 +1,20 @@
 """The table of commands and options. Each module has `COMMANDS`, and may have `OPTIONS`.
 
-`TITLES` in ../parsing.py lists the modules. One that has a feature's name is that feature's.
+A module that has a feature's name is that feature's.
 """
+
+# The modules, and their titles in the help. Each is loaded only when it is searched.
+TITLES = {
+    "sessions": "Sessions",
+    "windows": "Windows and panes",
+    "client": "For key bindings",
+    "settings": "Options, keys and hooks",
+    "scripting": "Scripting",
+    "attention": "Attention",
+    "workspaces": "Saves and workspace files",
+    "events": "Events",
+    "recording": "Recording",
+    "tmux": "tmux",
+    "consoles": "Consoles",
+    "server": "The server",
+}

@@ -10,6 +10,7 @@ COMMANDS = [
         REQUIRED_TARGET,
         Arg("path", "PATH", PATH, "where to put the link (default: beside the console)"),
         examples=["publish main"],
+        prints="path",
     ),
     Command("unpublish", "Remove a pane's device", REQUIRED_TARGET),
 ]

@@ -43,6 +43,7 @@ COMMANDS = [
         spawns=True,
         exclusive=("group", "argv"),
         right=MANAGE,
+        prints="session",
     ),
     Command(
         "list",

@@ -47,6 +47,7 @@ COMMANDS = [
         spawns=True,
         exclusive=("right", "down"),
         right=MANAGE,
+        prints="pane",
     ),
     Command(
         "window",
@@ -58,6 +59,7 @@ COMMANDS = [
         examples=["window", "window main --name logs -- journalctl -f"],
         spawns=True,
         right=MANAGE,
+        prints="pane",
     ),
     Command(
         "focus",

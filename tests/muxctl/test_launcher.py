@@ -1,0 +1,93 @@
+"""Short commands, which the server parses and prints, and their way to the full client."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import msgpack
+import pytest
+from harness import MUXCTL, killing, wait_for
+from harness.dialect import MUXD_TMUX
+from harness.wire import Wire
+
+from muxproto import launcher
+
+
+def run(mux, *argv):
+    done = subprocess.run(argv, env=mux.env, cwd=mux.home, capture_output=True, input=b"")
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["windows"],
+        ["list", "--format", "#S é"],
+        ["panes", "--format", "#{pane_id}"],
+        ["capture", "main"],
+        ["capture", "nowhere"],
+        ["buffer", "big"],
+        ["format", b"a\xff"],
+        ["list", "--no-such-flag"],
+        ["tmux", "has", "-t", "nowhere"],
+        ["wait", "main", "--text", "never", "--timeout", "0.2"],
+    ],
+)
+def test_the_launcher_prints_what_the_full_client_does(shared_mux, words):
+    mux = shared_mux
+    if not mux.json("buffers"):
+        mux.new("main", "sh", "-c", "echo 日本; exec cat")
+        mux.expect("main", "日本")
+        mux.run("buffer", "big", "--load", input="x" * 300_000)
+    assert run(mux, MUXCTL, *words) == run(mux, sys.executable, "-m", "muxctl", *words)
+
+
+@pytest.mark.parametrize("naming", [["-L", "socket"], ["-Lsocket"], ["-S", "{}"], ["-S{}"]])
+def test_the_usual_ways_of_naming_a_socket_need_no_full_client(mux, naming):
+    (folder := mux.directory / f"muxd-{os.geteuid()}").mkdir(0o700)
+    mux.env |= {"TMUX_TMPDIR": str(mux.directory)}
+    tmux = [MUXD_TMUX, *(each.format(folder / "socket") for each in naming)]
+    assert run(mux, *tmux, "new", "-d", "-s", "here", "cat")[0] == 0
+    wait_for(
+        lambda: b"msgpack" not in run(mux, sys.executable, "-X", "importtime", *tmux, "ls")[2],
+        "an answer within the launcher's patience",
+    )
+    assert run(mux, *tmux, "ls", "-F", "#S") == (0, b"here\n", b"")
+
+
+def test_a_command_that_is_handed_over_runs_once(mux):
+    mux.new("main", "cat")
+    server = mux.json("status")["pid"]
+    os.kill(server, signal.SIGSTOP)
+    argv = [sys.executable, "-X", "importtime", MUXCTL, "window", "main", "--", "cat"]
+    late = mux.spawn(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert any(line.endswith(b" muxctl.cli\n") for line in iter(late.stderr.readline, b""))
+    os.kill(server, signal.SIGCONT)
+    assert (late.communicate()[0], late.returncode) == (b"%1\n", 0)
+    assert len(mux.json("windows")) == 2
+
+
+def test_a_command_whose_launcher_has_given_up_does_not_run(mux):
+    mux.new("main", "cat")
+    server = mux.json("status")["pid"]
+    os.kill(server, signal.SIGSTOP)
+    with Wire(mux.socket, greet=False) as wire:
+        wire.send("hello", version=1, program="muxctl", words=[b"rename", b"main", b"other"])
+    os.kill(server, signal.SIGCONT)
+    wait_for(lambda: mux.json("status")["connections"] == 1, "the connection to end")
+    assert [row["name"] for row in mux.json("list")] == ["main"]
+
+
+def test_a_wait_that_the_launcher_began_outlasts_a_crash(mux):
+    mux.new("main", "cat")
+    waiting = mux.spawn([MUXCTL, "wait", "main", "--text", "later"])
+    wait_for(lambda: mux.json("status")["connections"] == 2, "the wait")
+    killing.crash(mux)
+    mux.run("send", "main", "later")
+    assert waiting.wait(20) == 0
+
+
+def test_its_own_packing_is_msgpack():
+    value = {"a": [b"", b"\xff" * 70_000, "é", 0, 2**32 - 1], b"b": {}}
+    assert msgpack.unpackb(launcher._packed(value)) == value
