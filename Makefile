@@ -21,6 +21,7 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/run.py
 	$(BIN)/python tests/bench/hindrance.py
 	$(BIN)/python tests/bench/scale.py
+	$(BIN)/python tests/bench/growth.py
 	$(BIN)/python tests/bench/stalls.py
 	$(BIN)/python tests/bench/status_line.py
 	$(BIN)/python tests/bench/dialect.py

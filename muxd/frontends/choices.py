@@ -1,7 +1,9 @@
 """The dialogs that both languages open: the lists of sessions and of buffers, and the prompt."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
+from typing import Any
 
 from muxd.clients.viewer import Viewer
 from muxd.features.workspaces.plans.plan import SessionPlan
@@ -14,6 +16,26 @@ from muxd.pane.pane import Pane
 from muxproto.ui.entries import pane_entry, saved_entry, session_entry, window_entry
 from muxproto.ui.line_editor import LineEditor
 from muxproto.ui.listing import Choice
+
+
+class _Windows(Sequence[Choice]):
+    """A session's windows, each described only once it is shown or searched."""
+
+    def __init__(
+        self, windows: Iterable[WindowLink], describe: Callable[[WindowLink], Choice]
+    ) -> None:
+        self._windows = list(windows)
+        self._describe = describe
+
+    def __len__(self) -> int:
+        return len(self._windows)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._choices[index]
+
+    @cached_property
+    def _choices(self) -> list[Choice]:
+        return list(map(self._describe, self._windows))
 
 
 class Tree:
@@ -29,18 +51,22 @@ class Tree:
         name_of: Callable[[WindowLink], str] = attrgetter("label"),
     ) -> None:
         self._saved = saved
-        self._registry, self._revision, self._name_of = registry, -1, name_of
+        self._registry = registry
+        self._name_of = name_of
+        self._revision: object = None
         self._choices: list[Choice] = []
 
     def __call__(self) -> list[Choice]:
-        if self._revision != self._registry.revision:
-            self._revision = self._registry.revision
-            self._choices = list(map(self._session, self._registry.running()))
-        saved = sorted(self._saved.items())
-        return self._choices + [saved_entry(name, len(plan.windows)) for name, plan in saved]
+        if self._revision != (revision := (self._registry.revision, [*self._saved])):
+            self._revision = revision
+            saved = (
+                saved_entry(name, len(each.windows)) for name, each in sorted(self._saved.items())
+            )
+            self._choices = [*map(self._session, self._registry.running()), *saved]
+        return self._choices
 
     def _session(self, session: Session) -> Choice:
-        windows, shown = list(map(self._window, session.windows)), session.current.focus.id
+        windows, shown = _Windows(session.windows, self._window), session.current.focus.id
         return session_entry(session.id, session.name, bool(session.clients), shown, windows)
 
     def _window(self, window: WindowLink) -> Choice:
@@ -48,6 +74,7 @@ class Tree:
         panes = [
             pane_entry(pane.id, index, pane.command, _directory(pane), pane.screen.title)
             for index, pane in enumerate(window.panes, first)
+            if len(window.panes) > 1
         ]
         name = self._name_of(window)
         return window_entry(window.id, window.index, name, _directory(focus), focus.id, panes)
@@ -67,7 +94,7 @@ def buffer_choices(registry: Registry) -> list[Choice]:
 
 
 def _directory(pane: Pane) -> str:
-    return pane.directory.current().decode(errors="replace")
+    return pane.directory.for_a_list().decode(errors="replace")
 
 
 def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:

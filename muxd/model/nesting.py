@@ -1,7 +1,7 @@
 """Refuses to show a session inside itself, which would feed its output back without end."""
 
 import os
-from contextlib import suppress
+from functools import cache
 
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
@@ -12,7 +12,7 @@ from muxproto.wire.errors import Refused
 
 def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
     """`terminal` is the id of the terminal that is to show the session."""
-    if _is_inside(terminal, shown, sessions_by_terminal(registry)):
+    if _is_inside(registry, terminal, shown):
         raise Refused(
             f"this terminal is inside session {quoted(shown.name)}, which cannot show itself: "
             "detach first, or move with 'muxctl switch NAME'"
@@ -21,30 +21,34 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
 
 def nested_clients(registry: Registry) -> list[Client]:
     """For when a pane has come to another session, which a client in that pane may be showing."""
-    hosts = sessions_by_terminal(registry) if registry.clients() else {}
     return [
-        each for each in registry.clients() if _is_inside(each.terminal_id, each.session, hosts)
+        each for each in registry.clients() if _is_inside(registry, each.terminal_id, each.session)
     ]
 
 
-def _is_inside(terminal: str, shown: Session, hosts: dict[str, list[Session]]) -> bool:
+def _is_inside(registry: Registry, terminal: str, shown: Session) -> bool:
     terminals = [terminal]
     for outer in terminals:
-        for host in hosts.get(outer, ()):
+        for host in sessions_around(registry, outer):
             if host is shown or host.is_grouped_with(shown):
                 return True
             terminals += {client.terminal_id for client in host.clients} - set(terminals)
     return False
 
 
-def sessions_by_terminal(registry: Registry, popups: bool = True) -> dict[str, list[Session]]:
-    """The sessions that list each pane, by the id of the pane's own terminal."""
-    hosts = {}
+def sessions_around(registry: Registry, terminal: str, popups: bool = True) -> list[Session]:
+    """The sessions that list the pane whose own terminal has this id, if there is such a pane."""
     for pane in registry.panes.values():
-        window = registry.windows.get(pane)
-        if pane.program.master is not None and (popups or window):
-            links = window.links if window else []
-            sessions = [link.session for link in links] or [registry.session_of(pane)]
-            with suppress(OSError):
-                hosts[terminal_id(os.stat(pane.program.tty))] = sessions
-    return hosts
+        if pane.program.master is not None and _id_of(pane.program.tty) == terminal:
+            if window := registry.windows.get(pane):
+                return [link.session for link in window.links]
+            return [registry.session_of(pane)] if popups else []
+    return []
+
+
+@cache
+def _id_of(tty: str) -> str | None:
+    try:
+        return terminal_id(os.stat(tty))
+    except OSError:
+        return None

@@ -24,9 +24,12 @@ class Directory:
     def __init__(self, program: Program, screen: Screen) -> None:
         self._program, self._screen = program, screen
         self._actual_when_reported: bytes | None = None
+        # What the kernel said when `current` last ran, and how that was spelled.
+        self._last = (b"", b"")
 
     def reported(self) -> None:
         """A program has just said where it is. That holds until the shell moves without a word."""
+        self._last = (b"", b"")
         self._actual_when_reported = system.process_directory(self._program.shell_pid())
 
     def current(self) -> bytes:
@@ -35,6 +38,16 @@ class Directory:
             return b""
         shell = self._program.shell_pid()
         actual = system.process_directory(shell)
+        self._last = actual, self._spelled(shell, actual)
+        return self._last[1]
+
+    def for_a_list(self) -> bytes:
+        """Ten times as quick as `current`, but it may keep an earlier spelling of the directory."""
+        actual, spelled = self._last
+        is_same = actual and actual == system.process_directory(self._program.shell_pid())
+        return spelled if is_same else self.current()
+
+    def _spelled(self, shell: int, actual: bytes) -> bytes:
         reported = _local_path(self._screen.reported_directory)
         if self._actual_when_reported in (None, actual) and _can_enter(reported):
             return reported

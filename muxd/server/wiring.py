@@ -34,6 +34,7 @@ from muxd.recovery.saver import Saver
 from muxd.recovery.screens import Screens
 from muxd.recovery.settings import first_config, saved_changes
 from muxd.recovery.store import StateStore
+from muxd.server.collector import Collector
 from muxd.server.features import Feature, Features, always
 from muxd.server.main import ReadyServer
 from muxd.server.server import Server
@@ -69,6 +70,7 @@ CORE = [
     Folders,
     InstalledCode,
     Stalls,
+    Collector,
 ]
 
 

@@ -66,7 +66,7 @@ class CommandContext:
             return Target(client.window, client.pane, client.window.index)
         if found := of_pane(registry, pane):
             return found if call.at else in_session(found.session)
-        session = self._session_of_caller() or latest(registry.running(), unattached_first)
+        session = self._session_of_caller() or latest(registry.sessions.values(), unattached_first)
         return in_session(session) if session else None
 
     def _session_of_caller(self) -> Session | None:

@@ -43,7 +43,7 @@ def window_entry(
 ) -> Choice:
     """A window's only pane is not listed apart from it."""
     choice = entry(id, id, f"{index}:{name:<12} {directory}", name, preview)
-    if len(panes) == 1:
+    if len(panes) <= 1:
         return choice
     return choice._replace(children=panes, remark=f"  {len(panes)} panes")
 

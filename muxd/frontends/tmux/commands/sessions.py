@@ -21,7 +21,7 @@ from muxd.frontends.tmux.commands.windows import name_window
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
 from muxd.model.grants import OWNER
-from muxd.model.nesting import check_nesting, sessions_by_terminal
+from muxd.model.nesting import check_nesting, sessions_around
 from muxd.model.objects import Client, Session, Size
 from muxd.model.rules import area
 from muxd.model.targets import Target, in_session
@@ -223,8 +223,8 @@ def _check_terminal(use: Invocation) -> None:
     if use.call.client or use.state.join:
         return
     use.refuse_if(not caller.terminal_id, "open terminal failed: not a terminal")
-    is_nested = caller.env.get(b"TMUX") and caller.terminal_id in sessions_by_terminal(
-        use.registry, popups=False
+    is_nested = caller.env.get(b"TMUX") and sessions_around(
+        use.registry, caller.terminal_id, popups=False
     )
     use.refuse_if(is_nested, "sessions should be nested with care, unset $TMUX to force")
 
