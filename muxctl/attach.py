@@ -52,7 +52,9 @@ class _Attached:
     _attachment: TerminalAttachment
 
     def __init__(self, terminal: UserTerminal, link: Link) -> None:
-        self._terminal, self._link, self._keyboard = terminal, link, Keyboard()
+        self._terminal = terminal
+        self._link = link
+        self._keyboard = Keyboard()
         self._first_place = link.place
         self._picker: Picker | None = None
         # Until a move to another host has worked: the place and the target to go back to.
@@ -220,7 +222,8 @@ class _Attached:
         self._terminal.start_afresh()
         args = {"name": target, "no_create": True}
         args["read_only"] = self._attachment.args.get("read_only", False)
-        self._link, self._detaching = link, False
+        self._link = link
+        self._detaching = False
         self._attachment = TerminalAttachment(
             self._terminal, self._keyboard, link, find("attach"), args
         )

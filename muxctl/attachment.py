@@ -26,7 +26,8 @@ _UPGRADE_SECONDS = 1.0
 # While the terminal has more to take, what it has taken is acknowledged no more often than this.
 _ACK_SECONDS = 0.002
 # The ids of the request to attach, and of that for the commands that follow it, which may fail.
-_ATTACH, _THEN = 1, 2
+_ATTACH = 1
+_THEN = 2
 
 
 class Over(Exception):
@@ -36,7 +37,9 @@ class Over(Exception):
     """
 
     def __init__(self, message: str, status: int, said_so: bool = False) -> None:
-        self.message, self.status, self.said_so = message, status, said_so
+        self.message = message
+        self.status = status
+        self.said_so = said_so
 
 
 class TerminalAttachment:
@@ -54,15 +57,20 @@ class TerminalAttachment:
         args: dict[str, Any],
         then: str = "",
     ) -> None:
-        self._terminal, self._keyboard, self.link = terminal, keyboard, link
-        self._command, self.args, self._then = command, args, then
+        self._terminal = terminal
+        self._keyboard = keyboard
+        self.link = link
+        self._command = command
+        self.args = args
+        self._then = then
         self.session = self.client = self._instance = ""
         self.is_joined = self._is_covered = self._prefix_was_pending = False
         # What the server would ignore, since it has not attached us yet.
         self._early: list[Message] = []
         # Output is discarded until the server has echoed each `continue`.
         self._echoes_due = 0
-        self._remark, self._acknowledged_at = "", 0.0
+        self._remark = ""
+        self._acknowledged_at = 0.0
         keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
@@ -82,7 +90,8 @@ class TerminalAttachment:
         is_busy = terminal.unwritten and time.monotonic() < self._acknowledged_at + _ACK_SECONDS
         if terminal.to_acknowledge > 0 and not is_busy:
             send(messages.OutputAck(count=terminal.to_acknowledge))
-            terminal.to_acknowledge, self._acknowledged_at = 0, time.monotonic()
+            terminal.to_acknowledge = 0
+            self._acknowledged_at = time.monotonic()
         if keyboard.probe_due:
             self._probe()
         if keyboard.report and self.is_joined:
@@ -129,7 +138,8 @@ class TerminalAttachment:
 
     def go_on(self) -> None:
         cols, rows = self._terminal.size()
-        self._echoes_due, self._remark = self._echoes_due + 1, ""
+        self._echoes_due = self._echoes_due + 1
+        self._remark = ""
         self._tell(messages.Continue(cols=cols, rows=rows, mark=self._terminal.mark))
 
     def cover(self) -> None:
@@ -186,14 +196,17 @@ class TerminalAttachment:
         elif self.client and command.name == "new" and not isinstance(self.link.place, str):
             raise Over(f"lost the link to {self.link.name}: see with 'list' what 'new' made", 1)
         else:
-            self.client, self._instance = welcome.client, welcome.instance
+            self.client = welcome.client
+            self._instance = welcome.instance
         self.link.keep_beating()
         who = self.link.describe(command)
         self.link.send(
             messages.Request(id=_ATTACH, command=command.name, args=args, caller=who, resume=resume)
         )
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
-        self.is_joined, self._echoes_due, self._remark = False, 0, ""
+        self.is_joined = False
+        self._echoes_due = 0
+        self._remark = ""
         self._early = [messages.Suspend()] if self._is_covered else []
 
     def _resumption(self) -> messages.Resumption:
@@ -239,7 +252,8 @@ class TerminalAttachment:
     def _joined(self, result: object) -> None:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
             raise ProtocolError("the server's answer to attach names no session")
-        self.session, self.is_joined = result["session"], True
+        self.session = result["session"]
+        self.is_joined = True
         self.link.pass_descriptor(self._terminal.fd)
         if isinstance(self.link.place, str):
             self.link.send(messages.ShareTerminal())
@@ -253,4 +267,5 @@ class TerminalAttachment:
 
     def _probe(self) -> None:
         self._terminal.put(PROBES)
-        self._keyboard.probed_at, self._keyboard.probe_due = time.monotonic(), False
+        self._keyboard.probed_at = time.monotonic()
+        self._keyboard.probe_due = False

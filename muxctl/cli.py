@@ -148,7 +148,8 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     else:
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
         if command.name == "shell" and _has_input_to_give(is_detached="detached" in args):
-            client.requester.source, args["input"] = 0, True
+            client.requester.source = 0
+            args["input"] = True
         value = client.call(command.name, write, **args)
     write(report(command.name, args, value).encode())
     if (status := exit_status(command.name, value)) is None:

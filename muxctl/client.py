@@ -41,7 +41,8 @@ class Client(CommandClient, Scoped):
         host: str | None = None,
         far_muxctl: str | None = None,
     ) -> None:
-        path, self.host = None if socket is None else os.fspath(socket), host
+        path = None if socket is None else os.fspath(socket)
+        self.host = host
         self._place: Place
         if host is not None:
             from muxctl.remote.requests import FarRequester

@@ -19,7 +19,8 @@ class CommandClient:
     """The part of `Client` that takes commands with the arguments that docs/protocol.md lists."""
 
     def __init__(self, socket: str, requester: Requester) -> None:
-        self.socket, self.requester = socket, requester
+        self.socket = socket
+        self.requester = requester
         self.on_notice: Callable[[str], object] = _print_notice
 
     def call(

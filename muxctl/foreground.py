@@ -25,7 +25,8 @@ class Foreground:
     """While it has the terminal, a signal only makes `wakeup` readable."""
 
     def __init__(self, terminal: UserTerminal, keyboard: Keyboard) -> None:
-        self._terminal, self._keyboard = terminal, keyboard
+        self._terminal = terminal
+        self._keyboard = keyboard
         self.wakeup, writer = os.pipe()
         os.set_blocking(writer, False)
         signal.set_wakeup_fd(writer, warn_on_full_buffer=False)

@@ -95,4 +95,5 @@ class UnacknowledgedInput:
             (offset if offset <= start + len(kept) else max(offset - self._dropped, 0) + end, token)
             for offset, token in self._tokens
         ]
-        self._ever_sent, self._dropped = start + len(kept), 0
+        self._ever_sent = start + len(kept)
+        self._dropped = 0

@@ -15,7 +15,8 @@ _COLOR = re.compile(rb"\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # A person's Escape is held briefly, as is Alt with one key unless answers are due. Anything longer
 # is half a sequence.
-_ESCAPE_SECONDS, _SEQUENCE_SECONDS = 0.005, 1.0
+_ESCAPE_SECONDS = 0.005
+_SEQUENCE_SECONDS = 1.0
 # After the prefix, while the link is lost, this drops the keys that wait.
 DROP_KEY = "BSpace"
 # A list reaches other hosts. So the server of one must not be able to open it, by naming as its
@@ -38,7 +39,8 @@ class Keyboard:
         self.probe_due = False
         self.flush_at: float | None = None
         self.probed_at: float | None = None
-        self.diverts, self.typed_at = False, 0.0
+        self.diverts = False
+        self.typed_at = 0.0
         self._answers = Report()
         self._answering = False
         self._reader = prefix.PrefixReader(Bindings.prefix)
@@ -51,7 +53,9 @@ class Keyboard:
 
         The last server's bindings serve until the new one's come.
         """
-        self.queue, self._prefix_length, self._is_lost = UnacknowledgedInput(), 0, False
+        self.queue = UnacknowledgedInput()
+        self._prefix_length = 0
+        self._is_lost = False
         self._trusts_server = trusts_server
         self.bind(self._given)
 
@@ -87,7 +91,8 @@ class Keyboard:
         """Returns what a key of ours is for, and that key. Call again for what follows it."""
         if data and not self.diverts and self._reader.is_plain(data):
             self.queue.add(data, is_key=True)
-            self._prefix_length, self.typed_at = 0, time.monotonic()
+            self._prefix_length = 0
+            self.typed_at = time.monotonic()
             return None
         reader, now = self._reader, time.monotonic()
         overdue = not data and self.flush_at is not None and now >= self.flush_at
@@ -157,7 +162,8 @@ class Keyboard:
     def _answer(self, reply: bytes) -> None:
         if reply.endswith(b"n"):
             if reply in _THEMES:
-                self._answers.theme, self.probe_due = _THEMES[reply], True
+                self._answers.theme = _THEMES[reply]
+                self.probe_due = True
             return
         self._answering = self.probed_at is not None and not reply.endswith(b"c")
         if color := _COLOR.match(reply):
@@ -167,4 +173,5 @@ class Keyboard:
         elif reply.endswith(b"u"):
             self._answers.kitty_keyboard = True
         if not self._answering:
-            self.report, self.probed_at = self._answers, None
+            self.report = self._answers
+            self.probed_at = None

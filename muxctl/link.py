@@ -52,7 +52,8 @@ class Link:
         self.expected = False
         # Why the last try failed, the same in a few words, and whether `log_in` is the next step.
         self.problem: MuxError | None = None
-        self.cause, self.needs_user = "", False
+        self.cause = ""
+        self.needs_user = False
 
     @property
     def reading(self) -> list[int]:
@@ -125,8 +126,11 @@ class Link:
         if isinstance(message, Restarting):
             self.expected = True
         elif isinstance(message, Welcome):
-            self.welcome, self.lost_at, self.expected = message, None, False
-            self.problem, self.cause = None, ""
+            self.welcome = message
+            self.lost_at = None
+            self.expected = False
+            self.problem = None
+            self.cause = ""
 
 
 def wait_for(
@@ -175,7 +179,8 @@ class LocalLink(Link):
         self._unsent = bytearray()
         self._passing: int | None = None
         self._connection: Connection | None = None
-        self._unanswered, self._retry_at = 0, 0.0
+        self._unanswered = 0
+        self._retry_at = 0.0
         if greeted:
             self._use(greeted)
             self._note(greeted.welcome)
@@ -253,15 +258,19 @@ class LocalLink(Link):
 
     def reopen(self) -> None:
         self.close()
-        self.lost_at, self._unanswered, self._retry_at = time.monotonic(), 0, 0.0
+        self.lost_at = time.monotonic()
+        self._unanswered = 0
+        self._retry_at = 0.0
 
     def close(self, politely: bool = False) -> None:
         if self._connection:
             self._connection.close()
-        self._connection, self._unsent = None, bytearray()
+        self._connection = None
+        self._unsent = bytearray()
 
     def _connect(self) -> None:
-        self._unanswered, self._retry_at = self._unanswered + 1, NEVER
+        self._unanswered = self._unanswered + 1
+        self._retry_at = NEVER
         if self._unanswered > _MAX_UNANSWERED:
             raise NoServer("no server answers on its socket")
         self._use(Connection(self._path, self.hello))

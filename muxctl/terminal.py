@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
     from muxproto.wire.messages import Output
 
-_PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
+_PUSH_TITLE = b"\x1b[22;0t"
+_POP_TITLE = b"\x1b[23;0t"
 # How long a terminal that takes nothing may delay our exit.
 _STALL_SECONDS = 2.0
 # Far more than the largest repaint, which is all that a server may send unacknowledged.
@@ -95,7 +96,10 @@ class UserTerminal:
         self.unwritten += output.data[output.written :]
         self.to_acknowledge += output.written
         self._has_remark = False
-        self.undo, self.mark, self.overdrawn, self.undone = output.undo, output.mark, False, False
+        self.undo = output.undo
+        self.mark = output.mark
+        self.overdrawn = False
+        self.undone = False
 
     def put(self, data: bytes) -> None:
         """Queue bytes of our own, which leave nothing to undo."""
@@ -117,7 +121,8 @@ class UserTerminal:
         """Go to the alternate screen, with no modes set, to draw something of our own there."""
         self._erase_remark()
         self.draw(SYNC_END + self.undo + BASELINE + b"\x1b[?1049h")
-        self.undo, self.undone = b"\x1b[?1049l", True
+        self.undo = b"\x1b[?1049l"
+        self.undone = True
 
     def uncover(self) -> None:
         self.draw(self.undo)
@@ -154,7 +159,9 @@ class UserTerminal:
             # Start a fresh line unless the cursor is at the start of one: a row of spaces wraps
             # only if it is not.
             self.unwritten += b" " * self.size()[0] + b"\r\x1b[K"
-            self._drawn_on, self.undo, self.mark = False, b"", None
+            self._drawn_on = False
+            self.undo = b""
+            self.mark = None
 
     def give_back(self, last_line: str = "") -> None:
         to_acknowledge = self.to_acknowledge + len(self.unwritten)

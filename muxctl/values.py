@@ -19,7 +19,8 @@ class Completed:
     """What a `run` or a `shell` gave."""
 
     def __init__(self, status: int, output: str) -> None:
-        self.status, self.output = status, output
+        self.status = status
+        self.output = output
 
     def __repr__(self) -> str:
         return f"Completed(status={self.status}, output={self.output!r})"
@@ -29,7 +30,8 @@ class Found:
     """What a `wait` matched, and the pattern's groups."""
 
     def __init__(self, text: str, groups: list[str | None]) -> None:
-        self.text, self.groups = text, groups
+        self.text = text
+        self.groups = groups
 
     def __repr__(self) -> str:
         return f"Found(text={self.text!r}, groups={self.groups!r})"
@@ -42,7 +44,10 @@ class KeptRun:
     """
 
     def __init__(self, id: str, status: int | None, end: int, output: str) -> None:
-        self.id, self.status, self.end, self.output = id, status, end, output
+        self.id = id
+        self.status = status
+        self.end = end
+        self.output = output
 
     def __repr__(self) -> str:
         return f"KeptRun(id={self.id!r}, status={self.status}, output={self.output!r})"

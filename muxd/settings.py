@@ -23,9 +23,11 @@ Environment = dict[bytes, bytes | None]
 UNSET: Any = object()
 
 # Whether formats and placeholders are filled into a command's words. These numbers are saved.
-NOTHING, FORMATS = 0, 2
+NOTHING = 0
+FORMATS = 2
 # In place of those, for a line in tmux's language, and for a typed one that may be in either.
-TMUX, EITHER = 3, 4
+TMUX = 3
+EITHER = 4
 # Before the keys of what is kept among the options and is none, such as the following.
 PRIVATE = "tmux:"
 # Before the name of a hidden variable, which formats and tmux's files see and programs do not.

@@ -18,7 +18,9 @@ class Excerpt:
     """The beginning and the end of one run's output, which is given to `add` as it comes."""
 
     def __init__(self) -> None:
-        self._head, self._tail, self._size = b"", b"", 0
+        self._head = b""
+        self._tail = b""
+        self._size = 0
 
     def add(self, data: bytes) -> None:
         self._size += len(data)

@@ -18,7 +18,8 @@ from muxproto.ui.entries import (
 )
 from muxproto.ui.listing import Choice
 
-_LONGEST_HOST, _LONGEST_TEXT = 24, 500
+_LONGEST_HOST = 24
+_LONGEST_TEXT = 500
 
 
 def id_on(watch: Watch, id: str) -> str:

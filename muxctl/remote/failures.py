@@ -6,7 +6,9 @@ from muxproto.files.hosts import Host
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import Disconnected
 
-_SSH_FAILED, _NOT_EXECUTABLE, _NOT_FOUND = 255, 126, 127
+_SSH_FAILED = 255
+_NOT_EXECUTABLE = 126
+_NOT_FOUND = 127
 # What ssh says, the cause and the cure, and whether the user could put it right at a prompt.
 _CAUSES = (
     ("Could not resolve hostname", "no such host", "check its name, and ~/.ssh/config", False),
@@ -42,7 +44,8 @@ class LinkLost(Disconnected):
 
 def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> LinkLost:
     error = LinkLost(f"cannot reach {printable(host.host)}: {cause}: {cure}")
-    error.cause, error.needs_user = cause, needs_user
+    error.cause = cause
+    error.needs_user = needs_user
     return error
 
 

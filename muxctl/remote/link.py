@@ -22,7 +22,8 @@ _PAUSES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
 # They stay this short while the server holds a request, since it does not wait for long.
 _PAUSE_WHILE_HELD = 2.0
 # How long a login that nobody is watching may take, at first and at most.
-_FIRST_PATIENCE, _MOST_PATIENCE = 10.0, 30.0
+_FIRST_PATIENCE = 10.0
+_MOST_PATIENCE = 30.0
 # A key gives up a login that has taken this long, or twice as long as the last good one.
 _STUCK_SECONDS = 2.0
 # A connection that has lasted this long was a success, and the pauses start again from the first.
@@ -38,9 +39,12 @@ class FarLink(Link):
         super().__init__(host, printable(host.host), hello)
         self._host = host
         self._tunnel: Tunnel | None = None
-        self._failures, self._has_died = 0, False
+        self._failures = 0
+        self._has_died = False
         self._retry_at = 0.0
-        self._tried_at, self._welcomed_at, self._stuck_after = 0.0, math.inf, _STUCK_SECONDS
+        self._tried_at = 0.0
+        self._welcomed_at = math.inf
+        self._stuck_after = _STUCK_SECONDS
 
     @property
     def reading(self) -> list[int]:
@@ -79,7 +83,9 @@ class FarLink(Link):
 
     def reopen(self) -> None:
         """A pause that is under way is still kept, or a server that hangs up would set the pace."""
-        self.lost_at, self.problem, self.needs_user = self.lost_at or time.monotonic(), None, False
+        self.lost_at = self.lost_at or time.monotonic()
+        self.problem = None
+        self.needs_user = False
         planned = 0.0 if self._retry_at == NEVER else self._retry_at
         self._retry_at = min(planned, time.monotonic() + _PAUSE_WHILE_HELD)
 
@@ -147,7 +153,8 @@ class FarLink(Link):
     def close(self, politely: bool = False) -> None:
         if self._tunnel:
             self._tunnel.close(politely and self.lost_at is None)
-        self._tunnel, self._retry_at = None, NEVER
+        self._tunnel = None
+        self._retry_at = NEVER
 
     def _note(self, message: Message) -> None:
         super()._note(message)
@@ -166,7 +173,8 @@ class FarLink(Link):
             self._failed(error)
 
     def _try(self) -> None:
-        self._retry_at, self._tried_at = NEVER, time.monotonic()
+        self._retry_at = NEVER
+        self._tried_at = time.monotonic()
         if self._tunnel is None:
             ssh = Ssh(self._host, may_prompt=False, afresh=self._has_died)
             longer = self._stuck_after if self._is_held else _FIRST_PATIENCE * self._failures
@@ -179,17 +187,23 @@ class FarLink(Link):
         """A login that was refused is not tried again unasked, or the host might lock us out."""
         if (now := time.monotonic()) - self._welcomed_at > _STEADY_SECONDS:
             self._failures = 0
-        pause, self._welcomed_at = _PAUSES[min(self._failures, len(_PAUSES) - 1)], math.inf
+        pause = _PAUSES[min(self._failures, len(_PAUSES) - 1)]
+        self._welcomed_at = math.inf
         pause = min(pause, _PAUSE_WHILE_HELD) if self._is_held else pause
-        self.lost_at, self.problem = self.lost_at or now, error
+        self.lost_at = self.lost_at or now
+        self.problem = error
         self._failures += 1
-        self.cause, self.needs_user = "", False
+        self.cause = ""
+        self.needs_user = False
         if isinstance(error, LinkLost):
-            self.cause, self.needs_user, self.expected = error.cause, error.needs_user, False
+            self.cause = error.cause
+            self.needs_user = error.needs_user
+            self.expected = False
         self._retry_at = NEVER if self.needs_user else now + pause
 
     def _drop_tunnel(self) -> None:
-        tunnel, self._tunnel = self._tunnel, None
+        tunnel = self._tunnel
+        self._tunnel = None
         if tunnel:
             tunnel.close(politely=False)
 

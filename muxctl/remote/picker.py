@@ -38,8 +38,11 @@ class Picker:
         what: str,
         note: str,
     ) -> None:
-        self._terminal, self._attachment, self.note = terminal, attachment, note
-        self._tmux_keys, self._what = what.startswith("tmux "), what.removeprefix("tmux ")
+        self._terminal = terminal
+        self._attachment = attachment
+        self.note = note
+        self._tmux_keys = what.startswith("tmux ")
+        self._what = what.removeprefix("tmux ")
         self._own = own = Watch(attachment.link, self._changed)
         self._watches = [
             own if each == own.link.place else Watch(link_to(each), self._changed)
@@ -51,10 +54,12 @@ class Picker:
         self._login: Link | None = None
         self._client = ClientRow(session=attachment.session)
         self._choices: list[Choice] = []
-        self._answered, self._is_touched = 0, False
+        self._answered = 0
+        self._is_touched = False
         self._listing = self._new_listing()
         # The choice whose pane was last asked for, and the lines of each that has answered.
-        self._preview_asked, self._preview = "", ("", list[str]())
+        self._preview_asked = ""
+        self._preview = ("", list[str]())
         self._drawn = b""
         self._busy_until = 0.0
         self._await_own_server()
@@ -80,7 +85,8 @@ class Picker:
 
     def take_login(self) -> Link | None:
         """The link on which the user has asked to log in, if any."""
-        link, self._login = self._login, None
+        link = self._login
+        self._login = None
         self._drawn = b"" if link else self._drawn
         return link
 
@@ -95,7 +101,8 @@ class Picker:
             self._busy_until = 0.0
 
     def press(self, event: keys.Event) -> None:
-        self._is_touched, self.note = True, ""
+        self._is_touched = True
+        self.note = ""
         if event.kind == keys.PASTE:
             self._listing.insert(keys.pasted_line(event))
         elif event.key and (chosen := self._listing.press(event.key)):
@@ -155,7 +162,8 @@ class Picker:
 
     def _run(self, watch: Watch, words: list[str]) -> None:
         def finished(answer: Answer) -> None:
-            self._busy_until, self.note = 0.0, str(answer.error or "")
+            self._busy_until = 0.0
+            self.note = str(answer.error or "")
             if words[0] == "restore" and watch is not self._own and not answer.error:
                 self._go_to(watch.link, words[-1])
             else:
@@ -185,7 +193,8 @@ class Picker:
     def _changed(self) -> None:
         """Until the first key, each host that comes in may have a better row to start on."""
         make = choices.overview if self._what == "overview" else choices.tree
-        self._choices, self._preview_asked = make(self._watches), ""
+        self._choices = make(self._watches)
+        self._preview_asked = ""
         answered = sum(watch.has_answered for watch in self._watches)
         if answered > self._answered and not self._is_touched:
             self._listing = self._new_listing()

@@ -78,7 +78,8 @@ class Relay:
             self._connection.cut()
             self._downstream.join()
             self._connection.close()
-        how, self._connection = RelayOptions.from_wire(hello.relay), None
+        how = RelayOptions.from_wire(hello.relay)
+        self._connection = None
         python = os.path.abspath(os.path.expanduser(how.python or self._own["python"]))
         try:
             self._connection = connection = connect(

@@ -58,7 +58,8 @@ class FarRequester(Requester):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host.socket)
-        self._host, self._owner = host, os.getpid()
+        self._host = host
+        self._owner = os.getpid()
         self._spare: list[FarLink] = []
         weakref.finalize(self, _close_all, self._idle, self._spare, self._owner)
 

@@ -20,7 +20,8 @@ from muxproto.wire.messages import Closed, Heartbeat, Hello, Message, encode
 
 # Silence is counted in ticks, so that a while in which we were stopped counts as only one.
 _SILENT_TICKS = 4
-_MOST_NOISE, _KEPT_WORDS = 1 << 20, 4 << 10
+_MOST_NOISE = 1 << 20
+_KEPT_WORDS = 4 << 10
 # ssh's own words are shown during a login that takes this long, since it may be waiting for them.
 _QUIET_LOGIN_SECONDS = 1.0
 _PARTING_SECONDS = 1.0
@@ -33,12 +34,16 @@ class Tunnel:
     """
 
     def __init__(self, host: Host, ssh: Ssh, patience: float) -> None:
-        self._host, self._ssh = host, ssh
+        self._host = host
+        self._ssh = ssh
         self.reading = [ssh.socket.fileno(), ssh.errors]
-        self.due, self._beats = time.monotonic() + BEAT_SECONDS, False
+        self.due = time.monotonic() + BEAT_SECONDS
+        self._beats = False
         self._ticks_left = patience / BEAT_SECONDS
-        self._started, self._up_at = time.monotonic(), math.inf
-        self._frames, self._unsent = FrameReader(), bytearray()
+        self._started = time.monotonic()
+        self._up_at = math.inf
+        self._frames = FrameReader()
+        self._unsent = bytearray()
         # What came before the banner, until that has come, and the end of ssh's standard error.
         self._noise: bytearray | None = bytearray()
         self._said = b""
@@ -136,7 +141,8 @@ class Tunnel:
                 raise link_lost(self._host, "it printed over 1 MiB before muxctl started", cure)
             if not banner:
                 return
-            self._noise, self._up_at = None, time.monotonic()
+            self._noise = None
+            self._up_at = time.monotonic()
         self._ticks_left = _SILENT_TICKS
         self._frames.feed(data)
 

@@ -59,13 +59,16 @@ class Watch(Asker):
 
     def __init__(self, link: Link, changed: Callable[[], None]) -> None:
         super().__init__(link)
-        self.name, self._changed = name_of(link.place) or "local", changed
+        self.name = name_of(link.place) or "local"
+        self._changed = changed
         self.sessions: list[SessionRow] = []
         self.panes: list[PaneRow] = []
         # The server reads these from its disk, so they are asked for only when they may differ.
         self.saved: list[SessionRow] = []
         self._needs_saved = True
-        self.trouble, self.has_answered, self.due = "connecting…", False, 0.0
+        self.trouble = "connecting…"
+        self.has_answered = False
+        self.due = 0.0
 
     def look_if_due(self) -> None:
         if time.monotonic() >= self.due:
@@ -97,14 +100,18 @@ class Watch(Asker):
             self._changed()
 
     def _looked(self, sessions: Answer, panes: Answer) -> None:
-        self.sessions, self.panes, self.trouble = [], [], ""
+        self.sessions = []
+        self.panes = []
+        self.trouble = ""
         try:
-            self.sessions, self.panes = rows(SessionRow, sessions), rows(PaneRow, panes)
+            self.sessions = rows(SessionRow, sessions)
+            self.panes = rows(PaneRow, panes)
         except NoServer:
             pass
         except MuxError as error:
             self.trouble = self.link.cause or str(error)
-        self.has_answered, self.due = True, time.monotonic() + _EVERY_SECONDS
+        self.has_answered = True
+        self.due = time.monotonic() + _EVERY_SECONDS
         self._changed()
 
 

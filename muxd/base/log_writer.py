@@ -26,7 +26,8 @@ class LogWriter:
                 self._dropped += 1
                 return
             if self._dropped:
-                line, self._dropped = b"[muxd: %d lines dropped]\n%s" % (self._dropped, line), 0
+                line = b"[muxd: %d lines dropped]\n%s" % (self._dropped, line)
+                self._dropped = 0
             self._lines.append(line)
             self._unwritten += len(line)
             self._changed.notify_all()
@@ -39,7 +40,8 @@ class LogWriter:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._lines)
-                batch, self._lines = b"".join(self._lines), []
+                batch = b"".join(self._lines)
+                self._lines = []
             self._write_all(memoryview(batch))
             with self._changed:
                 self._unwritten -= len(batch)

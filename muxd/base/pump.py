@@ -18,7 +18,8 @@ class Parcel:
     """
 
     def __init__(self, rest: memoryview, writer: Writer) -> None:
-        self.rest, self.writer = rest, writer
+        self.rest = rest
+        self.writer = writer
         self.moved: Callable[[int, int], None] = lambda _gone, _left: None
 
 
@@ -31,12 +32,14 @@ class Pump:
     """
 
     def __init__(self, fd: int | None, before_writing: Callable[[], None] | None = None) -> None:
-        self._fd, self._before_writing = fd, before_writing
+        self._fd = fd
+        self._before_writing = before_writing
         self.parcels: deque[Parcel] = deque()
         self.queued = self.high_water = self.written = self.discarded = 0
         # When the descriptor last took something that had had to wait.
         self.unblocked_at = 0.0
-        self._blocked, self._moved = trio.lowlevel.ParkingLot(), trio.lowlevel.ParkingLot()
+        self._blocked = trio.lowlevel.ParkingLot()
+        self._moved = trio.lowlevel.ParkingLot()
 
     @property
     def is_open(self) -> bool:
@@ -71,7 +74,8 @@ class Pump:
             parcel = self.parcels[0]
             if not (count := self._write(parcel.rest, parcel.writer)):
                 return
-            parcel.rest, self.queued = parcel.rest[count:], self.queued - count
+            parcel.rest = parcel.rest[count:]
+            self.queued = self.queued - count
             if not parcel.rest:
                 self.parcels.popleft()
             self.unblocked_at = time.monotonic()

@@ -14,7 +14,8 @@ class Stalls(Service, trio.abc.Instrument):
     """
 
     def __init__(self) -> None:
-        self.longest, self.task = 0.0, ""
+        self.longest = 0.0
+        self.task = ""
         self._started = perf_counter()
 
     def start(self) -> None:
@@ -26,4 +27,5 @@ class Stalls(Service, trio.abc.Instrument):
 
     def after_task_step(self, task: trio.lowlevel.Task) -> None:
         if (held := perf_counter() - self._started) > self.longest:
-            self.longest, self.task = held, task.name
+            self.longest = held
+            self.task = task.name

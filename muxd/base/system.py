@@ -17,7 +17,8 @@ _WAITS_FOR_CHILDREN = (b"do_wait", b"sigsuspend", b"pipe", b"futex")
 _WAITS_FOR_NO_KEY = (*_WAITS_FOR_CHILDREN, b"nanosleep", b"epoll", b"ep_poll")
 # A terminal in line mode drops what a line has beyond this many bytes.
 MAX_CANON = 4096 if LINUX else 1024
-_CTL_KERN, _KERN_PROCARGS2 = 1, 49
+_CTL_KERN = 1
+_KERN_PROCARGS2 = 49
 _MFD_CLOEXEC = 1
 _OVERFLOW = -1  # in place of a watch, when inotify has lost events
 _INOTIFY_EVENT = struct.Struct("iIII")  # the watch, the event, a cookie, and the length of a name
@@ -241,7 +242,8 @@ class PathWatch:
             self._fd = self._queue.fileno()
             return
         self._libc = libc = ctypes.CDLL(None, use_errno=True)
-        self._path, self._events = os.fsencode(path), events
+        self._path = os.fsencode(path)
+        self._events = events
         self._fd: int = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         self._watch = -1 if self._fd < 0 else libc.inotify_add_watch(self._fd, self._path, events)
         if self._watch < 0:

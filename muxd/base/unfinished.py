@@ -12,7 +12,8 @@ class Work:
     """One piece of it. `what` names it to the user, and `pid` is its program, if it runs one."""
 
     def __init__(self, what: str) -> None:
-        self.what, self.pid = what, 0
+        self.what = what
+        self.pid = 0
         self.within = (*_within.get(), self)
 
 

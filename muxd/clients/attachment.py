@@ -41,8 +41,10 @@ class Attachment:
     """
 
     def __init__(self, formats: Formats, viewer: Viewer, ledger: Ledger) -> None:
-        self._formats, self._registry = formats, formats.world.registry
-        self.viewer, self.client = viewer, viewer.client
+        self._formats = formats
+        self._registry = formats.world.registry
+        self.viewer = viewer
+        self.client = viewer.client
         self.intake = Intake(self._registry, self.viewer, ledger)
         # The settings that the prefix readers, ours and muxctl's, were last given.
         self._keys_from: object = None
@@ -59,7 +61,8 @@ class Attachment:
             self.transport.hang_up()
             self.intake.disconnect(is_for_good=False)
         self._let_go()
-        self.transport, viewer.caller = transport, caller
+        self.transport = transport
+        viewer.caller = caller
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
@@ -79,7 +82,8 @@ class Attachment:
 
     def serve_control_client(self, caller: Caller) -> None:
         """For a control client, which a request of its own serves, and which needs no display."""
-        self.viewer.caller, self._is_control = caller, True
+        self.viewer.caller = caller
+        self._is_control = True
         self.update_keys()
         self._phase.cancel()
         viewing.connect(self._registry, self.client, self.client.size)

@@ -57,11 +57,14 @@ class Attachments(Service):
         store: StateStore,
         unfinished: Unfinished,
     ) -> None:
-        self._formats, self._scenes = Formats(jobs.world, jobs), jobs.world.scenes
+        self._formats = Formats(jobs.world, jobs)
+        self._scenes = jobs.world.scenes
         self._registry = registry = jobs.world.registry
         self._new_viewer = partial(Viewer, registry, binding_runner, clipboard)
-        self._tasks, self._farewells = tasks, farewells
-        self._keeper, self._inherited = keeper, inherited
+        self._tasks = tasks
+        self._farewells = farewells
+        self._keeper = keeper
+        self._inherited = inherited
         self._keys_are_due = False
         unfinished.step_checks.append(self._is_mid_step)
         # How far the input was taken of each client that has lost its place and may yet come back.

@@ -37,8 +37,11 @@ class Connection:
         all_held: ResumableConnections,
         transport: Transport,
     ) -> None:
-        self._info, self._attachments, self._new_requests = info, attachments, new_requests
-        self._transport, self._send = transport, transport.send
+        self._info = info
+        self._attachments = attachments
+        self._new_requests = new_requests
+        self._transport = transport
+        self._send = transport.send
         self._all_held = all_held
         self._held: ResumableConnection | None = None
         self._requests: Requests | None = None
@@ -151,7 +154,8 @@ class Connection:
         if held.id == hello.held:
             held.confirm(hello.answers)
         self._requests = held.requests
-        welcome.client, welcome.requests = held.id, held.requests_had
+        welcome.client = held.id
+        welcome.requests = held.requests_had
         self._send(welcome)
         held.carry_on(self._transport)
 

@@ -32,9 +32,13 @@ class ExitPolicy:
         attachments: Attachments,
         keeper: KeeperLink,
     ) -> None:
-        self._registry, self._tasks = registry, tasks
-        self._programs, self._attachments, self._keeper = programs, attachments, keeper
-        self._holds, self._is_due = 0, False
+        self._registry = registry
+        self._tasks = tasks
+        self._programs = programs
+        self._attachments = attachments
+        self._keeper = keeper
+        self._holds = 0
+        self._is_due = False
         self.is_stopping = False
         registry.events.subscribe(SessionClosed, lambda _: self._check_soon())
         registry.events.subscribe(ClientEnded, lambda event: self._left(event.client.session.id))

@@ -55,10 +55,13 @@ class Intake:
     """One client's way in, across all its connections. Its attachment owns it, and runs `run`."""
 
     def __init__(self, registry: Registry, viewer: Viewer, ledger: Ledger) -> None:
-        self._registry, self._viewer, self._client = registry, viewer, viewer.client
+        self._registry = registry
+        self._viewer = viewer
+        self._client = viewer.client
         self._router = Router(viewer.tables, viewer.client, viewer.scene, viewer.copier)
         self.prefix_reader = PrefixReader(Bindings.prefix)
-        self.receipts, self._ledger = Receipts(), ledger
+        self.receipts = Receipts()
+        self._ledger = ledger
         self._sight = Sight(self._destination())
         self._transport: Transport | None = None
         # Input that the decoder has not been given yet, with the token that it came with.
@@ -76,7 +79,8 @@ class Intake:
         self._sent_to: Pane | None = None
         self._overflow = self._dropped = 0
         self._typed_at = 0.0
-        self._is_open, self._is_routing = True, False
+        self._is_open = True
+        self._is_routing = False
         viewer.on_change = self.look_again
 
     @property
@@ -99,7 +103,8 @@ class Intake:
         else:
             self._waiting.append((token, data))
             self._route()
-        pane, self._sent_to = self._sent_to, None
+        pane = self._sent_to
+        self._sent_to = None
         if pane and len(data) <= _LONGEST_KEY:
             pane.take_answer(self.receipts)
         self.receipts.acknowledge()
@@ -201,7 +206,8 @@ class Intake:
         self.receipts.acknowledge()
 
     def _route(self) -> None:
-        was_routing, self._is_routing = self._is_routing, True
+        was_routing = self._is_routing
+        self._is_routing = True
         try:
             while self._is_open and not self._jobs and self._route_one():
                 pass
@@ -284,7 +290,8 @@ class Intake:
         unrouted = len(self.prefix_reader.decoder.held) + self._undecided
         unrouted += sum(len(data) for _, data in self._waiting)
         self.receipts.routed = max(self.receipts.received - unrouted, self.receipts.routed)
-        outgoing, self._outgoing = self._outgoing, {}
+        outgoing = self._outgoing
+        self._outgoing = {}
         if self._is_open:
             self._ledger.commit(self.state(), outgoing)
         else:  # a key has ended the client, and those before it still count

@@ -24,7 +24,9 @@ class KeyCommands:
     def __init__(
         self, viewer: Viewer, nursery: trio.Nursery, act: Callable[[list[Action]], None]
     ) -> None:
-        self._viewer, self._nursery, self._act = viewer, nursery, act
+        self._viewer = viewer
+        self._nursery = nursery
+        self._act = act
 
     async def start(self, run: Run) -> bool:
         """Returns when later keys need wait no longer, with whether the commands have gone well.
@@ -57,9 +59,11 @@ class KeyCommands:
                     await run_in_slices(viewer.copier.reopen(pane, copying))
         if state.dialog:
             await self._reopen_dialog(state.dialog)
-        scene.table, viewer.tables.repeat = state.table, state.repeat
+        scene.table = state.table
+        viewer.tables.repeat = state.repeat
         if state.numbers_until is not None:
-            scene.numbers, scene.notice_until = True, state.numbers_until
+            scene.numbers = True
+            scene.notice_until = state.numbers_until
 
     async def _reopen_dialog(self, state: DialogState) -> None:
         scene = self._viewer.scene

@@ -57,7 +57,8 @@ class Ledger:
     """
 
     def __init__(self, keeper: KeeperLink, client: str) -> None:
-        self._keeper, self._key = keeper, ledger_key(client)
+        self._keeper = keeper
+        self._key = ledger_key(client)
         self._fd: int | None = None
         self._state = IntakeState()
         self._span = (0, 0)

@@ -25,7 +25,9 @@ class Leftovers(Service):
     def __init__(
         self, registry: Registry, attachments: Attachments, tasks: Tasks, store: StateStore
     ) -> None:
-        self._registry, self._attachments, self._tasks = registry, attachments, tasks
+        self._registry = registry
+        self._attachments = attachments
+        self._tasks = tasks
         self._entries = store.entries("job", NoneType)
 
     def start(self) -> None:

@@ -3,7 +3,9 @@
 import struct
 
 # tmux's messages start with a type and a length, in the machine's byte order.
-_IDENTIFY_TYPES, _EXIT, _VERSION = range(100, 113), 203, 8
+_IDENTIFY_TYPES = range(100, 113)
+_EXIT = 203
+_VERSION = 8
 _HEADER = struct.Struct("=IIII")
 _ADVICE = (
     b"this is the real tmux, and the socket is muxd's: a start-up file has changed PATH. "

@@ -58,9 +58,14 @@ class Requests:
         outbox: Outbox,
         start: Start,
     ) -> None:
-        self._registry, self._dispatcher = registry, dispatcher
-        self._attachments, self._head_start, self._start = attachments, head_start, start
-        self.transport, self.outbox, self._send = transport, outbox, outbox.send
+        self._registry = registry
+        self._dispatcher = dispatcher
+        self._attachments = attachments
+        self._head_start = head_start
+        self._start = start
+        self.transport = transport
+        self.outbox = outbox
+        self._send = outbox.send
         self._running: dict[int, trio.CancelScope] = {}
         # The requests that could not be sent again to another server.
         self._unrepeatable: set[int] = set()

@@ -35,8 +35,11 @@ class ResumableConnection:
     """
 
     def __init__(self, id: str, state: ResumableState) -> None:
-        self.id, self._confirmed, self.requests_had = id, state.confirmed, state.requests_had
-        self._frames, self._size = deque(state.frames), sum(map(len, state.frames))
+        self.id = id
+        self._confirmed = state.confirmed
+        self.requests_had = state.requests_had
+        self._frames = deque(state.frames)
+        self._size = sum(map(len, state.frames))
         self.transport: Transport | None = None
         self.requests: Requests | None = None
         # The wait for its caller to come back.
@@ -84,7 +87,8 @@ class ResumableConnections:
     """Every held connection, until its caller says goodbye or has stayed away too long."""
 
     def __init__(self, new_requests: NewRequests, tasks: Tasks) -> None:
-        self._new_requests, self._tasks = new_requests, tasks
+        self._new_requests = new_requests
+        self._tasks = tasks
         self._by_id: dict[str, ResumableConnection] = {}
 
     def find_or_make(self, id: str, transport: Transport) -> ResumableConnection:
@@ -97,7 +101,8 @@ class ResumableConnections:
         return held
 
     def link_lost(self, held: ResumableConnection) -> None:
-        held.transport, held.absence = None, trio.CancelScope()
+        held.transport = None
+        held.absence = trio.CancelScope()
         self._tasks.start("a held connection", partial(self._await_caller, held, held.absence))
 
     def end(self, held: ResumableConnection) -> None:

@@ -56,7 +56,8 @@ class Sight:
 
     def move(self, destination: Destination, by_the_user: bool) -> bool:
         """Returns whether there is a new token."""
-        before, self._destination = self._destination, destination
+        before = self._destination
+        self._destination = destination
         if before != destination and not by_the_user:
             self.end_period(before)
         return before != destination
@@ -94,7 +95,8 @@ class Sight:
         return SightState(self._destination, tuple(self._periods.items()), self.typed_at)
 
     def inherit(self, state: SightState) -> None:
-        self._destination, self.typed_at = state.destination, state.typed_at
+        self._destination = state.destination
+        self.typed_at = state.typed_at
         self._periods = dict(state.periods) or self._periods
 
 

@@ -27,11 +27,14 @@ class Transport:
 
     def __init__(self, connected: socket.socket) -> None:
         connected.setblocking(False)
-        self.socket, self.pump = connected, Pump(connected.fileno())
-        self.id, self.features = os.urandom(8).hex(), list[str]()
+        self.socket = connected
+        self.pump = Pump(connected.fileno())
+        self.id = os.urandom(8).hex()
+        self.features = list[str]()
         # A hello may give up rights, and until one has come there are none.
         self.grant = Grant()
-        self._frames, self.first_bytes = FrameReader(), b""
+        self._frames = FrameReader()
+        self.first_bytes = b""
         self._terminal = SharedTerminal()
         self._passed: int | None = None
         self._unread = select.poll()
@@ -102,7 +105,8 @@ class Transport:
 
     def take_descriptor(self) -> int | None:
         """The last that the other end has passed, which the caller now owns."""
-        passed, self._passed = self._passed, None
+        passed = self._passed
+        self._passed = None
         return passed
 
     def _keep_descriptor(self, fd: int | None) -> None:

@@ -55,10 +55,13 @@ class Viewer:
         clipboard: Clipboard,
         client: Client,
     ) -> None:
-        self._registry, self._binding_runner, self._clipboard = registry, binding_runner, clipboard
+        self._registry = registry
+        self._binding_runner = binding_runner
+        self._clipboard = clipboard
         self.client = client
         self.control: ControlClient | None = None
-        self.scene, self.caller = Scene(), Caller()
+        self.scene = Scene()
+        self.caller = Caller()
         self.tables = tables = Tables(lambda: registry.config, client, self.scene)
         self.copier = Copier(self.scene, lambda: tables.option("copy_keys"))
         self.display: Display | None = None
@@ -120,7 +123,8 @@ class Viewer:
 
     def show(self, dialog: Dialog, opener: Run | None = None) -> None:
         """The `opener` is a command that would show it again."""
-        self.scene.overlay, dialog.opener = dialog, opener
+        self.scene.overlay = dialog
+        dialog.opener = opener
         self.refresh()
 
     def copy(self, text: bytes, line: str = "") -> None:

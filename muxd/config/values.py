@@ -17,7 +17,8 @@ from muxproto.ui.keynames import parse_key
 from muxproto.wire.errors import LimitExceeded, UsageError
 
 MAX_TEXT = 16 << 10
-_LEAST_RING, _MOST_RING = 256 << 10, 256 << 20
+_LEAST_RING = 256 << 10
+_MOST_RING = 256 << 20
 _SIZE = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?)\s*(?:([kmg])(?:i?b)?|b?)")
 _UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 _SYNONYMS = {

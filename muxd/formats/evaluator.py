@@ -22,7 +22,8 @@ from muxd.formats.parser import (
 from muxproto.wire.errors import LimitExceeded
 
 # Loops and `E:` can multiply the work of a short format, so the work itself is bounded.
-MAX_STEPS, _CPU_SECONDS = 20_000, 0.1
+MAX_STEPS = 20_000
+_CPU_SECONDS = 0.1
 _CHARACTERS_A_STEP = 16
 _TIME_FIELD = re.compile(r"%[-_0^]?[A-Za-z%]")
 _CHANGES_EACH_SECOND = "STXcrs"
@@ -57,7 +58,8 @@ class Evaluation:
 
     def __init__(self, forgiving: bool = False) -> None:
         self._forgiving = forgiving
-        self.expires, self._now = math.inf, time.time()
+        self.expires = math.inf
+        self._now = time.time()
         self._steps = self._depth = 0
         self._deadline = time.thread_time() + _CPU_SECONDS
         self._with_time = False
@@ -66,7 +68,8 @@ class Evaluation:
         """`with_time`: `%H` and its like are filled in too. Raises MuxError."""
         if "#" not in text and "%" not in text and len(text) <= MAX_LENGTH:
             return text
-        before, self._with_time = self._with_time, self._with_time or with_time
+        before = self._with_time
+        self._with_time = self._with_time or with_time
         try:
             self._spend(len(text) // _CHARACTERS_A_STEP if self._depth else 0)
             return self._format(parse(text, self._forgiving), subject)
@@ -91,7 +94,8 @@ class Evaluation:
         return result
 
     def expand_for_shell(self, text: str, subject: Subject, with_time: bool = False) -> str:
-        before, self._with_time = self._with_time, with_time
+        before = self._with_time
+        self._with_time = with_time
         try:
             return self._shell_words(parse(text, self._forgiving), subject)
         finally:

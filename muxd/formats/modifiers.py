@@ -16,7 +16,8 @@ from muxd.screen.style import DEFAULT, rgb_of
 from muxproto.text import width
 from muxproto.wire.errors import LimitExceeded
 
-MAX_RESULT, MAX_GLOB = 256 << 10, 512
+MAX_RESULT = 256 << 10
+MAX_GLOB = 512
 TOO_MUCH = f"the format gives too much text: at most {MAX_RESULT} characters"
 
 COMPARE: dict[str, Callable[..., bool]] = {

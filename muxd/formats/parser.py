@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, UsageError
 
-MAX_LENGTH, MAX_DEPTH = 16 << 10, 32
+MAX_LENGTH = 16 << 10
+MAX_DEPTH = 32
 
 _ALIASES = {
     "D": "pane_id", "F": "window_flags", "H": "host", "h": "host_short", "I": "window_index",

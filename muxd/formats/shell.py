@@ -44,7 +44,9 @@ class _Quotes:
     """Follows the quotes of a shell line, and those of a line in it that is for another shell."""
 
     def __init__(self) -> None:
-        self._open, self._escaped, self._recent = [""], False, ""
+        self._open = [""]
+        self._escaped = False
+        self._recent = ""
         # For the quoted LINE of a `sh -c LINE`, and how many quotes are open around it.
         self._inner: _Quotes | None = None
         self._inner_depth = 0

@@ -22,7 +22,8 @@ from muxproto.text import printable
 from muxproto.wire.errors import MuxError
 
 _ENTRY = "folders"
-_CONFIG, _STATE = b"XDG_CONFIG_HOME", b"XDG_STATE_HOME"
+_CONFIG = b"XDG_CONFIG_HOME"
+_STATE = b"XDG_STATE_HOME"
 
 
 class FoldersRecord(TypedDict):
@@ -47,7 +48,9 @@ class Folders:
     ) -> None:
         self._record = inherit_folders(store)
         self._entry = store.entry(_ENTRY, FoldersRecord)
-        self._info, self._saves, self._start_up = info, saves, start_up
+        self._info = info
+        self._saves = saves
+        self._start_up = start_up
 
     async def admit(self, call: Call, takes_folders: bool) -> None:
         await self._start_up.admit(call)

@@ -41,10 +41,16 @@ class StartUp(Service):
         messages: MessageLog,
         dialect: Callable[[], TmuxLanguage],
     ) -> None:
-        self._registry, self._info, self._tasks = registry, info, tasks
-        self._exit_policy, self._unfinished = exit_policy, unfinished
-        self._attachments, self._messages, self._dialect = attachments, messages, dialect
-        self._loaded, self._unseen = trio.Event(), list[str]()
+        self._registry = registry
+        self._info = info
+        self._tasks = tasks
+        self._exit_policy = exit_policy
+        self._unfinished = unfinished
+        self._attachments = attachments
+        self._messages = messages
+        self._dialect = dialect
+        self._loaded = trio.Event()
+        self._unseen = list[str]()
         self._registry.events.subscribe(ClientAttached, self._client_attached)
 
     def start(self) -> None:
@@ -126,7 +132,8 @@ class StartUp(Service):
         client = self._registry.client_by_id(event.client) if self._unseen else None
         if client is None or not client.is_connected:
             return
-        lines, self._unseen = self._unseen, []
+        lines = self._unseen
+        self._unseen = []
         viewer = self._attachments.of(client).viewer
         if control := viewer.control:
             for line in lines:

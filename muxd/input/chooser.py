@@ -73,6 +73,7 @@ class TextViewer(Chooser):
     def __init__(self, title: str, lines: list[str]) -> None:
         if (more := len(lines) - MAX_LINES) > 1:
             lines = [*lines[:MAX_LINES], f"[{more} more lines: run this with muxctl]"]
-        self.title, self.lines = title, lines
+        self.title = title
+        self.lines = lines
         choices = [Choice(str(number), line.expandtabs()) for number, line in enumerate(lines)]
         super().__init__(Listing(title, lambda: choices))

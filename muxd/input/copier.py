@@ -13,7 +13,8 @@ class Copier:
     """One client's way into copy mode. As in tmux, its `editor` chooses the keys by default."""
 
     def __init__(self, scene: Scene, chosen_keys: Callable[[], str]) -> None:
-        self._scene, self._chosen_keys = scene, chosen_keys
+        self._scene = scene
+        self._chosen_keys = chosen_keys
         self.editor = b""
 
     def on(self, pane: Pane) -> CopyMode | None:
@@ -29,7 +30,8 @@ class Copier:
             self._scene.covers.pop(pane, None)
         else:
             self._scene.covers[pane] = mode
-        copied, mode.copied = mode.copied, None
+        copied = mode.copied
+        mode.copied = None
         return copied
 
     def reopen(self, pane: Pane, state: CopyState) -> Steps[None]:

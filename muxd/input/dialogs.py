@@ -57,7 +57,8 @@ class Dialog:
         raise NotImplementedError
 
     def _finish(self, line: str) -> None:
-        self.done, self.run = True, typed(line) if line.strip() else None
+        self.done = True
+        self.run = typed(line) if line.strip() else None
 
     def _with_input(self, above: list[Line], label: str, cols: int, look: Look) -> Sheet:
         style, editor = look.message, self._editor
@@ -79,7 +80,8 @@ class CommandPrompt(Dialog):
         self._offered = []
         if key == "Enter":
             line = self._editor.accept()
-            self.done, self.run = True, Run(Binding((line,), EITHER)) if line.strip() else None
+            self.done = True
+            self.run = Run(Binding((line,), EITHER)) if line.strip() else None
         elif key == "Tab":
             self._complete()
         else:
@@ -110,7 +112,8 @@ class Question(Dialog):
 
     def __init__(self, editor: LineEditor, words: list[str], label: str | None) -> None:
         super().__init__(editor)
-        self._words, self._label = words, label or f"({_described(words)})"
+        self._words = words
+        self._label = label or f"({_described(words)})"
 
     def press(self, key: str) -> None:
         if key == "Enter":
@@ -127,7 +130,8 @@ class Confirmation(Dialog):
 
     def __init__(self, words: list[str]) -> None:
         super().__init__()
-        self._words, self._label = words, _described(words)
+        self._words = words
+        self._label = _described(words)
 
     def press(self, key: str) -> None:
         self._finish(shlex.join(self._words) if key in ("y", "Y") else "")

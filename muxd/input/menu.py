@@ -32,16 +32,20 @@ class Menu(Dialog):
 
     def __init__(self, title: str, items: list[Item], at: tuple[int, int] | None) -> None:
         super().__init__()
-        self._title, self._items, self._at = title, items, at
+        self._title = title
+        self._items = items
+        self._at = at
         self._choosable = [index for index, item in enumerate(items) if item.run]
         self._selected = self._choosable[0] if self._choosable else 0
-        self._rect, self._top = Rect(0, 0, 0, 0), 0
+        self._rect = Rect(0, 0, 0, 0)
+        self._top = 0
         self._was_pointed_at = False
 
     def press(self, key: str) -> None:
         items, choosable = self._items, self._choosable
         if named := next((item for item in items if item.key == key and item.run), None):
-            self.done, self.run = True, named.run
+            self.done = True
+            self.run = named.run
         elif key in _MOVES and choosable:
             place = choosable.index(self._selected) + _MOVES[key]
             self._selected = choosable[place % len(choosable)]
@@ -56,7 +60,8 @@ class Menu(Dialog):
         is_inside = Rect(rect.x, rect.y + 1, rect.cols, rect.rows - 2).holds(event.x, event.y)
         is_on_item = is_inside and index in self._choosable
         if is_on_item and (event.is_press or event.moved):
-            self._selected, self._was_pointed_at = index, True
+            self._selected = index
+            self._was_pointed_at = True
         elif is_on_item and event.released and self._was_pointed_at:
             self.done, self.run = True, self._items[index].run
         elif event.is_press and not rect.holds(event.x, event.y):

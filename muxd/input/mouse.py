@@ -6,11 +6,17 @@ from typing import NamedTuple
 from muxd.screen.modes import MouseRequest
 
 BUTTONS = {"left": 0, "middle": 1, "right": 2}
-LEFT, NO_BUTTON, WHEEL_UP, WHEEL_DOWN = 0, 3, 64, 65
-_MODIFIERS, MOTION = 4 | 8 | 16, 32
+LEFT = 0
+NO_BUTTON = 3
+WHEEL_UP = 64
+WHEEL_DOWN = 65
+_MODIFIERS = 4 | 8 | 16
+MOTION = 32
 WHEEL_ROWS = 3
 _X10 = 9  # the oldest mode: presses of three buttons, without modifiers
-_UTF8_FORMAT, _SGR_FORMAT, _URXVT_FORMAT = 1005, 1006, 1015
+_UTF8_FORMAT = 1005
+_SGR_FORMAT = 1006
+_URXVT_FORMAT = 1015
 _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
 

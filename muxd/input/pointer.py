@@ -36,11 +36,15 @@ class Pointer:
     """One client's mouse: what it is holding, and how many clicks it has made on the spot."""
 
     def __init__(self, tables: Tables, client: Client, copier: Copier) -> None:
-        self._tables, self._client, self._copier = tables, client, copier
+        self._tables = tables
+        self._client = client
+        self._copier = copier
         # What the button went down on, and whether the mouse has moved since.
         self._held: Hit | None = None
         self._dragged = False
-        self._pressed, self._pressed_at, self._clicks = (0, 0), 0.0, 0
+        self._pressed = (0, 0)
+        self._pressed_at = 0.0
+        self._clicks = 0
 
     def take(self, event: Mouse, places: Map) -> list[Action]:
         """A binding comes first. Without one, or if its condition fails, the usual happens."""
@@ -48,7 +52,8 @@ class Pointer:
         hit = held or _hit(event.x, event.y, places)
         if event.is_press:
             self._count_click(event)
-            self._held, self._dragged = hit, False
+            self._held = hit
+            self._dragged = False
         self._dragged |= event.moved
         if event.released:
             self._held = None
@@ -124,7 +129,8 @@ class Pointer:
         spot, now = (event.x, event.y), time.monotonic()
         again = spot == self._pressed and now - self._pressed_at < _DOUBLE_CLICK_SECONDS
         self._clicks = self._clicks % 3 + 1 if again else 1
-        self._pressed, self._pressed_at = spot, now
+        self._pressed = spot
+        self._pressed_at = now
 
     def _drag_border(self, grabbed: Divider, event: Mouse) -> list[Action]:
         axis = 0 if grabbed.across else 1

@@ -32,9 +32,13 @@ class Router:
     """Turns one client's keys and clicks into actions. It changes only that client's scene."""
 
     def __init__(self, tables: Tables, client: Client, scene: Scene, copier: Copier) -> None:
-        self._tables, self._client, self._scene, self._copier = tables, client, scene, copier
+        self._tables = tables
+        self._client = client
+        self._scene = scene
+        self._copier = copier
         self._pointer = Pointer(tables, client, copier)
-        self.pastes, self._releases = Pastes(), Releases()
+        self.pastes = Pastes()
+        self._releases = Releases()
 
     @property
     def wants_each_key(self) -> bool:
@@ -158,7 +162,8 @@ class Router:
     def _outcome(self, dialog: Dialog) -> list[Action]:
         if dialog.done:
             self._scene.overlay = None
-        run, dialog.run = dialog.run, None
+        run = dialog.run
+        dialog.run = None
         return [run] if run else []
 
 

@@ -14,7 +14,9 @@ class Tables:
     """One client's view of the settings, and the table in which its last key may be repeated."""
 
     def __init__(self, config: Callable[[], Config], client: Client, scene: Scene) -> None:
-        self._config, self._client, self._scene = config, client, scene
+        self._config = config
+        self._client = client
+        self._scene = scene
         # The table whose keys need no prefix just now, and the monotonic time when that ends.
         self.repeat = ("", 0.0)
 
@@ -38,7 +40,8 @@ class Tables:
         """
         repeating = self.repeat[0] if time.monotonic() < self.repeat[1] else ""
         table = PREFIX_TABLE if after_prefix else self._scene.table
-        self._scene.table, self.repeat = "", ("", 0.0)
+        self._scene.table = ""
+        self.repeat = ("", 0.0)
         bindings = self._table(table or repeating)
         binding = bindings.get(key) or bindings.get("Any") or Binding()
         if binding.repeats:

@@ -17,7 +17,8 @@ from muxproto.wire.framing import FrameReader, pack
 
 VERSION = 1
 # The server's descriptors: its end of the channel, and where its standard error is to go.
-SERVER_FD, LOG_FD = 3, 4
+SERVER_FD = 3
+LOG_FD = 4
 _MOST_DESCRIPTORS = 8
 _RETRY_SECONDS = 0.002
 # macOS refuses a message with descriptors that does not fit its socket's buffer whole.

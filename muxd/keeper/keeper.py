@@ -20,7 +20,8 @@ from muxd.keeper.succession import Succession
 from muxproto.wire.errors import LimitExceeded, MuxError
 
 # Starting a server takes a few descriptors, and must never fail for want of them.
-_SPARE_FOR_RESTART, _SPARE_FOR_PROGRAM = 6, 14
+_SPARE_FOR_RESTART = 6
+_SPARE_FOR_PROGRAM = 14
 
 
 class Keeper:
@@ -37,8 +38,11 @@ class Keeper:
         options: dict[str, Any],
         started: Callable[[], None],
     ) -> None:
-        self._loop, self._listener, self._store = loop, listener, store
-        self._options, self._started = options, started
+        self._loop = loop
+        self._listener = listener
+        self._store = store
+        self._options = options
+        self._started = started
         self._stopping = False
         self._out_of_patience = False
         loop.on_signal(signal.SIGCHLD, self._reap)

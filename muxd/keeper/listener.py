@@ -49,7 +49,8 @@ class Listener:
 
     def guard(self, loop: Loop, rebound: Callable[[], None]) -> None:
         """From now on keep the path bound, and call `rebound` when there is a new socket."""
-        self._loop, self._rebound = loop, rebound
+        self._loop = loop
+        self._rebound = rebound
         self._watch_path()
         if self._doorbell:
             loop.watch(self._doorbell.fileno(), self._answer_doorbell)
@@ -107,7 +108,8 @@ class Listener:
         try:
             if not self._take_lock() or self._is_bound() or _answers(self.path):
                 return
-            old, self.socket = self.socket, self._bind()
+            old = self.socket
+            self.socket = self._bind()
         except (OSError, MuxError) as error:
             log(f"the socket is gone and cannot be bound again: {error}")
             return

@@ -23,7 +23,8 @@ class ServerProcess:
     def __init__(
         self, loop: Loop, python: bytes, received: Callable[["ServerProcess", Note], None]
     ) -> None:
-        self._loop, self._received = loop, received
+        self._loop = loop
+        self._received = received
         self.python = python
         self.started = time.monotonic()
         # Whether it has been sent the store, and so needs to hear of every change.
@@ -32,7 +33,8 @@ class ServerProcess:
         self.last_words = ""
         self.rehearsed = self.served = False
         self._coming: Iterator[tuple[str, list[int], Note]] = iter(())
-        self._open, self._reaped = True, False
+        self._open = True
+        self._reaped = False
         with open(memory_file("muxd-errors"), "rb") as low:
             # Clear of the numbers that are filled below.
             high = fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, LOG_FD + 1)

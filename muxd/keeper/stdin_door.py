@@ -27,7 +27,9 @@ class StdinDoor:
     def __init__(
         self, loop: Loop, typed: Callable[[bytes], None], changed: Callable[[], None]
     ) -> None:
-        self._loop, self._typed, self._changed = loop, typed, changed
+        self._loop = loop
+        self._typed = typed
+        self._changed = changed
         self.fd: int | None = None
         # As last seen: by the time of a hang-up it is too late to ask.
         self.in_foreground = False
@@ -89,7 +91,8 @@ class StdinDoor:
             self._changed()
 
     def _let_go(self) -> None:
-        found, self._found = self._found, None
+        found = self._found
+        self._found = None
         if found and self.fd is not None:
             with suppress(termios.error):
                 # Settings that are not ours are those of a shell that has taken over.

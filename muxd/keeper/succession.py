@@ -15,11 +15,14 @@ from muxd.keeper.loop import Loop
 from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import ServerProcess
 
-_FIRST_BACK_OFF, _MOST_BACK_OFF = 0.05, 1.0
+_FIRST_BACK_OFF = 0.05
+_MOST_BACK_OFF = 1.0
 # A server that lasted this long was not part of a run of crashes.
 _STEADY_SECONDS = 3.0
 _CRASHES_TO_GO_BACK = 3
-_REHEARSAL_SECONDS, _ADOPTION_SECONDS, _LEAVING_SECONDS = 60.0, 10.0, 2.0
+_REHEARSAL_SECONDS = 60.0
+_ADOPTION_SECONDS = 10.0
+_LEAVING_SECONDS = 2.0
 
 
 class Succession:
@@ -36,7 +39,10 @@ class Succession:
         inform: Callable[[ServerProcess, Note], None],
         serving: Callable[[], None],
     ) -> None:
-        self._loop, self._pass_on, self._inform, self._serving = loop, received, inform, serving
+        self._loop = loop
+        self._pass_on = received
+        self._inform = inform
+        self._serving = serving
         self._pythons = pythons
         self.current: ServerProcess | None = None
         self._candidate: ServerProcess | None = None
@@ -70,7 +76,9 @@ class Succession:
             self.current = None
             self._loop.cancel(self._kill_current)
             if self._awaited == "exit" and self._candidate:
-                self.current, self._candidate, self._awaited = self._candidate, None, ""
+                self.current = self._candidate
+                self._candidate = None
+                self._awaited = ""
                 self._serve(self.current)
             elif not self._stopping:
                 self._refuse("the old server crashed")
@@ -94,7 +102,8 @@ class Succession:
             self.failure = server.last_words or f"{how}; see its log"
             return
         steady = time.monotonic() - server.started > _STEADY_SECONDS
-        self._crashes, self._last_status = 1 if steady else self._crashes + 1, status
+        self._crashes = 1 if steady else self._crashes + 1
+        self._last_status = status
         delay = min(_FIRST_BACK_OFF * (2 ** min(self._crashes - 1, 10) - 1), _MOST_BACK_OFF)
         log(f"{how} (crash {self._crashes} in a row); restarting in {delay:.2f} s")
         if not server.served:
@@ -161,7 +170,8 @@ class Succession:
 
     def _refuse(self, why: str, portable: bool = False) -> None:
         self._loop.cancel(self._time_out)
-        candidate, self._candidate = self._candidate, None
+        candidate = self._candidate
+        self._candidate = None
         if candidate:
             candidate.discard()
         if self.current and self._awaited in ("staged", "verdict"):

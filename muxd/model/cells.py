@@ -11,7 +11,8 @@ from itertools import cycle, pairwise
 from muxd.model import layout
 from muxd.model.layout import Divider, Node, Size, Split
 
-ACROSS, DOWN = 0, 1
+ACROSS = 0
+DOWN = 1
 
 
 @dataclass(eq=False)

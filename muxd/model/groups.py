@@ -17,7 +17,9 @@ class Groups:
         for session in sessions:
             if session.group:
                 members.setdefault(session.group, []).append(session)
-        before, self._agreed, followers = self._agreed, {}, []
+        before = self._agreed
+        self._agreed = {}
+        followers = []
         for name, group in members.items():
             leader = next((each for each in group if _ids(each) != before.get(name)), group[0])
             self._agreed[name] = agreed = _ids(leader)

@@ -13,7 +13,8 @@ from muxd.model.layout import Node, Size
 from muxproto.commands.arguments import MAX_SIZE
 from muxproto.wire.errors import UsageError
 
-_MAX_LENGTH, _MAX_DEPTH = 8192, 64
+_MAX_LENGTH = 8192
+_MAX_DEPTH = 64
 _CELL = re.compile(r"([0-9]{1,5})x([0-9]{1,5}),[0-9]+,[0-9]+(?:,[0-9]++(?!x))?")
 _BRACKETS = ("{}", "[]")
 _INVALID = "invalid layout"

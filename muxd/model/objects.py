@@ -193,7 +193,9 @@ class WindowLink:
 
     def resize(self, size: Size, title_row: str, as_in_tmux: bool) -> None:
         """The panes keep their proportions. In tmux, they take turns to gain or lose a cell."""
-        before, self.size, self.title_row = self.area, size, title_row
+        before = self.area
+        self.size = size
+        self.title_row = title_row
         area = self.area
         if as_in_tmux and area.size != before.size:
             self.tree = cells.resized(self.tree, before.size, area.size)

@@ -68,7 +68,8 @@ class Registry:
         # The sessions whose last program has exited, and which stay until someone has seen that.
         self.exited: list[Session] = []
         self._changed: dict[Session, None] = {}
-        self._depth, self.relinked = 0, False
+        self._depth = 0
+        self.relinked = False
 
     @contextmanager
     def changing(self, *sessions: Session) -> Iterator[None]:
@@ -93,7 +94,8 @@ class Registry:
 
     def use_settings(self, from_file: Config, changes: Config) -> None:
         """`changes` are those that commands have made since the file was read."""
-        self.from_file, self.changes = from_file, changes
+        self.from_file = from_file
+        self.changes = changes
         self.beneath_changes = beneath_changes(from_file, changes, self._tmux_defaults)
         self.config = self.beneath_changes.beneath(changes)
         self.size_of_changes = sum(size_of(name, value) for _, name, value in changes.settings())
@@ -231,7 +233,9 @@ class Registry:
                 if not window.links:
                     for pane in window.panes:
                         self.release(pane)
-                    window.members, window.rects, window.zoomed = {}, {}, None
+                    window.members = {}
+                    window.rects = {}
+                    window.zoomed = None
                     window.shared_history.panes.clear()
             session.focus_history.panes.clear()
             for window in windows:
@@ -240,11 +244,14 @@ class Registry:
 
     def move_client(self, client: Client, window: WindowLink) -> None:
         """Within a change to both sessions, put the client in that of this window."""
-        before, session, client.window = client.session, window.session, window
+        before = client.session
+        session = window.session
+        client.window = window
         if before is not session:
             before.all_clients.remove(client)
             session.all_clients.append(client)
-            client.last_session, session.used_at = before.id, time.time()
+            client.last_session = before.id
+            session.used_at = time.time()
             session.attached_at = int(session.used_at)
             self.events.announce(events.ClientSwitched(session.name, client.id))
 
@@ -316,13 +323,15 @@ class Registry:
             self.windows |= dict.fromkeys(window.members.values(), links[0])
 
     def _reconcile(self) -> None:
-        changed, self._changed = self._changed, {}
+        changed = self._changed
+        self._changed = {}
         self.revision += 1
         rules.reconcile(list(changed), self.config)
         for session in changed:
             self.events.announce(events.SessionChanged(session))
         # Each program that has gained its first viewer, or lost its last, may want to know.
-        before, self._focused = self._focused, self._focused_panes()
+        before = self._focused
+        self._focused = self._focused_panes()
         for pane in before ^ self._focused:
             if self.option("focus_events"):
                 pane.report_focus(pane in self._focused)
@@ -342,7 +351,8 @@ class Registry:
         else:
             self.popups.pop(pane).popup = None
         if self.marked == pane.id:
-            self.marked, self.marked_link = "", None
+            self.marked = ""
+            self.marked_link = None
         for each in (session, *self.sessions.values()):
             each.focus_history.forget(pane)
         for client in self.all_clients():

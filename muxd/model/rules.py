@@ -76,7 +76,8 @@ def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: 
 def _keep_in_sight(client: Client, session: Session) -> None:
     """A client whose pane or window has left falls back on the one that it had before."""
     if session.shares_focus and session.windows:
-        client.window, client.pane = session.current, session.current.focus
+        client.window = session.current
+        client.pane = session.current.focus
         client.focus_history.visit(client.pane)
     if client.window not in session.windows:
         back = client.focus_history.latest(session.__contains__)

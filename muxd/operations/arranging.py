@@ -80,7 +80,8 @@ def open_window(
         if index is not None:
             make_way(beside.session, index)
         window = creating.add_window(registry, beside.session, pane, size, index)
-        window.name, window.pinned = name, beside.pinned
+        window.name = name
+        window.pinned = beside.pinned
 
 
 def join(registry: Registry, moving: Pane, pane: Pane, placement: Placement) -> None:
@@ -139,7 +140,8 @@ def rotate(registry: Registry, window: WindowLink, by: int) -> None:
     numbers = [pane.number for pane in window.panes]
     with registry.changing(window.session):
         mapping = {each: step(numbers, each, -by) for each in numbers}
-        window.tree, window.zoomed = layout.replaced(window.tree, mapping), None
+        window.tree = layout.replaced(window.tree, mapping)
+        window.zoomed = None
 
 
 def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
@@ -207,7 +209,8 @@ def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: i
     with registry.changing(window.session):
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
         tree = preset(chosen, numbers, window.area.size, partial(registry.option, holder=window))
-        window.tree, window.zoomed = tree, None
+        window.tree = tree
+        window.zoomed = None
 
 
 def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> None:
@@ -223,7 +226,8 @@ def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> No
 def _reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
     """Give the window another tree of the same panes."""
     with registry.changing(window.session):
-        window.tree, window.zoomed = tree, None
+        window.tree = tree
+        window.zoomed = None
 
 
 def move_divider(registry: Registry, window: WindowLink, divider: Divider, by: int) -> None:
@@ -271,4 +275,5 @@ def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:
 
 def mark(registry: Registry, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
     with registry.changing(*(client.session for client in registry.all_clients())):
-        registry.marked, registry.marked_link = pane.id if pane else "", seen_from
+        registry.marked = pane.id if pane else ""
+        registry.marked_link = seen_from

@@ -64,8 +64,10 @@ class BindingRunner:
         subprocesses: Subprocesses,
         dialect: Callable[[], TmuxLanguage],
     ) -> None:
-        self._dispatcher, self._jobs = dispatcher, jobs
-        self._launcher, self._subprocesses = launcher, subprocesses
+        self._dispatcher = dispatcher
+        self._jobs = jobs
+        self._launcher = launcher
+        self._subprocesses = subprocesses
         self._dialect = dialect
 
     async def decided(self, binding: Binding, call: Call) -> Binding:

@@ -24,8 +24,10 @@ class Clipboard:
     def __init__(
         self, registry: Registry, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
     ) -> None:
-        self._registry, self._launcher = registry, launcher
-        self._subprocesses, self._tasks = subprocesses, tasks
+        self._registry = registry
+        self._launcher = launcher
+        self._subprocesses = subprocesses
+        self._tasks = tasks
         registry.events.subscribe(EffectSent, self._effect_sent)
 
     def _effect_sent(self, event: EffectSent) -> None:

@@ -40,7 +40,8 @@ def lift(registry: Registry, pane: Pane) -> None:
     history, panes, links = window.shared_history, window.panes, window.links
     with registry.changing(*(link.session for link in links)):
         del window.members[pane.number]
-        window.zoomed, window.rects = None, {}
+        window.zoomed = None
+        window.rects = {}
         history.forget(pane)
         if window.members:
             window.tree = cells.without(window.tree, window.area.size, pane.number)

@@ -86,7 +86,8 @@ def place(registry: Registry, pane: Pane, window: WindowLink) -> None:
         else:
             registry.events.announce(PaneListed(pane))
             registry.events.announce(PaneCreated(*where))
-        window.members[pane.number], window.zoomed = pane, None
+        window.members[pane.number] = pane
+        window.zoomed = None
         registry.windows[pane], registry.panes[pane.id] = window, pane
         pane.screen.keep_history(registry.option("history", pane))
 

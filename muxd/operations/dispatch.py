@@ -42,7 +42,8 @@ class Handlers:
         modules_for: Callable[[Command], Iterable[str]],
         provide: Callable[[dict[str, Any]], dict[str, Any]],
     ) -> None:
-        self._modules_for, self._provide = modules_for, provide
+        self._modules_for = modules_for
+        self._provide = provide
         self._bound: dict[Handler, Handler] = {}
 
     def of(self, command: Command) -> Handler:

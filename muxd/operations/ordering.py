@@ -61,15 +61,19 @@ def swap(registry: Registry, one: WindowLink, other: WindowLink) -> None:
 def end_if_empty(registry: Registry, session: Session, pane: Pane) -> None:
     """A session whose last window has moved out ends, and its clients follow to this pane."""
     if not session.windows:
-        followers, session.all_clients = session.all_clients, []
+        followers = session.all_clients
+        session.all_clients = []
         registry.remove(session)
         for client in followers:
-            client.window, client.pane = registry.window_seen_from(None, pane), pane
+            client.window = registry.window_seen_from(None, pane)
+            client.pane = pane
             client.session.all_clients.append(client)
 
 
 def _put(registry: Registry, window: WindowLink, session: Session, index: int) -> None:
-    focus, window.session, window.index = window.focus, session, index
+    focus = window.focus
+    window.session = session
+    window.index = index
     if focus not in session.focus_history.panes:  # as the oldest, so that nobody's focus moves
         session.focus_history.put_after(focus, None)
     session.windows = sorted([*session.windows, window], key=attrgetter("index"))

@@ -40,7 +40,9 @@ class Programs:
     """
 
     def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
-        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        self._registry = registry
+        self._keeper = keeper
+        self._tasks = tasks
         # No pane is read until this is set. See muxd/recovery/head_start.py.
         self.may_read = trio.Event()
         self._panes: dict[str, Pane] = {}

@@ -35,7 +35,8 @@ def take_over_popup(registry: Registry, client: Client) -> None:
     if absent and client.may_type:
         owner = max(absent, key=lambda each: (each.session is client.session, each.disconnected_at))
         with registry.changing(owner.session):
-            popup, owner.popup = owner.popup, None
+            popup = owner.popup
+            owner.popup = None
             assert popup
             creating.open_popup(registry, client, popup)
 
@@ -73,7 +74,9 @@ def connect(registry: Registry, client: Client, size: Size) -> None:
     with registry.changing(client.session):
         if not client.is_connected:
             registry.events.announce(ClientAttached(client.session.name, client.id))
-        client.disconnected_at, client.size, client.suspended = None, size, False
+        client.disconnected_at = None
+        client.size = size
+        client.suspended = False
 
 
 def activate(registry: Registry, client: Client) -> None:
@@ -136,7 +139,8 @@ def show(registry: Registry, window: WindowLink) -> None:
         window.session.visit(window)
         window.clear_alerts()
         for client in window.session.all_clients:
-            client.window, client.pane = window, window.focus
+            client.window = window
+            client.pane = window.focus
             client.focus_history.visit(client.pane)
 
 

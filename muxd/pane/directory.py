@@ -22,7 +22,8 @@ class Directory:
     """
 
     def __init__(self, program: Program, screen: Screen) -> None:
-        self._program, self._screen = program, screen
+        self._program = program
+        self._screen = screen
         self._actual_when_reported: bytes | None = None
         # What the kernel said when `current` last ran, and how that was spelled.
         self._last = (b"", b"")

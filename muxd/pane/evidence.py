@@ -65,7 +65,8 @@ class Evidence:
         """A new command makes the way that the last one ended old news."""
         self._keep_only((WORKING, BLOCKED))
         self.outcome = None
-        self.command_since, self.command_runs = now, True
+        self.command_since = now
+        self.command_runs = True
 
     def command_ended(self, exit_status: int | None, now: float, long: float) -> None:
         """A mark with no command before it means nothing: shells send one for an empty line too."""
@@ -102,7 +103,8 @@ class Evidence:
         """The pane's own program has ended."""
         self._keep_only(OUTCOMES)
         self._finished(exit_status, now - self.started, long)
-        self.reads_password, self.has_exited = False, True
+        self.reads_password = False
+        self.has_exited = True
 
     # What the user does
 
@@ -135,7 +137,8 @@ class Evidence:
 
     def _finished(self, exit_status: int | None, seconds: float, long: float) -> None:
         self.command_runs = False
-        name, self.name = self.name, ""
+        name = self.name
+        self.name = ""
         if exit_status in _BY_THE_USER:
             return
         if exit_status:  # it may be that of a later command in the line, too brief to be seen

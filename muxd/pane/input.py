@@ -44,7 +44,8 @@ class InputQueue:
     """
 
     def __init__(self, master: int | None, tty: str, on_command: Callable[[], None]) -> None:
-        self._tty, self._on_command = tty, on_command
+        self._tty = tty
+        self._on_command = on_command
         self.on_input: Callable[[], None] = lambda: None
         self.pump = Pump(master)
         self.journal: InputJournal | None = None
@@ -120,7 +121,8 @@ class InputQueue:
 
     def reclaim_paste(self) -> bool:
         """Returns whether an abandoned paste is still open. The caller is now the one to end it."""
-        was_abandoned, self._has_abandoned_paste = self._has_abandoned_paste, False
+        was_abandoned = self._has_abandoned_paste
+        self._has_abandoned_paste = False
         return was_abandoned
 
     def offer(self, token: str, data: bytes) -> None:
@@ -186,7 +188,8 @@ class InputQueue:
         return time.monotonic() - since if since and self.is_unread else 0.0
 
     def close(self) -> None:
-        self.on_input, self.gate = lambda: None, None
+        self.on_input = lambda: None
+        self.gate = None
         self.pump.close()
         if self.journal:
             self.journal.close()

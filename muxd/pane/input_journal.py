@@ -105,7 +105,9 @@ class InputJournal:
             os.close(fd)
             raise
         self.close()
-        self._fd, self.length, self._position = fd, len(data), 0
+        self._fd = fd
+        self.length = len(data)
+        self._position = 0
 
 
 def unwritten(fd: int) -> bytes:

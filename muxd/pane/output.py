@@ -59,8 +59,11 @@ class Output:
         arriving: Callable[[bytes], None],
         noticed: Callable[[Piece], None],
     ) -> None:
-        self.ring, self.screen, self.sieve = ring, screen, Sieve()
-        self._arriving, self._noticed = arriving, noticed
+        self.ring = ring
+        self.screen = screen
+        self.sieve = Sieve()
+        self._arriving = arriving
+        self._noticed = noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
         self._replaying = self._is_copy = self.is_suspect = self._ends_with_joiner = False
         self.may_set_clipboard: Callable[[], bool] = lambda: True
@@ -117,7 +120,8 @@ class Output:
 
     def disconnect(self) -> None:
         """Call the pane back no more."""
-        self._arriving, self._noticed = lambda _: None, lambda _: None
+        self._arriving = lambda _: None
+        self._noticed = lambda _: None
 
     def restart_cuts(self) -> None:
         self._cuts = deque([self.now], maxlen=self.ring.size // _CUT_SPACING + 2)
@@ -125,7 +129,8 @@ class Output:
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
         start, fed = self.ring.end, 0
-        follows_joiner, self._ends_with_joiner = self._ends_with_joiner, data.endswith(JOINER)
+        follows_joiner = self._ends_with_joiner
+        self._ends_with_joiner = data.endswith(JOINER)
         may_join = follows_joiner or may_hold_parts(data)
         self._keep(data)
         if may_join and not self._replaying:

@@ -23,12 +23,15 @@ class Passage:
     """Whole sequences of output that end at a ring offset, and a link to those that follow."""
 
     def __init__(self, data: bytes, end: int) -> None:
-        self._data, self.start, self.end = data, end - len(data), end
+        self._data = data
+        self.start = end - len(data)
+        self.end = end
         self.following: Passage | None = None
 
     @cached_property
     def text(self) -> str:
-        data, self._data = self._data, b""
+        data = self._data
+        self._data = b""
         return readable(data)
 
 
@@ -36,7 +39,8 @@ class ScreenText:
     """A screen's text, after one character that stands for what precedes it."""
 
     def __init__(self, pane: Pane) -> None:
-        self.offset, self.size = pane.ring.end, pane.screen.size
+        self.offset = pane.ring.end
+        self.size = pane.screen.size
         self._whole = pane.screen.character_above() + screen_text(pane)
 
     @cached_property

@@ -85,8 +85,11 @@ class Pane:
     def __init__(
         self, number: int, program: Program, ring: Ring, screen: Screen, events: EventStream
     ) -> None:
-        self.number, self.id = number, f"%{number}"
-        self.ring, self.screen, self._events = ring, screen, events
+        self.number = number
+        self.id = f"%{number}"
+        self.ring = ring
+        self.screen = screen
+        self._events = events
         self.origin = Origin()
         self.options = {}
         self.given_title = ""
@@ -111,12 +114,14 @@ class Pane:
 
     def _take_on(self, program: Program) -> None:
         screen = self.screen
-        self.program, self.has_ended = program, False
+        self.program = program
+        self.has_ended = False
         # A clear that follows a command is no frame of an animation, so its lines are kept.
         self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
         self.input.on_input = self._input_queued
         self.directory = Directory(program, screen)
-        self._reading, self._draining = trio.CancelScope(), trio.CancelScope()
+        self._reading = trio.CancelScope()
+        self._draining = trio.CancelScope()
         self._reaped = trio.Event()
         screen.answer_through(self.input.reply)
         if program.master is not None:
@@ -237,7 +242,8 @@ class Pane:
 
     def inject(self, sequences: bytes) -> None:
         """Take these as output, so that the ring and every viewer get them as the screen does."""
-        held, self.output.sieve.held = self.output.sieve.held, b""
+        held = self.output.sieve.held
+        self.output.sieve.held = b""
         self.output.take(sequences)
         self.output.sieve.held = held
         self._shown()
@@ -248,14 +254,16 @@ class Pane:
         self.inject(set_title(title).encode())
 
     def reaped(self, status: int) -> None:
-        self.program.status, self.program.reaped_at = status, time.monotonic()
+        self.program.status = status
+        self.program.reaped_at = time.monotonic()
         self._reaped.set()
         self._draining.deadline = trio.current_time() + _DRAIN_SECONDS
 
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles are old news."""
         self.screen.happened.clear()
-        self._news, self._reports = [], []
+        self._news = []
+        self._reports = []
         self.size = self.screen.size
         self.output.restart_cuts()
 
@@ -368,7 +376,8 @@ class Pane:
             if self._reports:
                 announce(Reported(self.id, self._reports))
             happened.clear()
-            self._news, self._reports = [], []
+            self._news = []
+            self._reports = []
 
 
 class _Waker(Follower):

@@ -17,7 +17,9 @@ class Paste:
     def __init__(
         self, text: bytes, bracketed: bool, opens: bool = True, closes: bool = True
     ) -> None:
-        self.data, self._start, self._end = text, b"", b""
+        self.data = text
+        self._start = b""
+        self._end = b""
         self._bracketed = bracketed
         if self._bracketed:
             self._start = PASTE_START if opens else b""

@@ -6,8 +6,10 @@ its way. Left unread for a moment, the flood blocks, and leaves the processors f
 
 import time
 
-_SLICE_SECONDS, _SLICE_WHILE_TYPING = 0.001, 0.0002
-_TYPING_SECONDS, _ECHO_SECONDS = 0.5, 0.001
+_SLICE_SECONDS = 0.001
+_SLICE_WHILE_TYPING = 0.0002
+_TYPING_SECONDS = 0.5
+_ECHO_SECONDS = 0.001
 # However fast keys come, floods are held up for no more than this share of the time.
 _MOST_SHARE = 0.3
 # After the server has blocked for an answer that did not come, it does not for this long.
@@ -22,7 +24,8 @@ class ReadPriority:
         self._typed_at = self._pause_from = self._blocked_at = 0.0
 
     def typed(self, reader: object) -> None:
-        self._typed_into, self._typed_at = id(reader), time.monotonic()
+        self._typed_into = id(reader)
+        self._typed_at = time.monotonic()
         if self._typed_at - self._pause_from > _ECHO_SECONDS / _MOST_SHARE:
             self._pause_from = self._typed_at
 

@@ -16,12 +16,16 @@ _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
 _ANSWER_SECONDS = 0.001
 # A thread that reflows or saves the screen may hold the program up for this long, and no longer.
-_PATIENCE_SECONDS, _MAX_BACKLOG = 0.05, 64 << 20
+_PATIENCE_SECONDS = 0.05
+_MAX_BACKLOG = 64 << 20
 # After a read as short as an echo, another would most likely find nothing.
 _SHORT_READ = 64
-_MIN_BATCH, _MAX_BATCH, _BATCH_SECONDS = 2048, 8 << 10, 0.0004
+_MIN_BATCH = 2048
+_MAX_BATCH = 8 << 10
+_BATCH_SECONDS = 0.0004
 # Output that is all notifications or reports takes longer than a slice for even the least batch.
-_TINY_BATCH, _SLOW_BATCH_SECONDS = 256, 0.002
+_TINY_BATCH = 256
+_SLOW_BATCH_SECONDS = 0.002
 
 
 class Reader:

@@ -31,7 +31,8 @@ _SEQUENCE = re.compile(
     rb"|(?P<escape>[ -/]*+[0-~]?))"
 )
 _STRING_END = re.compile(rb"[\a\x18\x1a\x1b]")
-_WRAPPED, _DOUBLED = b"\x1bPtmux;", re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b)*+")
+_WRAPPED = b"\x1bPtmux;"
+_DOUBLED = re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b)*+")
 _CONTROLS = bytes([*range(0x20), 0x7F])
 # Some terminals obey the C1 controls even in UTF-8, which would smuggle a query past us.
 _C1 = re.compile(rb"\xc2[\x80-\x9f]")
@@ -75,7 +76,8 @@ class Sieve:
         if len(self.held) > 2 * MAX_STRING and self._only_lengthens(data):
             self.held += data  # to search all of it again at each read would be quadratic
             return []
-        data, self.held = self.held + data, b""
+        data = self.held + data
+        self.held = b""
         if not data.isascii():
             text, used = codecs.utf_8_decode(data, "replace", False)
             self.held = data[used:]

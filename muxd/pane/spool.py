@@ -24,7 +24,8 @@ class Spool(Follower):
     """
 
     def __init__(self, pane: Pane, start: int | None = None) -> None:
-        self._pane, ring = pane, pane.ring
+        self._pane = pane
+        ring = pane.ring
         self.offset = at = ring.end if start is None else start
         self._pieces: deque[bytes] = deque()
         self.size = self.missed = 0
@@ -42,7 +43,8 @@ class Spool(Follower):
         spool = cls(pane)
         for piece in state["pieces"]:
             spool.put(piece)
-        spool.offset, spool.missed = state["offset"], state["missed"]
+        spool.offset = state["offset"]
+        spool.missed = state["missed"]
         return spool
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:

@@ -94,8 +94,11 @@ class _Search:
         start: int,
         after_mark: bool,
     ) -> None:
-        self._pane, self._lookout, self._pattern = pane, watcher, pattern
-        self._searched, self.resume_at = watcher.from_offset(start), start
+        self._pane = pane
+        self._lookout = watcher
+        self._pattern = pattern
+        self._searched = watcher.from_offset(start)
+        self.resume_at = start
         # The first character is there so that ^ knows whether a line starts after it.
         self._text = _before(pane, start)
         if not after_mark and start == pane.ring.end:
@@ -150,7 +153,8 @@ class _Search:
 
     def patience(self) -> float:
         """How long to wait for more output before looking again."""
-        holding, self._holding = self._holding or self._held_in_output, False
+        holding = self._holding or self._held_in_output
+        self._holding = False
         return _PAUSE_SECONDS if holding else math.inf
 
     def _search_output(self, may_end_here: bool) -> "Match[str] | None":

@@ -26,7 +26,9 @@ from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, MuxError
 
 T = TypeVar("T")
-MAX_AT_ONCE, _MAX_KNOWN, _MAX_FOR_A_COMMAND = 32, 1024, 256
+MAX_AT_ONCE = 32
+_MAX_KNOWN = 1024
+_MAX_FOR_A_COMMAND = 256
 # A program can change what a job is given, such as its title, far faster than the job can be run.
 _LEAST_SECONDS_APART = 0.5
 _MAX_LINE = 4096
@@ -50,8 +52,10 @@ class Jobs:
     def __init__(
         self, world: World, launcher: Launcher, subprocesses: Subprocesses, tasks: Tasks
     ) -> None:
-        self.world, self._launcher = world, launcher
-        self._subprocesses, self._tasks = subprocesses, tasks
+        self.world = world
+        self._launcher = launcher
+        self._subprocesses = subprocesses
+        self._tasks = tasks
         self._jobs: dict[Hashable, _Job] = {}
         self._turns = trio.CapacityLimiter(MAX_AT_ONCE)
 
@@ -65,7 +69,9 @@ class Jobs:
         interval = place.option("status_interval") or math.inf
         due = job.started + (interval if command == job.command else _LEAST_SECONDS_APART)
         if not job.is_running and (now := time.monotonic()) >= due:
-            job.command, job.started, job.is_running = command, now, True
+            job.command = command
+            job.started = now
+            job.is_running = True
             self._tasks.start("a job", partial(self._refresh, job, self._launch(command, place)))
         return job.output, math.inf if job.is_running else due
 
@@ -88,7 +94,8 @@ class Jobs:
             grant.require(OWN, "a #(job)")
             if len(results.known) > _MAX_FOR_A_COMMAND:
                 raise LimitExceeded(f"the format has over {_MAX_FOR_A_COMMAND} jobs")
-            wanted, results.wanted = results.wanted, []
+            wanted = results.wanted
+            results.wanted = []
             async with trio.open_nursery() as nursery:
                 for job, place in wanted:
                     nursery.start_soon(self._run, job, self._launch(job.command, place))

@@ -30,7 +30,8 @@ class KeeperLink:
         # drops the entry without a word, so only the next server can tell whether they arrived.
         self.entrusted: dict[str, Any] = {}
         self._backlog: deque[Note] = deque()
-        self._unflushed, self._reading = trio.Event(), trio.CancelScope()
+        self._unflushed = trio.Event()
+        self._reading = trio.CancelScope()
         self._asking: dict[tuple[str, str | None], Callable[[Note], None]] = {}
 
     def send(self, op: str, fds: Sequence[int] = (), **fields: Any) -> None:

@@ -57,7 +57,9 @@ class Launcher:
         self, registry: Registry, info: ServerInfo, agent: SshAgentLink, tmux_link: TmuxLink
     ) -> None:
         self._registry = registry
-        self._info, self._agent, self._tmux_link = info, agent, tmux_link
+        self._info = info
+        self._agent = agent
+        self._tmux_link = tmux_link
 
     def launch(
         self,

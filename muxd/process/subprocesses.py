@@ -23,7 +23,8 @@ from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, SpawnFailed, TimedOut
 
 MAX_RUNNING = 256
-QUICK_SECONDS, QUICK_OUTPUT = 10, 64 << 10
+QUICK_SECONDS = 10
+QUICK_OUTPUT = 64 << 10
 _PIECE = 16 << 10
 # Once a program has exited, its pipe holds no more than this. The rest is from its children.
 _MOST_A_PIPE_HOLDS = 1 << 20
@@ -35,7 +36,8 @@ class Subprocesses:
     """Starts such programs, and ends each that whoever waited for it has given up on."""
 
     def __init__(self, keeper: KeeperLink, unfinished: Unfinished, events: EventStream) -> None:
-        self._keeper, self._unfinished = keeper, unfinished
+        self._keeper = keeper
+        self._unfinished = unfinished
         self._count = 0
         self._quick: set[trio.Process] = set()
         events.subscribe(HandedOver, self._end_the_quick)

@@ -32,7 +32,8 @@ class TmuxLink(Service):
     """Makes the folder when it is first needed, and again if something has cleared it away."""
 
     def __init__(self, info: ServerInfo) -> None:
-        self._socket, self._folder = info.socket, f"{info.socket}.tmux"
+        self._socket = info.socket
+        self._folder = f"{info.socket}.tmux"
         self._is_written = False
 
     def variables(self, env: dict[bytes, bytes], session_number: int) -> dict[bytes, bytes]:

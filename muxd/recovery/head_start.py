@@ -15,7 +15,8 @@ class HeadStart(Service):
     """Keeps panes unread for a moment, so that a flood does not run away from its readers."""
 
     def __init__(self, registry: Registry, programs: Programs, tasks: Tasks) -> None:
-        self._registry, self._tasks = registry, tasks
+        self._registry = registry
+        self._tasks = tasks
         self._over = programs.may_read
         self._expected = 0
 

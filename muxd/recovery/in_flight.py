@@ -33,7 +33,9 @@ class PanesInFlight(Service):
     def __init__(
         self, registry: Registry, keeper: KeeperLink, inherited: InheritedState, store: StateStore
     ) -> None:
-        self._registry, self._keeper, self._inherited = registry, keeper, inherited
+        self._registry = registry
+        self._keeper = keeper
+        self._inherited = inherited
         self._handed_over = store.in_flight(
             "panes", list[PaneInFlight], lambda: list(map(_in_flight, registry.panes.values())), []
         )
@@ -71,7 +73,8 @@ def _load_panes(
             pane.reader.total = in_flight["counts"][0]
             pane.reader.backlog += in_flight.get("backlog", b"")
             pane.input.pump.written += in_flight["counts"][1]
-            pane.input.mid_line, pane.output.sieve.held = in_flight["mid_line"], in_flight["held"]
+            pane.input.mid_line = in_flight["mid_line"]
+            pane.output.sieve.held = in_flight["held"]
         else:
             pane.input.mid_line = True  # nobody knows what the shell has on its line
 

@@ -37,7 +37,8 @@ class InheritedState:
             name: os.fsdecode(value) if isinstance(value, bytes) else value
             for name, value in begin["options"].items()
         }
-        self.rehearsal, self.upgrading = begin["role"] == "rehearsal", begin["role"] != "only"
+        self.rehearsal = begin["role"] == "rehearsal"
+        self.upgrading = begin["role"] != "only"
         self.after_sigkill = begin.get("after_sigkill", False)
         self.entries = entries
         self._opened: dict[bytes, Opened] = earlier._opened if earlier else {}

@@ -44,8 +44,10 @@ class PaneRecovery:
     def __init__(
         self, inherited: InheritedState, registry: Registry, keeper: KeeperLink, screens: Screens
     ) -> None:
-        self._inherited, self._registry = inherited, registry
-        self._keeper, self._screens = keeper, screens
+        self._inherited = inherited
+        self._registry = registry
+        self._keeper = keeper
+        self._screens = screens
         self.notices: dict[Pane, str] = {}
 
     def recover(self) -> dict[int, Pane]:

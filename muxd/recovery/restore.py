@@ -37,8 +37,11 @@ class Restoration:
         recovery: PaneRecovery,
         programs: Programs,
     ) -> None:
-        self._inherited, self._registry, self._keeper = inherited, registry, keeper
-        self._recovery, self._programs = recovery, programs
+        self._inherited = inherited
+        self._registry = registry
+        self._keeper = keeper
+        self._recovery = recovery
+        self._programs = programs
         with inherited.tolerating("the server's record"):
             if record := inherited.data("server"):
                 info.started = decode(float, record["started"])

@@ -19,7 +19,9 @@ class Saver:
     """Subscribes to the model's events, and puts each entry whose content has changed."""
 
     def __init__(self, registry: Registry, keeper: KeeperLink, info: ServerInfo) -> None:
-        self._registry, self._keeper, self._info = registry, keeper, info
+        self._registry = registry
+        self._keeper = keeper
+        self._info = info
         self._sent: dict[str, Any] = {}
         self._saved_changes = {each[:2] for each in registry.changes.settings()}
         registry.events.subscribe(SessionChanged, self._session_changed)

@@ -69,7 +69,9 @@ class Screens(Service, Follower):
     """
 
     def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
-        self._registry, self._keeper, self._tasks = registry, keeper, tasks
+        self._registry = registry
+        self._keeper = keeper
+        self._tasks = tasks
         registry.events.subscribe(ProgramStarted, self._program_started)
         registry.events.subscribe(PaneFreed, self._pane_freed)
         registry.events.subscribe(PaneResized, self._pane_resized)

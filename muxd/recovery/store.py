@@ -24,7 +24,10 @@ class SavedEntry(Generic[T]):
     def __init__(
         self, keeper: KeeperLink, inherited: InheritedState, key: str, kind: type[T]
     ) -> None:
-        self._keeper, self._inherited, self._key, self._kind = keeper, inherited, key, kind
+        self._keeper = keeper
+        self._inherited = inherited
+        self._key = key
+        self._kind = kind
 
     def load(self, default: T) -> T:
         with self._inherited.tolerating(f"the entry {self._key}"):
@@ -42,7 +45,9 @@ class SavedEntries(Generic[T]):
     def __init__(
         self, keeper: KeeperLink, inherited: InheritedState, prefix: str, kind: type[T]
     ) -> None:
-        self._keeper, self._inherited, self._kind = keeper, inherited, kind
+        self._keeper = keeper
+        self._inherited = inherited
+        self._kind = kind
         self._prefix = f"{prefix}/"
 
     def restore(self, take_up: Callable[[str, T, list[int]], None]) -> None:
@@ -69,7 +74,8 @@ class StateStore:
     """The service from which others get their entries."""
 
     def __init__(self, keeper: KeeperLink, inherited: InheritedState) -> None:
-        self._keeper, self._inherited = keeper, inherited
+        self._keeper = keeper
+        self._inherited = inherited
         self._gatherers: dict[str, Callable[[], object]] = {}
 
     def entry(self, key: str, kind: type[T]) -> SavedEntry[T]:

@@ -38,8 +38,12 @@ class Upgrader:
         programs: Programs,
         unfinished: Unfinished,
     ) -> None:
-        self._keeper, self._events, self._screens = keeper, events, screens
-        self._store, self._programs, self._unfinished = store, programs, unfinished
+        self._keeper = keeper
+        self._events = events
+        self._screens = screens
+        self._store = store
+        self._programs = programs
+        self._unfinished = unfinished
 
     async def upgrade(self, call: Call, python: bytes, force: bool) -> NoReturn:
         """Raises MuxError, or ends this process. With `force`, it cuts unfinished work short."""

@@ -16,9 +16,13 @@ from muxd.screen.style import PLAIN, RGB, Style, color_from
 from muxproto.commands.arguments import MAX_SIZE
 
 # The lowest bit of each field in a 64-bit cell. A test checks them against the library.
-CONTENT, STYLE_ID, WIDE, LINK = 2, 26, 42, 45
+CONTENT = 2
+STYLE_ID = 26
+WIDE = 42
+LINK = 45
 # What tabs.py leaves in the last cell of a tab, and how many cells a tab covers at most.
-TAB_MARK, TAB_WIDTH = "\x7f", 8
+TAB_MARK = "\x7f"
+TAB_WIDTH = 8
 _TAB = re.compile(f"\0{{0,{TAB_WIDTH - 1}}}{TAB_MARK}")
 _EACH = int.from_bytes(b"\x01\0\0\0\0\0\0\0" * MAX_SIZE, "little")
 _CODE_POINTS = _EACH * 0x1FFFFF
@@ -27,9 +31,11 @@ _NOT_PLAIN = _LOOKS | _EACH * (0b11 | 0b11 << WIDE)
 _EQUAL_CELLS = re.compile(rb"(.{8})\1*+", re.DOTALL)
 STYLE_LAYOUT = struct.Struct("8x" + "i4x3B5x" * 3 + "8?i4x")
 
-_ROW, _CELL = constants("RenderStateRowData"), constants("RenderStateRowCellsData")
+_ROW = constants("RenderStateRowData")
+_CELL = constants("RenderStateRowCellsData")
 _ROW_ITERATOR = constants("RenderStateData")["ROW_ITERATOR"]
-_CELLS_RAW, _ROW_RAW = _ROW["CELLS_RAW"], _ROW["RAW"]
+_CELLS_RAW = _ROW["CELLS_RAW"]
+_ROW_RAW = _ROW["RAW"]
 
 
 def row_flag(name: str) -> int:
@@ -53,7 +59,8 @@ class RowReader:
     def __init__(self) -> None:
         self._rows = created(lib.render_state_row_iterator_new)
         self._cells = created(lib.render_state_row_cells_new)
-        self._view, self._row = EngineBuffer(), c.c_uint64()
+        self._view = EngineBuffer()
+        self._row = c.c_uint64()
         self._view_out, self._row_out = c.byref(self._view), c.byref(self._row)
         self._count = c.c_uint32()
         self._style = style_buffer()

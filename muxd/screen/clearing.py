@@ -11,14 +11,16 @@ from collections.abc import Callable
 from muxd.screen.engine import Terminal
 from muxd.screen.settings import Settings
 
-COLUMN_MODE, ALLOW_COLUMN_MODE = b"\x1b[?3h", 40
+COLUMN_MODE = b"\x1b[?3h"
+ALLOW_COLUMN_MODE = 40
 ERASE_SCREEN = b"\x1b[2J"
 
 _HOME = re.compile(rb"\x1b\[[01;]*[Hf]")
 _FIGURES_AND_SPACES = re.compile(r"[\d ]+")
 # Of the clears since the user last entered anything: so many are kept unless they repeat the one
 # before, and up to the second number unless they resemble it.
-_KEPT_IF_NEW, _KEPT_IF_UNLIKE = 3, 6
+_KEPT_IF_NEW = 3
+_KEPT_IF_UNLIKE = 6
 # After those, a screen must also have been shown for this long.
 _SECONDS_TO_READ = 1.0
 
@@ -27,7 +29,8 @@ class RedrawFilter:
     """Tells a screen that is worth keeping from one frame of a program that redraws in a loop."""
 
     def __init__(self) -> None:
-        self._cleared_at, self._scrolled = 0.0, 0
+        self._cleared_at = 0.0
+        self._scrolled = 0
         self.start_again()
 
     def start_again(self) -> None:
@@ -40,7 +43,8 @@ class RedrawFilter:
         if scrolled - self._scrolled >= terminal.rows:
             self.start_again()  # the screen is the end of something whose start is in the history
         now = time.monotonic()
-        shown_for, self._cleared_at = now - self._cleared_at, now
+        shown_for = now - self._cleared_at
+        self._cleared_at = now
         self._scrolled = scrolled
         if self._clears >= _KEPT_IF_UNLIKE and shown_for < _SECONDS_TO_READ:
             return 0

@@ -16,8 +16,10 @@ from muxd.screen.style import Style
 from muxproto.text import may_join
 from muxproto.ui.modes import CLUSTERS
 
-_DATA, _OPTION = constants("TerminalData"), constants("TerminalOption")
-_POINT, _SCROLL = constants("PointTag"), constants("TerminalScrollViewportTag")
+_DATA = constants("TerminalData")
+_OPTION = constants("TerminalOption")
+_POINT = constants("PointTag")
+_SCROLL = constants("TerminalScrollViewportTag")
 _FORMAT = constants("FormatterFormat")
 _COMPRESSION_PENDING = constants("TerminalCompressionResult")["PENDING"]
 _COMPRESSION_SECONDS = 0.001
@@ -25,13 +27,15 @@ _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
 _OUT_OF_MEMORY = constants("Result")["OUT_OF_MEMORY"]
 _ANY_SIZE = 1 << 60
 _ANSI_MODE = 1 << 15
-_ASK_MARGINS, _MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\", re.compile(rb"\$r(\d+);(\d+)")
+_ASK_MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\"
+_MARGINS = re.compile(rb"\$r(\d+);(\d+)")
 # The engine wants pixels for its size reports; nothing here knows the real ones.
 CELL_PIXELS = (8, 16)
 # Primary: a VT220 with colour and no sixel. Then the secondary and tertiary attributes.
 ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 22, *[0] * 63, 1, 1, 10, 0, 0)
 
-_reader, _pen = RowReader(), style_buffer()
+_reader = RowReader()
+_pen = style_buffer()
 
 
 class Terminal:
@@ -243,7 +247,8 @@ class Terminal:
         state = self._updated()
         lines, changed = self._lines or [BLANK] * self.rows, self._changed(state, self._lines)
         for y in changed:
-            lines[y], self._painted = _reader.line(y, self._link_at), None
+            lines[y] = _reader.line(y, self._link_at)
+            self._painted = None
         lib.render_state_clean(state)
         self._lines = lines
         return lines.copy()
@@ -256,7 +261,8 @@ class Terminal:
             formatted = self._formatted(min(changed), max(changed) + 1, "VT")
             painted.update(rows, changed, formatted, _reader, state, self._link_at)
             lib.render_state_clean(state)
-            self._lines, self._painted = None, rows
+            self._lines = None
+            self._painted = rows
         return rows.copy()
 
     def text(self, start: int = 0, stop: int | None = None, *, join: bool = False) -> str:

@@ -18,7 +18,8 @@ class Grid:
     """
 
     def __init__(self, terminal: Terminal, scrolled: int = 0) -> None:
-        self._terminal, self.scrolled = terminal, scrolled
+        self._terminal = terminal
+        self.scrolled = scrolled
 
     @property
     def cols(self) -> int:

@@ -36,13 +36,15 @@ class HistoryLimit:
 
     def change(self, lines: int) -> None:
         self.lines = lines
-        self.rows, self._is_provisional = self._most_rows(self._terminal.cols), True
+        self.rows = self._most_rows(self._terminal.cols)
+        self._is_provisional = True
         self._let_fill()
 
     def allow_for_reflow(self, cols: int) -> None:
         """Before a resize. Afterwards, `follow` finds out how many rows the lines really take."""
         self.widest = max(self.widest, cols)
-        self.rows, self._is_provisional = max(self.rows, self._most_rows(cols)), True
+        self.rows = max(self.rows, self._most_rows(cols))
+        self._is_provisional = True
         self._let_fill()
 
     def follow(self, history: int, scrolled: int) -> None:
@@ -78,7 +80,8 @@ class HistoryLimit:
         self._terminal.limit_history(self._most_bytes, self._rows_and_pages(_MOST))
 
     def _measure(self, scrolled: int) -> None:
-        terminal, self._measured_at = self._terminal, scrolled
+        terminal = self._terminal
+        self._measured_at = scrolled
         terminal.limit_history(self._most_bytes, self._rows_and_pages(_TRIMMED))
         size = min(bytes_of_pages(terminal), self._most_bytes)
         terminal.limit_history(size, self._rows_and_pages(_MOST))

@@ -24,7 +24,8 @@ _EXTENDED = re.compile(rb"\x1b\[(?:27;[\d;]+~|[\d;]+u)")
 # It also gives F3 as kitty does, and not as in xterm's terminfo.
 _MODIFIED_F3 = re.compile(rb"\x1b\[13;(\d+)~")
 
-_encoder, _event = created(lib.key_encoder_new), created(lib.key_event_new)
+_encoder = created(lib.key_encoder_new)
+_event = created(lib.key_event_new)
 
 
 def encode_key(written: str, terminal: Terminal, settings: Settings) -> bytes:

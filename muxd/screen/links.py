@@ -19,7 +19,8 @@ from muxd.screen.snapshot import PAGE_CELLS
 from muxd.screen.style import PLAIN
 
 # Of a page's cells, 26,000 can be linked, to 1,600 different links.
-MAX_LINKED_CELLS, MAX_LINKS = 20_000, 1_200
+MAX_LINKED_CELLS = 20_000
+MAX_LINKS = 1_200
 
 _START = b"\x1b]8;"
 _BRACKET = ord("]")  # one byte is found, or ruled out, ten times faster than four

@@ -10,7 +10,8 @@ from muxd.screen.settings import Settings
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 THEME_REPORTS = 2031
-_KITTY_EVENT_TYPES, _KITTY_ALL_KEYS = 2, 8
+_KITTY_EVENT_TYPES = 2
+_KITTY_ALL_KEYS = 8
 _MIRRORED = (1, 1004, 2004, *MOUSE_TRACKING, *MOUSE_FORMATS)
 # The ring cannot bring these back, because they never enter it.
 _OUTSIDE_THE_RING = (*SERVED_MODES, MOUSE_PIXELS)
@@ -41,7 +42,8 @@ class LiveModes:
     """The modes of one screen, as they are whenever it is asked."""
 
     def __init__(self, terminal: Terminal, settings: Settings) -> None:
-        self._terminal, self._settings = terminal, settings
+        self._terminal = terminal
+        self._settings = settings
 
     @property
     def brackets_pastes(self) -> bool:

@@ -17,7 +17,8 @@ from muxd.screen.snapshot import cols_in, rows_in
 from muxd.screen.steps import LongCall, Steps
 
 # So many cells are reflowed together. The newest stay on the screen, and hold up the server.
-_GROUP_CELLS, _NEWEST_CELLS = 2_000_000, 300_000
+_GROUP_CELLS = 2_000_000
+_NEWEST_CELLS = 300_000
 # A line that runs on for this many pages more is cut, and gets blanks to the end of that row.
 _LONGEST_LINE_PAGES = 16
 
@@ -27,7 +28,9 @@ class _Stock:
 
     def __init__(self, terminal: Terminal | None = None, skip: int = 0) -> None:
         self.pages: deque[bytes] = deque()
-        self._terminal, self._skip, self._lock = terminal, skip, threading.Lock()
+        self._terminal = terminal
+        self._skip = skip
+        self._lock = threading.Lock()
 
     def next_group(self, cols: int) -> list[bytes]:
         """The newest pages, up to the start of a line. Any thread may ask."""
@@ -47,7 +50,9 @@ class _GroupCounter:
     """Is told of one page after another, and says when they are many enough and start a line."""
 
     def __init__(self, cells: int, cols: int) -> None:
-        self._cells_left, self._cols, self._extra = cells, cols, count()
+        self._cells_left = cells
+        self._cols = cols
+        self._extra = count()
 
     def __call__(self, page: bytes) -> bool:
         self._cells_left -= rows_in(page) * max(cols_in(page), self._cols)
@@ -79,7 +84,8 @@ class OldHistory:
             return  # then it is reflowed whole
         if self._ready:
             self._stocks.appendleft(_Stock())
-            self._stocks[0].pages, self._ready = self._ready, deque()
+            self._stocks[0].pages = self._ready
+            self._ready = deque()
         self._builder = None
         terminal.exchange_contents(other)
         self._stocks.appendleft(_Stock(other, len(newest.history)))
@@ -96,7 +102,8 @@ class OldHistory:
 
     def drop(self) -> None:
         self._stocks.clear()
-        self._ready, self._builder = deque(), None
+        self._ready = deque()
+        self._builder = None
 
     def take_back(self, rows: int) -> Steps[None]:
         """Puts pages back until the history has so many rows, or is whole.

@@ -90,7 +90,8 @@ class PageBuilder:
         self._decoder = created(lib.snapshot_decoder_new, self._reader)
         handle = c.c_void_p()
         lib.snapshot_decoder_ready(self._decoder, c.byref(handle))
-        self.terminal, self.history_rows = Terminal(handle), 0
+        self.terminal = Terminal(handle)
+        self.history_rows = 0
         for page in parts.history:
             self.add_above(page)
 

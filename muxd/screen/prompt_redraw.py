@@ -24,7 +24,8 @@ _PROMPT_MARK = re.compile(rb"\x1b\][16]33;[^\a\x1b]*+(?:\a|\x1b\\)")
 _VERTICAL = re.compile(rb"\x1b\[(\d*)([AB])")
 # After this long, a shell has answered every resize that it is going to.
 _SETTLED_SECONDS = 0.25
-_MOST_WIDTHS, _MOST_HELD = 16, 1024
+_MOST_WIDTHS = 16
+_MOST_HELD = 1024
 
 
 class PromptRedraw:
@@ -56,7 +57,9 @@ class PromptRedraw:
 
     def corrected(self, data: bytes, terminal: Terminal) -> Iterator[bytes]:
         """The output in parts, each to be shown before the next is asked for."""
-        data, self._held, at = self._held + data, b"", 0
+        data = self._held + data
+        self._held = b""
+        at = 0
         for found in _STEPS_TO_PROMPT.finditer(data):
             if not (at or _NOTHING_DRAWN.fullmatch(data, 0, found.start())):
                 break  # the program is going on with its output, and not answering
@@ -71,13 +74,15 @@ class PromptRedraw:
             if not self.is_expected:
                 break
         if not at and not _NOTHING_DRAWN.fullmatch(data):
-            self._drawn_for, self._given = [], []
+            self._drawn_for = []
+            self._given = []
         yield data[at:]
 
     def _steps(self, written: bytes, up: int, terminal: Terminal) -> bytes:
         widths = self._drawn_for if self._given else self._drawn_for[:-1]
         later = (self._drawn_for[1:] + self._given)[-_MOST_WIDTHS:]
-        self._drawn_for, self._given = later if len(later) > 1 else [], []
+        self._drawn_for = later if len(later) > 1 else []
+        self._given = []
         self._redrawn_at = time.monotonic()
         # Only a line editor, or a program that erases all below it, is sure to draw it all again.
         if terminal.alternate or not (terminal.mode(2004) or b"\x1b[J" in written):

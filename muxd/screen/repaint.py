@@ -12,7 +12,9 @@ from muxd.screen.style import hyperlink, sgr
 from muxproto.text import printable
 from muxproto.ui.modes import OFF_AT_FIRST
 
-_FIRST_ROWS, _WORK_A_STEP, _CELLS_A_STEP = 2, 250, 10_000
+_FIRST_ROWS = 2
+_WORK_A_STEP = 250
+_CELLS_A_STEP = 10_000
 _CHARSETS = "BBA0"
 _G2_OR_G3_SET = 0b1010 << 4
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")

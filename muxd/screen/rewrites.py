@@ -4,9 +4,11 @@ from muxd.screen.engine import Terminal
 from muxd.screen.settings import RESET, Settings, undo
 from muxproto.ui.modes import BASELINE, MOUSE_TRACKING, SYNC_END
 
-FULL_RESET, SOFT_RESET = b"\x1bc", b"\x1b[!p"
+FULL_RESET = b"\x1bc"
+SOFT_RESET = b"\x1b[!p"
 # A terminal's pixels are not those of our size reports, so it is asked for cells instead.
-MOUSE_CELLS, MOUSE_PIXELS = 1006, 1016
+MOUSE_CELLS = 1006
+MOUSE_PIXELS = 1016
 REWRITTEN_MODES = (*MOUSE_TRACKING, MOUSE_CELLS, MOUSE_PIXELS)
 # Modes that the server serves itself, so they are on the screen but never in the ring: column
 # mode's permission, and reports of the theme and the size.

@@ -72,7 +72,8 @@ class LoadedScreen:
         else:
             raise ForeignEngine if record["engine"] != ENGINE else EngineError("no snapshot")
         self._settings = Settings(record["settings"])
-        self._scrolled, self._widest = record["scrolled"], record["widest"]
+        self._scrolled = record["scrolled"]
+        self._widest = record["widest"]
         self._erased = record.get("erased", (0, 0))
 
     def screen(self, history: int) -> Screen:

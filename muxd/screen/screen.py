@@ -62,7 +62,8 @@ class Bookmark:
     """
 
     def __init__(self, line: int, erasures: int) -> None:
-        self.line, self.erasures = line, erasures
+        self.line = line
+        self.erasures = erasures
 
 
 class Screen(Grid):
@@ -82,7 +83,8 @@ class Screen(Grid):
         self.lending = terminal.lending
         self.settings = settings or Settings()
         self.modes = LiveModes(terminal, self.settings)
-        self.redraws, self.prompt = RedrawFilter(), PromptRedraw()
+        self.redraws = RedrawFilter()
+        self.prompt = PromptRedraw()
         self.happened: set[str] = set()
         for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
             terminal.on(event, partial(self.happened.add, event))
@@ -210,7 +212,8 @@ class Screen(Grid):
                 terminal.feed(query)
 
     def look_like(self, appearance: Appearance) -> None:
-        before, self._appearance = self._appearance, appearance
+        before = self._appearance
+        self._appearance = appearance
         if appearance[:2] != before[:2] or appearance.scheme_report != before.scheme_report:
             self._terminal.set_default_colors(*appearance[:2])
             if self.modes.reports_theme:
@@ -334,7 +337,8 @@ class Screen(Grid):
         return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
 
     def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
-        self._newest_history, self._counted_before = None, True
+        self._newest_history = None
+        self._counted_before = True
         rebuild()
         self._count_lines()
 

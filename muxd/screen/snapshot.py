@@ -15,7 +15,10 @@ PAGE_CELLS = 46_500
 
 _ENVELOPE = 10
 RECORD = struct.Struct("<HI4x")
-_TERMINAL, _SCREEN, PAGE, HISTORY = 1, 2, 3, 4
+_TERMINAL = 1
+_SCREEN = 2
+PAGE = 3
+HISTORY = 4
 _TERMINAL_HEADER = struct.Struct("<H101x")
 _SCREEN_HEADER = struct.Struct("<H10x2HxB16s4xHxB8s2x?")
 _PAGE_SIZE = struct.Struct("<2H")
@@ -59,7 +62,8 @@ class Records:
     """Cuts a snapshot into its records, as the engine writes it."""
 
     def __init__(self) -> None:
-        self.envelope, self._buffer = b"", bytearray()
+        self.envelope = b""
+        self._buffer = bytearray()
 
     def cut(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """The tag of each record that is now whole, and the record with its header."""
@@ -87,8 +91,10 @@ class Snapshot:
         self.tab_stops = default_tab_stops(terminal.cols)
         self.screens = [ScreenState(), ScreenState()]
         self.screens[terminal.alternate] = ScreenState(Cursor(*terminal.cursor))
-        self._buffer, self._records = bytearray(), Records()
-        self._wanted, self._history_rows = history, -1
+        self._buffer = bytearray()
+        self._records = Records()
+        self._wanted = history
+        self._history_rows = -1
         good = terminal.encode(self._take) or self._has_enough()
         self.data = bytes(self._buffer) if good else None
         del self._buffer

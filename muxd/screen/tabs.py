@@ -39,7 +39,8 @@ class TabMarker:
     """Marks the tabs in one terminal's output."""
 
     def __init__(self, terminal: Terminal, settings: Settings) -> None:
-        self._terminal, self._settings = terminal, settings
+        self._terminal = terminal
+        self._settings = settings
         # None when they may have changed since they were last read, which is slow.
         self._has_default_stops: bool | None = None
 

@@ -13,7 +13,8 @@ from muxd.screen.engine import Terminal
 from muxd.screen.library import GridRef, lib
 from muxd.screen.memory import RawRow
 
-_WRAPS, _CONTINUES = row_flag("WRAP"), row_flag("WRAP_CONTINUATION")
+_WRAPS = row_flag("WRAP")
+_CONTINUES = row_flag("WRAP_CONTINUATION")
 _GAP = 0b11 << WIDE
 
 # An erase that comes straight after text leaves that text on the row. It is by far the commonest

@@ -45,7 +45,9 @@ class Features:
         store: StateStore,
     ) -> None:
         self._by_name = {each.name: each for each in features}
-        self._build, self._registry, self._info = build, registry, info
+        self._build = build
+        self._registry = registry
+        self._info = info
         self._entry = store.entry("features", list[str])
         self._loaded: list[str] = []
         registry.events.subscribe(ConfigChanged, self._config_changed)

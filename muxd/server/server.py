@@ -34,8 +34,13 @@ class Server:
         features: Features,
         errors: LogWriter,
     ) -> None:
-        self._registry, self._keeper, self._tasks, self._info = registry, keeper, tasks, info
-        self._programs, self._connections, self._features = programs, connections, features
+        self._registry = registry
+        self._keeper = keeper
+        self._tasks = tasks
+        self._info = info
+        self._programs = programs
+        self._connections = connections
+        self._features = features
         registry.events.subscribe(HandedOver, lambda _: errors.flush(0.1))
 
     async def serve(self, stop_services: Callable[[], None]) -> None:

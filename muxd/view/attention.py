@@ -8,7 +8,8 @@ from muxd.model.registry import Registry
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.status import NEEDS_THE_USER
 
-_MOST_SESSIONS, _LONGEST_NAME = 2, 12
+_MOST_SESSIONS = 2
+_LONGEST_NAME = 12
 
 
 def window_mark(window: WindowLink) -> str:

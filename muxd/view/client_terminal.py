@@ -15,7 +15,8 @@ from muxproto.wire.messages import Message, Output
 _MAX_MESSAGE = 256 << 10
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
 # An empty title is replaced by the terminal's own, which muxctl pushed before any output.
-_NO_TITLE, _OWN_TITLE = set_title("").encode(), b"\x1b[23;0t\x1b[22;0t"
+_NO_TITLE = set_title("").encode()
+_OWN_TITLE = b"\x1b[23;0t\x1b[22;0t"
 _SETS_TITLE = re.compile(rb"\x1b\][02];[^\a\x1b]*(?:\a|\x1b\\)")
 _THEME_REPORTS = b"\x1b[?2031h"
 
@@ -59,9 +60,11 @@ class ClientTerminal:
     def __init__(
         self, send: Callable[[Message], None], write_ahead: Callable[[bytes], int] = lambda _: 0
     ) -> None:
-        self.pacer, self.scrollback = Pacer(), Scrollback()
+        self.pacer = Pacer()
+        self.scrollback = Scrollback()
         self.cols = 0
-        self._send, self._write_ahead = send, write_ahead
+        self._send = send
+        self._write_ahead = write_ahead
         # Until the terminal says that it has the protocol, its sequences are left out: a terminal
         # that lacks it may read them as "restore the cursor".
         self._kitty_keyboard = False
@@ -154,6 +157,7 @@ class ClientTerminal:
             self.forget()
             return TerminalRecord()
         self.touch(filter(can_undo, record.touched))  # another release may know other settings
-        self.alternate, self.screen_is_ours = record.alternate, record.screen_is_ours
+        self.alternate = record.alternate
+        self.screen_is_ours = record.screen_is_ours
         self._place = record.place
         return record

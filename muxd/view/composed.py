@@ -30,10 +30,13 @@ class Composer:
     """
 
     def __init__(self, formats: Formats, client: Client, scene: Scene, colors: int) -> None:
-        self._world, self._client, self._scene = formats.world, client, scene
+        self._world = formats.world
+        self._client = client
+        self._scene = scene
         self.trim: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
-        self._viewport, self._has_true_color = (0, 0), colors == TRUE_COLOR
+        self._viewport = (0, 0)
+        self._has_true_color = colors == TRUE_COLOR
         # The last frame's trim and its panes' places, if they lie in it whole and uncovered.
         self._in_plain_sight: tuple[Decorations, dict[Pane, Rect]] | None = None
 
@@ -44,7 +47,8 @@ class Composer:
 
     def mirror(self, pane: Pane) -> Frame:
         """The pane alone, with its own modes, for a direct view that is skipping."""
-        self.pictures.held_until, self._in_plain_sight = math.inf, None
+        self.pictures.held_until = math.inf
+        self._in_plain_sight = None
         (cols, rows), picture = pane.size, self.pictures.of(pane)
         patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
         modes, title = pane.screen.modes.to_mirror(), pane.screen.title

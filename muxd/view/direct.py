@@ -20,8 +20,11 @@ class Stream:
     """Sends one pane's ring from a cut onwards. `seen` is the first line not in the scrollback."""
 
     def __init__(self, terminal: ClientTerminal, pane: Pane, cut: Cut, seen: Bookmark) -> None:
-        self.pane, self.size, self.seen = pane, pane.size, seen
-        self._terminal, self._offset = terminal, cut.offset
+        self.pane = pane
+        self.size = pane.size
+        self.seen = seen
+        self._terminal = terminal
+        self._offset = cut.offset
         self.expects_echo = False
         # Whether the output that is due cannot be sent as it is, but only painted.
         self.needs_repaint = False
@@ -56,15 +59,18 @@ class Stream:
         """As much as there is room for."""
         pane, terminal = self.pane, self._terminal
         if self._echoed_up_to == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
-            self.seen.line, self._echoed_up_to = pane.screen.scrolled, -1
+            self.seen.line = pane.screen.scrolled
+            self._echoed_up_to = -1
         if self.behind and not self.overrun and (room := terminal.pacer.room) > 0:
             cut = pane.output.cut_after(self._offset, room)
             if (data := pane.output.for_any_terminal(self._offset, cut.offset)) is None:
                 self.needs_repaint = True
                 return
-            terminal.alternate, self._offset = cut.alternate, cut.offset
+            terminal.alternate = cut.alternate
+            self._offset = cut.offset
             terminal.touch(pane.screen.settings.sequences)
-            self.seen.line, self.seen.erasures = cut.scrolled, cut.erasures
+            self.seen.line = cut.scrolled
+            self.seen.erasures = cut.erasures
             terminal.write(data, self.place())
         if not self.behind:
             self._oldest_unsent = None

@@ -30,10 +30,13 @@ from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
 
-_LATE_SECONDS, _LATE_WHILE_TYPING = 1.0, 0.05
+_LATE_SECONDS = 1.0
+_LATE_WHILE_TYPING = 0.05
 _NO_LIMIT = 1 << 40
 # A step returns the seconds until the next one is due, or one of these.
-_AT_ONCE, _WHEN_WOKEN, _FINISHED = 0.0, math.inf, None
+_AT_ONCE = 0.0
+_WHEN_WOKEN = math.inf
+_FINISHED = None
 
 
 class Display(Follower):
@@ -49,8 +52,11 @@ class Display(Follower):
         colors: int,
         terminal: ClientTerminal,
     ) -> None:
-        self._client, self._scene, self._colors = client, scene, colors
-        self._registry, self._title = formats.world.registry, Title(formats, client)
+        self._client = client
+        self._scene = scene
+        self._colors = colors
+        self._registry = formats.world.registry
+        self._title = Title(formats, client)
         self.terminal = terminal
         self.state = State.REPAINTING
         self.skips = 0
@@ -67,7 +73,8 @@ class Display(Follower):
         self._catch_up_bytes = _NO_LIMIT
         # The pane whose program has ended, once its last output is all that is left to show.
         self._last: Pane | None = None
-        self._wakeup, self._step = trio.Event(), trio.CancelScope()
+        self._wakeup = trio.Event()
+        self._step = trio.CancelScope()
         self.terminal_described()
 
     @property
@@ -282,7 +289,8 @@ class Display(Follower):
                         if (delay := await self._take_step()) is _FINISHED:
                             return
                         due = min(self._frames.next_change(), self._title.due)
-                        delay, self._title.due = min(delay, due - time.monotonic()), math.inf
+                        delay = min(delay, due - time.monotonic())
+                        self._title.due = math.inf
                         with trio.move_on_after(max(delay, 0)):
                             await self._wakeup.wait()
                         self._frames.pass_time()
@@ -312,7 +320,8 @@ class Display(Follower):
     def _prepare(self) -> None:
         """What is due in every state that sends."""
         if (reflowed := self._reflowed) and not self._stream:
-            reflowed.seen.line, self._reflowed = reflowed.pane.screen.top_at_resize, None
+            reflowed.seen.line = reflowed.pane.screen.top_at_resize
+            self._reflowed = None
         self._follow(self._panes_in_view())
         self.terminal.cols = self._client.screen_size[0]
         if self._effects and self.terminal.pacer.room > 0:
@@ -360,7 +369,9 @@ class Display(Follower):
 
     async def _step_repainting(self, pane: Pane) -> float:
         limit = self._registry.option("attach_history"), self._catch_up_bytes
-        size, self._catch_up_bytes, self._scene.map = self._client.size, _NO_LIMIT, None
+        size = self._client.size
+        self._catch_up_bytes = _NO_LIMIT
+        self._scene.map = None
         scrollback = self.terminal.scrollback
         follows_another = scrollback.newest not in (None, pane.number)
         heading = f"session {self._client.session.name}" if follows_another else ""
@@ -376,7 +387,8 @@ class Display(Follower):
 
     def _happened(self, cause: Cause) -> None:
         """The only place where the state changes. What belonged to the old one is dropped."""
-        before, self.state = self.state, following(self.state, cause)
+        before = self.state
+        self.state = following(self.state, cause)
         if self.state is not before:
             self._stream = self._flood = None
             if self.state is not State.COMPOSED:
@@ -412,7 +424,8 @@ class Display(Follower):
         if panes != self._followed:
             for pane in self._followed:
                 pane.unfollow(self)
-            self._followed, self._answering = panes, None
+            self._followed = panes
+            self._answering = None
             self._frames.pictures.keep(panes)
             self._effects.end_unless_set_by(panes)
             for pane in panes:

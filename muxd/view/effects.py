@@ -36,5 +36,6 @@ class Effects:
             self.add(undo([setting], cols=0))
 
     def take(self) -> bytes:
-        waiting, self._waiting = self._waiting, []
+        waiting = self._waiting
+        self._waiting = []
         return b"".join(waiting)

@@ -23,7 +23,8 @@ T = TypeVar("T")
 # Asking the system about a process is too slow to do for every frame of a flood.
 _PROCESS_SECONDS = 0.1
 # A process is most likely to change just after its pane has printed. Others are asked about seldom.
-_SECONDS_AFTER_OUTPUT, _QUIET_SECONDS = 0.5, 2.0
+_SECONDS_AFTER_OUTPUT = 0.5
+_QUIET_SECONDS = 2.0
 _KINDS = {"S": "session", "W": "window", "P": "pane", "L": "client"}
 
 
@@ -52,8 +53,12 @@ class _Probe:
     """
 
     def __init__(self, read: Callable[[], object], changes: Changes, pane: Pane | None) -> None:
-        self.read, self.changes, self.pane = read, changes, pane
-        self.value, self.read_at, self.is_owed = read(), time.monotonic(), False
+        self.read = read
+        self.changes = changes
+        self.pane = pane
+        self.value = read()
+        self.read_at = time.monotonic()
+        self.is_owed = False
 
 
 class FormatExpansion:
@@ -65,7 +70,9 @@ class FormatExpansion:
     def __init__(self, formats: Formats, in_tmux: bool = False) -> None:
         self.world, self._jobs = formats
         self.in_tmux = in_tmux or self.world.registry.option("tmux")
-        self.due, self.watches_processes, self.saw_other_sessions = math.inf, False, False
+        self.due = math.inf
+        self.watches_processes = False
+        self.saw_other_sessions = False
         self._evaluation = Evaluation(forgiving=self.in_tmux)
         self._probes: dict[Hashable, _Probe] = {}
         self._holds = True
@@ -98,12 +105,14 @@ class FormatExpansion:
 
     def still_holds(self, model_changed: bool) -> bool:
         """Whether the results would be the same now, given the same settings."""
-        now, self.due = time.monotonic(), self._next_tick()
+        now = time.monotonic()
+        self.due = self._next_tick()
         self._holds &= now < self.due
         # In the order of reading, so a loop's members are known to be there before they are read.
         for probe in self._probes.values():
             if self._holds and self._is_worth_reading(probe, model_changed, now):
-                probe.read_at, probe.is_owed = now, False
+                probe.read_at = now
+                probe.is_owed = False
                 self._holds = probe.read() == probe.value
         return self._holds
 
@@ -172,7 +181,9 @@ class _Subject:
     def __init__(
         self, reading: FormatExpansion, place: FormatContext | None, extra: Mapping[str, str]
     ) -> None:
-        self._reading, self._place, self._extra = reading, place, extra
+        self._reading = reading
+        self._place = place
+        self._extra = extra
 
     def value(self, name: str) -> str:
         if name in self._extra:

@@ -5,14 +5,16 @@ import time
 from muxd.pane.pane import Pane
 
 # A flood has ended when less than this much came in this long.
-_QUIET_BYTES, _QUIET_SECONDS = 1024, 0.1
+_QUIET_BYTES = 1024
+_QUIET_SECONDS = 0.1
 
 
 class Flood:
     """Measures one pane's rate of output, a tenth of a second at a time."""
 
     def __init__(self, pane: Pane) -> None:
-        self._offset, self._since = pane.ring.end, time.monotonic()
+        self._offset = pane.ring.end
+        self._since = time.monotonic()
 
     def seconds_left(self, pane: Pane) -> float:
         """How long until the flood can next be said to have ended, or 0 if it has."""
@@ -20,5 +22,6 @@ class Flood:
         if (elapsed := now - self._since) >= _QUIET_SECONDS:
             if pane.ring.end - self._offset < _QUIET_BYTES * elapsed / _QUIET_SECONDS:
                 return 0
-            self._offset, self._since = pane.ring.end, now
+            self._offset = pane.ring.end
+            self._since = now
         return self._since + _QUIET_SECONDS - now

@@ -24,10 +24,12 @@ class FormatCache(Generic[T]):
     """
 
     def __init__(self, formats: Formats) -> None:
-        self._formats, self._registry = formats, formats.world.registry
+        self._formats = formats
+        self._registry = formats.world.registry
         self._made: tuple[Hashable, int, T] | None = None
         self._expanded: dict[Hashable, tuple[FormatExpansion, str]] = {}
-        self.due, self.evaluations = math.inf, 0
+        self.due = math.inf
+        self.evaluations = 0
 
     @property
     def watches_processes(self) -> bool:
@@ -53,7 +55,9 @@ class FormatCache(Generic[T]):
 
     def forget(self) -> None:
         """A reading holds the panes that it read, and must not outlive them."""
-        self._made, self._expanded, self.due = None, {}, math.inf
+        self._made = None
+        self._expanded = {}
+        self.due = math.inf
 
     def _expand(
         self,
@@ -72,7 +76,8 @@ class FormatCache(Generic[T]):
         key = (text, place[1:], place.session, self._registry.settings_revision)
         found = self._expanded.get(key) or earlier.get(key)
         if found is None or not found[0].still_holds(changed):
-            reading, self.evaluations = FormatExpansion(self._formats), self.evaluations + 1
+            reading = FormatExpansion(self._formats)
+            self.evaluations = self.evaluations + 1
             try:
                 found = reading, reading.expand(text, place, with_time=True)
             except MuxError as error:

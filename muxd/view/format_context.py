@@ -17,7 +17,8 @@ class World:
     """
 
     def __init__(self, registry: Registry, info: ServerInfo) -> None:
-        self.registry, self.info = registry, info
+        self.registry = registry
+        self.info = info
         self.scenes: dict[str, Scene] = {}
 
 

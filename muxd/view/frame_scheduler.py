@@ -24,7 +24,8 @@ _MOST_REST_SECONDS = 0.25
 _PARTS_OF_AN_ANSWER = 4
 # Unlike a direct view, a frame has to know how far an echo moves the cursor.
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
-_REVERSE_VIDEO, _FLASH_SECONDS = 5, 0.1
+_REVERSE_VIDEO = 5
+_FLASH_SECONDS = 0.1
 
 
 class FrameScheduler:
@@ -44,7 +45,10 @@ class FrameScheduler:
         terminal: ClientTerminal,
         colors: int,
     ) -> None:
-        self._client, self._scene, self._terminal, self._colors = client, scene, terminal, colors
+        self._client = client
+        self._scene = scene
+        self._terminal = terminal
+        self._colors = colors
         self._composer = Composer(formats, client, scene, colors)
         self.pictures, self.trim = self._composer.pictures, self._composer.trim
         self.shown: Frame | None = None
@@ -52,7 +56,8 @@ class FrameScheduler:
         # How many more parts of output count as the answer to the last key.
         self._parts_left = 0
         # Whether that key has had no output yet, and how many characters could be its echo.
-        self._awaits_echo, self._room_to_echo = False, 0
+        self._awaits_echo = False
+        self._room_to_echo = 0
         # The characters that were sent as an echo, until `answer` has put them in `shown`.
         self._echoed = b""
         # When the whole frame is due that follows amendments.
@@ -83,14 +88,17 @@ class FrameScheduler:
     def echo(self, data: bytes) -> None:
         """Send characters that the screen has yet to take. If that is wrong, `answer` mends it."""
         room = self._room_to_echo if self._awaits_echo else 0
-        self._room_to_echo, self._awaits_echo = 0, False
+        self._room_to_echo = 0
+        self._awaits_echo = False
         if len(data) <= room and self._amendable() and _PLAIN_TEXT.fullmatch(data):
             self._terminal.echo(data)
             self._echoed = data
 
     def answer(self, pane: Pane) -> None:
         """The pane that has the keyboard has printed. Show that now, if it answers a key."""
-        frame, echoed, self._echoed = None, self._echoed, b""
+        frame = None
+        echoed = self._echoed
+        self._echoed = b""
         if old := self._amendable():
             self._parts_left -= 1
             if pane.reader.is_drained:
@@ -101,7 +109,8 @@ class FrameScheduler:
             self.shown = amending.with_echo(self.shown, echoed.decode(), frame)
         if frame:
             self._terminal.write(canvas.paint(self.shown, frame, self._colors))
-            self.shown, self._sent_at = frame, time.monotonic()
+            self.shown = frame
+            self._sent_at = time.monotonic()
             self._follow_up_at = min(self._follow_up_at, self._sent_at + _FRAME_SECONDS)
             self._not_before = self._follow_up_at
             self._measure_room(pane)  # now, so that the next key need not wait for it
@@ -155,10 +164,12 @@ class FrameScheduler:
             return self._not_before - started
         self.stale = self._is_rearranged = False
         was_amended = self._follow_up_at < math.inf
-        self._follow_up_at, self._room_to_echo = math.inf, 0
+        self._follow_up_at = math.inf
+        self._room_to_echo = 0
         frame = self._composer.mirror(mirrored) if mirrored else self._composer.compose(size)
         if self._flash_due:
-            self._flash_due, self._flash_until = False, started + _FLASH_SECONDS
+            self._flash_due = False
+            self._flash_until = started + _FLASH_SECONDS
         if self._flash_until < math.inf:
             private = frame.modes.private | {_REVERSE_VIDEO}
             frame = frame._replace(modes=frame.modes._replace(private=private))
@@ -170,7 +181,8 @@ class FrameScheduler:
         terminal.write(start + canvas.paint(old, frame, self._colors))
         if (was_amended or frame != old) and self.trim.watches_processes:
             self._recheck = started + _RECHECK_SECONDS
-        self.shown, self._sent_at = frame, time.monotonic()
+        self.shown = frame
+        self._sent_at = time.monotonic()
         cost = (self._sent_at - started) * len(self._client.session.clients)
         self._not_before = started + max(_FRAME_SECONDS, min(cost / _PAINT_SHARE, 0.05 + cost * 4))
         return math.inf

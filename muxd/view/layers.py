@@ -119,7 +119,9 @@ def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
     outer = shape.outer(size)
     stack.lay(outer, picture._replace(lines=[line.cut(0, outer.cols) for line in picture.lines]))
     # As it takes the keys, so it takes the mouse.
-    places.panes, places.dividers, places.status = {pane: inner}, [], {}
+    places.panes = {pane: inner}
+    places.dividers = []
+    places.status = {}
 
 
 def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:

@@ -4,7 +4,8 @@ import math
 import time
 from collections import deque
 
-_LEAST, _MOST = 16 << 10, 512 << 10
+_LEAST = 16 << 10
+_MOST = 512 << 10
 # Beyond a round trip, about this much time's worth of output may be in flight. It is what Ctrl-C
 # has to wait for.
 _HORIZON_SECONDS = 0.05

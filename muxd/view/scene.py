@@ -89,12 +89,15 @@ class Scene:
         self, message: str = "", numbers: bool = False, seconds: float = _NOTICE_SECONDS
     ) -> None:
         """With no arguments, take the notice down."""
-        self.message, self.numbers = message, numbers
+        self.message = message
+        self.numbers = numbers
         self.notice_until = time.monotonic() + seconds if message or numbers else math.inf
 
     def insist(self, message: str) -> None:
         """Show a message until it is taken down."""
-        self.message, self.numbers, self.notice_until = message, False, math.inf
+        self.message = message
+        self.numbers = False
+        self.notice_until = math.inf
 
     def renew(self) -> None:
         """Give a notice that nobody could see its full time again."""

@@ -17,7 +17,8 @@ class Stack:
     """
 
     def __init__(self, cols: int, rows: int) -> None:
-        self.cols, self.rows = cols, rows
+        self.cols = cols
+        self.rows = rows
         self._patches: list[list[Patch]] = [[] for _ in range(rows)]
         self._wraps: set[int] = set()
         self._cursor: tuple[int, int] | None = None

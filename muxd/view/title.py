@@ -18,7 +18,8 @@ class Title:
     """The title for one display. `due` is when `wanted` should be asked, if nothing happens."""
 
     def __init__(self, formats: Formats, client: Client) -> None:
-        self._world, self._client = formats.world, client
+        self._world = formats.world
+        self._client = client
         self.kept: FormatCache[str] = FormatCache(formats)
         self.due = self._recheck = math.inf
 
@@ -27,7 +28,8 @@ class Title:
 
     def wanted(self) -> str | None:
         """None if the option is not set, so that the pane's own title goes through."""
-        client, self.due = self._client, math.inf
+        client = self._client
+        self.due = math.inf
         place = FormatContext(self._world, client.window, client.pane, client)
         if not (place.option("terminal_title") and place.option("set_titles")):
             return None

@@ -29,7 +29,8 @@ class Alerts(Service, Follower):
     """
 
     def __init__(self, registry: Registry, tasks: Tasks) -> None:
-        self._registry, self._tasks = registry, tasks
+        self._registry = registry
+        self._tasks = tasks
         # By id, the windows that are watched for silence: since when, or None once it is reported.
         self._quiet_since: dict[str, float | None] = {}
         self._sleep = trio.CancelScope()
@@ -65,7 +66,8 @@ class Alerts(Service, Follower):
     def _report_silences(self) -> float:
         """Returns the seconds until the next window could count as silent."""
         registry, now, soonest = self._registry, time.monotonic(), math.inf
-        before, self._quiet_since = self._quiet_since, {}
+        before = self._quiet_since
+        self._quiet_since = {}
         for window in dict.fromkeys(registry.windows.values()):
             if not (seconds := registry.option("monitor_silence", window)):
                 continue

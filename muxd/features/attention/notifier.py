@@ -19,7 +19,8 @@ from muxd.pane.pane import Pane
 from muxd.pane.status import BLOCKED, NEEDS_THE_USER, one_line
 from muxd.recovery.store import StateStore
 
-MAX_WAITING, MOST_A_SECOND = 100, 10
+MAX_WAITING = 100
+MOST_A_SECOND = 10
 _SOURCE_OF_OUR_OWN = "[muxd]"
 
 
@@ -49,7 +50,8 @@ class Notifier:
         self, registry: Registry, store: StateStore, attachments: Attachments, tasks: Tasks
     ) -> None:
         self._registry = registry
-        self._attachments, self._tasks = attachments, tasks
+        self._attachments = attachments
+        self._tasks = tasks
         self._entry = store.entry("notifications", _Saved)
         self._waiting, self._dropped = self._entry.load(_Saved([], 0))
         self._sent_at = deque([float("-inf")], maxlen=MOST_A_SECOND)

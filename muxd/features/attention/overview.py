@@ -30,7 +30,8 @@ class _Panes:
     """The panes as choices. `due` is the monotonic time at which an age next changes."""
 
     def __init__(self, registry: Registry) -> None:
-        self._registry, self.due = registry, 0.0
+        self._registry = registry
+        self.due = 0.0
         self._made_from: object = None
         self._choices: list[Choice] = []
 

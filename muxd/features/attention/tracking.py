@@ -51,7 +51,8 @@ class Attention(Service, Follower):
     """Feeds each pane's `Evidence`, and announces what follows from it."""
 
     def __init__(self, registry: Registry, tasks: Tasks) -> None:
-        self._registry, self._tasks = registry, tasks
+        self._registry = registry
+        self._tasks = tasks
         self._watches: dict[Pane, _Watch] = {}
         # Those that are still owed a look.
         self._stirred: dict[Pane, _Watch] = {}
@@ -129,7 +130,8 @@ class Attention(Service, Follower):
             evidence.exited(exit_status, now, long)
 
     def _follow_focus(self) -> None:
-        before, self._focuses = self._focuses, self._present_focuses()
+        before = self._focuses
+        self._focuses = self._present_focuses()
         for _, id in self._focuses - before:
             if (pane := self._registry.panes.get(id)) and self._registry.is_focused(pane):
                 self._seen(pane)
@@ -181,7 +183,8 @@ class Attention(Service, Follower):
     def _stir(self, pane: Pane) -> None:
         """This is on the path of every key and every slice of output, so it does little."""
         if (watch := self._watches.get(pane)) and watch.looks:
-            watch.stirred_at, watch.looks = time.monotonic(), 0
+            watch.stirred_at = time.monotonic()
+            watch.looks = 0
             self._stirred[pane] = watch
             self._sleep.deadline = min(self._sleep.deadline, trio.current_time() + _LOOKS[0])
 

@@ -8,7 +8,8 @@ import trio
 from muxd.recovery.store import StateStore
 from muxproto.wire.errors import LimitExceeded, Refused
 
-MAX_CHANNELS, MAX_NAME = 1024, 256
+MAX_CHANNELS = 1024
+MAX_NAME = 256
 
 
 class WaitChannel(NamedTuple):

@@ -58,7 +58,10 @@ class Consoles(Service):
         tasks: Tasks,
         prompts: Prompts,
     ) -> None:
-        self._registry, self._info, self._tasks, self._prompts = registry, info, tasks, prompts
+        self._registry = registry
+        self._info = info
+        self._tasks = tasks
+        self._prompts = prompts
         self.published: dict[Pane | None, Published] = {}
         self._entries = store.entries("console", ConsoleRecord)
         self._handed_over = store.in_flight("consoles", InFlight, self._in_flight, {})

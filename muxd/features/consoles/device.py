@@ -160,7 +160,9 @@ class Device:
         return self.visit
 
     def _leave(self) -> None:
-        visit, self.visit, self._visitors = self.visit, None, 0
+        visit = self.visit
+        self.visit = None
+        self._visitors = 0
         if visit:
             visit.left()
             self._pump.clear()

@@ -13,7 +13,8 @@ class PaneVisit(Follower):
     """Joins a pane to a device. It serves every visit, and follows the pane only during one."""
 
     def __init__(self, pane: Pane, device: Device) -> None:
-        self._pane, self._device = pane, device
+        self._pane = pane
+        self._device = device
         self._offset = pane.ring.end
         self._more = trio.Event()
         self._unwritten: Parcel | None = None

@@ -47,15 +47,18 @@ class Prompt:
     """One visit to a door. Lines typed during a command wait their turn; Ctrl-C does not."""
 
     def __init__(self, door: Door, perform: Perform, history: list[str]) -> None:
-        self._door, self._perform = door, perform
+        self._door = door
+        self._perform = perform
         self._editor = LineEditor(history=history)
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._typeahead = ""
         self._after_return = False
-        self._present, self._greeting = True, PROMPT
+        self._present = True
+        self._greeting = PROMPT
         self._running: Command | None = None
         self._interrupt = trio.CancelScope()
-        self._typed, self._taken = trio.Event(), trio.Event()
+        self._typed = trio.Event()
+        self._taken = trio.Event()
         self._unmirrored = b""
         self.finished = trio.Event()
 
@@ -74,7 +77,8 @@ class Prompt:
         text = self._decode(data)
         if self._running and "\x03" in text:
             self._interrupt.cancel()
-            self._typeahead, text = "", text.partition("\x03")[2]
+            self._typeahead = ""
+            text = text.partition("\x03")[2]
         self._typeahead += text
         self._typed.set()
 
@@ -118,7 +122,8 @@ class Prompt:
 
     async def _take(self, token: str, is_text: bool) -> None:
         editor = self._editor
-        after_return, self._after_return = self._after_return, token == "\r"
+        after_return = self._after_return
+        self._after_return = token == "\r"
         if token == "\x03":
             editor.reset()
             self._send(f"^C\r\n{PROMPT}".encode())

@@ -27,8 +27,11 @@ class Prompts(Service):
     def __init__(
         self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, errors: LogWriter
     ) -> None:
-        self._registry, self._dispatcher, self._tasks = registry, dispatcher, tasks
-        self.stdout, self._errors = LogWriter(1), errors
+        self._registry = registry
+        self._dispatcher = dispatcher
+        self._tasks = tasks
+        self.stdout = LogWriter(1)
+        self._errors = errors
         self._history: list[str] = []
         self._last_visits: dict[str, trio.Event] = {}
         self._stdin: Prompt | None = None

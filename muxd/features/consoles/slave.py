@@ -37,7 +37,8 @@ class Slave:
     def passages(self) -> str:
         """An OPEN or a CLOSE for each by a visitor, in order. Equal neighbours may have merged."""
         seen = "".join(OPEN if event & PathWatch.OPENED else CLOSE for event in self.watch.events())
-        ours, self._reopenings = self._reopenings, 0
+        ours = self._reopenings
+        self._reopenings = 0
         return seen.replace(CLOSE + OPEN, "", ours)
 
     def probe(self) -> bool:
@@ -102,6 +103,7 @@ class Slave:
         return os.open(self.name, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
 
     def _let_go(self) -> None:
-        fd, self._fd = self._fd, None
+        fd = self._fd
+        self._fd = None
         if fd is not None:
             os.close(fd)

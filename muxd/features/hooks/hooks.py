@@ -65,7 +65,9 @@ class Hooks(Service):
         unfinished: Unfinished,
     ) -> None:
         self._unfinished = unfinished
-        self._registry, self._binding_runner, self._tasks = registry, binding_runner, tasks
+        self._registry = registry
+        self._binding_runner = binding_runner
+        self._tasks = tasks
         self._queue, self._waiting = trio.open_memory_channel[_Due](math.inf)
         # By name: how many are queued or running, how many have a task, and what limits those.
         self._due: Counter[str] = Counter()

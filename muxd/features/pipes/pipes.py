@@ -38,7 +38,9 @@ class _Pipe(Follower):
 
     def __init__(self, end: socket.socket, ways: Ways) -> None:
         end.setblocking(False)
-        self.end, self.ways, self.pump = end, ways, Pump(end.fileno())
+        self.end = end
+        self.ways = ways
+        self.pump = Pump(end.fileno())
         self.reading = trio.CancelScope()
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
@@ -53,7 +55,8 @@ class Pipes(Service):
     """At most one a pane. The keeper holds a copy of each, so it outlasts this server."""
 
     def __init__(self, registry: Registry, store: StateStore, tasks: Tasks) -> None:
-        self._registry, self._tasks = registry, tasks
+        self._registry = registry
+        self._tasks = tasks
         self._entries = store.entries("pipe", Ways)
         self._handed_over = store.in_flight("pipes", dict[str, bytes], self._unwritten, {})
         self._by_pane: dict[str, _Pipe] = {}

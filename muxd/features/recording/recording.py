@@ -23,11 +23,16 @@ class Recording(Follower):
     """
 
     def __init__(self, pane: Pane, fd: int, path: str, started: float) -> None:
-        self.pane, self.fd, self.path, self.started = pane, fd, path, started
-        self.offset, self.unwritten = 0, bytearray()
+        self.pane = pane
+        self.fd = fd
+        self.path = path
+        self.started = started
+        self.offset = 0
+        self.unwritten = bytearray()
         self.failure = ""
         # Set after the first write, whatever came of it, and after the last.
-        self.tried, self.finished = trio.Event(), trio.Event()
+        self.tried = trio.Event()
+        self.finished = trio.Event()
         self._whole_lines = 0
         self._wakeup = trio.Event()
         self._is_on = True

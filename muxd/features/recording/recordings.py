@@ -37,7 +37,9 @@ class Recordings(Service):
     def __init__(
         self, registry: Registry, public: PublicEvents, store: StateStore, tasks: Tasks
     ) -> None:
-        self._registry, self._public, self._tasks = registry, public, tasks
+        self._registry = registry
+        self._public = public
+        self._tasks = tasks
         self._entries = store.entries("recording", RecordingRecord)
         self._handed_over = store.in_flight("recordings", InFlight, self._in_flight, {})
         registry.events.subscribe(PaneResized, self._pane_resized)

@@ -17,7 +17,8 @@ from muxproto.wire.errors import MuxError, NotFound, Refused, UsageError
 # Of one run's output, the latest so much is kept.
 MAX_OUTPUT = 16 << 20
 # Of the runs that are over, the latest are kept, up to this many and this much output in all.
-MAX_OVER, MAX_TOTAL = 64, 32 << 20
+MAX_OVER = 64
+MAX_TOTAL = 32 << 20
 _BATCH = 128 << 10
 
 
@@ -53,7 +54,8 @@ class KeptRuns(Service):
     """Stands in for the caller of each kept run, and gives any caller what it has heard."""
 
     def __init__(self, runner: ShellRunner, tasks: Tasks, store: StateStore) -> None:
-        self._runner, self._start = runner, tasks.start
+        self._runner = runner
+        self._start = tasks.start
         self._handed_over = store.in_flight("kept_runs", list[Transcript], self._state, [])
         self._by_token: dict[str, Transcript] = {}
         self._changed = trio.lowlevel.ParkingLot()
@@ -117,7 +119,8 @@ class KeptRuns(Service):
             transcript.output += data
             excess = max(len(transcript.output) - MAX_OUTPUT, 0)
             del transcript.output[:excess]
-            transcript.start, transcript.taken = transcript.start + excess, taken
+            transcript.start = transcript.start + excess
+            transcript.taken = taken
             self._changed.unpark_all()
             await trio.lowlevel.checkpoint()
 

@@ -25,7 +25,9 @@ class OpenPastes(Service):
     def __init__(
         self, registry: Registry, info: ServerInfo, store: StateStore, tasks: Tasks
     ) -> None:
-        self._registry, self._info, self._tasks = registry, info, tasks
+        self._registry = registry
+        self._info = info
+        self._tasks = tasks
         self._entries = store.entries("paste", NoneType)
         # By the pane's id, something that stands for the latest request to have a part in it.
         self._owners: dict[str, object] = {}

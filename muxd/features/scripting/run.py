@@ -17,7 +17,8 @@ from muxproto.text import printable, quoted
 from muxproto.wire.errors import Refused
 
 # How long a pane may stay busy: with another program, and with the shell itself, as at its start.
-_PROGRAM_SECONDS, _SHELL_SECONDS = 0.5, 5.0
+_PROGRAM_SECONDS = 0.5
+_SHELL_SECONDS = 5.0
 _INTERRUPT_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
 _MAX_SHOWN = 200
@@ -80,8 +81,11 @@ class ShellRun(Follower):
     """
 
     def __init__(self, pane: Pane, token: str, script: bytes, shown: str, shell_pid: int) -> None:
-        self.pane, self.token, self.script = pane, token, script
-        self.shown, self.shell_pid = shown, shell_pid
+        self.pane = pane
+        self.token = token
+        self.script = script
+        self.shown = shown
+        self.shell_pid = shell_pid
         self.spool: Spool | None = None
         self.status: int | None = None
         self.unwanted = self.over = False
@@ -108,8 +112,10 @@ class ShellRun(Follower):
     @classmethod
     def of(cls, state: RunState, pane: Pane) -> "ShellRun":
         run = cls(pane, state["token"], state["script"], state["shown"], state["shell_pid"])
-        run.status, run.over = state["status"], state["over"]
-        run.unwanted, run.settings = state["unwanted"], state["settings"]
+        run.status = state["status"]
+        run.over = state["over"]
+        run.unwanted = state["unwanted"]
+        run.settings = state["settings"]
         run.has_turn = state.get("has_turn", True) and not run.over
         run.spool = Spool.of(state["spool"], pane) if state["spool"] else None
         if run.spool and (run.over or run.status is not None):

@@ -33,7 +33,9 @@ class ShellRunner(Service):
     def __init__(
         self, registry: Registry, info: ServerInfo, tasks: Tasks, store: StateStore
     ) -> None:
-        self._registry, self._socket, self._start = registry, info.socket, tasks.start
+        self._registry = registry
+        self._socket = info.socket
+        self._start = tasks.start
         self._handed_over = store.in_flight("runs", list[RunState], self._state, [])
         self.runs: dict[str, ShellRun] = {}
         self._overseen: set[ShellRun] = set()

@@ -23,7 +23,9 @@ class Typing:
     def __init__(
         self, pane: Pane, token: str, queued: int, about_to_wait: Callable[[int], None]
     ) -> None:
-        self._pane, self._token, self._queued = pane, token, queued
+        self._pane = pane
+        self._token = token
+        self._queued = queued
         self._about_to_wait = about_to_wait
 
     async def type(self, data: bytes) -> None:

@@ -57,8 +57,13 @@ class Builder:
         survey: Survey,
         disk: Disk,
     ) -> None:
-        self._programs, self._launcher, self._held = programs, launcher, held
-        self._keeper, self._saves, self._survey, self._disk = keeper, saves, survey, disk
+        self._programs = programs
+        self._launcher = launcher
+        self._held = held
+        self._keeper = keeper
+        self._saves = saves
+        self._survey = survey
+        self._disk = disk
 
     async def bring_up(self, call: Call, plan: SessionPlan) -> Built:
         session = call.registry.sessions.get(plan.name)

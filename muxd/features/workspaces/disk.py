@@ -21,7 +21,8 @@ class Disk:
     """One piece of work at a time. A task that is cancelled does not wait for a disk that hangs."""
 
     def __init__(self, registry: Registry, info: ServerInfo) -> None:
-        self._registry, self._busy = registry, threading.Lock()
+        self._registry = registry
+        self._busy = threading.Lock()
         self.folder = Folder(info.socket, info.instance)
         # For each kind of write whose last try failed, what the user is told.
         self.failures: dict[str, str] = {}

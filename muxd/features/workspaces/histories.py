@@ -28,7 +28,9 @@ class Histories(Service):
 
     def __init__(self, registry: Registry, survey: Survey, disk: Disk, tasks: Tasks) -> None:
         self._tasks = tasks
-        self._registry, self._survey, self._disk = registry, survey, disk
+        self._registry = registry
+        self._survey = survey
+        self._disk = disk
         # By pane id: those that may have printed, and where each ring ended when it was saved.
         self._stirred: dict[str, None] = {}
         self._saved_up_to: dict[str, int] = {}

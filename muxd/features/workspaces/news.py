@@ -22,7 +22,8 @@ class News:
     def __init__(
         self, registry: Registry, names: Callable[[], Iterable[str]], is_first_server: bool
     ) -> None:
-        self._registry, self._names = registry, names
+        self._registry = registry
+        self._names = names
         self._untold: list[str] = []
         self._owes_hint = is_first_server
         registry.events.subscribe(ClientAttached, self._client_attached)
@@ -39,13 +40,16 @@ class News:
             self._untold.append(message)
 
     async def tell_caller(self, call: Call) -> None:
-        untold, self._untold = self._untold, []
+        untold = self._untold
+        self._untold = []
         for message in untold:
             await call.emit(b"", notice=message)
 
     def take_all(self, but: str = "") -> list[str]:
         """For a greeting, which stays on the screen."""
-        untold, self._untold, self._owes_hint = self._untold, [], False
+        untold = self._untold
+        self._untold = []
+        self._owes_hint = False
         return untold + self.hint(but)
 
     def _client_attached(self, event: ClientAttached) -> None:

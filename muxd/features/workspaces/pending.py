@@ -85,7 +85,9 @@ class PendingCommands(Service):
         programs: Programs,
         tasks: Tasks,
     ) -> None:
-        self._registry, self._programs, self._tasks = registry, programs, tasks
+        self._registry = registry
+        self._programs = programs
+        self._tasks = tasks
         self._entries = store.entries("held", PendingCommand)
         self._waits: dict[Pane, _Wait] = {}
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
@@ -195,7 +197,8 @@ class PendingCommands(Service):
         wait.has_prompted = True
         if not (wait.held.is_due or _HINT in pane.screen.text(join=True)):
             self._show(pane, wait.held)
-            gate, pane.input.gate = pane.input.gate, None
+            gate = pane.input.gate
+            pane.input.gate = None
             pane.input.put(b"\r")  # for a prompt below it
             pane.input.gate = gate
 

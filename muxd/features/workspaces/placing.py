@@ -22,7 +22,8 @@ def make_session(
     is_taken = any(each.group == plan.group for each in registry.sessions.values())
     with registry.changing():
         session = creating.open_session(registry, plan.name, plan.directory)
-        session.options, session.environment = plan.options.copy(), plan.environment.copy()
+        session.options = plan.options.copy()
+        session.environment = plan.environment.copy()
         give_kept(plan.kept, session)
         session.group = "" if is_taken else plan.group
         windows = {}
@@ -41,7 +42,8 @@ def join_group(registry: Registry, plan: SessionPlan, member: Session) -> Sessio
     """For a session whose group is back already, and with it all its windows."""
     with registry.changing():
         session = creating.create_in_group(registry, plan.name, member)
-        session.options, session.environment = plan.options.copy(), plan.environment.copy()
+        session.options = plan.options.copy()
+        session.environment = plan.environment.copy()
         give_kept(plan.kept, session)
         listed = (window_at(session, window.index) for window in plan.windows)
         _focus(plan, session, {at: window for at, window in enumerate(listed) if window}, {})
@@ -98,7 +100,8 @@ def _new_window(
 ) -> WindowLink:
     first = next(new[key] for key in (plan.focus, *plan.panes) if key in new)
     window = creating.add_window(registry, session, first, plan.size, index)
-    window.name, window.options = plan.name, plan.options.copy()
+    window.name = plan.name
+    window.options = plan.options.copy()
     window.pinned = plan.size if plan.is_pinned else None
     session.focus_history.put_after(first, None)
     _arrange(registry, plan, window, new)
@@ -117,7 +120,8 @@ def _arrange(
     # These have been moved here from where the plan has them.
     for number in window.members.keys() - set(layout.leaves(tree)):
         tree = cells.split(tree, plan.size, None, number, ACROSS, before=False, wanted=None)
-    window.tree, window.last_layout = tree, None
+    window.tree = tree
+    window.last_layout = None
     give_kept(plan.kept, window, window.contents)
     if plan.layout:
         arranging.apply_preset(registry, window, plan.layout)

@@ -54,8 +54,13 @@ class Saves(Service):
         keeper: KeeperLink,
         tasks: Tasks,
     ) -> None:
-        self._registry, self._info, self._survey, self._disk = registry, info, survey, disk
-        self._histories, self._keeper, self._tasks = histories, keeper, tasks
+        self._registry = registry
+        self._info = info
+        self._survey = survey
+        self._disk = disk
+        self._histories = histories
+        self._keeper = keeper
+        self._tasks = tasks
         self.dormant: dict[str, SessionPlan] = {}
         self.news = News(registry, self.dormant.keys, info.is_first_server)
         # All that any save on the disk may tell of.
@@ -67,8 +72,10 @@ class Saves(Service):
         self._written: list[SessionPlan] | None = None
         self._texts: dict[int, tuple[SessionPlan, bytes]] = {}
         self._problems: list[str] = []
-        self._loaded, self._round_over = trio.Event(), trio.Event()
-        self._due, self._sleep = math.inf, trio.CancelScope()
+        self._loaded = trio.Event()
+        self._round_over = trio.Event()
+        self._due = math.inf
+        self._sleep = trio.CancelScope()
         self._restoring = ""
         self._is_shut_down = self._is_discarding = self._is_stopping = False
         survey.on_change = self._write_soon
@@ -82,7 +89,8 @@ class Saves(Service):
 
     def take_problems(self) -> list[str]:
         """What was wrong with the newest saves, for the first to restore from the one before."""
-        problems, self._problems = self._problems, []
+        problems = self._problems
+        self._problems = []
         return problems
 
     def restorable(self) -> dict[str, SessionPlan]:
@@ -133,7 +141,8 @@ class Saves(Service):
 
     def shut_down(self, forgets: bool) -> None:
         """The user is ending all of this server's sessions."""
-        self._is_shut_down, self._is_discarding = True, forgets
+        self._is_shut_down = True
+        self._is_discarding = forgets
 
     async def move(self) -> None:
         """To the folder that the environment now names, where there may be saves already."""
@@ -146,7 +155,8 @@ class Saves(Service):
                     return
                 with suppress(OSError):  # the next write reports it
                     await self._disk.do(partial(new.take_histories_of, old))
-                self._disk.folder, self._left = new, old
+                self._disk.folder = new
+                self._left = old
                 await self._load()
         self._write_soon(True)
 
@@ -246,7 +256,9 @@ class Saves(Service):
 
     async def _round(self) -> None:
         async with self._writing:
-            over, self._round_over, self._due = self._round_over, trio.Event(), math.inf
+            over = self._round_over
+            self._round_over = trio.Event()
+            self._due = math.inf
             if not self._loaded.is_set():
                 await self._load()
             plans = self._plans()
@@ -275,4 +287,6 @@ class Saves(Service):
         self._written = None
         self._traces |= present  # a write that fails may have left something
         if await self._disk.write("the sessions", put):
-            self._written, self._traces, self._left = plans, present, None
+            self._written = plans
+            self._traces = present
+            self._left = None

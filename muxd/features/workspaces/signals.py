@@ -18,7 +18,8 @@ class SaveOnSignal(Service):
     """
 
     def __init__(self, saves: Saves, tasks: Tasks) -> None:
-        self._saves, self._tasks = saves, tasks
+        self._saves = saves
+        self._tasks = tasks
 
     def start(self) -> None:
         self._tasks.start_vital("the watch for signals", self._watch)

@@ -33,8 +33,10 @@ class Starter:
     def __init__(
         self, programs: Programs, launcher: Launcher, call: Call, session: Session
     ) -> None:
-        self._programs, self._launcher = programs, launcher
-        self._call, self._session = call, session
+        self._programs = programs
+        self._launcher = launcher
+        self._call = call
+        self._session = session
 
     async def start(self, plan: PanePlan, size: Size, may_run: bool) -> Started:
         """A command never runs by itself in another directory than its own."""

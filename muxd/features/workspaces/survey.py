@@ -31,7 +31,9 @@ class Survey:
     """Listens to the model, and calls `on_change` with whether the save should follow at once."""
 
     def __init__(self, registry: Registry, info: ServerInfo, held: PendingCommands) -> None:
-        self._registry, self._instance, self._held = registry, info.instance, held
+        self._registry = registry
+        self._instance = info.instance
+        self._held = held
         self.on_change: Callable[[bool], None] = lambda _: None
         self.watches: dict[str, PaneWatch] = {}
         # Sessions and panes go by their numbers. A pane lingers until a monotonic time.
@@ -87,7 +89,9 @@ class Survey:
         names = {session.name for session in running.values()}
         plans = sorted(self._plans.items())
         self._plans = {k: plan for k, plan in plans if k in running or plan.name not in names}
-        self._changed, self._ended_by_user, self._killed = set(), {}, set()
+        self._changed = set()
+        self._ended_by_user = {}
+        self._killed = set()
         return list(self._plans.values())
 
     def forget(self, number: int) -> None:
@@ -156,7 +160,8 @@ class Survey:
     # Making plans
 
     def _look(self, now: float, at_all: bool) -> None:
-        stirred, self._stirred = self._stirred, set()
+        stirred = self._stirred
+        self._stirred = set()
         for id, watch in self.watches.items():
             if not (at_all or id in stirred or watch.deadline <= now):
                 continue

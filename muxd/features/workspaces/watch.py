@@ -25,7 +25,8 @@ class PaneWatch:
     """What was last seen of one pane. The survey owns it. Its times are monotonic."""
 
     def __init__(self, pane: Pane) -> None:
-        self.pane, self.history = pane, os.urandom(8).hex()
+        self.pane = pane
+        self.history = os.urandom(8).hex()
         # Where no origin was recorded, the process has to tell.
         pid = pane.program.pid
         self._argv = pane.origin.argv if pane.origin.cwd else tuple(system.process_argv(pid, True))
@@ -51,7 +52,8 @@ class PaneWatch:
         """Go on from what an earlier server saw. Its job may have ended since."""
         self.history = plan.history or self.history
         if self._is_shell:
-            self._directory, self._command = plan.directory, plan.command
+            self._directory = plan.directory
+            self._command = plan.command
             job = self.pane.program.foreground_pid()
             self._job = _UNKNOWN_JOB if plan.command and job == self._job else job
 
@@ -92,11 +94,13 @@ class PaneWatch:
         if (job == self._job != shell and self._command) or not whereabouts[0]:
             return
         before = (self._job, self._directory)
-        self._job, self._command = job, _command_of(program.job_words(shell))
+        self._job = job
+        self._command = _command_of(program.job_words(shell))
         if typed and job != shell:
             self._whereabouts, self._directory, self._command = None, self.pane.origin.cwd, typed
         elif self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
-            self._whereabouts, self._directory = None, elsewhere
+            self._whereabouts = None
+            self._directory = elsewhere
         elif whereabouts != self._whereabouts:
             self._whereabouts = whereabouts
             self._directory = self.pane.directory.current() or self._directory

@@ -14,7 +14,8 @@ class Feed:
 
     def __init__(self, fd: int) -> None:
         self.fd = fd
-        self.began, self.ended = trio.Event(), trio.Event()
+        self.began = trio.Event()
+        self.ended = trio.Event()
 
 
 @asynccontextmanager

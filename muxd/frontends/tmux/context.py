@@ -42,7 +42,9 @@ class CommandContext:
     """Where an asker stands, for reading scripts and formats. It is a script's `Surroundings`."""
 
     def __init__(self, jobs: Jobs, state: ScriptState, extra: Extra | None = None) -> None:
-        self.jobs, self.state, self.registry = jobs, state, jobs.world.registry
+        self.jobs = jobs
+        self.state = state
+        self.registry = jobs.world.registry
         self.extra = {**state.variables, **state.call.variables, **(extra or {})}
 
     @property

@@ -46,9 +46,11 @@ class _Blocks(ScriptOutput):
 
     def __init__(self, queue: ControlQueue) -> None:
         super().__init__()
-        self._queue, self._held = queue, list[str]()
+        self._queue = queue
+        self._held = list[str]()
         self._guard: str | None = None
-        self.from_input, self.answered = False, Answered()
+        self.from_input = False
+        self.answered = Answered()
 
     def notify(self, line: str) -> None:
         self._held.append(line.replace("\n", " "))
@@ -70,7 +72,10 @@ class _Blocks(ScriptOutput):
             last = f"%{'error' if self.errors else 'end'} {self._guard}\n"
             text = f"%begin {self._guard}\n".encode() + text + last.encode()
         text += os.fsencode("".join(f"{line}\n" for line in self._held))
-        self._guard, self._held, self.errors, self.printed = None, [], [], bytearray()
+        self._guard = None
+        self._held = []
+        self.errors = []
+        self.printed = bytearray()
         if text:
             self._queue.put(text, self.answered)
 
@@ -85,8 +90,10 @@ class Control:
     def __init__(
         self, jobs: Jobs, attachments: Attachments, runner: ScriptRunner, call: Call
     ) -> None:
-        self._jobs, self._registry = jobs, call.registry
-        self._attachments, self._runner = attachments, runner
+        self._jobs = jobs
+        self._registry = call.registry
+        self._attachments = attachments
+        self._runner = runner
         self._queue = ControlQueue()
         self._blocks = _Blocks(self._queue)
         self._watches = Watches(self.notify)
@@ -94,8 +101,10 @@ class Control:
         self._client: Client | None = None
         self._flags: set[str] = set()
         self._followed: dict[str, Pane] = {}
-        self._cleanup, self._reading = ExitStack(), trio.CancelScope()
-        self._is_over, self._sent_all = False, trio.Event()
+        self._cleanup = ExitStack()
+        self._reading = trio.CancelScope()
+        self._is_over = False
+        self._sent_all = trio.Event()
 
     @property
     def waits_to_exit(self) -> bool:
@@ -190,7 +199,8 @@ class Control:
             progress = decode(ControlProgress, resume)
         except BadState:
             raise UsageError(BAD_RESUME) from None
-        self._queue.answered, self._queue.stopped = progress.answered, progress.stopped
+        self._queue.answered = progress.answered
+        self._queue.stopped = progress.stopped
         self._watches.by_name = progress.watches
         self.set_flags(progress.flags)
         if (client := self._registry.client_by_id(progress.client)) and client.is_control:
@@ -198,7 +208,9 @@ class Control:
             self._serve(client, progress.offsets)
 
     def _serve(self, client: Client, offsets: dict[str, int] | None = None) -> None:
-        registry, cleanup, self._client = self._registry, self._cleanup, client
+        registry = self._registry
+        cleanup = self._cleanup
+        self._client = client
         self._attachments.of(client).viewer.control = self
         self._attachments.of(client).serve_control_client(self._state.call.caller)
         cleanup.callback(setattr, self._attachments.of(client).viewer, "control", None)
@@ -256,11 +268,14 @@ class Control:
 
     async def _run_line(self, line: str, offset: int, length: int, done: int) -> None:
         """An earlier server has `done` so many of its commands."""
-        blocks, whole, self._state.current = self._blocks, Answered(offset + length), None
+        blocks = self._blocks
+        whole = Answered(offset + length)
+        self._state.current = None
         try:
             commands = [each for group in self._context().parse(line).groups for each in group]
         except MuxError as error:
-            commands, blocks.answered = [], whole
+            commands = []
+            blocks.answered = whole
             blocks.begin()
             blocks.error(f"parse error: {error}")
             blocks.end()

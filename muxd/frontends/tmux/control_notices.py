@@ -22,8 +22,10 @@ class Notices:
     def __init__(
         self, context: CommandContext, client: Client, send: Callable[[str], None]
     ) -> None:
-        self._context, self._registry = context, context.registry
-        self._client, self._send = client, send
+        self._context = context
+        self._registry = context.registry
+        self._client = client
+        self._send = send
         # A client that has left is no longer there to be asked for its name.
         self._names = {each.id: each.name for each in self._registry.all_clients()}
 

@@ -40,11 +40,13 @@ class ControlQueue(Follower):
 
     def __init__(self) -> None:
         self._entries: deque[_Entry] = deque()
-        self._size, self._added = 0, trio.lowlevel.ParkingLot()
+        self._size = 0
+        self._added = trio.lowlevel.ParkingLot()
         self.offsets: dict[str, int] = {}
         self.answered = Answered()
         self.pause_after: float | None = None
-        self.wants_output, self.is_too_far_behind = True, False
+        self.wants_output = True
+        self.is_too_far_behind = False
         # The panes whose output is not sent, as "off" or "pause".
         self.stopped: dict[str, str] = {}
 
@@ -101,4 +103,5 @@ class ControlQueue(Follower):
             self.is_too_far_behind = True
 
     def _keep_only(self, entries: list[_Entry]) -> None:
-        self._entries, self._size = deque(entries), sum(len(each.data) for each in entries)
+        self._entries = deque(entries)
+        self._size = sum(len(each.data) for each in entries)

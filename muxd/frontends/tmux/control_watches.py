@@ -10,14 +10,16 @@ from muxd.model.objects import Session
 from muxd.model.targets import Target, in_session, in_window
 from muxproto.wire.errors import LimitExceeded, MuxError
 
-_MAX_WATCHES, _SECONDS_APART = 64, 1.0
+_MAX_WATCHES = 64
+_SECONDS_APART = 1.0
 
 
 class Watches:
     """By name, what each is about and its format. While there are any, `run` looks each second."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
-        self._send, self._added = send, trio.lowlevel.ParkingLot()
+        self._send = send
+        self._added = trio.lowlevel.ParkingLot()
         self.by_name: dict[str, tuple[str, str]] = {}
         self._values: dict[tuple[str, str], str] = {}
 
@@ -36,7 +38,8 @@ class Watches:
             while not self.by_name:
                 await self._added.park()
             await trio.sleep(_SECONDS_APART)
-            before, self._values = self._values, {}
+            before = self._values
+            self._values = {}
             for name, (about, format) in self.by_name.items():
                 for ids, found in _subjects(session(), about):
                     try:

@@ -36,13 +36,17 @@ class _ToCaller(ScriptOutput):
 
     def __init__(self, call: Call, ascii: bool) -> None:
         super().__init__()
-        self._call, self._ascii = call, ascii
+        self._call = call
+        self._ascii = ascii
 
     def print(self, line: str) -> None:
         super().print(_NOT_ASCII.sub("_", line) if self._ascii else line)
 
     async def flush(self) -> None:
-        data, errors, self.printed, self.errors = bytes(self.printed), self.errors, bytearray(), []
+        data = bytes(self.printed)
+        errors = self.errors
+        self.printed = bytearray()
+        self.errors = []
         for at in range(0, len(data), _CHUNK):
             await self._call.emit(data[at : at + _CHUNK])
         for error in errors:
@@ -60,8 +64,11 @@ class Dialect:
         exit_policy: ExitPolicy,
         start_up: StartUp,
     ) -> None:
-        self._jobs, self._runner, self._attachments = jobs, runner, attachments
-        self._exit_policy, self._start_up = exit_policy, start_up
+        self._jobs = jobs
+        self._runner = runner
+        self._attachments = attachments
+        self._exit_policy = exit_policy
+        self._start_up = start_up
         # For `#{config_files}`.
         self._files = ",".join(start_up.files()) if jobs.world.registry.option("tmux") else ""
 

@@ -48,7 +48,9 @@ class EventHooks:
     """Queues each hook that is set among muxd's own hooks, which bound and order them."""
 
     def __init__(self, registry: Registry, hooks: Hooks, runner: ScriptRunner) -> None:
-        self._registry, self._hooks, self._runner = registry, hooks, runner
+        self._registry = registry
+        self._hooks = hooks
+        self._runner = runner
         # As in tmux, what a hook's own commands do sets off no other hook.
         self._running: set[trio.lowlevel.Task] = set()
         listen, fire = registry.events.subscribe, self._fire

@@ -9,7 +9,9 @@ from muxd.frontends.tmux.tokens import ASSIGNMENT, END, WORD, ScriptToken, Token
 from muxd.screen.steps import Steps, at_once
 from muxproto.wire.errors import LimitExceeded, UsageError
 
-MAX_TEXT, MAX_DEPTH, MAX_TOKENS = 1 << 20, 50, 50_000
+MAX_TEXT = 1 << 20
+MAX_DEPTH = 50
+MAX_TOKENS = 50_000
 _BRANCH_ENDS = ("%elif", "%else", "%endif")
 
 Groups = list[list[ParsedCommand]]
@@ -74,10 +76,14 @@ class _Parser:
     """Descends through one text. In a branch that is not taken, only the syntax is checked."""
 
     def __init__(self, text: str, around: Surroundings, file: str) -> None:
-        self._tokens, self._around, self._file = Tokens(text, around.variable), around, file
+        self._tokens = Tokens(text, around.variable)
+        self._around = around
+        self._file = file
         self._next: ScriptToken | None = None
         self._count = 0
-        self._depth, self._is_taken, self._assigns = 0, True, True
+        self._depth = 0
+        self._is_taken = True
+        self._assigns = True
 
     @property
     def line(self) -> int:

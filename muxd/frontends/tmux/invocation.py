@@ -89,7 +89,9 @@ class Invocation(CommandContext):
         file = {"current_file": command.file} if command.file else {}
         self._attachments = attachments
         super().__init__(jobs, state, {"command": command.syntax.name, **file})
-        self.command, self.name, self._runs = command, command.syntax.name, runs
+        self.command = command
+        self.name = command.syntax.name
+        self._runs = runs
         self.words = command.words
         self.about: Target | None = None
         # The session or window in which the last target was looked for.

@@ -23,7 +23,8 @@ from muxd.process.jobs import Jobs
 from muxproto.commands.rights import OWN
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
-MAX_DEPTH, _FAILED = 50, "command-error"
+MAX_DEPTH = 50
+_FAILED = "command-error"
 # A long script lets other tasks run after this long.
 _SLICE_SECONDS = 0.002
 
@@ -39,8 +40,12 @@ class ScriptRunner:
         tasks: Tasks,
         messages: MessageLog,
     ) -> None:
-        self._jobs, self._registry, self._attachments = jobs, jobs.world.registry, attachments
-        self._handlers, self._tasks, self._messages = handlers, tasks, messages
+        self._jobs = jobs
+        self._registry = jobs.world.registry
+        self._attachments = attachments
+        self._handlers = handlers
+        self._tasks = tasks
+        self._messages = messages
         self._busy_seconds = 0.0
 
     async def run(self, script: Script, state: ScriptState) -> None:
@@ -74,7 +79,8 @@ class ScriptRunner:
                 "client is read-only" if isinstance(error, NotAllowed) else str(error), command
             )
             # With -q, tmux says nothing and skips the rest of the line, but has not failed.
-            state.status, use.hook = 1 if str(error) else state.status, _FAILED
+            state.status = 1 if str(error) else state.status
+            use.hook = _FAILED
         self._busy_seconds += time.thread_time() - started
         state.output.end()
         if is_hook(use.hook) and not state.in_hook:

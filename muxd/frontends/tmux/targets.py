@@ -48,7 +48,9 @@ class Finder:
     def __init__(
         self, registry: Registry, current: Target, name_of: Callable[[WindowLink], str]
     ) -> None:
-        self._registry, self._current, self._name_of = registry, current, name_of
+        self._registry = registry
+        self._current = current
+        self._name_of = name_of
         self._any_index = False
         # The narrowest part of the target that has been found.
         self.reached: Target | None = None

@@ -42,12 +42,15 @@ class Tokens:
     """Reads one token at a time, since an assignment changes what the later ones mean."""
 
     def __init__(self, text: str, variable: Callable[[str], str]) -> None:
-        self._variable, self._at, self._filled_in = variable, 0, 0
+        self._variable = variable
+        self._at = 0
+        self._filled_in = 0
         # Where a line was joined to the next, so that lines can still be counted.
         self._joins: list[int] = []
         self._text = _BACKSLASHES_AND_NEWLINE.sub(self._joined, text.replace("\r\n", "\n"))
         self._newlines = [found.start() for found in re.finditer("\n", self._text)]
-        self._start, self._after_directive = 0, False
+        self._start = 0
+        self._after_directive = False
 
     @property
     def line(self) -> int:
@@ -56,7 +59,8 @@ class Tokens:
 
     def take(self) -> ScriptToken:
         """Raises UsageError."""
-        may_be_format, self._after_directive = self._after_directive, False
+        may_be_format = self._after_directive
+        self._after_directive = False
         self._match(_BLANKS)
         self._start = self._at
         if self._ahead("#{") and may_be_format:
@@ -110,7 +114,8 @@ class Tokens:
             quote or not self._ahead((" ", "\t", "\n", ";", "}"))
         ):
             if self._ahead(quote or ("'", '"')):
-                quote, self._at = "" if quote else self._text[self._at], self._at + 1
+                quote = "" if quote else self._text[self._at]
+                self._at = self._at + 1
             elif self._match(_LINE_START):
                 parts.append("\n")
             else:

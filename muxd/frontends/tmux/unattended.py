@@ -11,7 +11,9 @@ class Unattended:
     """In tmux, copy mode and the choosers belong to a pane. In muxd they are a client's."""
 
     def __init__(self, world: World, attachments: Attachments) -> None:
-        self._registry, self._scenes, self._attachments = world.registry, world.scenes, attachments
+        self._registry = world.registry
+        self._scenes = world.scenes
+        self._attachments = attachments
         events = world.registry.events
         events.subscribe(ClientAttached, self._arrived)
         events.subscribe(ClientSwitched, self._arrived)

@@ -45,8 +45,10 @@ class CopyMode:
         self.copied: str | None = None
         # Whether scrolling down to the bottom ends it, as when the wheel opened it.
         self.ends_at_bottom = False
-        self._keymap, self._emacs = KEYMAPS[keys], keys == "emacs"
-        self._text, self._first_line = Text(grid), grid.scrolled - grid.history
+        self._keymap = KEYMAPS[keys]
+        self._emacs = keys == "emacs"
+        self._text = Text(grid)
+        self._first_line = grid.scrolled - grid.history
         x, y = grid.cursor
         self._view = Viewport(self._text, Spot(grid.history + y, x))
         self._selection: Selection | None = None
@@ -131,13 +133,16 @@ class CopyMode:
             anchor, shape = state.selection
             self._selection = Selection(here(anchor), _SHAPES[_SELECT_ACTIONS[shape]])
         if state.search:
-            self._search, self._search_step = Search(text, state.search[0]), state.search[1]
+            self._search = Search(text, state.search[0])
+            self._search_step = state.search[1]
         self._saved_spot = state.mark and here(state.mark)
-        self._prompt, self._count = state.prompt, state.repeats
+        self._prompt = state.prompt
+        self._count = state.repeats
         self._editor.restore(*state.typed)
         self._awaiting_target = JUMPS.get(state.jump or "")
         self._hints = hints_in(text, view.rows) if state.shows_hints else []
-        self._is_only_for_hints, self.ends_at_bottom = False, state.ends_at_bottom
+        self._is_only_for_hints = False
+        self.ends_at_bottom = state.ends_at_bottom
 
     def picture(self, size: tuple[int, int], selected: Style = drawing.SELECTED) -> Picture:
         if min(size) < 1:
@@ -163,9 +168,12 @@ class CopyMode:
         return Picture(lines, cursor)
 
     def press(self, key: str) -> Steps[None]:
-        self._notice, self._pressed_at = "", None
-        count, self._count = self._count, 0
-        jump, self._awaiting_target = self._awaiting_target, None
+        self._notice = ""
+        self._pressed_at = None
+        count = self._count
+        self._count = 0
+        jump = self._awaiting_target
+        self._awaiting_target = None
         digit = key.removeprefix("M-")
         if self._hints:
             self._pick(key)
@@ -183,14 +191,18 @@ class CopyMode:
 
     def do(self, action: str, text: str = "") -> Steps[None]:
         """Carry out an action by its name. `text` answers what it would ask. Raises MuxError."""
-        self._notice, self._pressed_at, self._hints = "", None, []
+        self._notice = ""
+        self._pressed_at = None
+        self._hints = []
         self._is_only_for_hints &= action == "hints"
-        count, self._count = self._count, 0
+        count = self._count
+        self._count = 0
         if action in JUMPS and text:
             self._jump = JUMPS[action]._replace(target=text[0])
             yield from self._move(self._jump.motion, count or 1)
         elif action in JUMPS:
-            self._awaiting_target, self._count = JUMPS[action], count
+            self._awaiting_target = JUMPS[action]
+            self._count = count
         elif text and action in _PROMPTS:
             self._searched_in_prompt = False
             yield from self._answer(action, text)
@@ -207,13 +219,16 @@ class CopyMode:
 
     def scroll(self, rows: int) -> None:
         view = self._view
-        self._notice, self._hints, self._is_only_for_hints = "", [], False
+        self._notice = ""
+        self._hints = []
+        self._is_only_for_hints = False
         view.shift(rows)
         if view.cursor.y not in view.rows:
             self._to_row(clamp(view.cursor.y, view.top, view.rows[-1]))
 
     def point(self, x: int, y: int, clicks: int) -> None:
-        self._prompt, self._notice = None, ""
+        self._prompt = None
+        self._notice = ""
         self._pressed_at = spot = self._view.spot_at(x, y)
         self._view.place(spot)
         shape = _CLICK_SHAPES.get(clicks)
@@ -229,7 +244,8 @@ class CopyMode:
             self._selection = Selection(self._pressed_at, "characters")
 
     def release(self) -> Steps[None]:
-        pressed_at, self._pressed_at = self._pressed_at, None
+        pressed_at = self._pressed_at
+        self._pressed_at = None
         if pressed_at and self._selection:
             yield from self._copy()
 
@@ -241,7 +257,8 @@ class CopyMode:
             case _ if action in _SHAPES:
                 self._select(_SHAPES[action])
             case _ if action in _PROMPTS:
-                self._prompt, self._searched_in_prompt = action, False
+                self._prompt = action
+                self._searched_in_prompt = False
                 self._editor.reset()
             case "left" | "right":
                 yield from self._move(lambda _, spot: self._beside(spot, step), count)
@@ -309,7 +326,8 @@ class CopyMode:
             case "set-mark":
                 self._saved_spot = view.cursor
             case "jump-to-mark" if self._saved_spot:
-                spot, self._saved_spot = self._saved_spot, view.cursor
+                spot = self._saved_spot
+                self._saved_spot = view.cursor
                 view.place(spot)
             case "toggle-position":
                 self._shows_position = not self._shows_position
@@ -370,7 +388,8 @@ class CopyMode:
             self._hints, self.done = left, self._is_only_for_hints and not left
 
     def _finish(self, copied: str) -> None:
-        self.done, self.copied = True, copied or None
+        self.done = True
+        self.copied = copied or None
 
     def _type(self, prompt: str, key: str) -> Steps[None]:
         if key in ("Escape", "C-c", "C-g"):

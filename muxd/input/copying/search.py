@@ -23,7 +23,8 @@ class Search:
     """One search in copy mode, which finds the next match in either direction."""
 
     def __init__(self, text: Text, needle: str) -> None:
-        self._text, self.needle = text, needle
+        self._text = text
+        self.needle = needle
         self._any_case = "(?i)" if needle == needle.lower() else ""
         self._literal = re.compile(self._any_case + re.escape(needle))
         self._expression: Pattern | None = None

@@ -24,9 +24,11 @@ class Text:
     """The text of a copy of a screen, history included, as copy mode moves through it."""
 
     def __init__(self, grid: Grid) -> None:
-        self.cols, self.history = grid.cols, grid.history
+        self.cols = grid.cols
+        self.history = grid.history
         self.rows = range(self.history + grid.rows)
-        self.starts_prompt, self.starts_with_output = grid.starts_prompt, grid.starts_with_output
+        self.starts_prompt = grid.starts_prompt
+        self.starts_with_output = grid.starts_with_output
         self._block = lru_cache(_CACHED_BLOCKS)(
             lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS, tabs=True)
         )

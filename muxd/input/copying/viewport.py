@@ -15,7 +15,8 @@ class Viewport:
 
     def __init__(self, text: Text, cursor: Spot) -> None:
         self._text = text
-        self.width, self.height = text.cols, len(text.rows) - text.history
+        self.width = text.cols
+        self.height = len(text.rows) - text.history
         self.scrolled = self.left = 0
         self.place(cursor)
 
@@ -33,7 +34,8 @@ class Viewport:
         return range(self.top, min(self.top + self.height, len(self._text.rows)))
 
     def resize(self, width: int, height: int) -> None:
-        self.width, self.height = max(width, 1), max(height, 1)
+        self.width = max(width, 1)
+        self.height = max(height, 1)
         self._follow()
 
     def place(self, spot: Spot, column: int | None = None) -> None:

@@ -148,8 +148,12 @@ class Arg:
         right: str = "",
     ) -> None:
         words = spelling.split()
-        self.name, self.kind, self.help = name, kind, help
-        self.required, self.many, self._noun = required, many, noun or name
+        self.name = name
+        self.kind = kind
+        self.help = help
+        self.required = required
+        self.many = many
+        self._noun = noun or name
         self.right = right
         self.trailing = words[:1] == ["--"]
         self.flags = [word for word in words if word[0] == "-" and word != "--"]
@@ -211,13 +215,20 @@ class Command:
         prints: str = "",
         tmux: InTmux | None = None,
     ) -> None:
-        self.name, self.summary, self.args, self.examples = name, summary, args, examples
-        self.alias, self.right, self.needs = alias, right, needs
+        self.name = name
+        self.summary = summary
+        self.args = args
+        self.examples = examples
+        self.alias = alias
+        self.right = right
+        self.needs = needs
         self.changes = right not in (LOOK, INSPECT)
         # The name of its module in the table.
         self.group = ""
         self.names = (name, alias) if alias else (name,)
-        self.spawns, self.resumes, self.either = spawns, resumes, either
+        self.spawns = spawns
+        self.resumes = resumes
+        self.either = either
         self.prints = prints
         self.tmux = tmux
         self.exclusive = exclusive or either

@@ -41,7 +41,11 @@ class Option:
         in_tmux: Value | None = None,
         tmux_words: TmuxWords | None = None,
     ) -> None:
-        self.name, self.scope, self.kind, self.default, self.help = name, scope, kind, default, help
+        self.name = name
+        self.scope = scope
+        self.kind = kind
+        self.default = default
+        self.help = help
         self.tmux = name.replace("_", "-") if tmux is None else tmux
         self.in_tmux = default if in_tmux is None else in_tmux
         self.tmux_words = tmux_words or {}

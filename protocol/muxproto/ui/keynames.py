@@ -6,7 +6,9 @@ from muxproto.text import nearest, quoted
 from muxproto.wire.errors import UsageError
 
 # The bits of the modifier parameter in xterm's and kitty's encodings.
-SHIFT, ALT, CTRL = 1, 2, 4
+SHIFT = 1
+ALT = 2
+CTRL = 4
 
 NAMED_KEYS = [
     *("Enter", "Tab", "Space", "Escape", "BSpace", "Up", "Down", "Left", "Right"),

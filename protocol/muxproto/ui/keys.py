@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 # keystroke of its own. TEXT is a run of plain keys that nobody asked to have named.
 KEY, TEXT, AFTERMATH, PASTE, MOUSE, FOCUS, REPLY = range(7)
 
-PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
+PASTE_START = b"\x1b[200~"
+PASTE_END = b"\x1b[201~"
 # No terminal sends this. It ends the server's wait for a key after the prefix, and does no more.
 NO_KEY = b"\x1b[0~"
 _CHARACTER = (
@@ -83,8 +84,12 @@ class Event:
     )
 
     def __init__(self, kind: int, raw: bytes, key: str = "", button: bytes = b"") -> None:
-        self.kind, self.raw, self.key, self.button = kind, raw, key, button
-        self.whole, self.pasted = raw, b""
+        self.kind = kind
+        self.raw = raw
+        self.key = key
+        self.button = button
+        self.whole = raw
+        self.pasted = b""
         self.is_release = self.is_repeat = self.ends_paste = False
 
 
@@ -106,7 +111,8 @@ class KeyDecoder:
         return self._at == len(self._data) and self.pasted is None and not self._flushed
 
     def feed(self, data: bytes) -> None:
-        self._data, self._at = self.held + data, 0
+        self._data = self.held + data
+        self._at = 0
 
     def take(self, run_until: re.Pattern[bytes] | None = None) -> Event | None:
         """The next event. With `run_until`, plain keys before its match come as one TEXT."""
@@ -119,7 +125,8 @@ class KeyDecoder:
             joined = self._flushed + data[at : at + 128]
             if _UNFINISHED.match(joined):
                 return None
-            early, self._flushed = len(self._flushed), b""
+            early = len(self._flushed)
+            self._flushed = b""
             # Escape, `[` and then a letter is more likely a person typing.
             if (found := _WHOLE.match(joined)) and not joined[2:3].isalpha():
                 event = _sequence(found[0])
@@ -167,7 +174,8 @@ class KeyDecoder:
         self._at += len(raw)
         event = Event(PASTE, raw)
         stop = len(seen) - _may_begin_end(seen) if end < 0 else end
-        event.pasted, event.ends_paste = seen[len(before) - _may_begin_end(before) : stop], end >= 0
+        event.pasted = seen[len(before) - _may_begin_end(before) : stop]
+        event.ends_paste = end >= 0
         return event
 
 

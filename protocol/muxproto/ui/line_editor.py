@@ -19,14 +19,17 @@ class LineEditor:
         self.reset(text)
 
     def reset(self, text: str = "") -> None:
-        self.text, self.cursor, self.too_long = text, len(text), False
+        self.text = text
+        self.cursor = len(text)
+        self.too_long = False
         self._recalled = 0
 
     def state(self) -> tuple[str, int]:
         return self.text, self.cursor
 
     def restore(self, text: str, cursor: int) -> None:
-        self.text, self.cursor = text, cursor
+        self.text = text
+        self.cursor = cursor
 
     def insert(self, text: str) -> None:
         room = MAX_LINE - len(self.text)

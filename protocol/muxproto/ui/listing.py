@@ -73,10 +73,17 @@ class Listing:
         depth: int = 0,
         tmux_keys: bool = False,
     ) -> None:
-        self._title, self._choices, self._depth = title, choices, depth
-        self._reading, self.done = selected is None, False
-        self._tmux_keys, self._letters_filter = tmux_keys, not tmux_keys
-        self._selected, self._index, self._top, self._page = selected or "", 0, 0, 1
+        self._title = title
+        self._choices = choices
+        self._depth = depth
+        self._reading = selected is None
+        self.done = False
+        self._tmux_keys = tmux_keys
+        self._letters_filter = not tmux_keys
+        self._selected = selected or ""
+        self._index = 0
+        self._top = 0
+        self._page = 1
         # The branches that the user has opened or closed, against what `depth` says.
         self._open: dict[str, bool] = {}
         # The line being typed is the filter, except while there is a question about some choice.
@@ -169,9 +176,12 @@ class Listing:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._selected, self._top, self._open = state["selected"], state["top"], state["open"]
+        self._selected = state["selected"]
+        self._top = state["top"]
+        self._open = state["open"]
         self._filter.restore(*state["filter"])
-        self._letters_filter, self._listed_for = state["letters_filter"], None
+        self._letters_filter = state["letters_filter"]
+        self._listed_for = None
         if state["question"]:
             id, is_killing, typed = state["question"]
             # If that entry has gone, the answer must not be taken for keys of the list's own.
@@ -209,9 +219,11 @@ class Listing:
         """Returns whether the key means something for this entry."""
         choice = row.choice
         if key == "C-x" and choice.kill:
-            self._killing, self.editor = choice, LineEditor()
+            self._killing = choice
+            self.editor = LineEditor()
         elif key == "C-r" and choice.rename:
-            self._renaming, self.editor = choice, LineEditor(choice.name)
+            self._renaming = choice
+            self.editor = LineEditor(choice.name)
         elif (
             key in ("Left", "Right")
             and choice.children

@@ -1,6 +1,7 @@
 """The terminal state that both ends take as the starting point."""
 
-SYNC_BEGIN, SYNC_END = b"\x1b[?2026h", b"\x1b[?2026l"
+SYNC_BEGIN = b"\x1b[?2026h"
+SYNC_END = b"\x1b[?2026l"
 # The mode in which code points are joined into clusters, each one or two cells wide.
 CLUSTERS = 2027
 MOUSE_TRACKING = (9, 1000, 1002, 1003)

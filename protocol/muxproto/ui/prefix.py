@@ -30,7 +30,8 @@ class PrefixReader:
 
         `watched` keys are never left inside a run of text.
         """
-        self._prefixes, self._bound = prefixes, bound
+        self._prefixes = prefixes
+        self._bound = bound
         self._special = watching([*prefixes, *watched])
 
     def is_plain(self, data: bytes) -> bool:

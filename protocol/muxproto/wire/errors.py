@@ -95,5 +95,6 @@ def error_for(code: str, message: str, detail: str = "") -> MuxError:
     for kind in kinds:
         kinds += kind.__subclasses__()
     error = next((kind for kind in kinds if kind.code == code), MuxError)(message)
-    error.code, error.detail = code, detail
+    error.code = code
+    error.detail = detail
     return error

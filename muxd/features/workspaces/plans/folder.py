@@ -42,7 +42,8 @@ class Folder:
 
     def _show_in_use(self) -> None:
         """To a clone of this machine that shares its home. The folder may have been made anew."""
-        earlier, self._lock = self._lock, None
+        earlier = self._lock
+        self._lock = None
         with suppress(OSError):
             self._lock = saves.locked(self.path, fcntl.LOCK_SH)
         if earlier is not None:

@@ -19,7 +19,8 @@ from muxproto.files.toml_text import parse
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import LimitExceeded, MuxError
 
-MAX_DEPTH, MAX_PANES = 16, 500
+MAX_DEPTH = 16
+MAX_PANES = 500
 
 
 def read_text(content: bytes, path: bytes, size: Size) -> list[SessionPlan]:
@@ -56,7 +57,9 @@ class _Reader:
     """Reads one file. Its panes are numbered in order, unless it is a save, which has their ids."""
 
     def __init__(self, size: Size, is_save: bool) -> None:
-        self._size, self._is_save, self._panes = size, is_save, 0
+        self._size = size
+        self._is_save = is_save
+        self._panes = 0
 
     def file(self, document: Table, folder: bytes) -> list[SessionPlan]:
         given = self._read("file", document)

@@ -46,7 +46,8 @@ class _Writer:
     """Writes one session. The weights in its trees must be whole cells."""
 
     def __init__(self, session: SessionPlan, is_save: bool) -> None:
-        self._session, self._is_save = session, is_save
+        self._session = session
+        self._is_save = is_save
 
     def session(self, folder: bytes) -> Table:
         session = self._session

@@ -27,7 +27,8 @@ _LOOKS = "FGKNOZry"
 def _open(use: Invocation, copy_modes: CopyModes, found: Target, dialog: Dialog) -> None:
     """It goes to whichever client would get the pane's copy mode."""
     copying = copy_modes.of(use, found)
-    copying.scene.overlay, dialog.opener = dialog, use.again
+    copying.scene.overlay = dialog
+    dialog.opener = use.again
     if copying.viewer:
         copying.viewer.refresh()
 

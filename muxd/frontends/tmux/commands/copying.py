@@ -32,7 +32,9 @@ class CopyModes:
     """Gives commands a pane's copy mode."""
 
     def __init__(self, unattended: Unattended, clipboard: Clipboard, messages: MessageLog) -> None:
-        self._unattended, self._clipboard, self._messages = unattended, clipboard, messages
+        self._unattended = unattended
+        self._clipboard = clipboard
+        self._messages = messages
 
     def of(self, use: Invocation, found: Target) -> "Copying":
         keep = partial(self._clipboard.keep, tell=self._messages.lines.append)
@@ -50,7 +52,9 @@ class Copying:
         keep: Callable[[Call, bytes, str], None],
     ) -> None:
         self._keep = keep
-        self._use, self._found, self._pane = use, found, found.pane
+        self._use = use
+        self._found = found
+        self._pane = found.pane
         clients = [each for each in found.session.clients if not each.is_control]
         copying = [each for each in clients if found.pane in use.viewer(each).scene.covers]
         own = use.call.client if use.call.client in clients else None

@@ -34,7 +34,9 @@ class _Asking(Dialog):
         reply: Callable[[list[str] | None], None],
     ) -> None:
         super().__init__(LineEditor(plain(questions[0][1]), history))
-        self._questions, self._takes, self._reply = questions, takes, reply
+        self._questions = questions
+        self._takes = takes
+        self._reply = reply
         self._answers: list[str] = []
 
     def press(self, key: str) -> None:
