@@ -83,7 +83,7 @@ def test_an_echo_does_not_overtake_output(mux, pty):
         assert "written" not in second
         client.acknowledge(first)
         client.acknowledge(second)
-        mux.run("list")  # by then the acknowledgements have been read
+        client.wire.ask("status")  # it is answered after the acknowledgements have been read
         client.echo_of(b"@")
         assert client.on_the_terminal() == b"@"
 

@@ -5,6 +5,7 @@ import select
 import subprocess
 import textwrap
 
+from harness import commands
 from harness.mux import MUXCTL
 from harness.waiting import TIMEOUT, wait_for
 
@@ -24,16 +25,7 @@ class Dialect:
         return done.stdout.removesuffix("\n")
 
     def run(self, *words, input="", env=None):
-        return subprocess.run(
-            [MUXD_TMUX, *map(str, words)],
-            env=self.mux.environment(env),
-            cwd=self.mux.home,
-            input=input,
-            capture_output=True,
-            timeout=TIMEOUT,
-            start_new_session=True,
-            encoding="utf-8",
-        )
+        return commands.run(self.mux, [MUXD_TMUX, *map(str, words)], input, env, None, TIMEOUT)
 
     def error(self, *words, **options):
         __tracebackhide__ = True

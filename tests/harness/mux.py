@@ -12,7 +12,7 @@ import textwrap
 from contextlib import ExitStack
 from pathlib import Path
 
-from harness import processes
+from harness import commands, processes
 from harness.terminal import Terminal
 from harness.tmux import Tmux
 from harness.waiting import TIMEOUT, wait_for
@@ -87,16 +87,7 @@ class Mux:
     def run(self, *words, check=True, input="", env=None, cwd=None, timeout=TIMEOUT):
         """Run muxctl with no terminal. The output is bytes if `input` is, and otherwise text."""
         __tracebackhide__ = True
-        done = subprocess.run(
-            [MUXCTL, *map(_word, words)],
-            env=self.environment(env),
-            cwd=cwd or self.home,
-            input=input,
-            capture_output=True,
-            timeout=timeout,
-            start_new_session=True,
-            encoding="utf-8" if isinstance(input, str) else None,
-        )
+        done = commands.run(self, [MUXCTL, *map(_word, words)], input, env, cwd, timeout)
         assert not check or done.returncode == 0, f"muxctl {words}: {done.stderr}"
         return done
 

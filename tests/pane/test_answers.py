@@ -1,6 +1,7 @@
 """A program's query gets one answer, from the server. A terminal's answer is never a key."""
 
 import re
+import time
 from itertools import pairwise
 
 import pytest
@@ -96,12 +97,9 @@ def test_an_answer_that_pauses_halfway_is_not_keys(mux):
     program = Puppet(mux).start()
     terminal = mux.attach(answers={})
     terminal.expect_raw(b"\x1b[c")
-    terminal.type(BACKGROUND[:2])
-    mux.run("list")  # a pause far longer than an Escape is held
-    terminal.type(BACKGROUND[2:12])
-    mux.run("list")
-    terminal.type(BACKGROUND[12:] + b"\x07" + ATTRIBUTES[:4])
-    mux.run("list")
+    for part in (BACKGROUND[:2], BACKGROUND[2:12], BACKGROUND[12:] + b"\x07" + ATTRIBUTES[:4]):
+        terminal.type(part)
+        time.sleep(0.06)  # the pause is the input under test: longer than an Escape is kept
     terminal.type(ATTRIBUTES[4:] + b"!")
     program.expect(b"!")
 

@@ -183,7 +183,7 @@ def test_a_paste_that_a_crash_splits_arrives_whole(mux, cut):
     terminal.expect("ready")
     terminal.type(paste[:cut])
     wait_for(lambda: puppet.received.startswith(paste[: min(cut, 15)]), "the paste to start")
-    mux.run("list")  # by its answer, the client has been sent the acknowledgement
+    mux.json("status")  # the acknowledgement is sent before any later request is answered
     crash(mux)
     terminal.type(paste[cut:] + b"!\x02c")
     puppet.expect(paste + b"!")
