@@ -66,8 +66,8 @@ class CommandContext:
             if pane and (window := client.session.window_of(pane)):
                 return Target(window, pane, window.index)
             return Target(client.window, client.pane, client.window.index)
-        if found := of_pane(registry, pane):
-            return found if call.at else in_session(found.session)
+        if target := of_pane(registry, pane):
+            return target if call.at else in_session(target.session)
         session = self._session_of_caller() or latest(registry.sessions.values(), unattached_first)
         return in_session(session) if session else None
 
@@ -81,21 +81,21 @@ class CommandContext:
             return own
         return targets.best_client(session.clients if session else ())
 
-    def place(self, found: Target | None, client: Client | None = None) -> FormatContext | None:
-        if found is None or not found.is_there:
+    def place(self, target: Target | None, client: Client | None = None) -> FormatContext | None:
+        if target is None or not target.is_there:
             return None
-        client = client or self.client_for(found.session)
-        return FormatContext(self.jobs.world, found.window, found.pane, client)
+        client = client or self.client_for(target.session)
+        return FormatContext(self.jobs.world, target.window, target.pane, client)
 
     def reading(self) -> FormatExpansion:
         known = _KnownJobs(self.jobs if OWN in self.call.grant.rights else None)
         return FormatExpansion(Formats(self.jobs.world, known), in_tmux=True)
 
-    def expand(self, text: str, found: Target | None, extra: Extra | None = None) -> str:
+    def expand(self, text: str, target: Target | None, extra: Extra | None = None) -> str:
         """What programs supplied is still inert in the result."""
         if "#" not in text:
             return text
-        return self.reading().expand(text, self.place(found), {**self.extra, **(extra or {})})
+        return self.reading().expand(text, self.place(target), {**self.extra, **(extra or {})})
 
     def name_of(self, window: WindowLink) -> str:
         return plain(self.expand("#W", in_window(window))) if window.name is None else window.name

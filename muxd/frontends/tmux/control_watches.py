@@ -41,15 +41,15 @@ class Watches:
             before = self._values
             self._values = {}
             for name, (about, format) in self.by_name.items():
-                for ids, found in _subjects(session(), about):
+                for ids, target in _subjects(session(), about):
                     try:
-                        value = plain(context.expand(format, found))
+                        value = plain(context.expand(format, target))
                     except MuxError as error:
                         value = str(error)
                     self._values[name, ids] = value
                     if before.get((name, ids)) != value:
                         self._send(
-                            f"%subscription-changed {name} {found.session.id} {ids} : {value}"
+                            f"%subscription-changed {name} {target.session.id} {ids} : {value}"
                         )
 
 

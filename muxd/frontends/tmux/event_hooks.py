@@ -101,13 +101,13 @@ class EventHooks:
         """The session is given by name or id, and the rest by id. `was` names what has gone."""
         registry = self._registry
         own = registry.sessions.get(session) or registry.session_by_id(session)
-        found = hook_target(registry, own, window, pane, None)
-        if found is None and (last_used := latest(registry.sessions.values())):
-            found = hook_target(registry, last_used, "", "", None)
-        if not hook_lines(registry, name, found) or self._is_from_a_hook():
+        target = hook_target(registry, own, window, pane, None)
+        if target is None and (last_used := latest(registry.sessions.values())):
+            target = hook_target(registry, last_used, "", "", None)
+        if not hook_lines(registry, name, target) or self._is_from_a_hook():
             return
         known = registry.client_by_id(client)
-        shown = registry.window_by_id(window) or (found.window if found and pane else None)
+        shown = registry.window_by_id(window) or (target.window if target and pane else None)
         variables = {"hook_pane": pane, "hook_client": known.name if known else ""}
         if session:
             variables |= {
@@ -120,7 +120,7 @@ class EventHooks:
                 "hook_window_name": shown.label if shown else was,
             }
         self._hooks.add(
-            name, own.name if own else "", partial(self._act, name, found, known, variables)
+            name, own.name if own else "", partial(self._act, name, target, known, variables)
         )
 
     def _is_from_a_hook(self) -> bool:
@@ -129,7 +129,7 @@ class EventHooks:
     async def _act(
         self,
         name: str,
-        found: Target | None,
+        target: Target | None,
         client: Client | None,
         variables: dict[str, str],
         under_way: Callable[[], None],
@@ -140,7 +140,7 @@ class EventHooks:
         self._running.add(task)
         try:
             await self._runner.run_hook(
-                name, found if found and found.is_there else None, state, variables
+                name, target if target and target.is_there else None, state, variables
             )
         finally:
             self._running.remove(task)

@@ -13,11 +13,11 @@ def is_hook(name: str) -> bool:
     return name in TMUX_OPTIONS and TMUX_OPTIONS[name].kind == "commands"
 
 
-def hook_lines(registry: Registry, name: str, found: Target | None) -> list[str]:
+def hook_lines(registry: Registry, name: str, target: Target | None) -> list[str]:
     scope = TMUX_OPTIONS[name].scope
     holder: Session | WindowLink | Pane | None = None
-    if found:
+    if target:
         holder = (
-            found.session if scope == SESSION else found.pane if scope == PANE else found.window
+            target.session if scope == SESSION else target.pane if scope == PANE else target.window
         )
     return items_of(registry, name, holder)

@@ -34,7 +34,7 @@ class Runs(Protocol):
     async def run(self, script: Script, state: ScriptState) -> None: ...
 
     async def run_hook(
-        self, name: str, found: Target | None, state: ScriptState, variables: dict[str, str]
+        self, name: str, target: Target | None, state: ScriptState, variables: dict[str, str]
     ) -> None: ...
     def in_background(
         self,
@@ -126,20 +126,20 @@ class Invocation(CommandContext):
         return list(map(plain, self.every_word()))
 
     def number(
-        self, letter: str, allowed: range, what: str, found: Target | None = None
+        self, letter: str, allowed: range, what: str, target: Target | None = None
     ) -> int | None:
         text = self.code(letter)
         return (
             None
             if text is None
-            else number(plain(self.expand(text, found)), allowed, f"{what} {{}}")
+            else number(plain(self.expand(text, target)), allowed, f"{what} {{}}")
         )
 
-    def cells(self, letter: str, whole: int, what: str, found: Target | None = None) -> int | None:
+    def cells(self, letter: str, whole: int, what: str, target: Target | None = None) -> int | None:
         """A number, or a percentage of the `whole`."""
         if (text := self.code(letter)) is None:
             return None
-        text = plain(self.expand(text, found))
+        text = plain(self.expand(text, target))
         if text.endswith("%"):
             return whole * number(text[:-1], range(101), f"{what} {{}}") // 100
         return number(text, range(1 << 31), f"{what} {{}}")
@@ -151,9 +151,9 @@ class Invocation(CommandContext):
 
     def target(self, kind: str = PANE, letter: str = "t", marked_first: bool = False) -> Target:
         """Raises NotFound."""
-        found = self.find(self.text(letter) or "", kind, marked_first)
-        self.about = found if letter == "t" else self.about
-        return found
+        target = self.find(self.text(letter) or "", kind, marked_first)
+        self.about = target if letter == "t" else self.about
+        return target
 
     def optional_target(self, kind: str = PANE) -> Target | None:
         with suppress(NotFound):
@@ -216,19 +216,19 @@ class Invocation(CommandContext):
 
     # Doing things
 
-    def go(self, found: Target) -> None:
+    def go(self, target: Target) -> None:
         """The commands after this one start from here."""
-        self.state.current = self.about = found
+        self.state.current = self.about = target
 
     def print(self, line: str) -> None:
         self.state.output.print(plain(line))
 
-    def announce(self, found: Target, otherwise: str) -> None:
+    def announce(self, target: Target, otherwise: str) -> None:
         """What `-P` prints of something new."""
-        self.about = found
+        self.about = target
         if self.has("P"):
             template = self.code("F")
-            self.print(self.expand(otherwise if template is None else template, found))
+            self.print(self.expand(otherwise if template is None else template, target))
 
     def under_way(self) -> None:
         """The command has done its part, and what follows is only waiting."""
@@ -239,11 +239,11 @@ class Invocation(CommandContext):
         self.state.output.end()
         await self._runs.run(script, state or self.state)
 
-    async def run_at(self, found: Target, script: Script) -> None:
-        await self.run(script, replace(self.state, current=found))
+    async def run_at(self, target: Target, script: Script) -> None:
+        await self.run(script, replace(self.state, current=target))
 
-    async def run_hook(self, name: str, found: Target | None) -> None:
-        await self._runs.run_hook(name, found, self.state, {})
+    async def run_hook(self, name: str, target: Target | None) -> None:
+        await self._runs.run_hook(name, target, self.state, {})
 
     def in_background(
         self, run: Callable[[ScriptState], Awaitable[None]], client: Client | None = None

@@ -67,33 +67,33 @@ class ScriptRunner:
             self._busy_seconds = 0.0
             await trio.lowlevel.checkpoint()
         started = time.thread_time()
-        use = Invocation(self._jobs, self._attachments, state, command, self)
+        cmd = Invocation(self._jobs, self._attachments, state, command, self)
         state.output.begin(state.in_hook)
         try:
-            await self._handler(use)(use)
+            await self._handler(cmd)(cmd)
         except Exception as error:
             if not isinstance(error, MuxError):
-                log_failure(use.name, error)
-                error = MuxError(f"{use.name} failed ({error!r}): see the server's log")
+                log_failure(cmd.name, error)
+                error = MuxError(f"{cmd.name} failed ({error!r}): see the server's log")
             state.output.error(
                 "client is read-only" if isinstance(error, NotAllowed) else str(error), command
             )
             # With -q, tmux says nothing and skips the rest of the line, but has not failed.
             state.status = 1 if str(error) else state.status
-            use.hook = _FAILED
+            cmd.hook = _FAILED
         self._busy_seconds += time.thread_time() - started
         state.output.end()
-        if is_hook(use.hook) and not state.in_hook:
-            found = use.about if use.about and use.about.is_there else use.current()
-            await self.run_hook(use.hook, found, state, _hook_variables(command))
+        if is_hook(cmd.hook) and not state.in_hook:
+            target = cmd.about if cmd.about and cmd.about.is_there else cmd.current()
+            await self.run_hook(cmd.hook, target, state, _hook_variables(command))
         await state.output.flush()
-        return use.hook != _FAILED
+        return cmd.hook != _FAILED
 
     async def run_hook(
-        self, name: str, found: Target | None, state: ScriptState, variables: dict[str, str]
+        self, name: str, target: Target | None, state: ScriptState, variables: dict[str, str]
     ) -> None:
-        for line in hook_lines(self._registry, name, found):
-            own = replace(state, current=found, in_hook=True, variables=variables | {"hook": name})
+        for line in hook_lines(self._registry, name, target):
+            own = replace(state, current=target, in_hook=True, variables=variables | {"hook": name})
             await self.run(CommandContext(self._jobs, own).parse(line), own)
             state.status = state.status or own.status
 
@@ -117,14 +117,14 @@ class ScriptRunner:
 
         self._tasks.start(command.syntax.name, task)
 
-    def _handler(self, use: Invocation) -> Callable[[Invocation], Awaitable[None]]:
-        declared = HANDLERS.get(use.name)
+    def _handler(self, cmd: Invocation) -> Callable[[Invocation], Awaitable[None]]:
+        declared = HANDLERS.get(cmd.name)
         right = declared.right if declared else OWN
-        use.call.grant.require(right if isinstance(right, str) else right(use), use.name)
-        lacking = [f" -{each}" for each in (declared.without if declared else "") if use.has(each)]
+        cmd.call.grant.require(right if isinstance(right, str) else right(cmd), cmd.name)
+        lacking = [f" -{each}" for each in (declared.without if declared else "") if cmd.has(each)]
         if declared is None or lacking:
-            what = use.name + "".join(lacking)
-            raise Refused(located(f"{what} is not supported by muxd", use.command))
+            what = cmd.name + "".join(lacking)
+            raise Refused(located(f"{what} is not supported by muxd", cmd.command))
         return self._handlers.bound(declared.handler)
 
 

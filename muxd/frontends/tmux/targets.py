@@ -63,22 +63,22 @@ class Finder:
             raise NotFound("can't specify pane here")
         # A lone word may turn out to name something wider than was asked for.
         may_widen = ":" not in text
-        found = self._current._replace(index=None)
+        target = self._current._replace(index=None)
         if session.removeprefix("="):
-            found = in_session(_needed(self._session(session), SESSION, session))
-        self.reached = found if session or not (may_widen or window.startswith("@")) else None
+            target = in_session(_needed(self._session(session), SESSION, session))
+        self.reached = target if session or not (may_widen or window.startswith("@")) else None
         if window.removeprefix("="):
             window = _TOKENS.get(window, window)
-            within = self._window(found.session, window, anywhere=not session)
-            found = _needed(
+            within = self._window(target.session, window, anywhere=not session)
+            target = _needed(
                 within or (self._as_session(window) if may_widen else None), WINDOW, window
             )
         if pane:
-            self.reached = found if "." in text else None
-            found = _needed(
-                self._pane(found, pane, session, window, "." not in text and may_widen), PANE, pane
+            self.reached = target if "." in text else None
+            target = _needed(
+                self._pane(target, pane, session, window, "." not in text and may_widen), PANE, pane
             )
-        return found
+        return target
 
     def _session(self, text: str) -> Session | None:
         name, sessions = text.removeprefix("="), self._registry.running()
@@ -117,19 +117,19 @@ class Finder:
         return in_window(window) if window else None
 
     def _pane(
-        self, found: Target, text: str, session: str, window: str, widen: bool
+        self, target: Target, text: str, session: str, window: str, widen: bool
     ) -> Target | None:
         if text.startswith("%"):
             pane = self._registry.panes.get(text)
             if not (session or window):
                 return of_pane(self._registry, pane)
-            home = found.window if window else found.session.window_of(pane)
+            home = target.window if window else target.session.window_of(pane)
             return Target(home, pane, home.index) if home and pane and pane in home else None
-        if pane := self._pane_in(found.window, _TOKENS.get(text, text)):
-            return Target(found.window, pane, found.window.index)
+        if pane := self._pane_in(target.window, _TOKENS.get(text, text)):
+            return Target(target.window, pane, target.window.index)
         if widen and not text.startswith("="):
             word = _TOKENS.get(text, text)
-            return self._window(found.session, word, anywhere=True) or self._as_session(word)
+            return self._window(target.session, word, anywhere=True) or self._as_session(word)
         return None
 
     def _pane_in(self, window: WindowLink, text: str) -> Pane | None:

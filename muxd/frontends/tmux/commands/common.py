@@ -25,57 +25,57 @@ PLACE = "#{session_name}:#{window_index}.#{pane_index}"
 _MAX_NAME = 1024
 
 
-def with_own_focus(use: Invocation, session: Session) -> Client | None:
+def with_own_focus(cmd: Invocation, session: Session) -> Client | None:
     """The client whose key this is, if it moves about this session by itself."""
-    client = use.call.client
+    client = cmd.call.client
     return client if client and client.session is session and not session.shares_focus else None
 
 
-def show(use: Invocation, window: WindowLink) -> None:
-    if client := with_own_focus(use, window.session):
-        viewing.focus(use.registry, client, client.focus_in(window), window)
+def show(cmd: Invocation, window: WindowLink) -> None:
+    if client := with_own_focus(cmd, window.session):
+        viewing.focus(cmd.registry, client, client.focus_in(window), window)
     else:
-        viewing.show(use.registry, window)
-    use.go(Target(window, window.focus, window.index))
+        viewing.show(cmd.registry, window)
+    cmd.go(Target(window, window.focus, window.index))
 
 
-def select(use: Invocation, window: WindowLink, pane: Pane) -> None:
+def select(cmd: Invocation, window: WindowLink, pane: Pane) -> None:
     """A zoomed window stays so only with -Z."""
-    with use.registry.changing(window.session):
-        if (client := with_own_focus(use, window.session)) and client.window is window:
-            if window.zoomed and use.has("Z"):
-                arranging.zoom(use.registry, window, pane)
-            viewing.focus(use.registry, client, pane, window)
+    with cmd.registry.changing(window.session):
+        if (client := with_own_focus(cmd, window.session)) and client.window is window:
+            if window.zoomed and cmd.has("Z"):
+                arranging.zoom(cmd.registry, window, pane)
+            viewing.focus(cmd.registry, client, pane, window)
         else:
-            viewing.select(use.registry, window, pane, keep_zoom=use.has("Z"))
+            viewing.select(cmd.registry, window, pane, keep_zoom=cmd.has("Z"))
 
 
-def name_from(use: Invocation, written: str, found: Target | None) -> str:
-    name = storable(visible(plain(use.expand(written, found))))
+def name_from(cmd: Invocation, written: str, target: Target | None) -> str:
+    name = storable(visible(plain(cmd.expand(written, target))))
     if len(name) > _MAX_NAME:
         raise LimitExceeded(f"the name is too long: at most {_MAX_NAME} characters")
     return name
 
 
-def default_size(use: Invocation, session: Session | None) -> Size:
-    cols, _, rows = str(value_of(use.registry, "default-size", session)).partition("x")
+def default_size(cmd: Invocation, session: Session | None) -> Size:
+    cols, _, rows = str(value_of(cmd.registry, "default-size", session)).partition("x")
     is_size = cols.isdecimal() and rows.isdecimal() and len(cols + rows) < 20
     return clamped(int(cols), int(rows), least=1) if is_size else DEFAULT_SIZE
 
 
-def directory(use: Invocation, found: Target | None, letter: str = "c") -> bytes:
+def directory(cmd: Invocation, target: Target | None, letter: str = "c") -> bytes:
     """A script's own, or for a key the session's. As in tmux, one that is not there gives home."""
-    call, home = use.call, os.environb.get(b"HOME", b"/")
-    start = call.path(b"") if use.is_from_a_script or found is None else found.session.directory
-    written = os.fsencode(plain(use.expand(use.code(letter) or "", found)))
+    call, home = cmd.call, os.environb.get(b"HOME", b"/")
+    start = call.path(b"") if cmd.is_from_a_script or target is None else target.session.directory
+    written = os.fsencode(plain(cmd.expand(cmd.code(letter) or "", target)))
     path = os.path.normpath(os.path.join(start or home, written))
     return next(filter(os.path.isdir, (path, home)), b"/")
 
 
-def program(use: Invocation, session: Session | None, words: list[str]) -> list[bytes]:
+def program(cmd: Invocation, session: Session | None, words: list[str]) -> list[bytes]:
     """One word is a line for the shell, and several are a program and its arguments."""
     if len(words) == 1:
-        words = [str(value_of(use.registry, "default-shell", session)), "-c", *words]
+        words = [str(value_of(cmd.registry, "default-shell", session)), "-c", *words]
         return [*map(os.fsencode, words[:2]), os.fsencode(shell_line(words[2]))]
     return [
         os.fsencode((shell_line if is_shell_line(words[:at]) else plain)(word))
@@ -83,21 +83,21 @@ def program(use: Invocation, session: Session | None, words: list[str]) -> list[
     ]
 
 
-def as_server(use: Invocation, changes: Environment | None = None) -> Caller:
+def as_server(cmd: Invocation, changes: Environment | None = None) -> Caller:
     """A caller whose programs start from the server's environment, as tmux's do."""
-    call, env = use.call, dict(os.environb)
-    if use.is_from_a_script and b"PATH" in call.caller.env:
+    call, env = cmd.call, dict(os.environb)
+    if cmd.is_from_a_script and b"PATH" in call.caller.env:
         env[b"PATH"] = call.caller.env[b"PATH"]
     kept = {name: value for name, value in (env | (changes or {})).items() if value is not None}
     return Caller(cwd=call.caller.cwd, env=kept, umask=call.caller.umask, pane=call.caller.pane)
 
 
-def settings_given(use: Invocation) -> list[bytes]:
-    return [os.fsencode(plain(each)) for each in use.every("e") if each.find("=") > 0]
+def settings_given(cmd: Invocation) -> list[bytes]:
+    return [os.fsencode(plain(each)) for each in cmd.every("e") if each.find("=") > 0]
 
 
 def launch_for(
-    use: Invocation,
+    cmd: Invocation,
     launcher: Launcher,
     session: Session | None,
     cwd: bytes,
@@ -105,13 +105,13 @@ def launch_for(
     changes: Environment | None = None,
 ) -> Launch:
     """The program that the command's arguments name, or `otherwise`, or else a shell."""
-    words = use.every_word()
-    use.refuse_if(words == [""], "a pane with no program is not supported by muxd")
-    call = replace(use.call, caller=as_server(use, changes), in_tmux=False)
-    argv = program(use, session, words) or list(otherwise)
+    words = cmd.every_word()
+    cmd.refuse_if(words == [""], "a pane with no program is not supported by muxd")
+    call = replace(cmd.call, caller=as_server(cmd, changes), in_tmux=False)
+    argv = program(cmd, session, words) or list(otherwise)
     # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.
-    env, given = call.caller.env, settings_given(use)
-    path = [b"PATH=" + env[b"PATH"]] if use.is_from_a_script and b"PATH" in env else []
+    env, given = call.caller.env, settings_given(cmd)
+    path = [b"PATH=" + env[b"PATH"]] if cmd.is_from_a_script and b"PATH" in env else []
     launch = launcher.launch(call, session, argv, cwd, path + given)
     return launch._replace(origin=launch.origin._replace(env=tuple(given)))
 

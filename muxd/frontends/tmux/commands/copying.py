@@ -36,9 +36,9 @@ class CopyModes:
         self._clipboard = clipboard
         self._messages = messages
 
-    def of(self, use: Invocation, found: Target) -> "Copying":
+    def of(self, cmd: Invocation, target: Target) -> "Copying":
         keep = partial(self._clipboard.keep, tell=self._messages.lines.append)
-        return Copying(use, found, self._unattended, keep)
+        return Copying(cmd, target, self._unattended, keep)
 
 
 class Copying:
@@ -46,24 +46,24 @@ class Copying:
 
     def __init__(
         self,
-        use: Invocation,
-        found: Target,
+        cmd: Invocation,
+        target: Target,
         unattended: Unattended,
         keep: Callable[[Call, bytes, str], None],
     ) -> None:
         self._keep = keep
-        self._use = use
-        self._found = found
-        self._pane = found.pane
-        clients = [each for each in found.session.clients if not each.is_control]
-        copying = [each for each in clients if found.pane in use.viewer(each).scene.covers]
-        own = use.call.client if use.call.client in clients else None
+        self._cmd = cmd
+        self._target = target
+        self._pane = target.pane
+        clients = [each for each in target.session.clients if not each.is_control]
+        copying = [each for each in clients if target.pane in cmd.viewer(each).scene.covers]
+        own = cmd.call.client if cmd.call.client in clients else None
         if own is None:
-            use.require_owner()
+            cmd.require_owner()
         client = own or targets.best_client(copying or clients)
-        self.viewer: Viewer | None = use.viewer(client) if client else None
-        self.scene: Scene = self.viewer.scene if self.viewer else unattended.scene(found.session)
-        self.keys: str = use.registry.option("copy_keys", found.window)
+        self.viewer: Viewer | None = cmd.viewer(client) if client else None
+        self.scene: Scene = self.viewer.scene if self.viewer else unattended.scene(target.session)
+        self.keys: str = cmd.registry.option("copy_keys", target.window)
         self._copier = self.viewer.copier if self.viewer else Copier(self.scene, lambda: self.keys)
 
     @property
@@ -85,30 +85,30 @@ class Copying:
         self, act: Callable[[CopyMode], Steps[None] | None], line: str = "", append: bool = False
     ) -> None:
         """What is copied goes to this shell `line`, or else to `copy-command`."""
-        use, buffers = self._use, self._use.registry.buffers
+        cmd, buffers = self._cmd, self._cmd.registry.buffers
         try:
             copied = await run_in_slices(self._copier.use(self._pane, act))
         finally:
             self._refresh()
         if copied and append and (newest := buffers.newest_unnamed()):
-            use.require_owner()
+            cmd.require_owner()
             buffers.add(
-                newest.data + copied.encode(), use.registry.option("buffer_limit"), newest.name
+                newest.data + copied.encode(), cmd.registry.option("buffer_limit"), newest.name
             )
         elif copied and self.viewer:
             self.viewer.copy(copied.encode(), line)
         elif copied:
-            call = replace(use.call, at=self._pane.id)
+            call = replace(cmd.call, at=self._pane.id)
             self._keep(call, copied.encode(), line)
 
     async def do(self, name: str, words: list[str], count: int) -> None:
         while words and re.fullmatch(r"-[-CPo]+", words[0]):
             if words.pop(0) == "--":
                 break
-        text, use = next(iter(words), ""), self._use
+        text, cmd = next(iter(words), ""), self._cmd
         if (copies := _COPIES.fullmatch(name)) and name != "copy":
             line = text if "pipe" in name else ""
-            line = use.reading().expand_for_shell(line, use.place(self._found), use.extra)
+            line = cmd.reading().expand_for_shell(line, cmd.place(self._target), cmd.extra)
             await self.use(
                 lambda mode: _copy(mode, *copies.groups("")), line, name.startswith("append")
             )
@@ -117,7 +117,7 @@ class Copying:
             await self.use(lambda _: None)
         else:
             action = self._action(name)
-            text = plain(use.expand(text, self._found) if use.has("F") else text)
+            text = plain(cmd.expand(text, self._target) if cmd.has("F") else text)
             # The prompt of an incremental search puts a sign before what is typed.
             text = text[1:] if name.endswith("-incremental") and text[:1] in "=+-" else text
             await self.use(lambda mode: _act(mode, name, action, text, count))
@@ -158,24 +158,24 @@ def _act(mode: CopyMode, name: str, action: str, text: str, count: int) -> Steps
 
 
 @command("copy-mode", right=INSPECT, without="S")
-async def copy_mode(use: Invocation, *, copy_modes: CopyModes) -> None:
-    found = use.target()
-    if use.has("s") and use.target(PANE, "s").pane is not found.pane:
+async def copy_mode(cmd: Invocation, *, copy_modes: CopyModes) -> None:
+    target = cmd.target()
+    if cmd.has("s") and cmd.target(PANE, "s").pane is not target.pane:
         raise Refused("copy-mode -s with another pane is not supported by muxd")
-    copying = copy_modes.of(use, found)
-    if use.has("q"):
+    copying = copy_modes.of(cmd, target)
+    if cmd.has("q"):
         copying.scene.overlay = None
         copying.close()
-    elif use.has("M"):
-        if use.call.pass_on:
-            use.call.pass_on()
+    elif cmd.has("M"):
+        if cmd.call.pass_on:
+            cmd.call.pass_on()
     else:
         was_open = copying.is_open
 
         def begin(mode: CopyMode) -> Steps[None]:
-            mode.ends_at_bottom |= use.has("e") and not was_open
+            mode.ends_at_bottom |= cmd.has("e") and not was_open
             wanted = {"H": "" if was_open else "toggle-position", "u": "page-up", "d": "page-down"}
-            for action in (action for letter, action in wanted.items() if use.has(letter)):
+            for action in (action for letter, action in wanted.items() if cmd.has(letter)):
                 yield from mode.do(action)
 
         await copying.use(begin)

@@ -11,16 +11,16 @@ from muxproto.wire.errors import LimitExceeded, Refused
 _OWN_DESCRIPTOR = re.compile(rb"/(?:dev|proc/self)/fd/([0-9]+)")
 
 
-async def read(use: Invocation, path: bytes, most: int) -> bytes:
+async def read(cmd: Invocation, path: bytes, most: int) -> bytes:
     """`-` is the caller's standard input."""
     data = bytearray()
     if path in (b"-", b"/dev/stdin"):
-        while len(data) <= most and (more := await use.call.read_input()):
+        while len(data) <= most and (more := await cmd.call.read_input()):
             data += more
     else:
 
         def whole() -> bytes:
-            with open(_as_callers(use, path), "rb") as file:
+            with open(_as_callers(cmd, path), "rb") as file:
                 return file.read(most + 1)
 
         try:
@@ -32,15 +32,15 @@ async def read(use: Invocation, path: bytes, most: int) -> bytes:
     return bytes(data)
 
 
-async def write(use: Invocation, path: bytes, data: bytes, append: bool) -> None:
+async def write(cmd: Invocation, path: bytes, data: bytes, append: bool) -> None:
     if path in (b"-", b"/dev/stdout"):
-        use.state.output.printed += data
+        cmd.state.output.printed += data
         return
     flags = os.O_WRONLY | os.O_CREAT | os.O_NOCTTY | (os.O_APPEND if append else os.O_TRUNC)
 
     def whole() -> None:
-        mode = 0o666 & ~use.call.caller.umask
-        with open(os.open(_as_callers(use, path), flags, mode), "wb") as file:
+        mode = 0o666 & ~cmd.call.caller.umask
+        with open(os.open(_as_callers(cmd, path), flags, mode), "wb") as file:
             file.write(data)
 
     try:
@@ -49,7 +49,7 @@ async def write(use: Invocation, path: bytes, data: bytes, append: bool) -> None
         raise Refused(f"{error.strerror}: {os.fsdecode(path)}") from None
 
 
-def _as_callers(use: Invocation, path: bytes) -> bytes:
+def _as_callers(cmd: Invocation, path: bytes) -> bytes:
     """A shell's `<(…)` names a descriptor of the caller's, and not one of the server's."""
     found = _OWN_DESCRIPTOR.fullmatch(path)
-    return b"/proc/%d/fd/%s" % (use.call.caller.pid, found[1]) if found else path
+    return b"/proc/%d/fd/%s" % (cmd.call.caller.pid, found[1]) if found else path

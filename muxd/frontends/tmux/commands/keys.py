@@ -20,102 +20,102 @@ from muxproto.wire.errors import MuxError, Refused
 
 
 @command("bind-key")
-async def bind_key(use: Invocation) -> None:
-    key, table, words = _key(use.texts()[0], "unknown"), _table_named(use), use.words[1:]
-    binding = use.registry.config.table(table).get(key, Binding())
+async def bind_key(cmd: Invocation) -> None:
+    key, table, words = _key(cmd.texts()[0], "unknown"), _table_named(cmd), cmd.words[1:]
+    binding = cmd.registry.config.table(table).get(key, Binding())
     if words:
-        script = use.parse(words[0]) if len(words) == 1 else grammar.parse_words(words, use)
+        script = cmd.parse(words[0]) if len(words) == 1 else grammar.parse_words(words, cmd)
         binding = Binding((storable(script.printed()),), TMUX)
-    note = storable(use.text("N") or binding.note)
-    binding = binding._replace(repeats=binding.repeats or use.has("r"), note=note)
-    configuring.change(use.registry, f"keys {table}", {key: binding})
+    note = storable(cmd.text("N") or binding.note)
+    binding = binding._replace(repeats=binding.repeats or cmd.has("r"), note=note)
+    configuring.change(cmd.registry, f"keys {table}", {key: binding})
 
 
 @command("unbind-key")
-async def unbind_key(use: Invocation) -> None:
-    table = _table_named(use)
+async def unbind_key(cmd: Invocation) -> None:
+    table = _table_named(cmd)
     try:
-        use.refuse_if(use.has("a") and use.words, "key given with -a")
-        use.refuse_if(not (use.has("a") or use.words), "missing key")
-        keys = [_key(each, "unknown") for each in use.texts()] or list(
-            use.registry.config.table(table)
+        cmd.refuse_if(cmd.has("a") and cmd.words, "key given with -a")
+        cmd.refuse_if(not (cmd.has("a") or cmd.words), "missing key")
+        keys = [_key(each, "unknown") for each in cmd.texts()] or list(
+            cmd.registry.config.table(table)
         )
-        _check_table(use, table)
+        _check_table(cmd, table)
     except Refused:
-        if use.has("q"):
+        if cmd.has("q"):
             raise Refused("") from None
         raise
-    configuring.change(use.registry, f"keys {table}", dict.fromkeys(keys, Binding()))
+    configuring.change(cmd.registry, f"keys {table}", dict.fromkeys(keys, Binding()))
 
 
 @command("list-keys", right=INSPECT)
-async def list_keys(use: Invocation) -> None:
-    only = next((_key(each, "invalid") for each in use.texts()), None)
-    tables = sorted(use.registry.config.keys)
-    if (given := use.text("T")) is not None:
-        _check_table(use, given)
+async def list_keys(cmd: Invocation) -> None:
+    only = next((_key(each, "invalid") for each in cmd.texts()), None)
+    tables = sorted(cmd.registry.config.keys)
+    if (given := cmd.text("T")) is not None:
+        _check_table(cmd, given)
         tables = [given]
-    elif use.has("N"):
+    elif cmd.has("N"):
         tables = [ROOT_TABLE, PREFIX_TABLE]
     rows = [
         (table, key_names.from_tables(key), binding)
         for table in tables
-        for key, binding in use.registry.config.table(table).items()
+        for key, binding in cmd.registry.config.table(table).items()
         if binding and binding is not OVERVIEW and only in (None, key)
     ]
     rows.sort(key=lambda row: (tables.index(row[0]), key_names.rank(row[1])))
-    lines = _notes(use, rows) if use.has("N") else _commands(use, rows)
-    use.refuse_if(only and not lines, f"unknown key: {use.word(0)}")
-    for line in lines[: 1 if use.has("1") else None]:
-        use.print(line)
+    lines = _notes(cmd, rows) if cmd.has("N") else _commands(cmd, rows)
+    cmd.refuse_if(only and not lines, f"unknown key: {cmd.word(0)}")
+    for line in lines[: 1 if cmd.has("1") else None]:
+        cmd.print(line)
 
 
-def _commands(use: Invocation, rows: list[tuple[str, str, Binding]]) -> list[str]:
+def _commands(cmd: Invocation, rows: list[tuple[str, str, Binding]]) -> list[str]:
     tables = max((width(table) for table, _, _ in rows), default=0)
     keys = max((width(escaped(key)) for _, key, _ in rows), default=0)
     no_repeat = "   " if any(binding.repeats for _, _, binding in rows) else ""
     return [
         f"bind-key {'-r ' if binding.repeats else no_repeat}-T {_padded(table, tables)} "
-        f"{_padded(escaped(key), keys)} {_printed(use, binding)}"
+        f"{_padded(escaped(key), keys)} {_printed(cmd, binding)}"
         for table, key, binding in rows
     ]
 
 
-def _notes(use: Invocation, rows: list[tuple[str, str, Binding]]) -> list[str]:
-    rows = [row for row in rows if not is_mouse_key(row[1]) and (row[2].note or use.has("a"))]
+def _notes(cmd: Invocation, rows: list[tuple[str, str, Binding]]) -> list[str]:
+    rows = [row for row in rows if not is_mouse_key(row[1]) and (row[2].note or cmd.has("a"))]
     keys = max((width(key) for _, key, binding in rows if binding.note), default=0)
-    if (start := use.text("P")) is None:
-        start = "" if use.has("T") else f"{value_of(use.registry, 'prefix')} "
+    if (start := cmd.text("P")) is None:
+        start = "" if cmd.has("T") else f"{value_of(cmd.registry, 'prefix')} "
     return [
-        f"{start if use.has('T') or table == PREFIX_TABLE else ' ' * width(start)}"
-        f"{_padded(key, keys + 1)}{binding.note or _printed(use, binding)}"
+        f"{start if cmd.has('T') or table == PREFIX_TABLE else ' ' * width(start)}"
+        f"{_padded(key, keys + 1)}{binding.note or _printed(cmd, binding)}"
         for table, key, binding in rows
     ]
 
 
-def _printed(use: Invocation, binding: Binding) -> str:
+def _printed(cmd: Invocation, binding: Binding) -> str:
     if binding.fills != TMUX:
         return " \\; ".join(f"{MUXCTL} {escaped(plain(line))}" for line in binding.commands)
     if ";" not in (line := binding.commands[0]):
         return line
     try:
-        script: Script = use.parse(line)
+        script: Script = cmd.parse(line)
     except MuxError:
         return line
     return script.printed(between="\\;")
 
 
 @command(MUXCTL)
-async def muxctl(use: Invocation, *, binding_runner: BindingRunner) -> None:
+async def muxctl(cmd: Invocation, *, binding_runner: BindingRunner) -> None:
     """One word is a whole line, as in config.toml."""
-    words = use.every_word()
+    words = cmd.every_word()
     binding = Binding((words[0] if len(words) == 1 else shlex.join(words),), FORMATS)
 
     def show(_: str, lines: list[str]) -> None:
         for line in lines:
-            use.print(line)
+            cmd.print(line)
 
-    await binding_runner.perform(binding, use.call, show)
+    await binding_runner.perform(binding, cmd.call, show)
 
 
 def _key(written: str, problem: str) -> str:
@@ -124,14 +124,14 @@ def _key(written: str, problem: str) -> str:
     return key_names.in_tables(key)
 
 
-def _table_named(use: Invocation) -> str:
-    given = use.text("T")
-    return storable(given) if given is not None else ROOT_TABLE if use.has("n") else PREFIX_TABLE
+def _table_named(cmd: Invocation) -> str:
+    given = cmd.text("T")
+    return storable(given) if given is not None else ROOT_TABLE if cmd.has("n") else PREFIX_TABLE
 
 
-def _check_table(use: Invocation, table: str) -> None:
-    exists = any(use.registry.config.table(table).values()) or not use.has("T")
-    use.refuse_if(not exists, f"table {table} doesn't exist")
+def _check_table(cmd: Invocation, table: str) -> None:
+    exists = any(cmd.registry.config.table(table).values()) or not cmd.has("T")
+    cmd.refuse_if(not exists, f"table {table} doesn't exist")
 
 
 def _padded(text: str, columns: int) -> str:

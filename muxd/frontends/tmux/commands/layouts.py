@@ -18,18 +18,18 @@ _SIDES = ((ACROSS, "x", "width"), (DOWN, "y", "height"))
 
 
 @command("select-layout", "next-layout", "previous-layout")
-async def select_layout(use: Invocation) -> None:
-    registry = use.registry
-    window, pane, *_ = use.target(PANE if use.name == "select-layout" else WINDOW)
+async def select_layout(cmd: Invocation) -> None:
+    registry = cmd.registry
+    window, pane, *_ = cmd.target(PANE if cmd.name == "select-layout" else WINDOW)
     earlier = window.earlier_layout
-    written = next(iter(use.texts()), (earlier or None) if use.has("o") else window.last_layout)
+    written = next(iter(cmd.texts()), (earlier or None) if cmd.has("o") else window.last_layout)
     names = [each for each in PRESETS if written is not None and each.startswith(written)]
     with arranging.choosing_layout(registry, window):
-        if use.name != "select-layout" or use.has("np"):
+        if cmd.name != "select-layout" or cmd.has("np"):
             arranging.apply_preset(
-                registry, window, None, 1 if use.name[0] == "n" or use.has("n") else -1
+                registry, window, None, 1 if cmd.name[0] == "n" or cmd.has("n") else -1
             )
-        elif use.has("E"):
+        elif cmd.has("E"):
             arranging.spread(registry, window, pane)
         elif written in names or len(names) == 1:
             arranging.apply_preset(registry, window, names[0])
@@ -41,51 +41,51 @@ async def select_layout(use: Invocation) -> None:
 
 
 @command("resize-pane", without="T")
-async def resize_pane(use: Invocation) -> None:
-    registry, (window, pane, *_) = use.registry, use.target()
-    if use.has("M"):
-        if use.call.pass_on:
-            use.call.pass_on()
+async def resize_pane(cmd: Invocation) -> None:
+    registry, (window, pane, *_) = cmd.registry, cmd.target()
+    if cmd.has("M"):
+        if cmd.call.pass_on:
+            cmd.call.pass_on()
         return
     with registry.changing(window.session):
         was_zoomed = window.zoomed
         arranging.zoom(registry, window, None)
-        if use.has("Z"):
+        if cmd.has("Z"):
             if not was_zoomed and len(window.members) > 1:
-                select(use, window, pane)
+                select(cmd, window, pane)
                 arranging.zoom(registry, window, pane)
             return
-        by = _adjustment(use)
+        by = _adjustment(cmd)
         for axis, letter, what in _SIDES:
-            if (length := use.cells(letter, window.size[axis], what)) is not None:
+            if (length := cmd.cells(letter, window.size[axis], what)) is not None:
                 arranging.set_length(registry, window, pane, axis, length)
-        if move := _move(use):
+        if move := _move(cmd):
             arranging.move_border(registry, window, pane, move[0], move[1] * by)
 
 
 @command("resize-window")
-async def resize_window(use: Invocation) -> None:
-    registry, window = use.registry, use.target(WINDOW).window
-    by, size = _adjustment(use), list(window.size)
+async def resize_window(cmd: Invocation) -> None:
+    registry, window = cmd.registry, cmd.target(WINDOW).window
+    by, size = _adjustment(cmd), list(window.size)
     for axis, letter, what in _SIDES:
-        size[axis] = use.number(letter, range(1, MAX_SIZE + 1), what) or size[axis]
-    if (move := _move(use)) and size[move[0]] + move[1] * by >= 0:
+        size[axis] = cmd.number(letter, range(1, MAX_SIZE + 1), what) or size[axis]
+    if (move := _move(cmd)) and size[move[0]] + move[1] * by >= 0:
         size[move[0]] += move[1] * by
-    if use.has("aA"):
+    if cmd.has("aA"):
         clients = [each for each in window.session.clients if all(each.size)]
         sizes = [
             area(each.size, registry.config, window.session.options, False) for each in clients
         ]
-        sides = zip(*sizes or [default_size(use, window.session)], strict=True)
-        size = [max(side) if use.has("A") else min(side) for side in sides]
+        sides = zip(*sizes or [default_size(cmd, window.session)], strict=True)
+        size = [max(side) if cmd.has("A") else min(side) for side in sides]
     with registry.changing():
         arranging.pin(registry, window, clamped(size[0], size[1], least=1), None)
         Table(registry, WINDOW, window).put("window-size", "manual")
 
 
-def _adjustment(use: Invocation) -> int:
-    return number(next(iter(use.texts()), "1"), range(1, 1 << 31), "adjustment {}")
+def _adjustment(cmd: Invocation) -> int:
+    return number(next(iter(cmd.texts()), "1"), range(1, 1 << 31), "adjustment {}")
 
 
-def _move(use: Invocation) -> tuple[int, int] | None:
-    return next((move for letter, move in _MOVES.items() if use.has(letter)), None)
+def _move(cmd: Invocation) -> tuple[int, int] | None:
+    return next((move for letter, move in _MOVES.items() if cmd.has(letter)), None)

@@ -46,7 +46,7 @@ _MESSAGE = "[#S] #I:#W, current pane #P - (%H:%M %d-%b-%y)"
 class ListedRow(NamedTuple):
     """What one line of a list is about."""
 
-    found: Target | None
+    target: Target | None
     extra: Extra = {}
     client: Client | None = None
 
@@ -57,129 +57,129 @@ def _kinds(kind: str) -> dict[str, str]:
 
 
 async def _list(
-    use: Invocation, otherwise: str, rows: Callable[[], Iterable[ListedRow]], kind: str = ""
+    cmd: Invocation, otherwise: str, rows: Callable[[], Iterable[ListedRow]], kind: str = ""
 ) -> None:
     """The rows are asked for again after jobs have run, since the model may have changed."""
-    template = otherwise if (given := use.code("F")) is None else given
+    template = otherwise if (given := cmd.code("F")) is None else given
     kinds = _kinds(kind)
 
     def lines(reading: FormatExpansion) -> list[str]:
         made = []
-        for line, (found, extra, client) in enumerate(rows()):
+        for line, (target, extra, client) in enumerate(rows()):
             place = (
-                FormatContext(reading.world, found.window, found.pane, client) if found else None
+                FormatContext(reading.world, target.window, target.pane, client) if target else None
             )
-            variables = {**use.extra, **kinds, "line": str(line), **extra}
+            variables = {**cmd.extra, **kinds, "line": str(line), **extra}
             own = reading.anew(in_tmux=True)
-            if (wanted := use.code("f")) is None or is_true(own.expand(wanted, place, variables)):
+            if (wanted := cmd.code("f")) is None or is_true(own.expand(wanted, place, variables)):
                 made.append(own.expand(template, place, variables))
         return made
 
-    for each in await use.jobs.expanded(use.call.grant, lines):
-        if each or use.name != "list-commands":
-            use.print(each)
+    for each in await cmd.jobs.expanded(cmd.call.grant, lines):
+        if each or cmd.name != "list-commands":
+            cmd.print(each)
 
 
 @command("list-sessions")
-async def list_sessions(use: Invocation) -> None:
+async def list_sessions(cmd: Invocation) -> None:
     await _list(
-        use, _SESSION, lambda: (ListedRow(in_session(s)) for s in use.registry.running()), "session"
+        cmd, _SESSION, lambda: (ListedRow(in_session(s)) for s in cmd.registry.running()), "session"
     )
 
 
-def _sessions(use: Invocation, found: Target) -> list[Session]:
-    return use.registry.running() if use.has("a") else [found.session]
+def _sessions(cmd: Invocation, target: Target) -> list[Session]:
+    return cmd.registry.running() if cmd.has("a") else [target.session]
 
 
 @command("list-windows")
-async def list_windows(use: Invocation) -> None:
-    found = use.target(SESSION)
+async def list_windows(cmd: Invocation) -> None:
+    target = cmd.target(SESSION)
 
     def rows() -> Iterable[ListedRow]:
-        return (ListedRow(in_window(each)) for s in _sessions(use, found) for each in s.windows)
+        return (ListedRow(in_window(each)) for s in _sessions(cmd, target) for each in s.windows)
 
     await _list(
-        use, f"#{{session_name}}:{_WINDOW}" if use.has("a") else _WINDOW + _LAYOUT, rows, "window"
+        cmd, f"#{{session_name}}:{_WINDOW}" if cmd.has("a") else _WINDOW + _LAYOUT, rows, "window"
     )
 
 
 @command("list-panes")
-async def list_panes(use: Invocation) -> None:
-    found = use.target(WINDOW)
-    start = "#{session_name}:" if use.has("a") else ""
-    start += "#{window_index}." if use.has("as") else ""
+async def list_panes(cmd: Invocation) -> None:
+    target = cmd.target(WINDOW)
+    start = "#{session_name}:" if cmd.has("a") else ""
+    start += "#{window_index}." if cmd.has("as") else ""
 
     def rows() -> Iterable[ListedRow]:
         windows = (
             each
-            for s in _sessions(use, found)
+            for s in _sessions(cmd, target)
             for each in s.windows
-            if start or each is found.window
+            if start or each is target.window
         )
         return (ListedRow(Target(window, pane)) for window in windows for pane in window.panes)
 
-    await _list(use, start + _PANE, rows, "pane")
+    await _list(cmd, start + _PANE, rows, "pane")
 
 
 @command("list-clients", right=INSPECT)
-async def list_clients(use: Invocation) -> None:
-    session = use.target(SESSION).session
+async def list_clients(cmd: Invocation) -> None:
+    session = cmd.target(SESSION).session
 
     def rows() -> Iterable[ListedRow]:
-        clients = session.clients if use.has("t") else use.registry.clients()
+        clients = session.clients if cmd.has("t") else cmd.registry.clients()
         return (ListedRow(Target(each.window, each.pane), {}, each) for each in clients)
 
-    await _list(use, _CLIENT, rows)
+    await _list(cmd, _CLIENT, rows)
 
 
 @command("list-buffers")
-async def list_buffers(use: Invocation) -> None:
+async def list_buffers(cmd: Invocation) -> None:
     await _list(
-        use, _BUFFER, lambda: (ListedRow(None, each.variables) for each in use.registry.buffers)
+        cmd, _BUFFER, lambda: (ListedRow(None, each.variables) for each in cmd.registry.buffers)
     )
 
 
 @command("list-commands")
-async def list_commands(use: Invocation) -> None:
-    listed = list(map(find_syntax, use.texts())) or every_syntax().values()
+async def list_commands(cmd: Invocation) -> None:
+    listed = list(map(find_syntax, cmd.texts())) or every_syntax().values()
     names = ("command_list_name", "command_list_alias", "command_list_usage")
     await _list(
-        use,
+        cmd,
         _COMMAND,
         lambda: (ListedRow(None, dict(zip(names, each[:3], strict=True))) for each in listed),
     )
 
 
 @command("display-message", without="I", ignoring="CNv")
-async def display_message(use: Invocation, *, messages: MessageLog) -> None:
-    use.refuse_if(use.has("F") and use.words, "only one of -F or argument must be given")
-    milliseconds, found = use.number("d", range(1 << 32), "delay"), use.optional_target()
+async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
+    cmd.refuse_if(cmd.has("F") and cmd.words, "only one of -F or argument must be given")
+    milliseconds, target = cmd.number("d", range(1 << 32), "delay"), cmd.optional_target()
     # As in tmux, a target that is partly wrong still gives as much of it as was found.
-    kind = "pane" if found else "window" if "." in (use.text("t") or "") else "session"
-    found, client = found or use.reached, use.optional_client("c")
-    about = client if client and found and client.session is found.session else None
-    template = next(each for each in (use.word(0), use.code("F"), _MESSAGE) if each is not None)
-    buffer = use.registry.buffers.newest_unnamed()
-    extra = {**_kinds(kind if found else ""), **use.extra, **(buffer.variables if buffer else {})}
+    kind = "pane" if target else "window" if "." in (cmd.text("t") or "") else "session"
+    target, client = target or cmd.reached, cmd.optional_client("c")
+    about = client if client and target and client.session is target.session else None
+    template = next(each for each in (cmd.word(0), cmd.code("F"), _MESSAGE) if each is not None)
+    buffer = cmd.registry.buffers.newest_unnamed()
+    extra = {**_kinds(kind if target else ""), **cmd.extra, **(buffer.variables if buffer else {})}
 
     def expand(reading: FormatExpansion, text: str = template) -> str:
         return reading.anew(in_tmux=True).expand(
-            text, use.place(found, about), extra, with_time=True
+            text, cmd.place(target, about), extra, with_time=True
         )
 
-    if use.has("a"):
+    if cmd.has("a"):
         for name in sorted({*VARIABLES, *extra}):
-            use.print(f"{name}={expand(use.reading(), f'#{{{name}}}')}")
+            cmd.print(f"{name}={expand(cmd.reading(), f'#{{{name}}}')}")
         return
-    text = template if use.has("l") else await use.jobs.expanded(use.call.grant, expand)
-    if use.has("p"):
-        use.print(text)
-    elif client and client in use.registry.all_clients():
-        _tell(use, messages, client, text, milliseconds)
+    text = template if cmd.has("l") else await cmd.jobs.expanded(cmd.call.grant, expand)
+    if cmd.has("p"):
+        cmd.print(text)
+    elif client and client in cmd.registry.all_clients():
+        _tell(cmd, messages, client, text, milliseconds)
 
 
 def _tell(
-    use: Invocation,
+    cmd: Invocation,
     messages: MessageLog,
     client: Client,
     text: str,
@@ -187,13 +187,13 @@ def _tell(
 ) -> None:
     shown = without_styles(text)
     messages.lines.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
-    if control := use.viewer(client).control:
+    if control := cmd.viewer(client).control:
         control.notify(f"%message {plain(text)}")
     else:
-        use.viewer(client).tell(shown, milliseconds)
+        cmd.viewer(client).tell(shown, milliseconds)
 
 
 @command("show-messages", without="JT")
-async def show_messages(use: Invocation, *, messages: MessageLog) -> None:
+async def show_messages(cmd: Invocation, *, messages: MessageLog) -> None:
     for line in reversed(messages.lines):
-        use.print(line)
+        cmd.print(line)

@@ -28,53 +28,53 @@ _HUNG_UP = 129
 
 
 @command("display-popup", ignoring="NSks")
-async def display_popup(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
-    client, found = use.client("c"), use.target()
-    if use.has("C"):
+async def display_popup(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
+    client, target = cmd.client("c"), cmd.target()
+    if cmd.has("C"):
         if client.popup:
-            closing.close(use.registry, client.popup.pane)
+            closing.close(cmd.registry, client.popup.pane)
         return
-    match use.resumed():
+    match cmd.resumed():
         case [str(id), _]:
             pass
         case _:
-            use.refuse_if(client.popup, "a popup is open there already")
-            client.grant.require(OWN, use.name)
-            words = use.every_word()
-            argv = program(use, found.session, [] if words == [""] else words)
-            call = replace(use.call, caller=as_server(use), in_tmux=False)
+            cmd.refuse_if(client.popup, "a popup is open there already")
+            client.grant.require(OWN, cmd.name)
+            words = cmd.every_word()
+            argv = program(cmd, target.session, [] if words == [""] else words)
+            call = replace(cmd.call, caller=as_server(cmd), in_tmux=False)
             launch = launcher.launch(
-                call, client.session, argv, directory(use, found, "d"), settings_given(use)
+                call, client.session, argv, directory(cmd, target, "d"), settings_given(cmd)
             )
             id = await opening.open_popup(
-                programs, use.registry, client, _shape(use, client, found), launch
+                programs, cmd.registry, client, _shape(cmd, client, target), launch
             )
-    use.waits([id, 0])
-    status = await opening.await_popup(use.registry, id)
+    cmd.waits([id, 0])
+    status = await opening.await_popup(cmd.registry, id)
     # To a key that opened it, a popup that was closed is no failure.
-    use.state.status = _HUNG_UP if status is None and use.call.transport else status or 0
+    cmd.state.status = _HUNG_UP if status is None and cmd.call.transport else status or 0
 
 
-def _shape(use: Invocation, client: Client, found: Target) -> PopupShape:
+def _shape(cmd: Invocation, client: Client, target: Target) -> PopupShape:
     cols, rows = (
-        min(max(use.cells(letter, whole, what, found) or whole // 2, 1), whole, MAX_SIZE)
+        min(max(cmd.cells(letter, whole, what, target) or whole // 2, 1), whole, MAX_SIZE)
         for letter, whole, what in zip("wh", client.screen_size, ("width", "height"), strict=True)
     )
-    lines = use.text("b") or value_of(use.registry, "popup-border-lines", found.window)
+    lines = cmd.text("b") or value_of(cmd.registry, "popup-border-lines", target.window)
     return PopupShape(
         size=f"{cols}x{rows}",
-        title=without_styles(use.expand(use.code("T") or "", found))[:256],
-        border=not use.has("B") and lines != "none",
-        at=_corner(use, client, found, (cols, rows)),
-        stays=not use.has("E"),
-        stays_on_failure=len(use.every("E")) > 1,
+        title=without_styles(cmd.expand(cmd.code("T") or "", target))[:256],
+        border=not cmd.has("B") and lines != "none",
+        at=_corner(cmd, client, target, (cols, rows)),
+        stays=not cmd.has("E"),
+        stays_on_failure=len(cmd.every("E")) > 1,
     )
 
 
 @command("display-menu", ignoring="CHMOSbs")
-async def display_menu(use: Invocation) -> None:
-    client, found, items = use.client("c"), use.target(), list[Item]()
-    words = iter(use.words)
+async def display_menu(cmd: Invocation) -> None:
+    client, target, items = cmd.client("c"), cmd.target(), list[Item]()
+    words = iter(cmd.words)
     for label in words:
         if label == "":
             items += [Item("", "", None)] if items and items[-1].label else []
@@ -82,24 +82,24 @@ async def display_menu(use: Invocation) -> None:
         key, line = next(words, None), next(words, None)
         if not isinstance(label, str) or not isinstance(key, str) or line is None:
             raise Refused("not enough arguments")
-        if text := use.expand(label, found):
-            line = use.expand(line.printed() if isinstance(line, Script) else line, found)
-            run = Run(Binding((line,), TMUX), found.pane.id, use.call.variables)
+        if text := cmd.expand(label, target):
+            line = cmd.expand(line.printed() if isinstance(line, Script) else line, target)
+            run = Run(Binding((line,), TMUX), target.pane.id, cmd.call.variables)
             name = key_names.pressed(key_names.canonical(key) or "") or ""
             items.append(Item(text.removeprefix("-"), name, None if text[0] == "-" else run))
     if items:
-        title = without_styles(use.expand(use.code("T") or "", found))
+        title = without_styles(cmd.expand(cmd.code("T") or "", target))
         cols = max(width(without_styles(item.label)) + width(item.key) + 6 for item in items)
-        use.viewer(client).show(
-            Menu(title, items, _corner(use, client, found, (cols, len(items) + 2))), use.again
+        cmd.viewer(client).show(
+            Menu(title, items, _corner(cmd, client, target, (cols, len(items) + 2))), cmd.again
         )
 
 
-def _corner(use: Invocation, client: Client, found: Target, size: Size) -> tuple[int, int]:
+def _corner(cmd: Invocation, client: Client, target: Target, size: Size) -> tuple[int, int]:
     """tmux's -x is the left edge, and its -y is the row below the bottom edge."""
-    (cols, rows), pane = client.screen_size, found.window.rects[found.pane]
-    mouse = [int(each) for each in use.extra.get("mouse_at", "0,0").split(",")]
-    is_top = use.registry.option("status_position", client.session) == "top"
+    (cols, rows), pane = client.screen_size, target.window.rects[target.pane]
+    mouse = [int(each) for each in cmd.extra.get("mouse_at", "0,0").split(",")]
+    is_top = cmd.registry.option("status_position", client.session) == "top"
     status = size[1] + 1 if is_top else rows - 1
     xs = {
         "C": (cols - 1) // 2 - size[0] // 2,
@@ -125,7 +125,7 @@ def _corner(use: Invocation, client: Client, found: Target, size: Size) -> tuple
     extra = {f"popup_{name}": str(value) for name, value in named.items()}
 
     def position(letter: str, known: dict[str, int]) -> int:
-        text = plain(use.expand(use.code(letter) or "C", found, extra))
+        text = plain(cmd.expand(cmd.code(letter) or "C", target, extra))
         return known.get(text, int(text) if re.fullmatch(r"-?[0-9]{1,9}", text) else 0)
 
     x, y = position("x", xs), position("y", ys) - size[1]
@@ -133,11 +133,11 @@ def _corner(use: Invocation, client: Client, found: Target, size: Size) -> tuple
 
 
 @command("display-panes", ignoring="Nb")
-async def display_panes(use: Invocation) -> None:
-    client = use.client("t")
-    use.refuse_if(use.words, "display-panes with a template is not supported by muxd")
-    milliseconds = use.number("d", range(1 << 32), "delay")
+async def display_panes(cmd: Invocation) -> None:
+    client = cmd.client("t")
+    cmd.refuse_if(cmd.words, "display-panes with a template is not supported by muxd")
+    milliseconds = cmd.number("d", range(1 << 32), "delay")
     if milliseconds is None:
-        milliseconds = int(str(value_of(use.registry, "display-panes-time", client.session)))
-    use.viewer(client).scene.notify(numbers=True, seconds=milliseconds / 1000 or math.inf)
-    use.viewer(client).refresh()
+        milliseconds = int(str(value_of(cmd.registry, "display-panes-time", client.session)))
+    cmd.viewer(client).scene.notify(numbers=True, seconds=milliseconds / 1000 or math.inf)
+    cmd.viewer(client).refresh()

@@ -32,185 +32,185 @@ _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 
 
 @command("split-window", without="I")
-async def split_window(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
-    registry = use.registry
+async def split_window(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
+    registry = cmd.registry
     async with programs.creating:
-        window, pane, *_ = found = use.target()
-        placement = _placement(use, found)
+        window, pane, *_ = target = cmd.target()
+        placement = _placement(cmd, target)
         try:
             arranging.room_beside(registry, pane, placement)
         except Refused:
             arranging.zoom(registry, window, None)
             raise Refused("no space for new pane") from None
         with failing_as("create pane failed"):
-            launch = launch_for(use, launcher, found.session, directory(use, found))
-            async with opening.split(programs, registry, found, placement, launch) as new:
-                if not use.has("d"):
-                    select(use, window, new)
-                    use.go(Target(window, new, window.index))
-                arranging.zoom(registry, window, window.focus if use.has("Z") else None)
-        use.announce(Target(window, new, window.index), PLACE)
+            launch = launch_for(cmd, launcher, target.session, directory(cmd, target))
+            async with opening.split(programs, registry, target, placement, launch) as new:
+                if not cmd.has("d"):
+                    select(cmd, window, new)
+                    cmd.go(Target(window, new, window.index))
+                arranging.zoom(registry, window, window.focus if cmd.has("Z") else None)
+        cmd.announce(Target(window, new, window.index), PLACE)
 
 
-def _placement(use: Invocation, found: Target) -> Placement:
-    window, axis = found.window, 0 if use.has("h") else 1
-    whole = (window.size if use.has("f") else found.pane.size)[axis]
-    cells = use.cells("l", whole, "size", found)
-    if cells is None and (percent := use.number("p", range(101), "size", found)) is not None:
+def _placement(cmd: Invocation, target: Target) -> Placement:
+    window, axis = target.window, 0 if cmd.has("h") else 1
+    whole = (window.size if cmd.has("f") else target.pane.size)[axis]
+    cells = cmd.cells("l", whole, "size", target)
+    if cells is None and (percent := cmd.number("p", range(101), "size", target)) is not None:
         cells = whole * percent // 100
     return Placement(
-        use.has("h"), use.has("b"), use.has("f"), None if cells is None else str(cells)
+        cmd.has("h"), cmd.has("b"), cmd.has("f"), None if cells is None else str(cells)
     )
 
 
 @command("join-pane", "move-pane")
-async def join_pane(use: Invocation) -> None:
-    registry, source, found = use.registry, use.target(PANE, "s", marked_first=True), use.target()
+async def join_pane(cmd: Invocation) -> None:
+    registry, source, target = cmd.registry, cmd.target(PANE, "s", marked_first=True), cmd.target()
     with registry.changing():
-        for window in (source.window, found.window):
+        for window in (source.window, target.window):
             arranging.zoom(registry, window, None)
-    use.refuse_if(source.pane is found.pane, "source and target panes must be different")
-    placement = _placement(use, found)
+    cmd.refuse_if(source.pane is target.pane, "source and target panes must be different")
+    placement = _placement(cmd, target)
     try:
-        arranging.room_beside(registry, found.pane, placement)
+        arranging.room_beside(registry, target.pane, placement)
     except Refused:
         raise Refused("create pane failed: pane too small") from None
     with registry.changing():
-        _unmark(use, source)
-        arranging.move_beside(registry, source.pane, found.pane, placement)
-        if not use.has("d"):
-            select(use, found.window, source.pane)
-            show(use, found.window)
+        _unmark(cmd, source)
+        arranging.move_beside(registry, source.pane, target.pane, placement)
+        if not cmd.has("d"):
+            select(cmd, target.window, source.pane)
+            show(cmd, target.window)
 
 
 @command("break-pane")
-async def break_pane(use: Invocation) -> None:
-    registry, source, found = use.registry, use.target(PANE, "s"), use.target(INDEX)
-    with registry.changing(source.session, found.session):
+async def break_pane(cmd: Invocation) -> None:
+    registry, source, target = cmd.registry, cmd.target(PANE, "s"), cmd.target(INDEX)
+    with registry.changing(source.session, target.session):
         arranging.zoom(registry, source.window, None)
         if len(source.window.members) == 1:
-            window = place_window(use, source.window, found, moves=True)
+            window = place_window(cmd, source.window, target, moves=True)
         else:
-            index = index_for(use, found)
-            use.refuse_if(window_at(found.session, index), f"index in use: {index}")
-            _unmark(use, source)
+            index = index_for(cmd, target)
+            cmd.refuse_if(window_at(target.session, index), f"index in use: {index}")
+            _unmark(cmd, source)
             closing.lift(registry, source.pane)
             window = creating.add_window(
-                registry, found.session, source.pane, source.window.size, index
+                registry, target.session, source.pane, source.window.size, index
             )
-            if not use.has("d"):
-                show(use, window)
-        if use.has("n") or window.name is None:
-            name_window(use, window)
-    use.announce(in_window(window), PLACE)
+            if not cmd.has("d"):
+                show(cmd, window)
+        if cmd.has("n") or window.name is None:
+            name_window(cmd, window)
+    cmd.announce(in_window(window), PLACE)
 
 
-def _unmark(use: Invocation, found: Target) -> None:
-    if use.registry.marked == found.pane.id:
-        arranging.mark(use.registry, None)
+def _unmark(cmd: Invocation, target: Target) -> None:
+    if cmd.registry.marked == target.pane.id:
+        arranging.mark(cmd.registry, None)
 
 
 @command("swap-pane")
-async def swap_pane(use: Invocation) -> None:
-    registry, source, target = use.registry, use.target(PANE, "s", marked_first=True), use.target()
-    if use.has("DU"):
-        other = arranging.step(target.window.panes, target.pane, 1 if use.has("D") else -1)
+async def swap_pane(cmd: Invocation) -> None:
+    registry, source, target = cmd.registry, cmd.target(PANE, "s", marked_first=True), cmd.target()
+    if cmd.has("DU"):
+        other = arranging.step(target.window.panes, target.pane, 1 if cmd.has("D") else -1)
         source = target._replace(pane=other)
-    zoomed = [each.window for each in (source, target) if each.window.zoomed and use.has("Z")]
+    zoomed = [each.window for each in (source, target) if each.window.zoomed and cmd.has("Z")]
     with registry.changing(source.session, target.session):
         for each in (source, target):
             arranging.zoom(registry, each.window, None)
         if source.pane is not target.pane:
             arranging.swap(registry, source.pane, target.pane)
-            _focus_after_swap(use, source, target)
+            _focus_after_swap(cmd, source, target)
         for window in zoomed:
             arranging.zoom(registry, window, window.focus)
 
 
-def _focus_after_swap(use: Invocation, source: Target, target: Target) -> None:
+def _focus_after_swap(cmd: Invocation, source: Target, target: Target) -> None:
     if source.window.contents is not target.window.contents:
         for window, newcomer in ((source.window, target.pane), (target.window, source.pane)):
-            if not use.has("d"):
-                select(use, window, newcomer)
+            if not cmd.has("d"):
+                select(cmd, window, newcomer)
             elif window.focus is not newcomer:
-                viewing.forget_visit(use.registry, window, newcomer)
+                viewing.forget_visit(cmd.registry, window, newcomer)
         return
     window = target.window
-    if not use.has("d") or window.focus is source.pane:
-        select(use, window, target.pane)
-    if use.has("d") and window.focus is target.pane:
-        select(use, window, source.pane)
+    if not cmd.has("d") or window.focus is source.pane:
+        select(cmd, window, target.pane)
+    if cmd.has("d") and window.focus is target.pane:
+        select(cmd, window, source.pane)
 
 
 @command("rotate-window")
-async def rotate_window(use: Invocation) -> None:
-    window = use.target(WINDOW).window
-    at, stays_zoomed = window.panes.index(window.focus), window.zoomed and use.has("Z")
-    with use.registry.changing():
-        arranging.rotate(use.registry, window, 1 if use.has("D") else -1)
-        select(use, window, window.panes[at])
-        arranging.zoom(use.registry, window, window.focus if stays_zoomed else None)
-    use.go(in_window(window))
+async def rotate_window(cmd: Invocation) -> None:
+    window = cmd.target(WINDOW).window
+    at, stays_zoomed = window.panes.index(window.focus), window.zoomed and cmd.has("Z")
+    with cmd.registry.changing():
+        arranging.rotate(cmd.registry, window, 1 if cmd.has("D") else -1)
+        select(cmd, window, window.panes[at])
+        arranging.zoom(cmd.registry, window, window.focus if stays_zoomed else None)
+    cmd.go(in_window(window))
 
 
 @command("select-pane", "last-pane")
-async def select_pane(use: Invocation) -> None:
-    registry, is_last = use.registry, use.name == "last-pane" or use.has("l")
-    window, pane, *_ = found = use.target(WINDOW if use.name == "last-pane" else PANE)
-    use.hook = ""
+async def select_pane(cmd: Invocation) -> None:
+    registry, is_last = cmd.registry, cmd.name == "last-pane" or cmd.has("l")
+    window, pane, *_ = target = cmd.target(WINDOW if cmd.name == "last-pane" else PANE)
+    cmd.hook = ""
     if is_last:
         others = [each for each in window.panes if each is not window.focus]
         if (last := last_pane(window) or (others[0] if len(others) == 1 else None)) is None:
             raise NotFound("no last pane")
         pane = last
-    elif use.has("mM"):
-        if use.has("M") or window.zoomed in (None, pane):
+    elif cmd.has("mM"):
+        if cmd.has("M") or window.zoomed in (None, pane):
             is_marked = registry.marked == pane.id and registry.marked_window() is window
-            arranging.mark(registry, None if use.has("M") or is_marked else pane, window)
+            arranging.mark(registry, None if cmd.has("M") or is_marked else pane, window)
         return
-    elif way := next((name for letter, name in _WAYS.items() if use.has(letter)), None):
+    elif way := next((name for letter, name in _WAYS.items() if cmd.has(letter)), None):
         pane = beside(window, pane, way)
-        if pane is found.pane:  # there is none on that side
+        if pane is target.pane:  # there is none on that side
             return
     table = Table(registry, PANE, pane)
-    if (style := use.text("P")) is not None:
+    if (style := cmd.text("P")) is not None:
         table.put("window-style", style)
         table.put("window-active-style", style)
-    if use.has("g"):
-        use.print(str(table.inherited("window-style")))
-    elif use.has("de"):
-        configuring.set_option(registry, "input_off", None if use.has("e") else True, pane)
-    elif (title := use.code("T")) is not None:
-        await arranging.set_title(registry, pane, plain(use.expand(title, found)))
+    if cmd.has("g"):
+        cmd.print(str(table.inherited("window-style")))
+    elif cmd.has("de"):
+        configuring.set_option(registry, "input_off", None if cmd.has("e") else True, pane)
+    elif (title := cmd.code("T")) is not None:
+        await arranging.set_title(registry, pane, plain(cmd.expand(title, target)))
     elif pane is not window.focus or not window.session.shares_focus:
-        use.hook = "" if is_last else "after-select-pane"
-        select(use, window, pane)
-        use.go(Target(window, pane, window.index))
+        cmd.hook = "" if is_last else "after-select-pane"
+        select(cmd, window, pane)
+        cmd.go(Target(window, pane, window.index))
 
 
 @command("kill-pane")
-async def kill_pane(use: Invocation) -> None:
-    window, pane, *_ = use.target()
-    with use.registry.changing(window.session):
-        arranging.zoom(use.registry, window, None)
+async def kill_pane(cmd: Invocation) -> None:
+    window, pane, *_ = cmd.target()
+    with cmd.registry.changing(window.session):
+        arranging.zoom(cmd.registry, window, None)
         for each in window.panes:
-            if (each is pane) != use.has("a"):
-                closing.close(use.registry, each)
+            if (each is pane) != cmd.has("a"):
+                closing.close(cmd.registry, each)
 
 
 @command("respawn-pane", "respawn-window")
-async def respawn(use: Invocation, *, programs: Programs, launcher: Launcher) -> None:
-    registry, kind = use.registry, use.name.partition("-")[2]
+async def respawn(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
+    registry, kind = cmd.registry, cmd.name.partition("-")[2]
     async with programs.creating:
-        found = use.target(kind)
-        pane, *others = found.window.panes if kind == WINDOW else [found.pane]
-        if not use.has("k") and not all(each.has_ended for each in (pane, *others)):
-            where = use.expand(PLACE if kind == PANE else "#S:#I", found)
+        target = cmd.target(kind)
+        pane, *others = target.window.panes if kind == WINDOW else [target.pane]
+        if not cmd.has("k") and not all(each.has_ended for each in (pane, *others)):
+            where = cmd.expand(PLACE if kind == PANE else "#S:#I", target)
             raise Refused(f"respawn {kind} failed: {kind} {plain(where)} still active")
-        cwd = directory(use, found) if use.has("c") else pane.origin.cwd or directory(use, found)
+        cwd = directory(cmd, target) if cmd.has("c") else pane.origin.cwd or directory(cmd, target)
         with failing_as(f"respawn {kind} failed"):
             await programs.restart(
-                pane, launch_for(use, launcher, found.session, cwd, pane.origin.argv)
+                pane, launch_for(cmd, launcher, target.session, cwd, pane.origin.argv)
             )
         with registry.changing():
             for each in (other for other in others if other.id in registry.panes):
@@ -218,14 +218,14 @@ async def respawn(use: Invocation, *, programs: Programs, launcher: Launcher) ->
 
 
 @command("pipe-pane")
-async def pipe_pane(use: Invocation, *, pipes: Pipes, launcher: Launcher) -> None:
-    found = use.target()
-    use.refuse_if(found.pane.has_ended, "target pane has exited")
-    was_open = "pipe" in found.pane.uses
-    pipes.close(found.pane)
-    if (line := use.word(0)) and not (was_open and use.has("o")):
-        line = use.reading().expand_for_shell(line, use.place(found), use.extra, with_time=True)
-        call = replace(use.call, caller=as_server(use))
+async def pipe_pane(cmd: Invocation, *, pipes: Pipes, launcher: Launcher) -> None:
+    target = cmd.target()
+    cmd.refuse_if(target.pane.has_ended, "target pane has exited")
+    was_open = "pipe" in target.pane.uses
+    pipes.close(target.pane)
+    if (line := cmd.word(0)) and not (was_open and cmd.has("o")):
+        line = cmd.reading().expand_for_shell(line, cmd.place(target), cmd.extra, with_time=True)
+        call = replace(cmd.call, caller=as_server(cmd))
         argv = in_shell(os.fsencode(shell_line(line)))
-        launch = launcher.outside(call, found.pane, argv, directory(use, found))
-        await pipes.open(found.pane, launch, Ways(use.has("O") or not use.has("I"), use.has("I")))
+        launch = launcher.outside(call, target.pane, argv, directory(cmd, target))
+        await pipes.open(target.pane, launch, Ways(cmd.has("O") or not cmd.has("I"), cmd.has("I")))

@@ -81,52 +81,52 @@ class _Asking(Dialog):
 
 
 def _ask(
-    use: Invocation, client: Client, questions: list[tuple[str, str]], takes: str
+    cmd: Invocation, client: Client, questions: list[tuple[str, str]], takes: str
 ) -> Callable[[], Awaitable[list[str] | None]]:
     """Opens a dialog at once, so that the very next key goes to it. Returns what awaits it."""
     sender, replies = trio.open_memory_channel[list[str] | None](1)
-    viewer = use.viewer(client)
-    viewer.show(_Asking(questions, viewer.prompt_history, takes, sender.send_nowait), use.again)
+    viewer = cmd.viewer(client)
+    viewer.show(_Asking(questions, viewer.prompt_history, takes, sender.send_nowait), cmd.again)
     return replies.receive
 
 
 async def _afterwards(
-    use: Invocation, client: Client, run: Callable[[ScriptState], Awaitable[None]]
+    cmd: Invocation, client: Client, run: Callable[[ScriptState], Awaitable[None]]
 ) -> None:
-    if use.has("b"):
-        use.in_background(run, client)
+    if cmd.has("b"):
+        cmd.in_background(run, client)
     else:
-        use.under_way()
-        await run(use.state)
+        cmd.under_way()
+        await run(cmd.state)
 
 
 @command("command-prompt", ignoring="iT")
-async def command_prompt(use: Invocation) -> None:
-    client, found = use.client("t"), use.current()
-    if not (use.words or use.has("pI1kN")):
-        open_command_prompt(use.viewer(client), use.call)
+async def command_prompt(cmd: Invocation) -> None:
+    client, target = cmd.client("t"), cmd.current()
+    if not (cmd.words or cmd.has("pI1kN")):
+        open_command_prompt(cmd.viewer(client), cmd.call)
         return
-    template = use.words[0] if use.words else "%1"
-    if use.has("F"):
-        template = use.expand(use.word(0) or "%1", found)
+    template = cmd.words[0] if cmd.words else "%1"
+    if cmd.has("F"):
+        template = cmd.expand(cmd.word(0) or "%1", target)
     written = template.printed() if isinstance(template, Script) else template
     first_word = written.partition(" ")[0]
     labels, initials = (
-        [text] if use.has("l") else text.split(",")
-        for text in (use.code("p") or "", use.code("I") or "")
+        [text] if cmd.has("l") else text.split(",")
+        for text in (cmd.code("p") or "", cmd.code("I") or "")
     )
     labels = (
         [f"{each} " for each in labels]
-        if use.has("p")
-        else [f"({first_word}) " if use.words else ":"]
+        if cmd.has("p")
+        else [f"({first_word}) " if cmd.words else ":"]
     )
     takes = (
-        "key" if use.has("k") else "character" if use.has("1") else "digits" if use.has("N") else ""
+        "key" if cmd.has("k") else "character" if cmd.has("1") else "digits" if cmd.has("N") else ""
     )
 
     pairs = zip_longest(labels, initials[: len(labels)], fillvalue="")
-    questions = [(use.expand(label, found), use.expand(start, found)) for label, start in pairs]
-    reply = _ask(use, client, questions, takes)
+    questions = [(cmd.expand(label, target), cmd.expand(start, target)) for label, start in pairs]
+    reply = _ask(cmd, client, questions, takes)
 
     async def run(state: ScriptState) -> None:
         if (answers := await reply()) is None:
@@ -136,39 +136,39 @@ async def command_prompt(use: Invocation) -> None:
             if isinstance(template, Script)
             else answered(template, answers)
         )
-        await use.run(use.parse(filled), state)
+        await cmd.run(cmd.parse(filled), state)
 
-    await _afterwards(use, client, run)
+    await _afterwards(cmd, client, run)
 
 
 @command("confirm-before")
-async def confirm_before(use: Invocation) -> None:
-    client, script, yes = use.client("t"), use.parse(use.words[0]), use.text("c") or "y"
-    use.refuse_if(len(yes) != 1 or not " " <= yes <= "~", "invalid confirm key")
+async def confirm_before(cmd: Invocation) -> None:
+    client, script, yes = cmd.client("t"), cmd.parse(cmd.words[0]), cmd.text("c") or "y"
+    cmd.refuse_if(len(yes) != 1 or not " " <= yes <= "~", "invalid confirm key")
     name = script.printed().partition(" ")[0]
-    label = use.expand(use.code("p") or f"Confirm '{name}'? ({yes}/n)", use.current())
-    reply = _ask(use, client, [(f"{label} ", "")], "character")
+    label = cmd.expand(cmd.code("p") or f"Confirm '{name}'? ({yes}/n)", cmd.current())
+    reply = _ask(cmd, client, [(f"{label} ", "")], "character")
 
     async def run(state: ScriptState) -> None:
-        if (answers := await reply()) == [yes] or (answers == ["\r"] and use.has("y")):
-            await use.run(script, state)
+        if (answers := await reply()) == [yes] or (answers == ["\r"] and cmd.has("y")):
+            await cmd.run(script, state)
         else:
             state.status = 1
 
-    await _afterwards(use, client, run)
+    await _afterwards(cmd, client, run)
 
 
 @command("show-prompt-history", ignoring="T")
-async def show_prompt_history(use: Invocation) -> None:
+async def show_prompt_history(cmd: Invocation) -> None:
     """Each client has one history, for every kind of prompt."""
-    client = use.optional_client("t")
-    use.print("History for command:\n")
-    for number, line in enumerate(use.viewer(client).prompt_history if client else [], 1):
-        use.print(f"{number}: {line}")
-    use.print("")
+    client = cmd.optional_client("t")
+    cmd.print("History for command:\n")
+    for number, line in enumerate(cmd.viewer(client).prompt_history if client else [], 1):
+        cmd.print(f"{number}: {line}")
+    cmd.print("")
 
 
 @command("clear-prompt-history", ignoring="T")
-async def clear_prompt_history(use: Invocation) -> None:
-    for client in use.registry.all_clients():
-        use.viewer(client).prompt_history.clear()
+async def clear_prompt_history(cmd: Invocation) -> None:
+    for client in cmd.registry.all_clients():
+        cmd.viewer(client).prompt_history.clear()

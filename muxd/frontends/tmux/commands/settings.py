@@ -23,38 +23,38 @@ _NAME = re.compile(r"([^\[]+)(?:\[([0-9]{1,9})\])?")
 
 
 @command("set-option", "set-window-option", "set-hook")
-async def set_option(use: Invocation) -> None:
-    found = use.optional_target(WINDOW if use.name == "set-window-option" else PANE)
-    written = plain(use.expand(use.word(0) or "", found))
-    if use.has("R"):
+async def set_option(cmd: Invocation) -> None:
+    target = cmd.optional_target(WINDOW if cmd.name == "set-window-option" else PANE)
+    written = plain(cmd.expand(cmd.word(0) or "", target))
+    if cmd.has("R"):
         if is_hook(written):
-            await use.run_hook(written, found)
+            await cmd.run_hook(written, target)
         return
     try:
         name, index = _option_named(written)
-        table = _table(use, found, name)
+        table = _table(cmd, target, name)
     except NotFound:
-        if use.has("q"):
+        if cmd.has("q"):
             return
         raise
     own = table.own(name)
-    use.refuse_if(
+    cmd.refuse_if(
         index is not None and not (name in TMUX_OPTIONS and is_array(TMUX_OPTIONS[name])),
         f"not an array: {written}",
     )
     is_set = index in own if isinstance(own, dict) and index is not None else own is not None
-    if use.has("o") and is_set and not use.has("u"):
-        use.refuse_if(not use.has("q"), f"already set: {written}")
+    if cmd.has("o") and is_set and not cmd.has("u"):
+        cmd.refuse_if(not cmd.has("q"), f"already set: {written}")
         return
-    with use.registry.changing():
-        if use.has("uU"):
-            panes = found.window.panes if found and use.has("U") and table.scope == WINDOW else []
-            for each in (*(Table(use.registry, PANE, pane) for pane in panes), table):
+    with cmd.registry.changing():
+        if cmd.has("uU"):
+            panes = target.window.panes if target and cmd.has("U") and table.scope == WINDOW else []
+            for each in (*(Table(cmd.registry, PANE, pane) for pane in panes), table):
                 _unset(each, name, index)
         else:
-            table.put(name, _new_value(use, found, table, name, index))
+            table.put(name, _new_value(cmd, target, table, name, index))
         if isinstance(table.holder, WindowLink):
-            _act_on_window(use, table.holder, name, table.inherited(name))
+            _act_on_window(cmd, table.holder, name, table.inherited(name))
 
 
 def _declared(name: str) -> Option:
@@ -69,72 +69,72 @@ def _unset(table: Table, name: str, index: int | None) -> None:
 
 
 def _new_value(
-    use: Invocation, found: Target | None, table: Table, name: str, index: int | None
+    cmd: Invocation, target: Target | None, table: Table, name: str, index: int | None
 ) -> Shown:
-    text, own, row = use.word(1), table.own(name), _declared(name)
+    text, own, row = cmd.word(1), table.own(name), _declared(name)
     if text is not None:
-        text = storable(use.expand(text, found) if use.has("F") else text)
+        text = storable(cmd.expand(text, target) if cmd.has("F") else text)
     if not is_array(row):
-        if use.has("a") and isinstance(own, str) and text is not None and is_text(row):
+        if cmd.has("a") and isinstance(own, str) and text is not None and is_text(row):
             text = own + ("," if row.kind == "style" else "") + text
-        return _item(use, row, text, str(table.inherited(name)))
-    use.refuse_if(text is None, "empty value")
+        return _item(cmd, row, text, str(table.inherited(name)))
+    cmd.refuse_if(text is None, "empty value")
     items, text = own if isinstance(own, dict) else {}, text or ""
     if index is not None:
-        before = items.get(index, "") if use.has("a") and is_text(row) else ""
-        return items | {index: _item(use, row, before + text, "")}
-    items = items if use.has("a") else {}
+        before = items.get(index, "") if cmd.has("a") and is_text(row) else ""
+        return items | {index: _item(cmd, row, before + text, "")}
+    items = items if cmd.has("a") else {}
     for part in filter(None, re.split(f"[{separators(row)}]", text) if separators(row) else [text]):
-        items[next(at for at in count() if at not in items)] = _item(use, row, part, "")
+        items[next(at for at in count() if at not in items)] = _item(cmd, row, part, "")
     return items
 
 
-def _item(use: Invocation, row: Option, text: str | None, present: str) -> str:
+def _item(cmd: Invocation, row: Option, text: str | None, present: str) -> str:
     if text and len(text) > _MAX_VALUE:
         raise LimitExceeded(f"the value is too long: at most {_MAX_VALUE} characters")
     if row.kind in ("command", "commands") and text is not None:
-        return use.parse(text).printed()
+        return cmd.parse(text).printed()
     # A format, or a line for a shell, may hold a program's text, which must stay inert.
     may_be_code = is_text(row) and row.tmux != "default-shell"
     return checked(row, text if may_be_code or text is None else plain(text), present)
 
 
-def _act_on_window(use: Invocation, window: WindowLink, name: str, value: Shown | None) -> None:
+def _act_on_window(cmd: Invocation, window: WindowLink, name: str, value: Shown | None) -> None:
     """In muxd these two follow from whether a window has a name, and whether it is pinned."""
     if name == "automatic-rename" and (value == "on") != (window.name is None):
-        arranging.rename(use.registry, window, None if value == "on" else use.name_of(window))
+        arranging.rename(cmd.registry, window, None if value == "on" else cmd.name_of(window))
     elif name == "window-size" and value != "manual":
-        arranging.pin(use.registry, window, None, None)
+        arranging.pin(cmd.registry, window, None, None)
 
 
 @command("show-options", "show-window-options", "show-hooks")
-async def show_options(use: Invocation) -> None:
-    found = use.optional_target(WINDOW if use.name == "show-window-options" else PANE)
+async def show_options(cmd: Invocation) -> None:
+    target = cmd.optional_target(WINDOW if cmd.name == "show-window-options" else PANE)
     try:
-        if use.words:
-            _show_one(use, found, plain(use.expand(use.word(0) or "", found)))
+        if cmd.words:
+            _show_one(cmd, target, plain(cmd.expand(cmd.word(0) or "", target)))
             return
-        table = _table(use, found, "@")
+        table = _table(cmd, target, "@")
     except NotFound:
-        if use.has("q"):
+        if cmd.has("q"):
             return
         raise
-    of_hooks = use.name == "show-hooks"
-    rows = (row for row in table.options() if is_hook(row.tmux) == of_hooks or use.has("H"))
+    of_hooks = cmd.name == "show-hooks"
+    rows = (row for row in table.options() if is_hook(row.tmux) == of_hooks or cmd.has("H"))
     for name in (*([] if of_hooks else table.users_names()), *(row.tmux for row in rows)):
-        _show(use, table, name, None)
+        _show(cmd, table, name, None)
 
 
-def _show_one(use: Invocation, found: Target | None, written: str) -> None:
+def _show_one(cmd: Invocation, target: Target | None, written: str) -> None:
     name, index = _option_named(written)
-    if not _show(use, _table(use, found, name), name, index) and name.startswith("@"):
+    if not _show(cmd, _table(cmd, target, name), name, index) and name.startswith("@"):
         raise NotFound(f"invalid option: {written}")
 
 
-def _show(use: Invocation, table: Table, name: str, index: int | None) -> bool:
+def _show(cmd: Invocation, table: Table, name: str, index: int | None) -> bool:
     """Returns whether there was anything to show."""
     value, star = table.own(name), ""
-    if value is None and use.has("A"):
+    if value is None and cmd.has("A"):
         value, star = table.inherited(name), "*"
     if value is None:
         return False
@@ -144,13 +144,13 @@ def _show(use: Invocation, table: Table, name: str, index: int | None) -> bool:
         items = {f"{name}[{at}]": item for at, item in sorted(value.items())}
     else:
         items = {name: value}
-    if not items and not use.has("v"):
-        use.print(name if use.words else name + star)
+    if not items and not cmd.has("v"):
+        cmd.print(name if cmd.words else name + star)
     is_quoted = is_text(_declared(name))
     for label, item in items.items():
-        use.print(
+        cmd.print(
             item
-            if use.has("v")
+            if cmd.has("v")
             else f"{label}{star} {as_shown(plain(item)) if is_quoted else item}"
         )
     return True
@@ -171,75 +171,75 @@ def _option_named(written: str) -> tuple[str, int | None]:
     return names[0], index
 
 
-def _table(use: Invocation, found: Target | None, name: str) -> Table:
+def _table(cmd: Invocation, target: Target | None, name: str) -> Table:
     """One of tmux's own options has its scope, whatever the flags say. Raises NotFound."""
     if name in TMUX_OPTIONS:
         scope = TMUX_OPTIONS[name].scope
-        scope = WINDOW if scope == PANE and not use.has("p") else scope
+        scope = WINDOW if scope == PANE and not cmd.has("p") else scope
     else:
-        is_window = use.has("w") or "window" in use.name
+        is_window = cmd.has("w") or "window" in cmd.name
         scope = (
-            SERVER if use.has("s") else PANE if use.has("p") else WINDOW if is_window else SESSION
+            SERVER if cmd.has("s") else PANE if cmd.has("p") else WINDOW if is_window else SESSION
         )
-    if scope == SERVER or (use.has("g") and scope != PANE):
-        return Table(use.registry, scope)
+    if scope == SERVER or (cmd.has("g") and scope != PANE):
+        return Table(cmd.registry, scope)
     # A session's option needs only the target's session to be right.
-    found = found or (use.reached if scope == SESSION else None)
-    if found is None:
-        raise _missing(use, scope)
+    target = target or (cmd.reached if scope == SESSION else None)
+    if target is None:
+        raise _missing(cmd, scope)
     return Table(
-        use.registry,
+        cmd.registry,
         scope,
-        found.session if scope == SESSION else found.window if scope == WINDOW else found.pane,
+        target.session if scope == SESSION else target.window if scope == WINDOW else target.pane,
     )
 
 
-def _missing(use: Invocation, scope: str) -> NotFound:
-    target = use.text("t")
+def _missing(cmd: Invocation, scope: str) -> NotFound:
+    target = cmd.text("t")
     return NotFound(f"no current {scope}" if target is None else f"no such {scope}: {target}")
 
 
 @command("set-environment")
-async def set_environment(use: Invocation) -> None:
-    name, value, found = use.texts()[0], use.word(1), use.optional_target(SESSION)
-    use.refuse_if(not name, "empty variable name")
-    use.refuse_if("=" in name, "variable name contains =")
-    variables = _variables(use, found)
-    if use.has("ur"):
-        use.refuse_if(
-            value is not None, f"can't specify a value with -{'u' if use.has('u') else 'r'}"
+async def set_environment(cmd: Invocation) -> None:
+    name, value, target = cmd.texts()[0], cmd.word(1), cmd.optional_target(SESSION)
+    cmd.refuse_if(not name, "empty variable name")
+    cmd.refuse_if("=" in name, "variable name contains =")
+    variables = _variables(cmd, target)
+    if cmd.has("ur"):
+        cmd.refuse_if(
+            value is not None, f"can't specify a value with -{'u' if cmd.has('u') else 'r'}"
         )
-        variables.unset(name) if use.has("u") else variables.put(name, None)
+        variables.unset(name) if cmd.has("u") else variables.put(name, None)
     elif value is None:
         raise Refused("no value specified")
     else:
-        value = use.expand(value, found) if use.has("F") else value
-        variables.put(name, storable(value) if use.has("h") else value, hidden=use.has("h"))
+        value = cmd.expand(value, target) if cmd.has("F") else value
+        variables.put(name, storable(value) if cmd.has("h") else value, hidden=cmd.has("h"))
 
 
 @command("show-environment")
-async def show_environment(use: Invocation) -> None:
-    if (found := use.optional_target(SESSION)) is None and use.has("t"):
-        raise _missing(use, SESSION)
-    variables = _variables(use, found)
-    listed = variables.listed(hidden=use.has("h"))
-    for name in use.texts():
-        is_known = name in listed or name in variables.listed(hidden=not use.has("h"))
-        use.refuse_if(not is_known, f"unknown variable: {name}")
+async def show_environment(cmd: Invocation) -> None:
+    if (target := cmd.optional_target(SESSION)) is None and cmd.has("t"):
+        raise _missing(cmd, SESSION)
+    variables = _variables(cmd, target)
+    listed = variables.listed(hidden=cmd.has("h"))
+    for name in cmd.texts():
+        is_known = name in listed or name in variables.listed(hidden=not cmd.has("h"))
+        cmd.refuse_if(not is_known, f"unknown variable: {name}")
         listed = {name: listed[name]} if name in listed else {}
     for name, value in listed.items():
-        if not use.has("s"):
-            use.print(f"-{name}" if value is None else f"{name}={value}")
+        if not cmd.has("s"):
+            cmd.print(f"-{name}" if value is None else f"{name}={value}")
         elif value is None:
-            use.print(f"unset {name};")
+            cmd.print(f"unset {name};")
         else:
             quoted = re.sub(r'[$`"\\]', r"\\\g<0>", plain(value))
-            use.print(f'{name}="{quoted}"; export {name};')
+            cmd.print(f'{name}="{quoted}"; export {name};')
 
 
-def _variables(use: Invocation, found: Target | None) -> Variables:
-    if use.has("g"):
-        return Variables(use.registry)
-    if found is None:
-        raise _missing(use, SESSION)
-    return Variables(use.registry, found.session)
+def _variables(cmd: Invocation, target: Target | None) -> Variables:
+    if cmd.has("g"):
+        return Variables(cmd.registry)
+    if target is None:
+        raise _missing(cmd, SESSION)
+    return Variables(cmd.registry, target.session)

@@ -34,72 +34,72 @@ _MOST_SHOWN = 1 << 20
 
 @command("run-shell")
 async def run_shell(
-    use: Invocation, *, launcher: Launcher, subprocesses: Subprocesses, unfinished: Unfinished
+    cmd: Invocation, *, launcher: Launcher, subprocesses: Subprocesses, unfinished: Unfinished
 ) -> None:
-    found, delay = use.optional_target() or use.reached, _delay(use)
-    script = _expanded_script(use, found) if use.has("C") and use.words else None
-    line = _line(use, found) if use.words and not script else None
-    launch = None if line is None else _launch(use, launcher, found, line)
+    target, delay = cmd.optional_target() or cmd.reached, _delay(cmd)
+    script = _expanded_script(cmd, target) if cmd.has("C") and cmd.words else None
+    line = _line(cmd, target) if cmd.words and not script else None
+    launch = None if line is None else _launch(cmd, launcher, target, line)
 
     async def run(state: ScriptState) -> None:
         with unfinished.doing(f"run-shell -d {delay:g}"):
             await trio.sleep(delay)
         if script:
-            await use.run(script, state)
+            await cmd.run(script, state)
         elif (
-            launch and line is not None and (status := await _run(use, subprocesses, launch, state))
+            launch and line is not None and (status := await _run(cmd, subprocesses, launch, state))
         ):
             state.output.print(f"'{plain(line)}' returned {status}")
             state.status = status
 
-    await _now_or_later(use, run)
+    await _now_or_later(cmd, run)
 
 
 @command("if-shell")
-async def if_shell(use: Invocation, *, launcher: Launcher, subprocesses: Subprocesses) -> None:
-    found = use.optional_target() or use.reached
+async def if_shell(cmd: Invocation, *, launcher: Launcher, subprocesses: Subprocesses) -> None:
+    target = cmd.optional_target() or cmd.reached
 
     async def choose(holds: bool, state: ScriptState) -> None:
-        for word in use.words[1 if holds else 2 :][:1]:
-            await use.run(use.parse(word), state)
+        for word in cmd.words[1 if holds else 2 :][:1]:
+            await cmd.run(cmd.parse(word), state)
 
-    if use.has("F"):
-        condition = use.expand(use.word(0) or "", found)
-        await choose(is_true(condition[:1]), use.state)
+    if cmd.has("F"):
+        condition = cmd.expand(cmd.word(0) or "", target)
+        await choose(is_true(condition[:1]), cmd.state)
         return
-    launch = _launch(use, launcher, found, _line(use, found))
+    launch = _launch(cmd, launcher, target, _line(cmd, target))
 
     async def run(state: ScriptState) -> None:
-        await choose(await _run(use, subprocesses, launch, None) == 0, state)
+        await choose(await _run(cmd, subprocesses, launch, None) == 0, state)
 
-    await _now_or_later(use, run)
+    await _now_or_later(cmd, run)
 
 
-def _delay(use: Invocation) -> float:
+def _delay(cmd: Invocation) -> float:
     try:
-        delay = float(use.text("d") or 0)
+        delay = float(cmd.text("d") or 0)
     except ValueError:
         delay = -1.0
-    use.refuse_if(not 0 <= delay < 1e9, f"invalid delay time: {use.text('d')}")
+    cmd.refuse_if(not 0 <= delay < 1e9, f"invalid delay time: {cmd.text('d')}")
     return delay
 
 
-def _expanded_script(use: Invocation, found: Target | None) -> Script:
-    word = use.words[0]
-    return word if isinstance(word, Script) else use.parse(use.expand(word, found))
+def _expanded_script(cmd: Invocation, target: Target | None) -> Script:
+    word = cmd.words[0]
+    return word if isinstance(word, Script) else cmd.parse(cmd.expand(word, target))
 
 
-def _line(use: Invocation, found: Target | None) -> str:
-    return use.reading().expand_for_shell(use.word(0) or "", use.place(found), use.extra)
+def _line(cmd: Invocation, target: Target | None) -> str:
+    return cmd.reading().expand_for_shell(cmd.word(0) or "", cmd.place(target), cmd.extra)
 
 
-def _launch(use: Invocation, launcher: Launcher, found: Target | None, line: str) -> Launch:
-    call, argv = replace(use.call, caller=as_server(use)), in_shell(os.fsencode(shell_line(line)))
-    return launcher.outside(call, found.pane if found else None, argv, directory(use, found))
+def _launch(cmd: Invocation, launcher: Launcher, target: Target | None, line: str) -> Launch:
+    call, argv = replace(cmd.call, caller=as_server(cmd)), in_shell(os.fsencode(shell_line(line)))
+    return launcher.outside(call, target.pane if target else None, argv, directory(cmd, target))
 
 
 async def _run(
-    use: Invocation, subprocesses: Subprocesses, launch: Launch, state: ScriptState | None
+    cmd: Invocation, subprocesses: Subprocesses, launch: Launch, state: ScriptState | None
 ) -> int:
     """What the program prints goes to the `state`, in whole lines."""
     ended_line = True
@@ -111,28 +111,28 @@ async def _run(
             ended_line = data.endswith(b"\n")
             await state.output.flush()
 
-    errors = subprocess.STDOUT if use.has("E") else subprocess.DEVNULL
-    is_awaited = use.name == "if-shell" or not use.has("b")
+    errors = subprocess.STDOUT if cmd.has("E") else subprocess.DEVNULL
+    is_awaited = cmd.name == "if-shell" or not cmd.has("b")
     status = await subprocesses.run(launch, take, errors=errors, is_awaited=is_awaited)
     if state and not ended_line:
         state.output.print("")
     return status
 
 
-async def _now_or_later(use: Invocation, run: Callable[[ScriptState], Awaitable[None]]) -> None:
-    if use.has("b"):
-        use.in_background(run)
+async def _now_or_later(cmd: Invocation, run: Callable[[ScriptState], Awaitable[None]]) -> None:
+    if cmd.has("b"):
+        cmd.in_background(run)
     else:
-        use.state.output.end()
-        await run(use.state)
+        cmd.state.output.end()
+        await run(cmd.state)
 
 
 @command("source-file")
-async def source_file(use: Invocation) -> None:
-    found, scripts = use.optional_target(), []
-    for word in use.every_word():
-        written = plain(use.expand(word, found) if use.has("F") else word)
-        pattern = os.path.join(glob.escape(directory(use, found)), os.fsencode(written))
+async def source_file(cmd: Invocation) -> None:
+    target, scripts = cmd.optional_target(), []
+    for word in cmd.every_word():
+        written = plain(cmd.expand(word, target) if cmd.has("F") else word)
+        pattern = os.path.join(glob.escape(directory(cmd, target)), os.fsencode(written))
         paths = (
             [b"-"]
             if written == "-"
@@ -140,53 +140,53 @@ async def source_file(use: Invocation) -> None:
         )
         if written.startswith(("/dev/", "/proc/self/")):
             paths = [pattern]
-        if not paths and not use.has("q"):
-            _fail(use, f"No such file or directory: {written}")
-        scripts += [await _read(use, found, path) for path in paths]
-    for script in scripts if not use.has("n") else ():
+        if not paths and not cmd.has("q"):
+            _fail(cmd, f"No such file or directory: {written}")
+        scripts += [await _read(cmd, target, path) for path in paths]
+    for script in scripts if not cmd.has("n") else ():
         try:
-            await use.run(script)
+            await cmd.run(script)
         except LimitExceeded:
             raise Refused("too many nested files") from None
 
 
-async def _read(use: Invocation, found: Target | None, path: bytes) -> Script:
+async def _read(cmd: Invocation, target: Target | None, path: bytes) -> Script:
     """A file that cannot be read or parsed runs nothing, and the others still run."""
     try:
-        text = (await files.read(use, path, MAX_TEXT)).decode("utf-8-sig", "surrogateescape")
+        text = (await files.read(cmd, path, MAX_TEXT)).decode("utf-8-sig", "surrogateescape")
     except MuxError as error:
-        _fail(use, str(error))
+        _fail(cmd, str(error))
         return Script()
     name = os.fsdecode(path)
     try:
         context = CommandContext(
-            use.jobs, replace(use.state, current=found), {"current_file": name}
+            cmd.jobs, replace(cmd.state, current=target), {"current_file": name}
         )
         script = await run_in_slices(grammar.parse_in_steps(text, context, name))
     except MuxError as error:
-        use.state.output.syntax_error(str(error))
-        use.state.status = 1
+        cmd.state.output.syntax_error(str(error))
+        cmd.state.status = 1
         return Script()
-    for group in script.groups if use.has("v") else ():
-        use.print(f"{name}:{group[0].line}: {Script((group,)).printed()}")
+    for group in script.groups if cmd.has("v") else ():
+        cmd.print(f"{name}:{group[0].line}: {Script((group,)).printed()}")
     return script
 
 
-def _fail(use: Invocation, problem: str) -> None:
-    use.state.output.error(problem, use.command)
-    use.state.status = 1
+def _fail(cmd: Invocation, problem: str) -> None:
+    cmd.state.output.error(problem, cmd.command)
+    cmd.state.status = 1
 
 
 @command("wait-for")
-async def wait_for(use: Invocation, *, channels: Channels, exit_policy: ExitPolicy) -> None:
-    name = use.texts()[0]
-    if use.has("S"):
+async def wait_for(cmd: Invocation, *, channels: Channels, exit_policy: ExitPolicy) -> None:
+    name = cmd.texts()[0]
+    if cmd.has("S"):
         channels.signal(name)
-    elif use.has("U"):
+    elif cmd.has("U"):
         channels.unlock(name)
     else:
-        use.refuse_if(not (use.call.transport or use.call.client), "not able to wait")
-        seen = resumed if isinstance(resumed := use.resumed(), int) else channels.get(name).signals
-        use.waits(seen)
-        with exit_policy.postponed(-1 if use.call.transport else 0):
-            await (channels.lock(name) if use.has("L") else channels.wait(name, seen))
+        cmd.refuse_if(not (cmd.call.transport or cmd.call.client), "not able to wait")
+        seen = resumed if isinstance(resumed := cmd.resumed(), int) else channels.get(name).signals
+        cmd.waits(seen)
+        with exit_policy.postponed(-1 if cmd.call.transport else 0):
+            await (channels.lock(name) if cmd.has("L") else channels.wait(name, seen))

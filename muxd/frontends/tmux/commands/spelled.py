@@ -11,33 +11,33 @@ from muxproto.commands.option import PANE, SESSION, WINDOW
 from muxproto.commands.report import report
 
 
-async def _run_spelled(use: Invocation, *, dispatcher: Dispatcher) -> None:
-    native, spelling = SPELLED[use.name]
+async def _run_spelled(cmd: Invocation, *, dispatcher: Dispatcher) -> None:
+    native, spelling = SPELLED[cmd.name]
     args: dict[str, Any] = {}
     by_name = {arg.name: arg for arg in native.args}
     for letter, name in spelling.flags.items():
         if name == "target":
-            args[name] = _target_id(use, letter)
-        elif name and use.has(letter):
+            args[name] = _target_id(cmd, letter)
+        elif name and cmd.has(letter):
             arg = by_name[name]
-            args[name] = True if arg.kind is FLAG else arg.read(use.text(letter) or "")
+            args[name] = True if arg.kind is FLAG else arg.read(cmd.text(letter) or "")
     plain_args = (
         arg for arg in native.args if arg.positional and arg.name not in spelling.flags.values()
     )
-    args |= {arg.name: arg.read(word) for arg, word in zip(plain_args, use.texts(), strict=False)}
-    value = await dispatcher.perform(replace(use.call, resume=None), native, args)
+    args |= {arg.name: arg.read(word) for arg, word in zip(plain_args, cmd.texts(), strict=False)}
+    value = await dispatcher.perform(replace(cmd.call, resume=None), native, args)
     for line in report(native.name, args, value).splitlines():
-        use.print(line)
+        cmd.print(line)
 
 
-def _target_id(use: Invocation, letter: str) -> str:
+def _target_id(cmd: Invocation, letter: str) -> str:
     """The usage line says which kind of target it is, as in `-t target-session`."""
-    usage = use.command.syntax.usage
+    usage = cmd.command.syntax.usage
     if f"-{letter} target-session" in usage:
-        return use.target(SESSION, letter).session.id
+        return cmd.target(SESSION, letter).session.id
     if f"-{letter} target-window" in usage:
-        return use.target(WINDOW, letter).window.id
-    return use.target(PANE, letter).pane.id
+        return cmd.target(WINDOW, letter).window.id
+    return cmd.target(PANE, letter).pane.id
 
 
 for _name, (_native, _) in SPELLED.items():
