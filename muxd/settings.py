@@ -17,18 +17,17 @@ from muxproto.commands.options import EVERY_OPTION, known_option
 from muxproto.ui.entries import DEPTHS
 
 Options = dict[str, Value]
-# A variable with None is kept from new programs.
+# New programs do not get a variable whose value is None.
 Environment = dict[bytes, bytes | None]
 # In place of a value that is to be inherited again.
 UNSET: Any = object()
 
-# Whether formats and placeholders are filled into a command's words. These numbers are saved.
-NOTHING = 0
-FORMATS = 2
-# In place of those, for a line in tmux's language, and for a typed one that may be in either.
-TMUX = 3
-EITHER = 4
-# Before the keys of what is kept among the options and is none, such as the following.
+# The values of `Binding.fills`, which say how its lines are read. These numbers are saved.
+NOTHING = 0  # muxd's commands, taken as they are
+FORMATS = 2  # muxd's commands, with formats and placeholders filled in
+TMUX = 3  # tmux's commands
+EITHER = 4  # a typed line, which may be in either language
+# The prefix of keys that are stored among the options but are not options, such as the next three.
 PRIVATE = "tmux:"
 # Before the name of a hidden variable, which formats and tmux's files see and programs do not.
 HIDDEN = f"{PRIVATE}hidden "
@@ -44,7 +43,9 @@ _LISTS_IN_TMUX = {
     for what, letter in (("sessions", "s"), ("windows", "w"))
     for flags in (f" -{letter}", f" -Z{letter}", f" -{letter}Z")
 } | dict.fromkeys(("choose-tree", "choose-tree -Z"), "tmux panes")
-PREFIX_TABLE, ROOT_TABLE, COPY_TABLE = "prefix", "root", "copy"
+PREFIX_TABLE = "prefix"
+ROOT_TABLE = "root"
+COPY_TABLE = "copy"
 
 
 class Binding(NamedTuple):
@@ -105,7 +106,7 @@ class Config:
         self._derived: dict[object, Any] = {}
 
     def section(self, name: str) -> dict[Any, Any]:
-        """ "options", "hooks", "environment", or "keys" with a space and the name of a table."""
+        """`name` is "options", "hooks", "environment", or "keys TABLE"."""
         kind, _, table = name.partition(" ")
         return self.keys.setdefault(table, {}) if kind == "keys" else getattr(self, kind)
 
@@ -115,7 +116,7 @@ class Config:
             yield from ((section, name, value) for name, value in self.section(section).items())
 
     def put(self, section: str, name: Any, value: Any) -> None:
-        """With UNSET, this layer no longer has it."""
+        """UNSET removes the setting from this layer."""
         if value is UNSET:
             self.section(section).pop(name, None)
         else:
@@ -198,7 +199,7 @@ def as_text(option: Option, value: Value) -> str:
 
 
 def usable_options(saved: dict[str, Any]) -> Options:
-    """Without those that only a later release has, or has of another type."""
+    """Drops the options that this release does not know, or knows with another type."""
     options = (
         (EVERY_OPTION.get(name) or known_option(name), name, value) for name, value in saved.items()
     )

@@ -68,10 +68,8 @@ def read_binding(table: str, value: object) -> Binding:
     if otherwise and not any(conditions):
         raise UsageError("'else' needs a condition: add 'if' or 'if_shell'")
     by_default = table == PREFIX_TABLE and isinstance(value, str) and repeats(value.strip())
-    again, note = (
-        values.switch(fields.get("repeat", by_default)),
-        values.text(fields.get("note", "")),
-    )
+    again = values.switch(fields.get("repeat", by_default))
+    note = values.text(fields.get("note", ""))
     binding = Binding(commands, FORMATS, again, conditions[0], conditions[1], otherwise, note)
     if "suspend" in commands + otherwise and not (
         table == PREFIX_TABLE and binding.is_only("suspend")
@@ -103,7 +101,7 @@ def doubts_about(binding: Binding) -> Iterator[str]:
 
 
 def menu_items(words: list[str]) -> Iterator[tuple[str, str, str]]:
-    """A label, a key and a command line each. An empty label stands alone, and is a rule."""
+    """A label, a key and a command line each. An empty label stands alone, as a separator."""
     rest = iter(words)
     for label in rest:
         key, line = (next(rest, None), next(rest, None)) if label else ("", "")
@@ -146,11 +144,9 @@ def _checked(line: str, table: str) -> str:
         if not is_constant(word) and arg.kind is not CODE:
             check_format(word, styled=False)
             return ...
-        return (
-            ...
-            if word in PLACEHOLDER_FORMATS
-            else arg.read(word if arg.kind is CODE else plain(word))
-        )
+        if word in PLACEHOLDER_FORMATS:
+            return ...
+        return arg.read(word if arg.kind is CODE else plain(word))
 
     try:
         command, args = parse(words, read)
@@ -169,7 +165,7 @@ def _checked(line: str, table: str) -> str:
 
 
 def _check_further(command: str, args: dict[str, Any]) -> None:
-    """The arguments that are plain text to the table of commands, and yet can be wrong."""
+    """Check the arguments that the table of commands accepts as any text."""
     if command in ("set", "unset", "get") and "name" in args:
         find_option(args["name"])
     elif command == "copy-mode" and "action" in args:

@@ -1,4 +1,4 @@
-"""Reads the tables of the config and of workspace files, and places each mistake."""
+"""Reads the tables of the config and of workspace files, and says where each mistake is."""
 
 from collections.abc import Callable
 from typing import Any

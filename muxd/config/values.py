@@ -1,4 +1,4 @@
-"""Reads each kind of value as people write it, or raises a UsageError that says what would do."""
+"""Reads each kind of value as people write it, or raises a UsageError that says what is valid."""
 
 import json
 import os

@@ -10,7 +10,7 @@ _SPECIAL_BYTE = re.compile(rb"[\x00-\x1f\\]")
 
 
 def escaped(word: str) -> str:
-    """So that it reads back the same, which an escape that tmux puts in single quotes does not."""
+    """Quote a word so that it parses back the same. tmux's own quoting does not always."""
     return _quoted(word, needs_double=bool('"' in word and _SPECIAL.search(word)))
 
 

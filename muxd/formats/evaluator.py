@@ -60,7 +60,8 @@ class Evaluation:
         self._forgiving = forgiving
         self.expires = math.inf
         self._now = time.time()
-        self._steps = self._depth = 0
+        self._steps = 0
+        self._depth = 0
         self._deadline = time.thread_time() + _CPU_SECONDS
         self._with_time = False
 

@@ -12,7 +12,7 @@ _OFFSET = 0x10FF00
 _HARMLESS = "/._-+@:"
 # The backslash that `q:` adds. It prints as one, but a shell line needs none and leaves it out.
 QUOTING_BACKSLASH = chr(_OFFSET + 0x80)
-# So it can also stand for an empty value there, which must still be a word.
+# Since a shell line leaves it out, it can also mark an empty value, which must still be a word.
 EMPTY_WORD = QUOTING_BACKSLASH
 STAND_INS = re.compile(f"[{chr(_OFFSET)}-{QUOTING_BACKSLASH}]+")
 

@@ -11,7 +11,7 @@ from posixpath import basename, dirname
 
 from muxd.base.pattern import Pattern
 from muxd.formats.inert import QUOTING_BACKSLASH, inert, plain
-from muxd.formats.styles import MARKUP, color_named
+from muxd.formats.styles import MARKUP, color_named, without_styles
 from muxd.screen.style import DEFAULT, rgb_of
 from muxproto.text import width
 from muxproto.wire.errors import LimitExceeded
@@ -105,7 +105,7 @@ def _quoted(value: str, flags: str = "", *_: str) -> str:
 
 
 def _substituted(value: str, pattern: str = "", replacement: str = "", flags: str = "") -> str:
-    """It matches the text as it is seen, and takes the pieces from the text as it is held."""
+    """Matches against the plain text, but copies from `value`, so inert text stays inert."""
     parts, at, size = [], 0, 0
     pieces = re.split(r"\\(.)", replacement)
     for found in _regex(plain(pattern), "i" in flags).every_match(plain(value)) if pattern else ():
@@ -120,7 +120,7 @@ def _substituted(value: str, pattern: str = "", replacement: str = "", flags: st
 
 
 def _columns(value: str) -> int:
-    return width(plain(MARKUP.sub(lambda found: "#" if found[1] is None else "", value)))
+    return width(without_styles(value))
 
 
 def _trimmed(value: str, limit: str = "", marker: str = "", *_: str) -> str:

@@ -67,7 +67,7 @@ class _Quotes:
         self._recent = (self._recent + token)[-_LOOK_BACK:]
 
     def reference(self, name: str) -> str:
-        """In a line for another shell, it is that one that must look the variable up."""
+        """In a line for an inner shell, this is quoted so that the inner shell expands it."""
         if (inner := self._inner_here) is None:
             return _REFERENCES.get(self._open[-1], '"${%s}"') % name
         if self._open[-1] == "'":

@@ -37,7 +37,7 @@ _PLACING = (
 )
 # What Python makes of the bytes in a path that are not UTF-8.
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
-# A pair of # is one that is drawn.
+# A style, or ## for a literal #.
 MARKUP = re.compile(r"##|#\[([^\]]*)\]")
 
 

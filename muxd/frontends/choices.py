@@ -80,6 +80,11 @@ class Tree:
         return window_entry(window.id, window.index, name, _directory(focus), focus.id, panes)
 
 
+def id_at_depth(window: WindowLink, pane: Pane, depth: int) -> str:
+    """The pane's entry in a `Tree` that is open to this depth. A lone pane has its window's."""
+    return (window.session.id, window.id, pane.id if len(window.members) > 1 else window.id)[depth]
+
+
 def buffer_choices(registry: Registry) -> list[Choice]:
     return [
         Choice(

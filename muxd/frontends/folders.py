@@ -41,7 +41,7 @@ def inherit_folders(store: StateStore) -> FoldersRecord:
 
 
 class Folders:
-    """Takes the folders of the user's commands."""
+    """Adopts the XDG folders of the user's callers."""
 
     def __init__(
         self, store: StateStore, info: ServerInfo, saves: Saves, start_up: StartUp
@@ -74,7 +74,7 @@ class Folders:
         self._take_config(call)
 
     async def _take_saves(self, call: Call) -> None:
-        """Only until a terminal has come, since that shows where the user has them."""
+        """Adopt the caller's state folder. The first caller with a terminal settles it."""
         if call.is_remote or self._record["is_settled"]:
             return
         self._record["is_settled"] = bool(call.caller.terminal_id)
@@ -84,7 +84,7 @@ class Folders:
             await self._saves.move()
 
     def _take_config(self, call: Call) -> bool:
-        """A config that is in use is not given up for none."""
+        """Adopt the caller's config folder, unless it lacks a config and the server's has one."""
         ours, theirs = usual_config(), _config_of(call)
         has_one = os.path.exists(theirs) or (
             _CONFIG in call.caller.env and not os.path.exists(ours)
@@ -102,7 +102,7 @@ class Folders:
         return [printable(f"the server uses the config {ours}, and not {theirs}")]
 
     def _take(self, variable: bytes, folder: bytes) -> bool:
-        """A variable that the server was started with stands."""
+        """Returns whether it was set. A variable that the server was started with is kept."""
         is_given = os.path.isabs(os.environb.get(variable, b""))
         if (is_given and variable not in self._record["taken"]) or not os.path.isabs(folder):
             return False
@@ -112,7 +112,7 @@ class Folders:
         return True
 
     def _read_config(self, call: Call) -> None:
-        """What commands have set stays. A mistake in the file keeps nobody from their programs."""
+        """Keeps what commands have set. A mistake in the file is only a warning."""
         registry = call.registry
         try:
             from_file = config.load_for_server(self._info)
@@ -123,6 +123,6 @@ class Folders:
 
 
 def _config_of(call: Call) -> str:
-    """Nothing for a caller whose files are not known, or not on this machine."""
+    """The caller's config path. Empty if it has no HOME, or is on another machine."""
     env = {os.fsdecode(name): os.fsdecode(value) for name, value in call.caller.env.items()}
     return usual_config(env) if "HOME" in env and not call.is_remote else ""

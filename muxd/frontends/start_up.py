@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import trio
 
@@ -23,12 +24,12 @@ from muxd.operations.call import Call
 from muxproto.text import printable
 from muxproto.wire.errors import NoServer
 
-# A config that hangs keeps nobody out for longer than this. It goes on running.
-_PATIENCE_SECONDS = 10.0
+# Callers wait at most this long for a config that hangs. The config goes on running.
+_MAX_WAIT_SECONDS = 10.0
 
 
 class StartUp(Service):
-    """Holds callers back while the files run, and keeps their warnings for the first client."""
+    """Makes callers wait while the files run, and keeps their warnings for the first client."""
 
     def __init__(
         self,
@@ -77,7 +78,7 @@ class StartUp(Service):
         return self._info.tmux_files or list(filter(os.path.exists, dict.fromkeys(usual)))
 
     async def load(self) -> list[str]:
-        """Returns the warnings that have come by the time that the files end, or patience does."""
+        """Run the files. Returns their warnings so far, once they end or the wait times out."""
         warnings, finished = list[str](), trio.Event()
 
         async def run() -> None:
@@ -90,10 +91,10 @@ class StartUp(Service):
 
         if self._registry.option("tmux"):
             self._tasks.start("tmux's files", run)
-            with trio.move_on_after(_PATIENCE_SECONDS):
+            with trio.move_on_after(_MAX_WAIT_SECONDS):
                 await finished.wait()
             if not finished.is_set():
-                warnings.append(f"tmux's config is still running after {_PATIENCE_SECONDS:g} s")
+                warnings.append(f"tmux's config is still running after {_MAX_WAIT_SECONDS:g} s")
         return [printable(each) for each in warnings]
 
     async def load_for_next_client(self) -> None:
@@ -113,19 +114,10 @@ class StartUp(Service):
 
     def _let_config_toml_win(self) -> None:
         file, changes = self._registry.from_file, self._registry.changes
-        kept = replace(
-            changes,
-            options={k: value for k, value in changes.options.items() if k not in file.options},
-            keys={
-                name: {
-                    key: binding for key, binding in table.items() if key not in file.table(name)
-                }
-                for name, table in changes.keys.items()
-            },
-            environment={
-                k: value for k, value in changes.environment.items() if k not in file.environment
-            },
-        )
+        keys = {name: _without(table, file.table(name)) for name, table in changes.keys.items()}
+        options = _without(changes.options, file.options)
+        environment = _without(changes.environment, file.environment)
+        kept = replace(changes, options=options, keys=keys, environment=environment)
         configuring.configure(self._registry, file, kept)
 
     def _client_attached(self, event: ClientAttached) -> None:
@@ -140,3 +132,7 @@ class StartUp(Service):
                 control.notify(f"%config-error {line}")
         else:
             viewer.show(TextViewer("warnings", lines))
+
+
+def _without(settings: dict[Any, Any], others: dict[Any, Any]) -> dict[Any, Any]:
+    return {name: value for name, value in settings.items() if name not in others}

@@ -19,7 +19,7 @@ _CLOSED_PANES = 100
 
 
 class Collector(Service):
-    """Watches the collections."""
+    """Times each collection, and freezes the survivors of a slow full one."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry

@@ -34,7 +34,7 @@ def always(*_: object) -> bool:
 
 
 class Features:
-    """Knows which are loaded. `build` makes one service."""
+    """Tracks which features are loaded. `build` makes one service."""
 
     def __init__(
         self,
@@ -81,14 +81,11 @@ class Features:
         self._load_for(name for section, name in event.changed or () if section == "options")
         if event.changed is None:
             self._load_for(self._registry.from_file.options, self._registry.changes.options)
-        self._load_needed()
+        for feature in self._by_name.values():
+            if feature.is_needed(self._registry.config, self._info):
+                self.load(feature.name)
 
     def _load_for(self, *option_names: Iterable[str]) -> None:
         for name in chain(*option_names):
             if name in EVERY_OPTION:
                 self.load(EVERY_OPTION[name].group)
-
-    def _load_needed(self) -> None:
-        for feature in self._by_name.values():
-            if feature.is_needed(self._registry.config, self._info):
-                self.load(feature.name)

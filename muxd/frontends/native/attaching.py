@@ -1,5 +1,6 @@
 """Commands that make a session, and attach a client to one."""
 
+from functools import partial
 from typing import Any
 
 from muxd.clients.attachment import Attachment
@@ -51,8 +52,9 @@ async def attach(
     _free_transport(attachments, call)
     name = "main" if name is None else name
     if call.resume is not None:
-        return _come_back(attachments, call, name, read_only)
+        return _reattach(attachments, call, name, read_only)
     await folders.admit(call, takes_folders=True)
+    join = partial(_join, attachments, saves, folders, call, read_only=read_only)
     names_a_place = ":" in name or is_pane_id(name)
     async with programs.creating:
         creates = may_create({"no_create": no_create, "read_only": read_only, "argv": argv})
@@ -60,13 +62,11 @@ async def attach(
             call.grant.require(MANAGE, "attach to a new session")
             check_scope(call.grant, name, name)
             if restored := None if argv else await builder.restore_for_attach(call, name):
-                return _join(attachments, saves, folders, call, in_session(restored), read_only)
+                return join(in_session(restored))
             Arg("name", "", NAME, "").read(name)
             launch = launcher.launch(call, None, argv)
             made = await _create(programs, call, name, launch, _terminal_size(call))
-            return _join(
-                attachments, saves, folders, call, in_session(made), read_only, greet=not argv
-            )
+            return join(in_session(made), greet=not argv)
     found = call.target(name)
     session = found.session
     check_nesting(call.registry, call.caller.terminal_id, session)
@@ -74,7 +74,7 @@ async def attach(
         raise Refused("a read-only client cannot detach others: leave out -r or -d")
     if detach_others:
         viewing.detach_others(call.registry, session)
-    return _join(attachments, saves, folders, call, found, read_only)
+    return join(found)
 
 
 @handles("new")
@@ -109,15 +109,8 @@ async def new(
         if call.client and not detached:
             viewing.focus(call.registry, call.client, pane, window)
         elif call.transport and not detached:
-            return _join(
-                attachments,
-                saves,
-                folders,
-                call,
-                in_session(session),
-                read_only=False,
-                greet=not (argv or group),
-            )
+            join = partial(_join, attachments, saves, folders, call, read_only=False)
+            return join(in_session(session), greet=not (argv or group))
     await saves.news.tell_caller(call)
     return {"session": name, "pane": pane.id}
 
@@ -157,8 +150,8 @@ def _join(
     return _describe(attachment.client)
 
 
-def _come_back(attachments: Attachments, call: Call, name: str, read_only: bool) -> dict[str, Any]:
-    """A client that has been forgotten goes to the pane that it saw, or else where it says."""
+def _reattach(attachments: Attachments, call: Call, name: str, read_only: bool) -> dict[str, Any]:
+    """A client that the server has forgotten goes to the pane that it last saw, or to `name`."""
     was = Resumption.from_wire(call.resume if isinstance(call.resume, dict) else {})
     transport = _free_transport(attachments, call)
     if attachments.send_farewell(transport, was, clamped(0, call.caller.rows)[1]):
@@ -225,11 +218,9 @@ def _greet(call: Call, pane: Pane, news: list[str]) -> None:
     config, session = call.registry.config, call.registry.windows[pane].session
     bindings, prefixes = config.after_prefix(session.options), config.prefixes(session.options)
     keys = [key for key, binding in bindings.items() if binding.is_only("detach")]
-    way_out = (
-        f"{prefixes[0]} {keys[0]}".replace("C-", "Ctrl-")
-        if keys and prefixes
-        else "'muxctl detach'"
-    )
+    way_out = "'muxctl detach'"
+    if keys and prefixes:
+        way_out = f"{prefixes[0]} {keys[0]}".replace("C-", "Ctrl-")
     pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
     for line in (*config.warnings, *news):
         pane.notice(f"[muxd] {line}")

@@ -78,7 +78,7 @@ def _is_a_target(call: Call, word: str) -> bool:
 
 
 def _holder(call: Call, option: Option | None, target: str | None) -> Holder:
-    """What the target names, or what holds that if the option cannot be set so narrowly."""
+    """The target, or its window or session if the option's scope is no narrower."""
     if target is None:
         return None
     if option and option.scope == SERVER:
@@ -93,9 +93,8 @@ async def bind(
     call: Call, key: str, table: str | None, repeat: bool, note: str | None, **action: Any
 ) -> None:
     table = bindings.table_name(table or PREFIX_TABLE)
-    binding = bindings.read_binding(
-        table, _fields(**action) | {"repeat": repeat, "note": note or ""}
-    )
+    fields = _fields(**action) | {"repeat": repeat, "note": note or ""}
+    binding = bindings.read_binding(table, fields)
     name = bindings.key_name(table, key)
     configuring.change(call.registry, f"keys {table}", {name: binding})
     for doubt in bindings.doubts_about(binding):
@@ -154,11 +153,8 @@ async def list_bindings(
     )
     tables = config.keys | {PREFIX_TABLE: doubled | config.after_prefix(own)}
     tables[COPY_TABLE] = _copy_keys(attachments, call) | config.table(COPY_TABLE)
-    names = [
-        PREFIX_TABLE,
-        *(name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE)),
-        COPY_TABLE,
-    ]
+    others = (name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE))
+    names = [PREFIX_TABLE, *others, COPY_TABLE]
     rows = [
         {"table": name, "key": key} | _described(binding)
         for name in (names if table is None else [_known_table(call, table)])

@@ -15,8 +15,6 @@ from muxd.recovery.screens import Screens
 from muxproto import PROTOCOL, __version__
 from muxproto.commands.manual import help_text
 
-Row = dict[str, Any]
-
 
 @handles("status")
 async def status(
@@ -28,7 +26,7 @@ async def status(
     connections: Connections,
     screens: Screens,
     stalls: Stalls,
-) -> Row:
+) -> dict[str, Any]:
     every_pane = call.registry.panes.values()
     displays = attachments.displays().values()
     unread = (pane.input.unread_seconds() for pane in every_pane)

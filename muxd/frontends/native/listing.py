@@ -159,7 +159,7 @@ def _place(jobs: Jobs, window: WindowLink, pane: Pane | None = None) -> FormatCo
 
 
 def _status_variables(row: Row) -> dict[str, str]:
-    """In a list of sessions or windows, a format agrees with the row: it has the most urgent."""
+    """In a list of sessions or windows, a format gets the row's status: its most urgent pane's."""
     return {name: row[name] for name in ("program_state", "program_message") if name in row}
 
 

@@ -43,11 +43,8 @@ async def switch(call: Call, target: str | None, next: bool, previous: bool, las
         found = call.placed(target)
         session, pane = found.session, found.pane
     elif not last:
-        session = step(
-            [each for each in call.sessions() if each.exit_status is None],
-            client.session,
-            1 if next else -1,
-        )
+        running = [each for each in call.sessions() if each.exit_status is None]
+        session = step(running, client.session, 1 if next else -1)
         pane = client.focus_in(session.current)
     elif left := client.focus_history.latest(lambda p: p not in client.session and not p.has_ended):
         pane = left

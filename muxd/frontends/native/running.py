@@ -65,37 +65,29 @@ async def _run(
     detached: bool,
     ended: Callable[[], None] = lambda: None,
 ) -> dict[str, int]:
-    """If it is `detached`, this returns once it has started, and later calls `ended`."""
+    """With `detached`, this returns once the program has started, and calls `ended` at its exit."""
     if not detached:
         return {"status": await subprocesses.run(launch, call.emit, given, is_awaited=True)}
-    sender, outcome = trio.open_memory_channel[MuxError | None](1)
+    started, outcome = trio.open_memory_channel[MuxError | None](1)
 
     async def in_background() -> None:
-        await _in_background(subprocesses, call, launch, given, sender)
+        try:
+            status = await subprocesses.run(
+                launch, None, given, lambda _: started.send_nowait(None)
+            )
+        except MuxError as error:
+            started.send_nowait(error)
+        else:
+            if status:
+                log(failure := f"{quoted(b' '.join(launch.argv))} failed with status {status}")
+                if call.client:
+                    call.registry.tell(call.client.session, failure)
         ended()
 
     tasks.start("shell -d", in_background)
     if error := await outcome.receive():
         raise error
     return {"status": 0}
-
-
-async def _in_background(
-    subprocesses: Subprocesses,
-    call: Call,
-    launch: Launch,
-    given: bytes | int,
-    started: trio.MemorySendChannel[MuxError | None],
-) -> None:
-    try:
-        status = await subprocesses.run(launch, None, given, lambda _: started.send_nowait(None))
-    except MuxError as error:
-        started.send_nowait(error)
-        return
-    if status:
-        log(failure := f"{quoted(b' '.join(launch.argv))} failed with status {status}")
-        if call.client:
-            call.registry.tell(call.client.session, failure)
 
 
 @handles("popup")
@@ -122,14 +114,8 @@ async def popup(
                 closing.close(registry, client.popup.pane)
             return {"status": 0}
         corner = (at[0], at[1]) if at else None
-        shape = PopupShape(
-            size or PopupShape().size,
-            (title or "")[:256],
-            not no_border,
-            corner,
-            stay,
-            stay_on_failure,
-        )
+        size = size or PopupShape().size
+        shape = PopupShape(size, (title or "")[:256], not no_border, corner, stay, stay_on_failure)
         launch = launcher.launch(call, client.session, **_program(call, client.pane, program))
         id = await opening.open_popup(programs, registry, client, shape, launch)
     call.set_resume_point([id, 0])
@@ -149,7 +135,7 @@ def _client(call: Call, target: str | None) -> Client:
 
 
 def _program(call: Call, pane: Pane | None, args: dict[str, Any]) -> dict[str, Any]:
-    """From muxctl it runs where muxctl does, and from a key or a hook where the pane is."""
+    """The default directory is muxctl's, or for a key, a hook or a remote caller the pane's."""
     has_own_directory = call.transport and not call.is_remote
     cwd = args["cwd"] or (pane.directory.current() if pane and not has_own_directory else None)
     argv = args["argv"] if args["line"] is None else in_shell(args["line"])

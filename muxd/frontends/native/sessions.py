@@ -34,7 +34,7 @@ async def rename(call: Call, target: str, name: str) -> None:
 
 @handles("resize")
 async def resize(call: Call, target: str | None, size: list[int] | None) -> None:
-    # A pane whose screen is with a thread would be resized later, too late to report a trimming.
+    # A screen that a worker thread is using would be resized too late to report trimmed history.
     await until_all_free(lambda: (pane.screen for pane in call.target(target).session.panes()))
     found, registry = call.target(target), call.registry
     windows = [found.window] if found.named in ("window", "pane") else found.session.windows
@@ -49,7 +49,7 @@ async def resize(call: Call, target: str | None, size: list[int] | None) -> None
 
 @handles("kill")
 async def kill(call: Call, target: str, *, saves: Saves) -> None:
-    """It returns once a reboot would not bring the target back."""
+    """Returns only once the saves are written, so that a reboot does not restore the target."""
     try:
         _kill(call, target)
     except NotFound:

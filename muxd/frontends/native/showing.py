@@ -8,7 +8,7 @@ from muxd.clients.viewer import Viewer
 from muxd.config.bindings import menu_items, table_name
 from muxd.features.workspaces.saves import Saves
 from muxd.formats.inert import plain
-from muxd.frontends.choices import Tree, buffer_choices, open_command_prompt
+from muxd.frontends.choices import Tree, buffer_choices, id_at_depth, open_command_prompt
 from muxd.input.actions import Run, typed
 from muxd.input.chooser import Chooser
 from muxd.input.copying.actions import TAKE_TEXT, find_action
@@ -29,6 +29,7 @@ from muxproto.ui.line_editor import LineEditor
 from muxproto.ui.listing import Listing
 from muxproto.wire.errors import LimitExceeded, NotFound, UsageError
 
+# A label, a key and a command for each item.
 _MAX_MENU_WORDS = 3 * 256
 
 
@@ -69,8 +70,7 @@ async def choose(call: Call, what: str | None, *, attachments: Attachments, save
         viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)), opener)
         return
     client, depth = viewer.client, DEPTHS.index(what)
-    pane = client.pane.id if len(client.window.members) > 1 else client.window.id
-    selected = (client.session.id, client.window.id, pane)[depth]
+    selected = id_at_depth(client.window, client.pane, depth)
     tree = Tree(registry, saves.dormant)
     viewer.show(Chooser(Listing(what, tree, selected, depth)), opener)
 
@@ -101,10 +101,8 @@ async def menu(
     if shown := await jobs.expanded(call.grant, labelled):
         corner = (at[0], at[1]) if at else None
         opener = _line("menu", items, title=title, at=corner and "{},{}".format(*corner))
-        _viewer(attachments, call).show(
-            Menu((title or "")[:256], shown, corner),
-            opener._replace(at=call.at, variables=call.variables),
-        )
+        opener = opener._replace(at=call.at, variables=call.variables)
+        _viewer(attachments, call).show(Menu((title or "")[:256], shown, corner), opener)
 
 
 @handles("prompt")
@@ -118,10 +116,8 @@ async def prompt(
 ) -> None:
     viewer = _viewer(attachments, call)
     if words:
-        viewer.show(
-            Question(LineEditor(initial or ""), words, label),
-            _line("prompt", words, label=label),
-        )
+        question = Question(LineEditor(initial or ""), words, label)
+        viewer.show(question, _line("prompt", words, label=label))
     else:
         open_command_prompt(viewer, call, initial or "")
 
@@ -133,7 +129,7 @@ async def confirm(call: Call, words: list[str], *, attachments: Attachments) -> 
 
 @handles("message")
 async def message(call: Call, text: str, target: str | None, *, attachments: Attachments) -> None:
-    """With nobody attached it is not shown, and a hook that sends one need not care."""
+    """With no client attached this does nothing, so a hook need not check first."""
     if call.client and target is None:
         _viewer(attachments, call).tell(text)
         return

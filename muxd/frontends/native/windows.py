@@ -137,7 +137,7 @@ async def renumber(call: Call, target: str | None) -> None:
 
 
 def placement_in(args: dict[str, Any]) -> arranging.Placement:
-    """Takes the arguments that say where a pane goes out of a command's."""
+    """Removes the placement's arguments from `args`."""
     del args["down"]
     return arranging.Placement(*map(args.pop, ("right", "before", "full", "size")))
 

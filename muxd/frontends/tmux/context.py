@@ -1,4 +1,4 @@
-"""Where a script stands, for reading its text and expanding its formats."""
+"""A script's current target and variables, for parsing its text and expanding its formats."""
 
 import math
 import os
@@ -12,7 +12,7 @@ from muxd.frontends.tmux.environment import Variables
 from muxd.frontends.tmux.option_store import items_of
 from muxd.frontends.tmux.script import Script, Word
 from muxd.frontends.tmux.script_state import ScriptState
-from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.objects import Client, WindowLink
 from muxd.model.targets import Target, in_session, in_window, latest, of_pane
 from muxd.operations.call import Call
 from muxd.process.jobs import Jobs
@@ -39,7 +39,7 @@ class _KnownJobs:
 
 
 class CommandContext:
-    """Where an asker stands, for reading scripts and formats. It is a script's `Surroundings`."""
+    """What a script's text and formats are read against. Implements `grammar.Surroundings`."""
 
     def __init__(self, jobs: Jobs, state: ScriptState, extra: Extra | None = None) -> None:
         self.jobs = jobs
@@ -57,7 +57,7 @@ class CommandContext:
         return bool(self.call.transport and not self.call.client)
 
     def current(self, unattached_first: bool = False) -> Target | None:
-        """A calling pane picks only the session. A hook's or the mouse's is the pane itself."""
+        """The default target: a hook's or the mouse's pane, but only a calling pane's session."""
         registry, call, client = self.registry, self.call, self.call.client
         if self.state.current and self.state.current.is_there:
             return self.state.current
@@ -68,26 +68,22 @@ class CommandContext:
             return Target(client.window, client.pane, client.window.index)
         if target := of_pane(registry, pane):
             return target if call.at else in_session(target.session)
-        session = self._session_of_caller() or latest(registry.sessions.values(), unattached_first)
+        if pane and pane in registry.popups:
+            return in_session(registry.session_of(pane))
+        session = latest(registry.sessions.values(), unattached_first)
         return in_session(session) if session else None
 
-    def _session_of_caller(self) -> Session | None:
-        pane = self.registry.panes.get(self.call.calling_pane)
-        return self.registry.session_of(pane) if pane in self.registry.popups and pane else None
-
-    def client_for(self, session: Session | None) -> Client | None:
-        """The caller's own, else the session's most active one."""
-        if (own := self.call.client) and session in (None, own.session):
-            return own
-        return targets.best_client(session.clients if session else ())
-
     def place(self, target: Target | None, client: Client | None = None) -> FormatContext | None:
+        """By default the client is the caller's own, or else the session's most active one."""
         if target is None or not target.is_there:
             return None
-        client = client or self.client_for(target.session)
+        if client is None:
+            own = self.call.client
+            is_here = own and own.session is target.session
+            client = own if is_here else targets.best_client(target.session.clients)
         return FormatContext(self.jobs.world, target.window, target.pane, client)
 
-    def reading(self) -> FormatExpansion:
+    def expansion(self) -> FormatExpansion:
         known = _KnownJobs(self.jobs if OWN in self.call.grant.rights else None)
         return FormatExpansion(Formats(self.jobs.world, known), in_tmux=True)
 
@@ -95,7 +91,10 @@ class CommandContext:
         """What programs supplied is still inert in the result."""
         if "#" not in text:
             return text
-        return self.reading().expand(text, self.place(target), {**self.extra, **(extra or {})})
+        return self.expansion().expand(text, self.place(target), {**self.extra, **(extra or {})})
+
+    def expand_for_shell(self, text: str, target: Target | None, with_time: bool = False) -> str:
+        return self.expansion().expand_for_shell(text, self.place(target), self.extra, with_time)
 
     def name_of(self, window: WindowLink) -> str:
         return plain(self.expand("#W", in_window(window))) if window.name is None else window.name

@@ -47,13 +47,13 @@ class _Blocks(ScriptOutput):
     def __init__(self, queue: ControlQueue) -> None:
         super().__init__()
         self._queue = queue
-        self._held = list[str]()
+        self._notices = list[str]()
         self._guard: str | None = None
         self.from_input = False
         self.answered = Answered()
 
     def notify(self, line: str) -> None:
-        self._held.append(line.replace("\n", " "))
+        self._notices.append(line.replace("\n", " "))
         if self._guard is None:
             self.end()
 
@@ -71,9 +71,9 @@ class _Blocks(ScriptOutput):
         if self._guard:
             last = f"%{'error' if self.errors else 'end'} {self._guard}\n"
             text = f"%begin {self._guard}\n".encode() + text + last.encode()
-        text += os.fsencode("".join(f"{line}\n" for line in self._held))
+        text += os.fsencode("".join(f"{line}\n" for line in self._notices))
         self._guard = None
-        self._held = []
+        self._notices = []
         self.errors = []
         self.printed = bytearray()
         if text:
@@ -116,15 +116,13 @@ class Control:
         with self._cleanup:
             async with trio.open_nursery() as nursery:
                 if call.resume is not None:
-                    self._come_back(call.resume)
+                    self._resume(call.resume)
                 nursery.start_soon(self._keep_sending)
                 with self._reading:
                     if call.resume is None:
                         await self._runner.run(first, self._state)
                     if client := self._client:
-                        nursery.start_soon(
-                            self._watches.run, self._context(), lambda: client.session
-                        )
+                        nursery.start_soon(self._watches.run, self._context(), client)
                         await self._take_lines()
                 self._blocks.end()
                 self._cleanup.close()
@@ -136,7 +134,7 @@ class Control:
             return 1
         return 0 if self._client else self._state.status
 
-    # What commands ask of it
+    # Called by commands
 
     def notify(self, line: str) -> None:
         self._blocks.notify(line)
@@ -148,12 +146,8 @@ class Control:
         for flag in flags:
             name = flag.removeprefix("!").partition("=")[0]
             self._flags = {each for each in self._flags if each.partition("=")[0] != name}
-            self._flags |= set() if flag.startswith("!") else {flag[:32]}
-        self._flags = {
-            each
-            for each in self._flags
-            if each.startswith(("pause-after", "no-output", "wait-exit"))
-        }
+            if flag.startswith(("pause-after", "no-output", "wait-exit")):
+                self._flags.add(flag[:32])
         seconds = next(
             (each.partition("=")[2] for each in self._flags if each.startswith("pause")), None
         )
@@ -175,7 +169,7 @@ class Control:
             if state == "continue":
                 self.notify(f"%continue {pane_id}")
 
-    # Its client
+    # Attaching and detaching
 
     def _join(self, window: WindowLink, read_only: bool) -> Client:
         call = self._state.call
@@ -194,7 +188,7 @@ class Control:
             self._serve(client)
         return client
 
-    def _come_back(self, resume: object) -> None:
+    def _resume(self, resume: object) -> None:
         try:
             progress = decode(ControlProgress, resume)
         except BadState:
@@ -208,18 +202,17 @@ class Control:
             self._serve(client, progress.offsets)
 
     def _serve(self, client: Client, offsets: dict[str, int] | None = None) -> None:
-        registry = self._registry
+        events = self._registry.events
         cleanup = self._cleanup
+        attachment = self._attachments.of(client)
         self._client = client
-        self._attachments.of(client).viewer.control = self
-        self._attachments.of(client).serve_control_client(self._state.call.caller)
-        cleanup.callback(setattr, self._attachments.of(client).viewer, "control", None)
+        attachment.viewer.control = self
+        attachment.serve_control_client(self._state.call.caller)
+        cleanup.callback(setattr, attachment.viewer, "control", None)
         cleanup.callback(self._leave, client)
         cleanup.enter_context(Notices(self._context(), client, self.notify).listening())
-        cleanup.enter_context(
-            registry.events.subscribed(SessionChanged, lambda _: self._follow(client))
-        )
-        cleanup.enter_context(registry.events.subscribed(ClientEnded, self._client_ended))
+        cleanup.enter_context(events.subscribed(SessionChanged, lambda _: self._follow(client)))
+        cleanup.enter_context(events.subscribed(ClientEnded, self._client_ended))
         self._follow(client)
         for pane in self._followed.values():
             start = max((offsets or {}).get(pane.id, pane.ring.end), pane.ring.start)
@@ -249,7 +242,7 @@ class Control:
     def _context(self) -> CommandContext:
         return CommandContext(self._jobs, self._state)
 
-    # Its lines
+    # Input and output
 
     async def _take_lines(self) -> None:
         """An empty line, or the end of the input, detaches."""
@@ -259,20 +252,19 @@ class Control:
             for line in lines:
                 if not line:
                     return
-                await self._run_line(
-                    os.fsdecode(line.removesuffix(b"\r")), offset, len(line) + 1, done
-                )
+                text = os.fsdecode(line.removesuffix(b"\r"))
+                await self._run_line(text, offset, len(line) + 1, done)
                 offset, done = offset + len(line) + 1, 0
             if len(unread) > MAX_TEXT:
                 raise LimitExceeded(f"a line is too long: at most {MAX_TEXT >> 20} MiB")
 
     async def _run_line(self, line: str, offset: int, length: int, done: int) -> None:
-        """An earlier server has `done` so many of its commands."""
+        """Skips the first `done` commands, which an earlier server has run."""
         blocks = self._blocks
         whole = Answered(offset + length)
         self._state.current = None
         try:
-            commands = [each for group in self._context().parse(line).groups for each in group]
+            commands = self._context().parse(line).commands
         except MuxError as error:
             commands = []
             blocks.answered = whole

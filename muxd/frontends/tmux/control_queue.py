@@ -1,4 +1,4 @@
-"""All that is on its way to one control client. Adding never waits, so it can block nothing."""
+"""A control client's unsent output. Adding never waits, so a slow client blocks nothing."""
 
 import time
 from collections import deque
@@ -12,6 +12,7 @@ from muxd.pane.spool import MAX_SPOOL
 
 # As in tmux, a client that has not asked for pauses is dropped when it is this far behind.
 _MOST_SECONDS_BEHIND = 300
+# `take` returns once it has this many bytes.
 _BATCH = 32 << 10
 
 

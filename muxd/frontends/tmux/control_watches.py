@@ -1,4 +1,4 @@
-"""A control client's subscriptions: formats whose value it is told of when that changes."""
+"""A control client's subscriptions: formats whose values are sent whenever they change."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,7 +6,7 @@ import trio
 
 from muxd.formats.inert import plain
 from muxd.frontends.tmux.context import CommandContext
-from muxd.model.objects import Session
+from muxd.model.objects import Client, Session
 from muxd.model.targets import Target, in_session, in_window
 from muxproto.wire.errors import LimitExceeded, MuxError
 
@@ -15,7 +15,7 @@ _SECONDS_APART = 1.0
 
 
 class Watches:
-    """By name, what each is about and its format. While there are any, `run` looks each second."""
+    """`by_name` has each one's subject and format. `run` expands them all once a second."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
@@ -33,7 +33,7 @@ class Watches:
             self.by_name[name] = about, format
             self._added.unpark_all()
 
-    async def run(self, context: CommandContext, session: Callable[[], Session]) -> None:
+    async def run(self, context: CommandContext, client: Client) -> None:
         while True:
             while not self.by_name:
                 await self._added.park()
@@ -41,7 +41,7 @@ class Watches:
             before = self._values
             self._values = {}
             for name, (about, format) in self.by_name.items():
-                for ids, target in _subjects(session(), about):
+                for ids, target in _subjects(client.session, about):
                     try:
                         value = plain(context.expand(format, target))
                     except MuxError as error:

@@ -11,7 +11,7 @@ _OWN_MOUSE = "#{||:#{pane_in_mode},#{mouse_any_flag}}"
 
 
 def _items(*items: tuple[str, str, str] | None) -> str:
-    """A menu's words. None is a rule."""
+    """A menu's words. None is a separator line."""
     return " ".join(f"{each[0]} {each[1]} {{ {each[2]} }}" if each else "''" for each in items)
 
 
@@ -140,9 +140,9 @@ _PREFIX = {
 _REPEATING = {
     "DC": ("refresh-client -c", "Let the view follow the cursor"),
     **{
-        held + key: (line.format(flag), note.format(key.lower()))
+        modifier + key: (line.format(flag), note.format(key.lower()))
         for key, flag in _WAYS.items()
-        for held, line, note in (
+        for modifier, line, note in (
             ("", "select-pane -{}", "Go one pane {}"),
             ("C-", "resize-pane -{}", "Move the border {}"),
             ("M-", "resize-pane -{} 5", "Move the border {} by 5"),
@@ -242,7 +242,7 @@ def _table(lines: dict[str, str], built_in: bool = False) -> dict[str, Binding]:
     }
 
 
-# tmux leaves this key free. Plugins take it if `list-keys` says so, and so that leaves it out.
+# tmux leaves this key free. `list-keys` omits this binding, so that plugins still take the key.
 OVERVIEW = Binding(("overview",), NOTHING)
 
 

@@ -90,7 +90,7 @@ class Dialect:
             exit_policy.stop(call.connections)
             return {"status": 1, "stopping": True, "again": True}
         call.in_tmux = True
-        if call.client and script is not None:  # what was left to do when its terminal attached
+        if call.client and script is not None:  # the commands left for after the attach
             viewer = self._attachments.of(call.client).viewer
             await viewer.perform(Run(Binding((script,), TMUX)), lambda: None, lambda: None)
             return {"status": 0}
@@ -125,24 +125,22 @@ class Dialect:
         if control:
             client = Control(self._jobs, self._attachments, self._runner, call)
             return {"status": await client.run(script), "waits": client.waits_to_exit}
-        commands = [command for group in script.groups for command in group]
-        rest = await self._run_resumably(commands, state)
-        rest[:0] = [command_from(["refresh-client", "-f", state.flags])] if state.flags else []
-        if state.attach and not call.registry.option("tmux") and self._start_up.files():
+        rest = await self._run_resumably(script.commands, state)
+        if not state.attach:
+            return {"status": state.status}
+        if state.flags:
+            rest.insert(0, command_from(["refresh-client", "-f", state.flags]))
+        if not call.registry.option("tmux") and self._start_up.files():
             rest.append(command_from(["display-message", "-d", "8000", _NOT_READ]))
-        then = (
-            {"attach": state.attach, "then": Script((tuple(rest),)).printed()}
-            if state.attach
-            else {}
-        )
-        return {"status": state.status, **then}
+        then = Script((tuple(rest),)).printed()
+        return {"status": state.status, "attach": state.attach, "then": then}
 
     async def _run_resumably(
         self, commands: list[ParsedCommand], state: ScriptState
     ) -> list[ParsedCommand]:
-        """Returns those that are for after the caller has attached.
+        """Returns the commands that must wait until the caller has attached.
 
-        From its first long wait on, a new server could take the request up at the right command.
+        From the first long wait on, a resume point tells a new server which command is next.
         """
         call, first, is_resumable = state.call, 0, state.call.resume is not None
         if is_resumable:
@@ -181,7 +179,7 @@ class Dialect:
         try:
             script = CommandContext(self._jobs, state).parse(line)
         except MuxError:
-            if is_tmux or not _is_muxds(line):
+            if is_tmux or not _is_native(line):
                 raise
             return False
         await self._runner.run(script, state)
@@ -203,7 +201,7 @@ def _needs_the_terminal(command: ParsedCommand) -> bool:
     return "target-client" in usage or name in ("clock-mode", "run-shell", "wait-for")
 
 
-def _is_muxds(line: str) -> bool:
+def _is_native(line: str) -> bool:
     try:
         parse_line(line)
     except MuxError:

@@ -1,7 +1,7 @@
 """The variables of the server and of each session, as tmux has them.
 
-The server's are those that it was started with, beneath what has been set since. A hidden one is
-for formats and config files alone, so it is kept among the options.
+The global ones are those that the server was started with, overlaid by what has been set since. A
+hidden variable is for formats and config files alone, so it is stored among the options.
 """
 
 import os
@@ -19,7 +19,7 @@ _UNSET = f"{PRIVATE}unset "
 
 
 class Variables(NamedTuple):
-    """One session's, or with None the global ones. A value of None keeps one from programs."""
+    """A session's variables, or the global ones. Programs do not get one whose value is None."""
 
     registry: Registry
     session: Session | None = None
@@ -39,7 +39,7 @@ class Variables(NamedTuple):
         }
 
     def value(self, name: str) -> str:
-        """Of a global one, hidden or not."""
+        """The value of a global variable, hidden or not."""
         config, key = self.registry.config, os.fsencode(name)
         shown = os.fsdecode(config.environment.get(key, os.environb.get(key)) or b"")
         return str(config.options.get(HIDDEN + name, config.options.get(INERT + name, shown)))

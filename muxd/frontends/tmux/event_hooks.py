@@ -7,7 +7,7 @@ import trio
 
 from muxd.features.hooks.hooks import Hooks
 from muxd.features.hooks.targets import hook_client, hook_target
-from muxd.frontends.tmux.hook_lookup import hook_lines
+from muxd.frontends.tmux.option_store import hook_lines
 from muxd.frontends.tmux.runner import ScriptRunner
 from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState
 from muxd.model import differences as changes
@@ -45,7 +45,7 @@ WITH_AN_EVENT = {
 
 
 class EventHooks:
-    """Queues each hook that is set among muxd's own hooks, which bound and order them."""
+    """Puts tmux's hooks in the queue of muxd's own, which limits and orders them."""
 
     def __init__(self, registry: Registry, hooks: Hooks, runner: ScriptRunner) -> None:
         self._registry = registry
@@ -98,13 +98,15 @@ class EventHooks:
         client: str = "",
         was: str = "",
     ) -> None:
-        """The session is given by name or id, and the rest by id. `was` names what has gone."""
+        """The session is given by name or id, and the rest by id. `was` is a closed one's name."""
         registry = self._registry
         own = registry.sessions.get(session) or registry.session_by_id(session)
         target = hook_target(registry, own, window, pane, None)
         if target is None and (last_used := latest(registry.sessions.values())):
             target = hook_target(registry, last_used, "", "", None)
-        if not hook_lines(registry, name, target) or self._is_from_a_hook():
+        if not hook_lines(registry, name, target):
+            return
+        if self._running and trio.lowlevel.current_task() in self._running:
             return
         known = registry.client_by_id(client)
         shown = registry.window_by_id(window) or (target.window if target and pane else None)
@@ -123,9 +125,6 @@ class EventHooks:
             name, own.name if own else "", partial(self._act, name, target, known, variables)
         )
 
-    def _is_from_a_hook(self) -> bool:
-        return bool(self._running) and trio.lowlevel.current_task() in self._running
-
     async def _act(
         self,
         name: str,
@@ -134,14 +133,13 @@ class EventHooks:
         variables: dict[str, str],
         under_way: Callable[[], None],
     ) -> None:
+        target = target if target and target.is_there else None
         client = hook_client(self._registry, client.id) if client else None
         call = Call(self._registry, client=client, under_way=under_way, in_tmux=True)
         state, task = ScriptState(call, ScriptOutput()), trio.lowlevel.current_task()
         self._running.add(task)
         try:
-            await self._runner.run_hook(
-                name, target if target and target.is_there else None, state, variables
-            )
+            await self._runner.run_hook(name, target, state, variables)
         finally:
             self._running.remove(task)
         if state.output.errors:

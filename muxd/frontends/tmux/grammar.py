@@ -34,7 +34,7 @@ def parse(text: str, around: Surroundings, file: str = "") -> Script:
 
 
 def parse_in_steps(text: str, around: Surroundings, file: str = "") -> Steps[Script]:
-    """Each line of a `file` is a group. Other text is one group, unless `;;` parts it."""
+    """Each line of a `file` is a group. Other text is one group, unless `;;` splits it."""
     if len(text) > MAX_TEXT:
         raise LimitExceeded(f"{file or 'the command'} is too long: at most {MAX_TEXT >> 20} MiB")
     parser = _Parser(text, around, file)
@@ -63,7 +63,7 @@ def _script(groups: Groups) -> Script:
 
 
 def _commands(words: list[Word], around: Surroundings, file: str, line: int) -> list[ParsedCommand]:
-    """An alias may stand for several, of which the last gets the arguments."""
+    """An alias may stand for several commands, of which the last gets the arguments."""
     if isinstance(words[0], str) and (alias := around.alias(words[0])) is not None:
         lists = _Parser(alias, around, "").word_lists()
         return [

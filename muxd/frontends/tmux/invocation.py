@@ -1,4 +1,4 @@
-"""One use of one of tmux's commands: its flags, its targets, its formats and its output."""
+"""One invocation of a tmux command: its flags, its targets, its formats and its output."""
 
 import os
 from collections.abc import Awaitable, Callable
@@ -64,8 +64,8 @@ def command(
 ) -> Callable[[Handler], Handler]:
     """Marks a handler, whose keyword-only parameters name the services that it needs.
 
-    Its caller must have the `right`. It refuses the flags it is `without`, and takes those it is
-    `ignoring`. Only a flag that changes how something looks may be ignored.
+    The caller must have the `right`. The flags in `without` are refused, and those in `ignoring`
+    are accepted and do nothing. Only a flag that changes how something looks may be ignored.
     """
 
     def marked(handler: Handler) -> Handler:
@@ -128,12 +128,9 @@ class Invocation(CommandContext):
     def number(
         self, letter: str, allowed: range, what: str, target: Target | None = None
     ) -> int | None:
-        text = self.code(letter)
-        return (
-            None
-            if text is None
-            else number(plain(self.expand(text, target)), allowed, f"{what} {{}}")
-        )
+        if (text := self.code(letter)) is None:
+            return None
+        return number(plain(self.expand(text, target)), allowed, f"{what} {{}}")
 
     def cells(self, letter: str, whole: int, what: str, target: Target | None = None) -> int | None:
         """A number, or a percentage of the `whole`."""
@@ -186,7 +183,7 @@ class Invocation(CommandContext):
             self.reached = finder.reached
 
     def client(self, letter: str) -> Client:
-        """The one that this flag names, or else the likeliest. Raises NotFound."""
+        """The client that this flag names, or else the likeliest one. Raises NotFound."""
         if (name := self.text(letter)) is not None:
             if client := targets.client_named(self.registry, name):
                 if client is not self.call.client:
@@ -211,20 +208,20 @@ class Invocation(CommandContext):
 
     @property
     def again(self) -> Run:
-        """This command, for a new server that is to open the same dialog."""
+        """This command as an action, which a new server runs to reopen its dialog."""
         return Run(Binding((self.command.printed(),), TMUX), self.call.at, self.extra)
 
     # Doing things
 
     def go(self, target: Target) -> None:
-        """The commands after this one start from here."""
+        """Make this the default target of the commands that follow."""
         self.state.current = self.about = target
 
     def print(self, line: str) -> None:
         self.state.output.print(plain(line))
 
     def announce(self, target: Target, otherwise: str) -> None:
-        """What `-P` prints of something new."""
+        """With -P, describe the new `target` in the format of -F, or else in `otherwise`."""
         self.about = target
         if self.has("P"):
             template = self.code("F")
@@ -238,9 +235,6 @@ class Invocation(CommandContext):
     async def run(self, script: Script, state: ScriptState | None = None) -> None:
         self.state.output.end()
         await self._runs.run(script, state or self.state)
-
-    async def run_at(self, target: Target, script: Script) -> None:
-        await self.run(script, replace(self.state, current=target))
 
     async def run_hook(self, name: str, target: Target | None) -> None:
         await self._runs.run_hook(name, target, self.state, {})
@@ -262,11 +256,12 @@ class Invocation(CommandContext):
         return None if self.state.depth else self.state.resume
 
     def waits(self, point: object) -> None:
+        """Call before blocking, with a token for resuming after an upgrade."""
         self.state.waits(point)
         self.under_way()
 
     def require_owner(self) -> None:
-        """For a use of the command that reaches past the caller's own client."""
+        """Call before acting on anything but the caller's own client."""
         self.call.grant.require(OWN, self.name)
 
     def refuse_if(self, condition: object, problem: str) -> None:

@@ -7,11 +7,11 @@ from muxproto.ui.keynames import parse_key
 from muxproto.wire.errors import UsageError
 
 _BUTTONS = (1, 2, 3, *range(6, 12))
-_DEEDS = (
+_MOUSE_EVENTS = (
     "MouseMove",
-    *(f"Mouse{deed}{n}" for deed in ("Down", "Up", "Drag", "DragEnd") for n in _BUTTONS),
+    *(f"Mouse{event}{n}" for event in ("Down", "Up", "Drag", "DragEnd") for n in _BUTTONS),
     *("WheelUp", "WheelDown"),
-    *(f"{deed}Click{n}" for deed in ("Second", "Double", "Triple") for n in _BUTTONS),
+    *(f"{event}Click{n}" for event in ("Second", "Double", "Triple") for n in _BUTTONS),
 )
 _PLACES = (
     *("Pane", "Status", "StatusLeft", "StatusRight", "StatusDefault"),
@@ -20,7 +20,7 @@ _PLACES = (
 # In the order in which they are listed, after the characters.
 _NAMED = (
     "Any",
-    *(deed + place for deed in _DEEDS for place in _PLACES),
+    *(event + place for event in _MOUSE_EVENTS for place in _PLACES),
     "BSpace",
     *(f"F{number}" for number in range(1, 13)),
     *("IC", "DC", "Home", "End", "NPage", "PPage", "BTab", "Up", "Down", "Left", "Right"),
@@ -52,11 +52,11 @@ def canonical(written: str) -> str | None:
         written = f"C-{written[1:].lower() if len(written) == 2 else written[1:]}"
     if (found := _WRITTEN.fullmatch(written)) is None:
         return None
-    held = "".join(f"{each}-" for each in "CMS" if each in found[1].upper())
+    modifiers = "".join(f"{each}-" for each in "CMS" if each in found[1].upper())
     if user := re.fullmatch(r"User([0-9]{1,3})", found[2]):
-        return f"{held}User{int(user[1])}"
+        return f"{modifiers}User{int(user[1])}"
     base = _SPELLINGS.get(found[2].lower(), found[2] if len(found[2]) == 1 else "")
-    return held + base if base and base.isprintable() else None
+    return modifiers + base if base and base.isprintable() else None
 
 
 def pressed(key: str) -> str | None:
@@ -67,7 +67,7 @@ def pressed(key: str) -> str | None:
 
 
 def in_tables(key: str) -> str:
-    """A key that muxd cannot tell from another, as C-i from Tab, keeps a name that no press has."""
+    """muxd's name for a key. One that looks like another, as C-i like Tab, keeps tmux's name."""
     name = pressed(key)
     return name if name and from_tables(name) == key else key
 
@@ -75,14 +75,14 @@ def in_tables(key: str) -> str:
 def from_tables(name: str) -> str:
     if name.endswith("S-Tab"):
         return f"{name.removesuffix('S-Tab')}BTab"
-    held, dash, base = name.rpartition("-")
-    return held + dash + _IN_TMUX.get(base, base)
+    modifiers, dash, base = name.rpartition("-")
+    return modifiers + dash + _IN_TMUX.get(base, base)
 
 
 def rank(key: str) -> tuple[int, int]:
     found = _WRITTEN.fullmatch(key)
     assert found
-    held, base = sum(_MODIFIER_RANKS.get(each, 0) for each in found[1]), found[2]
+    modifiers, base = sum(_MODIFIER_RANKS.get(each, 0) for each in found[1]), found[2]
     if base in _RANKS or (len(base) == 1 and base.isascii()):
-        return held, _RANKS.get(base) or ord(base)
-    return held, 2000 + int(base[4:]) if base.startswith("User") else 4000 + ord(base[0])
+        return modifiers, _RANKS.get(base) or ord(base)
+    return modifiers, 2000 + int(base[4:]) if base.startswith("User") else 4000 + ord(base[0])

@@ -9,6 +9,7 @@ from muxd.frontends.tmux.default_keys import default_keys
 from muxd.frontends.tmux.option_values import Shown, shown_value, stored_values, usual_shell
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.model.targets import Target
 from muxd.operations import configuring
 from muxd.pane.pane import Pane
 from muxd.settings import PRIVATE, Config
@@ -16,6 +17,7 @@ from muxproto.commands.option import PANE, SESSION, WINDOW, Option, Value
 from muxproto.commands.options import EVERY_OPTION, TMUX_OPTIONS
 from muxproto.commands.table.tmux import HOOKS
 
+Holder = Session | WindowLink | Pane | None
 # tmux lists its options by name, except that each of these follows another, or comes first.
 _LISTED_AFTER = {
     after: before
@@ -40,7 +42,7 @@ class Table(NamedTuple):
 
     registry: Registry
     scope: str
-    holder: Session | WindowLink | Pane | None = None
+    holder: Holder = None
 
     def own(self, name: str) -> Shown | None:
         """A global table has a value for each of tmux's options."""
@@ -76,28 +78,37 @@ class Table(NamedTuple):
         configuring.set_options(self.registry, values, self.holder)
 
     def _users_key(self, name: str) -> str:
+        """The global tables share one dict, so a user's @option is stored with its scope."""
         return name if self.holder or self.scope == SESSION else f"{PRIVATE}{self.scope} {name}"
 
 
-def value_of(
-    registry: Registry, name: str, holder: Session | WindowLink | Pane | None = None
-) -> Shown:
+def holder_in(target: Target, scope: str) -> Holder:
+    return target.session if scope == SESSION else target.pane if scope == PANE else target.window
+
+
+def value_of(registry: Registry, name: str, holder: Holder = None) -> Shown:
     """The value in force for something of the option's own scope."""
     found = Table(registry, TMUX_OPTIONS[name].scope, holder).inherited(name)
     assert found is not None
     return found
 
 
-def items_of(
-    registry: Registry, name: str, holder: Session | WindowLink | Pane | None = None
-) -> list[str]:
+def items_of(registry: Registry, name: str, holder: Holder = None) -> list[str]:
     found = value_of(registry, name, holder)
     return [item for _, item in sorted(found.items())] if isinstance(found, dict) else [found]
 
 
+def is_hook(name: str) -> bool:
+    return name in TMUX_OPTIONS and TMUX_OPTIONS[name].kind == "commands"
+
+
+def hook_lines(registry: Registry, name: str, target: Target | None) -> list[str]:
+    return items_of(registry, name, holder_in(target, TMUX_OPTIONS[name].scope) if target else None)
+
+
 @cache
 def tmux_defaults() -> Config:
-    """What lies beneath the user's settings while `tmux` is on. No other server pays for it."""
+    """The defaults while the option `tmux` is on. They are built only when first needed."""
     options = {name: option.in_tmux for name, option in EVERY_OPTION.items()}
     if editor := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
         keys = "vi" if "vi" in os.path.basename(editor) else "emacs"

@@ -16,7 +16,7 @@ from muxproto.wire.errors import Refused, UsageError
 Shown = str | dict[int, str]
 
 _NOT_TEXT = ("switch", "key", "color", "colors", "command", "commands")
-# Of the lists that muxd has too, whose gaps take room.
+# The highest index in a list that muxd has too, since its gaps are stored as empty items.
 _LAST_INDEX = 999
 _FLAG_WORDS = dict.fromkeys(("1", "on", "yes"), "on") | dict.fromkeys(("0", "off", "no"), "off")
 _NUMBERED = {
@@ -27,7 +27,7 @@ _NUMBERED = {
 
 
 def number(text: str, allowed: range, what: str) -> int:
-    """Raises Refused, in tmux's words: `what`, and then the trouble."""
+    """Raises Refused in tmux's words, which go in place of the {} in `what`."""
     if not re.fullmatch(r"\s*[-+]?[0-9]{1,30}", text, re.ASCII):
         raise Refused(what.format("invalid"))
     if (value := int(text)) not in allowed:
@@ -76,19 +76,17 @@ def checked(option: Option, text: str | None, present: str) -> str:
 
 
 def stored_values(option: Option, shown: Shown | None) -> dict[str, Value | None]:
-    """What to store for a value that has been checked. None is for one that is taken back."""
+    """What to store for a value that has been checked. None unsets the option."""
     if shown is None:
         return dict.fromkeys(next(iter(option.tmux_words.values()), [option.name]))
     if option.tmux_words:
         return dict(option.tmux_words[str(shown)])
-    return {
-        option.name: _stored_array(option, shown)
-        if isinstance(shown, dict)
-        else _stored(option, shown)
-    }
+    return {option.name: _stored(option, shown)}
 
 
-def _stored(option: Option, shown: str) -> Value:
+def _stored(option: Option, shown: Shown) -> Value:
+    if isinstance(shown, dict):
+        return _stored_array(option, shown)
     if isinstance(option.kind, range):
         return int(shown)
     if option.kind == "switch":
@@ -111,7 +109,7 @@ def _stored_array(option: Option, items: dict[int, str]) -> tuple[str, ...]:
 
 
 def shown_value(option: Option, options: Options) -> Shown:
-    """From the table of `options` that has a value for it."""
+    """The value in tmux's form. `options` must have one for this option."""
     value = options[option.name]
     if option.tmux_words:
         return option.tmux_word(options)

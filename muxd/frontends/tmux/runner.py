@@ -11,8 +11,8 @@ from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.clients.viewer import MessageLog
 from muxd.frontends.tmux.context import CommandContext
-from muxd.frontends.tmux.hook_lookup import hook_lines, is_hook
 from muxd.frontends.tmux.invocation import HANDLERS, Invocation
+from muxd.frontends.tmux.option_store import hook_lines, is_hook
 from muxd.frontends.tmux.script import ParsedCommand, Script
 from muxd.frontends.tmux.script_state import ScriptState, located
 from muxd.frontends.tmux.targets import best_client
@@ -49,7 +49,7 @@ class ScriptRunner:
         self._busy_seconds = 0.0
 
     async def run(self, script: Script, state: ScriptState) -> None:
-        """Errors go to the asker's output, and set its status."""
+        """Errors go to `state.output`, and set `state.status`."""
         if state.depth >= MAX_DEPTH:
             raise LimitExceeded("too many nested commands")
         state.depth += 1

@@ -14,9 +14,13 @@ _BLANK = re.compile(r"%([%1-9])(%?)")
 
 @dataclass(frozen=True)
 class Script:
-    """Commands in groups. One that fails takes the rest of its group with it, and no more."""
+    """Commands in groups. When a command fails, only the rest of its group is skipped."""
 
     groups: "tuple[tuple[ParsedCommand, ...], ...]" = ()
+
+    @property
+    def commands(self) -> "list[ParsedCommand]":
+        return [command for group in self.groups for command in group]
 
     def printed(self, between: str = ";") -> str:
         groups = (f" {between} ".join(each.printed() for each in group) for group in self.groups)

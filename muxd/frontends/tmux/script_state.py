@@ -1,4 +1,4 @@
-"""Whoever a script runs for: where it stands, where its output goes, and what came of it."""
+"""The state of a running script: its caller, default target, output and exit status."""
 
 import os
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class ScriptOutput:
         self.errors += [message] if message else []
 
     def syntax_error(self, message: str) -> None:
-        """tmux prints a file's on standard output."""
+        """tmux prints a file's syntax errors on standard output."""
         self.print(message)
 
     def begin(self, in_hook: bool = False) -> None:
@@ -61,9 +61,9 @@ def located(message: str, command: ParsedCommand | None) -> str:
 class ScriptState:
     """One caller, key, hook or config file, for as long as its commands run.
 
-    `current` is where earlier commands have taken it. If it is to attach its terminal once they
-    are done, `attach` holds the arguments for that, and `flags` the client's flags. A control
-    client attaches through `join`.
+    `current` is the default target that earlier commands have set. If the caller is to attach its
+    terminal once they are done, `attach` has the arguments for that, and `flags` the client's
+    flags. A control client attaches through `join`.
     """
 
     call: Call
@@ -75,8 +75,9 @@ class ScriptState:
     attach: dict[str, Any] | None = None
     flags: str = ""
     join: Callable[[WindowLink, bool], Client] | None = None
-    # Is told how a new server could take up the wait that is beginning, and `resume` is that again.
+    # Called before blocking, with a token for resuming after an upgrade.
     waits: Callable[[object], None] = lambda _: None
+    # That token, if an earlier server was waiting in the command that is to run.
     resume: Any = None
     # More variables for formats, such as a hook's.
     variables: dict[str, str] = field(default_factory=dict)

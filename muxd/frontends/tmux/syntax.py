@@ -122,7 +122,7 @@ _UNLISTED = {
     "run-shell": "s:",
     "select-pane": "gP:",
 }
-# The others are commands of muxd's own, whose declarations have their usage lines.
+# The tmux commands that are only another spelling of a native one, which has their usage line.
 SPELLED = {each.tmux.name: (each, each.tmux) for each in COMMANDS.values() if each.tmux}
 # Not one of tmux's. It runs a line of muxd's own, and is how such a binding is listed.
 MUXCTL = "muxctl"

@@ -10,6 +10,7 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.model.targets import Target, in_session, in_window, of_pane
 from muxd.operations.arranging import neighbour, step
+from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
 from muxproto.commands.option import PANE, SESSION, WINDOW
 from muxproto.wire.errors import NotFound
@@ -43,7 +44,7 @@ def beside(window: WindowLink, pane: Pane, way: str) -> Pane:
 
 
 class Finder:
-    """Reads targets from where a command stands. `name_of` gives a window's name as it is shown."""
+    """Resolves targets relative to `current`. `name_of` gives a window's name as it is shown."""
 
     def __init__(
         self, registry: Registry, current: Target, name_of: Callable[[WindowLink], str]
@@ -100,8 +101,7 @@ class Finder:
             if window and anywhere:
                 return of_pane(self._registry, window.focus)
             window = session.window_of(window.focus) if window else None
-        elif offset := _OFFSET.fullmatch(text):
-            by = int(offset[1] + (offset[2] or "1"))
+        elif (by := _offset(text)) is not None:
             if self._any_index:
                 index = current.index + by
                 return Target(current, current.focus, index) if 0 <= index <= MAX_INDEX else None
@@ -110,7 +110,7 @@ class Finder:
             window = {"!": session.last_window, "^": windows[0], "$": windows[-1]}[text]
         else:
             index = int(word) if re.fullmatch(r"[0-9]{1,10}", word) else -1
-            window = next((each for each in windows if each.index == index), None)
+            window = window_at(session, index)
             if window is None and self._any_index and 0 <= index <= MAX_INDEX:
                 return Target(current, current.focus, index)
             window = window or _by_name(text, {each: self._name_of(each) for each in windows})
@@ -125,10 +125,10 @@ class Finder:
                 return of_pane(self._registry, pane)
             home = target.window if window else target.session.window_of(pane)
             return Target(home, pane, home.index) if home and pane and pane in home else None
-        if pane := self._pane_in(target.window, _TOKENS.get(text, text)):
+        word = _TOKENS.get(text, text)
+        if pane := self._pane_in(target.window, word):
             return Target(target.window, pane, target.window.index)
         if widen and not text.startswith("="):
-            word = _TOKENS.get(text, text)
             return self._window(target.session, word, anywhere=True) or self._as_session(word)
         return None
 
@@ -138,8 +138,8 @@ class Finder:
         if text in _BESIDE:
             other = beside(window, window.focus, _BESIDE[text])
             return None if other is window.focus else other
-        if offset := _OFFSET.fullmatch(text):
-            return step(window.panes, window.focus, int(offset[1] + (offset[2] or "1")))
+        if (by := _offset(text)) is not None:
+            return step(window.panes, window.focus, by)
         if re.fullmatch(r"[0-9]{1,10}", text):
             at = int(text) - self._registry.option("pane_base_index", window)
             return window.panes[at] if 0 <= at < len(window.members) else None
@@ -153,6 +153,11 @@ class Finder:
             }
             return window.zoomed or next((p for p in window.panes if rects[p].holds(x, y)), None)
         return None
+
+
+def _offset(text: str) -> int | None:
+    offset = _OFFSET.fullmatch(text)
+    return int(offset[1] + (offset[2] or "1")) if offset else None
 
 
 def _parts(text: str, kind: str) -> tuple[str, str, str]:
@@ -169,7 +174,7 @@ def _parts(text: str, kind: str) -> tuple[str, str, str]:
 
 
 def _by_name(text: str, names: dict[T, str]) -> T | None:
-    """By its whole name, its start, or a glob. `=` allows only the first. Two matches are none."""
+    """By its whole name, its start, or a glob. `=` allows only the first. Several give None."""
     word = text.removeprefix("=")
     tests: list[Callable[[str], bool]] = [word.__eq__]
     if word == text:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from muxproto.wire.errors import UsageError
 
-WORD, ASSIGNMENT, END = "word", "assignment", "end"
+WORD = "word"
+ASSIGNMENT = "assignment"
+END = "end"
 _DIRECTIVES = ("%if", "%elif", "%else", "%endif", "%hidden")
 _MOST_FILLED_IN = 1 << 20
 _ESCAPES = dict(zip("abefsvrnt", "\a\b\x1b\f \v\r\n\t", strict=True))
@@ -54,7 +56,7 @@ class Tokens:
 
     @property
     def line(self) -> int:
-        """That of the last token."""
+        """The line on which the last token starts."""
         return 1 + bisect_left(self._newlines, self._start) + bisect_right(self._joins, self._start)
 
     def take(self) -> ScriptToken:
@@ -115,7 +117,7 @@ class Tokens:
         ):
             if self._ahead(quote or ("'", '"')):
                 quote = "" if quote else self._text[self._at]
-                self._at = self._at + 1
+                self._at += 1
             elif self._match(_LINE_START):
                 parts.append("\n")
             else:

@@ -1,4 +1,4 @@
-"""Holds what a script opens in a session that has no client, until one comes."""
+"""Keeps a copy mode or dialog that a script opened in a detached session, for its next client."""
 
 from muxd.clients.attachments import Attachments
 from muxd.model.events import ClientAttached, ClientSwitched, PaneReleased, SessionClosed

@@ -1,4 +1,8 @@
-"""The handlers of tmux's commands. Importing one registers it."""
+"""The handlers of tmux's commands. A module's handlers are registered when it is imported.
+
+Each is named for its subject. common.py and files.py have helpers, and spelled.py runs the commands
+that are only another spelling of a native one.
+"""
 
 from importlib import import_module
 

@@ -1,32 +1,39 @@
 """Commands that open a list to choose from, or the clock."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from muxd.features.workspaces.saves import Saves
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import inert
 from muxd.formats.modifiers import matches
-from muxd.frontends.choices import Tree, buffer_choices
-from muxd.frontends.tmux.commands.copying import CopyModes
-from muxd.frontends.tmux.dialogs import Clock
+from muxd.frontends.choices import Tree, buffer_choices, id_at_depth
+from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.frontends.tmux.script import answered
 from muxd.input.actions import Run
 from muxd.input.chooser import Chooser
 from muxd.input.dialogs import Dialog
+from muxd.model.layout import floating
+from muxd.model.objects import Client, Size
 from muxd.model.targets import Target
+from muxd.screen.line import line_of
 from muxd.settings import TMUX, Binding
+from muxd.view.borders import framed
+from muxd.view.frame import Picture
+from muxd.view.scene import Look, Sheet
 from muxproto.commands.option import PANE
 from muxproto.ui.entries import DEPTHS
 from muxproto.ui.listing import Choice, Listing
 
+# The flags that only change how a list looks.
 _LOOKS = "FGKNOZry"
 
 
 def _open(cmd: Invocation, copy_modes: CopyModes, target: Target, dialog: Dialog) -> None:
-    """It goes to whichever client would get the pane's copy mode."""
-    copying = copy_modes.of(cmd, target)
+    """The dialog goes to whichever client would get the pane's copy mode."""
+    copying = Copying(cmd, target, copy_modes)
     copying.scene.overlay = dialog
     dialog.opener = cmd.again
     if copying.viewer:
@@ -62,17 +69,10 @@ def _tree(
 async def choose_tree(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
     target, test = cmd.target(), cmd.code("f")
     depth = 0 if cmd.has("s") else 1 if cmd.has("w") else 2
-    pane = target.pane.id if len(target.window.members) > 1 else target.window.id
-    choices = _tree(
-        cmd, saves, None if test is None else lambda each: is_true(cmd.expand(test, each))
-    )
-    selected = (target.session.id, target.window.id, pane)[depth]
-    _open(
-        cmd,
-        copy_modes,
-        target,
-        Chooser(Listing(DEPTHS[depth], choices, selected, depth, tmux_keys=True)),
-    )
+    wanted = None if test is None else lambda each: is_true(cmd.expand(test, each))
+    selected = id_at_depth(target.window, target.pane, depth)
+    listing = Listing(DEPTHS[depth], _tree(cmd, saves, wanted), selected, depth, tmux_keys=True)
+    _open(cmd, copy_modes, target, Chooser(listing))
 
 
 @command("find-window", ignoring="Z")
@@ -90,12 +90,8 @@ async def find_window(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -
         chosen = [letter for letter in texts if cmd.has(letter) or not cmd.has("CNT")]
         return any(matches(pattern, line, flags) for letter in chosen for line in texts[letter])
 
-    _open(
-        cmd,
-        copy_modes,
-        target,
-        Chooser(Listing(f"with {text}", _tree(cmd, saves, wanted), "", depth=2, tmux_keys=True)),
-    )
+    listing = Listing(f"with {text}", _tree(cmd, saves, wanted), "", depth=2, tmux_keys=True)
+    _open(cmd, copy_modes, target, Chooser(listing))
 
 
 @command("choose-buffer", without="f", ignoring=_LOOKS)
@@ -105,30 +101,39 @@ async def choose_buffer(cmd: Invocation, *, copy_modes: CopyModes) -> None:
 
     target = cmd.target()
     if newest := cmd.registry.buffers.newest():
-        _open(
-            cmd,
-            copy_modes,
-            target,
-            Chooser(Listing("buffers", choices, newest.name, tmux_keys=True)),
-        )
+        listing = Listing("buffers", choices, newest.name, tmux_keys=True)
+        _open(cmd, copy_modes, target, Chooser(listing))
 
 
 @command("choose-client", without="f", ignoring=_LOOKS)
 async def choose_client(cmd: Invocation, *, copy_modes: CopyModes) -> None:
+    def choice(client: Client) -> Choice:
+        entry = Choice(client.id, f"{client.name}: session {client.session.name}")
+        return _with_template(cmd, entry, client.name, "detach-client -t '%%'")
+
     def choices() -> list[Choice]:
-        return [
-            _with_template(
-                cmd,
-                Choice(each.id, f"{each.name}: session {each.session.name}"),
-                each.name,
-                "detach-client -t '%%'",
-            )
-            for each in cmd.registry.clients()
-        ]
+        return list(map(choice, cmd.registry.clients()))
 
     target = cmd.target()
     if cmd.registry.clients():
         _open(cmd, copy_modes, target, Chooser(Listing("clients", choices, "", tmux_keys=True)))
+
+
+class _Clock(Dialog):
+    """Shows the time in a box, as of each frame, until any key."""
+
+    def __init__(self, layout: str) -> None:
+        super().__init__()
+        self._layout = layout
+
+    def press(self, key: str) -> None:
+        self.done = True
+
+    def sheet(self, size: Size, look: Look) -> Sheet:
+        text = line_of(f" {time.strftime(self._layout)} ")
+        rect = floating((len(text.cells) + 2, 3), size, None)
+        lines = framed(Picture([text]), len(text.cells), "", look.frame).lines[: rect.rows]
+        return Sheet(Picture([each.cut(0, rect.cols) for each in lines]), rect)
 
 
 @command("clock-mode")
@@ -136,4 +141,4 @@ async def clock_mode(cmd: Invocation, *, copy_modes: CopyModes) -> None:
     target = cmd.target()
     style = str(value_of(cmd.registry, "clock-mode-style", target.window))
     layout = ("%H:%M" if "24" in style else "%I:%M") + (":%S" if "seconds" in style else "")
-    _open(cmd, copy_modes, target, Clock(layout if "24" in style else f"{layout} %p"))
+    _open(cmd, copy_modes, target, _Clock(layout if "24" in style else f"{layout} %p"))

@@ -62,7 +62,7 @@ async def refresh_client(cmd: Invocation) -> None:
 
 
 def set_flags(cmd: Invocation, client: Client, flags: list[str]) -> None:
-    """A flag that starts with ! is turned off. Like tmux, this passes over names that it lacks."""
+    """A flag that starts with ! is turned off. As in tmux, an unknown flag is ignored."""
     for flag in flags:
         name, is_on = flag.removeprefix("!"), not flag.startswith("!")
         cmd.refuse_if(is_on and name in _LACKING, f"the flag {name} is not supported by muxd")
@@ -76,7 +76,7 @@ def set_flags(cmd: Invocation, client: Client, flags: list[str]) -> None:
 
 
 def _set_size(cmd: Invocation, client: Client, text: str) -> None:
-    """Of the client, or of one window."""
+    """Set the size of the client, or with @ID: that of one window."""
     if not (found := _SIZE.fullmatch(text)) or not text:
         raise Refused("bad size argument")
     size = (int(found[2]), int(found[3])) if found[2] else None

@@ -13,10 +13,10 @@ from muxd.frontends.tmux.invocation import Invocation
 from muxd.frontends.tmux.option_store import value_of
 from muxd.model.objects import Client, Session, Size, WindowLink, clamped
 from muxd.model.rules import DEFAULT_SIZE
-from muxd.model.targets import Target
+from muxd.model.targets import Target, in_window
 from muxd.operations import arranging, viewing
 from muxd.pane.pane import Pane
-from muxd.process.launching import Launch, Launcher
+from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.settings import Environment
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 from muxproto.wire.messages import Caller
@@ -26,7 +26,7 @@ _MAX_NAME = 1024
 
 
 def with_own_focus(cmd: Invocation, session: Session) -> Client | None:
-    """The client whose key this is, if it moves about this session by itself."""
+    """The calling client, if it is in this session and does not share its focus with others."""
     client = cmd.call.client
     return client if client and client.session is session and not session.shares_focus else None
 
@@ -36,7 +36,7 @@ def show(cmd: Invocation, window: WindowLink) -> None:
         viewing.focus(cmd.registry, client, client.focus_in(window), window)
     else:
         viewing.show(cmd.registry, window)
-    cmd.go(Target(window, window.focus, window.index))
+    cmd.go(in_window(window))
 
 
 def select(cmd: Invocation, window: WindowLink, pane: Pane) -> None:
@@ -64,7 +64,7 @@ def default_size(cmd: Invocation, session: Session | None) -> Size:
 
 
 def directory(cmd: Invocation, target: Target | None, letter: str = "c") -> bytes:
-    """A script's own, or for a key the session's. As in tmux, one that is not there gives home."""
+    """Relative to a script's directory, or else the session's. A missing one gives HOME."""
     call, home = cmd.call, os.environb.get(b"HOME", b"/")
     start = call.path(b"") if cmd.is_from_a_script or target is None else target.session.directory
     written = os.fsencode(plain(cmd.expand(cmd.code(letter) or "", target)))
@@ -75,8 +75,8 @@ def directory(cmd: Invocation, target: Target | None, letter: str = "c") -> byte
 def program(cmd: Invocation, session: Session | None, words: list[str]) -> list[bytes]:
     """One word is a line for the shell, and several are a program and its arguments."""
     if len(words) == 1:
-        words = [str(value_of(cmd.registry, "default-shell", session)), "-c", *words]
-        return [*map(os.fsencode, words[:2]), os.fsencode(shell_line(words[2]))]
+        shell = str(value_of(cmd.registry, "default-shell", session))
+        return [os.fsencode(shell), b"-c", os.fsencode(shell_line(words[0]))]
     return [
         os.fsencode((shell_line if is_shell_line(words[:at]) else plain)(word))
         for at, word in enumerate(words)
@@ -114,6 +114,13 @@ def launch_for(
     path = [b"PATH=" + env[b"PATH"]] if cmd.is_from_a_script and b"PATH" in env else []
     launch = launcher.launch(call, session, argv, cwd, path + given)
     return launch._replace(origin=launch.origin._replace(env=tuple(given)))
+
+
+def shell_launch(cmd: Invocation, launcher: Launcher, target: Target | None, line: str) -> Launch:
+    """For an expanded shell line that runs with no terminal."""
+    call = replace(cmd.call, caller=as_server(cmd))
+    argv = in_shell(os.fsencode(shell_line(line)))
+    return launcher.outside(call, target.pane if target else None, argv, directory(cmd, target))
 
 
 @contextmanager

@@ -14,11 +14,9 @@ from muxd.input.copier import Copier
 from muxd.input.copying.actions import action_named
 from muxd.input.copying.mode import CopyMode
 from muxd.model.targets import Target
-from muxd.operations.call import Call
 from muxd.operations.clipboard import Clipboard
 from muxd.pane.slices import run_in_slices
 from muxd.screen.steps import Steps
-from muxd.view.scene import Scene
 from muxproto.commands.option import PANE
 from muxproto.commands.rights import INSPECT
 from muxproto.wire.errors import Refused
@@ -29,29 +27,18 @@ _COPIES = re.compile(
 
 
 class CopyModes:
-    """Gives commands a pane's copy mode."""
+    """What `Copying` needs when no client is attached."""
 
     def __init__(self, unattended: Unattended, clipboard: Clipboard, messages: MessageLog) -> None:
-        self._unattended = unattended
-        self._clipboard = clipboard
-        self._messages = messages
-
-    def of(self, cmd: Invocation, target: Target) -> "Copying":
-        keep = partial(self._clipboard.keep, tell=self._messages.lines.append)
-        return Copying(cmd, target, self._unattended, keep)
+        self.unattended = unattended
+        self.keep = partial(clipboard.keep, tell=messages.lines.append)
 
 
 class Copying:
     """One pane's copy mode: the caller's own, another client's, or one that awaits a client."""
 
-    def __init__(
-        self,
-        cmd: Invocation,
-        target: Target,
-        unattended: Unattended,
-        keep: Callable[[Call, bytes, str], None],
-    ) -> None:
-        self._keep = keep
+    def __init__(self, cmd: Invocation, target: Target, modes: CopyModes) -> None:
+        self._keep = modes.keep
         self._cmd = cmd
         self._target = target
         self._pane = target.pane
@@ -62,7 +49,7 @@ class Copying:
             cmd.require_owner()
         client = own or targets.best_client(copying or clients)
         self.viewer: Viewer | None = cmd.viewer(client) if client else None
-        self.scene: Scene = self.viewer.scene if self.viewer else unattended.scene(target.session)
+        self.scene = self.viewer.scene if self.viewer else modes.unattended.scene(target.session)
         self.keys: str = cmd.registry.option("copy_keys", target.window)
         self._copier = self.viewer.copier if self.viewer else Copier(self.scene, lambda: self.keys)
 
@@ -98,8 +85,7 @@ class Copying:
         elif copied and self.viewer:
             self.viewer.copy(copied.encode(), line)
         elif copied:
-            call = replace(cmd.call, at=self._pane.id)
-            self._keep(call, copied.encode(), line)
+            self._keep(replace(cmd.call, at=self._pane.id), copied.encode(), line)
 
     async def do(self, name: str, words: list[str], count: int) -> None:
         while words and re.fullmatch(r"-[-CPo]+", words[0]):
@@ -107,8 +93,7 @@ class Copying:
                 break
         text, cmd = next(iter(words), ""), self._cmd
         if (copies := _COPIES.fullmatch(name)) and name != "copy":
-            line = text if "pipe" in name else ""
-            line = cmd.reading().expand_for_shell(line, cmd.place(self._target), cmd.extra)
+            line = cmd.expand_for_shell(text if "pipe" in name else "", self._target)
             await self.use(
                 lambda mode: _copy(mode, *copies.groups("")), line, name.startswith("append")
             )
@@ -162,7 +147,7 @@ async def copy_mode(cmd: Invocation, *, copy_modes: CopyModes) -> None:
     target = cmd.target()
     if cmd.has("s") and cmd.target(PANE, "s").pane is not target.pane:
         raise Refused("copy-mode -s with another pane is not supported by muxd")
-    copying = copy_modes.of(cmd, target)
+    copying = Copying(cmd, target, copy_modes)
     if cmd.has("q"):
         copying.scene.overlay = None
         copying.close()

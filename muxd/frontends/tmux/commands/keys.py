@@ -9,7 +9,6 @@ from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.default_keys import OVERVIEW
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
-from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.syntax import MUXCTL
 from muxd.operations import configuring
 from muxd.operations.binding_runner import BindingRunner
@@ -99,10 +98,9 @@ def _printed(cmd: Invocation, binding: Binding) -> str:
     if ";" not in (line := binding.commands[0]):
         return line
     try:
-        script: Script = cmd.parse(line)
+        return cmd.parse(line).printed(between="\\;")
     except MuxError:
         return line
-    return script.printed(between="\\;")
 
 
 @command(MUXCTL)

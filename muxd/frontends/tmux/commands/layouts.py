@@ -26,9 +26,8 @@ async def select_layout(cmd: Invocation) -> None:
     names = [each for each in PRESETS if written is not None and each.startswith(written)]
     with arranging.choosing_layout(registry, window):
         if cmd.name != "select-layout" or cmd.has("np"):
-            arranging.apply_preset(
-                registry, window, None, 1 if cmd.name[0] == "n" or cmd.has("n") else -1
-            )
+            by = 1 if cmd.name == "next-layout" or cmd.has("n") else -1
+            arranging.apply_preset(registry, window, None, by)
         elif cmd.has("E"):
             arranging.spread(registry, window, pane)
         elif written in names or len(names) == 1:

@@ -98,9 +98,8 @@ async def list_windows(cmd: Invocation) -> None:
     def rows() -> Iterable[ListedRow]:
         return (ListedRow(in_window(each)) for s in _sessions(cmd, target) for each in s.windows)
 
-    await _list(
-        cmd, f"#{{session_name}}:{_WINDOW}" if cmd.has("a") else _WINDOW + _LAYOUT, rows, "window"
-    )
+    template = f"#{{session_name}}:{_WINDOW}" if cmd.has("a") else _WINDOW + _LAYOUT
+    await _list(cmd, template, rows, "window")
 
 
 @command("list-panes")
@@ -110,12 +109,8 @@ async def list_panes(cmd: Invocation) -> None:
     start += "#{window_index}." if cmd.has("as") else ""
 
     def rows() -> Iterable[ListedRow]:
-        windows = (
-            each
-            for s in _sessions(cmd, target)
-            for each in s.windows
-            if start or each is target.window
-        )
+        every = (each for session in _sessions(cmd, target) for each in session.windows)
+        windows = (each for each in every if start or each is target.window)
         return (ListedRow(Target(window, pane)) for window in windows for pane in window.panes)
 
     await _list(cmd, start + _PANE, rows, "pane")
@@ -143,11 +138,8 @@ async def list_buffers(cmd: Invocation) -> None:
 async def list_commands(cmd: Invocation) -> None:
     listed = list(map(find_syntax, cmd.texts())) or every_syntax().values()
     names = ("command_list_name", "command_list_alias", "command_list_usage")
-    await _list(
-        cmd,
-        _COMMAND,
-        lambda: (ListedRow(None, dict(zip(names, each[:3], strict=True))) for each in listed),
-    )
+    rows = [ListedRow(None, dict(zip(names, each[:3], strict=True))) for each in listed]
+    await _list(cmd, _COMMAND, lambda: rows)
 
 
 @command("display-message", without="I", ignoring="CNv")
@@ -169,28 +161,18 @@ async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
 
     if cmd.has("a"):
         for name in sorted({*VARIABLES, *extra}):
-            cmd.print(f"{name}={expand(cmd.reading(), f'#{{{name}}}')}")
+            cmd.print(f"{name}={expand(cmd.expansion(), f'#{{{name}}}')}")
         return
     text = template if cmd.has("l") else await cmd.jobs.expanded(cmd.call.grant, expand)
     if cmd.has("p"):
         cmd.print(text)
     elif client and client in cmd.registry.all_clients():
-        _tell(cmd, messages, client, text, milliseconds)
-
-
-def _tell(
-    cmd: Invocation,
-    messages: MessageLog,
-    client: Client,
-    text: str,
-    milliseconds: int | None = None,
-) -> None:
-    shown = without_styles(text)
-    messages.lines.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
-    if control := cmd.viewer(client).control:
-        control.notify(f"%message {plain(text)}")
-    else:
-        cmd.viewer(client).tell(shown, milliseconds)
+        shown = without_styles(text)
+        messages.lines.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
+        if control := cmd.viewer(client).control:
+            control.notify(f"%message {plain(text)}")
+        else:
+            cmd.viewer(client).tell(shown, milliseconds)
 
 
 @command("show-messages", without="JT")

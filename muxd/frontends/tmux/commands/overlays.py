@@ -24,6 +24,7 @@ from muxproto.commands.rights import OWN
 from muxproto.text import width
 from muxproto.wire.errors import Refused
 
+# A shell's status for a program that SIGHUP ended.
 _HUNG_UP = 129
 
 
@@ -43,12 +44,10 @@ async def display_popup(cmd: Invocation, *, programs: Programs, launcher: Launch
             words = cmd.every_word()
             argv = program(cmd, target.session, [] if words == [""] else words)
             call = replace(cmd.call, caller=as_server(cmd), in_tmux=False)
-            launch = launcher.launch(
-                call, client.session, argv, directory(cmd, target, "d"), settings_given(cmd)
-            )
-            id = await opening.open_popup(
-                programs, cmd.registry, client, _shape(cmd, client, target), launch
-            )
+            cwd = directory(cmd, target, "d")
+            launch = launcher.launch(call, client.session, argv, cwd, settings_given(cmd))
+            shape = _shape(cmd, client, target)
+            id = await opening.open_popup(programs, cmd.registry, client, shape, launch)
     cmd.waits([id, 0])
     status = await opening.await_popup(cmd.registry, id)
     # To a key that opened it, a popup that was closed is no failure.
@@ -90,9 +89,8 @@ async def display_menu(cmd: Invocation) -> None:
     if items:
         title = without_styles(cmd.expand(cmd.code("T") or "", target))
         cols = max(width(without_styles(item.label)) + width(item.key) + 6 for item in items)
-        cmd.viewer(client).show(
-            Menu(title, items, _corner(cmd, client, target, (cols, len(items) + 2))), cmd.again
-        )
+        corner = _corner(cmd, client, target, (cols, len(items) + 2))
+        cmd.viewer(client).show(Menu(title, items, corner), cmd.again)
 
 
 def _corner(cmd: Invocation, client: Client, target: Target, size: Size) -> tuple[int, int]:
@@ -113,15 +111,19 @@ def _corner(cmd: Invocation, client: Client, target: Target, size: Size) -> tupl
         "P": pane.y + pane.rows + is_top,
         "S": status,
         "W": status,
+        "M": mouse[1] + size[1],
     }
-    ys["M"] = mouse[1] + size[1]
-    named = {"width": size[0], "height": size[1], "centre_x": xs["C"], "centre_y": ys["C"]}
-    named |= {
+    named = {
+        "width": size[0],
+        "height": size[1],
+        "centre_x": xs["C"],
+        "centre_y": ys["C"],
         "pane_left": pane.x,
         "pane_right": pane.x + pane.cols - size[0],
+        "pane_top": pane.y + is_top + size[1],
+        "pane_bottom": ys["P"],
         "status_line_y": status,
     }
-    named |= {"pane_top": pane.y + is_top + size[1], "pane_bottom": ys["P"]}
     extra = {f"popup_{name}": str(value) for name, value in named.items()}
 
     def position(letter: str, known: dict[str, int]) -> int:

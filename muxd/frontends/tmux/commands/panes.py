@@ -1,18 +1,14 @@
 """Commands that make, choose, move, restart and end panes."""
 
-import os
-from dataclasses import replace
-
 from muxd.features.pipes.pipes import Pipes, Ways
 from muxd.formats.inert import plain
-from muxd.formats.shell import shell_line
 from muxd.frontends.tmux.commands.common import (
     PLACE,
-    as_server,
     directory,
     failing_as,
     launch_for,
     select,
+    shell_launch,
     show,
 )
 from muxd.frontends.tmux.commands.windows import index_for, name_window, place_window
@@ -24,7 +20,7 @@ from muxd.operations import arranging, closing, configuring, creating, opening, 
 from muxd.operations.arranging import Placement
 from muxd.operations.ordering import window_at
 from muxd.operations.programs import Programs
-from muxd.process.launching import Launcher, in_shell
+from muxd.process.launching import Launcher
 from muxproto.commands.option import PANE, WINDOW
 from muxproto.wire.errors import NotFound, Refused
 
@@ -209,9 +205,8 @@ async def respawn(cmd: Invocation, *, programs: Programs, launcher: Launcher) ->
             raise Refused(f"respawn {kind} failed: {kind} {plain(where)} still active")
         cwd = directory(cmd, target) if cmd.has("c") else pane.origin.cwd or directory(cmd, target)
         with failing_as(f"respawn {kind} failed"):
-            await programs.restart(
-                pane, launch_for(cmd, launcher, target.session, cwd, pane.origin.argv)
-            )
+            launch = launch_for(cmd, launcher, target.session, cwd, pane.origin.argv)
+            await programs.restart(pane, launch)
         with registry.changing():
             for each in (other for other in others if other.id in registry.panes):
                 closing.close(registry, each)
@@ -224,8 +219,6 @@ async def pipe_pane(cmd: Invocation, *, pipes: Pipes, launcher: Launcher) -> Non
     was_open = "pipe" in target.pane.uses
     pipes.close(target.pane)
     if (line := cmd.word(0)) and not (was_open and cmd.has("o")):
-        line = cmd.reading().expand_for_shell(line, cmd.place(target), cmd.extra, with_time=True)
-        call = replace(cmd.call, caller=as_server(cmd))
-        argv = in_shell(os.fsencode(shell_line(line)))
-        launch = launcher.outside(call, target.pane, argv, directory(cmd, target))
+        line = cmd.expand_for_shell(line, target, with_time=True)
+        launch = shell_launch(cmd, launcher, target, line)
         await pipes.open(target.pane, launch, Ways(cmd.has("O") or not cmd.has("I"), cmd.has("I")))

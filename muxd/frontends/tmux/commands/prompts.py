@@ -18,6 +18,9 @@ from muxd.model.objects import Client, Size
 from muxd.view.scene import Look, Sheet
 from muxproto.ui.line_editor import CANCEL, LineEditor
 
+# What an answer is made of, by the flag of `command-prompt`.
+_TAKES = {"k": "key", "1": "character", "N": "digits"}
+
 
 class _Asking(Dialog):
     """Questions, each a label and the text that its answer starts as.
@@ -83,7 +86,7 @@ class _Asking(Dialog):
 def _ask(
     cmd: Invocation, client: Client, questions: list[tuple[str, str]], takes: str
 ) -> Callable[[], Awaitable[list[str] | None]]:
-    """Opens a dialog at once, so that the very next key goes to it. Returns what awaits it."""
+    """Opens a dialog at once, so that the next key goes to it. The result awaits the answers."""
     sender, replies = trio.open_memory_channel[list[str] | None](1)
     viewer = cmd.viewer(client)
     viewer.show(_Asking(questions, viewer.prompt_history, takes, sender.send_nowait), cmd.again)
@@ -115,14 +118,11 @@ async def command_prompt(cmd: Invocation) -> None:
         [text] if cmd.has("l") else text.split(",")
         for text in (cmd.code("p") or "", cmd.code("I") or "")
     )
-    labels = (
-        [f"{each} " for each in labels]
-        if cmd.has("p")
-        else [f"({first_word}) " if cmd.words else ":"]
-    )
-    takes = (
-        "key" if cmd.has("k") else "character" if cmd.has("1") else "digits" if cmd.has("N") else ""
-    )
+    if cmd.has("p"):
+        labels = [f"{each} " for each in labels]
+    else:
+        labels = [f"({first_word}) " if cmd.words else ":"]
+    takes = next((kind for letter, kind in _TAKES.items() if cmd.has(letter)), "")
 
     pairs = zip_longest(labels, initials[: len(labels)], fillvalue="")
     questions = [(cmd.expand(label, target), cmd.expand(start, target)) for label, start in pairs]
@@ -131,12 +131,10 @@ async def command_prompt(cmd: Invocation) -> None:
     async def run(state: ScriptState) -> None:
         if (answers := await reply()) is None:
             return
-        filled = (
-            template.answered(answers)
-            if isinstance(template, Script)
-            else answered(template, answers)
-        )
-        await cmd.run(cmd.parse(filled), state)
+        if isinstance(template, Script):
+            await cmd.run(template.answered(answers), state)
+        else:
+            await cmd.run(cmd.parse(answered(template, answers)), state)
 
     await _afterwards(cmd, client, run)
 

@@ -47,10 +47,8 @@ async def new_session(
     builder: Builder,
 ) -> None:
     registry, call, group = cmd.registry, cmd.call, cmd.text("t")
-    cmd.refuse_if(
-        group is not None and (cmd.words or cmd.has("n")),
-        "command or window name given with target",
-    )
+    if group is not None and (cmd.words or cmd.has("n")):
+        raise Refused("command or window name given with target")
     if call.caller.terminal_id and not cmd.has("d"):
         await folders.follow(call)
     async with programs.creating:
@@ -85,7 +83,7 @@ async def new_session(
 
 
 async def _restored(cmd: Invocation, builder: Builder, name: str | None) -> Session | None:
-    """As for `muxctl attach`, and only for a caller that can then attach."""
+    """Restore a saved session, as `muxctl attach` does, if the caller can then attach."""
     call = cmd.call
     if cmd.has("r") or not (call.client or cmd.state.join or call.caller.terminal_id):
         return None
@@ -141,12 +139,10 @@ def _first_size(cmd: Invocation, attaches: bool) -> Size:
         return area(own, cmd.registry.config, {}, simple=True)
     size = list(default_size(cmd, None))
     for axis, (letter, what) in enumerate((("x", "width"), ("y", "height"))):
-        given = (
-            own[axis]
-            if cmd.text(letter) == "-"
-            else cmd.number(letter, range(1, MAX_SIZE + 1), what)
-        )
-        size[axis] = given or size[axis]
+        if cmd.text(letter) == "-":
+            size[axis] = own[axis] or size[axis]
+        else:
+            size[axis] = cmd.number(letter, range(1, MAX_SIZE + 1), what) or size[axis]
     return size[0], size[1]
 
 
@@ -188,7 +184,7 @@ async def _hint_of_saved_sessions(cmd: Invocation, saves: Saves) -> str:
 @command("switch-client", right=INSPECT)
 async def switch_client(cmd: Invocation) -> None:
     client, registry = cmd.client("c"), cmd.registry
-    target = _destination(cmd, ":.%=")
+    target = _destination(cmd, ":.%")
     if cmd.has("r"):
         cmd.require_owner()
         viewing.set_read_only(registry, client, client.may_type)
@@ -199,9 +195,8 @@ async def switch_client(cmd: Invocation) -> None:
         return
     if cmd.has("np"):
         other = step(registry.running(), client.session, 1 if cmd.has("n") else -1)
-        cmd.refuse_if(
-            other is client.session, f"can't find {'next' if cmd.has('n') else 'previous'} session"
-        )
+        if other is client.session:
+            raise Refused(f"can't find {'next' if cmd.has('n') else 'previous'} session")
         target = in_session(other)
     elif cmd.has("l"):
         last = next((each for each in registry.running() if each.id == client.last_session), None)
@@ -213,7 +208,7 @@ async def switch_client(cmd: Invocation) -> None:
 
 def _destination(cmd: Invocation, marks_of_a_pane: str) -> Target:
     text = cmd.text("t") or ""
-    if text == "=" or any(mark in text for mark in marks_of_a_pane.rstrip("=")):
+    if text == "=" or any(mark in text for mark in marks_of_a_pane):
         return cmd.find(text, PANE)
     return in_session(cmd.find(text, SESSION, unattached_first=True).session)
 
@@ -223,10 +218,8 @@ def _check_terminal(cmd: Invocation) -> None:
     if cmd.call.client or cmd.state.join:
         return
     cmd.refuse_if(not caller.terminal_id, "open terminal failed: not a terminal")
-    is_nested = caller.env.get(b"TMUX") and sessions_around(
-        cmd.registry, caller.terminal_id, popups=False
-    )
-    cmd.refuse_if(is_nested, "sessions should be nested with care, unset $TMUX to force")
+    if caller.env.get(b"TMUX") and sessions_around(cmd.registry, caller.terminal_id, popups=False):
+        raise Refused("sessions should be nested with care, unset $TMUX to force")
 
 
 def _enter(cmd: Invocation, target: Target, detach_others: bool) -> None:
@@ -272,9 +265,8 @@ async def rename_session(cmd: Invocation) -> None:
     target = cmd.target(SESSION)
     name = _session_name(cmd, cmd.word(0) or "", target)
     taken = cmd.registry.sessions.get(name, target.session)
-    cmd.refuse_if(
-        taken is not target.session and taken.exit_status is None, f"duplicate session: {name}"
-    )
+    if taken is not target.session and taken.exit_status is None:
+        raise Refused(f"duplicate session: {name}")
     creating.rename(cmd.registry, target.session, name)
 
 
@@ -300,9 +292,7 @@ async def start_server(cmd: Invocation) -> None:
 @command("server-access", without="adrw")
 async def server_access(cmd: Invocation) -> None:
     """Only the server's own user may ever connect, and tmux does not list root."""
-    cmd.refuse_if(
-        not cmd.has("l"),
-        "missing user argument" if not cmd.words else "only -l is supported by muxd",
-    )
+    if not cmd.has("l"):
+        raise Refused("only -l is supported by muxd" if cmd.words else "missing user argument")
     if os.geteuid():
         cmd.print(cmd.expand("#{user} (W)", None))

@@ -7,9 +7,8 @@ from muxd.formats.escaping import as_shown
 from muxd.formats.inert import plain
 from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.environment import Variables
-from muxd.frontends.tmux.hook_lookup import is_hook
 from muxd.frontends.tmux.invocation import Invocation, command
-from muxd.frontends.tmux.option_store import Table
+from muxd.frontends.tmux.option_store import Table, holder_in, is_hook
 from muxd.frontends.tmux.option_values import Shown, checked, is_array, is_text, separators
 from muxd.model.objects import WindowLink
 from muxd.model.targets import Target
@@ -38,10 +37,8 @@ async def set_option(cmd: Invocation) -> None:
             return
         raise
     own = table.own(name)
-    cmd.refuse_if(
-        index is not None and not (name in TMUX_OPTIONS and is_array(TMUX_OPTIONS[name])),
-        f"not an array: {written}",
-    )
+    if index is not None and not is_array(_declared(name)):
+        raise Refused(f"not an array: {written}")
     is_set = index in own if isinstance(own, dict) and index is not None else own is not None
     if cmd.has("o") and is_set and not cmd.has("u"):
         cmd.refuse_if(not cmd.has("q"), f"already set: {written}")
@@ -100,7 +97,7 @@ def _item(cmd: Invocation, row: Option, text: str | None, present: str) -> str:
 
 
 def _act_on_window(cmd: Invocation, window: WindowLink, name: str, value: Shown | None) -> None:
-    """In muxd these two follow from whether a window has a name, and whether it is pinned."""
+    """muxd derives these two options from whether the window is named, and pinned."""
     if name == "automatic-rename" and (value == "on") != (window.name is None):
         arranging.rename(cmd.registry, window, None if value == "on" else cmd.name_of(window))
     elif name == "window-size" and value != "manual":
@@ -148,11 +145,8 @@ def _show(cmd: Invocation, table: Table, name: str, index: int | None) -> bool:
         cmd.print(name if cmd.words else name + star)
     is_quoted = is_text(_declared(name))
     for label, item in items.items():
-        cmd.print(
-            item
-            if cmd.has("v")
-            else f"{label}{star} {as_shown(plain(item)) if is_quoted else item}"
-        )
+        shown = as_shown(plain(item)) if is_quoted else item
+        cmd.print(item if cmd.has("v") else f"{label}{star} {shown}")
     return True
 
 
@@ -187,11 +181,7 @@ def _table(cmd: Invocation, target: Target | None, name: str) -> Table:
     target = target or (cmd.reached if scope == SESSION else None)
     if target is None:
         raise _missing(cmd, scope)
-    return Table(
-        cmd.registry,
-        scope,
-        target.session if scope == SESSION else target.window if scope == WINDOW else target.pane,
-    )
+    return Table(cmd.registry, scope, holder_in(target, scope))
 
 
 def _missing(cmd: Invocation, scope: str) -> NotFound:
@@ -206,9 +196,8 @@ async def set_environment(cmd: Invocation) -> None:
     cmd.refuse_if("=" in name, "variable name contains =")
     variables = _variables(cmd, target)
     if cmd.has("ur"):
-        cmd.refuse_if(
-            value is not None, f"can't specify a value with -{'u' if cmd.has('u') else 'r'}"
-        )
+        if value is not None:
+            raise Refused(f"can't specify a value with -{'u' if cmd.has('u') else 'r'}")
         variables.unset(name) if cmd.has("u") else variables.put(name, None)
     elif value is None:
         raise Refused("no value specified")

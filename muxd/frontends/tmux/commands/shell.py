@@ -13,10 +13,9 @@ from muxd.clients.exit_policy import ExitPolicy
 from muxd.features.channels.channels import Channels
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
-from muxd.formats.shell import shell_line
 from muxd.frontends.tmux import grammar
 from muxd.frontends.tmux.commands import files
-from muxd.frontends.tmux.commands.common import as_server, directory
+from muxd.frontends.tmux.commands.common import directory, shell_launch
 from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.grammar import MAX_TEXT
 from muxd.frontends.tmux.invocation import Invocation, command
@@ -24,7 +23,7 @@ from muxd.frontends.tmux.script import Script
 from muxd.frontends.tmux.script_state import ScriptState
 from muxd.model.targets import Target
 from muxd.pane.slices import run_in_slices
-from muxd.process.launching import Launch, Launcher, in_shell
+from muxd.process.launching import Launch, Launcher
 from muxd.process.subprocesses import Subprocesses
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
@@ -37,18 +36,21 @@ async def run_shell(
     cmd: Invocation, *, launcher: Launcher, subprocesses: Subprocesses, unfinished: Unfinished
 ) -> None:
     target, delay = cmd.optional_target() or cmd.reached, _delay(cmd)
-    script = _expanded_script(cmd, target) if cmd.has("C") and cmd.words else None
-    line = _line(cmd, target) if cmd.words and not script else None
-    launch = None if line is None else _launch(cmd, launcher, target, line)
+    script = launch = None
+    line = ""
+    if cmd.words and cmd.has("C"):
+        word = cmd.words[0]
+        script = word if isinstance(word, Script) else cmd.parse(cmd.expand(word, target))
+    elif cmd.words:
+        line = cmd.expand_for_shell(cmd.word(0) or "", target)
+        launch = shell_launch(cmd, launcher, target, line)
 
     async def run(state: ScriptState) -> None:
         with unfinished.doing(f"run-shell -d {delay:g}"):
             await trio.sleep(delay)
         if script:
             await cmd.run(script, state)
-        elif (
-            launch and line is not None and (status := await _run(cmd, subprocesses, launch, state))
-        ):
+        elif launch and (status := await _run(cmd, subprocesses, launch, state)):
             state.output.print(f"'{plain(line)}' returned {status}")
             state.status = status
 
@@ -67,7 +69,7 @@ async def if_shell(cmd: Invocation, *, launcher: Launcher, subprocesses: Subproc
         condition = cmd.expand(cmd.word(0) or "", target)
         await choose(is_true(condition[:1]), cmd.state)
         return
-    launch = _launch(cmd, launcher, target, _line(cmd, target))
+    launch = shell_launch(cmd, launcher, target, cmd.expand_for_shell(cmd.word(0) or "", target))
 
     async def run(state: ScriptState) -> None:
         await choose(await _run(cmd, subprocesses, launch, None) == 0, state)
@@ -82,20 +84,6 @@ def _delay(cmd: Invocation) -> float:
         delay = -1.0
     cmd.refuse_if(not 0 <= delay < 1e9, f"invalid delay time: {cmd.text('d')}")
     return delay
-
-
-def _expanded_script(cmd: Invocation, target: Target | None) -> Script:
-    word = cmd.words[0]
-    return word if isinstance(word, Script) else cmd.parse(cmd.expand(word, target))
-
-
-def _line(cmd: Invocation, target: Target | None) -> str:
-    return cmd.reading().expand_for_shell(cmd.word(0) or "", cmd.place(target), cmd.extra)
-
-
-def _launch(cmd: Invocation, launcher: Launcher, target: Target | None, line: str) -> Launch:
-    call, argv = replace(cmd.call, caller=as_server(cmd)), in_shell(os.fsencode(shell_line(line)))
-    return launcher.outside(call, target.pane if target else None, argv, directory(cmd, target))
 
 
 async def _run(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 
 import trio
@@ -29,6 +30,7 @@ from muxproto.commands.rights import INSPECT, OWN
 from muxproto.ui.keynames import key_name
 from muxproto.wire.errors import LimitExceeded, NotFound
 
+# `capture-pane` lets other tasks run after this many rows of history.
 _ROWS_A_STEP = 200
 # A named key, or else bytes to be sent as they are.
 Key = str | bytes
@@ -38,7 +40,7 @@ Key = str | bytes
 async def send_keys(cmd: Invocation, *, copy_modes: CopyModes, attachments: Attachments) -> None:
     target = cmd.target()
     count = cmd.number("N", range(1, 1 << 32), "repeat count", target) or 1
-    copying = copy_modes.of(cmd, target)
+    copying = Copying(cmd, target, copy_modes)
     if cmd.has("X"):
         cmd.refuse_if(not copying.is_open, "not in a mode")
         if words := cmd.every_word():
@@ -76,9 +78,8 @@ def _keys(cmd: Invocation, target: Target) -> Iterator[Key]:
         words = [] if prefix == "None" else [prefix]
     for word in words:
         if cmd.has("H"):
-            yield (
-                bytes([int(word, 16)]) if re.fullmatch(r"(0x)?0*[0-9a-f]{1,2}", word, re.I) else b""
-            )
+            is_byte = re.fullmatch(r"(0x)?0*[0-9a-f]{1,2}", word, re.I)
+            yield bytes([int(word, 16)]) if is_byte else b""
         else:
             key = None if cmd.has("l") or len(word) == 1 else key_names.canonical(word)
             yield (key and key_names.pressed(key)) or os.fsencode(word)
@@ -115,7 +116,7 @@ async def _press_in_copy_mode(
                 and binding.fills == TMUX
                 and not copying.wants_text
             ):
-                await cmd.run_at(target, cmd.parse(binding.commands[0]))
+                await cmd.run(cmd.parse(binding.commands[0]), replace(cmd.state, current=target))
             else:
                 await copying.press(name)
 
@@ -142,13 +143,9 @@ async def capture_pane(cmd: Invocation) -> None:
         data = target.pane.output.sieve.held
         data = in_octal(data) if cmd.has("C") else data
     elif cmd.has("a"):
-        problem = (
-            "capture-pane -a is not supported by muxd"
-            if target.pane.screen.alternate
-            else "no alternate screen"
-        )
         if not cmd.has("q"):
-            raise NotFound(problem)
+            lacking = "capture-pane -a is not supported by muxd"
+            raise NotFound(lacking if target.pane.screen.alternate else "no alternate screen")
         data = b""
     else:
         data = await _rows(cmd, target)

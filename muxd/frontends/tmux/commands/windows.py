@@ -32,7 +32,9 @@ async def new_window(cmd: Invocation, *, programs: Programs, launcher: Launcher)
         session, index = target.session, target.index
         if cmd.has("S") and index is None and (existing := _named(cmd, target)):
             cmd.hook = ""
-            return None if cmd.has("d") else show(cmd, existing)
+            if not cmd.has("d"):
+                show(cmd, existing)
+            return
         is_in_use = not cmd.has("abk") and window_at(session, index)
         cmd.refuse_if(is_in_use, f"create window failed: index {index} in use")
         size = default_size(cmd, session)
@@ -50,7 +52,6 @@ async def new_window(cmd: Invocation, *, programs: Programs, launcher: Launcher)
                 if replaced:
                     linking.unlink(registry, replaced)
         cmd.announce(in_window(window), PLACE)
-        return None
 
 
 def _named(cmd: Invocation, target: Target) -> WindowLink | None:
@@ -110,13 +111,9 @@ async def select_window(cmd: Invocation) -> None:
 @command("kill-window")
 async def kill_window(cmd: Invocation) -> None:
     window = cmd.target(WINDOW).window
-    ending = (
-        [each for each in window.session.windows if each is not window]
-        if cmd.has("a")
-        else [window]
-    )
+    others = [each for each in window.session.windows if each is not window]
     with cmd.registry.changing():
-        for each in ending:
+        for each in others if cmd.has("a") else [window]:
             if each.links:
                 linking.close_window(cmd.registry, each)
 
@@ -159,7 +156,7 @@ def place_window(cmd: Invocation, source: WindowLink, target: Target, moves: boo
 
 
 def _show_in_place(cmd: Invocation, window: WindowLink) -> None:
-    """These commands do not change where the ones after them start from."""
+    """Like `show`, but the commands that follow keep their default target."""
     before = cmd.state.current
     show(cmd, window)
     cmd.state.current = before
