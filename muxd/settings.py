@@ -148,7 +148,8 @@ class Config:
 
     def after_prefix(self, *scopes: Options) -> dict[str, Binding]:
         """Pressed twice, a prefix goes to the program unless the user has bound it."""
-        prefixes, defaults = self.prefixes(*scopes), DEFAULTS.table(PREFIX_TABLE)
+        prefixes = self.prefixes(*scopes)
+        defaults = DEFAULTS.table(PREFIX_TABLE)
         if (bound := self._derived.get(tuple(prefixes))) is None:
             bound = self._derived[tuple(prefixes)] = {
                 key: binding

@@ -52,7 +52,8 @@ def _config(entries: dict[str, Any], path: Path, warnings: list[str]) -> Config:
     keys: dict[str, dict[str, Binding]] = {}
     for name, table in written.values():
         keys |= {name: keys.get(name, {}) | table} if table else {}
-    hooks, environment = entries.pop("hooks", {}), entries.pop("environment", {})
+    hooks = entries.pop("hooks", {})
+    environment = entries.pop("environment", {})
     warnings += (
         f"{place}: {key}: {doubt}"
         for place, (_, table) in (written | {"hooks": ("", hooks)}).items()

@@ -189,7 +189,8 @@ class Evaluation:
                 self._spend(len(names))
                 return _flag(plain(first) in names)
             case "C":
-                pattern, rows = first if "r" in flags else f"*{first}*", subject.screen_rows()
+                pattern = first if "r" in flags else f"*{first}*"
+                rows = subject.screen_rows()
                 self._spend(4 * len(rows))
                 found = (y for y, row in enumerate(rows, 1) if self._matches(pattern, row, flags))
                 return str(next(found, 0))

@@ -232,7 +232,8 @@ def _closing_parenthesis(text: str, start: int) -> int:
 
 def _unescaped(text: str) -> str:
     """For `l:`. Escapes inside a nested `#{…}` are left for whoever expands that."""
-    parts, depth = [], 0
+    parts = []
+    depth = 0
     for token in _STRUCTURE.findall(text):
         depth += (token == "#{") - (token == "}")
         parts.append(token if depth else token[-1])

@@ -23,7 +23,8 @@ _REFERENCES = {'"': "${%s}", "'": "'\"${%s}\"'"}
 
 def shell_line(text: str) -> str:
     names: dict[str, str] = {}
-    parts, quotes = [], _Quotes()
+    parts = []
+    quotes = _Quotes()
     for token in _TOKEN.findall(text):
         if STAND_INS.match(token):
             value = plain(token.replace(QUOTING_BACKSLASH, ""))
@@ -52,7 +53,8 @@ class _Quotes:
         self._inner_depth = 0
 
     def follow(self, token: str) -> None:
-        inside, was_escaped = self._open[-1], self._escaped
+        inside = self._open[-1]
+        was_escaped = self._escaped
         self._escaped = token == "\\" and not was_escaped and inside != "'"
         openers = ("$(", "`") if inside == '"' else ("$(", "`", "(", "'", '"')
         if not was_escaped and token == {"$(": ")", "(": ")"}.get(inside, inside):
@@ -61,7 +63,8 @@ class _Quotes:
         elif not was_escaped and inside != "'" and token in openers:
             self._open.append(token)
             if token in "'\"" and not self._inner and _BEFORE_A_LINE.search(self._recent):
-                self._inner, self._inner_depth = _Quotes(), len(self._open)
+                self._inner = _Quotes()
+                self._inner_depth = len(self._open)
         elif (inner := self._inner_here) and not self._escaped:
             inner.follow(token)
         self._recent = (self._recent + token)[-_LOOK_BACK:]

@@ -101,14 +101,19 @@ def restyled(style: Style, text: str, default: Style | None = None) -> Style:
 @lru_cache(maxsize=1024)
 def drawn(text: str, base: Style = PLAIN) -> Drawn:
     """An expanded format as a line, in which `#[default]` goes back to the `base` style."""
-    style, default, align, at, columns = base, base, "left", 0, 0
+    style = base
+    default = base
+    align = "left"
+    at = 0
+    columns = 0
     parts: list[Line] = []
     # The column at which each range starts, and its text, which is empty for the end of one.
     edges: list[tuple[int, str]] = []
     for found in MARKUP.finditer(text):
         shown = text[at : found.start()] + ("#" if found[1] is None else "")
         parts.append(_line(shown, style))
-        at, columns = found.end(), columns + len(parts[-1].cells)
+        at = found.end()
+        columns = columns + len(parts[-1].cells)
         before, style = style, restyled(style, found[1] or "", default)
         for name, value in _words(found[1] or ""):
             if name in ("range", "norange"):

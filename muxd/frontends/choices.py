@@ -66,11 +66,13 @@ class Tree:
         return self._choices
 
     def _session(self, session: Session) -> Choice:
-        windows, shown = _Windows(session.windows, self._window), session.current.focus.id
+        windows = _Windows(session.windows, self._window)
+        shown = session.current.focus.id
         return session_entry(session.id, session.name, bool(session.clients), shown, windows)
 
     def _window(self, window: WindowLink) -> Choice:
-        first, focus = self._registry.option("pane_base_index", window), window.focus
+        first = self._registry.option("pane_base_index", window)
+        focus = window.focus
         panes = [
             pane_entry(pane.id, index, pane.command, _directory(pane), pane.screen.title)
             for index, pane in enumerate(window.panes, first)

@@ -79,7 +79,8 @@ class StartUp(Service):
 
     async def load(self) -> list[str]:
         """Run the files. Returns their warnings so far, once they end or the wait times out."""
-        warnings, finished = list[str](), trio.Event()
+        warnings = list[str]()
+        finished = trio.Event()
 
         async def run() -> None:
             try:

@@ -130,7 +130,8 @@ def _join(
     greet: bool = False,
 ) -> dict[str, str]:
     window, pane, *_ = found
-    registry, transport = call.registry, _free_transport(attachments, call)
+    registry = call.registry
+    transport = _free_transport(attachments, call)
     warnings = folders.config_warning(call)
     news = saves.news.take_all() + saves.take_problems() if greet else []
     with registry.changing():
@@ -215,8 +216,10 @@ def _terminal_size(call: Call) -> Size:
 
 
 def _greet(call: Call, pane: Pane, news: list[str]) -> None:
-    config, session = call.registry.config, call.registry.windows[pane].session
-    bindings, prefixes = config.after_prefix(session.options), config.prefixes(session.options)
+    config = call.registry.config
+    session = call.registry.windows[pane].session
+    bindings = config.after_prefix(session.options)
+    prefixes = config.prefixes(session.options)
     keys = [key for key, binding in bindings.items() if binding.is_only("detach")]
     way_out = "'muxctl detach'"
     if keys and prefixes:

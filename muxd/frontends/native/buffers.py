@@ -9,7 +9,8 @@ from muxproto.wire.errors import LimitExceeded, Refused
 
 @handles("paste")
 async def paste(call: Call, target: str | None, buffer: str | None, delete: bool) -> None:
-    pane, found = call.running_pane(target), call.registry.buffers.find(buffer)
+    pane = call.running_pane(target)
+    found = call.registry.buffers.find(buffer)
     if pane.input.is_full:
         raise LimitExceeded(f"{pane.id} has {FULL}: paste again once its program has read some")
     # A terminal sends each line's end as the Enter key.

@@ -109,7 +109,8 @@ async def unbind(call: Call, key: str, table: str | None) -> None:
 
 @handles("hook")
 async def hook(call: Call, event: str, **action: Any) -> None:
-    name, binding = bindings.event_name(event), bindings.read_binding("", _fields(**action))
+    name = bindings.event_name(event)
+    binding = bindings.read_binding("", _fields(**action))
     configuring.change(call.registry, "hooks", {name: binding})
 
 
@@ -128,7 +129,8 @@ async def environment(
     unset: list[str] | None,
 ) -> dict[str, str | None]:
     """Returns the variables, if none is to be changed."""
-    registry, session = call.registry, None if target is None else call.target(target).session
+    registry = call.registry
+    session = None if target is None else call.target(target).session
     own = session.environment if session else registry.changes.environment
     if not (env or remove or unset):
         in_force = sorted((registry.config.environment | own).items())
@@ -146,7 +148,8 @@ async def environment(
 async def list_bindings(
     call: Call, table: str | None, *, attachments: Attachments
 ) -> list[dict[str, Any]] | None:
-    config, own = call.registry.config, call.client.session.options if call.client else {}
+    config = call.registry.config
+    own = call.client.session.options if call.client else {}
     prefix = next(iter(config.prefixes(own)), "(no prefix)")
     doubled = dict.fromkeys(
         config.prefixes(own), Binding(("",), note="send the prefix to the program")

@@ -29,7 +29,8 @@ async def mark(call: Call, target: str | None, clear: bool) -> None:
 
 @handles("sync")
 async def sync(call: Call, target: str | None, state: str | None) -> dict[str, bool]:
-    registry, window = call.registry, call.target(target).window
+    registry = call.registry
+    window = call.target(target).window
     on = state == "on" if state else not registry.option("synchronize_panes", window)
     configuring.set_option(registry, "synchronize_panes", on, window)
     return {"on": on}

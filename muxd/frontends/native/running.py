@@ -106,7 +106,8 @@ async def popup(
     launcher: Launcher,
     **program: Any,
 ) -> dict[str, Any]:
-    registry, (id, _) = call.registry, call.resumed(None)
+    registry = call.registry
+    id, _ = call.resumed(None)
     if id is None:
         client = _client(call, target)
         if close:

@@ -36,9 +36,11 @@ async def rename(call: Call, target: str, name: str) -> None:
 async def resize(call: Call, target: str | None, size: list[int] | None) -> None:
     # A screen that a worker thread is using would be resized too late to report trimmed history.
     await until_all_free(lambda: (pane.screen for pane in call.target(target).session.panes()))
-    found, registry = call.target(target), call.registry
+    found = call.target(target)
+    registry = call.registry
     windows = [found.window] if found.named in ("window", "pane") else found.session.windows
-    pinned, own_size = clamped(*size) if size else None, clamped(call.caller.cols, call.caller.rows)
+    pinned = clamped(*size) if size else None
+    own_size = clamped(call.caller.cols, call.caller.rows)
     trimmings: list[HistoryTrimmed] = []
     with registry.events.subscribed(HistoryTrimmed, trimmings.append), registry.changing():
         for window in windows:

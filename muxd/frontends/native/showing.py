@@ -63,13 +63,16 @@ async def copy_mode(
 
 @handles("choose")
 async def choose(call: Call, what: str | None, *, attachments: Attachments, saves: Saves) -> None:
-    viewer, registry, what = _viewer(attachments, call), call.registry, what or "windows"
+    viewer = _viewer(attachments, call)
+    registry = call.registry
+    what = what or "windows"
     opener = typed(f"choose {what}")
     if what == "buffers":
         newest = registry.buffers.find(None).name
         viewer.show(Chooser(Listing(what, partial(buffer_choices, registry), newest)), opener)
         return
-    client, depth = viewer.client, DEPTHS.index(what)
+    client = viewer.client
+    depth = DEPTHS.index(what)
     selected = id_at_depth(client.window, client.pane, depth)
     tree = Tree(registry, saves.dormant)
     viewer.show(Chooser(Listing(what, tree, selected, depth)), opener)
@@ -91,7 +94,8 @@ async def menu(
 
     def labelled(reading: FormatExpansion) -> list[Item]:
         """As in tmux, an item whose label comes out empty is left out."""
-        place, found = place_of(reading.world, call), []
+        place = place_of(reading.world, call)
+        found = []
         for label, key, line in listed:
             if (text := reading.expand(label, place, call.variables)) or not label:
                 run = Run(Binding((line,)), call.at, call.variables) if line else None
@@ -143,7 +147,8 @@ async def message(call: Call, text: str, target: str | None, *, attachments: Att
 
 @handles("table")
 async def table(call: Call, name: str, *, attachments: Attachments) -> None:
-    viewer, tables = _viewer(attachments, call), call.registry.config.keys
+    viewer = _viewer(attachments, call)
+    tables = call.registry.config.keys
     if (table := table_name(name)) not in tables:
         raise NotFound(
             f"no table {quoted(name)}: {did_you_mean(name, tables)}'bind --table' makes one"

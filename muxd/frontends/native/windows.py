@@ -77,7 +77,8 @@ async def join(
 
 @handles("move")
 async def move(call: Call, target: str | None, destination: str, swap: bool) -> dict[str, Any]:
-    registry, window = call.registry, call.placed(target).window
+    registry = call.registry
+    window = call.placed(target).window
     session, index = _destination(call, window, destination)
     if session is not window.session:
         linking.check_apart(window.session, session)
@@ -109,7 +110,8 @@ def _destination(call: Call, window: WindowLink, text: str) -> tuple[Session, in
 
 @handles("link")
 async def link(call: Call, target: str | None, destination: str) -> dict[str, Any]:
-    registry, window = call.registry, call.placed(target).window
+    registry = call.registry
+    window = call.placed(target).window
     session, index = _destination(call, window, destination)
     linking.check_apart(window.session, session)
     with registry.changing(session):

@@ -7,7 +7,8 @@ _RESETS = {"fg": "39", "bg": "49", "underline_color": "59"}
 
 
 def with_attributes(line: Line) -> str:
-    parts, now = list[str](), PLAIN
+    parts = list[str]()
+    now = PLAIN
     for start, end, style in line.spans():
         parts += (_change(now, style), line.text(start, end))
         now = style
@@ -17,7 +18,8 @@ def with_attributes(line: Line) -> str:
 def _change(old: Style, new: Style) -> str:
     """An attribute can be taken away only by a reset, which takes the colours with it."""
     resets = bool(old.flags & ~new.flags or (old.underline and not new.underline))
-    link, old = hyperlink(new.link) if new.link != old.link else "", PLAIN if resets else old
+    link = hyperlink(new.link) if new.link != old.link else ""
+    old = PLAIN if resets else old
     added = Style(
         flags=new.flags & ~old.flags, underline=new.underline * (new.underline != old.underline)
     )

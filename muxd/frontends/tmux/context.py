@@ -58,7 +58,9 @@ class CommandContext:
 
     def current(self, unattached_first: bool = False) -> Target | None:
         """The default target: a hook's or the mouse's pane, but only a calling pane's session."""
-        registry, call, client = self.registry, self.call, self.call.client
+        registry = self.registry
+        call = self.call
+        client = self.call.client
         if self.state.current and self.state.current.is_there:
             return self.state.current
         pane = registry.panes.get(call.calling_pane)

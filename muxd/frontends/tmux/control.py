@@ -157,7 +157,8 @@ class Control:
         self._queue.wants_output = "no-output" not in self._flags
 
     def set_pane_state(self, pane_id: str, state: str) -> None:
-        queue, was = self._queue, self._queue.stopped.get(pane_id)
+        queue = self._queue
+        was = self._queue.stopped.get(pane_id)
         if pane_id not in self._registry.panes:
             return
         if state == "pause":
@@ -246,7 +247,9 @@ class Control:
 
     async def _take_lines(self) -> None:
         """An empty line, or the end of the input, detaches."""
-        unread, (offset, done), self._blocks.from_input = b"", self._queue.answered, True
+        unread = b""
+        offset, done = self._queue.answered
+        self._blocks.from_input = True
         while data := await self._state.call.read_input():
             *lines, unread = (unread + data).split(b"\n")
             for line in lines:
@@ -279,7 +282,8 @@ class Control:
         self._queue.put(b"", whole)
 
     async def _keep_sending(self) -> None:
-        queue, emit = self._queue, self._state.call.emit
+        queue = self._queue
+        emit = self._state.call.emit
         while not (self._is_over and not queue):
             data = await queue.take()
             if queue.is_too_far_behind:
@@ -290,6 +294,8 @@ class Control:
         self._sent_all.set()
 
     def _progress(self) -> ControlProgress:
-        queue, client = self._queue, self._client.id if self._client else ""
-        flags, watches = sorted(self._flags), self._watches.by_name
+        queue = self._queue
+        client = self._client.id if self._client else ""
+        flags = sorted(self._flags)
+        watches = self._watches.by_name
         return ControlProgress(queue.answered, client, queue.offsets, flags, queue.stopped, watches)

@@ -31,7 +31,8 @@ class Notices:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        send, subscribed = self._send, self._registry.events.subscribed
+        send = self._send
+        subscribed = self._registry.events.subscribed
         with ExitStack() as stack:
             for subscription in (
                 subscribed(events.SessionCreated, lambda _: send("%sessions-changed")),

@@ -142,7 +142,9 @@ class Dialect:
 
         From the first long wait on, a resume point tells a new server which command is next.
         """
-        call, first, is_resumable = state.call, 0, state.call.resume is not None
+        call = state.call
+        first = 0
+        is_resumable = state.call.resume is not None
         if is_resumable:
             match call.resume:
                 case [int(), "begun"]:
@@ -166,7 +168,8 @@ class Dialect:
                 return commands[at:]
             if is_resumable and state.resume is None:
                 call.set_resume_point([at, "begun"])
-            succeeded, state.resume = await self._runner.run_one(commands[at], state), None
+            succeeded = await self._runner.run_one(commands[at], state)
+            state.resume = None
             if not succeeded:
                 break
             if is_resumable:

@@ -40,7 +40,8 @@ class Variables(NamedTuple):
 
     def value(self, name: str) -> str:
         """The value of a global variable, hidden or not."""
-        config, key = self.registry.config, os.fsencode(name)
+        config = self.registry.config
+        key = os.fsencode(name)
         shown = os.fsdecode(config.environment.get(key, os.environb.get(key)) or b"")
         return str(config.options.get(HIDDEN + name, config.options.get(INERT + name, shown)))
 
@@ -56,7 +57,8 @@ class Variables(NamedTuple):
                 configuring.set_options(self.registry, {INERT + name: value}, self.session)
 
     def unset(self, name: str) -> None:
-        key, registry = os.fsencode(name), self.registry
+        key = os.fsencode(name)
+        registry = self.registry
         beneath = not self.session and (key in os.environb or key in registry.from_file.environment)
         self._change(name, {key: None} if beneath else {}, is_unset=beneath)
 

@@ -136,7 +136,8 @@ class EventHooks:
         target = target if target and target.is_there else None
         client = hook_client(self._registry, client.id) if client else None
         call = Call(self._registry, client=client, under_way=under_way, in_tmux=True)
-        state, task = ScriptState(call, ScriptOutput()), trio.lowlevel.current_task()
+        state = ScriptState(call, ScriptOutput())
+        task = trio.lowlevel.current_task()
         self._running.add(task)
         try:
             await self._runner.run_hook(name, target, state, variables)

@@ -110,7 +110,9 @@ class _Parser:
     def _expect(self, *kinds: str) -> ScriptToken:
         if self._peek() not in kinds or self._next is None:
             raise UsageError("syntax error")
-        token, self._next, self._count = self._next, None, self._count + 1
+        token = self._next
+        self._next = None
+        self._count = self._count + 1
         if self._count > MAX_TOKENS:
             raise UsageError(f"too many words and lines: at most {MAX_TOKENS}")
         return token
@@ -157,7 +159,8 @@ class _Parser:
         after any branch that does not hold. Themes have come to depend on that.
         """
         chosen: Groups | None = None
-        kind, holds = self._expect("%if").kind, False
+        kind = self._expect("%if").kind
+        holds = False
         while kind != "%endif":
             holds = not holds if kind == "%else" else self._around.holds(self._expect(WORD).text)
             with self._nested(is_taken=holds and chosen is None, assigns=holds):

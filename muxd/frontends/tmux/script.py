@@ -65,7 +65,8 @@ def command_from(words: Sequence[Word], file: str = "", line: int = 0) -> Parsed
     """Raises UsageError."""
     if not isinstance(words[0], str):
         raise UsageError("no command")
-    syntax, rest = find_syntax(words[0]), list(reversed(words[1:]))
+    syntax = find_syntax(words[0])
+    rest = list(reversed(words[1:]))
     flags: list[tuple[str, str | None]] = []
 
     def misuse(problem: str) -> UsageError:

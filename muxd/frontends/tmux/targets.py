@@ -82,7 +82,8 @@ class Finder:
         return target
 
     def _session(self, text: str) -> Session | None:
-        name, sessions = text.removeprefix("="), self._registry.running()
+        name = text.removeprefix("=")
+        sessions = self._registry.running()
         if name.startswith("$"):
             return next((each for each in sessions if each.id == name), None)
         exact = next((each for each in sessions if each.name == name), None)
@@ -95,7 +96,9 @@ class Finder:
         return in_session(session) if session else None
 
     def _window(self, session: Session, text: str, anywhere: bool) -> Target | None:
-        word, windows, current = text.removeprefix("="), session.windows, session.current
+        word = text.removeprefix("=")
+        windows = session.windows
+        current = session.current
         if word.startswith("@"):
             window = self._registry.window_by_id(word)
             if window and anywhere:

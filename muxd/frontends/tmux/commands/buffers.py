@@ -12,7 +12,8 @@ def buffer_named(
     cmd: Invocation, if_unknown: str = "no buffer {}", if_none: str = "no buffers"
 ) -> Buffer:
     """Without -b, a buffer that the user has named is passed over, as in tmux."""
-    name, buffers = cmd.text("b"), cmd.registry.buffers
+    name = cmd.text("b")
+    buffers = cmd.registry.buffers
     named = (each for each in buffers if each.name == name)
     if found := buffers.newest_unnamed() if name is None else next(named, None):
         return found
@@ -31,7 +32,8 @@ def store(cmd: Invocation, data: bytes, name: str | None) -> None:
 
 @command("set-buffer")
 async def set_buffer(cmd: Invocation) -> None:
-    buffers, name = cmd.registry.buffers, cmd.text("b")
+    buffers = cmd.registry.buffers
+    name = cmd.text("b")
     if (new := cmd.text("n")) is not None:
         buffer = buffer_named(cmd, "unknown buffer: {}", "no buffer")
         cmd.refuse_if(not new, "new name is empty")

@@ -67,7 +67,8 @@ def _tree(
 
 @command("choose-tree", ignoring=_LOOKS)
 async def choose_tree(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
-    target, test = cmd.target(), cmd.code("f")
+    target = cmd.target()
+    test = cmd.code("f")
     depth = 0 if cmd.has("s") else 1 if cmd.has("w") else 2
     wanted = None if test is None else lambda each: is_true(cmd.expand(test, each))
     selected = id_at_depth(target.window, target.pane, depth)
@@ -77,7 +78,8 @@ async def choose_tree(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -
 
 @command("find-window", ignoring="Z")
 async def find_window(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
-    target, text = cmd.target(), cmd.texts()[0]
+    target = cmd.target()
+    text = cmd.texts()[0]
     pattern, flags = text if cmd.has("r") else f"*{text}*", "".join(filter(cmd.has, "ir"))
 
     def wanted(each: Target) -> bool:

@@ -17,7 +17,8 @@ _SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
 
 @command("detach-client", right=INSPECT, without="EP")
 async def detach_client(cmd: Invocation) -> None:
-    registry, client = cmd.registry, cmd.client("t")
+    registry = cmd.registry
+    client = cmd.client("t")
     leaving = [client]
     if cmd.has("s"):
         leaving = cmd.target(SESSION, "s").session.all_clients.copy()

@@ -65,7 +65,8 @@ def default_size(cmd: Invocation, session: Session | None) -> Size:
 
 def directory(cmd: Invocation, target: Target | None, letter: str = "c") -> bytes:
     """Relative to a script's directory, or else the session's. A missing one gives HOME."""
-    call, home = cmd.call, os.environb.get(b"HOME", b"/")
+    call = cmd.call
+    home = os.environb.get(b"HOME", b"/")
     start = call.path(b"") if cmd.is_from_a_script or target is None else target.session.directory
     written = os.fsencode(plain(cmd.expand(cmd.code(letter) or "", target)))
     path = os.path.normpath(os.path.join(start or home, written))
@@ -85,7 +86,8 @@ def program(cmd: Invocation, session: Session | None, words: list[str]) -> list[
 
 def as_server(cmd: Invocation, changes: Environment | None = None) -> Caller:
     """A caller whose programs start from the server's environment, as tmux's do."""
-    call, env = cmd.call, dict(os.environb)
+    call = cmd.call
+    env = dict(os.environb)
     if cmd.is_from_a_script and b"PATH" in call.caller.env:
         env[b"PATH"] = call.caller.env[b"PATH"]
     kept = {name: value for name, value in (env | (changes or {})).items() if value is not None}
@@ -110,7 +112,8 @@ def launch_for(
     call = replace(cmd.call, caller=as_server(cmd, changes), in_tmux=False)
     argv = program(cmd, session, words) or list(otherwise)
     # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.
-    env, given = call.caller.env, settings_given(cmd)
+    env = call.caller.env
+    given = settings_given(cmd)
     path = [b"PATH=" + env[b"PATH"]] if cmd.is_from_a_script and b"PATH" in env else []
     launch = launcher.launch(call, session, argv, cwd, path + given)
     return launch._replace(origin=launch.origin._replace(env=tuple(given)))

@@ -72,7 +72,8 @@ class Copying:
         self, act: Callable[[CopyMode], Steps[None] | None], line: str = "", append: bool = False
     ) -> None:
         """What is copied goes to this shell `line`, or else to `copy-command`."""
-        cmd, buffers = self._cmd, self._cmd.registry.buffers
+        cmd = self._cmd
+        buffers = self._cmd.registry.buffers
         try:
             copied = await run_in_slices(self._copier.use(self._pane, act))
         finally:
@@ -91,7 +92,8 @@ class Copying:
         while words and re.fullmatch(r"-[-CPo]+", words[0]):
             if words.pop(0) == "--":
                 break
-        text, cmd = next(iter(words), ""), self._cmd
+        text = next(iter(words), "")
+        cmd = self._cmd
         if (copies := _COPIES.fullmatch(name)) and name != "copy":
             line = cmd.expand_for_shell(text if "pipe" in name else "", self._target)
             await self.use(

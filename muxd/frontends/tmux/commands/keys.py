@@ -20,7 +20,9 @@ from muxproto.wire.errors import MuxError, Refused
 
 @command("bind-key")
 async def bind_key(cmd: Invocation) -> None:
-    key, table, words = _key(cmd.texts()[0], "unknown"), _table_named(cmd), cmd.words[1:]
+    key = _key(cmd.texts()[0], "unknown")
+    table = _table_named(cmd)
+    words = cmd.words[1:]
     binding = cmd.registry.config.table(table).get(key, Binding())
     if words:
         script = cmd.parse(words[0]) if len(words) == 1 else grammar.parse_words(words, cmd)

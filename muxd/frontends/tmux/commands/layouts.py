@@ -41,7 +41,8 @@ async def select_layout(cmd: Invocation) -> None:
 
 @command("resize-pane", without="T")
 async def resize_pane(cmd: Invocation) -> None:
-    registry, (window, pane, *_) = cmd.registry, cmd.target()
+    registry = cmd.registry
+    window, pane, *_ = cmd.target()
     if cmd.has("M"):
         if cmd.call.pass_on:
             cmd.call.pass_on()
@@ -64,8 +65,10 @@ async def resize_pane(cmd: Invocation) -> None:
 
 @command("resize-window")
 async def resize_window(cmd: Invocation) -> None:
-    registry, window = cmd.registry, cmd.target(WINDOW).window
-    by, size = _adjustment(cmd), list(window.size)
+    registry = cmd.registry
+    window = cmd.target(WINDOW).window
+    by = _adjustment(cmd)
+    size = list(window.size)
     for axis, letter, what in _SIDES:
         size[axis] = cmd.number(letter, range(1, MAX_SIZE + 1), what) or size[axis]
     if (move := _move(cmd)) and size[move[0]] + move[1] * by >= 0:

@@ -145,10 +145,12 @@ async def list_commands(cmd: Invocation) -> None:
 @command("display-message", without="I", ignoring="CNv")
 async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
     cmd.refuse_if(cmd.has("F") and cmd.words, "only one of -F or argument must be given")
-    milliseconds, target = cmd.number("d", range(1 << 32), "delay"), cmd.optional_target()
+    milliseconds = cmd.number("d", range(1 << 32), "delay")
+    target = cmd.optional_target()
     # As in tmux, a target that is partly wrong still gives as much of it as was found.
     kind = "pane" if target else "window" if "." in (cmd.text("t") or "") else "session"
-    target, client = target or cmd.reached, cmd.optional_client("c")
+    target = target or cmd.reached
+    client = cmd.optional_client("c")
     about = client if client and target and client.session is target.session else None
     template = next(each for each in (cmd.word(0), cmd.code("F"), _MESSAGE) if each is not None)
     buffer = cmd.registry.buffers.newest_unnamed()

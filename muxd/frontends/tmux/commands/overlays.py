@@ -72,7 +72,9 @@ def _shape(cmd: Invocation, client: Client, target: Target) -> PopupShape:
 
 @command("display-menu", ignoring="CHMOSbs")
 async def display_menu(cmd: Invocation) -> None:
-    client, target, items = cmd.client("c"), cmd.target(), list[Item]()
+    client = cmd.client("c")
+    target = cmd.target()
+    items = list[Item]()
     words = iter(cmd.words)
     for label in words:
         if label == "":
@@ -95,7 +97,8 @@ async def display_menu(cmd: Invocation) -> None:
 
 def _corner(cmd: Invocation, client: Client, target: Target, size: Size) -> tuple[int, int]:
     """tmux's -x is the left edge, and its -y is the row below the bottom edge."""
-    (cols, rows), pane = client.screen_size, target.window.rects[target.pane]
+    cols, rows = client.screen_size
+    pane = target.window.rects[target.pane]
     mouse = [int(each) for each in cmd.extra.get("mouse_at", "0,0").split(",")]
     is_top = cmd.registry.option("status_position", client.session) == "top"
     status = size[1] + 1 if is_top else rows - 1

@@ -49,7 +49,8 @@ async def split_window(cmd: Invocation, *, programs: Programs, launcher: Launche
 
 
 def _placement(cmd: Invocation, target: Target) -> Placement:
-    window, axis = target.window, 0 if cmd.has("h") else 1
+    window = target.window
+    axis = 0 if cmd.has("h") else 1
     whole = (window.size if cmd.has("f") else target.pane.size)[axis]
     cells = cmd.cells("l", whole, "size", target)
     if cells is None and (percent := cmd.number("p", range(101), "size", target)) is not None:
@@ -61,7 +62,9 @@ def _placement(cmd: Invocation, target: Target) -> Placement:
 
 @command("join-pane", "move-pane")
 async def join_pane(cmd: Invocation) -> None:
-    registry, source, target = cmd.registry, cmd.target(PANE, "s", marked_first=True), cmd.target()
+    registry = cmd.registry
+    source = cmd.target(PANE, "s", marked_first=True)
+    target = cmd.target()
     with registry.changing():
         for window in (source.window, target.window):
             arranging.zoom(registry, window, None)
@@ -81,7 +84,9 @@ async def join_pane(cmd: Invocation) -> None:
 
 @command("break-pane")
 async def break_pane(cmd: Invocation) -> None:
-    registry, source, target = cmd.registry, cmd.target(PANE, "s"), cmd.target(INDEX)
+    registry = cmd.registry
+    source = cmd.target(PANE, "s")
+    target = cmd.target(INDEX)
     with registry.changing(source.session, target.session):
         arranging.zoom(registry, source.window, None)
         if len(source.window.members) == 1:
@@ -108,7 +113,9 @@ def _unmark(cmd: Invocation, target: Target) -> None:
 
 @command("swap-pane")
 async def swap_pane(cmd: Invocation) -> None:
-    registry, source, target = cmd.registry, cmd.target(PANE, "s", marked_first=True), cmd.target()
+    registry = cmd.registry
+    source = cmd.target(PANE, "s", marked_first=True)
+    target = cmd.target()
     if cmd.has("DU"):
         other = arranging.step(target.window.panes, target.pane, 1 if cmd.has("D") else -1)
         source = target._replace(pane=other)
@@ -141,7 +148,8 @@ def _focus_after_swap(cmd: Invocation, source: Target, target: Target) -> None:
 @command("rotate-window")
 async def rotate_window(cmd: Invocation) -> None:
     window = cmd.target(WINDOW).window
-    at, stays_zoomed = window.panes.index(window.focus), window.zoomed and cmd.has("Z")
+    at = window.panes.index(window.focus)
+    stays_zoomed = window.zoomed and cmd.has("Z")
     with cmd.registry.changing():
         arranging.rotate(cmd.registry, window, 1 if cmd.has("D") else -1)
         select(cmd, window, window.panes[at])
@@ -151,7 +159,8 @@ async def rotate_window(cmd: Invocation) -> None:
 
 @command("select-pane", "last-pane")
 async def select_pane(cmd: Invocation) -> None:
-    registry, is_last = cmd.registry, cmd.name == "last-pane" or cmd.has("l")
+    registry = cmd.registry
+    is_last = cmd.name == "last-pane" or cmd.has("l")
     window, pane, *_ = target = cmd.target(WINDOW if cmd.name == "last-pane" else PANE)
     cmd.hook = ""
     if is_last:
@@ -196,7 +205,8 @@ async def kill_pane(cmd: Invocation) -> None:
 
 @command("respawn-pane", "respawn-window")
 async def respawn(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
-    registry, kind = cmd.registry, cmd.name.partition("-")[2]
+    registry = cmd.registry
+    kind = cmd.name.partition("-")[2]
     async with programs.creating:
         target = cmd.target(kind)
         pane, *others = target.window.panes if kind == WINDOW else [target.pane]

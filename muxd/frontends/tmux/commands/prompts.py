@@ -141,7 +141,9 @@ async def command_prompt(cmd: Invocation) -> None:
 
 @command("confirm-before")
 async def confirm_before(cmd: Invocation) -> None:
-    client, script, yes = cmd.client("t"), cmd.parse(cmd.words[0]), cmd.text("c") or "y"
+    client = cmd.client("t")
+    script = cmd.parse(cmd.words[0])
+    yes = cmd.text("c") or "y"
     cmd.refuse_if(len(yes) != 1 or not " " <= yes <= "~", "invalid confirm key")
     name = script.printed().partition(" ")[0]
     label = cmd.expand(cmd.code("p") or f"Confirm '{name}'? ({yes}/n)", cmd.current())

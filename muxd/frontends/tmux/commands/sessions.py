@@ -46,7 +46,9 @@ async def new_session(
     saves: Saves,
     builder: Builder,
 ) -> None:
-    registry, call, group = cmd.registry, cmd.call, cmd.text("t")
+    registry = cmd.registry
+    call = cmd.call
+    group = cmd.text("t")
     if group is not None and (cmd.words or cmd.has("n")):
         raise Refused("command or window name given with target")
     if call.caller.terminal_id and not cmd.has("d"):
@@ -104,7 +106,8 @@ async def _create(
     """A `group` that has no `member` yet begins with this session."""
     registry = cmd.registry
     size = _first_size(cmd, attaches)
-    cwd, environment = directory(cmd, None), Environment()
+    cwd = directory(cmd, None)
+    environment = Environment()
     if cmd.call.caller.env and not cmd.has("E"):
         environment = configuring.updated_variables(
             registry.option("update_environment"), cmd.call.caller.env
@@ -183,7 +186,8 @@ async def _hint_of_saved_sessions(cmd: Invocation, saves: Saves) -> str:
 
 @command("switch-client", right=INSPECT)
 async def switch_client(cmd: Invocation) -> None:
-    client, registry = cmd.client("c"), cmd.registry
+    client = cmd.client("c")
+    registry = cmd.registry
     target = _destination(cmd, ":.%")
     if cmd.has("r"):
         cmd.require_owner()
@@ -224,7 +228,8 @@ def _check_terminal(cmd: Invocation) -> None:
 
 def _enter(cmd: Invocation, target: Target, detach_others: bool) -> None:
     """Move the caller's client, or make one. A terminal attaches once its commands have run."""
-    state, flags = cmd.state, (cmd.text("f") or "").split(",")
+    state = cmd.state
+    flags = (cmd.text("f") or "").split(",")
     read_only = cmd.has("r") or "read-only" in flags
     _check_terminal(cmd)
     if detach_others:
@@ -243,7 +248,8 @@ def _enter(cmd: Invocation, target: Target, detach_others: bool) -> None:
 
 
 def _move(cmd: Invocation, client: Client, target: Target) -> None:
-    registry, env = cmd.registry, cmd.viewer(client).caller.env
+    registry = cmd.registry
+    env = cmd.viewer(client).caller.env
     if target.session is not client.session:
         check_nesting(registry, client.terminal_id, target.session)
     with registry.changing():
@@ -272,7 +278,8 @@ async def rename_session(cmd: Invocation) -> None:
 
 @command("kill-session")
 async def kill_session(cmd: Invocation, *, saves: Saves) -> None:
-    registry, session = cmd.registry, cmd.target(SESSION).session
+    registry = cmd.registry
+    session = cmd.target(SESSION).session
     if cmd.has("C"):
         viewing.clear_alerts(registry, session)
         return

@@ -68,7 +68,9 @@ def _unset(table: Table, name: str, index: int | None) -> None:
 def _new_value(
     cmd: Invocation, target: Target | None, table: Table, name: str, index: int | None
 ) -> Shown:
-    text, own, row = cmd.word(1), table.own(name), _declared(name)
+    text = cmd.word(1)
+    own = table.own(name)
+    row = _declared(name)
     if text is not None:
         text = storable(cmd.expand(text, target) if cmd.has("F") else text)
     if not is_array(row):
@@ -76,7 +78,8 @@ def _new_value(
             text = own + ("," if row.kind == "style" else "") + text
         return _item(cmd, row, text, str(table.inherited(name)))
     cmd.refuse_if(text is None, "empty value")
-    items, text = own if isinstance(own, dict) else {}, text or ""
+    items = own if isinstance(own, dict) else {}
+    text = text or ""
     if index is not None:
         before = items.get(index, "") if cmd.has("a") and is_text(row) else ""
         return items | {index: _item(cmd, row, before + text, "")}
@@ -191,7 +194,9 @@ def _missing(cmd: Invocation, scope: str) -> NotFound:
 
 @command("set-environment")
 async def set_environment(cmd: Invocation) -> None:
-    name, value, target = cmd.texts()[0], cmd.word(1), cmd.optional_target(SESSION)
+    name = cmd.texts()[0]
+    value = cmd.word(1)
+    target = cmd.optional_target(SESSION)
     cmd.refuse_if(not name, "empty variable name")
     cmd.refuse_if("=" in name, "variable name contains =")
     variables = _variables(cmd, target)

@@ -35,7 +35,8 @@ _MOST_SHOWN = 1 << 20
 async def run_shell(
     cmd: Invocation, *, launcher: Launcher, subprocesses: Subprocesses, unfinished: Unfinished
 ) -> None:
-    target, delay = cmd.optional_target() or cmd.reached, _delay(cmd)
+    target = cmd.optional_target() or cmd.reached
+    delay = _delay(cmd)
     script = launch = None
     line = ""
     if cmd.words and cmd.has("C"):
@@ -117,7 +118,8 @@ async def _now_or_later(cmd: Invocation, run: Callable[[ScriptState], Awaitable[
 
 @command("source-file")
 async def source_file(cmd: Invocation) -> None:
-    target, scripts = cmd.optional_target(), []
+    target = cmd.optional_target()
+    scripts = []
     for word in cmd.every_word():
         written = plain(cmd.expand(word, target) if cmd.has("F") else word)
         pattern = os.path.join(glob.escape(directory(cmd, target)), os.fsencode(written))

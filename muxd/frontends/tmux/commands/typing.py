@@ -127,7 +127,8 @@ async def paste_buffer(cmd: Invocation) -> None:
     cmd.refuse_if(pane.has_ended, "target pane has exited")
     if not (cmd.has("b") or cmd.registry.buffers.newest_unnamed()):
         return
-    buffer, separator = buffer_named(cmd), cmd.text("s")
+    buffer = buffer_named(cmd)
+    separator = cmd.text("s")
     ending = os.fsencode(separator) if separator is not None else b"\n" if cmd.has("r") else b"\r"
     if cmd.has("d"):
         cmd.registry.buffers.remove(buffer)
@@ -171,7 +172,8 @@ async def _rows(cmd: Invocation, target: Target) -> bytes:
         lines = screen.lines(screen.history + first, screen.history + last + 1, tabs=True)
         return b"".join(_written(cmd, line) for line in lines)
     # History takes long to read, and the program prints on meanwhile.
-    grid, parts = await run_in_slices(screen.copy(-first)), []
+    grid = await run_in_slices(screen.copy(-first))
+    parts = []
     for start in range(max(grid.history + first, 0), grid.history + last + 1, _ROWS_A_STEP):
         lines = grid.lines(start, min(start + _ROWS_A_STEP, grid.history + last + 1), tabs=True)
         parts += [_written(cmd, line) for line in lines]

@@ -90,8 +90,10 @@ async def rename_window(cmd: Invocation) -> None:
 @command("select-window", "next-window", "previous-window", "last-window")
 async def select_window(cmd: Invocation) -> None:
     target = cmd.target(WINDOW if cmd.name == "select-window" else SESSION)
-    session, client = target.session, with_own_focus(cmd, target.session)
-    current, way = client.window if client else session.current, cmd.name.partition("-")[0]
+    session = target.session
+    client = with_own_focus(cmd, target.session)
+    current = client.window if client else session.current
+    way = cmd.name.partition("-")[0]
     way = next((each for each in ("next", "previous", "last") if cmd.has(each[0])), way)
     window: WindowLink | None = target.window
     if way in ("next", "previous"):
@@ -100,7 +102,8 @@ async def select_window(cmd: Invocation) -> None:
         flagged = (each for each in others if each.activity or each.bell or each.silence)
         window = next(flagged if cmd.has("a") else iter(others), None)
     elif way == "last" or (cmd.has("T") and target.window is current):
-        place, way = cmd.place(in_window(current), client), "last"
+        place = cmd.place(in_window(current), client)
+        way = "last"
         window = place.last_window if place else None
     if window is None:
         raise NotFound(f"no {way} window")
@@ -139,7 +142,8 @@ async def move_window(cmd: Invocation) -> None:
 
 
 def place_window(cmd: Invocation, source: WindowLink, target: Target, moves: bool) -> WindowLink:
-    registry, session = cmd.registry, target.session
+    registry = cmd.registry
+    session = target.session
     linking.check_apart(source.session, session)
     with registry.changing(session):
         index = index_for(cmd, target)
