@@ -34,9 +34,9 @@ class Listed(NamedTuple):
 
 @handles("format")
 async def format(call: Call, text: str, target: str | None, *, jobs: Jobs) -> Row:
-    def expand(reading: FormatExpansion) -> str:
-        place = place_of(reading.world, call, target)
-        return reading.expand(text, place, call.variables, with_time=True)
+    def expand(expansion: FormatExpansion) -> str:
+        place = place_of(expansion.world, call, target)
+        return expansion.expand(text, place, call.variables, with_time=True)
 
     return {"text": plain(await jobs.expanded(call.grant, expand))}
 
@@ -143,11 +143,11 @@ async def _rows(
         return [each.row for each in listed()]
     parse(format)
 
-    def formatted(reading: FormatExpansion) -> list[Row]:
+    def formatted(expansion: FormatExpansion) -> list[Row]:
         rows = []
         for line, (row, place, variables) in enumerate(listed()):
             own = {"line": str(line), **_status_variables(row), **variables}
-            text = reading.anew().expand(format, place, own)
+            text = expansion.anew().expand(format, place, own)
             rows.append(row | {"formatted": plain(text)})
         return rows
 

@@ -92,12 +92,12 @@ async def menu(
         raise LimitExceeded(f"a menu can have at most {_MAX_MENU_WORDS // 3} items")
     listed = list(menu_items(items))
 
-    def labelled(reading: FormatExpansion) -> list[Item]:
+    def labelled(expansion: FormatExpansion) -> list[Item]:
         """As in tmux, an item whose label comes out empty is left out."""
-        place = place_of(reading.world, call)
+        place = place_of(expansion.world, call)
         found = []
         for label, key, line in listed:
-            if (text := reading.expand(label, place, call.variables)) or not label:
+            if (text := expansion.expand(label, place, call.variables)) or not label:
                 run = Run(Binding((line,)), call.at, call.variables) if line else None
                 found.append(Item(text, key, run))
         return found

@@ -63,14 +63,16 @@ async def _list(
     template = otherwise if (given := cmd.code("F")) is None else given
     kinds = _kinds(kind)
 
-    def lines(reading: FormatExpansion) -> list[str]:
+    def lines(expansion: FormatExpansion) -> list[str]:
         made = []
         for line, (target, extra, client) in enumerate(rows()):
             place = (
-                FormatContext(reading.world, target.window, target.pane, client) if target else None
+                FormatContext(expansion.world, target.window, target.pane, client)
+                if target
+                else None
             )
             variables = {**cmd.extra, **kinds, "line": str(line), **extra}
-            own = reading.anew(in_tmux=True)
+            own = expansion.anew(in_tmux=True)
             if (wanted := cmd.code("f")) is None or is_true(own.expand(wanted, place, variables)):
                 made.append(own.expand(template, place, variables))
         return made
@@ -156,8 +158,8 @@ async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
     buffer = cmd.registry.buffers.newest_unnamed()
     extra = {**_kinds(kind if target else ""), **cmd.extra, **(buffer.variables if buffer else {})}
 
-    def expand(reading: FormatExpansion, text: str = template) -> str:
-        return reading.anew(in_tmux=True).expand(
+    def expand(expansion: FormatExpansion, text: str = template) -> str:
+        return expansion.anew(in_tmux=True).expand(
             text, cmd.place(target, about), extra, with_time=True
         )
 
