@@ -55,7 +55,8 @@ def _divided(
     registry: Registry, pane: Pane, new: int, placement: Placement, must_fit: bool = True
 ) -> tuple[Node, Size]:
     """The window's tree with a new leaf, and the size that the panes will share by then."""
-    window, axis = registry.windows[pane], 0 if placement.across else 1
+    window = registry.windows[pane]
+    axis = 0 if placement.across else 1
     outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
     size = window.area_at(outer).size
     part = window.tree if placement.full else pane.number
@@ -124,8 +125,8 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         return
     with registry.changing(first.session, second.session):
         del first.members[one.number], second.members[other.number]
+        mapping = {one.number: other.number, other.number: one.number}
         for window in {first.contents: first, second.contents: second}.values():
-            mapping = {one.number: other.number, other.number: one.number}
             window.tree = layout.replaced(window.tree, mapping)
         creating.place(registry, one, second)
         creating.place(registry, other, first)
@@ -138,10 +139,8 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
 def rotate(registry: Registry, window: WindowLink, by: int) -> None:
     """Move each pane so many places on in the layout."""
     numbers = [pane.number for pane in window.panes]
-    with registry.changing(window.session):
-        mapping = {each: step(numbers, each, -by) for each in numbers}
-        window.tree = layout.replaced(window.tree, mapping)
-        window.zoomed = None
+    mapping = {each: step(numbers, each, -by) for each in numbers}
+    _reshape(registry, window, layout.replaced(window.tree, mapping))
 
 
 def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
@@ -208,9 +207,8 @@ def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: i
     following = step(PRESETS, last, by) if last in PRESETS else PRESETS[min(by, 0)]
     with registry.changing(window.session):
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
-        tree = preset(chosen, numbers, window.area.size, partial(registry.option, holder=window))
-        window.tree = tree
-        window.zoomed = None
+        option = partial(registry.option, holder=window)
+        _reshape(registry, window, preset(chosen, numbers, window.area.size, option))
 
 
 def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> None:
@@ -218,8 +216,8 @@ def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> No
     numbers = [pane.number for pane in window.panes]
     tree, (cols, rows) = layout_strings.read(text, numbers, window.title_row)
     with registry.changing(window.session):
-        window.tree, window.size = tree, (cols, rows + (window.title_row != "off"))
-        window.zoomed = None
+        _reshape(registry, window, tree)
+        window.size = (cols, rows + (window.title_row != "off"))
         window.last_layout = window.last_layout and window.last_layout.removesuffix("-mirrored")
 
 

@@ -48,9 +48,8 @@ def place_of(world: World, call: Call, target: str | None = None) -> FormatConte
         if target is not None:
             raise
         return None
-    return FormatContext(
-        world, found.window, found.pane, call.client or call.client_of(found.session)
-    )
+    client = call.client or call.client_of(found.session)
+    return FormatContext(world, found.window, found.pane, client)
 
 
 class BindingRunner:
@@ -86,23 +85,24 @@ class BindingRunner:
             await self._run(*await self._jobs.expanded(call.grant, read), call, show)
 
     async def _holds(self, binding: Binding, call: Call) -> bool:
-        def expand(reading: FormatExpansion) -> str:
-            return reading.expand(binding.condition, place_of(reading.world, call), call.variables)
+        def expand(expansion: FormatExpansion) -> str:
+            return expansion.expand(
+                binding.condition, place_of(expansion.world, call), call.variables
+            )
 
-        def expand_line(reading: FormatExpansion) -> str:
-            place = place_of(reading.world, call)
-            return reading.expand_for_shell(binding.shell_condition, place, call.variables)
+        def expand_line(expansion: FormatExpansion) -> str:
+            place = place_of(expansion.world, call)
+            return expansion.expand_for_shell(binding.shell_condition, place, call.variables)
 
         if binding.condition and not is_true(await self._jobs.expanded(call.grant, expand)):
             return False
         if not binding.shell_condition:
             return True
         line = await self._jobs.expanded(call.grant, expand_line)
-        argv, place = in_shell(os.fsencode(shell_line(line))), place_of(self._jobs.world, call)
+        place = place_of(self._jobs.world, call)
         pane = place.pane if place else None
-        launch = self._launcher.outside(
-            call, pane, argv, pane.directory.current() if pane else None
-        )
+        cwd = pane.directory.current() if pane else None
+        launch = self._launcher.outside(call, pane, in_shell(os.fsencode(shell_line(line))), cwd)
         try:
             return await self._subprocesses.ask(launch, bytearray()) == 0
         except MuxError as error:
@@ -132,23 +132,23 @@ class BindingRunner:
 
 
 def _command(
-    words: list[str], fills: int, call: Call, reading: FormatExpansion
+    words: list[str], fills: int, call: Call, expansion: FormatExpansion
 ) -> tuple[Command, dict[str, Any]]:
     """Words are given their roles first and filled in after, so none can become an option."""
-    place = place_of(reading.world, call)
+    place = place_of(expansion.world, call)
     earlier: list[str] = []
 
     def read(arg: Arg, word: str) -> Any:
         is_for_a_shell = arg.kind is SHELL_LINE or (arg.trailing and is_shell_line(earlier))
         earlier.append(word)
-        if fills == FORMATS and word == "{pane}" and call.client and not call.at:
-            word = call.client.keyboard_pane.id
-        elif fills == FORMATS and word in PLACEHOLDER_FORMATS:
-            word = reading.expand(PLACEHOLDER_FORMATS[word], place, call.variables)
-        elif fills == FORMATS and arg.kind is not CODE and is_for_a_shell:
-            word = reading.expand_for_shell(word, place, call.variables)
-        elif fills == FORMATS and arg.kind is not CODE:
-            word = reading.expand(word, place, call.variables)
+        if fills == FORMATS:
+            if word == "{pane}" and call.client and not call.at:
+                word = call.client.keyboard_pane.id
+            elif word in PLACEHOLDER_FORMATS:
+                word = expansion.expand(PLACEHOLDER_FORMATS[word], place, call.variables)
+            elif arg.kind is not CODE:
+                expand = expansion.expand_for_shell if is_for_a_shell else expansion.expand
+                word = expand(word, place, call.variables)
         if arg.kind in (CODE, KEPT):
             return arg.read(word)
         return arg.read(shell_line(word) if is_for_a_shell else plain(word))

@@ -19,6 +19,8 @@ from muxproto.wire.errors import LimitExceeded
 # For each session, and for the server. A session's are saved in one note to the keeper.
 MAX_SETTINGS = 512 << 10
 
+Holder = Session | WindowLink | Pane
+
 
 def configure(registry: Registry, from_file: Config, changes: Config) -> None:
     """Replace all of the server's settings. `changes` are those that commands have made."""
@@ -40,23 +42,18 @@ def change(registry: Registry, section: str, values: Mapping[Any, Any]) -> None:
         beneath = registry.beneath_changes.section(section)
         for name, value in values.items():
             registry.changes.put(section, name, value)
-            registry.config.put(
-                section, name, beneath.get(name, UNSET) if value is UNSET else value
-            )
+            in_force = beneath.get(name, UNSET) if value is UNSET else value
+            registry.config.put(section, name, in_force)
         if event.touches("tmux"):
             configure(registry, registry.from_file, registry.changes)
 
 
-def set_option(
-    registry: Registry, name: str, value: Value | None, holder: Session | WindowLink | Pane | None
-) -> None:
+def set_option(registry: Registry, name: str, value: Value | None, holder: Holder | None) -> None:
     set_options(registry, {name: value}, holder)
 
 
 def set_options(
-    registry: Registry,
-    values: Mapping[str, Value | None],
-    holder: Session | WindowLink | Pane | None,
+    registry: Registry, values: Mapping[str, Value | None], holder: Holder | None
 ) -> None:
     """On the server if there is no `holder`. With None for a value, it is inherited again."""
     if holder is None:
@@ -143,7 +140,7 @@ def _size_of_all(settings: Mapping[Any, Any]) -> int:
 
 
 def _size_in(session: Session) -> int:
-    holders: list[Session | WindowLink | Pane] = [session, *session.windows, *session.panes()]
+    holders: list[Holder] = [session, *session.windows, *session.panes()]
     return _size_of_all(session.environment) + sum(_size_of_all(each.options) for each in holders)
 
 

@@ -53,7 +53,8 @@ def rename(registry: Registry, session: Session, name: str) -> None:
             _claim(registry, name)
             del registry.sessions[session.name]
             registry.events.announce(SessionRenamed(name, session.name))
-            session.name, registry.sessions[name] = name, session
+            session.name = name
+            registry.sessions[name] = session
 
 
 def _claim(registry: Registry, name: str) -> None:
@@ -88,13 +89,15 @@ def place(registry: Registry, pane: Pane, window: WindowLink) -> None:
             registry.events.announce(PaneCreated(*where))
         window.members[pane.number] = pane
         window.zoomed = None
-        registry.windows[pane], registry.panes[pane.id] = window, pane
+        registry.windows[pane] = window
+        registry.panes[pane.id] = pane
         pane.screen.keep_history(registry.option("history", pane))
 
 
 def open_popup(registry: Registry, client: Client, popup: Popup) -> None:
     with registry.changing(client.session):
-        client.popup, registry.popups[popup.pane] = popup, client
+        client.popup = popup
+        registry.popups[popup.pane] = client
         registry.panes[popup.pane.id] = popup.pane
 
 

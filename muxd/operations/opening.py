@@ -59,9 +59,8 @@ async def open_popup(
         if client.popup:
             raise Refused("a popup is open there already: 'popup --close' closes it")
         size = shape.inner(client.screen_size).size
-        async with programs.opening(
-            launch._replace(is_popup=True), client.session.name, size
-        ) as pane:
+        launch = launch._replace(is_popup=True)
+        async with programs.opening(launch, client.session.name, size) as pane:
             if client not in registry.all_clients():
                 raise NotFound("the client has left meanwhile")
             creating.open_popup(registry, client, Popup(pane, shape))

@@ -40,9 +40,8 @@ def move(registry: Registry, window: WindowLink, session: Session, index: int | 
             registry.events.announce(WindowMoved(session.name, window.index, window.id))
         else:
             source.windows.remove(window)
-            _put(
-                registry, window, session, registry.free_index(session) if index is None else index
-            )
+            index = registry.free_index(session) if index is None else index
+            _put(registry, window, session, index)
 
 
 def swap(registry: Registry, one: WindowLink, other: WindowLink) -> None:

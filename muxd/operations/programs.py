@@ -31,6 +31,11 @@ from muxproto.wire.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
 _SPARE_DESCRIPTORS = 8
 # Of arguments and variables together. More might not fit in a note to the keeper.
 _MOST_WORDS = 1 << 17
+_RING_TOO_LARGE = (
+    "a pane's ring, a file in memory, is over the server's limit on file size: "
+    "raise ulimit -f and start the server again"
+)
+_OUT_OF_DESCRIPTORS = "the server is out of file descriptors: end some panes or raise ulimit -Hn"
 
 
 class Programs:
@@ -78,11 +83,10 @@ class Programs:
             program.hang_up()
             self._keeper.drop(f"pty/{number}")
             too_large = error.errno == errno.EFBIG
-            raise (_ring_too_large() if too_large else _out_of_descriptors()) from error
+            raise LimitExceeded(_RING_TOO_LARGE if too_large else _OUT_OF_DESCRIPTORS) from error
         screen = Screen.blank(*size, self._registry.option("history"))
         pane = Pane(number, program, ring, screen, self._registry.events)
-        self._registry.events.announce(ProgramStarted(pane))
-        self._note_origin(pane, launch)
+        self._started(pane, launch)
         self._panes[f"pty/{number}"] = pane
         return pane
 
@@ -109,14 +113,13 @@ class Programs:
             self._keeper.drop(key)
             raise NotFound(f"{pane.id} was closed meanwhile")
         pane.restart(program)
-        registry.events.announce(ProgramStarted(pane))
-        self._note_origin(pane, launch)
+        self._started(pane, launch)
         self.adopt(pane)
         exits.pane_restarted(registry, pane)
 
     async def _spawn(self, launch: Launch, session: str, number: int, size: Size) -> Program:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
-            raise _out_of_descriptors()
+            raise LimitExceeded(_OUT_OF_DESCRIPTORS)
         env = launch.env | {
             b"TERM": self._terminal_type().encode(),
             b"COLORTERM": b"truecolor",
@@ -147,7 +150,7 @@ class Programs:
             status = self._early_exits.pop(key, None)
         if not started["fds"]:
             self._keeper.drop(key)
-            raise _out_of_descriptors()
+            raise LimitExceeded(_OUT_OF_DESCRIPTORS)
         return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
 
     def _terminal_type(self) -> str:
@@ -156,7 +159,8 @@ class Programs:
         is_mismatch = self._registry.option("tmux") and not chosen.startswith("xterm")
         return "xterm-256color" if is_mismatch else chosen
 
-    def _note_origin(self, pane: Pane, launch: Launch) -> None:
+    def _started(self, pane: Pane, launch: Launch) -> None:
+        self._registry.events.announce(ProgramStarted(pane))
         pane.origin = launch.origin
         self._keeper.put(f"origin/{pane.number}", launch.origin)
 
@@ -207,16 +211,3 @@ def check_can_start(launch: Launch) -> None:
     path = os.path.join(launch.cwd, name) if b"/" in name else name
     if shutil.which(path, path=os.fsdecode(launch.env.get(b"PATH", os.defpath))) is None:
         raise SpawnFailed(f"cannot start {quoted(name)}: check the program's name and PATH")
-
-
-def _ring_too_large() -> LimitExceeded:
-    return LimitExceeded(
-        "a pane's ring, a file in memory, is over the server's limit on file size: "
-        "raise ulimit -f and start the server again"
-    )
-
-
-def _out_of_descriptors() -> LimitExceeded:
-    return LimitExceeded(
-        "the server is out of file descriptors: end some panes or raise ulimit -Hn"
-    )

@@ -163,9 +163,8 @@ def describe_terminal(registry: Registry, client: Client, appearance: Appearance
 
 def set_read_only(registry: Registry, client: Client, is_read_only: bool) -> None:
     with registry.changing(client.session):
-        client.grant = (READ_ONLY if is_read_only else OWNER).narrowed(
-            Grant(RIGHTS, client.grant.sessions)
-        )
+        scope = Grant(RIGHTS, client.grant.sessions)
+        client.grant = (READ_ONLY if is_read_only else OWNER).narrowed(scope)
 
 
 def ignore_size(registry: Registry, client: Client, is_ignored: bool) -> None:

@@ -102,12 +102,9 @@ class Jobs:
 
     def _launch(self, command: str, place: FormatContext | None) -> Launch:
         directory = place.session.directory if place else b""
-        return self._launcher.outside(
-            Initiator(),
-            place.pane if place else None,
-            in_shell(os.fsencode(shell_line(command))),
-            directory if os.path.isdir(directory) else None,
-        )
+        cwd = directory if os.path.isdir(directory) else None
+        argv = in_shell(os.fsencode(shell_line(command)))
+        return self._launcher.outside(Initiator(), place.pane if place else None, argv, cwd)
 
     async def _refresh(self, job: _Job, launch: Launch) -> None:
         async with self._turns:

@@ -108,8 +108,7 @@ class KeeperLink:
             ended = False
             while not ended:
                 try:
-                    for note in self._channel.receive():
-                        self._backlog.append(note)
+                    self._backlog.extend(self._channel.receive())
                 except EOFError:
                     ended = True
                 while self._backlog:

@@ -115,9 +115,8 @@ class Launcher:
         session = self._registry.session_of(pane) if pane else None
         launch = self.launch(call, session, argv, cwd, env)
         if pane and session:
-            launch.env.update(
-                {b"MUXD_PANE": pane.id.encode(), b"MUXD_SESSION": session.name.encode()}
-            )
+            launch.env[b"MUXD_PANE"] = pane.id.encode()
+            launch.env[b"MUXD_SESSION"] = session.name.encode()
         if session is None and b"TMUX" in launch.env:
             launch.env[b"TMUX"] = launch.env[b"TMUX"].rpartition(b",")[0] + b",-1"
         if depth := hook_depth.current():

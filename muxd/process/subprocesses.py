@@ -146,10 +146,8 @@ def _explaining(launch: Launch) -> Iterator[None]:
     except OSError as error:
         if error.filename == launch.cwd:
             raise SpawnFailed(f"cannot enter {quoted(launch.cwd)}: {error.strerror}") from None
-        cure = "check the program's name and PATH"
-        raise SpawnFailed(
-            f"cannot start {quoted(launch.argv[0])}: {error.strerror}; {cure}"
-        ) from None
+        problem = f"cannot start {quoted(launch.argv[0])}: {error.strerror}"
+        raise SpawnFailed(f"{problem}; check the program's name and PATH") from None
 
 
 async def _pass_on(output: int, process: trio.Process, sink: Sink) -> None:

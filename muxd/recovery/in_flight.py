@@ -41,7 +41,27 @@ class PanesInFlight(Service):
         )
 
     def start(self) -> None:
-        _load_panes(self._registry, self._keeper, self._inherited, self._handed_over())
+        """An upgrade hands over all queued input. After a crash there is what the journals hold."""
+        handed_over = {each["number"]: each for each in self._handed_over()}
+        for pane in self._registry.panes.values():
+            self._load(pane, handed_over.get(pane.number))
+
+    def _load(self, pane: Pane, in_flight: PaneInFlight | None) -> None:
+        key = f"input/{pane.number}"
+        queued = in_flight["input"] if in_flight else _journaled(self._inherited, key)
+        # A new journal takes the old one's place before any of it is written.
+        pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
+        journal = pane.input.journal
+        if key in self._inherited.entries and not (journal and journal.has_file):
+            self._keeper.drop(key)
+        if in_flight:
+            pane.reader.total = in_flight["counts"][0]
+            pane.reader.backlog += in_flight.get("backlog", b"")
+            pane.input.pump.written += in_flight["counts"][1]
+            pane.input.mid_line = in_flight["mid_line"]
+            pane.output.sieve.held = in_flight["held"]
+        else:
+            pane.input.mid_line = True  # nobody knows what the shell has on its line
 
 
 def _in_flight(pane: Pane) -> PaneInFlight:
@@ -55,28 +75,6 @@ def _in_flight(pane: Pane) -> PaneInFlight:
         backlog=bytes(pane.reader.backlog),
         counts=(pane.reader.total, pane.input.pump.written),
     )
-
-
-def _load_panes(
-    registry: Registry, keeper: KeeperLink, inherited: InheritedState, saved: list[PaneInFlight]
-) -> None:
-    """An upgrade hands over all queued input. After a crash there is what the journals hold."""
-    handed_over = {each["number"]: each for each in saved}
-    for pane in registry.panes.values():
-        key, in_flight = f"input/{pane.number}", handed_over.get(pane.number)
-        queued = in_flight["input"] if in_flight else _journaled(inherited, key)
-        # A new journal takes the old one's place before any of it is written.
-        pane.input.inherit(queued, in_flight.get("offers", []) if in_flight else [])
-        if key in inherited.entries and not (pane.input.journal and pane.input.journal.has_file):
-            keeper.drop(key)
-        if in_flight:
-            pane.reader.total = in_flight["counts"][0]
-            pane.reader.backlog += in_flight.get("backlog", b"")
-            pane.input.pump.written += in_flight["counts"][1]
-            pane.input.mid_line = in_flight["mid_line"]
-            pane.output.sieve.held = in_flight["held"]
-        else:
-            pane.input.mid_line = True  # nobody knows what the shell has on its line
 
 
 def _journaled(inherited: InheritedState, key: str) -> bytes:

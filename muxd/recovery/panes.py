@@ -66,16 +66,15 @@ class PaneRecovery:
                 drop_entries(self._keeper, number)
                 continue
             ring, pane = self._ring(number), None
-            if number == blamed and crashes > 1:
+            is_blamed = number == blamed
+            if is_blamed and crashes > 1:
                 log(f"replaying %{number} crashed the last server, so it gets a clean screen")
             else:
-                self._keeper.put(
-                    "replaying", Replaying(number, tries + 1 if number == blamed else 1)
-                )
+                self._keeper.put("replaying", Replaying(number, tries + 1 if is_blamed else 1))
                 self._keeper.flush()
                 with inherited.tolerating(f"the screen of %{number}"):
-                    pane = self._replayed(number, program, ring, number == blamed and crashes > 0)
-            panes[number] = pane or self._clean(number, program, ring, number == blamed)
+                    pane = self._replayed(number, program, ring, is_blamed and crashes > 0)
+            panes[number] = pane or self._clean(number, program, ring, is_blamed)
             with inherited.tolerating(f"the command of %{number}"):
                 if inherited.data(f"origin/{number}"):
                     panes[number].origin = inherited.record(f"origin/{number}", Origin)
@@ -108,7 +107,8 @@ class PaneRecovery:
 
     def _replayed(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
         # Its session's own limit is not known yet, and is applied once it is.
-        inherited, history = self._inherited, ANY_NUMBER[-1]
+        history = ANY_NUMBER[-1]
+        inherited = self._inherited
         sizes = [SizeChange(0, 0, *_size_of(program))]
         known, opened = Essentials(modes=b"", served=[], titles=[]), None
         is_suspect = is_blamed
@@ -133,7 +133,8 @@ class PaneRecovery:
 
     def _clean(self, number: int, program: Program, ring: Ring, is_blamed: bool) -> Pane:
         screen = Screen.blank(*_size_of(program), self._registry.option("history"))
-        pane, serial = Pane(number, program, ring, screen, self._registry.events), 0
+        pane = Pane(number, program, ring, screen, self._registry.events)
+        serial = 0
         pane.output.is_suspect = is_blamed
         with self._inherited.tolerating(f"the modes of %{number}"):
             record = self._inherited.record(f"pane/{number}", PaneRecord)

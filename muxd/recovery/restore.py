@@ -99,9 +99,7 @@ class Restoration:
         registry, session = self._registry, None
         for pane in [each for each in self._panes.values() if each.id not in registry.panes]:
             if session:
-                creating.add_window(
-                    registry, session, pane, pane.size, registry.free_index(session)
-                )
+                creating.add_window(registry, session, pane, pane.size)
             else:
                 session = creating.create(registry, f"recovered-{pane.number}", pane)
             log(f"{pane.id} was in no session, and is now in {session.name}")

@@ -34,9 +34,8 @@ def saved_changes(inherited: InheritedState) -> Config:
         for key in (each for each in inherited.entries if each.startswith("change/")):
             section, name, value = inherited.data(key)
             kind, _, table = section.partition(" ")
-            (sections[kind].setdefault(table, {}) if kind == "keys" else sections[kind])[name] = (
-                value
-            )
+            values = sections[kind].setdefault(table, {}) if kind == "keys" else sections[kind]
+            values[name] = value
         return _usable(decode(Config, sections))
     return Config()
 

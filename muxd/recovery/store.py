@@ -9,6 +9,7 @@ plain data, a NamedTuple or a TypedDict. muxd/base/records.py checks its type as
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from muxd.base.records import decode
@@ -18,16 +19,14 @@ from muxd.recovery.inherited import InheritedState
 T = TypeVar("T")
 
 
+@dataclass
 class SavedEntry(Generic[T]):
     """One value."""
 
-    def __init__(
-        self, keeper: KeeperLink, inherited: InheritedState, key: str, kind: type[T]
-    ) -> None:
-        self._keeper = keeper
-        self._inherited = inherited
-        self._key = key
-        self._kind = kind
+    _keeper: KeeperLink
+    _inherited: InheritedState
+    _key: str
+    _kind: type[T]
 
     def load(self, default: T) -> T:
         with self._inherited.tolerating(f"the entry {self._key}"):
@@ -39,16 +38,14 @@ class SavedEntry(Generic[T]):
         self._keeper.put(self._key, value)
 
 
+@dataclass
 class SavedEntries(Generic[T]):
     """Values of one kind, each under a name or a number, and each with any open files."""
 
-    def __init__(
-        self, keeper: KeeperLink, inherited: InheritedState, prefix: str, kind: type[T]
-    ) -> None:
-        self._keeper = keeper
-        self._inherited = inherited
-        self._kind = kind
-        self._prefix = f"{prefix}/"
+    _keeper: KeeperLink
+    _inherited: InheritedState
+    _prefix: str
+    _kind: type[T]
 
     def restore(self, take_up: Callable[[str, T, list[int]], None]) -> None:
         """Call `take_up` with the name, value and descriptors of each, which it then owns.
@@ -82,7 +79,7 @@ class StateStore:
         return SavedEntry(self._keeper, self._inherited, key, kind)
 
     def entries(self, prefix: str, kind: type[T]) -> SavedEntries[T]:
-        return SavedEntries(self._keeper, self._inherited, prefix, kind)
+        return SavedEntries(self._keeper, self._inherited, f"{prefix}/", kind)
 
     def in_flight(
         self, key: str, kind: type[T], gather: Callable[[], object], default: T

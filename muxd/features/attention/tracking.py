@@ -64,7 +64,7 @@ class Attention(Service, Follower):
         subscribe(events.PaneReleased, self._pane_released)
         subscribe(events.ProgramEnded, self._program_ended)
         subscribe(events.PaneRespawned, self._pane_respawned)
-        subscribe(events.SessionChanged, lambda _: self._follow_focus())
+        subscribe(events.SessionChanged, self._follow_focus)
         subscribe(Reported, self._reported)
         subscribe(events.AwaitsEnter, self._awaits_enter)
         subscribe(ModelRebuilt, self._take_as_known)
@@ -129,10 +129,10 @@ class Attention(Service, Follower):
         with self._weighing(pane) as evidence:
             evidence.exited(exit_status, now, long)
 
-    def _follow_focus(self) -> None:
+    def _follow_focus(self, _: events.SessionChanged) -> None:
         before = self._focuses
         self._focuses = self._present_focuses()
-        for _, id in self._focuses - before:
+        for _client, id in self._focuses - before:
             if (pane := self._registry.panes.get(id)) and self._registry.is_focused(pane):
                 self._seen(pane)
 

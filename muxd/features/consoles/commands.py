@@ -10,10 +10,10 @@ from muxd.operations.dispatch import handles
 @handles("publish")
 async def publish(
     call: Call, target: str, path: bytes | None, *, consoles: Consoles
-) -> dict[str, str | None]:
+) -> dict[str, str]:
     pane = call.running_pane(target)
     consoles.publish(pane, os.fsdecode(call.path(path)) if path else None)
-    return {"path": consoles.path_of(pane)}
+    return {"path": pane.uses["published"]}
 
 
 @handles("unpublish")

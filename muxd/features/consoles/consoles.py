@@ -48,7 +48,7 @@ class Published:
 
 
 class Consoles(Service):
-    """Publishes devices and runs them. `published` is by pane, with the control console at None."""
+    """Publishes devices and runs them. They are kept by pane, the control console at None."""
 
     def __init__(
         self,
@@ -62,30 +62,30 @@ class Consoles(Service):
         self._info = info
         self._tasks = tasks
         self._prompts = prompts
-        self.published: dict[Pane | None, Published] = {}
+        self._published: dict[Pane | None, Published] = {}
         self._entries = store.entries("console", ConsoleRecord)
         self._handed_over = store.in_flight("consoles", InFlight, self._in_flight, {})
         registry.events.subscribe(HandingOver, self._end_exclusive_use)
 
-    def path_of(self, pane: Pane | None) -> str | None:
-        return printable(self.published[pane].link.path) if pane in self.published else None
-
     def _in_flight(self) -> InFlight:
-        devices = {f"console/{_name(pane)}": each.device for pane, each in self.published.items()}
+        devices = {f"console/{_name(pane)}": each.device for pane, each in self._published.items()}
         return {
             key: (device.visit.state() if device.visit else None, device.unsent())
             for key, device in devices.items()
         }
 
     def _end_exclusive_use(self, _: HandingOver) -> None:
-        for each in self.published.values():
+        for each in self._published.values():
             each.device.end_exclusive_use()
 
     def start(self) -> None:
         """The keeper held each master and lock, so visitors notice nothing."""
         self._entries.restore(partial(self._take_up, self._handed_over()))
-        if self._info.console_option is not None and None not in self.published:
-            self._open_control(self._info.console_option)
+        if self._info.console_option is not None and None not in self._published:
+            try:
+                self._create(None, partial(claim_first, self._info.console_option, "console"))
+            except MuxError as error:
+                log.log(f"console: none; running on without one: {error}")
 
     def _take_up(
         self, in_flight: InFlight, name: str, saved: ConsoleRecord, fds: list[int]
@@ -104,28 +104,23 @@ class Consoles(Service):
         if published.device.visit and state is not None:
             published.device.visit.go_on(state)
 
-    def _open_control(self, given: str) -> None:
-        try:
-            self._create(None, partial(claim_first, given, "console"))
-        except MuxError as error:
-            log.log(f"console: none; running on without one: {error}")
-
     def publish(self, pane: Pane, given: str | None) -> None:
-        if (known := self.published.get(pane)) and given in (None, known.link.path):
+        if (known := self._published.get(pane)) and given in (None, known.link.path):
             return
         if known:
-            raise AlreadyExists(f"{pane.id} is published at {self.path_of(pane)}: unpublish it")
+            shown = printable(known.link.path)
+            raise AlreadyExists(f"{pane.id} is published at {shown}: unpublish it")
         by_default = partial(claim_first, None, f"pane-{pane.number}")
         self._create(pane, partial(DeviceLink.claim, given) if given else by_default)
 
     def unpublish(self, pane: Pane) -> None:
-        if pane not in self.published:
+        if pane not in self._published:
             raise NotFound(f"{pane.id} is not published: 'panes' shows those that are")
-        self.published[pane].scope.cancel()
+        self._published[pane].scope.cancel()
         self._withdraw(pane)
 
     def stop(self) -> None:
-        for pane in list(self.published):
+        for pane in list(self._published):
             self._withdraw(pane)
 
     def _create(self, pane: Pane | None, claim: Callable[[str], DeviceLink]) -> None:
@@ -142,7 +137,7 @@ class Consoles(Service):
 
     def _serve(self, pane: Pane | None, published: Published) -> None:
         device, link = published.device, published.link
-        self.published[pane] = published
+        self._published[pane] = published
         record = ConsoleRecord(path=os.fsencode(link.path), device=link.device)
         self._entries.save(_name(pane), record, [device.master, link.lock])
         if pane:
@@ -167,12 +162,12 @@ class Consoles(Service):
                         await device.linger(visit.catch_up)
                         nursery.cancel_scope.cancel()
         finally:
-            if self.published.get(pane) is published:
+            if self._published.get(pane) is published:
                 self._withdraw(pane)
             device.close()
 
     def _withdraw(self, pane: Pane | None) -> None:
-        if published := self.published.pop(pane, None):
+        if published := self._published.pop(pane, None):
             published.link.withdraw()
             self._entries.drop(_name(pane))
             if pane:

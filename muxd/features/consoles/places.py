@@ -25,11 +25,10 @@ def claim_first(given: str | None, name: str, device: str) -> DeviceLink:
 def _candidates(given: str | None, name: str) -> Iterator[tuple[str, str]]:
     if given:
         yield given, "the path given"
-    system = SYSTEM_DIRECTORY
-    if os.path.isdir(system) and os.access(system, os.W_OK):
-        yield f"{system}/{name}", "the system directory is writable"
+    if os.path.isdir(SYSTEM_DIRECTORY) and os.access(SYSTEM_DIRECTORY, os.W_OK):
+        yield f"{SYSTEM_DIRECTORY}/{name}", "the system directory is writable"
     else:
-        log(f"console: not {system}/{name}: its directory is absent or not writable")
+        log(f"console: not {SYSTEM_DIRECTORY}/{name}: its directory is absent or not writable")
     if os.path.isabs(runtime := os.environ.get("XDG_RUNTIME_DIR", "")):
         yield f"{runtime}/muxd/{name}", "XDG_RUNTIME_DIR is set"
     else:

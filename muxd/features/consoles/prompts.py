@@ -52,7 +52,8 @@ class Prompts(Service):
         self._flush_logs()  # or a line that is queued would land after the prompt
         if self._stdin:
             self._stdin.left()
-        self._stdin, log.write = None, self._log
+        self._stdin = None
+        log.write = self._log
         if not fds:
             return
         shows_stdout, shows_log = (_same_terminal(fd, fds[0]) for fd in (1, 2))

@@ -1,7 +1,6 @@
 """The `events` command."""
 
 import json
-from typing import Any
 
 from muxd.features.events.event_log import EventLog, stamped
 from muxd.operations.call import Call
@@ -17,14 +16,11 @@ async def events(call: Call, *, log: EventLog) -> None:
     if place is not None:
         batch, number = ([], place) if epoch == log.epoch else ([stamped("gap", missed=None)], 0)
     while True:
-        await call.emit(_lines(batch), [log.epoch, number])
+        lines = "".join(f"{json.dumps(event)}\n" for event in batch)
+        await call.emit(lines.encode(), [log.epoch, number])
         batch, number = await log.since(number, _EVENTS_A_BATCH)
         batch = [
             each
             for each in batch
             if each["event"] == "gap" or call.grant.covers(each.get("session"))
         ]
-
-
-def _lines(batch: list[dict[str, Any]]) -> bytes:
-    return "".join(f"{json.dumps(event)}\n" for event in batch).encode()

@@ -33,9 +33,8 @@ class EventLog:
 
     def __init__(self, events: EventStream, store: StateStore) -> None:
         fresh = EventLogState(str(time.time()), 0, [])
-        self.epoch, self.end, latest = store.in_flight(
-            "events", EventLogState, self._state, fresh
-        )()
+        handed_over = store.in_flight("events", EventLogState, self._state, fresh)
+        self.epoch, self.end, latest = handed_over()
         self._latest = deque(latest, maxlen=MAX_EVENTS)
         self._arrived = trio.lowlevel.ParkingLot()
         events.subscribe(PublicEvent, self._add)

@@ -80,9 +80,8 @@ class Hooks(Service):
     def add(self, name: str, session: str, act: Act) -> None:
         """Queue a hook. If it fails, that is shown in the session with this name."""
         if (depth := hook_depth.current() + 1) > hook_depth.MAX_DEPTH:
-            self._failed(
-                name, session, f"stopped, since hooks have set each other off {depth - 1} deep"
-            )
+            problem = f"stopped, since hooks have set each other off {depth - 1} deep"
+            self._failed(name, session, problem)
         elif self._due[name] < MAX_WAITING:
             self._due[name] += 1
             work = self._unfinished.begin(f"the hook {name}")
@@ -93,16 +92,13 @@ class Hooks(Service):
 
     def _heard(self, event: PublicEvent) -> None:
         if binding := self._registry.config.hooks.get(event.name):
-            self.add(
-                event.name, event.fields.get("session", ""), partial(self._act, event, binding)
-            )
+            session = event.fields.get("session", "")
+            self.add(event.name, session, partial(self._act, event, binding))
 
     async def _act(
         self, event: PublicEvent, binding: Binding, under_way: Callable[[], None]
     ) -> None:
-        call = self._call(event)
-        call.under_way = under_way
-        await self._binding_runner.perform(binding, call, lambda *_: None)
+        await self._binding_runner.perform(binding, self._call(event, under_way), lambda *_: None)
 
     def start(self) -> None:
         self._tasks.start_vital("the hooks", self._run)
@@ -138,7 +134,7 @@ class Hooks(Service):
             if not self._due[name]:
                 self._swamped.discard(name)
 
-    def _call(self, event: PublicEvent) -> Call:
+    def _call(self, event: PublicEvent, under_way: Callable[[], None]) -> Call:
         registry, fields = self._registry, event.fields
         client = hook_client(registry, fields.get("client", ""))
         session = registry.sessions.get(fields.get("session", ""))
@@ -149,12 +145,8 @@ class Hooks(Service):
         variables |= {name: texts[field] for name, field in _AS_THEY_WERE.items() if field in texts}
         variables |= {"window_id": event.context} if event.context.startswith("@") else {}
         variables |= {"pane_title": texts["title"]} if event.name == "title" else {}
-        return Call(
-            registry,
-            client=client,
-            at=target.pane.id if target else _NOWHERE,
-            variables=variables,
-        )
+        at = target.pane.id if target else _NOWHERE
+        return Call(registry, client=client, at=at, variables=variables, under_way=under_way)
 
     def _failed(self, name: str, session_name: str, problem: str) -> None:
         registry, text = self._registry, f"hook {name}: {problem}"

@@ -43,16 +43,16 @@ class Recordings(Service):
         self._entries = store.entries("recording", RecordingRecord)
         self._handed_over = store.in_flight("recordings", InFlight, self._in_flight, {})
         registry.events.subscribe(PaneResized, self._pane_resized)
-        registry.events.subscribe(PaneReleased, lambda event: self.forget(event.pane))
-        self.latest: dict[Pane, Recording] = {}
+        registry.events.subscribe(PaneReleased, lambda event: self._forget(event.pane))
+        self._latest: dict[Pane, Recording] = {}
 
-    def path_of(self, pane: Pane) -> str | None:
-        recording = self.latest.get(pane)
-        return recording.path if recording and not recording.finished.is_set() else None
+    def _running(self) -> list[Recording]:
+        return [each for each in self._latest.values() if not each.finished.is_set()]
 
     async def begin(self, pane: Pane, path: bytes, force: bool) -> None:
         shown = printable(path)
-        if running := self.path_of(pane):
+        if (earlier := self._latest.get(pane)) and not earlier.finished.is_set():
+            running = earlier.path
             raise AlreadyExists(f"{pane.id} is being recorded to {running}: --stop that first")
         flags = os.O_RDWR | os.O_NONBLOCK | os.O_NOCTTY | os.O_CREAT
         try:
@@ -61,10 +61,7 @@ class Recordings(Service):
             raise AlreadyExists(f"{shown} exists: choose another file, or add --force") from None
         except OSError as error:
             raise Refused(f"cannot write {shown}: {error.strerror}; choose another file") from None
-        if any(
-            self.path_of(other.pane) and os.path.sameopenfile(fd, other.fd)
-            for other in self.latest.values()
-        ):
+        if any(os.path.sameopenfile(fd, other.fd) for other in self._running()):
             os.close(fd)
             raise AlreadyExists(f"another pane is being recorded to {shown}: choose another file")
         with suppress(OSError):  # a device has no length
@@ -72,14 +69,13 @@ class Recordings(Service):
         recording = Recording(pane, fd, shown, time.monotonic())
         recording.begin()
         self._public.publish("recording_started", pane=pane.id, path=shown)
-        self.adopt(recording)
+        self._adopt(recording)
         await recording.tried.wait()
         if recording.failure:
             await self.end(pane)
 
     def _in_flight(self) -> InFlight:
-        running = (each for each in self.latest.values() if not each.finished.is_set())
-        return {each.pane.id: (each.offset, bytes(each.unwritten)) for each in running}
+        return {each.pane.id: (each.offset, bytes(each.unwritten)) for each in self._running()}
 
     def start(self) -> None:
         in_flight = self._handed_over()
@@ -88,35 +84,35 @@ class Recordings(Service):
             pane = self._registry.panes[f"%{number}"]
             recording = Recording(pane, fds[0], saved["path"], saved["started"])
             recording.go_on(in_flight.get(pane.id))
-            self.adopt(recording)
+            self._adopt(recording)
 
         self._entries.restore(take_up)
 
-    def adopt(self, recording: Recording) -> None:
+    def _adopt(self, recording: Recording) -> None:
         record = RecordingRecord(path=recording.path, started=recording.started)
         self._entries.save(recording.pane.number, record, [recording.fd])
         recording.pane.uses["recording"] = recording.path
         recording.pane.output_is_stored = recording.finished
-        self.latest[recording.pane] = recording
+        self._latest[recording.pane] = recording
         self._tasks.start("a recording", partial(self._run, recording))
 
     async def end(self, pane: Pane) -> None:
         """Returns once the file is whole."""
-        if (recording := self.latest.get(pane)) is None:
+        if (recording := self._latest.get(pane)) is None:
             raise NotFound(f"{pane.id} is not being recorded: 'panes --json' shows those that are")
         recording.stop()
         await recording.finished.wait()
-        self.forget(pane)
+        self._forget(pane)
         if recording.failure:
             raise MuxError(_why(recording))
 
-    def forget(self, pane: Pane) -> None:
-        if pane in self.latest and self.latest[pane].finished.is_set():
-            del self.latest[pane]
+    def _forget(self, pane: Pane) -> None:
+        if pane in self._latest and self._latest[pane].finished.is_set():
+            del self._latest[pane]
 
     def _pane_resized(self, event: PaneResized) -> None:
         pane = self._registry.panes.get(event.pane)
-        if pane and (recording := self.latest.get(pane)):
+        if pane and (recording := self._latest.get(pane)):
             recording.resized(event.cols, event.rows)
 
     async def _run(self, recording: Recording) -> None:
@@ -129,7 +125,7 @@ class Recordings(Service):
         if error:
             log(_why(recording))
         if pane.id not in registry.panes:
-            self.forget(pane)
+            self._forget(pane)
         elif error:
             registry.tell(registry.session_of(pane), _why(recording))
 

@@ -1,7 +1,8 @@
 """Lets scripts type into panes, read them and wait for them. docs/scripting.md is the guide.
 
-`run` is runner.py and run.py, and with --keep kept_runs.py. `send` and `keys` are typing.py and
-pastes.py. `wait` is states.py, and muxd/pane/waiting.py.
+The handlers are in driving.py (`run`, `wait`), reading.py (`capture`, `tail`) and input_commands.py
+(`send`, `keys`, the mouse). run.py is one command in a shell, runner.py has runs take turns, and
+kept_runs.py stores the output of `run --keep`. pastes.py closes a paste that its sender abandoned.
 """
 
 from muxd.features.scripting.kept_runs import KeptRuns

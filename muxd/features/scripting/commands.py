@@ -1,5 +1,5 @@
 """The handlers, which register themselves as they are imported."""
 
-from muxd.features.scripting import capture, driving, following, input_commands
+from muxd.features.scripting import driving, input_commands, reading
 
-__all__ = ["capture", "driving", "following", "input_commands"]
+__all__ = ["driving", "input_commands", "reading"]

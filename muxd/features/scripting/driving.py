@@ -1,22 +1,25 @@
 """Commands that wait for a pane's program, or run a command in its shell."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import trio
 
+from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
 from muxd.features.scripting.kept_runs import KeptRuns
 from muxd.features.scripting.runner import ShellRunner
-from muxd.features.scripting.states import for_state
+from muxd.model.events import SessionChanged
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane import waiting
+from muxd.pane.events import StateChanged
 from muxd.pane.output_watcher import screen_text
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import UNKNOWN_STATUS
+from muxd.pane.status import Status
 from muxd.process.ssh_agent import SshAgentLink
 from muxproto.text import quoted
 from muxproto.wire.errors import MuxError, Refused, TimedOut, UsageError
@@ -95,7 +98,7 @@ async def run(
     agent: SshAgentLink,
 ) -> dict[str, Any]:
     agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
-    runner, command = runner, argv or line or b""
+    command = argv or line or b""
     if keep:
         return await _run_and_keep(runner, kept, call, target, command, timeout)
     token, place = call.resumed(None)
@@ -121,7 +124,7 @@ async def _run_and_keep(
     timeout: float | None,
 ) -> dict[str, Any]:
     """A time-out leaves the command running. If its caller goes first, it is interrupted."""
-    runner, deadline = runner, _deadline(timeout)
+    deadline = _deadline(timeout)
     token, offset = call.resumed(None)
     if token is None:
         pane = call.running_pane(target)
@@ -162,7 +165,7 @@ async def _wait_for_state(
     call.set_resume_point([id, 0])
     wanted = " or ".join(states)
     with _within(timeout, pane, f"waiting to be {wanted}"):
-        found = await for_state(registry.events, panes, states)
+        found = await _first_in_state(registry.events, panes, states)
     if found is None:
         raise Refused(f"{quoted(target or id)} has ended, and is not {wanted}")
     return {"pane": found[0], **found[1].as_fields()}
@@ -180,3 +183,39 @@ def _within(seconds: float | None, pane: Pane, doing: str) -> Iterator[None]:
     except trio.TooSlowError:
         problem = f"timed out after {seconds:g} s in {pane.id}, {doing}"
         raise TimedOut(problem).with_detail(screen_text(pane)) from None
+
+
+async def _first_in_state(
+    events: EventStream, panes: Callable[[], list[Pane]], states: Collection[str]
+) -> tuple[str, Status] | None:
+    """The pane's id and its status then, or None once no program is left that could get there.
+
+    `panes` is called again at each change, since a session's panes come and go.
+    """
+    caught: list[tuple[str, Status]] = []
+    changed = trio.lowlevel.ParkingLot()
+
+    def state_changed(event: StateChanged) -> None:
+        """The state may be over by the time that the waiting task runs, so it is noted here."""
+        id, state, message, progress, _ = event
+        if caught or state not in states:
+            return
+        if pane := next((each for each in panes() if each.id == id), None):
+            caught.append((id, Status(state, message, progress, pane.status.since)))
+            changed.unpark_all()
+
+    def session_changed(_: SessionChanged) -> None:
+        changed.unpark_all()
+
+    with (
+        events.subscribed(StateChanged, state_changed),
+        events.subscribed(SessionChanged, session_changed),
+    ):
+        while not caught:
+            if matching := [pane for pane in panes() if pane.status.state in states]:
+                first = most_urgent(matching)
+                return first.id, first.status
+            if all(pane.evidence.has_exited for pane in panes()):
+                return None
+            await changed.park()
+    return caught[0]

@@ -1,6 +1,8 @@
 """Commands that type, click or scroll in a pane."""
 
 import os
+import re
+import termios
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,8 +10,8 @@ from typing import Any, NamedTuple
 import trio
 
 from muxd.base.records import BadState, decode
+from muxd.base.system import MAX_CANON
 from muxd.features.scripting.pastes import OpenPastes
-from muxd.features.scripting.typing import Typing
 from muxd.input import mouse
 from muxd.input.mouse import Mouse
 from muxd.operations.call import BAD_RESUME, Call
@@ -19,6 +21,10 @@ from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
 from muxproto.wire.errors import Refused, UsageError
+
+# Two pieces, from one request and the next, fit the kernel's line with some room to spare.
+_PIECE = MAX_CANON // 2 - 48
+_LONG_LINE = re.compile(rb"(?<![^\r\n])[^\r\n]{%d}" % (_PIECE + 1))
 
 
 class Progress(NamedTuple):
@@ -72,8 +78,7 @@ async def send(
 
 @handles("keys")
 async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
-    pane, progress = await _progress(call, target, partial(_pressed, keys))
-    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+    return await _type_keys(call, target, partial(_pressed, keys))
 
 
 @handles("click")
@@ -83,17 +88,15 @@ async def click(
     code, end = mouse.BUTTONS[button or "left"], to or at
     moves = [Mouse(code | mouse.MOTION, end[0], end[1], False)] if to else []
     reports = [Mouse(code, at[0], at[1], False), *moves, Mouse(code, end[0], end[1], True)]
-    pane, progress = await _progress(
-        call, target, partial(_reported, reports * (2 if double else 1))
-    )
-    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+    return await _type_keys(call, target, partial(_reported, reports * (2 if double else 1)))
 
 
 @handles("scroll")
 async def scroll(
     call: Call, target: str, up: int | None, down: int | None, at: list[int] | None
 ) -> dict[str, Any]:
-    (x, y), notches, is_up = at or (0, 0), up or down or 0, up is not None
+    x, y = at or (0, 0)
+    notches, is_up = up or down or 0, up is not None
 
     def encode(pane: Pane) -> bytes:
         modes = pane.screen.modes
@@ -102,12 +105,12 @@ async def scroll(
         notch = Mouse(mouse.WHEEL_UP if is_up else mouse.WHEEL_DOWN, x, y, False)
         return _reported([notch] * notches, pane)
 
-    pane, progress = await _progress(call, target, encode)
-    return await _type(call, pane, progress, Paste(b"", bracketed=False))
+    return await _type_keys(call, target, encode)
 
 
 def _reported(reports: list[Mouse], pane: Pane) -> bytes:
-    asked, (cols, rows) = pane.screen.modes.mouse, pane.size
+    asked = pane.screen.modes.mouse
+    cols, rows = pane.size
     if not asked.tracking:
         raise Refused(f"the program in {pane.id} has not asked for the mouse: wait until it has")
     if any(each.x >= cols or each.y >= rows for each in reports):
@@ -132,22 +135,49 @@ async def _progress(
     await call.running_pane(progress.pane).until_current()
     pane = call.running_pane(progress.pane)
     if not progress.token:
-        modes, token = pane.screen.modes, os.urandom(6).hex()
-        progress = Progress(pane.id, 0, token, modes.brackets_pastes, ending(pane))
+        token = os.urandom(6).hex()
+        progress = Progress(pane.id, 0, token, pane.screen.modes.brackets_pastes, ending(pane))
     return pane, progress
 
 
-async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict[str, Any]:
-    def about_to_wait(queued: int) -> None:
-        call.set_resume_point(progress._replace(queued=queued))
+async def _type_keys(call: Call, target: str, encode: Callable[[Pane], bytes]) -> dict[str, Any]:
+    pane, progress = await _progress(call, target, encode)
+    return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
+
+async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict[str, Any]:
+    """Types the rest of the text and keys, and returns once all has been written.
+
+    A terminal in line mode cuts long lines, so those are handed over in pieces, by Ctrl-D.
+    """
+    token, queued = progress.token, progress.queued
+    data = text.data + progress.keys
+    size = _PIECE if _LONG_LINE.search(data) else len(data) or 1
     mark = waiting.mark(pane)
-    typing = Typing(pane, progress.token, progress.queued, about_to_wait)
+
+    async def until_written() -> None:
+        if pane.input.holds(token):
+            call.set_resume_point(progress._replace(queued=queued))
+            await pane.input.written(token)
+
     try:
         if pane.input.is_full:
             await call.emit(b"", notice=f"{pane.id} has {FULL}: waiting for its program to read")
-        await typing.type(text.data + progress.keys)
+        discarded = pane.input.pump.discarded
+        await until_written()  # what an earlier server had queued
+        for at in range(progress.queued, len(data), size):
+            piece, following = data[at : at + size], data[at + size : at + size + 1]
+            queued = at + len(piece)
+            mid_line = following and piece[-1] not in b"\r\n" and following not in b"\r\n"
+            settings = pane.program.terminal_settings() if mid_line else None
+            if settings and settings[3] & termios.ICANON:
+                piece += settings[6][termios.VEOF].strip(b"\0")  # a NUL means that there is none
+            pane.input.offer(token, piece)
+            await until_written()
     except trio.Cancelled:
-        pane.input.put(text.ending_after(typing.withdraw()))
+        written = max(queued - pane.input.withdraw(token), 0)
+        pane.input.put(text.ending_after(written))
         raise
+    if pane.input.pump.discarded > discarded:
+        raise Refused(f"the program in {pane.id} exited before it had read everything")
     return {"pane": pane.id, "mark": mark}

@@ -119,7 +119,7 @@ class KeptRuns(Service):
             transcript.output += data
             excess = max(len(transcript.output) - MAX_OUTPUT, 0)
             del transcript.output[:excess]
-            transcript.start = transcript.start + excess
+            transcript.start += excess
             transcript.taken = taken
             self._changed.unpark_all()
             await trio.lowlevel.checkpoint()

@@ -37,7 +37,7 @@ class ShellRunner(Service):
         self._socket = info.socket
         self._start = tasks.start
         self._handed_over = store.in_flight("runs", list[RunState], self._state, [])
-        self.runs: dict[str, ShellRun] = {}
+        self._runs: dict[str, ShellRun] = {}
         self._overseen: set[ShellRun] = set()
         self._unclaimed: dict[str, ShellRun] = {}
         self._turns: WeakKeyDictionary[Pane, trio.Semaphore] = WeakKeyDictionary()
@@ -64,7 +64,7 @@ class ShellRunner(Service):
         self._start("a run", partial(self._oversee, run))
         resume_point([token, 0])
         run.type(shell, line)
-        self.runs[token] = run
+        self._runs[token] = run
         return run
 
     async def stream(self, run: ShellRun, emit: Emit) -> int:
@@ -88,29 +88,29 @@ class ShellRunner(Service):
             run.interrupt()
             raise
         finally:
-            del self.runs[run.token]
+            del self._runs[run.token]
         if run.status is None:
             cause = "was killed" if run.pane.has_ended else "did not take the command"
             raise Refused(f"the shell in {run.pane.id} {cause}: look at it with 'capture'")
         return run.status
 
     def interrupt(self, token: str) -> None:
-        if run := self.runs.get(token):
+        if run := self._runs.get(token):
             run.interrupt()
 
     def leave(self, token: str) -> None:
         """Nobody waits for this run now, so to later ones it is like any program that is busy."""
-        if run := self.runs.get(token):
+        if run := self._runs.get(token):
             self._end_turn(run)
 
     def _state(self) -> list[RunState]:
-        return [run.state() for run in {*self.runs.values(), *self._overseen}]
+        return [run.state() for run in {*self._runs.values(), *self._overseen}]
 
     def start(self) -> None:
         for state in self._handed_over():
             if pane := self._registry.panes.get(f"%{state['pane']}"):
                 run = ShellRun.of(state, pane)
-                self.runs[run.token] = self._unclaimed[run.token] = run
+                self._runs[run.token] = self._unclaimed[run.token] = run
                 if not run.over:
                     if run.has_turn:
                         self._turn(pane).acquire_nowait()
@@ -135,7 +135,7 @@ class ShellRunner(Service):
         """After an upgrade, a caller may be slow to read, or on a link that is down."""
         await trio.sleep(HELD_SECONDS)
         if self._unclaimed.pop(run.token, None):
-            del self.runs[run.token]
+            del self._runs[run.token]
             run.interrupt()
 
     def _turn(self, pane: Pane) -> trio.Semaphore:

@@ -7,6 +7,5 @@ histories.py and disk.py write them. builder.py makes a session of a plan: it st
 """
 
 from muxd.features.workspaces.saves import Saves
-from muxd.features.workspaces.signals import SaveOnSignal
 
-SERVICES = [Saves, SaveOnSignal]
+SERVICES = [Saves]

@@ -93,8 +93,8 @@ class Builder:
         self, call: Call, saved: SessionPlan, name: str, greets: bool = False
     ) -> Built:
         """Under this name. A greeting goes to the pane that has the focus."""
-        provide = partial(with_variables, replace(saved, name=name))
-        plan, troubles = await in_thread(provide, may_abandon=True)
+        renamed = replace(saved, name=name)
+        plan, troubles = await in_thread(partial(with_variables, renamed), may_abandon=True)
         registry = call.registry
         greeting = (self._greeting(saved) if greets else []) + troubles
         listed = {self._survey.id_of(window): window for window in registry.windows.values()}

@@ -79,11 +79,7 @@ class PendingCommands(Service):
     """Every command that has yet to start. The keeper has a copy, so they outlive this server."""
 
     def __init__(
-        self,
-        registry: Registry,
-        store: StateStore,
-        programs: Programs,
-        tasks: Tasks,
+        self, registry: Registry, store: StateStore, programs: Programs, tasks: Tasks
     ) -> None:
         self._registry = registry
         self._programs = programs
@@ -223,10 +219,10 @@ class PendingCommands(Service):
         """The command itself may hold the awaited text, so its echo must not be searched."""
         if wait := self._waits.get(source):
             await wait.over.wait()
-        (offset, ending), ring = self._beginnings.get(source, _Beginning(0)), source.ring
-        while ending and offset >= ring.start and not source.has_ended:
+        offset, ending = self._beginnings.get(source, _Beginning(0))
+        while ending and offset >= source.ring.start and not source.has_ended:
             # From the same offset each time, since the ending may come in several pieces.
-            if found := ending.search(ring.read(offset, ring.end)):
+            if found := ending.search(source.ring.read(offset, source.ring.end)):
                 return offset + found.end()
             await source.more_output()
         return offset

@@ -5,6 +5,7 @@ after a reboot, a crash and an upgrade alike.
 """
 
 import math
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -191,6 +192,23 @@ class Saves(Service):
 
     def start(self) -> None:
         self._tasks.start("the saves", self._run)
+        self._tasks.start_vital("the watch for signals", self._save_on_signal)
+
+    async def _save_on_signal(self) -> None:
+        """An init system may signal the keeper and the server together, or the server first.
+
+        Unless the keeper stops this server meanwhile, the signal is then a crash like any other.
+        """
+        stopping = (signal.SIGTERM, signal.SIGHUP)
+        fatal = [each for each in stopping if signal.getsignal(each) != signal.SIG_IGN]
+        for each in fatal:  # for when this task has ended, and the last save is being written
+            signal.signal(each, lambda *_: None)
+        with trio.open_signal_receiver(*fatal) as signals:
+            number = await anext(signals)
+            self.look_at_programs()
+            await self.write_last()
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
 
     async def _run(self) -> None:
         try:
@@ -270,12 +288,13 @@ class Saves(Service):
             over.set()
 
     async def _write(self, plans: list[SessionPlan]) -> None:
-        info, folder, left, present = self._info, self._disk.folder, self._left, traces(plans)
+        folder, left = self._disk.folder, self._left
+        present = traces(plans)
         generations = GENERATIONS if self._registry.option("save_sessions") else 1
         purges = not self._traces <= present
 
         def put() -> None:
-            about = {"instance": info.instance, "socket": info.socket}
+            about = {"instance": self._info.instance, "socket": self._info.socket}
             body = writer.save(
                 plans, self._texts, saved_at=int(time.time()), hardware=machine.hardware(), **about
             )

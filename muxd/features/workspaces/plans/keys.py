@@ -45,10 +45,10 @@ def read_keys(table: object, keys: Keys) -> dict[str, Any]:
 
 def _word(value: object) -> bytes:
     """TOML holds only Unicode, so other bytes are written as { hex = "…" }."""
+    if type(value) is int:
+        return values.own_value(value).encode()
     if not isinstance(value, dict):
-        return (
-            values.own_value(value).encode() if type(value) is int else values.text(value).encode()
-        )
+        return values.text(value).encode()
     try:
         if b"\0" not in (word := bytes.fromhex(value["hex"])):
             return word
@@ -58,9 +58,8 @@ def _word(value: object) -> bytes:
 
 
 def _program(value: object) -> tuple[bytes, ...]:
-    words = tuple(
-        map(_word, value if isinstance(value, list) else values.split(values.text(value)))
-    )
+    written = value if isinstance(value, list) else values.split(values.text(value))
+    words = tuple(map(_word, written))
     if not (words and words[0]):
         raise values.bad(value, 'a program and its arguments, such as ["make", "test"]')
     return (os.path.expanduser(words[0]), *words[1:])
@@ -159,16 +158,15 @@ def kept_in(level: str, given: dict[str, Any]) -> KeptValues:
     return {name: given[name] for name in _KEPT[level] if name in given}
 
 
-_HOLDERS: dict[str, list[type]] = {
-    "session": [Session],
-    "window": [WindowLink, Window],
-    "pane": [Pane],
+def _kept_keys(*kinds: type) -> Keys:
+    return {name: partial(_kept_value, kind) for name, kind in kept_fields(*kinds).items()}
+
+
+_KEPT = {
+    "session": _kept_keys(Session),
+    "window": _kept_keys(WindowLink, Window),
+    "pane": _kept_keys(Pane),
 }
-_KEPT: dict[str, Keys] = {
-    level: {name: partial(_kept_value, kind) for name, kind in kept_fields(*kinds).items()}
-    for level, kinds in _HOLDERS.items()
-}
-_LAYOUT = partial(values.choice, PRESETS)
 _PLACE: Keys = {"directory": _word, "environment": environment}
 # Only muxd writes these, so no error suggests them. `up` accepts them, so that it can read a save.
 _SERVERS_OWN = (
@@ -194,7 +192,7 @@ _SESSION_KEYS: Keys = {
 _WINDOW_KEYS: Keys = {
     "name": _label,
     **_same("panes", *SPLITS, reader=_list),
-    "layout": _LAYOUT,
+    "layout": partial(values.choice, PRESETS),
     **_KEPT["window"],
     **_PLACE,
     "options": partial(_options, "window"),

@@ -33,9 +33,8 @@ def kept_of(*holders: object) -> KeptValues:
 
 def give_kept(kept: KeptValues, *holders: object) -> None:
     for holder in holders:
-        vars(holder).update(
-            {name: kept[name] for name in kept_fields(type(holder)) if name in kept}
-        )
+        for name in kept.keys() & kept_fields(type(holder)):
+            vars(holder)[name] = kept[name]
 
 
 class After(NamedTuple):

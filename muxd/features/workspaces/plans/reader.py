@@ -106,7 +106,9 @@ class _Reader:
         return plan
 
     def _window(self, given: Table, outer: _Place) -> WindowPlan:
-        size, place, found = tuple(given.get("size", self._size)), outer.inside(given), _Found()
+        size = tuple(given.get("size", self._size))
+        place = outer.inside(given)
+        found = _Found()
         _check_at_most_one(given, "panes", *SPLITS)
         _check_at_most_one(given, "layout", *SPLITS)
         if given.keys() & SPLITS:
@@ -119,12 +121,8 @@ class _Reader:
                         raise MuxError(f"{problem}: write columns or rows in place of panes")
                     self._pane(pane, place, found)
             name = given.get("layout", "tiled" if len(found.panes) > 1 else None)
-            tree = preset(
-                (name or "tiled").removesuffix("-mirrored"),
-                list(found.panes),
-                size,
-                DEFAULTS.option,
-            )
+            unmirrored = (name or "tiled").removesuffix("-mirrored")
+            tree = preset(unmirrored, list(found.panes), size, DEFAULTS.option)
         zoomed = found.marked.get("zoom")
         return WindowPlan(
             size,

@@ -1,4 +1,4 @@
-"""The `capture` command."""
+"""Commands that read a pane: `capture` its screen, and `tail` its output."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ import trio
 
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
+from muxd.pane.plain import plain as as_plain
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
 from muxd.screen.export import without_padding
@@ -48,3 +49,27 @@ async def capture(
         if first < 0:
             await trio.lowlevel.checkpoint()
     call.last_output = output
+
+
+@handles("tail")
+async def tail(call: Call, target: str | None, follow: bool, plain: bool) -> None:
+    id, place = call.resumed(target)
+    pane = call.followed(id)
+    ring, output = pane.ring, pane.output
+    end = ring.end
+    offset = output.cut_from(ring.start) if place is None else min(place, end)
+    call.set_resume_point([pane.id, offset])
+    last_return = b""
+    while offset < (ring.end if follow else end) or (follow and not pane.has_ended):
+        if offset == ring.end:
+            await pane.more_output()
+            continue
+        start = offset if offset >= ring.start else output.cut_from(ring.start)
+        gap = f"skipped {start - offset} bytes that came too fast" if start > offset else ""
+        offset = output.cut_after(start, _CHUNK).offset
+        data = ring.read(start, offset)
+        if plain:  # a last CR waits to see whether LF follows
+            whole = as_plain(last_return + data)
+            data = whole.rstrip(b"\r")
+            last_return = whole[len(data) :][:1]
+        await call.emit(data, [pane.id, offset], gap)
