@@ -5,5 +5,6 @@ exits.py for sessions and panes, arranging.py, ordering.py and linking.py for wi
 for clients, and configuring.py for settings. opening.py and programs.py also start a program.
 
 A command arrives as a `Call` (call.py). dispatch.py checks its caller's rights and finds its
-handler, and binding_runner.py brings the commands of keys and hooks there.
+handler, and binding_runner.py brings the commands of keys and hooks there. clipboard.py takes what
+is copied. admission.py and calling_pane.py declare what higher layers provide.
 """

@@ -20,6 +20,7 @@ from muxproto.wire.errors import LimitExceeded, NotFound, Refused
 
 T = TypeVar("T")
 _SHORT_NAMES = {"even": "even-horizontal", "main": "main-vertical"}
+# Stands for a pane in a layout until the pane has its place. No real pane has this number.
 _NEWCOMER = -1
 _MAX_TITLE = 255
 
@@ -144,7 +145,7 @@ def rotate(registry: Registry, window: WindowLink, by: int) -> None:
 
 
 def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
-    """With None, it goes by its program again."""
+    """With None, the window is named after its program again."""
     with registry.changing(window.session):
         window.name = name
         registry.events.announce(
@@ -153,7 +154,7 @@ def rename(registry: Registry, window: WindowLink, name: str | None) -> None:
 
 
 def name_new_window(registry: Registry, window: WindowLink, name: str) -> None:
-    """Within the change that made the window, so this is no renaming."""
+    """For the change that made the window. Unlike `rename`, it announces no event."""
     with registry.changing(window.session):
         window.name = name
 

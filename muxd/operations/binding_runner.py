@@ -122,8 +122,8 @@ class BindingRunner:
         lines = (output.decode(errors="replace") + printed).splitlines()
         if command.name == "shell" and value and value["status"]:
             program = args.get("line") or b" ".join(args["argv"])
-            last_words = f": {lines[-1]}" if lines else ""
-            failure = f"{quoted(program)} failed with status {value['status']}{last_words}"
+            last_line = f": {lines[-1]}" if lines else ""
+            failure = f"{quoted(program)} failed with status {value['status']}{last_line}"
             if len(lines) > 1:
                 show(command.name, lines)
             raise MuxError(failure)

@@ -1,4 +1,4 @@
-"""One use of a command, from wherever it came: who asks, and where the answer goes."""
+"""One invocation of a command, from wherever it came: who asks, and where the answer goes."""
 
 import socket
 from collections.abc import Awaitable, Callable, Mapping
@@ -47,7 +47,7 @@ class CallerSocket(Protocol):
 
 @dataclass
 class Call(Initiator):
-    """All that a handler is told about one use of its command.
+    """All that a handler is told about one invocation of its command.
 
     `client` is the attached client whose key or connection it came from, and `transport` that
     connection, if any. `resume` is the last resume point that an earlier server gave this request.
@@ -75,7 +75,7 @@ class Call(Initiator):
     # Gives more of the caller's standard input, and at its end nothing.
     read_input: Callable[[], Awaitable[bytes]] = _no_input
     in_tmux: bool = False
-    # By any name, what is to be done when the caller's connection has ended.
+    # Called when the caller's connection ends. A later callback replaces one with the same key.
     on_leaving: dict[str, Callable[[], None]] = field(default_factory=dict)
 
     # What the connection may do. The owner's own hooks and files have no connection.
@@ -168,7 +168,7 @@ class Call(Initiator):
         return self.client_looking_at(self.registry.panes.get(self.calling_pane), session)
 
     def client_looking_at(self, pane: Pane | None, session: Session) -> Client | None:
-        """The most active that has its focus there, else has it in view, else is in the session."""
+        """The most active client focused on the pane, else viewing it, else in the session."""
         focused = [each for each in session.clients if pane in (each.pane, each.keyboard_pane)]
         viewing = [each for each in session.clients if pane and pane in each.window]
         return most_active(focused) or most_active(viewing) or session.active_client()
@@ -190,7 +190,7 @@ class Call(Initiator):
         return pane
 
     def placed(self, text: str | None) -> Target:
-        """In a session that is running, though the pane's own program may not be."""
+        """A target whose session is running, though its pane's program may have exited."""
         if (found := self.target(text)).session.exit_status is not None:
             raise _exited(found.pane)
         return found

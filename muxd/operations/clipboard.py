@@ -39,7 +39,8 @@ class Clipboard:
 
     def keep(self, call: Call, text: bytes, line: str, tell: Callable[[str], None]) -> None:
         """`line` is a shell line to use in place of `copy_command`. `tell` hears of its failure."""
-        registry, pane = call.registry, call.pane(None)
+        registry = call.registry
+        pane = call.pane(None)
         registry.buffers.add(text, registry.option("buffer_limit"))
         if line := line or registry.option("copy_command"):
             argv = in_shell(os.fsencode(shell_line(line)))
@@ -47,15 +48,15 @@ class Clipboard:
             self._tasks.start("copy_command", partial(self._pipe, launch, text, tell))
 
     async def _pipe(self, launch: Launch, text: bytes, tell: Callable[[str], None]) -> None:
-        last_words = b""
+        tail = b""
 
         async def keep_the_end(data: bytes) -> None:
-            nonlocal last_words
-            last_words = (last_words + data)[-1024:]
+            nonlocal tail
+            tail = (tail + data)[-1024:]
 
         try:
             if status := await self._subprocesses.run(launch, keep_the_end, text):
-                why = last_words.decode(errors="replace").strip().rpartition("\n")[2]
+                why = tail.decode(errors="replace").strip().rpartition("\n")[2]
                 tell(f"the copy command failed with status {status}{why and ': '}{why}")
         except MuxError as error:
             tell(f"the copy command failed: {error}")

@@ -94,7 +94,7 @@ def updated_variables(patterns: tuple[str, ...], env: dict[bytes, bytes]) -> Env
 
 
 def _affected(registry: Registry, section: str, values: Mapping[Any, Any]) -> list[Session]:
-    """Those that have clients, and those whose windows a change of these options must alter."""
+    """The sessions that have clients, and those whose windows these options must alter."""
     options = registry.config.options
     changed = {k for k, value in values.items() if section == "options" and options.get(k) != value}
     sessions = [client.session for client in registry.all_clients()]

@@ -9,14 +9,15 @@ from muxproto.text import quoted
 
 MAX_EXITED = 64
 MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the session's name
-_INTERRUPTED = 130
+_INTERRUPTED = 130  # a shell's status for SIGINT
 
 
 def pane_ended(registry: Registry, pane: Pane) -> None:
-    """With nobody there to see it, a session stays as a record."""
+    """Closes the pane, unless it is to remain. A session that ends unseen stays as exited."""
     registry.events.announce(ProgramEnded(pane))
     session, window = registry.session_of(pane), registry.windows.get(pane)
-    status, remains = pane.program.status, _remains(registry, pane)
+    status = pane.program.status
+    remains = _remains(registry, pane)
     ending = registry.sessions_of_only(pane) if window and not remains else []
     ends_session = window and {link.session for link in window.links} == set(ending)
     with registry.changing(session, *ending):
@@ -33,7 +34,7 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
         elif ends_session:
             registry.exited += ending
         else:
-            # The status of a popup that was cancelled is no news.
+            # The status of a popup that was cancelled is not worth a message.
             if status and (window or status != _INTERRUPTED) and registry.option("keep_exited"):
                 registry.tell(session, _failure(pane))
             for each in ending:  # their clients are told the status, and not of a kill

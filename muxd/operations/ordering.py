@@ -32,7 +32,8 @@ def move(registry: Registry, window: WindowLink, session: Session, index: int | 
             end_if_empty(registry, source, window.focus)
         elif occupant := window_at(session, index):
             # The same numbers stay in use, and are dealt out again in the new order.
-            indexes, place = [each.index for each in source.windows], source.windows.index(occupant)
+            indexes = [each.index for each in source.windows]
+            place = source.windows.index(occupant)
             source.windows.remove(window)
             source.windows.insert(place, window)
             for each, number in zip(source.windows, indexes, strict=True):

@@ -29,7 +29,7 @@ from muxproto.wire.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
 
 # Panes may not take the last descriptors, or nobody could connect to end one.
 _SPARE_DESCRIPTORS = 8
-# Of arguments and variables together. More might not fit in a note to the keeper.
+# The most arguments and variables together. More might not fit in a note to the keeper.
 _MOST_WORDS = 1 << 17
 _RING_TOO_LARGE = (
     "a pane's ring, a file in memory, is over the server's limit on file size: "
@@ -74,7 +74,7 @@ class Programs:
                     self.release(pane)
 
     async def prepare(self, launch: Launch, session: str, size: Size) -> Pane:
-        """A pane whose program runs, and which is not read until `adopt`. Or else `release` it."""
+        """Starts a program in a pane that is not read yet. The caller must `adopt` or `release`."""
         number = self._registry.new_pane_number()
         program = await self._spawn(launch, session, number, size)
         try:
@@ -96,7 +96,8 @@ class Programs:
         await pane.until_current()
         if pane.id not in self._registry.panes:
             raise NotFound(f"{pane.id} was closed meanwhile")
-        key, registry = f"pty/{pane.number}", self._registry
+        registry = self._registry
+        key = f"pty/{pane.number}"
         session = registry.session_of(pane).name
         with trio.CancelScope(shield=True):
             if was_running := not pane.has_ended:

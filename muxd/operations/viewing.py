@@ -99,7 +99,8 @@ def focus(
     `window` says through which of its links, if the pane's window has several.
     """
     window = window or registry.window_seen_from(client.session if client else None, pane)
-    session, before = window.session, client.session if client else window.session
+    session = window.session
+    before = client.session if client else window.session
     with registry.changing(before, session):
         if client is None or client.may_type:
             if window.zoomed is not pane and (client is None or client.pane is window.zoomed):

@@ -1,6 +1,7 @@
 """Starts programs.
 
-launching.py works out what one starts with. The keeper, reached by keeper_link.py, starts a pane's
-program. subprocesses.py runs those that have no pane, such as the `#(jobs)` of jobs.py. shells.py
-and scripts.py know how to talk to each kind of shell.
+launching.py works out a program's arguments and environment, with identity.py, ssh_agent.py,
+tmux_link.py and hook_depth.py. The keeper (keeper_link.py) starts a pane's program and holds its
+files (pane_entries.py). subprocesses.py runs programs that have no pane, such as the `#(jobs)` of
+jobs.py. shells.py and scripts.py know how to talk to each kind of shell.
 """

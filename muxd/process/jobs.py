@@ -80,7 +80,7 @@ class Jobs:
             job.command = ""
 
     async def expanded(self, grant: Grant, make: Callable[[FormatExpansion], T]) -> T:
-        """What `make` gives once all the jobs that it asks for have run. It is called again."""
+        """Calls `make` and runs the jobs that it asked for, until it asks for no new ones."""
         results = _Results()
         while True:
             results.asked.clear()
@@ -113,7 +113,8 @@ class Jobs:
         self.world.registry.events.announce(JobFinished())
 
     async def _run(self, job: _Job, launch: Launch) -> None:
-        printed, failure = bytearray(), ""
+        printed = bytearray()
+        failure = ""
         try:
             await self._subprocesses.ask(launch, printed)
         except MuxError as error:
@@ -130,7 +131,7 @@ class Jobs:
 class _Results:
     """The jobs of one command's formats, and those of them that have yet to run.
 
-    A job is known by where it stands, since a clock in its command would keep changing that.
+    A job is keyed by its position, since a command that contains the time would keep changing.
     """
 
     def __init__(self) -> None:

@@ -84,7 +84,7 @@ class KeeperLink:
     ) -> Note:
         """Send a note, and wait for the one named `answer` that has the same key.
 
-        `on_answer` is called before any later note is acted on, which this task may not be.
+        `on_answer` runs before any later note is handled. The waiting task may wake only after.
         """
         if not self.alive:
             raise Refused(KEEPER_GONE)

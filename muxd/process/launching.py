@@ -36,7 +36,7 @@ class Initiator:
 
 
 class Launch(NamedTuple):
-    """A program to start, and the `origin` that it was asked for by."""
+    """A program to start. `origin` is what the caller gave, before defaults were applied."""
 
     argv: list[bytes]
     env: dict[bytes, bytes]
@@ -70,7 +70,9 @@ class Launcher:
         env: list[bytes] | None = None,
     ) -> Launch:
         """With no `argv`, it is the user's shell. A session that is yet to be made is None."""
-        registry, caller, agent = self._registry, call.caller, self._agent
+        registry = self._registry
+        caller = call.caller
+        agent = self._agent
         origin = Origin(tuple(argv or ()), call.path(cwd or b""), tuple(env or ()))
         inherited = caller.env if caller.env and not call.is_remote else dict(os.environb)
         agent.offer(inherited.get(b"SSH_AUTH_SOCK", b""))

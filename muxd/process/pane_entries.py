@@ -21,6 +21,6 @@ def entrust_input(keeper: KeeperLink, number: int, journal: int) -> None:
 
 
 def drop_entries(keeper: KeeperLink, number: int) -> None:
-    """Dropping the first ends the program."""
+    """Dropping `pty/N` ends the program."""
     for kind in ("pty", "ring", "screen", "pane", "input", "origin", "status"):
         keeper.drop(f"{kind}/{number}")

@@ -103,10 +103,11 @@ def at_prompt(pane: Pane, pid: int, shell: Shell) -> bool:
 
 
 async def until_prompt(pane: Pane) -> None:
-    """For as long as it takes. No event tells of a prompt, so this looks, ever less often."""
+    """For as long as it takes. No event tells of a prompt, so this polls, ever less often."""
     pause = _FIRST_PAUSE_SECONDS
     while not pane.has_ended:
-        pid, is_mid_line = pane.program.foreground_pid(), pane.screen.cursor[0] > 0
+        pid = pane.program.foreground_pid()
+        is_mid_line = pane.screen.cursor[0] > 0
         shell = shell_of(pid) or (_UNKNOWN if pid == pane.program.pid and is_mid_line else None)
         is_asking = shell and shell.edits_lines and not pane.program.edits_line()
         is_waiting = shell and not is_asking and at_prompt(pane, pid, shell)
@@ -116,4 +117,4 @@ async def until_prompt(pane: Pane) -> None:
         with trio.move_on_after(pause):
             await pane.more_output()
             pause = _FIRST_PAUSE_SECONDS
-            await trio.sleep(pause)  # or a flood would cost a look for every slice
+            await trio.sleep(pause)  # or a flood would cost a poll for every slice

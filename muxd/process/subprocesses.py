@@ -23,6 +23,7 @@ from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, SpawnFailed, TimedOut
 
 MAX_RUNNING = 256
+# The limits of `ask`, in time and in output.
 QUICK_SECONDS = 10
 QUICK_OUTPUT = 64 << 10
 _PIECE = 16 << 10
@@ -33,14 +34,14 @@ Sink = Callable[[bytes], Awaitable[None]]
 
 
 class Subprocesses:
-    """Starts such programs, and ends each that whoever waited for it has given up on."""
+    """Starts such programs, and kills one if the task that reads its output is cancelled."""
 
     def __init__(self, keeper: KeeperLink, unfinished: Unfinished, events: EventStream) -> None:
         self._keeper = keeper
         self._unfinished = unfinished
         self._count = 0
         self._quick: set[trio.Process] = set()
-        events.subscribe(HandedOver, self._end_the_quick)
+        events.subscribe(HandedOver, self._kill_quick_ones)
 
     async def run(
         self,
@@ -51,7 +52,7 @@ class Subprocesses:
         errors: int = subprocess.STDOUT,
         is_awaited: bool = False,
     ) -> int:
-        """Returns the exit status. With no `sink`, it is never ended.
+        """Returns the exit status. With no `sink`, the program is never killed.
 
         `given` is its input, or a descriptor of that. An upgrade waits for one that `is_awaited`,
         since no other server could learn its status.
@@ -95,7 +96,7 @@ class Subprocesses:
             return await self.run(launch, keep, b"", self._quick.add, subprocess.DEVNULL)
         raise TimedOut(f"it ran for over {QUICK_SECONDS} s")
 
-    def _end_the_quick(self, _: HandedOver) -> None:
+    def _kill_quick_ones(self, _: HandedOver) -> None:
         """The next server would not know to end them when their time is up."""
         for process in self._quick:
             _kill(process)

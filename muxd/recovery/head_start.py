@@ -1,4 +1,4 @@
-"""Gives those who were following an earlier server's panes a moment to come back."""
+"""After a restart, PTY reads wait up to 250 ms so that clients can reconnect."""
 
 import trio
 
@@ -8,11 +8,12 @@ from muxd.model.registry import Registry
 from muxd.operations.programs import Programs
 
 _HEAD_START_SECONDS = 0.25
+# A request that resumes can still read a pane that has closed, for this long after the restart.
 _LINGER_SECONDS = 5.0
 
 
 class HeadStart(Service):
-    """Keeps panes unread for a moment, so that a flood does not run away from its readers."""
+    """Otherwise a flood could overwrite output that a returning reader has yet to get."""
 
     def __init__(self, registry: Registry, programs: Programs, tasks: Tasks) -> None:
         self._registry = registry
@@ -21,7 +22,7 @@ class HeadStart(Service):
         self._expected = 0
 
     def expect(self, connections: int) -> None:
-        """So many were open when the last server handed over."""
+        """This many connections were open when the last server handed over."""
         self._expected = connections
 
     def start(self) -> None:
@@ -30,14 +31,14 @@ class HeadStart(Service):
             self._over.set()
         self._registry.closed.lingering = self._registry.panes.copy()
         if self._expected or self._registry.panes:
-            self._tasks.start("the head start", self._lose_patience)
+            self._tasks.start("the head start", self._time_out)
 
     def one_is_back(self) -> None:
         self._expected -= 1
         if self._expected <= 0:
             self._over.set()
 
-    async def _lose_patience(self) -> None:
+    async def _time_out(self) -> None:
         with trio.move_on_after(_HEAD_START_SECONDS):
             await self._over.wait()
         self._over.set()

@@ -103,7 +103,7 @@ def _rename_fields(session: dict[str, Any]) -> None:
 
 
 def convert_checkpoint(checkpoint: dict[str, Any]) -> None:
-    """Some settings stood apart. Mode 2027 was one, and is no longer a program's to set."""
+    """Merges `newer_settings` in, and drops mode 2027, which programs can no longer set."""
     checkpoint["settings"] |= checkpoint.pop("newer_settings", {})
     checkpoint["settings"].pop("graphemes", None)
 

@@ -27,7 +27,7 @@ from muxproto.commands.option import ANY_NUMBER
 _OUTRUN = "the server restarted during a flood: some earlier output is missing"
 _LEFT_OUT = "some output crashed the screen and was left out; the program is unharmed"
 _CLEANED = "the server restarted and lost this screen; the program is unharmed"
-# Someone's kill -9 during a replay is no proof against the pane, unless it keeps happening.
+# A SIGKILL during a replay may come from outside, so it takes this many to blame the pane.
 _KILLS_TO_BLAME = 3
 
 
@@ -56,7 +56,8 @@ class PaneRecovery:
         The next server then tries that pane's output before it replays it. If that kills it too,
         the pane gets a clean screen.
         """
-        inherited, panes = self._inherited, {}
+        inherited = self._inherited
+        panes = {}
         blamed, tries = None, 0
         if inherited.data("replaying"):
             blamed, tries = inherited.record("replaying", Replaying)
@@ -65,7 +66,8 @@ class PaneRecovery:
             if (program := self._program(number)) is None:
                 drop_entries(self._keeper, number)
                 continue
-            ring, pane = self._ring(number), None
+            ring = self._ring(number)
+            pane = None
             is_blamed = number == blamed
             if is_blamed and crashes > 1:
                 log(f"replaying %{number} crashed the last server, so it gets a clean screen")
@@ -110,11 +112,13 @@ class PaneRecovery:
         history = ANY_NUMBER[-1]
         inherited = self._inherited
         sizes = [SizeChange(0, 0, *_size_of(program))]
-        known, opened = Essentials(modes=b"", served=[], titles=[]), None
+        known = Essentials(modes=b"", served=[], titles=[])
+        opened = None
         is_suspect = is_blamed
         if inherited.data(f"pane/{number}"):
             known = record = inherited.record(f"pane/{number}", PaneRecord)
-            sizes, is_suspect = record["sizes"], is_blamed or record.get("is_suspect", False)
+            sizes = record["sizes"]
+            is_suspect = is_blamed or record.get("is_suspect", False)
         with inherited.tolerating(f"the checkpoint of %{number}"):
             opened = inherited.checkpoint(number)
         if opened:

@@ -96,7 +96,8 @@ class Restoration:
 
     def _gather_strays(self) -> None:
         """Panes that no session lists get one between them, with a window for each."""
-        registry, session = self._registry, None
+        registry = self._registry
+        session = None
         for pane in [each for each in self._panes.values() if each.id not in registry.panes]:
             if session:
                 creating.add_window(registry, session, pane, pane.size)

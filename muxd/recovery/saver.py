@@ -47,7 +47,8 @@ class Saver:
             self._put("settings", asdict(self._registry.from_file))
             changed = (*self._saved_changes, *(each[:2] for each in changes.settings()))
         for section, name in changed if event.is_of_server else ():
-            key, value = change_key(section, name), changes.section(section).get(name, UNSET)
+            key = change_key(section, name)
+            value = changes.section(section).get(name, UNSET)
             if value is UNSET:
                 self._saved_changes.discard((section, name))
                 self._drop(key)

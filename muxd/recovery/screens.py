@@ -1,6 +1,6 @@
 """Keeps each pane's checkpoint close enough that the ring holds everything since.
 
-A pane that falls quiet is also made small.
+A pane that falls quiet also has its history compressed.
 """
 
 import time
@@ -173,10 +173,11 @@ class Screens(Service, Follower):
 
     async def _round(self) -> None:
         for pane in list(self._active):
-            await self._mend_history(pane)
+            await self._finish_reflow(pane)
             if self.paused or pane not in self._active:
                 continue
-            saved, started = self._saved[pane], time.monotonic()
+            saved = self._saved[pane]
+            started = time.monotonic()
             unsaved = pane.ring.end - saved.offset
             if self._active[pane] == pane.ring.end:
                 del self._active[pane]
@@ -190,7 +191,7 @@ class Screens(Service, Follower):
                 await self._try_to_save(pane)
                 self._next_while_busy = started + (time.monotonic() - started) / _SHARE
 
-    async def _mend_history(self, pane: Pane) -> None:
+    async def _finish_reflow(self, pane: Pane) -> None:
         await until_free(pane.screen)
         try:
             await run_in_slices(pane.screen.whole_history())

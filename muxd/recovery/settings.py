@@ -4,6 +4,7 @@ It reads the file again. The entry `settings` is the file as it was last read, i
 mistake by now, and each `change/…` is something that a command has set since.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from muxd import config
@@ -41,6 +42,4 @@ def saved_changes(inherited: InheritedState) -> Config:
 
 
 def _usable(saved: Config) -> Config:
-    return Config(
-        usable_options(saved.options), saved.keys, saved.hooks, saved.environment, saved.warnings
-    )
+    return replace(saved, options=usable_options(saved.options))

@@ -60,7 +60,7 @@ class Upgrader:
                 if not staged.get("portable"):
                     break
             if not (error := staged["error"]):
-                await self._lull(call, force)
+                await self._until_safe(call, force)
                 error = self._hand_over(portable)
         except OSError as failure:
             error = f"the state cannot be saved: {failure.strerror}"
@@ -72,11 +72,14 @@ class Upgrader:
         log.log(f"upgrade refused: {error}")
         raise Refused(f"the new server was refused, and the old one carries on: {error}")
 
-    async def _lull(self, call: Call, force: bool) -> None:
+    async def _until_safe(self, call: Call, force: bool) -> None:
         """Waits for a moment at which nothing would be lost."""
-        began, has_told, caller = trio.current_time(), False, _session_of(call)
+        began = trio.current_time()
+        caller = _session_of(call)
+        has_told = False
         while True:
-            waited, awaited = trio.current_time() - began, self._awaited(caller)
+            waited = trio.current_time() - began
+            awaited = self._awaited(caller)
             is_mid_step = any(check() for check in self._unfinished.step_checks)
             is_late = waited > _LULL_SECONDS
             if (is_late or not is_mid_step) and (not awaited or (force and is_late)):
@@ -92,14 +95,15 @@ class Upgrader:
             await trio.sleep(_POLL_SECONDS * (10 if is_late else 1))
 
     def _awaited(self, caller: int) -> str:
-        """What it is, if there is any work that an upgrade would cut short."""
+        """Names the work that an upgrade would cut short. Empty if there is none."""
         if work := self._unfinished.besides_own(caller):
             return work[-1].what
         return "the starting of panes" if self._programs.creating.locked() else ""
 
     def _hand_over(self, portable: bool) -> str:
-        """Nothing else runs from here on, so the state stays as told. Returns only a refusal."""
-        keeper, started = self._keeper, time.monotonic()
+        """Nothing else runs from here on, so the state cannot change. Returns only if refused."""
+        keeper = self._keeper
+        started = time.monotonic()
         self._screens.complete(portable)
         self._events.announce(HandingOver())
         in_flight = self._store.gather_in_flight() | {"entrusted": keeper.entrusted}

@@ -1,7 +1,7 @@
 """Knows which panes need the user, and tells them. docs/attention.md is the guide.
 
 tracking.py keeps each pane's status, and alerts.py each window's flags. notifier.py delivers
-notifications, and overview.py lists the panes by urgency.
+notifications, overview.py lists the panes by urgency, and commands.py has the handlers.
 """
 
 from muxd.features.attention.alerts import Alerts

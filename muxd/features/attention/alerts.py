@@ -25,7 +25,7 @@ from muxd.pane.pane import Follower, Pane
 class Alerts(Service, Follower):
     """Sets each window's `activity`, `bell` and `silence`, and passes on what its panes report.
 
-    Its task keeps the time for silence. It sleeps for good unless a watched window has printed.
+    A task times the silences. It sleeps until a window with `monitor_silence` could fall silent.
     """
 
     def __init__(self, registry: Registry, tasks: Tasks) -> None:
@@ -41,7 +41,8 @@ class Alerts(Service, Follower):
         registry.events.subscribe(WindowMoved, lambda _: self._sleep.cancel())
 
     def output_shown(self, pane: Pane) -> None:
-        registry, window = self._registry, self._registry.windows[pane]
+        registry = self._registry
+        window = registry.windows[pane]
         if window.id in self._quiet_since:
             if self._quiet_since[window.id] is None:
                 self._sleep.cancel()
@@ -65,7 +66,9 @@ class Alerts(Service, Follower):
 
     def _report_silences(self) -> float:
         """Returns the seconds until the next window could count as silent."""
-        registry, now, soonest = self._registry, time.monotonic(), math.inf
+        registry = self._registry
+        now = time.monotonic()
+        soonest = math.inf
         before = self._quiet_since
         self._quiet_since = {}
         for window in dict.fromkeys(registry.windows.values()):

@@ -1,4 +1,4 @@
-"""Brings notifications from every session to the user's terminal, or keeps them until there is one.
+"""Brings every session's notifications to the user's terminal, or queues them until one attaches.
 
 They come from programs, from `notify`, and from panes that begin to need the user.
 """
@@ -21,11 +21,11 @@ from muxd.recovery.store import StateStore
 
 MAX_WAITING = 100
 MOST_A_SECOND = 10
-_SOURCE_OF_OUR_OWN = "[muxd]"
+_MUXD_SOURCE = "[muxd]"
 
 
 class Notification(NamedTuple):
-    """One as it is shown: its title starts with its source. `pane` is an id, or empty."""
+    """As it is shown: the title starts with its source. `pane` is an id, or empty."""
 
     kind: str
     pane: str
@@ -34,7 +34,7 @@ class Notification(NamedTuple):
 
 
 class _Saved(NamedTuple):
-    """Those that wait for a client, and how many others have had to make room."""
+    """The notifications that wait for a client, and how many were dropped to make room."""
 
     waiting: list[Notification]
     dropped: int
@@ -43,7 +43,7 @@ class _Saved(NamedTuple):
 class Notifier:
     """Sends each notification to the client that was used last, in whichever session that is.
 
-    Those past the limit for a second are held for another, and then go as one summary.
+    Past `MOST_A_SECOND`, delivery pauses for a second, and what has queued goes as one summary.
     """
 
     def __init__(
@@ -55,8 +55,8 @@ class Notifier:
         self._entry = store.entry("notifications", _Saved)
         self._waiting, self._dropped = self._entry.load(_Saved([], 0))
         self._sent_at = deque([float("-inf")], maxlen=MOST_A_SECOND)
-        self._is_holding = False
-        # While holding: how each pane is named, since a flood cannot afford to ask every time.
+        self._is_paused = False
+        # While paused: each pane's name, which is too slow to work out each time in a flood.
         self._sources: dict[str, str] = {}
         registry.events.subscribe(Notified, self._program_notified)
         registry.events.subscribe(StateChanged, self._state_changed)
@@ -79,7 +79,7 @@ class Notifier:
         if len(self._waiting) > MAX_WAITING:  # such a flood is saved only once a second
             self._sources[id] = source
             self._drop_one(id)
-            self._hold()
+            self._pause()
         else:
             self._deliver()
             self._save()
@@ -96,7 +96,8 @@ class Notifier:
         self.notify("program", self._registry.panes[event.pane], event.title, event.body)
 
     def _state_changed(self, event: StateChanged) -> None:
-        registry, state = self._registry, event.program_state
+        registry = self._registry
+        state = event.program_state
         if state in NEEDS_THE_USER:
             pane = registry.panes[event.pane]
             if not registry.is_focused(pane) or registry.option("notify_in_focus", pane):
@@ -105,20 +106,20 @@ class Notifier:
     def _session_changed(self, _: SessionChanged) -> None:
         """A client may have come."""
         if self._waiting and self._recipient():
-            self._waiting = list(filter(self._still_holds, self._waiting))
+            self._waiting = list(filter(self._is_still_true, self._waiting))
             self._deliver()
             if self._dropped:
-                self._hold()
+                self._pause()
             self._save()
 
-    def _still_holds(self, notification: Notification) -> bool:
+    def _is_still_true(self, notification: Notification) -> bool:
         """A question that has been answered meanwhile would be a false alarm."""
         pane = self._registry.panes.get(notification.pane)
         return notification.kind != BLOCKED or bool(pane and pane.status.state == BLOCKED)
 
     def _source(self, pane: Pane | None) -> str:
         if pane is None:
-            return _SOURCE_OF_OUR_OWN
+            return _MUXD_SOURCE
         if (window := self._registry.windows.get(pane)) is None:
             return f"[{self._registry.session_of(pane).name} popup]"
         return f"[{self._registry.target_of(pane)} {window.name or pane.command}]"
@@ -127,32 +128,32 @@ class Notifier:
         return most_active([each for each in self._attachments.displays() if not each.suspended])
 
     def _deliver(self) -> None:
-        while self._waiting and not self._is_holding and (recipient := self._recipient()):
+        while self._waiting and not self._is_paused and (recipient := self._recipient()):
             now = time.monotonic()
             if len(self._sent_at) == MOST_A_SECOND and now - self._sent_at[0] < 1:
-                self._hold()
+                self._pause()
             else:
                 self._sent_at.append(now)
                 self._send(self._waiting.pop(0), recipient)
 
-    def _hold(self) -> None:
-        if not self._is_holding:
-            self._is_holding = True
+    def _pause(self) -> None:
+        if not self._is_paused:
+            self._is_paused = True
             self._tasks.start("a summary of notifications", self._summarise_soon)
 
     async def _summarise_soon(self) -> None:
         await trio.sleep(1)
-        self._is_holding = False
+        self._is_paused = False
         self._sources.clear()
         if (count := len(self._waiting) + self._dropped) and (recipient := self._recipient()):
-            title = f"{_SOURCE_OF_OUR_OWN} {count} more notification{'' if count == 1 else 's'}"
+            title = f"{_MUXD_SOURCE} {count} more notification{'' if count == 1 else 's'}"
             self._send(Notification("", "", title, _summary(self._waiting)), recipient)
             self._waiting.clear()
             self._dropped = 0
         self._save()
 
     def _send(self, notification: Notification, recipient: Client) -> None:
-        """A program's own also goes to whoever has its pane in view, as it would with no muxd."""
+        """A program's notification also goes to whoever views its pane, as without muxd."""
         window = self._registry.window_of(notification.pane)
         viewers = window.viewers if window and notification.kind == "program" else []
         for client in {recipient, *viewers}:

@@ -36,7 +36,8 @@ class _Panes:
         self._choices: list[Choice] = []
 
     def __call__(self) -> list[Choice]:
-        registry, now = self._registry, time.time()
+        registry = self._registry
+        now = time.time()
         made_from = (registry.revision, [pane.status for pane in registry.windows])
         if made_from != self._made_from or time.monotonic() >= self.due:
             panes = sorted(registry.windows, key=lambda pane: pane.status.rank)
@@ -55,7 +56,7 @@ class _Panes:
         return state_cells(pane.status.sign, state, age, target, name, progress, message)
 
     def _choice(self, pane: Pane, target: str, text: str) -> Choice:
-        """There is no going to a session that has exited, so its last screen is shown instead."""
+        """A client cannot switch to a session that has exited, so its last screen is shown."""
         choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), target, pane.id)
         if self._registry.session_of(pane).exit_status is None:
             return choice

@@ -13,7 +13,7 @@ MAX_NAME = 256
 
 
 class WaitChannel(NamedTuple):
-    """`signals` counts them all. One that nobody was waiting for is `pending`."""
+    """`signals` counts all signals so far. `pending` is set by one that nobody waited for."""
 
     signals: int = 0
     pending: bool = False

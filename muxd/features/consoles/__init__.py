@@ -1,7 +1,8 @@
 """Consoles: the control prompt and panes as serial-style devices. docs/consoles.md is the guide.
 
-consoles.py publishes each device (device.py, slave.py) under a link (link.py, places.py). A visitor
-gets a prompt (prompt.py, prompts.py) or a pane (pane_visit.py).
+consoles.py publishes each PTY (device.py, slave.py) under a symlink (link.py, places.py). A
+*visitor* is a program that has the device open. It gets a prompt (prompt.py, prompts.py) or a pane
+(pane_visit.py). commands.py has `publish` and `unpublish`.
 """
 
 from muxd.features.consoles.consoles import Consoles

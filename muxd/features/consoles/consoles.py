@@ -39,7 +39,7 @@ class ConsoleRecord(TypedDict):
 
 @dataclass
 class Published:
-    """A device, and the link by which visitors find it. Only a pane's has a `visit`."""
+    """A device, and the link by which visitors find it. A pane's device has a `visit`."""
 
     device: Device
     link: DeviceLink

@@ -11,9 +11,11 @@ from muxd.base.pump import Pump
 from muxd.features.consoles.slave import CLOSE, OPEN, Slave
 
 _READ_SIZE = 128 << 10  # more than a PTY holds
+# A visitor has this long to read the last output before the device closes.
 _PARTING_SECONDS = 1.0
-# Soon, or a newcomer would end an uncounted visitor's visit. Then again, for a slow close and for
-# the exclusive use that some tools claim on arriving.
+# The pauses before the count of visitors is checked, after an open or a close. The first is short,
+# or a newcomer would end the visit of someone who was missed. The second catches a slow close, and
+# the exclusive use that some tools claim on opening.
 _SETTLE_SECONDS = (0.003, 0.1)
 
 
@@ -28,7 +30,7 @@ class Visit(Protocol):
     def left(self) -> None: ...
 
     def state(self) -> Any:
-        """For `go_on` in another server."""
+        """What an upgrade hands to `go_on` in the new server."""
 
     def go_on(self, state: Any) -> None: ...
 
@@ -44,7 +46,7 @@ class Device:
         self.visit: Visit | None = None
         self._begin: Callable[[], Visit] = _not_open
         self._visitors = 0
-        self._stirred = trio.Event()
+        self._opened_or_closed = trio.Event()
         # With echo on, our output would come back as input.
         self._pump = Pump(master, before_writing=self._slave.stop_echo)
 
@@ -117,39 +119,43 @@ class Device:
 
     async def _keep_settling(self) -> None:
         while True:
-            await self._stirred.wait()
-            self._stirred = trio.Event()
+            await self._opened_or_closed.wait()
+            self._opened_or_closed = trio.Event()
             for seconds in _SETTLE_SECONDS:
                 with trio.move_on_after(seconds):
-                    await self._stirred.wait()
+                    await self._opened_or_closed.wait()
                 self._settle()
 
     def _catch_up(self) -> None:
-        if self._follow_passages().endswith(CLOSE):
+        if self._count_visitors().endswith(CLOSE):
             self._probe()
 
     def _settle(self) -> None:
         """Once all is quiet, correct the count: events merge, and a close is reported early."""
         self._catch_up()
-        if not self._stirred.is_set() and self._probe() and not self._stirred.is_set():
+        if (
+            not self._opened_or_closed.is_set()
+            and self._probe()
+            and not self._opened_or_closed.is_set()
+        ):
             self._visitors = max(self._visitors, 1)
             self._arrive()
 
-    def _follow_passages(self) -> str:
+    def _count_visitors(self) -> str:
         """Count visitors in and out. One who finds the count at zero gets a new visit."""
-        passages = self._slave.passages()
-        for passage in passages:
-            if passage == OPEN and not self._visitors:
+        events = self._slave.opens_and_closes()
+        for event in events:
+            if event == OPEN and not self._visitors:
                 self._leave()
                 self._arrive()
-            self._visitors = max(self._visitors + (1 if passage == OPEN else -1), 0)
-            self._stirred.set()
-        return passages
+            self._visitors = max(self._visitors + (1 if event == OPEN else -1), 0)
+            self._opened_or_closed.set()
+        return events
 
     def _probe(self) -> bool:
         """Whether anyone was there. If not, and nobody has come since, the visit ends."""
         visited = self._slave.probe()
-        if not (self._follow_passages().endswith(OPEN) or visited):
+        if not (self._count_visitors().endswith(OPEN) or visited):
             if self.visit and (data := self._read()):
                 self.visit.typed(data)
             self._leave()

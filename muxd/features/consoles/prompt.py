@@ -17,6 +17,7 @@ from muxproto.wire.errors import LimitExceeded, MuxError
 
 PROMPT = "muxd> "
 _MAX_TYPEAHEAD = 64 << 10
+# A new visit waits this long for the commands of the one before it.
 _HANDOVER_SECONDS = 5.0
 _TOKEN = re.compile(r"(?P<text>[^\x00-\x1f\x7f]+)|\x1b[\[O][\d;]{0,16}[A-Z~]|.", re.DOTALL)
 _UNFINISHED = re.compile(r"\x1b(?:[\[O][\d;]{0,16})?\Z")
@@ -25,7 +26,7 @@ Emit = Callable[[bytes], Awaitable[None]]
 Perform = Callable[[Command, dict[str, Any], Emit], Awaitable[Any]]
 
 
-class Door(NamedTuple):
+class PromptOutput(NamedTuple):
     """Where a prompt's echo and replies go. `mirror` gets each command and line of reply."""
 
     name: str
@@ -44,10 +45,10 @@ class PromptState(NamedTuple):
 
 
 class Prompt:
-    """One visit to a door. Lines typed during a command wait their turn; Ctrl-C does not."""
+    """The prompt of one visit. Lines typed during a command wait their turn; Ctrl-C does not."""
 
-    def __init__(self, door: Door, perform: Perform, history: list[str]) -> None:
-        self._door = door
+    def __init__(self, output: PromptOutput, perform: Perform, history: list[str]) -> None:
+        self._output = output
         self._perform = perform
         self._editor = LineEditor(history=history)
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
@@ -131,15 +132,15 @@ class Prompt:
             self._send(b"\r\n")
             too_long = editor.too_long
             if (line := editor.accept()).strip():
-                await self._obey(line, too_long)
+                await self._run_line(line, too_long)
             self._send(PROMPT.encode())
         else:
             before = editor.text, editor.cursor
             editor.insert(token) if is_text else editor.press(key_of(token.encode()))
             self._send(_retyped(*before, editor).encode())
 
-    async def _obey(self, line: str, too_long: bool) -> None:
-        self._door.mirror(f"{self._door.name}> {printable(line)}\n".encode())
+    async def _run_line(self, line: str, too_long: bool) -> None:
+        self._output.mirror(f"{self._output.name}> {printable(line)}\n".encode())
         try:
             if too_long:
                 raise LimitExceeded(f"the line is too long: at most {MAX_LINE} characters")
@@ -159,16 +160,16 @@ class Prompt:
             lines.append(self._unmirrored)
             self._unmirrored = b""
         for line in lines:
-            self._door.mirror(printable(line.removesuffix(b"\r")).encode() + b"\n")
+            self._output.mirror(printable(line.removesuffix(b"\r")).encode() + b"\n")
         self._send(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
         await self._drain()
 
     def _send(self, data: bytes) -> None:
         if self._present and data:
-            self._door.send(data)
+            self._output.send(data)
 
     async def _drain(self) -> None:
-        await (self._door.drain() if self._present else trio.lowlevel.checkpoint())
+        await (self._output.drain() if self._present else trio.lowlevel.checkpoint())
 
 
 def _retyped(old: str, old_cursor: int, editor: LineEditor) -> str:

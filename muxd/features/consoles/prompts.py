@@ -1,4 +1,4 @@
-"""The control prompt's two doors: the published console, and muxd's own terminal."""
+"""Serves the control prompt on the published console, and on muxd's own terminal."""
 
 import os
 from collections.abc import Awaitable
@@ -12,7 +12,7 @@ from muxd.base.log_writer import LogWriter
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.consoles.device import Device
-from muxd.features.consoles.prompt import Door, Emit, Prompt
+from muxd.features.consoles.prompt import Emit, Prompt, PromptOutput
 from muxd.model.registry import Registry
 from muxd.model.server_events import HandedOver, KeeperTerminalChanged, TypedAtKeeper
 from muxd.operations.call import Call
@@ -22,7 +22,7 @@ from muxproto.wire.messages import Caller
 
 
 class Prompts(Service):
-    """Opens a prompt for each visit to a door. They share one history, and mirror to `stdout`."""
+    """Opens a prompt for each visit. All prompts share one history, and mirror to `stdout`."""
 
     def __init__(
         self, registry: Registry, dispatcher: Dispatcher, tasks: Tasks, errors: LogWriter
@@ -45,7 +45,7 @@ class Prompts(Service):
         self._flush_logs()
 
     def visit(self, device: Device) -> Prompt:
-        return self._open(Door("console", device.send, device.drain, self._mirror))
+        return self._open(PromptOutput("console", device.send, device.drain, self._mirror))
 
     def _terminal_changed(self, event: KeeperTerminalChanged) -> None:
         fds = event.fds
@@ -62,8 +62,8 @@ class Prompts(Service):
         self._terminal = self._terminal or LogWriter(os.dup(fds[0]))
         os.close(fds[0])
         mirror = (lambda _: None) if shows_stdout else self.stdout.write
-        door = Door("stdin", self._terminal.write, trio.lowlevel.checkpoint, mirror)
-        self._stdin = self._open(door)
+        output = PromptOutput("stdin", self._terminal.write, trio.lowlevel.checkpoint, mirror)
+        self._stdin = self._open(output)
         if shows_log:
             log.write = self._stdin.interject
 
@@ -81,10 +81,10 @@ class Prompts(Service):
         else:
             self.stdout.write(line)
 
-    def _open(self, door: Door) -> Prompt:
-        prompt = Prompt(door, self._perform, self._history)
-        self._tasks.start("a prompt", partial(prompt.run, self._last_visits.get(door.name)))
-        self._last_visits[door.name] = prompt.finished
+    def _open(self, output: PromptOutput) -> Prompt:
+        prompt = Prompt(output, self._perform, self._history)
+        self._tasks.start("a prompt", partial(prompt.run, self._last_visits.get(output.name)))
+        self._last_visits[output.name] = prompt.finished
         return prompt
 
     def _perform(self, command: Command, args: dict[str, Any], emit: Emit) -> Awaitable[Any]:

@@ -1,7 +1,7 @@
-"""Our own hold on the end of a PTY that visitors open.
+"""The server's own descriptor for the slave of a published PTY.
 
-Without it the master would report a hang-up without end while nobody is there. It hides visitors'
-comings and goings, so those are learned from inotify.
+Without it the master would report a hang-up all the time that no visitor has the slave open. With
+it the master reports no opens or closes, so those are learned from inotify.
 """
 
 import fcntl
@@ -13,15 +13,13 @@ from contextlib import suppress
 from muxd.base import system
 from muxd.base.system import PathWatch
 
-OPEN, CLOSE = "(", ")"
+OPEN = "("
+CLOSE = ")"
 _ORDINARY_DISCIPLINE = bytes(4)  # N_TTY, as an int
 
 
 class Slave:
-    """The server's own hold on a published PTY's slave, by which it notices visitors.
-
-    `watch` is readable when `passages` may have something to tell.
-    """
+    """`watch` is readable when `opens_and_closes` may have something to report."""
 
     def __init__(self, master: int) -> None:
         self._master = master
@@ -34,7 +32,7 @@ class Slave:
             self._let_go()
             raise
 
-    def passages(self) -> str:
+    def opens_and_closes(self) -> str:
         """An OPEN or a CLOSE for each by a visitor, in order. Equal neighbours may have merged."""
         seen = "".join(OPEN if event & PathWatch.OPENED else CLOSE for event in self.watch.events())
         ours = self._reopenings
@@ -47,15 +45,15 @@ class Slave:
         return self._reopen()
 
     def end_exclusive_use(self) -> None:
-        """It would lock us out once we let go, and outlast the visitor."""
-        fcntl.ioctl(self._held(), termios.TIOCNXCL)
+        """TIOCEXCL would keep us from reopening the slave, and would outlast the visitor."""
+        fcntl.ioctl(self._descriptor(), termios.TIOCNXCL)
 
     def has_unread_output(self) -> bool:
-        return bool(system.poll_one(self._held()) & select.POLLIN)
+        return bool(system.poll_one(self._descriptor()) & select.POLLIN)
 
     def reset(self) -> None:
         """Raw, with nothing unread, whatever the last visitor did."""
-        fd = self._held()
+        fd = self._descriptor()
         # Even setting the same one fails a newcomer's blocking read or write with EAGAIN.
         if fcntl.ioctl(fd, termios.TIOCGETD, bytes(4)) != _ORDINARY_DISCIPLINE:
             fcntl.ioctl(fd, termios.TIOCSETD, _ORDINARY_DISCIPLINE)
@@ -68,7 +66,7 @@ class Slave:
 
     def stop_echo(self) -> None:
         with suppress(termios.error):  # a visitor's own line discipline may have no settings
-            attributes = termios.tcgetattr(fd := self._held())
+            attributes = termios.tcgetattr(fd := self._descriptor())
             if attributes[3] & termios.ECHO:
                 attributes[3] &= ~termios.ECHO
                 termios.tcsetattr(fd, termios.TCSANOW, attributes)
@@ -77,7 +75,7 @@ class Slave:
         self.watch.close()
         self._let_go()
 
-    def _held(self) -> int:
+    def _descriptor(self) -> int:
         """A visitor's `vhangup`, as getty makes, leaves every open descriptor useless."""
         if self._fd is None or not os.isatty(self._fd):
             self._reopen()

@@ -40,7 +40,7 @@ class EventLog:
         events.subscribe(PublicEvent, self._add)
 
     async def since(self, number: int, most: int) -> tuple[list[Entry], int]:
-        """Waits for some, and returns them with the number to go on from."""
+        """Waits for events from `number` on. Returns them, and the number to ask for next."""
         while number >= self.end:
             await self._arrived.park()
         first = self.end - len(self._latest)

@@ -25,9 +25,10 @@ from muxd.process import hook_depth
 from muxd.settings import Binding
 from muxproto.wire.errors import MuxError
 
-# Of one hook. Each that waits takes a few kilobytes, and a program can ring a bell without end.
+# Queued runs of one hook. Each takes a few kilobytes, and a program can ring a bell without end.
 MAX_WAITING = 10_000
 MAX_OF_ONE_AT_ONCE = 16
+# A hook has this long to finish before the next one starts.
 _TURN_SECONDS = 1.0
 # No pane has this id, so a command that names no target fails, and does not hit some other session.
 _NOWHERE = "%"
@@ -40,12 +41,12 @@ _AS_THEY_WERE = {
     "pane_dead_status": "status",
     **{name: name for name in ("program_state", "program_message", "program_progress")},
 }
-# Runs a hook's commands. It is given what to call once the next hook need not wait for it.
+# Runs a hook's commands. Its argument is a callback that lets the next hook start early.
 Act = Callable[[Callable[[], None]], Awaitable[None]]
 
 
 class _Due(NamedTuple):
-    """A hook that is to `act`. `depth` counts it and the hooks that led to it."""
+    """A queued hook. `depth` counts it and the hooks that led to it."""
 
     name: str
     session: str
@@ -55,7 +56,7 @@ class _Due(NamedTuple):
 
 
 class Hooks(Service):
-    """Hears every public event. tmux's dialect adds its own hooks to the same queue."""
+    """Subscribes to every public event. tmux's dialect adds its own hooks to the same queue."""
 
     def __init__(
         self,
@@ -73,9 +74,9 @@ class Hooks(Service):
         self._due: Counter[str] = Counter()
         self._started: Counter[str] = Counter()
         self._slots = defaultdict[str, trio.Semaphore](partial(trio.Semaphore, MAX_OF_ONE_AT_ONCE))
-        # The events whose hook is being skipped, which is said once and not for each.
-        self._swamped: set[str] = set()
-        registry.events.subscribe(PublicEvent, self._heard)
+        # The hooks whose queue is full. That is reported once, and not for each skipped run.
+        self._overflowing: set[str] = set()
+        registry.events.subscribe(PublicEvent, self._event_published)
 
     def add(self, name: str, session: str, act: Act) -> None:
         """Queue a hook. If it fails, that is shown in the session with this name."""
@@ -86,11 +87,11 @@ class Hooks(Service):
             self._due[name] += 1
             work = self._unfinished.begin(f"the hook {name}")
             self._queue.send_nowait(_Due(name, session, act, depth, work))
-        elif name not in self._swamped:
-            self._swamped.add(name)
+        elif name not in self._overflowing:
+            self._overflowing.add(name)
             self._failed(name, session, f"skipped, since it is due {MAX_WAITING} times already")
 
-    def _heard(self, event: PublicEvent) -> None:
+    def _event_published(self, event: PublicEvent) -> None:
         if binding := self._registry.config.hooks.get(event.name):
             session = event.fields.get("session", "")
             self.add(event.name, session, partial(self._act, event, binding))
@@ -105,16 +106,18 @@ class Hooks(Service):
 
     async def _run(self) -> None:
         async for due in self._waiting:
-            already, finished = self._started[due.name], trio.Event()
+            already = self._started[due.name]
+            finished = trio.Event()
             self._started[due.name] += 1
             self._tasks.start(f"the hook {due.name}", partial(self._perform, due, finished))
-            # One that is known to be slow does not make the others wait again.
+            # A hook that is still running from an earlier event is slow, so nothing waits for it.
             with trio.move_on_after(0 if already else _TURN_SECONDS):
                 await finished.wait()
             await trio.lowlevel.checkpoint()  # so that the tasks queue for a slot in this order
 
     async def _perform(self, due: _Due, finished: trio.Event) -> None:
-        name, unfinished = due.name, self._unfinished
+        name = due.name
+        unfinished = self._unfinished
 
         def under_way() -> None:
             finished.set()
@@ -132,10 +135,11 @@ class Hooks(Service):
             self._started[name] -= 1
             self._due[name] -= 1
             if not self._due[name]:
-                self._swamped.discard(name)
+                self._overflowing.discard(name)
 
     def _call(self, event: PublicEvent, under_way: Callable[[], None]) -> Call:
-        registry, fields = self._registry, event.fields
+        registry = self._registry
+        fields = event.fields
         client = hook_client(registry, fields.get("client", ""))
         session = registry.sessions.get(fields.get("session", ""))
         window = fields.get("window_id") or event.context
@@ -149,7 +153,8 @@ class Hooks(Service):
         return Call(registry, client=client, at=at, variables=variables, under_way=under_way)
 
     def _failed(self, name: str, session_name: str, problem: str) -> None:
-        registry, text = self._registry, f"hook {name}: {problem}"
+        registry = self._registry
+        text = f"hook {name}: {problem}"
         log(text)
         session = registry.sessions.get(session_name)
         for each in [session] if session and session.clients else registry.sessions.values():

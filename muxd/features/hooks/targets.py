@@ -7,7 +7,7 @@ from muxd.model.targets import Target, of_pane
 
 
 def hook_client(registry: Registry, id: str) -> Client | None:
-    """A guest is left out, since the hook is the owner's and must not be bound by that grant."""
+    """Never a guest, whose grant would limit a hook that belongs to the owner."""
     client = registry.client_by_id(id)
     return client if client and client.is_connected and client.grant == OWNER else None
 

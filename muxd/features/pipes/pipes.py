@@ -52,7 +52,7 @@ class _Pipe(Follower):
 
 
 class Pipes(Service):
-    """At most one a pane. The keeper holds a copy of each, so it outlasts this server."""
+    """At most one pipe a pane. The keeper holds a copy of each, so they outlast this server."""
 
     def __init__(self, registry: Registry, store: StateStore, tasks: Tasks) -> None:
         self._registry = registry

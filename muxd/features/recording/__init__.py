@@ -1,4 +1,7 @@
-"""Records panes to asciicast files."""
+"""Records panes to asciicast files.
+
+recording.py writes one file, recordings.py starts and stops them, and commands.py is `record`.
+"""
 
 from muxd.features.recording.recordings import Recordings
 

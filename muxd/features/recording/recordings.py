@@ -1,4 +1,4 @@
-"""The recordings that are running, and those that failed and have not yet been asked about."""
+"""The running recordings, and the failed ones whose error no `record --stop` has yet reported."""
 
 import os
 import time
@@ -117,7 +117,8 @@ class Recordings(Service):
 
     async def _run(self, recording: Recording) -> None:
         await recording.run()
-        registry, pane = self._registry, recording.pane
+        registry = self._registry
+        pane = recording.pane
         self._entries.drop(pane.number)
         del pane.uses["recording"]
         error = recording.failure or None

@@ -85,7 +85,8 @@ async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
 async def click(
     call: Call, target: str, at: list[int], button: str | None, to: list[int] | None, double: bool
 ) -> dict[str, Any]:
-    code, end = mouse.BUTTONS[button or "left"], to or at
+    code = mouse.BUTTONS[button or "left"]
+    end = to or at
     moves = [Mouse(code | mouse.MOTION, end[0], end[1], False)] if to else []
     reports = [Mouse(code, at[0], at[1], False), *moves, Mouse(code, end[0], end[1], True)]
     return await _type_keys(call, target, partial(_reported, reports * (2 if double else 1)))

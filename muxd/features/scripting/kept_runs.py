@@ -14,9 +14,9 @@ from muxd.recovery.store import StateStore
 from muxproto.text import quoted
 from muxproto.wire.errors import MuxError, NotFound, Refused, UsageError
 
-# Of one run's output, the latest so much is kept.
+# The most output that is kept of one run. The oldest bytes go first.
 MAX_OUTPUT = 16 << 20
-# Of the runs that are over, the latest are kept, up to this many and this much output in all.
+# The most finished runs that are kept, and the most output that they may have between them.
 MAX_OVER = 64
 MAX_TOTAL = 32 << 20
 _BATCH = 128 << 10
@@ -51,7 +51,7 @@ class Transcript:
 
 
 class KeptRuns(Service):
-    """Stands in for the caller of each kept run, and gives any caller what it has heard."""
+    """Reads each kept run's output into a transcript, from which any caller can follow it."""
 
     def __init__(self, runner: ShellRunner, tasks: Tasks, store: StateStore) -> None:
         self._runner = runner
@@ -66,7 +66,7 @@ class KeptRuns(Service):
         return transcript
 
     def find(self, id: str) -> Transcript:
-        """By its id, or by the token that ends that."""
+        """By its whole id, or by its token alone."""
         transcript = self._by_token.get(id.rpartition("-")[2])
         if transcript is None or id not in (transcript.id, transcript.token):
             raise NotFound(

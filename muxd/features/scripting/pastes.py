@@ -29,7 +29,7 @@ class OpenPastes(Service):
         self._info = info
         self._tasks = tasks
         self._entries = store.entries("paste", NoneType)
-        # By the pane's id, something that stands for the latest request to have a part in it.
+        # By pane id, a token for the request that sent the paste's latest part.
         self._owners: dict[str, object] = {}
         registry.events.subscribe(PaneReleased, lambda event: self.closed(event.pane))
         registry.events.subscribe(PaneRespawned, lambda e: self.closed(registry.panes[e.pane]))

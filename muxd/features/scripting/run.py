@@ -16,16 +16,19 @@ from muxproto.files.reading import open_private
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import Refused
 
-# How long a pane may stay busy: with another program, and with the shell itself, as at its start.
+# How long `run` waits for a prompt while another program is in the foreground.
 _PROGRAM_SECONDS = 0.5
+# How long a shell may take to prompt, as at its start, and then to begin the command.
 _SHELL_SECONDS = 5.0
+# The time between signals to a command that is being stopped.
 _INTERRUPT_SECONDS = 1.0
+# How long a shell may take to answer Ctrl-C.
 _REDRAW_SECONDS = 0.2
 _MAX_SHOWN = 200
 
 
 async def fresh_prompt(pane: Pane) -> Shell:
-    """Ctrl-C sets aside half a command, whichever of its modes the line editor is in."""
+    """Waits for an empty prompt. Ctrl-C discards a half-typed line in any mode of a line editor."""
     shell = await _idle_shell(pane)
     if not pane.input.mid_line:
         return shell
@@ -38,11 +41,12 @@ async def fresh_prompt(pane: Pane) -> Shell:
 
 
 async def _idle_shell(pane: Pane) -> Shell:
-    """Waits a moment for the prompt. No event tells of that, so this looks again and again."""
+    """Waits a moment for the prompt. No event tells of that, so this polls."""
     started = shell_seen = trio.current_time()
     pause = 0.0005
     while not pane.has_ended:
-        pid, now = pane.program.foreground_pid(), trio.current_time()
+        pid = pane.program.foreground_pid()
+        now = trio.current_time()
         if shell := shell_of(pid):
             if at_prompt(pane, pid, shell):
                 return shell
@@ -88,7 +92,8 @@ class ShellRun(Follower):
         self.shell_pid = shell_pid
         self.spool: Spool | None = None
         self.status: int | None = None
-        self.unwanted = self.over = False
+        self.unwanted = False
+        self.over = False
         self.has_turn = True
         self.settings: list[Any] | None = None
         self.changed = trio.lowlevel.ParkingLot()

@@ -99,7 +99,7 @@ class ShellRunner(Service):
             run.interrupt()
 
     def leave(self, token: str) -> None:
-        """Nobody waits for this run now, so to later ones it is like any program that is busy."""
+        """The caller has stopped waiting. Later runs no longer queue, but find the pane busy."""
         if run := self._runs.get(token):
             self._end_turn(run)
 

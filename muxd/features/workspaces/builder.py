@@ -52,14 +52,14 @@ class Builder:
         keeper: KeeperLink,
         programs: Programs,
         launcher: Launcher,
-        held: PendingCommands,
+        pending: PendingCommands,
         saves: Saves,
         survey: Survey,
         disk: Disk,
     ) -> None:
         self._programs = programs
         self._launcher = launcher
-        self._held = held
+        self._pending = pending
         self._keeper = keeper
         self._saves = saves
         self._survey = survey
@@ -79,7 +79,7 @@ class Builder:
         return built._replace(troubles=remarks + built.troubles)
 
     async def restore_for_attach(self, call: Call, name: str | None) -> Session | None:
-        """The session, if a reboot took one of that name. With no name, the newest that it took."""
+        """Restores the session of this name, or else the newest, if a reboot ended it."""
         if not call.registry.option("save_sessions"):
             return None
         await self._saves.until_loaded()
@@ -92,7 +92,7 @@ class Builder:
     async def restore(
         self, call: Call, saved: SessionPlan, name: str, greets: bool = False
     ) -> Built:
-        """Under this name. A greeting goes to the pane that has the focus."""
+        """Restores it as `name`. With `greets`, the focused pane says that it was restored."""
         renamed = replace(saved, name=name)
         plan, troubles = await in_thread(partial(with_variables, renamed), may_abandon=True)
         registry = call.registry
@@ -116,7 +116,7 @@ class Builder:
             restored = registry.windows[built.panes[window.focus]]
             self._saves.follow_window(window.id, self._survey.id_of(restored))
             for key, pane in window.panes.items():
-                # It takes over the file, so that a save names that until a newer one is written.
+                # The new pane keeps the old history file, until it has written a newer one.
                 watch = self._survey.watches[built.panes[key].id]
                 watch.history = pane.history or watch.history
         return built._replace(troubles=troubles + built.troubles)
@@ -137,7 +137,8 @@ class Builder:
         has_its_variables: bool = True,
     ) -> Built:
         """Unless the plan's commands are asked for, only those in `restore_commands` may run."""
-        registry, started = call.registry, dict[int, Started]()
+        registry = call.registry
+        started: dict[int, Started] = {}
         options = plan.options if is_asked_for else without_commands(plan.options)
         allowed = registry.option("restore_commands") if has_its_variables else ()
         starter = Starter(
@@ -168,22 +169,23 @@ class Builder:
             session.current.focus.notice(f"[muxd] {line}")
         if new:
             log(f"session {session.name} got {len(new)} panes from a plan")
-        troubles = self._set_going(call, plan, started, present.panes | new)
+        troubles = self._adopt_panes(call, plan, started, present.panes | new)
         self._keeper.drop(BUILDING)
         return Built(session, new, troubles)
 
-    def _set_going(
+    def _adopt_panes(
         self, call: Call, plan: SessionPlan, started: dict[int, Started], panes: dict[int, Pane]
     ) -> list[str]:
-        plans, all_troubles = plan.panes, []
+        plans = plan.panes
+        all_troubles = []
         ids = {plans[key].name: pane.id for key, pane in panes.items()}
-        for key, (pane, held, troubles) in started.items():
+        for key, (pane, pending, troubles) in started.items():
             for trouble in troubles:
                 pane.notice(f"[muxd] {trouble}")
                 all_troubles.append(f"{call.registry.target_of(pane)}: {trouble}")
-            if held and not troubles and (after := plans[key].after):
-                held = held._replace(after=Awaited(ids[after.pane], after.text))
-            self._held.hold(pane, held)
+            if pending and not troubles and (after := plans[key].after):
+                pending = pending._replace(after=Awaited(ids[after.pane], after.text))
+            self._pending.add(pane, pending)
             self._programs.adopt(pane)
         return all_troubles
 

@@ -35,7 +35,8 @@ async def restore(
     admission: Admission,
 ) -> dict[str, list[str]]:
     await admission.admit(call, takes_folders=True)
-    notices, restored = saves.take_problems(), []
+    notices = saves.take_problems()
+    restored = []
     try:
         async with programs.creating:
             every = {plan.was_named or plan.name for plan in saves.restorable().values()}
@@ -103,7 +104,8 @@ async def save(
     call: Call, target: str, file: bytes, force: bool, returned: bool, *, survey: Survey
 ) -> dict[str, bytes] | None:
     await until_all_free(lambda: (pane.screen for pane in call.placed(target).session.panes()))
-    plan, path = survey.exact_plan(call.placed(target).session), call.path(file)
+    plan = survey.exact_plan(call.placed(target).session)
+    path = call.path(file)
 
     def write() -> dict[str, bytes] | None:
         content = writer.workspace_file(plan, os.path.dirname(path))
@@ -118,7 +120,7 @@ async def save(
 
 
 def _why_left_alone(call: Call, name: str, plans: dict[str, SessionPlan]) -> str:
-    """Nothing, unless a session of that name is running."""
+    """The notice for a name that a running session has. Empty if none has it."""
     if all(session.name != name for session in call.registry.running()):
         return ""
     cure = f"; the saved one is {quoted(name + OLD)}" if name + OLD in plans else ""
@@ -134,7 +136,8 @@ def _named(name: str, plans: dict[str, SessionPlan]) -> SessionPlan:
 
 def _switch(call: Call, session: Session) -> bool:
     """A user who is in muxd already moves to the session, and does not attach within a pane."""
-    registry, pane = call.registry, call.registry.panes.get(call.calling_pane)
+    registry = call.registry
+    pane = registry.panes.get(call.calling_pane)
     client = call.client or (call.client_of(registry.session_of(pane)) if pane else None)
     if client and session.windows and client.session is not session:
         viewing.move_to(registry, client, session.current.focus, session)

@@ -45,8 +45,9 @@ class Disk:
             await self.do(work)
         except OSError as error:
             warning = printable(f"cannot save {what} ({error.strerror}) in {self.folder.path}")
-            is_news, self.failures[what] = not self.failures, warning
-            if is_news:
+            is_first = not self.failures
+            self.failures[what] = warning
+            if is_first:
                 log(warning)
                 self._is_unseen = True
                 self._tell()

@@ -31,13 +31,14 @@ class Histories(Service):
         self._registry = registry
         self._survey = survey
         self._disk = disk
-        # By pane id: those that may have printed, and where each ring ended when it was saved.
-        self._stirred: dict[str, None] = {}
+        # The ids of the panes that may have printed since their history was saved.
+        self._dirty: dict[str, None] = {}
+        # By pane id, where its ring ended at that save.
         self._saved_up_to: dict[str, int] = {}
         self._woken = trio.lowlevel.ParkingLot()
-        registry.events.subscribe(LookedAt, lambda event: self._stir(event.pane))
+        registry.events.subscribe(LookedAt, lambda event: self._mark_dirty(event.pane))
         registry.events.subscribe(ConfigChanged, self._config_changed)
-        registry.events.subscribe(PaneReleased, lambda event: self._stir(event.pane.id))
+        registry.events.subscribe(PaneReleased, lambda event: self._mark_dirty(event.pane.id))
 
     def start(self) -> None:
         self._tasks.start("the saving of histories", self._run)
@@ -45,21 +46,21 @@ class Histories(Service):
     async def _run(self) -> None:
         pause = _PAUSE_SECONDS
         while True:
-            if not self._stirred:
+            if not self._dirty:
                 await self._woken.park()
             await trio.sleep(pause)
             started = time.process_time()
-            await self._write_stirred()
+            await self._write_dirty()
             pause = max((time.process_time() - started) / _SHARE, _PAUSE_SECONDS)
 
     async def write_all(self) -> None:
         """For a server that is stopping, which may have cut a write short."""
-        self._stir(*self._registry.panes)
-        await self._write_stirred()
+        self._mark_dirty(*self._registry.panes)
+        await self._write_dirty()
 
-    async def _write_stirred(self) -> None:
-        for id in list(self._stirred):
-            self._stirred.pop(id, None)
+    async def _write_dirty(self) -> None:
+        for id in list(self._dirty):
+            self._dirty.pop(id, None)
             try:
                 await self._write(id)
             except SAVING_ERRORS as error:
@@ -67,18 +68,19 @@ class Histories(Service):
 
     def _config_changed(self, event: ConfigChanged) -> None:
         if event.touches("save_history", "save_sessions"):
-            self._stir(*self._registry.panes)
+            self._mark_dirty(*self._registry.panes)
 
-    def _stir(self, *ids: str) -> None:
+    def _mark_dirty(self, *ids: str) -> None:
         for id in ids:
             if self._is_wanted(id):
-                self._stirred[id] = None
+                self._dirty[id] = None
                 self._woken.unpark_all()
             else:
                 self._saved_up_to.pop(id, None)
 
     def _is_wanted(self, id: str) -> bool:
-        watch, option = self._survey.watches.get(id), self._registry.option
+        watch = self._survey.watches.get(id)
+        option = self._registry.option
         return bool(watch and option("save_history", watch.pane) and option("save_sessions"))
 
     async def _write(self, id: str) -> None:
@@ -94,4 +96,4 @@ class Histories(Service):
         if self._is_wanted(id) and await self._disk.write("a pane's history", put):
             self._saved_up_to[id] = end
         else:
-            self._stir(id)  # to try again
+            self._mark_dirty(id)  # to try again

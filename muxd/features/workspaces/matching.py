@@ -62,7 +62,7 @@ def _same_pane(plan: PanePlan, pane: Pane) -> bool:
 
 
 def _same_program(plan: PanePlan, pane: Pane) -> bool:
-    """Its command may have been edited in the file, or typed by hand."""
+    """Compares first words only, since the command may have been edited, or typed by hand."""
     first_words = [*str(pane.options.get("pane_name", "")).split()[:1], pane.command]
     return any(word in first_words for word in shown(plan.command).split()[:1])
 

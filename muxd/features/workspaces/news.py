@@ -16,7 +16,7 @@ _SHOWN_MILLISECONDS = 5000
 class News:
     """Keeps each message until a command or a terminal can show it.
 
-    `names` gives the saved sessions. Only the first server of a keeper hints at them unasked.
+    `names` gives the saved sessions. Only a keeper's first server mentions them unasked.
     """
 
     def __init__(

@@ -45,7 +45,7 @@ class Awaited(NamedTuple):
 class PendingCommand(NamedTuple):
     """The entry `held/N`. A command that has a `launch` replaces the shell, and any other is typed.
 
-    One that `is_due` needs nothing more, and one with no `after` needs Enter.
+    It starts once it `is_due`: after Enter, or after the text in `after` has been printed.
     """
 
     command: Command
@@ -65,10 +65,10 @@ class _Beginning(NamedTuple):
 class _Wait:
     """One pane's wait. `shown_up_to` is where muxd's own lines end in its ring."""
 
-    held: PendingCommand
+    pending: PendingCommand
     shown_up_to: int
     has_prompted: bool = False
-    # What was let through as an answer may be lying on the shell's line instead.
+    # Input that was taken for an answer to a question may be on the shell's line instead.
     is_mid_line: bool = False
     due: trio.Event = field(default_factory=trio.Event)
     over: trio.Event = field(default_factory=trio.Event)
@@ -89,11 +89,11 @@ class PendingCommands(Service):
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
         # The line that was typed into a pane, and the monotonic time of that.
         self._typed: WeakKeyDictionary[Pane, tuple[str, float]] = WeakKeyDictionary()
-        registry.events.subscribe(PaneReleased, lambda event: self._let_go(event.pane))
-        registry.events.subscribe(PaneRespawned, lambda e: self._let_go(registry.panes[e.pane]))
+        registry.events.subscribe(PaneReleased, lambda event: self._end_wait(event.pane))
+        registry.events.subscribe(PaneRespawned, lambda e: self._end_wait(registry.panes[e.pane]))
 
     def command_of(self, pane: Pane) -> Command:
-        return self._waits[pane].held.command if pane in self._waits else ""
+        return self._waits[pane].pending.command if pane in self._waits else ""
 
     def last_typed(self, pane: Pane) -> str:
         """The command, if it has been typed and was the last input."""
@@ -102,39 +102,39 @@ class PendingCommands(Service):
 
     def start(self) -> None:
         panes = self._registry.panes
-        self._entries.restore(lambda number, held, _: self._begin(panes[f"%{number}"], held))
+        self._entries.restore(lambda number, pending, _: self._begin(panes[f"%{number}"], pending))
 
-    def hold(self, pane: Pane, held: PendingCommand | None) -> None:
-        """For a new pane, before it is read. With None, its own output simply starts here."""
-        if held and not held.is_due:
-            self._show(pane, held)
+    def add(self, pane: Pane, pending: PendingCommand | None) -> None:
+        """Call for each new pane before it is read, with None if it has no command to wait."""
+        if pending and not pending.is_due:
+            self._show(pane, pending)
         self._beginnings[pane] = _Beginning(pane.ring.end)
-        if held:
-            self._entries.save(pane.number, held)
-            self._begin(pane, held)
+        if pending:
+            self._entries.save(pane.number, pending)
+            self._begin(pane, pending)
 
-    def _show(self, pane: Pane, held: PendingCommand) -> None:
-        pane.notice(f"[muxd] to run: {printable(shown(held.command))}")
-        if after := held.after:
+    def _show(self, pane: Pane, pending: PendingCommand) -> None:
+        pane.notice(f"[muxd] to run: {printable(shown(pending.command))}")
+        if after := pending.after:
             pane.notice(f"[muxd] it starts once {after.pane} has printed {quoted(after.text)}")
         pane.notice(f"[muxd] Enter runs it{' now' if after else ''}; {_HINT}")
 
-    def _begin(self, pane: Pane, held: PendingCommand) -> None:
-        self._waits[pane] = wait = _Wait(held, pane.ring.end)
-        if held.is_due:
+    def _begin(self, pane: Pane, pending: PendingCommand) -> None:
+        self._waits[pane] = wait = _Wait(pending, pane.ring.end)
+        if pending.is_due:
             wait.due.set()
-        self._registry.events.announce(AwaitsEnter(pane, not (held.is_due or held.after)))
+        self._registry.events.announce(AwaitsEnter(pane, not (pending.is_due or pending.after)))
         pane.input.gate = partial(self._admits, pane, wait)
-        source = self._registry.panes.get(held.after.pane) if held.after else None
-        self._tasks.start("a waiting command", partial(self._see_through, pane, wait, source))
+        source = self._registry.panes.get(pending.after.pane) if pending.after else None
+        self._tasks.start("a waiting command", partial(self._run_when_due, pane, wait, source))
 
-    def _update(self, pane: Pane, wait: _Wait, held: PendingCommand) -> None:
-        wait.held = held
-        self._entries.save(pane.number, held)
-        if held.is_due:
+    def _update(self, pane: Pane, wait: _Wait, pending: PendingCommand) -> None:
+        wait.pending = pending
+        self._entries.save(pane.number, pending)
+        if pending.is_due:
             wait.due.set()
 
-    def _let_go(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
+    def _end_wait(self, pane: Pane, end_of_echo: re.Pattern[bytes] | None = None) -> None:
         if wait := self._waits.pop(pane, None):
             pane.input.gate = None
             self._registry.events.announce(AwaitsEnter(pane, False))
@@ -144,16 +144,17 @@ class PendingCommands(Service):
             wait.over.set()
 
     def _admits(self, pane: Pane, wait: _Wait, data: bytes) -> bool:
+        """The gate on the pane's input. Returns whether `data` goes on to the program."""
         if _may_be_an_answer(pane, wait):
             wait.is_mid_line = data[-1] not in b"\r\n\x03" and not pane.program.reads_keys()
             return True
-        if wait.held.is_due:
-            if wait.held.launch is None:
+        if wait.pending.is_due:
+            if wait.pending.launch is None:
                 self._type(pane, wait)  # so that it comes first
         elif data not in _ENTER or wait.is_mid_line:
-            self._let_go(pane)
+            self._end_wait(pane)
         elif not self._gets_keys_unseen(pane):
-            self._update(pane, wait, wait.held._replace(is_due=True))
+            self._update(pane, wait, wait.pending._replace(is_due=True))
             return False
         return True
 
@@ -162,12 +163,13 @@ class PendingCommands(Service):
         return is_covered and self._registry.option("synchronize_panes", pane)
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
-        self._let_go(pane, echo_ending(pane))
-        erasure, line = "\x15" if wait.is_mid_line else "", shown(wait.held.command)
-        pane.input.put(f"{erasure}{_way_back(pane)}{line}\r".encode())
+        self._end_wait(pane, echo_ending(pane))
+        erasure = "\x15" if wait.is_mid_line else ""
+        line = shown(wait.pending.command)
+        pane.input.put(f"{erasure}{_cd_back(pane)}{line}\r".encode())
         self._typed[pane] = line, pane.input.given_at
 
-    async def _see_through(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
+    async def _run_when_due(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
         with wait.scope:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._keep_in_view, pane, wait)
@@ -175,7 +177,7 @@ class PendingCommands(Service):
                     nursery.start_soon(self._await_text, pane, wait, source)
                 await wait.due.wait()
                 nursery.cancel_scope.cancel()
-            if (launch := wait.held.launch) is None:
+            if (launch := wait.pending.launch) is None:
                 await until_prompt(pane)
                 self._type(pane, wait)
                 return
@@ -184,26 +186,26 @@ class PendingCommands(Service):
                     await self._programs.restart(pane, launch)
             except MuxError as error:
                 if pane in self._waits:
-                    self._let_go(pane)
+                    self._end_wait(pane)
                     pane.notice(f"[muxd] {printable(str(error))}")
 
     async def _keep_in_view(self, pane: Pane, wait: _Wait) -> None:
-        """Enter must not run what cannot be seen, as after a `clear` in the shell's own files."""
+        """Enter must not run what cannot be seen, as after a `clear` in a start-up file."""
         await until_prompt(pane)
         wait.has_prompted = True
-        if not (wait.held.is_due or _HINT in pane.screen.text(join=True)):
-            self._show(pane, wait.held)
+        if not (wait.pending.is_due or _HINT in pane.screen.text(join=True)):
+            self._show(pane, wait.pending)
             gate = pane.input.gate
             pane.input.gate = None
             pane.input.put(b"\r")  # for a prompt below it
             pane.input.gate = gate
 
     async def _await_text(self, pane: Pane, wait: _Wait, source: Pane) -> None:
-        after = wait.held.after
+        after = wait.pending.after
         assert after
 
         def searched_up_to(offset: int) -> None:
-            self._update(pane, wait, wait.held._replace(after=after._replace(offset=offset)))
+            self._update(pane, wait, wait.pending._replace(after=after._replace(offset=offset)))
 
         offset = await self._output_start(source) if after.offset is None else after.offset
         pattern = Pattern(re.escape(after.text))
@@ -213,7 +215,7 @@ class PendingCommands(Service):
             pane.notice(f"[muxd] {source.id} did not print {quoted(after.text)}: Enter runs it")
             self._registry.events.announce(AwaitsEnter(pane, True))
         else:
-            self._update(pane, wait, wait.held._replace(is_due=True))
+            self._update(pane, wait, wait.pending._replace(is_due=True))
 
     async def _output_start(self, source: Pane) -> int:
         """The command itself may hold the awaited text, so its echo must not be searched."""
@@ -229,7 +231,7 @@ class PendingCommands(Service):
 
 
 def _may_be_an_answer(pane: Pane, wait: _Wait) -> bool:
-    """Whether the shell's own files seem to be asking something, such as a key's passphrase."""
+    """Whether the shell's start-up files seem to be asking something, such as a passphrase."""
     if wait.has_prompted or pane.ring.end == wait.shown_up_to:
         return False
     program = pane.program
@@ -238,8 +240,8 @@ def _may_be_an_answer(pane: Pane, wait: _Wait) -> bool:
     return not program.edits_line() if shell.edits_lines else program.reads_unechoed_line()
 
 
-def _way_back(pane: Pane) -> str:
-    """The start of a line, for a shell whose own files have taken it to another directory."""
+def _cd_back(pane: Pane) -> str:
+    """A `cd` to put before the command, if the shell's start-up files have changed directory."""
     actual = system.process_directory(pane.program.shell_pid())
     is_away = actual not in (b"", os.path.realpath(pane.origin.cwd))
     line = f"cd {shown((pane.origin.cwd,))} && "

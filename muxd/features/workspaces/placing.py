@@ -18,7 +18,7 @@ def make_session(
     registry: Registry, plan: SessionPlan, shared: Mapping[int, WindowLink], new: Mapping[int, Pane]
 ) -> Session:
     """`shared` are the windows that another session lists already, by their place in the plan."""
-    # A group makes its sessions list the same windows, so this one must not join a stranger's.
+    # A group makes its sessions list the same windows, so this one must not join another's.
     is_taken = any(each.group == plan.group for each in registry.sessions.values())
     with registry.changing():
         session = creating.open_session(registry, plan.name, plan.directory)

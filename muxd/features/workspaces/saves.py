@@ -64,7 +64,7 @@ class Saves(Service):
         self._tasks = tasks
         self.dormant: dict[str, SessionPlan] = {}
         self.news = News(registry, self.dormant.keys, info.is_first_server)
-        # All that any save on the disk may tell of.
+        # The `traces` of every save that may be on the disk.
         self._traces: set[object] = set()
         self._writing = trio.Lock()
         # A folder that the saves have moved from, and that has yet to be emptied.
@@ -78,10 +78,14 @@ class Saves(Service):
         self._due = math.inf
         self._sleep = trio.CancelScope()
         self._restoring = ""
-        self._is_shut_down = self._is_discarding = self._is_stopping = False
+        self._is_shut_down = False
+        self._is_discarding = False
+        self._is_stopping = False
         survey.on_change = self._write_soon
         registry.events.subscribe(ConfigChanged, lambda _: self._write_soon(False))
-        registry.events.subscribe(SessionChanged, lambda event: self._make_way(event.session.name))
+        registry.events.subscribe(
+            SessionChanged, lambda event: self._set_aside_namesake(event.session.name)
+        )
 
     async def until_loaded(self) -> None:
         if not self._loaded.is_set():
@@ -89,7 +93,7 @@ class Saves(Service):
                 await self._loaded.wait()
 
     def take_problems(self) -> list[str]:
-        """What was wrong with the newest saves, for the first to restore from the one before."""
+        """Why the newest saves could not be read. Only the first caller gets this."""
         problems = self._problems
         self._problems = []
         return problems
@@ -123,7 +127,7 @@ class Saves(Service):
             self._restoring = ""
 
     async def settle(self) -> list[str]:
-        """Waits a little for the disk to have what is true now. Returns what has failed."""
+        """Saves now, and waits briefly for the write. Returns the warnings of failed writes."""
         over = self._round_over
         self._write_soon(True)
         with trio.move_on_after(_PATIENCE_SECONDS):
@@ -146,7 +150,7 @@ class Saves(Service):
         self._is_discarding = forgets
 
     async def move(self) -> None:
-        """To the folder that the environment now names, where there may be saves already."""
+        """Moves to the folder that the environment now names, which may have saves already."""
         await self.until_loaded()
         with trio.move_on_after(_PATIENCE_SECONDS):
             async with self._writing:
@@ -161,8 +165,8 @@ class Saves(Service):
                 await self._load()
         self._write_soon(True)
 
-    async def write_last(self) -> None:
-        """Everything, for a server that is about to end."""
+    async def _write_last(self) -> None:
+        """Writes the sessions and histories, for a server that is about to end."""
 
         def extend() -> None:
             patience.deadline = trio.current_time() + _HUNG_SECONDS
@@ -181,13 +185,13 @@ class Saves(Service):
                     await self._histories.write_all()
                 nursery.cancel_scope.cancel()
 
-    def look_at_programs(self) -> None:
+    def _look_at_programs(self) -> None:
         if self._loaded.is_set():
             self._survey.plans(looking_at_all=True)
 
     def stop(self) -> None:
         """Call this while the programs can still be looked at. The last write follows."""
-        self.look_at_programs()
+        self._look_at_programs()
         self._is_stopping = True
 
     def start(self) -> None:
@@ -205,8 +209,8 @@ class Saves(Service):
             signal.signal(each, lambda *_: None)
         with trio.open_signal_receiver(*fatal) as signals:
             number = await anext(signals)
-            self.look_at_programs()
-            await self.write_last()
+            self._look_at_programs()
+            await self._write_last()
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
 
@@ -226,12 +230,12 @@ class Saves(Service):
         finally:
             if self._is_stopping:
                 with trio.CancelScope(shield=True):
-                    await self.write_last()
+                    await self._write_last()
             # After a fault of our own nothing more is written, and nobody should wait for that.
             self._loaded.set()
             self._round_over.set()
 
-    def _make_way(self, name: str) -> None:
+    def _set_aside_namesake(self, name: str) -> None:
         is_taken = name in self.dormant and name != self._restoring
         if is_taken and self._registry.option("save_sessions"):
             self.news.set_aside(name, set_aside(self.dormant, name, self._registry.sessions))
@@ -261,13 +265,14 @@ class Saves(Service):
             # The older saves have not been read. No plan has this, so the next write purges them.
             self._traces.add(object())
         for name in self._registry.sessions:
-            self._make_way(name)
+            self._set_aside_namesake(name)
         self._loaded.set()
         for problem in self._problems:
             log(problem)
 
     def _plans(self) -> list[SessionPlan]:
-        own, is_on = self._survey.plans(), self._registry.option("save_sessions")
+        own = self._survey.plans()
+        is_on = self._registry.option("save_sessions")
         if self._is_shut_down:
             own = [replace(plan, was_stopped=True) for plan in own]
         return [*(own if is_on and not self._is_discarding else ()), *self.dormant.values()]

@@ -20,10 +20,10 @@ _LAST_RESORT = (b"/bin/sh",)
 
 
 class Started(NamedTuple):
-    """A pane that is not yet read, the command that it holds back, and what went wrong."""
+    """A pane that is not yet read, its command if that has to wait, and what went wrong."""
 
     pane: Pane
-    held: PendingCommand | None
+    pending: PendingCommand | None
     troubles: list[str]
 
 
@@ -40,7 +40,8 @@ class Starter:
 
     async def start(self, plan: PanePlan, size: Size, may_run: bool) -> Started:
         """A command never runs by itself in another directory than its own."""
-        directory, troubles = nearest(plan.directory), []
+        directory = nearest(plan.directory)
+        troubles = []
         if directory != plan.directory:
             why = "cannot be entered" if os.path.lexists(plan.directory) else "does not exist"
             troubles.append(f"{quoted(plan.directory)} {why}, so this is {quoted(directory)}")
@@ -65,9 +66,11 @@ class Starter:
                 troubles.append(str(error))
         else:
             pane = await self._prepare(plan, argv := last, directory, size)
-        is_held = plan.command and [argv] != own_program
-        held = PendingCommand(plan.command, launch, is_due and not troubles) if is_held else None
-        return Started(pane, held, troubles)
+        must_wait = plan.command and [argv] != own_program
+        pending = (
+            PendingCommand(plan.command, launch, is_due and not troubles) if must_wait else None
+        )
+        return Started(pane, pending, troubles)
 
     async def _prepare(
         self, plan: PanePlan, argv: Sequence[bytes], directory: bytes, size: Size

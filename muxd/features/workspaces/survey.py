@@ -1,8 +1,8 @@
 """Keeps a plan of each session up to date, for the save.
 
-A machine that shuts down ends the programs first and the server last, and that must not be saved as
-the user's wish. So a pane leaves its plan at once only if it was killed, or ended just after input.
-Any other *lingers* there for a while.
+A machine that shuts down ends the programs first and the server last, and that must not empty the
+save. So a pane leaves its plan at once only if it was killed, or ended just after input. Any other
+*lingers*: it stays in the plan for `LINGER_SECONDS`.
 """
 
 import math
@@ -30,17 +30,17 @@ _SHUTDOWN_SECONDS = 15.0
 class Survey:
     """Listens to the model, and calls `on_change` with whether the save should follow at once."""
 
-    def __init__(self, registry: Registry, info: ServerInfo, held: PendingCommands) -> None:
+    def __init__(self, registry: Registry, info: ServerInfo, pending: PendingCommands) -> None:
         self._registry = registry
         self._instance = info.instance
-        self._held = held
+        self._pending = pending
         self.on_change: Callable[[bool], None] = lambda _: None
         self.watches: dict[str, PaneWatch] = {}
         # Sessions and panes go by their numbers. A pane lingers until a monotonic time.
         self._plans: dict[int, SessionPlan] = {}
         self._lingering: dict[int, float] = {}
-        # Since the plans were last made:
-        self._stirred: set[str] = set()
+        # Since the plans were last made: the panes to look at, and the sessions to plan again.
+        self._dirty: set[str] = set()
         self._changed: set[int] = set()
         # The panes that the user ended, each with a time. If one took its window or session with
         # it, the panes that linger there until no later than that time go too.
@@ -63,7 +63,7 @@ class Survey:
         return min([*self._lingering.values(), *jobs], default=math.inf)
 
     def take_up(self, plans: Iterable[SessionPlan]) -> None:
-        """From an earlier server of the same keeper. What has gone since lingers."""
+        """Takes the plans of this keeper's last server. Panes that have gone since then linger."""
         for plan in plans:
             self._plans[plan.id] = plan
             self._changed.add(plan.id)
@@ -104,29 +104,30 @@ class Survey:
         follow_window(self._plans, old_id, new_id)
 
     def id_of(self, window: WindowLink) -> str:
-        """In a plan. No window of a server before a reboot has the same."""
+        """The window's id in a plan, which no window from before a reboot has."""
         return self._instance + window.id
 
     def exact_plan(self, session: Session) -> SessionPlan:
         """As it is at this moment, with nothing that lingers."""
         watches = {pane.id: copy(self.watches[pane.id]) for pane in session.panes()}
         for watch in watches.values():
-            watch.look(time.monotonic(), self._held.last_typed(watch.pane), may_linger=False)
+            watch.look(time.monotonic(), self._pending.last_typed(watch.pane), may_linger=False)
         return self._session_plan(session, watches)
 
-    # What it hears
+    # Events
 
     def _watch(self, pane: Pane) -> None:
-        earlier, self.watches[pane.id] = self.watches.get(pane.id), PaneWatch(pane)
-        if earlier:
-            self.watches[pane.id].history = earlier.history
+        watch = PaneWatch(pane)
+        if earlier := self.watches.get(pane.id):
+            watch.history = earlier.history
+        self.watches[pane.id] = watch
         self._lingering.pop(pane.number, None)
-        self._stirred.add(pane.id)
+        self._dirty.add(pane.id)
 
     def _look_soon(self, id: str) -> None:
         if watch := self.watches.get(id):
             watch.glance(time.monotonic())
-            self._stirred.add(id)
+            self._dirty.add(id)
             self.on_change(False)
 
     def _config_changed(self, event: events.ConfigChanged) -> None:
@@ -160,15 +161,15 @@ class Survey:
     # Making plans
 
     def _look(self, now: float, at_all: bool) -> None:
-        stirred = self._stirred
-        self._stirred = set()
+        dirty = self._dirty
+        self._dirty = set()
         for id, watch in self.watches.items():
-            if not (at_all or id in stirred or watch.deadline <= now):
+            if not (at_all or id in dirty or watch.deadline <= now):
                 continue
             if watch.pane.screen.is_lent:  # a look would wait for the thread that has it
                 self._look_soon(id)
                 continue
-            watch.look(now, self._held.last_typed(watch.pane))
+            watch.look(now, self._pending.last_typed(watch.pane))
             links = self._registry.windows[watch.pane].links
             self._changed.update(link.session.number for link in links)
 
@@ -187,7 +188,7 @@ class Survey:
         return with_lingering(now, before, lingering)
 
     def _still_lingering(self, panes: Set[int], has_gone: bool) -> set[int]:
-        """Of a window's or a session's. A user who has ended that also ends what lingers in it."""
+        """Which of a window's or session's panes linger. Ending that by hand ends them too."""
         limits = (self._ended_by_user[key] for key in self._ended_by_user.keys() & panes)
         limit = max(limits, default=0) if has_gone else 0
         return {key for key in self._lingering.keys() & panes if self._lingering[key] > limit}
@@ -213,7 +214,7 @@ class Survey:
             cells.measured(window.tree, window.area.size).node(),
             {
                 pane.number: watches[pane.id].plan(
-                    self._held.command_of(pane), option("save_history", pane)
+                    self._pending.command_of(pane), option("save_history", pane)
                 )
                 for pane in window.panes
             },

@@ -38,9 +38,9 @@ class PaneWatch:
         self._job_ended_at: float | None = None
         # The shell's directory by the kernel and by its own report, when it was last worked out.
         self._whereabouts: tuple[bytes, bytes] | None = None
-        # Input up to this time has been seen to do something else than end a program.
+        # Input up to this time had another effect, such as a `cd`, and so did not end a program.
         self._explained_until = -math.inf
-        # The same for the pane's shell, which may outlive input that ends a job.
+        # Input up to this time has not ended the pane's shell, though it may have ended a job.
         self._outlived_until = -math.inf
 
     @property
@@ -58,7 +58,7 @@ class PaneWatch:
             self._job = _UNKNOWN_JOB if plan.command and job == self._job else job
 
     def was_ended_by_input(self) -> bool:
-        """A status cannot prove that, but it can tell of a signal, in most shells."""
+        """Whether the program ended just after input, and its status does not show a signal."""
         program = self.pane.program
         is_attended = program.reaped_at and self._had_input_before(program.reaped_at)
         is_outlived = self.pane.input.given_at <= self._outlived_until
@@ -69,7 +69,9 @@ class PaneWatch:
 
         That must be seen soon, since the input may have been `reboot`.
         """
-        pane, pid, given_at = self.pane, self.pane.program.pid, self.pane.input.given_at
+        pane = self.pane
+        pid = pane.program.pid
+        given_at = pane.input.given_at
         if self._is_shell and given_at > max(self._outlived_until, now - _ATTENDED_SECONDS):
             has_job = (
                 now - given_at > _TAKES_EFFECT_SECONDS and pane.program.foreground_pid() != pid
@@ -78,7 +80,7 @@ class PaneWatch:
                 self._outlived_until = given_at
 
     def look(self, now: float, typed: str, may_linger: bool = True) -> None:
-        """`typed` is the line that the job came from, if that is known. It says more than words."""
+        """Notes the job and directory. `typed` is its line, if known, which replaces its argv."""
         program = self.pane.program
         if not self._is_shell or program.master is None or program.status is not None:
             self._job_ended_at = None
@@ -97,7 +99,9 @@ class PaneWatch:
         self._job = job
         self._command = _command_of(program.job_words(shell))
         if typed and job != shell:
-            self._whereabouts, self._directory, self._command = None, self.pane.origin.cwd, typed
+            self._whereabouts = None
+            self._directory = self.pane.origin.cwd
+            self._command = typed
         elif self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
             self._whereabouts = None
             self._directory = elsewhere
@@ -108,8 +112,8 @@ class PaneWatch:
         if before != (job, self._directory) and now - given_at > _TAKES_EFFECT_SECONDS:
             self._explained_until = given_at
 
-    def plan(self, held: Command, with_history: bool) -> PanePlan:
-        """`held` is a command that has yet to start in the pane."""
+    def plan(self, pending: Command, with_history: bool) -> PanePlan:
+        """`pending` is a command that has yet to start in the pane."""
         options = self.pane.options.copy()
         name = str(options.pop("pane_name", ""))
         shell = (self._argv[0].lstrip(b"-"), *self._argv[1:]) if self._argv else ()
@@ -118,7 +122,7 @@ class PaneWatch:
         command = "" if is_over else self._command if self._is_shell else self._argv
         return PanePlan(
             self._directory,
-            held or command,
+            pending or command,
             shell if self._is_shell else (),
             name,
             options=options,
@@ -128,7 +132,7 @@ class PaneWatch:
         )
 
     def _had_input_before(self, end: float) -> bool:
-        """Or since: whoever types at the shell afterwards has seen that the job is over."""
+        """Just before `end`, or after it: whoever types then has seen that the job is over."""
         return self.pane.input.given_at > max(self._explained_until, end - _ATTENDED_SECONDS)
 
 
@@ -138,7 +142,10 @@ def _command_of(pipeline: list[list[bytes]]) -> Command:
 
 
 def _started_in(job: int, other_than: bytes) -> bytes:
-    """As by `(cd build && make)`. A program that has moved by itself still has the earlier $PWD."""
+    """The job's directory if it was started in another one, as by `(cd build && make)`.
+
+    A program that changed directory by itself does not count. Its $PWD shows that.
+    """
     if (actual := system.process_directory(job)) in (other_than, b""):
         return b""
     spelled = system.process_environment(job).get(b"PWD", b"")

@@ -76,7 +76,7 @@ def test_a_probe_leaves_other_peoples_passages_in_order():
         with Visitor(slave.name):
             pass
         assert not slave.probe()
-        assert slave.passages() == OPEN + CLOSE
+        assert slave.opens_and_closes() == OPEN + CLOSE
 
 
 def test_every_line_of_a_loop_of_echoes_runs(mux):

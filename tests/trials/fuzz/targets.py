@@ -21,7 +21,7 @@ from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_w
 from muxd import config as settings
 from muxd.base.events import EventStream
 from muxd.base.records import decode
-from muxd.features.consoles.prompt import PROMPT, Door, Prompt
+from muxd.features.consoles.prompt import PROMPT, Prompt, PromptOutput
 from muxd.features.workspaces.plans import reader as workspace_files
 from muxd.formats.inert import inert
 from muxd.formats.styles import drawn
@@ -314,8 +314,8 @@ def prompt(data):
         raise NotFound("there is no server")
 
     async def visit():
-        door = Door("door", terminal.feed, trio.lowlevel.checkpoint, bytes.decode)
-        prompt = Prompt(door, perform, [])
+        output = PromptOutput("door", terminal.feed, trio.lowlevel.checkpoint, bytes.decode)
+        prompt = Prompt(output, perform, [])
         async with trio.open_nursery() as nursery:
             nursery.start_soon(prompt.run, None)
             for part in cut_up(data[:100]):

@@ -39,7 +39,7 @@ def of_job(pipeline: Iterable[Sequence[bytes]]) -> Command:
 
 
 def _without_title(argv: Sequence[bytes]) -> Sequence[bytes]:
-    """npm and others write their command line over their words, as one that has spaces in it."""
+    """npm and others overwrite their argv with a title: one word, with spaces. This splits it."""
     is_title = not any(argv[1:]) and b" " in argv[0] and b"/" not in argv[0].partition(b" ")[0]
     return argv[0].split() or argv if is_title else argv
 
@@ -62,7 +62,7 @@ def _quoted(word: bytes) -> str:
 
 
 def words_of(command: Command) -> list[str]:
-    """Those of the one program that it runs. A line in which a shell would do more has none."""
+    """The words of the program that it runs. Empty if a shell would do more than run one."""
     if isinstance(command, tuple):
         words = list(map(_text, command))
         is_wrapped = len(words) == 3 and words[1] == "-c" and is_shell(command[:1])
@@ -85,7 +85,7 @@ def is_listed(command: Command, entries: Iterable[str]) -> bool:
 
 
 def without_commands(options: Options) -> Options:
-    """Without those that would make a new pane run something other than a shell."""
+    """Without the options that would make a new pane run something other than a shell."""
     shell = options.get("shell")
     is_harmless = isinstance(shell, tuple) and is_shell([word.encode() for word in shell])
     risky = ("default_command",) if is_harmless else ("default_command", "shell")

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from muxd.features.workspaces.plans.plan import SessionPlan
 
-OLD, _OLDER = "~old", "~older"
+OLD = "~old"
+_OLDER = "~older"
 Key = TypeVar("Key")
 
 
@@ -29,7 +30,7 @@ def set_aside(dormant: dict[str, SessionPlan], name: str, running: Container[str
 
 
 def follow_window(plans: dict[Key, SessionPlan], old_id: str, new_id: str) -> None:
-    """A window has been restored, and those that list it too must find it there."""
+    """Gives a restored window its new id in every plan that lists it."""
     for key, plan in plans.items():
         if any(window.id == old_id for window in plan.windows):
             windows = (replace(w, id=new_id) if w.id == old_id else w for w in plan.windows)
@@ -37,7 +38,7 @@ def follow_window(plans: dict[Key, SessionPlan], old_id: str, new_id: str) -> No
 
 
 def traces(plans: Iterable[SessionPlan]) -> set[object]:
-    """All that the plans tell of their user's work. What has left them must leave the disk."""
+    """Every name, path, command and option in the plans. When one goes, older saves are purged."""
     found: set[object] = set()
     for plan in plans:
         found |= {plan.name, plan.directory, *plan.options.items()}

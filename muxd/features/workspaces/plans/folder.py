@@ -25,10 +25,10 @@ class Folder:
     def __init__(self, socket: str, instance: str = "") -> None:
         self.path = saves.folder_of(socket, instance)
         self._lock: int | None = None
-        # Oldest first. None until a write needs it, since it takes reading them all.
+        # The readable saves, oldest first. None until a write needs it, since all must be read.
         self._good: list[Path] | None = None
         self._passed_over: list[Path] = []
-        # Of the newest save, when this last read or wrote.
+        # The newest save's name and time, as of the last read or write.
         self._stamp: object = None
 
     def load(self, sessions_of: Callable[[saves.Table], Iterable[Any]]) -> saves.Loaded:
@@ -37,11 +37,11 @@ class Folder:
             self._stamp = self._newest_stamp()
         loaded = saves.load(self.path, sessions_of)
         self._passed_over = loaded.passed_over
-        self._show_in_use()
+        self._lock_as_in_use()
         return loaded
 
-    def _show_in_use(self) -> None:
-        """To a clone of this machine that shares its home. The folder may have been made anew."""
+    def _lock_as_in_use(self) -> None:
+        """Takes a lock that a clone sharing this home can see. The folder may be a new one."""
         earlier = self._lock
         self._lock = None
         with suppress(OSError):
@@ -50,7 +50,7 @@ class Folder:
             os.close(earlier)
 
     def has_news(self) -> bool:
-        """Whether the saves are others than those last seen, as when a home is mounted late."""
+        """Whether the saves differ from those last seen, as when a home is mounted late."""
         try:
             return self._newest_stamp() != self._stamp
         except OSError:
@@ -71,7 +71,7 @@ class Folder:
             for kept in (1, min(generations, 2)) if purges else (generations,):
                 self._put(body, histories, kept)
         finally:
-            self._show_in_use()
+            self._lock_as_in_use()
             self._stamp = self._newest_stamp()
 
     def _put(self, body: bytes | None, histories: Set[str], generations: int) -> None:

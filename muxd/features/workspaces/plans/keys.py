@@ -233,7 +233,7 @@ WRITTEN = {
     "window": _WINDOW_KEYS,
     "pane": _PANE_KEYS,
 }
-# Whatever a server held must come back, so a save is not held to the rules for what people write.
+# Whatever a server had must come back, so a save is not held to the rules for what people write.
 _UNCHECKED: Keys = {
     **_same("name", "title", "index", reader=_as_it_is),
     "directory": _saved_word,

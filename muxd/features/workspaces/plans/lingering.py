@@ -12,9 +12,9 @@ from muxd.model.layout import Node
 def with_lingering(
     now: SessionPlan | None, before: SessionPlan, lingering: Set[int]
 ) -> SessionPlan | None:
-    """The session as it is `now`, if it still is, and with those of its panes that linger.
+    """The plan `now`, which is None if the session has ended, with its lingering panes added.
 
-    They come from the plan `before`, and keep their places there as far as the rest has.
+    They come from the plan `before`, and keep their places if the layout is otherwise unchanged.
     """
     windows = list(now.windows if now else ())
     for old in (each for each in before.windows if lingering & each.panes.keys()):
@@ -38,7 +38,8 @@ def _only(window: WindowPlan, kept: Set[int]) -> WindowPlan:
 
 def _joined(now: WindowPlan, before: WindowPlan, lingering: Set[int]) -> WindowPlan:
     gone = {key: pane for key, pane in before.panes.items() if key in lingering}
-    before, tree = _only(before, gone.keys() | now.panes.keys()), now.tree
+    before = _only(before, gone.keys() | now.panes.keys())
+    tree = now.tree
     has_no_newcomer = now.panes.keys() <= before.panes.keys()
     if has_no_newcomer and _shape(cells.only(before.tree, before.size, now.panes)) == _shape(tree):
         focus = before.focus if before.focus in gone else now.focus
@@ -54,8 +55,9 @@ def _shape(node: Node) -> object:
 
 
 def _inserted(new: WindowPlan, windows: list[WindowPlan]) -> list[WindowPlan]:
-    """Those that have closed the gap move up again."""
-    taken, listed = new.index or 0, [new]
+    """Inserts the window at its old index. Windows that were renumbered into it move up."""
+    taken = new.index or 0
+    listed = [new]
     for window in windows:
         if window.index == taken:
             window = replace(window, index=(taken := taken + 1))

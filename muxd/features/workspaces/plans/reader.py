@@ -69,7 +69,8 @@ class _Reader:
             raise MuxError(
                 f"{quoted(min(stray))} belongs to one session: put it under [[sessions]]"
             )
-        sessions, place = [], _Place(folder, {}).inside(given)
+        sessions = []
+        place = _Place(folder, {}).inside(given)
         for number, table in enumerate(given["sessions"], 1):
             with within(f"session {number}"):
                 sessions.append(self._session(self._read("session", table), place))
@@ -168,7 +169,8 @@ class _Reader:
         self._check_count(1)
         self._panes += 1
         key: int = given["id"] if self._is_save else self._panes
-        place, command = outer.inside(given), given.get("command", "")
+        place = outer.inside(given)
+        command = given.get("command", "")
         if "after" in given and not command:
             raise MuxError("'after' needs a command to start")
         found.panes[key] = PanePlan(

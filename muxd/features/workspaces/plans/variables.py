@@ -23,7 +23,8 @@ from muxproto.wire.errors import MuxError
 
 def noting_source(plan: SessionPlan, path: bytes) -> SessionPlan:
     """For a plan that has just been read from this file."""
-    source, identities = (quote_from_bytes(path), plan.name), _identities(plan)
+    source = (quote_from_bytes(path), plan.name)
+    identities = _identities(plan)
 
     def noted(key: int, pane: PanePlan) -> PanePlan:
         own = (*source, identities[key]) if pane.environment else source

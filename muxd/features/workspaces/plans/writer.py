@@ -87,7 +87,8 @@ class _Writer:
                 for child, weight in zip(node.children, node.weights, strict=True)
             ]
             return {"columns" if node.across else "rows": parts}
-        pane, folder = window.panes[node], self._session.directory
+        pane = window.panes[node]
+        folder = self._session.directory
         implied_name = "" if self._is_save else shown(pane.command)
         directory = _word(_relative(pane.directory, folder)) if pane.directory != folder else None
         return _given(
