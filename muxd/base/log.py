@@ -5,7 +5,7 @@ import select
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from muxproto.files.reading import open_private
 from muxproto.text import printable
@@ -14,11 +14,9 @@ MAX_FILE = 1 << 20
 
 
 def _write_if_ready(line: bytes) -> None:
-    try:
+    with suppress(OSError):
         if select.select([], [2], [], 0)[1]:
             os.write(2, line[: select.PIPE_BUF])
-    except OSError:
-        pass
 
 
 # The server, which may have threads, puts a queue in place of this.
@@ -50,10 +48,8 @@ def surviving(what: str) -> Iterator[None]:
 
 def _rotate(path: str) -> None:
     # Copied and truncated rather than renamed, since two processes hold it open.
-    try:
+    with suppress(OSError):
         if os.fstat(2).st_size > MAX_FILE:
             with open(f"{path}.1", "wb", opener=open_private) as older:
                 older.write(os.pread(2, 2 * MAX_FILE, 0))
             os.ftruncate(2, 0)
-    except OSError:
-        pass

@@ -75,7 +75,7 @@ class Pump:
             if not (count := self._write(parcel.rest, parcel.writer)):
                 return
             parcel.rest = parcel.rest[count:]
-            self.queued = self.queued - count
+            self.queued -= count
             if not parcel.rest:
                 self.parcels.popleft()
             self.unblocked_at = time.monotonic()

@@ -41,9 +41,8 @@ class Services:
         key = cast(type, kind)
         if key not in self._built:
             factory = self.factories.get(key, key)
-            hints = get_type_hints(
-                vars(key).get("__init__", _nothing) if factory is key else factory
-            )
+            function = vars(key).get("__init__") if factory is key else factory
+            hints = get_type_hints(function) if function else {}
             service = self._built[key] = factory(**self.for_parameters(hints))
             if self._is_running and isinstance(service, Service):
                 service.start()
@@ -75,7 +74,3 @@ class Services:
         if get_origin(kind) is Callable:
             return lambda: self.get(get_args(kind)[1])
         return self.get(kind)
-
-
-def _nothing() -> None:
-    """Stands in for the constructor of a class that has none."""

@@ -8,7 +8,7 @@ import signal
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 LINUX = sys.platform == "linux"
@@ -197,11 +197,9 @@ def poll_one(fd: int, seconds: float = 0) -> int:
 
 def has_spare_descriptors(count: int) -> bool:
     spare: list[int] = []
-    try:
+    with suppress(OSError):
         while len(spare) < count:
             spare.append(os.dup(0))
-    except OSError:
-        pass
     for fd in spare:
         os.close(fd)
     return len(spare) == count

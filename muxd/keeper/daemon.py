@@ -1,6 +1,7 @@
 """Moves muxd into the background, while its starter waits to hear whether it came up."""
 
 import os
+from contextlib import suppress
 
 from muxd.base import log
 from muxproto.files.reading import open_private
@@ -41,9 +42,7 @@ class Daemon:
     def report(self, failure: str = "") -> None:
         """Let the starter go. Only the first report counts."""
         if self._starter is not None:
-            try:
+            with suppress(BrokenPipeError):
                 os.write(self._starter, failure.encode() or _STARTED)
-            except BrokenPipeError:
-                pass
             os.close(self._starter)
             self._starter = None

@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -22,6 +23,8 @@ from muxproto.wire.errors import LimitExceeded, MuxError
 # Starting a server takes a few descriptors, and must never fail for want of them.
 _SPARE_FOR_RESTART = 6
 _SPARE_FOR_PROGRAM = 14
+# The wait for programs at the end. Not even SIGKILL ends one that is stuck in the kernel.
+_REAPING_SECONDS = GRACE_SECONDS + 1
 
 
 class Keeper:
@@ -44,9 +47,10 @@ class Keeper:
         self._options = options
         self._started = started
         self._stopping = False
-        self._out_of_patience = False
         loop.on_signal(signal.SIGCHLD, self._reap)
-        self.door = StdinDoor(loop, self._typed, self._send_terminal)
+        self.door = StdinDoor(
+            loop, lambda data: self._send("typed", [], data=data), self._send_terminal
+        )
         listener.guard(loop, self._send_listener)
         self._servers = Succession(
             loop, Pythons(listener.path), self._received, self._inform, self._serving
@@ -59,8 +63,9 @@ class Keeper:
             self._loop.turn()
         self.stop("the server did not start")
         self._store.drop_all()
-        self._loop.after(GRACE_SECONDS + 1, self._lose_patience)
-        while self._store.has_programs and not self._out_of_patience:
+        deadline = time.monotonic() + _REAPING_SECONDS
+        self._loop.after(_REAPING_SECONDS, lambda: None)  # so that a turn ends by then
+        while self._store.has_programs and time.monotonic() < deadline:
             self._loop.turn()
         self._listener.release()
         if servers.failure:
@@ -102,11 +107,8 @@ class Keeper:
         def notes() -> Iterator[tuple[str, list[int], Note]]:
             for key, entry in self._store:
                 yield "entry", entry.fds, {"key": key, "data": entry.data}
-            yield (
-                "begin",
-                [],
-                {"version": channel.VERSION, "options": self._options, **circumstances},
-            )
+            begin = {"version": channel.VERSION, "options": self._options, **circumstances}
+            yield "begin", [], begin
 
         server.informed = True
         server.send_each(notes())
@@ -126,9 +128,6 @@ class Keeper:
 
     def _send_terminal(self) -> None:
         self._send("terminal", [self.door.fd] if self.door.is_open and self.door.fd else [])
-
-    def _typed(self, data: bytes) -> None:
-        self._send("typed", [], data=data)
 
     def _spawn(self, server: ServerProcess, request: Note) -> None:
         try:
@@ -161,7 +160,3 @@ class Keeper:
                 if key := self._store.reaped(pid, status):
                     for server in self._servers.informed():
                         server.send("exited", key=key, status=status)
-
-    def _lose_patience(self) -> None:
-        # Not even SIGKILL ends a process that is stuck in the kernel.
-        self._out_of_patience = True

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import sys
 from functools import partial
 from typing import Any, NoReturn
@@ -15,7 +16,6 @@ from muxd.keeper.loop import Loop
 from muxd.keeper.options import MUXD
 from muxd.keeper.scope import started_in_own_scope
 from muxd.keeper.store import Store
-from muxd.keeper.systemd import SystemdNotifier
 from muxproto import __version__
 from muxproto.text import printable
 from muxproto.wire.address import socket_path
@@ -60,7 +60,8 @@ def main() -> NoReturn:
 def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
     """Run until stopped. Returns the signal that stopped us, if one did."""
     hangup_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    notifier = SystemdNotifier()
+    # Taken out of the environment, so that no program speaks for us.
+    notify_socket = os.environ.pop("NOTIFY_SOCKET", "")
     listener = Listener(path)
     if daemon:
         daemon.log_to(f"{path}.log")
@@ -76,7 +77,8 @@ def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
             stop_for(signal.SIGHUP)
 
     def started() -> None:
-        notifier.tell("READY=1")
+        if notify_socket:
+            _tell_systemd_ready(notify_socket)
         if daemon:
             daemon.report()
 
@@ -96,6 +98,16 @@ def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
     keeper = Keeper(loop, listener, Store(loop, raise_descriptor_limit()), options, started)
     keeper.run()
     return signals[0] if signals else 0
+
+
+def _tell_systemd_ready(address: str) -> None:
+    """In sd_notify's protocol, where a leading @ marks an abstract address."""
+    address = "\0" + address[1:] if address.startswith("@") else address
+    try:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+            manager.sendto(b"READY=1", socket.MSG_DONTWAIT, address)
+    except OSError as error:
+        log.log(f"cannot tell the service manager READY=1: {error}")
 
 
 def _tidy_descriptors() -> None:

@@ -7,6 +7,7 @@ that entry ends the program.
 import os
 import signal
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from muxd.keeper.channel import Note, close_all
@@ -89,7 +90,5 @@ class Store:
     def _signal(self, pid: int, number: int) -> None:
         # Until we reap it, the pid cannot belong to anyone else.
         if pid in self._programs:
-            try:
+            with suppress(OSError):
                 os.killpg(pid, number)
-            except OSError:
-                pass

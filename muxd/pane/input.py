@@ -115,8 +115,8 @@ class InputQueue:
 
     def abandon_paste(self, at_once: bool) -> None:
         """End the paste that is open: now, or else before the next input."""
-        self._has_abandoned_paste = True
-        if at_once and self.reclaim_paste():
+        self._has_abandoned_paste = not at_once
+        if at_once:
             self.put(PASTE_END)
 
     def reclaim_paste(self) -> bool:

@@ -10,6 +10,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from muxd.base.log import log
 from muxd.base.system import memory_file
@@ -91,10 +92,8 @@ class InputJournal:
             os.ftruncate(fd, 0)  # first, since the other order would make it all unwritten again
             self.length = self._position = os.lseek(fd, 0, os.SEEK_SET)
         elif self._position > _MOVED_AT:
-            try:
+            with suppress(OSError):  # the old file serves as well, and the next write tries again
                 self._start_file(unwritten(fd))
-            except OSError:
-                pass  # the old file serves as well, and the next write tries again
 
     def _start_file(self, data: bytes) -> None:
         fd = memory_file("muxd-input")

@@ -219,10 +219,7 @@ class Output:
     def _clear(self, sequence: bytes) -> bytes:
         if self._replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
-        return self.screen.keeping_lines(sequence, self._latest())
-
-    def _latest(self) -> bytes:
-        return self.ring.read(max(self.ring.end - _LOOK_BACK, self.ring.start), self.ring.end)
+        return self.screen.keeping_lines(sequence, self.ring.before(self.ring.end, _LOOK_BACK))
 
     def _keep(self, data: bytes) -> None:
         if self._replaying or self._is_copy:

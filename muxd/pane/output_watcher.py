@@ -55,7 +55,7 @@ class SharedOutputWatcher:
     def __init__(self, pane: Pane) -> None:
         ring = pane.ring
         # A spool holds a last CR back. This one does too, or that would fall between two spools.
-        recent = ring.read(max(ring.end - _MOST_RETURNS, ring.start), ring.end)
+        recent = ring.before(ring.end, _MOST_RETURNS)
         self._pane = pane
         self.spool = Spool(pane, ring.end - len(recent) + len(recent.rstrip(b"\r")))
         self._last = Passage(b"", self.spool.offset)

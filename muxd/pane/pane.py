@@ -261,9 +261,7 @@ class Pane:
 
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles are old news."""
-        self.screen.happened.clear()
-        self._news = []
-        self._reports = []
+        self._forget_what_happened()
         self.size = self.screen.size
         self.output.restart_cuts()
 
@@ -375,9 +373,12 @@ class Pane:
                 announce(event)
             if self._reports:
                 announce(Reported(self.id, self._reports))
-            happened.clear()
-            self._news = []
-            self._reports = []
+            self._forget_what_happened()
+
+    def _forget_what_happened(self) -> None:
+        self.screen.happened.clear()
+        self._news = []
+        self._reports = []
 
 
 class _Waker(Follower):

@@ -17,14 +17,10 @@ class Paste:
     def __init__(
         self, text: bytes, bracketed: bool, opens: bool = True, closes: bool = True
     ) -> None:
-        self.data = text
-        self._start = b""
-        self._end = b""
         self._bracketed = bracketed
-        if self._bracketed:
-            self._start = PASTE_START if opens else b""
-            self._end = PASTE_END if closes else b""
-            self.data = self._start + _WOULD_END_IT.sub(b"", text) + self._end
+        self._start = PASTE_START if bracketed and opens else b""
+        self._end = PASTE_END if bracketed and closes else b""
+        self.data = self._start + _WOULD_END_IT.sub(b"", text) + self._end if bracketed else text
 
     def ending_after(self, written: int) -> bytes:
         """What lets the program out of the paste, if only so many bytes of `data` reach it."""

@@ -110,11 +110,6 @@ class Reader:
                 self.backlog += os.read(master, most)
         return len(self.backlog) > before
 
-    def _from_backlog(self, size: int) -> bytes:
-        batch = bytes(self.backlog[:size])
-        del self.backlog[:size]
-        return batch
-
     def _take(self, batch: bytes) -> None:
         self.total += len(batch)
         self._output.take(batch)
@@ -156,7 +151,9 @@ class Reader:
     def _read_batch(self, master: int) -> bool:
         """Returns whether the PTY ran dry. Raises EOFError at the end."""
         if self.backlog:
-            self._take(self._from_backlog(self._batch_size))
+            batch = bytes(self.backlog[: self._batch_size])
+            del self.backlog[: self._batch_size]
+            self._take(batch)
             if self.backlog:  # the program goes on at half the pace, so that the backlog ends
                 self._add_to_backlog(master, self._batch_size // 2)
             return False

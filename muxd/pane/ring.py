@@ -51,5 +51,9 @@ class Ring:
         first = self._map[at : at + stop - start]
         return first + self._map[_HEADER : _HEADER + stop - start - len(first)]
 
+    def before(self, offset: int, count: int) -> bytes:
+        """Up to `count` bytes that end at this offset."""
+        return self.read(max(offset - count, self.start), offset)
+
     def close(self) -> None:
         self._map.close()

@@ -100,19 +100,13 @@ class _Search:
         self._searched = watcher.from_offset(start)
         self.resume_at = start
         # The first character is there so that ^ knows whether a line starts after it.
-        self._text = _before(pane, start)
+        self._text = readable(pane.ring.before(start, MAX_OVERLAP))[-1:] or "\n"
         if not after_mark and start == pane.ring.end:
             self._text = pane.screen.line_before_cursor()
         marked = _marked.get(pane)
+        at_start = marked if marked and marked.offset == start else None
         self._screen_counts = cache(
-            lambda: (
-                not after_mark
-                or (
-                    marked is not None
-                    and marked.offset == start
-                    and not _on_screen(pattern, marked)
-                )
-            )
+            lambda: not after_mark or (at_start is not None and not _on_screen(pattern, at_start))
         )
         self._holding = self._held_in_output = False
 
@@ -185,12 +179,6 @@ async def for_quiet(pane: Pane, seconds: float) -> None:
 
 def _on_screen(pattern: Pattern, screen: ScreenText) -> "Match[str] | None":
     return next(filter(None, (pattern.search(text, 1) for text in screen.forms)), None)
-
-
-def _before(pane: Pane, offset: int) -> str:
-    """The last character that was printed before this place in the ring."""
-    ring = pane.ring
-    return readable(ring.read(max(offset - MAX_OVERLAP, ring.start), offset))[-1:] or "\n"
 
 
 def _missed(count: int) -> LimitExceeded:

@@ -10,14 +10,12 @@ the server does the work itself.
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import trio
 
-from muxd.screen.lending import Lending, Loan
 from muxd.screen.screen import Screen
-
-T = TypeVar("T")
+from muxd.screen.steps import Lending, Loan, T
 
 
 def lend(engine: Lending, work: Callable[[], None], then: Callable[[], None]) -> None:

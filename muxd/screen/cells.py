@@ -48,7 +48,7 @@ def row_flag(name: str) -> int:
     raise EngineError(f"no bit of a row stands for {name}")
 
 
-_WRAPPED = row_flag("WRAP")
+WRAPS = row_flag("WRAP")
 
 LinkAt = Callable[[int, int], str]
 
@@ -91,7 +91,7 @@ class RowReader:
         return c.string_at(self._view.ptr, self._view.len * 8)
 
     def line(self, y: int, link_at: LinkAt) -> Line:
-        raw, wrapped = self.cells(), bool(self.flags() & _WRAPPED)
+        raw, wrapped = self.cells(), bool(self.flags() & WRAPS)
         if line := _plain_line(raw, wrapped):
             return line
         row, size = _packed(raw, wrapped)

@@ -5,13 +5,14 @@ import re
 import struct
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from muxd.screen import library, painted
 from muxd.screen.cells import TAB_MARK, RowReader, style_buffer, style_from, with_tabs
-from muxd.screen.lending import Lending
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, TAIL, Line
+from muxd.screen.steps import Lending
 from muxd.screen.style import Style
 from muxproto.text import may_join
 from muxproto.ui.modes import CLUSTERS
@@ -111,7 +112,7 @@ class Terminal:
         finish()
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
-        """The long part of a resize, which any thread may do, and then the rest.
+        """Two calls that make a resize: the reflow, which any thread may do, and then the rest.
 
         Where it does not reflow, the engine halves wide characters, and then cannot snapshot. So
         the primary screen always reflows, and the alternate one is cleared of them first.
@@ -158,17 +159,25 @@ class Terminal:
         self._set("SCROLLBACK_MAX_BYTES", c.byref(c.c_size_t(size)))
 
     def compress_some(self) -> bool:
-        """A few pages of history, for the thread that has the terminal. Returns if more is left."""
-        result, deadline = c.c_int(_COMPRESSION_PENDING), time.monotonic() + _COMPRESSION_SECONDS
-        while result.value == _COMPRESSION_PENDING and time.monotonic() < deadline:
-            lib.terminal_compress(self._handle, 0, c.byref(result))
-        return result.value == _COMPRESSION_PENDING
+        """Compress for a millisecond, in any thread. Returns False when done or out of memory."""
+        result = c.c_int(_COMPRESSION_PENDING)
+        deadline = time.monotonic() + _COMPRESSION_SECONDS
+        with suppress(MemoryError, EngineError):
+            while result.value == _COMPRESSION_PENDING and time.monotonic() < deadline:
+                lib.terminal_compress(self._handle, 0, c.byref(result))
+            return result.value == _COMPRESSION_PENDING
+        return False
 
     def number(self, name: str) -> int:
         """One of the engine's unsigned or boolean GHOSTTY_TERMINAL_DATA values."""
         value = c.c_uint64()
         lib.terminal_get(self.handle, _DATA[name], c.byref(value))
         return value.value
+
+    def string(self, name: str) -> bytes:
+        value = library.EngineBuffer()
+        lib.terminal_get(self.handle, _DATA[name], c.byref(value))
+        return c.string_at(value.ptr, value.len) if value.len else b""
 
     def mode(self, number: int, *, ansi: bool = False) -> bool:
         config = library.ModeConfig(number | _ANSI_MODE * ansi)
@@ -214,39 +223,20 @@ class Terminal:
 
     @property
     def title(self) -> str:
-        return self._string("TITLE").decode(errors="ignore")
+        return self.string("TITLE").decode(errors="ignore")
 
-    @property
-    def reported_directory(self) -> bytes:
-        """The last OSC 7 or OSC 9;9, as the program wrote it."""
-        return self._string("PWD")
-
-    def place(self, y: int, x: int = 0) -> library.GridRef:
+    def place(self, y: int, x: int = 0, area: str = "ACTIVE") -> library.GridRef:
         """A cell of the screen, or with a negative `y` of the history, until the next change."""
         ref = library.GridRef(c.sizeof(library.GridRef))
-        area, y = ("ACTIVE", y) if y >= 0 else ("SCREEN", self.history + y)
+        area, y = (area, y) if y >= 0 else ("SCREEN", self.history + y)
         lib.terminal_grid_ref(self.handle, Point(_POINT[area], x | y << 32), c.byref(ref))
         return ref
-
-    def starts_prompt(self, y: int) -> bool:
-        """Whether a shell has marked this row, counted as for `place`, with OSC 133."""
-        row, kind = c.c_uint64(), c.c_int()
-        lib.grid_ref_row(c.byref(self.place(y)), c.byref(row))
-        lib.row_get(row, constants("RowData")["SEMANTIC_PROMPT"], c.byref(kind))
-        return kind.value == constants("RowSemanticPrompt")["PROMPT"]
-
-    def starts_with_output(self, y: int) -> bool:
-        """Whether the row's first cell is neither part of a prompt nor typed at one."""
-        cell, kind = c.c_uint64(), c.c_int()
-        lib.grid_ref_cell(c.byref(self.place(y)), c.byref(cell))
-        lib.cell_get(cell, constants("CellData")["SEMANTIC_CONTENT"], c.byref(kind))
-        return kind.value == constants("CellSemanticContent")["OUTPUT"]
 
     def screen(self) -> list[Line]:
         """The visible rows. Only those that changed since the last call are read again."""
         state = self._updated()
-        lines, changed = self._lines or [BLANK] * self.rows, self._changed(state, self._lines)
-        for y in changed:
+        lines = self._lines or [BLANK] * self.rows
+        for y in self._changed(state, self._lines):
             lines[y] = _reader.line(y, self._link_at)
             self._painted = None
         lib.render_state_clean(state)
@@ -284,7 +274,8 @@ class Terminal:
         top = self.history
         formatted = self._formatted(start - top, stop - top, "VT")
         is_continued = start > 0 and self.lines(start - 1, start)[0].wrapped
-        texts, each_row = painted.rows_from(formatted, stop - start), self._each_row(start, stop)
+        texts = painted.rows_from(formatted, stop - start)
+        each_row = self._each_row(start, stop)
         return painted.exact_rows(texts, each_row, _reader, self._link_at, is_continued)
 
     def release_rows(self) -> None:
@@ -299,10 +290,7 @@ class Terminal:
         return not lib.snapshot_encode(self.handle, library.Writer(writer))
 
     def snapshot(self) -> bytes | None:
-        """All of it, or None for one of the few screens that the engine fails on.
-
-        For the thread that has the terminal on loan.
-        """
+        """None for the few screens that the engine fails on. Call it from the borrowing thread."""
         data, size = c.c_void_p(), c.c_size_t()
         failure = lib.snapshot_encode_alloc(self._handle, None, c.byref(data), c.byref(size))
         if failure == _OUT_OF_MEMORY:
@@ -326,11 +314,6 @@ class Terminal:
             erasures = b"".join(b"\x1b[%d;%dH\x1b[2X" % (row + 1, edge) for row in across)
             self.feed(b"\x1b[r%s\x1b[%d;%dH" % (erasures, y + 1, x + 1))
 
-    def _string(self, name: str) -> bytes:
-        value = library.EngineBuffer()
-        lib.terminal_get(self.handle, _DATA[name], c.byref(value))
-        return c.string_at(value.ptr, value.len) if value.len else b""
-
     def _measure(self) -> None:
         self._size = self.number("COLS"), self.number("ROWS")
 
@@ -350,9 +333,9 @@ class Terminal:
             yield from _reader.rows(self._updated(), range(row - top, min(stop - top, self.rows)))
         lib.terminal_scroll_viewport(self.handle, Point(_SCROLL["BOTTOM"]))
 
-    def _changed(self, state: c.c_void_p, kept: object) -> Iterator[int]:
-        """The rows to read again. The engine tells of each change once, whoever is asking."""
-        return _reader.changed_rows(state) if kept else _reader.rows(state, range(self.rows))
+    def _changed(self, state: c.c_void_p, cached: object) -> Iterator[int]:
+        """The rows to read again: all, if none is `cached`, since a change is reported once."""
+        return _reader.changed_rows(state) if cached else _reader.rows(state, range(self.rows))
 
     def _formatted(self, start: int, stop: int, form: str, join: bool = False) -> str:
         last = self.place(stop - 1, self.cols - 1)
@@ -371,8 +354,7 @@ class Terminal:
         return text.replace(TAB_MARK, " ")
 
     def _link_at(self, x: int, y: int) -> str:
-        ref = library.GridRef(c.sizeof(library.GridRef))
-        lib.terminal_grid_ref(self.handle, Point(_POINT["VIEWPORT"], x | y << 32), c.byref(ref))
+        ref = self.place(y, x, "VIEWPORT")
         uri, size = c.create_string_buffer(4096), c.c_size_t()
         failed = lib.grid_ref_hyperlink_uri(c.byref(ref), uri, len(uri), c.byref(size))
         return "" if failed else c.string_at(uri, size.value).decode(errors="replace")
@@ -397,29 +379,6 @@ class _Replies:
         (self.send if self.kept is None else self.kept.append)(c.string_at(address, length))
 
 
-class Pin:
-    """Follows one row of the screen that is showing, through scrolling and reflow."""
-
-    def __init__(self, terminal: Terminal, row: int) -> None:
-        self._terminal = terminal
-        self._handle = c.c_void_p()
-        self._found = library.Coordinate()
-        lib.terminal_grid_ref_track(terminal.handle, _row_start(row), c.byref(self._handle))
-
-    def __del__(self) -> None:
-        self._terminal.reclaim()
-        lib.tracked_grid_ref_free(self._handle)
-
-    def move(self, row: int) -> None:
-        lib.tracked_grid_ref_set(self._handle, self._terminal.handle, _row_start(row))
-
-    def row(self) -> int | None:
-        """None once the row has dropped out of history."""
-        self._terminal.reclaim()
-        lost = lib.tracked_grid_ref_point(self._handle, _POINT["SCREEN"], c.byref(self._found))
-        return None if lost else int(self._found.y)
-
-
 def can_be_decoded(snapshot: bytes) -> bool:
     """The engine cannot always read its own snapshot of a screen that has several long links."""
     try:
@@ -434,10 +393,6 @@ def _may_hold_a_mark(data: bytes) -> bool:
         return False
     # Reading every row again costs less than searching much output.
     return len(data) > 1024 or any(map(may_join, set(data.decode(errors="ignore"))))
-
-
-def _row_start(row: int) -> Point:
-    return Point(_POINT["SCREEN"], row << 32)
 
 
 def _fill_attributes(out: int) -> bool:

@@ -1,7 +1,7 @@
 """Lines as documents, for `capture`. Each is written a batch of lines at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
@@ -36,26 +36,23 @@ def document(format: str, batches: Batches, terminal: Terminal, join: bool) -> I
             f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{escape(printable(terminal.title))}'
             f'</title>\n<pre style="color:{_FOREGROUND};background:{_BACKGROUND};padding:1em">\n'
         )
-    write: Callable[[Line], str] = _html
-    if format != "html":
-        write = Line.text if format == "text" else Line.painted
+    write = _html if format == "html" else Line.text if format == "text" else Line.painted
     unfinished = False
     for lines in batches:
         parts = []
         for line in lines:
+            written = write(line)
             unfinished = join and line.wrapped
-            parts.append(write(line) if unfinished else f"{_trimmed(write(line), line, format)}\n")
+            ends_plain = format == "text" or not line.runs or line.runs[-1][1] == PLAIN
+            if not unfinished:
+                written = (written.rstrip(" ") if ends_plain else written) + "\n"
+            parts.append(written)
         yield "".join(parts)
     yield ("\n" if unfinished else "") + ("</pre>\n" if format == "html" else "")
 
 
 def without_padding(text: str) -> str:
     return "\n".join([line.rstrip(" ") for line in text.split("\n")])
-
-
-def _trimmed(written: str, line: Line, format: str) -> str:
-    ends_plain = format == "text" or not line.runs or line.runs[-1][1] == PLAIN
-    return written.rstrip(" ") if ends_plain else written
 
 
 def _json(batches: Batches, terminal: Terminal, join: bool) -> Iterator[str]:

@@ -10,35 +10,27 @@ from muxd.screen.line import Line
 from muxd.screen.painted import Row
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
-from muxd.screen.steps import LongCall, Steps, at_once
+from muxd.screen.steps import Steps, at_once, long_call
 
 # More rows of history than any screen has.
 ALL = 1 << 30
 
 
-def whole_snapshot(live: Terminal) -> Steps[bytes | None]:
-    """All of it in the engine's own format, or None for the few screens that it fails on."""
-    taken: list[bytes | None] = []
-    yield LongCall(live.lending, lambda: taken.append(live.snapshot()))
-    return taken[0]
-
-
 def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
-    """With all of the history."""
-    snapshot = yield from whole_snapshot(live)
+    """A copy of the terminal with all of its history."""
+    snapshot = yield from long_call(live.snapshot, live.lending)
     if snapshot is None:
         return (yield from FrozenScreen(live, settings, ALL).terminal())
-    copies = list[Terminal]()
 
-    def decode() -> None:
+    def decode() -> Terminal | None:
         with suppress(MemoryError):  # its traceback would keep the half-made copy in memory
             *_, finished = Terminal.decoding(snapshot, whole=True)
-            copies.append(finished)
+            return finished
+        return None
 
-    yield LongCall(None, decode)
-    if not copies:
+    if (copy := (yield from long_call(decode))) is None:
         raise MemoryError
-    return copies[0]
+    return copy
 
 
 class FrozenScreen:

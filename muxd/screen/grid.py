@@ -1,14 +1,17 @@
 """Reading a screen: its rows, history, cursor and title."""
 
+import ctypes as c
 from collections.abc import Iterator
 
 from muxd.screen import export
 from muxd.screen.engine import Terminal
 from muxd.screen.joining import feed_painted
+from muxd.screen.library import constants, lib
 from muxd.screen.line import Line
+from muxd.screen.memory import row_flags
 from muxd.screen.painted import Row
 from muxd.screen.repaint import in_steps
-from muxd.screen.wraps import continues_history
+from muxd.screen.wraps import is_continued
 
 
 class Grid:
@@ -54,10 +57,17 @@ class Grid:
         return self._terminal.lines(start, stop, tabs=tabs)
 
     def starts_prompt(self, row: int) -> bool:
-        return self._terminal.starts_prompt(row - self.history)
+        """Whether a shell has marked this row with OSC 133."""
+        flags, kind = row_flags(self._terminal, row - self.history), c.c_int()
+        lib.row_get(flags, constants("RowData")["SEMANTIC_PROMPT"], c.byref(kind))
+        return kind.value == constants("RowSemanticPrompt")["PROMPT"]
 
     def starts_with_output(self, row: int) -> bool:
-        return self._terminal.starts_with_output(row - self.history)
+        """Whether the row's first cell is neither part of a prompt nor typed at one."""
+        cell, kind = c.c_uint64(), c.c_int()
+        lib.grid_ref_cell(c.byref(self._terminal.place(row - self.history)), c.byref(cell))
+        lib.cell_get(cell, constants("CellData")["SEMANTIC_CONTENT"], c.byref(kind))
+        return kind.value == constants("CellSemanticContent")["OUTPUT"]
 
     def text(self, *, join: bool = False) -> str:
         """The screen's characters, a line for each row. With `join`, wrapped rows are one line."""
@@ -65,7 +75,7 @@ class Grid:
 
     def character_above(self) -> str:
         """What precedes the screen's first character: a newline, unless a line wraps onto it."""
-        if not continues_history(self._terminal):
+        if not is_continued(self._terminal, 0):
             return "\n"
         (row,) = self.lines(self.history - 1, self.history)
         return row.text()[-1:] or " "

@@ -35,6 +35,13 @@ class RawRow:
         self.cells = (c.c_uint64 * terminal.cols).from_address(start)
 
 
+def row_flags(terminal: Terminal, y: int) -> int:
+    """The value of `RawRow.flags`, for a caller that only reads it."""
+    flags = c.c_uint64()
+    lib.grid_ref_row(c.byref(terminal.place(y)), c.byref(flags))
+    return flags.value
+
+
 def bytes_of_pages(terminal: Terminal) -> int:
     """The size that the engine compares with its limit in bytes, for the screen that is showing."""
     total, address = 0, terminal.place(-terminal.history).node

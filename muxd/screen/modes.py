@@ -5,7 +5,7 @@ from typing import NamedTuple
 from muxd.screen import keyboard
 from muxd.screen.engine import CELL_PIXELS, Terminal
 from muxd.screen.repaint import input_modes
-from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, SERVED_MODES
+from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, OUTSIDE_THE_RING
 from muxd.screen.settings import Settings
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
@@ -13,8 +13,6 @@ THEME_REPORTS = 2031
 _KITTY_EVENT_TYPES = 2
 _KITTY_ALL_KEYS = 8
 _MIRRORED = (1, 1004, 2004, *MOUSE_TRACKING, *MOUSE_FORMATS)
-# The ring cannot bring these back, because they never enter it.
-_OUTSIDE_THE_RING = (*SERVED_MODES, MOUSE_PIXELS)
 
 
 class Modes(NamedTuple):
@@ -111,9 +109,9 @@ class LiveModes:
 
     def outside_the_ring(self) -> list[int]:
         """The modes that are set, of those that no replay of the output would set."""
-        return list(filter(self._terminal.mode, _OUTSIDE_THE_RING))
+        return list(filter(self._terminal.mode, OUTSIDE_THE_RING))
 
     def restore_outside_the_ring(self, modes: list[int]) -> None:
-        for mode in _OUTSIDE_THE_RING:
+        for mode in OUTSIDE_THE_RING:
             if (mode in modes) != self._terminal.mode(mode):
                 self._terminal.set_mode(mode, mode in modes)

@@ -7,14 +7,13 @@ put back above the screen from the newest to the oldest, where they are compress
 
 import threading
 from collections import deque
-from contextlib import suppress
 from itertools import count
 
 from muxd.screen import pages
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.snapshot import cols_in, rows_in
-from muxd.screen.steps import LongCall, Steps
+from muxd.screen.steps import Steps, long_call
 
 # So many cells are reflowed together. The newest stay on the screen, and hold up the server.
 _GROUP_CELLS = 2_000_000
@@ -122,8 +121,7 @@ class OldHistory:
                 continue
             page = self._ready.popleft()
             if self._builder and self._builder.add_above(page):
-                with suppress(MemoryError, EngineError):
-                    self._terminal.compress_some()
+                self._terminal.compress_some()
             else:
                 self.drop()  # the history has reached its limit
             yield None
@@ -131,13 +129,12 @@ class OldHistory:
 
     def _reflow_a_group(self) -> Steps[None]:
         stock, builder, cols = self._stocks[0], self._builder, self._terminal.cols
-        group, reflowed = list[bytes](), list[bytes]()
 
-        def work() -> None:
-            group.extend(stock.next_group(cols))
-            reflowed.extend(pages.reflowed(group, cols) if group else ())
+        def work() -> tuple[list[bytes], list[bytes]]:
+            group = stock.next_group(cols)
+            return group, pages.reflowed(group, cols) if group else []
 
-        yield LongCall(None, work)
+        group, reflowed = yield from long_call(work)
         if builder is not self._builder or not self._stocks or stock is not self._stocks[0]:
             return
         if not stock.pages:

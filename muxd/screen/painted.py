@@ -9,7 +9,7 @@ import ctypes as c
 import re
 from collections.abc import Iterator
 
-from muxd.screen.cells import LinkAt, RowReader, row_flag
+from muxd.screen.cells import WRAPS, LinkAt, RowReader, row_flag
 from muxd.screen.line import Line
 from muxd.screen.style import Style, sgr
 
@@ -17,7 +17,6 @@ Row = Line | str
 
 # It leaves links out. Joined characters and wrapped lines need more care than it takes.
 _BEYOND_THE_FORMATTER = sum(map(row_flag, ("HYPERLINK", "GRAPHEME", "WRAP", "WRAP_CONTINUATION")))
-_WRAPS = row_flag("WRAP")
 _BASIC_COLOR = re.compile(r"8;5;(?<=\x1b\[[34]8;5;)(?:\d|1[0-5])m")
 # A background, inverse, or a line under, through or over the text.
 _SHOWS_ON_BLANKS = re.compile(r"\x1b\[(?:0;)?(?:4|10|7m|9m|5[38])")
@@ -69,7 +68,7 @@ def exact_rows(
         is_plain, is_beyond = row and "\x1b" not in row, continues or flags & _BEYOND_THE_FORMATTER
         is_exact = not is_beyond and (is_plain or _is_right(row, reader.cells()))
         rows.append(row if is_exact else reader.line(y, link_at))
-        continues = bool(flags & _WRAPS)
+        continues = bool(flags & WRAPS)
     return rows
 
 

@@ -15,6 +15,7 @@ from muxproto.ui.modes import OFF_AT_FIRST
 _FIRST_ROWS = 2
 _WORK_A_STEP = 250
 _CELLS_A_STEP = 10_000
+_PLAIN_PEN = "\x1b[0m\x1b(B\x1b)B\x0f"
 _CHARSETS = "BBA0"
 _G2_OR_G3_SET = 0b1010 << 4
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
@@ -66,28 +67,27 @@ def flowing(line: Row, following: Row | None, terminal: Terminal) -> str:
     """A row as a program would print it, so that the terminal knows where lines wrap."""
     if isinstance(line, str):
         return line + "\r\n"
-    if isinstance(following, str):  # then this one does not wrap
-        following = BLANK
-    if line.is_disputed:
-        return _placed(line, following, terminal.cols)
-    return _with_ending(line, following, terminal.cols)
+    cols = terminal.cols
+    if isinstance(following, Line) and line.wrapped and following.cells:
+        return (_placed_and_wrapping if line.is_disputed else _wrapping)(line, following, cols)
+    painted = _placed(line, cols) if line.is_disputed else line.painted()
+    return painted if following is None else painted + "\r\n"
 
 
-def _placed(line: Line, following: Line | None, cols: int) -> str:
-    """A row that a terminal may draw wider than we do, and must not wrap where it sees fit."""
-    painted = line.painted(at_column=0)
-    if len(line.cells) + line.overflow > cols:
-        # Without wrapping, a terminal may put a mark in the last column on the cell before.
-        last = line.cut(cols - 1, cols)
-        if last.combining and not last.is_disputed:
-            rest = line.cut(0, cols - 1).painted(at_column=0)
-            painted = f"\x1b[?7l{rest}\x1b[?7h\x1b[{cols}G{last.painted()}"
-        else:
-            painted = f"\x1b[?7l{painted}\x1b[?7h"
-    if following is None:
-        return painted
-    if not line.wrapped or not following.cells:
-        return painted + "\r\n"
+def _placed(line: Line, cols: int) -> str:
+    """A row that a terminal may draw wider than we do, painted so that it cannot wrap early."""
+    if len(line.cells) + line.overflow <= cols:
+        return line.painted(at_column=0)
+    # Without wrapping, a terminal may put a combining mark in the last column on the cell before.
+    last = line.cut(cols - 1, cols)
+    if last.combining and not last.is_disputed:
+        rest = line.cut(0, cols - 1).painted(at_column=0)
+        return f"\x1b[?7l{rest}\x1b[?7h\x1b[{cols}G{last.painted()}"
+    return f"\x1b[?7l{line.painted(at_column=0)}\x1b[?7h"
+
+
+def _placed_and_wrapping(line: Line, following: Line, cols: int) -> str:
+    painted = _placed(line, cols)
     if line.cells.endswith(GAP) and following.cells[1:2] == TAIL:
         return f"{painted}\x1b[{cols}G\N{IDEOGRAPHIC SPACE}\r"
     # The wrap is made by printing the last character again. Blanks cover what spills over of it.
@@ -97,11 +97,7 @@ def _placed(line: Line, following: Line | None, cols: int) -> str:
     return f"{painted}\x1b[{start + 1}G{last.painted()}{spill}\r{' ' * last.overflow}\r"
 
 
-def _with_ending(line: Line, following: Line | None, cols: int) -> str:
-    if following is None:
-        return line.painted()
-    if not line.wrapped or not following.cells:
-        return line.painted() + "\r\n"
+def _wrapping(line: Line, following: Line, cols: int) -> str:
     if following.cells[1:2] != TAIL:
         line = line._replace(cells=line.cells.replace(GAP, " "))
     painted = line.padded(cols).painted()
@@ -162,9 +158,6 @@ def input_modes(terminal: Terminal, settings: Settings) -> bytes:
 
 def set_title(title: str) -> str:
     return f"\x1b]2;{printable(title)}\x1b\\"
-
-
-_PLAIN_PEN = "\x1b[0m\x1b(B\x1b)B\x0f"
 
 
 def _keyboard_stack(stack: bytes) -> str:

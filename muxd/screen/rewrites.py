@@ -13,6 +13,8 @@ REWRITTEN_MODES = (*MOUSE_TRACKING, MOUSE_CELLS, MOUSE_PIXELS)
 # Modes that the server serves itself, so they are on the screen but never in the ring: column
 # mode's permission, and reports of the theme and the size.
 SERVED_MODES = (40, 2031, 2048)
+# No replay of the ring can bring these back.
+OUTSIDE_THE_RING = (*SERVED_MODES, MOUSE_PIXELS)
 
 _SOFT_DEFAULTS = b"\x1b[0m\x1b(B\x1b)B\x0f\x1b[4l\x1b[?1l\x1b>\x1b[?7h\x1b[?25h\x1b7\x1b[r\x1b8"
 
@@ -39,7 +41,7 @@ def rewritten(sequence: bytes, terminal: Terminal, settings: Settings) -> bytes:
 
 def _full_reset(terminal: Terminal, settings: Settings) -> bytes:
     """All of RIS but its clear. The real one erases the history, in the engine and in terminals."""
-    for mode in (*SERVED_MODES, MOUSE_PIXELS):
+    for mode in OUTSIDE_THE_RING:
         terminal.set_mode(mode, False)
     # Entering the alternate screen erases it, and it has its own stack of keyboard modes.
     keyboard = undo(settings.sequences.keys() & {"keyboard"}, terminal.cols)

@@ -1,27 +1,26 @@
 """A pane's screen: the engine, its answers to queries, and a count of the lines it has scrolled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakSet
 
 from muxd.screen import disputed
 from muxd.screen.clearing import RedrawFilter, keeping_lines
-from muxd.screen.engine import CELL_PIXELS, Pin, Terminal
-from muxd.screen.frozen import ALL, FrozenScreen, whole_copy, whole_snapshot
+from muxd.screen.engine import CELL_PIXELS, Terminal
+from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
 from muxd.screen.joining import with_emoji_joined
-from muxd.screen.library import EngineError
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
 from muxd.screen.old_history import OldHistory
 from muxd.screen.painted import Row
+from muxd.screen.pin import Pin
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
-from muxd.screen.steps import LongCall, Steps
+from muxd.screen.steps import Steps, long_call
 from muxd.screen.style import PLAIN
 from muxd.screen.tabs import TabMarker
 from muxd.screen.wraps import feed_ending_wraps
@@ -132,7 +131,7 @@ class Screen(Grid):
     @property
     def reported_directory(self) -> bytes:
         """The last OSC 7 or OSC 9;9, as the program wrote it."""
-        return self._terminal.reported_directory
+        return self._terminal.string("PWD")
 
     def painted_rows(self) -> list[Row]:
         """The visible rows, for a terminal with true colour. They cannot be cut or restyled."""
@@ -311,18 +310,14 @@ class Screen(Grid):
         return Grid((yield from whole_copy(self._terminal, self.settings)), scrolled)
 
     def snapshot(self) -> Steps[bytes | None]:
-        return whole_snapshot(self._terminal)
+        """All of it in the engine's own format, or None for the few screens that it fails on."""
+        return long_call(self._terminal.snapshot, self.lending)
 
     def compress_history(self, interrupted: Callable[[], bool]) -> Steps[None]:
         """Make the history small. That needs a little memory, and without it nothing is done."""
-        more = [True]
-
-        def compress() -> None:
-            with suppress(MemoryError, EngineError):
-                more.append(self._terminal.compress_some())
-
-        while more and more.pop() and not interrupted():
-            yield LongCall(self.lending, compress)
+        is_more = True
+        while is_more and not interrupted():
+            is_more = yield from long_call(self._terminal.compress_some, self.lending)
 
     def release_rows(self) -> None:
         """Free the memory that reading rows takes, for a screen that nobody is viewing."""

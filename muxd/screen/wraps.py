@@ -5,15 +5,12 @@ No call or sequence clears that flag without erasing a cell, and none reaches a 
 So the flag is cleared in the engine's own memory.
 """
 
-import ctypes as c
 import re
 
-from muxd.screen.cells import WIDE, row_flag
+from muxd.screen.cells import WIDE, WRAPS, row_flag
 from muxd.screen.engine import Terminal
-from muxd.screen.library import GridRef, lib
-from muxd.screen.memory import RawRow
+from muxd.screen.memory import RawRow, row_flags
 
-_WRAPS = row_flag("WRAP")
 _CONTINUES = row_flag("WRAP_CONTINUATION")
 _GAP = 0b11 << WIDE
 
@@ -58,14 +55,9 @@ def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
     terminal.feed(data[fed:] if fed else data)
 
 
-def continues_history(terminal: Terminal) -> bool:
-    """Whether the screen's top row is the rest of a line that began above it."""
-    return is_continued(terminal, 0)
-
-
 def starts_mid_line(terminal: Terminal) -> bool:
     """Whether the oldest row is the rest of a line that began before it."""
-    return bool(_row(terminal.place(-terminal.history)) & _CONTINUES)
+    return bool(row_flags(terminal, -terminal.history) & _CONTINUES)
 
 
 def _may_erase_a_row(data: bytes) -> bool:
@@ -87,20 +79,14 @@ def _mend_after(terminal: Terminal, erasure: bytes) -> None:
 
 def is_continued(terminal: Terminal, y: int) -> bool:
     """Whether the row above the screen's row `y` wraps into it."""
-    return bool(y or terminal.history) and bool(_row(terminal.place(y - 1)) & _WRAPS)
+    return bool(y or terminal.history) and bool(row_flags(terminal, y - 1) & WRAPS)
 
 
 def _end_wrap(terminal: Terminal, y: int) -> None:
-    for number, flag in ((y, _CONTINUES), (y - 1, _WRAPS)):
+    for number, flag in ((y, _CONTINUES), (y - 1, WRAPS)):
         row = RawRow(terminal, number)
         row.flags.value &= ~flag
     # Only a row that wraps may end in the gap that a wide character leaves.
     if row.cells[-1] & _GAP == _GAP:
         row.cells[-1] &= ~_GAP
     terminal.release_rows()  # the engine does not know that they changed
-
-
-def _row(place: GridRef) -> int:
-    row = c.c_uint64()
-    lib.grid_ref_row(c.byref(place), c.byref(row))
-    return row.value
