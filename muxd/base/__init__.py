@@ -1,6 +1,8 @@
 """What every layer of the server uses, and that knows nothing of panes or sessions.
 
-services.py builds the services, events.py is the stream by which they hear of each other, and
-tasks.py runs their tasks. kept.py marks the fields that are saved, and records.py checks what is
-read back. The rest wraps the system: descriptors, locks, processes and the log.
+- Services: services.py builds them, events.py connects them, and tasks.py runs their tasks.
+- Saved state: kept.py marks the fields, and records.py checks what is read back.
+- The server itself: server_info.py, stalls.py; installed_code.py and unfinished.py for upgrades.
+- The system: system.py, pump.py (queued writes), lockfile.py, log.py, log_writer.py.
+- pattern.py runs a user's regular expression under a time limit.
 """

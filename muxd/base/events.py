@@ -25,7 +25,7 @@ class EventStream:
     def __init__(self) -> None:
         self._subscribers: dict[type, list[Callable[[Any], None]]] = {}
         self._queue: deque[object] = deque()
-        self._holds = 0
+        self._deferrals = 0
 
     def subscribe(self, kind: type[E], subscriber: Callable[[E], None]) -> None:
         """For the rest of the server's life."""
@@ -47,13 +47,13 @@ class EventStream:
     @contextmanager
     def deferred(self) -> Iterator[None]:
         """Keeps events back until the block ends, so that nobody sees a change half made."""
-        self._holds += 1
+        self._deferrals += 1
         try:
             yield
         finally:
-            while self._holds == 1 and self._queue:
+            while self._deferrals == 1 and self._queue:
                 self._deliver(self._queue.popleft())
-            self._holds -= 1
+            self._deferrals -= 1
 
     def _deliver(self, event: object) -> None:
         for subscriber in self._subscribers.get(type(event), []).copy():

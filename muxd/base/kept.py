@@ -1,4 +1,4 @@
-"""Marks, on each field of the model, of how long its value must last.
+"""Annotations that say how long the value of each field of the model must last.
 
 muxd/recovery/ saves and restores a `Kept` field with no more code, and the workspaces feature does
 the same for a `KeptOnDisk` one. Tests fail if a field has no mark, or if a value does not last as
@@ -18,7 +18,7 @@ BY_REFERENCE = "by reference"
 
 # Plain data that outlives a crash and an upgrade.
 Kept = Annotated[T, IN_MEMORY]
-# The same, and it outlives a reboot too. TOML must be able to hold it.
+# Plain data that outlives a reboot too. TOML must be able to hold it.
 KeptOnDisk = Annotated[T, IN_MEMORY, ON_DISK]
 # It refers to other parts of the model, so muxd/recovery/sessions.py saves it by hand.
 KeptByReference = Annotated[T, BY_REFERENCE]

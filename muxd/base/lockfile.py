@@ -1,4 +1,4 @@
-"""A lock that dies with its holders, so it proves that they live where a path cannot."""
+"""File locks. Unlike a file, a lock ends with its holder, so it proves that the holder is alive."""
 
 import fcntl
 import os

@@ -1,4 +1,4 @@
-"""Log lines on standard error. A log that nobody reads costs lines, never time."""
+"""Log lines on standard error. If nobody reads it, lines are dropped and nothing blocks."""
 
 import os
 import select

@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 MAX_PATTERN = 4096
 # The library compiles `x{1000}` as a thousand copies, with no time limit. So many take 25 ms.
 _MAX_COPIES = 100_000
-# The time for one search of a whole text, and for the search by windows that follows if it fails.
-_WHOLE_SECONDS = 0.02
-_WINDOWS_SECONDS = 0.1
+_WHOLE_SECONDS = 0.02  # for one search of a whole text
+_WINDOWS_SECONDS = 0.1  # for the search by windows that follows if that times out
 # Even `\w+x` is quadratic in the length of a line, so a long text is searched this much at a time.
 _WINDOW = 1024
 _COUNTED = re.compile(r"(?:([)}])\s*)?\{\s*(\d{1,10})")

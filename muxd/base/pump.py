@@ -58,7 +58,7 @@ class Pump:
         return parcel
 
     def withdraw(self, parcel: Parcel) -> None:
-        """Take back what has not been written of it."""
+        """Take back the unwritten part of this parcel."""
         if parcel in self.parcels:
             self.parcels.remove(parcel)
             self.queued -= len(parcel.rest)

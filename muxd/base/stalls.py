@@ -26,6 +26,6 @@ class Stalls(Service, trio.abc.Instrument):
         self._started = perf_counter()
 
     def after_task_step(self, task: trio.lowlevel.Task) -> None:
-        if (held := perf_counter() - self._started) > self.longest:
-            self.longest = held
+        if (seconds := perf_counter() - self._started) > self.longest:
+            self.longest = seconds
             self.task = task.name

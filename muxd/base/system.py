@@ -13,6 +13,7 @@ from itertools import takewhile
 
 LINUX = sys.platform == "linux"
 IUTF8 = 0o40000  # the same on both; termios has it from Python 3.13
+# Parts of the names of kernel functions in which a process sleeps, as /proc/PID/wchan gives them.
 _WAITS_FOR_CHILDREN = (b"do_wait", b"sigsuspend", b"pipe", b"futex")
 _WAITS_FOR_NO_KEY = (*_WAITS_FOR_CHILDREN, b"nanosleep", b"epoll", b"ep_poll")
 # A terminal in line mode drops what a line has beyond this many bytes.
@@ -69,7 +70,8 @@ def process_environment(pid: int) -> dict[bytes, bytes]:
 
 def _process_arguments(pid: int) -> bytes:
     """On macOS. Of another user's process there are none."""
-    sysctl, name = ctypes.CDLL(None).sysctl, (ctypes.c_int * 3)(_CTL_KERN, _KERN_PROCARGS2, pid)
+    sysctl = ctypes.CDLL(None).sysctl
+    name = (ctypes.c_int * 3)(_CTL_KERN, _KERN_PROCARGS2, pid)
     size, nothing = ctypes.c_size_t(os.sysconf("SC_ARG_MAX")), ctypes.c_size_t(0)
     buffer = ctypes.create_string_buffer(size.value)
     has_failed = sysctl(name, len(name), buffer, ctypes.byref(size), None, nothing)
@@ -226,8 +228,9 @@ def unlock_private_slave(master: int) -> str:
 class PathWatch:
     """A descriptor that becomes readable when something happens to one file."""
 
-    # inotify's event bits.
-    OPENED, CLOSED, REMOVED = 0x20, 0x08 | 0x10, 0x04 | 0x400 | 0x800
+    OPENED = 0x20  # IN_OPEN
+    CLOSED = 0x08 | 0x10  # IN_CLOSE_WRITE, IN_CLOSE_NOWRITE
+    REMOVED = 0x04 | 0x400 | 0x800  # IN_ATTRIB, IN_DELETE_SELF, IN_MOVE_SELF
 
     def __init__(self, path: str, events: int) -> None:
         if sys.platform != "linux":
@@ -261,7 +264,8 @@ class PathWatch:
             queued = os.read(self._fd, 65536)
         except BlockingIOError:
             return []
-        events, at = [], 0
+        events = []
+        at = 0
         while at < len(queued):
             watch, event, _, name_length = _INOTIFY_EVENT.unpack_from(queued, at)
             if watch in (self._watch, _OVERFLOW):

@@ -9,7 +9,7 @@ _within: ContextVar[tuple["Work", ...]] = ContextVar("unfinished work", default=
 
 
 class Work:
-    """One piece of it. `what` names it to the user, and `pid` is its program, if it runs one."""
+    """One unfinished job. `what` names it to the user, and `pid` is its program, if it runs one."""
 
     def __init__(self, what: str) -> None:
         self.what = what
@@ -34,7 +34,7 @@ class Unfinished:
 
     @contextmanager
     def doing(self, work: Work | str) -> Iterator[Work]:
-        """The task that enters this does that work, which is begun if need be, and ends with it."""
+        """Marks this task as doing the work, which ends with the block. A name begins new work."""
         work = self.begin(work) if isinstance(work, str) else work
         token = _within.set(work.within)
         try:
@@ -44,7 +44,7 @@ class Unfinished:
             self.end(work)
 
     def besides_own(self, session_id: int) -> list[Work]:
-        """Without the work that is waiting for this task, or for a process of that session."""
+        """All the work but that which waits for this task, or for a process of that session."""
         own = {*_within.get()}
         for work in self._all:
             own.update(work.within if work.pid and work.pid == session_id else ())

@@ -23,9 +23,9 @@ _MOST_DESCRIPTORS = 8
 _RETRY_SECONDS = 0.002
 # macOS refuses a message with descriptors that does not fit its socket's buffer whole.
 _MOST_WITH_DESCRIPTORS = 1024
-# No event tells when these pass: descriptors in transit (other programs' count too), the kernel's
-# memory, and on macOS a buffer that is nearly full.
-_PASSING_ERRORS = (errno.ETOOMANYREFS, errno.ENOBUFS, errno.ENOMEM, errno.EMSGSIZE)
+# Shortages whose end no event reports, so a send is retried: too many descriptors in transit (other
+# programs' count too), low kernel memory, and on macOS a buffer that is nearly full.
+_TRANSIENT_ERRORS = (errno.ETOOMANYREFS, errno.ENOBUFS, errno.ENOMEM, errno.EMSGSIZE)
 
 Note = dict[str, Any]
 
@@ -104,7 +104,7 @@ class Channel:
         except ConnectionError:
             return len(frame)  # the other end is gone, which `receive` reports
         except OSError as error:
-            if error.errno not in _PASSING_ERRORS:
+            if error.errno not in _TRANSIENT_ERRORS:
                 raise
             time.sleep(_RETRY_SECONDS)
             return 0

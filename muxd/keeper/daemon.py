@@ -11,10 +11,7 @@ _STARTED = b"\n"
 
 
 class Daemon:
-    """Moves muxd into the background, and reports to its starter how that went.
-
-    Only the background process returns from making one. The starter exits.
-    """
+    """Making one forks. Only the background process returns; the starter exits after `report`."""
 
     def __init__(self) -> None:
         reader, writer = os.pipe()

@@ -13,15 +13,16 @@ from muxd.keeper import channel
 from muxd.keeper.channel import Note
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
+from muxd.keeper.own_terminal import OwnTerminal
 from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import ServerProcess
-from muxd.keeper.stdin_door import StdinDoor
 from muxd.keeper.store import GRACE_SECONDS, Store
 from muxd.keeper.succession import Succession
 from muxproto.wire.errors import LimitExceeded, MuxError
 
 # Starting a server takes a few descriptors, and must never fail for want of them.
 _SPARE_FOR_RESTART = 6
+# No program is started with fewer descriptors than this to spare.
 _SPARE_FOR_PROGRAM = 14
 # The wait for programs at the end. Not even SIGKILL ends one that is stuck in the kernel.
 _REAPING_SECONDS = GRACE_SECONDS + 1
@@ -48,7 +49,7 @@ class Keeper:
         self._started = started
         self._stopping = False
         loop.on_signal(signal.SIGCHLD, self._reap)
-        self.door = StdinDoor(
+        self.terminal = OwnTerminal(
             loop, lambda data: self._send("typed", [], data=data), self._send_terminal
         )
         listener.guard(loop, self._send_listener)
@@ -76,7 +77,7 @@ class Keeper:
             return
         self._stopping = True
         self._listener.stop_listening()
-        self.door.close()
+        self.terminal.close()
         log(f"stopping: {why}")
         self._servers.stop()
 
@@ -116,7 +117,7 @@ class Keeper:
     def _serving(self) -> None:
         self._send_listener()
         self._send_terminal()
-        self.door.look()
+        self.terminal.check_foreground()
 
     def _send(self, op: str, fds: list[int], **fields: Any) -> None:
         if self._servers.current:
@@ -127,7 +128,8 @@ class Keeper:
             self._send("listener", [self._listener.socket.fileno()])
 
     def _send_terminal(self) -> None:
-        self._send("terminal", [self.door.fd] if self.door.is_open and self.door.fd else [])
+        fd = self.terminal.fd
+        self._send("terminal", [fd] if fd and self.terminal.is_taken else [])
 
     def _spawn(self, server: ServerProcess, request: Note) -> None:
         try:

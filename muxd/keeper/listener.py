@@ -22,7 +22,7 @@ _REBIND_DELAY = 0.25
 
 
 class Listener:
-    """Raises AlreadyExists if a server answers on the path."""
+    """The bound socket and its lock. Raises AlreadyExists if a server answers on the path."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -161,7 +161,7 @@ def _answers(path: str) -> bool:
 
 
 def _bind_doorbell(path: str) -> socket.socket | None:
-    """Anyone can take an abstract address, so a keeper has to be able to do without."""
+    """The abstract socket by which muxctl asks for a new bind. None if another process has it."""
     name = address.doorbell(path)
     if name is None:
         return None

@@ -73,7 +73,7 @@ def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
         keeper.stop(number.name)
 
     def hang_up() -> None:
-        if keeper.door.in_foreground and not hangup_ignored:
+        if keeper.terminal.in_foreground and not hangup_ignored:
             stop_for(signal.SIGHUP)
 
     def started() -> None:

@@ -11,7 +11,7 @@ from muxproto.wire.rescue import rescue_path
 
 
 class Pythons:
-    """All that have run a server for this keeper, and the file through which a user offers more."""
+    """The interpreters that have run a server, and the file through which muxctl offers more."""
 
     def __init__(self, socket: str) -> None:
         self._known = [os.fsencode(sys.executable)]
@@ -28,7 +28,7 @@ class Pythons:
         self._known = [python, *(other for other in self._known if other != python)]
 
     def try_another(self) -> None:
-        """The earlier code may still be there."""
+        """Prefer the next interpreter, whose installation may still work."""
         self._known.append(self._known.pop(0))
 
     def ask_for_one(self, reason: str) -> None:

@@ -30,7 +30,7 @@ class ServerProcess:
         # Whether it has been sent the store, and so needs to hear of every change.
         self.informed = False
         # Why it gave up, if it said.
-        self.last_words = ""
+        self.failure = ""
         self.rehearsed = self.served = False
         self._coming: Iterator[tuple[str, list[int], Note]] = iter(())
         self._open = True
@@ -71,7 +71,7 @@ class ServerProcess:
             self._watch()
 
     def send_each(self, notes: Iterator[tuple[str, list[int], Note]]) -> None:
-        """As the channel drains, since a queued note holds copies of its descriptors."""
+        """Sends as the channel drains, since a queued note holds copies of its descriptors."""
         self._coming = notes
         self._watch()
 
@@ -92,7 +92,7 @@ class ServerProcess:
             lines = os.pread(file.fileno(), 1 << 16, 0).decode(errors="replace").splitlines()
         for line in lines:
             log(line)
-        self.last_words = self.last_words or "".join(lines[-1:])
+        self.failure = self.failure or "".join(lines[-1:])
         self._exchange()
         self._close()
 

@@ -19,10 +19,10 @@ _FIRST_BACK_OFF = 0.05
 _MOST_BACK_OFF = 1.0
 # A server that lasted this long was not part of a run of crashes.
 _STEADY_SECONDS = 3.0
-_CRASHES_TO_GO_BACK = 3
+_CRASHES_TO_GO_BACK = 3  # in a row, before a server that never served gets another Python
 _REHEARSAL_SECONDS = 60.0
-_ADOPTION_SECONDS = 10.0
-_LEAVING_SECONDS = 2.0
+_ADOPTION_SECONDS = 10.0  # for a candidate to accept the final state
+_LEAVING_SECONDS = 2.0  # for a server to exit, before it is killed
 
 
 class Succession:
@@ -67,10 +67,10 @@ class Succession:
             self._loop.after(_LEAVING_SECONDS, self._kill_current)
 
     def reaped(self, pid: int, status: int) -> None:
-        """Any child has ended."""
+        """Called for every child that ends, whether it is a server or not."""
         if (candidate := self._candidate) and pid == candidate.pid:
             candidate.finish()
-            self._refuse(candidate.last_words or f"it ended with status {status}")
+            self._refuse(candidate.failure or f"it ended with status {status}")
         elif (server := self.current) and pid == server.pid:
             server.finish()
             self.current = None
@@ -99,7 +99,7 @@ class Succession:
     def _crashed(self, server: ServerProcess, status: int) -> None:
         how = f"the server ended with status {status}"
         if not self._has_served:
-            self.failure = server.last_words or f"{how}; see its log"
+            self.failure = server.failure or f"{how}; see its log"
             return
         steady = time.monotonic() - server.started > _STEADY_SECONDS
         self._crashes = 1 if steady else self._crashes + 1
@@ -107,14 +107,14 @@ class Succession:
         delay = min(_FIRST_BACK_OFF * (2 ** min(self._crashes - 1, 10) - 1), _MOST_BACK_OFF)
         log(f"{how} (crash {self._crashes} in a row); restarting in {delay:.2f} s")
         if not server.served:
-            self._pythons.ask_for_one(server.last_words or how)
+            self._pythons.ask_for_one(server.failure or how)
             if self._crashes >= _CRASHES_TO_GO_BACK:
                 self._pythons.try_another()
         self._loop.after(delay, self._start)
 
     def _received(self, server: ServerProcess, note: Note) -> None:
         if note["op"] == "fatal":
-            server.last_words = note["message"]
+            server.failure = note["message"]
         if server is self._candidate:
             self._from_candidate(server, note)
         elif server is self.current:
@@ -161,7 +161,8 @@ class Succession:
                     self._loop.after(_LEAVING_SECONDS, self._kill_current)
 
     def _stage(self, python: bytes) -> None:
-        self._awaited, python = "staged", python or self._pythons.preferred
+        self._awaited = "staged"
+        python = python or self._pythons.preferred
         try:
             self._candidate = ServerProcess(self._loop, python, self._received)
             self._loop.after(_REHEARSAL_SECONDS, self._time_out)

@@ -1,1 +1,9 @@
-"""One PTY and its program: output through the sieve into ring and screen, and queued input."""
+"""One PTY and its program. pane.py joins the parts, and events.py has what a pane announces.
+
+- Output: reader.py and read_priority.py, then output.py, which passes it through the filter
+  (sieve.py, osc.py, pieces.py) into ring.py and the screen. trial.py tests output that may crash.
+- Input: input.py (the queue), input_journal.py (its copy for a crash), paste.py.
+- The program: program.py, directory.py, notifications.py; reports.py, evidence.py and status.py.
+- Readers of output: spool.py, plain.py; waiting.py and output_watcher.py for `wait`.
+- Long jobs: slices.py, worker_thread.py, checkpoint.py.
+"""

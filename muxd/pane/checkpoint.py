@@ -60,7 +60,7 @@ def checkpoint(pane: Pane, resizes: Callable[[], int], portable: bool) -> Steps[
 
 
 def packed(saved: Checkpoint) -> Checkpoint:
-    """The checkpoint as it is kept. Any thread may do this."""
+    """The checkpoint with its snapshot compressed. Any thread may do this."""
     return {**compressed(saved), "offset": saved["offset"], "resizes": saved["resizes"]}
 
 

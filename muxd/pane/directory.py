@@ -29,12 +29,12 @@ class Directory:
         self._last = (b"", b"")
 
     def reported(self) -> None:
-        """A program has just said where it is. That holds until the shell moves without a word."""
+        """A program has sent OSC 7 or 9;9. That is trusted until the shell's directory changes."""
         self._last = (b"", b"")
         self._actual_when_reported = system.process_directory(self._program.shell_pid())
 
     def current(self) -> bytes:
-        """One that exists, or nothing if none is known."""
+        """A directory that exists, or b"" if none is known."""
         if self._program.status is not None:
             return b""
         shell = self._program.shell_pid()
@@ -58,7 +58,7 @@ class Directory:
         return nearest(actual)  # it may have been removed
 
     def _spellings(self, shell: int) -> Iterator[bytes]:
-        """Paths that may keep the links. The kernel resolves them, and a shell's $PWD is hidden."""
+        """Paths that may keep the symlinks, which the kernel resolves. $PWD cannot be read."""
         if in_title := _PATH_IN_TITLE.search(self._screen.title):
             yield os.fsencode(os.path.expanduser(in_title[0]))
         for pid in (self._program.foreground_member(), shell):

@@ -62,7 +62,7 @@ class Evidence:
             del self.claims[next(iter(self.claims))]
 
     def command_started(self, now: float) -> None:
-        """A new command makes the way that the last one ended old news."""
+        """A new command clears the outcome of the last."""
         self._keep_only((WORKING, BLOCKED))
         self.outcome = None
         self.command_since = now
@@ -117,7 +117,7 @@ class Evidence:
             self.claims[""] = Status(IDLE)
 
     def conclude(self) -> None:
-        """Bring `status` up to date. An outcome has a time of its own, so a second one is news."""
+        """Bring `status` up to date. Each outcome has its own time, so a repeat is a change."""
         before, status = self.status, self._weighed()
         since = before.since if status.state == before.state else time.time()
         self.status = status if status.since else status._replace(since=since)

@@ -18,7 +18,7 @@ MAX_QUEUED = 16 << 20
 FULL = f"{MAX_QUEUED >> 20} MiB of unread input"
 # A program that asks and asks but never reads gets no more answers than this.
 _MAX_QUEUED_REPLIES = 256 << 10
-_CHECK_SECONDS = 1.0
+_CHECK_SECONDS = 1.0  # between checks for unread input, each of which opens the PTY
 # Enter, Ctrl-C and Ctrl-L, the last also as the kitty protocol sends it.
 _ENDS_OR_CLEARS = re.compile(rb"[\r\n\x03\x0c]|\x1b\[108;5u")
 _INTERRUPTS = re.compile(rb"[\x03\x1a]")
@@ -53,9 +53,9 @@ class InputQueue:
         self.mid_line = False
         # The monotonic time of the last Ctrl-C or Ctrl-Z.
         self.interrupted_at = -math.inf
-        # The same for any input that is a key or text.
+        # The monotonic time of the last key or text.
         self.given_at = -math.inf
-        # If there is one, it sees such input first, and the program gets only what it admits.
+        # If set, this sees keys and text first, and the program gets only what it accepts.
         self.gate: Callable[[bytes], bool] | None = None
         self._offers: dict[str, Parcel] = {}
         self._queued_replies = 0
@@ -96,7 +96,7 @@ class InputQueue:
         return self.journal.length if self.journal else 0
 
     def add_to_journal(self, data: bytes) -> Writer:
-        """Returns what must write it."""
+        """Returns the function that must write this data to the PTY."""
         journal = self.journal if data and self.pump.is_open else None
         return journal.write if journal and journal.add(data) else os.write
 
@@ -107,7 +107,7 @@ class InputQueue:
             self._on_command()
         self._note_time()
         parcel = self.pump.put(data, writer)
-        # Only now, so that a key does not wait for the notes that are taken of it.
+        # After the write, so that this bookkeeping does not delay a key.
         if _INTERRUPTS.search(data):
             self.interrupted_at = time.monotonic()
         self.on_input()

@@ -1,4 +1,4 @@
-"""The input that a pane owes its program, in a file that outlives the server.
+"""Input that has yet to reach a pane's program, in a file that outlives the server.
 
 A client forgets input once the server has acknowledged it. So such input is added to a memory file
 that the keeper holds, and is written to the PTY from there. On Linux one system call both writes it

@@ -15,9 +15,9 @@ from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
 
-_CUT_SPACING = 1024
+_CUT_SPACING = 1024  # the least number of bytes between the cuts that are kept
 _MAX_TITLES = 10
-_LOOK_BACK = 32
+_LOOK_BACK = 32  # the bytes before a clear that are searched for a move of the cursor to the top
 # A direct view that is further behind than so many emoji is repainted.
 _MOST_CORRECTIONS = 4096
 # A suspect pane's ring is tried and replayed in parts of this size.
@@ -45,10 +45,10 @@ class Correction(NamedTuple):
 
 
 class Output:
-    """The way that one pane's output takes. Its pane owns it, and is called back on the way.
+    """The path of one pane's output. The pane owns it, and gives it two callbacks.
 
     `arriving` is given all that enters the ring, and `noticed` each piece that is not simply shown.
-    Both hear before the screen does. If the pane `is_suspect`, its output has crashed the engine
+    Both precede the screen's update. If the pane `is_suspect`, its output has crashed the engine
     before, and is tried on a copy first.
     """
 
@@ -98,7 +98,8 @@ class Output:
         """Put on the screen what is in the ring already."""
         self._replaying = True
         try:
-            sieve, step = Sieve(), _TRIED_AT_ONCE if self.is_suspect else len(data) + 1
+            sieve = Sieve()
+            step = _TRIED_AT_ONCE if self.is_suspect else len(data) + 1
             for at in range(0, len(data), step):
                 self._take_pieces(self._sifted(sieve, data[at : at + step]))
         finally:
@@ -128,7 +129,8 @@ class Output:
 
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
-        start, fed = self.ring.end, 0
+        start = self.ring.end
+        fed = 0
         follows_joiner = self._ends_with_joiner
         self._ends_with_joiner = data.endswith(JOINER)
         may_join = follows_joiner or may_hold_parts(data)
@@ -149,7 +151,8 @@ class Output:
 
     def for_any_terminal(self, start: int, stop: int) -> bytes | None:
         """Part of the ring, with the cursor put right after emoji. None if that takes a repaint."""
-        parts, end = list[bytes](), stop
+        parts: list[bytes] = []
+        end = stop
         for offset, sequence in reversed(self._corrections):
             if offset <= start:
                 break

@@ -1,7 +1,7 @@
-"""What all who wait for text in one pane share: its output and its screen, each read only once.
+"""Reads a pane's output and screen once, for all the waits that search them.
 
-They also search in turns, one between any two of the pane's slices. So however many they are,
-the program is slowed no more than by one.
+The waits search in turns, one between any two of the pane's slices. So many waits slow the program
+no more than one does.
 """
 
 from collections.abc import Iterator
@@ -50,11 +50,11 @@ class ScreenText:
 
 
 class SharedOutputWatcher:
-    """One pane's, for as long as anyone waits. A passage is freed once all have gone past it."""
+    """A pane's output as linked passages. Each is freed once every wait has gone past it."""
 
     def __init__(self, pane: Pane) -> None:
         ring = pane.ring
-        # A spool holds a last CR back. This one does too, or that would fall between two spools.
+        # Start before any trailing CRs. A spool withholds those, so two spools would lose them.
         recent = ring.before(ring.end, _MOST_RETURNS)
         self._pane = pane
         self.spool = Spool(pane, ring.end - len(recent) + len(recent.rstrip(b"\r")))
@@ -93,14 +93,14 @@ class SharedOutputWatcher:
             await until_free(self._pane.screen)
 
 
-_lookouts: dict[Pane, SharedOutputWatcher] = {}
+_watchers: dict[Pane, SharedOutputWatcher] = {}
 
 
 @contextmanager
-def lookout_on(pane: Pane) -> Iterator[SharedOutputWatcher]:
-    # One that has missed output takes no more, and is left to those who have yet to hear of it.
-    if (watcher := _lookouts.get(pane)) is None or watcher.spool.missed:
-        watcher = _lookouts[pane] = SharedOutputWatcher(pane)
+def watching(pane: Pane) -> Iterator[SharedOutputWatcher]:
+    # A watcher that has missed output takes no more. Its waits will fail, and new ones replace it.
+    if (watcher := _watchers.get(pane)) is None or watcher.spool.missed:
+        watcher = _watchers[pane] = SharedOutputWatcher(pane)
     watcher.waiters += 1
     try:
         yield watcher
@@ -108,8 +108,8 @@ def lookout_on(pane: Pane) -> Iterator[SharedOutputWatcher]:
         watcher.waiters -= 1
         if not watcher.waiters:
             watcher.spool.close()
-            if _lookouts.get(pane) is watcher:
-                del _lookouts[pane]
+            if _watchers.get(pane) is watcher:
+                del _watchers[pane]
 
 
 def screen_text(pane: Pane) -> str:

@@ -135,7 +135,7 @@ class Pane:
         self.finish()
 
     def restart(self, program: Program) -> None:
-        """Go on with another program, on a fresh screen. What the last left is in the history."""
+        """Go on with another program, on a fresh screen. The old screen goes to the history."""
         self.reader.backlog.clear()
         self.output.sieve.held = b""
         self.inject(FULL_RESET)
@@ -242,10 +242,10 @@ class Pane:
 
     def inject(self, sequences: bytes) -> None:
         """Take these as output, so that the ring and every viewer get them as the screen does."""
-        held = self.output.sieve.held
+        unfinished = self.output.sieve.held
         self.output.sieve.held = b""
         self.output.take(sequences)
-        self.output.sieve.held = held
+        self.output.sieve.held = unfinished
         self._shown()
 
     def give_title(self, title: str) -> None:
@@ -260,13 +260,13 @@ class Pane:
         self._draining.deadline = trio.current_time() + _DRAIN_SECONDS
 
     def caught_up(self) -> None:
-        """The ring has been replayed. Its bells and titles are old news."""
+        """The ring has been replayed. Its bells and titles must not be announced again."""
         self._forget_what_happened()
         self.size = self.screen.size
         self.output.restart_cuts()
 
     def orphan(self) -> None:
-        """Nobody will tell of the program's exit, so the end of its output has to do."""
+        """No keeper will report the program's exit, so the end of its output counts as that."""
         self._reaped.set()
 
     def finish(self) -> None:

@@ -8,8 +8,8 @@ import time
 
 _SLICE_SECONDS = 0.001
 _SLICE_WHILE_TYPING = 0.0002
-_TYPING_SECONDS = 0.5
-_ECHO_SECONDS = 0.001
+_TYPING_SECONDS = 0.5  # how long after a key the user counts as typing
+_ECHO_SECONDS = 0.001  # how long floods pause after a key
 # However fast keys come, floods are held up for no more than this share of the time.
 _MOST_SHARE = 0.3
 # After the server has blocked for an answer that did not come, it does not for this long.

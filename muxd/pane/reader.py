@@ -14,6 +14,7 @@ from muxd.pane.worker_thread import until_free
 
 _READ_SIZE = 4096
 _MOST_A_PTY_HOLDS = 128 << 10
+# How long the whole server may block for the answer to a key.
 _ANSWER_SECONDS = 0.001
 # A thread that reflows or saves the screen may hold the program up for this long, and no longer.
 _PATIENCE_SECONDS = 0.05
@@ -68,13 +69,14 @@ class Reader:
             await trio.lowlevel.checkpoint()
 
     def take_answer(self, master: int, after_output: Callable[[], None]) -> None:
-        """After a key: blocks for a moment, and takes what comes ahead of the task's own turn.
+        """After a key, blocks briefly and reads the answer without waking the reader's task.
 
         A turn of the loop would take longer than most programs do to answer.
         """
         if not self._is_asleep or self._output.screen.is_lent:
             return
-        self._batch_size, before = _MAX_BATCH, self.total
+        self._batch_size = _MAX_BATCH
+        before = self.total
         try:
             self._take_slice(master, after_output)
             if self.total > before or not read_priority.may_block():
@@ -157,7 +159,8 @@ class Reader:
             if self.backlog:  # the program goes on at half the pace, so that the backlog ends
                 self._add_to_backlog(master, self._batch_size // 2)
             return False
-        batch, most = b"", _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size
+        batch = b""
+        most = _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size
         try:
             while len(batch) < self._batch_size:
                 if not (data := os.read(master, most)):

@@ -16,7 +16,7 @@ from muxproto.ui.modes import CLUSTERS, OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
-MAX_REPEAT = 1000
+MAX_REPEAT = 1000  # a huge repeat count stalls the engine
 # Sized text and a notification may fill a whole string, after their options.
 _LIMITS = {b"]52": MAX_CLIPBOARD} | dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
 
@@ -92,7 +92,7 @@ class Sieve:
         return self._pieces
 
     def _only_lengthens(self, data: bytes) -> bool:
-        """Whether this neither ends the long string that is held, nor makes it too long."""
+        """Whether this neither ends the long unfinished string, nor makes it too long."""
         joined = self.held[-1:] + data
         fits = len(self.held) + len(data) <= MAX_CLIPBOARD
         return fits and joined.isascii() and not _STRING_END.search(joined)
@@ -107,7 +107,7 @@ class Sieve:
         if data:
             self._pieces.append(Piece(PieceKind.SHOWN, data))
 
-    def _hold(self, start: bytes, data: bytes) -> int:
+    def _keep_unfinished(self, start: bytes, data: bytes) -> int:
         self.held = start + self.held
         return len(data)
 
@@ -124,7 +124,9 @@ class Sieve:
         if body[-1:] < (b"0" if found["csi"] is None else b"@"):
             # Past the length at which it will be dropped, more of it makes no difference.
             unfinished = found[0][: -len(written) or None] + body[:257]
-            return self._hold(unfinished, data) if found.end() == len(data) else found.end()
+            return (
+                self._keep_unfinished(unfinished, data) if found.end() == len(data) else found.end()
+            )
         if found["csi"] is None:
             self._escape(body)
         elif len(body) <= 256:
@@ -210,7 +212,9 @@ class Sieve:
         assert found
         if data[found.end() : found.end() + 2] in (b"", b"\x1b"):
             too_long = len(data) - start > MAX_CLIPBOARD
-            return self._hold(b"\x1b^" + data[found.end() :] if too_long else data[start:], data)
+            return self._keep_unfinished(
+                b"\x1b^" + data[found.end() :] if too_long else data[start:], data
+            )
         contents = found[0].replace(b"\x1b\x1b", b"\x1b")
         if contents.startswith(b"\x1b") and _WRAPPED not in contents:
             self._pieces += Sieve().sift(contents)
@@ -224,8 +228,8 @@ class Sieve:
         opening = data[start + 1 : start + 6].partition(b";")[0]
         too_long = end - start > _LIMITS.get(opening, MAX_STRING)
         if data[end : end + 2] in (b"", b"\x1b"):
-            # What is too long is held as the start of a kind of string that is always dropped.
-            return self._hold(b"\x1b^" + data[end:] if too_long else data[start:], data)
+            # What is too long is kept as the start of a kind of string that is always dropped.
+            return self._keep_unfinished(b"\x1b^" + data[end:] if too_long else data[start:], data)
         terminator = b"\x1b\\" if data[end] == 0x1B else b"\a"
         if not data.startswith(terminator, end):
             return end + (data[end] != 0x1B)

@@ -81,6 +81,6 @@ class Spool(Follower):
             count -= min(count, len(piece))
 
     def close(self) -> None:
-        """Take no more. What is held can still be read."""
+        """Take no more. What is queued can still be read."""
         self._is_open = False
         self._pane.unfollow(self)

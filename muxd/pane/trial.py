@@ -24,7 +24,7 @@ _COUNTER_BYTES = 8
 
 
 def survivable(pieces: list[Piece], take: Callable[[list[Piece]], None]) -> list[Piece]:
-    """The pieces, without those that kill a copy of this process that does `take` with them."""
+    """The pieces, without those for which `take` crashes a forked copy of this process."""
     if _first_fatal([pieces], take) is None:
         return pieces
     units = [unit for piece in pieces for unit in _units(piece)]
@@ -45,7 +45,7 @@ def _units(piece: Piece) -> list[Piece]:
 
 
 def _first_fatal(steps: list[list[Piece]], take: Callable[[list[Piece]], None]) -> int | None:
-    """The index of the step at which the copy died. With no process to be had, all are trusted."""
+    """The index of the step at which the copy died. If `fork` fails, all are trusted."""
     with suppress(OSError), mmap.mmap(-1, _COUNTER_BYTES) as progress:
         if (pid := os.fork()) == 0:
             try:

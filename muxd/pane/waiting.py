@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import trio
 
 from muxd.base.pattern import Pattern
-from muxd.pane.output_watcher import ScreenText, SharedOutputWatcher, lookout_on, screen_text
+from muxd.pane.output_watcher import ScreenText, SharedOutputWatcher, screen_text, watching
 from muxd.pane.pane import Pane
 from muxd.pane.plain import readable
 from muxd.pane.spool import MAX_SPOOL
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # A match may reach back this many characters into output that was searched already.
 MAX_OVERLAP = 4096
-_PROGRESS = 64 << 10
+_PROGRESS = 64 << 10  # bytes of output between calls of `progress`
 # Less than a pane's slice, so that the reading of a flood keeps most of the time.
 _TURN_SECONDS = 0.0003
 # A line on which nothing more was printed for this long ends where it stands.
@@ -49,8 +49,9 @@ async def for_text(
         await pane.until_current()
     if start < pane.ring.start:
         raise _missed(pane.ring.start - start)
-    told, timed_out = None, False
-    with lookout_on(pane) as watcher:
+    told = None
+    timed_out = False
+    with watching(pane) as watcher:
         search = _Search(pane, watcher, pattern, start, after_mark)
         if not after_mark and (found := search.on_screen()):
             return found
@@ -71,7 +72,7 @@ async def for_text(
                 raise Refused(problem).with_detail(screen_text(pane))
             if told is None:
                 progress(told := start)
-            # A held match gets one pause to prove itself, however short the time-out.
+            # A deferred match gets one pause, however short the time-out.
             patience = search.patience()
             with trio.move_on_after(patience, shield=patience < math.inf and not timed_out):
                 await pane.more_output()
@@ -83,7 +84,7 @@ class _Search:
     """One wait's search, which sees a line's edge only where there is one.
 
     Output comes in pieces, so the end of what has come may be the middle of a line. A match that
-    depends on that end is held until the program pauses there, as it does at a prompt.
+    depends on that end is deferred until the program pauses there, as it does at a prompt.
     """
 
     def __init__(
@@ -95,7 +96,7 @@ class _Search:
         after_mark: bool,
     ) -> None:
         self._pane = pane
-        self._lookout = watcher
+        self._watcher = watcher
         self._pattern = pattern
         self._searched = watcher.from_offset(start)
         self.resume_at = start
@@ -108,18 +109,18 @@ class _Search:
         self._screen_counts = cache(
             lambda: not after_mark or (at_start is not None and not _on_screen(pattern, at_start))
         )
-        self._holding = self._held_in_output = False
+        self._deferred_on_screen = self._deferred_in_output = False
 
     def is_behind(self) -> bool:
         """Whether there is text that it has yet to search."""
-        passage = self._lookout.after(self._searched)
+        passage = self._watcher.after(self._searched)
         while passage and passage.start == passage.end:
-            passage = self._lookout.after(passage)
+            passage = self._watcher.after(passage)
         return passage is not None
 
     def in_output(self) -> "Match[str] | None":
         """Searches on for one turn, or until it is no longer behind."""
-        watcher, deadline = self._lookout, time.monotonic() + _TURN_SECONDS
+        watcher, deadline = self._watcher, time.monotonic() + _TURN_SECONDS
         if (kept_for_us := watcher.spool.offset - self._searched.end) > MAX_SPOOL:
             raise _missed(kept_for_us)
         while passage := watcher.after(self._searched):
@@ -134,28 +135,28 @@ class _Search:
         return None
 
     def in_unfinished_line(self) -> "Match[str] | None":
-        return self._search_output(may_end_here=True) if self._held_in_output else None
+        return self._search_output(may_end_here=True) if self._deferred_in_output else None
 
     def on_screen(self) -> "Match[str] | None":
         if not self._screen_counts():
             return None
-        found = _on_screen(self._pattern, self._lookout.screen)
+        found = _on_screen(self._pattern, self._watcher.screen)
         if found and not found.string[found.end() :].strip() and self._may_go_on():
-            self._holding = True
+            self._deferred_on_screen = True
             return None
         return found
 
     def patience(self) -> float:
         """How long to wait for more output before looking again."""
-        holding = self._holding or self._held_in_output
-        self._holding = False
-        return _PAUSE_SECONDS if holding else math.inf
+        is_deferred = self._deferred_on_screen or self._deferred_in_output
+        self._deferred_on_screen = False
+        return _PAUSE_SECONDS if is_deferred else math.inf
 
     def _search_output(self, may_end_here: bool) -> "Match[str] | None":
         found = self._pattern.search(self._text, 1)
         at_end = found and found.end() == len(self._text) and self._pattern.looks_ahead
-        self._held_in_output = bool(at_end) and not (may_end_here and self._has_paused())
-        return None if self._held_in_output else found
+        self._deferred_in_output = bool(at_end) and not (may_end_here and self._has_paused())
+        return None if self._deferred_in_output else found
 
     def _may_go_on(self) -> bool:
         """Whether more may yet be printed on the screen's last line, and undo a match there."""

@@ -66,7 +66,7 @@ async def borrow(engine: Lending, work: Callable[[], None]) -> None:
 
 
 async def in_thread(work: Callable[[], T], may_abandon: bool = False) -> T:
-    """For work that touches no screen. If it `may_abandon` that, a cancellation need not wait."""
+    """For work that touches no screen. With `may_abandon`, a cancellation does not wait."""
     began = False
 
     def begin() -> T:

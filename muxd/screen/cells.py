@@ -20,10 +20,10 @@ CONTENT = 2
 STYLE_ID = 26
 WIDE = 42
 LINK = 45
-# What tabs.py leaves in the last cell of a tab, and how many cells a tab covers at most.
-TAB_MARK = "\x7f"
+TAB_MARK = "\x7f"  # what tabs.py leaves in the last cell of a tab
 TAB_WIDTH = 8
 _TAB = re.compile(f"\0{{0,{TAB_WIDTH - 1}}}{TAB_MARK}")
+# A 1 in every cell. Multiplying by it repeats a mask along the row.
 _EACH = int.from_bytes(b"\x01\0\0\0\0\0\0\0" * MAX_SIZE, "little")
 _CODE_POINTS = _EACH * 0x1FFFFF
 _LOOKS = _EACH * (0xFFFF << STYLE_ID | 1 << LINK)
@@ -61,12 +61,13 @@ class RowReader:
         self._cells = created(lib.render_state_row_cells_new)
         self._view = EngineBuffer()
         self._row = c.c_uint64()
-        self._view_out, self._row_out = c.byref(self._view), c.byref(self._row)
+        self._view_out = c.byref(self._view)
+        self._row_out = c.byref(self._row)
         self._count = c.c_uint32()
         self._style = style_buffer()
 
     def rows(self, state: c.c_void_p, wanted: Collection[int]) -> Iterator[int]:
-        """Goes to each of these rows in turn, from the top. The methods below read that one."""
+        """Moves to each of these rows, from the top. The methods below read the current row."""
         if wanted:
             lib.render_state_get(state, _ROW_ITERATOR, c.byref(self._rows))
             for y in range(max(wanted) + 1):
@@ -75,7 +76,7 @@ class RowReader:
                     yield y
 
     def changed_rows(self, state: c.c_void_p) -> Iterator[int]:
-        """The same for those that changed since the state was last cleaned."""
+        """Like `rows`, for the rows that changed since the state was last cleaned."""
         lib.render_state_get(state, _ROW_ITERATOR, c.byref(self._rows))
         y = c.c_uint16()
         y_out = c.byref(y)
@@ -91,7 +92,8 @@ class RowReader:
         return c.string_at(self._view.ptr, self._view.len * 8)
 
     def line(self, y: int, link_at: LinkAt) -> Line:
-        raw, wrapped = self.cells(), bool(self.flags() & WRAPS)
+        raw = self.cells()
+        wrapped = bool(self.flags() & WRAPS)
         if line := _plain_line(raw, wrapped):
             return line
         row, size = _packed(raw, wrapped)
@@ -175,7 +177,7 @@ def _decoded(code_points: int, size: int) -> str:
 
 
 def with_tabs(rows: list[tuple[Line, bytes]]) -> list[Line]:
-    """Successive lines, each given with its packed cells, and now with their `tabs`."""
+    """Fills in the `tabs` of successive lines, each given with its packed cells."""
     lines: list[Line] = []
     above = ""
     for line, raw in rows:

@@ -17,11 +17,11 @@ ERASE_SCREEN = b"\x1b[2J"
 
 _HOME = re.compile(rb"\x1b\[[01;]*[Hf]")
 _FIGURES_AND_SPACES = re.compile(r"[\d ]+")
-# Of the clears since the user last entered anything: so many are kept unless they repeat the one
-# before, and up to the second number unless they resemble it.
+# After the user's last command, this many cleared screens are kept unless they repeat the last.
 _KEPT_IF_NEW = 3
+# Later screens, up to this count, are kept unless they resemble the last.
 _KEPT_IF_UNLIKE = 6
-# After those, a screen must also have been shown for this long.
+# Past that count, a screen must also have been shown for this long.
 _SECONDS_TO_READ = 1.0
 
 
@@ -50,8 +50,9 @@ class RedrawFilter:
             return 0
         if not (text := terminal.text().rstrip()):
             return 0
-        previous, rows = self._previous, text.split("\n")
-        self._previous, self._clears = rows, self._clears + 1
+        previous = self._previous
+        self._previous = rows = text.split("\n")
+        self._clears += 1
         if rows == previous or (self._clears > _KEPT_IF_NEW and _resembles(rows, previous)):
             return 0
         self._scrolled += len(rows)

@@ -21,18 +21,18 @@ _ENDING = re.compile(
 )
 # A family of four, or two people who kiss, is drawn this much wider by such a terminal.
 _MOST_EXTRA_COLUMNS = 9
-_TAIL = 2
+_TAIL = 2  # in a cell's WIDE field: the second column of a wide character
 
 
 def ends_of_disputed(data: bytes, follows_joiner: bool) -> Iterator[int]:
     """The offset after each such emoji, in sieved output."""
     begun = JOINER if follows_joiner else b""
-    exit_policy = _ENDING.finditer(begun + data)
-    return (found.end() - len(begun) for found in exit_policy if found["emoji"])
+    matches = _ENDING.finditer(begun + data)
+    return (found.end() - len(begun) for found in matches if found["emoji"])
 
 
 def correction(terminal: Terminal) -> bytes | None:
-    """What puts any terminal's cursor right, after the emoji that was fed last.
+    """The sequence that moves any terminal's cursor to our column, after the emoji just fed.
 
     None near an edge, where a terminal that counts otherwise also wraps otherwise.
     """

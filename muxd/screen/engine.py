@@ -63,7 +63,7 @@ class Terminal:
 
     @classmethod
     def decoding(cls, snapshot: bytes, *, whole: bool) -> Iterator["Terminal"]:
-        """Yields a copy of a terminal, and then the same one after each page of its history."""
+        """Yields the decoded terminal, and yields it again after each page of its history."""
         decoder = created(lib.snapshot_decoder_new_buf, snapshot, len(snapshot))
         try:
             handle = c.c_void_p()
@@ -133,7 +133,7 @@ class Terminal:
         return reflow, finish
 
     def exchange_contents(self, other: "Terminal") -> None:
-        """With one of the same size that has been decoded. This one keeps its options."""
+        """Swap with a decoded terminal of the same size. `self` keeps its options."""
         self._handle, other._handle = other.handle, self.handle
         self.release_rows()
         for option, value in self._options.items():
@@ -154,7 +154,7 @@ class Terminal:
             self._set(f"COLOR_{option}", c.create_string_buffer(rgb.to_bytes(3)))
 
     def limit_history(self, size: int, rows: int | None = None) -> None:
-        """To so many bytes, and so many rows. What is over either is dropped, in whole pages."""
+        """History beyond `size` bytes or `rows` rows is dropped, in whole pages."""
         self._set("SCROLLBACK_MAX_LINES", None if rows is None else c.byref(c.c_size_t(rows)))
         self._set("SCROLLBACK_MAX_BYTES", c.byref(c.c_size_t(size)))
 
@@ -244,7 +244,7 @@ class Terminal:
         return lines.copy()
 
     def painted_screen(self) -> list[painted.Row]:
-        """The same, for rows that are only to be sent to a terminal with true colour."""
+        """Like `screen`, for rows that are only to be sent to a terminal with true colour."""
         state = self._updated()
         rows: list[painted.Row] = self._painted or [""] * self.rows
         if changed := {y: _reader.flags() for y in self._changed(state, self._painted)}:
@@ -270,7 +270,7 @@ class Terminal:
         return lines + [BLANK] * (stop - start - len(lines))
 
     def painted_lines(self, start: int, stop: int) -> list[painted.Row]:
-        """Rows that exist. Only those that would be printed back exactly are painted."""
+        """The rows must exist. Those that the formatter would get wrong stay `Line`s."""
         top = self.history
         formatted = self._formatted(start - top, stop - top, "VT")
         is_continued = start > 0 and self.lines(start - 1, start)[0].wrapped
@@ -324,7 +324,7 @@ class Terminal:
         return self._render
 
     def _each_row(self, start: int, stop: int) -> Iterator[int]:
-        """Takes the reader to each that exists, and gives its place in the engine's viewport."""
+        """Moves `_reader` to each row that exists, and yields its `y` in the viewport."""
         history = self.history
         self._lines = self._painted = None
         for row in range(start, min(stop, history + self.rows), self.rows):

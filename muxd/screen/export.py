@@ -20,7 +20,8 @@ _CSS_FLAGS = {
     styles.FAINT: "opacity:.6",
     styles.INVISIBLE: "color:transparent",
 }
-_FOREGROUND, _BACKGROUND = "#e5e5e5", "#000000"
+_FOREGROUND = "#e5e5e5"
+_BACKGROUND = "#000000"
 # Any other scheme, such as javascript:, could act when the page is opened.
 _SAFE_LINKS = ("http://", "https://", "ftp://", "mailto:", "file://")
 
@@ -64,16 +65,18 @@ def _json(batches: Batches, terminal: Terminal, join: bool) -> Iterator[str]:
         "alternate": terminal.alternate,
     }
     yield json.dumps(head)[:-1] + ', "rows": ['
-    separator, held = "\n", list[Line]()
+    separator = "\n"
+    joined: list[Line] = []
     for lines in batches:
         rows = []
         for line in lines:
-            held.append(line)
+            joined.append(line)
             if not (join and line.wrapped):
-                rows.append(separator + json.dumps(_row(held)))
-                separator, held = ",\n", []
+                rows.append(separator + json.dumps(_row(joined)))
+                separator = ",\n"
+                joined = []
         yield "".join(rows)
-    yield (separator + json.dumps(_row(held)) if held else "") + "\n]}\n"
+    yield (separator + json.dumps(_row(joined)) if joined else "") + "\n]}\n"
 
 
 def _row(lines: list[Line]) -> dict[str, Any]:
@@ -82,7 +85,8 @@ def _row(lines: list[Line]) -> dict[str, Any]:
         for line in lines
         for start, end, style in line.spans()
     ]
-    text, wrapped = "".join(line.text() for line in lines), lines[-1].wrapped
+    text = "".join(line.text() for line in lines)
+    wrapped = lines[-1].wrapped
     return {"text": text if wrapped else text.rstrip(" "), "wrapped": wrapped, "runs": runs}
 
 

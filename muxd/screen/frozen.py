@@ -34,7 +34,7 @@ def whole_copy(live: Terminal, settings: Settings) -> Steps[Terminal]:
 
 
 class FrozenScreen:
-    """Keeps at least `history` rows of history, if there are so many."""
+    """A snapshot with at least `history` rows of history, or all there are. Decoded on use."""
 
     def __init__(self, live: Terminal, settings: Settings, history: int) -> None:
         self._settings = Settings(settings.sequences)
@@ -58,7 +58,8 @@ class FrozenScreen:
 
     def as_output(self, history: int) -> Steps[bytes]:
         """Its text and colours alone, to print. An alternate screen follows the primary."""
-        terminal, parts = (yield from self.terminal()), []
+        terminal = yield from self.terminal()
+        parts = []
         screens = [repaint.primary_lines(terminal, history)]
         if terminal.alternate:
             screens.append(iter([terminal.screen()]))

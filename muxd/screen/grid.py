@@ -82,7 +82,8 @@ class Grid:
 
     def line_before_cursor(self) -> str:
         """The line that is being printed, after one character that stands for what precedes it."""
-        (x, y), rows = self.cursor, self.visible_lines()
+        x, y = self.cursor
+        rows = self.visible_lines()
         x += self._terminal.number("CURSOR_PENDING_WRAP")
         text = rows[y].padded(x).text(0, x)
         while y and rows[y - 1].wrapped:
@@ -101,7 +102,7 @@ class Grid:
 
 
 def as_lines(rows: list[Row], cols: int) -> list[Line]:
-    """Painted rows in the form that can be cut, for when the screen no longer has them."""
+    """Parses painted rows into `Line`s, for when the screen no longer has those rows."""
     terminal = Terminal.blank(cols, len(rows))
     terminal.feed(b"\x1b[?7l")
     texts = (row if isinstance(row, str) else "" for row in rows)

@@ -18,12 +18,11 @@ from muxd.screen.snapshot import PAGE_CELLS
 # The most memory that a cell may take on average. A plain one takes 9 bytes, and one with colours
 # of its own about 70, so only output that is made to fill the memory comes near this.
 _MOST_CELL_BYTES = 256
-# In pages beyond the rows to keep. The engine drops whole pages, so a history that is full holds
-# between the first two. Past the third, its pages have become smaller than when they were measured.
-_FULL = 1
-_TRIMMED = 2
-_OVERGROWN = 3
-_MOST = 5
+# These count pages beyond the rows to keep, since the engine drops whole pages.
+_FULL = 1  # the history is full, and is measured
+_TRIMMED = 2  # it is cut to this before it is measured
+_OVERGROWN = 3  # its pages have become smaller since then, so it is measured again
+_MOST = 5  # the engine's limit in rows
 
 
 class HistoryLimit:

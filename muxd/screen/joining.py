@@ -42,7 +42,7 @@ def with_emoji_joined(terminal: Terminal, data: bytes) -> Iterator[bytes]:
 
 
 def feed_painted(terminal: Terminal, data: bytes) -> None:
-    """For what muxd has painted itself, into a terminal that is no pane's."""
+    """Feeds output that muxd has painted itself to a terminal that belongs to no pane."""
     for part in with_emoji_joined(terminal, data):
         terminal.feed(part)
 

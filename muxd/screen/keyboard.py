@@ -30,34 +30,36 @@ _event = created(lib.key_event_new)
 
 def encode_key(written: str, terminal: Terminal, settings: Settings) -> bytes:
     """Raises UsageError for an unknown name."""
-    base, held = split_key(written)
+    base, modifiers = split_key(written)
     if base == "Space":
         base = " "
-    elif len(base) == 1 and held & CTRL:
+    elif len(base) == 1 and modifiers & CTRL:
         base = base.lower()
     if terminal.number("KITTY_KEYBOARD_FLAGS"):
-        return _encoded(base, held, terminal)
-    if held & CTRL and base in _TRADITIONAL:
-        base, held = _TRADITIONAL[base], held & ~CTRL
-    encoded = _encoded(base, held, terminal)
+        return _encoded(base, modifiers, terminal)
+    if modifiers & CTRL and base in _TRADITIONAL:
+        base, modifiers = _TRADITIONAL[base], modifiers & ~CTRL
+    encoded = _encoded(base, modifiers, terminal)
     if not settings.get("other_keys").endswith((b";1m", b";2m")):
         for lost in (SHIFT, SHIFT | CTRL):  # as on a plain xterm, which cannot send them
             if _EXTENDED.fullmatch(encoded):
-                encoded = _encoded(base, held & ~lost, terminal)
+                encoded = _encoded(base, modifiers & ~lost, terminal)
     return _MODIFIED_F3.sub(b"\x1b[1;\\1R", encoded)
 
 
-def _encoded(base: str, held: int, terminal: Terminal) -> bytes:
-    text, unshifted = b"", 0
+def _encoded(base: str, modifiers: int, terminal: Terminal) -> bytes:
+    text = b""
+    unshifted = 0
     if len(base) == 1:
-        held |= SHIFT * base.isupper()
-        text, unshifted = (base.upper() if held & SHIFT else base).encode(), ord(base.lower()[0])
-    modifiers = sum(bit for ours, bit in _ENGINE_MODIFIERS.items() if held & ours)
+        modifiers |= SHIFT * base.isupper()
+        text = (base.upper() if modifiers & SHIFT else base).encode()
+        unshifted = ord(base.lower()[0])
+    bits = sum(bit for ours, bit in _ENGINE_MODIFIERS.items() if modifiers & ours)
     lib.key_encoder_setopt_from_terminal(_encoder, terminal.handle)
     lib.key_event_set_action(_event, constants("KeyAction")["PRESS"])
     lib.key_event_set_key(_event, _KEYS.get(_ENGINE_NAMES.get(base, base.upper()), 0))
-    lib.key_event_set_mods(_event, modifiers)
-    lib.key_event_set_consumed_mods(_event, modifiers & _ENGINE_MODIFIERS[SHIFT] if text else 0)
+    lib.key_event_set_mods(_event, bits)
+    lib.key_event_set_consumed_mods(_event, bits & _ENGINE_MODIFIERS[SHIFT] if text else 0)
     lib.key_event_set_utf8(_event, text, len(text))
     lib.key_event_set_unshifted_codepoint(_event, unshifted)
     encoded, size = c.create_string_buffer(128), c.c_size_t()

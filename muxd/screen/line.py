@@ -129,7 +129,7 @@ class Line(NamedTuple):
         return any(extra or end - start > 1 for start, end, extra in self._clusters())
 
     def _clusters(self) -> Iterator[tuple[int, int, int]]:
-        """Each one's columns, and how many more or fewer its code points have by themselves."""
+        """Each cluster's start, its end, and the extra columns that its code points take."""
         for start, joined in self.combining:
             end = start + 1 + (self.cells[start + 1 : start + 2] == TAIL)
             yield start, end, width_by_code_point(self.cells[start] + joined) - (end - start)
@@ -141,7 +141,8 @@ class Line(NamedTuple):
         could erase text. So after one that may be drawn wider, the move waits for enough blanks
         to take up the difference.
         """
-        columns, owed, after_blanks = [], 0, 0
+        columns = []
+        owed = after_blanks = 0
         for start, end, extra in self._clusters():
             if owed and after_blanks <= start:
                 columns.append(after_blanks)
@@ -165,7 +166,8 @@ def joined(lines: Iterable[Line]) -> Line:
     runs: list[tuple[int, Style]] = []
     combining: list[tuple[int, str]] = []
     for line in lines:
-        shift, cells = len(cells), cells + line.cells
+        shift = len(cells)
+        cells += line.cells
         runs += [(end + shift, style) for _, end, style in line.spans()]
         combining += [(column + shift, text) for column, text in line.combining]
     return Line(cells, tuple(runs), tuple(combining))

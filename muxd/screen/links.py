@@ -18,9 +18,8 @@ from muxd.screen.engine import Terminal
 from muxd.screen.snapshot import PAGE_CELLS
 from muxd.screen.style import PLAIN
 
-# Of a page's cells, 26,000 can be linked, to 1,600 different links.
-MAX_LINKED_CELLS = 20_000
-MAX_LINKS = 1_200
+MAX_LINKED_CELLS = 20_000  # a page has room for 26,000
+MAX_LINKS = 1_200  # a page has room for 1,600 different ones
 
 _START = b"\x1b]8;"
 _BRACKET = ord("]")  # one byte is found, or ruled out, ten times faster than four
@@ -46,7 +45,7 @@ class LinkRation:
         self._totals: deque[tuple[int, int, int]] = deque()
 
     def admitted(self, data: bytes) -> Iterator[bytes]:
-        """What the engine may have of sieved output. Feed each part before taking the next."""
+        """Sieved output without the excess links. Feed each part before taking the next."""
         if not self._open and (_BRACKET not in data or _START not in data):
             yield data
             return
@@ -58,7 +57,7 @@ class LinkRation:
         yield from self._text(data[at:])
 
     def scrolled_to(self, top: int) -> None:
-        """All that was admitted lies above the bottom of a screen whose top line is `top`."""
+        """Call after feeding, with the screen's top line. Links far above it stop counting."""
         totals, terminal = self._totals, self._terminal
         if totals and totals[-1][0] == top:
             totals.pop()

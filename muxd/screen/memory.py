@@ -44,7 +44,8 @@ def row_flags(terminal: Terminal, y: int) -> int:
 
 def bytes_of_pages(terminal: Terminal) -> int:
     """The size that the engine compares with its limit in bytes, for the screen that is showing."""
-    total, address = 0, terminal.place(-terminal.history).node
+    total = 0
+    address = terminal.place(-terminal.history).node
     while address:
         node = _Node.from_address(address)
         total += node[_PAGE_LENGTH]

@@ -37,7 +37,7 @@ class MouseRequest(NamedTuple):
 
 
 class LiveModes:
-    """The modes of one screen, as they are whenever it is asked."""
+    """Reads a screen's current modes from the engine."""
 
     def __init__(self, terminal: Terminal, settings: Settings) -> None:
         self._terminal = terminal
@@ -104,7 +104,7 @@ class LiveModes:
         )
 
     def as_sequences(self) -> bytes:
-        """What gives a new screen the modes that the program counts on."""
+        """The sequences that give a new screen the modes that the program counts on."""
         return input_modes(self._terminal, self._settings)
 
     def outside_the_ring(self) -> list[int]:

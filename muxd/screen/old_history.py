@@ -15,15 +15,14 @@ from muxd.screen.library import EngineError
 from muxd.screen.snapshot import cols_in, rows_in
 from muxd.screen.steps import Steps, long_call
 
-# So many cells are reflowed together. The newest stay on the screen, and hold up the server.
-_GROUP_CELLS = 2_000_000
-_NEWEST_CELLS = 300_000
+_GROUP_CELLS = 2_000_000  # are reflowed together, in a thread
+_NEWEST_CELLS = 300_000  # stay in the terminal, so their reflow holds up the server
 # A line that runs on for this many pages more is cut, and gets blanks to the end of that row.
 _LONGEST_LINE_PAGES = 16
 
 
-class _Stock:
-    """Pages of one width, newest first. At first they may be in a terminal, after `skip` others."""
+class _Batch:
+    """Pages of one width, newest first. Given a terminal, they are its history after `skip`."""
 
     def __init__(self, terminal: Terminal | None = None, skip: int = 0) -> None:
         self.pages: deque[bytes] = deque()
@@ -37,7 +36,8 @@ class _Stock:
             if terminal := self._terminal:
                 self.pages.extend(pages.taken_apart(terminal).history[self._skip :])
                 self._terminal = None
-        is_enough, group = _GroupCounter(_GROUP_CELLS, cols), []
+        is_enough = _GroupCounter(_GROUP_CELLS, cols)
+        group = []
         for page in self.pages.copy():
             group.append(page)
             if is_enough(page):
@@ -46,7 +46,7 @@ class _Stock:
 
 
 class _GroupCounter:
-    """Is told of one page after another, and says when they are many enough and start a line."""
+    """Called with each page in turn. True once they hold enough cells, and start a line."""
 
     def __init__(self, cells: int, cols: int) -> None:
         self._cells_left = cells
@@ -61,20 +61,20 @@ class _GroupCounter:
 
 
 class OldHistory:
-    """What is missing above one terminal's history. It is true while anything is."""
+    """The pages that were set aside from one terminal's history. True while there are any."""
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self._stocks: deque[_Stock] = deque()
-        # Pages that are reflowed, and come before those of the stocks.
+        self._batches: deque[_Batch] = deque()
+        # Pages that are reflowed, and come before those of the batches.
         self._ready: deque[bytes] = deque()
         self._builder: pages.PageBuilder | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._stocks or self._ready)
+        return bool(self._batches or self._ready)
 
     def set_aside(self) -> None:
-        """Before a change of width. Afterwards, `make_way`. Pins in the terminal do not survive."""
+        """Call before a change of width, and `make_extensible` after it. Pins do not survive."""
         terminal = self._terminal
         try:
             newest = pages.taken_apart(terminal, _GroupCounter(_NEWEST_CELLS, terminal.cols))
@@ -82,15 +82,15 @@ class OldHistory:
         except EngineError:
             return  # then it is reflowed whole
         if self._ready:
-            self._stocks.appendleft(_Stock())
-            self._stocks[0].pages = self._ready
+            self._batches.appendleft(_Batch())
+            self._batches[0].pages = self._ready
             self._ready = deque()
         self._builder = None
         terminal.exchange_contents(other)
-        self._stocks.appendleft(_Stock(other, len(newest.history)))
+        self._batches.appendleft(_Batch(other, len(newest.history)))
 
-    def make_way(self) -> None:
-        """Makes the terminal one that pages can be added to. Pins in it do not survive."""
+    def make_extensible(self) -> None:
+        """Rebuilds the terminal so that pages can be added to it. Pins do not survive."""
         try:
             self._builder = pages.PageBuilder(pages.taken_apart(self._terminal))
         except EngineError:
@@ -100,7 +100,7 @@ class OldHistory:
             del self._builder.terminal
 
     def drop(self) -> None:
-        self._stocks.clear()
+        self._batches.clear()
         self._ready = deque()
         self._builder = None
 
@@ -128,18 +128,18 @@ class OldHistory:
         self._builder = None
 
     def _reflow_a_group(self) -> Steps[None]:
-        stock, builder, cols = self._stocks[0], self._builder, self._terminal.cols
+        batch, builder, cols = self._batches[0], self._builder, self._terminal.cols
 
         def work() -> tuple[list[bytes], list[bytes]]:
-            group = stock.next_group(cols)
+            group = batch.next_group(cols)
             return group, pages.reflowed(group, cols) if group else []
 
         group, reflowed = yield from long_call(work)
-        if builder is not self._builder or not self._stocks or stock is not self._stocks[0]:
+        if builder is not self._builder or not self._batches or batch is not self._batches[0]:
             return
-        if not stock.pages:
-            self._stocks.popleft()
-        elif group and group[0] is stock.pages[0]:
+        if not batch.pages:
+            self._batches.popleft()
+        elif group and group[0] is batch.pages[0]:
             self._ready.extend(reflowed)
             for _ in group:
-                stock.pages.popleft()
+                batch.pages.popleft()

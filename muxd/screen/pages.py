@@ -31,8 +31,11 @@ class Parts(NamedTuple):
 
 
 def taken_apart(terminal: Terminal, enough: Callable[[bytes], bool] = lambda _: False) -> Parts:
-    """It stops at the page of history of which `enough` says so. Raises EngineError."""
-    records, parts, screen, is_done = Records(), Parts([], []), b"", False
+    """Stops after the first page of history for which `enough` is true. Raises EngineError."""
+    records = Records()
+    parts = Parts([], [])
+    screen = b""
+    is_done = False
 
     def take(data: bytes) -> bool:
         nonlocal screen, is_done
@@ -69,8 +72,8 @@ def reflowed(pages: list[bytes], cols: int) -> list[bytes]:
 class PageBuilder:
     """Makes a `terminal` from a snapshot's parts, to which older pages can be added at any time.
 
-    That goes on working when the terminal has been exchanged for another object, and printed on.
-    It must not be used once that terminal has been freed.
+    Adding still works after `Terminal.exchange_contents`, and after more output. The builder must
+    not be used once those contents have been freed.
     """
 
     def __init__(self, parts: Parts) -> None:
@@ -109,7 +112,7 @@ class PageBuilder:
 
 
 def _terminal_of(pages: list[bytes]) -> Terminal:
-    """Its screen is one row, the last of these pages, so that it holds them and nothing else."""
+    """A terminal that holds only these pages. Its screen is their last row."""
     blank = Terminal.blank(cols_in(pages[0]), 1)
     blank.limit_history(_NO_LIMIT)
     envelope, *records = taken_apart(blank).opening

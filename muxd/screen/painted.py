@@ -15,18 +15,18 @@ from muxd.screen.style import Style, sgr
 
 Row = Line | str
 
-# It leaves links out. Joined characters and wrapped lines need more care than it takes.
+# The formatter leaves links out, and is not exact for joined characters and wrapped lines.
 _BEYOND_THE_FORMATTER = sum(map(row_flag, ("HYPERLINK", "GRAPHEME", "WRAP", "WRAP_CONTINUATION")))
 _BASIC_COLOR = re.compile(r"8;5;(?<=\x1b\[[34]8;5;)(?:\d|1[0-5])m")
 # A background, inverse, or a line under, through or over the text.
 _SHOWS_ON_BLANKS = re.compile(r"\x1b\[(?:0;)?(?:4|10|7m|9m|5[38])")
 _MAY_SHOW_ON_BLANKS = re.compile(r"\x1b\[[4579]")
-# It writes an underline's colour in a form that terminals without one misread.
+# The formatter writes an underline's colour in a form that terminals without one misread.
 _UNDERLINE_COLOR = re.compile(r"\x1b\[(?:0;)?58")
 
 
 def rows_from(formatted: str, count: int) -> list[str]:
-    """The formatter leaves out blank rows at the end."""
+    """Splits the formatter's text into `count` rows. It leaves out blank rows at the end."""
     # Some terminals show the sixteen basic colours differently when they are given by number.
     for ending in set(_BASIC_COLOR.findall(formatted)):
         index = int(ending[4:-1])
@@ -45,7 +45,8 @@ def update(
     link_at: LinkAt,
 ) -> None:
     """`changed` has the flags of each row to replace. `formatted` runs from the first of them."""
-    first, doubtful = min(changed), set()
+    first = min(changed)
+    doubtful = set()
     painted = rows_from(formatted, len(rows) - first)
     any_shows_on_blanks = _MAY_SHOW_ON_BLANKS.search(formatted)
     for y, flags in changed.items():
@@ -65,7 +66,8 @@ def exact_rows(
     rows: list[Row] = []
     for y, row in zip(each_row, painted, strict=True):
         flags = reader.flags()
-        is_plain, is_beyond = row and "\x1b" not in row, continues or flags & _BEYOND_THE_FORMATTER
+        is_plain = row and "\x1b" not in row
+        is_beyond = continues or flags & _BEYOND_THE_FORMATTER
         is_exact = not is_beyond and (is_plain or _is_right(row, reader.cells()))
         rows.append(row if is_exact else reader.line(y, link_at))
         continues = bool(flags & WRAPS)

@@ -25,14 +25,14 @@ _VERTICAL = re.compile(rb"\x1b\[(\d*)([AB])")
 # After this long, a shell has answered every resize that it is going to.
 _SETTLED_SECONDS = 0.25
 _MOST_WIDTHS = 16
-_MOST_HELD = 1024
+_MOST_PENDING_BYTES = 1024
 
 
 class PromptRedraw:
     """Follows one pane's resizes, and corrects the redraws that answer them.
 
     When resizes come faster than the shell answers, it is not known which width it last drew for.
-    Then the reading that erases least is taken.
+    Then the width that erases least is assumed.
     """
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class PromptRedraw:
         self._given: list[int] = []
         self._redrawn_at = 0.0
         # Steps whose text has not come yet: fish writes its first step by itself.
-        self._held = b""
+        self._pending = b""
 
     @property
     def is_expected(self) -> bool:
@@ -57,8 +57,8 @@ class PromptRedraw:
 
     def corrected(self, data: bytes, terminal: Terminal) -> Iterator[bytes]:
         """The output in parts, each to be shown before the next is asked for."""
-        data = self._held + data
-        self._held = b""
+        data = self._pending + data
+        self._pending = b""
         at = 0
         for found in _STEPS_TO_PROMPT.finditer(data):
             if not (at or _NOTHING_DRAWN.fullmatch(data, 0, found.start())):
@@ -67,8 +67,8 @@ class PromptRedraw:
                 continue
             yield data[at : found.start()]
             at = found.end()
-            if at == len(data) and terminal.mode(2004) and len(found[0]) < _MOST_HELD:
-                self._held = found[0]
+            if at == len(data) and terminal.mode(2004) and len(found[0]) < _MOST_PENDING_BYTES:
+                self._pending = found[0]
                 return
             yield self._steps(found[0], up, terminal)
             if not self.is_expected:
@@ -121,7 +121,7 @@ def _lines_to_cursor(terminal: Terminal, old_rows: int, old_cols: int) -> list[l
 
 
 def _rows_up_now(lines: list[list[str]], up: int, old_cols: int) -> int | None:
-    """How far up the line now starts that started `up` rows up. None if no line did."""
+    """How many rows up is the line that started `up` rows up at the old width, if one did."""
     then = now = -1
     for rows in lines:
         then += _rows_at("".join(rows), old_cols)

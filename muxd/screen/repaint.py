@@ -13,7 +13,7 @@ from muxproto.text import printable
 from muxproto.ui.modes import OFF_AT_FIRST
 
 _FIRST_ROWS = 2
-_WORK_A_STEP = 250
+_WORK_A_STEP = 250  # a row, a run of one style, a cluster and 50 columns each count as one
 _CELLS_A_STEP = 10_000
 _PLAIN_PEN = "\x1b[0m\x1b(B\x1b)B\x0f"
 _CHARSETS = "BBA0"
@@ -29,7 +29,7 @@ def primary_lines(terminal: Terminal, history: int) -> Iterator[list[Line]]:
 
 
 def primary_rows(terminal: Terminal, history: int) -> Iterator[Sequence[Row]]:
-    """The same, but most of the history's are painted already, which is far quicker."""
+    """Like `primary_lines`, but far quicker: most rows of history come already painted."""
     with _on_primary(terminal):
         top, step = terminal.history, max(_CELLS_A_STEP // terminal.cols, 1)
         for start in range(max(0, top - history), top, step):

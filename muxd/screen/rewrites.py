@@ -20,7 +20,7 @@ _SOFT_DEFAULTS = b"\x1b[0m\x1b(B\x1b)B\x0f\x1b[4l\x1b[?1l\x1b>\x1b[?7h\x1b[?25h\
 
 
 def rewritten(sequence: bytes, terminal: Terminal, settings: Settings) -> bytes:
-    """What to show for a reset, or for one of REWRITTEN_MODES. The screen has had all before it."""
+    """What to show for a reset, or for one of REWRITTEN_MODES. Feed earlier output first."""
     if sequence == FULL_RESET:
         return _full_reset(terminal, settings)
     if sequence == SOFT_RESET:

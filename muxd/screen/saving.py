@@ -53,7 +53,7 @@ def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
 
 
 def compressed(record: ScreenRecord) -> ScreenRecord:
-    """The record as it is kept. Any thread may do this."""
+    """The record with its snapshot compressed. Any thread may do this."""
     kept = record.copy()
     kept["snapshot"] = record["snapshot"] and zlib.compress(record["snapshot"], 1)
     return kept
@@ -77,7 +77,7 @@ class LoadedScreen:
         self._erased = record.get("erased", (0, 0))
 
     def screen(self, history: int) -> Screen:
-        """The live screen. Only one can be made."""
+        """Makes the live screen. Call this only once."""
         screen = Screen(self._terminal, history, self._widest, self._settings)
         screen.scrolled = self._scrolled
         screen.erasures, screen.erased_up_to = self._erased

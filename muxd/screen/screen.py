@@ -28,6 +28,7 @@ from muxproto import __version__
 
 # What a plain cell of history costs the engine.
 _CELL_BYTES = 9
+# A reflow of up to this many cells needs neither a thread nor a check of the memory.
 _QUICK_CELLS = 100_000
 # A history of more cells than this is reflowed a little at a time.
 _LONG_CELLS = 8_000_000
@@ -88,7 +89,7 @@ class Screen(Grid):
         for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
             terminal.on(event, partial(self.happened.add, event))
         self.top_at_resize = 0
-        # How often the history has been erased, and the first line that the last time left.
+        # How often the history has been erased, and the first line after the last erasure.
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply: Callable[[bytes], None] = lambda _: None
@@ -166,23 +167,24 @@ class Screen(Grid):
             self._feed(part, may_join)
             self._feed(_ERASE_HISTORY, False)
             if not self.alternate:
-                self.erasures, self.erased_up_to = self.erasures + 1, self.scrolled
+                self.erasures += 1
+                self.erased_up_to = self.scrolled
                 self._old_history.drop()
         self._feed(last, may_join)
 
     def _feed(self, data: bytes, may_join: bool) -> None:
         terminal = self._terminal
-        # Each of these looks at the screen between its parts, and so they are nested.
+        # Each filter looks at the screen between the parts that it yields, so they are nested.
         for admitted in self._links.admitted(data):
             for joined in with_emoji_joined(terminal, admitted) if may_join else (admitted,):
                 for part in self._tabs.marked(joined):
                     feed_ending_wraps(terminal, part)
-        self.alternate = self._terminal.alternate
+        self.alternate = terminal.alternate
         self._count_lines()
         self._links.scrolled_to(self.scrolled)
 
     def cursor_correction(self) -> bytes | None:
-        """As `disputed.correction`."""
+        """See `disputed.correction`."""
         return disputed.correction(self._terminal)
 
     def answer(self, query: bytes) -> None:
@@ -223,7 +225,7 @@ class Screen(Grid):
             part()
 
     def is_slow_to_resize(self, cols: int) -> bool:
-        """Not where the resize brings a report, which only the server's own thread may send."""
+        """Whether to use a thread. Never in mode 2048, whose report the main thread must send."""
         is_slow = self._cells_to_reflow(cols) > _QUICK_CELLS and not self._sets_history_aside(cols)
         return is_slow and not self._terminal.mode(2048)
 
@@ -252,7 +254,7 @@ class Screen(Grid):
         return fitting
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
-        """As Terminal.resizing."""
+        """Like `Terminal.resizing`, and keeps the bookmarks and the count of lines right."""
         terminal = self._terminal
         if sets_aside := self._sets_history_aside(cols):
             earlier = self._rows_set_aside if self._old_history else 0
@@ -276,7 +278,7 @@ class Screen(Grid):
                     bookmark.line = self.scrolled - terminal.history + row
             pins.clear()  # here, and not in whichever thread would collect them
             if sets_aside and self._old_history:
-                self._rebuild_terminal(self._old_history.make_way)
+                self._rebuild_terminal(self._old_history.make_extensible)
 
         return reflow, recount
 

@@ -13,7 +13,7 @@ from muxd.screen.style import PLAIN, Style, color_from
 # A full page of the engine holds about this many cells.
 PAGE_CELLS = 46_500
 
-_ENVELOPE = 10
+_ENVELOPE = 10  # the bytes before the first record
 RECORD = struct.Struct("<HI4x")
 _TERMINAL = 1
 _SCREEN = 2

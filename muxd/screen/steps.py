@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 
 class Loan(NamedTuple):
-    """One thread's use of the engine. `end` blocks until it has finished, and `over` waits."""
+    """One thread's use of the engine. `end` blocks until it is over, and `over` is async."""
 
     end: Callable[[], None]
     over: Callable[[], Awaitable[None]]

@@ -64,9 +64,10 @@ class TabMarker:
         yield data[at:]
 
     def _flow(self, data: bytes) -> Iterator[bytes]:
-        """It starts with a tab. A tab in the last column goes nowhere, and must leave no mark."""
-        terminal, at = self._terminal, 0
+        """`data` starts with a tab. A tab in the last column goes nowhere, and gets no mark."""
+        terminal = self._terminal
         cols = terminal.cols
+        at = 0
         while at < len(data):
             x = terminal.number("CURSOR_X")
             if x == cols - 1:
@@ -82,7 +83,8 @@ class TabMarker:
         terminal = self._terminal
         start, y = terminal.cursor
         yield b"\t"
-        end, row = terminal.number("CURSOR_X"), RawRow(terminal, y)
+        end = terminal.number("CURSOR_X")
+        row = RawRow(terminal, y)
         if start < end and all(
             cell & _ALL_BUT_SEMANTICS in _BLANKS for cell in row.cells[start:end]
         ):

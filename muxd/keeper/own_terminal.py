@@ -18,11 +18,8 @@ from muxproto.wire.address import reopen_terminal
 _BACK_OFF_SECONDS = 0.25
 
 
-class StdinDoor:
-    """Reads muxd's own terminal for the control prompt, while muxd is in the foreground.
-
-    `typed` gets the input; `changed` is called when the door opens or closes.
-    """
+class OwnTerminal:
+    """Gives the control prompt's input to `typed`. Calls `changed` on taking or letting go."""
 
     def __init__(
         self, loop: Loop, typed: Callable[[bytes], None], changed: Callable[[], None]
@@ -33,7 +30,7 @@ class StdinDoor:
         self.fd: int | None = None
         # As last seen: by the time of a hang-up it is too late to ask.
         self.in_foreground = False
-        self._found: list[Any] | None = None
+        self._original: list[Any] | None = None
         with suppress(OSError):
             self.in_foreground = os.tcgetpgrp(0) == os.getpgrp()
             self.fd = reopen_terminal(0)
@@ -41,13 +38,13 @@ class StdinDoor:
             for number in (signal.SIGTTIN, signal.SIGTTOU):
                 signal.signal(number, signal.SIG_IGN)
             loop.on_signal(signal.SIGTSTP, self._suspend)
-            loop.on_signal(signal.SIGCONT, self.look)
+            loop.on_signal(signal.SIGCONT, self.check_foreground)
 
     @property
-    def is_open(self) -> bool:
-        return self._found is not None
+    def is_taken(self) -> bool:
+        return self._original is not None
 
-    def look(self) -> None:
+    def check_foreground(self) -> None:
         """Take the terminal or let go of it, as its foreground job requires."""
         if self.fd is None:
             return
@@ -67,12 +64,12 @@ class StdinDoor:
             self.fd = None
 
     def _readable(self) -> None:
-        self.look()
+        self.check_foreground()
         if self.fd is None:
             return
         if not self.in_foreground:
             self._loop.unwatch(self.fd)
-            self._loop.after(_BACK_OFF_SECONDS, self.look)
+            self._loop.after(_BACK_OFF_SECONDS, self.check_foreground)
             return
         try:
             data = os.read(self.fd, 4096)
@@ -84,20 +81,20 @@ class StdinDoor:
 
     def _take(self, fd: int) -> None:
         current = termios.tcgetattr(fd)
-        if current != _by_the_key(current):
-            termios.tcsetattr(fd, termios.TCSANOW, _by_the_key(current))
-        if self._found is None:
-            self._found = current
+        if current != _in_cbreak_mode(current):
+            termios.tcsetattr(fd, termios.TCSANOW, _in_cbreak_mode(current))
+        if self._original is None:
+            self._original = current
             self._changed()
 
     def _let_go(self) -> None:
-        found = self._found
-        self._found = None
-        if found and self.fd is not None:
+        original = self._original
+        self._original = None
+        if original and self.fd is not None:
             with suppress(termios.error):
                 # Settings that are not ours are those of a shell that has taken over.
-                if (current := termios.tcgetattr(self.fd)) == _by_the_key(current):
-                    termios.tcsetattr(self.fd, termios.TCSANOW, found)
+                if (current := termios.tcgetattr(self.fd)) == _in_cbreak_mode(current):
+                    termios.tcsetattr(self.fd, termios.TCSANOW, original)
             self._changed()
 
     def _suspend(self) -> None:
@@ -105,10 +102,10 @@ class StdinDoor:
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         signal.raise_signal(signal.SIGTSTP)
         self._loop.on_signal(signal.SIGTSTP, self._suspend)
-        self.look()
+        self.check_foreground()
 
 
-def _by_the_key(attributes: list[Any]) -> list[Any]:
+def _in_cbreak_mode(attributes: list[Any]) -> list[Any]:
     """No echo and no line editing; Ctrl-C and Ctrl-Z still signal."""
     iflag, oflag, cflag, lflag, *speeds, controls = attributes
     controls = controls.copy()
