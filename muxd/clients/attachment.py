@@ -19,8 +19,7 @@ from muxd.operations import viewing
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.settings import is_mouse_key
-from muxd.view.client_terminal import ClientTerminal
-from muxd.view.colors import colors_of
+from muxd.view.client_terminal import ClientTerminal, colors_of
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
 from muxproto.wire import messages

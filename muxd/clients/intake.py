@@ -353,9 +353,7 @@ class Intake:
         with trio.move_on_after(_SECONDS_BEFORE_TELLING):
             await pane.input.room()
             return
-        self._viewer.scene.insist(
-            f"{pane.id} has {FULL}: what you type waits until its program reads, or you detach"
-        )
-        self._viewer.refresh()
+        effect = "what you type waits until its program reads, or you detach"
+        self._viewer.tell(f"{pane.id} has {FULL}: {effect}", milliseconds=0)  # with no time limit
         await pane.input.room()
         self._viewer.tell("")

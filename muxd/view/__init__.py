@@ -1,1 +1,12 @@
-"""What each client's terminal is sent, and how fast."""
+"""What each client's terminal is sent, and how fast. Start with display.py.
+
+- The display: states.py has its states, contents.py decides what is in view, and listener.py
+  reacts to events. effects.py, notifying.py and title.py have what is sent besides the screen.
+- The terminal: client_terminal.py tracks its state, scrollback.py its history, pacer.py its link.
+- The direct view: direct.py.
+- The composed view: frame_scheduler.py times the frames (frame.py). composed.py builds each from
+  layers.py on a stack.py, amending.py patches one, and canvas.py turns it into bytes.
+- What the layers draw: pictures.py (panes), decorations.py, borders.py, status.py, attention.py,
+  and scene.py (dialogs, copy mode and messages).
+- Formats: expansion.py reads variables.py for a format_context.py. format_cache.py has the results.
+"""

@@ -8,12 +8,13 @@ from muxd.model.registry import Registry
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.status import NEEDS_THE_USER
 
+# The summary has to fit in the status line.
 _MOST_SESSIONS = 2
 _LONGEST_NAME = 12
 
 
 def window_mark(window: WindowLink) -> str:
-    """The sign of its most urgent pane, if that needs the user."""
+    """The sign of the window's most urgent pane, if that needs the user."""
     status = most_urgent(window.members.values()).status
     return status.sign if status.state in NEEDS_THE_USER else ""
 
@@ -39,10 +40,11 @@ def border_marks(pane: Pane, rect: Rect, window: WindowLink) -> Iterator[tuple[i
 
     A border is shared, so an arrow points at the pane, and the two sides use its opposite ends.
     """
-    state, (cols, rows) = pane.status.state, window.size
+    state, sign = pane.status.state, pane.status.sign
     if state not in NEEDS_THE_USER:
         return
-    sign, right, bottom = pane.status.sign, rect.x + rect.cols, rect.y + rect.rows
+    cols, rows = window.size
+    right, bottom = rect.x + rect.cols, rect.y + rect.rows
     in_words = f" {sign} {state} "
     label = in_words if 2 * len(in_words) <= rect.cols else sign
     at_the_right = max(right - len(label) - 2, rect.x)

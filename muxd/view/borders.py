@@ -29,7 +29,7 @@ def border_patches(
     active: Style,
     lines: str,
 ) -> dict[int, list[Patch]]:
-    """By row. The border of the `marked` pane is in reverse."""
+    """The borders' patches, by row. The border of the `marked` pane is in reverse video."""
     upright = {
         (x, y): divider.across
         for divider in dividers
@@ -67,7 +67,7 @@ def border_patches(
 
 
 def framed(inside: Picture, cols: int, title: str, style: Style) -> Picture:
-    """A picture of so many columns, with a box around it."""
+    """The picture, which is `cols` wide, with a box around it."""
     label = line_of(f"─ {title[: 4 * cols]} " if title else "", style).cut(0, cols)
     top = label.then(_repeated("─", cols - len(label.cells), style))
     rows = [

@@ -34,7 +34,7 @@ def settings_used(modes: Modes) -> list[str]:
 
 
 def _rows_of_line(frame: Frame, start: int) -> range:
-    """They are several if it wraps."""
+    """The rows of the line that begins at row `start`: several, if it wraps."""
     last = start
     while last in frame.wraps:
         last += 1

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from muxd.base.records import BadState, decode
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import can_undo, undo
+from muxd.screen.style import TRUE_COLOR
 from muxd.view.pacer import Pacer
 from muxd.view.scrollback import Scrollback
 from muxproto.ui.modes import BASELINE
 from muxproto.wire.messages import Message, Output
 
 _MAX_MESSAGE = 256 << 10
+_TERMS_OF_16_COLORS = re.compile(rb"linux|ansi|vt\d+|xterm-color|rxvt|screen|.*-(?:8|16)color")
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
-# An empty title is replaced by the terminal's own, which muxctl pushed before any output.
 _NO_TITLE = set_title("").encode()
+# Replaces an empty title: pops the terminal's own, which muxctl pushed first, and pushes it again.
 _OWN_TITLE = b"\x1b[23;0t\x1b[22;0t"
 _SETS_TITLE = re.compile(rb"\x1b\][02];[^\a\x1b]*(?:\a|\x1b\\)")
 _THEME_REPORTS = b"\x1b[?2031h"
@@ -71,7 +73,7 @@ class ClientTerminal:
         self.forget()
 
     def forget(self) -> None:
-        """The terminal is as its user had it."""
+        """Assume that the terminal is as its user had it before attaching."""
         self.alternate = False
         # Whether the primary screen is ours to paint over.
         self.screen_is_ours = False
@@ -121,7 +123,7 @@ class ClientTerminal:
         return data
 
     def echo(self, text: bytes, place: Callable[[], StreamPosition | None] = lambda: None) -> None:
-        """Plain characters, which go straight to the terminal if they would overtake nothing."""
+        """Send plain characters, straight to a shared terminal if they would overtake nothing."""
         written = 0 if self.pacer.in_flight else self._write_ahead(text)
         self._send_output(text, place(), written)
 
@@ -161,3 +163,14 @@ class ClientTerminal:
         self.screen_is_ours = record.screen_is_ours
         self._place = record.place
         return record
+
+
+def colors_of(env: dict[bytes, bytes]) -> int:
+    """True colour unless known otherwise: a missing COLORTERM proves nothing, as ssh drops it."""
+    if env.get(b"COLORTERM") in (b"truecolor", b"24bit"):
+        return TRUE_COLOR
+    if _TERMS_OF_16_COLORS.fullmatch(env.get(b"TERM", b"")):
+        return 16
+    if env.get(b"TERM_PROGRAM") == b"Apple_Terminal" or b"STY" in env:
+        return 256
+    return TRUE_COLOR

@@ -11,7 +11,7 @@ from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
 from muxd.screen.style import DEFAULT, TRUE_COLOR, Style
 from muxd.view.amending import with_picture
-from muxd.view.decorations import Decorations, trim_for
+from muxd.view.decorations import Decorations, decorations_for
 from muxd.view.expansion import Formats
 from muxd.view.format_cache import FormatCache
 from muxd.view.format_context import FormatContext
@@ -33,29 +33,30 @@ class Composer:
         self._world = formats.world
         self._client = client
         self._scene = scene
-        self.trim: FormatCache[Decorations] = FormatCache(formats)
+        self.decorations: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
         self._viewport = (0, 0)
         self._has_true_color = colors == TRUE_COLOR
-        # The last frame's trim and its panes' places, if they lie in it whole and uncovered.
-        self._in_plain_sight: tuple[Decorations, dict[Pane, Rect]] | None = None
+        # The last frame's decorations and its panes' rectangles, if they are whole and uncovered.
+        self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
 
     def forget(self) -> None:
         """Let go of the panes that the last frame was made from."""
-        self.trim.forget()
-        self._in_plain_sight = None
+        self.decorations.forget()
+        self._uncovered = None
 
     def mirror(self, pane: Pane) -> Frame:
         """The pane alone, with its own modes, for a direct view that is skipping."""
-        self.pictures.held_until = math.inf
-        self._in_plain_sight = None
-        (cols, rows), picture = pane.size, self.pictures.of(pane)
+        self.pictures.due = math.inf
+        self._uncovered = None
+        cols, rows = pane.size
+        picture = self.pictures.of(pane)
         patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
         modes, title = pane.screen.modes.to_mirror(), pane.screen.title
         return Frame(cols, patches, picture.cursor, modes, title, picture.cursor_hidden)
 
     def compose(self, size: Size) -> Frame:
-        self.pictures.held_until = math.inf
+        self.pictures.due = math.inf
         subject, stack = self._subject(*size), Stack(*size)
         self._scene.map = places = Map()
         for layer in LAYERS:
@@ -64,73 +65,78 @@ class Composer:
 
     def amend(self, frame: Frame, pane: Pane) -> Frame | None:
         """The last frame with this pane as it is now. None if that takes a whole new frame."""
-        if self._in_plain_sight is None or pane not in self._in_plain_sight[1]:
+        if self._uncovered is None or pane not in self._uncovered[1]:
             return None
-        trim, places = self._in_plain_sight
-        return with_picture(frame, places[pane], self._uncovered_picture(trim, pane, places[pane]))
+        decorations, places = self._uncovered
+        return with_picture(
+            frame, places[pane], self._uncovered_picture(decorations, pane, places[pane])
+        )
 
     def shows_as_printed(self, pane: Pane) -> bool:
         """Whether plain text that this pane prints would appear as it is, at the frame's cursor."""
         screen = pane.screen
-        if self._in_plain_sight is None or pane is not self._client.pane or screen.is_lent:
+        if self._uncovered is None or pane is not self._client.pane or screen.is_lent:
             return False
-        is_shown = self._is_unchanged(self._in_plain_sight[0], pane) and not screen.modes.mid_update
+        is_shown = self._is_unchanged(self._uncovered[0], pane) and not screen.modes.mid_update
         return is_shown and screen.pen_is_plain and not screen.modes.inserts
 
     def _subject(self, cols: int, rows: int) -> FrameSubject:
-        client, config = self._client, self._world.registry.config
+        client, scene, config = self._client, self._scene, self._world.registry.config
         session, window, focus = client.session, client.window, client.pane
         status = min(status_rows(config, session.options, session.is_simple), rows - 1)
         place = FormatContext(self._world, window, focus, client)
-        trim = self.trim.get((cols, status), partial(trim_for, place, cols, status))
+        decorations = self.decorations.get(
+            (cols, status), partial(decorations_for, place, cols, status)
+        )
         zoomed = window.zoomed is focus
         rects = {focus: window.area} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
-        picture_of = partial(self._picture, trim)
+        picture_of = partial(self._picture, decorations)
         width = max(rect.x + rect.cols for rect in rects.values())
         height = max(rect.y + rect.rows for rect in rects.values())
-        in_plain_sight = width <= cols and height <= rows - status and not self._has_floats
-        picture = self._uncovered_picture if in_plain_sight else self._picture
-        pictures = {pane: picture(trim, pane, rect) for pane, rect in rects.items()}
+        is_covered = scene.overlay or scene.message or scene.numbers or client.popup
+        are_uncovered = width <= cols and height <= rows - status and not is_covered
+        picture = self._uncovered_picture if are_uncovered else self._picture
+        pictures = {pane: picture(decorations, pane, rect) for pane, rect in rects.items()}
 
         x, y = pictures[focus].cursor or (0, 0)
-        left = follow(self._viewport[0], rects[focus].x + x, cols, width)
-        top = follow(self._viewport[1], rects[focus].y + y, rows - status, height)
+        left = _viewport_start(self._viewport[0], rects[focus].x + x, cols, width)
+        top = _viewport_start(self._viewport[1], rects[focus].y + y, rows - status, height)
         self._viewport = (left, top)
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
-        self._in_plain_sight = (trim, places) if in_plain_sight else None
+        self._uncovered = (decorations, places) if are_uncovered else None
         return FrameSubject(
-            client, self._scene, place, trim, rects, dividers, pictures, origin, picture_of
+            client, scene, place, decorations, rects, dividers, pictures, origin, picture_of
         )
 
-    @property
-    def _has_floats(self) -> bool:
-        """Whether any layer lies over the panes."""
-        scene = self._scene
-        return bool(scene.overlay or scene.message or scene.numbers or self._client.popup)
-
-    def _is_unchanged(self, trim: Decorations, pane: Pane) -> bool:
+    def _is_unchanged(self, decorations: Decorations, pane: Pane) -> bool:
         """Whether the pane's place shows its screen, and in its own colours."""
-        return pane not in self._scene.covers and not trim.tints.get(pane.number)
+        return pane not in self._scene.covers and not decorations.tints.get(pane.number)
 
     def _uncovered_picture(
-        self, trim: Decorations, pane: Pane, rect: Rect
+        self, decorations: Decorations, pane: Pane, rect: Rect
     ) -> Picture | PaintedPicture:
-        fits = self._has_true_color and pane.size == rect.size and self._is_unchanged(trim, pane)
+        fits = (
+            self._has_true_color
+            and pane.size == rect.size
+            and self._is_unchanged(decorations, pane)
+        )
         if fits and (picture := self.pictures.painted(pane)):
             return picture if pane is self._client.pane else picture._replace(cursor=None)
-        return self._picture(trim, pane, rect)
+        return self._picture(decorations, pane, rect)
 
-    def _picture(self, trim: Decorations, pane: Pane, rect: Rect) -> Picture:
+    def _picture(self, decorations: Decorations, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
         cover = self._scene.covers.get(pane)
-        picture = cover.picture(rect.size, trim.selection) if cover else self.pictures.of(pane)
+        picture = (
+            cover.picture(rect.size, decorations.selection) if cover else self.pictures.of(pane)
+        )
         lines, cursor, hidden = picture
         # A pane that someone else has zoomed is larger than its place.
-        top = follow(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
+        top = _viewport_start(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
-        if tint := trim.tints.get(pane.number):
+        if tint := decorations.tints.get(pane.number):
             lines = [_tinted(line, tint, rect.cols) for line in lines]
         if pane not in (self._client.pane, self._client.keyboard_pane):
             return Picture(lines)
@@ -155,7 +161,7 @@ class Composer:
         return modes._replace(private=private)
 
 
-def follow(start: int, cursor: int, shown: int, total: int) -> int:
+def _viewport_start(start: int, cursor: int, shown: int, total: int) -> int:
     """Where a viewport starts so that it holds the cursor, moving as little as it can."""
     if cursor < start:
         start = 0 if cursor < shown else cursor
@@ -168,10 +174,8 @@ def _tinted(line: Line, tint: Style, cols: int) -> Line:
     line = line.padded(cols)
     runs = []
     for _, end, style in line.spans():
-        fg, bg = (
-            tint.fg if style.fg == DEFAULT else style.fg,
-            tint.bg if style.bg == DEFAULT else style.bg,
-        )
+        fg = tint.fg if style.fg == DEFAULT else style.fg
+        bg = tint.bg if style.bg == DEFAULT else style.bg
         runs.append((end, style._replace(fg=fg, bg=bg)))
     return line._replace(runs=tuple(runs))
 

@@ -1,25 +1,41 @@
-"""What there is for one client to see."""
+"""What there is for one client to see.
+
+`last` is a pane whose program has ended, once its final output is all that is left to show.
+"""
 
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
 from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
+from muxd.screen.style import TRUE_COLOR
 from muxd.view.scene import Scene
 
 
-def panes_in_view(registry: Registry, client: Client, scene: Scene) -> list[Pane]:
-    """Those of its window, its popup, and one that a dialog previews."""
+def panes_in_view(
+    registry: Registry, client: Client, scene: Scene, last: Pane | None
+) -> list[Pane]:
+    """The panes of the client's window, its popup, and any that a dialog previews."""
+    if last:
+        return [last]
     panes = list(client.window.members.values())
     previewed = registry.panes.get(scene.overlay.previewed()) if scene.overlay else None
     others = (previewed, client.popup.pane if client.popup else None)
     return panes + [pane for pane in others if pane and pane not in panes]
 
 
-def has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
-    """Whether the client must be shown more than its one pane.
+def direct_pane(
+    registry: Registry, client: Client, scene: Scene, last: Pane | None, colors: int
+) -> Pane | None:
+    """The pane whose own bytes would give the terminal all that it should show, if any."""
+    if not last and _has_more_to_show(registry, client, scene):
+        return None
+    pane = last or client.pane
+    # A program's own bytes may hold any colour, and only frames can be given fewer.
+    return pane if colors == TRUE_COLOR and pane.size == client.screen_size else None
 
-    Bindings for the mouse count, since only frames ask for its reports.
-    """
+
+def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
+    """Bindings for the mouse count as more, since only frames ask for mouse reports."""
     session, config = client.session, registry.config
     if not session.is_simple or status_rows(config, session.options, simple=True):
         return True

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from muxd.formats.inert import plain
 from muxd.formats.styles import Drawn, color_of, drawn, restyled
 from muxd.model.layout import Rect
 from muxd.screen.line import line_of
@@ -12,13 +11,10 @@ from muxd.view.format_cache import Expand
 from muxd.view.format_context import FormatContext
 from muxd.view.scene import Look
 from muxd.view.status import WindowEntry, status_line, whole_row
-from muxproto.text import printable
-
-_MAX_TITLE = 512
 
 
 class Decorations(NamedTuple):
-    """The rows of the status line, the styles, and by number the panes' titles and any tints."""
+    """The status line and the styles. `titles` and `tints` (default colours) go by pane number."""
 
     look: Look
     border: Style
@@ -27,11 +23,13 @@ class Decorations(NamedTuple):
     titles: dict[int, Drawn]
     selection: Style
     tints: dict[int, Style]
-    # The style of the marks of what needs the user, unless those are turned off.
+    # The style of the attention marks, or None if they are turned off.
     attention: Style | None
 
 
-def trim_for(place: FormatContext, cols: int, status_rows: int, expand: Expand) -> Decorations:
+def decorations_for(
+    place: FormatContext, cols: int, status_rows: int, expand: Expand
+) -> Decorations:
     names = ("message_style", "menu_selected_style", "popup_border_style")
     look = Look(*(_style(expand, name, place) for name in names))
     border = _style(expand, "pane_border_style", place)
@@ -44,11 +42,10 @@ def trim_for(place: FormatContext, cols: int, status_rows: int, expand: Expand) 
         for pane in (place.window.panes if place.window.area.size != place.window.size else ())
     }
     marks = _style(expand, "attention_style", place) if place.option("attention_marks") else None
-    status = _status(expand, place, cols, status_rows, marks)
+    status = _status(expand, place, cols, status_rows, marks) if status_rows else []
     selection = _style(expand, "mode_style", place)
-    return Decorations(
-        look, border, active, status, titles, selection, _tints(expand, place), marks
-    )
+    tints = _tints(expand, place)
+    return Decorations(look, border, active, status, titles, selection, tints, marks)
 
 
 def _tints(expand: Expand, place: FormatContext) -> dict[int, Style]:
@@ -56,13 +53,11 @@ def _tints(expand: Expand, place: FormatContext) -> dict[int, Style]:
     for pane in place.window.members.values():
         own = place.at(place.window, pane)
         tint = _style(expand, "window_style", own)
-        tint = _style(expand, "window_active_style", own, tint) if pane is place.pane else tint
-        tints |= {pane.number: tint} if (tint.fg, tint.bg) != (DEFAULT, DEFAULT) else {}
+        if pane is place.pane:
+            tint = _style(expand, "window_active_style", own, tint)
+        if (tint.fg, tint.bg) != (DEFAULT, DEFAULT):
+            tints[pane.number] = tint
     return tints
-
-
-def terminal_title(place: FormatContext, expand: Expand) -> str:
-    return printable(plain(expand("terminal_title", place))[:_MAX_TITLE])
 
 
 def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
@@ -76,10 +71,8 @@ def title_place(title: Drawn, pane: Rect, side: str) -> Rect:
 def _status(
     expand: Expand, place: FormatContext, cols: int, rows: int, marks: Style | None
 ) -> list[Drawn]:
-    if not rows:
-        return []
     base = _style(expand, "status_style", place)
-    if place.option("tmux"):  # there, these two colours win over the style
+    if place.option("tmux"):  # in tmux, these two colours win over the style
         fg, bg = color_of(place.option("status_fg")), color_of(place.option("status_bg"))
         base = base._replace(
             fg=base.fg if fg == DEFAULT else fg, bg=base.bg if bg == DEFAULT else bg
@@ -100,9 +93,11 @@ def _list_of_windows(
     if marks and (elsewhere := summary(place.world.registry, place.session)):
         fits = len(elsewhere) <= cols // 3  # or else the most urgent sign has to do
         right = _followed_by(right, f" {elsewhere if fits else elsewhere[0]} ", marks)
-    last, entries = place.last_window, []
+    last = place.last_window
+    entries = []
     for window in place.session.windows:
-        own, is_current = place.at(window), window is place.window
+        own = place.at(window)
+        is_current = window is place.window
         kinds = {
             "": True,
             "_current": is_current,

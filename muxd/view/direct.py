@@ -1,7 +1,7 @@
-"""The direct view: a repaint, and then the ring's bytes unchanged."""
+"""The direct view: a repaint, and then the bytes of the pane's output ring, unchanged."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
@@ -13,7 +13,11 @@ from muxd.view.client_terminal import ClientTerminal, StreamPosition
 from muxproto.text import printable
 from muxproto.ui.modes import BASELINE, SYNC_BEGIN, SYNC_END
 
+# Output of up to this many bytes may be a key's echo.
 _MAX_ECHO = 16
+# A flood has ended when fewer than _QUIET_BYTES came in _QUIET_SECONDS.
+_QUIET_BYTES = 1024
+_QUIET_SECONDS = 0.1
 
 
 class Stream:
@@ -56,7 +60,7 @@ class Stream:
         return StreamPosition(self.pane.number, *self.size, self._offset, seen.line, seen.erasures)
 
     def send(self) -> None:
-        """As much as there is room for."""
+        """Send as much as the pacer has room for."""
         pane, terminal = self.pane, self._terminal
         if self._echoed_up_to == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
             self.seen.line = pane.screen.scrolled
@@ -101,6 +105,49 @@ class Stream:
             self._terminal.write(BASELINE + b"\x1b[%d;%dH" % (last[0] + 1, last[1] + 1))
 
 
+class Flood:
+    """Tells when the output that a display is skipping has calmed down."""
+
+    def __init__(self, pane: Pane) -> None:
+        self._offset = pane.ring.end
+        self._since = time.monotonic()
+
+    def seconds_left(self, pane: Pane) -> float:
+        """How long until the flood can next be said to have ended, or 0 if it has."""
+        now = time.monotonic()
+        if (elapsed := now - self._since) >= _QUIET_SECONDS:
+            if pane.ring.end - self._offset < _QUIET_BYTES * elapsed / _QUIET_SECONDS:
+                return 0
+            self._offset = pane.ring.end
+            self._since = now
+        return self._since + _QUIET_SECONDS - now
+
+
+def resume(
+    terminal: ClientTerminal, saved: object, shown: Pane, others: Iterable[Pane]
+) -> Cut | None:
+    """Set `terminal` and its scrollback from the `TerminalRecord` that a returning client `saved`.
+
+    Returns the place in the ring from which a direct view of `shown` could go on, if there is one.
+    """
+    *_, place, exact, summary = terminal.resume(saved)
+    panes = {pane.number: pane for pane in (*others, shown)}
+    if place:
+        terminal.scrollback.newest = place.pane
+        # Of two entries for a pane the later counts. An exact place is newer than the summary
+        # that came with it; any other is older, and has missed the reflows since.
+        entry = (place.pane, place.line, place.erasures)
+        summary = (*summary, entry) if exact else (entry, *summary)
+    for number, line, erasures in summary:
+        if number in panes:
+            terminal.scrollback.inherit(panes[number], line, erasures)
+    if not (place and exact and place[:3] == (shown.number, *shown.size)):
+        return None
+    if not shown.ring.start <= place.offset <= shown.ring.end:
+        return None
+    return Cut(place.offset, place.line, terminal.alternate, place.erasures)
+
+
 def blank_screen(terminal: ClientTerminal, rows: int) -> bytes:
     """Leaves the cursor at the top of an empty primary screen, with default modes."""
     reset = terminal.reset(alternate=False)
@@ -121,19 +168,22 @@ async def repaint(
 ) -> Stream:
     """Paint the history from `seen` on, within a `limit` of lines and bytes, and the screen.
 
-    A `heading` goes into the scrollback first, to part this pane's lines from another's.
+    A `heading` goes into the scrollback first, to separate this pane's lines from another's.
     """
     screen = pane.screen
-    await run_in_slices(screen.whole_history(min(_unseen(pane, seen, limit[0]), limit[0])))
-    cut, rows, unseen = pane.output.now, pane.size[1], _unseen(pane, seen, limit[0])
+    most_lines, most_bytes = limit
+    await run_in_slices(screen.whole_history(min(_unseen(pane, seen, most_lines), most_lines)))
+    cut = pane.output.now
+    rows = pane.size[1]
+    unseen = _unseen(pane, seen, most_lines)
     stream = Stream(terminal, pane, cut, screen.bookmark(cut.scrolled))
     # A program that erases the history often prints it all again.
     erase = b"\x1b[3J" if seen and seen.erasures < cut.erasures else b""
     own_title = set_title("").encode() if terminal.screen_is_ours and not screen.title else b""
-    wanted = min(unseen, limit[0])
+    wanted = min(unseen, most_lines)
     history, rest = await run_in_slices(screen.frozen(wanted).painted(wanted))
     size = sum(map(len, history))
-    while size > limit[1]:
+    while size > most_bytes:
         size -= len(history.pop(0))
     if seen and (skipped := unseen - len(history)):
         history.insert(0, _remark(f"{skipped} lines skipped"))

@@ -1,7 +1,25 @@
 """Serves one client's terminal: chooses its view, and paces it so that it holds up no program.
 
-A display is in one of the states of states.py. Its task takes one step of that state whenever it is
-woken. The direct view and the answer to a key are also sent from outside it, to save the wait.
+Theory of operation
+
+A pane never waits for a display. Its output goes into its ring (a buffer of the latest bytes) and
+its emulated screen, and the display sends from one of the two while the pacer has room, that is,
+while little is unacknowledged. Nothing else queues output, so a slow terminal costs no memory.
+
+If one pane of the terminal's size is all there is to show, the display paints that pane's history
+and screen (REPAINTING), and then forwards the ring's bytes unchanged (DIRECT). If the ring
+overwrites unsent bytes, or they are too late, it sends frames of the screen instead (SKIPPING), and
+repaints once the flood has ended. With more to show, it sends frames of the window (COMPOSED).
+Frames have no backlog: each is drawn from the present state. A suspended client is sent nothing
+(STOPPED). states.py lists the transitions, and only `_happened` makes them.
+
+`run` is the display's one task. It takes a step of the present state, and sleeps until it is woken
+or the step's delay is over. Each step works out afresh what should be shown, so callers only note
+that something changed, and many changes cost one step.
+
+Waking the task would delay every echo, so `output_arriving`, `output_shown` and `acknowledged` also
+send, from their caller's task: a stream's next bytes, or the answer to a key. They never wait or
+change the state. They leave all else to the task.
 """
 
 import math
@@ -9,27 +27,24 @@ import time
 
 import trio
 
-from muxd.model.events import PaneReleased, SessionChanged, SessionRenamed
-from muxd.model.objects import Client, Session
-from muxd.pane.events import BellRang, EffectSent, EvidenceChanged, TitleChanged
+from muxd.model.objects import Client
 from muxd.pane.output import Cut
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
-from muxd.screen.repaint import set_title
-from muxd.screen.style import TRUE_COLOR
-from muxd.view import direct, resuming
+from muxd.view import direct
 from muxd.view.client_terminal import ClientTerminal
-from muxd.view.contents import has_more_to_show, panes_in_view
+from muxd.view.contents import direct_pane, panes_in_view
 from muxd.view.effects import Effects
-from muxd.view.expansion import Formats, JobFinished
-from muxd.view.flood import Flood
+from muxd.view.expansion import Formats
 from muxd.view.frame_scheduler import FrameScheduler
+from muxd.view.listener import Listener
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
 
+# A direct view skips when its output is this late, or this late while the user waits for an echo.
 _LATE_SECONDS = 1.0
 _LATE_WHILE_TYPING = 0.05
 _NO_LIMIT = 1 << 40
@@ -45,29 +60,24 @@ class Display(Follower):
     reads_rows = True
 
     def __init__(
-        self,
-        formats: Formats,
-        client: Client,
-        scene: Scene,
-        colors: int,
-        terminal: ClientTerminal,
+        self, formats: Formats, client: Client, scene: Scene, colors: int, terminal: ClientTerminal
     ) -> None:
         self._client = client
         self._scene = scene
         self._colors = colors
         self._registry = formats.world.registry
-        self._title = Title(formats, client)
+        self._title = Title(formats, client, terminal)
         self.terminal = terminal
         self.state = State.REPAINTING
         self.skips = 0
-        self._frames = FrameScheduler(formats, client, scene, self.terminal, colors)
+        self._frames = FrameScheduler(formats, client, scene, terminal, colors)
         self._effects = Effects()
         self._followed: list[Pane] = []
-        # The one of them that had the user's last key.
+        # The followed pane that got the user's last key.
         self._answering: Pane | None = None
         # There is a stream in the state DIRECT and a flood in the state SKIPPING, and only then.
         self._stream: direct.Stream | None = None
-        self._flood: Flood | None = None
+        self._flood: direct.Flood | None = None
         # For the next repaint: a stream that a resize ended, and how much history it may send.
         self._reflowed: direct.Stream | None = None
         self._catch_up_bytes = _NO_LIMIT
@@ -83,15 +93,11 @@ class Display(Follower):
         return "direct" if self._direct_pane() else "composed"
 
     @property
-    def _shows_frames(self) -> bool:
-        return self._frames.shown is not None
-
-    @property
     def lag(self) -> int:
         """Bytes that the client's terminal has yet to take."""
         return self.terminal.pacer.in_flight + (self._stream.behind if self._stream else 0)
 
-    # What the attachment tells it
+    # Calls from the attachment
 
     def start_at(self, pane: Pane, cut: Cut) -> None:
         """Stream from a cut with no repaint, if the view allows: the terminal shows that much."""
@@ -104,9 +110,9 @@ class Display(Follower):
             self.terminal.scrollback.newest = pane.number
 
     def resume(self, saved: object, overdrawn: bool, undone: bool) -> None:
-        """Go on from the last output that the client had. If `undone`, it wrote that one's undo."""
+        """Go on from the client's last output message. If `undone`, it wrote the `undo` there."""
         shown = self._last or self._client.pane
-        cut = resuming.resume(self.terminal, saved, shown, self._registry.panes.values())
+        cut = direct.resume(self.terminal, saved, shown, self._registry.panes.values())
         if undone:
             self.terminal.alternate = False
         elif cut and not overdrawn:
@@ -118,7 +124,7 @@ class Display(Follower):
         self._wake()
 
     def _wake(self) -> None:
-        self._title.stir()
+        self._title.may_have_changed()
         self._wakeup.set()
 
     def redraw(self) -> None:
@@ -143,7 +149,7 @@ class Display(Follower):
             self._skip(self._stream)
 
     def expect_answer(self, pane: Pane) -> None:
-        """That key has been written to this pane."""
+        """The user's key has been written to this pane."""
         if pane in self._followed:
             self._answering = pane
             if self._stream:
@@ -157,7 +163,7 @@ class Display(Follower):
             self._stream.send()
             if not self._stream.needs_repaint:
                 return
-        if self._shows_frames and not self.terminal.pacer.in_flight:
+        if self._frames.shown and not self.terminal.pacer.in_flight:
             self._frames.acknowledged()
         self._wakeup.set()
 
@@ -167,7 +173,7 @@ class Display(Follower):
         self.refresh()
 
     def suspend(self, suspended: bool) -> None:
-        """Either way, the user's shell has had the terminal, and nothing is known of it."""
+        """Stop or continue. The user's shell has the terminal in between, so forget its state."""
         self._happened(Cause.STOP if suspended else Cause.CONTINUE)
         self._step.cancel()
         self._follow([])
@@ -185,7 +191,7 @@ class Display(Follower):
             self._stream.part()
         self._happened(Cause.STOP)
 
-    # What it hears of the panes in view, and from the event stream
+    # Calls from the panes in view
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
         if pane is not self._answering:
@@ -200,9 +206,8 @@ class Display(Follower):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
             goes_on = not (stream.overrun or stream.needs_repaint)
-            if goes_on and (was_late or not stream.behind) and not self.terminal.title:
-                return
-            self.refresh()
+            if not goes_on or (stream.behind and not was_late) or self.terminal.title:
+                self.refresh()
             return
         try:
             if pane is self._answering:
@@ -216,72 +221,26 @@ class Display(Follower):
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
         if pane not in self._client.window and pane is not self._client.keyboard_pane:
             return  # it is only in a preview
-        if self._shows_frames and piece.kind is PieceKind.EFFECT:
+        if self._frames.shown and piece.kind is PieceKind.EFFECT:
             if piece.setting:
                 self.terminal.touch([piece.setting])
                 self._effects.set_by[piece.setting] = pane
             self.effect(piece.data)
-        elif self._shows_frames and piece.kind is PieceKind.FRAME:
+        elif self._frames.shown and piece.kind is PieceKind.FRAME:
             self._frames.update_begins(pane)
-        elif self._shows_frames and piece.kind is PieceKind.FLASH:
+        elif self._frames.shown and piece.kind is PieceKind.FLASH:
             self._frames.flash()
             self.refresh()
         elif piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
 
-    def _session_changed(self, event: SessionChanged) -> None:
-        if self._may_show(event.session):
-            self.refresh()
-
-    def _pane_released(self, _: PaneReleased) -> None:
-        self._frames.forget()
-        self._title.kept.forget()
-        self.refresh()
-
-    def _title_changed(self, event: TitleChanged) -> None:
-        window = self._registry.window_of(event.pane)
-        has_formats = self._shows_frames or self.terminal.title is not None
-        if window and has_formats and any(self._may_show(w.session) for w in window.links):
-            self.refresh()
-
-    def _may_show(self, session: Session) -> bool:
-        """The chooser, or a format with a loop, can show other sessions than the client's."""
-        in_formats = self._frames.trim.shows_other_sessions or self._title.kept.shows_other_sessions
-        return session is self._client.session or bool(self._scene.overlay) or in_formats
-
-    def _marks_may_change(self, _: object) -> None:
-        """The marks of what needs the user are about every session, and name it."""
-        if self._shows_frames or self.terminal.title is not None:
-            self.refresh()
-
-    def _bell_rang(self, event: BellRang) -> None:
-        """Every client of the session hears it. A direct view has had it with the pane's bytes."""
-        client = self._client
-        window = client.session.window_of(self._registry.panes.get(event.pane))
-        in_session = window or event.pane == client.keyboard_pane.id
-        if in_session and (window is not client.window or self._shows_frames):
-            self.effect(b"\a")
-
-    def _effect_sent(self, event: EffectSent) -> None:
-        """One from a window that nobody is viewing goes to the session's active client."""
-        window = self._registry.window_of(event.pane)
-        if window and window.session.active_client() is self._client and not window.is_in_view:
-            self.effect(event.sequence)
-
-    # Its task, and one step for each state
+    # The task, and one step for each state
 
     async def run(self) -> None:
-        events = self._registry.events
-        with (
-            events.subscribed(SessionChanged, self._session_changed),
-            events.subscribed(PaneReleased, self._pane_released),
-            events.subscribed(TitleChanged, self._title_changed),
-            events.subscribed(EvidenceChanged, self._marks_may_change),
-            events.subscribed(SessionRenamed, self._marks_may_change),
-            events.subscribed(JobFinished, lambda _: self.refresh()),
-            events.subscribed(BellRang, self._bell_rang),
-            events.subscribed(EffectSent, self._effect_sent),
-        ):
+        registry, client, scene = self._registry, self._client, self._scene
+        with Listener(
+            registry, client, scene, self._frames, self._title, self.refresh, self.effect
+        ).subscribed():
             try:
                 while True:
                     self._wakeup = trio.Event()
@@ -308,7 +267,7 @@ class Display(Follower):
         pane = self._direct_pane()
         if self._stream:
             return self._step_direct(self._stream, pane)
-        if (self._shows_frames or self._flood) and not self.terminal.pacer.is_keeping_up:
+        if (self._frames.shown or self._flood) and not self.terminal.pacer.is_keeping_up:
             return _WHEN_WOKEN  # a frame would only queue behind the last
         self._happened(Cause.ONE_PANE_FITS if pane else Cause.MORE_TO_SHOW)
         if pane is None:
@@ -327,17 +286,10 @@ class Display(Follower):
         if self._effects and self.terminal.pacer.room > 0:
             self.terminal.write(self._effects.take())
         if self.terminal.pacer.room > 0 and not self._last:
-            self._update_title()
+            self._title.update(self._stream)
         screens = (each.screen for each in self._followed)
         if any(not screen.is_lent and screen.modes.reports_theme for screen in screens):
             self.terminal.ask_for_theme_reports()
-
-    def _update_title(self) -> None:
-        if (title := self._title.wanted()) != self.terminal.title:
-            self.terminal.title = title
-            shown = self._client.pane.screen.title if title is None else title
-            place = self._stream.place() if self._stream else None
-            self.terminal.write(set_title(shown).encode(), place)
 
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:
         if pane is None or not stream.is_of(pane):
@@ -355,13 +307,12 @@ class Display(Follower):
 
     def _step_composed(self) -> float | None:
         if self._last:
-            self.terminal.write(
-                direct.last_words(self.terminal, self._last, self._client.screen_size[1])
-            )
+            rows = self._client.screen_size[1]
+            self.terminal.write(direct.last_words(self.terminal, self._last, rows))
             return _FINISHED
         return self._frames.send(self._client.screen_size)
 
-    def _step_skipping(self, flood: Flood, pane: Pane) -> float:
+    def _step_skipping(self, flood: direct.Flood, pane: Pane) -> float:
         if not self._last and (left := flood.seconds_left(pane)) > 0:
             return min(left, self._frames.send(self._client.screen_size, pane))
         self._happened(Cause.FLOOD_ENDED)
@@ -376,7 +327,9 @@ class Display(Follower):
         follows_another = scrollback.newest not in (None, pane.number)
         heading = f"session {self._client.session.name}" if follows_another else ""
         seen = scrollback.first_unsent(pane)
-        stream = await direct.repaint(self.terminal, pane, seen, heading, limit, self._room)
+        stream = await direct.repaint(
+            self.terminal, pane, seen, heading, limit, self._wait_for_room
+        )
         scrollback.note(pane, stream.seen)
         scrollback.newest = pane.number
         if size == self._client.size:
@@ -401,24 +354,18 @@ class Display(Follower):
 
     def _skip(self, stream: direct.Stream) -> None:
         self._happened(Cause.FELL_BEHIND)
-        self._flood, self._catch_up_bytes = Flood(stream.pane), self.terminal.pacer.window
+        self._flood = direct.Flood(stream.pane)
+        self._catch_up_bytes = self.terminal.pacer.window
         self.skips += 1
         self.refresh()
 
     # What there is to show
 
     def _panes_in_view(self) -> list[Pane]:
-        return (
-            [self._last] if self._last else panes_in_view(self._registry, self._client, self._scene)
-        )
+        return panes_in_view(self._registry, self._client, self._scene, self._last)
 
     def _direct_pane(self) -> Pane | None:
-        """The pane whose own bytes would give this terminal all that it should show, if any."""
-        client, pane = self._client, self._last or self._client.pane
-        if not self._last and has_more_to_show(self._registry, client, self._scene):
-            return None
-        # A program's own bytes may hold any colour, and only frames can be given fewer.
-        return pane if self._colors == TRUE_COLOR and pane.size == client.screen_size else None
+        return direct_pane(self._registry, self._client, self._scene, self._last, self._colors)
 
     def _follow(self, panes: list[Pane]) -> None:
         if panes != self._followed:
@@ -431,7 +378,7 @@ class Display(Follower):
             for pane in panes:
                 pane.follow(self)
 
-    async def _room(self) -> None:
+    async def _wait_for_room(self) -> None:
         while self.terminal.pacer.room <= 0:
             self._wakeup = trio.Event()
             await self._wakeup.wait()

@@ -13,8 +13,8 @@ _REPLACEABLE = re.compile(rb"\a|\x1b\](?:52;|9;4\b|22;)")
 class Effects:
     """The effects that wait for one terminal to have room, in order.
 
-    For a terminal that is far behind, the oldest are dropped. Progress and the pointer's
-    shape last until they are undone. `set_by` is the pane of each.
+    For a terminal that is far behind, the oldest are dropped. Settings such as progress and the
+    pointer's shape last until they are undone. `set_by` has the pane that set each.
     """
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class Effects:
         self._waiting = [*self._waiting[1 - _MOST_WAITING :], sequence]
 
     def end_unless_set_by(self, shown: list[Pane]) -> None:
-        """What a pane that is out of sight has set, it could never undo."""
+        """Undo the settings of panes that are no longer shown, which could not undo them later."""
         for setting in [name for name, pane in self.set_by.items() if pane not in shown]:
             del self.set_by[setting]
             self.add(undo([setting], cols=0))

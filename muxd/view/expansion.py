@@ -22,8 +22,9 @@ from muxproto.commands.options import SPELLINGS
 T = TypeVar("T")
 # Asking the system about a process is too slow to do for every frame of a flood.
 _PROCESS_SECONDS = 0.1
-# A process is most likely to change just after its pane has printed. Others are asked about seldom.
+# A process is most likely to change just after its pane has printed.
 _SECONDS_AFTER_OUTPUT = 0.5
+# In a pane that has been quiet, the process is asked about only this often.
 _QUIET_SECONDS = 2.0
 _KINDS = {"S": "session", "W": "window", "P": "pane", "L": "client"}
 
@@ -49,7 +50,7 @@ class Formats(NamedTuple):
 class _Probe:
     """One thing that an expansion read: how to read it again, and what it was.
 
-    For a fact about a process, `pane` is where that runs.
+    For a fact about a process, `pane` is where that runs. `is_stale`: a read has been put off.
     """
 
     def __init__(self, read: Callable[[], object], changes: Changes, pane: Pane | None) -> None:
@@ -58,7 +59,7 @@ class _Probe:
         self.pane = pane
         self.value = read()
         self.read_at = time.monotonic()
-        self.is_owed = False
+        self.is_stale = False
 
 
 class FormatExpansion:
@@ -78,7 +79,7 @@ class FormatExpansion:
         self._holds = True
 
     def anew(self, in_tmux: bool = False) -> "FormatExpansion":
-        """Another with the same jobs, and with an allowance of steps to itself."""
+        """A new expansion with the same jobs, and its own limit on evaluation steps."""
         return FormatExpansion(Formats(self.world, self._jobs), in_tmux or self.in_tmux)
 
     def expand(
@@ -100,7 +101,7 @@ class FormatExpansion:
         extra: Mapping[str, str],
         with_time: bool = False,
     ) -> str:
-        """For `shell_line`."""
+        """Expand a shell command, into the form that `shell_line` takes."""
         return self._evaluation.expand_for_shell(text, _Subject(self, place, extra), with_time)
 
     def still_holds(self, model_changed: bool) -> bool:
@@ -112,19 +113,15 @@ class FormatExpansion:
         for probe in self._probes.values():
             if self._holds and self._is_worth_reading(probe, model_changed, now):
                 probe.read_at = now
-                probe.is_owed = False
+                probe.is_stale = False
                 self._holds = probe.read() == probe.value
         return self._holds
 
     def variable(self, name: str, place: FormatContext | None) -> object:
         needs, changes, get = (self.in_tmux and AS_IN_TMUX.get(name)) or VARIABLES[name]
-        about = (
-            self.world
-            if needs == "world"
-            else place.client
-            if place and needs == "client"
-            else place
-        )
+        about: object = self.world if needs == "world" else place
+        if place and needs == "client":
+            about = place.client
         self.saw_other_sessions |= name == "server_sessions"
         return self._read(name, place, partial(get, about), changes) if about else ""
 
@@ -136,7 +133,7 @@ class FormatExpansion:
         return self._read("C", place, place.pane.screen.text, Changes.WITH_A_PROCESS)
 
     def job(self, source: str, command: str, place: FormatContext | None) -> str:
-        # The probe refers to this reading only weakly, or a cycle would keep the panes alive.
+        # The probe refers to this expansion only weakly, or a cycle would keep the panes alive.
         ask = partial(FormatExpansion._job_output, weakref.proxy(self), source, command, place)
         return self._read((source, command), place, ask, Changes.AT_ANY_TIME)
 
@@ -159,14 +156,13 @@ class FormatExpansion:
         if probe.changes is not Changes.WITH_A_PROCESS or probe.pane is None:
             return model_changed or probe.changes is Changes.AT_ANY_TIME
         printed_at, age = probe.pane.printed_at, now - probe.read_at
-        probe.is_owed |= model_changed or printed_at > probe.read_at
+        probe.is_stale |= model_changed or printed_at > probe.read_at
         if age < _PROCESS_SECONDS:
-            self.due = min(
-                self.due, probe.read_at + _PROCESS_SECONDS if probe.is_owed else math.inf
-            )
+            if probe.is_stale:
+                self.due = min(self.due, probe.read_at + _PROCESS_SECONDS)
             return False
         return (
-            probe.is_owed
+            probe.is_stale
             or printed_at > probe.read_at - _SECONDS_AFTER_OUTPUT
             or age > _QUIET_SECONDS
         )
@@ -176,12 +172,12 @@ class FormatExpansion:
 
 
 class _Subject:
-    """A place as the evaluator sees it."""
+    """Answers the evaluator's questions about one `FormatContext`."""
 
     def __init__(
-        self, reading: FormatExpansion, place: FormatContext | None, extra: Mapping[str, str]
+        self, expansion: FormatExpansion, place: FormatContext | None, extra: Mapping[str, str]
     ) -> None:
-        self._reading = reading
+        self._expansion = expansion
         self._place = place
         self._extra = extra
 
@@ -191,22 +187,23 @@ class _Subject:
         if name == "window_name" and (automatic := self._automatic_name()) is not None:
             return automatic
         if name in VARIABLES:
-            value = self._reading.variable(name, self._place)
+            value = self._expansion.variable(name, self._place)
             if isinstance(value, int):
                 return str(int(value))
             return inert(os.fsdecode(value) if isinstance(value, bytes) else str(value))
-        config, place = self._reading.world.registry.config, self._place
+        config, place = self._expansion.world.registry.config, self._place
         scopes = (place.pane.options, *place.window.scopes) if place else ()
         if name.startswith("@"):
             return _users_option(name, scopes, config.options)
         values = ChainMap(*scopes, config.options)
         if option := SPELLINGS.get(name):
-            if option.tmux_words and self._reading.in_tmux:
+            if option.tmux_words and self._expansion.in_tmux:
                 return option.tmux_word(values)
             return _option_text(option, values[option.name])
         if HIDDEN + name in values:
             return str(values[HIDDEN + name])
-        key, own = os.fsencode(name), place.session.environment if place else {}
+        key = os.fsencode(name)
+        own = place.session.environment if place else {}
         found = (config.environment | own).get(key, os.environb.get(key))
         return inert(os.fsdecode(found or b""))
 
@@ -217,37 +214,33 @@ class _Subject:
             return None
         if not (format := place.option("automatic_rename_format")):
             return None
-        own = {"window_name": str(self._reading.variable("window_name", place))}
-        return self._reading.expand(format, place.at(place.window), own)
+        own = {"window_name": str(self._expansion.variable("window_name", place))}
+        return self._expansion.expand(format, place.at(place.window), own)
 
     def members(self, kind: str, order: str) -> list[tuple["_Subject", bool]]:
         if self._place is None:
             return []
-        members = self._reading.members(kind, self._place)
+        members = self._expansion.members(kind, self._place)
         newest_first = "t" in order
         key = f"{_KINDS[kind]}_{'activity' if newest_first else 'name'}"
         if (newest_first or "n" in order) and key in VARIABLES:
-            read = self._reading.variable
+            read = self._expansion.variable
             members.sort(key=lambda each: str(read(key, each[0])), reverse=newest_first)
-        elif kind == "P" and self._reading.in_tmux:
+        elif kind == "P" and self._expansion.in_tmux:
             members.sort(key=lambda each: each[0].pane.number)
         kinds = {f"{name}_format": str(int(each == kind)) for each, name in _KINDS.items()}
         members = members[::-1] if "r" in order else members
-        return [
-            (
-                _Subject(
-                    self._reading, place, kinds | {"loop_last_flag": str(int(at == len(members)))}
-                ),
-                now,
-            )
-            for at, (place, now) in enumerate(members, 1)
-        ]
+        subjects = []
+        for at, (place, is_current) in enumerate(members, 1):
+            extra = kinds | {"loop_last_flag": str(int(at == len(members)))}
+            subjects.append((_Subject(self._expansion, place, extra), is_current))
+        return subjects
 
     def screen_rows(self) -> list[str]:
-        return self._reading.screen_text(self._place).split("\n") if self._place else []
+        return self._expansion.screen_text(self._place).split("\n") if self._place else []
 
     def job(self, source: str, command: str) -> str:
-        return self._reading.job(source, command, self._place)
+        return self._expansion.job(source, command, self._place)
 
 
 def _users_option(name: str, scopes: tuple[Options, ...], server: Options) -> str:

@@ -11,6 +11,8 @@ from muxd.view.format_context import FormatContext
 from muxproto.wire.errors import MuxError
 
 T = TypeVar("T")
+# A program may start without printing, so formats about processes are read again after a change.
+RECHECK_SECONDS = 0.4
 # An option that holds a format, or one that holds several and the index of one of them.
 Source = str | tuple[str, int]
 # Gives that format, expanded for a place.
@@ -33,28 +35,28 @@ class FormatCache(Generic[T]):
 
     @property
     def watches_processes(self) -> bool:
-        return any(reading.watches_processes for reading, _ in self._expanded.values())
+        return any(expansion.watches_processes for expansion, _ in self._expanded.values())
 
     @property
     def shows_other_sessions(self) -> bool:
-        return any(reading.saw_other_sessions for reading, _ in self._expanded.values())
+        return any(expansion.saw_other_sessions for expansion, _ in self._expanded.values())
 
     def get(self, key: Hashable, make: Callable[[Expand], T]) -> T:
         """`key` is all that `make` depends on, besides the model and what it expands."""
-        revision, earlier = self._registry.revision, self._expanded
+        revision = self._registry.revision
+        earlier = self._expanded
         changed = self._made is None or self._made[:2] != (key, revision)
-        if (
-            self._made is None
-            or changed
-            or not all(each.still_holds(False) for each, _ in earlier.values())
-        ):
+        is_current = not changed and all(each.still_holds(False) for each, _ in earlier.values())
+        if self._made is None or not is_current:
             self._expanded = {}
             self._made = key, revision, make(partial(self._expand, earlier, changed))
-        self.due = min((reading.due for reading, _ in self._expanded.values()), default=math.inf)
+        self.due = min(
+            (expansion.due for expansion, _ in self._expanded.values()), default=math.inf
+        )
         return self._made[2]
 
     def forget(self) -> None:
-        """A reading holds the panes that it read, and must not outlive them."""
+        """Drop the expansions, which would keep closed panes alive."""
         self._made = None
         self._expanded = {}
         self.due = math.inf
@@ -66,21 +68,20 @@ class FormatCache(Generic[T]):
         source: Source,
         place: FormatContext,
     ) -> str:
-        """A format that fails shows why, in its own place."""
+        """A format that fails expands to its error message."""
         option, at = (source, None) if isinstance(source, str) else source
-        text: str = (
-            place.option(option) if at is None else "".join(place.option(option)[at : at + 1])
-        )
+        value = place.option(option)
+        text: str = value if at is None else "".join(value[at : at + 1])
         if "#" not in text and "%" not in text:
             return text
         key = (text, place[1:], place.session, self._registry.settings_revision)
         found = self._expanded.get(key) or earlier.get(key)
         if found is None or not found[0].still_holds(changed):
-            reading = FormatExpansion(self._formats)
-            self.evaluations = self.evaluations + 1
+            expansion = FormatExpansion(self._formats)
+            self.evaluations += 1
             try:
-                found = reading, reading.expand(text, place, with_time=True)
+                found = expansion, expansion.expand(text, place, with_time=True)
             except MuxError as error:
-                found = reading, inert(f"[{option}: {error}]")
+                found = expansion, inert(f"[{option}: {error}]")
         self._expanded[key] = found
         return found[1]

@@ -11,7 +11,7 @@ from muxd.view.scene import Scene
 
 
 class World:
-    """All that formats can tell of. `scenes` are by the id of their client.
+    """The server's state that formats can read. `scenes` are by the id of their client.
 
     A session with no client can have a scene too, which its next client takes over.
     """

@@ -10,47 +10,53 @@ from muxd.view import amending, canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
+from muxd.view.format_cache import RECHECK_SECONDS
 from muxd.view.frame import Frame
 from muxd.view.scene import Scene
 
+# Most monitors show no more than 60 frames a second.
 _FRAME_SECONDS = 1 / 60
-# Painting may take this share of the server's time, for all of a pane's viewers together, or up to
-# a quarter where that would make the picture jerky.
+# After a key, a frame may follow the last this soon (4 ms), so that the echo does not wait out a
+# whole interval. It is not zero, or a stream of keys would have the server paint without pause.
+_HURRIED_FRAME_SECONDS = _FRAME_SECONDS / 4
+# While part of a key's answer is still unread, the next frame waits this long (2 ms), so as not to
+# show half of it. The reader needs only its next turn, and any longer wait would delay the echo.
+_REST_OF_ANSWER_SECONDS = _FRAME_SECONDS / 8
+# Painting may take this share of the server's time, for all of a session's clients together.
 _PAINT_SHARE = 0.05
-# A program may start without printing, so the status line is looked at once more after a change.
-_RECHECK_SECONDS = 0.4
+# Where that would make the picture jerky, the interval is only _SMOOTH_SECONDS plus 4 times a
+# frame's cost. So painting still takes less than a quarter of the time.
+_SMOOTH_SECONDS = 0.05
+_MOST_PAINT_SHARE = 1 / 4
+# The longest pause that a slow terminal is given after a frame.
 _MOST_REST_SECONDS = 0.25
-# A program may write its answer to a key in parts. So many of them are shown as they come.
+# A program may write its answer to a key in parts. Up to this many are shown as they come.
 _PARTS_OF_AN_ANSWER = 4
 # Unlike a direct view, a frame has to know how far an echo moves the cursor.
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
-_REVERSE_VIDEO = 5
+_REVERSE_VIDEO = 5  # the private mode DECSCNM
 _FLASH_SECONDS = 0.1
 
 
 class FrameScheduler:
     """Decides when a display's next frame is due, and sends its difference from the last.
 
-    `shown` is the frame on the terminal, if that is what it has. `stale`: another is due.
+    `shown` is the frame on the terminal, or None if it shows no frame. If `stale`, another is due.
 
     The answer to a key does not wait for a frame. Its pane's rows are amended in the last one at
     once, and a whole frame follows for all else that the output may have changed.
     """
 
     def __init__(
-        self,
-        formats: Formats,
-        client: Client,
-        scene: Scene,
-        terminal: ClientTerminal,
-        colors: int,
+        self, formats: Formats, client: Client, scene: Scene, terminal: ClientTerminal, colors: int
     ) -> None:
         self._client = client
         self._scene = scene
         self._terminal = terminal
         self._colors = colors
         self._composer = Composer(formats, client, scene, colors)
-        self.pictures, self.trim = self._composer.pictures, self._composer.trim
+        self.pictures = self._composer.pictures
+        self.decorations = self._composer.decorations
         self.shown: Frame | None = None
         self.stale = self._is_rearranged = True
         # How many more parts of output count as the answer to the last key.
@@ -76,7 +82,7 @@ class FrameScheduler:
 
     def hurry(self) -> None:
         """Someone is waiting for an echo."""
-        self._not_before = min(self._not_before, self._sent_at + _FRAME_SECONDS / 4)
+        self._not_before = min(self._not_before, self._sent_at + _HURRIED_FRAME_SECONDS)
 
     def expect_answer(self, pane: Pane) -> None:
         """A key has gone to this pane. This runs while its program works on the answer."""
@@ -103,8 +109,8 @@ class FrameScheduler:
             self._parts_left -= 1
             if pane.reader.is_drained:
                 frame = self._composer.amend(old, pane)
-            else:  # the rest is a moment away
-                self._not_before = max(self._not_before, time.monotonic() + _FRAME_SECONDS / 8)
+            else:
+                self._not_before = max(self._not_before, time.monotonic() + _REST_OF_ANSWER_SECONDS)
         if echoed and self.shown:
             self.shown = amending.with_echo(self.shown, echoed.decode(), frame)
         if frame:
@@ -133,12 +139,12 @@ class FrameScheduler:
         self.pictures.update_begins(pane, _FRAME_SECONDS)
 
     def flash(self) -> None:
-        """The visual bell. Panes share the terminal, so it ends by itself."""
+        """Start a visual bell. It ends on a timer, since other panes share the terminal."""
         self._flash_due = True
 
     def next_change(self) -> float:
         """When something changes by time alone."""
-        soonest = min(self._scene.notice_until, self.pictures.held_until, self.trim.due)
+        soonest = min(self._scene.notice_until, self.pictures.due, self.decorations.due)
         return min(soonest, self._scene.overlay_due, self._recheck, self._flash_until)
 
     def pass_time(self) -> None:
@@ -149,7 +155,7 @@ class FrameScheduler:
                 self._flash_until = math.inf
             if now >= self._recheck:
                 self._recheck = math.inf
-            self.pictures.held_until = self.trim.due = self._scene.overlay_due = math.inf
+            self.pictures.due = self.decorations.due = self._scene.overlay_due = math.inf
             self.stale = True
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:
@@ -157,7 +163,8 @@ class FrameScheduler:
 
         Returns how long it is until a frame that is due may be sent.
         """
-        started, terminal, old = time.monotonic(), self._terminal, self.shown
+        started = time.monotonic()
+        terminal, old = self._terminal, self.shown
         if old and not self.stale:
             return math.inf
         if started < self._not_before:
@@ -173,16 +180,19 @@ class FrameScheduler:
         if self._flash_until < math.inf:
             private = frame.modes.private | {_REVERSE_VIDEO}
             frame = frame._replace(modes=frame.modes._replace(private=private))
-        alternate, start = not mirrored or terminal.alternate, b""
+        alternate = not mirrored or terminal.alternate
+        start = b""
         fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
         if not fits or alternate != terminal.alternate:
-            start, old = terminal.reset(alternate=alternate), None
+            start = terminal.reset(alternate=alternate)
+            old = None
         terminal.touch(canvas.settings_used(frame.modes))
         terminal.write(start + canvas.paint(old, frame, self._colors))
-        if (was_amended or frame != old) and self.trim.watches_processes:
-            self._recheck = started + _RECHECK_SECONDS
+        if (was_amended or frame != old) and self.decorations.watches_processes:
+            self._recheck = started + RECHECK_SECONDS
         self.shown = frame
         self._sent_at = time.monotonic()
         cost = (self._sent_at - started) * len(self._client.session.clients)
-        self._not_before = started + max(_FRAME_SECONDS, min(cost / _PAINT_SHARE, 0.05 + cost * 4))
+        interval = min(cost / _PAINT_SHARE, _SMOOTH_SECONDS + cost / _MOST_PAINT_SHARE)
+        self._not_before = started + max(_FRAME_SECONDS, interval)
         return math.inf

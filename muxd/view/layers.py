@@ -34,16 +34,12 @@ class FrameSubject(NamedTuple):
     client: Client
     scene: Scene
     place: FormatContext
-    trim: Decorations
+    decorations: Decorations
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
     pictures: dict[Pane, Picture | PaintedPicture]
     origin: tuple[int, int]
     picture_of: Callable[[Pane, Rect], Picture]
-
-    @property
-    def status_is_on_top(self) -> bool:
-        return bool(self.place.option("status_position") == "top")
 
 
 def _panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -54,21 +50,19 @@ def _panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
 
 
 def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    (x, y), trim, window = subject.origin, subject.trim, subject.client.window
-    marked_id, lines = subject.place.world.registry.marked, subject.dividers
+    (x, y), decorations, window = subject.origin, subject.decorations, subject.client.window
+    marked_id = subject.place.world.registry.marked
+    lines = subject.dividers
     marked = next((rect for pane, rect in subject.rects.items() if pane.id == marked_id), None)
-    if trim.titles:
+    if decorations.titles:
         row = 0 if window.title_row == "top" else window.area.rows
         lines += (Divider(TITLE_ROW, 0, False, Rect(0, row, window.size[0], 1)),)
     focus = subject.rects[subject.client.pane]
-    for row, patches in border_patches(
-        lines,
-        focus,
-        marked,
-        trim.border,
-        trim.active_border,
-        subject.place.option("pane_border_lines"),
-    ).items():
+    glyphs = subject.place.option("pane_border_lines")
+    rows = border_patches(
+        lines, focus, marked, decorations.border, decorations.active_border, glyphs
+    )
+    for row, patches in rows.items():
         for patch in patches:
             stack.put(row + y, patch._replace(x=patch.x + x) if x else patch)
     places.dividers = [(divider.rect.shifted(x, y), divider) for divider in subject.dividers]
@@ -76,13 +70,13 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
 
 def _pane_titles(stack: Stack, subject: FrameSubject, places: Map) -> None:
     for pane, rect in places.panes.items():
-        if title := subject.trim.titles.get(pane.number):
+        if title := subject.decorations.titles.get(pane.number):
             place = title_place(title, rect, subject.client.window.title_row)
             stack.lay(place, Picture([title.line.cut(0, place.cols)] if place.cols else []))
 
 
 def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if (style := subject.trim.attention) is None:
+    if (style := subject.decorations.attention) is None:
         return
     for pane, rect in subject.rects.items():
         for x, y, text in border_marks(pane, rect, subject.client.window):
@@ -103,7 +97,7 @@ def _pane_numbers(stack: Stack, subject: FrameSubject, places: Map) -> None:
 
 
 def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if rows := subject.trim.status:
+    if rows := subject.decorations.status:
         first = _along_the_edge(stack, subject, Picture([row.line for row in rows]))
         places.status = {y: row.ranges for y, row in enumerate(rows, first)}
 
@@ -111,14 +105,15 @@ def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
 def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if subject.client.popup is None:
         return
-    (pane, shape), size = subject.client.popup, (stack.cols, stack.rows)
+    pane, shape = subject.client.popup
+    size = (stack.cols, stack.rows)
     inner = shape.inner(size)
     picture = subject.picture_of(pane, inner)
     if shape.border:
-        picture = framed(picture, inner.cols, shape.title, subject.trim.look.frame)
+        picture = framed(picture, inner.cols, shape.title, subject.decorations.look.frame)
     outer = shape.outer(size)
     stack.lay(outer, picture._replace(lines=[line.cut(0, outer.cols) for line in picture.lines]))
-    # As it takes the keys, so it takes the mouse.
+    # Only the popup gets the mouse, as it does the keys.
     places.panes = {pane: inner}
     places.dividers = []
     places.status = {}
@@ -127,7 +122,7 @@ def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
 def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if (overlay := subject.scene.overlay) is None:
         return
-    sheet = overlay.sheet((stack.cols, stack.rows), subject.trim.look)
+    sheet = overlay.sheet((stack.cols, stack.rows), subject.decorations.look)
     picture, rect, preview, subject.scene.overlay_due = sheet
     if rect:
         stack.lay(rect, picture)
@@ -139,14 +134,15 @@ def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
 
 def _message(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if text := subject.scene.message:
-        lines = message_lines(text, stack.cols, stack.rows, subject.trim.look.message)
+        lines = message_lines(text, stack.cols, stack.rows, subject.decorations.look.message)
         _along_the_edge(stack, subject, Picture(lines), inset=1 if subject.scene.overlay else 0)
 
 
 def _along_the_edge(stack: Stack, subject: FrameSubject, picture: Picture, inset: int = 0) -> int:
-    """Lays whole rows where the status line belongs, or so many further in. Returns the first."""
+    """Lays whole rows `inset` rows in from the status line's edge. Returns the first row's y."""
     lines = [line.cut(0, stack.cols) for line in picture.lines]
-    y = inset if subject.status_is_on_top else stack.rows - len(lines) - inset
+    is_on_top = subject.place.option("status_position") == "top"
+    y = inset if is_on_top else stack.rows - len(lines) - inset
     stack.lay(Rect(0, y, stack.cols, len(lines)), picture._replace(lines=lines))
     return y
 

@@ -2,7 +2,7 @@
 
 import os
 
-# By what the variables that name a terminal hold. Any other gets OSC 777, which most of them read.
+# By a part of the terminal's name. Any other terminal gets OSC 777, which most of them read.
 _FORMS = {
     b"tmux": "bell",
     b"screen": "bell",

@@ -4,14 +4,15 @@ import math
 import time
 from collections import deque
 
+# The bounds on the window, which is how many bytes may be unacknowledged.
 _LEAST = 16 << 10
 _MOST = 512 << 10
 # Beyond a round trip, about this much time's worth of output may be in flight. It is what Ctrl-C
 # has to wait for.
 _HORIZON_SECONDS = 0.05
-# Any longer is taken for a slow terminal, and not a distant one.
+# A longer wait for an acknowledgement means a slow terminal, and not a distant one.
 _LONGEST_ROUND_TRIP = 0.5
-# So much delays nothing that follows it, even on a slow link.
+# This many bytes in flight do not delay what follows them, even on a slow link.
 _TRICKLE = 4 << 10
 
 

@@ -9,7 +9,7 @@ from muxd.screen.grid import as_lines
 from muxd.view.frame import PaintedPicture, Picture
 
 # A program that never ends its update is shown anyway after this.
-_HOLD_SECONDS = 1.0
+_LONGEST_UPDATE_SECONDS = 1.0
 
 
 class _Whole(NamedTuple):
@@ -23,15 +23,15 @@ class _Whole(NamedTuple):
 class Pictures:
     """Keeps the last whole picture of each pane in one client's view.
 
-    `held_until` is when a picture that was held back is due regardless.
+    `due` is when a pane that is in the middle of an update must be shown regardless.
     """
 
     def __init__(self) -> None:
-        self.held_until = math.inf
+        self.due = math.inf
         self._whole: dict[Pane, _Whole] = {}
 
     def update_begins(self, pane: Pane, max_age: float) -> None:
-        """A program that draws without pause is whole only at this moment."""
+        """Take a picture now: a program that draws without pause is only whole between updates."""
         whole = self._whole.get(pane)
         is_old = whole is None or time.monotonic() - whole.taken > max_age
         if is_old and not pane.screen.modes.mid_update:
@@ -39,32 +39,32 @@ class Pictures:
 
     def of(self, pane: Pane) -> Picture:
         screen, updating = pane.screen, pane.screen.modes.mid_update
-        if updating and (held := self._held(pane)):
-            return Picture(as_lines(held.picture.lines, held.size[0]), *held.picture[1:])
+        if updating and (whole := self._last_whole(pane)):
+            return Picture(as_lines(whole.picture.lines, whole.size[0]), *whole.picture[1:])
         picture = Picture(screen.visible_lines(), screen.cursor, screen.cursor_hidden)
         if not updating:
             self._note(pane, PaintedPicture([*picture.lines], *picture[1:]))
         return picture
 
     def painted(self, pane: Pane) -> PaintedPicture | None:
-        """None while one of another size is held back."""
+        """None if the pane is in an update, and its last whole picture has another size."""
         screen, updating = pane.screen, pane.screen.modes.mid_update
-        if updating and (held := self._held(pane)):
-            return held.picture if held.size == screen.size else None
+        if updating and (whole := self._last_whole(pane)):
+            return whole.picture if whole.size == screen.size else None
         picture = PaintedPicture(screen.painted_rows(), screen.cursor, screen.cursor_hidden)
         if not updating:
             self._note(pane, picture)
         return picture
 
     def keep(self, panes: list[Pane]) -> None:
-        self._whole = {pane: held for pane, held in self._whole.items() if pane in panes}
+        self._whole = {pane: whole for pane, whole in self._whole.items() if pane in panes}
 
     def _note(self, pane: Pane, picture: PaintedPicture) -> None:
         self._whole[pane] = _Whole(picture, time.monotonic(), pane.screen.size)
 
-    def _held(self, pane: Pane) -> _Whole | None:
+    def _last_whole(self, pane: Pane) -> _Whole | None:
         whole = self._whole.get(pane)
-        if whole is None or time.monotonic() >= whole.taken + _HOLD_SECONDS:
+        if whole is None or time.monotonic() >= whole.taken + _LONGEST_UPDATE_SECONDS:
             return None
-        self.held_until = min(self.held_until, whole.taken + _HOLD_SECONDS)
+        self.due = min(self.due, whole.taken + _LONGEST_UPDATE_SECONDS)
         return whole

@@ -93,12 +93,6 @@ class Scene:
         self.numbers = numbers
         self.notice_until = time.monotonic() + seconds if message or numbers else math.inf
 
-    def insist(self, message: str) -> None:
-        """Show a message until it is taken down."""
-        self.message = message
-        self.numbers = False
-        self.notice_until = math.inf
-
     def renew(self) -> None:
         """Give a notice that nobody could see its full time again."""
         if self.notice_until < math.inf:

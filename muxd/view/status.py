@@ -36,7 +36,8 @@ def status_line(
     wanted = {"right": end - whole, "centre": (start + end - whole) // 2, "left": start}
     line = left.line.padded(min(wanted.get(justify, (cols - whole) // 2), end - whole), base)
     parts = [line, line_of("<" if hidden else "", base)]
-    x, ranges = sum(len(part.cells) for part in parts), _ranges(left, 0, "left")
+    x = sum(len(part.cells) for part in parts)
+    ranges = _ranges(left, 0, "left")
     for entry, width in zip(entries[hidden:], widths[hidden:], strict=True):
         if x <= end:
             ranges += _ranges(entry.text, x, "window", str(entry.number))
@@ -51,17 +52,19 @@ def status_line(
 
 def whole_row(text: str, cols: int, base: Style) -> Drawn:
     """An expanded format as a row, with each part where its `align` says. The ends lie on top."""
-    texts, earlier_styles, align, is_marker = dict[str, str](), "", "left", False
+    texts: dict[str, str] = {}
+    earlier_styles = ""
+    align = "left"
+    is_marker = False
     for at, piece in enumerate(_STYLE.split(text)):
         if at % 2 and piece != "##":
             words = dict(word.partition("=")[::2] for word in piece[2:-1].replace(",", " ").split())
             align = "left" if "noalign" in words else words.get("align", align)
             # What would stand for the hidden part of a long list is not drawn.
-            is_marker = (
-                words["list"].endswith("marker")
-                if "list" in words
-                else is_marker and "nolist" not in words
-            )
+            if "list" in words:
+                is_marker = words["list"].endswith("marker")
+            elif "nolist" in words:
+                is_marker = False
             earlier_styles += piece
             texts[align] = texts[align] + piece if align in texts else earlier_styles
         elif not is_marker:
@@ -70,7 +73,8 @@ def whole_row(text: str, cols: int, base: Style) -> Drawn:
     left, right = (
         len(parts[side].line.cells) if side in parts else 0 for side in ("left", "right")
     )
-    line, ranges = BLANK.padded(cols, base), list[Range]()
+    line = BLANK.padded(cols, base)
+    ranges: list[Range] = []
     for align in (each for each in ("centre", "absolute-centre", "left", "right") if each in parts):
         spare = cols - len(parts[align].line.cells)
         wanted = {"left": 0, "right": spare, "centre": (spare + left - right) // 2}

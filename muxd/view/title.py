@@ -2,38 +2,54 @@
 
 import math
 import time
-from functools import partial
 
+from muxd.formats.inert import plain
 from muxd.model.objects import Client
-from muxd.view.decorations import terminal_title
+from muxd.screen.repaint import set_title
+from muxd.view.client_terminal import ClientTerminal
+from muxd.view.direct import Stream
 from muxd.view.expansion import Formats
-from muxd.view.format_cache import FormatCache
+from muxd.view.format_cache import RECHECK_SECONDS, FormatCache
 from muxd.view.format_context import FormatContext
+from muxproto.text import printable
 
-# A program may start without printing, so its name is looked at once more after any change.
-_RECHECK_SECONDS = 0.4
+_MAX_LENGTH = 512
 
 
 class Title:
-    """The title for one display. `due` is when `wanted` should be asked, if nothing happens."""
+    """The title for one display. `due` is when to call `update` again, if nothing happens."""
 
-    def __init__(self, formats: Formats, client: Client) -> None:
+    def __init__(self, formats: Formats, client: Client, terminal: ClientTerminal) -> None:
         self._world = formats.world
         self._client = client
-        self.kept: FormatCache[str] = FormatCache(formats)
+        self._terminal = terminal
+        self.cache: FormatCache[str] = FormatCache(formats)
         self.due = self._recheck = math.inf
 
-    def stir(self) -> None:
-        self._recheck = time.monotonic() + _RECHECK_SECONDS
+    @property
+    def is_shown(self) -> bool:
+        return self._terminal.title is not None
 
-    def wanted(self) -> str | None:
+    def may_have_changed(self) -> None:
+        self._recheck = time.monotonic() + RECHECK_SECONDS
+
+    def update(self, stream: Stream | None) -> None:
+        """Send the title if it has changed. `stream` is the direct view's, if there is one."""
+        if (title := self._wanted()) != self._terminal.title:
+            self._terminal.title = title
+            shown = self._client.pane.screen.title if title is None else title
+            self._terminal.write(set_title(shown).encode(), stream.place() if stream else None)
+
+    def _wanted(self) -> str | None:
         """None if the option is not set, so that the pane's own title goes through."""
         client = self._client
         self.due = math.inf
         place = FormatContext(self._world, client.window, client.pane, client)
         if not (place.option("terminal_title") and place.option("set_titles")):
             return None
-        title = self.kept.get((), partial(terminal_title, place))
-        rechecks = self.kept.watches_processes and time.monotonic() < self._recheck
-        self.due = min(self.kept.due, self._recheck if rechecks else math.inf)
+        title = self.cache.get(
+            (), lambda expand: printable(plain(expand("terminal_title", place))[:_MAX_LENGTH])
+        )
+        rechecks = self.cache.watches_processes and time.monotonic() < self._recheck
+        self.due = min(self.cache.due, self._recheck if rechecks else math.inf)
         return title

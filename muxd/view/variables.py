@@ -21,14 +21,14 @@ from muxd.view.format_context import FormatContext, World
 from muxd.view.scene import Cover
 from muxproto import TMUX_VERSION, __version__
 
-# tmux has these too. muxd lacks the fact, so they are empty, and no mistake.
+# tmux's variables that muxd has no value for. They are empty, and using one is not an error.
 ALWAYS_EMPTY = re.compile(
     r"(?:alternate_saved|client_(?:cell|discarded|termfeatures|termtype|written)"
     r"|command|copy_cursor_h|current_file|cursor_(?:blinking|colour|shape|very)"
     r"|history_all_bytes|pane_(?:dead_signal|key_mode|tabs)"
     r"|scroll_region|search_|selection_(?:end|start)|window_(?:cell|offset))\w*"
 )
-_BYTES_A_CELL = 8
+_BYTES_A_CELL = 8  # for the estimate in `history_bytes`
 
 
 class Changes(Enum):
@@ -93,9 +93,7 @@ def _last_pane(place: FormatContext) -> Pane | None:
 def _copy_mode(place: FormatContext) -> Cover | None:
     holders: list[Client | Session] = [place.client] if place.client else [*place.session.clients]
     scenes = (place.world.scenes.get(each.id) for each in (*holders, place.session))
-    return next(
-        (each.covers[place.pane] for each in scenes if each and place.pane in each.covers), None
-    )
+    return next(filter(None, (each.covers.get(place.pane) for each in scenes if each)), None)
 
 
 def _of_copy_mode(name: str) -> Callable[[FormatContext], object]:
@@ -152,8 +150,10 @@ def _cursor_character(pane: Pane) -> str:
 
 
 def _client_flags(client: Client) -> str:
-    flags = {"attached": True, "focused": True, "control-mode": client.is_control}
-    flags |= {
+    flags = {
+        "attached": True,
+        "focused": True,
+        "control-mode": client.is_control,
         "ignore-size": client.ignores_size,
         "read-only": not client.may_type,
         "suspended": client.suspended,
@@ -288,11 +288,13 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "cursor_character": lambda p: _cursor_character(p.pane),
     "window_activity": lambda p: _last_output(p.window.panes, p.session),
     "pane_in_mode": lambda p: _copy_mode(p) is not None,
-    **{
-        name: _of_copy_mode(name) for name in ("copy_cursor_line", "copy_cursor_x", "copy_cursor_y")
-    },
-    **{name: _of_copy_mode(name) for name in ("pane_search_string", "rectangle_toggle")},
-    **{name: _of_copy_mode(name) for name in ("scroll_position", "selection_present")},
+    "copy_cursor_line": _of_copy_mode("copy_cursor_line"),
+    "copy_cursor_x": _of_copy_mode("copy_cursor_x"),
+    "copy_cursor_y": _of_copy_mode("copy_cursor_y"),
+    "pane_search_string": _of_copy_mode("pane_search_string"),
+    "rectangle_toggle": _of_copy_mode("rectangle_toggle"),
+    "scroll_position": _of_copy_mode("scroll_position"),
+    "selection_present": _of_copy_mode("selection_present"),
     "pane_mode": lambda p: "copy-mode" if _copy_mode(p) else "",
     "pane_path": lambda p: p.pane.screen.reported_directory,
     "pane_title": lambda p: p.pane.screen.title,

@@ -31,9 +31,9 @@ def test_a_change_costs_only_the_formats_that_read_it():
     def after(change):
         """How many formats the next frame evaluates, and the words after the session's name."""
         change()
-        before = composer.trim.evaluations
+        before = composer.decorations.evaluations
         status = composer.compose(client.size).rows[-1][0].line.text().split()
-        return composer.trim.evaluations - before, *status[1:]
+        return composer.decorations.evaluations - before, *status[1:]
 
     assert after(lambda: None)[0] > 5
     assert after(lambda: pane.inject(b"some output\r\n" * 9)) == (0, "0*")
