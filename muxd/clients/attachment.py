@@ -29,7 +29,7 @@ FORGOTTEN_AFTER_SECONDS = 24 * 60 * 60
 # A new server's clients count as connected for this long before they are back. Otherwise every
 # upgrade would resize windows and tell programs that they had lost the focus.
 _RETURN_SECONDS = 1.0
-# A client has to be told some prefix, so for none it is told one that nobody presses.
+# The wire needs a prefix key. Where none is set, the client is sent one that nobody presses.
 _NO_PREFIX = "C-M-S-F12"
 
 
@@ -56,10 +56,10 @@ class Attachment:
     def connect(self, transport: Transport, caller: Caller) -> Display:
         """Serve the client through this transport. Returns its new display."""
         client, viewer = self.client, self.viewer
-        if self.transport:  # it is dead, though nothing has told us so yet
+        if self.transport:  # the old link is dead, though it has not closed yet
             self.transport.hang_up()
             self.intake.disconnect(is_for_good=False)
-        self._let_go()
+        self._drop_transport()
         self.transport = transport
         viewer.caller = caller
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
@@ -91,7 +91,7 @@ class Attachment:
         """The client has no connection, and has not said that it was leaving."""
         # On this machine no link can fail, so the process has gone.
         self.intake.disconnect(is_for_good=bool(self.transport and self.transport.is_local))
-        self._let_go()
+        self._drop_transport()
         if self.farewell:
             self.is_over = True
         else:
@@ -113,7 +113,7 @@ class Attachment:
         self._keys_from = None
 
     def update_keys(self, if_known: bool = False) -> None:
-        """The settings may have changed, or the client may be in a session with others."""
+        """Read the keys again if the settings differ. With `if_known`, not after `forget_keys`."""
         config, own = self._registry.config, self.client.session.options
         prefixes, table = config.prefixes(own), config.option("key_table", own)
         if (prefixes, table) == self._keys_from or (if_known and self._keys_from is None):
@@ -209,12 +209,12 @@ class Attachment:
 
     def _say_farewell(self) -> None:
         transport, farewell = self.transport, self.farewell
-        self._let_go()
+        self._drop_transport()
         self.is_over = True
         if transport and farewell:
             transport.send(end_message(farewell))
 
-    def _let_go(self) -> None:
+    def _drop_transport(self) -> None:
         if self.viewer.display:
             self.viewer.display.part()
         self.transport = self.viewer.display = None

@@ -36,9 +36,9 @@ from muxd.view.display import Display
 from muxd.view.expansion import Formats
 from muxproto.wire.messages import Caller, Resumption
 
-# Each takes some 200 bytes.
+# How many forgotten clients keep their count of input. Each takes some 200 bytes.
 _MOST_FORGOTTEN = 1024
-# Ten times what it takes to read one, so that reading them gets a tenth of the time at most.
+# Ten times what it takes to read a binding, so rereading them takes a tenth of the time at most.
 _SECONDS_A_BINDING = 20e-6
 
 
@@ -96,16 +96,16 @@ class Attachments(Service):
         return attachment
 
     def displays(self) -> dict[Client, Display]:
-        """Of the clients that are attached and have a connection."""
+        """The displays of the clients that are attached and have a connection."""
         viewers = (self.of(client).viewer for client in self._registry.clients())
         return {viewer.client: viewer.display for viewer in viewers if viewer.display}
 
     def add(self, client: Client) -> Attachment:
         """For a new client, or one that an earlier server had. It has no transport yet."""
-        attachment = Attachment(
-            self._formats, self._new_viewer(client), Ledger(self._keeper, client.id)
-        )
-        self._by_client[client.id], self._scenes[client.id] = attachment, attachment.viewer.scene
+        viewer = self._new_viewer(client)
+        attachment = Attachment(self._formats, viewer, Ledger(self._keeper, client.id))
+        self._by_client[client.id] = attachment
+        self._scenes[client.id] = viewer.scene
         if state := self._forgotten.pop(client.id, None):
             attachment.intake.inherit(state)
             self._forgotten_entry.save(self._forgotten)

@@ -1,6 +1,9 @@
 """Every open connection, from the moment that it is accepted."""
 
+import errno
+import os
 import socket
+from contextlib import suppress
 from functools import partial
 
 import trio
@@ -11,7 +14,6 @@ from muxd.base.tasks import Tasks
 from muxd.base.unfinished import Unfinished
 from muxd.clients.attachments import Attachments
 from muxd.clients.connection import Connection
-from muxd.clients.listening import accept_forever
 from muxd.clients.requests import Requests
 from muxd.clients.resumable import ResumableConnections, ResumableState
 from muxd.clients.transport import Transport
@@ -20,6 +22,10 @@ from muxd.model.server_events import HandedOver
 from muxd.operations.dispatch import Dispatcher
 from muxd.recovery.head_start import HeadStart
 from muxd.recovery.store import StateStore
+from muxproto.wire.errors import LimitExceeded
+from muxproto.wire.messages import Failure, encode
+
+_FULL = "the server is out of file descriptors: close some clients or panes, or raise ulimit -Hn"
 
 
 class Connections(Service):
@@ -63,12 +69,28 @@ class Connections(Service):
             connection.restarting()
 
     def _returning(self) -> int:
-        """How many would come back to a new server."""
+        """How many connections would come back to a new server."""
         return sum(connection.will_return for connection in self.open)
 
     async def _accept(self, fd: int, scope: trio.CancelScope) -> None:
-        with scope:
-            await accept_forever(fd, self._accepted)
+        spare = os.dup(0)  # given up to accept and refuse a connection, when descriptors run out
+        try:
+            with scope, socket.socket(fileno=fd) as listener:
+                listener.setblocking(False)
+                while True:
+                    await trio.lowlevel.wait_readable(listener)
+                    try:
+                        self._accepted(listener.accept()[0])
+                    except OSError as error:
+                        if error.errno == errno.EMFILE:
+                            # Left waiting, the connection would keep the listener readable.
+                            os.close(spare)
+                            _refuse(listener)
+                            spare = os.dup(0)
+                        elif error.errno in (errno.ENFILE, errno.ENOMEM, errno.ENOBUFS):
+                            await trio.sleep(0.1)
+        finally:
+            os.close(spare)
 
     def _accepted(self, connected: socket.socket) -> None:
         connection = self._new_connection(Transport(connected))
@@ -80,3 +102,8 @@ class Connections(Service):
             await connection.run()
         finally:
             self.open.remove(connection)
+
+
+def _refuse(listener: socket.socket) -> None:
+    with suppress(OSError), listener.accept()[0] as refused:
+        refused.send(encode(Failure(code=LimitExceeded.code, message=_FULL)), socket.MSG_DONTWAIT)

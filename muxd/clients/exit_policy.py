@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import trio
 
@@ -37,7 +38,7 @@ class ExitPolicy:
         self._programs = programs
         self._attachments = attachments
         self._keeper = keeper
-        self._holds = 0
+        self._postponed_by = 0
         self._is_due = False
         self.is_stopping = False
         registry.events.subscribe(SessionClosed, lambda _: self._check_soon())
@@ -46,22 +47,22 @@ class ExitPolicy:
 
     @contextmanager
     def postponed(self, by: int = 1) -> Iterator[None]:
-        """The server stays meanwhile. With -1, a hold is given up for a time."""
-        self._holds += by
+        """Keep the server running during the block. With -1, lift an outer postponement instead."""
+        self._postponed_by += by
         try:
             yield
         finally:
-            self._holds -= by
+            self._postponed_by -= by
             if self._is_due:
                 self._check_soon()
 
     async def stop_if_done(self, connections: list[int]) -> None:
-        """These connections close once the server has stopped."""
+        """Stop if the options say so. The `connections` close once the server has stopped."""
         with trio.move_on_after(_FAREWELL_SECONDS):
-            while self._is_done() and not self._holds and self._is_busy():
+            while self._is_done() and not self._postponed_by and self._is_busy():
                 await trio.sleep(0.005)
         self._is_due = self._is_done()
-        if self._is_due and not self._holds:
+        if self._is_due and not self._postponed_by:
             self.stop(connections)
 
     def stop(self, connections: list[int]) -> None:
@@ -81,11 +82,8 @@ class ExitPolicy:
         return registry.option("exit_unattached") and not registry.all_clients()
 
     def _check_soon(self) -> None:
-        async def check() -> None:
-            await self.stop_if_done([])
-
         if self._is_done() and not self.is_stopping:
-            self._tasks.start("stopping", check)
+            self._tasks.start("stopping", partial(self.stop_if_done, []))
 
     def _switched(self, event: ClientSwitched) -> None:
         if client := self._registry.client_by_id(event.client):

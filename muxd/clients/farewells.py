@@ -10,7 +10,7 @@ from muxd.view import direct
 from muxd.view.client_terminal import ClientTerminal
 from muxproto.wire.messages import Resumption
 
-# A client need not confirm, so there is room for those that do not beside the disconnected ones.
+# Room for every disconnected client, and for others that never confirm their farewell.
 _MOST_KEPT = 4 * MAX_DISCONNECTED
 
 

@@ -32,9 +32,11 @@ from muxproto.wire import messages
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Bindings, Input, Resumption
 
-# A full pane still takes this much from a client, so that a few keys do not cost it the prefix.
+# A pane with a full queue still takes this much, so that a few keys do not block the prefix key.
 _OVERFLOW = 4096
+# Longer input is not one key, so the server does not wait for its echo.
 _LONGEST_KEY = 32
+# How long input may be blocked by a full queue before the user is told.
 _SECONDS_BEFORE_TELLING = 0.5
 # A program that moves the focus this soon after a key, as an editor's plugin does, obeys that key.
 _OBEYING_SECONDS = 1.0
@@ -52,7 +54,7 @@ _Job = Run | SlicedJob | SceneState | _AwaitRoom
 
 
 class Intake:
-    """One client's way in, across all its connections. Its attachment owns it, and runs `run`."""
+    """One client's input, across all its connections. Its attachment owns it, and runs `run`."""
 
     def __init__(self, registry: Registry, viewer: Viewer, ledger: Ledger) -> None:
         self._registry = registry
@@ -121,7 +123,7 @@ class Intake:
             return known
         return token_from(message.seen)
 
-    # The client's comings and goings
+    # Connections, and changes of focus
 
     def connect(self, transport: Transport) -> None:
         self._transport = transport
@@ -188,7 +190,7 @@ class Intake:
         self.look_again()
 
     def resume(self, was: Resumption) -> None:
-        """The client is back. It knows more than we do only if its ledger has been lost."""
+        """The client is back. Its count of input is ahead of ours only if the ledger was lost."""
         if was.input > self.receipts.received:
             self._take_up(was.input, was.prefix_pending, was.paste_tail if was.pasting else None)
         self.receipts.start_again(was.input)
@@ -248,7 +250,7 @@ class Intake:
         return True
 
     def _pane_of(self, meant: Destination) -> Pane | None:
-        """Unless that program has gone, or the keys were for a dialog or copy mode."""
+        """None if that program has gone, or if the keys were for a dialog or copy mode."""
         pane = self._registry.panes.get(meant.pane)
         is_there = pane and pane.program.pid == meant.pid and not pane.has_ended
         return pane if is_there and not meant.is_covered else None
@@ -279,7 +281,7 @@ class Intake:
         self._sent_to = None
 
     def _send(self, pane: Pane, data: bytes) -> None:
-        if data and not (not self._client.may_type or self._registry.option("input_off", pane)):
+        if data and self._client.may_type and not self._registry.option("input_off", pane):
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self._outgoing[pane] = self._outgoing.get(pane, b"") + data
             if self._overflow > _OVERFLOW:

@@ -38,7 +38,8 @@ class KeyCommands:
         if not run.binding:
             self._pass_on(run)
             return False
-        finished, has_failed = trio.Event(), False
+        finished = trio.Event()
+        has_failed = False
 
         async def perform() -> None:
             nonlocal has_failed

@@ -15,12 +15,12 @@ from muxd.model.objects import most_active
 from muxd.model.registry import Registry
 from muxd.recovery.store import StateStore
 
-# Of what one prints, the end is shown.
+# Only this much of the end of a program's output are shown.
 _MOST_SHOWN = 64 << 10
 
 
 class Leftovers(Service):
-    """Shows what each of them prints to the client that was used last."""
+    """Shows what each such program prints to the client that was used last."""
 
     def __init__(
         self, registry: Registry, attachments: Attachments, tasks: Tasks, store: StateStore
@@ -31,11 +31,10 @@ class Leftovers(Service):
         self._entries = store.entries("job", NoneType)
 
     def start(self) -> None:
-        self._entries.restore(
-            lambda pid, _, fds: self._tasks.start(
-                "an old program", partial(self._read, pid, fds[0])
-            )
-        )
+        self._entries.restore(self._start_reading)
+
+    def _start_reading(self, pid: str, _: None, fds: list[int]) -> None:
+        self._tasks.start("an old program", partial(self._read, pid, fds[0]))
 
     async def _read(self, pid: str, fd: int) -> None:
         printed = b""

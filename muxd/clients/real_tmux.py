@@ -2,10 +2,10 @@
 
 import struct
 
+_IDENTIFY_TYPES = range(100, 113)  # the MSG_IDENTIFY_* that a client opens with
+_EXIT = 203  # MSG_EXIT
+_VERSION = 8  # of tmux's protocol
 # tmux's messages start with a type and a length, in the machine's byte order.
-_IDENTIFY_TYPES = range(100, 113)
-_EXIT = 203
-_VERSION = 8
 _HEADER = struct.Struct("=IIII")
 _ADVICE = (
     b"this is the real tmux, and the socket is muxd's: a start-up file has changed PATH. "
@@ -15,10 +15,8 @@ _ADVICE = (
 
 def answer_to(first_bytes: bytes) -> bytes:
     """Nothing, unless these are how a tmux client opens."""
-    if (
-        len(first_bytes) < _HEADER.size
-        or _HEADER.unpack_from(first_bytes)[0] not in _IDENTIFY_TYPES
-    ):
+    kind = _HEADER.unpack_from(first_bytes)[0] if len(first_bytes) >= _HEADER.size else None
+    if kind not in _IDENTIFY_TYPES:
         return b""
     body = struct.pack("=i", 1) + _ADVICE
     return _HEADER.pack(_EXIT, _HEADER.size + len(body), _VERSION, 0) + body

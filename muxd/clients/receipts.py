@@ -34,7 +34,7 @@ class Receipts(Follower):
         return data
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
-        """A key's acknowledgement waits for its echo, but not for the engine."""
+        """Acknowledge a key after its echo is sent, but before the screen has taken that echo."""
         self.acknowledge()
 
     def acknowledge(self) -> None:

@@ -109,7 +109,7 @@ class Requests:
         self._tidy_up()
 
     def _tidy_up(self) -> None:
-        """Not before the last request is over, since a cancelled one tidies up after itself."""
+        """Run the `on_leaving` callbacks, once every cancelled request has done its own cleanup."""
         while self._has_ended and self._on_leaving and not self._running:
             self._on_leaving.popitem()[1]()
 

@@ -16,7 +16,7 @@ from muxd.clients.transport import Transport
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.messages import HELD_SECONDS, Message, encode
 
-# A request's output waits while so much is unconfirmed.
+# A request's output waits while this many bytes are unconfirmed.
 _WINDOW = 2 << 20
 
 
@@ -67,8 +67,8 @@ class ResumableConnection:
         self._room.unpark_all()
 
     def carry_on(self, transport: Transport) -> None:
-        """Over this link, from the first answer that is unconfirmed."""
-        if self.transport:  # it is dead, though nothing has told us so yet
+        """Switch to this link, and send the unconfirmed answers again."""
+        if self.transport:  # the old link is dead, though it has not closed yet
             self.transport.hang_up()
         self.absence.cancel()
         self.transport = transport
@@ -78,9 +78,8 @@ class ResumableConnection:
 
     def state(self) -> ResumableState:
         last = self.requests.last_words() if self.requests else []
-        return ResumableState(
-            [*self._frames, *map(encode, last)], self._confirmed, self.requests_had
-        )
+        frames = [*self._frames, *map(encode, last)]
+        return ResumableState(frames, self._confirmed, self.requests_had)
 
 
 class ResumableConnections:
@@ -94,9 +93,8 @@ class ResumableConnections:
     def find_or_make(self, id: str, transport: Transport) -> ResumableConnection:
         """A new one has the transport's id, which tells the caller that the old one is gone."""
         if (held := self._by_id.get(id)) is None:
-            held = self._by_id[transport.id] = ResumableConnection(
-                transport.id, ResumableState([], 0, 0)
-            )
+            held = ResumableConnection(transport.id, ResumableState([], 0, 0))
+            self._by_id[held.id] = held
             held.requests = self._new_requests(transport, held, self._tasks.start)
         return held
 

@@ -50,9 +50,8 @@ class ShortCommand:
             parts += _part(1, answer.data)
             return None
         self._parts = None
-        return Printed(
-            data=self._ending(answer.value, parts) if isinstance(answer, Result) else b""
-        )
+        data = self._ending(answer.value, parts) if isinstance(answer, Result) else b""
+        return Printed(data=data)
 
     def _ending(self, value: Any, parts: bytearray) -> bytes:
         name = self.request.command
@@ -78,7 +77,8 @@ def short_command(hello: Hello, transport: Transport, info: ServerInfo) -> Short
         return None
     if not all(type(word) is bytes for word in hello.words):
         raise ProtocolError("a hello's words must be bytes")
-    env, is_tmux = checked_caller(hello.caller).env, hello.program == "tmux"
+    env = checked_caller(hello.caller).env
+    is_tmux = hello.program == "tmux"
     try:
         socket_path(info.socket)
         if is_tmux:

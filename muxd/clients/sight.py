@@ -42,7 +42,7 @@ class SightState(NamedTuple):
 
 
 class Sight:
-    """What one client's user has seen of the focus. `typed_at` is the token of the keys at hand."""
+    """What one client's user has seen of the focus. `typed_at` came with the keys being routed."""
 
     def __init__(self, destination: Destination) -> None:
         self._destination = destination
@@ -79,7 +79,7 @@ class Sight:
 
     @property
     def meant(self) -> Destination | None:
-        """Where the keys at hand belong, unless that is where the focus is."""
+        """Where the keys being routed belong, unless that is where the focus is."""
         meant = self._periods.get(self.typed_at.period) if self.typed_at else None
         if meant == self._destination:
             self.follow_focus()
@@ -87,7 +87,7 @@ class Sight:
         return meant
 
     def follow_focus(self) -> None:
-        """The keys at hand have chosen their own destination, which the rest of them share."""
+        """The keys being routed have chosen their own destination, which the rest of them share."""
         if self.typed_at and self.typed_at.period in self._periods:
             self._periods[self.typed_at.period] = None
 
@@ -109,5 +109,5 @@ def token_from(sent: object) -> FocusToken | None:
 
 
 def _new_period() -> int:
-    """Not a count, which a server that has forgotten the client would start again."""
+    """Random, since a counter would repeat on a server that has forgotten the client."""
     return random.getrandbits(48)

@@ -88,7 +88,7 @@ class Transport:
             self._frames.feed(data)
 
     async def receive_bytes(self) -> bytes:
-        """Nothing at the end."""
+        """The next bytes, or none at the end of the stream."""
         while True:
             await trio.lowlevel.wait_readable(self.socket)
             try:

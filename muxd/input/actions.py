@@ -57,7 +57,7 @@ class MoveDivider(NamedTuple):
 
 
 class Dropped(NamedTuple):
-    """So many bytes were typed for something that has gone, and the user should know."""
+    """`length` bytes were typed for something that has gone, and the user should know."""
 
     length: int
 

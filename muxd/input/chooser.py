@@ -24,14 +24,14 @@ class Chooser(Dialog):
         self._listing = listing
 
     def press(self, key: str) -> None:
-        self._grant(self._listing.press(key))
+        self._act_on(self._listing.press(key))
 
     def insert(self, text: str) -> None:
         self._listing.insert(text)
 
     def point(self, event: Mouse) -> None:
         if event.is_press:
-            self._grant(self._listing.click(event.y))
+            self._act_on(self._listing.click(event.y))
         else:
             super().point(event)
 
@@ -45,21 +45,23 @@ class Chooser(Dialog):
         return self._listing.selection.preview
 
     def sheet(self, size: Size, look: Look) -> Sheet:
-        (cols, height), page = size, self._listing.page(*size)
+        cols, height = size
+        page = self._listing.page(cols, height)
         lines = [
             line_of(text, look.selected).padded(cols, look.selected)
             if at == page.selected
             else line_of(text)
             for at, text in enumerate(page.lines)
         ] or [line_of(" nothing matches", Style(flags=FAINT))]
-        lines, preview = (lines + [BLANK] * height)[: height - 1], None
+        lines = (lines + [BLANK] * height)[: height - 1]
+        preview = None
         if page.has_preview:
             lines[page.height] = line_of("─" * cols, look.frame)
             preview = Rect(0, page.height + 1, cols, height - page.height - 2)
         self._editor = self._listing.editor
         return self._with_input(lines, self._listing.label, cols, look)._replace(preview=preview)
 
-    def _grant(self, chosen: ChosenCommand | None) -> None:
+    def _act_on(self, chosen: ChosenCommand | None) -> None:
         self.done = self._listing.done
         if chosen and self.done and chosen.choice.extra:
             self.run = chosen.choice.extra

@@ -10,7 +10,7 @@ from muxd.view.scene import Scene
 
 
 class Copier:
-    """One client's way into copy mode. As in tmux, its `editor` chooses the keys by default."""
+    """One client's copy modes. As in tmux, its `editor` picks vi or emacs keys by default."""
 
     def __init__(self, scene: Scene, chosen_keys: Callable[[], str]) -> None:
         self._scene = scene

@@ -8,11 +8,11 @@ from muxd.formats.inert import plain
 from muxd.input.actions import Run, typed
 from muxd.input.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxd.model.objects import Size
-from muxd.screen.line import Line, line_of
+from muxd.screen.line import Line
 from muxd.settings import EITHER, Binding
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
-from muxd.view.status import message_lines
+from muxd.view.status import input_row, message_lines
 from muxproto.commands.completion import candidates
 from muxproto.ui.line_editor import CANCEL, LineEditor
 
@@ -61,11 +61,9 @@ class Dialog:
         self.run = typed(line) if line.strip() else None
 
     def _with_input(self, above: list[Line], label: str, cols: int, look: Look) -> Sheet:
-        style, editor = look.message, self._editor
-        x = len(line_of(label + editor.text[: editor.cursor]).cells)
-        start = max(x - cols + 1, 0)
-        line = line_of(label + editor.text, style).cut(start, start + cols).padded(cols, style)
-        return Sheet(Picture([*above, line], (x - start, len(above))))
+        text, at = self._editor.text, self._editor.cursor
+        line, x = input_row(label + text[:at], text[at:], cols, look.message)
+        return Sheet(Picture([*above, line], (x, len(above))))
 
 
 class CommandPrompt(Dialog):
@@ -105,10 +103,7 @@ class CommandPrompt(Dialog):
 
 
 class Question(Dialog):
-    """Asks for a line of text, such as a new name.
-
-    The answer becomes the last word of a command.
-    """
+    """Asks for a line of text, such as a new name, which becomes the last word of a command."""
 
     def __init__(self, editor: LineEditor, words: list[str], label: str | None) -> None:
         super().__init__(editor)
@@ -144,7 +139,7 @@ class Confirmation(Dialog):
 
 
 class LostDialog(Dialog):
-    """Stands in for one that could not be opened again, so that no program gets its keys."""
+    """Replaces a dialog that could not be opened again, so that no program gets its keys."""
 
     def press(self, key: str) -> None:
         self.done = key in ("Enter", *CANCEL)

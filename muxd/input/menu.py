@@ -44,18 +44,17 @@ class Menu(Dialog):
     def press(self, key: str) -> None:
         items, choosable = self._items, self._choosable
         if named := next((item for item in items if item.key == key and item.run), None):
-            self.done = True
-            self.run = named.run
+            self._choose(named)
         elif key in _MOVES and choosable:
             place = choosable.index(self._selected) + _MOVES[key]
             self._selected = choosable[place % len(choosable)]
         elif key == "Enter":
-            self.done, self.run = True, items[self._selected].run
+            self._choose(items[self._selected])
         elif key in (*CANCEL, "q"):
             self.done = True
 
     def point(self, event: Mouse) -> None:
-        """Letting go chooses, but not if it only ends the click that opened the menu."""
+        """Releasing the button chooses, unless that only ends the click that opened the menu."""
         rect, index = self._rect, event.y - self._rect.y - 1 + self._top
         is_inside = Rect(rect.x, rect.y + 1, rect.cols, rect.rows - 2).holds(event.x, event.y)
         is_on_item = is_inside and index in self._choosable
@@ -63,7 +62,7 @@ class Menu(Dialog):
             self._selected = index
             self._was_pointed_at = True
         elif is_on_item and event.released and self._was_pointed_at:
-            self.done, self.run = True, self._items[index].run
+            self._choose(self._items[index])
         elif event.is_press and not rect.holds(event.x, event.y):
             self.done = True
         else:
@@ -84,9 +83,12 @@ class Menu(Dialog):
         lines = [self._line(index, cols, look) for index in range(len(self._items))]
         inside = Picture(lines[self._top : self._top + rows], (0, self._selected - self._top), True)
         picture = framed(inside, cols, self._title, look.frame)
-        return Sheet(
-            picture._replace(lines=[each.cut(0, rect.cols) for each in picture.lines]), rect
-        )
+        lines = [each.cut(0, rect.cols) for each in picture.lines]
+        return Sheet(picture._replace(lines=lines), rect)
+
+    def _choose(self, item: Item) -> None:
+        self.done = True
+        self.run = item.run
 
     def _line(self, index: int, cols: int, look: Look) -> Line:
         label, key, run = self._items[index]

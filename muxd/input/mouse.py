@@ -10,7 +10,7 @@ LEFT = 0
 NO_BUTTON = 3
 WHEEL_UP = 64
 WHEEL_DOWN = 65
-_MODIFIERS = 4 | 8 | 16
+_MODIFIERS = 4 | 8 | 16  # Shift, Alt and Ctrl
 MOTION = 32
 WHEEL_ROWS = 3
 _X10 = 9  # the oldest mode: presses of three buttons, without modifiers
@@ -21,10 +21,7 @@ _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
 
 class Mouse(NamedTuple):
-    """One report of a press, a release or a move.
-
-    `code` is xterm's. The position counts from zero.
-    """
+    """A report of a press, a release or a move. `code` is xterm's, and `x` and `y` start at 0."""
 
     code: int
     x: int

@@ -9,9 +9,9 @@ from muxproto.wire.errors import UsageError
 
 _WITH_A_BUTTON = ("MouseDown", "MouseUp", "MouseDrag", "MouseDragEnd", "DoubleClick", "TripleClick")
 _WHEELS = {WHEEL_UP: "WheelUp", WHEEL_DOWN: "WheelDown"}
-_DEEDS = (*(f"{deed}{button}" for deed in _WITH_A_BUTTON for button in "123"), *_WHEELS.values())
+_GESTURES = (*(each + button for each in _WITH_A_BUTTON for button in "123"), *_WHEELS.values())
 _PLACES = ("Pane", "Border", "Status", "StatusLeft", "StatusRight", "StatusDefault")
-_NAMES = {f"{deed}{place}".lower(): f"{deed}{place}" for deed in _DEEDS for place in _PLACES}
+_NAMES = {(each + place).lower(): each + place for each in _GESTURES for place in _PLACES}
 _WRITTEN = re.compile(r"(.*[-+])?(\w*(?:mouse.|click|wheel)\w*)", re.IGNORECASE)
 _CLICKS = {2: "DoubleClick", 3: "TripleClick"}
 
@@ -30,17 +30,16 @@ def parse_mouse_key(written: str) -> str:
 
 def names_of(event: Mouse, place: str, clicks: int, dragged: bool) -> list[str]:
     """The keys that this report could be, the most particular first."""
+    number = event.button + 1
     if event.button in _WHEELS:
-        deeds = [_WHEELS[event.button]]
+        gestures = [_WHEELS[event.button]]
     elif event.button >= NO_BUTTON:
-        deeds = []
+        gestures = []
+    elif event.released:
+        gestures = [f"MouseDragEnd{number}" if dragged else f"MouseUp{number}"]
+    elif event.moved:
+        gestures = [f"MouseDrag{number}"]
     else:
-        if event.released:
-            kinds = ["MouseDragEnd" if dragged else "MouseUp"]
-        elif event.moved:
-            kinds = ["MouseDrag"]
-        else:
-            kinds = [_CLICKS.get(clicks, "MouseDown"), "MouseDown"]
-        deeds = [f"{kind}{event.button + 1}" for kind in kinds]
-    held = sum(bit for code, bit in ((4, SHIFT), (8, ALT), (16, CTRL)) if event.code & code)
-    return [key_name(deed + place, held) for deed in deeds]
+        gestures = [f"{_CLICKS.get(clicks, 'MouseDown')}{number}", f"MouseDown{number}"]
+    modifiers = sum(bit for code, bit in ((4, SHIFT), (8, ALT), (16, CTRL)) if event.code & code)
+    return [key_name(gesture + place, modifiers) for gesture in gestures]

@@ -25,7 +25,7 @@ class Pastes:
         self._is_open_in.update(dict.fromkeys(open_in, True))
 
     def part(self, event: Event, panes: list[Pane]) -> list[Action]:
-        """With one pane, the terminal has that pane's modes, and so its brackets stand."""
+        """Send one part. A lone pane keeps the terminal's brackets, as the two share modes."""
         sends: list[Action] = []
         for pane in panes:
             is_bracketed = was_open = self._is_open_in.get(pane, False)

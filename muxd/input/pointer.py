@@ -33,14 +33,14 @@ class Hit(NamedTuple):
 
 
 class Pointer:
-    """One client's mouse: what it is holding, and how many clicks it has made on the spot."""
+    """One client's mouse: what it is dragging, and how many clicks it has made on the spot."""
 
     def __init__(self, tables: Tables, client: Client, copier: Copier) -> None:
         self._tables = tables
         self._client = client
         self._copier = copier
         # What the button went down on, and whether the mouse has moved since.
-        self._held: Hit | None = None
+        self._grabbed: Hit | None = None
         self._dragged = False
         self._pressed = (0, 0)
         self._pressed_at = 0.0
@@ -48,16 +48,16 @@ class Pointer:
 
     def take(self, event: Mouse, places: Map) -> list[Action]:
         """A binding comes first. Without one, or if its condition fails, the usual happens."""
-        held = self._held if event.moved or event.released else None
-        hit = held or _hit(event.x, event.y, places)
+        grabbed = self._grabbed if event.moved or event.released else None
+        hit = grabbed or _hit(event.x, event.y, places)
         if event.is_press:
             self._count_click(event)
-            self._held = hit
+            self._grabbed = hit
             self._dragged = False
         self._dragged |= event.moved
         if event.released:
-            self._held = None
-        usual = partial(self._usual, event, hit, places, bool(held))
+            self._grabbed = None
+        usual = partial(self._usual, event, hit, places, bool(grabbed))
         bound = self._bound(event, hit, places, usual)
         return usual() if bound is None else bound
 
@@ -83,11 +83,11 @@ class Pointer:
                 return [Run(binding, pane.id if pane else "", variables, usual)]
         return None
 
-    def _usual(self, event: Mouse, hit: Hit, places: Map, held: bool) -> list[Action]:
+    def _usual(self, event: Mouse, hit: Hit, places: Map, grabbed: bool) -> list[Action]:
         client, pane = self._client, self._pane_of(hit, places)
         is_ours = self._tables.option("mouse")
         if hit.divider:
-            may_drag = held and is_ours and client.may_type
+            may_drag = grabbed and is_ours and client.may_type
             return self._drag_border(hit.divider, event) if may_drag else []
         actions: list[Action] = []
         if event.is_press and is_ours:
@@ -96,21 +96,18 @@ class Pointer:
             elif hit.range.kind in ("session", "pane") and hit.range.argument:
                 actions.append(typed(shlex.join(["switch", "--", hit.range.argument])))
         if pane and hit.pane and (pane in client.window or pane is client.keyboard_pane):
-            actions += self._within(pane, places.panes[pane], event, event.is_press, held)
+            actions += self._within(pane, places.panes[pane], event, grabbed)
         return actions
 
     def _pane_of(self, hit: Hit, places: Map) -> Pane | None:
         """The pane that was hit, or the current one of the window whose entry was."""
         if hit.range.kind == "window":
-            windows = (
-                w for w in self._client.session.windows if str(w.index) == hit.range.argument
-            )
-            return next(map(self._client.focus_in, windows), None)
+            client = self._client
+            windows = (w for w in client.session.windows if str(w.index) == hit.range.argument)
+            return next(map(client.focus_in, windows), None)
         return next((pane for pane in places.panes if pane.id == hit.pane), None)
 
-    def _within(
-        self, pane: Pane, rect: Rect, event: Mouse, pressed: bool, held: bool
-    ) -> list[Action]:
+    def _within(self, pane: Pane, rect: Rect, event: Mouse, grabbed: bool) -> list[Action]:
         """The event goes to a program that asked for the mouse, and otherwise to copy mode."""
         local = event._replace(x=event.x - rect.x, y=event.y - rect.y)
         asked = pane.screen.modes.mouse
@@ -121,7 +118,7 @@ class Pointer:
             return []
         if event.button in (WHEEL_UP, WHEEL_DOWN):
             return self._wheel(pane, up=event.button == WHEEL_UP)
-        if (event.released and held) or (event.button == LEFT and (pressed or held)):
+        if (event.released and grabbed) or (event.button == LEFT and (event.is_press or grabbed)):
             return self._select(pane, local, rect)
         return []
 

@@ -7,7 +7,7 @@ from muxd.pane.pane import Pane
 from muxproto.ui.keys import Event
 
 # More keys than anyone can hold down. A terminal that sends no releases would add to them for ever.
-_MOST_HELD = 32
+_MOST_KEYS_DOWN = 32
 
 
 class Releases:
@@ -21,13 +21,13 @@ class Releases:
         if event.button and not event.is_repeat:
             self._pressed_in.pop(event.button, None)
             self._pressed_in[event.button] = list(map(ref, panes))
-            if len(self._pressed_in) > _MOST_HELD:
+            if len(self._pressed_in) > _MOST_KEYS_DOWN:
                 del self._pressed_in[next(iter(self._pressed_in))]
 
     def began_in(self, event: Event, pane: Pane) -> bool:
         """Whether this key is a press, or repeats one that the pane was given."""
-        known = self._pressed_in.get(event.button, [ref(pane)]) if event.is_repeat else [ref(pane)]
-        return ref(pane) in known
+        known = self._pressed_in.get(event.button) if event.is_repeat else None
+        return known is None or ref(pane) in known
 
     def take(self, event: Event, focused: list[Pane]) -> list[Action]:
         """For a repeat, a release, or a modifier's press. `focused` would be given a key now."""

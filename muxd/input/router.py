@@ -84,7 +84,8 @@ class Router:
             elif event.key:
                 dialog.press(event.key)
             return self._outcome(dialog)
-        mode, binding = self._copier.on(pane), None
+        mode = self._copier.on(pane)
+        binding = None
         if mode and not mode.wants_text:
             binding = self._tables.in_copy_mode(event.key)
         if binding is None and not (mode and (mode.wants_text or mode.has_key(event.key))):
@@ -94,7 +95,7 @@ class Router:
         return [Run(binding, otherwise=partial(self._unbound, event))] if binding else []
 
     def take_late(self, role: int, event: Event, seen: Pane | None) -> list[Action]:
-        """For an event from before the focus left the pane that was `seen`, or that pane went."""
+        """For an event typed before the user saw the focus leave `seen`, which is None if gone."""
         if event.kind == keys.AFTERMATH:
             return self._releases.take(event, [])
         if event.kind not in _TYPED or event.whole == keys.NO_KEY:
@@ -123,11 +124,9 @@ class Router:
             return self._to_programs(event, pane)
         if event.kind == keys.PASTE:
             mode.insert(keys.pasted_line(event))
-        return (
-            [SlicedJob(self._copier.use(pane, lambda mode: mode.press(event.key)))]
-            if event.key
-            else []
-        )
+        if not event.key:
+            return []
+        return [SlicedJob(self._copier.use(pane, lambda mode: mode.press(event.key)))]
 
     def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
         _, *others = receivers = self._receivers(pane)

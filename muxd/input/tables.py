@@ -20,11 +20,9 @@ class Tables:
         # The table whose keys need no prefix just now, and the monotonic time when that ends.
         self.repeat = ("", 0.0)
 
-    def option(self, name: str, pane: Pane | None = None) -> Any:
-        """As it is for the client's window, or for one of the panes there."""
-        return self._config().option(
-            name, pane.options if pane else {}, *self._client.window.scopes
-        )
+    def option(self, name: str) -> Any:
+        """The option's value in the client's window."""
+        return self._config().option(name, *self._client.window.scopes)
 
     def is_synchronized(self, pane: Pane, window: WindowLink) -> bool:
         return bool(self._config().option("synchronize_panes", pane.options, *window.scopes))
@@ -66,7 +64,7 @@ class Tables:
 
 
 def copy_binding(config: Config, keys: str, key: str) -> Binding | None:
-    """Beneath muxd's one table, tmux has one for each set of `keys`."""
+    """Looks in muxd's table for copy mode, and then in tmux's for these `keys`, vi or emacs."""
     of_tmux = config.table("copy-mode-vi" if keys == "vi" else "copy-mode")
     binding = config.table(COPY_TABLE).get(key, of_tmux.get(key))
     return None if binding is not None and binding.built_in else binding

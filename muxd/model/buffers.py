@@ -8,8 +8,7 @@ from muxd.base.events import EventStream
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import LimitExceeded, NotFound, UsageError
 
-# Each is a file that the keeper holds open.
-MAX_NAMED = 100
+MAX_NAMED = 100  # each is a file that the keeper holds open
 MAX_LOADED = 16 << 20
 
 
@@ -24,20 +23,18 @@ class Buffer(NamedTuple):
 
     @property
     def sample(self) -> str:
-        return (
-            self.data[:200].decode(errors="replace")[:50].replace("\n", "\\n").replace("\t", "\\t")
-        )
+        start = self.data[:200].decode(errors="replace")[:50]  # a character is up to 4 bytes
+        return start.replace("\n", "\\n").replace("\t", "\\t")
 
     @property
     def variables(self) -> dict[str, str]:
         """For formats."""
-        values = {
-            "name": self.name,
-            "size": len(self.data),
-            "created": self.created,
-            "sample": self.sample,
+        return {
+            "buffer_name": self.name,
+            "buffer_size": str(len(self.data)),
+            "buffer_created": str(self.created),
+            "buffer_sample": self.sample,
         }
-        return {f"buffer_{name}": str(value) for name, value in values.items()}
 
 
 class BufferAdded(NamedTuple):
@@ -86,15 +83,15 @@ class Buffers:
                 self._next_number += 1
             for oldest in [each for each in self if each.automatic][limit - 1 :]:
                 self.remove(oldest)
-            buffer = Buffer(f"buffer{self._next_number}", serial, int(time.time()), True, data)
+            name = f"buffer{self._next_number}"
+            automatic = True
+        elif replaced := self._by_name.get(name):
+            self.remove(replaced)
+            automatic = replaced.automatic
         else:
-            if replaced := self._by_name.get(name):
-                self.remove(replaced)
-            else:
-                self._check_new(name)
-            buffer = Buffer(
-                name, serial, int(time.time()), bool(replaced and replaced.automatic), data
-            )
+            self._check_new(name)
+            automatic = False
+        buffer = Buffer(name, serial, int(time.time()), automatic, data)
         self.adopt(buffer)
         self._events.announce(BufferAdded(buffer))
         return buffer
@@ -106,7 +103,7 @@ class Buffers:
         return self.add(data, limit, name)
 
     def rename(self, buffer: Buffer, name: str) -> None:
-        """It keeps its place in the stack."""
+        """The buffer keeps its place in the stack."""
         if name != buffer.name:
             if replaced := self._by_name.get(name):
                 self.remove(replaced)

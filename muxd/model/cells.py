@@ -44,7 +44,8 @@ class Cell:
             for child in self.children:
                 child.grow(axis, cells)
             return
-        step, turns = 1 if cells > 0 else -1, cycle(self.children)
+        step = 1 if cells > 0 else -1
+        turns = cycle(self.children)
         while cells:
             if (child := next(turns)).slack(axis) or step > 0:
                 child.grow(axis, step)
@@ -145,7 +146,8 @@ def with_divider_moved(node: Node, size: Size, divider: Divider, cells: int) -> 
         if index >= len(parent.children):
             return node
         parent = parent.children[index]
-    axis, siblings = ACROSS if divider.across else DOWN, parent.children
+    axis = ACROSS if divider.across else DOWN
+    siblings = parent.children
     is_there = parent.axis == axis and divider.index + 1 < len(siblings)
     return root.node() if is_there and _move_border(siblings, divider.index, axis, cells) else node
 
@@ -205,7 +207,8 @@ def _in_line(root: Cell, pane: int, axis: int) -> tuple[list[Cell], int] | None:
 
 def _scale(cell: Cell, axis: int, length: int) -> None:
     """Shrinks a cell, and its children in proportion. The last child gets what is left."""
-    before, left, cell.size[axis] = cell.size[axis], length, length
+    before = cell.size[axis]
+    left = cell.size[axis] = length
     least = [child.size[axis] - child.slack(axis) for child in cell.children]
     for at, child in enumerate(cell.children):
         share = length

@@ -13,7 +13,7 @@ from muxd.screen.steps import at_once
 
 MAX_CLOSED = 64
 _OUTPUT_KEPT = 32 << 10
-# Each is saved in one note to the keeper. Past this, a screen is kept without its styles.
+# A closed pane is saved in one message to the keeper. A larger screen is kept without its styles.
 _MOST_PAINTED = 2 << 20
 
 

@@ -65,27 +65,29 @@ class Differences:
         registry.events.subscribe(ModelRebuilt, self._take_as_known)
 
     def _take_as_known(self, _: ModelRebuilt) -> None:
-        """An earlier server's sessions are no news."""
+        """Record an earlier server's sessions without announcing them."""
         for session in self._registry.sessions.values():
             self._sessions[session.id] = _listing(session)
             self._windows |= {window.id: _seen(window) for window in session.windows}
 
     def _compare(self, session: Session) -> None:
         announce, id = self._registry.events.announce, session.id
-        (listed, current), before = _listing(session), self._sessions.pop(id, (Counter(), ""))
+        listed, current = _listing(session)
+        was_listed, was_current = self._sessions.pop(id, (Counter(), ""))
         if listed:
             self._sessions[id] = listed, current
-        if before[1] and current and current != before[1]:
+        if was_current and current and current != was_current:
             announce(WindowSelected(id, current))
-        for window_id in listed - before[0]:
+        for window_id in listed - was_listed:
             announce(WindowLinked(id, window_id))
-        for window_id in before[0] - listed:
+        for window_id in was_listed - listed:
             announce(WindowUnlinked(id, window_id, self._windows[window_id].name))
             if not any(window_id in other for other, _ in self._sessions.values()):
                 del self._windows[window_id]
         for window in session.windows:
             now = _seen(window)
-            was, self._windows[window.id] = self._windows.get(window.id, now), now
+            was = self._windows.get(window.id, now)
+            self._windows[window.id] = now
             if now.focus != was.focus:
                 announce(PaneSelected(window.id, now.focus))
             if (now.size, now.layout) != (was.size, was.layout):

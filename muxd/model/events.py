@@ -13,7 +13,7 @@ from muxd.pane.pane import Pane
 
 
 class SessionChanged(NamedTuple):
-    """Something about the session, its windows or its clients. One without windows has gone."""
+    """The session, its windows or its clients have changed. If it has no windows, it has gone."""
 
     session: Session
 
@@ -227,7 +227,7 @@ class ClientEnded(NamedTuple):
 
 
 class Notice(NamedTuple):
-    """A message that a session's clients should show for a moment, or for so long."""
+    """A message that a session's clients should show for a moment, or for `milliseconds`."""
 
     session: Session
     text: str

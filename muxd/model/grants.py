@@ -29,7 +29,7 @@ class Grant(NamedTuple):
         return Grant(tuple(each for each in possible if each in shared), sessions)
 
     def require(self, right: str, what: str) -> None:
-        """The one check. Raises NotAllowed, in which `what` names the thing that was asked for."""
+        """Raises NotAllowed if the right is lacking. `what` names the thing that was asked for."""
         if right in self.rights:
             return
         if self == READ_ONLY:

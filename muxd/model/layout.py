@@ -91,7 +91,8 @@ def arrange(node: Node, size: Size) -> tuple[dict[int, Rect], list[Divider]]:
             place(node.children[index], _strip(rect, node.across, start, span - 1), (*path, index))
             start += span
 
-    place(node, _whole(node, size), ())
+    cols, rows = map(max, size, minimum(node))
+    place(node, Rect(0, 0, cols, rows), ())
     return panes, dividers
 
 
@@ -132,25 +133,16 @@ def _node_from(data: Any) -> Node:
     raise ValueError(f"not a layout: {data!r:.80}")
 
 
-def _whole(node: Node, size: Size) -> Rect:
-    cols, rows = minimum(node)
-    return Rect(0, 0, max(size[0], cols), max(size[1], rows))
-
-
 def _strip(rect: Rect, across: bool, start: int, length: int) -> Rect:
     if across:
         return Rect(rect.x + start, rect.y, length, rect.rows)
     return Rect(rect.x, rect.y + start, rect.cols, length)
 
 
-def _least_spans(node: Split) -> list[int]:
-    return [minimum(child)[0 if node.across else 1] + 1 for child in node.children]
-
-
 def _spans(node: Split, rect: Rect) -> list[int]:
     """Rounds the borders' positions, not the lengths, so one border's move disturbs no other."""
     total = (rect.cols if node.across else rect.rows) + 1
-    least = _least_spans(node)
+    least = [minimum(child)[0 if node.across else 1] + 1 for child in node.children]
     whole, reserved = sum(node.weights), sum(least)
     spans, start = [], 0
     for weight_so_far, needed in zip(accumulate(node.weights), least, strict=True):

@@ -16,7 +16,7 @@ from muxproto.wire.errors import UsageError
 _MAX_LENGTH = 8192
 _MAX_DEPTH = 64
 _CELL = re.compile(r"([0-9]{1,5})x([0-9]{1,5}),[0-9]+,[0-9]+(?:,[0-9]++(?!x))?")
-_BRACKETS = ("{}", "[]")
+_BRACKETS = (("{", "}"), ("[", "]"))  # by axis
 _INVALID = "invalid layout"
 
 
@@ -65,7 +65,7 @@ def _text(cell: Cell, corner: list[int]) -> str:
     for child in cell.children:
         parts.append(_text(child, corner))
         corner[cell.axis] += child.size[cell.axis] + 1
-    opening, closing = _BRACKETS[cell.axis][0], _BRACKETS[cell.axis][1]
+    opening, closing = _BRACKETS[cell.axis]
     return f"{head}{opening}{','.join(parts)}{closing}"
 
 

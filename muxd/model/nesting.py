@@ -20,7 +20,7 @@ def check_nesting(registry: Registry, terminal: str, shown: Session) -> None:
 
 
 def nested_clients(registry: Registry) -> list[Client]:
-    """For when a pane has come to another session, which a client in that pane may be showing."""
+    """The clients that now run inside the session that they show, as after a pane has moved."""
     return [
         each for each in registry.clients() if _is_inside(registry, each.terminal_id, each.session)
     ]

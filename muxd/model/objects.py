@@ -49,7 +49,7 @@ class FocusHistory:
 
 @dataclass(eq=False)
 class Window:
-    """What a window is, wherever it is listed. `tree` divides its `size` among its panes.
+    """Panes that are shown together. `tree` divides its `size` among its panes.
 
     The size leaves out the status row. With no `name`, a window goes by that of its program.
     An `id` is never used again. `links` are the places where sessions list it, oldest first.
@@ -75,7 +75,7 @@ class Window:
 
 
 class _Shared(Generic[T]):
-    """An attribute of a window that is kept in its contents."""
+    """An attribute of a `WindowLink` that is stored in its `Window`."""
 
     def __set_name__(self, _: type, name: str) -> None:
         self._name = name
@@ -90,10 +90,7 @@ class _Shared(Generic[T]):
 
 @dataclass(eq=False)
 class WindowLink:
-    """Panes that are shown together, at their `index` in one session.
-
-    A linked window is several of these with the same `contents`.
-    """
+    """A window (`contents`) at its `index` in one session. A linked window has several links."""
 
     session: KeptByReference["Session"]
     index: KeptOnDisk[int]
@@ -131,7 +128,7 @@ class WindowLink:
 
     @property
     def focus(self) -> Pane:
-        """For scripts and newcomers: the pane that anyone focused last."""
+        """For scripts and new clients: the pane that anyone focused last."""
         return self.focus_history.latest(self.__contains__) or self.panes[0]
 
     @property
@@ -150,8 +147,7 @@ class WindowLink:
     @property
     def viewers(self) -> list["Client"]:
         """The clients that have it in view, in any session."""
-        links = self.links
-        return [each for link in links for each in link.session.clients if each.window is link]
+        return [each for link in self.links for each in link.session.clients if each.window is link]
 
     @property
     def scopes(self) -> tuple[Options, ...]:
@@ -172,11 +168,9 @@ class WindowLink:
     @property
     def is_linked(self) -> bool:
         """Whether it is listed anywhere but at this place in its own session's group."""
-        return any(
-            each.index != self.index or not each.session.is_grouped_with(self.session)
-            for each in self.links
-            if each is not self
-        )
+        in_group = self.session.is_grouped_with
+        others = (each for each in self.links if each is not self)
+        return any(each.index != self.index or not in_group(each.session) for each in others)
 
     @property
     def is_in_view(self) -> bool:
@@ -243,7 +237,7 @@ class Session:
 
     @property
     def clients(self) -> list["Client"]:
-        """Those that count as attached."""
+        """The clients that count as attached."""
         return [client for client in self.all_clients if client.is_connected]
 
     @property
@@ -369,7 +363,7 @@ class Client:
 
     @property
     def may_type(self) -> bool:
-        """One that may not also sets no size, moves no shared focus and tells no program of it."""
+        """If not, it also sets no size, moves no shared focus, and causes no focus reports."""
         return TYPE in self.grant.rights
 
     @property
@@ -395,10 +389,9 @@ class Client:
         return self.disconnected_at is None
 
     def focus_in(self, window: WindowLink) -> Pane:
-        own = (
-            None if window.session.shares_focus else self.focus_history.latest(window.__contains__)
-        )
-        return own or window.focus
+        if window.session.shares_focus:
+            return window.focus
+        return self.focus_history.latest(window.__contains__) or window.focus
 
 
 def most_active(clients: list[Client]) -> Client | None:

@@ -44,7 +44,7 @@ class PublicEvent(NamedTuple):
 
 
 class PublicEvents:
-    """Announces each of those again as a `PublicEvent`. A feature calls `publish` for its own."""
+    """Announces `PUBLIC_NAMES` events again as `PublicEvent`s. Features `publish` their own."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry

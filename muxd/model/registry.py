@@ -59,7 +59,7 @@ class Registry:
         self.marked_link: WindowLink | None = None
         # These go up with every change, and every change of a setting, for whoever keeps a result.
         self.revision = self.settings_revision = 0
-        # Of the latest panes and sessions to exit, by id and by name.
+        # The exit statuses of the latest panes and sessions to exit, by id and by name.
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()
         self.last_activity = 0
@@ -109,7 +109,7 @@ class Registry:
         return [s for _, s in sorted(self.sessions.items()) if s.exit_status is None]
 
     def clients(self) -> list[Client]:
-        """Those that count as attached."""
+        """The clients that count as attached."""
         return [client for client in self.clients_by_id.values() if client.is_connected]
 
     def all_clients(self) -> list[Client]:
@@ -198,13 +198,15 @@ class Registry:
             self.last_activity = max(self.last_activity, client.active_at)
             if client.popup:
                 pane = client.popup.pane
-                self.popups[pane], self.panes[pane.id] = client, pane
+                self.popups[pane] = client
+                self.panes[pane.id] = pane
         if session.exit_status is not None:
             self.exited.append(session)
         for window in session.windows:
             self.windows_by_id[window.id] = window.contents
             for pane in window.panes if window is window.links[0] else ():
-                self.windows[pane], self.panes[pane.id] = window, pane
+                self.windows[pane] = window
+                self.panes[pane.id] = pane
                 self.events.announce(events.PaneListed(pane))
         if session.group:
             self._groups.agree(self.sessions.values())
@@ -213,16 +215,12 @@ class Registry:
     def remove(self, session: Session) -> None:
         """Take a session off the list. Clients that are left in it are shown how it exited."""
         status = session.exit_status or 0
+        client_status = 1 if known(status) is None else status
         message = f"session {printable(session.name)} exited with {in_words(status)}"
         with self.changing(session):
             self.shelter_clients(session)
             for client in session.all_clients.copy():
-                self.dismiss(
-                    client,
-                    Farewell(
-                        "exited", message, 1 if known(status) is None else status, client.pane.id
-                    ),
-                )
+                self.dismiss(client, Farewell("exited", message, client_status, client.pane.id))
             del self.sessions[session.name]
             if session in self.exited:
                 self.exited.remove(session)
@@ -256,6 +254,7 @@ class Registry:
             self.events.announce(events.ClientSwitched(session.name, client.id))
 
     def shelter_clients(self, session: Session) -> None:
+        """Move an ending session's clients to another, if `detach_on_destroy` says so."""
         if not session.all_clients:
             return
         others = [each for each in self.running() if each is not session and each.windows]
@@ -298,11 +297,11 @@ class Registry:
         return link if is_still_so else self.window_of(self.marked)
 
     def sessions_of_only(self, pane: Pane) -> list[Session]:
-        """Those that have no other pane."""
+        """The sessions that have no other pane than this."""
         contents = self.windows[pane].contents
-        sessions = dict.fromkeys(
-            link.session for link in contents.links if len(contents.members) == 1
-        )
+        if len(contents.members) != 1:
+            return []
+        sessions = dict.fromkeys(link.session for link in contents.links)
         return [each for each in sessions if all(w.contents is contents for w in each.windows)]
 
     def _follow_links(self) -> None:

@@ -41,18 +41,14 @@ def _size_now(window: WindowLink, config: Config) -> Size:
     rule = config.option("window_size", *window.scopes)
     if rule == "manual" or (active := most_active(sized)) is None:
         return window.pinned or window.size
-    cols, rows = zip(
-        *(
-            size_for(window, each, config, each.session.is_simple)
-            for each in ([active] if rule == "latest" else sized)
-        ),
-        strict=True,
-    )
+    counted = [active] if rule == "latest" else sized
+    sizes = (size_for(window, each, config, each.session.is_simple) for each in counted)
+    cols, rows = zip(*sizes, strict=True)
     return (min(cols), min(rows)) if rule == "smallest" else (max(cols), max(rows))
 
 
 def status_rows(config: Config, own: Options, simple: bool) -> int:
-    """How many a session with these options shows, if any. A `simple` one has one pane."""
+    """The status line's height in a session with these options. A `simple` one has one pane."""
     is_shown = {"on": True, "off": False}.get(config.option("status", own), not simple)
     return int(config.option("status_rows", own)) if is_shown else 0
 
@@ -66,11 +62,9 @@ def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: 
     """The size that a window takes while this is the most active of the clients that view it."""
     if window.pinned or viewer is None or not all(viewer.size):
         return window.pinned or window.size
-    return (
-        viewer.size
-        if viewer.is_control
-        else area(viewer.size, config, viewer.session.options, simple)
-    )
+    if viewer.is_control:
+        return viewer.size
+    return area(viewer.size, config, viewer.session.options, simple)
 
 
 def _keep_in_sight(client: Client, session: Session) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class ModelRebuilt(NamedTuple):
-    """The model now holds the last server's sessions, whose present state is no news."""
+    """The model now holds the last server's sessions, which are not announced as new."""
 
 
 class HandingOver(NamedTuple):

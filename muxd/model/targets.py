@@ -59,7 +59,7 @@ def latest(sessions: Iterable[Session], unattached_first: bool = False) -> Sessi
 
 
 def of_pane(registry: Registry, pane: Pane | None) -> Target | None:
-    """In the session that was used last, of those that list its window."""
+    """The pane as a target, in the most recently used session that lists its window."""
     if pane is None or pane not in registry.windows:
         return None
     session = latest(link.session for link in registry.windows[pane].links)
@@ -68,7 +68,7 @@ def of_pane(registry: Registry, pane: Pane | None) -> Target | None:
 
 
 def check_scope(grant: Grant, session_name: str | None, written: str) -> None:
-    """The error is the same whether or not the thing exists, so that it tells of nothing."""
+    """The error is the same whether or not the thing exists, so that it reveals nothing."""
     if not grant.covers(session_name):
         names = ", ".join(map(quoted, grant.sessions or ()))
         noun = "session" if len(grant.sessions or ()) == 1 else "sessions"

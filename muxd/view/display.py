@@ -4,7 +4,7 @@ Theory of operation
 
 A pane never waits for a display. Its output goes into its ring (a buffer of the latest bytes) and
 its emulated screen, and the display sends from one of the two while the pacer has room, that is,
-while little is unacknowledged. Nothing else queues output, so a slow terminal costs no memory.
+while little is unacknowledged. It keeps only an offset, so falling behind costs no memory.
 
 If one pane of the terminal's size is all there is to show, the display paints that pane's history
 and screen (REPAINTING), and then forwards the ring's bytes unchanged (DIRECT). If the ring
@@ -14,8 +14,8 @@ Frames have no backlog: each is drawn from the present state. A suspended client
 (STOPPED). states.py lists the transitions, and only `_happened` makes them.
 
 `run` is the display's one task. It takes a step of the present state, and sleeps until it is woken
-or the step's delay is over. Each step works out afresh what should be shown, so callers only note
-that something changed, and many changes cost one step.
+or the step's delay is over. Each step works out afresh what should be shown, so most callers only
+note that something changed, and many changes cost one step.
 
 Waking the task would delay every echo, so `output_arriving`, `output_shown` and `acknowledged` also
 send, from their caller's task: a stream's next bytes, or the answer to a key. They never wait or

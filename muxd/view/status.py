@@ -1,4 +1,4 @@
-"""Fits the parts of the status line, and a message, to the width of a terminal."""
+"""Fits the status line, a message or a prompt to the width of a terminal."""
 
 import re
 from typing import NamedTuple
@@ -88,6 +88,13 @@ def message_lines(text: str, cols: int, most: int, style: Style) -> list[Line]:
     line = line_of(text[: cols * most], style)
     starts = range(0, len(line.cells), cols)[:most]
     return [line.cut(start, start + cols).padded(cols, style) for start in starts]
+
+
+def input_row(before: str, after: str, cols: int, style: Style) -> tuple[Line, int]:
+    """A full row, slid so that the cursor between its two parts shows, and the cursor's column."""
+    x = len(line_of(before).cells)
+    start = max(x - cols + 1, 0)
+    return line_of(before + after, style).cut(start, start + cols).padded(cols, style), x - start
 
 
 def _ranges(part: Drawn, x: int, kind: str, argument: str = "") -> list[Range]:

@@ -38,11 +38,3 @@ def with_position(line: Line, position: str, width: int) -> Line:
     if len(position) > width:
         return line
     return line.overlaid(width - len(position), line_of(position, NOTICE))
-
-
-def bar(before: str, after: str, width: int) -> tuple[Line, int]:
-    """A full row, slid so that the cursor between its two parts shows, and the cursor's column."""
-    column = len(line_of(before).cells)
-    start = max(column - width + 1, 0)
-    line = line_of(before + after, NOTICE).cut(start, start + width)
-    return line.padded(width, NOTICE), column - start

@@ -8,6 +8,7 @@ from muxd.input.copying.hints import Hint, hints_in
 from muxd.input.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
 from muxd.input.copying.prompts import last_output, to_prompt
 from muxd.input.copying.search import Search
+from muxd.input.copying.search_bar import PROMPTS, SearchBar, step_of
 from muxd.input.copying.selection import Region, Selection, Shape
 from muxd.input.copying.state import CopyState
 from muxd.input.copying.text import Spot, Text
@@ -17,11 +18,9 @@ from muxd.screen.line import BLANK, line_of
 from muxd.screen.steps import Steps, at_once
 from muxd.screen.style import Style
 from muxd.view.frame import Picture
-from muxproto.ui.line_editor import LineEditor
 from muxproto.wire.errors import NotFound
 
 _MAX_COUNT = 99_999
-_PROMPTS = {"search-down": "(search down) ", "search-up": "(search up) ", "go-to-line": "(line) "}
 _SHAPES: dict[str, Shape] = {
     "select-characters": "characters",
     "select-between": "between",
@@ -31,10 +30,6 @@ _SHAPES: dict[str, Shape] = {
 }
 _SELECT_ACTIONS: dict[str, str] = {shape: action for action, shape in _SHAPES.items()}
 _CLICK_SHAPES: dict[int, Shape] = {2: "words", 3: "lines"}
-
-
-def _step(action: str) -> int:
-    return -1 if action.endswith(("up", "left", "reverse")) else 1
 
 
 class CopyMode:
@@ -57,13 +52,7 @@ class CopyMode:
         self._count = 0
         self._awaiting_target: Jump | None = None
         self._jump: Jump | None = None
-        self._prompt: str | None = None
-        self._editor = LineEditor()
-        self._search: Search | None = None
-        self._search_step = 1
-        self._searched_in_prompt = False
-        self._match: Region | None = None
-        self._notice = ""
+        self._bar = SearchBar(self._text, self._view)
         self._shows_position = True
         # While labels show: those that are left, without the letters that have been typed.
         self._hints: list[Hint] = []
@@ -80,7 +69,7 @@ class CopyMode:
     @property
     def wants_text(self) -> bool:
         """Whether the next key is part of an answer, and so means nothing in any table."""
-        return bool(self._prompt or self._awaiting_target or self._hints)
+        return bool(self._bar.prompt or self._awaiting_target or self._hints)
 
     def has_key(self, key: str) -> bool:
         return key in OWN_KEYS["emacs" if self._emacs else "vi"]
@@ -94,26 +83,26 @@ class CopyMode:
             "copy_cursor_word": at_once(word.read(self._text)).strip(),
             "copy_cursor_x": view.cursor.x,
             "copy_cursor_y": view.cursor.y - view.top,
-            "pane_search_string": self._search.needle if self._search else "",
+            "pane_search_string": self._bar.search.needle if self._bar.search else "",
             "rectangle_toggle": self._in_block,
             "scroll_position": view.scrolled,
             "selection_present": self.selecting,
         }
 
     def state(self) -> CopyState:
-        def fixed(spot: Spot) -> Spot:
+        def absolute(spot: Spot) -> Spot:
             return Spot(spot.y + self._first_line, spot.x)
 
         view, selection, awaited = self._view, self._selection, self._awaiting_target
         return CopyState(
             keys="emacs" if self._emacs else "vi",
-            top=fixed(Spot(view.top, view.left)),
-            cursor=fixed(view.cursor),
-            selection=selection and (fixed(selection.anchor), selection.shape),
-            mark=self._saved_spot and fixed(self._saved_spot),
-            search=(self._search.needle, self._search_step) if self._search else None,
-            prompt=self._prompt,
-            typed=self._editor.state(),
+            top=absolute(Spot(view.top, view.left)),
+            cursor=absolute(view.cursor),
+            selection=selection and (absolute(selection.anchor), selection.shape),
+            mark=self._saved_spot and absolute(self._saved_spot),
+            search=(self._bar.search.needle, self._bar.step) if self._bar.search else None,
+            prompt=self._bar.prompt,
+            typed=self._bar.editor.state(),
             jump=next((name for name, jump in JUMPS.items() if jump == awaited), None),
             repeats=self._count,
             shows_hints=bool(self._hints),
@@ -123,22 +112,22 @@ class CopyMode:
     def restore(self, state: CopyState) -> None:
         text, view = self._text, self._view
 
-        def here(spot: Spot) -> Spot:
+        def in_text(spot: Spot) -> Spot:
             y = clamp(spot.y - self._first_line, 0, text.rows[-1])
             return Spot(y, clamp(spot.x, 0, text.cols - 1))
 
-        view.shift(here(state.top).y - view.top)
-        view.place(here(state.cursor))
+        view.shift(in_text(state.top).y - view.top)
+        view.place(in_text(state.cursor))
         if state.selection:
             anchor, shape = state.selection
-            self._selection = Selection(here(anchor), _SHAPES[_SELECT_ACTIONS[shape]])
+            self._selection = Selection(in_text(anchor), _SHAPES[_SELECT_ACTIONS[shape]])
         if state.search:
-            self._search = Search(text, state.search[0])
-            self._search_step = state.search[1]
-        self._saved_spot = state.mark and here(state.mark)
-        self._prompt = state.prompt
+            self._bar.search = Search(text, state.search[0])
+            self._bar.step = state.search[1]
+        self._saved_spot = state.mark and in_text(state.mark)
+        self._bar.prompt = state.prompt
         self._count = state.repeats
-        self._editor.restore(*state.typed)
+        self._bar.editor.restore(*state.typed)
         self._awaiting_target = JUMPS.get(state.jump or "")
         self._hints = hints_in(text, view.rows) if state.shows_hints else []
         self._is_only_for_hints = False
@@ -159,16 +148,13 @@ class CopyMode:
         if self._shows_position and not self._hints:
             position = f"[{view.scrolled}/{view.history}]"
             lines[0] = drawing.with_position(lines[0], position, view.width)
-        if self._prompt:
-            typed, at = self._editor.text, self._editor.cursor
-            lines[-1], x = drawing.bar(_PROMPTS[self._prompt] + typed[:at], typed[at:], view.width)
-            cursor = x, view.height - 1
-        elif self._notice:
-            lines[-1], _ = drawing.bar("", self._notice, view.width)
+        if self._bar.prompt or self._bar.notice:
+            lines[-1], x = self._bar.row()
+            cursor = (x, view.height - 1) if self._bar.prompt else cursor
         return Picture(lines, cursor)
 
     def press(self, key: str) -> Steps[None]:
-        self._notice = ""
+        self._bar.notice = ""
         self._pressed_at = None
         count = self._count
         self._count = 0
@@ -177,8 +163,11 @@ class CopyMode:
         digit = key.removeprefix("M-")
         if self._hints:
             self._pick(key)
-        elif self._prompt:
-            yield from self._type(self._prompt, key)
+        elif (prompt := self._bar.prompt) and key in ("Enter", "C-j"):
+            self._bar.prompt = None
+            yield from self._answer(prompt, self._bar.editor.accept())
+        elif prompt:
+            yield from self._bar.press(key, self._keymap)
         elif jump:
             if len(target := " " if key == "Space" else key) == 1:
                 self._jump = jump._replace(target=target)
@@ -191,7 +180,7 @@ class CopyMode:
 
     def do(self, action: str, text: str = "") -> Steps[None]:
         """Carry out an action by its name. `text` answers what it would ask. Raises MuxError."""
-        self._notice = ""
+        self._bar.notice = ""
         self._pressed_at = None
         self._hints = []
         self._is_only_for_hints &= action == "hints"
@@ -203,8 +192,8 @@ class CopyMode:
         elif action in JUMPS:
             self._awaiting_target = JUMPS[action]
             self._count = count
-        elif text and action in _PROMPTS:
-            self._searched_in_prompt = False
+        elif text and action in PROMPTS:
+            self._bar.searched_in_prompt = False
             yield from self._answer(action, text)
         elif action != "escape" or not count:
             yield from self._act(action, count or 1)
@@ -214,12 +203,12 @@ class CopyMode:
 
     def insert(self, text: str) -> None:
         """A match never spans lines, so only a paste's first line is taken."""
-        if self._prompt:
-            self._editor.insert("".join(text.splitlines()[:1]))
+        if self._bar.prompt:
+            self._bar.editor.insert("".join(text.splitlines()[:1]))
 
     def scroll(self, rows: int) -> None:
         view = self._view
-        self._notice = ""
+        self._bar.notice = ""
         self._hints = []
         self._is_only_for_hints = False
         view.shift(rows)
@@ -227,8 +216,8 @@ class CopyMode:
             self._to_row(clamp(view.cursor.y, view.top, view.rows[-1]))
 
     def point(self, x: int, y: int, clicks: int) -> None:
-        self._prompt = None
-        self._notice = ""
+        self._bar.prompt = None
+        self._bar.notice = ""
         self._pressed_at = spot = self._view.spot_at(x, y)
         self._view.place(spot)
         shape = _CLICK_SHAPES.get(clicks)
@@ -250,28 +239,26 @@ class CopyMode:
             yield from self._copy()
 
     def _act(self, action: str, count: int) -> Steps[None]:
-        view, step = self._view, _step(action)
+        view, step = self._view, step_of(action)
         match action:
             case _ if action in MOTIONS:
                 yield from self._move(MOTIONS[action], count)
             case _ if action in _SHAPES:
                 self._select(_SHAPES[action])
-            case _ if action in _PROMPTS:
-                self._prompt = action
-                self._searched_in_prompt = False
-                self._editor.reset()
+            case _ if action in PROMPTS:
+                self._bar.ask(action)
             case "left" | "right":
                 yield from self._move(lambda _, spot: self._beside(spot, step), count)
             case "jump-again" | "jump-reverse" if self._jump:
                 jump = self._jump._replace(step=self._jump.step * step)
                 yield from self._move(jump.motion, count)
             case "search-again" | "search-reverse":
-                yield from self._find(self._search_step * step, count)
+                yield from self._bar.find(self._bar.step * step, count)
             case "search-word-down" | "search-word-up":
                 word = yield from Selection(view.cursor, "words").region(self._text, view.cursor)
                 if needle := (yield from word.read(self._text)):
                     view.place(word.start)
-                    yield from self._start_search(needle, step, count)
+                    yield from self._bar.start_search(needle, step, count)
             case "other-end" if self._selection:
                 anchor, shape = self._selection
                 self._selection = Selection(view.cursor, shape)
@@ -376,8 +363,8 @@ class CopyMode:
         copied = ""
         if self._selection:
             copied = yield from self._selection.read(self._text, self._view.cursor)
-        elif self._match and self._match.start == self._view.cursor:
-            copied = yield from self._match.read(self._text)
+        elif self._bar.match and self._bar.match.start == self._view.cursor:
+            copied = yield from self._bar.match.read(self._text)
         self._finish(copied)
 
     def _pick(self, key: str) -> None:
@@ -385,68 +372,25 @@ class CopyMode:
         if left and not left[0].label:
             self._finish(left[0].text)
         elif left or key in ("Escape", "C-c", "C-g", "q"):
-            self._hints, self.done = left, self._is_only_for_hints and not left
+            self._hints = left
+            self.done = self._is_only_for_hints and not left
 
     def _finish(self, copied: str) -> None:
         self.done = True
         self.copied = copied or None
 
-    def _type(self, prompt: str, key: str) -> Steps[None]:
-        if key in ("Escape", "C-c", "C-g"):
-            self._prompt = None
-        elif key in ("Enter", "C-j"):
-            self._prompt = None
-            yield from self._answer(prompt, self._editor.accept())
-        elif key in ("C-s", "C-r") and prompt != "go-to-line":
-            self._prompt = self._keymap[key]
-            if self._search and not self._editor.text:
-                self._editor.reset(self._search.needle)
-            yield from self._start_search(self._editor.text, _step(self._prompt))
-        else:
-            self._editor.press(key)
-
     def _answer(self, prompt: str, typed: str) -> Steps[None]:
         if prompt != "go-to-line":
-            # C-s or C-r in the prompt may have gone to a match already.
-            if not (self._searched_in_prompt and self._search and self._search.needle == typed):
-                yield from self._start_search(typed, _step(prompt))
-            elif self._match is None:
-                self._notice = f"not found: {typed}"
+            yield from self._bar.submit(typed, step_of(prompt))
         elif typed.strip().isdecimal():
             self.scroll(self._view.scrolled - int(typed))
         elif typed:
-            self._notice = f"not a number: {typed}"
-
-    def _start_search(self, needle: str, step: int, count: int = 1) -> Steps[None]:
-        """With no needle, the last one is used again."""
-        if needle:
-            self._search = Search(self._text, needle)
-        self._search_step, self._searched_in_prompt = step, self._prompt is not None
-        yield from self._find(step, count)
-
-    def _find(self, step: int, count: int) -> Steps[None]:
-        if self._search is None:
-            return
-        for _ in range(count):
-            self._match = yield from self._search.next(self._view.cursor, step)
-            if self._match is None:
-                self._notice = f"not found: {self._search.needle}"
-                return
-            in_view = all(y in self._view.rows for y in self._match.rows)
-            self._view.place(self._match.start)
-            if not in_view:
-                self._view.centre()
-            yield None
+            self._bar.notice = f"not a number: {typed}"
 
     def _highlights(self, selected: Style) -> Iterator[tuple[Region, Style]]:
-        search, view = self._search, self._view
+        view = self._view
         yield from ((hint.region, drawing.MATCH) for hint in self._hints)
-        if self._prompt not in (None, "go-to-line") and self._editor.text:
-            search = Search(self._text, self._editor.text)
-            if not any(search.touching(view.rows)):
-                search.try_as_expression()
-        for match in search.touching(view.rows) if search else ():
-            yield match, drawing.CURRENT_MATCH if match == self._match else drawing.MATCH
+        yield from self._bar.highlights()
         if self._selection:
             region = at_once(self._selection.region(self._text, view.cursor, view.rows))
             yield region, selected

@@ -10,7 +10,8 @@ from muxd.screen.steps import Steps
 Motion = Callable[[Text, Spot], Steps[Spot]]
 # Sorts characters into kinds. A word is a run of one kind, and blanks are kind 0.
 Kind = Callable[[str], int]
-_OPENING, _CLOSING = "([{", ")]}"
+_OPENING = "([{"
+_CLOSING = ")]}"
 
 
 def word_kind(character: str) -> int:

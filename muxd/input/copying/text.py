@@ -8,8 +8,7 @@ from muxd.screen.grid import Grid
 from muxd.screen.line import GAP, TAIL, Line
 from muxd.screen.steps import Steps
 
-# A block takes about half a millisecond to read.
-_BLOCK_ROWS = 16
+_BLOCK_ROWS = 16  # these take about half a millisecond to read
 _CACHED_BLOCKS = 64
 
 
@@ -53,7 +52,7 @@ class Text:
         return max(len(line.cells.rstrip(" " + GAP)), line.tabs[-1].end if line.tabs else 0)
 
     def string(self, y: int, start: int = 0, end: int | None = None, tabs: bool = False) -> str:
-        """The text in a range of columns, with the blanks that the row leaves unsaid."""
+        """The text in a range of columns, padded with blanks past the end of the row."""
         line = self._with_tabs(y) if tabs else self.line(y)
         end = self.cols if end is None else end
         return line.text(start, end) + " " * (end - max(start, len(line.cells)))
