@@ -68,9 +68,8 @@ class Composer:
         if self._uncovered is None or pane not in self._uncovered[1]:
             return None
         decorations, places = self._uncovered
-        return with_picture(
-            frame, places[pane], self._uncovered_picture(decorations, pane, places[pane])
-        )
+        rect = places[pane]
+        return with_picture(frame, rect, self._uncovered_picture(decorations, pane, rect))
 
     def shows_as_printed(self, pane: Pane) -> bool:
         """Whether plain text that this pane prints would appear as it is, at the frame's cursor."""
@@ -85,9 +84,8 @@ class Composer:
         session, window, focus = client.session, client.window, client.pane
         status = min(status_rows(config, session.options, session.is_simple), rows - 1)
         place = FormatContext(self._world, window, focus, client)
-        decorations = self.decorations.get(
-            (cols, status), partial(decorations_for, place, cols, status)
-        )
+        make = partial(decorations_for, place, cols, status)
+        decorations = self.decorations.get((cols, status), make)
         zoomed = window.zoomed is focus
         rects = {focus: window.area} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
@@ -117,21 +115,17 @@ class Composer:
     def _uncovered_picture(
         self, decorations: Decorations, pane: Pane, rect: Rect
     ) -> Picture | PaintedPicture:
-        fits = (
-            self._has_true_color
-            and pane.size == rect.size
-            and self._is_unchanged(decorations, pane)
-        )
-        if fits and (picture := self.pictures.painted(pane)):
+        fits = self._has_true_color and pane.size == rect.size
+        is_as_printed = fits and self._is_unchanged(decorations, pane)
+        if is_as_printed and (picture := self.pictures.painted(pane)):
             return picture if pane is self._client.pane else picture._replace(cursor=None)
         return self._picture(decorations, pane, rect)
 
     def _picture(self, decorations: Decorations, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
         cover = self._scene.covers.get(pane)
-        picture = (
-            cover.picture(rect.size, decorations.selection) if cover else self.pictures.of(pane)
-        )
+        selected = decorations.selection
+        picture = cover.picture(rect.size, selected) if cover else self.pictures.of(pane)
         lines, cursor, hidden = picture
         # A pane that someone else has zoomed is larger than its place.
         top = _viewport_start(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))

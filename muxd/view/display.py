@@ -4,7 +4,7 @@ Theory of operation
 
 A pane never waits for a display. Its output goes into its ring (a buffer of the latest bytes) and
 its emulated screen, and the display sends from one of the two while the pacer has room, that is,
-while little is unacknowledged. It keeps only an offset, so falling behind costs no memory.
+while little is unacknowledged. It keeps an offset and no queue, so lagging costs no memory.
 
 If one pane of the terminal's size is all there is to show, the display paints that pane's history
 and screen (REPAINTING), and then forwards the ring's bytes unchanged (DIRECT). If the ring
