@@ -76,7 +76,10 @@ class _Attached:
         except Over as over:
             if over.said_so:
                 self._foreground.finish_output()
-            self._say_leaving()
+            if not self._detaching:
+                # Otherwise the server would take this for a lost link, and wait for us.
+                self._link.send(messages.Detach())
+                self._link.flush()
             self._foreground.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
                 complain(over.message)
@@ -95,10 +98,12 @@ class _Attached:
         """With a deadline, the user is leaving, and no more keys are taken."""
         terminal, keyboard, picker = self._terminal, self._keyboard, self._picker
         self._attachment.send_due()
-        wake_at, links = min(deadline, self._attachment.remark_on_loss()), [self._link]
+        wake_at = min(deadline, self._attachment.remark_on_loss())
+        links = [self._link]
         if picker:
             picker.draw()
-            wake_at, links = min(wake_at, picker.due), links + picker.links
+            wake_at = min(wake_at, picker.due)
+            links += picker.links
         is_staying = deadline == NEVER
         reading = [wakeup := self._foreground.wakeup]
         if is_staying and self._takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
@@ -267,7 +272,8 @@ class _Attached:
 
     def _part(self) -> str:
         """Leave this server, once it has the input or has had a moment. Returns its last word."""
-        keyboard, deadline = self._keyboard, time.monotonic() + _PARTING_SECONDS
+        keyboard = self._keyboard
+        deadline = time.monotonic() + _PARTING_SECONDS
         self._detaching = True
         try:
             while keyboard.undelivered and time.monotonic() < deadline:
@@ -286,9 +292,3 @@ class _Attached:
         except MuxError:
             pass
         return ""
-
-    def _say_leaving(self) -> None:
-        """Tell the server that this is no lost link, so that it keeps no place or farewell."""
-        if not self._detaching:
-            self._link.send(messages.Detach())
-            self._link.flush()

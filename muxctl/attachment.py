@@ -64,7 +64,9 @@ class TerminalAttachment:
         self.args = args
         self._then = then
         self.session = self.client = self._instance = ""
-        self.is_joined = self._is_covered = self._prefix_was_pending = False
+        self._is_joined = False
+        self._is_covered = False
+        self._prefix_was_pending = False
         # What the server would ignore, since it has not attached us yet.
         self._early: list[Message] = []
         # Output is discarded until the server has echoed each `continue`.
@@ -80,22 +82,22 @@ class TerminalAttachment:
         return self._keyboard.queue.has_keys
 
     def send_input(self) -> None:
-        while self.is_joined and (message := self._keyboard.queue.next_message()):
+        while self._is_joined and (message := self._keyboard.queue.next_message()):
             self.link.send(message)
             self.link.flush()
 
     def send_due(self) -> None:
-        terminal, keyboard, send = self._terminal, self._keyboard, self.link.send
+        terminal, keyboard = self._terminal, self._keyboard
         self.send_input()
         is_busy = terminal.unwritten and time.monotonic() < self._acknowledged_at + _ACK_SECONDS
         if terminal.to_acknowledge > 0 and not is_busy:
-            send(messages.OutputAck(count=terminal.to_acknowledge))
+            self.link.send(messages.OutputAck(count=terminal.to_acknowledge))
             terminal.to_acknowledge = 0
             self._acknowledged_at = time.monotonic()
         if keyboard.probe_due:
             self._probe()
-        if keyboard.report and self.is_joined:
-            send(keyboard.report)
+        if keyboard.report and self._is_joined:
+            self.link.send(keyboard.report)
             keyboard.report = None
 
     def receive(self, readable: list[int]) -> list[Message]:
@@ -108,8 +110,9 @@ class TerminalAttachment:
             raise self._server_lost() from None
         for message in received:
             self._obey(message)
-        if self.link.lost_at and self.is_joined:
-            self.is_joined, self._prefix_was_pending = False, self._keyboard.prefix_delivered
+        if self.link.lost_at and self._is_joined:
+            self._is_joined = False
+            self._prefix_was_pending = self._keyboard.prefix_delivered
             self._keyboard.link_is_lost(True)
         return received
 
@@ -138,7 +141,7 @@ class TerminalAttachment:
 
     def go_on(self) -> None:
         cols, rows = self._terminal.size()
-        self._echoes_due = self._echoes_due + 1
+        self._echoes_due += 1
         self._remark = ""
         self._tell(messages.Continue(cols=cols, rows=rows, mark=self._terminal.mark))
 
@@ -179,7 +182,7 @@ class TerminalAttachment:
         return Over(f"lost the server{where}{self.about_undelivered()}", 1)
 
     def _tell(self, message: Message) -> None:
-        if self.is_joined:
+        if self._is_joined:
             self.link.send(message)
         else:
             self._early.append(message)
@@ -188,9 +191,11 @@ class TerminalAttachment:
         if self.client and welcome.instance != self._instance:
             raise self._server_lost()
         check_release(welcome, self.link.place)
-        command, args, resume = self._command, self.args, None
+        command, args = self._command, self.args
+        resume = None
         if self.session:
-            command, resume = find("attach"), vars(self._resumption())
+            command = find("attach")
+            resume = vars(self._resumption())
             args = {"name": self.session, "read_only": args.get("read_only")}
             self._keyboard.report_again()
         elif self.client and command.name == "new" and not isinstance(self.link.place, str):
@@ -204,7 +209,7 @@ class TerminalAttachment:
             messages.Request(id=_ATTACH, command=command.name, args=args, caller=who, resume=resume)
         )
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
-        self.is_joined = False
+        self._is_joined = False
         self._echoes_due = 0
         self._remark = ""
         self._early = [messages.Suspend()] if self._is_covered else []
@@ -253,7 +258,7 @@ class TerminalAttachment:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
             raise ProtocolError("the server's answer to attach names no session")
         self.session = result["session"]
-        self.is_joined = True
+        self._is_joined = True
         self.link.pass_descriptor(self._terminal.fd)
         if isinstance(self.link.place, str):
             self.link.send(messages.ShareTerminal())

@@ -10,8 +10,7 @@ from muxctl.options import OPTIONS, take_options
 from muxctl.streams import complain, read
 from muxctl.values import MAX_PART
 from muxproto import __version__
-from muxproto.commands import parsing
-from muxproto.commands.report import MALFORMED, exit_status, malformed_answer, report
+from muxproto.commands import parsing, report
 from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, write
 from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
@@ -107,10 +106,10 @@ def _run(words: list[str], launched: Launched | None) -> int:
     try:
         with client:
             return _ask(client, command, args)
-    except MALFORMED as error:
+    except report.MALFORMED as error:
         if client.host is None:
             raise
-        raise malformed_answer(command.name, error) from None
+        raise report.malformed_answer(command.name, error) from None
 
 
 def _unwind_on_signals() -> None:
@@ -142,17 +141,16 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
     elif command.name == "send" and "text" not in args:
-        parts = _input()
-        flags = {name: name in args for name in ("enter", "paste")}
-        value = {"mark": client.send(args["target"], parts, **flags)}
+        mark = client.send(args["target"], _input(), enter="enter" in args, paste="paste" in args)
+        value = {"mark": mark}
     else:
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
         if command.name == "shell" and _has_input_to_give(is_detached="detached" in args):
             client.requester.source = 0
             args["input"] = True
         value = client.call(command.name, write, **args)
-    write(report(command.name, args, value).encode())
-    if (status := exit_status(command.name, value)) is None:
+    write(report.report(command.name, args, value).encode())
+    if (status := report.exit_status(command.name, value)) is None:
         rest = f"wait --run {value['id']} --after {value['end']}"
         raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
     return status
@@ -164,9 +162,9 @@ def _sessions(client: Client, format: str | None) -> object:
         return client.call("list", format=format, hints=True)
     except NoServer:
         if client.host is None:
-            from muxctl.dormant import hint_of_saves
+            from muxproto.files import saves
 
-            for hint in hint_of_saves(client.socket):
+            for hint in report.saved_sessions_hint(saves.names(client.socket)):
                 client.on_notice(hint)
         return ()
 

@@ -116,7 +116,7 @@ class Client(CommandClient, Scoped):
         *,
         after: int = 0,
         timeout: float | None = None,
-        on_output: Callable[[bytes], object] | None = None,
+        on_output: Sink | None = None,
     ) -> KeptRun:
         """For a run that `start` began, and its output from byte `after` on."""
         output = bytearray()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from muxctl.requests import Requester
+    from muxctl.values import Sink
 
 
 class CommandClient:
@@ -23,9 +24,7 @@ class CommandClient:
         self.requester = requester
         self.on_notice: Callable[[str], object] = _print_notice
 
-    def call(
-        self, command: str, on_output: Callable[[bytes], object] | None = None, /, **args: Any
-    ) -> Any:
+    def call(self, command: str, on_output: Sink | None = None, /, **args: Any) -> Any:
         """The command's result. What it prints on the way goes to `on_output`."""
         stream = self.stream(command, **args)
         try:
@@ -59,7 +58,8 @@ class CommandClient:
         for part in parts:
             args = {"paste": paste, "continued": bool(first), "continues": True}
             sent = self.call("send", target=target, text=part, **args)
-            first, target = first or sent, sent["pane"]
+            first = first or sent
+            target = sent["pane"]
         sent = self.call("send", target=target, enter=enter, paste=paste, continued=bool(first))
         return int((first or sent)["mark"])
 

@@ -9,7 +9,6 @@ import re
 import shlex
 
 from muxctl.client import Client
-from muxctl.dormant import dormant_names
 from muxctl.options import HOST, OPTIONS, SOCKET, take_options
 from muxproto.commands.completion import candidates, wants_file
 from muxproto.wire.errors import MuxError, UsageError
@@ -102,8 +101,17 @@ def _session_names(given: dict[str, str], command: str) -> list[str]:
         running = () if command == "restore" else client.list()
     except MuxError:
         return []
-    saved = dormant_names(client) if command in ("attach", "kill", "restore") else []
+    saved = _saved_names(client) if command in ("attach", "kill", "restore") else []
     return [row["name"] for row in running] + saved
+
+
+def _saved_names(client: Client) -> list[str]:
+    """Says nothing of a damaged save or of a server that is too old to have any."""
+    client.on_notice = lambda _: None
+    try:
+        return [row["name"] for row in client.saved() if row["state"] == "saved"]
+    except MuxError:
+        return []
 
 
 def _for_bash(line: str, replaced: str) -> list[str] | None:

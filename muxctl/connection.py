@@ -8,7 +8,7 @@ import stat
 import sys
 import time
 
-from muxctl.ready import wait_until_ready
+from muxctl.streams import wait_until_ready
 from muxproto import FEATURES, PROTOCOL, STANDARD_INPUT
 from muxproto.launcher import RECEIVE_SIZE, Launched, peer_uid, users_environment
 from muxproto.text import printable
@@ -80,6 +80,7 @@ class Connection:
         except NoServer:
             address.ring_doorbell(path)
             self.socket = _connect(path)
+        self.socket.settimeout(None)  # a timeout could leave half a frame
         self.send_frames(encode(hello))
 
     def greet(self, patience: float, rescuer: bytes | None = None) -> bool:
@@ -89,32 +90,26 @@ class Connection:
         """
         if rescuer and self.frames.is_empty and self._offer(rescuer, patience):
             patience = _RESCUE_SECONDS
-        welcome = self.receive(patience)
-        if isinstance(welcome, Welcome):
-            self.welcome = welcome
-        return self.welcome is welcome
-
-    def send_frames(self, frames: bytes) -> None:
-        try:
-            self._wait_at_most(None)  # giving up would leave half a frame
-            self.socket.sendall(frames)
-        except OSError:
-            pass  # `receive` says why, with the server's own words if it left any
-
-    def receive(self, timeout: float) -> Message | None:
-        """The next message, or None at the end. A failure of the whole connection is raised."""
+        self.socket.settimeout(patience)
         while (message := next_message(self.frames)) is None:
             try:
-                self._wait_at_most(timeout)
                 data = self.socket.recv(RECEIVE_SIZE)
             except TimeoutError:
                 raise unanswered(self.path) from None
             except OSError:
-                return None
+                return False
             if not data:
-                return None
+                return False
             self.frames.feed(data)
-        return message
+        if isinstance(message, Welcome):
+            self.welcome = message
+        return self.welcome is message
+
+    def send_frames(self, frames: bytes) -> None:
+        try:
+            self.socket.sendall(frames)
+        except OSError:
+            pass  # the next read finds the end, after the server's own message if it left one
 
     def cut(self) -> None:
         """End the connection under a thread that may be waiting on it."""
@@ -135,10 +130,6 @@ class Connection:
             if time.monotonic() > deadline:
                 raise unanswered(self.path)
         return False
-
-    def _wait_at_most(self, seconds: float | None) -> None:
-        if seconds != self.socket.gettimeout():
-            self.socket.settimeout(seconds)
 
 
 def unanswered(path: str) -> Disconnected:

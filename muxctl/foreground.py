@@ -7,7 +7,7 @@ import signal
 import time
 
 from muxctl.keyboard import DETACH
-from muxctl.ready import wait_until_ready
+from muxctl.streams import wait_until_ready
 from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
@@ -57,12 +57,14 @@ class Foreground:
         self.give_back(f"logging in to {link.name}")
         _catch_signals(False)
         self._terminal.hide_typing()
-        problem, last_words = "", []
+        problem = ""
+        last_words = []
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             link.log_in()
         except MuxError as error:
-            problem, last_words = str(error), [*error.detail.splitlines(), str(error)]
+            problem = str(error)
+            last_words = [*error.detail.splitlines(), problem]
         except KeyboardInterrupt:
             last_words = ["the login was given up"]
         self.take()

@@ -22,7 +22,7 @@ from muxproto.wire.errors import MuxError, NoServer, NotFound
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
-    from collections.abc import Callable, Generator, Mapping, Sequence
+    from collections.abc import Generator, Mapping, Sequence
     from typing import Any, Literal, Self
 
     from muxctl.command_client import CommandClient
@@ -137,7 +137,7 @@ class Target(Scoped):
         *,
         timeout: float | None = None,
         check: bool = False,
-        on_output: Callable[[bytes], object] | None = None,
+        on_output: Sink | None = None,
     ) -> Completed:
         """A shell line, or a list of words. Output that goes to `on_output` is not also kept."""
         kept = bytearray()
@@ -145,9 +145,7 @@ class Target(Scoped):
         status = self._call("run", keep, timeout=timeout, **command_args(command))["status"]
         done = Completed(status, kept.decode(errors="replace"))
         if check and status:
-            error = MuxError(f"{command!r} ended with status {status}")
-            error.detail = done.output
-            raise error
+            raise MuxError(f"{command!r} ended with status {status}").with_detail(done.output)
         return done
 
     def start(
@@ -155,19 +153,20 @@ class Target(Scoped):
         command: str | Sequence[Word],
         *,
         timeout: float | None = 0,
-        on_output: Callable[[bytes], object] | None = None,
+        on_output: Sink | None = None,
     ) -> KeptRun:
         """Like `run`, but a time-out leaves the command running, for `Client.wait_run`."""
-        output, how = bytearray(), {"keep": True, "timeout": timeout, **command_args(command)}
+        output = bytearray()
+        how = {"keep": True, "timeout": timeout, **command_args(command)}
         return kept_run(self._call("run", on_output or output.extend, **how), output)
 
     def tail(self, *, follow: bool = False, plain: bool = False) -> Generator[bytes, None, None]:
         return self._stream("tail", follow=follow, plain=plain)
 
-    def record(self, file: Word, *, force: bool = False) -> _Undoable:
+    def record(self, file: Word, *, force: bool = False) -> _Recording:
         """Start recording. As a `with` block, stop at its end."""
         self._call("record", file=os.fsencode(file), force=force)
-        return _Undoable(self.stop_recording)
+        return _Recording(self)
 
     def stop_recording(self) -> None:
         self._call("record", stop=True)
@@ -299,9 +298,8 @@ class Window(Target):
 
     def link(self, destination: str | Target) -> None:
         """List it in another session too."""
-        self._call(
-            "link", destination=destination if isinstance(destination, str) else destination.target
-        )
+        place = destination if isinstance(destination, str) else destination.target
+        self._call("link", destination=place)
 
     def unlink(self, session: Target) -> None:
         rows = session._call("windows")
@@ -365,18 +363,18 @@ class Pane(Target):
         self._call("mark")
 
 
-class _Undoable:
-    """Something already begun, which a `with` block can end."""
+class _Recording:
+    """A recording that has begun, which a `with` block stops at its end."""
 
-    def __init__(self, undo: Callable[[], None]) -> None:
-        self._undo = undo
+    def __init__(self, target: Target) -> None:
+        self._target = target
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *_: object) -> None:
         try:
-            self._undo()
+            self._target.stop_recording()
         except NotFound:
             pass  # it ended with its pane
 

@@ -11,7 +11,8 @@ from muxproto.wire.messages import Bindings, Report
 
 # Every terminal answers the last of these, so its answer means that all have come.
 PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c"
-_COLOR = re.compile(rb"\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.I)
+# Compiled at its first use, which is after the request to attach has gone out.
+_COLOR = rb"(?i)\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # A person's Escape is held briefly, as is Alt with one key unless answers are due. Anything longer
 # is half a sequence.
@@ -23,7 +24,11 @@ DROP_KEY = "BSpace"
 # prefix a key of everyday typing, or one that it can make the terminal send in an answer.
 _DELIBERATE = r"C-[^cdhijlmruwz\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+"
 _TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
-DETACH, SUSPEND, LIST, DIVERTED = "detach", "suspend", "list", "diverted"
+# What a key that is not for the server is for.
+DETACH = "detach"
+SUSPEND = "suspend"
+LIST = "list"
+_DIVERTED = "diverted"
 
 
 class Keyboard:
@@ -73,9 +78,8 @@ class Keyboard:
         self.bindings = self._given = bindings
         if self._is_lost and not bindings.detach:  # there is no server left to ask
             self.bindings = bindings = Bindings(prefix=bindings.prefix)
-        prefixes = [key for key in (bindings.prefix, bindings.prefix2) if key]
-        self._reader.use(prefixes, bound=bindings.detach + bindings.suspend)
-        self._prefixes = prefixes
+        self._prefixes = [key for key in (bindings.prefix, bindings.prefix2) if key]
+        self._reader.use(self._prefixes, bound=bindings.detach + bindings.suspend)
 
     def link_is_lost(self, is_lost: bool) -> None:
         if is_lost != self._is_lost:
@@ -100,10 +104,10 @@ class Keyboard:
         while found := reader.take(each_key=self.diverts, flush=overdue):
             if purpose := self._sort(*found):
                 return purpose, found[1]
-        if not (held := reader.decoder.held):
+        if not (unfinished := reader.decoder.held):
             self.flush_at = None
         elif data or self.flush_at is None:
-            patient = len(held) > (1 if self.probed_at else 2) or self._answering
+            patient = len(unfinished) > (1 if self.probed_at else 2) or self._answering
             patient |= self._after_kitty_prefix  # there, Escape is never a lone byte
             self.flush_at = now + (_SEQUENCE_SECONDS if patient else _ESCAPE_SECONDS)
         return None
@@ -144,7 +148,7 @@ class Keyboard:
         if self.diverts:
             if role == prefix.BOUND:
                 self.withhold()  # the prefix may have been queued before the diversion began
-            return DIVERTED if is_key and role == prefix.PASS else ""
+            return _DIVERTED if is_key and role == prefix.PASS else ""
         self._queue(event.raw, is_key)
         self._after_kitty_prefix = (
             self._reader.pending and event.whole.endswith(b"u") and len(event.whole) > 2
@@ -156,7 +160,8 @@ class Keyboard:
 
     def _queue(self, raw: bytes, is_key: bool) -> None:
         self.queue.add(raw, is_key)
-        self.typed_at = time.monotonic() if is_key else self.typed_at
+        if is_key:
+            self.typed_at = time.monotonic()
         self._prefix_length = self._prefix_length + len(raw) if self._reader.pending else 0
 
     def _answer(self, reply: bytes) -> None:
@@ -166,7 +171,7 @@ class Keyboard:
                 self.probe_due = True
             return
         self._answering = self.probed_at is not None and not reply.endswith(b"c")
-        if color := _COLOR.match(reply):
+        if color := re.match(_COLOR, reply):
             parts = (int(part, 16) * 255 // (16 ** len(part) - 1) for part in color.groups()[1:])
             name = "foreground" if color[1] == b"10" else "background"
             setattr(self._answers, name, int.from_bytes(bytes(parts)))

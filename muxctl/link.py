@@ -7,10 +7,10 @@ import os
 import sys
 import time
 
-from muxctl import caller
 from muxctl.connection import RESTART_SECONDS, Connection, next_message, unanswered
-from muxctl.ready import wait_until_ready
-from muxproto.launcher import RECEIVE_SIZE
+from muxctl.streams import wait_until_ready
+from muxproto.commands.callers import calling_pane_in, facts_for, needs_process_facts
+from muxproto.launcher import RECEIVE_SIZE, process_facts
 from muxproto.wire.errors import MuxError, NoServer
 from muxproto.wire.messages import Hello, Message, Restarting, Welcome, encode
 
@@ -198,7 +198,12 @@ class LocalLink(Link):
         return self._retry_at
 
     def describe(self, command: Command) -> dict[str, Any]:
-        return caller.describe(self._path, self.welcome.instance, command)
+        caller: dict[str, Any] = {"host": os.uname().nodename}
+        if needs_process_facts(command):
+            caller = facts_for(command, process_facts(os.environb))
+        if command.name == "upgrade":
+            caller |= {"python": os.fsencode(sys.executable), "pid": os.getpid()}
+        return caller | calling_pane_in(os.environb, os.fsencode(self._path), self.welcome.instance)
 
     def send(self, message: Message) -> None:
         if self.lost_at is None:
@@ -211,11 +216,8 @@ class LocalLink(Link):
         if not (self._unsent and self._connection):
             return
         if self._passing is not None:
-            rights = (
-                _socket.SOL_SOCKET,
-                _socket.SCM_RIGHTS,
-                self._passing.to_bytes(4, sys.byteorder),
-            )
+            fd = self._passing.to_bytes(4, sys.byteorder)
+            rights = _socket.SOL_SOCKET, _socket.SCM_RIGHTS, fd
             self._passing = None
             try:
                 del self._unsent[: self._connection.socket.sendmsg([self._unsent[:1]], [rights])]
@@ -249,7 +251,8 @@ class LocalLink(Link):
         while message := next_message(connection.frames):
             self._note(message)
             messages.append(message)
-        self._unanswered = 0 if self.lost_at is None else self._unanswered
+        if self.lost_at is None:
+            self._unanswered = 0
         if data == b"":
             self.close()
             self.lost_at = self.lost_at or time.monotonic()
@@ -269,7 +272,7 @@ class LocalLink(Link):
         self._unsent = bytearray()
 
     def _connect(self) -> None:
-        self._unanswered = self._unanswered + 1
+        self._unanswered += 1
         self._retry_at = NEVER
         if self._unanswered > _MAX_UNANSWERED:
             raise NoServer("no server answers on its socket")

@@ -1,7 +1,5 @@
 """The options of `muxctl` itself, which come before the command."""
 
-from __future__ import annotations
-
 from muxproto.commands.arguments import FLAG, PATH, TEXT, Arg
 from muxproto.wire.errors import UsageError
 
@@ -13,9 +11,9 @@ SOCKET = Arg(
 )
 HOST = Arg("host", "-H --host HOST", TEXT, "use the server of this host, through ssh")
 _FAR_MUXCTL = Arg("far_muxctl", "--far-muxctl PATH", PATH, "where muxctl is on that host")
-VALUED = (SOCKET, HOST, _FAR_MUXCTL)
+_VALUED = (SOCKET, HOST, _FAR_MUXCTL)
 OPTIONS = [
-    *VALUED,
+    *_VALUED,
     Arg("version", "-V --version", FLAG, "print the version"),
     Arg("help", "-h --help", FLAG, "list the commands; after a command, explain it"),
 ]
@@ -29,7 +27,7 @@ def take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
         flag, joined, value = (
             word.partition("=") if word[:2] == "--" else (word[:2], word[2:], word[2:])
         )
-        if (option := next((each for each in VALUED if flag in each.flags), None)) is None:
+        if (option := next((each for each in _VALUED if flag in each.flags), None)) is None:
             break
         if not (joined or rest):
             raise UsageError(f"{flag} needs a {option.metavar.lower()}: see 'muxctl --help'")

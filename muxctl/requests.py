@@ -9,8 +9,7 @@ import time
 
 from muxctl.connection import check_release, connect, hello_with
 from muxctl.link import NEVER, Link, LocalLink
-from muxctl.ready import wait_until_ready
-from muxctl.streams import read
+from muxctl.streams import read, wait_until_ready
 from muxproto.wire.conversation import Answer, Conversation
 from muxproto.wire.errors import Disconnected, NoServer, error_for
 from muxproto.wire.messages import GRANTS, Chunk, Failure, Hello, Message, Request
@@ -153,7 +152,10 @@ class Requester:
             return (yield from line.run(command, request, self.source, self.sink))
         finally:
             self._busy.remove(line)
-            self._idle.append(line) if line.is_reusable else line.close()
+            if line.is_reusable:
+                self._idle.append(line)
+            else:
+                line.close()
 
     def cancel(self) -> None:
         self._is_cancelled = True
@@ -207,7 +209,6 @@ class Requester:
             from muxproto.files import saves
 
             # Only a server writes saves, so it takes one to forget a saved session.
-            rows = saves.listed(self._socket).sessions
-            if args.get("target") not in (row["name"] for row in rows):
+            if args.get("target") not in saves.names(self._socket):
                 raise
         return Line(self._link(start=True))

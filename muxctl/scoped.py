@@ -62,10 +62,9 @@ class Scoped:
         env: Mapping[str, str] | None = None,
     ) -> Completed:
         """Run a shell line, or a list of words, outside any pane."""
-        output, program = bytearray(), program_args(None, cwd, env)
-        done = self._call(
-            "shell", output.extend, detached=detached, **program | command_args(command)
-        )
+        output = bytearray()
+        program = program_args(None, cwd, env) | command_args(command)
+        done = self._call("shell", output.extend, detached=detached, **program)
         return Completed(done["status"], output.decode(errors="replace"))
 
     def popup(

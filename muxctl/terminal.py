@@ -6,7 +6,7 @@ import os
 import termios
 import time
 
-from muxctl.ready import wait_until_ready
+from muxctl.streams import wait_until_ready
 from muxproto.text import fitted, printable
 from muxproto.ui.modes import BASELINE, SYNC_END
 from muxproto.wire.address import reopen_terminal
@@ -113,8 +113,8 @@ class UserTerminal:
 
     def remark(self, text: str) -> None:
         """Write over the last row."""
-        pen, cut = "\x1b[0;7m\x1b(B\x0f", fitted(text, (self.size()[0] or 80) - 1)
-        self.draw(_on_last_row(pen + cut))
+        inverse_ascii = "\x1b[0;7m\x1b(B\x0f"
+        self.draw(_on_last_row(inverse_ascii + fitted(text, (self.size()[0] or 80) - 1)))
         self._has_remark = True
 
     def cover(self) -> None:

@@ -112,8 +112,7 @@ class Tools:
         excerpt = Excerpt()
 
         def work(client: Client) -> KeptRun:
-            pane = Target(client, target)
-            return pane.start(command, timeout=timeout, on_output=excerpt.add)
+            return Target(client, target).start(command, timeout=timeout, on_output=excerpt.add)
 
         return _outcome(await self._make(context, work, excerpt.last_line), excerpt, 0)
 
@@ -141,11 +140,9 @@ class Tools:
     ) -> Result:
         """Press named keys in a pane. Use this to interrupt a command or to move about in a
         full-screen program. It returns a mark, as `send` does."""
-
-        def work(client: Client) -> int:
-            return Target(client, target).keys(*keys)
-
-        return {"mark": await self._make(context, work)}
+        return {
+            "mark": await self._make(context, lambda client: Target(client, target).keys(*keys))
+        }
 
     async def capture(
         self, context: Context[Any, Any], target: Where, start: Row = None, end: Row = None
@@ -158,7 +155,8 @@ class Tools:
             return Target(client, target).capture("json", start=first, end=end)
 
         screen = json.loads(await self._make(context, work))
-        rows, bottom = [row["text"].rstrip() for row in screen["rows"]], screen["size"]["rows"] - 1
+        rows = [row["text"].rstrip() for row in screen["rows"]]
+        bottom = screen["size"]["rows"] - 1
         shown = how_many_fit(len(row) + 1 for row in reversed(rows))
         above = (bottom if end is None else min(end, bottom)) - shown
         has_more = shown < len(rows) or (above == first - 1 and first > (start or 0))
@@ -186,18 +184,18 @@ class Tools:
         pattern that only the answer matches, such as ^42$."""
         if id is not None and (text, state, idle, exit) == (None, None, None, False):
             excerpt = Excerpt()
-            take_up = partial(self._take_up, id, after or 0, timeout, excerpt)
-            return _outcome(
-                await self._make(context, take_up, excerpt.last_line), excerpt, after or 0
+            wait_run = partial(
+                Client.wait_run, id=id, after=after or 0, timeout=timeout, on_output=excerpt.add
             )
+            run = await self._make(context, wait_run, excerpt.last_line)
+            return _outcome(run, excerpt, after or 0)
 
         def work(client: Client) -> Result:
             conditions = [each for each in (text, state, idle, exit or None) if each is not None]
             if target is None or id is not None or len(conditions) != 1:
                 raise UsageError("give a target with one of text, state, idle and exit, or an id")
             what = {"text": text, "state": state, "idle": idle, "exit": exit, "after": after}
-            within = target
-            return dict(client.call("wait", target=within, timeout=timeout, **what))
+            return dict(client.call("wait", target=target, timeout=timeout, **what))
 
         found = await self._make(context, work)
         if len(json.dumps(found, ensure_ascii=False)) > MAX_RESULT:
@@ -213,17 +211,12 @@ class Tools:
     ) -> Result:
         """Return one page of a run's output, from byte `start` on. Use this to read what was cut
         from the result of `run` or `wait`. It does not wait."""
-
         excerpt = Excerpt()
-        run = await self._make(context, partial(self._take_up, id, start, 0, excerpt))
+        read = partial(Client.wait_run, id=id, after=start, timeout=0, on_output=excerpt.add)
+        run = await self._make(context, read)
         page, end = excerpt.first_page(run.end)
         more = f"there is more: call output with start={end}" if end < run.end else ""
         return {"output": page, "status": run.status} | _notes(excerpt.loss(start, run.end), more)
-
-    def _take_up(
-        self, id: str, after: int, timeout: float, excerpt: Excerpt, client: Client
-    ) -> KeptRun:
-        return client.wait_run(id, after=after, timeout=timeout, on_output=excerpt.add)
 
 
 def _panes(client: Client) -> list[Result]:

@@ -106,10 +106,9 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
         for text in (_target(pane), pane.window_name, pane.program_message)
     )
     progress = None if pane.program_progress < 0 else pane.program_progress
-    mark = sign(_state(pane), pane.program_result_unknown)
-    cells = state_cells(
-        mark, _state(pane), now - _since(pane, now), target, name, progress, message
-    )
+    state = _state(pane)
+    mark = sign(state, pane.program_result_unknown)
+    cells = state_cells(mark, state, now - _since(pane, now), target, name, progress, message)
     return [*cells[:2], host, *cells[2:]]
 
 

@@ -39,7 +39,8 @@ _CAUSES = (
 class LinkLost(Disconnected):
     """There is no link to a host. `cause` is short; `needs_user` says that a prompt could help."""
 
-    cause, needs_user = "", False
+    cause = ""
+    needs_user = False
 
 
 def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> LinkLost:

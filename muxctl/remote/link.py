@@ -5,7 +5,6 @@ import os
 import time
 from typing import Any
 
-from muxctl import caller
 from muxctl.connection import RESTART_SECONDS
 from muxctl.link import NEVER, Link
 from muxctl.remote.failures import LinkLost
@@ -13,6 +12,7 @@ from muxctl.remote.ssh import Ssh
 from muxctl.remote.tunnel import Tunnel
 from muxproto.commands.arguments import Command
 from muxproto.files.hosts import Host
+from muxproto.launcher import terminal_facts
 from muxproto.text import printable
 from muxproto.wire.errors import Disconnected, error_for
 from muxproto.wire.messages import HELD, HELD_SECONDS, Closed, Hello, Message, RelayOptions, Welcome
@@ -30,6 +30,7 @@ _STUCK_SECONDS = 2.0
 _STEADY_SECONDS = 0.5
 # ssh is stopped with us, and needs a moment to pass on what it was just given.
 _SETTLE_SECONDS = 0.05
+_TERMINAL_VARIABLES = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b"STY")
 
 
 class FarLink(Link):
@@ -63,7 +64,11 @@ class FarLink(Link):
         return HELD in self.hello.features
 
     def describe(self, command: Command) -> dict[str, Any]:
-        return caller.from_afar(command)
+        """Another host is told only about the terminal. The relay there supplies the rest."""
+        if not (command.spawns or command.name == "resize"):
+            return {}
+        env = {name: os.environb[name] for name in _TERMINAL_VARIABLES if name in os.environb}
+        return terminal_facts() | {"env": env}
 
     def send(self, message: Message) -> None:
         if self._tunnel and self.lost_at is None:
@@ -96,7 +101,8 @@ class FarLink(Link):
         elif tunnel and not tunnel.is_up and tunnel.login_seconds > self._stuck_after:
             self._drop_tunnel()
             # It may only have been slow, and typing must not keep every login from finishing.
-            self._retry_at, self._stuck_after = now, 2 * self._stuck_after
+            self._stuck_after *= 2
+            self._retry_at = now
 
     def log_in(self) -> None:
         self._drop_tunnel()
@@ -142,7 +148,8 @@ class FarLink(Link):
             messages = self._tunnel.turn(readable)
         except LinkLost as error:
             if self._tunnel.is_up:
-                self._has_died, error.cause = True, ""  # only a failed try has more to tell
+                self._has_died = True
+                error.cause = ""  # only a failed try has more to tell
             self._drop_tunnel()
             self._failed(error)
             return []
@@ -202,9 +209,8 @@ class FarLink(Link):
         self._retry_at = NEVER if self.needs_user else now + pause
 
     def _drop_tunnel(self) -> None:
-        tunnel = self._tunnel
-        self._tunnel = None
-        if tunnel:
+        if tunnel := self._tunnel:
+            self._tunnel = None
             tunnel.close(politely=False)
 
 

@@ -85,9 +85,9 @@ class Picker:
 
     def take_login(self) -> Link | None:
         """The link on which the user has asked to log in, if any."""
-        link = self._login
-        self._login = None
-        self._drawn = b"" if link else self._drawn
+        if link := self._login:
+            self._login = None
+            self._drawn = b""
         return link
 
     def turn(self, readable: list[int], received: list[Message]) -> None:
@@ -107,7 +107,7 @@ class Picker:
             self._listing.insert(keys.pasted_line(event))
         elif event.key and (chosen := self._listing.press(event.key)):
             self._listing.done = False  # whether a pick ends the list depends on what comes of it
-            self._grant(chosen)
+            self._carry_out(chosen)
         self.is_done |= self._listing.done
 
     def draw(self) -> None:
@@ -136,7 +136,7 @@ class Picker:
             if not (self.destination and link is self.destination[0]):
                 link.close()
 
-    def _grant(self, chosen: ChosenCommand) -> None:
+    def _carry_out(self, chosen: ChosenCommand) -> None:
         watch: Watch | None = chosen.choice.extra
         if watch is None:  # nothing matches, though a host that has yet to answer may change that
             self.is_done = all(each.has_answered for each in self._watches)

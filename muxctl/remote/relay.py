@@ -11,9 +11,8 @@ import threading
 import time
 from typing import Any
 
-from muxctl import streams
 from muxctl.connection import Connection, connect
-from muxctl.ready import wait_until_ready
+from muxctl.streams import read, wait_until_ready
 from muxproto.commands.callers import TERMINAL_FACTS
 from muxproto.launcher import RECEIVE_SIZE, process_facts, write
 from muxproto.wire.errors import MuxError, ProtocolError, Refused
@@ -55,7 +54,7 @@ class Relay:
     def _read(self) -> bytes:
         if self._expects_beats and not wait_until_ready([0], [], _SILENT_SECONDS):
             return b""
-        return streams.read(RECEIVE_SIZE)
+        return read(RECEIVE_SIZE)
 
     def _pass_up(self, fields: dict[str, Any]) -> None:
         kind = fields.get("type")
@@ -99,7 +98,8 @@ class Relay:
 
     def _pass_down(self, connection: Connection) -> None:
         """Half a frame from a server that has crashed goes no further."""
-        closed, frames = Closed(), connection.frames
+        closed = Closed()
+        frames = connection.frames
         try:
             while True:
                 self._write(b"".join(iter(frames.take_bytes, b"")))

@@ -84,7 +84,7 @@ class FarRequester(Requester):
         return self._greeted(RelayOptions(start=start), self._hello())
 
     def _take_link(self) -> FarLink:
-        """One that is logged in already, if there is one."""
+        """A link that is logged in already, or else a new one."""
         if self._owner == os.getpid():
             super().close()
             try:

@@ -14,7 +14,8 @@ from muxproto.wire.errors import MuxError, NoServer, TimedOut
 
 def list_sessions(places: list[str | Host], seconds: float) -> list[dict[str, Any]]:
     """Each row has its `host`. One that does not answer in time has a row with an `error`."""
-    deadline, askers = time.monotonic() + seconds, [Asker(link_to(each)) for each in places]
+    deadline = time.monotonic() + seconds
+    askers = [Asker(link_to(each)) for each in places]
     answers: dict[Asker, Answer] = {}
     try:
         for asker in askers:

@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from muxctl.connection import next_message
 from muxctl.link import receive_some, send_some
-from muxctl.ready import wait_until_ready
 from muxctl.remote.failures import LinkLost, link_lost, why_no_relay
 from muxctl.remote.relay import BANNER, BEAT_SECONDS
 from muxctl.remote.ssh import Ssh
+from muxctl.streams import wait_until_ready
 from muxproto.files.hosts import Host
 from muxproto.text import printable
 from muxproto.wire.framing import FrameReader
@@ -121,7 +121,8 @@ class Tunnel:
         if self.reading[0] in readable:
             self._read()
         if (now := time.monotonic()) >= self.due:
-            self.due, self._ticks_left = now + BEAT_SECONDS, self._ticks_left - 1
+            self.due = now + BEAT_SECONDS
+            self._ticks_left -= 1
             if self._ticks_left <= 0:
                 cure = "check the network, and that no start-up file there waits for input"
                 raise link_lost(self._host, "no answer", cure)

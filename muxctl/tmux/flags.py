@@ -1,7 +1,5 @@
 """The flags that come before tmux's command, and the socket that they lead to."""
 
-from __future__ import annotations
-
 import os
 import stat
 
@@ -13,7 +11,8 @@ USAGE = (
     "usage: tmux [-2CDhlNuVv] [-c shell-command] [-f file] [-L socket-name]\n"
     "            [-S socket-path] [-T features] [command [flags]]"
 )
-_SWITCHES, _WITH_A_VALUE = "2CDhlNquUvV", "cfLST"
+_SWITCHES = "2CDhlNquUvV"
+_WITH_A_VALUE = "cfLST"
 # The commands that start a server, each with the shortest start of its name that counts as it.
 _STARTING = {
     "attach-session": "a",

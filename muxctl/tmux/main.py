@@ -119,9 +119,10 @@ def _hint(path: str) -> list[str]:
     """A script gets tmux's words alone. Someone at a terminal may have just rebooted."""
     if not os.isatty(2):
         return []
-    from muxctl.dormant import hint_of_saves
+    from muxproto.commands.report import saved_sessions_hint
+    from muxproto.files import saves
 
-    return hint_of_saves(path)
+    return saved_sessions_hint(saves.names(path))
 
 
 def _attach(requester: Requester, result: dict[str, Any]) -> int:
@@ -139,13 +140,14 @@ def _control(requester: _TmuxRequester, flags: Flags, args: dict[str, Any]) -> i
     import termios
     import tty
 
-    found = termios.tcgetattr(0) if len(flags["C"]) > 1 and os.isatty(0) else None
+    is_wrapped = len(flags["C"]) > 1
+    found = termios.tcgetattr(0) if is_wrapped and os.isatty(0) else None
     if found:
         tty.setraw(0, termios.TCSANOW)
         raw = termios.tcgetattr(0)
         raw[0], raw[1] = termios.ICRNL | termios.IXANY, termios.OPOST | termios.ONLCR
         termios.tcsetattr(0, termios.TCSANOW, raw)
-    write(b"\x1bP1000p" if len(flags["C"]) > 1 else b"")
+    write(b"\x1bP1000p" if is_wrapped else b"")
     try:
         result = requester.ask(args)
         while result.get("waits") and sys.stdin.buffer.readline().strip():
@@ -157,6 +159,6 @@ def _control(requester: _TmuxRequester, flags: Flags, args: dict[str, Any]) -> i
             return 1
         raise
     finally:
-        write(b"\x1b\\" if len(flags["C"]) > 1 else b"")
+        write(b"\x1b\\" if is_wrapped else b"")
         if found:
             termios.tcsetattr(0, termios.TCSADRAIN, found)

@@ -68,9 +68,10 @@ def launch(program: str) -> Launched | None:
 
 def _socket_and_command(program: str, words: list[str]) -> tuple[str, list[str]]:
     """For the usual ways of naming a socket. With any other, the path is empty."""
-    env, flag, rest = posix.environ, "".join(words[:1])[:2], words[1:]
+    env = posix.environ
+    flag, rest = "".join(words[:1])[:2], words[1:]
     is_named = flag == "-S" or (flag, program) == ("-L", "tmux")
-    value = words[0][2:] or (rest.pop(0) if rest else "") if is_named else ""
+    value = (words[0][2:] or (rest.pop(0) if rest else "")) if is_named else ""
     if flag == "-S":
         return value, rest
     if not is_named and (path := env.get(b"MUXD_SOCKET")):
@@ -99,7 +100,8 @@ def _say_hello(program: str, words: list[str]) -> Launched | None:
         "words": [word.encode(encoding, "surrogateescape") for word in words],
         "caller": (facts_for_tmux if program == "tmux" else process_facts)(posix.environ),
     }
-    launched, body = Launched(), _packed(hello)
+    body = _packed(hello)
+    launched = Launched()
     launched.socket.settimeout(_PATIENCE_SECONDS)
     launched.socket.connect(path)
     if peer_uid(launched.socket) != posix.geteuid():
@@ -118,7 +120,8 @@ def _await_printed(launched: Launched) -> None:
     data = frame[len(_PRINTED) + 1 + (1 << frame[len(_PRINTED)] - 0xC4) :]
     if not data:
         return
-    status, at = data[0], 1
+    status = data[0]
+    at = 1
     try:
         while at < len(data):
             fd, start = data[at], at + 5

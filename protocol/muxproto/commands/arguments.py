@@ -117,13 +117,13 @@ KEPT = Kind(str, TEXT.good, "text")
 SHELL_LINE = Kind(os.fsencode, _is_c_string, WORD.rule)
 
 
+CHOICES: dict[Kind, tuple[str, ...]] = {}
+
+
 def one_of(*choices: str) -> Kind:
     kind = Kind(str.lower, lambda value: value in choices, f"one of {', '.join(choices)}")
     CHOICES[kind] = choices
     return kind
-
-
-CHOICES: dict[Kind, tuple[str, ...]] = {}
 
 
 class Arg:

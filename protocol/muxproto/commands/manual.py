@@ -1,7 +1,5 @@
 """Help, written from the command table."""
 
-from __future__ import annotations
-
 from muxproto.commands.arguments import Arg, Command
 from muxproto.commands.catalogue import GROUPS
 from muxproto.commands.parsing import find

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-
 # What comes of using a result that has not the shape that it should.
 MALFORMED = (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError)
 _MOST_HINTED = 8
@@ -94,7 +93,8 @@ def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
 
 def saved_sessions_hint(names: Iterable[str]) -> list[str]:
     """One line, or none if there are no names."""
-    first, more = (ordered := sorted(names))[:_MOST_HINTED], ordered[_MOST_HINTED:]
+    ordered = sorted(names)
+    first, more = ordered[:_MOST_HINTED], ordered[_MOST_HINTED:]
     listed = printable(", ".join(first)) + (f" and {len(more)} more" if more else "")
     return [f"saved sessions: {listed}; 'muxctl restore NAME' brings one back"] if first else []
 
@@ -110,9 +110,8 @@ def _status(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _client(row: dict[str, Any]) -> dict[str, Any]:
-    names = ("active", "read_only", "view", "lag", "skips")
     where = {"terminal": row["terminal"], "session": row["session"], "size": _size(row)}
-    return where | {name: row[name] for name in names}
+    return where | _only("active", "read_only", "view", "lag", "skips")(row)
 
 
 def _pane(row: dict[str, Any]) -> dict[str, Any]:
@@ -135,7 +134,7 @@ def _pane(row: dict[str, Any]) -> dict[str, Any]:
 
 def _window(row: dict[str, Any]) -> dict[str, Any]:
     place = {"id": row["id"], "target": f"{row['session']}:{row['index']}", "size": _size(row)}
-    return place | {name: row[name] for name in ("panes", "current", "name")} | _status(row)
+    return place | _only("panes", "current", "name")(row) | _status(row)
 
 
 def _only(*names: str) -> Callable[[dict[str, Any]], dict[str, Any]]:

@@ -31,8 +31,9 @@ def _hardware_ids() -> list[bytes]:
     if sys.platform == "darwin":
         import ctypes
 
-        uuid, patience = ctypes.create_string_buffer(16), (ctypes.c_long * 2)(5, 0)
-        return [] if ctypes.CDLL(None).gethostuuid(uuid, patience) else [uuid.raw]
+        uuid = ctypes.create_string_buffer(16)
+        timeout = (ctypes.c_long * 2)(5, 0)
+        return [] if ctypes.CDLL(None).gethostuuid(uuid, timeout) else [uuid.raw]
     found = []
     for card in (device.parent for device in Path("/sys/class/net").glob("*/device")):
         with suppress(OSError):  # it has just been unplugged

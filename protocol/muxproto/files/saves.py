@@ -86,11 +86,11 @@ def _folder_name(label: str, identity: bytes) -> str:
 def generations(folder: Path) -> dict[int, Path]:
     """The saves by their numbers, newest first."""
     try:
-        names = os.listdir(folder)
+        files = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     numbered = {
-        int(found[1]): folder / found[0] for found in map(_NUMBERED.fullmatch, names) if found
+        int(found[1]): folder / found[0] for found in map(_NUMBERED.fullmatch, files) if found
     }
     return dict(sorted(numbered.items(), reverse=True))
 
@@ -117,7 +117,8 @@ def read(path: Path) -> Table:
 
 def load(folder: Path, sessions_of: Callable[[Table], Iterable[Any]]) -> Loaded:
     """A save on which `sessions_of` fails is passed over like a damaged one."""
-    sessions, faults = None, {}
+    sessions = None
+    faults = {}
     try:
         paths = generations(folder).values()
     except OSError as error:
@@ -171,6 +172,11 @@ def rows(document: Table, instance: str = "", running: Container[str] = ()) -> l
 def listed(socket: str) -> Loaded:
     """The rows of `list --saved`, for a socket on which no server runs."""
     return load(folder_of(socket), rows)
+
+
+def names(socket: str) -> list[str]:
+    """The names of the saved sessions, for a socket on which no server runs."""
+    return [row["name"] for row in listed(socket).sessions]
 
 
 def _count_panes(table: Table) -> int:

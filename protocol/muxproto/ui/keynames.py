@@ -1,7 +1,5 @@
 """Names for keys. The canonical form is tmux's: `a`, `C-a`, `M-Left`, `C-M-S-F5`."""
 
-from __future__ import annotations
-
 from muxproto.text import nearest, quoted
 from muxproto.wire.errors import UsageError
 
@@ -46,8 +44,8 @@ def key_name(base: str, modifiers: int = 0) -> str:
         if modifiers & CTRL and base.isascii():
             base = base.lower()
         modifiers &= ~SHIFT
-    held = [text for bit, text in ((CTRL, "C-"), (ALT, "M-"), (SHIFT, "S-")) if modifiers & bit]
-    name = "".join(held) + base
+    prefixes = [text for bit, text in ((CTRL, "C-"), (ALT, "M-"), (SHIFT, "S-")) if modifiers & bit]
+    name = "".join(prefixes) + base
     return _SAME_BYTE.get(name, name)
 
 

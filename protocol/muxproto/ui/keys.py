@@ -217,8 +217,8 @@ def _plain(raw: bytes) -> Event:
 
 def _name_of(code: int, modifiers: int) -> str:
     if code in _CONTROLS:
-        base, held = split_key(_CONTROLS[code])
-        return key_name(base, held | modifiers)
+        base, implied = split_key(_CONTROLS[code])
+        return key_name(base, implied | modifiers)
     if code < 32:
         return key_name(chr(code + 64), CTRL | modifiers)
     valid = code < 0xD800 or 0xF8FF < code <= 0x10FFFF
@@ -235,14 +235,15 @@ def _sequence(raw: bytes) -> Event:
     if raw.startswith(b"\x1b[M") or (raw.startswith(b"\x1b[") and raw[-1] in b"Mm"):
         return Event(MOUSE, raw)
     if raw.startswith(b"\x1bO"):
-        base, modifiers = _AFTER_SS3.get(chr(raw[-1])), max(int(raw[2:-1] or 1) - 1, 0)
+        base = _AFTER_SS3.get(chr(raw[-1]))
+        modifiers = max(int(raw[2:-1] or 1) - 1, 0)
         return Event(KEY, raw, key_name(base, modifiers) if base else "")
     found = _CSI_KEY.fullmatch(raw)
     if not found:
         return Event(KEY, raw)
-    first, shifted, on_us_layout, held, action, text, final = found.groups()
+    first, shifted, on_us_layout, parameter, action, text, final = found.groups()
     code = int(first or 1)
-    modifiers = max(int(held or 1) - 1, 0) & ~_KITTY_LOCKS
+    modifiers = max(int(parameter or 1) - 1, 0) & ~_KITTY_LOCKS
     button = b"%d%s" % (code, final)
     if action == _KITTY_RELEASE or (final == b"u" and code in _KITTY_MODIFIER_KEYS):
         event = Event(AFTERMATH, raw, button=button)

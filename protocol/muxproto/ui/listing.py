@@ -191,7 +191,9 @@ class Listing:
             self.editor.restore(*typed)
 
     def _line(self, row: Row, index: int, cols: int) -> str:
-        choice, key, fold = row.choice, "", " "
+        choice = row.choice
+        key = ""
+        fold = " "
         if self._tmux_keys:
             key = "   " if self._letters_filter or index > 9 else f"({index})"
         if choice.children:
@@ -241,7 +243,8 @@ class Listing:
         if renaming and key not in ("Enter", *CANCEL):
             self.editor.press(key)
             return None
-        self._killing, self._renaming, self.editor = None, None, self._filter
+        self._killing = self._renaming = None
+        self.editor = self._filter
         if killing and key in ("y", "Y"):
             return ChosenCommand(killing, killing.kill)
         if renaming and renaming.rename and key == "Enter":
@@ -255,10 +258,11 @@ class Listing:
         """Also finds the selection in them. If that has gone, its neighbour takes its place."""
         choices, words = self._choices(), self._filter.text.lower().split()
         if choices is not self._listed or (words, self._open) != self._listed_for:
-            self._listed, self._listed_for = choices, (words, self._open.copy())
+            self._listed = choices
+            self._listed_for = words, self._open.copy()
             self._shown = rows = list(self._walk(choices, words, 0, ""))
             unfiltered = list(self._walk(choices, [], 0, "")) if words else rows
-            self._count = f"{_tips(rows)}/{max(_tips(rows), _tips(unfiltered))}"
+            self._count = f"{_leaves(rows)}/{max(_leaves(rows), _leaves(unfiltered))}"
             self._select_id(self._selected)
         return self._shown
 
@@ -289,6 +293,6 @@ class Listing:
         self._select(next((index for index, row in enumerate(self._rows()) if row.match), 0))
 
 
-def _tips(rows: list[Row]) -> int:
+def _leaves(rows: list[Row]) -> int:
     """How many of them have nothing open beneath them."""
     return len({row.choice.id for row in rows} - {row.parent for row in rows})

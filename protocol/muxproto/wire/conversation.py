@@ -177,8 +177,8 @@ class Conversation:
         pending.instance = self._welcome.instance
         pending.wanted = pending.last_input = None
         pending.given = 0
-        if pending.number > self._welcome.requests:
-            self._send(pending.request)
+        if pending.number > self._welcome.requests:  # a launcher's has been started already
+            self._send(request)
 
     def _give(self, pending: _Pending, data: bytes) -> None:
         assert pending.wanted

@@ -96,5 +96,4 @@ def error_for(code: str, message: str, detail: str = "") -> MuxError:
         kinds += kind.__subclasses__()
     error = next((kind for kind in kinds if kind.code == code), MuxError)(message)
     error.code = code
-    error.detail = detail
-    return error
+    return error.with_detail(detail)

@@ -58,7 +58,8 @@ class FrameReader:
         if not (end := self._end_of_frame()):
             return None
         # A short frame cannot hold too many items, and counting them would delay every key.
-        self._items, counted = 0, self._counted if end > _MAX_ITEMS // 2 else None
+        counted = self._counted if end > _MAX_ITEMS // 2 else None
+        self._items = 0
         try:
             fields = msgpack.unpackb(
                 buffer[_HEADER:end],

@@ -4,8 +4,6 @@ Such a keeper writes the reason on the first line of a file beside the socket, a
 once a server runs. `muxctl upgrade` adds a line with a Python, which the keeper tries next.
 """
 
-from __future__ import annotations
-
 import os
 
 

@@ -6,8 +6,6 @@ from muxproto.commands.rights import INSPECT, MANAGE
 from muxproto.commands.table.common import STATE
 
 _PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
-
-
 _ABOUT = Arg("target", "-t --target TARGET", TEXT, "the pane (default: the one that this runs in)")
 
 COMMANDS = [

@@ -3,6 +3,4 @@
 from muxproto.commands.arguments import Command
 from muxproto.commands.rights import LOOK
 
-COMMANDS = [
-    Command("events", "Print what happens, as JSON Lines", resumes=True, right=LOOK),
-]
+COMMANDS = [Command("events", "Print what happens, as JSON Lines", resumes=True, right=LOOK)]

@@ -16,14 +16,7 @@ from muxproto.commands.arguments import (
     one_of,
 )
 from muxproto.commands.rights import LOOK, TYPE
-from muxproto.commands.table.common import (
-    JSON,
-    LINE,
-    REQUIRED_TARGET,
-    STATE,
-    STATES,
-    TARGET,
-)
+from muxproto.commands.table.common import JSON, LINE, REQUIRED_TARGET, STATE, STATES, TARGET
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
@@ -133,12 +126,7 @@ COMMANDS = [
         "Run a command in a pane's shell; print its output and return its status",
         REQUIRED_TARGET,
         _TIMEOUT,
-        Arg(
-            "keep",
-            "--keep",
-            FLAG,
-            "keep the output for wait --run, and run on past a time-out",
-        ),
+        Arg("keep", "--keep", FLAG, "keep the output for wait --run, and run on past a time-out"),
         LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],

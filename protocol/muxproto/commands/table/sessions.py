@@ -9,12 +9,7 @@ COMMANDS = [
         "attach",
         "Attach this terminal to a session, restoring or creating it if needed",
         Arg("name", "NAME", TEXT, "the session (default: main), or a window or pane to start in"),
-        Arg(
-            "read_only",
-            "-r --read-only",
-            FLAG,
-            "watch what exists, without typing or resizing",
-        ),
+        Arg("read_only", "-r --read-only", FLAG, "watch what exists, without typing or resizing"),
         Arg(
             "detach_others",
             "-d --detach-others",
