@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MAX_UNDELIVERED = 64 << 20
 # On the way out: how long to wait for input to be acknowledged.
 _PARTING_SECONDS = 0.5
-# ssh asks for a password only in such a pause, or it would be given the rest of a command.
+# A login waits for this pause in typing, or ssh would take the rest of a command as the password.
 _TYPING_PAUSE_SECONDS = 0.7
 
 
@@ -41,7 +41,7 @@ class _Ended(Over):
 
 
 def attach(server: Requester, command: Command, args: dict[str, Any], then: str = "") -> int:
-    """Run `attach` or `new` here, and `then` these commands of tmux's. Returns the exit status."""
+    """Run `attach` or `new` here, and then the tmux script `then`. Returns the exit status."""
     terminal = UserTerminal()
     return _Attached(terminal, server.link_to_attach(may_create(args))).run(command, args, then)
 
@@ -74,7 +74,7 @@ class _Attached:
             while True:
                 self._turn()
         except Over as over:
-            if over.said_so:
+            if over.by_server:
                 self._foreground.finish_output()
             if not self._detaching:
                 # Otherwise the server would take this for a lost link, and wait for us.
@@ -95,7 +95,7 @@ class _Attached:
         return not (self._picker and self._picker.is_busy)
 
     def _turn(self, deadline: float = NEVER) -> None:
-        """With a deadline, the user is leaving, and no more keys are taken."""
+        """One pass of the loop. A deadline is given while leaving, when no more keys are read."""
         terminal, keyboard, picker = self._terminal, self._keyboard, self._picker
         self._attachment.send_due()
         wake_at = min(deadline, self._attachment.remark_on_loss())
@@ -112,7 +112,7 @@ class _Attached:
         readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
         if wakeup in readable:
             self._signalled(self._foreground.signals())
-        # A lone key goes out before anything else is looked at, and so does output below.
+        # If only the terminal is readable, the link is skipped so that the key goes out sooner.
         if readable != [terminal.fd] or self._picker or self._link.lost_at:
             self._receive(readable)
         if terminal.unwritten:
@@ -271,7 +271,7 @@ class _Attached:
         raise Over(message + self._attachment.about_undelivered(), 0)
 
     def _part(self) -> str:
-        """Leave this server, once it has the input or has had a moment. Returns its last word."""
+        """Wait briefly for input to be acknowledged, then detach. Returns the server's message."""
         keyboard = self._keyboard
         deadline = time.monotonic() + _PARTING_SECONDS
         self._detaching = True
@@ -281,7 +281,7 @@ class _Attached:
                 self._turn(deadline)
                 if keyboard.queue.acknowledged > acknowledged:
                     deadline = time.monotonic() + _PARTING_SECONDS
-            # A server that is well answers by moving the cursor clear of the screen's text.
+            # A responsive server answers by moving the cursor clear of the screen's text.
             self._link.send(messages.Detach())
             while time.monotonic() < deadline:
                 self._turn(deadline)

@@ -1,4 +1,4 @@
-"""One terminal's place on one server, over however many connections that takes."""
+"""One terminal's attachment to one server, which lasts across reconnections."""
 
 from __future__ import annotations
 
@@ -21,29 +21,29 @@ if TYPE_CHECKING:
     from muxctl.terminal import UserTerminal
     from muxproto.commands.arguments import Command
 
-# An upgrade that is over within this goes unremarked, and needs no repaint.
+# An upgrade that is over within this is not shown to the user, and needs no repaint.
 _UPGRADE_SECONDS = 1.0
-# While the terminal has more to take, what it has taken is acknowledged no more often than this.
+# While output is still queued for the terminal, acknowledgements are at least this far apart.
 _ACK_SECONDS = 0.002
-# The ids of the request to attach, and of that for the commands that follow it, which may fail.
+# Request ids.
 _ATTACH = 1
-_THEN = 2
+_THEN = 2  # the tmux script, whose failure does not end the attachment
 
 
 class Over(Exception):
     """The attachment has ended, with a message for the user and a status to exit with.
 
-    If the server has `said_so`, the output that came before is a program's last words.
+    `by_server`: the server ended it, so queued output is written before muxctl exits.
     """
 
-    def __init__(self, message: str, status: int, said_so: bool = False) -> None:
+    def __init__(self, message: str, status: int, by_server: bool = False) -> None:
         self.message = message
         self.status = status
-        self.said_so = said_so
+        self.by_server = by_server
 
 
 class TerminalAttachment:
-    """Runs `attach` or `new` over a link, and `then` some commands of tmux's.
+    """Runs `attach` or `new` over a link, and then the tmux script `then`.
 
     `session` is the one that it joined, once it has. `client` is its id on that server.
     """
@@ -67,7 +67,7 @@ class TerminalAttachment:
         self._is_joined = False
         self._is_covered = False
         self._prefix_was_pending = False
-        # What the server would ignore, since it has not attached us yet.
+        # Messages to send once the server has attached us. Before that it would ignore them.
         self._early: list[Message] = []
         # Output is discarded until the server has echoed each `continue`.
         self._echoes_due = 0
@@ -101,7 +101,7 @@ class TerminalAttachment:
             keyboard.report = None
 
     def receive(self, readable: list[int]) -> list[Message]:
-        """Obeys what has come, and returns it for whoever else has asked over this link."""
+        """Handles the messages that have arrived, and returns them for the link's other users."""
         try:
             received = self.link.turn(readable)
         except (NoServer, Refused):
@@ -252,7 +252,7 @@ class TerminalAttachment:
                 raise error_for(message.code, message.message)
             case messages.End():
                 lost = "" if message.reason == "detached" else self.about_undelivered()
-                raise Over(message.message + lost, message.status, said_so=True)
+                raise Over(message.message + lost, message.status, by_server=True)
 
     def _joined(self, result: object) -> None:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):

@@ -113,7 +113,7 @@ def _run(words: list[str], launched: Launched | None) -> int:
 
 
 def _unwind_on_signals() -> None:
-    """Another host holds a request whose caller vanishes, so it must be told that we go."""
+    """Raise on a signal, so that the request is cancelled: another host would keep it running."""
     import signal
 
     def leave(number: int, _: object) -> None:

@@ -1,4 +1,4 @@
-"""The Python API's way in. The `muxctl` command is built on it."""
+"""The Python API's entry point. The `muxctl` command is built on it."""
 
 from __future__ import annotations
 

@@ -91,7 +91,7 @@ def _host_names(word: str) -> list[str]:
 
 
 def _session_names(given: dict[str, str], command: str) -> list[str]:
-    """None of another host's, since Tab must not wait for ssh, nor have it ask for a password."""
+    """Empty for another host, since Tab must not wait for ssh or make it ask for a password."""
     if "host" in given:
         return []
     socket = given.get("socket")

@@ -25,10 +25,11 @@ from muxproto.wire.framing import FrameReader
 from muxproto.wire.messages import Failure, Hello, Message, Welcome, decode, encode
 from muxproto.wire.rescue import why_stranded
 
-# How long a welcome may take: from a server that is running, from one that is being replaced, and
-# from one that a keeper has yet to start with the Python that we offered.
+# How long a running server may take to welcome us.
 ANSWER_SECONDS = 5.0
+# The same for a server that is being replaced.
 RESTART_SECONDS = 30.0
+# The same for a server that the keeper has yet to start with the Python that we offered.
 _RESCUE_SECONDS = 15.0
 # A keeper asks for a Python by writing a file, which has to be polled.
 _RESCUE_CHECK_SECONDS = 0.1
@@ -53,7 +54,7 @@ def check_release(welcome: Welcome, place: object, needs_grants: bool = False) -
 
 
 def next_message(frames: FrameReader, raises: bool = True) -> Message | None:
-    """The next that has already arrived. A failure of the whole connection `raises`."""
+    """The next buffered message. With `raises`, a failure of the whole connection is raised."""
     while (fields := frames.take()) is not None:
         message = decode(fields)
         if raises and isinstance(message, Failure) and not message.id:

@@ -32,7 +32,7 @@ class Foreground:
         signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
 
     def signals(self) -> set[int]:
-        """Those that have come, once `wakeup` is readable."""
+        """The signals that have arrived, once `wakeup` is readable."""
         return set(os.read(self.wakeup, 4096))
 
     def take(self) -> None:
@@ -75,7 +75,7 @@ class Foreground:
         return problem
 
     def finish_output(self) -> None:
-        """A program's last words wait for a slow terminal, unless a key or a signal says not to."""
+        """Write all queued output, however slowly, unless a signal or the detach key comes."""
         terminal = self._terminal
         while terminal.unwritten and not terminal.gone:
             readable = wait_until_ready([self.wakeup, terminal.fd], [terminal.fd])

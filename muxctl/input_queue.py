@@ -5,7 +5,7 @@ from __future__ import annotations
 from muxproto.ui import keys
 from muxproto.wire.messages import INPUT_CREDIT, Input
 
-_MESSAGE = 16 << 10
+_MAX_MESSAGE = 16 << 10
 
 
 class UnacknowledgedInput:
@@ -20,7 +20,7 @@ class UnacknowledgedInput:
         self._sent = self._ever_sent = 0
         # Where the last keystroke ends, and where the input that the user has dropped does.
         self._last_key = self._dropped = 0
-        # The server's tokens of the focus, each with the offset from which keys were typed at it.
+        # The token of each `Focus` message, with the offset of the first input typed after it.
         self._tokens: list[tuple[int, object]] = [(0, None)]
 
     @property
@@ -28,13 +28,13 @@ class UnacknowledgedInput:
         return self._tokens[-1][1]
 
     def see(self, token: object) -> None:
-        """What is typed from now on is for the destination that this stands for."""
+        """Input from now on is for the focus that this token names."""
         end = self.acknowledged + len(self.data)
         self._tokens = [*(each for each in self._tokens if each[0] < end), (end, token)]
 
     @property
     def has_keys(self) -> bool:
-        """Whether any of it was typed. The rest is such as the terminal's reports of its focus."""
+        """Whether any of it was typed. Reports from the terminal, such as of focus, are not."""
         return self._last_key > max(self.acknowledged, self._dropped)
 
     @property
@@ -49,7 +49,7 @@ class UnacknowledgedInput:
 
     def next_message(self) -> Input | None:
         start = self._sent - self.acknowledged
-        stop, seen = min(start + _MESSAGE, INPUT_CREDIT), None
+        stop, seen = min(start + _MAX_MESSAGE, INPUT_CREDIT), None
         for offset, token in self._tokens:
             if offset > self._sent:
                 stop = min(stop, offset - self.acknowledged)
@@ -72,11 +72,11 @@ class UnacknowledgedInput:
                 del self._tokens[0]
 
     def drop(self) -> None:
-        """Give up all that is here, as far as the server turns out not to have it already."""
+        """Discard the queued input, except what the server turns out to have received."""
         self._dropped = self.acknowledged + len(self.data)
 
     def start_again(self, received: object) -> None:
-        """For a new connection. `received` is how much the server has, unless it is the first."""
+        """For a new connection. `received` is the server's count of input, if it has one."""
         start = self._sent = self.acknowledged
         if self._dropped <= start:
             return

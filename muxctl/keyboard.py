@@ -14,14 +14,14 @@ PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c"
 # Compiled at its first use, which is after the request to attach has gone out.
 _COLOR = rb"(?i)\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
-# A person's Escape is held briefly, as is Alt with one key unless answers are due. Anything longer
-# is half a sequence.
+# How long to wait for more after Escape, or after Alt with a key when no probe is unanswered.
 _ESCAPE_SECONDS = 0.005
+# How long to wait for the rest of what can only be an unfinished sequence.
 _SEQUENCE_SECONDS = 1.0
 # After the prefix, while the link is lost, this drops the keys that wait.
 DROP_KEY = "BSpace"
-# A list reaches other hosts. So the server of one must not be able to open it, by naming as its
-# prefix a key of everyday typing, or one that it can make the terminal send in an answer.
+# The prefixes with which a remote server's bindings may open a list. A list reaches other hosts, so
+# this excludes keys of everyday typing, and keys that a server can make the terminal send.
 _DELIBERATE = r"C-[^cdhijlmruwz\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+"
 _TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
 # What a key that is not for the server is for.
@@ -113,11 +113,11 @@ class Keyboard:
         return None
 
     def skip_the_rest(self) -> None:
-        """Of what has been read, and of a paste that has begun."""
+        """Discard the input that has been read and not taken, and forget an unfinished paste."""
         self._reader.decoder = keys.KeyDecoder()
 
     def settle(self, event: keys.Event, is_ours: bool) -> None:
-        """A list's key that is not ours after all goes to the server, if its prefix has."""
+        """After a key that may open a list: pass it to the server, unless muxctl has used it."""
         if is_ours or self.diverts:
             self.withhold()
         else:

@@ -1,4 +1,4 @@
-"""A line to a server that never blocks, and that mends itself when it is lost."""
+"""A non-blocking connection to a server, which reconnects when it is lost."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ NEVER = float("inf")
 _MAX_UNANSWERED = 8
 # The pause grows by this much after each such connection.
 _RETRY_STEP_SECONDS = 0.02
-# Most answers take less time than falling asleep and waking, and come within this.
+# Busy-wait this long for an answer: most come sooner than the process could sleep and wake.
 _LINGER_SECONDS = 0.0005
 
 
@@ -87,30 +87,30 @@ class Link:
         raise NotImplementedError
 
     def close(self, politely: bool = False) -> None:
-        """`politely`, it gives what has been sent a moment to arrive."""
+        """With `politely`, first wait briefly for what has been sent to arrive."""
         raise NotImplementedError
 
     def pass_descriptor(self, fd: int) -> None:
-        """It goes with the next message, if the server is on this machine."""
+        """Attach `fd` to the next message, if the server is on this machine."""
 
     def bear_with_loss(self) -> None:
-        """For a request that is in progress. Raises Disconnected once there is no hope for it."""
+        """Called while a request waits on a lost link. Raises Disconnected when it should stop."""
         raise NotImplementedError
 
     def linger(self) -> None:
-        """Stay awake a moment for an answer, if one can come that soon."""
+        """Busy-wait briefly for an answer, if one can come that soon."""
 
     def cut(self) -> None:
         """End the connection under a thread that may be waiting on it."""
 
     def keep_beating(self) -> None:
-        """Have the server let go of this connection if the link dies without a word."""
+        """Send heartbeats, so that the relay closes the connection if the link dies silently."""
 
     def settle(self) -> None:
-        """This process is about to stop for a while."""
+        """Called before this process is suspended, to let sent data leave."""
 
     def hurry(self) -> None:
-        """The user is waiting for the link to come back."""
+        """Reconnect sooner, because the user is waiting."""
 
     def log_in(self) -> None:
         """Blocks while ssh asks the user for what it needs. Raises MuxError."""
@@ -170,8 +170,10 @@ def receive_some(socket: SocketType) -> bytes | None:
 
 
 class LocalLink(Link):
-    """The keeper holds the socket while the server is replaced, so connecting fails only once that
-    is gone too. With no `greeted` connection to begin with, it makes one at its first turn."""
+    """A link over a Unix socket. Without a `greeted` connection, its first turn makes one.
+
+    The keeper listens while the server is replaced, so connecting fails only if the keeper is gone.
+    """
 
     def __init__(self, path: str, hello: Hello, greeted: Connection | None = None) -> None:
         super().__init__(path, "the server", hello)

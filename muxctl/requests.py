@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     from muxproto.commands.arguments import Command
     from muxproto.launcher import Launched
 
-# A stopping server keeps the connection open until everything has ended, but not for this long.
+# How long to wait for a stopping server to close the connection, which it does last of all.
 _SHUTDOWN_SECONDS = 15.0
-# While the link is lost, it is asked this often whether there is still hope.
+# While the link is lost, check this often whether to give up.
 _LOSS_CHECK_SECONDS = 1.0
 _MOST_INPUT = 1 << 20
+# These work even with a server that is too old for this muxctl.
 _FOR_ANY_RELEASE = ("shutdown", "status", "upgrade")
 START_A_SERVER = ("new", "restore", "up")
 
@@ -167,7 +168,7 @@ class Requester:
             self._idle.pop().close()
 
     def link_to_attach(self, start: bool) -> Link:
-        """One that has been welcomed, by a server that is started if need be and if `start`."""
+        """A link that has been welcomed. With `start`, a server is started if none runs."""
         self.close()
         return self._link(start)
 

@@ -36,11 +36,11 @@ class UserTerminal:
             )
         self.fd = reopen_terminal(0)
         self.unwritten = bytearray()
-        # Output that it has taken and the server has not heard of. It is negative while bytes of
-        # our own are queued.
+        # Bytes written to the terminal and not yet acknowledged to the server. Negative while
+        # bytes of our own are queued.
         self.to_acknowledge = 0
         self.gone = False
-        # What the server says must be written to undo its doings, beyond the baseline.
+        # What the server says will reset the modes that it has set, beyond BASELINE.
         self.undo = b""
         # The server's note of what the terminal shows, to go on from after a reconnect.
         self.mark: Any = None
@@ -152,7 +152,7 @@ class UserTerminal:
         return count
 
     def start_afresh(self) -> None:
-        """Undo all that has been done to it, short of making it raw."""
+        """Reset the terminal's modes and title, but leave it raw."""
         self._erase_remark()
         if self._drawn_on:
             self.unwritten += SYNC_END + self.undo + BASELINE + b"\x1b[?25h" + _POP_TITLE

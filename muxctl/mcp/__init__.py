@@ -1,4 +1,8 @@
-"""`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide."""
+"""`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide.
+
+server.py registers tools.py with the SDK, calls.py runs each in a thread, and bounds.py shortens
+their results.
+"""
 
 from collections.abc import Callable
 from importlib.util import find_spec

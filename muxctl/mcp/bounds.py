@@ -55,7 +55,7 @@ class Excerpt:
 
 
 def how_many_fit(sizes: Iterable[int]) -> int:
-    """Of items with these sizes, taken in order. The first always does."""
+    """How many items of these sizes fit in a result, in order. The first always does."""
     total = fitting = 0
     for size in sizes:
         total += size

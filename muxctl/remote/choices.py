@@ -92,7 +92,7 @@ def _state(pane: PaneRow) -> str:
 
 
 def _since(pane: PaneRow, now: float) -> float:
-    """The host's clock may be ahead of ours, or its number may be none."""
+    """The host's clock may be ahead of ours, or the time may be NaN."""
     return pane.program_since if 0 <= pane.program_since <= now else now
 
 

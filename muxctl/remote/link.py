@@ -17,14 +17,15 @@ from muxproto.text import printable
 from muxproto.wire.errors import Disconnected, error_for
 from muxproto.wire.messages import HELD, HELD_SECONDS, Closed, Hello, Message, RelayOptions, Welcome
 
-# The pause before each try in a row. The last goes on for ever.
+# The pause before each successive try. The last one repeats.
 _PAUSES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
-# They stay this short while the server holds a request, since it does not wait for long.
+# The longest pause for a held connection, which the server keeps only for HELD_SECONDS.
 _PAUSE_WHILE_HELD = 2.0
-# How long a login that nobody is watching may take, at first and at most.
+# How long an unattended login may take at first.
 _FIRST_PATIENCE = 10.0
+# Repeated failures raise that, up to this.
 _MOST_PATIENCE = 30.0
-# A key gives up a login that has taken this long, or twice as long as the last good one.
+# A keystroke restarts a login that has taken this long, or twice as long as the last good one.
 _STUCK_SECONDS = 2.0
 # A connection that has lasted this long was a success, and the pauses start again from the first.
 _STEADY_SECONDS = 0.5
@@ -34,7 +35,7 @@ _TERMINAL_VARIABLES = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b
 
 
 class FarLink(Link):
-    """Pauses longer after each failure in a row, and logs in unasked only with no prompt."""
+    """Backs off after each failure. Its automatic logins never prompt the user."""
 
     def __init__(self, host: Host, hello: Hello) -> None:
         super().__init__(host, printable(host.host), hello)

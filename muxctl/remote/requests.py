@@ -94,7 +94,7 @@ class FarRequester(Requester):
         return FarLink(self._host, Hello())
 
     def _open(self, command: Command, args: dict[str, Any]) -> Line:
-        """Saves are there too, and it takes a server to list or forget one."""
+        """Only a server can list or forget another host's saves, so those commands start one."""
         start = command.name in (*START_A_SERVER, "kill") or "saved" in args
         rescues = command.name == "upgrade"
         how = RelayOptions(start=start, rescues=rescues, python=args.get("python", b""))

@@ -14,8 +14,8 @@ from muxproto.wire.errors import SpawnFailed, UsageError
 # The wire needs clean pipes, whatever ~/.ssh/config says. And as a master, this ssh would take
 # the user's other connections with it when it is ended.
 _OPTIONS = ("-T", "-oRemoteCommand=none", "-oControlMaster=no")
-# Its input ends when we close it, and also when we are killed. It then ends ssh and what that has
-# started, such as the ssh of a ProxyJump, which would not notice on a dead link.
+# A shell script that waits for the end of its input, which comes even if we are killed. It then
+# ends ssh and its children, such as the ssh of a ProxyJump, which would not notice on a dead link.
 _WATCHER = """
 end() {
     set -- "$1" $(cat /proc/"$1"/task/*/children)
@@ -42,7 +42,7 @@ class Ssh:
             env["SSH_ASKPASS_REQUIRE"] = "never"  # the ssh of a ProxyJump is not in batch mode
         argv = [*_program(), *options, host.host, *_relay_command(host)]
         self.socket, theirs = socket.socketpair()
-        # Ctrl-C is for us alone, since it takes a link to pass it on. ssh inherits this mask.
+        # ssh must survive Ctrl-C, so that we can cancel the request. ssh inherits this mask.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             self._process = subprocess.Popen(
@@ -77,7 +77,7 @@ class Ssh:
         self.socket.setblocking(False)
 
     def status(self) -> int | None:
-        """For when its output has ended. None if even so it does not exit."""
+        """ssh's exit status, once its output has ended. None if it still does not exit."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_SECONDS)
         return self._process.returncode

@@ -18,11 +18,11 @@ from muxproto.text import printable
 from muxproto.wire.framing import FrameReader
 from muxproto.wire.messages import Closed, Heartbeat, Hello, Message, encode
 
-# Silence is counted in ticks, so that a while in which we were stopped counts as only one.
+# Silence is counted in heartbeat intervals, so that time spent suspended counts as only one.
 _SILENT_TICKS = 4
 _MOST_NOISE = 1 << 20
-_KEPT_WORDS = 4 << 10
-# ssh's own words are shown during a login that takes this long, since it may be waiting for them.
+_KEPT_STDERR = 4 << 10
+# After this long a login shows ssh's standard error, which may be asking the user to act.
 _QUIET_LOGIN_SECONDS = 1.0
 _PARTING_SECONDS = 1.0
 
@@ -104,7 +104,7 @@ class Tunnel:
                 shown = lines
 
     def close(self, politely: bool) -> None:
-        """`politely`, it gives what is unsent a moment to arrive, and the relay to exit."""
+        """With `politely`, first wait briefly for unsent data to arrive and the relay to exit."""
         deadline = time.monotonic() + _PARTING_SECONDS
         with suppress(LinkLost, OSError):
             while politely and self.is_up and (left := deadline - time.monotonic()) > 0:
@@ -150,7 +150,7 @@ class Tunnel:
     def _read_errors(self) -> None:
         with suppress(BlockingIOError):
             if data := os.read(self._ssh.errors, 1 << 16):
-                self._said = (self._said + data)[-_KEPT_WORDS:]
+                self._said = (self._said + data)[-_KEPT_STDERR:]
             else:
                 del self.reading[1:]
 

@@ -26,7 +26,7 @@ class SessionRow(Record):
 
 
 class PaneRow(Record):
-    """What it needs of a row of `panes`."""
+    """What a list needs of a row of `panes`."""
 
     id: str = ""
     session: str = ""
@@ -47,7 +47,7 @@ class PaneRow(Record):
 
 
 class ClientRow(Record):
-    """What it needs of a row of `clients`."""
+    """What a list needs of a row of `clients`."""
 
     id: str = ""
     session: str = ""
@@ -55,7 +55,7 @@ class ClientRow(Record):
 
 
 class Watch(Asker):
-    """`changed` is called after each look. `trouble` says why there are no rows, if it is that."""
+    """`changed` is called after each poll. `trouble` is the error that left no rows, if any."""
 
     def __init__(self, link: Link, changed: Callable[[], None]) -> None:
         super().__init__(link)

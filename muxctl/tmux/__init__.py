@@ -1,4 +1,4 @@
-"""The `muxd-tmux` command, for all that the launcher does not finish by itself."""
+"""`muxd-tmux`, where the launcher does not finish: flags.py parses, and main.py runs."""
 
 
 def launch() -> None:

@@ -11,7 +11,7 @@ def user_directory() -> str:
 
 
 def default_socket() -> str:
-    """The one that muxd-tmux uses, unless a server runs only in the usual place."""
+    """The socket under $TMUX_TMPDIR if that is set, unless only the usual socket exists."""
     preferred, usual = (f"{each}/default" for each in (tmux_directory(), _usual_directory()))
     return usual if os.path.exists(usual) and not os.path.exists(preferred) else preferred
 

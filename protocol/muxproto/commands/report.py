@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-# What comes of using a result that has not the shape that it should.
+# The exceptions that a result of the wrong shape can cause.
 MALFORMED = (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError)
 _MOST_HINTED = 8
 
@@ -105,7 +105,7 @@ def _saved(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _status(row: dict[str, Any]) -> dict[str, Any]:
-    """A host that did not answer has none."""
+    """The program's state and message, which a host that did not answer lacks."""
     return {name: row.get(name) for name in ("program_state", "program_message")}
 
 

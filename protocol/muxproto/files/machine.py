@@ -22,7 +22,7 @@ def hardware() -> list[str]:
 
 
 def is_this_one(its_hardware: list[str]) -> bool:
-    """Of a machine that has the same `machine_id`. A card may have been added or removed since."""
+    """Whether a machine with our `machine_id` is this one. One shared network card is enough."""
     ours = hardware()
     return bool({*ours} & {*its_hardware} if ours or its_hardware else machine_id())
 

@@ -39,7 +39,7 @@ def read_config(given: str | None) -> bytes:
 
 
 def read_workspace(path: bytes) -> bytes:
-    """Of a file that is too large, just enough to show that it is."""
+    """Reads at most one byte over the limit, which shows that a file is too large."""
     try:
         # Without this flag, opening a pipe would wait for a writer.
         with open(path, "rb", opener=lambda *args: os.open(path, os.O_NONBLOCK)) as file:

@@ -94,7 +94,7 @@ class Event:
 
 
 class KeyDecoder:
-    """Feed it bytes and take events. What might be half a sequence is held until `flush`."""
+    """Feed it bytes and take events. What might be half a sequence waits for `flush`."""
 
     def __init__(self) -> None:
         self._data = b""
@@ -153,7 +153,7 @@ class KeyDecoder:
                 pass
 
     def flush(self) -> Event | None:
-        """Give out what is held. If the rest of a sequence follows, it is still recognised."""
+        """Give out an unfinished sequence. If its rest follows, it is still recognised."""
         held = self.held
         if not held:
             return None

@@ -117,7 +117,7 @@ class Listing:
         return f"{self._title} {self._count} ({hints}Esc leaves) filter: "
 
     def press(self, key: str) -> ChosenCommand | None:
-        """A wish that leaves this `done` is the user's pick."""
+        """Returns a command to run, if any. If `done` is then set, it is the user's pick."""
         if self.editor is not self._filter:
             return self._answer(key)
         rows = self._rows()
@@ -294,5 +294,5 @@ class Listing:
 
 
 def _leaves(rows: list[Row]) -> int:
-    """How many of them have nothing open beneath them."""
+    """How many rows have no child showing."""
     return len({row.choice.id for row in rows} - {row.parent for row in rows})

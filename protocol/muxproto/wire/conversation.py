@@ -37,17 +37,19 @@ class _Pending:
         self.request = request
         timeout = request.args.get("timeout")
         self.deadline = time.monotonic() + timeout if isinstance(timeout, int | float) else None
-        # Its place among the requests of the connection, and whose that is. 0 if it is unsent.
+        # Its position among the connection's requests, from 1. 0 if it is unsent.
         self.number = 0
+        # The instance of the server that it was sent to.
         self.instance = ""
         self.may_repeat = False
         self.wanted: WantInput | None = None
-        # It may have been lost with the link.
+        # Kept to send again, since it may be lost with the link.
         self.last_input: Message | None = None
-        # A new server needs a control client's input again, from the offset that the last mark
-        # gives. This is that input, that offset, and how much of it this server has been given.
+        # A control client's input since the last mark, which a new server needs again.
         self.unanswered = b""
+        # The offset of that input in all that the client has sent.
         self.answered = 0
+        # How much of `unanswered` the present server has been given.
         self.given = 0
 
     def note(self, mark: list[list[int]]) -> None:
@@ -70,14 +72,14 @@ class Conversation:
         self._pending: dict[int, _Pending] = {}
         self._welcome = Welcome()
         self._is_connected = False
-        # The owner should have the link say hello again.
+        # Set when the owner must reconnect the link.
         self.needs_new_connection = False
         self._sent = 0
         self._unconfirmed = 0
 
     def ask(self, request: Request, resumes: bool = False, changes: bool = True) -> None:
         """`resumes` and `changes` are as the command table has them."""
-        # Over a link that can die, a change may have begun and its first mark have been lost.
+        # On a held connection, a change may have begun although its first mark never arrived.
         resumes = resumes and not (self._is_held and changes)
         pending = self._pending[request.id] = _Pending(request, resumes)
         if self._is_connected:

@@ -21,7 +21,7 @@ _MAX_ARRAY = 1 << 17
 # Items are counted as each array or map closes.
 _MAX_ITEMS = 1 << 18
 _HEADER = 4
-# Making one takes longer than packing a key, so they are kept. Each serves one thread at a time.
+# Making a Packer takes longer than packing a key, so they are reused. One thread uses each.
 _idle_packers: list[msgpack.Packer] = []
 
 

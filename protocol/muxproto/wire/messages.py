@@ -19,11 +19,11 @@ else:
 
 
 OLDEST_PROTOCOL = 1
-# With this one, a connection's requests and answers outlast its link, by so many seconds. Users
-# are promised a minute, and the rest is for a pause and a login.
+# The feature by which a connection's requests and answers outlast its link.
 HELD = "held"
+# For how long. Users are promised a minute, and the rest is for a pause and a login.
 HELD_SECONDS = 75.0
-# A server with this one keeps a connection to the `grant` in its hello.
+# The feature by which a server limits a connection to the `grant` in its hello.
 GRANTS = "grants"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
