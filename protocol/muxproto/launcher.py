@@ -75,7 +75,7 @@ def _socket_and_command(program: str, words: list[str]) -> tuple[str, list[str]]
     if flag == "-S":
         return value, rest
     if not is_named and (path := env.get(b"MUXD_SOCKET")):
-        return path.decode(errors="surrogateescape"), words
+        return path.decode(sys.getfilesystemencoding(), "surrogateescape"), words
     from muxproto.default_socket import default_socket, tmux_directory
 
     if is_named:

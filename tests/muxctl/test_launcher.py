@@ -56,6 +56,12 @@ def test_the_usual_ways_of_naming_a_socket_need_no_full_client(mux, naming):
     assert run(mux, *tmux, "ls", "-F", "#S") == (0, b"here\n", b"")
 
 
+def test_a_socket_variable_is_read_in_the_file_systems_encoding(mux):
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = mux.run("list", env=ascii_only | {"MUXD_SOCKET": str(mux.directory / "é")})
+    assert (done.stdout, done.stderr) == ("", "")
+
+
 def test_a_command_that_is_handed_over_runs_once(mux):
     mux.new("main", "cat")
     server = mux.json("status")["pid"]
