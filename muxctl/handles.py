@@ -14,6 +14,8 @@ from muxctl.values import (
     as_bytes,
     command_args,
     kept_run,
+    pattern_text,
+    placement_args,
     program_args,
 )
 from muxproto.commands.table.common import STATES
@@ -111,7 +113,7 @@ class Target(Scoped):
         self, text: str | re.Pattern[str], *, after: int | None = None, timeout: float | None = None
     ) -> Found:
         """Until the regular expression matches. A TimedOut has the screen as its `detail`."""
-        found = self._call("wait", text=_with_flags(text), after=after, timeout=timeout)
+        found = self._call("wait", text=pattern_text(text), after=after, timeout=timeout)
         return Found(found["text"], found["groups"])
 
     def wait_idle(self, seconds: float, *, timeout: float | None = None) -> None:
@@ -190,7 +192,7 @@ class Target(Scoped):
         env: Mapping[str, str] | None = None,
     ) -> Pane:
         """`size` is the new pane's, in cells or as a percentage such as "30%"."""
-        where = _placement(right, before, full, size)
+        where = placement_args(right, before, full, size)
         made = self._call("split", detached=not focus, **where, **program_args(argv, cwd, env))
         return Pane(self.client, made["pane"])
 
@@ -355,7 +357,7 @@ class Pane(Target):
         size: int | str | None = None,
         focus: bool = False,
     ) -> None:
-        where = _placement(right, before, full, size)
+        where = placement_args(right, before, full, size)
         beside._call("join", source=self.id, detached=not focus, **where)
 
     def mark(self) -> None:
@@ -383,19 +385,3 @@ def pane_at(client: CommandClient, target: str) -> Pane:
     """The pane that a target means now."""
     rows = client.call("panes", target=target)
     return Pane(client, max(rows, key=lambda row: (row["focused"], row["window_current"]))["id"])
-
-
-def _placement(right: bool, before: bool, full: bool, size: int | str | None) -> dict[str, Any]:
-    extent = None if size is None else str(size)
-    return {"right": right, "before": before, "full": full, "size": extent}
-
-
-def _with_flags(pattern: str | re.Pattern[str]) -> str:
-    """A compiled pattern as text, which is all that the server takes."""
-    if isinstance(pattern, str):
-        return pattern
-    import re
-
-    flags = {"a": re.ASCII, "i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
-    letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
-    return (f"(?{letters})" if letters else "") + os.fsdecode(pattern.pattern)

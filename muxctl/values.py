@@ -6,6 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any, TypeAlias
 
@@ -92,3 +93,19 @@ def program_args(
         "cwd": None if cwd is None else os.fsencode(cwd),
         "env": [os.fsencode(f"{name}={value}") for name, value in (env or {}).items()],
     }
+
+
+def placement_args(right: bool, before: bool, full: bool, size: int | str | None) -> dict[str, Any]:
+    extent = None if size is None else str(size)
+    return {"right": right, "before": before, "full": full, "size": extent}
+
+
+def pattern_text(pattern: str | re.Pattern[str]) -> str:
+    """A compiled pattern as text, which is all that the server takes."""
+    if isinstance(pattern, str):
+        return pattern
+    import re
+
+    flags = {"a": re.ASCII, "i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
+    letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
+    return (f"(?{letters})" if letters else "") + os.fsdecode(pattern.pattern)
