@@ -43,7 +43,10 @@ class _Ended(Over):
 def attach(server: Requester, command: Command, args: dict[str, Any], then: str = "") -> int:
     """Run `attach` or `new` here, and then the tmux script `then`. Returns the exit status."""
     terminal = UserTerminal()
-    return _Attached(terminal, server.link_to_attach(may_create(args))).run(command, args, then)
+    launched = server.launched
+    link = server.link_to_attach(may_create(args))
+    size_sent = launched.size if launched and link.welcome.requests else None
+    return _Attached(terminal, link).run(command, args, then, size_sent)
 
 
 class _Attached:
@@ -63,7 +66,10 @@ class _Attached:
         self._log_in_at = NEVER
         self._foreground = Foreground(terminal, self._keyboard)
 
-    def run(self, command: Command, args: dict[str, Any], then: str) -> int:
+    def run(
+        self, command: Command, args: dict[str, Any], then: str, size_sent: tuple[int, int] | None
+    ) -> int:
+        """`size_sent` is the size with which the launcher has asked to attach, if it has."""
         terminal = self._terminal
         try:
             self._foreground.take()
@@ -71,6 +77,8 @@ class _Attached:
             self._attachment = TerminalAttachment(
                 terminal, self._keyboard, self._link, command, args, then
             )
+            if size_sent not in (None, terminal.size()):
+                self._attachment.resized()
             while True:
                 self._turn()
         except Over as over:
@@ -113,7 +121,12 @@ class _Attached:
         if wakeup in readable:
             self._signalled(self._foreground.signals())
         # If only the terminal is readable, the link is skipped so that the key goes out sooner.
-        if readable != [terminal.fd] or self._picker or self._link.lost_at:
+        if (
+            readable != [terminal.fd]
+            or self._picker
+            or self._link.lost_at
+            or not self._attachment.session
+        ):
             self._receive(readable)
         if terminal.unwritten:
             terminal.write()

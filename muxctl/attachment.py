@@ -204,10 +204,15 @@ class TerminalAttachment:
             self.client = welcome.client
             self._instance = welcome.instance
         self.link.keep_beating()
-        who = self.link.describe(command)
-        self.link.send(
-            messages.Request(id=_ATTACH, command=command.name, args=args, caller=who, resume=resume)
-        )
+        if welcome.requests:
+            welcome.requests = 0  # the launcher has asked, and others on this link have not
+        else:
+            who = self.link.describe(command)
+            self.link.send(
+                messages.Request(
+                    id=_ATTACH, command=command.name, args=args, caller=who, resume=resume
+                )
+            )
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
         self._is_joined = False
         self._echoes_due = 0

@@ -147,6 +147,7 @@ class Connection:
         self._send(welcome)
         # A launcher that could not be welcomed has given up, and told its user so.
         if short and not transport.pump.discarded:
+            short.begin()
             self._requests.take(short.request)
 
     def _hold(self, hello: Hello, welcome: Welcome) -> None:

@@ -33,6 +33,11 @@ class ShortCommand:
         # None once `printed` has been sent.
         self._parts: bytearray | None = bytearray()
 
+    def begin(self) -> None:
+        if self.request.command == "attach":
+            self._parts = None
+            self._transport.send(Printed())
+
     def send(self, *answers: Message) -> None:
         printed = [each for answer in answers if (each := self._note(answer))]
         self._transport.send(*answers, *printed)
@@ -87,7 +92,7 @@ def short_command(hello: Hello, transport: Transport, info: ServerInfo) -> Short
             command, args = parse([word.decode() for word in hello.words])
     except (MuxError, OSError, UnicodeDecodeError):
         return None
-    if not is_short(command, args):
+    if not (is_short(command, args) or (command.name == "attach" and hello.in_foreground)):
         return None
     if command.name == "list":
         args["hints"] = True

@@ -3,7 +3,8 @@
 The launcher sends a hello with its words and the facts of its process. A server that takes the
 command up says so in its welcome, answers as for any request, and adds a `printed` message. In
 every other case (no server, an older one, a long command, an error) the full client takes over the
-socket with all that has arrived on it, so that nothing runs twice.
+socket with all that has arrived on it, so that nothing runs twice. An `attach` is taken up too, so
+that the server paints while the full client loads.
 
 Each import would cost a fiftieth of Python's own start, and `os` a tenth. So this module uses only
 what is built in, and the rest of muxd takes from it the few functions that both need.
@@ -38,6 +39,8 @@ class Launched:
     def __init__(self) -> None:
         self.socket = _socket.socket(_socket.AF_UNIX)
         self.arrived = b""
+        # The terminal's size, as the hello gave it.
+        self.size = (0, 0)
         self._next_frame = 0
 
     def receive_frame(self, deadline: float) -> bytes:
@@ -86,28 +89,40 @@ def _socket_and_command(program: str, words: list[str]) -> tuple[str, list[str]]
 
 def _say_hello(program: str, words: list[str]) -> Launched | None:
     path, words = _socket_and_command(program, words)
+    words = words or ["attach"] * (program == "muxctl" and not sys.argv[1:])
     if not words or words[0].startswith("-"):
         return None
     # A socket with no lock file may lead to another machine, which must not see our environment.
     if not (path and posix.access(f"{path}.lock", posix.F_OK)):
         return None
     encoding = sys.getfilesystemencoding()
+    caller = (facts_for_tmux if program == "tmux" else process_facts)(posix.environ)
     hello = {
         "type": "hello",
         "version": PROTOCOL,
         "features": [*FEATURES, STANDARD_INPUT],
         "program": program,
         "words": [word.encode(encoding, "surrogateescape") for word in words],
-        "caller": (facts_for_tmux if program == "tmux" else process_facts)(posix.environ),
+        "caller": caller,
+        "in_foreground": _is_in_foreground(),
     }
     body = _packed(hello)
     launched = Launched()
+    launched.size = caller.get("cols", 0), caller.get("rows", 0)
     launched.socket.settimeout(_PATIENCE_SECONDS)
     launched.socket.connect(path)
     if peer_uid(launched.socket) != posix.geteuid():
         return None
     launched.socket.sendall(len(body).to_bytes(4) + body)
     return launched
+
+
+def _is_in_foreground() -> bool:
+    """Whether standard input is a terminal that this process could take over at once."""
+    try:
+        return posix.tcgetpgrp(0) == posix.getpgrp()
+    except OSError:
+        return False
 
 
 def _await_printed(launched: Launched) -> None:
@@ -129,6 +144,10 @@ def _await_printed(launched: Launched) -> None:
             write(data[start:at], fd)
     except BrokenPipeError:
         status = BROKEN_PIPE
+    except OSError as error:  # part may have been printed, so the full client must not try again
+        status = 1
+        if fd == 1:
+            write(f"muxctl: {error.strerror}\n".encode(), 2)
     posix._exit(status)
 
 
@@ -143,6 +162,8 @@ def _packed(value: object) -> bytes:
         return b"\xdf" + len(value).to_bytes(4) + b"".join(pairs)
     if isinstance(value, list):
         return b"\xdd" + len(value).to_bytes(4) + b"".join(map(_packed, value))
+    if isinstance(value, bool):
+        return b"\xc3" if value else b"\xc2"
     assert isinstance(value, int)
     return b"\xce" + value.to_bytes(4)
 

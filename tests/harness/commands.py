@@ -1,6 +1,7 @@
 """Runs a command line of muxctl's or tmux's, with no process of its own where that will do."""
 
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -10,6 +11,8 @@ import msgpack
 from harness.wire import frame
 from muxproto import FEATURES, PROTOCOL, STANDARD_INPUT
 
+# A keeper that has no server never welcomes, and only the full client asks it why.
+_WELCOME_SECONDS = 0.5
 _FULL_CLIENT = """
 import socket, sys
 from muxproto.launcher import Launched
@@ -30,8 +33,6 @@ def run(mux, argv, input, env, cwd, timeout):
     options["encoding"] = "utf-8" if isinstance(input, str) else None
     path = mux.env.get("MUXD_SOCKET")
     is_plain = input == "" and not (env or cwd) and words and not words[0].startswith(b"-")
-    # A keeper that has no server never welcomes, and only the full client asks it why.
-    is_plain = is_plain and words[0] != b"upgrade" and not os.path.exists(f"{path}.rescue")
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(timeout)
         if not (is_plain and os.path.exists(f"{path}.lock")) or connection.connect_ex(path):
@@ -57,6 +58,8 @@ def _hello(mux, program, words):
 def _answers(connection):
     """All that has arrived, and what is to be printed, which is nothing for the full client."""
     arrived = b""
+    if not select.select([connection], [], [], _WELCOME_SECONDS)[0]:
+        return arrived, b""
     try:
         while len(header := connection.recv(4, socket.MSG_WAITALL)) == 4:
             body = b""

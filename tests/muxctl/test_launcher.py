@@ -1,9 +1,12 @@
 """Short commands, which the server parses and prints, and their way to the full client."""
 
+import __future__
+
 import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import msgpack
 import pytest
@@ -95,5 +98,31 @@ def test_a_wait_that_the_launcher_began_outlasts_a_crash(mux):
 
 
 def test_its_own_packing_is_msgpack():
-    value = {"a": [b"", b"\xff" * 70_000, "é", 0, 2**32 - 1], b"b": {}}
+    value = {"a": [b"", b"\xff" * 70_000, "é", 0, True, False, 2**32 - 1], b"b": {}}
     assert msgpack.unpackb(launcher._packed(value)) == value
+
+
+def test_an_attach_that_the_launcher_began_follows_a_resize_before_the_client_has_loaded(mux):
+    mux.new("main", "cat")
+    (gate := mux.directory / "gate").mkdir()
+    os.mkfifo(gate / "open")
+    # The first thing that only the full client imports waits here.
+    (gate / "__future__.py").write_text(
+        f"open({str(gate / 'open')!r}).read()\n" + Path(__future__.__file__).read_text()
+    )
+    terminal = mux.terminal(MUXCTL, env={"PYTHONPATH": gate})
+    wait_for(lambda: mux.client(terminal), "the attach")
+    assert not terminal.is_raw
+    terminal.resize(61, 17)
+    (gate / "open").write_text("")
+    wait_for(lambda: mux.client(terminal)["cols"] == 61, "the new size")
+    terminal.type("typed")
+    mux.expect("main", "typed")
+    assert len(mux.json("clients")) == 1
+
+
+def test_output_that_cannot_be_written_is_an_error(mux):
+    mux.new("main", "cat")
+    with open("/dev/full", "wb") as full:
+        listing = mux.spawn([MUXCTL, "list"], stdout=full, stderr=subprocess.PIPE)
+    assert (listing.communicate()[1], listing.wait()) == (b"muxctl: No space left on device\n", 1)

@@ -108,6 +108,8 @@ class Attention(Service, Follower):
     def _pane_listed(self, event: events.PaneListed) -> None:
         self._watches[event.pane] = _Watch()
         event.pane.follow(self)
+        # So that the time of its first state is saved before the first look.
+        self._registry.events.announce(EvidenceChanged(event.pane.id))
         self._schedule_looks(event.pane)
 
     def _pane_released(self, event: events.PaneReleased) -> None:

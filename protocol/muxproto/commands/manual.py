@@ -37,6 +37,8 @@ def command_help(command: Command, program: str = "") -> str:
     pages = [f"usage: {program}{synopsis(command)}\n", f"{command.summary}.\n"]
     if args := written_args(command):
         pages.append(args_help(args))
+    if command.tmux:
+        pages.append(f"For muxd-tmux: {command.tmux.usage}\n")
     if command.examples:
         pages.append("Examples:\n" + "".join(f"  {program}{line}\n" for line in command.examples))
     return "\n".join(pages)

@@ -62,7 +62,7 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
         return _columns([[_cell(key), _cell(item)] for key, item in value.items()])
     if command == "upgrade":
         return f"upgraded to muxd {printable(value['version'])}, pid {_cell(value['pid'])}\n"
-    return f"{_cell(value[key])}\n" if (key := find(command).prints) else ""
+    return f"{_cell(value[key])}\n" if (key := find(command).prints) and value is not None else ""
 
 
 def _session(row: dict[str, Any]) -> dict[str, Any]:

@@ -124,6 +124,7 @@ class Hello(Message):
     grant: dict[str, Any] = {}
     program: str = ""
     words: list[bytes] = []
+    in_foreground: bool = False
     caller: dict[str, Any] = {}
 
 

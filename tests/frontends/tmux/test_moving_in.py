@@ -152,7 +152,9 @@ def test_after_a_reboot_a_terminal_gets_its_sessions_back_and_a_script_tmuxs_wor
 def test_kill_server_leaves_sessions_that_only_restore_brings_back(mux, tmux):
     tmux("new", "-ds", "work", ";", "splitw")
     tmux("kill-server")
-    mux.terminal(MUXD_TMUX, "attach").expect("no sessions")
+    terminal = mux.terminal(MUXD_TMUX, "attach")
+    terminal.expect("no sessions")
+    terminal.wait()  # and so has the server that it started
     assert mux.run("restore").stdout == "work\n"
     assert len(mux.json("panes")) == 2
 
