@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from muxctl.client import Client
 from muxctl.options import OPTIONS, take_options
 from muxctl.streams import complain, read
-from muxctl.values import MAX_PART
 from muxproto import __version__
-from muxproto.commands import parsing, report
+from muxproto.commands import parsing
 from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, write
 from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
+    from muxctl.client import Client
     from muxproto.commands.arguments import Command
 
 _INTRODUCTION = """\
@@ -84,6 +83,30 @@ def _run(words: list[str], launched: Launched | None) -> int:
 
         write(SCRIPTS[args["shell"]].encode())
         return 0
+    if command.needs == "terminal" and options.keys() <= {"socket"}:
+        return _attach_here(options.get("socket"), launched, command, args)
+    return _run_with_client(options, launched, command, args)
+
+
+def _attach_here(
+    socket: str | None, launched: Launched | None, command: Command, args: dict[str, Any]
+) -> int:
+    """Without the Python API, which would add a tenth to the time."""
+    from muxctl.attach import attach
+    from muxctl.requests import Requester
+    from muxproto.wire.address import socket_path
+
+    requester = Requester(socket_path(socket))
+    requester.launched = launched
+    return attach(requester, command, args)
+
+
+def _run_with_client(
+    options: dict[str, str], launched: Launched | None, command: Command, args: dict[str, Any]
+) -> int:
+    from muxctl.client import Client
+    from muxproto.commands import report
+
     client = Client(**options)
     if command.needs != "muxctl":
         client.requester.launched = launched
@@ -125,6 +148,8 @@ def _unwind_on_signals() -> None:
 
 
 def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
+    from muxproto.commands import report
+
     if command.needs == "terminal" or (command.name == "new" and not args.get("detached")):
         from muxctl.attach import attach
 
@@ -162,6 +187,7 @@ def _sessions(client: Client, format: str | None) -> object:
         return client.call("list", format=format, hints=True)
     except NoServer:
         if client.host is None:
+            from muxproto.commands import report
             from muxproto.files import saves
 
             for hint in report.saved_sessions_hint(saves.names(client.socket)):
@@ -194,4 +220,6 @@ def _has_input_to_give(is_detached: bool) -> bool:
 
 
 def _input() -> Iterator[bytes]:
+    from muxctl.values import MAX_PART
+
     return iter(lambda: read(MAX_PART), b"")

@@ -36,7 +36,7 @@ class ShortCommand:
     def begin(self) -> None:
         if self.request.command == "attach":
             self._parts = None
-            self._transport.send(Printed())
+            self._transport.send(Printed(data=b""))
 
     def send(self, *answers: Message) -> None:
         printed = [each for answer in answers if (each := self._note(answer))]

@@ -66,6 +66,10 @@ def launch(program: str) -> Launched | None:
         posix._exit(INTERRUPTED)
     except OSError:
         pass  # the full client meets the same trouble, and explains it
+    import gc
+
+    # The full client's imports make no garbage, so looking for it as often would only cost time.
+    gc.set_threshold(50_000)
     return launched
 
 

@@ -126,3 +126,11 @@ def test_output_that_cannot_be_written_is_an_error(mux):
     with open("/dev/full", "wb") as full:
         listing = mux.spawn([MUXCTL, "list"], stdout=full, stderr=subprocess.PIPE)
     assert (listing.communicate()[1], listing.wait()) == (b"muxctl: No space left on device\n", 1)
+
+
+def test_a_launcher_is_told_at_once_to_hand_an_attach_over(mux):
+    mux.new("main", "cat")
+    with Wire(mux.socket, greet=False) as wire:
+        wire.send("hello", version=1, program="muxctl", words=[b"attach"], in_foreground=True)
+        assert wire.receive()["requests"] == 1
+        assert msgpack.packb(wire.receive()) == launcher._PRINTED + b"\xc4\x00"
