@@ -209,6 +209,8 @@ class Saves(Service):
             signal.signal(each, lambda *_: None)
         with trio.open_signal_receiver(*fatal) as signals:
             number = await anext(signals)
+            if self._is_stopping:
+                return  # a second last write would take over `on_done`, and let the first time out
             self._look_at_programs()
             await self._write_last()
             signal.signal(number, signal.SIG_DFL)
