@@ -39,7 +39,7 @@ from muxd.view.contents import direct_pane, panes_in_view
 from muxd.view.effects import Effects
 from muxd.view.expansion import Formats
 from muxd.view.frame_scheduler import FrameScheduler
-from muxd.view.listener import Listener
+from muxd.view.listener import DisplayListener
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
@@ -238,7 +238,7 @@ class Display(Follower):
 
     async def run(self) -> None:
         registry, client, scene = self._registry, self._client, self._scene
-        with Listener(
+        with DisplayListener(
             registry, client, scene, self._frames, self._title, self.refresh, self.effect
         ).subscribed():
             try:

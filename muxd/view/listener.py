@@ -15,7 +15,7 @@ from muxd.view.title import Title
 
 
 @dataclass
-class Listener:
+class DisplayListener:
     """Calls `refresh` if an event may change what is shown, and `effect` with a bell or such."""
 
     registry: Registry
