@@ -9,7 +9,7 @@ from muxctl.options import OPTIONS, take_options
 from muxctl.streams import complain, read
 from muxproto import __version__
 from muxproto.commands import parsing
-from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, write
+from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, is_in_foreground, write
 from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
 TYPE_CHECKING = False
@@ -214,7 +214,7 @@ def _has_input_to_give(is_detached: bool) -> bool:
     try:
         if fcntl.fcntl(0, fcntl.F_GETFL) & os.O_ACCMODE == os.O_WRONLY:  # as nohup leaves it
             return False
-        return not os.isatty(0) or (not is_detached and os.tcgetpgrp(0) == os.getpgrp())
+        return not os.isatty(0) or (not is_detached and is_in_foreground())
     except OSError:
         return False
 

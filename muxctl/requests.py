@@ -187,7 +187,7 @@ class Requester:
         return link.describe(command)
 
     def _hello(self, *features: str) -> Hello:
-        hello = hello_with(*features, *[GRANTS] * bool(self.grant))
+        hello = hello_with(*features, GRANTS) if self.grant else hello_with(*features)
         hello.grant = self.grant
         return hello
 

@@ -93,7 +93,8 @@ def _socket_and_command(program: str, words: list[str]) -> tuple[str, list[str]]
 
 def _say_hello(program: str, words: list[str]) -> Launched | None:
     path, words = _socket_and_command(program, words)
-    words = words or ["attach"] * (program == "muxctl" and not sys.argv[1:])
+    if program == "muxctl" and not sys.argv[1:]:
+        words = ["attach"]
     if not words or words[0].startswith("-"):
         return None
     # A socket with no lock file may lead to another machine, which must not see our environment.
@@ -108,7 +109,7 @@ def _say_hello(program: str, words: list[str]) -> Launched | None:
         "program": program,
         "words": [word.encode(encoding, "surrogateescape") for word in words],
         "caller": caller,
-        "in_foreground": _is_in_foreground(),
+        "in_foreground": is_in_foreground(),
     }
     body = _packed(hello)
     launched = Launched()
@@ -121,7 +122,7 @@ def _say_hello(program: str, words: list[str]) -> Launched | None:
     return launched
 
 
-def _is_in_foreground() -> bool:
+def is_in_foreground() -> bool:
     """Whether standard input is a terminal that this process could take over at once."""
     try:
         return posix.tcgetpgrp(0) == posix.getpgrp()

@@ -37,7 +37,9 @@ def facts_for(command: Command, facts: dict[str, Any]) -> dict[str, Any]:
     """Those of a process's facts that the command has a use for."""
     if command.spawns:
         return facts
-    names = ["host", *["cwd"] * command.takes_paths, *TERMINAL_FACTS * (command.name == "resize")]
+    names = ["host", "cwd"] if command.takes_paths else ["host"]
+    if command.name == "resize":
+        names += TERMINAL_FACTS
     kept = {name: facts[name] for name in names if name in facts}
     if command.name == "reload":
         kept["env"] = {
