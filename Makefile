@@ -9,7 +9,7 @@ run: $(VENV)/.installed
 
 test: $(VENV)/.installed-tools
 	@$(BIN)/python tests/programs.py
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 5 --dist worksteal
 
 lint: $(VENV)/.installed-tools
 	$(BIN)/ruff check .

@@ -46,9 +46,14 @@ def sessions_around(registry: Registry, terminal: str, popups: bool = True) -> l
     return []
 
 
-@cache
 def _id_of(tty: str) -> str | None:
     try:
-        return terminal_id(os.stat(tty))
+        return _cached_id(tty)
     except OSError:
         return None
+
+
+@cache
+def _cached_id(tty: str) -> str:
+    """A failure is raised and so not cached, since the name may be given to a new terminal."""
+    return terminal_id(os.stat(tty))
