@@ -10,10 +10,10 @@ from pathlib import Path
 
 sys.path.extend(map(str, Path(__file__).resolve().parents[1:3]))
 
-from compat import arguments, configs, differential, installing, plugins, suites, tools
+from compat import arguments, configs, differential, installing, plugins, screens, suites, tools
 from compat.reporting import Report
 
-PARTS = ("suites", "tools", "plugins", "configs", "random")
+PARTS = ("suites", "tools", "plugins", "configs", "random", "scenes")
 
 
 def run_part(part, programs, scratch, clones, report):
@@ -30,6 +30,8 @@ def run_part(part, programs, scratch, clones, report):
             configs.run(programs, clones, report)
         case "random":
             differential.run(programs, differential.SEEDS, report)
+        case "scenes":
+            screens.run(programs, scratch, report)
 
 
 def main():
