@@ -52,8 +52,7 @@ class Binding(NamedTuple):
     """What a key or a hook does: command lines, which run in order until one fails.
 
     If a `condition` (a format) or a `shell_condition` does not hold, the `otherwise` lines run.
-    With no lines at all, it hides the binding that a lower layer has. A `built_in` one is only
-    listed: it says in tmux's words what copy mode or the mouse does by itself.
+    With no lines at all, it hides the binding that a lower layer has.
     """
 
     commands: tuple[str, ...] = ()
@@ -63,7 +62,6 @@ class Binding(NamedTuple):
     shell_condition: str = ""
     otherwise: tuple[str, ...] = ()
     note: str = ""
-    built_in: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.commands or self.otherwise)

@@ -47,6 +47,7 @@ class Attachment:
         self.intake = Intake(self._registry, self.viewer, ledger)
         # The settings that the prefix readers, ours and muxctl's, were last given.
         self._keys_from: object = None
+        self.intake.on_prefix_change = self.update_keys
         self.transport: Transport | None = None
         self.farewell: Farewell | None = None
         self.is_over = self._is_control = False
@@ -101,6 +102,7 @@ class Attachment:
         """The model has let the client go. If its program exited, it is first shown the rest."""
         self.farewell = farewell
         self.intake.close()
+        self.viewer.close()
         if farewell and farewell.pane and self.client.is_connected and not self.client.is_control:
             self._last_pane = self.client.pane
             if self.viewer.display:
@@ -116,12 +118,15 @@ class Attachment:
         """Read the keys again if the settings differ. With `if_known`, not after `forget_keys`."""
         config, own = self._registry.config, self.client.session.options
         prefixes, table = config.prefixes(own), config.option("key_table", own)
-        if (prefixes, table) == self._keys_from or (if_known and self._keys_from is None):
+        wanted = prefixes, table, self.intake.takes_prefix
+        if wanted == self._keys_from or (if_known and self._keys_from is None):
             return
-        self._keys_from = prefixes, table
+        self._keys_from = wanted
         bound = config.after_prefix(own)
         watched = [key for key in config.table(table) if not is_mouse_key(key)]
+        self.intake.binds_any_key = bool(config.table(table).get("Any"))
         self.intake.prefix_reader.use(prefixes, bound, watched)
+        bound = {} if self.intake.takes_prefix else bound  # so muxctl acts on no key by itself
         detach, suspend = (
             [key for key, binding in bound.items() if binding.is_only(line)]
             for line in ("detach", "suspend")

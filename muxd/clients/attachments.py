@@ -10,6 +10,7 @@ from muxd.base.tasks import Tasks
 from muxd.base.unfinished import Unfinished
 from muxd.clients.attachment import Attachment
 from muxd.clients.farewells import Farewells
+from muxd.clients.histories import MessageLog, PromptHistory
 from muxd.clients.ledger import IntakeState, Ledger, ledger_key, read_ledger
 from muxd.clients.transport import Transport
 from muxd.clients.viewer import Viewer
@@ -27,6 +28,7 @@ from muxd.model.objects import Client
 from muxd.operations.binding_runner import BindingRunner
 from muxd.operations.clipboard import Clipboard
 from muxd.operations.viewing import detach_nested
+from muxd.pane.events import ScreenSwitched
 from muxd.process.jobs import Jobs
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
@@ -50,6 +52,8 @@ class Attachments(Service):
         jobs: Jobs,
         binding_runner: BindingRunner,
         clipboard: Clipboard,
+        messages: MessageLog,
+        prompt_history: PromptHistory,
         tasks: Tasks,
         farewells: Farewells,
         keeper: KeeperLink,
@@ -60,7 +64,9 @@ class Attachments(Service):
         self._formats = Formats(jobs.world, jobs)
         self._scenes = jobs.world.scenes
         self._registry = registry = jobs.world.registry
-        self._new_viewer = partial(Viewer, registry, binding_runner, clipboard)
+        self._new_viewer = partial(
+            Viewer, jobs.world, messages, prompt_history, binding_runner, clipboard
+        )
         self._tasks = tasks
         self._farewells = farewells
         self._keeper = keeper
@@ -77,6 +83,7 @@ class Attachments(Service):
         registry.events.subscribe(Notice, self._notice)
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(PaneReleased, self._pane_released)
+        registry.events.subscribe(ScreenSwitched, self._screen_switched)
         for kind in (PaneMoved, WindowCreated, WindowMoved):
             registry.events.subscribe(kind, lambda _: detach_nested(registry))
 
@@ -106,6 +113,7 @@ class Attachments(Service):
         attachment = Attachment(self._formats, viewer, Ledger(self._keeper, client.id))
         self._by_client[client.id] = attachment
         self._scenes[client.id] = viewer.scene
+        viewer.choose_covers()
         if state := self._forgotten.pop(client.id, None):
             attachment.intake.inherit(state)
             self._forgotten_entry.save(self._forgotten)
@@ -196,8 +204,17 @@ class Attachments(Service):
 
     def _session_changed(self, event: SessionChanged) -> None:
         for client in event.session.all_clients:
+            self.of(client).viewer.choose_covers()
             self.of(client).update_keys(if_known=True)
             self.of(client).intake.look_again()
+
+    def _screen_switched(self, event: ScreenSwitched) -> None:
+        """A pane has no scrollbar on the alternate screen, so its width changes."""
+        registry = self._registry
+        window = registry.window_of(event.pane)
+        if window and registry.option("pane_scrollbars", window) == "on":
+            with registry.changing(window.session):
+                pass
 
     def _pane_released(self, event: PaneReleased) -> None:
         for attachment in self._by_client.values():

@@ -4,8 +4,10 @@ Keys, pastes and clicks are taken strictly in order. While a key's command runs,
 that what is typed straight after `Ctrl-b c` lands in the new window.
 """
 
+import math
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import trio
@@ -17,10 +19,22 @@ from muxd.clients.scene_state import SceneState, scene_state
 from muxd.clients.sight import NOWHERE, Destination, FocusToken, Sight, token_from
 from muxd.clients.transport import Transport
 from muxd.clients.viewer import Viewer
-from muxd.input.actions import Action, Dropped, MoveDivider, MoveFocus, Run, Send, SlicedJob
+from muxd.input.actions import (
+    Action,
+    Await,
+    Dropped,
+    ModeUsed,
+    MoveDivider,
+    MoveFocus,
+    ReshapePopup,
+    Run,
+    Send,
+    Show,
+    SlicedJob,
+)
 from muxd.input.router import Router
 from muxd.model.registry import Registry
-from muxd.operations import arranging, viewing
+from muxd.operations import arranging, opening, viewing
 from muxd.operations.calling_pane import calling_pane
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
@@ -50,7 +64,7 @@ class _AwaitRoom(NamedTuple):
     pane: Pane
 
 
-_Job = Run | SlicedJob | SceneState | _AwaitRoom
+_Job = Run | SlicedJob | Await | SceneState | _AwaitRoom
 
 
 class Intake:
@@ -83,19 +97,26 @@ class Intake:
         self._typed_at = 0.0
         self._is_open = True
         self._is_routing = False
+        # Whether the prefix is an ordinary key just now, and who is to hear when that changes.
+        self.takes_prefix = False
+        self.on_prefix_change: Callable[[], None] = lambda: None
+        self.binds_any_key = False
+        self._waking_at = math.inf
         viewer.on_change = self.look_again
 
     @property
     def is_mid_step(self) -> bool:
         """Whether a key has been taken and what it does is not yet done."""
-        return any(isinstance(job, Run | SlicedJob) for job in self._jobs)
+        return any(isinstance(job, Run | SlicedJob | Await) for job in self._jobs)
 
     # Input
 
     def take(self, transport: Transport, message: Input) -> None:
         data = self.receipts.fresh_part(transport, message.offset, message.data)
         token = self._token_of(message)
-        is_plain = data and not self._jobs and self.prefix_reader.is_plain(data)
+        is_plain = (
+            data and not (self._jobs or self.binds_any_key) and self.prefix_reader.is_plain(data)
+        )
         if is_plain:
             self._sight.keys_have(token)
         if is_plain and not self._sight.meant and (pane := self._router.passes_text_to):
@@ -142,7 +163,7 @@ class Intake:
         """The client has ended, so what it typed after that goes nowhere."""
         self._is_open = False
         self.disconnect(is_for_good=True)
-        self._viewer.on_change = lambda: None
+        self._viewer.on_change = self.on_prefix_change = lambda: None
         self._ledger.close()
 
     def look_again(self) -> None:
@@ -158,10 +179,23 @@ class Intake:
             self._transport.send(messages.Focus(token=self._sight.token))
         if not self._is_routing:
             self._commit()
+        if self.takes_prefix != self._router.takes_prefix:
+            self.takes_prefix = not self.takes_prefix
+            self.on_prefix_change()
+        if self._router.due < self._waking_at or self._misfit():
+            self._job_added.unpark_all()
+
+    def _misfit(self) -> Pane | None:
+        """A pane in view whose copy mode is of another size."""
+        copier, window = self._viewer.copier, self._client.window
+        in_view = (pane for pane in self._viewer.scene.covers if pane in window)
+        return next(
+            (pane for pane in in_view if (mode := copier.on(pane)) and mode.size != pane.size), None
+        )
 
     def _destination(self) -> Destination:
         pane, scene = self._client.keyboard_pane, self._viewer.scene
-        is_covered = scene.overlay is not None or pane in scene.covers
+        is_covered = bool(scene.overlay and scene.overlay.is_modal) or pane in scene.covers
         return Destination(pane.id, 0 if pane.has_ended else pane.program.pid, is_covered)
 
     # Its state, for another server or a later return
@@ -175,7 +209,7 @@ class Intake:
             self._router.pastes.open_in,
             bool(self._jobs) and self.is_mid_step and not self._undecided,
             self._sight.state(),
-            self._to_reopen or scene_state(viewer.scene, viewer.tables),
+            self._to_reopen or scene_state(viewer.scene, viewer.tables, self._client.session),
         )
 
     def inherit(self, state: IntakeState) -> None:
@@ -220,8 +254,9 @@ class Intake:
     def _route_one(self) -> bool:
         """Returns whether there may be more."""
         router, reader, meant = self._router, self.prefix_reader, self._sight.meant
-        watched = router.wants_each_key or reader.pending
-        if (found := reader.take(each_key=watched, flush=True)) is None:
+        watched = router.wants_each_key or reader.pending or self.binds_any_key
+        found = reader.take(each_key=watched, flush=True, finds_prefix=not router.takes_prefix)
+        if found is None:
             return self._decode_more()
         role, event = found
         if event.kind in (keys.KEY, keys.TEXT, keys.PASTE):
@@ -269,7 +304,13 @@ class Intake:
                     viewing.focus(self._registry, self._client, pane)
                 case MoveDivider(divider, cells):
                     arranging.move_divider(self._registry, self._client.window, divider, cells)
-                case Run() | SlicedJob():
+                case Show(make):
+                    self._viewer.scene.show(make(self._viewer))
+                case ModeUsed(pane):
+                    self._act(self._viewer.use_mode(pane))
+                case ReshapePopup(shape):
+                    opening.reshape_popup(self._registry, self._client, shape)
+                case Run() | SlicedJob() | Await():
                     self._add_job(action)
 
     def _act_late(self, actions: list[Action]) -> None:
@@ -322,13 +363,24 @@ class Intake:
         async with trio.open_nursery() as nursery:
             commands = KeyCommands(self._viewer, nursery, self._act_late)
             while True:
-                if not self._jobs:
-                    await self._job_added.park()
+                while not self._jobs:
+                    await self._wait_for_a_job()
                 await self._do(self._jobs[0], commands)
                 self._undecided = 0
                 self._show_state()  # while the job still counts as the cause of any change
                 self._jobs.popleft()
                 self._route_and_acknowledge()
+
+    async def _wait_for_a_job(self) -> None:
+        self._waking_at = self._router.due
+        if pane := self._misfit():
+            self._add_job(SlicedJob(self._viewer.copier.use(pane, lambda _: None)))
+            return
+        with trio.move_on_after(max(self._waking_at - time.monotonic(), 0)):
+            await self._job_added.park()
+            return
+        self._act_late(self._router.time_passed())
+        self._show_state()
 
     def _add_job(self, job: _Job) -> None:
         self._jobs.append(job)
@@ -345,6 +397,8 @@ class Intake:
             is_late = self._sight.meant is not None
             if await commands.start(job) and is_late:  # it has chosen where the next keys go
                 self._sight.follow_focus()
+        elif isinstance(job, Await):
+            await commands.wait_for(job)
         elif isinstance(job, SceneState):
             await commands.reopen(job, self._registry.panes)
             self._to_reopen = None

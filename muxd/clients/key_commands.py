@@ -8,9 +8,9 @@ import trio
 from muxd.base.log import surviving
 from muxd.clients.scene_state import DialogState, SceneState
 from muxd.clients.viewer import Viewer
-from muxd.input.actions import Action, Run
+from muxd.input.actions import Action, Await, ModeUsed, Run
 from muxd.input.chooser import TextViewer
-from muxd.input.dialogs import Dialog, LostDialog
+from muxd.input.dialogs import Dialog, LostDialog, PaneMode
 from muxd.pane.pane import Pane
 from muxd.pane.slices import run_in_slices
 
@@ -52,31 +52,40 @@ class KeyCommands:
             await finished.wait()
         return finished.is_set() and not has_failed
 
+    async def wait_for(self, job: Await) -> None:
+        with trio.move_on_after(_COMMAND_SECONDS):
+            await job.is_under_way()
+
     async def reopen(self, state: SceneState, panes: Mapping[str, Pane]) -> None:
+        """A mode that clients share may have been opened again by another of them."""
         viewer, scene = self._viewer, self._viewer.scene
         for id, copying in state.copying.items():
-            if pane := panes.get(id):
+            if (pane := panes.get(id)) and pane not in scene.covers:
                 with surviving(f"opening copy mode again on {id}"):
                     await run_in_slices(viewer.copier.reopen(pane, copying))
+        for id, mode in state.modes.items():
+            if (pane := panes.get(id)) and pane not in scene.covers and mode.run:
+                await self.start(mode.run._replace(at=id))
+                if isinstance(cover := scene.covers.get(pane), PaneMode):
+                    with surviving(f"opening {cover.name} again on {id}"):
+                        cover.take_up(mode.progress)
+                    self._act([ModeUsed(pane)])
         if state.dialog:
             await self._reopen_dialog(state.dialog)
         scene.table = state.table
-        viewer.tables.repeat = state.repeat
-        if state.numbers_until is not None:
-            scene.numbers = True
-            scene.notice_until = state.numbers_until
+        scene.repeating, viewer.tables.repeat_until = state.repeat
 
     async def _reopen_dialog(self, state: DialogState) -> None:
         scene = self._viewer.scene
         if state.text:
-            scene.overlay = TextViewer(*state.text)
+            scene.show(TextViewer(*state.text))
         elif state.run:
             await self.start(state.run)
         if isinstance(scene.overlay, Dialog):
             with surviving("opening a dialog again"):
                 scene.overlay.take_up(state.progress)
-        else:
-            scene.overlay = LostDialog()
+        elif state.is_modal:
+            scene.show(LostDialog())
 
     def _pass_on(self, run: Run) -> None:
         if run.otherwise:

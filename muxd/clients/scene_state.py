@@ -10,8 +10,9 @@ from muxd.input.actions import Run
 from muxd.input.chooser import TextViewer
 from muxd.input.copying.mode import CopyMode
 from muxd.input.copying.state import CopyState
-from muxd.input.dialogs import Dialog
+from muxd.input.dialogs import Dialog, Interaction, PaneMode
 from muxd.input.tables import Tables
+from muxd.model.objects import Session
 from muxd.settings import Binding
 from muxd.view.scene import Scene
 
@@ -22,6 +23,7 @@ class DialogState(NamedTuple):
     opener: tuple[Binding, str, dict[str, str]] | None
     text: tuple[str, list[str]] | None
     progress: Any
+    is_modal: bool = True
 
     @property
     def run(self) -> Run | None:
@@ -29,7 +31,7 @@ class DialogState(NamedTuple):
 
 
 class SceneState(NamedTuple):
-    """The dialog, each pane's copy mode, and what would choose the next key's meaning.
+    """The dialog, each pane's mode, and what would choose the next key's meaning.
 
     Times are monotonic. `repeat` is a table whose keys need no prefix, and until when.
     """
@@ -38,27 +40,28 @@ class SceneState(NamedTuple):
     copying: dict[str, CopyState]
     table: str
     repeat: tuple[str, float]
-    numbers_until: float | None
+    modes: dict[str, DialogState]
 
 
-def scene_state(scene: Scene, tables: Tables) -> SceneState | None:
+def scene_state(scene: Scene, tables: Tables, session: Session) -> SceneState | None:
     """None if nothing is open."""
-    if not (scene.overlay or scene.covers or scene.numbers or tables.awaits_key):
+    if not (scene.overlay or scene.covers or tables.awaits_key):
         return None
-    modes = scene.covers.items()
+    modes = [(pane, mode) for pane, mode in scene.covers.items() if pane in session]
     return SceneState(
         _dialog_state(scene.overlay) if isinstance(scene.overlay, Dialog) else None,
         {pane.id: mode.state() for pane, mode in modes if isinstance(mode, CopyMode)},
         scene.table,
-        tables.repeat,
-        scene.notice_until if scene.numbers else None,
+        (scene.repeating, tables.repeat_until),
+        {pane.id: _dialog_state(mode) for pane, mode in modes if isinstance(mode, PaneMode)},
     )
 
 
-def _dialog_state(dialog: Dialog) -> DialogState:
+def _dialog_state(dialog: Interaction) -> DialogState:
     run = dialog.opener
     return DialogState(
         (run.binding, run.at, dict(run.variables)) if run else None,
         (dialog.title, dialog.lines) if isinstance(dialog, TextViewer) else None,
         dialog.progress(),
+        isinstance(dialog, Dialog) and dialog.is_modal,
     )

@@ -2,26 +2,31 @@
 
 import math
 from base64 import b64encode
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
-from muxd.input.actions import Run
+from muxd.clients.histories import MessageLog, PromptHistory
+from muxd.formats.drawing import without_styles
+from muxd.formats.inert import inert
+from muxd.input.actions import Action, Run
 from muxd.input.chooser import TextViewer
 from muxd.input.copier import Copier
-from muxd.input.dialogs import Dialog
+from muxd.input.dialogs import Dialog, PaneMode
 from muxd.input.tables import Tables
+from muxd.model.events import ClipboardSet, CoverChanged
 from muxd.model.objects import Client
-from muxd.model.registry import Registry
 from muxd.operations.binding_runner import BindingRunner
 from muxd.operations.call import Call
-from muxd.operations.clipboard import Clipboard
-from muxd.settings import Binding
+from muxd.operations.clipboard import Clipboard, HowToCopy
+from muxd.pane.pane import Pane
+from muxd.settings import FORMATS, Binding
 from muxd.view.display import Display
+from muxd.view.format_context import World
 from muxd.view.notifying import form_for, notification_sequence
-from muxd.view.scene import Scene
+from muxd.view.scene import Covers, Scene, StatusMessage
 from muxproto.commands.rights import OWN
+from muxproto.ui.line_editor import MAX_LINE
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Caller
 
@@ -35,13 +40,6 @@ class ControlClient(Protocol):
     def subscribe(self, name: str, about: str = "", format: str | None = None) -> None: ...
 
 
-class MessageLog:
-    """The latest messages that clients were shown, for tmux's `show-messages`."""
-
-    def __init__(self) -> None:
-        self.lines: deque[str] = deque(maxlen=1000)
-
-
 class Viewer:
     """A client's scene, and the `display` that shows it while there is a connection.
 
@@ -50,23 +48,69 @@ class Viewer:
 
     def __init__(
         self,
-        registry: Registry,
+        world: World,
+        messages: MessageLog,
+        prompt_history: PromptHistory,
         binding_runner: BindingRunner,
         clipboard: Clipboard,
         client: Client,
     ) -> None:
-        self._registry = registry
+        self._registry = registry = world.registry
+        self._world = world
+        self._messages = messages
+        self._prompt_history = prompt_history
         self._binding_runner = binding_runner
         self._clipboard = clipboard
         self.client = client
         self.control: ControlClient | None = None
-        self.scene = Scene()
+        self._own_covers = Covers(world.cover_changed)
+        self.scene = scene = Scene(covers=self._own_covers)
         self.caller = Caller()
-        self.tables = tables = Tables(lambda: registry.config, client, self.scene)
-        self.copier = Copier(self.scene, lambda: tables.option("copy_keys"))
+        self.tables = Tables(registry, client, scene)
+        self.copier = Copier(registry, lambda: scene.covers)
         self.display: Display | None = None
-        self.prompt_history: list[str] = []
         self.on_change: Callable[[], None] = lambda: None
+
+    def choose_covers(self) -> None:
+        """In tmux a mode is its pane's, for all to see. Someone who only looks on has their own.
+
+        A client with its own also takes over those that a script has left in its session.
+        """
+        shared, own = self._world.covers, self._own_covers
+        self.scene.covers = (
+            shared if self._registry.option("tmux") and self.client.may_type else own
+        )
+        if self.scene.covers is own and self.client.may_type and not self.client.is_control:
+            for pane in [pane for pane in shared if pane in self.client.session]:
+                own[pane] = shared.pop(pane)
+
+    def close(self) -> None:
+        """The client has ended."""
+        self.scene.show(None)
+        for pane in list(self._own_covers):
+            self._own_covers.close(pane, every=True)
+
+    # What a prompt needs
+
+    def option(self, name: str) -> Any:
+        return self.tables.option(name)
+
+    def history(self, purpose: str) -> list[str]:
+        return self._prompt_history.lines[purpose] if self._is_owner else []
+
+    def remember(self, purpose: str, line: str) -> None:
+        if self._is_owner:
+            self._prompt_history.add(purpose, line)
+
+    def newest_buffer(self) -> str:
+        buffer = self._registry.buffers.newest_unnamed() if self._is_owner else None
+        return buffer.data[:MAX_LINE].decode(errors="replace").partition("\n")[0] if buffer else ""
+
+    @property
+    def _is_owner(self) -> bool:
+        return OWN in self.client.grant.rights
+
+    # Commands, and what they show
 
     async def decided(self, run: Run) -> Run:
         """The commands that the key's condition chooses. If it cannot be tested, there are none."""
@@ -87,7 +131,7 @@ class Viewer:
         try:
             await self._binding_runner.perform(run.binding, call, self.show_output)
         except MuxError as error:
-            self.tell(str(error))
+            self.complain(str(error), in_tmux=run.binding.fills != FORMATS)
             return False
         return True
 
@@ -95,8 +139,12 @@ class Viewer:
         registry, caller = self._registry, self.caller
         return Call(registry, caller, client=self.client, at=run.at, variables=run.variables)
 
-    def show_output(self, command: str, lines: list[str]) -> None:
-        if len(lines) > 1:
+    def show_output(self, command: str, lines: list[str], pane: Pane | None = None) -> None:
+        """As in tmux, with that option it goes in the place of the `pane` or the focused one."""
+        if self.option("tmux") and not (self.client.popup or self.control):
+            self.copier.show_lines(pane or self.client.pane, lines)
+            self.refresh()
+        elif len(lines) > 1:
             self.show(TextViewer(command, lines))
         else:
             self.tell(lines[0])
@@ -108,7 +156,20 @@ class Viewer:
             self.display.refresh()
 
     def tell(self, message: str, milliseconds: int | None = None) -> None:
-        shown_for = self.tables.option("display_time") if milliseconds is None else milliseconds
+        self.show_message(StatusMessage(inert(message)) if message else None, milliseconds)
+
+    def complain(self, problem: str, in_tmux: bool) -> None:
+        """tmux starts an error with a capital, and gives it one row."""
+        if in_tmux and self.option("tmux"):
+            self.show_message(StatusMessage(inert(problem[:1].upper() + problem[1:]), wraps=False))
+        else:
+            self.tell(problem)
+
+    def show_message(self, message: StatusMessage | None, milliseconds: int | None = None) -> None:
+        shown_for = self.option("display_time") if milliseconds is None else milliseconds
+        if message:
+            self._messages.add(f"{self.client.name} message: {without_styles(message.markup)}")
+            message = message._replace(stays=message.stays and shown_for > 0)
         self.scene.notify(message, seconds=shown_for / 1000 or math.inf)
         self.refresh()
 
@@ -123,17 +184,28 @@ class Viewer:
 
     def show(self, dialog: Dialog, opener: Run | None = None) -> None:
         """The `opener` is a command that would show it again."""
-        self.scene.overlay = dialog
+        self.scene.show(dialog)
         dialog.opener = opener
         self.refresh()
 
-    def copy(self, text: bytes, line: str = "") -> None:
-        """Put text on the clipboard and in a buffer. `line` stands in for `copy_command`."""
-        if OWN in self.client.grant.rights:
+    def use_mode(self, pane: Pane) -> list[Action]:
+        """The actions of a mode that has taken a key or a click. It is closed if it is done."""
+        if not isinstance(mode := self.scene.covers.get(pane), PaneMode):
+            return []
+        actions, mode.actions = mode.actions, []
+        if mode.done:
+            self.scene.covers.close(pane)
+        self._registry.events.announce(CoverChanged(pane))
+        return actions
+
+    def copy(self, text: bytes, how: HowToCopy = HowToCopy()) -> None:  # noqa: B008
+        """Put text on the clipboard and in a buffer."""
+        if self._is_owner:
             call = Call(self._registry, self.caller, client=self.client)
-            self._clipboard.keep(call, text, line, self.tell)
-        if self._registry.option("set_clipboard"):
+            self._clipboard.keep(call, text, how, self.tell)
+        if how.sets_clipboard and self._registry.option("set_clipboard"):
             self.set_clipboard(text)
+            self._registry.events.announce(ClipboardSet(self.client.keyboard_pane.id))
 
     def set_clipboard(self, text: bytes) -> None:
         """That of the client's own terminal."""

@@ -2,8 +2,9 @@
 
 import re
 
+from muxd.formats.drawing import MARKUP
 from muxd.formats.parser import Expression, Format, names_in, parse
-from muxd.formats.styles import MARKUP, check_style
+from muxd.formats.styles import check_style
 from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
 from muxproto.commands.options import SPELLINGS
 from muxproto.text import nearest, quoted

@@ -39,7 +39,7 @@ def convert_options(options: dict[str, Any]) -> None:
     for key in [each for each in options if each.startswith("tmux:")]:
         if option := TMUX_OPTIONS.get(key.removeprefix("tmux:")):
             value = options.pop(key)
-            if not option.help:
+            if option.name not in options:
                 options[option.name] = int(value) if isinstance(option.kind, range) else value
     for name, value in options.items():
         if name.startswith("visual_") and isinstance(value, bool):

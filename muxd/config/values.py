@@ -125,7 +125,7 @@ def switch(value: object) -> bool:
 
 def choice(choices: tuple[str, ...], value: object) -> str:
     word = _word(value).replace("_", "-")
-    if (word := _SYNONYMS.get(word, word)) not in choices:
+    if word not in choices and (word := _SYNONYMS.get(word, word)) not in choices:
         raise bad(value, "one of " + ", ".join(f'"{each}"' for each in choices), choices)
     return word
 

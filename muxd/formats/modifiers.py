@@ -10,8 +10,9 @@ from functools import lru_cache
 from posixpath import basename, dirname
 
 from muxd.base.pattern import Pattern
+from muxd.formats.drawing import MARKUP, without_styles
 from muxd.formats.inert import QUOTING_BACKSLASH, inert, plain
-from muxd.formats.styles import MARKUP, color_named, without_styles
+from muxd.formats.styles import color_named
 from muxd.screen.style import DEFAULT, rgb_of
 from muxproto.text import width
 from muxproto.wire.errors import LimitExceeded
@@ -123,7 +124,7 @@ def _columns(value: str) -> int:
     return width(without_styles(value))
 
 
-def _trimmed(value: str, limit: str = "", marker: str = "", *_: str) -> str:
+def trimmed(value: str, limit: str = "", marker: str = "", *_: str) -> str:
     """Styles take no room, and all of them are kept."""
     room = abs(most := number(limit))
     if not room or _columns(value) <= room:
@@ -155,7 +156,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "d": lambda value: dirname(value.rstrip("/") or value) or ("." if value else ""),
     "q": _quoted,
     "s": lambda value, *arguments: _substituted(value, *arguments[:3]),
-    "=": _trimmed,
+    "=": trimmed,
     "p": _padded,
     "n": lambda value: str(len(plain(value).encode(errors="replace"))),
     "w": lambda value: str(_columns(value)),

@@ -1,14 +1,12 @@
-"""Colours and styles in tmux's words, and the drawing of text that has `#[styles]` in it."""
+"""Colours and styles in tmux's words."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from muxd.formats.inert import plain
 from muxd.formats.x11_colors import x11_color
 from muxd.screen import style as styles
-from muxd.screen.line import Line, joined, line_of
 from muxd.screen.style import DEFAULT, PLAIN, RGB, Style
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import UsageError
@@ -30,32 +28,11 @@ _UNDERLINES = {
     for number, kind in enumerate(("", "double-", "curly-", "dotted-", "dashed-"), 1)
 }
 _COLORED = {"fg": "fg", "bg": "bg", "us": "underline_color"}
-# These say where text goes, and not how it looks. muxd acts on ranges, alignment and defaults.
+# These say where text goes, and not how it looks. drawing.py acts on them.
 _PLACING = (
     *("align", "noalign", "range", "norange", "push-default", "pop-default", "set-default"),
     *("fill", "list", "nolist", "width", "pad", "acs", "noacs", "noattr", "ignore", "noignore"),
 )
-# What Python makes of the bytes in a path that are not UTF-8.
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
-# A style, or ## for a literal #.
-MARKUP = re.compile(r"##|#\[([^\]]*)\]")
-
-
-class Range(NamedTuple):
-    """Columns that `#[range=kind|argument]` has made clickable."""
-
-    start: int
-    end: int
-    kind: str
-    argument: str
-
-
-class Drawn(NamedTuple):
-    """A line of styled text, its clickable parts, and the alignment that it last asked for."""
-
-    line: Line
-    ranges: tuple[Range, ...] = ()
-    align: str = "left"
 
 
 def color_named(written: str) -> int | None:
@@ -82,7 +59,7 @@ def color_name(color: int) -> str:
 
 def check_style(text: str) -> None:
     """Raises UsageError at the first word that is not part of a style."""
-    for name, value in _words(text):
+    for name, value in style_words(text):
         _applied(PLAIN, PLAIN, name, value)
 
 
@@ -91,56 +68,14 @@ def restyled(style: Style, text: str, default: Style | None = None) -> Style:
     """As in tmux, a style with a mistake in it changes nothing."""
     changed = style
     try:
-        for name, value in _words(text):
+        for name, value in style_words(text):
             changed = _applied(changed, default or style, name, value)
     except UsageError:
         return style
     return changed
 
 
-@lru_cache(maxsize=1024)
-def drawn(text: str, base: Style = PLAIN) -> Drawn:
-    """An expanded format as a line, in which `#[default]` goes back to the `base` style."""
-    style = base
-    default = base
-    align = "left"
-    at = 0
-    columns = 0
-    parts: list[Line] = []
-    # The column at which each range starts, and its text, which is empty for the end of one.
-    edges: list[tuple[int, str]] = []
-    for found in MARKUP.finditer(text):
-        shown = text[at : found.start()] + ("#" if found[1] is None else "")
-        parts.append(_line(shown, style))
-        at = found.end()
-        columns = columns + len(parts[-1].cells)
-        before, style = style, restyled(style, found[1] or "", default)
-        for name, value in _words(found[1] or ""):
-            if name in ("range", "norange"):
-                edges.append((columns, value))
-            elif name in ("push-default", "set-default", "pop-default"):
-                default = base if name == "pop-default" else before
-            elif name == "align":
-                align = value
-    line = joined([*parts, _line(text[at:], style)])
-    ends = [*(column for column, _ in edges[1:]), len(line.cells)]
-    spans = zip(edges, ends, strict=False)
-    ranges = [
-        Range(start, end, *value.partition("|")[::2]) for (start, value), end in spans if value
-    ]
-    return Drawn(line, tuple(ranges), align)
-
-
-def without_styles(text: str) -> str:
-    """An expanded format as plain text, for a place that has one style."""
-    return plain(MARKUP.sub(lambda found: "#" if found[1] is None else "", text))
-
-
-def _line(text: str, style: Style) -> Line:
-    return line_of(_NOT_UTF8.sub("\N{REPLACEMENT CHARACTER}", plain(text)), style)
-
-
-def _words(text: str) -> Iterator[tuple[str, str]]:
+def style_words(text: str) -> Iterator[tuple[str, str]]:
     for word in text.replace(",", " ").split():
         names, is_pair, value = word.partition("=")
         for name in [names] if is_pair else names.split("|"):

@@ -1,5 +1,6 @@
 """The dialogs that both languages open: the lists of sessions and of buffers, and the prompt."""
 
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -7,14 +8,16 @@ from typing import Any
 
 from muxd.clients.viewer import Viewer
 from muxd.features.workspaces.plans.plan import SessionPlan
-from muxd.input.actions import typed
-from muxd.input.dialogs import CommandPrompt
+from muxd.formats.inert import inert
+from muxd.input.actions import Action, Run, typed
+from muxd.input.prompt import Completion, Prompt, Question
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.operations.call import Call
 from muxd.pane.pane import Pane
+from muxd.settings import EITHER, Binding
+from muxproto.commands.completion import candidates
 from muxproto.ui.entries import pane_entry, saved_entry, session_entry, window_entry
-from muxproto.ui.line_editor import LineEditor
 from muxproto.ui.listing import Choice
 
 
@@ -104,6 +107,11 @@ def _directory(pane: Pane) -> str:
     return pane.directory.for_a_list().decode(errors="replace")
 
 
+def padded_title(title: str | None) -> str:
+    """Plain text as the title of a box, clear of the line on both sides."""
+    return inert(f" {title[:256]} ") if title else ""
+
+
 def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:
     def targets() -> list[str]:
         sessions = call.sessions()
@@ -111,4 +119,13 @@ def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:
             pane.id for each in sessions for pane in each.panes()
         ]
 
-    viewer.show(CommandPrompt(LineEditor(initial, viewer.prompt_history), targets), typed("prompt"))
+    def complete(before: str, word: str) -> Completion:
+        found = candidates(before.split(), word, targets)
+        return Completion(list(map(shlex.quote, found)) if len(found) == 1 else found)
+
+    def entered(lines: list[str]) -> list[Action]:
+        return [Run(Binding((lines[0],), EITHER))] if lines[0].strip() else []
+
+    prompt = Prompt(viewer, [Question(":", initial)], entered)
+    prompt.complete = complete
+    viewer.show(prompt, typed("prompt"))

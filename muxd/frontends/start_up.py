@@ -14,7 +14,7 @@ from muxd.base.tasks import Tasks
 from muxd.base.unfinished import Unfinished
 from muxd.clients.attachments import Attachments
 from muxd.clients.exit_policy import ExitPolicy
-from muxd.clients.viewer import MessageLog
+from muxd.clients.histories import MessageLog
 from muxd.input.chooser import TextViewer
 from muxd.model.events import ClientAttached
 from muxd.model.registry import Registry
@@ -105,7 +105,7 @@ class StartUp(Service):
         self._unseen += warnings
         for warning in warnings:
             log(warning)
-            self._messages.lines.append(warning)
+            self._messages.add(warning)
 
     async def _load_at_first(self) -> None:
         try:
@@ -131,6 +131,8 @@ class StartUp(Service):
         if control := viewer.control:
             for line in lines:
                 control.notify(f"%config-error {line}")
+        elif viewer.option("tmux"):
+            viewer.show_output("warnings", lines)
         else:
             viewer.show(TextViewer("warnings", lines))
 

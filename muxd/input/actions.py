@@ -3,13 +3,15 @@
 This folder only returns these. muxd/clients/intake.py carries them out.
 """
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple
 
 from muxd.model.layout import Divider
+from muxd.model.popups import PopupShape
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
 from muxd.settings import NOTHING, Binding
+from muxd.view.scene import Overlay
 
 
 class Send(NamedTuple):
@@ -62,4 +64,39 @@ class Dropped(NamedTuple):
     length: int
 
 
-Action = Send | Run | SlicedJob | MoveFocus | MoveDivider | Dropped
+class Show(NamedTuple):
+    """The client should be shown a dialog, which this makes from its `PromptContext`."""
+
+    make: Callable[[Any], Overlay]
+
+
+class ModeUsed(NamedTuple):
+    """The mode over this pane has taken a key or a click, and may be done or have actions."""
+
+    pane: Pane
+
+
+class ReshapePopup(NamedTuple):
+    """The client's popup should have this shape."""
+
+    shape: PopupShape
+
+
+class Await(NamedTuple):
+    """A command that was waiting for the user goes on. Later keys wait for this, as for a `Run`."""
+
+    is_under_way: Callable[[], Awaitable[None]]
+
+
+Action = (
+    Send
+    | Run
+    | SlicedJob
+    | MoveFocus
+    | MoveDivider
+    | Dropped
+    | Show
+    | ModeUsed
+    | ReshapePopup
+    | Await
+)

@@ -4,12 +4,13 @@ import shlex
 from typing import Any
 
 from muxd.input.actions import typed
-from muxd.input.dialogs import Dialog
+from muxd.input.dialogs import Dialog, editor_row
 from muxd.input.mouse import Mouse
 from muxd.model.layout import Rect
 from muxd.model.objects import Size
 from muxd.screen.line import BLANK, line_of
 from muxd.screen.style import FAINT, Style
+from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
 from muxproto.ui.listing import Choice, ChosenCommand, Listing
 
@@ -41,32 +42,35 @@ class Chooser(Dialog):
     def take_up(self, progress: dict[str, Any]) -> None:
         self._listing.restore(progress)
 
-    def previewed(self) -> str:
-        return self._listing.selection.preview
+    def previewed(self) -> list[str]:
+        return [self._listing.selection.preview]
 
-    def sheet(self, size: Size, look: Look) -> Sheet:
+    def sheets(self, size: Size, look: Look) -> list[Sheet]:
         cols, height = size
+        selected = look.style("menu_selected_style")
         page = self._listing.page(cols, height)
         lines = [
-            line_of(text, look.selected).padded(cols, look.selected)
-            if at == page.selected
-            else line_of(text)
+            line_of(text, selected).padded(cols, selected) if at == page.selected else line_of(text)
             for at, text in enumerate(page.lines)
         ] or [line_of(" nothing matches", Style(flags=FAINT))]
         lines = (lines + [BLANK] * height)[: height - 1]
-        preview = None
         if page.has_preview:
-            lines[page.height] = line_of("─" * cols, look.frame)
-            preview = Rect(0, page.height + 1, cols, height - page.height - 2)
-        self._editor = self._listing.editor
-        return self._with_input(lines, self._listing.label, cols, look)._replace(preview=preview)
+            lines[page.height] = line_of("─" * cols, look.style("popup_border_style"))
+            screen, cursor, _ = look.screen_of(self._listing.selection.preview)
+            room = height - page.height - 2
+            top = max(cursor[1] - room + 1, 0) if cursor else 0
+            lines[page.height + 1 :] = (screen[top:] + [BLANK] * room)[:room]
+        row = editor_row(self._listing.label, self._listing.editor, cols, look)
+        lines = [line.cut(0, cols) for line in lines] + row.lines
+        cursor = row.cursor and (row.cursor[0], height - 1)
+        return [Sheet(Picture(lines, cursor), Rect(0, 0, cols, height))]
 
     def _act_on(self, chosen: ChosenCommand | None) -> None:
         self.done = self._listing.done
         if chosen and self.done and chosen.choice.extra:
-            self.run = chosen.choice.extra
+            self.actions.append(chosen.choice.extra)
         elif chosen and chosen.words:
-            self.run = typed(shlex.join(chosen.words))
+            self.actions.append(typed(shlex.join(chosen.words)))
 
 
 class TextViewer(Chooser):

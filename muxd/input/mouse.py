@@ -21,12 +21,16 @@ _SGR = re.compile(rb"\x1b\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])")
 
 
 class Mouse(NamedTuple):
-    """A report of a press, a release or a move. `code` is xterm's, and `x` and `y` start at 0."""
+    """A report of a press, a release or a move. `code` is xterm's, and `x` and `y` start at 0.
+
+    `clicks` counts the presses that have come in a row on this spot.
+    """
 
     code: int
     x: int
     y: int
     released: bool
+    clicks: int = 1
 
     @property
     def button(self) -> int:

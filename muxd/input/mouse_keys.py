@@ -2,18 +2,32 @@
 
 import re
 
-from muxd.input.mouse import NO_BUTTON, WHEEL_DOWN, WHEEL_UP, Mouse
+from muxd.input.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxproto.text import did_you_mean, quoted
 from muxproto.ui.keynames import ALT, CTRL, SHIFT, key_name, split_key
 from muxproto.wire.errors import UsageError
 
-_WITH_A_BUTTON = ("MouseDown", "MouseUp", "MouseDrag", "MouseDragEnd", "DoubleClick", "TripleClick")
+_WITH_A_BUTTON: tuple[str, ...] = ("MouseDown", "MouseUp", "MouseDrag", "MouseDragEnd")
+_WITH_A_BUTTON += ("SecondClick", "DoubleClick", "TripleClick")
+# The number in a key's name, by xterm's code for the button.
+_NUMBERS = {0: 1, 1: 2, 2: 3, 66: 6, 67: 7, 128: 8, 129: 9, 130: 10, 131: 11}
 _WHEELS = {WHEEL_UP: "WheelUp", WHEEL_DOWN: "WheelDown"}
-_GESTURES = (*(each + button for each in _WITH_A_BUTTON for button in "123"), *_WHEELS.values())
-_PLACES = ("Pane", "Border", "Status", "StatusLeft", "StatusRight", "StatusDefault")
+_GESTURES = [f"{each}{number}" for each in _WITH_A_BUTTON for number in _NUMBERS.values()]
+_GESTURES += ("MouseMove", *_WHEELS.values())
+_PLACES = (
+    "Pane",
+    "Border",
+    "Status",
+    "StatusLeft",
+    "StatusRight",
+    "StatusDefault",
+    "ScrollbarUp",
+    "ScrollbarSlider",
+    "ScrollbarDown",
+)
 _NAMES = {(each + place).lower(): each + place for each in _GESTURES for place in _PLACES}
 _WRITTEN = re.compile(r"(.*[-+])?(\w*(?:mouse.|click|wheel)\w*)", re.IGNORECASE)
-_CLICKS = {2: "DoubleClick", 3: "TripleClick"}
+_CLICKS = {1: "MouseDown", 2: "SecondClick", 3: "TripleClick"}
 
 
 def parse_mouse_key(written: str) -> str:
@@ -28,18 +42,14 @@ def parse_mouse_key(written: str) -> str:
     return key_name(name, split_key(f"{found[1] or ''}Up")[1])
 
 
-def names_of(event: Mouse, place: str, clicks: int, dragged: bool) -> list[str]:
-    """The keys that this report could be, the most particular first."""
-    number = event.button + 1
-    if event.button in _WHEELS:
-        gestures = [_WHEELS[event.button]]
-    elif event.button >= NO_BUTTON:
-        gestures = []
+def name_of(event: Mouse, place: str, dragged: bool, gesture: str = "") -> str:
+    """The key that this report is. `gesture` stands in for the one of a press."""
+    number = _NUMBERS.get(event.button)
+    if event.button in _WHEELS or number is None:
+        name = _WHEELS.get(event.button, "MouseMove")
     elif event.released:
-        gestures = [f"MouseDragEnd{number}" if dragged else f"MouseUp{number}"]
-    elif event.moved:
-        gestures = [f"MouseDrag{number}"]
+        name = f"MouseDragEnd{number}" if dragged else f"MouseUp{number}"
     else:
-        gestures = [f"{_CLICKS.get(clicks, 'MouseDown')}{number}", f"MouseDown{number}"]
+        name = f"{'MouseDrag' if event.moved else gesture or _CLICKS[event.clicks]}{number}"
     modifiers = sum(bit for code, bit in ((4, SHIFT), (8, ALT), (16, CTRL)) if event.code & code)
-    return [key_name(gesture + place, modifiers) for gesture in gestures]
+    return key_name(name + place, modifiers)

@@ -1,20 +1,24 @@
 """Decides who gets each of a client's events: a binding, a dialog, copy mode or the program."""
 
+import math
 import re
+import time
 from contextlib import suppress
 from functools import partial
 
 from muxd.input import mouse
-from muxd.input.actions import Action, Dropped, MoveFocus, Run, Send, SlicedJob, typed
+from muxd.input.actions import Action, Dropped, ModeUsed, MoveFocus, Run, Send, SlicedJob, typed
 from muxd.input.copier import Copier
-from muxd.input.dialogs import Dialog
+from muxd.input.copying.mode import CopyMode
+from muxd.input.dialogs import Dialog, Interaction, PaneMode
 from muxd.input.pastes import Pastes
 from muxd.input.pointer import Pointer
 from muxd.input.releases import Releases
 from muxd.input.tables import Tables
 from muxd.model.objects import Client
+from muxd.model.popups import PopupShape
 from muxd.pane.pane import Pane
-from muxd.view.scene import Scene
+from muxd.view.scene import Map, Scene
 from muxproto.ui import keys, prefix
 from muxproto.ui.keys import Event
 from muxproto.ui.line_editor import CANCEL
@@ -36,7 +40,7 @@ class Router:
         self._client = client
         self._scene = scene
         self._copier = copier
-        self._pointer = Pointer(tables, client, copier)
+        self._pointer = Pointer(tables, client, scene, copier)
         self.pastes = Pastes()
         self._releases = Releases()
 
@@ -49,7 +53,31 @@ class Router:
 
     @property
     def _awaits_closing(self) -> bool:
-        return self._client.popup is not None and self._client.popup.pane.has_ended
+        popup = self._client.popup
+        return popup is not None and (popup.pane.has_ended or _closes_by_key(popup.shape))
+
+    @property
+    def takes_prefix(self) -> bool:
+        """Whether the prefix is an ordinary key just now, as in tmux's dialogs and popups."""
+        overlay, popup = self._scene.overlay, self._client.popup
+        if overlay and overlay.is_modal:
+            return bool(self._tables.option("tmux"))
+        return popup is not None and popup.shape.takes_prefix
+
+    @property
+    def due(self) -> float:
+        """The monotonic time at which `time_passed` has something to do."""
+        dialog = self._scene.overlay
+        until = dialog.until if isinstance(dialog, Dialog) else math.inf
+        return min(until, self._pointer.due, self._tables.repeat_until)
+
+    def time_passed(self) -> list[Action]:
+        now, scene = time.monotonic(), self._scene
+        if isinstance(scene.overlay, Dialog) and now >= scene.overlay.until:
+            scene.show(None)
+        if now >= self._tables.repeat_until:
+            self._tables.end_repeat()
+        return self._pointer.time_passed(scene.map or Map()) if now >= self._pointer.due else []
 
     @property
     def passes_text_to(self) -> Pane | None:
@@ -70,29 +98,33 @@ class Router:
             wanted = not scene.is_composed or pane.screen.modes.reports_focus
             return [Send(pane, event.raw)] if wanted and self._tables.option("focus_events") else []
         if event.kind == keys.KEY:
-            picking = scene.numbers and event.key.isdigit()
+            if scene.message and scene.message.stays:
+                return []
             scene.notify()
             if role == prefix.PREFIX:
+                if scene.overlay and not scene.overlay.is_modal:
+                    scene.show(None)
                 return []
             if (binding := self._tables.chosen(event.key, role == prefix.BOUND)) is not None:
                 return [Run(binding)] if binding and not binding.is_only("suspend") else []
-            if picking:
-                return [typed(f"focus :.{event.key}")]
-        if isinstance(dialog := scene.overlay, Dialog):
-            if event.kind == keys.PASTE:
-                dialog.insert(keys.pasted_line(event))
-            elif event.key:
-                dialog.press(event.key)
-            return self._outcome(dialog)
-        mode = self._copier.on(pane)
+        if not isinstance(dialog := scene.overlay, Dialog):
+            return self._in_pane(event)
+        _give(event, dialog)
+        return self._outcome(dialog) + (self._in_pane(event) if dialog.leaves_key else [])
+
+    def _in_pane(self, event: Event) -> list[Action]:
+        mode = self._copier.on(self._client.keyboard_pane)
         binding = None
         if mode and not mode.wants_text:
             binding = self._tables.in_copy_mode(event.key)
-        if binding is None and not (mode and (mode.wants_text or mode.has_key(event.key))):
+        if binding is None and not (mode and self._has_own_use(mode, event.key)):
             binding = self._tables.without_prefix(event.key)
         if binding is None:
             return self._unbound(event)
         return [Run(binding, otherwise=partial(self._unbound, event))] if binding else []
+
+    def _has_own_use(self, mode: CopyMode, key: str) -> bool:
+        return mode.wants_text or (mode.has_key(key) and not self._tables.option("tmux"))
 
     def take_late(self, role: int, event: Event, seen: Pane | None) -> list[Action]:
         """For an event typed before the user saw the focus leave `seen`, which is None if gone."""
@@ -118,15 +150,25 @@ class Router:
 
     def _unbound(self, event: Event) -> list[Action]:
         pane = self._client.keyboard_pane
+        if isinstance(cover := self._scene.covers.get(pane), PaneMode):
+            _give(event, cover)
+            return [ModeUsed(pane)]
         if (mode := self._copier.on(pane)) is None:
-            if self._awaits_closing:
-                return [typed("popup --close")] if event.key in _CLOSING_KEYS else []
-            return self._to_programs(event, pane)
+            if self._awaits_closing and self._closes_popup(event):
+                return [typed("popup --close")]
+            return [] if self._client.popup and pane.has_ended else self._to_programs(event, pane)
         if event.kind == keys.PASTE:
             mode.insert(keys.pasted_line(event))
-        if not event.key:
+        if not event.key or (self._tables.option("tmux") and not mode.wants_text):
             return []
         return [SlicedJob(self._copier.use(pane, lambda mode: mode.press(event.key)))]
+
+    def _closes_popup(self, event: Event) -> bool:
+        assert self._client.popup
+        pane, shape = self._client.popup
+        if pane.has_ended and (shape.closes_on_any_key or not shape.takes_prefix):
+            return event.key in _CLOSING_KEYS or (shape.closes_on_any_key and bool(event.key))
+        return event.key in ("Escape", "C-c")
 
     def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
         _, *others = receivers = self._receivers(pane)
@@ -153,17 +195,34 @@ class Router:
             return []
         if scene.map is None:
             return [Send(pane, mouse.encode(report, pane.screen.modes.mouse))]
-        if not isinstance(scene.overlay, Dialog):
+        if report.is_press and scene.message and not scene.message.stays:
+            scene.notify()
+        if not isinstance(dialog := scene.overlay, Dialog):
             return self._pointer.take(report, scene.map)
-        scene.overlay.point(report)
-        return self._outcome(scene.overlay)
+        dialog.point(report)
+        actions = self._outcome(dialog)
+        return actions + self._pointer.take(report, scene.map) if dialog.leaves_key else actions
 
     def _outcome(self, dialog: Dialog) -> list[Action]:
-        if dialog.done:
-            self._scene.overlay = None
-        run = dialog.run
-        dialog.run = None
-        return [run] if run else []
+        """A list's own dialog may have acted on the list."""
+        if dialog.done and self._scene.overlay is dialog:
+            self._scene.show(None)
+        actions, dialog.actions = dialog.actions, []
+        covers = self._scene.covers
+        modes = (pane for pane in covers if isinstance(covers[pane], PaneMode))
+        return actions + [ModeUsed(pane) for pane in modes if pane in self._client.window]
+
+
+def _give(event: Event, taker: Interaction) -> None:
+    if event.kind == keys.PASTE:
+        taker.insert(keys.pasted_line(event))
+    elif event.key:
+        taker.press(event.key)
+
+
+def _closes_by_key(shape: PopupShape) -> bool:
+    """In tmux, Escape closes a popup that would stay, even while its program runs."""
+    return shape.takes_prefix and shape.stays
 
 
 def _as_sent_to(pane: Pane, focused: Pane, event: Event) -> bytes:

@@ -1,70 +1,99 @@
 """Which of the tables of bindings one client's keys are looked up in."""
 
+import math
 import time
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
-from muxd.model.objects import Client, WindowLink
+from muxd.base.events import EventStream
+from muxd.model.objects import Client, Session, WindowLink
 from muxd.pane.pane import Pane
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, Binding, Config
 from muxd.view.scene import Scene
 
 
+class Model(Protocol):
+    """What keys may know of the registry. They cannot change it."""
+
+    config: Config
+    panes: dict[str, Pane]
+    events: EventStream
+
+    def option(self, name: str, holder: Pane) -> Any: ...
+
+    def session_by_id(self, id: str, /) -> Session | None: ...
+
+
 class Tables:
     """One client's view of the settings, and the table in which its last key may be repeated."""
 
-    def __init__(self, config: Callable[[], Config], client: Client, scene: Scene) -> None:
-        self._config = config
+    def __init__(self, registry: Model, client: Client, scene: Scene) -> None:
+        self._registry = registry
         self._client = client
         self._scene = scene
-        # The table whose keys need no prefix just now, and the monotonic time when that ends.
-        self.repeat = ("", 0.0)
+        # The monotonic time at which the scene's `repeating` ends, and the key that began it.
+        self.repeat_until = math.inf
+        self._repeated = ""
 
     def option(self, name: str) -> Any:
         """The option's value in the client's window."""
-        return self._config().option(name, *self._client.window.scopes)
+        return self._registry.config.option(name, *self._client.window.scopes)
 
     def is_synchronized(self, pane: Pane, window: WindowLink) -> bool:
-        return bool(self._config().option("synchronize_panes", pane.options, *window.scopes))
+        return bool(self._registry.config.option("synchronize_panes", pane.options, *window.scopes))
+
+    def pane_named(self, id: str) -> Pane | None:
+        """For a session's id, its current pane."""
+        session = self._registry.session_by_id(id)
+        return session.current.focus if session else self._registry.panes.get(id)
 
     @property
     def awaits_key(self) -> bool:
-        return bool(self._scene.table) or time.monotonic() < self.repeat[1]
+        return bool(self._scene.table or self._scene.repeating)
+
+    def end_repeat(self) -> None:
+        self._scene.repeating = ""
+        self.repeat_until = math.inf
 
     def chosen(self, key: str, after_prefix: bool) -> Binding | None:
         """The key's binding in the table that the prefix, a command or a repeat has chosen.
 
         It is an empty one if that table lacks the key, and None if no table is chosen.
         """
-        repeating = self.repeat[0] if time.monotonic() < self.repeat[1] else ""
-        table = PREFIX_TABLE if after_prefix else self._scene.table
-        self._scene.table = ""
-        self.repeat = ("", 0.0)
-        bindings = self._table(table or repeating)
-        binding = bindings.get(key) or bindings.get("Any") or Binding()
-        if binding.repeats:
-            self.repeat = table or repeating, time.monotonic() + self.option("repeat_time") / 1000
+        scene = self._scene
+        repeating = scene.repeating if time.monotonic() < self.repeat_until else ""
+        table = PREFIX_TABLE if after_prefix else scene.table
+        scene.table = ""
+        self.end_repeat()
+        binding = _bound(self._table(table or repeating), key) or Binding()
+        if binding.repeats and (milliseconds := self.option("repeat_time")):
+            if not repeating or key != self._repeated:
+                milliseconds = self.option("initial_repeat_time") or milliseconds
+            scene.repeating = table or repeating
+            self.repeat_until = time.monotonic() + milliseconds / 1000
+            self._repeated = key
+        if table and not binding and self.option("tmux"):
+            return self.without_prefix(key) or binding
         return binding if table or binding.repeats else None
 
     def in_copy_mode(self, key: str) -> Binding | None:
         """An empty binding takes the key away from copy mode's own."""
-        return copy_binding(self._config(), self.option("copy_keys"), key)
+        return copy_binding(self._registry.config, self.option("copy_keys"), key)
 
     def without_prefix(self, key: str) -> Binding | None:
         """A popup's program gets all of these keys, or fzf would lose C-j to a pane switcher."""
-        if self._client.popup:
-            return None
-        binding = self._table(self.option("key_table")).get(key)
-        return binding if binding and not binding.built_in else None
+        return None if self._client.popup else _bound(self._table(self.option("key_table")), key)
 
     def _table(self, name: str) -> dict[str, Binding]:
         if name == PREFIX_TABLE:
-            return self._config().after_prefix(self._client.session.options)
-        return self._config().table(name)
+            return self._registry.config.after_prefix(self._client.session.options)
+        return self._registry.config.table(name)
+
+
+def _bound(table: dict[str, Binding], key: str) -> Binding | None:
+    return table.get(key) or (key and table.get("Any")) or None
 
 
 def copy_binding(config: Config, keys: str, key: str) -> Binding | None:
     """Looks in muxd's table for copy mode, and then in tmux's for these `keys`, vi or emacs."""
     of_tmux = config.table("copy-mode-vi" if keys == "vi" else "copy-mode")
-    binding = config.table(COPY_TABLE).get(key, of_tmux.get(key))
-    return None if binding is not None and binding.built_in else binding
+    return config.table(COPY_TABLE).get(key, _bound(of_tmux, key) or of_tmux.get(key))

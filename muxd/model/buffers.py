@@ -74,16 +74,18 @@ class Buffers:
         guess = did_you_mean(name, self._by_name)
         raise NotFound(f"no buffer {quoted(name)}: {guess}'buffers' lists them")
 
-    def add(self, data: bytes, limit: int, name: str | None = None) -> Buffer:
+    def add(
+        self, data: bytes, limit: int, name: str | None = None, prefix: str = "buffer"
+    ) -> Buffer:
         """Without a name, this pushes out the oldest unnamed buffers past the `limit`."""
         newest = self.newest()
         serial = newest.serial + 1 if newest else 0
         if name is None:
-            while f"buffer{self._next_number}" in self._by_name:
+            while f"{prefix}{self._next_number}" in self._by_name:
                 self._next_number += 1
             for oldest in [each for each in self if each.automatic][limit - 1 :]:
                 self.remove(oldest)
-            name = f"buffer{self._next_number}"
+            name = f"{prefix}{self._next_number}"
             automatic = True
         elif replaced := self._by_name.get(name):
             self.remove(replaced)

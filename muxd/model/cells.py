@@ -176,12 +176,15 @@ def with_length(node: Node, size: Size, pane: int, axis: int, length: int) -> No
     return with_border_moved(node, size, pane, axis, -change if at == len(siblings) - 1 else change)
 
 
-def spread(node: Node, size: Size, pane: int) -> Node:
+def spread(node: Node, size: Size, pane: int, title_row: str = "off") -> Node:
     """Evens out the narrowest line around the pane that is not even already."""
     root = measured(node, size)
+    edge = 0 if title_row == "top" else -1
     for parent in root.path_to(pane)[-2::-1]:
         axis, children = parent.axis, parent.children
-        lengths = even_lengths(parent.size[axis], len(children))
+        has_title = axis == DOWN and title_row != "off" and parent in _along_edge(root, edge)
+        lengths = even_lengths(parent.size[axis] - has_title, len(children))
+        lengths[edge] += has_title
         changes = [length - each.size[axis] for length, each in zip(lengths, children, strict=True)]
         pairs = list(zip(children, changes, strict=True))
         if any(changes) and all(-change <= child.slack(axis) for child, change in pairs):
@@ -189,6 +192,12 @@ def spread(node: Node, size: Size, pane: int) -> Node:
                 child.grow(axis, change)
             break
     return root.node()
+
+
+def _along_edge(cell: Cell, edge: int) -> list[Cell]:
+    """The cells that touch this one's top, or with an `edge` of -1 its bottom."""
+    touching = cell.children if cell.axis == ACROSS else [cell.children[edge]]
+    return [cell, *(each for child in touching for each in _along_edge(child, edge))]
 
 
 def even_lengths(whole: int, count: int) -> list[int]:

@@ -263,3 +263,21 @@ class AwaitsEnter(NamedTuple):
 
     pane: Pane
     awaits: bool
+
+
+class PaneModeChanged(NamedTuple):
+    """Copy mode, or another mode, has been opened or closed over the pane."""
+
+    pane: str
+
+
+class CoverChanged(NamedTuple):
+    """The mode over this pane may look different, to everyone who shares it."""
+
+    pane: Pane
+
+
+class ClipboardSet(NamedTuple):
+    """A copy from this pane, or its program, has set the clipboard."""
+
+    pane: str

@@ -10,6 +10,7 @@ border falls just outside its parent, so the children's spans add up to the pare
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -152,3 +153,9 @@ def _spans(node: Split, rect: Rect) -> list[int]:
         spans.append(end - start)
         start = end
     return spans
+
+
+def extent(rects: Iterable[Rect]) -> Size:
+    """The size that holds them all."""
+    rights, bottoms = zip(*((x + cols, y + rows) for x, y, cols, rows in rects), strict=True)
+    return max(rights), max(bottoms)

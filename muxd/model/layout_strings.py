@@ -1,8 +1,4 @@
-"""Layouts as tmux writes them, such as `8205,80x24,0,0{40x24,0,0,0,39x24,41,0,1}`.
-
-A string covers the whole window. A row that is kept for the panes' titles counts as part of the
-panes along it.
-"""
+"""Layouts as tmux writes them, such as `8205,80x24,0,0{40x24,0,0,0,39x24,41,0,1}`."""
 
 import re
 from collections.abc import Iterator
@@ -20,14 +16,12 @@ _BRACKETS = (("{", "}"), ("[", "]"))  # by axis
 _INVALID = "invalid layout"
 
 
-def written(node: Node, area: Size, title_row: str = "off") -> str:
-    root = cells.measured(node, area)
-    _add_to_edge(root, title_row, 1)
-    body = _text(root, [0, 0])
+def written(node: Node, size: Size) -> str:
+    body = _text(cells.measured(node, size), [0, 0])
     return f"{checksum(body):04x},{body}"
 
 
-def read(text: str, panes: list[int], title_row: str = "off") -> tuple[Node, Size]:
+def read(text: str, panes: list[int]) -> tuple[Node, Size]:
     """A tree of these panes, and the size of its area. Spare cells are dropped from the end."""
     given, _, body = text.partition(",")
     if len(text) > _MAX_LENGTH or given.lower() != f"{checksum(body):04x}":
@@ -43,8 +37,7 @@ def read(text: str, panes: list[int], title_row: str = "off") -> tuple[Node, Siz
         raise UsageError("size mismatch after applying layout")
     for number, leaf in enumerate(leaves):
         leaf.pane = number
-    _add_to_edge(root, title_row, -1)
-    node, area = root.node(), (root.size[0], max(root.size[1], 1))
+    node, area = root.node(), (root.size[0], root.size[1])
     for spare in reversed(range(len(panes), count)):
         node = cells.without(node, area, spare)
     return layout.replaced(node, dict(enumerate(panes))), area
@@ -98,11 +91,3 @@ def _adds_up(cell: Cell) -> bool:
     return cells.line(cell.axis, cell.children).size == cell.size and all(
         child.size[1 - cell.axis] == breadth and _adds_up(child) for child in cell.children
     )
-
-
-def _add_to_edge(cell: Cell, side: str, rows: int) -> None:
-    if side != "off":
-        cell.size[DOWN] += rows
-        at_edge = cell.children[:1] if side == "top" else cell.children[-1:]
-        for child in at_edge if cell.axis == DOWN else cell.children:
-            _add_to_edge(child, side, rows)

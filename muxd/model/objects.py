@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from muxd.base.kept import Kept, KeptByReference, KeptOnDisk, NotKept
 from muxd.model import cells, layout
 from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
+from muxd.model.popups import Popup
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.settings import Environment, Options
-from muxproto.commands.arguments import MAX_SIZE, cells_of
+from muxproto.commands.arguments import MAX_SIZE
 from muxproto.commands.rights import TYPE
 
 T = TypeVar("T")
 Size = tuple[int, int]
+_NOWHERE = Rect(0, 0, 0, 0)
 
 
 def clamped(cols: int, rows: int, least: int = 0) -> Size:
@@ -66,7 +68,11 @@ class Window:
     options: KeptOnDisk[Options] = field(default_factory=dict)
     # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
     title_row: Kept[str] = "off"
+    # Each pane's part of the layout, and what its title and its scrollbar leave of that.
+    slots: NotKept[dict[Pane, Rect]] = field(default_factory=dict)
     rects: NotKept[dict[Pane, Rect]] = field(default_factory=dict)
+    # The same for the zoomed pane, whose slot is the whole window.
+    zoomed_rect: NotKept[Rect] = _NOWHERE
     dividers: NotKept[list[Divider]] = field(default_factory=list)
     # The layout string from before the last choice of a layout, to go back to.
     earlier_layout: KeptOnDisk[str] = ""
@@ -110,7 +116,9 @@ class WindowLink:
     last_layout = _Shared[str | None]()
     options = _Shared[Options]()
     title_row = _Shared[str]()
+    slots = _Shared[dict[Pane, Rect]]()
     rects = _Shared[dict[Pane, Rect]]()
+    zoomed_rect = _Shared[Rect]()
     dividers = _Shared[list[Divider]]()
     earlier_layout = _Shared[str]()
     links = _Shared[list["WindowLink"]]()
@@ -154,16 +162,18 @@ class WindowLink:
         """Where its options are looked for, before the server's."""
         return self.options, self.session.options
 
-    @property
-    def area(self) -> Rect:
-        """What the panes and the borders between them fill."""
-        return self.area_at(self.size)
+    def rect_of(self, pane: Pane) -> Rect:
+        return self.zoomed_rect if pane is self.zoomed else self.rects[pane]
 
-    def area_at(self, size: Size) -> Rect:
-        cols, rows = size
-        if self.title_row == "off" or rows == 1:
-            return Rect(0, 0, cols, rows)
-        return Rect(0, int(self.title_row == "top"), cols, rows - 1)
+    def has_title_row(self, slot: Rect, rows: int) -> bool:
+        """Whether a slot holds its own title, in a window of so many rows, and not a border."""
+        edges = {"top": slot.y == 0, "bottom": slot.y + slot.rows >= rows}
+        return edges.get(self.title_row, False)
+
+    def below_title(self, slot: Rect) -> Rect:
+        if slot.rows == 1 or not self.has_title_row(slot, self.size[1]):
+            return slot
+        return Rect(slot.x, slot.y + (self.title_row == "top"), slot.cols, slot.rows - 1)
 
     @property
     def is_linked(self) -> bool:
@@ -185,19 +195,35 @@ class WindowLink:
         self.contents = contents
         contents.links.append(self)
 
-    def resize(self, size: Size, title_row: str, as_in_tmux: bool) -> None:
-        """The panes keep their proportions. In tmux, they take turns to gain or lose a cell."""
-        before = self.area
+    def resize(
+        self, size: Size, title_row: str, as_in_tmux: bool, scrollbar_of: Callable[[Pane], int]
+    ) -> None:
+        """The panes keep their proportions. In tmux, they take turns to gain or lose a cell.
+
+        `scrollbar_of` gives the columns that a pane leaves at its right, or if negative its left.
+        """
+        if as_in_tmux and size != self.size:
+            self.tree = cells.resized(self.tree, self.size, size)
         self.size = size
         self.title_row = title_row
-        area = self.area
-        if as_in_tmux and area.size != before.size:
-            self.tree = cells.resized(self.tree, before.size, area.size)
-        rects, dividers = layout.arrange(self.tree, area.size)
-        self.dividers = [each._replace(rect=each.rect.shifted(0, area.y)) for each in dividers]
-        self.rects = {self.members[leaf]: rect.shifted(0, area.y) for leaf, rect in rects.items()}
-        for pane, rect in self.rects.items():
-            pane.resize(*(area if pane is self.zoomed else rect).size)
+        slots, self.dividers = layout.arrange(self.tree, size)
+        for leaf, slot in slots.items():
+            if slot.rows == 1 and self.has_title_row(slot, size[1]):
+                self.tree = cells.with_length(self.tree, size, leaf, cells.DOWN, 2)
+                slots, self.dividers = layout.arrange(self.tree, size)
+
+        def rect_in(slot: Rect, pane: Pane) -> Rect:
+            x, y, cols, rows = self.below_title(slot)
+            bar = scrollbar_of(pane)
+            kept = max(cols - abs(bar), 1)
+            return Rect(x + cols - kept if bar < 0 else x, y, kept, rows)
+
+        self.slots = {self.members[leaf]: slot for leaf, slot in slots.items()}
+        self.rects = {pane: rect_in(slot, pane) for pane, slot in self.slots.items()}
+        if self.zoomed:
+            self.zoomed_rect = rect_in(Rect(0, 0, *size), self.zoomed)
+        for pane in self.rects:
+            pane.resize(*self.rect_of(pane).size)
 
 
 @dataclass(eq=False)
@@ -300,34 +326,6 @@ class Session:
     def active_client(self, window: WindowLink | None = None) -> "Client | None":
         """The last to attach, type or resize, of all or of those who view a window."""
         return most_active([c for c in self.clients if window is None or window is c.window])
-
-
-class PopupShape(NamedTuple):
-    """How a popup looks. Its `size`, such as 80%x20, includes its border."""
-
-    size: str = "80%x80%"
-    title: str = ""
-    border: bool = True
-    at: tuple[int, int] | None = None
-    # Whether it stays open once its program has ended, or has ended with a failure.
-    stays: bool = False
-    stays_on_failure: bool = False
-
-    def outer(self, terminal: Size) -> Rect:
-        cols, rows = map(cells_of, self.size.split("x"), terminal)
-        least = 3 if self.border else 1
-        return layout.floating((max(cols, least), max(rows, least)), terminal, self.at)
-
-    def inner(self, terminal: Size) -> Rect:
-        x, y, cols, rows = outer = self.outer(terminal)
-        return Rect(x + 1, y + 1, max(cols - 2, 1), max(rows - 2, 1)) if self.border else outer
-
-
-class Popup(NamedTuple):
-    """A pane that is in no window, and floats over one client's view."""
-
-    pane: Pane
-    shape: PopupShape
 
 
 @dataclass(eq=False)

@@ -232,7 +232,7 @@ class Registry:
                     for pane in window.panes:
                         self.release(pane)
                     window.members = {}
-                    window.rects = {}
+                    window.slots = window.rects = {}
                     window.zoomed = None
                     window.shared_history.panes.clear()
             session.focus_history.panes.clear()

@@ -1,6 +1,10 @@
 """The rules that hold in every session. The registry applies them at the end of each change."""
 
+from functools import partial
+
+from muxd.formats.styles import style_words
 from muxd.model.objects import Client, Session, Size, WindowLink, most_active
+from muxd.pane.pane import Pane
 from muxd.settings import Config, Options
 
 DEFAULT_SIZE = (80, 24)
@@ -21,7 +25,8 @@ def reconcile(sessions: list[Session], config: Config) -> None:
 def _fit_panes(session: Session, config: Config) -> None:
     for window in session.windows:
         title_row = config.option("pane_border_status", *window.scopes)
-        window.resize(_size_now(window, config), title_row, config.option("tmux"))
+        scrollbar_of = partial(_scrollbar_columns, config, window)
+        window.resize(_size_now(window, config), title_row, config.option("tmux"), scrollbar_of)
     if (active := session.active_client()) and active.appearance:
         for pane in session.panes():
             pane.screen.look_like(active.appearance)
@@ -30,6 +35,24 @@ def _fit_panes(session: Session, config: Config) -> None:
             client.popup.pane.resize(*client.popup.shape.inner(client.screen_size).size)
             if client.appearance:
                 client.popup.pane.screen.look_like(client.appearance)
+
+
+def _scrollbar_columns(config: Config, window: WindowLink, pane: Pane) -> int:
+    """Negative for the left side. A program on the alternate screen has no history to scroll."""
+    when = config.option("pane_scrollbars", *window.scopes)
+    if when == "off" or not (pane.is_covered or (when == "on" and not pane.is_on_alternate)):
+        return 0
+    columns = sum(
+        scrollbar_widths(config.option("pane_scrollbars_style", pane.options, *window.scopes))
+    )
+    is_left = config.option("pane_scrollbars_position", *window.scopes) == "left"
+    return -columns if is_left else columns
+
+
+def scrollbar_widths(style: str) -> tuple[int, int]:
+    """The columns of a scrollbar, and of the gap between it and its pane."""
+    given = {name: int(value[:4]) for name, value in style_words(style) if value.isdecimal()}
+    return max(given.get("width", 1), 1), given.get("pad", 0)
 
 
 def _size_now(window: WindowLink, config: Config) -> Size:

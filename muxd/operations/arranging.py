@@ -58,11 +58,14 @@ def _divided(
     """The window's tree with a new leaf, and the size that the panes will share by then."""
     window = registry.windows[pane]
     axis = 0 if placement.across else 1
-    outer = size_for(window, window.session.active_client(window), registry.config, simple=False)
-    size = window.area_at(outer).size
+    size = size_for(window, window.session.active_client(window), registry.config, simple=False)
     part = window.tree if placement.full else pane.number
-    room = size if placement.full else layout.arrange(window.tree, size)[0][pane.number].size
-    if must_fit and room[axis] < layout.minimum(part)[axis] + 2:
+    slot = (
+        Rect(0, 0, *size) if placement.full else layout.arrange(window.tree, size)[0][pane.number]
+    )
+    room = slot.size
+    title = axis and window.has_title_row(slot, size[1])
+    if must_fit and room[axis] < layout.minimum(part)[axis] + 2 + title:
         raise Refused(f"no room to split {pane.id}: enlarge it, or open a window")
     wanted = cells_of(placement.size, room[axis]) if placement.size else None
     divided = None if placement.full else pane.number
@@ -103,7 +106,7 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
     with registry.changing(window.session):
         if moving in window:
             tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
-            tree = cells.without(tree, window.area.size, moving.number)
+            tree = cells.without(tree, window.size, moving.number)
             closing.lift(registry, moving)
             window.tree = layout.replaced(tree, {_NEWCOMER: moving.number})
             creating.place(registry, moving, window)
@@ -194,7 +197,7 @@ def zoom(registry: Registry, window: WindowLink, pane: Pane | None) -> None:
 @contextmanager
 def choosing_layout(registry: Registry, window: WindowLink) -> Iterator[None]:
     """If the block succeeds, the layout from before it is the one to go back to."""
-    before = layout_strings.written(window.tree, window.area.size, window.title_row)
+    before = layout_strings.written(window.tree, window.size)
     with registry.changing(window.session):
         window.zoomed = None
         yield
@@ -209,16 +212,16 @@ def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: i
     with registry.changing(window.session):
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
         option = partial(registry.option, holder=window)
-        _reshape(registry, window, preset(chosen, numbers, window.area.size, option))
+        _reshape(registry, window, preset(chosen, numbers, window.size, option))
 
 
 def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> None:
     """A window that no client gives a size takes the layout's."""
     numbers = [pane.number for pane in window.panes]
-    tree, (cols, rows) = layout_strings.read(text, numbers, window.title_row)
+    tree, size = layout_strings.read(text, numbers)
     with registry.changing(window.session):
         _reshape(registry, window, tree)
-        window.size = (cols, rows + (window.title_row != "off"))
+        window.size = size
         window.last_layout = window.last_layout and window.last_layout.removesuffix("-mirrored")
 
 
@@ -232,28 +235,31 @@ def _reshape(registry: Registry, window: WindowLink, tree: Node) -> None:
 def move_divider(registry: Registry, window: WindowLink, divider: Divider, by: int) -> None:
     """Right or down, or the other way if `by` is negative."""
     with registry.changing(window.session):
-        window.tree = cells.with_divider_moved(window.tree, window.area.size, divider, by)
+        window.tree = cells.with_divider_moved(window.tree, window.size, divider, by)
 
 
 def move_border(registry: Registry, window: WindowLink, pane: Pane, axis: int, by: int) -> None:
     """Move the pane's right or lower border, or else the opposite one."""
-    tree = cells.with_border_moved(window.tree, window.area.size, pane.number, axis, by)
+    tree = cells.with_border_moved(window.tree, window.size, pane.number, axis, by)
     _reshape(registry, window, tree)
 
 
 def set_length(registry: Registry, window: WindowLink, pane: Pane, axis: int, length: int) -> None:
-    tree = cells.with_length(window.tree, window.area.size, pane.number, axis, length)
+    length += axis == cells.DOWN and window.has_title_row(window.slots[pane], window.size[1])
+    tree = cells.with_length(window.tree, window.size, pane.number, axis, length)
     _reshape(registry, window, tree)
 
 
 def spread(registry: Registry, window: WindowLink, pane: Pane) -> None:
-    _reshape(registry, window, cells.spread(window.tree, window.area.size, pane.number))
+    _reshape(
+        registry, window, cells.spread(window.tree, window.size, pane.number, window.title_row)
+    )
 
 
 def neighbour(window: WindowLink, pane: Pane, direction: str, history: FocusHistory) -> Pane:
     """The pane on that side, wrapping round. Of several, the one that was visited last."""
     across, forwards = direction in ("left", "right"), direction in ("right", "down")
-    spans = {other: _spans(rect, across) for other, rect in window.rects.items()}
+    spans = {other: _spans(rect, across) for other, rect in window.slots.items()}
     start, end, first, last = spans[pane]
     around = max(span[1] for span in spans.values()) + 1 - min(spans.values())[0]
     found = [

@@ -6,6 +6,7 @@ from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from muxd.base.tasks import Tasks
 from muxd.formats.shell import shell_line
@@ -16,6 +17,17 @@ from muxd.pane.pieces import CLIPBOARD, osc_parts
 from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.process.subprocesses import Subprocesses
 from muxproto.wire.errors import MuxError
+
+
+class HowToCopy(NamedTuple):
+    """`line` stands in for `copy_command`, and None for no such line. `prefix` starts the name of
+    the new buffer, and with None there is no new buffer. If it `appends`, the newest one grows.
+    """
+
+    line: str | None = ""
+    prefix: str | None = "buffer"
+    sets_clipboard: bool = True
+    appends: bool = False
 
 
 class Clipboard:
@@ -37,12 +49,16 @@ class Clipboard:
                 if text := b64decode(osc_parts(event.sequence)[1].partition(b";")[2] + b"=="):
                     registry.buffers.add(text, registry.option("buffer_limit"))
 
-    def keep(self, call: Call, text: bytes, line: str, tell: Callable[[str], None]) -> None:
-        """`line` is a shell line to use in place of `copy_command`. `tell` hears of its failure."""
+    def keep(self, call: Call, text: bytes, how: HowToCopy, tell: Callable[[str], None]) -> None:
+        """`tell` hears of a failure of the copy command."""
         registry = call.registry
         pane = call.pane(None)
-        registry.buffers.add(text, registry.option("buffer_limit"))
-        if line := line or registry.option("copy_command"):
+        limit = registry.option("buffer_limit")
+        if how.appends and (newest := registry.buffers.newest_unnamed()):
+            registry.buffers.add(newest.data + text, limit, newest.name)
+        elif how.prefix is not None:
+            registry.buffers.add(text, limit, prefix=how.prefix)
+        if how.line is not None and (line := how.line or registry.option("copy_command")):
             argv = in_shell(os.fsencode(shell_line(line)))
             launch = self._launcher.outside(call, pane, argv, pane.directory.current())
             self._tasks.start("copy_command", partial(self._pipe, launch, text, tell))

@@ -41,10 +41,10 @@ def lift(registry: Registry, pane: Pane) -> None:
     with registry.changing(*(link.session for link in links)):
         del window.members[pane.number]
         window.zoomed = None
-        window.rects = {}
+        window.slots = window.rects = {}
         history.forget(pane)
         if window.members:
-            window.tree = cells.without(window.tree, window.area.size, pane.number)
+            window.tree = cells.without(window.tree, window.size, pane.number)
             if not history.panes:
                 history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
         for link in [] if window.members else links.copy():

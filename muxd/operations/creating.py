@@ -11,7 +11,8 @@ from muxd.model.events import (
     WindowCreated,
 )
 from muxd.model.groups import copy_windows
-from muxd.model.objects import Client, Popup, Session, Size, Window, WindowLink
+from muxd.model.objects import Client, Session, Size, Window, WindowLink
+from muxd.model.popups import Popup
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 

@@ -9,10 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from muxd.base.log import log
-from muxd.model.objects import Client, Popup, PopupShape, Session, Size
+from muxd.model.objects import Client, Session, Size
+from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.model.targets import Target
-from muxd.operations import arranging, closing, creating
+from muxd.operations import arranging, closing, creating, viewing
 from muxd.operations.arranging import Placement
 from muxd.operations.programs import Programs
 from muxd.pane.pane import Pane
@@ -76,3 +77,22 @@ async def await_popup(registry: Registry, id: str) -> int | None:
             if pane in registry.popups and not pane.has_ended:
                 closing.close(registry, pane)
     return registry.statuses.get(id)
+
+
+def reshape_popup(registry: Registry, client: Client, shape: PopupShape) -> None:
+    if client.popup and client.may_type:
+        with registry.changing(client.session):
+            client.popup = client.popup._replace(shape=shape)
+
+
+def tile_popup(registry: Registry, client: Client, placement: Placement) -> None:
+    """Make the client's popup a pane of its window, beside the focused one."""
+    if client.popup is None or client.popup.pane.has_ended:
+        raise NotFound("no program runs in a popup there")
+    pane = client.popup.pane
+    arranging.room_beside(registry, client.pane, placement)
+    with registry.changing(client.session):
+        client.popup = None
+        del registry.popups[pane]
+        arranging.put_beside(registry, pane, client.pane, placement)
+        viewing.focus(registry, client, pane)

@@ -78,3 +78,9 @@ class LookedAt(NamedTuple):
     """The pane has had input or output lately, so its job or its directory may be another now."""
 
     pane: str
+
+
+class ScreenSwitched(NamedTuple):
+    """The program has gone to the alternate screen, or come back from it."""
+
+    pane: str

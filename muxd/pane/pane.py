@@ -20,10 +20,12 @@ from muxd.pane.events import (
     Notified,
     PaneResized,
     Reported,
+    ScreenSwitched,
     TitleChanged,
 )
 from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
+from muxd.pane.line_times import LineTimes
 from muxd.pane.notifications import Notifications
 from muxd.pane.output import Output
 from muxd.pane.pieces import Piece, PieceKind
@@ -102,6 +104,10 @@ class Pane:
         # While a thread reflows the screen, this is ahead of it.
         self.size = screen.size
         self.printed_at = 0.0
+        self.line_times = LineTimes()
+        # Whether anybody has copy mode or the like open over it.
+        self.is_covered = False
+        self.is_on_alternate = screen.alternate
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
         self.evidence = Evidence()
@@ -351,11 +357,15 @@ class Pane:
 
     def _shown(self) -> None:
         self.printed_at = time.monotonic()
+        self.line_times.note(self.screen.scrolled)
         for follower in self.followers:
             try:
                 follower.output_shown(self)
             except Exception as error:
                 log_failure(f"a follower of {self.id}", error)
+        if self.is_on_alternate != self.screen.alternate:
+            self.is_on_alternate = not self.is_on_alternate
+            self._events.announce(ScreenSwitched(self.id))
         if self.screen.happened or self._news or self._reports:
             self._announce_what_happened()
 

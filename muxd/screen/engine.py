@@ -257,7 +257,7 @@ class Terminal:
 
     def text(self, start: int = 0, stop: int | None = None, *, join: bool = False) -> str:
         """The characters in the screen's rows, a line each, without blank cells at the ends."""
-        return self._formatted(start, stop or self.rows, "PLAIN", join)
+        return self._formatted(start, self.rows if stop is None else stop, "PLAIN", join)
 
     def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
         """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""

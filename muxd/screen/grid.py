@@ -1,17 +1,26 @@
 """Reading a screen: its rows, history, cursor and title."""
 
 import ctypes as c
+import re
 from collections.abc import Iterator
 
 from muxd.screen import export
 from muxd.screen.engine import Terminal
+from muxd.screen.frozen import ALL, whole_copy
 from muxd.screen.joining import feed_painted
 from muxd.screen.library import constants, lib
 from muxd.screen.line import Line
 from muxd.screen.memory import row_flags
 from muxd.screen.painted import Row
+from muxd.screen.pin import Pin
 from muxd.screen.repaint import in_steps
+from muxd.screen.settings import Settings
+from muxd.screen.steps import Steps, long_call
 from muxd.screen.wraps import is_continued
+from muxproto.text import printable
+
+# A sequence that sets a style, or else any control character but a tab.
+_NOT_TEXT = re.compile(r"(\x1b\[[0-9;:]{0,64}m)|[\x00-\x08\n-\x1f\x7f-\x9f]")
 
 
 class Grid:
@@ -56,6 +65,21 @@ class Grid:
         """Rows of history and screen, counted from the oldest. Those past the end are blank."""
         return self._terminal.lines(start, stop, tabs=tabs)
 
+    def joined_text(self, start: int, stop: int) -> str:
+        """The characters of some rows, counted from the oldest, with wrapped rows as one line."""
+        history = self.history
+        return self._terminal.text(start - history, min(stop - history, self.rows), join=True)
+
+    def reflowed(self, cols: int, rows: int, row: int) -> Steps[tuple["Grid", int]]:
+        """A copy of another size, and which of its rows this one has become."""
+        copy = yield from whole_copy(self._terminal, Settings())
+        copy.limit_history(ALL)
+        pin = Pin(copy, row)
+        reflow, finish = copy.resizing(cols, rows)
+        yield from long_call(reflow)
+        finish()
+        return Grid(copy, self.scrolled), pin.row() or 0
+
     def starts_prompt(self, row: int) -> bool:
         """Whether a shell has marked this row with OSC 133."""
         flags, kind = row_flags(self._terminal, row - self.history), c.c_int()
@@ -99,6 +123,15 @@ class Grid:
         else:
             batches = in_steps(self._terminal, start, end, tabs=tabs)
         return export.document(format, batches, self._terminal, join)
+
+
+def grid_of(lines: list[str], cols: int, rows: int) -> Grid:
+    """Text as if it had been printed. Of its escape sequences, only colours and the like count."""
+    terminal = Terminal.blank(cols, rows)
+    terminal.limit_history(ALL)
+    shown = (_NOT_TEXT.sub(lambda found: found[1] or printable(found[0]), line) for line in lines)
+    feed_painted(terminal, "\r\n".join(shown).encode(errors="replace"))
+    return Grid(terminal)
 
 
 def as_lines(rows: list[Row], cols: int) -> list[Line]:

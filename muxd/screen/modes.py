@@ -23,6 +23,7 @@ class Modes(NamedTuple):
     kitty_keyboard: int = 0
     other_keys: bytes = b""
     shape: bytes = b""
+    cursor_color: bytes = b""
 
 
 class MouseRequest(NamedTuple):
@@ -101,6 +102,7 @@ class LiveModes:
             terminal.number("KITTY_KEYBOARD_FLAGS"),
             self._settings.get("other_keys"),
             self._settings.get("shape"),
+            color if (color := self._settings.get("color12")).startswith(b"\x1b]12;") else b"",
         )
 
     def as_sequences(self) -> bytes:

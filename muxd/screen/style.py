@@ -103,3 +103,9 @@ def _color_code(base: int, color: int) -> str:
     if color >= 16:
         return f"{base + 8};5;{color}"
     return str(base + color if color < 8 else base + 52 + color)
+
+
+def with_colors_of(style: Style, other: Style) -> Style:
+    """Where the style has a default colour, it takes the other's."""
+    fg = other.fg if style.fg == DEFAULT else style.fg
+    return style._replace(fg=fg, bg=other.bg if style.bg == DEFAULT else style.bg)

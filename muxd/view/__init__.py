@@ -6,7 +6,8 @@
 - The direct view: direct.py.
 - The composed view: frame_scheduler.py times the frames (frame.py). composed.py builds each from
   layers.py on a stack.py, amending.py patches one, and canvas.py turns it into bytes.
-- What the layers draw: pictures.py (panes), decorations.py, borders.py, status.py, attention.py,
-  and scene.py (dialogs, copy mode and messages).
+- What the layers draw: pictures.py (panes), tints.py, decorations.py, borders.py, boxes.py,
+  status.py, attention.py, large_text.py, and scene.py (dialogs, modes and messages), whose parts
+  are given a look.py to draw with.
 - Formats: expansion.py reads variables.py for a format_context.py. format_cache.py has the results.
 """

@@ -1,84 +1,130 @@
-"""The lines between panes, joined where they meet, and the box around a popup or a menu."""
+"""The lines between panes, joined where they meet, and what lies outside a small window."""
 
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from muxd.model.layout import Divider, Rect
-from muxd.screen.line import Line, line_of
+from muxd.model.layout import Rect, Size
+from muxd.screen.line import Line
 from muxd.screen.style import INVERSE, Style
-from muxd.view.frame import Patch, Picture
+from muxd.view.boxes import DOWN, GLYPHS, LEFT, RIGHT, UP, styled
+from muxd.view.frame import Patch
 
-# By which neighbours are borders too: 1 left, 2 right, 4 up, 8 down.
-_GLYPHS = {
-    "single": " ───│┘└┴│┐┌┬│┤├┼",
-    "double": " ═══║╝╚╩║╗╔╦║╣╠╬",
-    "heavy": " ━━━┃┛┗┻┃┓┏┳┃┫┣╋",
-    "simple": " ---|+++|+++|+++",
-    "spaces": " " * 16,
-}
-# The `path` of the line that holds the titles along a window's edge, which divides nothing.
-TITLE_ROW = (-1,)
+# Each points into the pane from the side that it is on.
+_ARROWS = {LEFT: "→", RIGHT: "←", UP: "↓", DOWN: "↑"}
+_OPPOSITE = {LEFT: RIGHT, RIGHT: LEFT, UP: DOWN, DOWN: UP}
 
 
-@lru_cache(maxsize=32)
-def border_patches(
-    dividers: tuple[Divider, ...],
-    focus: Rect,
-    marked: Rect | None,
-    plain: Style,
-    active: Style,
-    lines: str,
-) -> dict[int, list[Patch]]:
-    """The borders' patches, by row. The border of the `marked` pane is in reverse video."""
-    upright = {
-        (x, y): divider.across
-        for divider in dividers
-        for x in range(divider.rect.x, divider.rect.x + divider.rect.cols)
-        for y in range(divider.rect.y, divider.rect.y + divider.rect.rows)
-    }
+class Bordered(NamedTuple):
+    """A pane with its scrollbar, and its number in the window."""
 
-    def glyph(x: int, y: int) -> str:
-        sides = ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1))
-        joins = sum(1 << bit for bit, cell in enumerate(sides) if cell in upright)
-        return _GLYPHS[lines][joins | (12 if upright[x, y] else 3)]
-
-    def touches(pane: Rect, x: int, y: int) -> bool:
-        if len(dividers) == 1 and dividers[0].path != TITLE_ROW:
-            # Both panes touch all of it, so each gets a half.
-            first_half = y < pane.rows / 2 if dividers[0].across else x < pane.cols / 2
-            return first_half == (pane.x + pane.y == 0)
-        return pane.x - 1 <= x <= pane.x + pane.cols and pane.y - 1 <= y <= pane.y + pane.rows
-
-    def style_at(x: int, y: int) -> Style:
-        style = active if touches(focus, x, y) else plain
-        is_marked = marked and touches(marked, x, y)
-        return style._replace(flags=style.flags ^ INVERSE) if is_marked else style
-
-    rows: dict[int, list[Patch]] = {}
-    cells = enumerate(sorted(upright, key=lambda cell: cell[::-1]))
-    for (y, _, style), run in groupby(
-        cells, lambda item: (item[1][1], item[1][0] - item[0], style_at(*item[1]))
-    ):
-        columns = [x for _, (x, _) in run]
-        text = "".join(glyph(x, y) for x in columns)
-        line = Line(text, ((len(text), style),))
-        rows.setdefault(y, []).append(Patch(columns[0], len(text), line))
-    return rows
+    rect: Rect
+    number: int
+    style: Style
+    is_marked: bool
 
 
-def framed(inside: Picture, cols: int, title: str, style: Style) -> Picture:
-    """The picture, which is `cols` wide, with a box around it."""
-    label = line_of(f"─ {title[: 4 * cols]} " if title else "", style).cut(0, cols)
-    top = label.then(_repeated("─", cols - len(label.cells), style))
-    rows = [
-        ("╭", top, "╮"),
-        *(("│", line.cut(0, cols).padded(cols), "│") for line in inside.lines),
-        ("╰", _repeated("─", cols, style), "╯"),
-    ]
-    lines = [_repeated(a, 1, style).then(line).then(_repeated(b, 1, style)) for a, line, b in rows]
-    cursor = (inside.cursor[0] + 1, inside.cursor[1] + 1) if inside.cursor else None
-    return Picture(lines, cursor, inside.cursor_hidden)
+class BorderPlan(NamedTuple):
+    """All that a window's borders depend on. A cell goes to the first of the `panes` beside it.
+
+    The first of them has the focus. `visible` reaches as far into the window's coordinates as the
+    terminal does. The last five are options, and the style of what is beside no pane.
+    """
+
+    size: Size
+    visible: Size
+    panes: tuple[Bordered, ...]
+    dividers: tuple[Rect, ...]
+    title_row: str
+    lines: str
+    indicators: str
+    fill: str
+    outer_style: Style
 
 
-def _repeated(glyph: str, count: int, style: Style) -> Line:
-    return Line(glyph * count, ((count, style),))
+class Borders:
+    """The `patches` of a plan's borders, by row."""
+
+    def __init__(self, plan: BorderPlan) -> None:
+        self._plan = plan
+        cols, rows = plan.size
+        bottom = rows - (plan.title_row == "bottom")
+        edges = [Rect(cols, 0, 1, bottom + 1), Rect(0, bottom, cols, 1)]
+        edges += [Rect(0, 0, cols, 1)] * (plan.title_row == "top")
+        self._cells = {
+            (x, y)
+            for rect in (*plan.dividers, *edges)
+            for x in range(rect.x, rect.x + rect.cols)
+            for y in range(rect.y, rect.y + rect.rows)
+        }
+        self.patches: dict[int, list[Patch]] = {}
+        self._add_lines()
+        self._add_filling(cols, bottom)
+
+    def along(self, x: int, y: int, cols: int, pane: Bordered) -> Line:
+        """Part of a row of border, all in one pane's style, for its title to be drawn on."""
+        return styled("".join(self._glyph(at, y, pane) for at in range(x, x + cols)), pane.style)
+
+    def _add_lines(self) -> None:
+        most_x, most_y = self._plan.visible
+        shown = sorted((y, x) for x, y in self._cells if x < most_x and y < most_y)
+        looks = ((y, x - at, *self._look(x, y), x) for at, (y, x) in enumerate(shown))
+        for (y, _, style), run in groupby(looks, lambda look: look[:3]):
+            *_, glyphs, columns = zip(*run, strict=True)
+            patch = Patch(columns[0], len(columns), styled("".join(glyphs), style))
+            self.patches.setdefault(y, []).append(patch)
+
+    def _add_filling(self, cols: int, bottom: int) -> None:
+        plan = self._plan
+        glyph = plan.fill or GLYPHS.get(plan.lines, GLYPHS["single"])[0]
+        for y in range(plan.visible[1]):
+            x = cols + 1 if y <= bottom else 0
+            if (width := plan.visible[0] - x) > 0:
+                patch = Patch(x, width, styled(glyph * width, plan.outer_style))
+                self.patches.setdefault(y, []).append(patch)
+
+    def _look(self, x: int, y: int) -> tuple[Style, str]:
+        plan = self._plan
+        if x >= plan.size[0] or y >= plan.size[1]:
+            return plan.outer_style, self._glyph(x, y, None)
+        focus = plan.panes[0]
+        owner = next((each for each in plan.panes if self._side(each, x, y)), plan.panes[-1])
+        style = owner.style
+        if any(each.is_marked and self._side(each, x, y) for each in plan.panes):
+            style = style._replace(flags=style.flags ^ INVERSE)
+        if plan.indicators in ("arrows", "both") and (side := self._side(focus, x, y)):
+            is_upright = side in (LEFT, RIGHT)
+            is_second = y == focus.rect.y + 1 if is_upright else x == focus.rect.x + 1
+            if is_second and not self._joins(x, y) & _OPPOSITE[side]:
+                return style, _ARROWS[side]
+        return style, self._glyph(x, y, owner)
+
+    def _side(self, pane: Bordered, x: int, y: int) -> int:
+        """Which side of the pane a cell is on, if any. Two panes each get half of their border."""
+        plan = self._plan
+        left, top, cols, rows = pane.rect
+        right, bottom = left + cols, top + rows
+        are_halved = len(plan.panes) == 2 and plan.indicators in ("colour", "both")
+        are_stacked = are_halved and not any(each.rect.x for each in plan.panes)
+        if top - 1 <= y <= bottom and x in (left - 1, right):
+            is_own_half = (y <= rows // 2) == (x == right and not left) or (left and x == right)
+            if are_stacked or not are_halved or is_own_half:
+                return RIGHT if x == right else LEFT
+        if left <= x <= right and y in (top - 1, bottom):
+            is_own_half = (x <= cols // 2) == (y == bottom)
+            if not are_stacked or plan.title_row != "off" or is_own_half:
+                return DOWN if y == bottom else UP
+        return 0
+
+    def _joins(self, x: int, y: int) -> int:
+        sides = {LEFT: (x - 1, y), RIGHT: (x + 1, y), UP: (x, y - 1), DOWN: (x, y + 1)}
+        joins = sum(way for way, cell in sides.items() if cell in self._cells)
+        return joins | (LEFT if x == 0 else 0)
+
+    def _glyph(self, x: int, y: int, owner: Bordered | None) -> str:
+        if self._plan.lines == "number":
+            return str(owner.number % 10) if owner else "*"
+        return GLYPHS[self._plan.lines][self._joins(x, y) or UP]
+
+
+borders_for = lru_cache(maxsize=32)(Borders)

@@ -3,6 +3,7 @@
 from muxd.screen.line import GAP, Line
 from muxd.screen.modes import Modes
 from muxd.screen.repaint import set_title
+from muxd.screen.settings import undo
 from muxd.view.frame import Frame, Patch
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 
@@ -30,6 +31,7 @@ def paint(old: Frame | None, new: Frame, colors: int) -> bytes:
 
 def settings_used(modes: Modes) -> list[str]:
     used = {"keyboard": modes.kitty_keyboard, "other_keys": modes.other_keys, "shape": modes.shape}
+    used["color12"] = modes.cursor_color
     return [name for name, value in used.items() if value]
 
 
@@ -114,4 +116,6 @@ def _modes(old: Modes, new: Modes) -> bytes:
         parts.append(new.other_keys or b"\x1b[>4;0m")
     if new.shape != old.shape:
         parts.append(new.shape or b"\x1b[0 q")
+    if new.cursor_color != old.cursor_color:
+        parts.append(new.cursor_color or undo(["color12"], cols=0))
     return b"".join(parts)

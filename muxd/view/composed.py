@@ -1,15 +1,15 @@
 """The composed view: builds the frame that one client should see."""
 
 import math
-from functools import lru_cache, partial
+from functools import partial
 
-from muxd.model.layout import Rect
+from muxd.model.layout import Rect, extent
 from muxd.model.objects import Client, Size
 from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
-from muxd.screen.style import DEFAULT, TRUE_COLOR, Style
+from muxd.screen.style import DEFAULT, TRUE_COLOR, rgb_of
 from muxd.view.amending import with_picture
 from muxd.view.decorations import Decorations, decorations_for
 from muxd.view.expansion import Formats
@@ -17,9 +17,12 @@ from muxd.view.format_cache import FormatCache
 from muxd.view.format_context import FormatContext
 from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 from muxd.view.layers import LAYERS, FrameSubject
+from muxd.view.look import FrameLook
 from muxd.view.pictures import Pictures
 from muxd.view.scene import Map, Scene
 from muxd.view.stack import Stack
+from muxd.view.tints import tinted
+from muxproto.commands.table.looks import CURSOR_SHAPES
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 
@@ -30,12 +33,12 @@ class Composer:
     """
 
     def __init__(self, formats: Formats, client: Client, scene: Scene, colors: int) -> None:
+        self._formats = formats
         self._world = formats.world
         self._client = client
         self._scene = scene
         self.decorations: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
-        self._viewport = (0, 0)
         self._has_true_color = colors == TRUE_COLOR
         # The last frame's decorations and its panes' rectangles, if they are whole and uncovered.
         self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
@@ -56,12 +59,14 @@ class Composer:
         return Frame(cols, patches, picture.cursor, modes, title, picture.cursor_hidden)
 
     def compose(self, size: Size) -> Frame:
-        self.pictures.due = math.inf
+        self.pictures.due = self._scene.due = math.inf
         subject, stack = self._subject(*size), Stack(*size)
         self._scene.map = places = Map()
         for layer in LAYERS:
             layer(stack, subject, places)
-        return stack.flattened()._replace(modes=self._modes(), title=self._client.pane.screen.title)
+        return stack.flattened()._replace(
+            modes=self._modes(subject.look), title=self._client.pane.screen.title
+        )
 
     def amend(self, frame: Frame, pane: Pane) -> Frame | None:
         """The last frame with this pane as it is now. None if that takes a whole new frame."""
@@ -87,26 +92,59 @@ class Composer:
         make = partial(decorations_for, place, cols, status)
         decorations = self.decorations.get((cols, status), make)
         zoomed = window.zoomed is focus
-        rects = {focus: window.area} if zoomed else window.rects
+        slots = {focus: Rect(0, 0, *window.size)} if zoomed else window.slots
+        rects = {focus: window.zoomed_rect} if zoomed else window.rects
         dividers = () if zoomed else tuple(window.dividers)
         picture_of = partial(self._picture, decorations)
-        width = max(rect.x + rect.cols for rect in rects.values())
-        height = max(rect.y + rect.rows for rect in rects.values())
-        is_covered = scene.overlay or scene.message or scene.numbers or client.popup
-        are_uncovered = width <= cols and height <= rows - status and not is_covered
+        whole = extent(slots.values())
+        is_covered = scene.overlay or scene.message or client.popup
+        are_uncovered = whole[0] <= cols and whole[1] <= rows - status and not is_covered
         picture = self._uncovered_picture if are_uncovered else self._picture
         pictures = {pane: picture(decorations, pane, rect) for pane, rect in rects.items()}
-
-        x, y = pictures[focus].cursor or (0, 0)
-        left = _viewport_start(self._viewport[0], rects[focus].x + x, cols, width)
-        top = _viewport_start(self._viewport[1], rects[focus].y + y, rows - status, height)
-        self._viewport = (left, top)
+        if self._move_viewport(whole, (cols, rows - status), rects[focus], pictures[focus]):
+            decorations = self.decorations.get((cols, status), make)
+        left, top = scene.viewport
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
         self._uncovered = (decorations, places) if are_uncovered else None
         return FrameSubject(
-            client, scene, place, decorations, rects, dividers, pictures, origin, picture_of
+            client,
+            scene,
+            self._look(),
+            decorations,
+            slots,
+            rects,
+            dividers,
+            pictures,
+            origin,
+            picture_of,
         )
+
+    def _look(self) -> FrameLook:
+        client = self._client
+        place = FormatContext(self._world, client.window, client.pane, client)
+        return FrameLook(self._formats, place, self._scene, self.pictures)
+
+    def _move_viewport(
+        self, whole: Size, shown: Size, focus: Rect, picture: Picture | PaintedPicture
+    ) -> bool:
+        """Returns whether it has moved. It follows the cursor, unless the user has panned."""
+        scene = self._scene
+        before = scene.viewport
+        x, y = picture.cursor or (0, 0)
+        cursor = (focus.x + x, focus.y + y)
+        if scene.panned == self._client.window.id:
+            left, top = (
+                min(start, most - room)
+                for start, most, room in zip(before, whole, shown, strict=True)
+            )
+        elif self._world.registry.option("tmux"):
+            cursor = (0, 0) if picture.cursor_hidden else cursor
+            left, top = map(_centred_start, cursor, shown, whole)
+        else:
+            left, top = map(_viewport_start, before, cursor, shown, whole)
+        scene.viewport = (max(left, 0), max(top, 0))
+        return scene.viewport != before
 
     def _is_unchanged(self, decorations: Decorations, pane: Pane) -> bool:
         """Whether the pane's place shows its screen, and in its own colours."""
@@ -124,35 +162,55 @@ class Composer:
     def _picture(self, decorations: Decorations, pane: Pane, rect: Rect) -> Picture:
         """The pane's screen, or the copy mode that covers it, fitted to its rectangle."""
         cover = self._scene.covers.get(pane)
-        selected = decorations.selection
-        picture = cover.picture(rect.size, selected) if cover else self.pictures.of(pane)
+        picture = (
+            cover.picture(rect.size, self._look().at(pane)) if cover else self.pictures.of(pane)
+        )
         lines, cursor, hidden = picture
         # A pane that someone else has zoomed is larger than its place.
         top = _viewport_start(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
         if tint := decorations.tints.get(pane.number):
-            lines = [_tinted(line, tint, rect.cols) for line in lines]
+            lines = [tinted(line, tint, rect.cols) for line in lines]
         if pane not in (self._client.pane, self._client.keyboard_pane):
             return Picture(lines)
         x, y = cursor or pane.screen.cursor
         within = (min(x, rect.cols - 1), min(y - top, rect.rows - 1))
         return Picture(lines, within, hidden or not cursor)
 
-    def _modes(self) -> Modes:
+    def _modes(self, look: FrameLook) -> Modes:
         """The focused pane's, except that mouse reports come in the one format that we read."""
         client = self._client
         modes = client.keyboard_pane.screen.modes.to_mirror()
         private = modes.private.difference(MOUSE_FORMATS)
         if self._world.registry.option("mouse", client.session) and 1003 not in private:
             private = private.difference(MOUSE_TRACKING) | {1002}
+        if (overlay := self._scene.overlay) and overlay.follows_mouse:
+            private = private.difference(MOUSE_TRACKING) | {1003}
         if private.intersection(MOUSE_TRACKING):
             private |= {1006}
-        if self._scene.overlay or client.keyboard_pane in self._scene.covers:
-            return Modes(private | {2004})
+        if overlay:
+            return _with_cursor(Modes(private | {2004}), look, "prompt_cursor")
+        if client.keyboard_pane in self._scene.covers:
+            modes, private = Modes(), private | {2004}
         # The other panes may want a paste in brackets, though this one does not.
         if self._world.registry.option("synchronize_panes", client.keyboard_pane):
             private |= {2004}
-        return modes._replace(private=private)
+        return _with_cursor(modes._replace(private=private), look, "cursor")
+
+
+def _with_cursor(modes: Modes, look: FrameLook, options: str) -> Modes:
+    """With the cursor's shape and colour from two options, unless a program has chosen its own."""
+    shape = CURSOR_SHAPES.index(look.option(f"{options}_style"))
+    if shape and modes.shape in (b"", b"\x1b[0 q", b"\x1b[ q"):
+        modes = modes._replace(shape=b"\x1b[%d q" % shape)
+    if (color := look.color(f"{options}_colour")) != DEFAULT and not modes.cursor_color:
+        modes = modes._replace(cursor_color=b"\x1b]12;#%06x\a" % rgb_of(color))
+    return modes
+
+
+def _centred_start(cursor: int, shown: int, total: int) -> int:
+    """Where tmux starts a viewport: at an end if that holds the cursor, and else around it."""
+    return 0 if cursor < shown else total - shown if cursor > total - shown else cursor - shown // 2
 
 
 def _viewport_start(start: int, cursor: int, shown: int, total: int) -> int:
@@ -160,18 +218,6 @@ def _viewport_start(start: int, cursor: int, shown: int, total: int) -> int:
     if cursor < start:
         start = 0 if cursor < shown else cursor
     return max(0, min(max(start, cursor - shown + 1), total - shown))
-
-
-@lru_cache(maxsize=512)
-def _tinted(line: Line, tint: Style, cols: int) -> Line:
-    """The whole row, with the tint's colours wherever it has the default ones."""
-    line = line.padded(cols)
-    runs = []
-    for _, end, style in line.spans():
-        fg = tint.fg if style.fg == DEFAULT else style.fg
-        bg = tint.bg if style.bg == DEFAULT else style.bg
-        runs.append((end, style._replace(fg=fg, bg=bg)))
-    return line._replace(runs=tuple(runs))
 
 
 def _fitted(lines: list[Line], cols: int, rows: int) -> list[Line]:

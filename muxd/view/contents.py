@@ -3,6 +3,8 @@
 `last` is a pane whose program has ended, once its final output is all that is left to show.
 """
 
+from functools import partial
+
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
 from muxd.model.rules import status_rows
@@ -10,17 +12,27 @@ from muxd.pane.pane import Pane
 from muxd.screen.style import TRUE_COLOR
 from muxd.view.scene import Scene
 
+# Options that change how a pane's own output looks.
+_DRAWN_IN_FRAMES = (
+    "window_style",
+    "window_active_style",
+    "pane_colours",
+    "cursor_style",
+    "cursor_colour",
+)
+
 
 def panes_in_view(
     registry: Registry, client: Client, scene: Scene, last: Pane | None
 ) -> list[Pane]:
-    """The panes of the client's window, its popup, and any that a dialog previews."""
+    """The panes of the client's window, its popup, and any that a list previews."""
     if last:
         return [last]
     panes = list(client.window.members.values())
-    previewed = registry.panes.get(scene.overlay.previewed()) if scene.overlay else None
-    others = (previewed, client.popup.pane if client.popup else None)
-    return panes + [pane for pane in others if pane and pane not in panes]
+    showing = (scene.overlay, *map(scene.covers.get, panes))
+    others = [registry.panes.get(id) for each in showing if each for id in each.previewed()]
+    others.append(client.popup.pane if client.popup else None)
+    return panes + [pane for pane in dict.fromkeys(others) if pane and pane not in panes]
 
 
 def direct_pane(
@@ -38,6 +50,9 @@ def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
     """Bindings for the mouse count as more, since only frames ask for mouse reports."""
     session, config = client.session, registry.config
     if not session.is_simple or status_rows(config, session.options, simple=True):
+        return True
+    option = partial(registry.option, holder=client.pane)
+    if any(option(name) not in ("", (), "default", "none") for name in _DRAWN_IN_FRAMES):
         return True
     wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
     return bool(wants_mouse or client.popup or scene.hides(client.pane))

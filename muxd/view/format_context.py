@@ -3,23 +3,34 @@
 from typing import Any, NamedTuple
 
 from muxd.base.server_info import ServerInfo
+from muxd.model.events import PaneModeChanged, PaneReleased
 from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
-from muxd.view.scene import Scene
+from muxd.view.scene import Covers, Scene
 
 
 class World:
     """The server's state that formats can read. `scenes` are by the id of their client.
 
-    A session with no client can have a scene too, which its next client takes over.
+    `covers` are the modes that belong to their panes, as tmux's do, and not to one client.
     """
 
     def __init__(self, registry: Registry, info: ServerInfo) -> None:
         self.registry = registry
         self.info = info
         self.scenes: dict[str, Scene] = {}
+        self.covers = Covers(self.cover_changed)
+        registry.events.subscribe(PaneReleased, lambda event: self.covers.forget(event.pane))
+
+    def cover_changed(self, pane: Pane) -> None:
+        """Somebody has opened or closed a mode over this pane."""
+        if pane.id in self.registry.panes:
+            everyones = (self.covers, *(scene.covers for scene in self.scenes.values()))
+            with self.registry.changing(self.registry.session_of(pane)):
+                pane.is_covered = any(pane in covers for covers in everyones)
+                self.registry.events.announce(PaneModeChanged(pane.id))
 
 
 class FormatContext(NamedTuple):
@@ -48,8 +59,12 @@ class FormatContext(NamedTuple):
 
     @property
     def rect(self) -> Rect:
+        return self.window.rect_of(self.pane)
+
+    @property
+    def slot(self) -> Rect:
         window = self.window
-        return window.area if self.pane is window.zoomed else window.rects[self.pane]
+        return Rect(0, 0, *window.size) if self.pane is window.zoomed else window.slots[self.pane]
 
     def focus_in(self, window: WindowLink) -> Pane:
         return self.client.focus_in(window) if self.client else window.focus

@@ -144,18 +144,18 @@ class FrameScheduler:
 
     def next_change(self) -> float:
         """When something changes by time alone."""
-        soonest = min(self._scene.notice_until, self.pictures.due, self.decorations.due)
-        return min(soonest, self._scene.overlay_due, self._recheck, self._flash_until)
+        soonest = min(self._scene.message_until, self.pictures.due, self.decorations.due)
+        return min(soonest, self._scene.due, self._recheck, self._flash_until)
 
     def pass_time(self) -> None:
         if (now := time.monotonic()) >= self.next_change():
-            if now >= self._scene.notice_until:
+            if now >= self._scene.message_until:
                 self._scene.notify()
             if now >= self._flash_until:
                 self._flash_until = math.inf
             if now >= self._recheck:
                 self._recheck = math.inf
-            self.pictures.due = self.decorations.due = self._scene.overlay_due = math.inf
+            self.pictures.due = self.decorations.due = self._scene.due = math.inf
             self.stale = True
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:

@@ -7,20 +7,26 @@ act on. It need not know what lies beneath it or above.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from muxd.formats.styles import color_of
-from muxd.model.layout import Divider, Rect
+from muxd.formats.drawing import drawn, drawn_over
+from muxd.model.layout import Divider, Rect, extent
 from muxd.model.objects import Client
+from muxd.model.rules import scrollbar_widths
 from muxd.pane.pane import Pane
-from muxd.screen.line import line_of
-from muxd.screen.style import BOLD, Style
+from muxd.screen.line import BLANK, line_of
+from muxd.screen.style import Style
 from muxd.view.attention import border_marks
-from muxd.view.borders import TITLE_ROW, border_patches, framed
-from muxd.view.decorations import Decorations, title_place
-from muxd.view.format_context import FormatContext
+from muxd.view.borders import Bordered, BorderPlan, borders_for
+from muxd.view.boxes import framed
+from muxd.view.decorations import Decorations
 from muxd.view.frame import PaintedPicture, Picture
-from muxd.view.scene import Map, Scene
+from muxd.view.look import FrameLook
+from muxd.view.message_rows import wrapped_rows
+from muxd.view.scene import Map, Scene, Scrollbar
 from muxd.view.stack import Stack
-from muxd.view.status import message_lines
+from muxd.view.tints import Tint, tinted
+from muxproto.text import width
+
+_LEAST_COLUMNS_FOR_TITLE = 4
 
 
 class FrameSubject(NamedTuple):
@@ -28,13 +34,14 @@ class FrameSubject(NamedTuple):
 
     `rects` and `dividers` are in the window's coordinates, and `origin` is where the window's top
     left corner falls on the terminal. Only the focused pane's picture has a cursor. `picture_of`
-    gives that of a pane from outside the window, fitted to a rectangle.
+    gives that of a popup's pane, fitted to a rectangle.
     """
 
     client: Client
     scene: Scene
-    place: FormatContext
+    look: FrameLook
     decorations: Decorations
+    slots: dict[Pane, Rect]
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
     pictures: dict[Pane, Picture | PaintedPicture]
@@ -49,30 +56,86 @@ def _panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
         stack.note_wraps(place, subject.pictures[pane])
 
 
+def _scrollbars(stack: Stack, subject: FrameSubject, places: Map) -> None:
+    for pane, rect in places.panes.items():
+        if not (spare := subject.slots[pane].cols - rect.cols):
+            continue
+        look = subject.look.at(pane)
+        style = look.style("pane_scrollbars_style")
+        width = min(scrollbar_widths(look.option("pane_scrollbars_style"))[0], spare)
+        is_left = subject.rects[pane].x > subject.slots[pane].x
+        bar = Rect(
+            rect.x - spare if is_left else rect.x + rect.cols + spare - width,
+            rect.y,
+            width,
+            rect.rows,
+        )
+        slider = _slider(pane, subject.scene, rect)
+        bright = style._replace(fg=style.bg, bg=style.fg)
+        lines = [
+            BLANK.padded(width, bright if y in slider else style)
+            for y in range(rect.y, rect.y + rect.rows)
+        ]
+        stack.lay(bar, Picture(lines))
+        places.scrollbars[pane] = Scrollbar(bar, slider)
+
+
+def _slider(pane: Pane, scene: Scene, rect: Rect) -> range:
+    cover = scene.covers.get(pane)
+    history, back = pane.screen.history, None
+    if cover and isinstance(limit := cover.fact("copy_position_limit"), int):
+        history, back = limit, cover.fact("scroll_position")
+    whole = history + rect.rows
+    height = rect.rows * rect.rows // whole
+    top = (
+        (rect.rows + 1) * (history - back) // whole if isinstance(back, int) else rect.rows - height
+    )
+    top = rect.y + min(top, rect.rows - 1)
+    return range(top, top + max(height, 1))
+
+
 def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
     (x, y), decorations, window = subject.origin, subject.decorations, subject.client.window
-    marked_id = subject.place.world.registry.marked
-    lines = subject.dividers
-    marked = next((rect for pane, rect in subject.rects.items() if pane.id == marked_id), None)
-    if decorations.titles:
-        row = 0 if window.title_row == "top" else window.area.rows
-        lines += (Divider(TITLE_ROW, 0, False, Rect(0, row, window.size[0], 1)),)
-    focus = subject.rects[subject.client.pane]
-    glyphs = subject.place.option("pane_border_lines")
-    rows = border_patches(
-        lines, focus, marked, decorations.border, decorations.active_border, glyphs
+    registry, option = subject.look.place.world.registry, subject.look.option
+    order = [pane for pane in window.panes if pane in subject.slots]
+    first = order.index(subject.client.pane)
+    numbers = {pane: at for at, pane in enumerate(window.panes, option("pane_base_index"))}
+    marked = registry.marked if registry.marked and registry.marked_window() is window else ""
+    panes = {
+        pane: Bordered(
+            window.below_title(subject.slots[pane]),
+            numbers[pane],
+            decorations.borders[pane.number],
+            pane.id == marked,
+        )
+        for pane in order[first:] + order[:first]
+    }
+    status = len(decorations.status) if option("status_position") == "bottom" else 0
+    fill = option("fill_character")[:1]
+    plan = BorderPlan(
+        extent(subject.slots.values()),
+        (stack.cols - x, stack.rows - status - y),
+        tuple(panes.values()),
+        tuple(divider.rect for divider in subject.dividers),
+        window.title_row,
+        option("pane_border_lines"),
+        option("pane_border_indicators"),
+        fill if fill.isprintable() and width(fill) == 1 else "",
+        decorations.outer_border,
     )
-    for row, patches in rows.items():
+    borders = borders_for(plan)
+    for row, patches in borders.patches.items():
         for patch in patches:
             stack.put(row + y, patch._replace(x=patch.x + x) if x else patch)
     places.dividers = [(divider.rect.shifted(x, y), divider) for divider in subject.dividers]
-
-
-def _pane_titles(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    for pane, rect in places.panes.items():
-        if title := subject.decorations.titles.get(pane.number):
-            place = title_place(title, rect, subject.client.window.title_row)
-            stack.lay(place, Picture([title.line.cut(0, place.cols)] if place.cols else []))
+    for pane, bordered in panes.items() if decorations.titles else ():
+        left, top, cols, rows = subject.rects[pane]
+        if cols >= _LEAST_COLUMNS_FOR_TITLE and window.size[1] > 1:
+            row = top - 1 if window.title_row == "top" else top + rows
+            place = Rect(left + 2, row, bordered.rect.cols - 2, 1)
+            under = borders.along(*place[:3], bordered)
+            title = drawn_over(under, decorations.titles[pane.number], bordered.style, place.cols)
+            stack.lay(place.shifted(x, y), Picture([title.line]))
 
 
 def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -84,21 +147,12 @@ def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
             stack.lay(place, Picture([line_of(text, style)]))
 
 
-def _pane_numbers(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if not subject.scene.numbers:
-        return
-    client, option = subject.client, subject.place.option
-    for pane, rect in places.panes.items():
-        back = option("accent" if pane is client.pane else "message_bg")
-        text = f"  {subject.place.world.registry.pane_index(client.window, pane)}  "[: rect.cols]
-        x, y = rect.x + (rect.cols - len(text)) // 2, rect.y + rect.rows // 2
-        label = line_of(text, Style(color_of(option("accent_fg")), color_of(back), BOLD))
-        stack.lay(Rect(x, y, len(text), 1), Picture([label]))
-
-
 def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if rows := subject.decorations.status:
-        first = _along_the_edge(stack, subject, Picture([row.line for row in rows]))
+    rows = subject.decorations.status
+    subject.scene.status_rows = lines = [row.line for row in rows]
+    if rows:
+        first = 0 if subject.look.option("status_position") == "top" else stack.rows - len(rows)
+        stack.lay(Rect(0, first, stack.cols, len(rows)), Picture(lines))
         places.status = {y: row.ranges for y, row in enumerate(rows, first)}
 
 
@@ -108,51 +162,58 @@ def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
     pane, shape = subject.client.popup
     size = (stack.cols, stack.rows)
     inner = shape.inner(size)
+    look, outer = subject.look, shape.outer(size)
     picture = subject.picture_of(pane, inner)
+    tint = Tint(*look.style("popup_style", shape.style)[:2])
+    picture = picture._replace(lines=[tinted(line, tint, inner.cols) for line in picture.lines])
     if shape.border:
-        picture = framed(picture, inner.cols, shape.title, subject.decorations.look.frame)
-    outer = shape.outer(size)
-    stack.lay(outer, picture._replace(lines=[line.cut(0, outer.cols) for line in picture.lines]))
+        style = Style(*look.style("popup_border_style", shape.border_style)[:2])
+        lines = shape.lines or look.option("popup_border_lines")
+        picture = framed(picture, inner.cols, shape.title, style, lines)
+    rows = [line.cut(0, outer.cols) for line in picture.lines]
+    stack.lay(outer, picture._replace(lines=rows))
     # Only the popup gets the mouse, as it does the keys.
     places.panes = {pane: inner}
     places.dividers = []
+    places.scrollbars = {}
     places.status = {}
 
 
 def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if (overlay := subject.scene.overlay) is None:
-        return
-    sheet = overlay.sheet((stack.cols, stack.rows), subject.decorations.look)
-    picture, rect, preview, subject.scene.overlay_due = sheet
-    if rect:
-        stack.lay(rect, picture)
-    else:
-        _along_the_edge(stack, subject, picture)
-    if preview and (pane := subject.place.world.registry.panes.get(overlay.previewed())):
-        stack.lay(preview, Picture(subject.picture_of(pane, preview).lines))
+    if overlay := subject.scene.overlay:
+        stack.hide_cursor()
+        for picture, rect in overlay.sheets((stack.cols, stack.rows), subject.look):
+            stack.lay(rect or _message_place(stack, subject, len(picture.lines)), picture)
 
 
 def _message(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if text := subject.scene.message:
-        lines = message_lines(text, stack.cols, stack.rows, subject.decorations.look.message)
-        _along_the_edge(stack, subject, Picture(lines), inset=1 if subject.scene.overlay else 0)
+    if message := subject.scene.message:
+        cols, style = stack.cols, subject.look.style("message_style")
+        if message.wraps:
+            lines = wrapped_rows(
+                drawn(message.markup[: cols * stack.rows], style), cols, stack.rows, style
+            )
+        else:
+            stack.hide_cursor()
+            lines = [drawn_over(BLANK.padded(cols, style), message.markup, style, cols).line]
+        inset = message.wraps and subject.scene.overlay is not None
+        stack.lay(_message_place(stack, subject, len(lines), inset), Picture(lines))
 
 
-def _along_the_edge(stack: Stack, subject: FrameSubject, picture: Picture, inset: int = 0) -> int:
-    """Lays whole rows `inset` rows in from the status line's edge. Returns the first row's y."""
-    lines = [line.cut(0, stack.cols) for line in picture.lines]
-    is_on_top = subject.place.option("status_position") == "top"
-    y = inset if is_on_top else stack.rows - len(lines) - inset
-    stack.lay(Rect(0, y, stack.cols, len(lines)), picture._replace(lines=lines))
-    return y
+def _message_place(stack: Stack, subject: FrameSubject, rows: int, inset: int = 0) -> Rect:
+    """Rows that start at the status line's `message_line`, or `inset` from it, and go inwards."""
+    option, status = subject.look.option, max(len(subject.decorations.status), 1)
+    line = min(int(option("message_line")), status - 1)
+    if option("status_position") == "top":
+        return Rect(0, line + inset, stack.cols, rows)
+    return Rect(0, stack.rows - status + line + 1 - rows - inset, stack.cols, rows)
 
 
 LAYERS: tuple[Callable[[Stack, FrameSubject, Map], None], ...] = (
     _panes,
+    _scrollbars,
     _borders,
-    _pane_titles,
     _attention_marks,
-    _pane_numbers,
     _status_line,
     _popup,
     _dialog,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from muxd.model.events import PaneReleased, SessionChanged, SessionRenamed
+from muxd.model.events import CoverChanged, PaneReleased, SessionChanged, SessionRenamed
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, EffectSent, EvidenceChanged, TitleChanged
@@ -35,6 +35,7 @@ class DisplayListener:
             events.subscribed(TitleChanged, self._title_changed),
             events.subscribed(EvidenceChanged, self._attention_changed),
             events.subscribed(SessionRenamed, self._attention_changed),
+            events.subscribed(CoverChanged, self._cover_changed),
             events.subscribed(JobFinished, lambda _: self.refresh()),
             events.subscribed(BellRang, self._bell_rang),
             events.subscribed(EffectSent, self._effect_sent),
@@ -43,6 +44,10 @@ class DisplayListener:
 
     def _session_changed(self, event: SessionChanged) -> None:
         if self._may_show(event.session):
+            self.refresh()
+
+    def _cover_changed(self, event: CoverChanged) -> None:
+        if event.pane in self.client.window:
             self.refresh()
 
     def _pane_released(self, _: PaneReleased) -> None:
@@ -80,6 +85,6 @@ class DisplayListener:
 
     def _may_show(self, session: Session) -> bool:
         """The chooser, or a format with a loop, can show other sessions than the client's."""
-        if session is self.client.session or self.scene.overlay:
+        if session is self.client.session or self.scene.overlay or self.scene.covers:
             return True
         return self.frames.decorations.shows_other_sessions or self.title.cache.shows_other_sessions

@@ -41,6 +41,9 @@ class Stack:
         elif self._cursor and rect.holds(*self._cursor):
             self._cursor_hidden = True
 
+    def hide_cursor(self) -> None:
+        self._cursor_hidden = True
+
     def note_wraps(self, rect: Rect, picture: Picture | PaintedPicture) -> None:
         """For a picture just laid: let its wrapped lines wrap on the terminal too, if they can."""
         if (rect.x, rect.cols) == (0, self.cols):

@@ -1,107 +1,77 @@
-"""Fits the status line, a message or a prompt to the width of a terminal."""
+"""The status line, and the rows of a message or a prompt that take its place."""
 
-import re
-from typing import NamedTuple
+from muxd.formats.drawing import Drawn, drawn_over
+from muxd.formats.inert import inert
+from muxd.formats.modifiers import trimmed
+from muxd.formats.styles import color_of, restyled
+from muxd.screen.line import BLANK
+from muxd.screen.style import PLAIN, Style, with_colors_of
+from muxd.view.attention import summary, window_mark
+from muxd.view.format_cache import Expand
+from muxd.view.format_context import FormatContext
 
-from muxd.formats.styles import Drawn, Range, drawn
-from muxd.screen.line import BLANK, Line, joined, line_of
-from muxd.screen.style import Style
-
-_STYLE = re.compile(r"(##|#\[[^\]]*\])")
-
-
-class WindowEntry(NamedTuple):
-    """One window in the status line."""
-
-    text: Drawn
-    separator: Line
-    number: int
-    is_current: bool
+_LIST = "#[list=on align={}]#[list=left-marker]<#[list=right-marker]>#[list=on]"
 
 
-def status_line(
-    left: Drawn, entries: list[WindowEntry], right: Drawn, cols: int, justify: str, base: Style
-) -> Drawn:
-    """Where the windows do not all fit, the current one shows, and < or > says that there is more.
-
-    Of two ranges that overlap, the later counts.
-    """
-    start, end = len(left.line.cells), max(cols - len(right.line.cells), 0)
-    widths = [len(entry.text.line.cells) + len(entry.separator.cells) for entry in entries]
-    upto = next(count for count, entry in enumerate(entries, 1) if entry.is_current)
-    hidden = 0
-    while hidden + 1 < upto and sum(widths[hidden:upto]) >= end - start:
-        hidden += 1
-    whole = sum(widths) - len(entries[-1].separator.cells)
-    wanted = {"right": end - whole, "centre": (start + end - whole) // 2, "left": start}
-    line = left.line.padded(min(wanted.get(justify, (cols - whole) // 2), end - whole), base)
-    parts = [line, line_of("<" if hidden else "", base)]
-    x = sum(len(part.cells) for part in parts)
-    ranges = _ranges(left, 0, "left")
-    for entry, width in zip(entries[hidden:], widths[hidden:], strict=True):
-        if x <= end:
-            ranges += _ranges(entry.text, x, "window", str(entry.number))
-            parts += (entry.text.line, BLANK if entry is entries[-1] else entry.separator)
-            x += width
-    line = joined(parts)
-    if len(line.cells) > end > 0:
-        line = line.cut(0, end - 1).then(line_of(">", base))
-    line = line.cut(0, end).padded(end, base).then(right.line).cut(0, cols)
-    return Drawn(line, (*ranges, *_ranges(right, end, "right")))
-
-
-def whole_row(text: str, cols: int, base: Style) -> Drawn:
-    """An expanded format as a row, with each part where its `align` says. The ends lie on top."""
-    texts: dict[str, str] = {}
-    earlier_styles = ""
-    align = "left"
-    is_marker = False
-    for at, piece in enumerate(_STYLE.split(text)):
-        if at % 2 and piece != "##":
-            words = dict(word.partition("=")[::2] for word in piece[2:-1].replace(",", " ").split())
-            align = "left" if "noalign" in words else words.get("align", align)
-            # What would stand for the hidden part of a long list is not drawn.
-            if "list" in words:
-                is_marker = words["list"].endswith("marker")
-            elif "nolist" in words:
-                is_marker = False
-            earlier_styles += piece
-            texts[align] = texts[align] + piece if align in texts else earlier_styles
-        elif not is_marker:
-            texts[align] = texts.get(align, "") + piece
-    parts = {align: drawn(each, base) for align, each in texts.items()}
-    left, right = (
-        len(parts[side].line.cells) if side in parts else 0 for side in ("left", "right")
+def status_line(expand: Expand, place: FormatContext, cols: int, rows: int) -> list[Drawn]:
+    base = restyled(PLAIN, expand("status_style", place))
+    if place.option("tmux"):  # in tmux, these two colours win over the style
+        colors = Style(color_of(place.option("status_fg")), color_of(place.option("status_bg")))
+        base = with_colors_of(base._replace(fg=colors.fg, bg=colors.bg), base)
+    formats = (*place.option("status_format"), *[""] * rows)[:rows]
+    texts = (
+        expand(("status_format", at), place) if format or at else _usual_row(expand, place, cols)
+        for at, format in enumerate(formats)
     )
-    line = BLANK.padded(cols, base)
-    ranges: list[Range] = []
-    for align in (each for each in ("centre", "absolute-centre", "left", "right") if each in parts):
-        spare = cols - len(parts[align].line.cells)
-        wanted = {"left": 0, "right": spare, "centre": (spare + left - right) // 2}
-        x = max(wanted.get(align, spare // 2), 0)
-        line = line.overlaid(x, parts[align].line).cut(0, cols)
-        ranges += _ranges(parts[align], x, "")[1:]
-    return Drawn(line, tuple(ranges))
+    return [drawn_over(BLANK.padded(cols, base), text, base, cols) for text in texts]
 
 
-def message_lines(text: str, cols: int, most: int, style: Style) -> list[Line]:
-    line = line_of(text[: cols * most], style)
-    starts = range(0, len(line.cells), cols)[:most]
-    return [line.cut(start, start + cols).padded(cols, style) for start in starts]
+def _usual_row(expand: Expand, place: FormatContext, cols: int) -> str:
+    """What tmux's first `status-format` expands to, with the attention marks added.
+
+    It is put together from its parts, so that only those that have changed are expanded again.
+    """
+    marks = expand("attention_style", place) if place.option("attention_marks") else None
+
+    def mark(text: str) -> str:
+        if marks is None or not text:
+            return ""
+        return f"#[none,fg=terminal,bg=terminal]#[{marks}]{inert(text)}"
+
+    def side(name: str, after: str = "") -> str:
+        text = trimmed(expand(f"status_{name}", place), str(place.option(f"status_{name}_length")))
+        style = expand(f"status_{name}_style", place)
+        return f"#[nolist align={name} range={name}]#[{style}]{_own_default(text + after)}"
+
+    entries = []
+    last = place.last_window
+    for window in place.session.windows:
+        own = place.at(window)
+        kind = "_current" if window is place.window else ""
+        text = expand(f"window_status{kind}_format", own) + mark(window_mark(window))
+        styles = _entry_styles(expand, own, bool(kind), window is last)
+        start = f"#[range=window|{window.index}{' list=focus' * bool(kind)}]{styles}"
+        is_last = window is place.session.windows[-1]
+        separator = "" if is_last else expand("window_status_separator", own)
+        entries.append(f"{start}{_own_default(text)}#[list=on]{separator}")
+    elsewhere = "" if marks is None else summary(place.world.registry, place.session)
+    fits = len(elsewhere) <= cols // 3  # or else the most urgent sign has to do
+    right = side("right", mark(elsewhere and f" {elsewhere if fits else elsewhere[0]} "))
+    return "".join([side("left"), _LIST.format(place.option("status_justify")), *entries, right])
 
 
-def input_row(before: str, after: str, cols: int, style: Style) -> tuple[Line, int]:
-    """A full row, slid so that the cursor between its two parts shows, and the cursor's column."""
-    x = len(line_of(before).cells)
-    start = max(x - cols + 1, 0)
-    return line_of(before + after, style).cut(start, start + cols).padded(cols, style), x - start
+def _own_default(text: str) -> str:
+    return f"#[push-default]{text}#[pop-default]#[norange default]"
 
 
-def _ranges(part: Drawn, x: int, kind: str, argument: str = "") -> list[Range]:
-    """The whole of a part that starts at column `x`, and then the ranges within it."""
-    width = len(part.line.cells)
-    every = (Range(0, width, kind, argument), *part.ranges)
-    return [
-        Range(start + x, min(end, width) + x, kind, argument)
-        for start, end, kind, argument in every
-    ]
+def _entry_styles(expand: Expand, place: FormatContext, is_current: bool, is_last: bool) -> str:
+    """In tmux the current window's style replaces the usual one, and a bell's that of activity."""
+    window = place.window
+    kinds = {"": True, "_current": is_current, "_last": is_last}
+    kinds |= {"_activity": window.activity or window.silence, "_bell": window.bell}
+    styles = {kind: expand(f"window_status{kind}_style", place) for kind in kinds if kinds[kind]}
+    styles = {kind: style for kind, style in styles.items() if style != "default" or not kind}
+    for kind, replaced in (("_current", ""), ("_bell", "_activity")):
+        if kind in styles and place.option("tmux"):
+            styles.pop(replaced, None)
+    return "".join(f"#[{style}]" for style in styles.values())

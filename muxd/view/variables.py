@@ -13,21 +13,28 @@ from typing import Any, NamedTuple
 from muxd.formats.escaping import escaped
 from muxd.model import layout_strings
 from muxd.model.objects import Client, Session, WindowLink
+from muxd.model.rules import area
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
 from muxd.view.format_context import FormatContext, World
-from muxd.view.scene import Cover
+from muxd.view.scene import Covers, Scene
 from muxproto import TMUX_VERSION, __version__
 
 # tmux's variables that muxd has no value for. They are empty, and using one is not an error.
 ALWAYS_EMPTY = re.compile(
     r"(?:alternate_saved|client_(?:cell|discarded|termfeatures|termtype|written)"
-    r"|command|copy_cursor_h|current_file|cursor_(?:blinking|colour|shape|very)"
+    r"|command|current_file|cursor_(?:blinking|colour|shape|very)"
     r"|history_all_bytes|pane_(?:dead_signal|key_mode|tabs)"
-    r"|scroll_region|search_|selection_(?:end|start)|window_(?:cell|offset))\w*"
+    r"|scroll_region|window_cell)\w*"
 )
+_OF_COPY_MODE = """
+    copy_cursor_hyperlink copy_cursor_line copy_cursor_word copy_cursor_x copy_cursor_y
+    copy_position_limit rectangle_toggle scroll_position search_count search_count_partial
+    search_match search_present search_timed_out selection_active selection_end_x selection_end_y
+    selection_present selection_start_x selection_start_y top_line_time
+"""
 _BYTES_A_CELL = 8  # for the estimate in `history_bytes`
 
 
@@ -90,19 +97,34 @@ def _last_pane(place: FormatContext) -> Pane | None:
     return history.latest(lambda pane: pane in place.window and pane is not focus)
 
 
-def _copy_mode(place: FormatContext) -> Cover | None:
-    holders: list[Client | Session] = [place.client] if place.client else [*place.session.clients]
-    scenes = (place.world.scenes.get(each.id) for each in (*holders, place.session))
-    return next(filter(None, (each.covers.get(place.pane) for each in scenes if each)), None)
+def _covers(place: FormatContext) -> Covers:
+    """The client's modes. With no client, those of anyone in the session who has one open here."""
+    world = place.world
+    clients = [place.client] if place.client else place.session.clients
+    scenes = (world.scenes[each.id] for each in clients if each.id in world.scenes)
+    return next((each.covers for each in scenes if place.pane in each.covers), world.covers)
 
 
-def _of_copy_mode(name: str) -> Callable[[FormatContext], object]:
-    return lambda place: mode.facts()[name] if (mode := _copy_mode(place)) else ""
+def _of_mode(name: str) -> Callable[[FormatContext], object]:
+    return lambda place: mode.fact(name) if (mode := _covers(place).get(place.pane)) else ""
+
+
+def _scene(place: FormatContext) -> Scene | None:
+    return place.world.scenes.get(place.client.id) if place.client else None
+
+
+def _window_offset(axis: int) -> Callable[[FormatContext], object]:
+    return lambda p: scene.viewport[axis] if _is_bigger(p) and (scene := _scene(p)) else ""
+
+
+def _last_search(place: FormatContext) -> str:
+    covers = scene.covers if (scene := _scene(place)) else _covers(place)
+    return covers.searches.get(place.pane, ("", ""))[0]
 
 
 def _key_table(place: FormatContext) -> str:
-    scene = place.world.scenes.get(place.client.id) if place.client else None
-    chosen = scene and ("prefix" if scene.prefix_pending else scene.table)
+    scene = _scene(place)
+    chosen = scene and ("prefix" if scene.prefix_pending else scene.table or scene.repeating)
     return str(chosen or place.option("key_table"))
 
 
@@ -136,12 +158,19 @@ def _stack(session: Session) -> list[WindowLink]:
 
 def _layout(window: WindowLink, as_shown: bool = False) -> str:
     tree = window.zoomed.number if as_shown and window.zoomed else window.tree
-    return layout_strings.written(tree, window.area.size, window.title_row)
+    return layout_strings.written(tree, window.size)
 
 
 def _is_bigger(place: FormatContext) -> object:
-    size = place.client.size if place.client else (0, 0)
-    return any(map(operator.gt, place.window.size, size)) if all(size) else ""
+    if not (client := place.client) or not all(client.size):
+        return ""
+    session, config = client.session, place.world.registry.config
+    room = (
+        client.size
+        if client.is_control
+        else area(client.size, config, session.options, session.is_simple)
+    )
+    return any(map(operator.gt, place.window.size, room))
 
 
 def _cursor_character(pane: Pane) -> str:
@@ -244,10 +273,10 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_width": lambda p: p.window.size[0],
     "window_zoomed_flag": lambda p: p.window.zoomed is not None,
     "pane_active": lambda p: p.pane is p.focus_in(p.window),
-    "pane_at_bottom": lambda p: p.rect.y + p.rect.rows >= p.window.area.y + p.window.area.rows,
+    "pane_at_bottom": lambda p: p.slot.y + p.slot.rows >= p.window.size[1],
     "pane_at_left": lambda p: p.rect.x == 0,
     "pane_at_right": lambda p: p.rect.x + p.rect.cols >= p.window.size[0],
-    "pane_at_top": lambda p: p.rect.y == p.window.area.y,
+    "pane_at_top": lambda p: p.slot.y == 0,
     "pane_bottom": lambda p: p.rect.y + p.rect.rows - 1,
     "pane_dead": lambda p: p.pane.has_ended,
     "pane_dead_status": lambda p: _dead_status(p.pane),
@@ -258,7 +287,6 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "pane_dead_time": lambda p: _last_output([p.pane], p.session) if p.pane.has_ended else "",
     "pane_bg": lambda _: "default",
     "pane_fg": lambda _: "default",
-    "pane_unseen_changes": lambda _: False,
     "pane_last": lambda p: p.pane is _last_pane(p),
     "pane_left": lambda p: p.rect.x,
     "pane_marked": lambda p: p.pane.id == p.world.registry.marked,
@@ -283,19 +311,15 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
         _last_output(p.session.panes(), p.session), int(p.session.used_at)
     ),
     "pane_pipe": lambda p: "pipe" in p.pane.uses,
-    "copy_cursor_word": _of_copy_mode("copy_cursor_word"),
-    "selection_active": _of_copy_mode("selection_present"),
+    **{name: _of_mode(name) for name in _OF_COPY_MODE.split()},
     "cursor_character": lambda p: _cursor_character(p.pane),
     "window_activity": lambda p: _last_output(p.window.panes, p.session),
-    "pane_in_mode": lambda p: _copy_mode(p) is not None,
-    "copy_cursor_line": _of_copy_mode("copy_cursor_line"),
-    "copy_cursor_x": _of_copy_mode("copy_cursor_x"),
-    "copy_cursor_y": _of_copy_mode("copy_cursor_y"),
-    "pane_search_string": _of_copy_mode("pane_search_string"),
-    "rectangle_toggle": _of_copy_mode("rectangle_toggle"),
-    "scroll_position": _of_copy_mode("scroll_position"),
-    "selection_present": _of_copy_mode("selection_present"),
-    "pane_mode": lambda p: "copy-mode" if _copy_mode(p) else "",
+    "pane_in_mode": lambda p: _covers(p).depth(p.pane),
+    "pane_mode": lambda p: mode.name if (mode := _covers(p).get(p.pane)) else "",
+    "pane_search_string": _last_search,
+    "pane_unseen_changes": lambda p: bool(_of_mode("pane_unseen_changes")(p)),
+    "window_offset_x": _window_offset(0),
+    "window_offset_y": _window_offset(1),
     "pane_path": lambda p: p.pane.screen.reported_directory,
     "pane_title": lambda p: p.pane.screen.title,
     "program_message": lambda p: p.pane.status.message,

@@ -1,9 +1,13 @@
 """A pane's sieve, ring and screen, with no PTY."""
 
 import os
+from functools import cache
 
 from muxd.base.events import EventStream
 from muxd.base.server_info import ServerInfo
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
+from muxd.operations import creating
 from muxd.pane.output import Output
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program
@@ -12,7 +16,12 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
-from muxd.view.format_context import World
+from muxd.settings import DEFAULTS
+from muxd.view.expansion import Formats
+from muxd.view.format_context import FormatContext, World
+from muxd.view.look import FrameLook
+from muxd.view.pictures import Pictures
+from muxd.view.scene import Scene
 
 
 def new_ring(size):
@@ -61,3 +70,19 @@ def new_pane(number):
     return Pane(
         number, Program(0, "", None, 0), new_ring(4096), Screen.blank(12, 4, 100), EventStream()
     )
+
+
+@cache
+def _look():
+    """What a mode draws itself with, under the default options."""
+    registry, scene, pane = Registry(DEFAULTS, EventStream()), Scene(), new_pane(0)
+    client = Client("1", creating.create(registry, "main", pane).current, pane, pane.size)
+    world = new_world(registry, **{client.id: scene})
+    place = FormatContext(world, client.window, pane, client)
+    return FrameLook(Formats(world, jobs=None), place, scene, Pictures())
+
+
+def picture_of(mode, size):
+    look = _look()
+    look.scene.covers[look.client.pane] = mode
+    return mode.picture(size, look)

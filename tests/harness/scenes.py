@@ -81,7 +81,7 @@ SCENES = {
     "no status line": Scene("set -g status off", [P + "%", Command("display hi"), P + ":", ESC]),
     "messages": Scene("", [
         Command("display '#[fg=red,bold]styled #[align=right]#S'"), "x",
-        Command(f"display '{'long ' * 20}'"), P + ":nonsense\r", P + "l", P + ";"]),
+        Command(f"display '{'long ' * 20}'"), P + ":", "nonsense\r", P + "l", P + ";"]),
     "the prompt": Scene("", [
         P + ":", "set -g foo.bar baz", "\x17", "\x1bb\x02", "\x19", "\x01\x1bf\x14", "\x0b",
         "x" * 70, "\x15display first\r", P + ":", UP, DOWN]),
@@ -96,7 +96,7 @@ SCENES = {
     "pane numbers": Scene("set -g display-panes-colour green", [
         *THREE, P + "q", "0", P + "q", "!", Command("display-panes 'kill-pane -t %%'"), "1"]),
     "numbers in small panes": Scene("", [
-        Command("splitw; selectl tiled; " * 11), P + "q", "a"]),
+        Command("splitw cat; selectl tiled; " * 11), P + "q", "a"]),
     "the clock": Scene("set -g clock-mode-colour red", [
         P + "t", "x", P + "%", P + "%", P + "t"], is_timed=True),
     "a dead pane": Scene("set -g remain-on-exit on\n"
@@ -144,14 +144,14 @@ SCENES = {
         P + "[", "g", "ww", " e", "j", "o", "\r", SHOW_BUFFER, P + "[", "gj^", " $", "\r",
         SHOW_BUFFER, P + "[", "gjjjV", "j", "kk", "\r", SHOW_BUFFER], PROSE),
     "motions": Scene(VI, [
-        P + "[", "g", "f(", "%", "j", "%", "}", "j$", "b", "3k", "W", "E", "tc", ";", "L", "M",
+        P + "[", "g", "f", "(", "%", "j", "%", "}", "j$", "b", "3k", "W", "E", "t", "c", ";", "L", "M",
         "X", "H", "\x1bx", "v ", "jll"], PROSE),
     "scrolling": Scene(VI, [
         P + "\x1b[5~", "\x15", "\x19", "z", "\x06", ":", "20\r", "g", "G", "P",
         Command("send -X scroll-top"), "kkk", Command("send -X scroll-bottom")], LINES),
     "searching": Scene(VI, [
-        P + "[", "?", "foo\r", "n", "N", "?[[:digit:]]{4}\r", "/line 1.?\r", "n", "*",
-        "?absent\r", ESC], LINES),
+        P + "[", "?", "foo\r", "n", "N", "?", "[[:digit:]]{4}\r", "/", "line 1.?\r", "n",
+        "*", "?", "absent\r", ESC], LINES),
     "searching as one types": Scene("set -g copy-mode-match-style bg=green", [
         P + "[", "\x12", "line", " 4", "\x12", "\x7f", "\r", "\x13", "baz", "\x13", "\r", DOWN],
         LINES),
@@ -163,19 +163,20 @@ SCENES = {
     "selecting with the mouse": Scene(MOUSE, [
         down(4, 1), drag(5, 1), drag(10, 3), up(10, 3), SHOW_BUFFER], PROSE),
     "clicks": Scene(MOUSE, [
-        P + "c", P + "%", click(3, 3), down(30, 4) + drag(31, 4), drag(40, 4), up(40, 4),
+        P + "c", P + "%", click(3, 3), "a", down(30, 4) + drag(31, 4), drag(40, 4), up(40, 4), "b",
         click(9, 15), down(9, 15, 65)]),
     "copy mode in a pane that is resized": Scene("", [
         P + "[", "\x1b<", Resize(40, 12), "q"], PROSE),
     "a command's output": Scene("", [
-        P + ":list-windows -F '#I #W'\r", "q", P + ":run 'seq 40'\r", DOWN, "\x1b[6~", "q"]),
+        P + ":", "list-windows -F '#I #W'\r", "q", P + ":", "run 'seq 40'\r", DOWN,
+        "\x1b[6~", "q"]),
     "the tree of sessions": Scene("", [
         *TREE, P + "s", DOWN, RIGHT, "k", "l", "j", "\r"], size=(80, 24)),
     "the tree of windows": Scene("", [
         *TREE, P + "w", "l", "j", "O", "r", "v", "v", "\x1b-", "\x1b+", "G", "q"], size=(80, 24)),
     "tags in the tree": Scene("", [
         *TREE, P + "w", "tt", ":", "rename-window -t '%%' tagged\r", "T", "x", "n", "\x14", "X",
-        "n", "gj", "m", "J"], size=(80, 24)),
+        "n", "gj", "J"], size=(80, 24)),
     "filters in the tree": Scene("", [
         *TREE, Command("choose-tree -N -O name -F '#W #{pane_id}' -f '#{m:*r*,#W}'"), "f",
         "\x15\r", "/", "other\r", "q", P + "f", "new\r"], size=(80, 24)),

@@ -4,8 +4,9 @@ import random
 from contextlib import suppress
 
 import pytest
+from harness.offline import picture_of
 
-from muxd.input.copying import drawing
+from muxd.formats.styles import restyled
 from muxd.input.copying.actions import KEYMAPS
 from muxd.input.copying.mode import CopyMode
 from muxd.screen.engine import Terminal
@@ -13,10 +14,15 @@ from muxd.screen.frozen import ALL
 from muxd.screen.grid import Grid
 from muxd.screen.joining import feed_painted
 from muxd.screen.steps import at_once
+from muxd.screen.style import PLAIN
+from muxd.settings import DEFAULTS
 from muxproto.wire.errors import NotFound
 
 SIZE = (20, 5)
 PROSE = "one two.three four\n  f(a[1], b) end\n\nlast line"
+MATCH = restyled(PLAIN, "bg=cyan,fg=black")
+CURRENT_MATCH = restyled(PLAIN, "bg=magenta,fg=black")
+SELECTED = restyled(PLAIN, "bg=yellow,fg=black")
 NUMBERS = "\n".join(f"row {n}" for n in range(50))
 FAMILY = "👨\u200d👩\u200d👧"
 
@@ -29,7 +35,7 @@ def frozen(text, size=SIZE):
 
 
 def after(text, presses="", keys="vi"):
-    return press(CopyMode(frozen(text), keys), presses)
+    return press(CopyMode(frozen(text), keys, DEFAULTS.option), presses)
 
 
 def press(mode, presses):
@@ -39,11 +45,11 @@ def press(mode, presses):
 
 
 def rows(mode, size=SIZE):
-    return [line.text().rstrip() for line in mode.picture(size).lines]
+    return [line.text().rstrip() for line in picture_of(mode, size).lines]
 
 
 def styled(mode, wanted):
-    lines = mode.picture(SIZE).lines
+    lines = picture_of(mode, SIZE).lines
     return [
         line.text(start, end)
         for line in lines
@@ -64,7 +70,7 @@ def styled(mode, wanted):
         ("vi", "g $ b b", (8, 0)),
         ("vi", "g $ B B", (4, 0)),
         ("vi", "g $ l", (0, 1)),
-        ("vi", "g j h", (17, 0)),
+        ("vi", "g j h", (18, 0)),
         ("vi", "g 1 0 l j j k", (10, 1)),
         ("vi", "g j ^", (2, 1)),
         ("vi", "g }", (0, 2)),
@@ -85,7 +91,7 @@ def styled(mode, wanted):
 )
 def test_motions(keys, presses, cursor):
     mode = after(PROSE, presses, keys)
-    assert (mode.picture(SIZE).cursor, mode.done) == (cursor, False)
+    assert (picture_of(mode, SIZE).cursor, mode.done) == (cursor, False)
 
 
 @pytest.mark.parametrize(
@@ -94,15 +100,15 @@ def test_motions(keys, presses, cursor):
         (PROSE, "vi", "g v e y", "one"),
         (PROSE, "vi", "g w Space e o b Enter", "one two"),
         (PROSE, "vi", "g j V j j y", "  f(a[1], b) end\n\nlast line\n"),
-        (PROSE, "vi", "g l C-v Space 3 j l l y", "ne\n f(\n\nast"),
-        (PROSE, "vi", "g W D", "two.three four"),
+        (PROSE, "vi", "g l C-v Space 3 j l l y", "ne \n f(\n\nast"),
+        (PROSE, "vi", "g W D", "two.three four\n"),
         (PROSE, "vi", "g / t w o Enter y", "two"),
         (PROSE, "vi", "y", None),
         (PROSE, "vi", "v k Escape Escape", None),
         (PROSE, "emacs", "M-< C-Space M-f M-w", "one"),
         (PROSE, "emacs", "M-< v e y", "one"),
         ("a" * 18 + "    b   \nc", "vi", "g j V y", "a" * 18 + "    b\n"),
-        ("a" * 19 + "日本", "vi", "g v $ y", "a" * 19 + "日本"),
+        ("a" * 19 + "日本", "vi", "g v $ y", "a" * 19 + "日本\n"),
         ("a" * 20, "emacs", "C-a C-Space C-e C-w", "a" * 20),
         ("abcd\n日本\nabcd", "vi", "g l C-v j j l y", "bc\n日本\nbc"),
         (f"e\u0301{FAMILY}x", "vi", "g v l y", f"e\u0301{FAMILY}"),
@@ -120,25 +126,25 @@ def test_scrolling_shows_the_position():
         assert top.split() == ["row", str(45 - scrolled), f"[{scrolled}/45]"]
         assert (len(top), mode.at_bottom) == (20, not scrolled)
     assert rows(press(mode, ": 2 0 Enter P"))[0] == "row 25"
-    mode.scroll(1000)
+    press(mode, "9 9 C-e")
     assert mode.at_bottom
 
 
 def test_search_highlights_as_typed_and_wraps_round():
     mode = after("Cat cat\n" + "x" * 18 + "cat\n日本 c.t", "/ c a")
-    assert styled(mode, drawing.MATCH) == ["Ca", "ca", "ca"]
+    assert styled(mode, MATCH) == ["Ca", "ca", "ca"]
     assert rows(mode)[-1] == "(search down) ca"
     mode.insert("t\nignored")
-    assert styled(press(mode, "Enter"), drawing.CURRENT_MATCH) == ["Cat"]
-    assert styled(press(mode, "N"), drawing.CURRENT_MATCH) == ["ca", "t"]
-    assert styled(press(mode, "? C a t Enter"), drawing.MATCH) == []
-    assert press(mode, "/ c . t Enter").picture(SIZE).cursor == (5, 3)
+    assert styled(press(mode, "Enter"), CURRENT_MATCH) == ["Cat"]
+    assert styled(press(mode, "N"), CURRENT_MATCH) == ["ca", "t"]
+    assert styled(press(mode, "? C a t Enter"), MATCH) == []
+    assert picture_of(press(mode, "/ c . t Enter"), SIZE).cursor == (5, 3)
     assert rows(press(mode, "/ z Enter"))[-1] == "not found: z"
     assert rows(press(mode, "h"))[-1] == ""
 
 
 def test_emacs_searches_again_from_the_prompt():
-    assert after(NUMBERS, "C-r w Space 1 C-r C-r Enter V y", "emacs").copied == "row 18\n"
+    assert after(NUMBERS, "C-r w Space 1 C-r C-r Enter V y", "emacs").copied == "row 18"
 
 
 @pytest.mark.parametrize(
@@ -154,7 +160,7 @@ def test_emacs_searches_again_from_the_prompt():
 )
 def test_mouse(clicks, drags, copied):
     mode = after(PROSE)
-    mode.point(5, 0, clicks)
+    at_once(mode.point(5, 0, clicks))
     for position in drags:
         mode.drag(*position)
     at_once(mode.release())
@@ -164,10 +170,10 @@ def test_mouse(clicks, drags, copied):
 def test_dragging_past_the_top_scrolls_and_a_release_spares_a_keyboard_selection():
     mode = after(NUMBERS, "v k")
     at_once(mode.release())
-    assert mode.selecting and not mode.done
-    mode.point(5, 0, 1)
+    assert mode.browser.selection and not mode.done
+    at_once(mode.point(5, 0, 1))
     mode.drag(0, -2)
-    assert styled(mode, drawing.SELECTED)[-1] == "row 45"
+    assert styled(mode, SELECTED)[-1] == "row 45"
     at_once(mode.release())
     assert mode.copied == "row 43\nrow 44\nrow 45"
 
@@ -177,12 +183,12 @@ def test_long_jobs_read_one_block_a_step(text):
     terminal = frozen(text)
     read, lines = [], terminal.lines
     terminal.lines = lambda start, stop, tabs: read.append(stop - start) or lines(start, stop)
-    mode = CopyMode(terminal, "vi")
+    mode = CopyMode(terminal, "vi", DEFAULTS.option)
     for key in ["?", "z", "Enter", "V", "g", "y"]:
         for _ in mode.press(key):
             assert sum(read) <= 128
             read.clear()
-        mode.picture(SIZE)
+        picture_of(mode, SIZE)
         assert sum(read) <= 128
         read.clear()
     assert mode.copied == text + "\n"
@@ -195,23 +201,23 @@ def test_any_input_leaves_a_picture_that_fits(seed):
     terminal = frozen("".join(rng.choices(pieces, k=120)))
     table = rng.choice(list(KEYMAPS))
     keys = [*KEYMAPS[table], *"23ax日", *["Enter"] * 5]
-    mode = CopyMode(terminal, table)
+    mode = CopyMode(terminal, table, DEFAULTS.option)
     for _ in range(400):
         x, y = rng.randint(-3, 25), rng.randint(-3, 9)
         match rng.randrange(12):
             case 0:
-                mode.point(x, y, rng.randint(1, 3))
+                at_once(mode.point(x, y, rng.randint(1, 3)))
             case 1:
                 mode.drag(x, y)
             case 2:
-                mode.scroll(y - 3)
+                at_once(mode.do("scroll-up" if y < 3 else "scroll-down"))
             case _:
                 with suppress(NotFound):  # there is no prompt or URL for this key to act on
                     press(mode, rng.choice(keys))
         cols, height = rng.randint(1, 25), rng.randint(1, 8)
-        lines, (x, y), _ = mode.picture((cols, height))
+        lines, (x, y), _ = picture_of(mode, (cols, height))
         assert len(lines) == height and all(len(line.cells) <= cols for line in lines)
         assert 0 <= x < cols and 0 <= y < height
         if mode.done:
             assert not {"\x01", "\x02"} & set(mode.copied or "")
-            mode = CopyMode(terminal, table)
+            mode = CopyMode(terminal, table, DEFAULTS.option)

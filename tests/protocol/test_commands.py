@@ -53,7 +53,7 @@ def test_misuse_is_explained(line, complaint):
         ("last-pane", "here that is 'focus --last'"),
         ("has-session -t a", "here that is 'panes SESSION'"),
         ("set-option -g mouse on", "here that is 'set OPTION VALUE"),
-        ("clock-mode", "muxd has nothing like it"),
+        ("clock-mode", "here that is 'clock'"),
         ("set -g mouse on", r"'-g' \(leave it out"),
         ("bind -n M-x zoom", "here that is --table root"),
         ("bind v split -h", "in one pair of quotes"),

@@ -16,7 +16,8 @@ from muxd.features.workspaces.plans import reader, writer
 from muxd.features.workspaces.starting import give_settings
 from muxd.features.workspaces.survey import Survey
 from muxd.model.grants import READ_ONLY
-from muxd.model.objects import Client, Popup, PopupShape, Session, Window, WindowLink
+from muxd.model.objects import Client, Session, Window, WindowLink
+from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.operations import arranging, creating, viewing
 from muxd.pane.pane import Pane

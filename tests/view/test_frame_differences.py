@@ -1,5 +1,6 @@
 """Whatever happens to a session, a terminal that was sent differences shows a fresh paint."""
 
+import math
 import os
 import random
 from contextlib import suppress
@@ -11,6 +12,7 @@ from harness import Emulator, streams
 from harness.offline import OfflinePane, new_world
 
 from muxd.base.events import EventStream
+from muxd.input.numbers import PaneNumbers
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
 from muxd.operations import arranging, closing, creating, viewing
@@ -23,7 +25,7 @@ from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
 from muxd.view.frame_scheduler import FrameScheduler
-from muxd.view.scene import Scene
+from muxd.view.scene import Scene, StatusMessage
 from muxproto.commands.table.common import STATES
 from muxproto.wire.errors import Refused
 
@@ -77,7 +79,8 @@ def change(rng, registry, client, scene, panes):
             size = rng.choice((None, (rng.randint(1, 50), rng.randint(1, 16))))
             arranging.pin(registry, window, size, None)
         case 10:
-            scene.notify(rng.choice(("", "", "a 日本 message")), numbers=across)
+            scene.notify(rng.choice((None, None, StatusMessage("a 日本 message"))))
+            scene.show(PaneNumbers(math.inf, None) if across else None)
         case _:
             cols, rows = pane.size
             pane.print(streams.stream(rng, streams.common, max(cols, 2), rows, 12))

@@ -22,8 +22,10 @@ class Overview(Chooser):
         self._panes = panes = _Panes(registry)
         super().__init__(Listing("panes", panes, panes()[0].id))
 
-    def sheet(self, size: Size, look: Look) -> Sheet:
-        return super().sheet(size, look)._replace(due=self._panes.due)
+    def sheets(self, size: Size, look: Look) -> list[Sheet]:
+        sheets = super().sheets(size, look)
+        look.changes_at(self._panes.due)
+        return sheets
 
 
 class _Panes:

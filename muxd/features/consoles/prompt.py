@@ -44,7 +44,7 @@ class PromptState(NamedTuple):
     after_return: bool
 
 
-class Prompt:
+class ConsolePrompt:
     """The prompt of one visit. Lines typed during a command wait their turn; Ctrl-C does not."""
 
     def __init__(self, output: PromptOutput, perform: Perform, history: list[str]) -> None:

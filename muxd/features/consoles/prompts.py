@@ -12,7 +12,7 @@ from muxd.base.log_writer import LogWriter
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.consoles.device import Device
-from muxd.features.consoles.prompt import Emit, Prompt, PromptOutput
+from muxd.features.consoles.prompt import ConsolePrompt, Emit, PromptOutput
 from muxd.model.registry import Registry
 from muxd.model.server_events import HandedOver, KeeperTerminalChanged, TypedAtKeeper
 from muxd.operations.call import Call
@@ -34,7 +34,7 @@ class Prompts(Service):
         self._errors = errors
         self._history: list[str] = []
         self._last_visits: dict[str, trio.Event] = {}
-        self._stdin: Prompt | None = None
+        self._stdin: ConsolePrompt | None = None
         self._terminal: LogWriter | None = None
         self._log = log.write
         registry.events.subscribe(KeeperTerminalChanged, self._terminal_changed)
@@ -44,7 +44,7 @@ class Prompts(Service):
     def stop(self) -> None:
         self._flush_logs()
 
-    def visit(self, device: Device) -> Prompt:
+    def visit(self, device: Device) -> ConsolePrompt:
         return self._open(PromptOutput("console", device.send, device.drain, self._mirror))
 
     def _terminal_changed(self, event: KeeperTerminalChanged) -> None:
@@ -81,8 +81,8 @@ class Prompts(Service):
         else:
             self.stdout.write(line)
 
-    def _open(self, output: PromptOutput) -> Prompt:
-        prompt = Prompt(output, self._perform, self._history)
+    def _open(self, output: PromptOutput) -> ConsolePrompt:
+        prompt = ConsolePrompt(output, self._perform, self._history)
         self._tasks.start("a prompt", partial(prompt.run, self._last_visits.get(output.name)))
         self._last_visits[output.name] = prompt.finished
         return prompt

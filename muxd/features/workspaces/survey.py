@@ -211,7 +211,7 @@ class Survey:
         option = self._registry.option
         return WindowPlan(
             window.size,
-            cells.measured(window.tree, window.area.size).node(),
+            cells.measured(window.tree, window.size).node(),
             {
                 pane.number: watches[pane.id].plan(
                     self._pending.command_of(pane), option("save_history", pane)

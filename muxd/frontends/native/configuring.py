@@ -176,7 +176,7 @@ async def list_bindings(
 def _copy_keys(attachments: Attachments, call: Call) -> dict[str, Binding]:
     chosen = call.registry.option("copy_keys")
     if call.client:
-        chosen = attachments.of(call.client).viewer.copier.keys()
+        chosen = attachments.of(call.client).viewer.copier.keys(call.client.pane)
     keymap = KEYMAPS.get(chosen, KEYMAPS["vi"])
     return {key: Binding((action,)) for key, action in keymap.items()}
 

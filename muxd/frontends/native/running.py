@@ -7,9 +7,12 @@ import trio
 
 from muxd.base.log import log
 from muxd.base.tasks import Tasks
+from muxd.frontends.choices import padded_title
 from muxd.frontends.native.standard_input import standard_input
-from muxd.model.objects import Client, PopupShape
+from muxd.model.objects import Client
+from muxd.model.popups import PopupShape
 from muxd.operations import closing, opening
+from muxd.operations.arranging import Placement
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
@@ -100,7 +103,9 @@ async def popup(
     no_border: bool,
     stay: bool,
     stay_on_failure: bool,
+    all_keys: bool,
     close: bool,
+    tile: str | None,
     *,
     programs: Programs,
     launcher: Launcher,
@@ -114,9 +119,13 @@ async def popup(
             if client.popup:
                 closing.close(registry, client.popup.pane)
             return {"status": 0}
+        if tile:
+            opening.tile_popup(registry, client, Placement(across=tile == "right"))
+            return {"status": 0}
         corner = (at[0], at[1]) if at else None
         size = size or PopupShape().size
-        shape = PopupShape(size, (title or "")[:256], not no_border, corner, stay, stay_on_failure)
+        shape = PopupShape(size, padded_title(title), not no_border, corner, stay, stay_on_failure)
+        shape = shape._replace(takes_prefix=all_keys)
         launch = launcher.launch(call, client.session, **_program(call, client.pane, program))
         id = await opening.open_popup(programs, registry, client, shape, launch)
     call.set_resume_point([id, 0])

@@ -1,22 +1,33 @@
 """Commands that open something on a client's screen."""
 
 import shlex
+import time
 from functools import partial
 
 from muxd.clients.attachments import Attachments
+from muxd.clients.histories import MessageLog
 from muxd.clients.viewer import Viewer
 from muxd.config.bindings import menu_items, table_name
 from muxd.features.workspaces.saves import Saves
-from muxd.formats.inert import plain
-from muxd.frontends.choices import Tree, buffer_choices, id_at_depth, open_command_prompt
-from muxd.input.actions import Run, typed
+from muxd.formats.inert import inert, plain
+from muxd.frontends.choices import (
+    Tree,
+    buffer_choices,
+    id_at_depth,
+    open_command_prompt,
+    padded_title,
+)
+from muxd.input.actions import Action, Run, typed
 from muxd.input.chooser import Chooser
+from muxd.input.clock import Clock
 from muxd.input.copying.actions import TAKE_TEXT, find_action
-from muxd.input.dialogs import Confirmation, Question
 from muxd.input.menu import Item, Menu
+from muxd.input.numbers import PaneNumbers
+from muxd.input.prompt import Prompt, Question
 from muxd.model.objects import Session
 from muxd.operations.binding_runner import place_of
 from muxd.operations.call import Call
+from muxd.operations.clipboard import HowToCopy
 from muxd.operations.dispatch import handles
 from muxd.pane.slices import run_in_slices
 from muxd.process.jobs import Jobs
@@ -25,7 +36,6 @@ from muxd.view.expansion import FormatExpansion
 from muxproto.commands.rights import MANAGE
 from muxproto.text import did_you_mean, quoted
 from muxproto.ui.entries import DEPTHS
-from muxproto.ui.line_editor import LineEditor
 from muxproto.ui.listing import Listing
 from muxproto.wire.errors import LimitExceeded, NotFound, UsageError
 
@@ -56,7 +66,7 @@ async def copy_mode(
     try:
         steps = viewer.copier.use(pane, lambda mode: mode.do(name, plain(text or "")))
         if copied := await run_in_slices(steps):
-            viewer.copy(copied.encode(), pipe)
+            viewer.copy(copied.encode(), HowToCopy(pipe))
     finally:
         viewer.refresh()
 
@@ -98,15 +108,15 @@ async def menu(
         found = []
         for label, key, line in listed:
             if (text := expansion.expand(label, place, call.variables)) or not label:
-                run = Run(Binding((line,)), call.at, call.variables) if line else None
-                found.append(Item(text, key, run))
+                run = Run(Binding((line,)), call.at, call.variables)
+                found.append(Item(text, key, partial(list[Action], [run]) if line else None))
         return found
 
     if shown := await jobs.expanded(call.grant, labelled):
         corner = (at[0], at[1]) if at else None
         opener = _line("menu", items, title=title, at=corner and "{},{}".format(*corner))
         opener = opener._replace(at=call.at, variables=call.variables)
-        _viewer(attachments, call).show(Menu((title or "")[:256], shown, corner), opener)
+        _viewer(attachments, call).show(Menu(padded_title(title), shown, corner), opener)
 
 
 @handles("prompt")
@@ -120,15 +130,25 @@ async def prompt(
 ) -> None:
     viewer = _viewer(attachments, call)
     if words:
-        question = Question(LineEditor(initial or ""), words, label)
-        viewer.show(question, _line("prompt", words, label=label))
+        question = Question(inert(f"{label or f'({_described(words)})'} "), initial or "")
+        asking = Prompt(viewer, [question], lambda texts: [typed(shlex.join([*words, *texts]))])
+        viewer.show(asking, _line("prompt", words, label=label))
     else:
         open_command_prompt(viewer, call, initial or "")
 
 
 @handles("confirm")
 async def confirm(call: Call, words: list[str], *, attachments: Attachments) -> None:
-    _viewer(attachments, call).show(Confirmation(words), _line("confirm", words))
+    def answered(texts: list[str]) -> list[Action]:
+        return [typed(shlex.join(words))] if texts[0] in ("y", "Y") else []
+
+    viewer = _viewer(attachments, call)
+    question = Question(inert(f"{_described(words)}? (y/n) "))
+    viewer.show(Prompt(viewer, [question], answered, "character"), _line("confirm", words))
+
+
+def _described(words: list[str]) -> str:
+    return plain(" ".join(word for word in words if word != "--"))
 
 
 @handles("message")
@@ -160,8 +180,23 @@ async def table(call: Call, name: str, *, attachments: Attachments) -> None:
 @handles("numbers")
 async def numbers(call: Call, *, attachments: Attachments) -> None:
     viewer = _viewer(attachments, call)
-    viewer.scene.notify(numbers=True)
+    until = time.monotonic() + viewer.option("display_panes_time") / 1000
+    viewer.show(PaneNumbers(until, lambda number: [typed(f"focus :.{number}")]), typed("numbers"))
+
+
+@handles("clock")
+async def clock(call: Call, target: str | None, *, attachments: Attachments) -> None:
+    pane = call.pane(target)
+    viewer = _viewer(attachments, call, call.registry.session_of(pane))
+    mode = Clock()
+    mode.opener = typed("clock")
+    viewer.scene.covers.open(pane, mode)
     viewer.refresh()
+
+
+@handles("messages")
+async def messages(call: Call, *, log: MessageLog) -> list[str]:
+    return log.lines
 
 
 @handles("redraw")

@@ -67,6 +67,8 @@ class CommandContext:
         if client and client in client.session.all_clients and client.session.windows:
             if pane and (window := client.session.window_of(pane)):
                 return Target(window, pane, window.index)
+            if call.at and OWN in call.grant.rights and (elsewhere := of_pane(registry, pane)):
+                return elsewhere
             return Target(client.window, client.pane, client.window.index)
         if target := of_pane(registry, pane):
             return target if call.at else in_session(target.session)

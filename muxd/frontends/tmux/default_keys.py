@@ -99,7 +99,7 @@ _PREFIX = {
     "=": ("choose-buffer -Z", "Pick a buffer to paste"),
     ">": (f"{_PANE_MENU} -x P -y P {_PANE_ITEMS}", "Open the pane's menu"),
     "?": ("list-keys -N", "List the keys"),
-    "C": ("customize-mode -Z", "Edit the options (not supported)"),
+    "C": ("customize-mode -Z", "Edit the options"),
     "D": ("choose-client -Z", "Pick a client to detach"),
     "E": ("select-layout -E", "Even out the panes"),
     "L": ("switch-client -l", "Go back to the last session"),
@@ -146,7 +146,7 @@ _REPEATING = {
             ("", "select-pane -{}", "Go one pane {}"),
             ("C-", "resize-pane -{}", "Move the border {}"),
             ("M-", "resize-pane -{} 5", "Move the border {} by 5"),
-            ("S-", "refresh-client -{} 10", "Move the view {} (not supported)"),
+            ("S-", "refresh-client -{} 10", "Move the view {}"),
         )
     },
 }
@@ -178,7 +178,7 @@ _CLICKS = {
     )
     for clicks, thing in (("Double", "word"), ("Triple", "line"))
 }
-_ROOT_BUILT_IN = {
+_ROOT |= {
     "MouseDown1Pane": "select-pane -t = ; send-keys -M",
     "MouseDown1Status": "switch-client -t =",
     "MouseDown1ScrollbarUp": "copy-mode -u",
@@ -203,7 +203,7 @@ def _asking(flags: str, label: str, action: str) -> str:
 
 
 def _copy_table(is_vi: bool) -> dict[str, Binding]:
-    built_in = {
+    lines = {
         "MouseDown1Pane": "select-pane",
         "MouseDrag1Pane": "select-pane ; send-keys -X begin-selection",
         "MouseDragEnd1Pane": "send-keys -X copy-pipe-and-cancel",
@@ -219,27 +219,25 @@ def _copy_table(is_vi: bool) -> dict[str, Binding]:
     }
     for digit in "123456789":
         line = f'command-prompt -N -I {digit} -p (repeat) {{ send-keys -N "%%" }}'
-        built_in[digit if is_vi else f"M-{digit}"] = line
+        lines[digit if is_vi else f"M-{digit}"] = line
     for way, word, keys in (("forward", "down", "/ * C-s"), ("backward", "up", "? # C-r")):
         asks, by_word, as_typed = keys.split()
         if is_vi:
-            built_in[asks] = _asking("-T search ", f"search {word}", f"search-{way}")
-            built_in[by_word] = f'send-keys -FX search-{way} -- "#{{copy_cursor_word}}"'
+            lines[asks] = _asking("-T search ", f"search {word}", f"search-{way}")
+            lines[by_word] = f'send-keys -FX search-{way} -- "#{{copy_cursor_word}}"'
         else:
             flags = '-i -I "#{pane_search_string}" -T search '
-            built_in[as_typed] = _asking(flags, f"search {word}", f"search-{way}-incremental")
-    lines = {
+            lines[as_typed] = _asking(flags, f"search {word}", f"search-{way}-incremental")
+    lines |= {
         from_tables(key): f"send-keys -X {action.tmux}"
         for action in SHARED_WITH_TMUX
         for key in action.keys("vi" if is_vi else "emacs")
     }
-    return _table(lines) | _table(built_in, built_in=True)
+    return _table(lines)
 
 
-def _table(lines: dict[str, str], built_in: bool = False) -> dict[str, Binding]:
-    return {
-        in_tables(key): Binding((line,), TMUX, built_in=built_in) for key, line in lines.items()
-    }
+def _table(lines: dict[str, str]) -> dict[str, Binding]:
+    return {in_tables(key): Binding((line,), TMUX) for key, line in lines.items()}
 
 
 # tmux leaves this key free. `list-keys` omits this binding, so that plugins still take the key.
@@ -253,7 +251,7 @@ def default_keys() -> dict[str, dict[str, Binding]]:
             in_tables(key): Binding((line,), TMUX, key in _REPEATING, note=note)
             for key, (line, note) in (_PREFIX | _REPEATING).items()
         },
-        ROOT_TABLE: _table(_ROOT) | _table(_ROOT_BUILT_IN, built_in=True),
+        ROOT_TABLE: _table(_ROOT),
         "copy-mode": _copy_table(is_vi=False),
         "copy-mode-vi": _copy_table(is_vi=True),
     }

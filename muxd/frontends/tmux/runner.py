@@ -9,7 +9,7 @@ import trio
 from muxd.base.log import log_failure
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
-from muxd.clients.viewer import MessageLog
+from muxd.clients.histories import MessageLog
 from muxd.frontends.tmux.context import CommandContext
 from muxd.frontends.tmux.invocation import HANDLERS, Invocation
 from muxd.frontends.tmux.option_store import hook_lines, is_hook
@@ -109,7 +109,8 @@ class ScriptRunner:
             except MuxError as error:
                 state.output.error(str(error), command)
             lines = state.output.errors + state.output.lines()
-            self._messages.lines.extend(lines)
+            for line in state.output.errors:
+                self._messages.add(line)
             clients = self._registry.clients()
             client = state.call.client if state.call.client in clients else best_client(clients)
             if lines and client:

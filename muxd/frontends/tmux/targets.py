@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from muxd.formats.modifiers import MAX_GLOB
+from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.model.targets import Target, in_session, in_window, of_pane
@@ -147,7 +148,7 @@ class Finder:
             at = int(text) - self._registry.option("pane_base_index", window)
             return window.panes[at] if 0 <= at < len(window.members) else None
         if (spot := _SPOT.fullmatch(text.lower().removeprefix("{").removesuffix("}"))) and spot[0]:
-            _, top, cols, rows = window.area
+            _, top, cols, rows = window.below_title(Rect(0, 0, *window.size))
             x = {"left": 0, "right": cols - 1}.get(spot[2], cols // 2)
             y = {"top": top, "bottom": top + rows - 1}.get(spot[1], window.size[1] // 2)
             # A border counts as part of the pane before it.

@@ -1,6 +1,7 @@
 """Copy mode: moving through, searching and selecting from a frozen terminal.
 
-mode.py carries out the actions.py on a text.py, seen through a viewport.py. motions.py, prompts.py
-(a shell's) and search.py find places in the text, and selection.py and hints.py choose what to
-copy. search_bar.py is the bottom row, drawing.py highlights, and state.py is the saved form.
+mode.py takes keys and the actions.py to a browser.py, which has a text.py and a viewport.py on it.
+motions.py, prompts.py (a shell's) and search.py find places in the text, and finder.py keeps the
+last search. selection.py and hints.py choose what to copy. search_bar.py is the bottom row,
+drawing.py makes the picture, facts.py answers formats, and state.py is the saved form.
 """

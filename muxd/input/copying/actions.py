@@ -1,5 +1,6 @@
 """The one table of what copy mode can do: each action's names, and its default keys."""
 
+import re
 from typing import NamedTuple
 
 from muxproto.text import did_you_mean, quoted
@@ -29,8 +30,8 @@ SHARED_WITH_TMUX = [
     Action("clear-selection", "clear-selection", "C-g", "Escape"),
     Action("copy", "copy-pipe-and-cancel", "M-w C-w", "Enter C-j"),
     Action("copy-rest-of-line", "copy-pipe-end-of-line-and-cancel", "C-k", "D"),
-    Action("", "cursor-centre-horizontal", "M-l", ""),
-    Action("middle-line", "cursor-centre-vertical", "C-l", ""),
+    Action("middle-column", "cursor-centre-horizontal", "M-l", ""),
+    Action("middle-row", "cursor-centre-vertical", "C-l", ""),
     Action("down", "cursor-down", "Down C-n", "Down j"),
     Action("left", "cursor-left", "Left C-b", "Left h BSpace C-h"),
     Action("right", "cursor-right", "Right C-f", "Right l"),
@@ -45,7 +46,8 @@ SHARED_WITH_TMUX = [
     Action("jump-reverse", "jump-reverse", ",", ","),
     Action("jump-to-mark", "jump-to-mark", "M-x", "M-x"),
     Action("middle-line", "middle-line", "M-r", "M"),
-    Action("matching-bracket", "next-matching-bracket", "C-M-f", "%"),
+    Action("matching-bracket", "next-matching-bracket", "", "%"),
+    Action("next-bracket", "next-matching-bracket", "C-M-f", ""),
     Action("next-paragraph", "next-paragraph", "M-}", "}"),
     Action("next-space", "next-space", "", "W"),
     Action("space-end", "next-space-end", "", "E"),
@@ -55,12 +57,12 @@ SHARED_WITH_TMUX = [
     Action("other-end", "other-end", "", "o"),
     Action("page-down", "page-down", "PageDown Space C-v", "PageDown C-f"),
     Action("page-up", "page-up", "PageUp M-v", "PageUp C-b"),
-    Action("matching-bracket", "previous-matching-bracket", "C-M-b", ""),
+    Action("previous-bracket", "previous-matching-bracket", "C-M-b", ""),
     Action("previous-paragraph", "previous-paragraph", "M-{", "{"),
     Action("previous-space", "previous-space", "", "B"),
     Action("previous-word", "previous-word", "M-b", "b"),
     Action("select-block", "rectangle-toggle", "R", "v C-v"),
-    Action("", "refresh-from-pane", "r", "r"),
+    Action("refresh", "refresh-from-pane", "r", "r"),
     Action("scroll-down", "scroll-down", "C-Down", "C-Down C-e J"),
     Action("centre", "scroll-middle", "", "z"),
     Action("scroll-up", "scroll-up", "C-Up", "C-Up C-y K"),
@@ -93,8 +95,43 @@ OWN_ACTIONS = [
     Action("centre", "", "C-l", ""),
     Action("select-between", "", "C-@", ""),
 ]
+# Those that have no key.
+_UNBOUND = [
+    Action(name, tmux, "", "")
+    for name, tmux in {
+        "block-off": "rectangle-off",
+        "block-on": "rectangle-on",
+        "block-toggle": "",
+        "copy-line": "copy-line-and-cancel",
+        "next-output": "",
+        "past-space": "",
+        "previous-output": "",
+        "scroll-bottom": "scroll-bottom",
+        "scroll-top": "scroll-top",
+        "select-words": "select-word",
+        "selection-mode": "selection-mode",
+        "stop-selection": "stop-selection",
+        **{
+            f"search-{kind}-{way}": ""
+            for kind in ("text", "expression", "typed")
+            for way in ("up", "down")
+        },
+    }.items()
+]
 # These may be given what they would otherwise ask for, or a shell line.
-TAKE_TEXT = ("search-down", "search-up", "go-to-line", "copy-pipe")
+TAKE_TEXT: tuple[str, ...] = (
+    "search-down",
+    "search-up",
+    "go-to-line",
+    "copy-pipe",
+    "selection-mode",
+)
+TAKE_TEXT += tuple(action.name for action in _UNBOUND if action.name.startswith("search"))
+# After any other action, a search's matches are no longer highlighted.
+_KEEP_MATCHES = re.compile(r"search.*|copy-stay|toggle-position|hints|")
+_KEEP_MATCHES_IN_VI = re.compile(
+    r"(.*-)?(up|down|left|right|line|word|space|paragraph|end|start)|top|bottom|middle.*|jump(?!.*mark).*"
+)
 # tmux's names for the ways of copying, which need not have a key.
 _COPIES = {
     "copy-selection": "copy-stay",
@@ -103,7 +140,7 @@ _COPIES = {
     "copy-end-of-line": "copy-rest-of-line",
 }
 
-_NAMED = [action for action in (*SHARED_WITH_TMUX, *OWN_ACTIONS) if action.name]
+_NAMED = [action for action in (*SHARED_WITH_TMUX, *OWN_ACTIONS, *_UNBOUND) if action.name]
 ACTIONS = sorted({*(action.name for action in _NAMED), *_COPIES.values()})
 OWN_KEYS = {
     keymap: {key: action.name for action in _NAMED for key in action.keys(keymap)}
@@ -111,6 +148,11 @@ OWN_KEYS = {
 }
 # Each also has the keys that only the other binds, unless the user has a use for them.
 KEYMAPS = {"vi": OWN_KEYS["emacs"] | OWN_KEYS["vi"], "emacs": OWN_KEYS["vi"] | OWN_KEYS["emacs"]}
+
+
+def hides_matches(action: str, keymap: str) -> bool:
+    is_movement = keymap == "vi" and _KEEP_MATCHES_IN_VI.fullmatch(action)
+    return not (is_movement or _KEEP_MATCHES.fullmatch(action))
 
 
 def action_named(written: str, keymap: str = "vi") -> str | None:

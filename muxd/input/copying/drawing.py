@@ -1,40 +1,112 @@
-"""Copy mode's highlights and overlays."""
+"""Copy mode's picture: the text in view, with its highlights and its position."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
+from muxd.formats.drawing import drawn_over
+from muxd.input.copying.browser import Browser
+from muxd.input.copying.hints import Hint
+from muxd.input.copying.search import Search
 from muxd.input.copying.selection import Region
-from muxd.input.copying.text import Text
-from muxd.screen.line import Line, line_of
-from muxd.screen.style import BOLD, Style
+from muxd.input.copying.text import Spot
+from muxd.screen.line import BLANK, Line, line_of
+from muxd.screen.steps import at_once
+from muxd.screen.style import BOLD, Style, with_colors_of
+from muxd.view.frame import Picture
+from muxd.view.scene import Look
 
-# Black on yellow, cyan and magenta, as in tmux.
-SELECTED = NOTICE = Style(fg=0, bg=3)
-MATCH = Style(fg=0, bg=6)
-CURRENT_MATCH = Style(fg=0, bg=5)
-LABEL = Style(fg=0, bg=3, flags=BOLD)
+_LABEL = Style(fg=0, bg=3, flags=BOLD)
+# Gives a cell its style, from the one that it had.
+Restyle = Callable[[Style], Style]
 
 
-def highlighted(text: Text, rows: range, regions: Iterable[tuple[Region, Style]]) -> list[Line]:
-    """Later regions cover earlier ones."""
-    covers: dict[int, list[Style | None]] = {}
-    for region, style in regions:
+def picture_of(
+    browser: Browser, look: Look, needle: str, hints: list[Hint], shows_position: bool
+) -> Picture:
+    """`needle` is a search that is being typed, whose matches show in place of the last one's."""
+    text, view = browser.text, browser.view
+    lines = [text.line(y) for y in view.rows]
+    lines = _restyled(browser, lines, _highlights(browser, look, needle, hints))
+    for label, _, (start, *_) in hints:
+        if (y := start.y - view.top) in range(len(lines)):
+            lines[y] = lines[y].overlaid(start.x, line_of(label, _LABEL))
+    if shows_position and view.height > 1:
+        position = look.expand(look.option("copy_mode_position_format"))
+        style = look.style("copy_mode_position_style")
+        lines[0] = drawn_over(lines[0], position, style, view.width, view.left).line
+    x, y = view.cursor.x - view.left, view.cursor.y - view.top
+    if view.cursor.x >= text.cols:  # there is no cell for the cursor, so the last one says so
+        lines[y] = lines[y].overlaid(text.cols - 1, line_of("$"))
+    lines = _restyled(browser, lines, _selection(browser, look))
+    lines = [line.cut(view.left, view.left + view.width) for line in lines]
+    return Picture(lines + [BLANK] * (view.height - len(lines)), (min(x, view.width - 1), y))
+
+
+def _highlights(
+    browser: Browser, look: Look, needle: str, hints: list[Hint]
+) -> Iterable[tuple[Region, Restyle]]:
+    text, finder, rows = browser.text, browser.finder, browser.view.rows
+    matches = finder.matches()
+    if needle:
+        search = Search(text, needle)
+        if not any(search.touching(rows)):
+            search.try_as_expression()
+        matches = search.touching(rows)
+    if mark := browser.mark:
+        row = Region(Spot(mark.y, 0), Spot(mark.y, text.cols))
+        yield row, partial(_replaced, look.style("copy_mode_mark_style"))
+    if regions := [*(hint.region for hint in hints), *matches]:
+        styles = look.style("copy_mode_match_style"), look.style("copy_mode_current_match_style")
+        for region in regions:
+            yield region, partial(_replaced, styles[not hints and finder.is_current(region)])
+    if mark:
+        yield Region(mark, text.end_of(mark)), lambda own: own._replace(fg=own.bg, bg=own.fg)
+
+
+def _selection(browser: Browser, look: Look) -> list[tuple[Region, Restyle]]:
+    """As in tmux, the text keeps its attributes unless the style says `noattr`."""
+    if not (selection := browser.selection):
+        return []
+    view = browser.view
+    region = at_once(selection.region(browser.text, view.cursor, browser.is_block, view.rows))
+    if not (region.end.x or selection.anchor == region.end != region.start):
+        region = region._replace(end=Spot(region.end.y, 1))  # or nothing would show where it ends
+    style = look.style("copy_mode_selection_style")
+    is_plain = "noattr" in look.expand(look.option("copy_mode_selection_style"))
+
+    def selected(own: Style) -> Style:
+        merged = with_colors_of(style, own)
+        if is_plain:
+            return merged
+        return merged._replace(
+            flags=style.flags | own.flags, underline=style.underline or own.underline
+        )
+
+    return [(region, selected)]
+
+
+def _replaced(style: Style, own: Style) -> Style:
+    return style._replace(link=own.link)
+
+
+def _restyled(
+    browser: Browser, lines: list[Line], changes: Iterable[tuple[Region, Restyle]]
+) -> list[Line]:
+    """Cell by cell, because a search for one letter can match dozens of times in a row."""
+    text, rows = browser.text, browser.view.rows
+    lines = lines.copy()
+    cells: dict[int, list[Style]] = {}
+    for region, restyle in changes:
         for y in range(max(region.start.y, rows.start), min(region.end.y + 1, rows.stop)):
-            left, right = region.columns(text, y)
-            cover = covers.setdefault(y, [None] * text.cols)
-            cover[left:right] = [style] * len(cover[left:right])
-    return [_covered(text.line(y), covers[y]) if y in covers else text.line(y) for y in rows]
-
-
-def _covered(line: Line, cover: list[Style | None]) -> Line:
-    # In one pass, because a search for one letter can match dozens of times in a row.
-    line = line.padded(len(cover))
-    own = [style for start, end, style in line.spans() for _ in range(start, end)]
-    styles = [over or under for over, under in zip(cover, own, strict=False)]
-    ends = (x for x in range(1, len(styles) + 1) if styles[x : x + 1] != styles[x - 1 : x])
-    return line._replace(runs=tuple((end, styles[end - 1]) for end in ends))
-
-
-def with_position(line: Line, position: str, width: int) -> Line:
-    if len(position) > width:
-        return line
-    return line.overlaid(width - len(position), line_of(position, NOTICE))
+            if (at := y - rows.start) not in cells:
+                lines[at] = lines[at].padded(text.cols)
+                cells[at] = [
+                    own for start, end, own in lines[at].spans() for _ in range(start, end)
+                ]
+            span = slice(*region.columns(text, y))
+            made = {own: restyle(own) for own in set(cells[at][span])}
+            cells[at][span] = map(made.__getitem__, cells[at][span])
+    for at, styles in cells.items():
+        ends = (x for x in range(1, len(styles) + 1) if styles[x : x + 1] != styles[x - 1 : x])
+        lines[at] = lines[at]._replace(runs=tuple((end, styles[end - 1]) for end in ends))
+    return lines

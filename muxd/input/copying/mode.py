@@ -1,130 +1,188 @@
-"""Copy mode's state, and what keys and the mouse do to it."""
+"""Copy mode: it turns keys, the mouse and the names of actions into what a `Browser` does."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from muxd.input.copying import drawing
-from muxd.input.copying.actions import KEYMAPS, OWN_KEYS
+from muxd.input.copying.actions import KEYMAPS, OWN_KEYS, hides_matches
+from muxd.input.copying.browser import Browser
+from muxd.input.copying.drawing import picture_of
+from muxd.input.copying.facts import fact_of
 from muxd.input.copying.hints import Hint, hints_in
-from muxd.input.copying.motions import JUMPS, MOTIONS, Jump, Motion, past_line
-from muxd.input.copying.prompts import last_output, to_prompt
+from muxd.input.copying.motions import JUMPS, Jump
+from muxd.input.copying.prompts import last_output
 from muxd.input.copying.search import Search
 from muxd.input.copying.search_bar import PROMPTS, SearchBar, step_of
-from muxd.input.copying.selection import Region, Selection, Shape
+from muxd.input.copying.selection import Selection
 from muxd.input.copying.state import CopyState
 from muxd.input.copying.text import Spot, Text
-from muxd.input.copying.viewport import Viewport, clamp
+from muxd.input.copying.viewport import clamp
+from muxd.model.layout import Size
 from muxd.screen.grid import Grid
-from muxd.screen.line import BLANK, line_of
-from muxd.screen.steps import Steps, at_once
-from muxd.screen.style import Style
+from muxd.screen.steps import Steps
 from muxd.view.frame import Picture
+from muxd.view.scene import Look
 from muxproto.wire.errors import NotFound
 
 _MAX_COUNT = 99_999
-_SHAPES: dict[str, Shape] = {
-    "select-characters": "characters",
-    "select-between": "between",
-    "select-lines": "lines",
-    "select-block": "block",
-    "select-words": "words",
-}
-_SELECT_ACTIONS: dict[str, str] = {shape: action for action, shape in _SHAPES.items()}
-_CLICK_SHAPES: dict[int, Shape] = {2: "words", 3: "lines"}
+_CLICKS = {2: "select-words", 3: "select-lines"}
+_COPIES = ("copy", "copy-pipe", "copy-stay", "copy-line", "copy-rest-of-line", "copy-output")
 
 
 class CopyMode:
-    """One client's browsing of a copy of a screen. `copied` is the text that it has copied."""
+    """The browsing of a copy of a screen, or of some `lines`. `copied` is what has been copied.
 
-    def __init__(self, grid: Grid, keys: str) -> None:
+    `option` reads the options of its pane, and `pane_fact` the variables that only that can answer.
+    """
+
+    def __init__(
+        self, grid: Grid, keys: str, option: Callable[[str], Any], lines: list[str] | None = None
+    ) -> None:
+        self.name = "copy-mode" if lines is None else "view-mode"
+        self.lines = lines
         self.done = False
         self.copied: str | None = None
         # Whether scrolling down to the bottom ends it, as when the wheel opened it.
         self.ends_at_bottom = False
-        self._keymap = KEYMAPS[keys]
-        self._emacs = keys == "emacs"
-        self._text = Text(grid)
-        self._first_line = grid.scrolled - grid.history
-        x, y = grid.cursor
-        self._view = Viewport(self._text, Spot(grid.history + y, x))
-        self._selection: Selection | None = None
+        self.shows_position = True
+        self.wants_new_copy = False
+        self.pane_fact: Callable[[str, int], object] = lambda *_: None
+        self._keys = keys
+        self._option = option
         self._pressed_at: Spot | None = None
-        self._saved_spot: Spot | None = None
         self._count = 0
         self._awaiting_target: Jump | None = None
-        self._jump: Jump | None = None
-        self._bar = SearchBar(self._text, self._view)
-        self._shows_position = True
         # While labels show: those that are left, without the letters that have been typed.
         self._hints: list[Hint] = []
         self._is_only_for_hints = True
+        x, y = grid.cursor
+        self._read(grid, Spot(grid.history + y, x) if lines is None else Spot(0, 0))
 
     @property
     def at_bottom(self) -> bool:
-        return not self._view.scrolled
+        return not self.browser.view.scrolled
 
     @property
-    def selecting(self) -> bool:
-        return self._selection is not None
+    def size(self) -> Size:
+        grid = self.browser.text.grid
+        return grid.cols, grid.rows
 
     @property
     def wants_text(self) -> bool:
         """Whether the next key is part of an answer, and so means nothing in any table."""
         return bool(self._bar.prompt or self._awaiting_target or self._hints)
 
-    def has_key(self, key: str) -> bool:
-        return key in OWN_KEYS["emacs" if self._emacs else "vi"]
+    @property
+    def is_pressed(self) -> bool:
+        """Whether the mouse's button has gone down in it, and nothing else has happened since."""
+        return self._pressed_at is not None
 
-    def facts(self) -> dict[str, object]:
-        """For formats, by the names of their variables."""
-        view = self._view
-        word = at_once(Selection(view.cursor, "words").region(self._text, view.cursor, view.rows))
-        return {
-            "copy_cursor_line": self._text.string(view.cursor.y).rstrip(),
-            "copy_cursor_word": at_once(word.read(self._text)).strip(),
-            "copy_cursor_x": view.cursor.x,
-            "copy_cursor_y": view.cursor.y - view.top,
-            "pane_search_string": self._bar.search.needle if self._bar.search else "",
-            "rectangle_toggle": self._in_block,
-            "scroll_position": view.scrolled,
-            "selection_present": self.selecting,
-        }
+    def has_key(self, key: str) -> bool:
+        return key in OWN_KEYS[self._keys]
+
+    def fact(self, name: str) -> object:
+        found = self.pane_fact(name, self._first_line + self.browser.view.top)
+        return fact_of(self.browser, name) if found is None else found
+
+    def previewed(self) -> Iterable[str]:
+        return ()
+
+    def closed(self) -> None:
+        self.done = True
+
+    def picture(self, size: Size, look: Look) -> Picture:
+        if min(size) < 1:
+            return Picture([])
+        bar, shows_position = self._bar, self.shows_position and not self._hints
+        self.browser.view.resize(*size)
+        lines, cursor, _ = picture_of(self.browser, look, bar.needle, self._hints, shows_position)
+        if bar.prompt or bar.notice:
+            lines[-1], x = bar.row(size[0], look.style("copy_mode_position_style"))
+            cursor = (x, size[1] - 1) if bar.prompt else cursor
+        return Picture(lines, cursor)
+
+    # A new copy of the text
+
+    def refresh(self, grid: Grid) -> None:
+        """The view stays as far from the bottom as it was."""
+        view = self.browser.view
+        self.wants_new_copy = False
+        back, (y, x) = min(view.scrolled, grid.history), view.cursor
+        self._read_again(grid, Spot(grid.history - back + min(y - view.top, grid.rows - 1), x))
+        self.browser.view.scrolled = back
+
+    def reflow(self, size: Size) -> Steps[None]:
+        y, x = self.browser.view.cursor
+        grid, y = yield from self.browser.text.grid.reflowed(*size, y)
+        self._read_again(grid, Spot(min(y + x // size[0], grid.history + size[1] - 1), x % size[0]))
+
+    def _read(self, grid: Grid, cursor: Spot) -> None:
+        self._first_line = grid.scrolled - grid.history
+        text = Text(grid, self._option("word_separators"))
+        self.browser = Browser(text, cursor, self._keys == "emacs")
+        self._bar = SearchBar(self.browser.finder)
+
+    def _read_again(self, grid: Grid, cursor: Spot) -> None:
+        old = self.browser.finder
+        self._read(grid, cursor)
+        self._hints = []
+        if old.search:
+            self.recall_search(old.search.needle, old.search.reading, old.step, old.is_shown)
+            self.browser.finder.count = old.count
+
+    def recall_search(
+        self, needle: str, reading: str, step: int = -1, is_shown: bool = False
+    ) -> None:
+        finder = self.browser.finder
+        finder.search = Search(self.browser.text, needle, reading)
+        finder.step = step
+        finder.is_shown = is_shown
 
     def state(self) -> CopyState:
         def absolute(spot: Spot) -> Spot:
             return Spot(spot.y + self._first_line, spot.x)
 
-        view, selection, awaited = self._view, self._selection, self._awaiting_target
+        browser, awaited = self.browser, self._awaiting_target
+        view, selection, search = browser.view, browser.selection, browser.finder.search
         return CopyState(
-            keys="emacs" if self._emacs else "vi",
+            keys=self._keys,
             top=absolute(Spot(view.top, view.left)),
             cursor=absolute(view.cursor),
-            selection=selection and (absolute(selection.anchor), selection.shape),
-            mark=self._saved_spot and absolute(self._saved_spot),
-            search=(self._bar.search.needle, self._bar.step) if self._bar.search else None,
+            selection=selection and (absolute(selection.anchor), selection.unit),
+            mark=browser.mark and absolute(browser.mark),
+            search=(search.needle, browser.finder.step) if search else None,
             prompt=self._bar.prompt,
             typed=self._bar.editor.state(),
             jump=next((name for name, jump in JUMPS.items() if jump == awaited), None),
             repeats=self._count,
             shows_hints=bool(self._hints),
             ends_at_bottom=self.ends_at_bottom,
+            is_block=browser.is_block,
+            holds_its_end=bool(selection and selection.holds_its_end),
+            stopped=absolute(selection.stopped) if selection and selection.stopped else None,
+            reading=search.reading if search else "",
+            shows_matches=browser.finder.is_shown,
+            shows_position=self.shows_position,
+            lines=self.lines,
         )
 
     def restore(self, state: CopyState) -> None:
-        text, view = self._text, self._view
+        browser = self.browser
+        text, view = browser.text, browser.view
 
         def in_text(spot: Spot) -> Spot:
-            y = clamp(spot.y - self._first_line, 0, text.rows[-1])
-            return Spot(y, clamp(spot.x, 0, text.cols - 1))
+            return Spot(
+                clamp(spot.y - self._first_line, 0, text.rows[-1]), clamp(spot.x, 0, text.cols)
+            )
 
         view.shift(in_text(state.top).y - view.top)
         view.place(in_text(state.cursor))
         if state.selection:
-            anchor, shape = state.selection
-            self._selection = Selection(in_text(anchor), _SHAPES[_SELECT_ACTIONS[shape]])
+            (anchor, unit), stopped = state.selection, state.stopped and in_text(state.stopped)
+            browser.selection = Selection(in_text(anchor), unit, state.holds_its_end, stopped)
         if state.search:
-            self._bar.search = Search(text, state.search[0])
-            self._bar.step = state.search[1]
-        self._saved_spot = state.mark and in_text(state.mark)
+            self.recall_search(state.search[0], state.reading, state.search[1], state.shows_matches)
+        browser.mark = state.mark and in_text(state.mark)
+        browser.is_block = state.is_block
         self._bar.prompt = state.prompt
         self._count = state.repeats
         self._bar.editor.restore(*state.typed)
@@ -132,26 +190,9 @@ class CopyMode:
         self._hints = hints_in(text, view.rows) if state.shows_hints else []
         self._is_only_for_hints = False
         self.ends_at_bottom = state.ends_at_bottom
+        self.shows_position = state.shows_position
 
-    def picture(self, size: tuple[int, int], selected: Style = drawing.SELECTED) -> Picture:
-        if min(size) < 1:
-            return Picture([])
-        view = self._view
-        view.resize(*size)
-        lines = drawing.highlighted(self._text, view.rows, self._highlights(selected))
-        for label, _, (start, *_) in self._hints:
-            if (y := start.y - view.top) in range(len(lines)):
-                lines[y] = lines[y].overlaid(start.x, line_of(label, drawing.LABEL))
-        lines = [line.cut(view.left, view.left + view.width) for line in lines]
-        lines += [BLANK] * (view.height - len(lines))
-        cursor = min(view.cursor.x - view.left, view.width - 1), view.cursor.y - view.top
-        if self._shows_position and not self._hints:
-            position = f"[{view.scrolled}/{view.history}]"
-            lines[0] = drawing.with_position(lines[0], position, view.width)
-        if self._bar.prompt or self._bar.notice:
-            lines[-1], x = self._bar.row()
-            cursor = (x, view.height - 1) if self._bar.prompt else cursor
-        return Picture(lines, cursor)
+    # Keys and actions
 
     def press(self, key: str) -> Steps[None]:
         self._bar.notice = ""
@@ -167,19 +208,21 @@ class CopyMode:
             self._bar.prompt = None
             yield from self._answer(prompt, self._bar.editor.accept())
         elif prompt:
-            yield from self._bar.press(key, self._keymap)
+            yield from self._bar.press(key)
         elif jump:
             if len(target := " " if key == "Space" else key) == 1:
-                self._jump = jump._replace(target=target)
-                yield from self._move(self._jump.motion, count or 1)
+                yield from self._jump(jump, target, count)
         elif len(digit) == 1 and digit in "0123456789" and (count or digit != "0"):
             self._count = min(count * 10 + int(digit), _MAX_COUNT)
         else:
             self._count = count
-            yield from self.do(self._keymap.get(key, ""))
+            yield from self.do(KEYMAPS[self._keys].get(key, ""))
 
     def do(self, action: str, text: str = "") -> Steps[None]:
         """Carry out an action by its name. `text` answers what it would ask. Raises MuxError."""
+        browser = self.browser
+        browser.text.separators = self._option("word_separators")
+        browser.finder.wraps = self._option("wrap_search")
         self._bar.notice = ""
         self._pressed_at = None
         self._hints = []
@@ -187,16 +230,18 @@ class CopyMode:
         count = self._count
         self._count = 0
         if action in JUMPS and text:
-            self._jump = JUMPS[action]._replace(target=text[0])
-            yield from self._move(self._jump.motion, count or 1)
+            yield from self._jump(JUMPS[action], text[0], count)
         elif action in JUMPS:
             self._awaiting_target = JUMPS[action]
             self._count = count
         elif text and action in PROMPTS:
-            self._bar.searched_in_prompt = False
             yield from self._answer(action, text)
+        elif action.startswith("search") and action not in PROMPTS:
+            yield from self._search(action, text, count or 1)
         elif action != "escape" or not count:
-            yield from self._act(action, count or 1)
+            yield from self._act(action, text, count or 1)
+        if hides_matches(action, self._keys):
+            browser.finder.hide()
 
     def repeat_next(self, count: int) -> None:
         self._count = min(count, _MAX_COUNT)
@@ -206,166 +251,61 @@ class CopyMode:
         if self._bar.prompt:
             self._bar.editor.insert("".join(text.splitlines()[:1]))
 
-    def scroll(self, rows: int) -> None:
-        view = self._view
-        self._bar.notice = ""
-        self._hints = []
-        self._is_only_for_hints = False
-        view.shift(rows)
-        if view.cursor.y not in view.rows:
-            self._to_row(clamp(view.cursor.y, view.top, view.rows[-1]))
-
-    def point(self, x: int, y: int, clicks: int) -> None:
-        self._bar.prompt = None
-        self._bar.notice = ""
-        self._pressed_at = spot = self._view.spot_at(x, y)
-        self._view.place(spot)
-        shape = _CLICK_SHAPES.get(clicks)
-        self._selection = Selection(self._view.cursor, shape) if shape else None
-
-    def drag(self, x: int, y: int) -> None:
-        view = self._view
-        if self._pressed_at is None:
-            return
-        view.shift(y - clamp(y, 0, view.height - 1))
-        view.place(spot := view.spot_at(x, y))
-        if not self._selection and spot != self._pressed_at:
-            self._selection = Selection(self._pressed_at, "characters")
-
-    def release(self) -> Steps[None]:
-        pressed_at = self._pressed_at
-        self._pressed_at = None
-        if pressed_at and self._selection:
-            yield from self._copy()
-
-    def _act(self, action: str, count: int) -> Steps[None]:
-        view, step = self._view, step_of(action)
+    def _act(self, action: str, text: str, count: int) -> Steps[None]:
+        browser = self.browser
         match action:
-            case _ if action in MOTIONS:
-                yield from self._move(MOTIONS[action], count)
-            case _ if action in _SHAPES:
-                self._select(_SHAPES[action])
             case _ if action in PROMPTS:
                 self._bar.ask(action)
-            case "left" | "right":
-                yield from self._move(lambda _, spot: self._beside(spot, step), count)
-            case "jump-again" | "jump-reverse" if self._jump:
-                jump = self._jump._replace(step=self._jump.step * step)
-                yield from self._move(jump.motion, count)
-            case "search-again" | "search-reverse":
-                yield from self._bar.find(self._bar.step * step, count)
-            case "search-word-down" | "search-word-up":
-                word = yield from Selection(view.cursor, "words").region(self._text, view.cursor)
-                if needle := (yield from word.read(self._text)):
-                    view.place(word.start)
-                    yield from self._bar.start_search(needle, step, count)
-            case "other-end" if self._selection:
-                anchor, shape = self._selection
-                self._selection = Selection(view.cursor, shape)
-                view.place(anchor)
-            case "copy" | "copy-pipe" | "copy-stay":
-                yield from self._copy()
+            case _ if action in _COPIES:
+                self._finish((yield from self._text_to_copy(action, count)))
                 self.done = action != "copy-stay"
-            case "previous-prompt" | "next-prompt":
-                step = -1 if action == "previous-prompt" else 1
-                yield from self._move(lambda text, spot: to_prompt(text, spot, step), count)
-            case "copy-output":
-                self._finish((yield from last_output(self._text, view.cursor)))
             case "hints":
-                self._hints = hints_in(self._text, view.rows)
+                self._hints = hints_in(browser.text, browser.view.rows)
                 if not self._hints:
                     raise NotFound("there is no URL, path or hash on this screen")
-            case "copy-rest-of-line":
-                end = yield from past_line(self._text, view.cursor)
-                self._finish((yield from Region(view.cursor, end).read(self._text)))
-            case "escape" | "clear-selection" if self._selection:
-                self._selection = None
+            case "escape" if browser.selection:
+                browser.is_block = False
+                yield from browser.select("clear-selection")
             case "escape" | "cancel":
                 self._finish("")
-            case _:
-                self._navigate(action, step * count)
-
-    def _navigate(self, action: str, times: int) -> None:
-        view = self._view
-        match action:
-            case "up" | "down":
-                self._to_row(view.cursor.y + times)
-            case "scroll-up" | "scroll-down":
-                self.scroll(times)
-            case "page-up" | "page-down" | "half-page-up" | "half-page-down":
-                page = view.height // 2 if action.startswith("half") else view.height - 2
-                rows, top = times * max(page, 1), view.top
-                view.shift(rows)
-                self._to_row(view.cursor.y + (view.top - top or rows))
-            case "top":
-                view.place(Spot(0, 0))
-            case "bottom":
-                last = self._text.rows[-1]
-                view.place(Spot(last, self._last_column(last)))
-            case "top-line":
-                view.place(Spot(view.top, 0))
-            case "middle-line":
-                view.place(Spot(view.rows[(len(view.rows) - 1) // 2], 0))
-            case "bottom-line":
-                view.place(Spot(view.rows[-1], 0))
-            case "centre":
-                view.centre()
-            case "set-mark":
-                self._saved_spot = view.cursor
-            case "jump-to-mark" if self._saved_spot:
-                spot = self._saved_spot
-                self._saved_spot = view.cursor
-                view.place(spot)
+            case "refresh":
+                self.wants_new_copy = self.lines is None
             case "toggle-position":
-                self._shows_position = not self._shows_position
+                self.shows_position = not self.shows_position
+            case _:
+                yield from browser.select(action, count, text)
+                yield from browser.move(action, count)
+                scrolls_down = action.endswith(("scroll-down", "page-down"))
+                self.done = scrolls_down and self.ends_at_bottom and self.at_bottom
 
-    def _move(self, motion: Motion, count: int) -> Steps[None]:
-        for _ in range(count):
-            before = self._view.cursor
-            self._view.place((yield from motion(self._text, before)))
-            if self._view.cursor == before:
-                break
-            yield None
+    def _text_to_copy(self, action: str, count: int) -> Steps[str]:
+        browser = self.browser
+        if action == "copy-output":
+            return last_output(browser.text, browser.view.cursor)
+        if action.endswith("line"):
+            return browser.lines_text(count, is_whole=action == "copy-line")
+        return browser.selected_text()
 
-    def _beside(self, spot: Spot, step: int) -> Steps[Spot]:
-        if self._in_block:
-            x = self._text.end_of(spot).x if step > 0 else spot.x - 1
-            return Spot(spot.y, x) if 0 <= x < self._text.cols else spot
-        for following, _ in self._text.walk(spot, step):
-            if following.x <= self._last_column(following.y):
-                return following
-            yield None
-        return spot
+    def _search(self, action: str, needle: str, count: int) -> Steps[None]:
+        finder, view, step = self.browser.finder, self.browser.view, step_of(action)
+        match action.split("-")[1]:
+            case "again" | "reverse":
+                self._bar.tell_unless((yield from finder.find(finder.step * step, count)))
+            case "word":
+                word = yield from Selection(view.cursor, "words", True).region(
+                    self.browser.text, view.cursor
+                )
+                if needle := (yield from word.read(self.browser.text)):
+                    view.place(word.start)
+                    yield from self._bar.search(needle, step, count)
+            case "typed":
+                yield from finder.follow_typing(needle, step)
+            case reading if needle:
+                yield from finder.start(needle, reading, step, count)
 
-    @property
-    def _in_block(self) -> bool:
-        return self._selection is not None and self._selection.shape == "block"
-
-    def _last_column(self, y: int) -> int:
-        """Emacs's cursor can rest after the end of a line, and a block's corner anywhere."""
-        if self._in_block:
-            return self._text.cols - 1
-        return max(self._text.length(y) - (not self._emacs or self._text.wraps(y)), 0)
-
-    def _to_row(self, y: int) -> None:
-        y, column = clamp(y, 0, self._text.rows[-1]), self._view.column
-        self._view.place(Spot(y, min(column, self._last_column(y))), column)
-
-    def _select(self, shape: Shape) -> None:
-        anchor, old = self._view.cursor, self._selection
-        if old and shape == "block":
-            anchor, shape = old.anchor, "characters" if self._in_block else "block"
-        elif old == (anchor, "block") and shape != "lines":
-            return  # tmux's habit is to choose a block first, and then begin the selection
-        self._selection = Selection(anchor, shape)
-
-    def _copy(self) -> Steps[None]:
-        copied = ""
-        if self._selection:
-            copied = yield from self._selection.read(self._text, self._view.cursor)
-        elif self._bar.match and self._bar.match.start == self._view.cursor:
-            copied = yield from self._bar.match.read(self._text)
-        self._finish(copied)
+    def _jump(self, jump: Jump, target: str, count: int) -> Steps[None]:
+        self.browser.jump = jump._replace(target=target)
+        return self.browser.repeat(self.browser.jump.motion, count or 1)
 
     def _pick(self, key: str) -> None:
         left = [each._replace(label=each.label[1:]) for each in self._hints if each.label[0] == key]
@@ -383,14 +323,34 @@ class CopyMode:
         if prompt != "go-to-line":
             yield from self._bar.submit(typed, step_of(prompt))
         elif typed.strip().isdecimal():
-            self.scroll(self._view.scrolled - int(typed))
+            self.browser.go_to_line(int(typed[:12]))
         elif typed:
             self._bar.notice = f"not a number: {typed}"
 
-    def _highlights(self, selected: Style) -> Iterator[tuple[Region, Style]]:
-        view = self._view
-        yield from ((hint.region, drawing.MATCH) for hint in self._hints)
-        yield from self._bar.highlights()
-        if self._selection:
-            region = at_once(self._selection.region(self._text, view.cursor, view.rows))
-            yield region, selected
+    # The mouse
+
+    def point(self, x: int, y: int, clicks: int) -> Steps[None]:
+        """A press, which may begin a drag. A double click selects a word, and a triple a line."""
+        self._bar.prompt = None
+        self.browser.view.place(spot := self.browser.view.spot_at(x, y))
+        yield from self.do(_CLICKS.get(clicks, "clear-selection"))
+        if clicks == 3 and self.browser.selection:
+            self.browser.selection = self.browser.selection._replace(holds_its_end=True)
+        self._pressed_at = spot
+
+    def drag(self, x: int, y: int, holds_its_end: bool = True) -> None:
+        """From the top or the bottom row on, the view scrolls, unless this moves along it."""
+        browser, view = self.browser, self.browser.view
+        if self._pressed_at is None:
+            return
+        spot = view.spot_at(x, y)
+        is_sideways = spot.y == view.cursor.y and spot.x != view.cursor.x
+        if y not in range(1, view.height - 1) and not is_sideways:
+            view.shift(1 if y > 0 else -1)
+        view.place(view.spot_at(x, y))
+        if not browser.selection:
+            browser.selection = Selection(self._pressed_at, "characters", holds_its_end)
+
+    def release(self) -> Steps[None]:
+        if self._pressed_at and self.browser.selection:
+            yield from self.do("copy")

@@ -8,14 +8,10 @@ from muxd.input.copying.text import Spot, Text
 from muxd.screen.steps import Steps
 
 Motion = Callable[[Text, Spot], Steps[Spot]]
-# Sorts characters into kinds. A word is a run of one kind, and blanks are kind 0.
+# Sorts characters into kinds, in place of `Text.kind`.
 Kind = Callable[[str], int]
 _OPENING = "([{"
 _CLOSING = ")]}"
-
-
-def word_kind(character: str) -> int:
-    return 0 if character.isspace() else 1 if character.isalnum() or character == "_" else 2
 
 
 def spaced_kind(character: str) -> int:
@@ -23,33 +19,34 @@ def spaced_kind(character: str) -> int:
 
 
 def word_edge(
-    text: Text, spot: Spot, step: int, kind: Kind = word_kind, rows: range | None = None
+    text: Text, spot: Spot, step: int, kind: Kind | None = None, rows: range | None = None
 ) -> Steps[Spot]:
     """The last character of the word at a spot, or with a step of -1 its first."""
+    kind = kind or text.kind
     own = kind(text.character(spot))
     edge, _ = yield from text.run(spot, step, lambda c: c != "\n" and kind(c) == own, rows)
     return edge
 
 
-def _next_word(text: Text, spot: Spot, kind: Kind) -> Steps[Spot]:
-    end = (yield from word_edge(text, spot, 1, kind)) if kind(text.character(spot)) else spot
+def _next_word(text: Text, spot: Spot, kind: Kind | None = None) -> Steps[Spot]:
+    end = spot if text.character(spot).isspace() else (yield from word_edge(text, spot, 1, kind))
     _, start = yield from text.run(end, 1, str.isspace)
     return start or end
 
 
-def _far_end_of_word(text: Text, spot: Spot, step: int, kind: Kind) -> Steps[Spot]:
+def _far_end_of_word(text: Text, spot: Spot, step: int, kind: Kind | None = None) -> Steps[Spot]:
     _, near = yield from text.run(spot, step, str.isspace)
     return (yield from word_edge(text, near, step, kind)) if near else spot
 
 
-def _past_word(text: Text, spot: Spot) -> Steps[Spot]:
+def _past_word(text: Text, spot: Spot, kind: Kind | None = None) -> Steps[Spot]:
     inside: Spot | None = spot
     if text.character(spot).isspace():
         _, inside = yield from text.run(spot, 1, str.isspace)
-    return text.end_of((yield from word_edge(text, inside, 1))) if inside else spot
+    return text.end_of((yield from word_edge(text, inside, 1, kind))) if inside else spot
 
 
-def _line_start(text: Text, spot: Spot) -> Steps[Spot]:
+def line_start(text: Text, spot: Spot) -> Steps[Spot]:
     return Spot((yield from text.edge_row(spot.y, -1)), 0)
 
 
@@ -58,17 +55,12 @@ def past_line(text: Text, spot: Spot) -> Steps[Spot]:
     return Spot(y, text.length(y))
 
 
-def _line_end(text: Text, spot: Spot) -> Steps[Spot]:
-    y, x = yield from past_line(text, spot)
-    return text.start_of(Spot(y, max(x - 1, 0)))
-
-
 def _indentation(text: Text, spot: Spot) -> Steps[Spot]:
-    start = yield from _line_start(text, spot)
-    if text.character(start) != " ":
-        return start
-    _, first = yield from text.run(start, 1, lambda character: character == " ")
-    return first or start
+    start = yield from line_start(text, spot)
+    first: Spot | None = start
+    if text.character(start) == " ":
+        _, first = yield from text.run(start, 1, lambda character: character == " ")
+    return first if first and text.character(first) != "\n" else spot
 
 
 def _paragraph(text: Text, spot: Spot, step: int) -> Steps[Spot]:
@@ -100,6 +92,21 @@ def _matching_bracket(text: Text, spot: Spot) -> Steps[Spot]:
     return found or spot
 
 
+def _bracket_beside(text: Text, spot: Spot, step: int) -> Steps[Spot]:
+    """emacs's way: from a bracket at the cursor or beside it, or else on by a word."""
+    brackets = _OPENING if step > 0 else _CLOSING
+    for start in (spot, Spot(spot.y, max(spot.x + step, 0))):
+        if text.character(start) in brackets:
+            return (yield from _matching_bracket(text, start))
+
+    def kind(character: str) -> int:
+        return 0 if character.isspace() else 1 + (character in brackets)
+
+    if step > 0:
+        return (yield from _past_word(text, spot, kind))
+    return (yield from _far_end_of_word(text, spot, step, kind))
+
+
 class Jump(NamedTuple):
     """To a character on the same line, or with `short` to the one before it."""
 
@@ -123,20 +130,26 @@ class Jump(NamedTuple):
 
 
 MOTIONS: dict[str, Motion] = {
-    "next-word": partial(_next_word, kind=word_kind),
+    "next-word": _next_word,
     "next-space": partial(_next_word, kind=spaced_kind),
-    "word-end": partial(_far_end_of_word, step=1, kind=word_kind),
+    "word-end": partial(_far_end_of_word, step=1),
     "space-end": partial(_far_end_of_word, step=1, kind=spaced_kind),
-    "previous-word": partial(_far_end_of_word, step=-1, kind=word_kind),
+    "previous-word": partial(_far_end_of_word, step=-1),
     "previous-space": partial(_far_end_of_word, step=-1, kind=spaced_kind),
     "past-word": _past_word,
-    "line-start": _line_start,
-    "line-end": _line_end,
+    "past-space": partial(_past_word, kind=spaced_kind),
+    "line-start": line_start,
+    "line-end": past_line,
     "past-line": past_line,
     "indentation": _indentation,
+}
+# These can go far, so the view shows some of what lies beyond where they end.
+LEAPS: dict[str, Motion] = {
     "next-paragraph": partial(_paragraph, step=1),
     "previous-paragraph": partial(_paragraph, step=-1),
     "matching-bracket": _matching_bracket,
+    "next-bracket": partial(_bracket_beside, step=1),
+    "previous-bracket": partial(_bracket_beside, step=-1),
 }
 JUMPS = {
     "jump-forward": Jump(1, short=False),

@@ -1,10 +1,11 @@
 """Smart-case search. It goes a row at a time, since one line may fill all of history.
 
-What is typed is looked for as it stands. If it is nowhere, it is taken as a regular expression. So
-there is no mode to choose, and `f(x[1])` needs no backslashes.
+By default, what is typed is looked for as it stands. If it is nowhere, it is taken as a regular
+expression. So there is no mode to choose, and `f(x[1])` needs no backslashes.
 """
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -16,39 +17,67 @@ from muxproto.wire.errors import LimitExceeded, UsageError
 
 # A regular expression's match is followed this many characters past the row that it starts in.
 _REACH = 1024
+# As in tmux, counting stops after this long, and the count is rounded down.
+_COUNTING_SECONDS = 0.2
+_ROWS_A_STEP = 200
 _SPECIAL = re.compile(r"[\\.^$*+?\[(|{]")
 
 
 class Search:
-    """One search in copy mode, which finds the next match in either direction."""
+    """One search in copy mode, which finds the next match in either direction.
 
-    def __init__(self, text: Text, needle: str) -> None:
+    `reading` is "text", "expression" or "either".
+    """
+
+    def __init__(self, text: Text, needle: str, reading: str = "either") -> None:
+        self.reading = reading
         self._text = text
         self.needle = needle
         self._any_case = "(?i)" if needle == needle.lower() else ""
         self._literal = re.compile(self._any_case + re.escape(needle))
         self._expression: Pattern | None = None
+        if reading == "expression":
+            self.try_as_expression()
 
-    def next(self, spot: Spot, step: int) -> Steps[Region | None]:
-        """The nearest match after a spot, or with a step of -1 before it, round the ends.
+    def next(self, spot: Spot, step: int, wraps: bool = True) -> Steps[Region | None]:
+        """The nearest match after a spot, or with a step of -1 before it, perhaps round the ends.
 
         Raises LimitExceeded for an expression that is too slow.
         """
         total = len(self._text.rows)
-        for distance in range(total + 1):
+        for distance in range(total + 1 if wraps else total - spot.y if step > 0 else spot.y + 1):
             for match in self._starting_in((spot.y + distance * step) % total)[::step]:
                 if distance or (match.start.x - spot.x) * step > 0:
                     return match
             yield None
-        return (yield from self.next(spot, step)) if self.try_as_expression() else None
+        return (yield from self.next(spot, step, wraps)) if self.try_as_expression() else None
 
     def try_as_expression(self) -> bool:
         """Returns whether there is now another way to read what was typed."""
-        if self._expression is None and _SPECIAL.search(self.needle):
+        if self._expression is None and self.reading != "text" and _SPECIAL.search(self.needle):
             with suppress(UsageError, LimitExceeded):
                 self._expression = Pattern(self._any_case + self.needle)
                 return True
         return False
+
+    def count(self) -> Steps[tuple[int, bool]]:
+        """How many matches there are, and whether there are more that took too long to count."""
+        text, count, start = self._text, 0, 0
+        deadline = time.monotonic() + _COUNTING_SECONDS
+        while start in text.rows:
+            if time.monotonic() > deadline:
+                return 10 ** (len(str(count)) - 1) if count else 0, True
+            stop = min(start + _ROWS_A_STEP, len(text.rows))
+            stop = (yield from text.edge_row(stop - 1, 1, range(stop + _ROWS_A_STEP))) + 1
+            lines = text.grid.joined_text(start, stop)
+            if self._expression:
+                matches = map(self._expression.every_match, lines.split("\n"))
+                count += sum(each.end() > each.start() for found in matches for each in found)
+            else:
+                count += len(self._literal.findall(lines))
+            start = stop
+            yield None
+        return count, False
 
     def touching(self, rows: range) -> Iterator[Region]:
         """The matches in some rows, with those that may run into them from above."""

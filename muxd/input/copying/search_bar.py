@@ -1,103 +1,72 @@
-"""Copy mode's bottom row, which asks for a search or a line number, and the search itself."""
+"""Copy mode's bottom row, which asks for a search or a line number."""
 
-from collections.abc import Iterator
-
-from muxd.input.copying import drawing
-from muxd.input.copying.search import Search
-from muxd.input.copying.selection import Region
-from muxd.input.copying.text import Text
-from muxd.input.copying.viewport import Viewport
-from muxd.screen.line import Line
+from muxd.input.copying.finder import Finder
+from muxd.screen.line import Line, line_of
 from muxd.screen.steps import Steps
 from muxd.screen.style import Style
-from muxd.view.status import input_row
-from muxproto.ui.line_editor import LineEditor
+from muxd.view.message_rows import input_row
+from muxproto.ui.line_editor import CANCEL, LineEditor
 
 PROMPTS = {"search-down": "(search down) ", "search-up": "(search up) ", "go-to-line": "(line) "}
 
 
 def step_of(action: str) -> int:
     """-1 for an action that goes backwards, and otherwise 1."""
-    return -1 if action.endswith(("up", "left", "reverse")) else 1
+    return -1 if action.endswith(("up", "left", "reverse")) or action.startswith("previous") else 1
 
 
 class SearchBar:
-    """`prompt` is the action that is asking for text. With none, the row may show a `notice`.
+    """`prompt` is the action that is asking for text. With none, the row may show a `notice`."""
 
-    `search` is the last search, `step` its direction, and `match` what it found.
-    """
-
-    def __init__(self, text: Text, view: Viewport) -> None:
-        self._text = text
-        self._view = view
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
         self.prompt: str | None = None
         self.editor = LineEditor()
         self.notice = ""
-        self.search: Search | None = None
-        self.step = 1
-        self.match: Region | None = None
-        # Whether C-s or C-r in the prompt has gone to a match already.
-        self.searched_in_prompt = False
+        # What C-s or C-r in the prompt has gone to a match of already.
+        self._found: str | None = None
+
+    @property
+    def needle(self) -> str:
+        """What is being typed, if that is a search."""
+        return self.editor.text if self.prompt not in (None, "go-to-line") else ""
 
     def ask(self, prompt: str) -> None:
         self.prompt = prompt
-        self.searched_in_prompt = False
+        self._found = None
         self.editor.reset()
 
-    def press(self, key: str, keymap: dict[str, str]) -> Steps[None]:
+    def press(self, key: str) -> Steps[None]:
         """Take a key that does not submit the prompt."""
-        if key in ("Escape", "C-c", "C-g"):
-            self.prompt = None
+        if key in CANCEL:
+            self.prompt = self._found = None
         elif key in ("C-s", "C-r") and self.prompt != "go-to-line":
-            self.prompt = keymap[key]
-            if self.search and not self.editor.text:
-                self.editor.reset(self.search.needle)
-            yield from self.start_search(self.editor.text, step_of(self.prompt))
+            self.prompt = "search-down" if key == "C-s" else "search-up"
+            if self._finder.search and not self.editor.text:
+                self.editor.reset(self._finder.search.needle)
+            is_found = yield from self.search(self.editor.text, step_of(self.prompt))
+            self._found = self.editor.text if is_found else None
         else:
             self.editor.press(key)
 
     def submit(self, needle: str, step: int) -> Steps[None]:
-        if not (self.searched_in_prompt and self.search and self.search.needle == needle):
-            yield from self.start_search(needle, step)
-        elif self.match is None:
-            self.notice = f"not found: {needle}"
+        if needle != self._found:
+            yield from self.search(needle, step)
+        self._found = None
 
-    def start_search(self, needle: str, step: int, count: int = 1) -> Steps[None]:
-        """With no needle, the last one is used again."""
-        if needle:
-            self.search = Search(self._text, needle)
-        self.step = step
-        self.searched_in_prompt = self.prompt is not None
-        yield from self.find(step, count)
+    def search(self, needle: str, step: int, times: int = 1) -> Steps[bool]:
+        is_found = yield from self._finder.start(needle, "either", step, times)
+        self.tell_unless(is_found)
+        return is_found
 
-    def find(self, step: int, count: int) -> Steps[None]:
-        if self.search is None:
-            return
-        for _ in range(count):
-            self.match = yield from self.search.next(self._view.cursor, step)
-            if self.match is None:
-                self.notice = f"not found: {self.search.needle}"
-                return
-            in_view = all(y in self._view.rows for y in self.match.rows)
-            self._view.place(self.match.start)
-            if not in_view:
-                self._view.centre()
-            yield None
+    def tell_unless(self, is_found: bool) -> None:
+        """tmux's searches say nothing when they fail."""
+        if not is_found and (search := self._finder.search) and search.reading == "either":
+            self.notice = f"not found: {search.needle}"
 
-    def highlights(self) -> Iterator[tuple[Region, Style]]:
-        """The matches in view, of what is being typed or else of the last search."""
-        search = self.search
-        if self.prompt not in (None, "go-to-line") and self.editor.text:
-            search = Search(self._text, self.editor.text)
-            if not any(search.touching(self._view.rows)):
-                search.try_as_expression()
-        for match in search.touching(self._view.rows) if search else ():
-            yield match, drawing.CURRENT_MATCH if match == self.match else drawing.MATCH
-
-    def row(self) -> tuple[Line, int]:
+    def row(self, cols: int, style: Style) -> tuple[Line, int]:
         """The prompt or else the notice, and the cursor's column."""
-        before, after = "", self.notice
-        if self.prompt:
-            typed, at = self.editor.text, self.editor.cursor
-            before, after = PROMPTS[self.prompt] + typed[:at], typed[at:]
-        return input_row(before, after, self._view.width, drawing.NOTICE)
+        if not self.prompt:
+            return input_row(Line(), "", self.notice, cols, style)
+        typed, at = self.editor.text, self.editor.cursor
+        return input_row(line_of(PROMPTS[self.prompt], style), typed[:at], typed[at:], cols, style)

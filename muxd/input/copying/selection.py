@@ -1,13 +1,10 @@
 """What lies between an anchor and the cursor, as columns to highlight and as text."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from muxd.input.copying.motions import word_edge
 from muxd.input.copying.text import Spot, Text
 from muxd.screen.steps import Steps
-
-# "between" is emacs's region, which leaves out the character at its far end.
-Shape = Literal["characters", "between", "words", "lines", "block"]
 
 
 class Region(NamedTuple):
@@ -33,38 +30,52 @@ class Region(NamedTuple):
         lines: list[str] = []
         parts: list[str] = []
         for y in self.rows:
-            parts.append(text.string(y, *self.columns(text, y), tabs=True))
+            left, right = (min(x, text.length(y)) for x in self.columns(text, y))
+            parts.append(text.string(y, left, right, tabs=True))
             if self.block or y == self.end.y or not text.wraps(y):
-                lines.append("".join(parts).rstrip(" "))
+                lines.append("".join(parts))
                 parts.clear()
             yield None
         return "\n".join(lines)
 
 
 class Selection(NamedTuple):
-    """The part of the text that the user is choosing in copy mode."""
+    """The part of the text that the user is choosing, from the `anchor` to the cursor.
+
+    It grows by a `unit`: "characters", "words" or "lines". If it `holds_its_end`, as in vi, the
+    character at its far end is in it, and that may be a line's end. One that has `stopped` there no
+    longer follows the cursor.
+    """
 
     anchor: Spot
-    shape: Shape
+    unit: str
+    holds_its_end: bool
+    stopped: Spot | None = None
 
-    def region(self, text: Text, cursor: Spot, rows: range | None = None) -> Steps[Region]:
+    def region(
+        self, text: Text, cursor: Spot, is_block: bool = False, rows: range | None = None
+    ) -> Steps[Region]:
         """Words and lines are followed no further than `rows`."""
-        first, last = sorted((self.anchor, cursor))
-        match self.shape:
-            case "between":
-                return Region(first, last)
-            case "block":
-                right = max(text.end_of(first).x, text.end_of(last).x)
-                return Region(Spot(first.y, min(first.x, last.x)), Spot(last.y, right), block=True)
-            case "lines":
-                top = yield from text.edge_row(first.y, -1, rows)
-                bottom = yield from text.edge_row(last.y, 1, rows)
-                return Region(Spot(top, 0), Spot(bottom, text.cols))
-            case "words":
-                first = yield from word_edge(text, first, -1, rows=rows)
-                last = yield from word_edge(text, last, 1, rows=rows)
-        return Region(first, text.end_of(last))
+        first, last = sorted((self.anchor, self.stopped or cursor))
+        if is_block:
+            right = max(text.end_of(first).x, text.end_of(last).x)
+            return Region(Spot(first.y, min(first.x, last.x)), Spot(last.y, right), block=True)
+        if self.unit == "lines":
+            first = Spot((yield from text.edge_row(first.y, -1, rows)), 0)
+            bottom = yield from text.edge_row(last.y, 1, rows)
+            last = Spot(bottom, text.length(bottom))
+        elif self.unit == "words":
+            if not self.holds_its_end and last > first and last.x:  # the cursor is after the word
+                last = text.start_of(Spot(last.y, last.x - 1))
+            first = yield from word_edge(text, first, -1, rows=rows)
+            last = yield from word_edge(text, last, 1, rows=rows)
+            return Region(first, text.end_of(last))
+        return Region(first, text.end_of(last) if self.holds_its_end else last)
 
-    def read(self, text: Text, cursor: Spot) -> Steps[str]:
-        region = yield from self.region(text, cursor)
-        return (yield from region.read(text)) + ("\n" if self.shape == "lines" else "")
+    def read(self, text: Text, cursor: Spot, is_block: bool) -> Steps[str]:
+        region = yield from self.region(text, cursor, is_block)
+        y, x = region.end
+        if is_block and not self.holds_its_end and self.anchor.x < cursor.x:
+            region = region._replace(end=Spot(y, cursor.x))
+        has_newline = self.holds_its_end and x > text.length(y) and not text.wraps(y)
+        return (yield from region.read(text)) + "\n" * has_newline

@@ -24,3 +24,11 @@ class CopyState(NamedTuple):
     repeats: int
     shows_hints: bool
     ends_at_bottom: bool
+    is_block: bool = False
+    holds_its_end: bool = True
+    stopped: Spot | None = None
+    reading: str = "either"
+    shows_matches: bool = True
+    shows_position: bool = True
+    # If it shows a command's output and not the pane: those lines.
+    lines: list[str] | None = None

@@ -20,9 +20,14 @@ class Spot(NamedTuple):
 
 
 class Text:
-    """The text of a copy of a screen, history included, as copy mode moves through it."""
+    """The text of a copy of a screen, history included, as copy mode moves through it.
 
-    def __init__(self, grid: Grid) -> None:
+    A word is a run of `separators`, or of anything else but blanks.
+    """
+
+    def __init__(self, grid: Grid, separators: str) -> None:
+        self.grid = grid
+        self.separators = separators
         self.cols = grid.cols
         self.history = grid.history
         self.rows = range(self.history + grid.rows)
@@ -70,6 +75,10 @@ class Text:
         if spot.x >= self.length(spot.y):
             return " " if self.wraps(spot.y) else "\n"
         return self.line(spot.y).cells[self.start_of(spot).x :][:1] or " "
+
+    def kind(self, character: str) -> int:
+        """A word is a run of one kind, and blanks are kind 0."""
+        return 0 if character.isspace() else 2 if character in self.separators else 1
 
     def start_of(self, spot: Spot) -> Spot:
         """The first column of the character that covers a spot."""

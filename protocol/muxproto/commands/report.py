@@ -47,6 +47,8 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
         return f"{_text(value['text'])}\n"
     if command == "get" and len(value) == 1:
         return f"{_text(value[0]['value'])}\n"
+    if command == "messages":
+        return "".join(f"{printable(line)}\n" for line in value)
     if command == "env":
         lines = (f"-{name}" if text is None else f"{name}={text}" for name, text in value.items())
         return "".join(f"{printable(line)}\n" for line in lines)

@@ -52,6 +52,8 @@ _INSTEAD = {
     "clearhist": "clear-history",
     "display-popup": "popup",
     "display-menu": "menu",
+    "clock-mode": "clock",
+    "show-messages showmsgs": "messages",
     "display-message display": "message TEXT' or, to print it, 'format TEXT",
     "save-buffer saveb": "buffer > FILE",
     "run-shell": "shell -c LINE",
@@ -68,7 +70,6 @@ _ADVICE = {
     "send-keys": "here that is 'send TARGET TEXT --enter' or 'keys TARGET KEY…'",
     "send-prefix": "the prefix, pressed twice, sends itself",
     "if-shell": "here a binding or a hook has the condition: see 'bind --help'",
-    "clock-mode": _NOTHING_LIKE_IT,
 }
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
 

@@ -5,17 +5,18 @@ import re
 MAX_LINE = 4096
 CANCEL = ("Escape", "C-c", "C-g")
 _MAX_HISTORY = 100
-_LAST_WORD = re.compile(r"\S*\s*\Z")
 
 
 class LineEditor:
     """Edits one line with readline's usual keys, for prompts and searches.
 
-    `too_long` says that some of the line was refused. `history` may be shared.
+    `too_long` says that some of the line was refused. `history` may be shared. A word is a run of
+    `separators`, or of anything else but blanks. `killed` is the word that C-w took last.
     """
 
     def __init__(self, text: str = "", history: list[str] | None = None) -> None:
         self._history = [] if history is None else history
+        self.separators = self.killed = ""
         self.reset(text)
 
     def reset(self, text: str = "") -> None:
@@ -49,18 +50,40 @@ class LineEditor:
             case "C-k":
                 self.replace(at, end)
             case "C-w":
-                word = _LAST_WORD.search(self.text[:at])
-                self.replace(word.start() if word else 0, at)
+                start = self.word_start(self.separators)
+                self.killed = self.text[start:at]
+                self.replace(start, at)
+            case "C-y":
+                self.insert(self.killed)
+            case "C-t" if (after := min(at + 1, end)) >= 2:
+                self.replace(after - 2, after, self.text[after - 2 : after][::-1])
+            case "M-b" | "C-Left":
+                self.cursor = self.word_start(self.separators)
+            case "M-f" | "C-Right":
+                self.cursor = next(
+                    (stop for _, stop in self.words(self.separators) if stop > at), end
+                )
             case "Left" | "C-b" | "Right" | "C-f":
                 self.cursor = min(max(at + (1 if key in ("Right", "C-f") else -1), 0), end)
             case "Home" | "C-a" | "End" | "C-e":
                 self.cursor = end if key in ("End", "C-e") else 0
-            case "Up" | "Down":
-                self._recall(self._recalled + (1 if key == "Up" else -1))
+            case "Up" | "C-p":
+                self._recall(self._recalled + 1)
+            case "Down" | "C-n":
+                self._recall(max(self._recalled - 1, 0))
             case "Space":
                 self.insert(" ")
             case _ if len(key) == 1:
                 self.insert(key)
+
+    def words(self, separators: str) -> list[tuple[int, int]]:
+        """Where each word starts and stops."""
+        marks = re.escape(separators.replace(" ", "")) or r"\0"
+        return [each.span() for each in re.finditer(f"[{marks}]+|[^ {marks}]+", self.text)]
+
+    def word_start(self, separators: str) -> int:
+        """That of the word before the cursor."""
+        return max((start for start, _ in self.words(separators) if start < self.cursor), default=0)
 
     def accept(self) -> str:
         """The finished line, which joins the history."""

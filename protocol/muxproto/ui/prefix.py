@@ -38,7 +38,9 @@ class PrefixReader:
         """Whether this is mere text, which would pass whole. If so it need not be fed at all."""
         return not (self.pending or self._special.search(data)) and self.decoder.is_idle
 
-    def take(self, *, each_key: bool = False, flush: bool = False) -> tuple[int, Event] | None:
+    def take(
+        self, *, each_key: bool = False, flush: bool = False, finds_prefix: bool = True
+    ) -> tuple[int, Event] | None:
         """The next event and what it is for. Unless bound, a second prefix passes."""
         event = self.decoder.take(None if each_key or self.pending else self._special)
         if event is None and flush:
@@ -47,7 +49,7 @@ class PrefixReader:
             return None
         if event.kind != KEY:
             return PASS, event
-        is_prefix = event.key in self._prefixes
+        is_prefix = finds_prefix and event.key in self._prefixes
         if self.pending:
             role = PASS if is_prefix and event.key not in self._bound else BOUND
         else:

@@ -131,10 +131,10 @@ def test_a_menu_by_keys(mux, client):
     terminal.expect("╰")
     x, y = place(terminal, "╭─ Mine")
     assert [row[x:] for row in terminal.lines[y + 1 : y + 5]] == [
-        "│ One main  o │",
-        "│─────────────│",
-        "│ Off         │",
-        "│ Two         │",
+        "│ One main (o) │",
+        "├──────────────┤",
+        "│ Off          │",
+        "│ Two          │",
     ]
     terminal.type(f"{DOWN}\r")
     expect_status(terminal, "^two")

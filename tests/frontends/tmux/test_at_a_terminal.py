@@ -56,7 +56,7 @@ def test_the_prompt_takes_either_language(main):
     expect_status(terminal, r"1:tmuxs- 2:own\*")
     assert main.value("#{@a}") == "one two"
     press(terminal, ":nonsense\r")
-    terminal.expect("unknown command: nonsense")
+    terminal.expect("Unknown command: nonsense")
 
 
 def test_a_prompt_fills_its_template_and_a_windows_name_stays_text(main):
@@ -116,7 +116,9 @@ def test_bindings_in_the_root_copy_and_own_tables_and_for_the_mouse(main):
     press(terminal, "[2ky")
     wait_until_equal(lambda: main.mux.written("copied"), "99\n")
     terminal.type(report(WHEEL_UP, 5, 5))
-    terminal.expect("[3/")
+    terminal.expect("[0/")
+    terminal.type(report(WHEEL_UP, 5, 5))
+    terminal.expect("[5/")
     terminal.type(click(17, 23))
     wait_until_equal(lambda: main.value("#I"), "1")
 
@@ -139,10 +141,13 @@ def test_a_popup_blocks_and_a_menu_runs_its_item(main):
     wait_for(lambda: terminal.lines[21][40:].startswith("in[]"), "the popup, at the bottom right")
     terminal.enter("5")
     assert caller.wait() == 5
-    main("menu", "-T", "#S", "Pick #W", "p", "set -g @picked '#W'", "", "-Off", "x", "")
+    words = ["menu", "-T", "#S", "Pick #W", "p", "set -g @picked '#W'", "", "-Off", "x", ""]
+    caller = main.mux.spawn([MUXD_TMUX, *words])
     terminal.expect("Pick first")
+    assert caller.poll() is None
     terminal.type("xp")
     expect_gone(terminal, "Pick first")
+    assert caller.wait() == 0
     wait_until_equal(lambda: main.value("#{@picked}"), "first")
 
 
@@ -158,7 +163,7 @@ def test_the_status_line_can_have_several_rows_of_its_own(main):
 def test_a_read_only_client_changes_nothing(main):
     terminal = main.attach("attach", "-r")
     press(terminal, "c")
-    terminal.expect("client is read-only")
+    terminal.expect("Client is read-only")
     assert main.value("#{session_windows}") == "1"
 
 
@@ -192,7 +197,7 @@ def test_a_popup_can_hold_another_session_and_a_pane_cannot(main):
 def test_the_chooser_has_tmuxs_keys(main):
     main("neww", "-d", "-n", "second", "cat", ";", "neww", "-d", "-n", "third", "cat")
     terminal = main.attach("attach")
-    for keys, window in (("wj\r", "second"), ("w3", "third"), ("w/fir\r", "first")):
+    for keys, window in (("wj\r", "second"), ("w3", "third"), ("w/fir\r\r", "first")):
         press(terminal, keys)
         expect_status(terminal, rf"{window}\*")
     press(terminal, "tq", "wq")

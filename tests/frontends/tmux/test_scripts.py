@@ -11,7 +11,7 @@ from harness.waiting import wait_until_equal
 
 @pytest.mark.parametrize(
     "line",
-    ["lock-server", "customize-mode", "split-window -I", "resize-pane -T", "capture-pane -a"],
+    ["lock-server", "split-window -I", "resize-pane -T", "capture-pane -a"],
 )
 def test_what_muxd_lacks_fails_and_says_so(main, line):
     main("respawnp", "-k", "printf '\\033[?1049hup'; cat")

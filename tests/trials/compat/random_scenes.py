@@ -1,5 +1,6 @@
 """Makes a scene from a seed: some of the options that draw, and then some things to do."""
 
+from itertools import chain
 from random import Random
 
 from harness.scenes import DOWN, ESC, ITEMS, LINES, PROSE, SHOW_BUFFER, UP, P
@@ -40,8 +41,10 @@ _CHOICES = {
     "word-separators": ("' '", "'.()'"),
 }
 _WORDS = ("#S", "#I", "#W", "#P", "#F", "#T", " ", "|", "漢", "a longer piece", "##")
-_VI_KEYS = (*"hjklbe0$^HMLg{ Vvo", "kk", "\x15", "\x02\x02", "\x19", "?ba\r", "?e.\r", "n", "N", "X")
-_EMACS_KEYS = (UP, UP * 4, DOWN, *"\x01\x05\x06\x00RXn", "\x1bb", "\x1bv", "\x1b<", "\x12li\r")
+# Each is a few steps. What is typed before tmux has opened a prompt does not reach it.
+_VI_KEYS = [*"hjklbe0$^HMLg{ VvonNX\x15\x19", ["kk"], [P + P], ["?", "ba\r"], ["?", "e.\r"]]
+_EMACS_KEYS = [[key] for key in (UP, UP * 4, DOWN, "\x1bb", "\x1bv", "\x1b<")]
+_EMACS_KEYS += [*"\x01\x05\x06\x00RXn", ["\x12", "li", "\r"]]
 
 
 def random_scene(seed):
@@ -50,7 +53,10 @@ def random_scene(seed):
     options = {name: random.choice(values) for name, values in _CHOICES.items()}
     options |= {f"{name}-style": f"'{_style(random)}'" for name in _STYLES}
     options |= {name: f"'{_format(random)}'" for name in _FORMATS}
-    chosen = [*random.sample(sorted(options.items()), 14), ("mode-keys", "vi" if is_vi else "emacs")]
+    chosen = [
+        *random.sample(sorted(options.items()), 14),
+        ("mode-keys", "vi" if is_vi else "emacs"),
+    ]
     steps = [step for _ in range(3) for step in _arranging(random)]
     steps += [step for _ in range(3) for step in _opening(random, is_vi)]
     config = "".join(f"set -g {name} {value}\n" for name, value in chosen)
@@ -76,7 +82,7 @@ def _arranging(random):
 
 
 def _opening(random, is_vi):
-    keys = random.choices(_VI_KEYS if is_vi else _EMACS_KEYS, k=6)
+    keys = chain(*random.choices(_VI_KEYS if is_vi else _EMACS_KEYS, k=6))
     return random.choice(
         [
             [P + "[", *keys, Command("send -X copy-selection-and-cancel"), SHOW_BUFFER, "x"],

@@ -16,14 +16,16 @@ from compat import arguments
 from compat.random_scenes import random_scene
 from compat.reporting import Report
 from compat.sandbox import Pair, Sandbox
-from harness.scenes import SCENES
+from harness.scenes import ESC, SCENES
 from harness.stage import Stage, difference
 
 SEEDS = range(1, 41)
 RECORDINGS = Path(__file__).resolve().parents[2] / "frontends" / "tmux" / "screens.json"
 # Nothing says when tmux has finished drawing, so its screen counts once it has stood for so long.
 _STILL_SECONDS = 0.2
-_PATIENCE_SECONDS = 3
+# While it awaits answers from its terminal, tmux holds an Escape back for half a second.
+_ESCAPE_SECONDS = 0.7
+_PATIENCE_SECONDS = 2
 _SIDE_BY_SIDE = 3
 
 
@@ -34,7 +36,7 @@ def recorded(programs, scene):
         screens = [_once_still(stage)]
         for step in scene.steps:
             stage.take(step)
-            screens.append(_once_still(stage))
+            screens.append(_once_still(stage, _ESCAPE_SECONDS if step == ESC else _STILL_SECONDS))
         return screens
 
 
@@ -57,9 +59,9 @@ def _stage(box, programs, scene):
     return Stage(scene, command, box.env, box.home, outer=programs.tmux)
 
 
-def _once_still(stage):
+def _once_still(stage, seconds=_STILL_SECONDS):
     screen, since = stage.screen(), time.monotonic()
-    while time.monotonic() < since + _STILL_SECONDS:
+    while time.monotonic() < since + seconds:
         time.sleep(0.03)
         if (now := stage.screen()) != screen:
             screen, since = now, time.monotonic()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from unittest.mock import patch
 
 import grammar
-from harness.offline import OfflinePane
+from harness.offline import OfflinePane, picture_of
 
 from muxd.input.copying.actions import KEYMAPS
 from muxd.input.copying.mode import CopyMode
@@ -16,6 +16,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.line import GAP
 from muxd.screen.steps import at_once
+from muxd.settings import DEFAULTS
 from muxproto.wire.errors import NotFound
 
 _SIZES = [(1, 1), (2, 2), (3, 50), *[(11, 4), (12, 4)] * 3, (80, 24), (200, 50), (1000, 60)]
@@ -105,18 +106,18 @@ def snapshot(pane, _):
 
 def copy_mode(pane, rng):
     keys = rng.choice(list(KEYMAPS))
-    mode = CopyMode(at_once(pane.screen.copy()), keys)
+    mode = CopyMode(at_once(pane.screen.copy()), keys, DEFAULTS.option)
     cols, rows = rng.choice((_SIZES[3], (pane.terminal.cols, pane.terminal.rows)))
     for key in rng.choices([*KEYMAPS[keys], "x", "日", "2"], k=8):
         if rng.random() < 0.2:
-            mode.point(rng.randrange(cols), rng.randrange(rows), rng.randint(1, 3))
+            at_once(mode.point(rng.randrange(cols), rng.randrange(rows), rng.randint(1, 3)))
             mode.drag(rng.randint(-1, cols), rng.randint(-1, rows))
         with suppress(NotFound):  # there is no prompt or URL for this key to act on
             at_once(mode.press(key))
         if mode.done:
             assert not set(mode.copied or "") & set("\0\1\2\x1b")
             return
-        picture = mode.picture((cols, rows))
+        picture = picture_of(mode, (cols, rows))
         assert len(picture.lines) == rows
         assert all(len(line.cells) <= cols for line in picture.lines)
         assert 0 <= picture.cursor[0] < cols and 0 <= picture.cursor[1] < rows

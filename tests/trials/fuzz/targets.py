@@ -21,10 +21,10 @@ from shared import TARGETS, assert_safe_to_print, built_from, cut_up, over_the_w
 from muxd import config as settings
 from muxd.base.events import EventStream
 from muxd.base.records import decode
-from muxd.features.consoles.prompt import PROMPT, Prompt, PromptOutput
+from muxd.features.consoles.prompt import PROMPT, ConsolePrompt, PromptOutput
 from muxd.features.workspaces.plans import reader as workspace_files
+from muxd.formats.drawing import drawn, drawn_over
 from muxd.formats.inert import inert
-from muxd.formats.styles import drawn
 from muxd.frontends.tmux import grammar as tmux_grammar
 from muxd.frontends.tmux.targets import Finder
 from muxd.input import mouse
@@ -47,13 +47,13 @@ from muxd.recovery.sessions import session_from
 from muxd.recovery.sessions import session_record as record_of
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
+from muxd.screen.line import BLANK
 from muxd.screen.screen import Appearance, Screen
 from muxd.screen.steps import at_once
 from muxd.screen.style import PLAIN
 from muxd.settings import DEFAULTS, Config
 from muxd.view.expansion import FormatExpansion, Formats
 from muxd.view.format_context import FormatContext
-from muxd.view.status import whole_row
 from muxproto.commands.catalogue import COMMANDS
 from muxproto.commands.parsing import parse_line
 from muxproto.commands.table.common import STATES
@@ -247,10 +247,10 @@ def formats(data):
     except MuxError as error:
         assert_safe_to_print(error)
     else:
-        assert "\x1b" not in drawn(text).line.text()
+        assert "\x1b" not in drawn(text).text()
     with suppress(MuxError):  # as tmux reads it, which forgives mistakes
         text = FormatExpansion(Formats(world, jobs), in_tmux=True).expand(os.fsdecode(data), place)
-        assert len(whole_row(text, 40, PLAIN).line.cells) == 40
+        assert len(drawn_over(BLANK.padded(40), text, PLAIN, 40).line.cells) == 40
 
 
 @built_from(grammar.TMUX_CONFIG)
@@ -315,7 +315,7 @@ def prompt(data):
 
     async def visit():
         output = PromptOutput("door", terminal.feed, trio.lowlevel.checkpoint, bytes.decode)
-        prompt = Prompt(output, perform, [])
+        prompt = ConsolePrompt(output, perform, [])
         async with trio.open_nursery() as nursery:
             nursery.start_soon(prompt.run, None)
             for part in cut_up(data[:100]):

@@ -1,146 +1,121 @@
-"""Commands that open a list to choose from, or the clock."""
+"""Commands that put a list or the clock in a pane's place."""
 
-import time
-from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from muxd.features.workspaces.saves import Saves
-from muxd.formats.evaluator import is_true
 from muxd.formats.inert import inert
-from muxd.formats.modifiers import matches
-from muxd.frontends.choices import Tree, buffer_choices, id_at_depth
 from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
-from muxd.frontends.tmux.option_store import value_of
-from muxd.frontends.tmux.script import answered
-from muxd.input.actions import Run
-from muxd.input.chooser import Chooser
-from muxd.input.dialogs import Dialog
-from muxd.model.layout import floating
-from muxd.model.objects import Client, Size
+from muxd.frontends.tmux.trees.buffers import BufferList
+from muxd.frontends.tmux.trees.clients import ClientList
+from muxd.frontends.tmux.trees.options import SettingsTree
+from muxd.frontends.tmux.trees.sessions import SessionTree
+from muxd.input.actions import Run, Show
+from muxd.input.clock import Clock
+from muxd.input.dialogs import PaneMode
+from muxd.input.tree.mode import TreeMode
+from muxd.input.tree.outline import PREVIEWS, Source
+from muxd.model.events import CoverChanged
+from muxd.model.registry import Registry
 from muxd.model.targets import Target
-from muxd.screen.line import line_of
-from muxd.settings import TMUX, Binding
-from muxd.view.borders import framed
-from muxd.view.frame import Picture
-from muxd.view.scene import Look, Sheet
-from muxproto.commands.option import PANE
-from muxproto.ui.entries import DEPTHS
-from muxproto.ui.listing import Choice, Listing
-
-# The flags that only change how a list looks.
-_LOOKS = "FGKNOZry"
+from muxd.operations import arranging
+from muxd.settings import TMUX
 
 
-def _open(cmd: Invocation, copy_modes: CopyModes, target: Target, dialog: Dialog) -> None:
-    """The dialog goes to whichever client would get the pane's copy mode."""
+def _open(cmd: Invocation, copy_modes: CopyModes, target: Target, mode: PaneMode) -> None:
+    """With -Z, the pane is zoomed for as long as the mode is open."""
     copying = Copying(cmd, target, copy_modes)
-    copying.scene.overlay = dialog
-    dialog.opener = cmd.again
-    if copying.viewer:
-        copying.viewer.refresh()
+    window, pane = target.window, target.pane
+    mode.opener = cmd.again
+    if cmd.has("Z") and not window.zoomed and len(window.members) > 1:
+        arranging.zoom(cmd.registry, window, pane)
+        mode.on_close = partial(_unzoom, cmd.registry, pane.id)
+    copying.covers.open(pane, mode)
+    copying.refresh()
 
 
-def _with_template(cmd: Invocation, choice: Choice, answer: str, otherwise: str = "") -> Choice:
-    line = answered(template, [inert(answer)]) if (template := cmd.word(0) or otherwise) else ""
-    return choice._replace(extra=Run(Binding((line,), TMUX))) if line else choice
+def _unzoom(registry: Registry, pane_id: str) -> None:
+    if window := registry.window_of(pane_id):
+        arranging.zoom(registry, window, None)
 
 
-def _tree(
-    cmd: Invocation, saves: Saves, wanted: Callable[[Target], bool] | None
-) -> Callable[[], Sequence[Choice]]:
-    """A filter or a template is applied once, to the sessions as they are now."""
-    has_template = cmd.name == "choose-tree" and cmd.words
-
-    def kept(choice: Choice) -> list[Choice]:
-        children = [each for child in choice.children for each in kept(child)]
-        target = cmd.find(choice.id, PANE)
-        if children or (not choice.children and (wanted is None or wanted(target))):
-            choice = choice._replace(children=children)
-            return [_with_template(cmd, choice, choice.id) if has_template else choice]
-        return []
-
-    if wanted is None and not has_template:
-        return Tree(cmd.registry, saves.dormant, cmd.name_of)
-    choices = [each for session in Tree(cmd.registry, {}, cmd.name_of)() for each in kept(session)]
-    return lambda: choices
+def _tree(cmd: Invocation, target: Target, source: Source, filter: str = "") -> TreeMode:
+    mode = TreeMode(source, target.window.size if cmd.has("Z") else target.pane.size)
+    if cmd.name != "find-window":
+        mode.preview = PREVIEWS[min(len(cmd.every("N")), 2)]
+        mode.is_reversed = cmd.has("r")
+    order = (cmd.text("O") or "").lower()
+    mode.order = order if order in source.orders else mode.order
+    mode.filter = filter or cmd.code("f") or ""
+    mode.update()
+    return mode
 
 
-@command("choose-tree", ignoring=_LOOKS)
+async def use_mode(cmd: Invocation, copying: Copying, target: Target, mode: PaneMode) -> None:
+    """After `send-keys` has given the mode a key."""
+    actions, mode.actions = mode.actions, []
+    if mode.done:
+        copying.covers.close(target.pane)
+    cmd.registry.events.announce(CoverChanged(target.pane))
+    for action in actions:
+        if isinstance(action, Show) and copying.viewer:
+            copying.viewer.scene.show(action.make(copying.viewer))
+            copying.refresh()
+        elif isinstance(action, Run) and action.binding.fills == TMUX:
+            call = replace(cmd.call, at=action.at or target.pane.id)
+            await cmd.run(
+                cmd.parse(action.binding.commands[0]), replace(cmd.state, call=call, current=None)
+            )
+
+
+@command("choose-tree", "find-window")
 async def choose_tree(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
     target = cmd.target()
-    test = cmd.code("f")
     depth = 0 if cmd.has("s") else 1 if cmd.has("w") else 2
-    wanted = None if test is None else lambda each: is_true(cmd.expand(test, each))
-    selected = id_at_depth(target.window, target.pane, depth)
-    listing = Listing(DEPTHS[depth], _tree(cmd, saves, wanted), selected, depth, tmux_keys=True)
-    _open(cmd, copy_modes, target, Chooser(listing))
+    source = SessionTree(cmd, target, depth, saves.dormant)
+    filter = ""
+    if cmd.name == "find-window":
+        source.template = SessionTree.template
+        filter = _finding(cmd)
+    mode = _tree(cmd, target, source, filter)
+    mode.select(source.home[depth])
+    _open(cmd, copy_modes, target, mode)
 
 
-@command("find-window", ignoring="Z")
-async def find_window(cmd: Invocation, *, copy_modes: CopyModes, saves: Saves) -> None:
-    target = cmd.target()
-    text = cmd.texts()[0]
-    pattern, flags = text if cmd.has("r") else f"*{text}*", "".join(filter(cmd.has, "ir"))
-
-    def wanted(each: Target) -> bool:
-        screen = each.pane.screen
-        texts = {
-            "C": screen.text().split("\n"),
-            "N": [cmd.name_of(each.window)],
-            "T": [screen.title],
-        }
-        chosen = [letter for letter in texts if cmd.has(letter) or not cmd.has("CNT")]
-        return any(matches(pattern, line, flags) for letter in chosen for line in texts[letter])
-
-    listing = Listing(f"with {text}", _tree(cmd, saves, wanted), "", depth=2, tmux_keys=True)
-    _open(cmd, copy_modes, target, Chooser(listing))
+def _finding(cmd: Invocation) -> str:
+    """A format that holds for the panes that `find-window` looks for."""
+    text, flags = inert(cmd.texts()[0]), "".join(filter(cmd.has, "ri"))
+    flags, pattern = flags and f"/{flags}", text if cmd.has("r") else f"*{text}*"
+    tests = {
+        "C": f"#{{C{flags}:{text}}}",
+        "N": f"#{{m{flags}:{pattern},#W}}",
+        "T": f"#{{m{flags}:{pattern},#T}}",
+    }
+    chosen = (test for letter, test in tests.items() if cmd.has(letter) or not cmd.has("CNT"))
+    return f"#{{||:{','.join(chosen)},0}}"
 
 
-@command("choose-buffer", without="f", ignoring=_LOOKS)
+@command("choose-buffer")
 async def choose_buffer(cmd: Invocation, *, copy_modes: CopyModes) -> None:
-    def choices() -> list[Choice]:
-        return [_with_template(cmd, each, each.name) for each in buffer_choices(cmd.registry)]
-
     target = cmd.target()
-    if newest := cmd.registry.buffers.newest():
-        listing = Listing("buffers", choices, newest.name, tmux_keys=True)
-        _open(cmd, copy_modes, target, Chooser(listing))
+    if cmd.registry.buffers.newest():
+        _open(cmd, copy_modes, target, _tree(cmd, target, BufferList(cmd)))
 
 
-@command("choose-client", without="f", ignoring=_LOOKS)
+@command("choose-client")
 async def choose_client(cmd: Invocation, *, copy_modes: CopyModes) -> None:
-    def choice(client: Client) -> Choice:
-        entry = Choice(client.id, f"{client.name}: session {client.session.name}")
-        return _with_template(cmd, entry, client.name, "detach-client -t '%%'")
-
-    def choices() -> list[Choice]:
-        return list(map(choice, cmd.registry.clients()))
-
     target = cmd.target()
     if cmd.registry.clients():
-        _open(cmd, copy_modes, target, Chooser(Listing("clients", choices, "", tmux_keys=True)))
+        _open(cmd, copy_modes, target, _tree(cmd, target, ClientList(cmd)))
 
 
-class _Clock(Dialog):
-    """Shows the time in a box, as of each frame, until any key."""
-
-    def __init__(self, layout: str) -> None:
-        super().__init__()
-        self._layout = layout
-
-    def press(self, key: str) -> None:
-        self.done = True
-
-    def sheet(self, size: Size, look: Look) -> Sheet:
-        text = line_of(f" {time.strftime(self._layout)} ")
-        rect = floating((len(text.cells) + 2, 3), size, None)
-        lines = framed(Picture([text]), len(text.cells), "", look.frame).lines[: rect.rows]
-        return Sheet(Picture([each.cut(0, rect.cols) for each in lines]), rect)
+@command("customize-mode")
+async def customize_mode(cmd: Invocation, *, copy_modes: CopyModes) -> None:
+    target = cmd.target()
+    _open(cmd, copy_modes, target, _tree(cmd, target, SettingsTree(cmd, target)))
 
 
 @command("clock-mode")
 async def clock_mode(cmd: Invocation, *, copy_modes: CopyModes) -> None:
-    target = cmd.target()
-    style = str(value_of(cmd.registry, "clock-mode-style", target.window))
-    layout = ("%H:%M" if "24" in style else "%I:%M") + (":%S" if "seconds" in style else "")
-    _open(cmd, copy_modes, target, _Clock(layout if "24" in style else f"{layout} %p"))
+    _open(cmd, copy_modes, cmd.target(), Clock())

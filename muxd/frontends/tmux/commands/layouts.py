@@ -44,7 +44,8 @@ async def resize_pane(cmd: Invocation) -> None:
     registry = cmd.registry
     window, pane, *_ = cmd.target()
     if cmd.has("M"):
-        if cmd.call.pass_on:
+        if cmd.call.pass_on and cmd.call.client:
+            cmd.viewer(cmd.call.client).scene.drag = "border"
             cmd.call.pass_on()
         return
     with registry.changing(window.session):

@@ -1,13 +1,11 @@
 """Commands that list things, or print a format."""
 
-import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from muxd.clients.viewer import MessageLog
+from muxd.clients.histories import MessageLog
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
-from muxd.formats.styles import without_styles
 from muxd.frontends.tmux.context import Extra
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.syntax import every_syntax, find_syntax
@@ -15,6 +13,7 @@ from muxd.model.objects import Client, Session
 from muxd.model.targets import Target, in_session, in_window
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
+from muxd.view.scene import StatusMessage
 from muxd.view.variables import VARIABLES
 from muxproto.commands.option import SESSION, WINDOW
 from muxproto.commands.rights import INSPECT
@@ -145,7 +144,7 @@ async def list_commands(cmd: Invocation) -> None:
 
 
 @command("display-message", without="I", ignoring="CNv")
-async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
+async def display_message(cmd: Invocation) -> None:
     cmd.refuse_if(cmd.has("F") and cmd.words, "only one of -F or argument must be given")
     milliseconds = cmd.number("d", range(1 << 32), "delay")
     target = cmd.optional_target()
@@ -171,12 +170,10 @@ async def display_message(cmd: Invocation, *, messages: MessageLog) -> None:
     if cmd.has("p"):
         cmd.print(text)
     elif client and client in cmd.registry.all_clients():
-        shown = without_styles(text)
-        messages.lines.append(f"{time.strftime('%H:%M')}: {client.name} message: {shown}")
         if control := cmd.viewer(client).control:
             control.notify(f"%message {plain(text)}")
         else:
-            cmd.viewer(client).tell(shown, milliseconds)
+            cmd.viewer(client).show_message(StatusMessage(text, False, cmd.has("N")), milliseconds)
 
 
 @command("show-messages", without="JT")

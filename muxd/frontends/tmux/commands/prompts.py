@@ -1,142 +1,126 @@
 """Commands that ask the user something, and then run a command."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
-from typing import Any
 
 import trio
 
-from muxd.formats.inert import inert, plain
-from muxd.formats.styles import without_styles
-from muxd.frontends.choices import open_command_prompt
-from muxd.frontends.tmux import key_names
+from muxd.clients.histories import PromptHistory
+from muxd.frontends.tmux import completion, key_names
 from muxd.frontends.tmux.invocation import Invocation, command
-from muxd.frontends.tmux.script import Script, answered
+from muxd.frontends.tmux.script import Script, Word, answered
 from muxd.frontends.tmux.script_state import ScriptState
+from muxd.input.actions import Action, Await, Run
 from muxd.input.dialogs import Dialog
-from muxd.model.objects import Client, Size
-from muxd.view.scene import Look, Sheet
-from muxproto.ui.line_editor import CANCEL, LineEditor
+from muxd.input.prompt import PURPOSES, Prompt, Question
+from muxd.model.objects import Client
+from muxd.settings import EITHER, TMUX, Binding
+from muxproto.wire.errors import Refused
 
 # What an answer is made of, by the flag of `command-prompt`.
-_TAKES = {"k": "key", "1": "character", "N": "digits"}
+_TAKES = {"1": "character", "N": "digits", "k": "key"}
 
 
-class _Asking(Dialog):
-    """Questions, each a label and the text that its answer starts as.
+class Asking:
+    """Keeps a command waiting while a dialog is open, and then runs what comes of the answers.
 
-    If it `takes` a key or a character, the first one is the answer. `reply` is given the answers,
-    or None if they were cancelled or something else has replaced this.
+    That has to be done by the command, since a script that asked gets the output. The user's next
+    keys wait until it is under way.
     """
 
-    def __init__(
-        self,
-        questions: list[tuple[str, str]],
-        history: list[str],
-        takes: str,
-        reply: Callable[[list[str] | None], None],
+    def __init__(self, cmd: Invocation, client: Client) -> None:
+        self._cmd = cmd
+        self._client = client
+        self._answers: list[str] | None = None
+        self._closed = trio.Event()
+        self._under_way = trio.Event()
+
+    def answer(self, answers: list[str]) -> list[Action]:
+        self._answers = answers
+        return [Await(self._under_way.wait)]
+
+    async def ask(
+        self, dialog: Dialog, then: Callable[[list[str] | None, ScriptState], Awaitable[None]]
     ) -> None:
-        super().__init__(LineEditor(plain(questions[0][1]), history))
-        self._questions = questions
-        self._takes = takes
-        self._reply = reply
-        self._answers: list[str] = []
+        """`then` gets None if there was no answer. With -b, the caller does not wait."""
+        cmd = self._cmd
+        dialog.on_close = self._closed.set
+        cmd.viewer(self._client).show(dialog, cmd.again)
 
-    def press(self, key: str) -> None:
-        if self._takes == "key":
-            self._answer(key_names.from_tables(key))
-        elif key in CANCEL:
-            self._close(None)
-        elif self._takes == "character":
-            self._answer({"Space": " ", "Enter": "\r"}.get(key, key))
-        elif key == "Enter" or (self._takes == "digits" and not key.isdigit() and key != "BSpace"):
-            self._answer(self._editor.accept())
+        async def run(state: ScriptState) -> None:
+            await self._closed.wait()
+            own = replace(state, call=replace(state.call, under_way=self._under_way.set))
+            try:
+                await then(self._answers, own)
+            finally:
+                state.status = own.status
+                self._under_way.set()
+
+        if cmd.has("b"):
+            cmd.in_background(run, self._client)
         else:
-            super().press(key)
-
-    def sheet(self, size: Size, look: Look) -> Sheet:
-        label, _ = self._questions[min(len(self._answers), len(self._questions) - 1)]
-        return self._with_input([], without_styles(label), size[0], look)
-
-    def progress(self) -> tuple[list[str], Any]:
-        return self._answers.copy(), super().progress()
-
-    def take_up(self, progress: tuple[list[str], Any]) -> None:
-        self._answers, typed = progress
-        super().take_up(typed)
-
-    def _answer(self, text: str) -> None:
-        """An answer that began as a program's text, such as a window's name, cannot become code."""
-        _, initial = self._questions[len(self._answers)]
-        self._answers.append(inert(text) if initial != plain(initial) else text)
-        if len(self._answers) < len(self._questions):
-            self._editor.reset(plain(self._questions[len(self._answers)][1]))
-        else:
-            self._close(self._answers)
-
-    def _close(self, answers: list[str] | None) -> None:
-        if not self.done:
-            self.done = True
-            self._reply(answers)
-
-    def __del__(self) -> None:
-        self._close(None)
+            cmd.under_way()
+            await run(cmd.state)
 
 
-def _ask(
-    cmd: Invocation, client: Client, questions: list[tuple[str, str]], takes: str
-) -> Callable[[], Awaitable[list[str] | None]]:
-    """Opens a dialog at once, so that the next key goes to it. The result awaits the answers."""
-    sender, replies = trio.open_memory_channel[list[str] | None](1)
-    viewer = cmd.viewer(client)
-    viewer.show(_Asking(questions, viewer.prompt_history, takes, sender.send_nowait), cmd.again)
-    return replies.receive
+def filled_in(cmd: Invocation, template: Word, answers: list[str]) -> Script:
+    if isinstance(template, Script):
+        return template.answered(answers)
+    return cmd.parse(answered(template, answers))
 
 
-async def _afterwards(
-    cmd: Invocation, client: Client, run: Callable[[ScriptState], Awaitable[None]]
-) -> None:
-    if cmd.has("b"):
-        cmd.in_background(run, client)
-    else:
-        cmd.under_way()
-        await run(cmd.state)
-
-
-@command("command-prompt", ignoring="iT")
+@command("command-prompt")
 async def command_prompt(cmd: Invocation) -> None:
     client, target = cmd.client("t"), cmd.current()
-    if not (cmd.words or cmd.has("pI1kN")):
-        open_command_prompt(cmd.viewer(client), cmd.call)
+    viewer, asking = cmd.viewer(client), Asking(cmd, client)
+    if isinstance(viewer.scene.overlay, Prompt):
         return
+    purpose = _purposes(cmd, "unknown")[0]
     template = cmd.words[0] if cmd.words else "%1"
     if cmd.has("F"):
         template = cmd.expand(cmd.word(0) or "%1", target)
-    written = template.printed() if isinstance(template, Script) else template
-    first_word = written.partition(" ")[0]
+    takes = next((kind for letter, kind in _TAKES.items() if cmd.has(letter)), "line")
+
+    def queued(answers: list[str], fills: int = TMUX) -> list[Action]:
+        line = filled_in(cmd, template, answers).printed() if fills == TMUX else answers[0]
+        return [Run(Binding((line,), fills), cmd.call.at)] if line.strip() else []
+
+    def entered(answers: list[str]) -> list[Action]:
+        """At the plain prompt, a line may be muxd's own."""
+        if template == "%1" and takes == "line" and not (cmd.call.transport or cmd.has("i")):
+            return queued(answers, EITHER)
+        return [] if cmd.has("i") else asking.answer(answers)
+
+    prompt = Prompt(viewer, _questions(cmd, template), entered, takes, purpose)
+    prompt.complete = partial(completion.complete, cmd, client.session, purpose)
+    if cmd.has("i"):
+        prompt.follow_typing(lambda text: queued([text]))
+        viewer.show(prompt, cmd.again)
+        await cmd.run(filled_in(cmd, template, ["="]))
+        return
+
+    async def run(answers: list[str] | None, state: ScriptState) -> None:
+        if answers is not None:
+            answers = list(map(key_names.from_tables, answers)) if takes == "key" else answers
+            await cmd.run(filled_in(cmd, template, answers), state)
+
+    await asking.ask(prompt, run)
+
+
+def _questions(cmd: Invocation, template: Word) -> list[Question]:
     labels, initials = (
         [text] if cmd.has("l") else text.split(",")
         for text in (cmd.code("p") or "", cmd.code("I") or "")
     )
-    if cmd.has("p"):
+    if not cmd.has("p"):
+        written = template.printed() if isinstance(template, Script) else template
+        labels = [f"({written.partition(' ')[0]}) " if cmd.words else ":"]
+    elif not cmd.has("l"):
         labels = [f"{each} " for each in labels]
-    else:
-        labels = [f"({first_word}) " if cmd.words else ":"]
-    takes = next((kind for letter, kind in _TAKES.items() if cmd.has(letter)), "")
-
     pairs = zip_longest(labels, initials[: len(labels)], fillvalue="")
-    questions = [(cmd.expand(label, target), cmd.expand(start, target)) for label, start in pairs]
-    reply = _ask(cmd, client, questions, takes)
-
-    async def run(state: ScriptState) -> None:
-        if (answers := await reply()) is None:
-            return
-        if isinstance(template, Script):
-            await cmd.run(template.answered(answers), state)
-        else:
-            await cmd.run(cmd.parse(answered(template, answers)), state)
-
-    await _afterwards(cmd, client, run)
+    return [Question(*(cmd.expand(text, cmd.current()) for text in pair)) for pair in pairs]
 
 
 @command("confirm-before")
@@ -147,28 +131,35 @@ async def confirm_before(cmd: Invocation) -> None:
     cmd.refuse_if(len(yes) != 1 or not " " <= yes <= "~", "invalid confirm key")
     name = script.printed().partition(" ")[0]
     label = cmd.expand(cmd.code("p") or f"Confirm '{name}'? ({yes}/n)", cmd.current())
-    reply = _ask(cmd, client, [(f"{label} ", "")], "character")
 
-    async def run(state: ScriptState) -> None:
-        if (answers := await reply()) == [yes] or (answers == ["\r"] and cmd.has("y")):
+    async def run(answers: list[str] | None, state: ScriptState) -> None:
+        if answers == [yes] or (answers == ["\r"] and cmd.has("y")):
             await cmd.run(script, state)
         else:
             state.status = 1
 
-    await _afterwards(cmd, client, run)
+    asking = Asking(cmd, client)
+    prompt = Prompt(cmd.viewer(client), [Question(f"{label} ")], asking.answer, "character")
+    await asking.ask(prompt, run)
 
 
-@command("show-prompt-history", ignoring="T")
-async def show_prompt_history(cmd: Invocation) -> None:
-    """Each client has one history, for every kind of prompt."""
-    client = cmd.optional_client("t")
-    cmd.print("History for command:\n")
-    for number, line in enumerate(cmd.viewer(client).prompt_history if client else [], 1):
-        cmd.print(f"{number}: {line}")
-    cmd.print("")
+@command("show-prompt-history")
+async def show_prompt_history(cmd: Invocation, *, history: PromptHistory) -> None:
+    for purpose in _purposes(cmd, "invalid"):
+        cmd.print(f"History for {purpose}:\n")
+        for number, line in enumerate(history.lines[purpose], 1):
+            cmd.print(f"{number}: {line}")
+        cmd.print("")
 
 
-@command("clear-prompt-history", ignoring="T")
-async def clear_prompt_history(cmd: Invocation) -> None:
-    for client in cmd.registry.all_clients():
-        cmd.viewer(client).prompt_history.clear()
+@command("clear-prompt-history")
+async def clear_prompt_history(cmd: Invocation, *, history: PromptHistory) -> None:
+    for purpose in _purposes(cmd, "invalid"):
+        history.replace(purpose, [])
+
+
+def _purposes(cmd: Invocation, problem: str) -> tuple[str, ...]:
+    """The one that -T names, or else all."""
+    if (given := cmd.text("T")) is not None and given not in PURPOSES:
+        raise Refused(f"{problem} type: {given}")
+    return PURPOSES if given is None else (given,)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 
 import trio
@@ -13,9 +14,12 @@ from muxd.formats.escaping import in_octal
 from muxd.frontends.tmux import key_names
 from muxd.frontends.tmux.attributes import with_attributes
 from muxd.frontends.tmux.commands.buffers import buffer_named, store
+from muxd.frontends.tmux.commands.choosers import use_mode
 from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
+from muxd.input.copying.mode import CopyMode
+from muxd.input.dialogs import PaneMode
 from muxd.input.tables import copy_binding
 from muxd.model.targets import Target
 from muxd.pane.input import MAX_QUEUED
@@ -39,12 +43,15 @@ Key = str | bytes
 @command("send-keys", "send-prefix", right=lambda cmd: INSPECT if cmd.has("X") else OWN)
 async def send_keys(cmd: Invocation, *, copy_modes: CopyModes, attachments: Attachments) -> None:
     target = cmd.target()
-    count = cmd.number("N", range(1, 1 << 32), "repeat count", target) or 1
+    given = cmd.number("N", range(1, 1 << 32), "repeat count", target)
+    count = given or 1
     copying = Copying(cmd, target, copy_modes)
     if cmd.has("X"):
         cmd.refuse_if(not copying.is_open, "not in a mode")
         if words := cmd.every_word():
-            await copying.do(words[0], words[1:], count)
+            await copying.do(words[0], words[1:], given)
+        elif given:
+            await copying.use(lambda mode: mode.repeat_next(count))
         return
     if cmd.has("R"):
         await target.pane.until_current()
@@ -62,8 +69,8 @@ async def send_keys(cmd: Invocation, *, copy_modes: CopyModes, attachments: Atta
     if cmd.has("K"):
         if client := cmd.optional_client("c"):
             attachments.of(client).intake.press(_encoded(keys, client.keyboard_pane) * count)
-    elif copying.is_open:
-        await _press_in_copy_mode(cmd, target, copying, keys, count)
+    elif target.pane in copying.covers:
+        await _press_in_mode(cmd, target, copying, keys, count)
     else:
         for pane in _synchronized(cmd, target):
             await _put(cmd, pane, _encoded(keys, pane) * count)
@@ -103,13 +110,16 @@ async def _put(cmd: Invocation, pane: Pane, data: bytes) -> None:
         pane.input.put(data)
 
 
-async def _press_in_copy_mode(
+async def _press_in_mode(
     cmd: Invocation, target: Target, copying: Copying, keys: list[Key], count: int
 ) -> None:
     for key in chain.from_iterable(repeat(keys, count)):
         await trio.lowlevel.checkpoint()
         for name in [key] if isinstance(key, str) else map(key_name, os.fsdecode(key)):
-            if not copying.is_open:
+            if isinstance(mode := copying.covers.get(target.pane), PaneMode):
+                mode.press(name)
+                await use_mode(cmd, copying, target, mode)
+            elif not copying.is_open:
                 await _put(cmd, target.pane, _encoded([name], target.pane))
             elif (
                 (binding := copy_binding(cmd.registry.config, copying.keys, name))
@@ -117,8 +127,8 @@ async def _press_in_copy_mode(
                 and not copying.wants_text
             ):
                 await cmd.run(cmd.parse(binding.commands[0]), replace(cmd.state, current=target))
-            else:
-                await copying.press(name)
+            elif copying.wants_text or not cmd.registry.option("tmux"):
+                await copying.use(partial(CopyMode.press, key=name))
 
 
 @command("paste-buffer")

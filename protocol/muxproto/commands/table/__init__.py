@@ -1,7 +1,7 @@
 """The table of commands and options. Each module has `COMMANDS`, and may have `OPTIONS`.
 
 A module named after a folder of muxd/features/ declares that feature's. common.py has shared
-arguments, options.py the core's options, and formats.py tmux's long default formats.
+arguments, options.py and looks.py the core's options, and formats.py tmux's long default formats.
 """
 
 # The modules, and their titles in the help. Each is loaded only when it is searched.

@@ -19,6 +19,7 @@ from muxproto.commands.table.common import CWD, ENV, FORMAT, JSON, LINE, PROGRAM
 _TITLE = Arg("title", "--title TEXT", TEXT, "a title for its frame")
 _AT = Arg("at", "--at X,Y", CELL, "its top left corner (default: so that it is centred)")
 _LISTS = one_of("sessions", "windows", "panes", "buffers")
+_SIDES = one_of("right", "down")
 
 COMMANDS = [
     Command(
@@ -68,12 +69,16 @@ COMMANDS = [
             "stay", "--stay", FLAG, "keep it open after its program ends, until Enter, Escape or q"
         ),
         Arg("stay_on_failure", "--stay-on-failure", FLAG, "the same, but only if it fails"),
+        Arg(
+            "all_keys", "--all-keys", FLAG, "give its program the prefix too, as muxctl in it needs"
+        ),
         Arg("close", "--close", FLAG, "close the popup that is open instead"),
+        Arg("tile", "--tile WHERE", _SIDES, "make that one a pane instead: right or down"),
         *(CWD, ENV, LINE, PROGRAM),
         examples=["popup --size 60%x20 --title top -- top", "popup --stay -- git status"],
         spawns=True,
         resumes=True,
-        exclusive=("line", "argv", "close"),
+        exclusive=("line", "argv", "close", "tile"),
     ),
     Command(
         "shell",
@@ -131,6 +136,8 @@ COMMANDS = [
         examples=["confirm -- kill main"],
         right=MANAGE,
     ),
-    Command("numbers", "Show the panes' numbers; a digit picks one", right=LOOK),
+    Command("numbers", "Show the panes' numbers; a digit or a letter picks one", right=LOOK),
+    Command("clock", "Show the time in a pane, until any key", TARGET, right=LOOK),
+    Command("messages", "List the latest messages that clients were shown"),
     Command("redraw", "Paint the terminal afresh", right=LOOK),
 ]

@@ -1,36 +1,12 @@
 """The core's options, by their headings in the manual. A feature's are beside its commands."""
 
 from muxproto.commands.option import ANY_NUMBER, PANE, SERVER, SESSION, WINDOW, Option, TmuxWords
-from muxproto.commands.table import formats
-
-
-def _color(name: str, default: int, help: str) -> Option:
-    return Option(name, SESSION, "color", f"colour{default}", help, tmux="")
-
-
-_BADGE = "#[fg=#{accent_fg} bg=#{accent} bold]"
-_WINDOW_ENTRY = (
-    "#I:#{=/23/…:window_name}#{?window_active,*,window_last_flag,-}"
-    "#{?window_bell_flag,!,window_activity_flag,##}#{?window_silence_flag,~}"
-    "#{?window_marked_flag,M}#{?window_zoomed_flag,Z}"
-)
-_NOTES = (
-    f"{_BADGE}#{{?client_table_shown, #{{client_table_shown}} }}"
-    "#{?pane_in_mode, COPY }#{?pane_synchronized, SYNC }#[default]"
-    "#{?client_readonly, read-only }"
-    "#{?session_many_attached, +#{e|-:#{session_attached},1} client"
-    "#{?#{e|>:#{session_attached},2},s} }"
-)
+from muxproto.commands.table import formats, looks
 
 _UPDATED = (
     *("DISPLAY", "KRB5CCNAME", "MSYSTEM", "SSH_ASKPASS", "SSH_AUTH_SOCK", "SSH_AGENT_PID"),
     *("SSH_CONNECTION", "WINDOWID", "XAUTHORITY"),
 )
-_STATUS_WORDS: TmuxWords = {
-    "off": {"status": "off", "status_rows": 1},
-    "on": {"status": "on", "status_rows": 1},
-    **{str(rows): {"status": "on", "status_rows": rows} for rows in range(2, 6)},
-}
 _CLIPBOARD_WORDS: TmuxWords = {
     "off": {"set_clipboard": False, "clipboard_to_buffer": False},
     "external": {"set_clipboard": True, "clipboard_to_buffer": False},
@@ -112,6 +88,10 @@ GROUPS = {
         Option("key_table", SESSION, "text", "root", "The table for keys without a prefix"),
         Option("repeat_time", SESSION, range(2_000_001), 500,
                "Milliseconds for which a repeating key may be pressed again without the prefix"),
+        Option("initial_repeat_time", SESSION, range(2_000_001), 0,
+               "The same after its first press; 0 is `repeat_time`"),
+        Option("prefix_timeout", SERVER, ANY_NUMBER, 0,
+               "Milliseconds after which a prefix with no key is forgotten; 0 is never"),
         Option("mouse", SESSION, "switch", True,
                "Whether muxd uses the mouse in the composed view", in_tmux=False),
         Option("focus_events", SERVER, "switch", True,
@@ -119,6 +99,14 @@ GROUPS = {
         Option("copy_keys", WINDOW, ("emacs", "vi", "auto"), "auto",
                "Copy mode's keys. `auto` is vi if the name of your editor contains `vi`",
                "mode-keys", in_tmux="emacs"),
+        Option("word_separators", SESSION, "text", "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~",
+               "What ends a word besides a blank, in copy mode and at a prompt"),
+        Option("wrap_search", WINDOW, "switch", True, "A search goes on round the history's ends"),
+        Option("status_keys", SESSION, ("emacs", "vi"), "emacs", "The editing keys of a prompt"),
+        Option("prompt_history_limit", SERVER, ANY_NUMBER, 100,
+               "How many lines are remembered for each kind of prompt"),
+        Option("history_file", SERVER, "text", "", "A file that keeps those lines between servers"),
+        Option("message_limit", SERVER, ANY_NUMBER, 1000, "How many messages `messages` lists"),
         Option("copy_command", SERVER, "shell line", "",
                "A shell line that gets each copy on its standard input"),
         Option("set_clipboard", SERVER, "switch", True,
@@ -128,91 +116,6 @@ GROUPS = {
                "What a program puts on the clipboard also becomes a buffer", ""),
         Option("buffer_limit", SERVER, ANY_NUMBER[1:], 50, "How many unnamed buffers are kept"),
     ],
-    "The status line": [
-        Option("status", SESSION, ("auto", "on", "off"), "auto",
-               "`auto` leaves the line out of a session with one pane", in_tmux="on",
-               tmux_words=_STATUS_WORDS),
-        Option("status_rows", SESSION, range(1, 6), 1, "How many rows it has", ""),
-        Option("status_format", SESSION, "formats", (),
-               "A format for each whole row, with `#[align=right]` and the like. If the first is "
-               "empty, that row is made from the options below", in_tmux=formats.STATUS_FORMAT),
-        Option("status_position", SESSION, ("top", "bottom"), "bottom", "Where the line is"),
-        Option("status_justify", SESSION, ("left", "centre", "right", "absolute-centre"), "left",
-               "Where the windows' entries are"),
-        Option("status_interval", SESSION, ANY_NUMBER, 15,
-               "Seconds between runs of a `#(job)`; 0 runs it only when its command changes"),
-        Option("display_time", SESSION, ANY_NUMBER, 3000,
-               "Milliseconds for which a message shows; 0 is until the next key", in_tmux=750),
-        Option("status_left", SESSION, "format", f"{_BADGE} #{{=/23/…:session_name}} #[default] ",
-               "What comes before the windows", in_tmux="[#{session_name}] "),
-        Option("status_right", SESSION, "format", _NOTES, "What comes after the windows",
-               in_tmux=formats.STATUS_RIGHT),
-        Option("status_left_length", SESSION, range(1 << 15), 0,
-               "The most columns of `status_left`; 0 is any number", in_tmux=10),
-        Option("status_right_length", SESSION, range(1 << 15), 0,
-               "The most columns of `status_right`; 0 is any number", in_tmux=40),
-        Option("window_status_format", WINDOW, "format", _WINDOW_ENTRY, "A window's entry",
-               in_tmux=formats.WINDOW_ENTRY),
-        Option("window_status_current_format", WINDOW, "format", "#{T:window_status_format}",
-               "The entry of the window in view", in_tmux=formats.WINDOW_ENTRY),
-        Option("window_status_separator", WINDOW, "format", " ", "What parts the entries"),
-    ],
-    "Titles": [
-        Option("pane_border_status", WINDOW, ("off", "top", "bottom"), "off",
-               "Give each pane a title, on this border"),
-        Option("pane_border_lines", WINDOW, ("single", "double", "heavy", "simple", "spaces"),
-               "single", "What the borders are drawn with"),
-        Option("pane_border_format", PANE, "format",
-               " #P #{?pane_title,#T,#{pane_current_command}} ", "A pane's title there",
-               in_tmux=formats.BORDER_TITLE),
-        Option("set_titles", SESSION, "switch", True, "Whether `terminal_title` is used",
-               in_tmux=False),
-        Option("terminal_title", SESSION, "format", "",
-               "The terminal's title. If empty, it is the pane's own", "set-titles-string",
-               in_tmux='#S:#I:#W - "#T" #{session_alerts}'),
-    ],
-    "Styles": [
-        Option("status_style", SESSION, "style", "fg=#{status_fg},bg=#{status_bg}",
-               "The whole status line", in_tmux="bg=green,fg=black"),
-        Option("status_left_style", SESSION, "style", "", "The left part", in_tmux="default"),
-        Option("status_right_style", SESSION, "style", "", "The right part", in_tmux="default"),
-        Option("window_status_style", WINDOW, "style", "", "A window's entry", in_tmux="default"),
-        Option("window_status_current_style", WINDOW, "style", "fg=#{accent},bold",
-               "The entry of the window in view", in_tmux="default"),
-        Option("window_status_last_style", WINDOW, "style", "", "The entry of the last window",
-               in_tmux="default"),
-        Option("window_status_activity_style", WINDOW, "style", "",
-               "The entry of a window with activity or silence", in_tmux="reverse"),
-        Option("window_status_bell_style", WINDOW, "style", "fg=#{message_bg}",
-               "The entry of a window that rang", in_tmux="reverse"),
-        Option("pane_border_style", WINDOW, "style", "fg=#{border}", "Borders", in_tmux="default"),
-        Option("pane_active_border_style", WINDOW, "style", "fg=#{accent}",
-               "The focused pane's border", in_tmux=formats.ACTIVE_BORDER),
-        Option("attention_style", SESSION, "style", "fg=#{message_fg},bg=#{message_bg},bold",
-               "The marks of what needs you", ""),
-        Option("window_style", PANE, "style", "",
-               "The colours of a pane's plain text, in the composed view", in_tmux="default"),
-        Option("window_active_style", PANE, "style", "", "The same, for the focused pane",
-               in_tmux="default"),
-        Option("mode_style", WINDOW, "style", "fg=black,bg=yellow", "Copy mode's selection",
-               in_tmux="noattr,bg=yellow,fg=black"),
-        Option("popup_border_style", WINDOW, "style", "fg=#{accent}",
-               "The frame of a popup or a menu", in_tmux="default"),
-        Option("message_style", SESSION, "style", "fg=#{message_fg},bg=#{message_bg}",
-               "Messages and prompts", in_tmux="bg=yellow,fg=black"),
-        Option("menu_selected_style", WINDOW, "style", "fg=#{accent_fg},bg=#{accent},bold",
-               "The selection in a menu or the chooser", in_tmux="bg=yellow,fg=black"),
-    ],
-    "Colours": [
-        Option("status_fg", SESSION, "color", "colour252", "The status line's text",
-               in_tmux="default"),
-        Option("status_bg", SESSION, "color", "colour236", "The status line's background",
-               in_tmux="default"),
-        _color("accent", 114, "The focused pane's border, the current window, badges, selections"),
-        _color("accent_fg", 234, "Text on the accent"),
-        _color("border", 240, "Other borders"),
-        _color("message_fg", 234, "A message's text"),
-        _color("message_bg", 221, "A message's background, and the entry of a window that rang"),
-    ],
+    **looks.GROUPS,
 }
 # fmt: on

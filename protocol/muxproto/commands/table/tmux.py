@@ -13,7 +13,7 @@ from muxproto.commands.option import (
     array_of,
 )
 from muxproto.commands.rights import INSPECT
-from muxproto.commands.table import formats
+from muxproto.commands.table.looks import CURSOR_SHAPES
 
 COMMANDS = [
     Command(
@@ -41,15 +41,7 @@ def _hooks(scope: str, before: str, names: str) -> list[Option]:
 
 
 _ACTION = ("none", "any", "current", "other")
-_BOX = ("single", "double", "heavy", "simple", "rounded", "padded", "none")
-_PLAIN_STYLES = (
-    *("menu", "menu-border", "pane-status-current"),
-    *("pane-status", "session-status-current", "session-status", "popup"),
-)
-_CURSOR = (
-    "default",
-    *(blinks + shape for shape in ("block", "underline", "bar") for blinks in ("blinking-", "")),
-)
+_PLAIN_STYLES = ("pane-status-current", "pane-status", "session-status-current", "session-status")
 _ALIASES = array_of(
     *("split-pane=split-window", "splitp=split-window"),
     *("server-info=show-messages -JT", "info=show-messages -JT"),
@@ -94,18 +86,13 @@ OPTIONS = [
     _row("command-alias", SERVER, "array", _ALIASES),
     _row("codepoint-widths", SERVER, "array", ()),
     _row("cursor-colour", PANE, "color", "none"),
-    _row("cursor-style", PANE, _CURSOR, "default"),
+    _row("cursor-style", PANE, CURSOR_SHAPES, "default"),
     _row("default-client-command", SERVER, "command", "new-session"),
     _row("editor", SERVER, "text", "/usr/bin/vi"),
     _row("escape-time", SERVER, ANY_NUMBER, 10),
     _row("extended-keys", SERVER, ("off", "on", "always"), "off"),
     _row("extended-keys-format", SERVER, ("csi-u", "xterm"), "xterm"),
-    _row("history-file", SERVER, "text", ""),
     _row("input-buffer-size", SERVER, range(1 << 20, 1 << 32), 1048576),
-    _row("menu-border-lines", WINDOW, _BOX, "single"),
-    _row("message-limit", SERVER, ANY_NUMBER, 1000),
-    _row("prefix-timeout", SERVER, ANY_NUMBER, 0),
-    _row("prompt-history-limit", SERVER, ANY_NUMBER, 100),
     _row("terminal-overrides", SERVER, "array", ("0=linux*:AX@",)),
     _row("terminal-features", SERVER, "array", _FEATURES),
     _row("user-keys", SERVER, "array", ()),
@@ -114,44 +101,18 @@ OPTIONS = [
     _row("assume-paste-time", SESSION, ANY_NUMBER, 1),
     _row("bell-action", SESSION, _ACTION, "any"),
     _row("default-size", SESSION, "text", "80x24"),
-    _row("display-panes-active-colour", SESSION, "color", "red"),
-    _row("display-panes-colour", SESSION, "color", "blue"),
-    _row("display-panes-time", SESSION, ANY_NUMBER[1:], 1000),
-    _row("initial-repeat-time", SESSION, range(2000001), 0),
     _row("lock-after-time", SESSION, ANY_NUMBER, 0),
     _row("lock-command", SESSION, "text", "lock -np"),
-    _row("message-command-style", SESSION, "style", "bg=black,fg=yellow"),
-    _row("message-line", SESSION, ("0", "1", "2", "3", "4"), "0"),
     _row("silence-action", SESSION, _ACTION, "other"),
-    _row("status-keys", SESSION, ("emacs", "vi"), "emacs"),
-    _row("prompt-cursor-colour", SESSION, "color", "cyan"),
-    _row("prompt-cursor-style", SESSION, _CURSOR, "default"),
     _row("visual-bell", SESSION, ("off", "on", "both"), "off"),
-    _row("word-separators", SESSION, "text", "!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"),
     _row("aggressive-resize", WINDOW, "switch", False),
     _row("allow-passthrough", PANE, ("off", "on", "all"), "off"),
     _row("allow-rename", PANE, "switch", False),
     _row("allow-set-title", PANE, "switch", True),
     _row("alternate-screen", PANE, "switch", True),
     _row("automatic-rename", WINDOW, "switch", True),
-    _row("clock-mode-colour", WINDOW, "color", "blue"),
-    _row("clock-mode-style", WINDOW, ("12", "24", "12-with-seconds", "24-with-seconds"), "24"),
-    _row("copy-mode-match-style", WINDOW, "style", "bg=cyan,fg=black"),
-    _row("copy-mode-current-match-style", WINDOW, "style", "bg=magenta,fg=black"),
-    _row("copy-mode-mark-style", WINDOW, "style", "bg=red,fg=black"),
-    _row("copy-mode-position-format", PANE, "text", formats.POSITION),
-    _row("copy-mode-position-style", WINDOW, "style", "#{E:mode-style}"),
-    _row("copy-mode-selection-style", WINDOW, "style", "#{E:mode-style}"),
-    _row("fill-character", WINDOW, "text", ""),
-    _row("pane-border-indicators", WINDOW, ("off", "colour", "arrows", "both"), "colour"),
     _row("pane-colours", PANE, "colors", ()),
-    _row("pane-scrollbars", WINDOW, ("off", "modal", "on"), "off"),
-    _row("pane-scrollbars-style", PANE, "style", "bg=black,fg=white,width=1,pad=0"),
-    _row("pane-scrollbars-position", WINDOW, ("right", "left"), "right"),
-    _row("popup-border-lines", WINDOW, _BOX, "single"),
-    _row("remain-on-exit-format", PANE, "text", formats.DEAD),
     _row("scroll-on-clear", PANE, "switch", True),
-    _row("wrap-search", WINDOW, "switch", True),
     _row("xterm-keys", WINDOW, "switch", True),
     *(_row(f"{name}-style", WINDOW, "style", "default") for name in _PLAIN_STYLES),
     *HOOKS,

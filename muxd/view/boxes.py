@@ -1,0 +1,40 @@
+"""The lines that borders are drawn with, and the box around a popup, a menu or a preview."""
+
+from muxd.formats.drawing import drawn_over
+from muxd.screen.line import Line, joined
+from muxd.screen.style import Style
+from muxd.view.frame import Picture
+
+LEFT = 1
+RIGHT = 2
+UP = 4
+DOWN = 8
+# By the sum of the ways in which a line leaves the cell. The first is for outside the window.
+GLYPHS = {
+    "single": "·───│┘└┴│┐┌┬│┤├┼",
+    "rounded": "·───│╯╰┴│╮╭┬│┤├┼",
+    "double": "·═══║╝╚╩║╗╔╦║╣╠╬",
+    "heavy": "·━━━┃┛┗┻┃┓┏┳┃┫┣╋",
+    "simple": ".---|+++|+++|+++",
+    **dict.fromkeys(("spaces", "padded", "none"), " " * 16),
+}
+
+
+def styled(text: str, style: Style) -> Line:
+    """For characters that are known to take one column each."""
+    return Line(text, ((len(text), style),))
+
+
+def rule(cols: int, lines: str, style: Style, ends: int = UP | DOWN) -> Line:
+    """A line across a box, whose sides it meets in these ways."""
+    glyphs = GLYPHS[lines]
+    return styled(glyphs[ends | RIGHT] + glyphs[LEFT] * (cols - 2) + glyphs[ends | LEFT], style)
+
+
+def framed(inside: Picture, cols: int, title: str, style: Style, lines: str = "single") -> Picture:
+    """The picture, which is `cols` wide, with a box around it. The title may have styles."""
+    side = styled(GLYPHS[lines][UP], style)
+    top = drawn_over(rule(cols + 2, lines, style, DOWN), title, style, max(cols - 2, 0), 2).line
+    rows = [joined((side, line.cut(0, cols).padded(cols), side)) for line in inside.lines]
+    cursor = (inside.cursor[0] + 1, inside.cursor[1] + 1) if inside.cursor else None
+    return Picture([top, *rows, rule(cols + 2, lines, style, UP)], cursor, inside.cursor_hidden)
