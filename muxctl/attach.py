@@ -82,7 +82,7 @@ class _Attached:
             while True:
                 self._turn()
         except Over as over:
-            if over.by_server:
+            if over.end:
                 self._foreground.finish_output()
             if not self._detaching:
                 # Otherwise the server would take this for a lost link, and wait for us.
@@ -91,12 +91,21 @@ class _Attached:
             self._foreground.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
                 complain(over.message)
+            if over.end and self._link.is_local:
+                self._finish_as_asked(over.end)
             return over.status
         finally:
             terminal.give_back()
             if self._picker:
                 self._picker.close()
             self._link.close(politely=not self._detaching)
+
+    def _finish_as_asked(self, end: messages.End) -> None:
+        if end.hang_up and os.getppid() > 1:
+            os.kill(os.getppid(), signal.SIGHUP)
+        if end.then:
+            self._link.close()
+            self._foreground.become(end.then)
 
     @property
     def _takes_keys(self) -> bool:
@@ -116,7 +125,7 @@ class _Attached:
         reading = [wakeup := self._foreground.wakeup]
         if is_staying and self._takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
             reading.append(terminal.fd)
-            wake_at = min(wake_at, keyboard.flush_at or NEVER, self._log_in_at)
+            wake_at = min(wake_at, keyboard.due, self._log_in_at)
         readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
         if wakeup in readable:
             self._signalled(self._foreground.signals())
@@ -130,7 +139,7 @@ class _Attached:
             self._receive(readable)
         if terminal.unwritten:
             terminal.write()
-        if is_staying and self._takes_keys and (terminal.fd in readable or keyboard.flush_at):
+        if is_staying and self._takes_keys and (terminal.fd in readable or keyboard.due < NEVER):
             self._typed(terminal.read())
             self._attachment.send_input()
         if is_staying and self._log_in_at != NEVER and time.monotonic() >= self._log_in_at:
@@ -148,6 +157,9 @@ class _Attached:
                 raise
             self._go_back(*self._way_back, error)
             return
+        for message in received:
+            if isinstance(message, messages.Lock) and self._link.is_local:
+                self._lock(message.line)
         if picker := self._picker:
             picker.turn(readable, received)
             self._follow(picker)
@@ -263,6 +275,12 @@ class _Attached:
         self._close_list()
         self._pause()
         self._foreground.suspend()
+        self._attachment.go_on()
+
+    def _lock(self, line: bytes) -> None:
+        self._close_list()
+        self._pause()
+        self._foreground.lock(line)
         self._attachment.go_on()
 
     def _log_in(self, link: Link) -> str:

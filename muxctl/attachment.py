@@ -33,13 +33,13 @@ _THEN = 2  # the tmux script, whose failure does not end the attachment
 class Over(Exception):
     """The attachment has ended, with a message for the user and a status to exit with.
 
-    `by_server`: the server ended it, so queued output is written before muxctl exits.
+    If the server has sent an `end`, queued output is written before muxctl exits.
     """
 
-    def __init__(self, message: str, status: int, by_server: bool = False) -> None:
+    def __init__(self, message: str, status: int, end: messages.End | None = None) -> None:
         self.message = message
         self.status = status
-        self.by_server = by_server
+        self.end = end
 
 
 class TerminalAttachment:
@@ -99,6 +99,9 @@ class TerminalAttachment:
         if keyboard.report and self._is_joined:
             self.link.send(keyboard.report)
             keyboard.report = None
+        if keyboard.clipboard:
+            self._tell(keyboard.clipboard)
+            keyboard.clipboard = None
 
     def receive(self, readable: list[int]) -> list[Message]:
         """Handles the messages that have arrived, and returns them for the link's other users."""
@@ -247,6 +250,8 @@ class TerminalAttachment:
                 self._keyboard.bind(message)
                 if not self.session:
                     self._probe()
+            case messages.AskClipboard():
+                self._terminal.put(b"\x1b]52;;?\a")
             case messages.Continue():
                 self._echoes_due = max(self._echoes_due - 1, 0)
             case messages.Result() if message.id == _ATTACH:
@@ -257,7 +262,7 @@ class TerminalAttachment:
                 raise error_for(message.code, message.message)
             case messages.End():
                 lost = "" if message.reason == "detached" else self.about_undelivered()
-                raise Over(message.message + lost, message.status, by_server=True)
+                raise Over(message.message + lost, message.status, message)
 
     def _joined(self, result: object) -> None:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):

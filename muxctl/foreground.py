@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 ENDING_SIGNALS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT}
 # How long to wait for the terminal's answers to our probes, before giving it up.
 _ANSWER_SECONDS = 0.5
+# The scrollback is erased too, since the direct view leaves a pane's text there.
+_BLANK = b"\x1b[H\x1b[2J\x1b[3J\x1b[?1049h\x1b[H\x1b[2J"
 
 
 class Foreground:
@@ -51,6 +53,28 @@ class Foreground:
         _catch_signals(False)
         os.kill(0, signal.SIGTSTP)
         self.take()
+
+    def lock(self, line: bytes) -> None:
+        """Blank the terminal and run this shell line. No key can end the wait for it."""
+        import subprocess
+
+        self.give_back()
+        os.write(self._terminal.fd, _BLANK)
+        # Ctrl-Z would stop the lock and show the user's shell.
+        signal.signal(signal.SIGTSTP, signal.SIG_IGN)
+        subprocess.run(line, shell=True, check=False)
+        self._terminal.put(b"\x1b[?1049l")
+        self.take()
+        if wait_until_ready([self.wakeup], [], 0):
+            for number in self.signals() & {signal.SIGTERM, signal.SIGHUP}:
+                signal.raise_signal(number)
+        self._keyboard.skip_the_rest()
+
+    def become(self, argv: list[bytes]) -> None:
+        """Replace this process, once the terminal has been given back."""
+        _catch_signals(False)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv(argv[0], argv)
 
     def log_in(self, link: Link) -> str:
         """Lets ssh ask the user. Returns why that failed, if it did."""

@@ -6,16 +6,13 @@ import re
 import time
 
 from muxctl.input_queue import UnacknowledgedInput
+from muxctl.link import NEVER
 from muxproto.ui import keys, prefix
-from muxproto.wire.messages import Bindings, Report
+from muxproto.wire.messages import Bindings, Clipboard, Report
 
 # Every terminal answers the last of these, so its answer means that all have come.
-PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c"
-# Compiled at its first use, which is after the request to attach has gone out.
-_COLOR = rb"(?i)\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})"
+PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[>q\x1b[?996n\x1b[c"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
-# How long to wait for more after Escape, or after Alt with a key when no probe is unanswered.
-_ESCAPE_SECONDS = 0.005
 # How long to wait for the rest of what can only be an unfinished sequence.
 _SEQUENCE_SECONDS = 1.0
 # After the prefix, while the link is lost, this drops the keys that wait.
@@ -42,7 +39,9 @@ class Keyboard:
         self.report: Report | None = None
         # Set when the terminal's theme has changed, so that its colours must be asked for again.
         self.probe_due = False
-        self.flush_at: float | None = None
+        # The terminal's answer to a query of its clipboard, until that is passed on.
+        self.clipboard: Clipboard | None = None
+        self._flush_at = self._forget_prefix_at = NEVER
         self.probed_at: float | None = None
         self.diverts = False
         self.typed_at = 0.0
@@ -63,6 +62,11 @@ class Keyboard:
         self._is_lost = False
         self._trusts_server = trusts_server
         self.bind(self._given)
+
+    @property
+    def due(self) -> float:
+        """The monotonic time at which `take` has something to do without more input."""
+        return min(self._flush_at, self._forget_prefix_at)
 
     @property
     def undelivered(self) -> int:
@@ -99,17 +103,21 @@ class Keyboard:
             self.typed_at = time.monotonic()
             return None
         reader, now = self._reader, time.monotonic()
-        overdue = not data and self.flush_at is not None and now >= self.flush_at
+        overdue = not data and now >= self._flush_at
+        if now >= self._forget_prefix_at:
+            self._forget_prefix_at = NEVER
+            reader.pending = False
+            self.withhold()
         reader.decoder.feed(data)
         while found := reader.take(each_key=self.diverts, flush=overdue):
             if purpose := self._sort(*found):
                 return purpose, found[1]
         if not (unfinished := reader.decoder.held):
-            self.flush_at = None
-        elif data or self.flush_at is None:
+            self._flush_at = NEVER
+        elif data or self._flush_at == NEVER:
             patient = len(unfinished) > (1 if self.probed_at else 2) or self._answering
             patient |= self._after_kitty_prefix  # there, Escape is never a lone byte
-            self.flush_at = now + (_SEQUENCE_SECONDS if patient else _ESCAPE_SECONDS)
+            self._flush_at = now + max(_SEQUENCE_SECONDS * patient, self._given.escape_time / 1000)
         return None
 
     def skip_the_rest(self) -> None:
@@ -134,6 +142,10 @@ class Keyboard:
             self._answer(event.whole)
             return ""
         is_key = event.kind in _TYPED and role != prefix.PREFIX
+        if role == prefix.PREFIX and bindings.prefix_timeout:
+            self._forget_prefix_at = time.monotonic() + bindings.prefix_timeout / 1000
+        elif not self._reader.pending:
+            self._forget_prefix_at = NEVER
         if role == prefix.BOUND:
             if key in bindings.detach:
                 return DETACH
@@ -165,16 +177,19 @@ class Keyboard:
         self._prefix_length = self._prefix_length + len(raw) if self._reader.pending else 0
 
     def _answer(self, reply: bytes) -> None:
+        if reply.startswith(b"\x1b]52;"):
+            self.clipboard = Clipboard(data=reply.rpartition(b";")[2].rstrip(b"\a\x1b\\"))
+            return
         if reply.endswith(b"n"):
-            if reply in _THEMES:
-                self._answers.theme = _THEMES[reply]
-                self.probe_due = True
+            theme, before = _THEMES.get(reply, self._answers.theme), self._answers.theme
+            self._answers.theme = theme
+            self.probe_due |= theme != before and bool(before or self.probed_at is None)
             return
         self._answering = self.probed_at is not None and not reply.endswith(b"c")
-        if color := re.match(_COLOR, reply):
-            parts = (int(part, 16) * 255 // (16 ** len(part) - 1) for part in color.groups()[1:])
-            name = "foreground" if color[1] == b"10" else "background"
-            setattr(self._answers, name, int.from_bytes(bytes(parts)))
+        if color := keys.color_in(reply):
+            setattr(self._answers, *color)
+        elif reply.startswith(b"\x1bP"):
+            self._answers.version = reply[4:].rstrip(b"\a\x1b\\").decode()
         elif reply.endswith(b"u"):
             self._answers.kitty_keyboard = True
         if not self._answering:

@@ -56,6 +56,11 @@ class Link:
         self.needs_user = False
 
     @property
+    def is_local(self) -> bool:
+        """Whether the server is on this machine. A socket that ssh forwards has no lock file."""
+        return isinstance(self.place, str) and os.path.exists(f"{self.place}.lock")
+
+    @property
     def reading(self) -> list[int]:
         raise NotImplementedError
 

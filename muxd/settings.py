@@ -5,6 +5,7 @@ since that was read. muxd/config/ reads and checks them. Sessions, windows and p
 options themselves.
 """
 
+import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -43,6 +44,12 @@ _LISTS_IN_TMUX = {
     for what, letter in (("sessions", "s"), ("windows", "w"))
     for flags in (f" -{letter}", f" -Z{letter}", f" -{letter}Z")
 } | dict.fromkeys(("choose-tree", "choose-tree -Z"), "tmux panes")
+# The keys that a terminal cannot send, or not apart from another, in the traditional encoding.
+_EXTENDED_KEY = re.compile(
+    r"C-(?:M-)?(?:S-.|[^a-hj-ln-z@\[\\\]^_]|(?:S-)?(?:Enter|Tab|Escape|BSpace))"
+    r"|(?:C-)?(?:M-)?S-(?:Enter|Space|Escape|BSpace)"
+)
+
 PREFIX_TABLE = "prefix"
 ROOT_TABLE = "root"
 COPY_TABLE = "copy"
@@ -155,6 +162,14 @@ class Config:
                 if binding and not (key in prefixes and binding is defaults.get(key))
             }
         return bound
+
+    @property
+    def needs_extended_keys(self) -> bool:
+        """Whether terminals must be asked for more than their traditional keys."""
+        if "extended" not in self._derived:
+            bound = (key for table in self.keys.values() for key in table if table[key])
+            self._derived["extended"] = any(map(_EXTENDED_KEY.fullmatch, bound))
+        return bool(self._derived["extended"]) or self.options["extended_keys"] == "always"
 
     @property
     def binds_the_mouse(self) -> bool:

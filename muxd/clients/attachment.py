@@ -5,6 +5,7 @@ asks to attach again, and `connect` puts it back where it was.
 """
 
 import time
+from functools import partial
 
 import trio
 
@@ -19,9 +20,11 @@ from muxd.operations import viewing
 from muxd.pane.pane import Pane
 from muxd.screen.screen import Appearance
 from muxd.settings import is_mouse_key
-from muxd.view.client_terminal import ClientTerminal, colors_of
+from muxd.view.client_terminal import ClientTerminal
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
+from muxd.view.terminal_kinds import colors_of, features_of
+from muxproto.text import printable
 from muxproto.wire import messages
 from muxproto.wire.messages import Caller, End, Message
 
@@ -67,9 +70,10 @@ class Attachment:
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
         terminal = ClientTerminal(transport.send, transport.write_to_terminal)
-        viewer.display = display = Display(
-            self._formats, client, viewer.scene, colors_of(caller.env), terminal
-        )
+        colors = colors_of(caller.env, self._registry.config)
+        viewer.display = display = Display(self._formats, client, viewer.scene, colors, terminal)
+        viewer.scene.features = features_of(colors)
+        viewer.scene.written = partial(getattr, terminal.pacer, "total")
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
         self._keys_from = None
         self.update_keys()
@@ -110,6 +114,12 @@ class Attachment:
         else:
             self._say_farewell()
 
+    def ask_for_clipboard(self) -> None:
+        """The terminal's answer, if it gives one, becomes a buffer."""
+        if self.transport:
+            self.viewer.awaits_clipboard = True
+            self.transport.send(messages.AskClipboard())
+
     def forget_keys(self) -> None:
         """The bindings have changed, and must be read again before the client's next key."""
         self._keys_from = None
@@ -118,14 +128,16 @@ class Attachment:
         """Read the keys again if the settings differ. With `if_known`, not after `forget_keys`."""
         config, own = self._registry.config, self.client.session.options
         prefixes, table = config.prefixes(own), config.option("key_table", own)
-        wanted = prefixes, table, self.intake.takes_prefix
+        timing = {name: config.option(name) for name in ("escape_time", "prefix_timeout")}
+        backspace = ["BSpace"] if config.option("backspace") != "BSpace" else []
+        wanted = prefixes, table, self.intake.takes_prefix, timing, backspace
         if wanted == self._keys_from or (if_known and self._keys_from is None):
             return
         self._keys_from = wanted
         bound = config.after_prefix(own)
         watched = [key for key in config.table(table) if not is_mouse_key(key)]
         self.intake.binds_any_key = bool(config.table(table).get("Any"))
-        self.intake.prefix_reader.use(prefixes, bound, watched)
+        self.intake.prefix_reader.use(prefixes, bound, watched + backspace)
         bound = {} if self.intake.takes_prefix else bound  # so muxctl acts on no key by itself
         detach, suspend = (
             [key for key, binding in bound.items() if binding.is_only(line)]
@@ -142,6 +154,7 @@ class Attachment:
                     suspend=suspend,
                     lists=lists,
                     knows_no_key=True,
+                    **timing,
                 )
             )
 
@@ -172,6 +185,8 @@ class Attachment:
             case messages.Report():
                 viewing.describe_terminal(registry, client, _appearance(message))
                 display.terminal_described()
+            case messages.Clipboard():
+                self.viewer.take_clipboard(message.data)
             case messages.Detach():
                 queued = client.pane.input.pump.queued
                 waiting = f"; {queued} bytes of input wait for the program" if queued else ""
@@ -227,7 +242,8 @@ class Attachment:
 
 
 def end_message(farewell: Farewell) -> End:
-    return End(reason=farewell.reason, message=farewell.message, status=farewell.status)
+    reason, message, status, _, hang_up, then = farewell
+    return End(reason=reason, message=message, status=status, hang_up=hang_up, then=list(then))
 
 
 def _appearance(report: messages.Report) -> Appearance:
@@ -237,4 +253,5 @@ def _appearance(report: messages.Report) -> Appearance:
         report.background if 0 <= report.background < 1 << 24 else known.background,
         report.kitty_keyboard,
         report.theme if report.theme in ("dark", "light") else "",
+        printable(report.version[:64]),
     )

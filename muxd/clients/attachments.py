@@ -198,7 +198,8 @@ class Attachments(Service):
     def _notice(self, event: Notice) -> None:
         for client in event.session.all_clients:
             viewer = self.of(client).viewer
-            viewer.tell(event.text, event.milliseconds)
+            if event.text:
+                viewer.tell(event.text, event.milliseconds)
             if event.rings and viewer.display:
                 viewer.display.effect(b"\a")
 

@@ -23,6 +23,7 @@ from muxd.input.actions import (
     Action,
     Await,
     Dropped,
+    FocusReported,
     ModeUsed,
     MoveDivider,
     MoveFocus,
@@ -310,6 +311,8 @@ class Intake:
                     self._act(self._viewer.use_mode(pane))
                 case ReshapePopup(shape):
                     opening.reshape_popup(self._registry, self._client, shape)
+                case FocusReported(has_focus):
+                    viewing.report_focus(self._registry, self._client, has_focus)
                 case Run() | SlicedJob() | Await():
                     self._add_job(action)
 

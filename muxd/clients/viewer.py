@@ -69,6 +69,7 @@ class Viewer:
         self.tables = Tables(registry, client, scene)
         self.copier = Copier(registry, lambda: scene.covers)
         self.display: Display | None = None
+        self.awaits_clipboard = False
         self.on_change: Callable[[], None] = lambda: None
 
     def choose_covers(self) -> None:
@@ -206,6 +207,12 @@ class Viewer:
         if how.sets_clipboard and self._registry.option("set_clipboard"):
             self.set_clipboard(text)
             self._registry.events.announce(ClipboardSet(self.client.keyboard_pane.id))
+
+    def take_clipboard(self, encoded: bytes) -> None:
+        """What the client's terminal has said is on its clipboard."""
+        if self.awaits_clipboard and self._is_owner:
+            self._clipboard.keep_encoded(encoded)
+        self.awaits_clipboard = False
 
     def set_clipboard(self, text: bytes) -> None:
         """That of the client's own terminal."""

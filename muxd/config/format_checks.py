@@ -5,13 +5,13 @@ import re
 from muxd.formats.drawing import MARKUP
 from muxd.formats.parser import Expression, Format, names_in, parse
 from muxd.formats.styles import check_style
-from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
+from muxd.view.variables import VARIABLES
 from muxproto.commands.options import SPELLINGS
 from muxproto.text import nearest, quoted
 from muxproto.wire.errors import UsageError
 
-# These exist only for one hook, click or row of a list.
-_OCCASIONAL = ("hook", "mouse_", "buffer_", "line", "loop_")
+# These exist only for one command, hook, click or row of a list.
+_OCCASIONAL = ("hook", "mouse_", "buffer_", "line", "loop_", "command", "current_file")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
@@ -22,7 +22,7 @@ def check_format(text: str, styled: bool = True) -> None:
         if ":" in name and not name.startswith("@"):
             raise UsageError(f"unknown modifier in {quoted(name)}: see the list of modifiers")
         known = name in VARIABLES or name in SPELLINGS or name.startswith(_OCCASIONAL)
-        if known or ALWAYS_EMPTY.fullmatch(name) or not _NAME.fullmatch(name):
+        if known or not _NAME.fullmatch(name):
             continue
         if meant := nearest(name, [*VARIABLES, *SPELLINGS]):
             raise UsageError(f"unknown variable {quoted(name)}: did you mean {quoted(meant)}?")

@@ -82,6 +82,12 @@ class ReshapePopup(NamedTuple):
     shape: PopupShape
 
 
+class FocusReported(NamedTuple):
+    """The client's terminal has gained or lost the focus."""
+
+    has_focus: bool
+
+
 class Await(NamedTuple):
     """A command that was waiting for the user goes on. Later keys wait for this, as for a `Run`."""
 
@@ -98,5 +104,6 @@ Action = (
     | Show
     | ModeUsed
     | ReshapePopup
+    | FocusReported
     | Await
 )

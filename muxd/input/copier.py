@@ -1,5 +1,6 @@
 """Opens and closes copy mode on panes."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -94,9 +95,16 @@ class Copier:
         mode = CopyMode(grid, keys, partial(self._registry.option, holder=pane), lines)
         if lines is None:
             mode.pane_fact = partial(_pane_fact, pane, pane.ring.end)
+        else:
+            mode.pane_fact = partial(_fact_of_lines, int(time.time()))
         if search := self._covers().searches.get(pane):
             mode.recall_search(*search)
         return mode
+
+
+def _fact_of_lines(printed_at: int, name: str, top_line: int) -> object:
+    """Only a line that has scrolled off the screen has a time."""
+    return printed_at if name == "top_line_time" and top_line < 0 else None
 
 
 def _pane_fact(pane: Pane, seen_up_to: int, name: str, top_line: int) -> object:

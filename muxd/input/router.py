@@ -3,11 +3,20 @@
 import math
 import re
 import time
-from contextlib import suppress
 from functools import partial
 
 from muxd.input import mouse
-from muxd.input.actions import Action, Dropped, ModeUsed, MoveFocus, Run, Send, SlicedJob, typed
+from muxd.input.actions import (
+    Action,
+    Dropped,
+    FocusReported,
+    ModeUsed,
+    MoveFocus,
+    Run,
+    Send,
+    SlicedJob,
+    typed,
+)
 from muxd.input.copier import Copier
 from muxd.input.copying.mode import CopyMode
 from muxd.input.dialogs import Dialog, Interaction, PaneMode
@@ -15,14 +24,15 @@ from muxd.input.pastes import Pastes
 from muxd.input.pointer import Pointer
 from muxd.input.releases import Releases
 from muxd.input.tables import Tables
+from muxd.input.translating import as_sent_to
 from muxd.model.objects import Client
 from muxd.model.popups import PopupShape
 from muxd.pane.pane import Pane
+from muxd.settings import Binding
 from muxd.view.scene import Map, Scene
 from muxproto.ui import keys, prefix
 from muxproto.ui.keys import Event
 from muxproto.ui.line_editor import CANCEL
-from muxproto.wire.errors import UsageError
 
 _CLOSING_KEYS = (*CANCEL, "Enter", "q")
 _TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
@@ -96,7 +106,8 @@ class Router:
             return self._mouse(event)
         if event.kind == keys.FOCUS:
             wanted = not scene.is_composed or pane.screen.modes.reports_focus
-            return [Send(pane, event.raw)] if wanted and self._tables.option("focus_events") else []
+            passes = wanted and self._tables.option("focus_events")
+            return [FocusReported(event.whole.endswith(b"I")), *[Send(pane, event.raw)] * passes]
         if event.kind == keys.KEY:
             if scene.message and scene.message.stays:
                 return []
@@ -105,7 +116,7 @@ class Router:
                 if scene.overlay and not scene.overlay.is_modal:
                     scene.show(None)
                 return []
-            if (binding := self._tables.chosen(event.key, role == prefix.BOUND)) is not None:
+            if (binding := self._tables.chosen(event, role == prefix.BOUND)) is not None:
                 return [Run(binding)] if binding and not binding.is_only("suspend") else []
         if not isinstance(dialog := scene.overlay, Dialog):
             return self._in_pane(event)
@@ -116,12 +127,15 @@ class Router:
         mode = self._copier.on(self._client.keyboard_pane)
         binding = None
         if mode and not mode.wants_text:
-            binding = self._tables.in_copy_mode(event.key)
+            binding = self._tables.in_copy_mode(*self._tables.names_of(event))
         if binding is None and not (mode and self._has_own_use(mode, event.key)):
-            binding = self._tables.without_prefix(event.key)
+            binding = self._in_root(event)
         if binding is None:
             return self._unbound(event)
         return [Run(binding, otherwise=partial(self._unbound, event))] if binding else []
+
+    def _in_root(self, event: Event) -> Binding | None:
+        return self._tables.without_prefix(*self._tables.names_of(event, is_strict=True))
 
     def _has_own_use(self, mode: CopyMode, key: str) -> bool:
         return mode.wants_text or (mode.has_key(key) and not self._tables.option("tmux"))
@@ -135,9 +149,9 @@ class Router:
         self._releases.pressed(event, [])
         if role == prefix.PREFIX:
             return []
-        binding = self._tables.chosen(event.key, role == prefix.BOUND) if event.key else None
+        binding = self._tables.chosen(event, role == prefix.BOUND) if event.key else None
         otherwise = partial(self._to_programs, event, seen) if seen and binding is None else None
-        if binding is None and (binding := self._tables.without_prefix(event.key)) is None:
+        if binding is None and (binding := self._in_root(event)) is None:
             return otherwise() if otherwise else [Dropped(len(event.raw))]
         if not binding or binding.is_only("suspend"):
             return []
@@ -171,14 +185,13 @@ class Router:
         return event.key in ("Escape", "C-c")
 
     def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
-        _, *others = receivers = self._receivers(pane)
+        receivers = self._receivers(pane)
         if event.kind == keys.PASTE:
             return self.pastes.part(event, receivers)
         if not self._releases.began_in(event, pane):
             return self._releases.take(event, [])
         self._releases.pressed(event, receivers)
-        copies = (Send(other, _as_sent_to(other, pane, event)) for other in others)
-        return [Send(pane, event.raw), *copies]
+        return [Send(each, as_sent_to(each, event, pane)) for each in receivers]
 
     def _receivers(self, pane: Pane) -> list[Pane]:
         """The pane, and then those that get a copy of what is typed in it."""
@@ -223,13 +236,3 @@ def _give(event: Event, taker: Interaction) -> None:
 def _closes_by_key(shape: PopupShape) -> bool:
     """In tmux, Escape closes a popup that would stay, even while its program runs."""
     return shape.takes_prefix and shape.stays
-
-
-def _as_sent_to(pane: Pane, focused: Pane, event: Event) -> bytes:
-    """The terminal encoded the event for the focused pane, and this one may have other modes."""
-    modes = pane.screen.modes
-    if event.kind == keys.TEXT or modes.to_mirror() == focused.screen.modes.to_mirror():
-        return event.raw
-    with suppress(UsageError):  # a key that has no name cannot be encoded again
-        return modes.encode_key(event.key)
-    return b""

@@ -9,6 +9,7 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.pane.pane import Pane
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, Binding, Config
 from muxd.view.scene import Scene
+from muxproto.ui.keys import Event
 
 
 class Model(Protocol):
@@ -54,7 +55,16 @@ class Tables:
         self._scene.repeating = ""
         self.repeat_until = math.inf
 
-    def chosen(self, key: str, after_prefix: bool) -> Binding | None:
+    def names_of(self, event: Event, is_strict: bool = False) -> list[str]:
+        """What a key may be bound as, the best first. If `is_strict`, C-i is never Tab."""
+        numbered = (each.partition("=") for each in self.option("user_keys"))
+        names = [f"User{at}" for at, _, text in numbered if text.encode() == event.whole]
+        if is_strict and event.exact.startswith("C-") and event.key != "C-Space":
+            return [*names, event.exact]
+        twin = "C-@" if event.key == "C-Space" else ""
+        return [*names, *filter(None, (event.exact, event.key, twin))]
+
+    def chosen(self, event: Event, after_prefix: bool) -> Binding | None:
         """The key's binding in the table that the prefix, a command or a repeat has chosen.
 
         It is an empty one if that table lacks the key, and None if no table is chosen.
@@ -64,7 +74,10 @@ class Tables:
         table = PREFIX_TABLE if after_prefix else scene.table
         scene.table = ""
         self.end_repeat()
-        binding = _bound(self._table(table or repeating), key) or Binding()
+        if not (table or repeating):
+            return None
+        key, names = event.key, self.names_of(event)
+        binding = _bound(self._table(table or repeating), *names) or Binding()
         if binding.repeats and (milliseconds := self.option("repeat_time")):
             if not repeating or key != self._repeated:
                 milliseconds = self.option("initial_repeat_time") or milliseconds
@@ -72,16 +85,17 @@ class Tables:
             self.repeat_until = time.monotonic() + milliseconds / 1000
             self._repeated = key
         if table and not binding and self.option("tmux"):
-            return self.without_prefix(key) or binding
+            return self.without_prefix(*names) or binding
         return binding if table or binding.repeats else None
 
-    def in_copy_mode(self, key: str) -> Binding | None:
+    def in_copy_mode(self, *names: str) -> Binding | None:
         """An empty binding takes the key away from copy mode's own."""
-        return copy_binding(self._registry.config, self.option("copy_keys"), key)
+        return copy_binding(self._registry.config, self.option("copy_keys"), *names)
 
-    def without_prefix(self, key: str) -> Binding | None:
+    def without_prefix(self, *names: str) -> Binding | None:
         """A popup's program gets all of these keys, or fzf would lose C-j to a pane switcher."""
-        return None if self._client.popup else _bound(self._table(self.option("key_table")), key)
+        table = {} if self._client.popup else self._table(self.option("key_table"))
+        return _bound(table, *names)
 
     def _table(self, name: str) -> dict[str, Binding]:
         if name == PREFIX_TABLE:
@@ -89,11 +103,15 @@ class Tables:
         return self._registry.config.table(name)
 
 
-def _bound(table: dict[str, Binding], key: str) -> Binding | None:
-    return table.get(key) or (key and table.get("Any")) or None
+def _bound(table: dict[str, Binding], *names: str) -> Binding | None:
+    return next(filter(None, map(table.get, (*names, "Any") if any(names) else ())), None)
 
 
-def copy_binding(config: Config, keys: str, key: str) -> Binding | None:
+def copy_binding(config: Config, keys: str, *names: str) -> Binding | None:
     """Looks in muxd's table for copy mode, and then in tmux's for these `keys`, vi or emacs."""
     of_tmux = config.table("copy-mode-vi" if keys == "vi" else "copy-mode")
-    return config.table(COPY_TABLE).get(key, _bound(of_tmux, key) or of_tmux.get(key))
+    own = config.table(COPY_TABLE)
+    found = [own[name] for name in names if name in own]
+    found += filter(None, [_bound(of_tmux, *names)])
+    found += (of_tmux[name] for name in names if name in of_tmux)
+    return found[0] if found else None

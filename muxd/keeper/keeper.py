@@ -161,4 +161,4 @@ class Keeper:
                 self._servers.reaped(pid, status)
                 if key := self._store.reaped(pid, status):
                     for server in self._servers.informed():
-                        server.send("exited", key=key, status=status)
+                        server.send("exited", key=key, status=status, signal=max(-code, 0))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from string import digits
 from typing import NamedTuple
 
 from muxd.base.events import EventStream
@@ -9,6 +10,9 @@ from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import LimitExceeded, NotFound, UsageError
 
 MAX_NAMED = 100  # each is a file that the keeper holds open
+# The characters of a buffer in `buffer_sample`, and the bytes in `buffer_full`.
+_SAMPLE = 200
+_MOST_IN_A_FORMAT = 64 << 10
 MAX_LOADED = 16 << 20
 
 
@@ -23,7 +27,10 @@ class Buffer(NamedTuple):
 
     @property
     def sample(self) -> str:
-        start = self.data[:200].decode(errors="replace")[:50]  # a character is up to 4 bytes
+        return self._start(50)
+
+    def _start(self, length: int) -> str:
+        start = self.data[: 4 * length].decode(errors="replace")[:length]  # up to 4 bytes each
         return start.replace("\n", "\\n").replace("\t", "\\t")
 
     @property
@@ -33,7 +40,8 @@ class Buffer(NamedTuple):
             "buffer_name": self.name,
             "buffer_size": str(len(self.data)),
             "buffer_created": str(self.created),
-            "buffer_sample": self.sample,
+            "buffer_sample": self._start(_SAMPLE) + "..." * (len(self.data) > _SAMPLE),
+            "buffer_full": self.data[:_MOST_IN_A_FORMAT].decode(errors="replace"),
         }
 
 
@@ -118,7 +126,8 @@ class Buffers:
     def adopt(self, buffer: Buffer) -> None:
         self._by_name[buffer.name] = buffer
         if buffer.automatic:
-            self._next_number = max(self._next_number, int(buffer.name.removeprefix("buffer")) + 1)
+            number = buffer.name[len(buffer.name.rstrip(digits)) :]
+            self._next_number = max(self._next_number, int(number[-9:] or 0) + 1)
 
     def remove(self, buffer: Buffer) -> None:
         del self._by_name[buffer.name]

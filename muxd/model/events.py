@@ -217,6 +217,9 @@ class Farewell(NamedTuple):
     message: str
     status: int
     pane: str = ""
+    # Whether the client is to hang up its parent, and a program that it is to become.
+    hang_up: bool = False
+    then: tuple[bytes, ...] = ()
 
 
 class ClientEnded(NamedTuple):
@@ -281,3 +284,18 @@ class ClipboardSet(NamedTuple):
     """A copy from this pane, or its program, has set the clipboard."""
 
     pane: str
+
+
+class Alerted(NamedTuple):
+    """A session is to be told of a window's "activity", "bell" or "silence". Both go by id."""
+
+    kind: str
+    session: str
+    window: str
+
+
+class ClientChanged(NamedTuple):
+    """`how` is "active", "focus-in", "focus-out", "dark-theme" or "light-theme"."""
+
+    client: str
+    how: str

@@ -223,7 +223,7 @@ class WindowLink:
         if self.zoomed:
             self.zoomed_rect = rect_in(Rect(0, 0, *size), self.zoomed)
         for pane in self.rects:
-            pane.resize(*self.rect_of(pane).size)
+            pane.resize(*self.rect_of(pane).size, as_in_tmux)
 
 
 @dataclass(eq=False)
@@ -353,6 +353,14 @@ class Client:
     # A control client is a program, which is sent text about the session and no picture of it.
     is_control: Kept[bool] = False
     ignores_size: Kept[bool] = False
+    # By a window's id, the size that a control client gives it in place of its own.
+    window_sizes: Kept[dict[str, Size]] = field(default_factory=dict)
+    # Whether it keeps a focus of its own in the current window, where the focus is shared.
+    has_own_pane: Kept[bool] = False
+    # Whether it moves to another session when its own ends, whatever `detach_on_destroy` says.
+    outlives_session: Kept[bool] = False
+    # Whether its terminal has the focus, as far as that has told.
+    has_focus: Kept[bool] = True
     pid: Kept[int] = 0
     terminal_type: Kept[str] = ""
     created: Kept[int] = 0
@@ -387,7 +395,7 @@ class Client:
         return self.disconnected_at is None
 
     def focus_in(self, window: WindowLink) -> Pane:
-        if window.session.shares_focus:
+        if window.session.shares_focus and not self.has_own_pane:
             return window.focus
         return self.focus_history.latest(window.__contains__) or window.focus
 

@@ -258,9 +258,11 @@ class Registry:
         if not session.all_clients:
             return
         others = [each for each in self.running() if each is not session and each.windows]
-        if refuge := rules.refuge(session, others, self.config):
-            with self.changing(refuge):
-                for client in session.all_clients.copy():
+        usual = rules.refuge(session, others, self.option("detach_on_destroy", session))
+        latest = rules.refuge(session, others, "off")
+        for client in session.all_clients.copy():
+            if refuge := usual or (latest if client.outlives_session else None):
+                with self.changing(refuge):
                     self.move_client(client, refuge.current)
 
     def _need_not_stay(self, exited: Session) -> bool:

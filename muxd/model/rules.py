@@ -40,7 +40,7 @@ def _fit_panes(session: Session, config: Config) -> None:
 def _scrollbar_columns(config: Config, window: WindowLink, pane: Pane) -> int:
     """Negative for the left side. A program on the alternate screen has no history to scroll."""
     when = config.option("pane_scrollbars", *window.scopes)
-    if when == "off" or not (pane.is_covered or (when == "on" and not pane.is_on_alternate)):
+    if when == "off" or not (pane.is_browsed or (when == "on" and not pane.is_on_alternate)):
         return 0
     columns = sum(
         scrollbar_widths(config.option("pane_scrollbars_style", pane.options, *window.scopes))
@@ -58,16 +58,26 @@ def scrollbar_widths(style: str) -> tuple[int, int]:
 def _size_now(window: WindowLink, config: Config) -> Size:
     """Where the focus is shared, a window that is out of view follows its sessions' clients."""
     sessions = [link.session for link in window.links if link.session.shares_focus]
-    clients = window.viewers or [client for session in sessions for client in session.clients]
-    sized = [each for each in clients if each.may_type and (all(each.size) or not each.is_control)]
-    sized = [each for each in sized if not each.ignores_size] or sized
     rule = config.option("window_size", *window.scopes)
+    clients = window.viewers
+    if not (config.option("aggressive_resize", *window.scopes) or (clients and rule == "latest")):
+        clients += (client for session in sessions for client in session.clients)
+    sized = [each for each in clients if each.may_type and _tells_size(each, window)]
+    sized = [each for each in sized if not each.ignores_size] or sized
     if rule == "manual" or (active := most_active(sized)) is None:
         return window.pinned or window.size
     counted = [active] if rule == "latest" else sized
     sizes = (size_for(window, each, config, each.session.is_simple) for each in counted)
-    cols, rows = zip(*sizes, strict=True)
-    return (min(cols), min(rows)) if rule == "smallest" else (max(cols), max(rows))
+    cols, rows = map(min if rule == "smallest" else max, zip(*sizes, strict=True))
+    # A control client cannot show a part of a window, so no window is larger than it has said.
+    for own in (each.window_sizes.get(window.id) for each in sized if not window.pinned):
+        if own:
+            cols, rows = min(cols, own[0]), min(rows, own[1])
+    return cols, rows
+
+
+def _tells_size(client: Client, window: WindowLink) -> bool:
+    return all(client.size) or not client.is_control or window.id in client.window_sizes
 
 
 def status_rows(config: Config, own: Options, simple: bool) -> int:
@@ -83,6 +93,8 @@ def area(terminal: Size, config: Config, own: Options, simple: bool) -> Size:
 
 def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: bool) -> Size:
     """The size that a window takes while this is the most active of the clients that view it."""
+    if viewer and window.id in viewer.window_sizes and not window.pinned:
+        return viewer.window_sizes[window.id]
     if window.pinned or viewer is None or not all(viewer.size):
         return window.pinned or window.size
     if viewer.is_control:
@@ -94,7 +106,7 @@ def _keep_in_sight(client: Client, session: Session) -> None:
     """A client whose pane or window has left falls back on the one that it had before."""
     if session.shares_focus and session.windows:
         client.window = session.current
-        client.pane = session.current.focus
+        client.pane = client.focus_in(session.current)
         client.focus_history.visit(client.pane)
     if client.window not in session.windows:
         back = client.focus_history.latest(session.__contains__)
@@ -104,9 +116,11 @@ def _keep_in_sight(client: Client, session: Session) -> None:
         client.focus_history.visit(client.pane)
 
 
-def refuge(session: Session, others: list[Session], config: Config) -> Session | None:
-    """Where the clients of a session go when it ends. `others` are in the order of their names."""
-    rule = config.option("detach_on_destroy", session.options)
+def refuge(session: Session, others: list[Session], rule: str) -> Session | None:
+    """Where a session's clients go when it ends, by a `rule` of `detach_on_destroy`.
+
+    `others` are in the order of their names.
+    """
     others = [each for each in others if rule != "no-detached" or not each.clients]
     if rule == "on" or not others:
         return None

@@ -282,3 +282,14 @@ def mark(registry: Registry, pane: Pane | None, seen_from: WindowLink | None = N
     with registry.changing(*(client.session for client in registry.all_clients())):
         registry.marked = pane.id if pane else ""
         registry.marked_link = seen_from
+
+
+def fill_from_history(pane: Pane) -> None:
+    """Drop the rows below the cursor, and bring as many down from the history."""
+    cols, rows = pane.size
+    y = pane.screen.cursor[1]
+    if not pane.screen.alternate and y + 1 < rows:
+        pane.inject(b"\x1b[%dH\x1b[J\x1b[%d;%dH" % (y + 2, y + 1, pane.screen.cursor[0] + 1))
+        # A screen whose cursor is on its last row fills from the history as it grows.
+        pane.resize(cols, y + 1)
+        pane.resize(cols, rows)

@@ -2,7 +2,7 @@
 
 import binascii
 import os
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from muxd.base.tasks import Tasks
 from muxd.formats.shell import shell_line
+from muxd.model.events import ClipboardSet
 from muxd.model.registry import Registry
 from muxd.operations.call import Call
-from muxd.pane.events import EffectSent
+from muxd.pane.events import ClipboardAsked, EffectSent
 from muxd.pane.pieces import CLIPBOARD, osc_parts
 from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.process.subprocesses import Subprocesses
@@ -41,13 +42,25 @@ class Clipboard:
         self._subprocesses = subprocesses
         self._tasks = tasks
         registry.events.subscribe(EffectSent, self._effect_sent)
+        registry.events.subscribe(ClipboardAsked, self._answer)
 
     def _effect_sent(self, event: EffectSent) -> None:
-        registry = self._registry
-        if event.sequence.startswith(CLIPBOARD) and registry.option("clipboard_to_buffer"):
-            with suppress(binascii.Error):  # a terminal would make nothing of it either
-                if text := b64decode(osc_parts(event.sequence)[1].partition(b";")[2] + b"=="):
-                    registry.buffers.add(text, registry.option("buffer_limit"))
+        if event.sequence.startswith(CLIPBOARD):
+            if self._registry.option("clipboard_to_buffer"):
+                self.keep_encoded(osc_parts(event.sequence)[1].partition(b";")[2])
+            self._registry.events.announce(ClipboardSet(event.pane))
+
+    def _answer(self, event: ClipboardAsked) -> None:
+        buffer = self._registry.buffers.newest_unnamed()
+        if pane := self._registry.panes.get(event.pane):
+            text = b64encode(buffer.data if buffer else b"")
+            pane.input.put(b"%s;%s%s" % (CLIPBOARD, text, event.terminator))
+
+    def keep_encoded(self, encoded: bytes) -> None:
+        """Make a buffer of a clipboard's text, which is in base64."""
+        with suppress(binascii.Error):  # a terminal would make nothing of it either
+            if text := b64decode(encoded + b"=="):
+                self._registry.buffers.add(text, self._registry.option("buffer_limit"))
 
     def keep(self, call: Call, text: bytes, how: HowToCopy, tell: Callable[[str], None]) -> None:
         """`tell` hears of a failure of the copy command."""

@@ -1,19 +1,27 @@
 """The model's operations for a program that has exited, and for one that is started again."""
 
+from muxd.formats.drawing import drawn_over
+from muxd.formats.inert import inert
 from muxd.model.events import PaneExited, PaneRespawned, ProgramEnded
 from muxd.model.registry import Registry
 from muxd.operations import closing
 from muxd.pane.pane import Pane
 from muxd.pane.program import in_words, known
+from muxd.screen.line import BLANK
+from muxd.screen.style import PLAIN
+from muxd.view.expansion import FormatExpansion, Formats
+from muxd.view.format_context import FormatContext, World
 from muxproto.text import quoted
+from muxproto.wire.errors import MuxError
 
 MAX_EXITED = 64
 MAX_STATUSES = 2 * 1024  # an exit can leave two: under the pane's id, and the session's name
 _INTERRUPTED = 130  # a shell's status for SIGINT
 
 
-def pane_ended(registry: Registry, pane: Pane) -> None:
+def pane_ended(world: World, pane: Pane) -> None:
     """Closes the pane, unless it is to remain. A session that ends unseen stays as exited."""
+    registry = world.registry
     registry.events.announce(ProgramEnded(pane))
     session, window = registry.session_of(pane), registry.windows.get(pane)
     status = pane.program.status
@@ -29,8 +37,7 @@ def pane_ended(registry: Registry, pane: Pane) -> None:
         while len(registry.statuses) > MAX_STATUSES:
             del registry.statuses[next(iter(registry.statuses))]
         if remains:
-            what_next = "'respawn' starts it again" if window else "Enter closes this"
-            pane.notice(f"[muxd] exited with {in_words(status)}: {what_next}")
+            _mark_as_ended(world, pane)
         elif ends_session:
             registry.exited += ending
         else:
@@ -55,6 +62,25 @@ def pane_restarted(registry: Registry, pane: Pane) -> None:
             registry.statuses.pop(session.name, None)
         registry.statuses.pop(pane.id, None)
         registry.events.announce(PaneRespawned(window.session.name, pane.id))
+
+
+def _mark_as_ended(world: World, pane: Pane) -> None:
+    registry = world.registry
+    window, format = registry.windows.get(pane), registry.option("remain_on_exit_format", pane)
+    if window and format:
+        cols, rows = pane.size
+        try:
+            expansion = FormatExpansion(Formats(world, None))
+            text = expansion.expand(format, FormatContext(world, window, pane, None))
+        except MuxError as error:
+            text = inert(f"[{error}]")
+        line = drawn_over(BLANK, text, PLAIN, cols).line.painted()
+        pane.inject(f"\x1b[m\x1b[r\x1b[{rows}H\n{line}\x1b[?25l".encode())
+    elif registry.option("tmux"):
+        pane.inject(b"\x1b[?25l" if window else b"")
+    else:
+        what_next = "'respawn' starts it again" if window else "Enter closes this"
+        pane.notice(f"[muxd] exited with {in_words(pane.program.status)}: {what_next}")
 
 
 def _remains(registry: Registry, pane: Pane) -> bool:

@@ -14,16 +14,17 @@ from muxd.base.system import has_spare_descriptors
 from muxd.base.tasks import Tasks
 from muxd.model.events import PaneFreed, PaneReleased, ProgramStarted
 from muxd.model.objects import Size
-from muxd.model.registry import Registry
-from muxd.operations import exits
+from muxd.operations import exits, permissions
+from muxd.pane.events import NameAsked
 from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
-from muxd.pane.program import Program, in_words
+from muxd.pane.program import UNKNOWN_STATUS, Program, in_words
 from muxd.process import hook_depth
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
 from muxd.process.pane_entries import drop_entries, entrust_input, new_ring
 from muxd.screen.screen import Screen
+from muxd.view.format_context import World
 from muxproto.text import quoted
 from muxproto.wire.errors import LimitExceeded, MuxError, NotFound, SpawnFailed
 
@@ -35,6 +36,8 @@ _RING_TOO_LARGE = (
     "a pane's ring, a file in memory, is over the server's limit on file size: "
     "raise ulimit -f and start the server again"
 )
+# With no program, it has no cursor, and no PTY to add a carriage return to each line feed.
+_OF_AN_EMPTY_PANE = b"\x1b[?25l\x1b[20h"
 _OUT_OF_DESCRIPTORS = "the server is out of file descriptors: end some panes or raise ulimit -Hn"
 
 
@@ -44,8 +47,9 @@ class Programs:
     `creating` is held while a pane is being made, so that two callers cannot make one session.
     """
 
-    def __init__(self, registry: Registry, keeper: KeeperLink, tasks: Tasks) -> None:
-        self._registry = registry
+    def __init__(self, world: World, keeper: KeeperLink, tasks: Tasks) -> None:
+        self._world = world
+        self._registry = registry = world.registry
         self._keeper = keeper
         self._tasks = tasks
         # No pane is read until this is set. See muxd/recovery/head_start.py.
@@ -57,6 +61,7 @@ class Programs:
         self._early_exits: dict[str, int | None] = {}
         self.creating = trio.Lock()
         registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
+        registry.events.subscribe(NameAsked, partial(permissions.name_window, registry))
 
     @asynccontextmanager
     async def opening(self, launch: Launch, session: str, size: Size) -> AsyncIterator[Pane]:
@@ -76,7 +81,9 @@ class Programs:
     async def prepare(self, launch: Launch, session: str, size: Size) -> Pane:
         """Starts a program in a pane that is not read yet. The caller must `adopt` or `release`."""
         number = self._registry.new_pane_number()
-        program = await self._spawn(launch, session, number, size)
+        program = Program(0, "", None, UNKNOWN_STATUS)
+        if launch.argv:
+            program = await self._spawn(launch, session, number, size)
         try:
             ring = new_ring(self._keeper, number, self._registry.option("ring"))
         except OSError as error:
@@ -88,6 +95,9 @@ class Programs:
         pane = Pane(number, program, ring, screen, self._registry.events)
         self._started(pane, launch)
         self._panes[f"pty/{number}"] = pane
+        if not launch.argv:
+            pane.inject(_OF_AN_EMPTY_PANE)
+            pane.finish()
         return pane
 
     async def restart(self, pane: Pane, launch: Launch) -> None:
@@ -107,7 +117,7 @@ class Programs:
                 program = await self._spawn(launch, session, pane.number, pane.size)
             except MuxError:
                 if was_running and pane.id in registry.panes:
-                    exits.pane_ended(registry, pane)
+                    exits.pane_ended(self._world, pane)
                 raise
         if self._panes.get(key) is not pane:
             program.hang_up()
@@ -122,7 +132,7 @@ class Programs:
         if not has_spare_descriptors(_SPARE_DESCRIPTORS):
             raise LimitExceeded(_OUT_OF_DESCRIPTORS)
         env = launch.env | {
-            b"TERM": self._terminal_type().encode(),
+            b"TERM": self._registry.option("terminal_type").encode(),
             b"COLORTERM": b"truecolor",
             b"MUXD_SESSION": session.encode(),
             b"MUXD_PANE": b"%%%d" % number,
@@ -154,29 +164,26 @@ class Programs:
             raise LimitExceeded(_OUT_OF_DESCRIPTORS)
         return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
 
-    def _terminal_type(self) -> str:
-        """Keys reach a pane as an xterm sends them, which tmux's terminfo does not describe."""
-        chosen: str = self._registry.option("terminal_type")
-        is_mismatch = self._registry.option("tmux") and not chosen.startswith("xterm")
-        return "xterm-256color" if is_mismatch else chosen
-
     def _started(self, pane: Pane, launch: Launch) -> None:
         self._registry.events.announce(ProgramStarted(pane))
-        pane.origin = launch.origin
-        self._keeper.put(f"origin/{pane.number}", launch.origin)
+        pane.origin = launch.origin._replace(terminal_type=self._registry.option("terminal_type"))
+        self._keeper.put(f"origin/{pane.number}", pane.origin)
 
     def adopt(self, pane: Pane) -> Pane:
         self._panes[f"pty/{pane.number}"] = pane
         pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
-        pane.output.may_set_clipboard = partial(self._registry.option, "set_clipboard")
+        pane.output.option = partial(permissions.option_of, self._registry, pane.id)
+        pane.output.allows = partial(permissions.allows, self._registry, pane.id)
+        pane.output.is_for_screen = pane.origin.terminal_type.startswith("screen")
         self._over[pane] = over = trio.Event()
         self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane, over))
         return pane
 
-    def exited(self, key: str, status: int) -> None:
+    def exited(self, key: str, status: int, signal: int) -> None:
         if key in self._early_exits:
             self._early_exits[key] = status
         elif key in self._panes:
+            self._panes[key].program.signal = signal
             self._panes[key].reaped(status)
 
     def release(self, pane: Pane) -> None:
@@ -198,7 +205,7 @@ class Programs:
         if not pane.has_ended:
             log(f"pane {pane.id} exited with {in_words(pane.program.status)}")
             pane.finish()
-            exits.pane_ended(self._registry, pane)
+            exits.pane_ended(self._world, pane)
         self._keeper.drop(f"pty/{pane.number}")
         self._keeper.drop(f"input/{pane.number}")
         over.set()

@@ -2,7 +2,7 @@
 
 import time
 
-from muxd.model.events import ClientAttached, ClientDetached, ClientResized, Farewell
+from muxd.model.events import ClientAttached, ClientChanged, ClientDetached, ClientResized, Farewell
 from muxd.model.grants import OWNER, READ_ONLY, Grant
 from muxd.model.nesting import check_nesting, nested_clients
 from muxd.model.objects import Client, Session, Size, WindowLink
@@ -41,16 +41,25 @@ def take_over_popup(registry: Registry, client: Client) -> None:
             creating.open_popup(registry, client, popup)
 
 
-def detach(registry: Registry, client: Client, detail: str = "") -> None:
+def detach(
+    registry: Registry,
+    client: Client,
+    detail: str = "",
+    hang_up: bool = False,
+    then: tuple[bytes, ...] = (),
+) -> None:
+    """The client may be asked to `hang_up` its parent, or to become the program `then`."""
     message = f"detached from {printable(client.session.name)}{detail}"
-    registry.dismiss(client, Farewell("detached", message, 0))
+    registry.dismiss(client, Farewell("detached", "" if then else message, 0, "", hang_up, then))
 
 
-def detach_others(registry: Registry, session: Session, but: Client | None = None) -> None:
+def detach_others(
+    registry: Registry, session: Session, but: Client | None = None, hang_up: bool = False
+) -> None:
     with registry.changing():
         for client in session.all_clients.copy():
             if client is not but:
-                detach(registry, client, " by another client")
+                detach(registry, client, " by another client", hang_up)
 
 
 def detach_nested(registry: Registry) -> None:
@@ -85,6 +94,8 @@ def activate(registry: Registry, client: Client) -> None:
     if not client.may_type or 0 < client.active_at == registry.last_activity:
         return
     with registry.changing(client.session):
+        if client.active_at and client is not client.session.active_client():
+            registry.events.announce(ClientChanged(client.id, "active"))
         registry.last_activity += 1
         client.active_at = registry.last_activity
         if not client.session.shares_focus:
@@ -129,7 +140,7 @@ def select(registry: Registry, window: WindowLink, pane: Pane, keep_zoom: bool =
         window.shared_history.visit(pane)
         for session in (link.session for link in window.links):
             session.focus_history.put_after(pane, session.focus_history.latest(window.__contains__))
-        for client in window.viewers:
+        for client in (each for each in window.viewers if not each.has_own_pane):
             client.pane = pane
             client.focus_history.visit(pane)
 
@@ -141,7 +152,7 @@ def show(registry: Registry, window: WindowLink) -> None:
         window.clear_alerts()
         for client in window.session.all_clients:
             client.window = window
-            client.pane = window.focus
+            client.pane = client.focus_in(window) if client.has_own_pane else window.focus
             client.focus_history.visit(client.pane)
 
 
@@ -155,11 +166,37 @@ def resize(registry: Registry, client: Client, size: Size) -> None:
 def suspend(registry: Registry, client: Client, suspended: bool) -> None:
     with registry.changing(client.session):
         client.suspended = suspended
+        if not suspended:
+            client.session.used_at = time.time()
 
 
 def describe_terminal(registry: Registry, client: Client, appearance: Appearance) -> None:
     with registry.changing(client.session):
+        if appearance.theme not in ("", client.appearance and client.appearance.theme):
+            registry.events.announce(ClientChanged(client.id, f"{appearance.theme}-theme"))
         client.appearance = appearance
+
+
+def report_focus(registry: Registry, client: Client, has_focus: bool) -> None:
+    """The client's terminal has gained or lost the focus."""
+    with registry.changing(client.session):
+        client.has_focus = has_focus
+        registry.events.announce(ClientChanged(client.id, "focus-in" if has_focus else "focus-out"))
+
+
+def select_own(registry: Registry, client: Client, pane: Pane) -> None:
+    """For a client that `has_own_pane`, and a pane of its window."""
+    with registry.changing(client.session):
+        client.pane = pane
+        client.focus_history.visit(pane)
+
+
+def size_window(registry: Registry, client: Client, window: WindowLink, size: Size | None) -> None:
+    """Say how large a control client shows one window. With None, it is as large as the client."""
+    with registry.changing(client.session, window.session):
+        sizes = client.window_sizes | {window.id: size}
+        is_listed = registry.window_by_id
+        client.window_sizes = {id: each for id, each in sizes.items() if each and is_listed(id)}
 
 
 def set_read_only(registry: Registry, client: Client, is_read_only: bool) -> None:
@@ -168,9 +205,10 @@ def set_read_only(registry: Registry, client: Client, is_read_only: bool) -> Non
         client.grant = (READ_ONLY if is_read_only else OWNER).narrowed(scope)
 
 
-def ignore_size(registry: Registry, client: Client, is_ignored: bool) -> None:
+def set_flag(registry: Registry, client: Client, name: str, is_on: bool) -> None:
+    """`name` is "ignores_size", "has_own_pane" or "outlives_session"."""
     with registry.changing(client.session):
-        client.ignores_size = is_ignored
+        setattr(client, name, is_on)
 
 
 def clear_alerts(registry: Registry, session: Session) -> None:

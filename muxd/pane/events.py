@@ -84,3 +84,17 @@ class ScreenSwitched(NamedTuple):
     """The program has gone to the alternate screen, or come back from it."""
 
     pane: str
+
+
+class NameAsked(NamedTuple):
+    """The program wants its window to have this name, or with none to go by its program again."""
+
+    pane: str
+    name: str
+
+
+class ClipboardAsked(NamedTuple):
+    """The program asked for the clipboard, in a sequence that ended with this `terminator`."""
+
+    pane: str
+    terminator: bytes

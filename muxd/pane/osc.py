@@ -12,10 +12,16 @@ from muxd.screen.repaint import set_title
 
 RUN_BOUNDARY = b"6973"  # the number of muxd's own OSC
 
-# Titles and the directory.
-_SHOWN = re.compile(rb"[0127](?:;.*)?|9;9;.*")
-# The clipboard, and the variables that a terminal's own config can read.
-_EFFECTS = re.compile(rb"52;[cpqs0-7]*;[\w+/=]*|1337;SetUserVar=[^=;]+=[\w+/=]*")
+# The icon's title, and the directory.
+_SHOWN = re.compile(rb"[17](?:;.*)?|9;9;.*")
+_CLIPBOARD = re.compile(rb"52;[cpqs0-7]*;[\w+/=]*")
+# The variables that a terminal's own config can read.
+_EFFECTS = re.compile(rb"1337;SetUserVar=[^=;]+=[\w+/=]*")
+_FOR_ITERM2 = re.compile(
+    rb"1337;(?:AddAnnotation|AddHiddenAnnotation|ClearScrollback|CurrentDir|CursorShape"
+    rb"|HighlightCursorLine|RemoteHost|RequestAttention|SetBadgeFormat|SetColors|SetMark"
+    rb"|ShellIntegrationVersion)(?:=.*)?"
+)
 _NOTIFICATIONS = re.compile(rb"9;(?!\d+(?:;|$)).*|99;[^;]*;.*|777;notify;.*")
 # It comes back as input, so it may hold nothing that a shell would act on.
 _NOTIFICATION_ID = re.compile(rb"i=[\w+.-]{1,256}")
@@ -29,14 +35,22 @@ _COLORS = {b"4": "palette", b"104": "palette"} | {
 def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
     """What becomes of one OSC. `body` is all between the bracket and the terminator."""
 
-    def piece(kind: PieceKind, body: bytes, setting: str = "") -> Piece:
-        return Piece(kind, b"\x1b]" + body + terminator, setting)
+    def piece(kind: PieceKind, body: bytes, setting: str = "", *options: str) -> Piece:
+        return Piece(kind, b"\x1b]" + body + terminator, setting, options)
 
     number, _, rest = body.partition(b";")
     if number == b"8" and b";" in rest:
         return [piece(PieceKind.SHOWN, body, "link")]
     if body in (b"0;", b"2;"):  # in the one spelling that brings a terminal's own title back
-        return [Piece(PieceKind.SHOWN, set_title("").encode())]
+        return [Piece(PieceKind.SHOWN, set_title("").encode(), options=("allow_set_title",))]
+    if number in (b"0", b"2"):
+        return [piece(PieceKind.SHOWN, body, "", "allow_set_title")]
+    if number == b"52" and rest.endswith(b";?"):
+        return [Piece(PieceKind.CLIPBOARD_QUERY, terminator, options=("clipboard_to_program",))]
+    if _CLIPBOARD.fullmatch(body):
+        return [piece(PieceKind.EFFECT, body, "", "set_clipboard")]
+    if _FOR_ITERM2.fullmatch(body):
+        return [piece(PieceKind.FOR_ITERM2, body)]
     if _SHOWN.fullmatch(body):
         return [piece(PieceKind.SHOWN, body)]
     if number in (b"133", b"633"):

@@ -1,19 +1,21 @@
 """Takes a pane's output through the sieve, into the ring and then onto the screen."""
 
+import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from muxd.pane.pieces import CLIPBOARD, Piece, PieceKind
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.ring import Ring
-from muxd.pane.sieve import Sieve
+from muxd.pane.sieve import ENTERS_ALTERNATE, Sieve
 from muxd.pane.trial import survivable
 from muxd.screen.disputed import ends_of_disputed
 from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
+from muxd.settings import DEFAULTS
 
 _CUT_SPACING = 1024  # the least number of bytes between the cuts that are kept
 _MAX_TITLES = 10
@@ -22,7 +24,8 @@ _LOOK_BACK = 32  # the bytes before a clear that are searched for a move of the 
 _MOST_CORRECTIONS = 4096
 # A suspect pane's ring is tried and replayed in parts of this size.
 _TRIED_AT_ONCE = 16 << 10
-_ENTERS_ALTERNATE = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
+# screen's terminfo has italics where it means standout.
+_STANDOUT_OF_SCREEN = re.compile(rb"(\x1b\[(?:0;(?:[14];)*|2)?)3(?=(?:;[257])*m)")
 
 
 class Cut(NamedTuple):
@@ -66,7 +69,12 @@ class Output:
         self._noticed = noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
         self._replaying = self._is_copy = self.is_suspect = self._ends_with_joiner = False
-        self.may_set_clipboard: Callable[[], bool] = lambda: True
+        # Reads the pane's options, and says whether some of them allow a piece just now.
+        self.option: Callable[[str], Any] = DEFAULTS.option
+        self.allows: Callable[[tuple[str, ...]], bool] = lambda names: all(
+            map(DEFAULTS.option, names)
+        )
+        self.is_for_screen = self._is_own = False
         self._corrections: deque[Correction] = deque()
         self.restart_cuts()
 
@@ -77,15 +85,28 @@ class Output:
 
     def take(self, data: bytes) -> None:
         """Take bytes as the program wrote them, however they are cut."""
+        if self.is_for_screen:
+            data = _STANDOUT_OF_SCREEN.sub(rb"\g<1>7", data)
         if self.screen.prompt.is_expected:  # a shell may be about to redraw it after a resize
             for part in self.screen.with_prompt_corrected(data):
                 self._take(part)
         else:
             self._take(data)
 
+    def take_own(self, sequences: bytes) -> None:
+        """For muxd's own, which no option limits. They may come amid one of the program's."""
+        unfinished = self.sieve.held
+        self.sieve.held = b""
+        self._is_own = True
+        try:
+            self._take(sequences)
+        finally:
+            self._is_own = False
+            self.sieve.held = unfinished
+
     def _take(self, data: bytes) -> None:
         pieces = self._sifted(self.sieve, data)
-        if len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not pieces[0].setting:
+        if len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not any(pieces[0][2:]):
             self.show(pieces[0].data)
         else:
             self._take_pieces(pieces)
@@ -181,16 +202,14 @@ class Output:
     def _take_pieces(self, pieces: list[Piece]) -> None:
         shown: list[bytes] = []
         for piece in pieces:
-            kind, data, setting = piece
-            if (
-                kind is PieceKind.EFFECT
-                and data.startswith(CLIPBOARD)
-                and not self.may_set_clipboard()
-            ):
+            kind, data, setting, options = piece
+            if options and not (self._replaying or self._is_own or self.allows(options)):
                 continue
-            if shown and (kind is not PieceKind.SHOWN or data in _ENTERS_ALTERNATE):
+            if shown and (kind is not PieceKind.SHOWN or data in ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
                 shown = []
+            if data == ENTERS_ALTERNATE[0] and not self.screen.alternate:
+                self.screen.cursor_on_primary = self.screen.cursor
             if setting:
                 self.screen.settings.note(setting, data)
             if kind is not PieceKind.SHOWN:
@@ -222,7 +241,8 @@ class Output:
     def _clear(self, sequence: bytes) -> bytes:
         if self._replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
-        return self.screen.keeping_lines(sequence, self.ring.before(self.ring.end, _LOOK_BACK))
+        before = self.ring.before(self.ring.end, _LOOK_BACK)
+        return self.screen.keeping_lines(sequence, before, self.option("scroll_on_clear"))
 
     def _keep(self, data: bytes) -> None:
         if self._replaying or self._is_copy:

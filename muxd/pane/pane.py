@@ -15,8 +15,10 @@ from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
 from muxd.pane.events import (
     BellRang,
+    ClipboardAsked,
     EffectSent,
     HistoryTrimmed,
+    NameAsked,
     Notified,
     PaneResized,
     Reported,
@@ -35,6 +37,7 @@ from muxd.pane.reports import CommandEnded, Report, read_report
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
 from muxd.pane.worker_thread import lend, until_free
+from muxd.screen.keyboard import KeyStyle
 from muxd.screen.repaint import set_title
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
@@ -105,14 +108,14 @@ class Pane:
         self.size = screen.size
         self.printed_at = 0.0
         self.line_times = LineTimes()
-        # Whether anybody has copy mode or the like open over it.
-        self.is_covered = False
+        # Whether anybody has copy mode open over it.
+        self.is_browsed = False
         self.is_on_alternate = screen.alternate
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
         self.evidence = Evidence()
         # What the present slice of output has led to. It is announced when the slice ends.
-        self._news: list[EffectSent | Notified] = []
+        self._news: list[EffectSent | Notified | NameAsked | ClipboardAsked] = []
         self._reports: list[Report] = []
         self._notifications = Notifications()
         screen.lending.on_return = self._fit_screen
@@ -217,11 +220,20 @@ class Pane:
             finally:
                 self.unfollow(sender)
 
+    @property
+    def key_style(self) -> KeyStyle:
+        return KeyStyle(self.origin.terminal_type, *map(self.output.option, KeyStyle._fields[1:]))
+
+    def encode_key(self, name: str) -> bytes:
+        """The bytes that this key sends to the program. Raises UsageError for an unknown name."""
+        return self.screen.modes.encode_key(name, self.key_style)
+
     def report_focus(self, focused: bool) -> None:
         if self.screen.modes.reports_focus:
             self.input.reply(b"\x1b[I" if focused else b"\x1b[O")
 
-    def resize(self, cols: int, rows: int) -> None:
+    def resize(self, cols: int, rows: int, as_in_tmux: bool = False) -> None:
+        self.screen.keeps_blank_rows = as_in_tmux
         if (cols, rows) == self.size:
             return
         self.screen.prompt.resized(self.size[0], cols)
@@ -248,10 +260,12 @@ class Pane:
 
     def inject(self, sequences: bytes) -> None:
         """Take these as output, so that the ring and every viewer get them as the screen does."""
-        unfinished = self.output.sieve.held
-        self.output.sieve.held = b""
-        self.output.take(sequences)
-        self.output.sieve.held = unfinished
+        self.output.take_own(sequences)
+        self._shown()
+
+    def print(self, data: bytes) -> None:
+        """Take this as a program's output, in a pane that has none."""
+        self.output.take(data)
         self._shown()
 
     def give_title(self, title: str) -> None:
@@ -338,8 +352,12 @@ class Pane:
             follower.input_queued(self)
 
     def _noticed(self, piece: Piece) -> None:
-        kind, data, setting = piece
-        if kind is PieceKind.EFFECT and not setting:
+        kind, data, setting, _ = piece
+        if kind is PieceKind.WINDOW_NAME:
+            self._news.append(NameAsked(self.id, data.decode(errors="replace")))
+        elif kind is PieceKind.CLIPBOARD_QUERY:
+            self._news.append(ClipboardAsked(self.id, data))
+        elif kind is PieceKind.EFFECT and not setting:
             self._news.append(EffectSent(self.id, data))
         elif kind is PieceKind.NOTIFICATION and (notification := self._notifications.read(data)):
             self._news.append(Notified(self.id, *notification))

@@ -21,6 +21,9 @@ class PieceKind(Enum):
     FRAME = auto()  # shown; the program starts a synchronized update
     FLASH = auto()  # shown; the program reverses the screen, which is the visual bell
     TITLE = auto()  # a push or pop of the title
+    WINDOW_NAME = auto()  # for muxd alone: a name for the program's window
+    CLIPBOARD_QUERY = auto()  # for muxd alone, which answers from a buffer
+    FOR_ITERM2 = auto()  # for control clients alone: iTerm2's shell integration and the like
     RUN_BOUNDARY = auto()  # for muxd alone: a shell says where a command's output starts or ends
 
 
@@ -30,6 +33,7 @@ class Piece(NamedTuple):
     kind: PieceKind
     data: bytes
     setting: str = ""  # the name under which muxd.screen.settings remembers it
+    options: tuple[str, ...] = ()  # it is dropped unless each of these allows it
 
 
 def osc_parts(sequence: bytes) -> tuple[bytes, bytes]:

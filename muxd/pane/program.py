@@ -31,6 +31,7 @@ class Origin(NamedTuple):
     argv: tuple[bytes, ...] = ()
     cwd: bytes = b""
     env: tuple[bytes, ...] = ()
+    terminal_type: str = "xterm"
 
 
 @dataclass
@@ -46,6 +47,8 @@ class Program:
     status: int | None = None
     # The monotonic time at which this server heard of its exit.
     reaped_at: float = 0.0
+    # The signal that ended it, if this server heard of one.
+    signal: int = 0
 
     def hang_up(self) -> None:
         """Let go of the PTY."""

@@ -16,6 +16,7 @@ from muxproto.ui.modes import CLUSTERS, OFF_AT_FIRST
 
 MAX_STRING = 4096
 MAX_CLIPBOARD = 512 << 10
+ENTERS_ALTERNATE = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
 MAX_REPEAT = 1000  # a huge repeat count stalls the engine
 # Sized text and a notification may fill a whole string, after their options.
 _LIMITS = {b"]52": MAX_CLIPBOARD} | dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
@@ -165,7 +166,9 @@ class Sieve:
         elif body == b">4n":  # turns modifyOtherKeys off, in a form that few terminals know
             self._csi(b">4;0m")
         elif setting := _CSI_SETTINGS.fullmatch(body):
-            self._pieces.append(Piece(PieceKind.SHOWN, sequence, setting.lastgroup or ""))
+            name = setting.lastgroup or ""
+            options = ("extended_keys",) if name == "other_keys" else ()
+            self._pieces.append(Piece(PieceKind.SHOWN, sequence, name, options))
         elif repeat := _REPEAT.fullmatch(body):
             count = min(int(repeat[1] or 1), MAX_REPEAT)
             self._show(b"\x1b[%db" % count)
@@ -195,7 +198,9 @@ class Sieve:
             self._pieces.append(Piece(PieceKind.REWRITTEN, sequence))
         elif number in _MODES:
             kind = _ANNOUNCED.get(sequence, PieceKind.SHOWN)
-            self._pieces.append(Piece(kind, sequence, _MODES[number]))
+            # Leaving is always allowed, or a program would be stuck there once that is turned off.
+            options = ("alternate_screen",) if sequence in ENTERS_ALTERNATE else ()
+            self._pieces.append(Piece(kind, sequence, _MODES[number], options))
 
     def _mode_query(self, private: bytes, number: int) -> None:
         if private and number == CLUSTERS:  # emoji are always joined
@@ -217,7 +222,7 @@ class Sieve:
             )
         contents = found[0].replace(b"\x1b\x1b", b"\x1b")
         if contents.startswith(b"\x1b") and _WRAPPED not in contents:
-            self._pieces += Sieve().sift(contents)
+            self._pieces += map(_passed_through, Sieve().sift(contents))
         return found.end()
 
     def _string(self, data: bytes, start: int) -> int:
@@ -237,6 +242,15 @@ class Sieve:
             body = data[start + 1 : end].translate(None, _CONTROLS)
             if body.startswith((b"P$q", b"P+q")):
                 self._pieces.append(Piece(PieceKind.QUERY, b"\x1b" + body + b"\x1b\\"))
+            elif body.startswith(b"k"):
+                self._pieces.append(Piece(PieceKind.WINDOW_NAME, body[1:], "", ("allow_rename",)))
             elif body.startswith(b"]"):
                 self._pieces += osc_pieces(body[1:], terminator)
         return end + len(terminator)
+
+
+def _passed_through(piece: Piece) -> Piece:
+    """What a program says of its work is for muxd, and so is not passed to any terminal."""
+    if piece.kind in (PieceKind.NOTIFICATION, PieceKind.STATUS):
+        return piece
+    return piece._replace(options=("allow_passthrough", *piece.options))

@@ -18,7 +18,7 @@ from muxd.formats.inert import inert, plain
 from muxd.formats.shell import shell_line
 from muxd.model.grants import Grant
 from muxd.process.launching import Initiator, Launch, Launcher, in_shell
-from muxd.process.subprocesses import Subprocesses
+from muxd.process.subprocesses import QUICK_SECONDS, Subprocesses
 from muxd.view.expansion import FormatExpansion, Formats, JobFinished
 from muxd.view.format_context import FormatContext, World
 from muxproto.commands.rights import OWN
@@ -35,7 +35,7 @@ _MAX_LINE = 4096
 _STYLE = re.compile(r"(#\[[\w#=,| -]*\])")
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
     """One `#(…)` of a display's formats, as it last ran."""
 
@@ -44,6 +44,9 @@ class _Job:
     failure: str = ""
     started: float = -math.inf
     is_running: bool = False
+    # When a display last asked for it, and the command that it then had in mind.
+    asked_at: float = 0.0
+    wanted: str = ""
 
 
 class Jobs:
@@ -66,6 +69,8 @@ class Jobs:
         job = self._jobs[key] = self._jobs.pop(key, _Job())  # which makes it the last to be dropped
         if len(self._jobs) > _MAX_KNOWN:
             del self._jobs[next(iter(self._jobs))]
+        job.asked_at = time.monotonic()
+        job.wanted = command
         interval = place.option("status_interval") or math.inf
         due = job.started + (interval if command == job.command else _LEAST_SECONDS_APART)
         if not job.is_running and (now := time.monotonic()) >= due:
@@ -98,7 +103,8 @@ class Jobs:
             results.wanted = []
             async with trio.open_nursery() as nursery:
                 for job, place in wanted:
-                    nursery.start_soon(self._run, job, self._launch(job.command, place))
+                    launch = self._launch(job.command, place)
+                    nursery.start_soon(self._run, job, launch, bytearray(), None)
 
     def _launch(self, command: str, place: FormatContext | None) -> Launch:
         directory = place.session.directory if place else b""
@@ -107,16 +113,49 @@ class Jobs:
         return self._launcher.outside(Initiator(), place.pane if place else None, argv, cwd)
 
     async def _refresh(self, job: _Job, launch: Launch) -> None:
-        async with self._turns:
-            await self._run(job, launch)
+        printed, patience = bytearray(), trio.CancelScope()
+        await self._turns.acquire_on_behalf_of(job)
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._follow, job, launch, printed, patience)
+                await self._run(job, launch, printed, patience)
+                nursery.cancel_scope.cancel()
+        finally:
+            self._end_turn(job)
         job.is_running = False
         self.world.registry.events.announce(JobFinished())
 
-    async def _run(self, job: _Job, launch: Launch) -> None:
-        printed = bytearray()
+    async def _follow(
+        self, job: _Job, launch: Launch, printed: bytearray, patience: trio.CancelScope
+    ) -> None:
+        """Show each line of a job that goes on printing. It may run for as long as it is shown."""
+        while job.wanted == job.command:
+            await trio.sleep(_LEAST_SECONDS_APART)
+            if not (end := printed.rfind(b"\n") + 1):
+                continue
+            line = _last_line(printed[:end], job.command, launch.cwd)
+            del printed[: printed.rfind(b"\n", 0, end - 1) + 1]
+            patience.deadline = math.inf
+            self._end_turn(job)
+            # A display that still shows the job asks for it again when it hears of it.
+            if (unasked := time.monotonic() - job.asked_at) > QUICK_SECONDS:
+                break
+            if line != job.output or unasked > QUICK_SECONDS / 2:
+                job.output = line
+                self.world.registry.events.announce(JobFinished())
+        if patience.deadline == math.inf:
+            patience.cancel()
+
+    def _end_turn(self, job: _Job) -> None:
+        if job in self._turns.statistics().borrowers:
+            self._turns.release_on_behalf_of(job)
+
+    async def _run(
+        self, job: _Job, launch: Launch, printed: bytearray, patience: trio.CancelScope | None
+    ) -> None:
         failure = ""
         try:
-            await self._subprocesses.ask(launch, printed)
+            await self._subprocesses.ask(launch, printed, patience)
         except MuxError as error:
             failure = f"the job {quoted(plain(job.command))} was stopped: {error}"
             del printed[printed.rfind(b"\n") + 1 :]
@@ -124,8 +163,7 @@ class Jobs:
             log(failure)
         job.failure = failure
         if printed or not failure:
-            line = printed.decode(errors="replace").rstrip("\r\n").rpartition("\n")[2][:_MAX_LINE]
-            job.output = _with_its_styles(line, job.command, launch.cwd)
+            job.output = _last_line(printed, job.command, launch.cwd)
 
 
 class _Results:
@@ -152,8 +190,9 @@ def _ids(place: FormatContext) -> tuple[str, str]:
     return place.pane.id, place.client.id if place.client else ""
 
 
-def _with_its_styles(line: str, command: str, directory: bytes) -> str:
+def _last_line(printed: bytearray, command: str, directory: bytes) -> str:
     """A job may set styles, as themes' scripts do, unless it could be echoing a program's text."""
+    line = printed.decode(errors="replace").rstrip("\r\n").rpartition("\n")[2][:_MAX_LINE]
     if inert("[") in command or b"#[" in directory:
         return inert(line)
     return "".join(part if at % 2 else inert(part) for at, part in enumerate(_STYLE.split(line)))

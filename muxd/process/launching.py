@@ -36,7 +36,7 @@ class Initiator:
 
 
 class Launch(NamedTuple):
-    """A program to start. `origin` is what the caller gave, before defaults were applied."""
+    """A program to start, if there is an `argv`. `origin` is what the caller gave for it."""
 
     argv: list[bytes]
     env: dict[bytes, bytes]

@@ -40,6 +40,8 @@ class Subprocesses:
         self._keeper = keeper
         self._unfinished = unfinished
         self._count = 0
+        # By pid, the last word of each one's command, which for a shell is its line.
+        self.running: dict[int, str] = {}
         self._quick: set[trio.Process] = set()
         events.subscribe(HandedOver, self._kill_quick_ones)
 
@@ -67,6 +69,8 @@ class Subprocesses:
                 cleanup.callback(self._unfinished.end, work)
             process, output = await _start(launch, given, sink is not None, errors, cleanup)
             started(process)
+            self.running[process.pid] = os.fsdecode(launch.argv[-1])
+            cleanup.callback(self.running.pop, process.pid, None)
             if work:
                 work.pid = process.pid
             if sink and process not in self._quick:
@@ -84,15 +88,22 @@ class Subprocesses:
                         await process.wait()
         return status if status >= 0 else 128 - status
 
-    async def ask(self, launch: Launch, output: bytearray) -> int:
-        """For a program that should be quick and brief. Raises TimedOut or LimitExceeded if not."""
+    async def ask(
+        self, launch: Launch, output: bytearray, patience: trio.CancelScope | None = None
+    ) -> int:
+        """For a program that should be quick and brief. Raises TimedOut or LimitExceeded if not.
+
+        A caller can give it longer, by moving the deadline of `patience` and emptying `output`.
+        """
 
         async def keep(data: bytes) -> None:
             output.extend(data)
             if len(output) > QUICK_OUTPUT:
                 raise LimitExceeded(f"it printed over {QUICK_OUTPUT >> 10} KiB")
 
-        with trio.move_on_after(QUICK_SECONDS):
+        patience = patience or trio.CancelScope()
+        patience.deadline = trio.current_time() + QUICK_SECONDS
+        with patience:
             return await self.run(launch, keep, b"", self._quick.add, subprocess.DEVNULL)
         raise TimedOut(f"it ran for over {QUICK_SECONDS} s")
 

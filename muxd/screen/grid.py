@@ -80,6 +80,12 @@ class Grid:
         finish()
         return Grid(copy, self.scrolled), pin.row() or 0
 
+    def primary(self) -> "Grid":
+        """The screen that the alternate one hides, with its history. Only for a copy."""
+        if self._terminal.alternate:
+            self._terminal.feed(b"\x1b[?47l")
+        return self
+
     def starts_prompt(self, row: int) -> bool:
         """Whether a shell has marked this row with OSC 133."""
         flags, kind = row_flags(self._terminal, row - self.history), c.c_int()

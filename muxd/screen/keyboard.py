@@ -2,6 +2,7 @@
 
 import ctypes as c
 import re
+from typing import NamedTuple
 
 from muxd.screen.engine import Terminal
 from muxd.screen.library import constants, created, lib
@@ -20,15 +21,42 @@ _ENGINE_NAMES = {
 _ENGINE_MODIFIERS = {SHIFT: 1, CTRL: 2, ALT: 4}
 # The engine uses the newer encodings even for programs that have not asked it to.
 _TRADITIONAL = {"i": "Tab", "m": "Enter", "[": "Escape"}
-_EXTENDED = re.compile(rb"\x1b\[(?:27;[\d;]+~|[\d;]+u)")
+_EXTENDED = re.compile(rb"\x1b\[(?:27;(\d+);(\d+)~|(\d+);(\d+)u)")
 # It also gives F3 as kitty does, and not as in xterm's terminfo.
 _MODIFIED_F3 = re.compile(rb"\x1b\[13;(\d+)~")
+
+# Where other kinds of terminal differ from xterm, by the start of their name.
+_OF_VT220 = {"Home": b"\x1b[1~", "End": b"\x1b[4~"}
+_UNLIKE_XTERM = {
+    "tmux": _OF_VT220,
+    "screen": _OF_VT220,
+    "linux": _OF_VT220 | {f"F{number}": b"\x1b[[%c" % (64 + number) for number in range(1, 6)},
+    "rxvt": {"Home": b"\x1b[7~", "End": b"\x1b[8~"}
+    | {f"F{number}": b"\x1b[1%d~" % number for number in range(1, 5)},
+}
+
+
+class KeyStyle(NamedTuple):
+    """A pane's `TERM`, and the options of these names."""
+
+    terminal_type: str = "xterm"
+    extended_keys: str = "on"
+    extended_keys_format: str = "xterm"
+    backspace: str = "BSpace"
+
 
 _encoder = created(lib.key_encoder_new)
 _event = created(lib.key_event_new)
 
 
-def encode_key(written: str, terminal: Terminal, settings: Settings) -> bytes:
+def other_keys_level(settings: Settings, style: KeyStyle) -> int:
+    """How much of xterm's modifyOtherKeys is on: 1 for keys that have no other form, 2 for all."""
+    asked = settings.get("other_keys")
+    level = int(asked[-2:-1]) if asked.endswith((b";1m", b";2m")) else 0
+    return max(level, style.extended_keys == "always")
+
+
+def encode_key(written: str, terminal: Terminal, settings: Settings, style: KeyStyle) -> bytes:
     """Raises UsageError for an unknown name."""
     base, modifiers = split_key(written)
     if base == "Space":
@@ -37,13 +65,23 @@ def encode_key(written: str, terminal: Terminal, settings: Settings) -> bytes:
         base = base.lower()
     if terminal.number("KITTY_KEYBOARD_FLAGS"):
         return _encoded(base, modifiers, terminal)
-    if modifiers & CTRL and base in _TRADITIONAL:
+    if base == "BSpace" and not modifiers & ~ALT:
+        base, more = split_key(style.backspace or base)
+        modifiers |= more
+    own = _UNLIKE_XTERM.get(re.split(r"\W", style.terminal_type)[0], {})
+    if base in own and not modifiers:
+        return own[base]
+    level = other_keys_level(settings, style)
+    if modifiers & CTRL and base in _TRADITIONAL and level < 2:
         base, modifiers = _TRADITIONAL[base], modifiers & ~CTRL
     encoded = _encoded(base, modifiers, terminal)
-    if not settings.get("other_keys").endswith((b";1m", b";2m")):
-        for lost in (SHIFT, SHIFT | CTRL):  # as on a plain xterm, which cannot send them
-            if _EXTENDED.fullmatch(encoded):
-                encoded = _encoded(base, modifiers & ~lost, terminal)
+    for lost in () if level else (SHIFT, SHIFT | CTRL):  # a plain xterm cannot send them
+        if _EXTENDED.fullmatch(encoded):
+            encoded = _encoded(base, modifiers & ~lost, terminal)
+    if found := _EXTENDED.fullmatch(encoded):
+        code, held = found[2] or found[3], found[1] or found[4]
+        is_xterms = style.extended_keys_format == "xterm"
+        return b"\x1b[27;%s;%s~" % (held, code) if is_xterms else b"\x1b[%s;%su" % (code, held)
     return _MODIFIED_F3.sub(b"\x1b[1;\\1R", encoded)
 
 

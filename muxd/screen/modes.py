@@ -54,12 +54,12 @@ class LiveModes:
 
     @property
     def reports_releases(self) -> bool:
-        return bool(self._terminal.number("KITTY_KEYBOARD_FLAGS") & _KITTY_EVENT_TYPES)
+        return bool(self.kitty_keyboard & _KITTY_EVENT_TYPES)
 
     @property
     def reports_modifiers(self) -> bool:
         """Whether a modifier that is pressed by itself counts as a key."""
-        return bool(self._terminal.number("KITTY_KEYBOARD_FLAGS") & _KITTY_ALL_KEYS)
+        return bool(self.kitty_keyboard & _KITTY_ALL_KEYS)
 
     @property
     def reports_theme(self) -> bool:
@@ -86,9 +86,17 @@ class LiveModes:
     def is_set(self, mode: int, *, ansi: bool = False) -> bool:
         return self._terminal.mode(mode, ansi=ansi)
 
-    def encode_key(self, name: str) -> bytes:
+    @property
+    def kitty_keyboard(self) -> int:
+        """The flags of the kitty keyboard protocol."""
+        return self._terminal.number("KITTY_KEYBOARD_FLAGS")
+
+    def other_keys_level(self, style: keyboard.KeyStyle) -> int:
+        return keyboard.other_keys_level(self._settings, style)
+
+    def encode_key(self, name: str, style: keyboard.KeyStyle) -> bytes:
         """The bytes that this key sends to the program. Raises UsageError for an unknown name."""
-        return keyboard.encode_key(name, self._terminal, self._settings)
+        return keyboard.encode_key(name, self._terminal, self._settings, style)
 
     def arrow(self, up: bool) -> bytes:
         """The up or down arrow, as a terminal sends it for the wheel."""

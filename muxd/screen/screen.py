@@ -6,8 +6,10 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from muxd.screen import disputed
+from muxd.screen.blank_rows import blank_rows_after, leave_blank_rows
 from muxd.screen.clearing import RedrawFilter, keeping_lines
-from muxd.screen.engine import CELL_PIXELS, Terminal
+from muxd.screen.engine import CELL_PIXELS as CELL_PIXELS
+from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
@@ -20,6 +22,7 @@ from muxd.screen.pin import Pin
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
+from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import Steps, long_call
 from muxd.screen.style import PLAIN
 from muxd.screen.tabs import TabMarker
@@ -47,6 +50,8 @@ class Appearance(NamedTuple):
     kitty_keyboard: bool = True
     # "dark" or "light", if the terminal has said which its theme is.
     theme: str = ""
+    # Its name and version, if it has told those.
+    version: str = ""
 
     @property
     def scheme_report(self) -> bytes:
@@ -89,6 +94,11 @@ class Screen(Grid):
         for event in ("BELL", "TITLE_CHANGED", "PWD_CHANGED"):
             terminal.on(event, partial(self.happened.add, event))
         self.top_at_resize = 0
+        # Whether a new width leaves the rows below the cursor blank, as tmux does.
+        self.keeps_blank_rows = False
+        # Where the cursor was when the program last went to the alternate screen.
+        self.cursor_on_primary: tuple[int, int] | None = None
+        self._primary_history: int | None = None
         # How often the history has been erased, and the first line after the last erasure.
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
@@ -134,6 +144,15 @@ class Screen(Grid):
         """The last OSC 7 or OSC 9;9, as the program wrote it."""
         return self._terminal.string("PWD")
 
+    @property
+    def margins(self) -> tuple[int, int]:
+        """The first and last rows of the region that scrolls."""
+        return self._terminal.margins[:2]
+
+    @property
+    def tab_stops(self) -> list[int]:
+        return Snapshot(self._terminal, 0).tab_stops
+
     def painted_rows(self) -> list[Row]:
         """The visible rows, for a terminal with true colour. They cannot be cut or restyled."""
         return self._terminal.painted_screen()
@@ -151,10 +170,11 @@ class Screen(Grid):
         """What to show in place of a reset or a mouse mode."""
         return rewritten(sequence, self._terminal, self.settings)
 
-    def keeping_lines(self, clear: bytes, output_before: bytes) -> bytes:
+    def keeping_lines(self, clear: bytes, output_before: bytes, keeps: bool) -> bytes:
         """What to show in place of a sequence that may clear the screen."""
         rows_to_keep = partial(self.redraws.rows_to_keep, self._terminal, self.scrolled)
-        return keeping_lines(clear, self._terminal, self.settings, rows_to_keep, output_before)
+        count = rows_to_keep if keeps else lambda: 0
+        return keeping_lines(clear, self._terminal, self.settings, count, output_before)
 
     def feed(self, data: bytes, may_join: bool = True) -> None:
         """`data` may enter the alternate screen only at its start, or lines go uncounted.
@@ -267,10 +287,12 @@ class Screen(Grid):
             for bookmark in self._bookmarks
             if not self.alternate and first <= bookmark.line < self.scrolled + terminal.rows
         ]
+        blank = blank_rows_after(terminal, cols, rows) if self.keeps_blank_rows else None
         reflow, finish = terminal.resizing(cols, rows)
 
         def recount() -> None:
             finish()
+            leave_blank_rows(terminal, blank)
             self._count_lines()
             self.top_at_resize = self.scrolled
             for bookmark, pin in pins:
@@ -339,6 +361,11 @@ class Screen(Grid):
         rebuild()
         self._count_lines()
 
+    @property
+    def primary_history(self) -> int:
+        """Like `history`, also while the alternate screen hides that."""
+        return self._history_rows() if self._primary_history is None else self._primary_history
+
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""
         if self.alternate:
@@ -349,6 +376,7 @@ class Screen(Grid):
         if self.alternate:
             return
         history, pin = self._terminal.history, self._newest_history
+        self._primary_history = history
         row = pin.row() if pin and history else None
         added = history if row is None else history - 1 - row
         self.scrolled += 0 if self._counted_before else added

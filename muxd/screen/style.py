@@ -9,6 +9,8 @@ RGB = 1 << 24
 TRUE_COLOR = 1 << 24
 
 BOLD, ITALIC, FAINT, BLINK, INVERSE, INVISIBLE, STRIKE, OVERLINE = (1 << bit for bit in range(8))
+# No terminal hears of this one. It keeps a pane's `window_style` off what muxd draws there.
+UNTINTED = 1 << 8
 _SGR_FLAGS = ("1", "3", "2", "5", "7", "8", "9", "53")
 _BASIC = (
     *(0x000000, 0xCD0000, 0x00CD00, 0xCDCD00, 0x0000EE, 0xCD00CD, 0x00CDCD, 0xE5E5E5),

@@ -68,7 +68,7 @@ class Server:
         announce = self._registry.events.announce
         match note["op"]:
             case "exited":
-                self._programs.exited(note["key"], note["status"])
+                self._programs.exited(note["key"], note["status"], note.get("signal", 0))
             case "listener" if note["fds"]:
                 self._connections.listen(note["fds"][0])
             case "terminal":

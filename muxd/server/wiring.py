@@ -47,6 +47,7 @@ FEATURES = [
     Feature("muxd.features.consoles", lambda _, info: info.console_option is not None),
     Feature("muxd.features.events"),
     Feature("muxd.features.hooks", lambda config, _: config.hooks),
+    Feature("muxd.features.locking"),
     Feature("muxd.features.pipes"),
     Feature("muxd.features.recording"),
     Feature("muxd.features.scripting"),

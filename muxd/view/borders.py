@@ -22,6 +22,7 @@ class Bordered(NamedTuple):
     number: int
     style: Style
     is_marked: bool
+    has_scrollbar: bool
 
 
 class BorderPlan(NamedTuple):
@@ -112,7 +113,7 @@ class Borders:
                 return RIGHT if x == right else LEFT
         if left <= x <= right and y in (top - 1, bottom):
             is_own_half = (x <= cols // 2) == (y == bottom)
-            if not are_stacked or plan.title_row != "off" or is_own_half:
+            if not are_stacked or plan.title_row != "off" or pane.has_scrollbar or is_own_half:
                 return DOWN if y == bottom else UP
         return 0
 

@@ -7,14 +7,12 @@ from typing import NamedTuple
 from muxd.base.records import BadState, decode
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import can_undo, undo
-from muxd.screen.style import TRUE_COLOR
 from muxd.view.pacer import Pacer
 from muxd.view.scrollback import Scrollback
 from muxproto.ui.modes import BASELINE
 from muxproto.wire.messages import Message, Output
 
 _MAX_MESSAGE = 256 << 10
-_TERMS_OF_16_COLORS = re.compile(rb"linux|ansi|vt\d+|xterm-color|rxvt|screen|.*-(?:8|16)color")
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
 _NO_TITLE = set_title("").encode()
 # Replaces an empty title: pops the terminal's own, which muxctl pushed first, and pushes it again.
@@ -163,14 +161,3 @@ class ClientTerminal:
         self.screen_is_ours = record.screen_is_ours
         self._place = record.place
         return record
-
-
-def colors_of(env: dict[bytes, bytes]) -> int:
-    """True colour unless known otherwise: a missing COLORTERM proves nothing, as ssh drops it."""
-    if env.get(b"COLORTERM") in (b"truecolor", b"24bit"):
-        return TRUE_COLOR
-    if _TERMS_OF_16_COLORS.fullmatch(env.get(b"TERM", b"")):
-        return 16
-    if env.get(b"TERM_PROGRAM") == b"Apple_Terminal" or b"STY" in env:
-        return 256
-    return TRUE_COLOR

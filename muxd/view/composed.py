@@ -25,6 +25,11 @@ from muxd.view.tints import tinted
 from muxproto.commands.table.looks import CURSOR_SHAPES
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
+# The two ways to ask a terminal for keys such as S-Enter. kitty's flags are those for telling keys
+# apart, and for naming them in a Latin layout as well.
+_DISTINCT_KEYS = 1 | 4
+_ALL_OTHER_KEYS = b"\x1b[>4;2m"
+
 
 class Composer:
     """Builds one client's frames from the layers of layers.py.
@@ -188,14 +193,19 @@ class Composer:
             private = private.difference(MOUSE_TRACKING) | {1003}
         if private.intersection(MOUSE_TRACKING):
             private |= {1006}
-        if overlay:
-            return _with_cursor(Modes(private | {2004}), look, "prompt_cursor")
-        if client.keyboard_pane in self._scene.covers:
+        if look.option("focus_events") and look.option("tmux"):  # for the hooks of clients
+            private |= {1004}
+        if overlay or client.keyboard_pane in self._scene.covers:
             modes, private = Modes(), private | {2004}
+        if self._world.registry.config.needs_extended_keys:
+            kitty_keyboard = modes.kitty_keyboard or _DISTINCT_KEYS
+            modes = modes._replace(kitty_keyboard=kitty_keyboard, other_keys=_ALL_OTHER_KEYS)
         # The other panes may want a paste in brackets, though this one does not.
         if self._world.registry.option("synchronize_panes", client.keyboard_pane):
             private |= {2004}
-        return _with_cursor(modes._replace(private=private), look, "cursor")
+        return _with_cursor(
+            modes._replace(private=private), look, "prompt_cursor" if overlay else "cursor"
+        )
 
 
 def _with_cursor(modes: Modes, look: FrameLook, options: str) -> Modes:

@@ -5,6 +5,7 @@
 
 from functools import partial
 
+from muxd.model.alerts import rings_for
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
 from muxd.model.rules import status_rows
@@ -43,16 +44,20 @@ def direct_pane(
         return None
     pane = last or client.pane
     # A program's own bytes may hold any colour, and only frames can be given fewer.
-    return pane if colors == TRUE_COLOR and pane.size == client.screen_size else None
+    # They may also hold sequences that GNU screen lacks, such as the one that repeats a character.
+    takes_all = colors == TRUE_COLOR and not client.terminal_type.startswith("screen")
+    return pane if takes_all and pane.size == client.screen_size else None
 
 
 def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
-    """Bindings for the mouse count as more, since only frames ask for mouse reports."""
+    """Bindings for the mouse or for extended keys count, since only frames ask for those."""
     session, config = client.session, registry.config
     if not session.is_simple or status_rows(config, session.options, simple=True):
         return True
     option = partial(registry.option, holder=client.pane)
     if any(option(name) not in ("", (), "default", "none") for name in _DRAWN_IN_FRAMES):
+        return True
+    if config.needs_extended_keys or not rings_for(registry, client.window):
         return True
     wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
     return bool(wants_mouse or client.popup or scene.hides(client.pane))

@@ -288,7 +288,8 @@ class Display(Follower):
         if self.terminal.pacer.room > 0 and not self._last:
             self._title.update(self._stream)
         screens = (each.screen for each in self._followed)
-        if any(not screen.is_lent and screen.modes.reports_theme for screen in screens):
+        is_asked = any(not screen.is_lent and screen.modes.reports_theme for screen in screens)
+        if is_asked or self._registry.option("tmux"):  # there, hooks and formats go by the theme
             self.terminal.ask_for_theme_reports()
 
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:

@@ -44,7 +44,7 @@ class Formats(NamedTuple):
     """What a display needs to expand formats."""
 
     world: World
-    jobs: JobOutputs
+    jobs: JobOutputs | None
 
 
 class _Probe:
@@ -138,7 +138,7 @@ class FormatExpansion:
         return self._read((source, command), place, ask, Changes.AT_ANY_TIME)
 
     def _job_output(self, source: str, command: str, place: FormatContext | None) -> str:
-        output, due = self._jobs.output(source, command, place)
+        output, due = self._jobs.output(source, command, place) if self._jobs else ("", math.inf)
         self.due = min(self.due, due)
         return output
 

@@ -29,7 +29,8 @@ class World:
         if pane.id in self.registry.panes:
             everyones = (self.covers, *(scene.covers for scene in self.scenes.values()))
             with self.registry.changing(self.registry.session_of(pane)):
-                pane.is_covered = any(pane in covers for covers in everyones)
+                names = (covers[pane].name for covers in everyones if pane in covers)
+                pane.is_browsed = any(name in ("copy-mode", "view-mode") for name in names)
                 self.registry.events.announce(PaneModeChanged(pane.id))
 
 

@@ -82,7 +82,7 @@ def _scrollbars(stack: Stack, subject: FrameSubject, places: Map) -> None:
 
 def _slider(pane: Pane, scene: Scene, rect: Rect) -> range:
     cover = scene.covers.get(pane)
-    history, back = pane.screen.history, None
+    history, back = 0 if cover else pane.screen.history, None
     if cover and isinstance(limit := cover.fact("copy_position_limit"), int):
         history, back = limit, cover.fact("scroll_position")
     whole = history + rect.rows
@@ -107,6 +107,7 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
             numbers[pane],
             decorations.borders[pane.number],
             pane.id == marked,
+            subject.slots[pane].cols > subject.rects[pane].cols,
         )
         for pane in order[first:] + order[:first]
     }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from muxd.model.alerts import rings_for
 from muxd.model.events import CoverChanged, PaneReleased, SessionChanged, SessionRenamed
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
@@ -69,7 +70,9 @@ class DisplayListener:
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
         client = self.client
         window = client.session.window_of(self.registry.panes.get(event.pane))
-        in_session = window or event.pane == client.keyboard_pane.id
+        in_session = (
+            rings_for(self.registry, window) if window else event.pane == client.keyboard_pane.id
+        )
         if in_session and (window is not client.window or self.frames.shown):
             self.effect(b"\a")
 

@@ -52,12 +52,18 @@ def _usual_row(expand: Expand, place: FormatContext, cols: int) -> str:
         styles = _entry_styles(expand, own, bool(kind), window is last)
         start = f"#[range=window|{window.index}{' list=focus' * bool(kind)}]{styles}"
         is_last = window is place.session.windows[-1]
-        separator = "" if is_last else expand("window_status_separator", own)
+        separator = "" if is_last else _separator(expand, own)
         entries.append(f"{start}{_own_default(text)}#[list=on]{separator}")
     elsewhere = "" if marks is None else summary(place.world.registry, place.session)
     fits = len(elsewhere) <= cols // 3  # or else the most urgent sign has to do
     right = side("right", mark(elsewhere and f" {elsewhere if fits else elsewhere[0]} "))
     return "".join([side("left"), _LIST.format(place.option("status_justify")), *entries, right])
+
+
+def _separator(expand: Expand, place: FormatContext) -> str:
+    """tmux obeys the styles in it, but does not expand it."""
+    option = "window_status_separator"
+    return str(place.option(option)) if place.option("tmux") else expand(option, place)
 
 
 def _own_default(text: str) -> str:

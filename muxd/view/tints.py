@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from muxd.screen.line import Line
-from muxd.screen.style import DEFAULT
+from muxd.screen.style import DEFAULT, UNTINTED
 
 
 class Tint(NamedTuple):
@@ -24,5 +24,5 @@ def tinted(line: Line, tint: Tint, cols: int) -> Line:
     for _, end, style in line.spans():
         fg = tint.fg if style.fg == DEFAULT else palette.get(style.fg, style.fg)
         bg = tint.bg if style.bg == DEFAULT else palette.get(style.bg, style.bg)
-        runs.append((end, style._replace(fg=fg, bg=bg)))
+        runs.append((end, style if style.flags & UNTINTED else style._replace(fg=fg, bg=bg)))
     return line._replace(runs=tuple(runs))

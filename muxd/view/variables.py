@@ -3,7 +3,6 @@
 import getpass
 import operator
 import os
-import re
 import shlex
 import time
 from collections.abc import Callable, Iterable
@@ -11,31 +10,29 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from muxd.formats.escaping import escaped
+from muxd.formats.styles import color_name, restyled
 from muxd.model import layout_strings
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.rules import area
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
+from muxd.screen.engine import CELL_PIXELS
+from muxd.screen.style import PLAIN, Style, with_colors_of
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
+from muxd.view.client_variables import OF_THE_CLIENT
 from muxd.view.format_context import FormatContext, World
 from muxd.view.scene import Covers, Scene
+from muxd.view.terminal_variables import OF_THE_TERMINAL
 from muxproto import TMUX_VERSION, __version__
+from muxproto.commands.table import formats
 
-# tmux's variables that muxd has no value for. They are empty, and using one is not an error.
-ALWAYS_EMPTY = re.compile(
-    r"(?:alternate_saved|client_(?:cell|discarded|termfeatures|termtype|written)"
-    r"|command|current_file|cursor_(?:blinking|colour|shape|very)"
-    r"|history_all_bytes|pane_(?:dead_signal|key_mode|tabs)"
-    r"|scroll_region|window_cell)\w*"
-)
 _OF_COPY_MODE = """
     copy_cursor_hyperlink copy_cursor_line copy_cursor_word copy_cursor_x copy_cursor_y
     copy_position_limit rectangle_toggle scroll_position search_count search_count_partial
     search_match search_present search_timed_out selection_active selection_end_x selection_end_y
     selection_present selection_start_x selection_start_y top_line_time
 """
-_BYTES_A_CELL = 8  # for the estimate in `history_bytes`
 
 
 class Changes(Enum):
@@ -65,6 +62,13 @@ def _last_output(panes: Iterable[Pane], session: Session) -> int:
 def _dead_status(pane: Pane) -> int | str:
     status = known(pane.program.status) if pane.has_ended else None
     return "" if status is None else status
+
+
+def _own_colors(place: FormatContext) -> Style:
+    is_active = place.pane is place.focus_in(place.window)
+    names = ("window_style", "window_active_style")[: 1 + is_active]
+    usual, *active = (restyled(PLAIN, place.option(name)) for name in names)
+    return with_colors_of(active[0], usual) if active else usual
 
 
 def _is_marked(place: FormatContext) -> bool:
@@ -173,35 +177,16 @@ def _is_bigger(place: FormatContext) -> object:
     return any(map(operator.gt, place.window.size, room))
 
 
-def _cursor_character(pane: Pane) -> str:
-    x, y = pane.screen.cursor
-    return pane.screen.visible_lines()[y].text(x, x + 1) or " "
-
-
-def _client_flags(client: Client) -> str:
-    flags = {
-        "attached": True,
-        "focused": True,
-        "control-mode": client.is_control,
-        "ignore-size": client.ignores_size,
-        "read-only": not client.may_type,
-        "suspended": client.suspended,
-        "UTF-8": True,
-    }
-    return ",".join(filter(flags.get, flags))
-
-
 def _start_command(place: FormatContext) -> str:
     """As tmux prints it: without the shell that a line was given to, and in its own quotes."""
     words = list(map(os.fsdecode, place.pane.origin.argv))
     return " ".join(map(escaped, words[2:] if len(words) == 3 and words[1] == "-c" else words))
 
 
-def _mode(number: int, ansi: bool = False) -> Callable[[FormatContext], bool]:
-    return lambda p: p.pane.screen.modes.is_set(number, ansi=ansi)
-
-
 _SERVER: dict[str, Callable[[World], object]] = {
+    "buffer_mode_format": lambda _: formats.BUFFER_ROW,
+    "client_mode_format": lambda _: formats.CLIENT_ROW,
+    "tree_mode_format": lambda _: formats.TREE_ROW,
     "host": lambda _: os.uname().nodename,
     "host_short": lambda _: os.uname().nodename.partition(".")[0],
     "next_session_id": lambda world: f"${world.registry.next_session}",
@@ -218,6 +203,9 @@ _SERVER: dict[str, Callable[[World], object]] = {
 _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "session_active": lambda p: bool(p.client and p.client.session is p.session),
     "session_activity_flag": lambda p: any(each.activity for each in p.session.windows),
+    "session_alert": lambda p: "".join(
+        sorted(set("".join(map(_alerts, p.session.windows))), key="#!~".index)
+    ),
     "session_alerts": lambda p: ",".join(
         f"{each.index}{_alerts(each)}" for each in p.session.windows if _alerts(each)
     ),
@@ -259,6 +247,8 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_visible_layout": lambda p: _layout(p.window, as_shown=True),
     "window_activity_flag": lambda p: p.window.activity,
     "window_bell_flag": lambda p: p.window.bell,
+    "window_cell_height": lambda _: CELL_PIXELS[1],
+    "window_cell_width": lambda _: CELL_PIXELS[0],
     "window_end_flag": lambda p: p.window is p.session.windows[-1],
     "window_flags": _flags,
     "window_height": lambda p: p.window.size[1],
@@ -280,13 +270,14 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "pane_bottom": lambda p: p.rect.y + p.rect.rows - 1,
     "pane_dead": lambda p: p.pane.has_ended,
     "pane_dead_status": lambda p: _dead_status(p.pane),
+    "pane_dead_signal": lambda p: p.pane.program.signal or "",
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
     "pane_index": lambda p: p.world.registry.pane_index(p.window, p.pane),
     "pane_input_off": lambda p: p.option("input_off"),
     "pane_dead_time": lambda p: _last_output([p.pane], p.session) if p.pane.has_ended else "",
-    "pane_bg": lambda _: "default",
-    "pane_fg": lambda _: "default",
+    "pane_bg": lambda p: color_name(_own_colors(p).bg),
+    "pane_fg": lambda p: color_name(_own_colors(p).fg),
     "pane_last": lambda p: p.pane is _last_pane(p),
     "pane_left": lambda p: p.rect.x,
     "pane_marked": lambda p: p.pane.id == p.world.registry.marked,
@@ -312,7 +303,6 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     ),
     "pane_pipe": lambda p: "pipe" in p.pane.uses,
     **{name: _of_mode(name) for name in _OF_COPY_MODE.split()},
-    "cursor_character": lambda p: _cursor_character(p.pane),
     "window_activity": lambda p: _last_output(p.window.panes, p.session),
     "pane_in_mode": lambda p: _covers(p).depth(p.pane),
     "pane_mode": lambda p: mode.name if (mode := _covers(p).get(p.pane)) else "",
@@ -326,24 +316,9 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "program_progress": lambda p: "" if p.pane.status.progress is None else p.pane.status.progress,
     "session_program_message": lambda p: most_urgent(p.session.panes()).status.message,
     "window_program_message": lambda p: most_urgent(p.window.panes).status.message,
-    "alternate_on": lambda p: p.pane.screen.alternate,
-    "bracket_paste_flag": lambda p: p.pane.screen.modes.brackets_pastes,
-    "cursor_flag": lambda p: not p.pane.screen.cursor_hidden,
-    "cursor_x": lambda p: p.pane.screen.cursor[0],
-    "cursor_y": lambda p: p.pane.screen.cursor[1],
-    "history_bytes": lambda p: p.pane.screen.history * p.pane.size[0] * _BYTES_A_CELL,
-    "history_size": lambda p: p.pane.screen.history,
-    "insert_flag": _mode(4, ansi=True),
-    "keypad_cursor_flag": _mode(1),
-    "keypad_flag": _mode(66),
-    "mouse_all_flag": _mode(1003),
-    "mouse_any_flag": lambda p: bool(p.pane.screen.modes.mouse.tracking),
-    "mouse_button_flag": _mode(1002),
-    "mouse_sgr_flag": _mode(1006),
-    "mouse_standard_flag": _mode(1000),
-    "mouse_utf8_flag": _mode(1005),
-    "origin_flag": _mode(6),
-    "wrap_flag": _mode(7),
+    **OF_THE_TERMINAL,
+    "client_termfeatures": lambda p: ",".join(scene.features) if (scene := _scene(p)) else "",
+    "client_written": lambda p: scene.written() if (scene := _scene(p)) else "",
     "client_key_table": _key_table,
     "client_prefix": lambda p: _key_table(p) != p.option("key_table"),
     "client_table_shown": lambda p: "" if _key_table(p) == ROOT_TABLE else _key_table(p).upper(),
@@ -353,31 +328,12 @@ _OF_PROCESSES: dict[str, Callable[[FormatContext], object]] = {
     "pane_current_command": lambda p: p.pane.command,
     "pane_current_path": lambda p: p.pane.directory.current(),
 }
-_CLIENT: dict[str, Callable[[Client], object]] = {
-    "client_activity": lambda c: int(c.session.used_at),
-    "client_control_mode": lambda c: c.is_control,
-    "client_created": lambda c: c.created,
-    "client_flags": _client_flags,
-    "client_pid": lambda c: c.pid,
-    "client_termname": lambda c: c.terminal_type,
-    "client_utf8": lambda _: True,
-    "client_height": lambda c: c.size[1],
-    "client_id": lambda c: c.id,
-    "client_name": lambda c: c.name,
-    "client_readonly": lambda c: not c.may_type,
-    "client_session": lambda c: c.session.name,
-    "client_theme": lambda c: c.appearance.theme if c.appearance else "",
-    "client_tty": lambda c: c.terminal,
-    "client_uid": lambda _: os.getuid(),
-    "client_user": lambda _: getpass.getuser(),
-    "client_width": lambda c: c.size[0],
-}
 _TABLES: list[tuple[str, Changes, dict[str, Any]]] = [
     ("world", Changes.WITH_THE_MODEL, _SERVER),
     ("place", Changes.WITH_THE_MODEL, _OF_THE_MODEL),
     ("place", Changes.AT_ANY_TIME, _OF_SCREENS),
     ("place", Changes.WITH_A_PROCESS, _OF_PROCESSES),
-    ("client", Changes.WITH_THE_MODEL, _CLIENT),
+    ("client", Changes.WITH_THE_MODEL, OF_THE_CLIENT),
 ]
 VARIABLES = {
     name: Getter(needs, changes, get)
@@ -389,6 +345,7 @@ AS_IN_TMUX = {
     name: VARIABLES[name]._replace(get=get)
     for name, get in {
         "version": lambda _: TMUX_VERSION,
+        "pane_dead_status": lambda p: "" if p.pane.program.signal else _dead_status(p.pane),
         "pane_start_command": _start_command,
         "pane_title": lambda p: p.pane.screen.title or os.uname().nodename,
         "session_activity": lambda p: int(p.session.used_at),

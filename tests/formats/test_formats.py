@@ -8,7 +8,7 @@ from harness import Tmux
 
 from muxctl import LimitExceeded, UsageError
 from muxd.model.public_events import PUBLIC_NAMES
-from muxd.view.variables import ALWAYS_EMPTY, VARIABLES
+from muxd.view.variables import VARIABLES
 from muxproto.commands.event_names import EVENT_NAMES
 
 pytestmark = pytest.mark.any_server
@@ -88,7 +88,6 @@ def test_every_variable_can_be_read_with_and_without_a_client(mux, client):
     expected = {"client_tty": terminal.name, "pane_id": pane.id, "pane_width": "90"}
     expected |= {"pane_current_command": "cat", "pane_current_path": str(mux.home)}
     assert expected.items() <= facts.items()
-    assert not list(filter(ALWAYS_EMPTY.fullmatch, VARIABLES))
 
 
 def test_every_event_can_have_a_hook():

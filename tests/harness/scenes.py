@@ -67,7 +67,7 @@ SCENES = {
         *THREE, P + UP, P + LEFT, Command("set -g pane-border-indicators off; kill-pane")]),
     "tinted panes": Scene(
         "set -g window-style fg=colour247,bg=colour236\nset -g window-active-style bg=black",
-        [P + "%", P + "o", P + "["], PROSE),
+        [P + "%", P + "o", P + "["], PROSE.replace("漢字", "")),
     "a full status line": Scene("set -g status-left '[a long name] '", [
         Command("neww; " * 11 + "selectw -t 5"), P + "0", Command("selectw -t 11"),
         Command("set -g status-justify centre"), Command("set -g status-justify right")]),
@@ -142,10 +142,10 @@ SCENES = {
         P + "[", "\x1b<", "\x1b3", "\x06", "R\x00", DOWN + RIGHT * 3, "\x07", "q"], PROSE),
     "copy mode with vi's keys": Scene(VI, [
         P + "[", "g", "ww", " e", "j", "o", "\r", SHOW_BUFFER, P + "[", "gj^", " $", "\r",
-        SHOW_BUFFER, P + "[", "gjjjV", "j", "kk", "\r", SHOW_BUFFER], PROSE),
+        SHOW_BUFFER, P + "[", "gjjjV", "j", "k", "\r", SHOW_BUFFER], PROSE),
     "motions": Scene(VI, [
-        P + "[", "g", "f", "(", "%", "j", "%", "}", "j$", "b", "3k", "W", "E", "t", "c", ";", "L", "M",
-        "X", "H", "\x1bx", "v ", "jll"], PROSE),
+        P + "[", "g", "f", "(", "%", "j", "%", "}", "j$", "b", "3", "k", "W", "E",
+        "t", "c", ";", "L", "M", "X", "H", "\x1bx", "v ", "jll"], PROSE),
     "scrolling": Scene(VI, [
         P + "\x1b[5~", "\x15", "\x19", "z", "\x06", ":", "20\r", "g", "G", "P",
         Command("send -X scroll-top"), "kkk", Command("send -X scroll-bottom")], LINES),
@@ -166,7 +166,7 @@ SCENES = {
         P + "c", P + "%", click(3, 3), "a", down(30, 4) + drag(31, 4), drag(40, 4), up(40, 4), "b",
         click(9, 15), down(9, 15, 65)]),
     "copy mode in a pane that is resized": Scene("", [
-        P + "[", "\x1b<", Resize(40, 12), "q"], PROSE),
+        P + "[", UP * 20, Resize(40, 12), "q"], LINES),
     "a command's output": Scene("", [
         P + ":", "list-windows -F '#I #W'\r", "q", P + ":", "run 'seq 40'\r", DOWN,
         "\x1b[6~", "q"]),

@@ -8,7 +8,9 @@ import trio
 from muxd.base.log import log
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
+from muxd.model.alerts import is_told
 from muxd.model.events import (
+    Alerted,
     ConfigChanged,
     Notice,
     PaneListed,
@@ -48,9 +50,11 @@ class Alerts(Service, Follower):
                 self._sleep.cancel()
             self._quiet_since[window.id] = pane.printed_at
         for link in window.links:
-            if link.activity or len(link.session.windows) == 1 or link.is_in_view:
+            if link.activity or not registry.option("monitor_activity", link):
                 continue
-            if registry.option("monitor_activity", link):
+            if link.is_in_view:
+                self._tell("activity", link)
+            elif len(link.session.windows) > 1:
                 with registry.changing(link.session):
                     link.activity = True
                     registry.events.announce(WindowActive(link.session.name, pane.id, link.index))
@@ -87,9 +91,19 @@ class Alerts(Service, Follower):
         return soonest
 
     def _tell(self, what: str, window: WindowLink) -> None:
-        if (how := self._registry.option(f"visual_{what}", window)) != "off":
-            text = f"{what} in window {window.index}"
-            self._registry.events.announce(Notice(window.session, text, rings=how == "both"))
+        registry, session = self._registry, window.session
+        if not is_told(registry, what, window):
+            return
+        registry.events.announce(Alerted(what, session.id, window.id))
+        how, in_tmux = registry.option(f"visual_{what}", window), registry.option("tmux")
+        text = f"{what} in window {window.index}"
+        if in_tmux:
+            is_current = window is session.current
+            text = (f"{what} in current window" if is_current else text).capitalize()
+        # A display passes a bell on by itself. Only tmux rings for the others unasked.
+        rings = what != "bell" and (how == "both" or (how == "off" and in_tmux))
+        if rings or how != "off":
+            registry.events.announce(Notice(session, "" if how == "off" else text, rings=rings))
 
     def _pane_listed(self, event: PaneListed) -> None:
         event.pane.follow(self)
@@ -102,9 +116,11 @@ class Alerts(Service, Follower):
 
     def _rang(self, event: BellRang) -> None:
         window = self._registry.window_of(event.pane)
-        if window is None or window.bell or window.is_in_view:
+        if window is None or not self._registry.option("monitor_bell", window):
             return
-        if self._registry.option("monitor_bell", window):
+        for link in window.links:
+            self._tell("bell", link)
+        if not (window.bell or window.is_in_view):
             with self._registry.changing(window.session):
                 for link in window.links:
                     link.bell = True

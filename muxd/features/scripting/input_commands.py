@@ -120,7 +120,7 @@ def _reported(reports: list[Mouse], pane: Pane) -> bytes:
 
 
 def _pressed(keys: list[str], pane: Pane) -> bytes:
-    return b"".join(map(pane.screen.modes.encode_key, keys))
+    return b"".join(map(pane.encode_key, keys))
 
 
 async def _progress(

@@ -10,6 +10,7 @@ from muxd.model import events
 from muxd.model.buffers import BufferAdded, BufferRemoved
 from muxd.model.objects import Client
 from muxd.model.targets import in_window
+from muxd.pane.events import LookedAt
 
 _LAYOUT = (
     "%layout-change #{window_id} #{window_layout} #{window_visible_layout} #{window_raw_flags}"
@@ -28,6 +29,8 @@ class Notices:
         self._send = send
         # A client that has left is no longer there to be asked for its name.
         self._names = {each.id: each.name for each in self._registry.all_clients()}
+        # By id, the name that each window was last said to have.
+        self._window_names: dict[str, str] = {}
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -38,10 +41,9 @@ class Notices:
                 subscribed(events.SessionCreated, lambda _: send("%sessions-changed")),
                 subscribed(events.SessionClosed, lambda _: send("%sessions-changed")),
                 subscribed(events.SessionRenamed, self._session_renamed),
-                subscribed(
-                    events.WindowRenamed,
-                    lambda e: self._window("renamed", e.window_id, f" {e.name}"),
-                ),
+                subscribed(events.WindowRenamed, lambda e: self._renamed(e.window_id, e.name)),
+                subscribed(LookedAt, self._looked_at),
+                subscribed(events.PaneModeChanged, lambda e: send(f"%pane-mode-changed {e.pane}")),
                 subscribed(events.ClientAttached, self._client_moved),
                 subscribed(events.ClientSwitched, self._client_moved),
                 subscribed(events.ClientDetached, self._client_detached),
@@ -66,7 +68,20 @@ class Notices:
         if session := self._registry.sessions.get(event.session):
             self._send(f"%session-renamed {session.id} {session.name}")
 
+    def _renamed(self, window_id: str, name: str) -> None:
+        self._window_names[window_id] = name
+        self._window("renamed", window_id, f" {name}")
+
+    def _looked_at(self, event: LookedAt) -> None:
+        """A window that has no name goes by its program, which may be another by now."""
+        if (window := self._registry.window_of(event.pane)) and window.name is None:
+            name = self._context.name_of(window)
+            if name != self._window_names.get(window.id, window.focus.started_as):
+                self._renamed(window.id, name)
+
     def _window(self, what: str, window_id: str, rest: str = "") -> None:
+        if what == "close":
+            self._window_names.pop(window_id, None)
         is_listed = any(each.id == window_id for each in self._client.session.windows)
         self._send(f"%{'' if is_listed else 'unlinked-'}window-{what} {window_id}{rest}")
 

@@ -8,6 +8,7 @@ import trio
 
 from muxd.formats.escaping import in_octal
 from muxd.pane.pane import Follower, Pane
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.spool import MAX_SPOOL
 
 # As in tmux, a client that has not asked for pauses is dropped when it is this far behind.
@@ -60,6 +61,11 @@ class ControlQueue(Follower):
     def output_arriving(self, pane: Pane, data: bytes) -> None:
         if self.wants_output and pane.id not in self.stopped and not self.is_too_far_behind:
             self._add(_Entry(data, time.monotonic(), pane.id, pane.ring.end))
+
+    def piece_noticed(self, pane: Pane, piece: Piece) -> None:
+        """The client is a terminal of its own, which acts on these. The ring does not keep them."""
+        if piece.kind in (PieceKind.NOTIFICATION, PieceKind.FOR_ITERM2):
+            self.output_arriving(pane, piece.data)
 
     def pause(self, pane_id: str) -> None:
         if self.stopped.get(pane_id) != "pause":

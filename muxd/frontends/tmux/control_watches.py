@@ -10,7 +10,8 @@ from muxd.model.objects import Client, Session
 from muxd.model.targets import Target, in_session, in_window
 from muxproto.wire.errors import LimitExceeded, MuxError
 
-_MAX_WATCHES = 64
+# iTerm2 makes several for each pane.
+_MAX_WATCHES = 4096
 _SECONDS_APART = 1.0
 
 
@@ -40,8 +41,9 @@ class Watches:
             await trio.sleep(_SECONDS_APART)
             before = self._values
             self._values = {}
-            for name, (about, format) in self.by_name.items():
-                for ids, target in _subjects(client.session, about):
+            for name, (about, format) in self.by_name.copy().items():
+                await trio.lowlevel.checkpoint()
+                for ids, target in _subjects(client.session, about) if name in self.by_name else ():
                     try:
                         value = plain(context.expand(format, target))
                     except MuxError as error:

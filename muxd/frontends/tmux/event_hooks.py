@@ -11,7 +11,14 @@ from muxd.frontends.tmux.option_store import hook_lines
 from muxd.frontends.tmux.runner import ScriptRunner
 from muxd.frontends.tmux.script_state import ScriptOutput, ScriptState
 from muxd.model import differences as changes
-from muxd.model.events import ClientResized, PaneUnfocused
+from muxd.model.events import (
+    Alerted,
+    ClientChanged,
+    ClientResized,
+    ClipboardSet,
+    PaneModeChanged,
+    PaneUnfocused,
+)
 from muxd.model.objects import Client
 from muxd.model.public_events import PublicEvent
 from muxd.model.registry import Registry
@@ -21,9 +28,6 @@ from muxproto.wire.errors import MuxError
 
 # tmux's hooks for each of muxd's public events.
 _PUBLIC = {
-    "activity": ("alert-activity",),
-    "bell": ("alert-bell",),
-    "silence": ("alert-silence",),
     "client_attached": ("client-session-changed", "client-attached"),
     "client_detached": ("client-detached",),
     "client_switched": ("client-session-changed",),
@@ -34,13 +38,6 @@ _PUBLIC = {
     "session_renamed": ("session-renamed",),
     "title": ("pane-title-changed",),
     "window_renamed": ("window-renamed",),
-}
-# For the manual, which lists the hooks that never run.
-WITH_AN_EVENT = {
-    *(name for names in _PUBLIC.values() for name in names),
-    *("client-resized", "pane-died", "pane-focus-out", "session-window-changed"),
-    *("window-layout-changed", "window-linked", "window-pane-changed", "window-resized"),
-    "window-unlinked",
 }
 
 
@@ -65,6 +62,16 @@ class EventHooks:
         )
         listen(changes.PaneSelected, lambda e: fire("window-pane-changed", window=e.window))
         listen(changes.LayoutChanged, self._layout_changed)
+        listen(Alerted, lambda e: fire(f"alert-{e.kind}", e.session, e.window))
+        listen(PaneModeChanged, lambda e: fire("pane-mode-changed", pane=e.pane))
+        listen(ClipboardSet, lambda e: fire("pane-set-clipboard", pane=e.pane))
+        listen(ClientChanged, self._client_changed)
+
+    def _client_changed(self, event: ClientChanged) -> None:
+        if client := self._registry.client_by_id(event.client):
+            self._fire(f"client-{event.how}", client.session.id, client=client.id)
+            if event.how.startswith("focus"):
+                self._fire(f"pane-{event.how}", pane=client.pane.id)
 
     def _layout_changed(self, event: changes.LayoutChanged) -> None:
         for name in ("window-layout-changed", "window-resized")[: 1 + event.resized]:

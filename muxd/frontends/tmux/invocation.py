@@ -50,7 +50,6 @@ class Declaration(NamedTuple):
     handler: Callable[..., Awaitable[None]]
     right: "str | Callable[[Invocation], str]"
     without: str
-    ignoring: str
 
 
 HANDLERS: dict[str, Declaration] = {}
@@ -60,16 +59,14 @@ def command(
     *names: str,
     right: "str | Callable[[Invocation], str]" = OWN,
     without: str = "",
-    ignoring: str = "",
 ) -> Callable[[Handler], Handler]:
     """Marks a handler, whose keyword-only parameters name the services that it needs.
 
-    The caller must have the `right`. The flags in `without` are refused, and those in `ignoring`
-    are accepted and do nothing. Only a flag that changes how something looks may be ignored.
+    The caller must have the `right`. The flags in `without` are refused.
     """
 
     def marked(handler: Handler) -> Handler:
-        HANDLERS.update(dict.fromkeys(names, Declaration(handler, right, without, ignoring)))
+        HANDLERS.update(dict.fromkeys(names, Declaration(handler, right, without)))
         return handler
 
     return marked

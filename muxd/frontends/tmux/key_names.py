@@ -42,10 +42,16 @@ _WRITTEN = re.compile(r"((?:[CMS]-)*)(.+)", re.IGNORECASE | re.DOTALL)
 _MODIFIER_RANKS = {"M": 1, "C": 2, "S": 4}
 
 
+def numbered(written: str) -> str | None:
+    """The character, if the key is given by its number, as in 0x7f."""
+    code = int(written, 16) if re.fullmatch(r"0x0*[0-9a-fA-F]{1,6}", written) else -1
+    return chr(code) if 0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF else None
+
+
 def canonical(written: str) -> str | None:
     """None if tmux knows no such key."""
-    if re.fullmatch(r"0x[0-9a-fA-F]{1,5}", written):
-        code = int(written, 16)
+    if (character := numbered(written)) is not None:
+        code = ord(character)
         named = next((name for name, each in _CHARACTERS.items() if each == code), None)
         written = named or (f"C-{chr(code + 64).lower()}" if code < 32 else chr(code))
     if len(written) > 1 and written[0] == "^":
@@ -64,6 +70,12 @@ def pressed(key: str) -> str | None:
     with suppress(UsageError):
         return parse_key({"C-?": "BSpace"}.get(key, key.replace("KP", "", 1)))
     return None
+
+
+def to_send(key: str) -> str | None:
+    """Like `pressed`, but C-i stays apart from Tab, for a program that can tell them apart."""
+    name = pressed(key)
+    return key if name and re.fullmatch(r"C-(?:M-)?(?:S-)?[a-z\[]", key) else name
 
 
 def in_tables(key: str) -> str:

@@ -122,6 +122,8 @@ def shown_value(option: Option, options: Options) -> Shown:
         return {index: item for index, item in enumerate(value) if item}
     if isinstance(value, bool):
         return "on" if value else "off"
+    if option.name == "backspace" and value == "BSpace":
+        return "C-?"
     if option.kind == "key":
         return key_names.from_tables(str(value)) or "None"
     if option.name == "default_shell":

@@ -20,7 +20,6 @@ from muxd.model.grants import NotAllowed
 from muxd.model.targets import Target
 from muxd.operations.dispatch import Handlers
 from muxd.process.jobs import Jobs
-from muxproto.commands.rights import OWN
 from muxproto.wire.errors import LimitExceeded, MuxError, Refused
 
 MAX_DEPTH = 50
@@ -119,14 +118,13 @@ class ScriptRunner:
         self._tasks.start(command.syntax.name, task)
 
     def _handler(self, cmd: Invocation) -> Callable[[Invocation], Awaitable[None]]:
-        declared = HANDLERS.get(cmd.name)
-        right = declared.right if declared else OWN
+        handler, right, without = HANDLERS[cmd.name]
         cmd.call.grant.require(right if isinstance(right, str) else right(cmd), cmd.name)
-        lacking = [f" -{each}" for each in (declared.without if declared else "") if cmd.has(each)]
-        if declared is None or lacking:
+        lacking = [f" -{each}" for each in without if cmd.has(each)]
+        if lacking:
             what = cmd.name + "".join(lacking)
             raise Refused(located(f"{what} is not supported by muxd", cmd.command))
-        return self._handlers.bound(declared.handler)
+        return self._handlers.bound(handler)
 
 
 def _hook_variables(command: ParsedCommand) -> dict[str, str]:

@@ -118,9 +118,11 @@ wait-for (wait) [-L|-S|-U] channel
 _UNLISTED = {
     **dict.fromkeys(("choose-buffer", "choose-client", "choose-tree", "customize-mode"), "y"),
     **dict.fromkeys(("join-pane", "move-pane", "split-window"), "p:"),
+    "load-buffer": "w",
     "refresh-client": "F:",
     "run-shell": "s:",
     "select-pane": "gP:",
+    "switch-client": "F",
 }
 # The tmux commands that are only another spelling of a native one, which has their usage line.
 SPELLED = {each.tmux.name: (each, each.tmux) for each in COMMANDS.values() if each.tmux}

@@ -11,7 +11,7 @@ from muxd.input.copying.selection import Region
 from muxd.input.copying.text import Spot
 from muxd.screen.line import BLANK, Line, line_of
 from muxd.screen.steps import at_once
-from muxd.screen.style import BOLD, Style, with_colors_of
+from muxd.screen.style import BOLD, PLAIN, UNTINTED, Style, with_colors_of
 from muxd.view.frame import Picture
 from muxd.view.scene import Look
 
@@ -30,14 +30,15 @@ def picture_of(
     for label, _, (start, *_) in hints:
         if (y := start.y - view.top) in range(len(lines)):
             lines[y] = lines[y].overlaid(start.x, line_of(label, _LABEL))
+    lines = _restyled(browser, lines, _selection(browser, look))
     if shows_position and view.height > 1:
         position = look.expand(look.option("copy_mode_position_format"))
-        style = look.style("copy_mode_position_style")
+        style = _own_style(look, "copy_mode_position_style")
         lines[0] = drawn_over(lines[0], position, style, view.width, view.left).line
     x, y = view.cursor.x - view.left, view.cursor.y - view.top
     if view.cursor.x >= text.cols:  # there is no cell for the cursor, so the last one says so
-        lines[y] = lines[y].overlaid(text.cols - 1, line_of("$"))
-    lines = _restyled(browser, lines, _selection(browser, look))
+        end = line_of("$", lines[y].runs[-1][1] if browser.selection else PLAIN)
+        lines[y] = lines[y].overlaid(text.cols - 1, end)
     lines = [line.cut(view.left, view.left + view.width) for line in lines]
     return Picture(lines + [BLANK] * (view.height - len(lines)), (min(x, view.width - 1), y))
 
@@ -54,9 +55,12 @@ def _highlights(
         matches = search.touching(rows)
     if mark := browser.mark:
         row = Region(Spot(mark.y, 0), Spot(mark.y, text.cols))
-        yield row, partial(_replaced, look.style("copy_mode_mark_style"))
+        yield row, partial(_replaced, _own_style(look, "copy_mode_mark_style"))
     if regions := [*(hint.region for hint in hints), *matches]:
-        styles = look.style("copy_mode_match_style"), look.style("copy_mode_current_match_style")
+        styles = (
+            _own_style(look, "copy_mode_match_style"),
+            _own_style(look, "copy_mode_current_match_style"),
+        )
         for region in regions:
             yield region, partial(_replaced, styles[not hints and finder.is_current(region)])
     if mark:
@@ -83,6 +87,11 @@ def _selection(browser: Browser, look: Look) -> list[tuple[Region, Restyle]]:
         )
 
     return [(region, selected)]
+
+
+def _own_style(look: Look, option: str) -> Style:
+    style = look.style(option)
+    return style._replace(flags=style.flags | UNTINTED)
 
 
 def _replaced(style: Style, own: Style) -> Style:

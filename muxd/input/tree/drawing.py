@@ -3,6 +3,7 @@
 from muxd.formats.drawing import drawn_over
 from muxd.input.tree.nodes import TreeRow
 from muxd.input.tree.outline import Outline
+from muxd.input.tree.previews import BOX_STYLE
 from muxd.model.layout import Size
 from muxd.screen.line import BLANK, Line, joined, line_of
 from muxd.screen.style import BOLD, PLAIN, Style
@@ -61,7 +62,7 @@ def _box(mode: Outline, size: Size, look: Look, selected: Style) -> list[Line]:
     cols, rows = size[0] - 4, size[1] - 2
     preview = mode.source.preview(mode.node, (cols, rows), look)
     inside = [line_of(" ").then(line.cut(0, cols)) for line in (preview + [BLANK] * rows)[:rows]]
-    top, *rest = framed(Picture(inside), cols + 2, "", PLAIN).lines
+    top, *rest = framed(Picture(inside), cols + 2, "", BOX_STYLE).lines
     order = mode.order and f" (sort: {mode.order}{', reversed' * mode.is_reversed})"
     title = line_of(f" {mode.node.name}{order}")
     state = line_of("no matches", selected) if mode.has_no_matches else line_of("active")

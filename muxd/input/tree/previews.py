@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from muxd.model.layout import Size
 from muxd.screen.line import BLANK, Line, line_of
-from muxd.screen.style import INVERSE, PLAIN, Style
+from muxd.screen.style import INVERSE, UNTINTED, Style
 from muxd.view.boxes import framed
 from muxd.view.frame import Picture
 from muxd.view.scene import Look
@@ -30,6 +30,9 @@ class Strip(NamedTuple):
     x: int
     each: int
     end: int
+
+
+BOX_STYLE = Style(flags=UNTINTED)
 
 
 def around_cursor(picture: Picture, size: Size) -> list[Line]:
@@ -97,7 +100,11 @@ def side_by_side(panels: Sequence[Panel], strip: Strip, size: Size, look: Look) 
             text = line_of(label, Style(color))
             left, y = (room - len(label) + 1) // 2, (rows + 1) // 2
             if left > 1 and left + len(label) < room - 1:
-                put(x + left - 1, y - 1, framed(Picture([text]), len(text.cells), "", PLAIN).lines)
+                put(
+                    x + left - 1,
+                    y - 1,
+                    framed(Picture([text]), len(text.cells), "", BOX_STYLE).lines,
+                )
             put(x + left, y, [text])
         if not is_last:
             put(x + width, 0, upright)

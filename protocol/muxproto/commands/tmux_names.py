@@ -59,12 +59,12 @@ _INSTEAD = {
     "run-shell": "shell -c LINE",
     "list-buffers lsb": "buffers",
     "set-buffer setb load-buffer loadb": "buffer --set TEXT",
+    "lock-client lockc lock-session locks lock-server": "lock",
     "find-window": "choose panes",
     "link-window linkw": "link TARGET DESTINATION",
     "unlink-window unlinkw": "unlink",
     "rotate-window rotatew": "rotate",
 }
-_NOTHING_LIKE_IT = "that is tmux's, and muxd has nothing like it"
 _ADVICE = {
     **{names: f"here that is '{ours}'" for names, ours in _INSTEAD.items()},
     "send-keys": "here that is 'send TARGET TEXT --enter' or 'keys TARGET KEY…'",
@@ -74,15 +74,10 @@ _ADVICE = {
 TMUX_NAMES = {name: advice for names, advice in _ADVICE.items() for name in names.split()}
 
 _OF_SETTINGS = {
-    "escape-time terminal-overrides terminal-features xterm-keys "
-    "extended-keys aggressive-resize": "muxd does not need it",
-    "automatic-rename allow-rename": (
+    "terminal-overrides terminal-features xterm-keys aggressive-resize": "muxd does not need it",
+    "automatic-rename": (
         "a window goes by its program until you name it, and 'window_status_format' can show #T"
     ),
-    "status-keys message-command-style bell-action "
-    "activity-action visual-bell word-separators "
-    "display-panes-time allow-passthrough clock-mode-colour "
-    "clock-mode-style": _NOTHING_LIKE_IT,
 }
 TMUX_SETTINGS = {name: advice for names, advice in _OF_SETTINGS.items() for name in names.split()}
 

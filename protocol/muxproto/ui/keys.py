@@ -28,17 +28,24 @@ _CHARACTER = (
 _ESCAPE = re.compile(b"\x1b")
 _WHOLE = re.compile(
     rb"\x1b\[M[\x20-\xff]{3}"
-    rb"|\x1b\[(?!M)[0-?]{0,64}[ -/]?[@-~]"
+    rb"|\x1b\[\[[A-E]"
+    rb"|\x1b\[(?![M\[])[0-?]{0,64}[ -/]?[@-~]"
     rb"|\x1bO[0-9]?[@-~]"
     rb"|\x1b\]1[01];[ -~]{0,64}(?:\a|\x1b\\|\xc2?\x9c)"
+    rb"|(?:\x1b\]52;[\w;+/=]*+|\x1bP>\|[ -~]{0,64})(?:\a|\x1b\\)"
 )
 _UNFINISHED = re.compile(
-    rb"\x1b(?:\[M[\x20-\xff]{0,2}|\[[0-?]{0,64}|O|\](?:1(?:[01](?:;[ -~]{0,64}[\x1b\xc2]?)?)?)?)?\Z"
+    rb"\x1b(?:\[M[\x20-\xff]{0,2}|\[\[|\[[0-?]{0,64}|O"
+    rb"|\](?:1(?:[01](?:;[ -~]{0,64}[\x1b\xc2]?)?)?|5(?:2(?:;[\w;+/=]*+\x1b?)?)?)?"
+    rb"|P>(?:\|[ -~]{0,64}\x1b?)?)?\Z"
 )
 _PLAIN = re.compile(rb"\x1b?" + _CHARACTER + rb"|\x1b")
 _CSI_KEY = re.compile(
     rb"\x1b\[(\d*)(?::(\d*))?(?::(\d*))?(?:;(\d*)(?::(\d*))?)?(?:;(\d*)[\d:]*)?([A-Z~u])"
 )
+# Compiled at its first use, which is after the request to attach has gone out.
+_COLOR = rb"(?i)\x1b\](1[01]);rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})"
+
 _CONTROLS = {0: "C-Space", 9: "Tab", 13: "Enter", 27: "Escape", 127: "BSpace"}
 _BY_LETTER = {
     "A": "Up", "B": "Down", "C": "Right", "D": "Left", "H": "Home", "F": "End",
@@ -49,6 +56,12 @@ _BY_NUMBER = {
     8: "End", 11: "F1", 12: "F2", 13: "F3", 14: "F4", 15: "F5", 17: "F6", 18: "F7",
     19: "F8", 20: "F9", 21: "F10", 23: "F11", 24: "F12",
 }  # fmt: skip
+# As the Linux console and rxvt send them.
+_UNLIKE_XTERM = {b"\x1b[[%c" % (64 + number): f"F{number}" for number in range(1, 6)} | {
+    start + letter.lower().encode(): modifier + _BY_LETTER[letter]
+    for start, modifier in ((b"\x1b[", "S-"), (b"\x1bO", "C-"))
+    for letter in "ABCD"
+}
 # Keypad keys are named as the ordinary keys that they stand for.
 _AFTER_SS3 = _BY_LETTER | dict(zip("jklmnopqrstuvwxyX", "*+,-./0123456789=", strict=True))
 _KITTY_KEYPAD = dict(enumerate([
@@ -68,12 +81,14 @@ class Event:
 
     `whole` is the full sequence; `raw` leaves out what `flush` gave out early. `button` identifies
     the physical key in the kitty protocol, to pair a release with its press. `pasted` is the part
-    of a paste's text that this event completes, without the brackets.
+    of a paste's text that this event completes, without the brackets. `exact` names a key that the
+    terminal has told apart from its usual twin: C-i from Tab, C-S-a from C-a, or KP1 from 1.
     """
 
     __slots__ = (
         "button",
         "ends_paste",
+        "exact",
         "is_release",
         "is_repeat",
         "key",
@@ -89,6 +104,7 @@ class Event:
         self.key = key
         self.button = button
         self.whole = raw
+        self.exact = ""
         self.pasted = b""
         self.is_release = self.is_repeat = self.ends_paste = False
 
@@ -202,6 +218,14 @@ def pasted_line(event: Event) -> str:
     return " ".join(event.pasted.decode(errors="replace").splitlines())
 
 
+def color_in(reply: bytes) -> tuple[str, int] | None:
+    """Whether a terminal's answer gives its "foreground" or its "background", and that colour."""
+    if (found := re.match(_COLOR, reply)) is None:
+        return None
+    parts = (int(part, 16) * 255 // (16 ** len(part) - 1) for part in found.groups()[1:])
+    return "foreground" if found[1] == b"10" else "background", int.from_bytes(bytes(parts))
+
+
 def key_of(raw: bytes) -> str:
     """The name of the key that these bytes are, or nothing."""
     return (_sequence(raw) if _WHOLE.fullmatch(raw) else _plain(raw)).key
@@ -230,14 +254,18 @@ def _sequence(raw: bytes) -> Event:
         return Event(PASTE, raw)
     if raw in (b"\x1b[I", b"\x1b[O"):
         return Event(FOCUS, raw)
-    if raw.startswith(b"\x1b]") or (raw.startswith(b"\x1b[?") and raw[-1] in b"cnu"):
+    if raw in _UNLIKE_XTERM:
+        return Event(KEY, raw, _UNLIKE_XTERM[raw])
+    if raw[1] in b"]P" or (raw.startswith(b"\x1b[?") and raw[-1] in b"cnu"):
         return Event(REPLY, raw)
     if raw.startswith(b"\x1b[M") or (raw.startswith(b"\x1b[") and raw[-1] in b"Mm"):
         return Event(MOUSE, raw)
     if raw.startswith(b"\x1bO"):
         base = _AFTER_SS3.get(chr(raw[-1]))
         modifiers = max(int(raw[2:-1] or 1) - 1, 0)
-        return Event(KEY, raw, key_name(base, modifiers) if base else "")
+        event = Event(KEY, raw, key_name(base, modifiers) if base else "")
+        event.exact = f"KP{base}" if base and (len(base) == 1 or base == "Enter") else ""
+        return event
     found = _CSI_KEY.fullmatch(raw)
     if not found:
         return Event(KEY, raw)
@@ -265,10 +293,15 @@ def _sequence(raw: bytes) -> Event:
             code = ord(_US_SHIFTED.get(chr(code), chr(code)))
         name = _name_of(code, modifiers)
     elif final == b"~" and code == 27 and text:
-        name = _name_of(int(text), modifiers)
+        name = _name_of(code := int(text), modifiers)
     else:
         base = _BY_NUMBER.get(code) if final == b"~" else _BY_LETTER.get(final.decode())
         name = key_name(base, modifiers) if base else ""
     event = Event(KEY, raw, name, button)
     event.is_repeat = action == _KITTY_REPEAT
+    if name and modifiers & CTRL and 64 <= code < 127:
+        base = chr(code).lower()
+        is_shifted = base.isalpha() and bool(modifiers & SHIFT)
+        exact = f"C-{'M-' * bool(modifiers & ALT)}{'S-' * is_shifted}{base}"
+        event.exact = exact if exact != name else ""
     return event

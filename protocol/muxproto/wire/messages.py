@@ -279,12 +279,29 @@ class Resize(Message):
 
 
 class Report(Message):
-    """What the client's terminal said of its colours and its keyboard."""
+    """What the client's terminal said of its colours, its keyboard, and its name and version."""
 
     foreground: int = -1
     background: int = -1
     kitty_keyboard: bool = False
     theme: str = ""
+    version: str = ""
+
+
+class AskClipboard(Message):
+    """The client should ask its terminal for the clipboard."""
+
+
+class Clipboard(Message):
+    """The terminal's answer to that, in base64."""
+
+    data: bytes = b""
+
+
+class Lock(Message):
+    """The client should hide the session until this shell line, which it runs, has ended."""
+
+    line: bytes = b""
 
 
 class Detach(Message):
@@ -315,14 +332,19 @@ class Bindings(Message):
     suspend: list[str] = ["C-z"]
     lists: dict[str, str] = {}
     knows_no_key: bool = False
+    # In milliseconds.
+    escape_time: int = 5
+    prefix_timeout: int = 0
 
 
 class End(Message):
-    """The attachment is over."""
+    """The attachment is over. The client may be asked to `hang_up` its parent, or to run `then`."""
 
     reason: str = ""
     message: str = ""
     status: int = 0
+    hang_up: bool = False
+    then: list[bytes] = []
 
 
 _NAMES = {

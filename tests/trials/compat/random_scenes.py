@@ -1,11 +1,14 @@
 """Makes a scene from a seed: some of the options that draw, and then some things to do."""
 
+import re
 from itertools import chain
 from random import Random
 
 from harness.scenes import DOWN, ESC, ITEMS, LINES, PROSE, SHOW_BUFFER, UP, P
 from harness.stage import Command, Scene
 
+# When tmux wraps a line afresh, it counts a wide character as three columns.
+_PROSE = PROSE.replace("漢字", "")
 _COLOURS = ("red", "brightblue", "colour33", "colour240", "#ff8800", "default", "green", "black")
 _ATTRIBUTES = ("bold", "reverse", "italics", "underscore", "dim", "none")
 _BOXES = ("single", "double", "heavy", "simple", "rounded", "padded", "none")
@@ -35,8 +38,8 @@ _CHOICES = {
     "base-index": (1, 9),
     "menu-border-lines": _BOXES,
     "popup-border-lines": _BOXES,
-    "display-panes-colour": _COLOURS,
-    "display-panes-active-colour": _COLOURS,
+    "display-panes-colour": [f"'{each}'" for each in _COLOURS],
+    "display-panes-active-colour": [f"'{each}'" for each in _COLOURS],
     "wrap-search": ("on", "off"),
     "word-separators": ("' '", "'.()'"),
 }
@@ -53,6 +56,9 @@ def random_scene(seed):
     options = {name: random.choice(values) for name, values in _CHOICES.items()}
     options |= {f"{name}-style": f"'{_style(random)}'" for name in _STYLES}
     options |= {name: f"'{_format(random)}'" for name in _FORMATS}
+    # tmux expands this one with no session.
+    position = options["copy-mode-position-format"]
+    options["copy-mode-position-format"] = re.sub("#[SIF]", "#P", position)
     chosen = [
         *random.sample(sorted(options.items()), 14),
         ("mode-keys", "vi" if is_vi else "emacs"),
@@ -61,7 +67,7 @@ def random_scene(seed):
     steps += [step for _ in range(3) for step in _opening(random, is_vi)]
     config = "".join(f"set -g {name} {value}\n" for name, value in chosen)
     size = (random.randrange(60, 100), random.randrange(22, 32))
-    return Scene(config, steps, random.choice((LINES, PROSE)), size)
+    return Scene(config, steps, random.choice((LINES, _PROSE)), size)
 
 
 def _style(random):
@@ -90,7 +96,7 @@ def _opening(random, is_vi):
             [P + ":", "kill-\t", "\t", "q", "\x03"],
             [Command(f"display '{_format(random)}'"), "x"],
             [Command(f"menu -T '{_format(random)}' {ITEMS}"), DOWN, "q"],
-            [Command(f"popup -T '{_format(random)}' 'echo inside; cat'"), ESC],
+            [Command(f"popup -T '{_format(random)}' cat"), "inside", ESC],
             [P + random.choice("sw"), *random.choices("jklhtOv", k=3), "q"],
         ]
     )

@@ -7,7 +7,8 @@ that are only another spelling of a native one.
 from importlib import import_module
 
 for _name in (
-    *("buffers", "choosers", "clients", "copying", "keys", "layouts", "listing", "overlays"),
+    *("buffers", "capturing", "choosers", "clients", "copying", "keys", "layouts", "listing"),
+    "overlays",
     *("panes", "prompts", "sessions", "settings", "shell", "spelled", "typing", "windows"),
 ):
     import_module(f"{__name__}.{_name}")

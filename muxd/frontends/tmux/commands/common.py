@@ -42,7 +42,9 @@ def show(cmd: Invocation, window: WindowLink) -> None:
 def select(cmd: Invocation, window: WindowLink, pane: Pane) -> None:
     """A zoomed window stays so only with -Z."""
     with cmd.registry.changing(window.session):
-        if (client := with_own_focus(cmd, window.session)) and client.window is window:
+        if (own := cmd.call.client) and own.has_own_pane and own.window is window:
+            viewing.select_own(cmd.registry, own, pane)
+        elif (client := with_own_focus(cmd, window.session)) and client.window is window:
             if window.zoomed and cmd.has("Z"):
                 arranging.zoom(cmd.registry, window, pane)
             viewing.focus(cmd.registry, client, pane, window)
@@ -108,7 +110,6 @@ def launch_for(
 ) -> Launch:
     """The program that the command's arguments name, or `otherwise`, or else a shell."""
     words = cmd.every_word()
-    cmd.refuse_if(words == [""], "a pane with no program is not supported by muxd")
     call = replace(cmd.call, caller=as_server(cmd, changes), in_tmux=False)
     argv = program(cmd, session, words) or list(otherwise)
     # A script's PATH wins over the session's, as in tmux, but is not kept for a respawn.

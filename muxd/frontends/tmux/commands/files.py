@@ -6,8 +6,12 @@ import re
 import trio
 
 from muxd.frontends.tmux.invocation import Invocation
+from muxd.pane.pane import Pane
+from muxd.pane.worker_thread import until_free
 from muxproto.wire.errors import LimitExceeded, Refused
 
+# As much as a PTY gives in one read.
+_PRINTED_AT_ONCE = 4096
 _OWN_DESCRIPTOR = re.compile(rb"/(?:dev|proc/self)/fd/([0-9]+)")
 
 
@@ -30,6 +34,18 @@ async def read(cmd: Invocation, path: bytes, most: int) -> bytes:
     if len(data) > most:
         raise LimitExceeded(f"{os.fsdecode(path)} is too long: at most {most >> 20} MiB")
     return bytes(data)
+
+
+async def show_input(cmd: Invocation, pane: Pane) -> None:
+    """Print the caller's standard input in a pane that has no program, as it comes."""
+    cmd.refuse_if(pane.program.pid, "pane is not empty")
+    cmd.under_way()
+    await cmd.state.output.flush()
+    while (data := await cmd.call.read_input()) and pane.id in cmd.registry.panes:
+        for start in range(0, len(data), _PRINTED_AT_ONCE):
+            await until_free(pane.screen)
+            pane.print(data[start : start + _PRINTED_AT_ONCE])
+            await trio.lowlevel.checkpoint()
 
 
 async def write(cmd: Invocation, path: bytes, data: bytes, append: bool) -> None:

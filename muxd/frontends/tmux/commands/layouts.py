@@ -39,10 +39,14 @@ async def select_layout(cmd: Invocation) -> None:
                 raise Refused(f"{error}: {written}") from None
 
 
-@command("resize-pane", without="T")
+@command("resize-pane")
 async def resize_pane(cmd: Invocation) -> None:
     registry = cmd.registry
     window, pane, *_ = cmd.target()
+    if cmd.has("T"):
+        await pane.until_current()
+        arranging.fill_from_history(pane)
+        return
     if cmd.has("M"):
         if cmd.call.pass_on and cmd.call.client:
             cmd.viewer(cmd.call.client).scene.drag = "border"

@@ -6,17 +6,20 @@ from typing import NamedTuple
 from muxd.clients.histories import MessageLog
 from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
+from muxd.frontends.tmux.commands import files
 from muxd.frontends.tmux.context import Extra
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.syntax import every_syntax, find_syntax
 from muxd.model.objects import Client, Session
 from muxd.model.targets import Target, in_session, in_window
+from muxd.process.subprocesses import Subprocesses
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
 from muxd.view.scene import StatusMessage
 from muxd.view.variables import VARIABLES
 from muxproto.commands.option import SESSION, WINDOW
 from muxproto.commands.rights import INSPECT
+from muxproto.text import printable
 
 _SESSION = (
     "#{session_name}: #{session_windows} windows (created #{t:session_created})"
@@ -35,6 +38,7 @@ _CLIENT = (
     "#{client_name}: #{session_name} [#{client_width}x#{client_height} #{client_termname}] "
     "(#{client_flags})"
 )
+_TERMINAL = "#{client_termname} for #{client_name}, features=#{client_termfeatures}"
 _BUFFER = '#{buffer_name}: #{buffer_size} bytes: "#{buffer_sample}"'
 _COMMAND = (
     "#{command_list_name}#{?command_list_alias, (#{command_list_alias}),} #{command_list_usage}"
@@ -143,8 +147,12 @@ async def list_commands(cmd: Invocation) -> None:
     await _list(cmd, _COMMAND, lambda: rows)
 
 
-@command("display-message", without="I", ignoring="CNv")
+@command("display-message")
 async def display_message(cmd: Invocation) -> None:
+    """Panes go on drawing under any message, so -C asks for nothing more."""
+    if cmd.has("I"):
+        await files.show_input(cmd, cmd.target().pane)
+        return
     cmd.refuse_if(cmd.has("F") and cmd.words, "only one of -F or argument must be given")
     milliseconds = cmd.number("d", range(1 << 32), "delay")
     target = cmd.optional_target()
@@ -167,6 +175,8 @@ async def display_message(cmd: Invocation) -> None:
             cmd.print(f"{name}={expand(cmd.expansion(), f'#{{{name}}}')}")
         return
     text = template if cmd.has("l") else await cmd.jobs.expanded(cmd.call.grant, expand)
+    if cmd.has("v") and not cmd.has("l"):
+        cmd.print(f"# expanding format: {template}\n# result is: {text}")
     if cmd.has("p"):
         cmd.print(text)
     elif client and client in cmd.registry.all_clients():
@@ -176,7 +186,18 @@ async def display_message(cmd: Invocation) -> None:
             cmd.viewer(client).show_message(StatusMessage(text, False, cmd.has("N")), milliseconds)
 
 
-@command("show-messages", without="JT")
-async def show_messages(cmd: Invocation, *, messages: MessageLog) -> None:
-    for line in reversed(messages.lines):
+@command("show-messages")
+async def show_messages(
+    cmd: Invocation, *, messages: MessageLog, subprocesses: Subprocesses
+) -> None:
+    lines = [] if cmd.has("JT") else list(reversed(messages.lines))
+    if cmd.has("T"):
+        clients = [cmd.client("t")] if cmd.has("t") else cmd.registry.clients()
+        for at, client in enumerate(each for each in clients if not each.is_control):
+            place = cmd.place(Target(client.window, client.pane), client)
+            lines.append(f"Terminal {at}: {cmd.expansion().expand(_TERMINAL, place)}")
+    if cmd.has("J"):
+        running = enumerate(subprocesses.running.items())
+        lines += (f"Job {at}: {printable(line)} [pid={pid}]" for at, (pid, line) in running)
+    for line in lines:
         cmd.print(line)

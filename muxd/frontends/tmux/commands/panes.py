@@ -2,6 +2,7 @@
 
 from muxd.features.pipes.pipes import Pipes, Ways
 from muxd.formats.inert import plain
+from muxd.frontends.tmux.commands import files
 from muxd.frontends.tmux.commands.common import (
     PLACE,
     directory,
@@ -20,6 +21,7 @@ from muxd.operations import arranging, closing, configuring, creating, opening, 
 from muxd.operations.arranging import Placement
 from muxd.operations.ordering import window_at
 from muxd.operations.programs import Programs
+from muxd.pane.program import Origin
 from muxd.process.launching import Launcher
 from muxproto.commands.option import PANE, WINDOW
 from muxproto.wire.errors import NotFound, Refused
@@ -27,9 +29,10 @@ from muxproto.wire.errors import NotFound, Refused
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 
 
-@command("split-window", without="I")
+@command("split-window")
 async def split_window(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
     registry = cmd.registry
+    is_empty = cmd.texts() == [""] or (cmd.has("I") and not cmd.words)
     async with programs.creating:
         window, pane, *_ = target = cmd.target()
         placement = _placement(cmd, target)
@@ -40,12 +43,15 @@ async def split_window(cmd: Invocation, *, programs: Programs, launcher: Launche
             raise Refused("no space for new pane") from None
         with failing_as("create pane failed"):
             launch = launch_for(cmd, launcher, target.session, directory(cmd, target))
+            launch = launch._replace(argv=[], origin=Origin(cwd=launch.cwd)) if is_empty else launch
             async with opening.split(programs, registry, target, placement, launch) as new:
                 if not cmd.has("d"):
                     select(cmd, window, new)
                     cmd.go(Target(window, new, window.index))
                 arranging.zoom(registry, window, window.focus if cmd.has("Z") else None)
         cmd.announce(Target(window, new, window.index), PLACE)
+    if is_empty and cmd.has("I"):
+        await files.show_input(cmd, new)
 
 
 def _placement(cmd: Invocation, target: Target) -> Placement:
@@ -187,10 +193,14 @@ async def select_pane(cmd: Invocation) -> None:
         configuring.set_option(registry, "input_off", None if cmd.has("e") else True, pane)
     elif (title := cmd.code("T")) is not None:
         await arranging.set_title(registry, pane, plain(cmd.expand(title, target)))
-    elif pane is not window.focus or not window.session.shares_focus:
+    elif pane is not window.focus or not window.session.shares_focus or _has_own_pane(cmd):
         cmd.hook = "" if is_last else "after-select-pane"
         select(cmd, window, pane)
         cmd.go(Target(window, pane, window.index))
+
+
+def _has_own_pane(cmd: Invocation) -> bool:
+    return bool(cmd.call.client and cmd.call.client.has_own_pane)
 
 
 @command("kill-pane")

@@ -234,7 +234,8 @@ def _enter(cmd: Invocation, target: Target, detach_others: bool) -> None:
     _check_terminal(cmd)
     if detach_others:
         cmd.require_owner()
-        viewing.detach_others(cmd.registry, target.session, but=cmd.call.client)
+        hangs_up = cmd.has("x" if cmd.name == "attach-session" else "X")
+        viewing.detach_others(cmd.registry, target.session, cmd.call.client, hangs_up)
     if cmd.call.client is None and state.join:
         state.call = replace(state.call, client=state.join(target.window, read_only))
     if client := cmd.call.client:

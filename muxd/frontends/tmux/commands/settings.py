@@ -9,12 +9,21 @@ from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.environment import Variables
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table, holder_in, is_hook
-from muxd.frontends.tmux.option_values import Shown, checked, is_array, is_text, separators
+from muxd.frontends.tmux.option_values import (
+    Shown,
+    checked,
+    is_array,
+    is_text,
+    separators,
+    shown_value,
+)
+from muxd.frontends.tmux.script_state import located
 from muxd.model.objects import WindowLink
 from muxd.model.targets import Target
 from muxd.operations import arranging
 from muxproto.commands.option import PANE, SERVER, SESSION, WINDOW, Option
 from muxproto.commands.options import TMUX_OPTIONS
+from muxproto.commands.table.tmux import IGNORED
 from muxproto.wire.errors import LimitExceeded, NotFound, Refused
 
 _MAX_VALUE = 64 << 10
@@ -50,8 +59,18 @@ async def set_option(cmd: Invocation) -> None:
                 _unset(each, name, index)
         else:
             table.put(name, _new_value(cmd, target, table, name, index))
+            if name in IGNORED and table.own(name) != own:
+                _tell_of_no_effect(cmd, table, name)
         if isinstance(table.holder, WindowLink):
             _act_on_window(cmd, table.holder, name, table.inherited(name))
+
+
+def _tell_of_no_effect(cmd: Invocation, table: Table, name: str) -> None:
+    """Only a file is told, since a script may take any word on standard error for a failure."""
+    as_it_is, reason = IGNORED[name]
+    option = TMUX_OPTIONS[name]
+    if cmd.command.file and table.own(name) != shown_value(option, {option.name: as_it_is}):
+        cmd.state.output.error(located(f"{name} has no effect in muxd: {reason}", cmd.command))
 
 
 def _declared(name: str) -> Option:

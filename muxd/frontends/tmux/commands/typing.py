@@ -1,4 +1,4 @@
-"""Commands that type into a pane, and that read its screen."""
+"""Commands that type into a pane."""
 
 import os
 import re
@@ -10,10 +10,8 @@ from itertools import chain, repeat
 import trio
 
 from muxd.clients.attachments import Attachments
-from muxd.formats.escaping import in_octal
 from muxd.frontends.tmux import key_names
-from muxd.frontends.tmux.attributes import with_attributes
-from muxd.frontends.tmux.commands.buffers import buffer_named, store
+from muxd.frontends.tmux.commands.buffers import buffer_named
 from muxd.frontends.tmux.commands.choosers import use_mode
 from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
@@ -25,17 +23,12 @@ from muxd.model.targets import Target
 from muxd.pane.input import MAX_QUEUED
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
-from muxd.pane.slices import run_in_slices
-from muxd.pane.worker_thread import until_free
-from muxd.screen.line import Line
 from muxd.screen.rewrites import SOFT_RESET
 from muxd.settings import TMUX
 from muxproto.commands.rights import INSPECT, OWN
-from muxproto.ui.keynames import key_name
-from muxproto.wire.errors import LimitExceeded, NotFound
+from muxproto.ui.keys import key_of
+from muxproto.wire.errors import LimitExceeded
 
-# `capture-pane` lets other tasks run after this many rows of history.
-_ROWS_A_STEP = 200
 # A named key, or else bytes to be sent as they are.
 Key = str | bytes
 
@@ -87,15 +80,15 @@ def _keys(cmd: Invocation, target: Target) -> Iterator[Key]:
         if cmd.has("H"):
             is_byte = re.fullmatch(r"(0x)?0*[0-9a-f]{1,2}", word, re.I)
             yield bytes([int(word, 16)]) if is_byte else b""
+        elif not cmd.has("l") and (character := key_names.numbered(word)) is not None:
+            yield character.encode()
         else:
             key = None if cmd.has("l") or len(word) == 1 else key_names.canonical(word)
-            yield (key and key_names.pressed(key)) or os.fsencode(word)
+            yield (key and key_names.to_send(key)) or os.fsencode(word)
 
 
 def _encoded(keys: list[Key], pane: Pane) -> bytes:
-    return b"".join(
-        key if isinstance(key, bytes) else pane.screen.modes.encode_key(key) for key in keys
-    )
+    return b"".join(key if isinstance(key, bytes) else pane.encode_key(key) for key in keys)
 
 
 def _synchronized(cmd: Invocation, target: Target) -> list[Pane]:
@@ -115,7 +108,7 @@ async def _press_in_mode(
 ) -> None:
     for key in chain.from_iterable(repeat(keys, count)):
         await trio.lowlevel.checkpoint()
-        for name in [key] if isinstance(key, str) else map(key_name, os.fsdecode(key)):
+        for name in [key] if isinstance(key, str) else _names_in(key):
             if isinstance(mode := copying.covers.get(target.pane), PaneMode):
                 mode.press(name)
                 await use_mode(cmd, copying, target, mode)
@@ -131,6 +124,10 @@ async def _press_in_mode(
                 await copying.use(partial(CopyMode.press, key=name))
 
 
+def _names_in(text: bytes) -> list[str]:
+    return [key_of(os.fsencode(character)) for character in os.fsdecode(text)]
+
+
 @command("paste-buffer")
 async def paste_buffer(cmd: Invocation) -> None:
     pane = cmd.target().pane
@@ -144,55 +141,3 @@ async def paste_buffer(cmd: Invocation) -> None:
         cmd.registry.buffers.remove(buffer)
     bracketed = cmd.has("p") and pane.screen.modes.brackets_pastes
     await _put(cmd, pane, Paste(buffer.data.replace(b"\n", ending), bracketed).data)
-
-
-@command("capture-pane", ignoring="MT")
-async def capture_pane(cmd: Invocation) -> None:
-    target = cmd.target()
-    await until_free(target.pane.screen)
-    if cmd.has("P"):
-        data = target.pane.output.sieve.held
-        data = in_octal(data) if cmd.has("C") else data
-    elif cmd.has("a"):
-        if not cmd.has("q"):
-            lacking = "capture-pane -a is not supported by muxd"
-            raise NotFound(lacking if target.pane.screen.alternate else "no alternate screen")
-        data = b""
-    else:
-        data = await _rows(cmd, target)
-    if cmd.has("p"):
-        cmd.state.output.printed += data.removesuffix(b"\n") + b"\n"
-    else:
-        store(cmd, data, cmd.text("b"))
-
-
-async def _rows(cmd: Invocation, target: Target) -> bytes:
-    screen = target.pane.screen
-    if cmd.code("S") or cmd.code("E"):
-        await run_in_slices(screen.whole_history())
-
-    def row(letter: str, otherwise: int, edge: int) -> int:
-        text = cmd.expand(cmd.code(letter) or "", target)
-        otherwise = edge if text == "-" else otherwise
-        wanted = int(text) if re.fullmatch(r"-?[0-9]{1,10}", text) else otherwise
-        return min(max(wanted, -screen.history), screen.rows - 1)
-
-    first, last = sorted((row("S", 0, -screen.history), row("E", screen.rows - 1, screen.rows - 1)))
-    if first >= 0:
-        lines = screen.lines(screen.history + first, screen.history + last + 1, tabs=True)
-        return b"".join(_written(cmd, line) for line in lines)
-    # History takes long to read, and the program prints on meanwhile.
-    grid = await run_in_slices(screen.copy(-first))
-    parts = []
-    for start in range(max(grid.history + first, 0), grid.history + last + 1, _ROWS_A_STEP):
-        lines = grid.lines(start, min(start + _ROWS_A_STEP, grid.history + last + 1), tabs=True)
-        parts += [_written(cmd, line) for line in lines]
-        await trio.lowlevel.checkpoint()
-    return b"".join(parts)
-
-
-def _written(cmd: Invocation, line: Line) -> bytes:
-    text = (with_attributes(line) if cmd.has("e") else line.text()).encode()
-    text = text if cmd.has("JN") else text.rstrip(b" ")
-    text = in_octal(text).replace(b"\\134", b"\\\\") if cmd.has("C") else text
-    return text if cmd.has("J") and line.wrapped else text + b"\n"

@@ -10,6 +10,7 @@ from muxd.input.tree.outline import Outline
 from muxd.model.layout import Size
 from muxd.screen.line import Line, line_of
 from muxd.view.scene import Look
+from muxproto.commands.table.formats import BUFFER_ROW
 
 # Writes the buffer $1 to a private file, runs the editor $2 on it, and reads it back.
 _EDITING = """\
@@ -27,7 +28,7 @@ class BufferList(FormattedSource):
         *(("Paste", "p"), ("Paste Tagged", "P"), *TAGGING),
         *(("Delete", "d"), ("Delete Tagged", "D"), None, ("Cancel", "q")),
     )
-    format = "#{t/p:buffer_created}: #{buffer_sample}"
+    format = BUFFER_ROW
     template = "paste-buffer -p -b '%%'"
 
     def revision(self) -> object:

@@ -9,6 +9,7 @@ from muxd.model.objects import Client
 from muxd.model.targets import Target
 from muxd.screen.line import BLANK, Line, line_of
 from muxd.view.scene import Look
+from muxproto.commands.table.formats import CLIENT_ROW
 
 # A capital does the same to the tagged clients.
 _COMMANDS = {"d": "detach-client", "x": "detach-client -P", "z": "suspend-client"}
@@ -20,7 +21,7 @@ class ClientList(FormattedSource):
     name = "client-mode"
     orders = ("name", "size", "creation", "activity")
     menu = (("Detach", "d"), ("Detach Tagged", "D"), *TAGGING, ("Cancel", "q"))
-    format = "#{t/p:client_activity}: session #{session_name}"
+    format = CLIENT_ROW
     template = "detach-client -t '%%'"
 
     def nodes(self, order: str, is_reversed: bool, filter: str) -> list[TreeNode]:

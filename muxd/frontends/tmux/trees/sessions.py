@@ -21,9 +21,9 @@ from muxd.operations import arranging, linking, viewing
 from muxd.pane.pane import Pane
 from muxd.screen.line import Line
 from muxd.view.scene import Look
+from muxproto.commands.table.formats import TREE_ROW
 
 KINDS = ("session", "window", "pane")
-_TITLED = "#{&&:#{pane_title},#{!=:#{pane_title},#{host_short}}}"
 _SWAPS = {"K": -1, "S-Up": -1, "J": 1, "S-Down": 1}
 
 
@@ -43,15 +43,7 @@ class SessionTree(FormattedSource):
         *(("Select", "Enter"), ("Expand", "Right"), ("Mark", "m"), *TAGGING),
         *(("Kill", "x"), ("Kill Tagged", "X"), None, ("Cancel", "q")),
     )
-    format = (
-        "#{?pane_format,#{?pane_marked,#[reverse],}#{pane_current_command}#{?pane_active,*,}"
-        f'#{{?pane_marked,M,}}#{{?{_TITLED},: "#T",}}'
-        ",window_format,#{?window_marked_flag,#[reverse],}#W#F"
-        f'#{{?#{{&&:#{{==:#{{window_panes}},1}},{_TITLED}}},: "#T",}}'
-        ",#{session_windows} windows"
-        "#{?session_grouped, (group #{session_group}: #{session_group_list}),}"
-        "#{?session_attached, (attached),}}"
-    )
+    format = TREE_ROW
     template = "switch-client -Zt '%%'"
 
     def __init__(

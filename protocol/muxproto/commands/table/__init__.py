@@ -15,6 +15,7 @@ TITLES = {
     "workspaces": "Saves and workspace files",
     "events": "Events",
     "recording": "Recording",
+    "locking": "Locking",
     "tmux": "tmux",
     "consoles": "Consoles",
     "server": "The server",

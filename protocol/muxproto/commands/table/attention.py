@@ -6,6 +6,7 @@ from muxproto.commands.rights import INSPECT, MANAGE
 from muxproto.commands.table.common import STATE
 
 _PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
+_WHICH = ("none", "any", "current", "other")
 _ABOUT = Arg("target", "-t --target TARGET", TEXT, "the pane (default: the one that this runs in)")
 
 COMMANDS = [
@@ -55,6 +56,14 @@ OPTIONS = [
            "Flag a window that rings while out of view"),
     Option("monitor_silence", WINDOW, ANY_NUMBER, 0,
            "Flag a window that has printed nothing for so many seconds; 0 is never"),
+    Option("activity_action", SESSION, _WHICH, "other",
+           "For which windows activity is told, as `visual_activity` says: `other` is all but the "
+           "current one"),
+    Option("bell_action", SESSION, _WHICH, "any", "Which windows' bells are passed on"),
+    Option("silence_action", SESSION, _WHICH, "any", "For which windows silence is told",
+           in_tmux="other"),
+    Option("visual_bell", SESSION, ("off", "on", "both"), "off",
+           "Show a message in place of a bell, or with `both` beside it"),
     Option("visual_activity", SESSION, ("off", "on", "both"), "off",
            "Also show a message for activity. With `both`, the bell rings too"),
     Option("visual_silence", SESSION, ("off", "on", "both"), "off",

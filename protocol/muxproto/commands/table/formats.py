@@ -71,3 +71,17 @@ BORDER_TITLE = '#{?pane_active,#[reverse],}#{pane_index}#[default] "#{pane_title
 # The same as a value of `status_format`. muxd draws tmux's first row by itself, and more quickly.
 BLANK_ROW = "#[default]"
 STATUS_FORMAT = ("", *STATUS_ROWS[1:], BLANK_ROW, BLANK_ROW)
+
+_TITLED = "#{&&:#{pane_title},#{!=:#{pane_title},#{host_short}}}"
+# What follows the name in a row of each of the lists.
+TREE_ROW = (
+    "#{?pane_format,#{?pane_marked,#[reverse],}#{pane_current_command}#{?pane_active,*,}"
+    f'#{{?pane_marked,M,}}#{{?{_TITLED},: "#T",}}'
+    ",window_format,#{?window_marked_flag,#[reverse],}#W#F"
+    f'#{{?#{{&&:#{{==:#{{window_panes}},1}},{_TITLED}}},: "#T",}}'
+    ",#{session_windows} windows"
+    "#{?session_grouped, (group #{session_group}: #{session_group_list}),}"
+    "#{?session_attached, (attached),}}"
+)
+BUFFER_ROW = "#{t/p:buffer_created}: #{buffer_sample}"
+CLIENT_ROW = "#{t/p:client_activity}: session #{session_name}"

@@ -7,10 +7,11 @@ _UPDATED = (
     *("DISPLAY", "KRB5CCNAME", "MSYSTEM", "SSH_ASKPASS", "SSH_AUTH_SOCK", "SSH_AGENT_PID"),
     *("SSH_CONNECTION", "WINDOWID", "XAUTHORITY"),
 )
+_OF_PROGRAMS = ("clipboard_to_buffer", "clipboard_to_program")
 _CLIPBOARD_WORDS: TmuxWords = {
-    "off": {"set_clipboard": False, "clipboard_to_buffer": False},
-    "external": {"set_clipboard": True, "clipboard_to_buffer": False},
-    "on": {"set_clipboard": True, "clipboard_to_buffer": True},
+    "off": {"set_clipboard": False, **dict.fromkeys(_OF_PROGRAMS, False)},
+    "external": {"set_clipboard": True, **dict.fromkeys(_OF_PROGRAMS, False)},
+    "on": {"set_clipboard": True, **dict.fromkeys(_OF_PROGRAMS, True)},
 }
 
 # fmt: off
@@ -33,7 +34,8 @@ GROUPS = {
                "Keep a session that ends with nobody attached in the list, with its screen, and "
                "tell of a pane that fails", "", in_tmux=False),
         Option("terminal_type", SERVER, "text", "xterm-256color",
-               "`TERM` in new panes. Its keys must be xterm's", "default-terminal",
+               "`TERM` in new panes. They get the keys of tmux, screen, linux or rxvt if it starts "
+               "so, and else xterm's", "default-terminal",
                in_tmux="tmux-256color"),
         Option("history", SESSION, ANY_NUMBER, 10_000, "Lines of history a pane", "history-limit",
                in_tmux=2000),
@@ -42,6 +44,15 @@ GROUPS = {
         Option("ring", SERVER, "size", 1 << 20,
                "Recent output kept for each new pane, 256 KiB to 256 MiB. A client that is "
                "further behind skips ahead", ""),
+    ],
+    "What programs may do": [
+        Option("allow_set_title", PANE, "switch", True, "Set their pane's title"),
+        Option("allow_rename", PANE, "switch", False, "Name their window, by `ESC k`"),
+        Option("allow_passthrough", PANE, ("off", "on", "all"), "all",
+               "Use tmux's passthrough: never, while in view, or always", in_tmux="off"),
+        Option("alternate_screen", PANE, "switch", True, "Use the alternate screen"),
+        Option("scroll_on_clear", PANE, "switch", True,
+               "Move a screen that they clear into the history"),
     ],
     "The life of sessions": [
         Option("shared_focus", SESSION, "switch", False,
@@ -92,6 +103,13 @@ GROUPS = {
                "The same after its first press; 0 is `repeat_time`"),
         Option("prefix_timeout", SERVER, ANY_NUMBER, 0,
                "Milliseconds after which a prefix with no key is forgotten; 0 is never"),
+        Option("escape_time", SERVER, ANY_NUMBER, 5,
+               "Milliseconds for which Escape waits, in case it starts another key", in_tmux=10),
+        Option("extended_keys", SERVER, ("off", "on", "always"), "on",
+               "Keys such as `S-Enter` by modifyOtherKeys: for no program, for one that asks, or "
+               "for all", in_tmux="off"),
+        Option("extended_keys_format", SERVER, ("csi-u", "xterm"), "xterm", "How those are sent"),
+        Option("backspace", SERVER, "key", "BSpace", "What a program gets for Backspace"),
         Option("mouse", SESSION, "switch", True,
                "Whether muxd uses the mouse in the composed view", in_tmux=False),
         Option("focus_events", SERVER, "switch", True,
@@ -114,6 +132,8 @@ GROUPS = {
                tmux_words=_CLIPBOARD_WORDS),
         Option("clipboard_to_buffer", SERVER, "switch", False,
                "What a program puts on the clipboard also becomes a buffer", ""),
+        Option("clipboard_to_program", SERVER, "switch", False,
+               "A program that asks for the clipboard by OSC 52 gets the newest buffer", ""),
         Option("buffer_limit", SERVER, ANY_NUMBER[1:], 50, "How many unnamed buffers are kept"),
     ],
     **looks.GROUPS,

@@ -13,7 +13,6 @@ from muxproto.commands.option import (
     array_of,
 )
 from muxproto.commands.rights import INSPECT
-from muxproto.commands.table.looks import CURSOR_SHAPES
 
 COMMANDS = [
     Command(
@@ -31,7 +30,7 @@ COMMANDS = [
 
 
 def _row(name: str, scope: str, kind: OptionKind, default: Value) -> Option:
-    """One that only the dialect can set, since it has no effect in the rest of muxd."""
+    """One that only the dialect can set."""
     return Option(name.replace("-", "_"), scope, kind, default, help="")
 
 
@@ -40,7 +39,6 @@ def _hooks(scope: str, before: str, names: str) -> list[Option]:
     return [Option(before + name, scope, "commands", (), help="") for name in names.split()]
 
 
-_ACTION = ("none", "any", "current", "other")
 _PLAIN_STYLES = ("pane-status-current", "pane-status", "session-status-current", "session-status")
 _ALIASES = array_of(
     *("split-pane=split-window", "splitp=split-window"),
@@ -82,38 +80,30 @@ OPTIONS = [
         "Read `.tmux.conf`, take tmux's defaults, and let `tmux` in a pane reach muxd",
         "",
     ),
-    _row("backspace", SERVER, "key", "C-?"),
     _row("command-alias", SERVER, "array", _ALIASES),
     _row("codepoint-widths", SERVER, "array", ()),
-    _row("cursor-colour", PANE, "color", "none"),
-    _row("cursor-style", PANE, CURSOR_SHAPES, "default"),
     _row("default-client-command", SERVER, "command", "new-session"),
     _row("editor", SERVER, "text", "/usr/bin/vi"),
-    _row("escape-time", SERVER, ANY_NUMBER, 10),
-    _row("extended-keys", SERVER, ("off", "on", "always"), "off"),
-    _row("extended-keys-format", SERVER, ("csi-u", "xterm"), "xterm"),
     _row("input-buffer-size", SERVER, range(1 << 20, 1 << 32), 1048576),
     _row("terminal-overrides", SERVER, "array", ("0=linux*:AX@",)),
     _row("terminal-features", SERVER, "array", _FEATURES),
     _row("user-keys", SERVER, "array", ()),
     _row("variation-selector-always-wide", SERVER, "switch", True),
-    _row("activity-action", SESSION, _ACTION, "other"),
     _row("assume-paste-time", SESSION, ANY_NUMBER, 1),
-    _row("bell-action", SESSION, _ACTION, "any"),
     _row("default-size", SESSION, "text", "80x24"),
-    _row("lock-after-time", SESSION, ANY_NUMBER, 0),
-    _row("lock-command", SESSION, "text", "lock -np"),
-    _row("silence-action", SESSION, _ACTION, "other"),
-    _row("visual-bell", SESSION, ("off", "on", "both"), "off"),
     _row("aggressive-resize", WINDOW, "switch", False),
-    _row("allow-passthrough", PANE, ("off", "on", "all"), "off"),
-    _row("allow-rename", PANE, "switch", False),
-    _row("allow-set-title", PANE, "switch", True),
-    _row("alternate-screen", PANE, "switch", True),
     _row("automatic-rename", WINDOW, "switch", True),
     _row("pane-colours", PANE, "colors", ()),
-    _row("scroll-on-clear", PANE, "switch", True),
     _row("xterm-keys", WINDOW, "switch", True),
     *(_row(f"{name}-style", WINDOW, "style", "default") for name in _PLAIN_STYLES),
     *HOOKS,
 ]
+
+# What a config can set to no effect: the value that would describe muxd, and the reason.
+IGNORED: dict[str, tuple[Value, str]] = {
+    "after-queue": ((), "tmux never runs this hook either"),
+    "assume-paste-time": (0, "a paste is known by its brackets, and never by its speed"),
+    "codepoint-widths": ((), "the widths of characters are Unicode's"),
+    "input-buffer-size": (1048576, "each kind of sequence has a fixed limit"),
+    "variation-selector-always-wide": (True, "an emoji with that selector is always wide"),
+}
