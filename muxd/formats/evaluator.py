@@ -31,6 +31,10 @@ _CHANGES_EACH_SECOND = "STXcrs"
 _FILTER_ORDER = "tbdqETs=pnw"
 
 
+class NoSubject(Exception):
+    """A loop has no session or window to go over. As in tmux, the format ends there."""
+
+
 class Subject(Protocol):
     """What a format is about: some session, window, pane and client."""
 
@@ -88,7 +92,10 @@ class Evaluation:
             elif isinstance(node, Job):
                 result += subject.job(node.source, self._shell_words(node.command, subject))
             else:
-                result += self._expression(node, subject)
+                try:
+                    result += self._expression(node, subject)
+                except NoSubject:
+                    break
             if len(result) > MAX_RESULT:
                 raise LimitExceeded(TOO_MUCH)
         self._spend(len(format) + 1)

@@ -1,6 +1,7 @@
 """Keeps the sessions of a group listing the same windows, each with a current one of its own."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from muxd.model.objects import Session
 
@@ -21,9 +22,15 @@ class Groups:
         self._agreed = {}
         followers = []
         for name, group in members.items():
-            leader = next((each for each in group if _ids(each) != before.get(name)), group[0])
-            self._agreed[name] = agreed = _ids(leader)
-            for follower in (each for each in group if _ids(each) != agreed):
+            changed = [each for each in group if _ids(each) != before.get(name)]
+            # A window that closes leaves every list, and tmux then goes by the first name.
+            is_everywhere = len({tuple(_ids(each)) for each in group}) == 1
+            leader = min(group, key=attrgetter("name")) if is_everywhere else changed[0]
+            self._agreed[name] = _ids(leader)
+            is_new = name not in before and is_everywhere
+            for follower in (
+                each for each in group if changed and not is_new and each is not leader
+            ):
                 copy_windows(leader, follower)
                 followers.append(follower)
         return followers
@@ -35,7 +42,7 @@ def copy_windows(leader: Session, follower: Session) -> None:
     for window in leader.windows:
         if (link := own.pop(window.index, None)) is None:
             follower.list_window(window.contents, window.index)
-        elif link.contents is not window.contents:
+        else:  # this also makes it the window's newest link
             link.hold(window.contents)
     for window in own.values():
         follower.unlist(window)

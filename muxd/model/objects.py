@@ -65,6 +65,8 @@ class Window:
     pinned: KeptOnDisk[Size | None] = None
     zoomed: KeptByReference[Pane | None] = None
     last_layout: KeptOnDisk[str | None] = None
+    # The panes' numbers in tmux's order, which can differ from the layout's. Otherwise empty.
+    pane_order: Kept[tuple[int, ...]] = ()
     options: KeptOnDisk[Options] = field(default_factory=dict)
     # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
     title_row: Kept[str] = "off"
@@ -114,6 +116,7 @@ class WindowLink:
     pinned = _Shared[Size | None]()
     zoomed = _Shared[Pane | None]()
     last_layout = _Shared[str | None]()
+    pane_order = _Shared[tuple[int, ...]]()
     options = _Shared[Options]()
     title_row = _Shared[str]()
     slots = _Shared[dict[Pane, Rect]]()
@@ -130,6 +133,8 @@ class WindowLink:
     def panes(self) -> list[Pane]:
         """In the order of their numbers. A mirrored layout draws its first pane last."""
         members, preset, tree = self.members, self.last_layout or "", self.tree
+        if len(order := [each for each in self.pane_order if each in members]) == len(members):
+            return [members[number] for number in order]
         panes = [members[number] for number in layout.leaves(tree)]
         is_mirrored = preset.endswith("mirrored") and not isinstance(tree, int)
         return [panes[-1], *panes[:-1]] if is_mirrored else panes

@@ -294,9 +294,11 @@ class Registry:
 
     def marked_window(self) -> WindowLink | None:
         """Of a linked window's links, only the one through which the pane was marked counts."""
-        link, pane = self.marked_link, self.panes.get(self.marked)
-        is_still_so = link and pane and link in link.links and pane in link
-        return link if is_still_so else self.window_of(self.marked)
+        return self.marked_link or self.window_of(self.marked)
+
+    def unmark(self) -> None:
+        self.marked = ""
+        self.marked_link = None
 
     def sessions_of_only(self, pane: Pane) -> list[Session]:
         """The sessions that have no other pane than this."""
@@ -309,7 +311,8 @@ class Registry:
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
         is_grouped = any(session.group for session in self._changed)
-        if (is_grouped and self._groups.agree(self.sessions.values())) or self.relinked:
+        followers = self._groups.agree(self.sessions.values()) if is_grouped else []
+        if followers or self.relinked:
             self.relinked = False
             self._changed |= dict.fromkeys(self.sessions.values())
             listed = {pane for session in self.sessions.values() for pane in session.panes()}
@@ -322,6 +325,11 @@ class Registry:
             links = window.links
             self._changed |= dict.fromkeys(link.session for link in links)
             self.windows |= dict.fromkeys(window.members.values(), links[0])
+        # A mark that was made through a link lasts no longer than that link, as in tmux.
+        if (link := self.marked_link) and (marked := self.panes.get(self.marked)):
+            is_listed = link in link.links and link.session not in followers
+            if not (is_listed and marked in link):
+                self.unmark()
 
     def _reconcile(self) -> None:
         changed = self._changed
@@ -352,8 +360,7 @@ class Registry:
         else:
             self.popups.pop(pane).popup = None
         if self.marked == pane.id:
-            self.marked = ""
-            self.marked_link = None
+            self.unmark()
         for each in (session, *self.sessions.values()):
             each.focus_history.forget(pane)
         for client in self.all_clients():

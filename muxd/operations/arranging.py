@@ -48,8 +48,24 @@ def room_beside(registry: Registry, pane: Pane, placement: Placement) -> Size:
 def put_beside(registry: Registry, new: Pane, pane: Pane, placement: Placement) -> None:
     window = registry.windows[pane]
     with registry.changing(window.session):
+        order = window.panes
+        at = (
+            len(order) * (not placement.before)
+            if placement.full
+            else _next_to(order, pane, placement)
+        )
+        _keep_order(registry, window, [*order[:at], new, *order[at:]])
         window.tree = _divided(registry, pane, new.number, placement, must_fit=False)[0]
         creating.place(registry, new, window)
+
+
+def _next_to(order: list[Pane], pane: Pane, placement: Placement) -> int:
+    return order.index(pane) + (not placement.before)
+
+
+def _keep_order(registry: Registry, window: WindowLink, order: list[Pane]) -> None:
+    """tmux numbers panes by how they came, and muxd by where they are."""
+    window.pane_order = tuple(pane.number for pane in order) if registry.option("tmux") else ()
 
 
 def _divided(
@@ -104,6 +120,8 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
     """Within one window, the new place is made before the old one is given up."""
     window = registry.windows[pane]
     with registry.changing(window.session):
+        order = [each for each in window.panes if each is not moving]
+        order.insert(_next_to(order, pane, placement), moving)
         if moving in window:
             tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
             tree = cells.without(tree, window.size, moving.number)
@@ -113,6 +131,7 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
         else:
             closing.lift(registry, moving)
             put_beside(registry, moving, pane, placement)
+        _keep_order(registry, window, order)
 
 
 def break_out(registry: Registry, window: WindowLink, pane: Pane) -> None:
@@ -132,6 +151,7 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         mapping = {one.number: other.number, other.number: one.number}
         for window in {first.contents: first, second.contents: second}.values():
             window.tree = layout.replaced(window.tree, mapping)
+            window.pane_order = tuple(mapping.get(each, each) for each in window.pane_order)
         creating.place(registry, one, second)
         creating.place(registry, other, first)
         for window, gone, come in ((first, one, other), (second, other, one)):
@@ -144,6 +164,7 @@ def rotate(registry: Registry, window: WindowLink, by: int) -> None:
     """Move each pane so many places on in the layout."""
     numbers = [pane.number for pane in window.panes]
     mapping = {each: step(numbers, each, -by) for each in numbers}
+    window.pane_order = tuple(mapping[each] for each in window.pane_order if each in mapping)
     _reshape(registry, window, layout.replaced(window.tree, mapping))
 
 
@@ -210,6 +231,7 @@ def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: i
     last = window.last_layout or ""
     following = step(PRESETS, last, by) if last in PRESETS else PRESETS[min(by, 0)]
     with registry.changing(window.session):
+        _keep_order(registry, window, window.panes)
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
         option = partial(registry.option, holder=window)
         _reshape(registry, window, preset(chosen, numbers, window.size, option))
@@ -256,10 +278,16 @@ def spread(registry: Registry, window: WindowLink, pane: Pane) -> None:
     )
 
 
-def neighbour(window: WindowLink, pane: Pane, direction: str, history: FocusHistory) -> Pane:
-    """The pane on that side, wrapping round. Of several, the one that was visited last."""
+def neighbour(
+    window: WindowLink, pane: Pane, direction: str, history: FocusHistory, as_shown: bool = False
+) -> Pane:
+    """The pane on that side, wrapping round. Of several, the one that was visited last.
+
+    With `as_shown`, a zoomed pane counts as filling its window.
+    """
+    zoomed = {window.zoomed: Rect(0, 0, *window.size)} if as_shown and window.zoomed else {}
     across, forwards = direction in ("left", "right"), direction in ("right", "down")
-    spans = {other: _spans(rect, across) for other, rect in window.slots.items()}
+    spans = {other: _spans(rect, across) for other, rect in (window.slots | zoomed).items()}
     start, end, first, last = spans[pane]
     around = max(span[1] for span in spans.values()) + 1 - min(spans.values())[0]
     found = [
@@ -267,6 +295,7 @@ def neighbour(window: WindowLink, pane: Pane, direction: str, history: FocusHist
         for other, span in spans.items()
         if (span[0] - end if forwards else start - span[1]) % around == 1
         and span[2] < last
+        and other not in zoomed
         and first < span[3]
     ]
     return history.latest(found.__contains__) or next(iter(found), pane)
@@ -281,7 +310,7 @@ def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:
 def mark(registry: Registry, pane: Pane | None, seen_from: WindowLink | None = None) -> None:
     with registry.changing(*(client.session for client in registry.all_clients())):
         registry.marked = pane.id if pane else ""
-        registry.marked_link = seen_from
+        registry.marked_link = seen_from if pane else None
 
 
 def fill_from_history(pane: Pane) -> None:

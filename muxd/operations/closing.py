@@ -40,6 +40,7 @@ def lift(registry: Registry, pane: Pane) -> None:
     history, panes, links = window.shared_history, window.panes, window.links
     with registry.changing(*(link.session for link in links)):
         del window.members[pane.number]
+        window.pane_order = tuple(each for each in window.pane_order if each != pane.number)
         window.zoomed = None
         window.slots = window.rects = {}
         history.forget(pane)

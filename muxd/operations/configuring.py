@@ -126,9 +126,10 @@ def _reconfiguring(
         yield
         registry.settings_revision += 1
         for session, earlier in zip(sessions, before, strict=True):
-            if numbering(session) != earlier:
+            if numbering(session) != earlier and not registry.option("tmux"):
                 ordering.close_gaps(registry, session)
-        if event.touches("history"):
+        # In tmux a pane keeps the limit that it began with.
+        if event.changed is None or (event.touches("history") and not registry.option("tmux")):
             own = (pane for session in sessions for pane in session.panes())
             for pane in registry.windows if event.is_of_server else own:
                 pane.screen.keep_history(registry.option("history", pane))

@@ -11,7 +11,9 @@ def link(registry: Registry, window: WindowLink, session: Session, index: int) -
     """List the window in a session too, at an index that is free there."""
     with registry.changing(window.session, session):
         registry.events.announce(WindowCreated(session.name, index, window.id))
-        return session.list_window(window.contents, index)
+        linked = session.list_window(window.contents, index)
+        _pass_mark(registry, window, linked)
+        return linked
 
 
 def unlink(registry: Registry, window: WindowLink) -> None:
@@ -26,6 +28,7 @@ def relink(registry: Registry, window: WindowLink, session: Session, index: int)
     """Move the window to a free index. Whoever was on it goes back to the window before."""
     with registry.changing(window.session, session):
         moved = session.list_window(window.contents, index)
+        _pass_mark(registry, window, moved)
         _unlist(registry, window)
         registry.events.announce(WindowMoved(session.name, index, window.id))
         return moved
@@ -34,6 +37,7 @@ def relink(registry: Registry, window: WindowLink, session: Session, index: int)
 def exchange(registry: Registry, one: WindowLink, other: WindowLink) -> None:
     """Two windows change places. Whoever was on an index stays on that index."""
     with registry.changing(one.session, other.session):
+        _pass_mark(registry, one, other)
         for window, contents in ((one, other.contents), (other, one.contents)):
             window.hold(contents)
             registry.events.announce(WindowMoved(window.session.name, window.index, window.id))
@@ -49,6 +53,14 @@ def close_window(registry: Registry, window: WindowLink) -> None:
 def check_apart(one: Session, other: Session, problem: str = "sessions are grouped") -> None:
     if one is not other and one.is_grouped_with(other):
         raise Refused(problem)
+
+
+def _pass_mark(registry: Registry, old: WindowLink, new: WindowLink) -> None:
+    """As in tmux, the mark follows its window within a session, and is lost outside it."""
+    if registry.marked_link is old and new.session is old.session:
+        registry.marked_link = new
+    elif registry.marked_link is old:
+        registry.unmark()
 
 
 def _unlist(registry: Registry, window: WindowLink) -> None:

@@ -130,6 +130,10 @@ class Screen(Grid):
         return self._limit.widest
 
     @property
+    def history_limit(self) -> int:
+        return self._limit.lines
+
+    @property
     def is_lent(self) -> bool:
         """Whether a thread has the engine, so that any use of the screen would block."""
         return self.lending.loan is not None

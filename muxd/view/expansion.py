@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar, cast
 
-from muxd.formats.evaluator import Evaluation
+from muxd.formats.evaluator import Evaluation, NoSubject
 from muxd.formats.inert import inert
 from muxd.model.grants import OWNER
 from muxd.pane.pane import Pane
@@ -218,9 +218,13 @@ class _Subject:
         return self._expansion.expand(format, place.at(place.window), own)
 
     def members(self, kind: str, order: str) -> list[tuple["_Subject", bool]]:
-        if self._place is None:
+        if self._place is None and kind in "WP" and self._expansion.in_tmux:
+            raise NoSubject
+        if (place := self._place or (self._anywhere() if kind in "SL" else None)) is None:
             return []
-        members = self._expansion.members(kind, self._place)
+        members = self._expansion.members(kind, place)
+        if self._place is None:
+            members = [(each, False) for each, _ in members]
         newest_first = "t" in order
         key = f"{_KINDS[kind]}_{'activity' if newest_first else 'name'}"
         if (newest_first or "n" in order) and key in VARIABLES:
@@ -235,6 +239,11 @@ class _Subject:
             extra = kinds | {"loop_last_flag": str(int(at == len(members)))}
             subjects.append((_Subject(self._expansion, place, extra), is_current))
         return subjects
+
+    def _anywhere(self) -> FormatContext | None:
+        world = self._expansion.world
+        windows = (session.current for session in world.registry.running())
+        return next((FormatContext(world, each, each.focus, None) for each in windows), None)
 
     def screen_rows(self) -> list[str]:
         return self._expansion.screen_text(self._place).split("\n") if self._place else []

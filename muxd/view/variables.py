@@ -295,7 +295,7 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_program_state": lambda p: most_urgent(p.window.panes).status.state,
     "attention": lambda p: summary(p.world.registry, p.session),
     "client_last_session": _last_session,
-    "history_limit": lambda p: p.option("history"),
+    "history_limit": lambda p: p.pane.screen.history_limit,
 }
 _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "session_activity": lambda p: max(

@@ -115,6 +115,8 @@ def test_a_program_that_exits_meanwhile_still_gives_its_last_words(mux, relay, w
     mux.new("main", "sh", "-c", "read line; echo last words; exit 7")
     mux.new("other", "cat")
     terminal = mux.attach("main", env=relay.env)
+    terminal.type("joined")  # muxctl sends keys only once it knows that it has attached
+    terminal.expect("joined")
     with relay.cut():
         expect_no_clients(mux)
         if witnessed:

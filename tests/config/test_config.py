@@ -174,7 +174,7 @@ MISTAKES = {
     "[hooks]\nbase_index = 1": "hooks: 'base_index' is not part of this table",
     '[bindings]\nr = "reload ; list"': "For several commands, write a list",
     'status_left = "#{?client_prefix,#[fg=red,bold]P,n}"': "'#[fg=red' has no closing ]",
-    "escape-time = 0": "unknown setting 'escape-time': muxd does not need it",
+    "xterm-keys = 0": "unknown setting 'xterm-keys': muxd does not need it",
     '[environment]\n"A=B" = "c"': "environment: bad variable 'A=B'",
     '[bindings]\nC-g = ""\n"^G" = ""': "'C-g' and '^G' are the same",
 }

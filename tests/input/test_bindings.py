@@ -84,11 +84,8 @@ def test_pane_keys(mux):
         press(terminal, key)
         expect_focus(terminal, label)
     press(terminal, "q")
-    wait_for(
-        lambda: all(
-            f" {number} " in "\n".join(row + " " for row in terminal.lines[:-1]) for number in "012"
-        )
-    )
+    for size in ("40x23", "39x11"):
+        terminal.expect(size)
     terminal.type("1")
     expect_focus(terminal, "BBB")
 

@@ -78,7 +78,7 @@ def test_a_root_key_beats_one_that_copy_mode_only_borrows(client, show):
     client.bind("C-k", "message '#{scroll_position} #{selection_present}'", table="root")
     client.bind("C-y", "message wrong", table="root")
     terminal = show("line\n" * 40)
-    press(terminal, "[\x19\x19v\x0b")
+    press(terminal, "[\x19\x19vk\x0b")
     expect_status(terminal, "^2 1$")
 
 

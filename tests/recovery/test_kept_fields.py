@@ -36,6 +36,8 @@ SAMPLES = {
     "grant": READ_ONLY,
     "appearance": Appearance(1, 2, True, "dark"),
     "title_row": "top",
+    "pane_order": (0, 1),
+    "window_sizes": {"@0": (70, 20)},
 }
 
 

@@ -43,7 +43,7 @@ class StandIn(OfflinePane):
     def report_focus(self, focused):
         pass
 
-    def resize(self, cols, rows):
+    def resize(self, cols, rows, as_in_tmux=False):
         if self.size != (cols, rows):
             self.size = (cols, rows)
             self.screen.resize(cols, rows)

@@ -109,7 +109,7 @@ def test_a_format_that_fails_says_so_in_its_place(terminal, client):
     expect_status(terminal, r"^\[status_left: the format is nested")
 
 
-@pytest.mark.parametrize(("side", "rows"), [("top", (0, 12, 1)), ("bottom", (11, 22, 0))])
+@pytest.mark.parametrize(("side", "rows"), [("top", (0, 11, 1)), ("bottom", (11, 22, 0))])
 def test_panes_have_titles_on_their_borders(mux, client, side, rows):
     first = client.new("main", labelled("AAA")).pane
     terminal = mux.attach()

@@ -21,7 +21,7 @@ from muxd.model.targets import Target
 from muxd.operations.call import Call
 from muxd.process.jobs import Jobs
 from muxd.settings import TMUX, Binding
-from muxproto.commands.option import PANE
+from muxproto.commands.option import PANE, SESSION, WINDOW
 from muxproto.commands.rights import OWN
 from muxproto.wire.errors import NotFound, Refused
 
@@ -72,6 +72,11 @@ def command(
     return marked
 
 
+def kinds(kind: str) -> dict[str, str]:
+    """The variables that say what a format is about."""
+    return {f"{each}_format": str(int(each == kind)) for each in (SESSION, WINDOW, PANE)}
+
+
 class Invocation(CommandContext):
     """All that a handler is given. After it returns, `hook` runs with `about` as its target."""
 
@@ -93,6 +98,7 @@ class Invocation(CommandContext):
         self.about: Target | None = None
         # The session or window in which the last target was looked for.
         self.reached: Target | None = None
+        self.first_match: Target | None = None
         self.hook = f"after-{self.name}"
 
     # Flags and arguments
@@ -150,9 +156,10 @@ class Invocation(CommandContext):
         return target
 
     def optional_target(self, kind: str = PANE) -> Target | None:
+        """As in tmux, of several windows that match, this takes the first."""
         with suppress(NotFound):
             return self.target(kind)
-        return None
+        return self.first_match
 
     def find(
         self, text: str, kind: str, marked_first: bool = False, unattached_first: bool = False
@@ -178,6 +185,7 @@ class Invocation(CommandContext):
             return finder.find(text, kind)
         finally:
             self.reached = finder.reached
+            self.first_match = finder.first_match
 
     def client(self, letter: str) -> Client:
         """The client that this flag names, or else the likeliest one. Raises NotFound."""
@@ -222,7 +230,9 @@ class Invocation(CommandContext):
         self.about = target
         if self.has("P"):
             template = self.code("F")
-            self.print(self.expand(otherwise if template is None else template, target))
+            self.print(
+                self.expand(otherwise if template is None else template, target, kinds(PANE))
+            )
 
     def under_way(self) -> None:
         """The command has done its part, and what follows is only waiting."""

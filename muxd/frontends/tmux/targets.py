@@ -20,7 +20,8 @@ T = TypeVar("T")
 # The kind of target for a command that makes a window, whose index need not be in use.
 INDEX = "index"
 MAX_INDEX = (1 << 31) - 1
-_TOKENS = {"{last}": "!", "{next}": "+", "{previous}": "-", "{start}": "^", "{end}": "$"}
+_OF_PANES = {"{last}": "!", "{next}": "+", "{previous}": "-"}
+_TOKENS = _OF_PANES | {"{start}": "^", "{end}": "$"}
 _BESIDE = {f"{{{way}-of}}": way for way in ("up", "down", "left", "right")}
 _OFFSET = re.compile(r"([-+])([0-9]{0,9})")
 _SPOT = re.compile(r"(?:(top|bottom)(?:-(?=[lr]))?)?(left|right)?")
@@ -56,6 +57,8 @@ class Finder:
         self._any_index = False
         # The narrowest part of the target that has been found.
         self.reached: Target | None = None
+        # The first of several windows that the target might mean.
+        self.first_match: Target | None = None
 
     def find(self, text: str, kind: str) -> Target:
         """Raises NotFound."""
@@ -90,7 +93,7 @@ class Finder:
         exact = next((each for each in sessions if each.name == name), None)
         if exact is None and (client := client_named(self._registry, name)):
             return client.session
-        return exact or _by_name(text, {each: each.name for each in sessions})
+        return exact or _only(_named(text, {each: each.name for each in sessions}))
 
     def _as_session(self, text: str) -> Target | None:
         session = None if text.startswith("@") else self._session(text.removeprefix("="))
@@ -117,7 +120,9 @@ class Finder:
             window = window_at(session, index)
             if window is None and self._any_index and 0 <= index <= MAX_INDEX:
                 return Target(current, current.focus, index)
-            window = window or _by_name(text, {each: self._name_of(each) for each in windows})
+            named = [] if window else _named(text, {each: self._name_of(each) for each in windows})
+            self.first_match = in_window(named[0]) if len(named) > 1 else None
+            window = window or _only(named)
         return in_window(window) if window else None
 
     def _pane(
@@ -129,7 +134,7 @@ class Finder:
                 return of_pane(self._registry, pane)
             home = target.window if window else target.session.window_of(pane)
             return Target(home, pane, home.index) if home and pane and pane in home else None
-        word = _TOKENS.get(text, text)
+        word = _OF_PANES.get(text, text)
         if pane := self._pane_in(target.window, word):
             return Target(target.window, pane, target.window.index)
         if widen and not text.startswith("="):
@@ -140,7 +145,7 @@ class Finder:
         if text == "!":
             return last_pane(window)
         if text in _BESIDE:
-            other = beside(window, window.focus, _BESIDE[text])
+            other = neighbour(window, window.focus, _BESIDE[text], window.focus_history, True)
             return None if other is window.focus else other
         if (by := _offset(text)) is not None:
             return step(window.panes, window.focus, by)
@@ -157,6 +162,12 @@ class Finder:
             }
             return window.zoomed or next((p for p in window.panes if rects[p].holds(x, y)), None)
         return None
+
+
+def is_relative(text: str) -> bool:
+    """Whether a target gives its window as so many places from the current one."""
+    window = _parts(text, WINDOW)[1]
+    return _offset(_TOKENS.get(window, window)) is not None
 
 
 def _offset(text: str) -> int | None:
@@ -177,21 +188,23 @@ def _parts(text: str, kind: str) -> tuple[str, str, str]:
     )
 
 
-def _by_name(text: str, names: dict[T, str]) -> T | None:
-    """By its whole name, its start, or a glob. `=` allows only the first. Several give None."""
+def _named(text: str, names: dict[T, str]) -> list[T]:
+    """By their whole name, its start, or a glob. `=` allows only the first."""
     word = text.removeprefix("=")
     tests: list[Callable[[str], bool]] = [word.__eq__]
     if word == text:
         tests.append(lambda name: name.startswith(word))
         tests.append(lambda name: len(word) <= MAX_GLOB and fnmatchcase(name, word))
-    for test in tests:
-        if matches := [thing for thing, name in names.items() if test(name)]:
-            return matches[0] if len(matches) == 1 else None
-    return None
+    found = ([each for each, name in names.items() if test(name)] for test in tests)
+    return next(filter(None, found), [])
+
+
+def _only(found: list[T]) -> T | None:
+    return found[0] if len(found) == 1 else None
 
 
 def _needed(found: T | None, kind: str, text: str) -> T:
     if found is None:
-        shown = _TOKENS.get(text, text if text in _BESIDE else text.strip("{}"))
+        shown = _OF_PANES.get(text, text if text in (*_BESIDE, *_TOKENS) else text.strip("{}"))
         raise NotFound(f"can't find {kind}: {shown if kind == PANE else text.removeprefix('=')}")
     return found

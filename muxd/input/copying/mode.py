@@ -274,6 +274,9 @@ class CopyMode:
                 self.shows_position = not self.shows_position
             case _:
                 yield from browser.select(action, count, text)
+                if action == "select-lines" and browser.selection and not self._option("tmux"):
+                    # With emacs's keys, tmux leaves the last line's end out.
+                    browser.selection = browser.selection._replace(holds_its_end=True)
                 yield from browser.move(action, count)
                 scrolls_down = action.endswith(("scroll-down", "page-down"))
                 self.done = scrolls_down and self.ends_at_bottom and self.at_bottom
@@ -334,8 +337,6 @@ class CopyMode:
         self._bar.prompt = None
         self.browser.view.place(spot := self.browser.view.spot_at(x, y))
         yield from self.do(_CLICKS.get(clicks, "clear-selection"))
-        if clicks == 3 and self.browser.selection:
-            self.browser.selection = self.browser.selection._replace(holds_its_end=True)
         self._pressed_at = spot
 
     def drag(self, x: int, y: int, holds_its_end: bool = True) -> None:

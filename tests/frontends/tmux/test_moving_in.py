@@ -39,11 +39,13 @@ def test_with_tmux_off_nothing_of_it_shows_and_both_see_the_same_sessions(mux, t
 
 
 def test_a_broken_config_keeps_nobody_out_and_its_lines_are_shown(mux, tmux):
-    tmux.configure("set -g @a 1\nset -g nope 1\nlock-server\nsource other.conf\nset -g @b 2\n")
+    tmux.configure(
+        "set -g @a 1\nset -g nope 1\nset -s codepoint-widths x=2\nsource other.conf\nset -g @b 2\n"
+    )
     tmux.configure("set -g @c 3\nbind\n", "other.conf")
     terminal = tmux.attach("new", "cat", cols=120)
     terminal.expect(".tmux.conf:2: invalid option: nope")
-    terminal.expect(".tmux.conf:3: lock-server is not supported by muxd")
+    terminal.expect(".tmux.conf:3: codepoint-widths has no effect in muxd")
     terminal.expect("other.conf:2: command bind-key: too few arguments")
     assert tmux.value("#{@a}#{@b}#{@c}") == "12"
 

@@ -9,14 +9,8 @@ from harness.killing import crash
 from harness.waiting import wait_until_equal
 
 
-@pytest.mark.parametrize(
-    "line",
-    ["lock-server", "split-window -I", "resize-pane -T", "capture-pane -a"],
-)
-def test_what_muxd_lacks_fails_and_says_so(main, line):
-    main("respawnp", "-k", "printf '\\033[?1049hup'; cat")
-    main.mux.expect("main", "up")
-    assert main.error(*line.split()).endswith("is not supported by muxd")
+def test_what_muxd_lacks_fails_and_says_so(main):
+    assert main.error("server-access", "-a", "x") == "server-access -a is not supported by muxd"
 
 
 def test_an_error_ends_its_line_and_a_shells_status_is_passed_on(main):
@@ -54,11 +48,13 @@ def test_a_programs_text_is_never_code(main):
     assert not {"job", "quoted", "parsed"} & {each.name for each in main.mux.home.iterdir()}
 
 
-def test_wrapped_sequences_go_through_the_sieve(main):
+@pytest.mark.parametrize(("allowed", "title"), [("all", "inside"), ("on", ""), ("off", "")])
+def test_wrapped_sequences_go_through_the_sieve(main, allowed, title):
+    main("set", "-g", "allow-passthrough", allowed)
     wrapped = "\\033Ptmux;\\033\\033]2;inside\\033\\033\\\\\\033\\033_Gimage\\033\\033\\\\\\033\\\\"
     main("respawnp", "-k", f"printf 'a{wrapped}b'; cat")
     main.mux.expect("main", "ab")
-    assert main.value("#T") == "inside"
+    assert main.value("#T") == (title or main.value("#H"))
 
 
 def test_hooks_follow_commands_and_events_and_do_not_set_each_other_off(main):

@@ -21,16 +21,6 @@ from compat.sandbox import Pair, Sandbox
 from compat.scripts import TREE, script
 
 SEEDS = range(1, 51)
-# Where muxd is known to answer otherwise, as (seed, step). A difference anywhere else is a failure.
-KNOWN = {
-    "a format's loop under a target that was not found": {
-        (8, 38), (21, 40), (31, 14), (48, 13), (49, 33),
-    },
-    "a target such as {right-of} in a zoomed window": {(9, 40)},
-    "which link has the mark after its window is moved or linked": {(25, 35), (33, 35), (50, 24)},
-    "#{E:pane_id}, where tmux reads the % as a time": {(42, 36)},
-    "the order of window_linked_sessions_list in a group": {(45, 30)},
-}  # fmt: skip
 
 
 class Step(NamedTuple):
@@ -77,26 +67,22 @@ def first_difference(wanted, subject):
 
 
 def run(programs, seeds, report):
-    details, same, known = [], 0, 0
+    details, same = [], 0
     for seed in seeds:
         wanted = answers_of_tmux(programs.tmux, seed)
         if not (difference := first_difference(wanted, programs.subject)):
             same += bool(wanted)
             continue
         number, lines = difference
-        if reason := next((text for text, at in KNOWN.items() if (seed, number) in at), None):
-            details.append(f"seed {seed}, step {number}, is known to differ: {reason}")
-            known += 1
-            continue
         details.append(f"seed {seed}, step {number}: {shlex.join(wanted[number - 1].command)}")
         if report.verbose:
             details += [
                 f"  after: tmux {shlex.join(step.command)}" for step in wanted[: number - 1]
             ]
         details += [f"  {line}" for line in report.shortened(lines)]
-    if len(details) > known:
+    if details:
         details.append("- is tmux, + the subject. `differential.py --seeds N -v` repeats one.")
-    report.count("random scripts as in tmux", Pair(len(seeds), same), len(seeds) - known, details)
+    report.count("random scripts as in tmux", Pair(len(seeds), same), len(seeds), details)
 
 
 def record(tmux, seeds, path):

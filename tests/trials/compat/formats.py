@@ -57,7 +57,9 @@ def _piece(random, depth):
     if kind == 3:
         return random.choice(_LITERALS + _ALIASES)
     if kind <= 5:
-        return _applied(random.choice(_MODIFIERS), random.choice(_TEXTS))
+        piece = _applied(random.choice(_MODIFIERS), random.choice(_TEXTS))
+        # tmux would give that % to strftime. In muxd a variable's value is only ever text.
+        return piece.replace("E:pane_id", "E:window_id")
     if kind == 6:
         return condition(random)
     if kind == 7:

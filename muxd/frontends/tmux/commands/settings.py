@@ -201,7 +201,7 @@ def _table(cmd: Invocation, target: Target | None, name: str) -> Table:
         return Table(cmd.registry, scope)
     # A session's option needs only the target's session to be right.
     target = target or (cmd.reached if scope == SESSION else None)
-    if target is None:
+    if target is None or (scope == PANE and target is cmd.first_match):
         raise _missing(cmd, scope)
     return Table(cmd.registry, scope, holder_in(target, scope))
 

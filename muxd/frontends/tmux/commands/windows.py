@@ -12,7 +12,7 @@ from muxd.frontends.tmux.commands.common import (
 )
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table, value_of
-from muxd.frontends.tmux.targets import INDEX
+from muxd.frontends.tmux.targets import INDEX, is_relative
 from muxd.model.objects import WindowLink
 from muxd.model.rules import size_for
 from muxd.model.targets import Target, in_window
@@ -72,7 +72,9 @@ def name_window(cmd: Invocation, window: WindowLink) -> None:
 
 def index_for(cmd: Invocation, target: Target) -> int:
     """Where a window is to go. For -a and -b, this moves the windows that are in its way."""
-    is_free = target.index not in (None, target.window.index)
+    is_free = target.index not in (None, target.window.index) and not is_relative(
+        cmd.text("t") or ""
+    )
     if not cmd.has("ab") or (is_free and cmd.name == "new-window"):
         return cmd.registry.free_index(target.session) if target.index is None else target.index
     make_way(target.session, index := target.window.index + (not cmd.has("b")))
