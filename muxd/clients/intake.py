@@ -79,7 +79,7 @@ class Intake:
         self.prefix_reader = PrefixReader(Bindings.prefix)
         self.receipts = Receipts()
         self._ledger = ledger
-        self._sight = Sight(self._destination())
+        self._sight = Sight(self._viewer.destination())
         self._transport: Transport | None = None
         # Input that the decoder has not been given yet, with the token that it came with.
         self._waiting: deque[tuple[FocusToken | None, bytes]] = deque()
@@ -176,28 +176,15 @@ class Intake:
             and time.monotonic() < self._typed_at + _OBEYING_SECONDS
         )
         by_the_user = self._is_routing or self.is_mid_step or obeys_a_key
-        if self._sight.move(self._destination(), by_the_user) and self._transport:
+        if self._sight.move(self._viewer.destination(), by_the_user) and self._transport:
             self._transport.send(messages.Focus(token=self._sight.token))
         if not self._is_routing:
             self._commit()
         if self.takes_prefix != self._router.takes_prefix:
             self.takes_prefix = not self.takes_prefix
             self.on_prefix_change()
-        if self._router.due < self._waking_at or self._misfit():
+        if self._router.due < self._waking_at or self._viewer.misfit():
             self._job_added.unpark_all()
-
-    def _misfit(self) -> Pane | None:
-        """A pane in view whose copy mode is of another size."""
-        copier, window = self._viewer.copier, self._client.window
-        in_view = (pane for pane in self._viewer.scene.covers if pane in window)
-        return next(
-            (pane for pane in in_view if (mode := copier.on(pane)) and mode.size != pane.size), None
-        )
-
-    def _destination(self) -> Destination:
-        pane, scene = self._client.keyboard_pane, self._viewer.scene
-        is_covered = bool(scene.overlay and scene.overlay.is_modal) or pane in scene.covers
-        return Destination(pane.id, 0 if pane.has_ended else pane.program.pid, is_covered)
 
     # Its state, for another server or a later return
 
@@ -376,7 +363,7 @@ class Intake:
 
     async def _wait_for_a_job(self) -> None:
         self._waking_at = self._router.due
-        if pane := self._misfit():
+        if pane := self._viewer.misfit():
             self._add_job(SlicedJob(self._viewer.copier.use(pane, lambda _: None)))
             return
         with trio.move_on_after(max(self._waking_at - time.monotonic(), 0)):

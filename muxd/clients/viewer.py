@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from muxd.clients.histories import MessageLog, PromptHistory
+from muxd.clients.sight import Destination
 from muxd.formats.drawing import without_styles
 from muxd.formats.inert import inert
 from muxd.input.actions import Action, Run
@@ -90,6 +91,20 @@ class Viewer:
         self.scene.show(None)
         for pane in list(self._own_covers):
             self._own_covers.close(pane, every=True)
+
+    def misfit(self) -> Pane | None:
+        """A pane in view whose copy mode is of another size."""
+        copier, window = self.copier, self.client.window
+        in_view = (pane for pane in self.scene.covers if pane in window)
+        return next(
+            (pane for pane in in_view if (mode := copier.on(pane)) and mode.size != pane.size), None
+        )
+
+    def destination(self) -> Destination:
+        """Where the client's keys go just now."""
+        pane, scene = self.client.keyboard_pane, self.scene
+        is_covered = bool(scene.overlay and scene.overlay.is_modal) or pane in scene.covers
+        return Destination(pane.id, 0 if pane.has_ended else pane.program.pid, is_covered)
 
     # What a prompt needs
 

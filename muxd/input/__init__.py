@@ -2,6 +2,7 @@
 
 - router.py turns each event into actions.py, by the bindings in tables.py. pastes.py and
   releases.py send the rest of a paste or of a key to the pane that got its start.
+  translating.py gives a key the form that its pane expects.
 - mouse.py reads and writes mouse reports, mouse_keys.py names them, hits.py finds what they
   are on, and pointer.py and popup_mouse.py act on them.
 - dialogs.py has the bases of prompt.py, menu.py, numbers.py and chooser.py, and of the modes that

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from muxd.base.kept import Kept, KeptByReference, KeptOnDisk, NotKept
 from muxd.model import cells, layout
+from muxd.model.focus_history import FocusHistory
 from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
 from muxd.model.popups import Popup
@@ -23,30 +24,6 @@ _NOWHERE = Rect(0, 0, 0, 0)
 def clamped(cols: int, rows: int, least: int = 0) -> Size:
     """A size that came from outside, brought within what a screen can have."""
     return min(max(cols, least), MAX_SIZE), min(max(rows, least), MAX_SIZE)
-
-
-class FocusHistory:
-    """The panes that have had someone's focus. Every "current" and "last" is read from one."""
-
-    def __init__(self) -> None:
-        self.panes: list[Pane] = []
-
-    def visit(self, pane: Pane) -> None:
-        self.forget(pane)
-        self.panes.append(pane)
-
-    def put_after(self, pane: Pane, other: Pane | None) -> None:
-        """As if it had been visited just after the other, or with None before all."""
-        if pane is not other:
-            self.forget(pane)
-            self.panes.insert(self.panes.index(other) + 1 if other else 0, pane)
-
-    def forget(self, pane: Pane) -> None:
-        if pane in self.panes:
-            self.panes.remove(pane)
-
-    def latest(self, wanted: Callable[[Pane], bool]) -> Pane | None:
-        return next(filter(wanted, reversed(self.panes)), None)
 
 
 @dataclass(eq=False)

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeVar
 
 from muxd.model import cells, layout, layout_strings
 from muxd.model.events import WindowRenamed
+from muxd.model.focus_history import FocusHistory
 from muxd.model.layout import Divider, Node, Rect
-from muxd.model.objects import FocusHistory, Size, WindowLink
+from muxd.model.objects import Size, WindowLink
 from muxd.model.presets import PRESETS, preset
 from muxd.model.registry import Registry
 from muxd.model.rules import size_for

@@ -1,4 +1,5 @@
-"""One PTY and its program. pane.py joins the parts, and events.py has what a pane announces.
+"""One PTY and its program. pane.py joins the parts, and events.py has what a pane announces, which
+news.py gathers.
 
 - Output: reader.py and read_priority.py, then output.py, which passes it through the filter
   (sieve.py, osc.py, pieces.py) into ring.py and the screen. trial.py tests output that may crash.

@@ -15,11 +15,7 @@ from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
 from muxd.pane.events import (
     BellRang,
-    ClipboardAsked,
-    EffectSent,
     HistoryTrimmed,
-    NameAsked,
-    Notified,
     PaneResized,
     Reported,
     ScreenSwitched,
@@ -28,12 +24,11 @@ from muxd.pane.events import (
 from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
 from muxd.pane.line_times import LineTimes
-from muxd.pane.notifications import Notifications
+from muxd.pane.news import News
 from muxd.pane.output import Output
-from muxd.pane.pieces import Piece, PieceKind
+from muxd.pane.pieces import Piece
 from muxd.pane.program import UNKNOWN_STATUS, Origin, Program
 from muxd.pane.reader import Reader
-from muxd.pane.reports import CommandEnded, Report, read_report
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
 from muxd.pane.worker_thread import lend, until_free
@@ -114,10 +109,7 @@ class Pane:
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
         self.evidence = Evidence()
-        # What the present slice of output has led to. It is announced when the slice ends.
-        self._news: list[EffectSent | Notified | NameAsked | ClipboardAsked] = []
-        self._reports: list[Report] = []
-        self._notifications = Notifications()
+        self._news = News(self.id)
         screen.lending.on_return = self._fit_screen
         self._take_on(program)
 
@@ -352,21 +344,7 @@ class Pane:
             follower.input_queued(self)
 
     def _noticed(self, piece: Piece) -> None:
-        kind, data, setting, _ = piece
-        if kind is PieceKind.WINDOW_NAME:
-            self._news.append(NameAsked(self.id, data.decode(errors="replace")))
-        elif kind is PieceKind.CLIPBOARD_QUERY:
-            self._news.append(ClipboardAsked(self.id, data))
-        elif kind is PieceKind.EFFECT and not setting:
-            self._news.append(EffectSent(self.id, data))
-        elif kind is PieceKind.NOTIFICATION and (notification := self._notifications.read(data)):
-            self._news.append(Notified(self.id, *notification))
-        elif kind in (PieceKind.STATUS, PieceKind.COMMAND_MARK) or setting == "progress":
-            if (report := read_report(data)) is not None:
-                self._reports.append(report)
-        elif kind is PieceKind.RUN_BOUNDARY and (status := data.partition(b";")[2][:3]).isdigit():
-            # The shell's own mark will give the status of muxd's script, and not of the command.
-            self._reports.append(CommandEnded(int(status)))
+        self._news.note(piece)
         for follower in self.followers:
             try:
                 follower.piece_noticed(self, piece)
@@ -384,7 +362,7 @@ class Pane:
         if self.is_on_alternate != self.screen.alternate:
             self.is_on_alternate = not self.is_on_alternate
             self._events.announce(ScreenSwitched(self.id))
-        if self.screen.happened or self._news or self._reports:
+        if self.screen.happened or self._news.events or self._news.reports:
             self._announce_what_happened()
 
     def _announce_what_happened(self) -> None:
@@ -397,16 +375,15 @@ class Pane:
                 announce(BellRang(self.id))
             if "TITLE_CHANGED" in happened:
                 announce(TitleChanged(self.id, self.screen.title))
-            for event in self._news:
+            for event in self._news.events:
                 announce(event)
-            if self._reports:
-                announce(Reported(self.id, self._reports))
+            if self._news.reports:
+                announce(Reported(self.id, self._news.reports))
             self._forget_what_happened()
 
     def _forget_what_happened(self) -> None:
         self.screen.happened.clear()
-        self._news = []
-        self._reports = []
+        self._news.clear()
 
 
 class _Waker(Follower):

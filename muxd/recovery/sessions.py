@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from muxd.base.kept import decode_kept, kept_values
 from muxd.base.records import decode
 from muxd.model import cells, layout
-from muxd.model.objects import Client, FocusHistory, Session, Window, WindowLink, clamped
+from muxd.model.focus_history import FocusHistory
+from muxd.model.objects import Client, Session, Window, WindowLink, clamped
 from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.operations.ordering import window_at

@@ -5,6 +5,6 @@
 - The engine: library.py (ctypes), engine.py (one terminal), cells.py and painted.py (its rows),
   pin.py, memory.py, snapshot.py and pages.py (its snapshot format), settings.py (what it forgets).
 - Changes to output: clearing.py, rewrites.py, prompt_redraw.py, links.py, tabs.py, wraps.py, and
-  for emoji joining.py, disputed.py and emoji.py.
+  for emoji joining.py, disputed.py and emoji.py. blank_rows.py corrects a resize.
 - History and copies: history_limit.py, old_history.py, frozen.py, repaint.py, saving.py, export.py.
 """

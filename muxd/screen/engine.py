@@ -11,7 +11,7 @@ from typing import Any
 from muxd.screen import library, painted
 from muxd.screen.cells import TAB_MARK, RowReader, style_buffer, style_from, with_tabs
 from muxd.screen.library import EngineError, Point, constants, created, lib
-from muxd.screen.line import BLANK, TAIL, Line
+from muxd.screen.line import BLANK, CELL_PIXELS, TAIL, Line
 from muxd.screen.steps import Lending
 from muxd.screen.style import Style
 from muxproto.text import may_join
@@ -30,8 +30,6 @@ _ANY_SIZE = 1 << 60
 _ANSI_MODE = 1 << 15
 _ASK_MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\"
 _MARGINS = re.compile(rb"\$r(\d+);(\d+)")
-# The engine wants pixels for its size reports; nothing here knows the real ones.
-CELL_PIXELS = (8, 16)
 # Primary: a VT220 with colour and no sixel. Then the secondary and tertiary attributes.
 ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 22, *[0] * 63, 1, 1, 10, 0, 0)
 

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from muxd.screen import keyboard
-from muxd.screen.engine import CELL_PIXELS, Terminal
+from muxd.screen.engine import Terminal
+from muxd.screen.line import CELL_PIXELS
 from muxd.screen.repaint import input_modes
 from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, OUTSIDE_THE_RING
 from muxd.screen.settings import Settings

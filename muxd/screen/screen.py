@@ -8,12 +8,12 @@ from weakref import WeakSet
 from muxd.screen import disputed
 from muxd.screen.blank_rows import blank_rows_after, leave_blank_rows
 from muxd.screen.clearing import RedrawFilter, keeping_lines
-from muxd.screen.engine import CELL_PIXELS as CELL_PIXELS
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
 from muxd.screen.joining import with_emoji_joined
+from muxd.screen.line import CELL_PIXELS
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
 from muxd.screen.old_history import OldHistory

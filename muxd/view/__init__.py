@@ -3,11 +3,13 @@
 - The display: states.py has its states, contents.py decides what is in view, and listener.py
   reacts to events. effects.py, notifying.py and title.py have what is sent besides the screen.
 - The terminal: client_terminal.py tracks its state, scrollback.py its history, pacer.py its link.
+  terminal_kinds.py says what it can show.
 - The direct view: direct.py.
 - The composed view: frame_scheduler.py times the frames (frame.py). composed.py builds each from
   layers.py on a stack.py, amending.py patches one, and canvas.py turns it into bytes.
 - What the layers draw: pictures.py (panes), tints.py, decorations.py, borders.py, boxes.py,
-  status.py, attention.py, large_text.py, and scene.py (dialogs, modes and messages), whose parts
-  are given a look.py to draw with.
-- Formats: expansion.py reads variables.py for a format_context.py. format_cache.py has the results.
+  status.py, message_rows.py, attention.py, large_text.py, and scene.py (dialogs, modes and
+  messages), whose parts are given a look.py to draw with.
+- Formats: expansion.py reads variables.py, with terminal_variables.py and client_variables.py, for
+  a format_context.py. format_cache.py has the results.
 """

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 
 from muxd.model.objects import Client
-from muxd.screen.engine import CELL_PIXELS
+from muxd.screen.line import CELL_PIXELS
 
 
 def _client_flags(client: Client) -> str:

@@ -16,7 +16,7 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.rules import area
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
-from muxd.screen.engine import CELL_PIXELS
+from muxd.screen.line import CELL_PIXELS
 from muxd.screen.style import PLAIN, Style, with_colors_of
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary

@@ -74,7 +74,8 @@ class Stage:
     def __exit__(self, *_):
         self._cleanup.close()
 
-    def take(self, step):
+    def take(self, step, is_unseen=False):
+        """A command that `is_unseen` changes nothing on the screen, so its end is awaited."""
         match step:
             case Command():
                 script = self._new_file(".tmux")
@@ -90,6 +91,8 @@ class Stage:
                 )
                 self._cleanup.callback(process.wait)
                 self._cleanup.callback(process.kill)
+                if is_unseen:
+                    process.wait()
             case Resize():
                 self.terminal.resize(*step)
             case SecondTerminal():

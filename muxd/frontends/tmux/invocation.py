@@ -98,6 +98,7 @@ class Invocation(CommandContext):
         self.about: Target | None = None
         # The session or window in which the last target was looked for.
         self.reached: Target | None = None
+        self.reached_kind = SESSION
         self.first_match: Target | None = None
         self.hook = f"after-{self.name}"
 
@@ -185,6 +186,7 @@ class Invocation(CommandContext):
             return finder.find(text, kind)
         finally:
             self.reached = finder.reached
+            self.reached_kind = finder.reached_kind
             self.first_match = finder.first_match
 
     def client(self, letter: str) -> Client:

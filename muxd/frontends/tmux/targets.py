@@ -57,6 +57,7 @@ class Finder:
         self._any_index = False
         # The narrowest part of the target that has been found.
         self.reached: Target | None = None
+        self.reached_kind = SESSION
         # The first of several windows that the target might mean.
         self.first_match: Target | None = None
 
@@ -80,6 +81,7 @@ class Finder:
             )
         if pane:
             self.reached = target if "." in text else None
+            self.reached_kind = WINDOW
             target = _needed(
                 self._pane(target, pane, session, window, "." not in text and may_widen), PANE, pane
             )

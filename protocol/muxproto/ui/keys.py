@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from muxproto.ui.keynames import ALT, CTRL, SHIFT, key_name, split_key
+from muxproto.wire.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -208,7 +209,11 @@ def watching(keys: Iterable[str]) -> re.Pattern[bytes]:
 
 def legacy_bytes(key: str) -> bytes:
     """The bytes to watch for in plain input, to notice `key`. Escape is always watched for."""
-    base, modifiers = split_key(key)
+    try:
+        base, modifiers = split_key(key)
+    except UsageError:  # one of tmux's, such as User0 or KP1, which is some escape sequence
+        return b"\x1b"
+    key = "C-Space" if key == "C-@" else key
     candidates = [bytes([code]) for code in range(128)] + ([] if modifiers else [base.encode()])
     return next((raw for raw in candidates if _plain(raw).key == key), b"\x1b")
 

@@ -50,6 +50,11 @@ def fzf(scratch):
     return _from_conda(scratch, "fzf", ">=0.53")
 
 
+def neovim(scratch):
+    """The folder that holds nvim."""
+    return _from_conda(scratch, "nvim", ">=0.11")
+
+
 def tmuxinator(scratch):
     """The command and the variables that run Debian's package, unpacked but not installed."""
     ruby = _from_conda(scratch, "ruby", "=3.3") / "ruby"

@@ -1,7 +1,8 @@
 """Runs software that was written for tmux on tmux and on muxd-tmux, and compares: `make compat`.
 
-The folder of clones holds tpm, tmux-sensible, tmux-yank, catppuccin and vim-tmux-navigator, and
-in configs/NAME/ a home directory for each config. All of that is run, so read it first.
+The folder of clones holds tpm, tmux-sensible, tmux-yank, catppuccin, vim-tmux-navigator,
+tmux-floax, tmux-menus and tmux-which-key, and in configs/NAME/ a home directory for each config.
+All of that is run, so read it first.
 """
 
 import argparse
@@ -10,10 +11,22 @@ from pathlib import Path
 
 sys.path.extend(map(str, Path(__file__).resolve().parents[1:3]))
 
-from compat import arguments, configs, differential, installing, plugins, screens, suites, tools
+from compat import (
+    arguments,
+    configs,
+    control_mode,
+    differential,
+    installing,
+    menu_plugins,
+    neovim,
+    plugins,
+    screens,
+    suites,
+    tools,
+)
 from compat.reporting import Report
 
-PARTS = ("suites", "tools", "plugins", "configs", "random", "scenes")
+PARTS = ("suites", "tools", "plugins", "configs", "random", "scenes", "neovim", "control")
 
 
 def run_part(part, programs, scratch, clones, report):
@@ -26,12 +39,17 @@ def run_part(part, programs, scratch, clones, report):
             report.skip(part, "no folder of clones was given with --clones")
         case "plugins":
             plugins.run(programs, clones, report)
+            menu_plugins.run(programs, clones, report)
         case "configs":
             configs.run(programs, clones, report)
         case "random":
             differential.run(programs, differential.SEEDS, report)
         case "scenes":
             screens.run(programs, scratch, report)
+        case "neovim":
+            neovim.run(programs, scratch, report)
+        case "control":
+            control_mode.run(programs, report)
 
 
 def main():

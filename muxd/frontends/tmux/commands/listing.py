@@ -151,7 +151,7 @@ async def display_message(cmd: Invocation) -> None:
     milliseconds = cmd.number("d", range(1 << 32), "delay")
     target = cmd.optional_target()
     # As in tmux, a target that is partly wrong still gives as much of it as was found.
-    kind = "pane" if target else "window" if "." in (cmd.text("t") or "") else "session"
+    kind = "pane" if target else cmd.reached_kind
     target = target or cmd.reached
     client = cmd.optional_client("c")
     about = client if client and target and client.session is target.session else None
