@@ -34,6 +34,8 @@ _MAX_UNDELIVERED = 64 << 20
 _PARTING_SECONDS = 0.5
 # A login waits for this pause in typing, or ssh would take the rest of a command as the password.
 _TYPING_PAUSE_SECONDS = 0.7
+# A shell's statuses for a program that it may not run, or cannot find.
+_NOT_RUN = (126, 127)
 
 
 class _Ended(Over):
@@ -91,7 +93,7 @@ class _Attached:
             self._foreground.give_back(printable(over.message))
             if terminal.gone and not os.isatty(2):
                 complain(over.message)
-            if over.end and self._link.is_local:
+            if over.end and self._attachment.is_local:
                 self._finish_as_asked(over.end)
             return over.status
         finally:
@@ -158,7 +160,7 @@ class _Attached:
             self._go_back(*self._way_back, error)
             return
         for message in received:
-            if isinstance(message, messages.Lock) and self._link.is_local:
+            if isinstance(message, messages.Lock) and self._attachment.is_local:
                 self._lock(message.line)
         if picker := self._picker:
             picker.turn(readable, received)
@@ -280,7 +282,8 @@ class _Attached:
     def _lock(self, line: bytes) -> None:
         self._close_list()
         self._pause()
-        self._foreground.lock(line)
+        if self._foreground.lock(line) in _NOT_RUN:
+            raise Over("detached, since the lock command could not be run", 1)
         self._attachment.go_on()
 
     def _log_in(self, link: Link) -> str:

@@ -65,6 +65,8 @@ class TerminalAttachment:
         self._then = then
         self.session = self.client = self._instance = ""
         self._is_joined = False
+        # Whether the server has shown that it is on this machine, so that it may run commands.
+        self.is_local = False
         self._is_covered = False
         self._prefix_was_pending = False
         # Messages to send once the server has attached us. Before that it would ignore them.
@@ -250,6 +252,8 @@ class TerminalAttachment:
                 self._keyboard.bind(message)
                 if not self.session:
                     self._probe()
+            case messages.SameMachine():
+                self.is_local = bool(message.secret) and message.secret == self.link.local_secret()
             case messages.AskClipboard():
                 self._terminal.put(b"\x1b]52;;?\a")
             case messages.Continue():
@@ -272,6 +276,8 @@ class TerminalAttachment:
         self.link.pass_descriptor(self._terminal.fd)
         if isinstance(self.link.place, str):
             self.link.send(messages.ShareTerminal())
+        if self.link.local_secret() is not None:
+            self.link.send(messages.OfferCommands())
         self._keyboard.link_is_lost(False)
         self._keyboard.queue.start_again(result.get("input"))
         while self._early:

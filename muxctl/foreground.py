@@ -54,21 +54,23 @@ class Foreground:
         os.kill(0, signal.SIGTSTP)
         self.take()
 
-    def lock(self, line: bytes) -> None:
-        """Blank the terminal and run this shell line. No key can end the wait for it."""
+    def lock(self, line: bytes) -> int:
+        """Blank the terminal and run this shell line. Returns its status."""
         import subprocess
 
         self.give_back()
         os.write(self._terminal.fd, _BLANK)
         # Ctrl-Z would stop the lock and show the user's shell.
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)
-        subprocess.run(line, shell=True, check=False)
+        # Without the trap, a key's signal would end the shell while the locking program ran on.
+        status = subprocess.call(b"trap : INT QUIT\n" + line, shell=True)
         self._terminal.put(b"\x1b[?1049l")
         self.take()
         if wait_until_ready([self.wakeup], [], 0):
             for number in self.signals() & {signal.SIGTERM, signal.SIGHUP}:
                 signal.raise_signal(number)
         self._keyboard.skip_the_rest()
+        return status
 
     def become(self, argv: list[bytes]) -> None:
         """Replace this process, once the terminal has been given back."""

@@ -12,9 +12,14 @@ from muxproto.wire.messages import Bindings, Clipboard, Report
 
 # Every terminal answers the last of these, so its answer means that all have come.
 PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[>q\x1b[?996n\x1b[c"
+_CLIPBOARD = b"\x1b]52;"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # How long to wait for the rest of what can only be an unfinished sequence.
 _SEQUENCE_SECONDS = 1.0
+# Twice as long as keys wait for a binding.
+_STUCK_SECONDS = 2.0
+# A longer answer would not fit in a message.
+_MAX_CLIPBOARD = 2 << 20
 # After the prefix, while the link is lost, this drops the keys that wait.
 DROP_KEY = "BSpace"
 # The prefixes with which a remote server's bindings may open a list. A list reaches other hosts, so
@@ -47,6 +52,7 @@ class Keyboard:
         self.typed_at = 0.0
         self._answers = Report()
         self._answering = False
+        self._clipboard_so_far = bytearray()
         self._reader = prefix.PrefixReader(Bindings.prefix)
         self._after_kitty_prefix = False
         self._given = Bindings()
@@ -58,6 +64,8 @@ class Keyboard:
         The last server's bindings serve until the new one's come.
         """
         self.queue = UnacknowledgedInput()
+        # How much input had been acknowledged when a key began to wait, and when that was.
+        self._waiting = (0, NEVER)
         self._prefix_length = 0
         self._is_lost = False
         self._trusts_server = trusts_server
@@ -108,6 +116,14 @@ class Keyboard:
             self._forget_prefix_at = NEVER
             reader.pending = False
             self.withhold()
+        if reader.decoder.held.startswith(_CLIPBOARD) and not overdue:
+            # Decoding a long answer afresh for each read would take quadratic time.
+            self._clipboard_so_far += data
+            self._flush_at = now + _SEQUENCE_SECONDS if data else self._flush_at
+            if not re.search(rb"[^\w;+/=]", data):
+                return None
+            data = bytes(self._clipboard_so_far)
+        self._clipboard_so_far.clear()
         reader.decoder.feed(data)
         while found := reader.take(each_key=self.diverts, flush=overdue):
             if purpose := self._sort(*found):
@@ -142,12 +158,13 @@ class Keyboard:
             self._answer(event.whole)
             return ""
         is_key = event.kind in _TYPED and role != prefix.PREFIX
+        is_stuck = self._is_stuck()
         if role == prefix.PREFIX and bindings.prefix_timeout:
             self._forget_prefix_at = time.monotonic() + bindings.prefix_timeout / 1000
         elif not self._reader.pending:
             self._forget_prefix_at = NEVER
         if role == prefix.BOUND:
-            if key in bindings.detach:
+            if key in bindings.detach or (is_stuck and key in bindings.detach_if_stuck):
                 return DETACH
             if key in bindings.suspend:
                 return SUSPEND
@@ -167,6 +184,13 @@ class Keyboard:
         )
         return ""
 
+    def _is_stuck(self) -> bool:
+        """Whether the server has taken no input for a while, as of this key."""
+        acknowledged, since = self._waiting
+        if not self.queue.data or self.queue.acknowledged != acknowledged:
+            self._waiting = (self.queue.acknowledged, since := time.monotonic())
+        return time.monotonic() > since + _STUCK_SECONDS
+
     def _may_list(self) -> bool:
         return self._trusts_server or all(re.fullmatch(_DELIBERATE, key) for key in self._prefixes)
 
@@ -177,8 +201,9 @@ class Keyboard:
         self._prefix_length = self._prefix_length + len(raw) if self._reader.pending else 0
 
     def _answer(self, reply: bytes) -> None:
-        if reply.startswith(b"\x1b]52;"):
-            self.clipboard = Clipboard(data=reply.rpartition(b";")[2].rstrip(b"\a\x1b\\"))
+        if reply.startswith(_CLIPBOARD):
+            text = reply.rpartition(b";")[2].rstrip(b"\a\x1b\\")
+            self.clipboard = Clipboard(data=text) if len(text) <= _MAX_CLIPBOARD else None
             return
         if reply.endswith(b"n"):
             theme, before = _THEMES.get(reply, self._answers.theme), self._answers.theme

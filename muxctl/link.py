@@ -55,10 +55,15 @@ class Link:
         self.cause = ""
         self.needs_user = False
 
-    @property
-    def is_local(self) -> bool:
-        """Whether the server is on this machine. A socket that ssh forwards has no lock file."""
-        return isinstance(self.place, str) and os.path.exists(f"{self.place}.lock")
+    def local_secret(self) -> bytes | None:
+        """What the lock file beside the server's socket holds, if there is such a file here."""
+        if not isinstance(self.place, str):
+            return None
+        try:
+            with open(f"{os.path.realpath(self.place)}.lock", "rb") as file:
+                return file.read(64)
+        except OSError:
+            return None
 
     @property
     def reading(self) -> list[int]:

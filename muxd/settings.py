@@ -47,7 +47,7 @@ _LISTS_IN_TMUX = {
 # The keys that a terminal cannot send, or not apart from another, in the traditional encoding.
 _EXTENDED_KEY = re.compile(
     r"C-(?:M-)?(?:S-.|[^a-hj-ln-z@\[\\\]^_]|(?:S-)?(?:Enter|Tab|Escape|BSpace))"
-    r"|(?:C-)?(?:M-)?S-(?:Enter|Space|Escape|BSpace)"
+    r"|(?:C-)?(?:M-)?S-(?:Enter|Space|Escape|BSpace)|KP.+"
 )
 
 PREFIX_TABLE = "prefix"

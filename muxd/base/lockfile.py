@@ -49,6 +49,14 @@ def hold_directory(path: str) -> int | None:
     return None
 
 
+def secret_in(path: str) -> bytes:
+    """Random bytes that the file holds, which only a process of this user on this machine knows."""
+    with open(open_private(path, os.O_RDWR), "r+b") as file:
+        if not (secret := file.read()):
+            file.write(secret := os.urandom(16))
+    return secret
+
+
 def release(path: str, fd: int) -> None:
     if is_at(path, fd):
         os.unlink(path)

@@ -9,6 +9,7 @@ from functools import partial
 
 import trio
 
+from muxd.base.lockfile import secret_in
 from muxd.base.log import log, log_failure
 from muxd.clients.intake import Intake
 from muxd.clients.ledger import Ledger
@@ -54,6 +55,10 @@ class Attachment:
         self.transport: Transport | None = None
         self.farewell: Farewell | None = None
         self.is_over = self._is_control = False
+        # Whether the client at the transport's other end will run a lock or another command.
+        self.runs_commands = False
+        # A lock's shell line, from when it is due until the client has come back from it.
+        self._lock = b""
         self._last_pane: Pane | None = None
         self._phase = trio.CancelScope()
 
@@ -114,6 +119,12 @@ class Attachment:
         else:
             self._say_farewell()
 
+    def lock(self, line: bytes) -> None:
+        """A client that is reconnecting gets it on its return."""
+        if not self._lock and self.transport:
+            self.transport.send(messages.Lock(line=line))
+        self._lock = line
+
     def ask_for_clipboard(self) -> None:
         """The terminal's answer, if it gives one, becomes a buffer."""
         if self.transport:
@@ -130,7 +141,7 @@ class Attachment:
         prefixes, table = config.prefixes(own), config.option("key_table", own)
         timing = {name: config.option(name) for name in ("escape_time", "prefix_timeout")}
         backspace = ["BSpace"] if config.option("backspace") != "BSpace" else []
-        wanted = prefixes, table, self.intake.takes_prefix, timing, backspace
+        wanted = prefixes, table, self.intake.prefix_is_plain, timing, backspace
         if wanted == self._keys_from or (if_known and self._keys_from is None):
             return
         self._keys_from = wanted
@@ -138,21 +149,22 @@ class Attachment:
         watched = [key for key in config.table(table) if not is_mouse_key(key)]
         self.intake.binds_any_key = bool(config.table(table).get("Any"))
         self.intake.prefix_reader.use(prefixes, bound, watched + backspace)
-        bound = {} if self.intake.takes_prefix else bound  # so muxctl acts on no key by itself
         detach, suspend = (
             [key for key, binding in bound.items() if binding.is_only(line)]
             for line in ("detach", "suspend")
         )
         if self.transport:
+            is_plain = self.intake.prefix_is_plain  # so muxctl acts on no key by itself
             first, second = [*(prefixes or [_NO_PREFIX]), ""][:2]
             lists = {key: what for key, binding in bound.items() if (what := binding.opens_list)}
             self.transport.send(
                 messages.Bindings(
                     prefix=first,
                     prefix2=second,
-                    detach=detach,
-                    suspend=suspend,
-                    lists=lists,
+                    detach=[] if is_plain else detach,
+                    suspend=[] if is_plain else suspend,
+                    lists={} if is_plain else lists,
+                    detach_if_stuck=detach,
                     knows_no_key=True,
                     **timing,
                 )
@@ -169,7 +181,14 @@ class Attachment:
                 self.intake.take(self.transport, message)
             case messages.OutputAck():
                 display.acknowledged(message.count)
+            case messages.OfferCommands() if self.transport.is_local:
+                secret = secret_in(f"{self._formats.world.info.socket}.lock")
+                self.transport.send(messages.SameMachine(secret=secret))
+                self.runs_commands = True
+                if self._lock:
+                    self.transport.send(messages.Lock(line=self._lock))
             case messages.Continue():
+                self._lock = b""
                 self.transport.send(messages.Continue())
                 display.suspend(False)
                 if message.mark is not None:
@@ -238,6 +257,7 @@ class Attachment:
         if self.viewer.display:
             self.viewer.display.part()
         self.transport = self.viewer.display = None
+        self.runs_commands = False
         self._phase.cancel()
 
 

@@ -99,7 +99,7 @@ class Intake:
         self._is_open = True
         self._is_routing = False
         # Whether the prefix is an ordinary key just now, and who is to hear when that changes.
-        self.takes_prefix = False
+        self.prefix_is_plain = False
         self.on_prefix_change: Callable[[], None] = lambda: None
         self.binds_any_key = False
         self._waking_at = math.inf
@@ -180,10 +180,10 @@ class Intake:
             self._transport.send(messages.Focus(token=self._sight.token))
         if not self._is_routing:
             self._commit()
-        if self.takes_prefix != self._router.takes_prefix:
-            self.takes_prefix = not self.takes_prefix
+        if self.prefix_is_plain != self._router.prefix_is_plain:
+            self.prefix_is_plain = not self.prefix_is_plain
             self.on_prefix_change()
-        if self._router.due < self._waking_at or self._viewer.misfit():
+        if self._router.due < self._waking_at or self._viewer.resized_copy_mode():
             self._job_added.unpark_all()
 
     # Its state, for another server or a later return
@@ -243,7 +243,7 @@ class Intake:
         """Returns whether there may be more."""
         router, reader, meant = self._router, self.prefix_reader, self._sight.meant
         watched = router.wants_each_key or reader.pending or self.binds_any_key
-        found = reader.take(each_key=watched, flush=True, finds_prefix=not router.takes_prefix)
+        found = reader.take(each_key=watched, flush=True, finds_prefix=not router.prefix_is_plain)
         if found is None:
             return self._decode_more()
         role, event = found
@@ -363,7 +363,7 @@ class Intake:
 
     async def _wait_for_a_job(self) -> None:
         self._waking_at = self._router.due
-        if pane := self._viewer.misfit():
+        if pane := self._viewer.resized_copy_mode():
             self._add_job(SlicedJob(self._viewer.copier.use(pane, lambda _: None)))
             return
         with trio.move_on_after(max(self._waking_at - time.monotonic(), 0)):

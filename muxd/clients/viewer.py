@@ -74,15 +74,17 @@ class Viewer:
         self.on_change: Callable[[], None] = lambda: None
 
     def choose_covers(self) -> None:
-        """In tmux a mode is its pane's, for all to see. Someone who only looks on has their own.
+        """In tmux a mode is its pane's, for all to see. That holds only among the owner's clients,
+        since a mode can show and change the whole server.
 
-        A client with its own also takes over those that a script has left in its session.
+        An owner's client with modes of its own takes over those that a script has left.
         """
         shared, own = self._world.covers, self._own_covers
-        self.scene.covers = (
-            shared if self._registry.option("tmux") and self.client.may_type else own
-        )
-        if self.scene.covers is own and self.client.may_type and not self.client.is_control:
+        self.scene.covers = shared if self._registry.option("tmux") and self._is_owner else own
+        if self.scene.covers is shared:
+            for pane in list(own):
+                own.close(pane, every=True)
+        elif self._is_owner and not self.client.is_control:
             for pane in [pane for pane in shared if pane in self.client.session]:
                 own[pane] = shared.pop(pane)
 
@@ -92,7 +94,7 @@ class Viewer:
         for pane in list(self._own_covers):
             self._own_covers.close(pane, every=True)
 
-    def misfit(self) -> Pane | None:
+    def resized_copy_mode(self) -> Pane | None:
         """A pane in view whose copy mode is of another size."""
         copier, window = self.copier, self.client.window
         in_view = (pane for pane in self.scene.covers if pane in window)
@@ -156,7 +158,7 @@ class Viewer:
         return Call(registry, caller, client=self.client, at=run.at, variables=run.variables)
 
     def show_output(self, command: str, lines: list[str], pane: Pane | None = None) -> None:
-        """As in tmux, with that option it goes in the place of the `pane` or the focused one."""
+        """With `tmux` on, the lines cover the `pane`, or else the focused one, as in tmux."""
         if self.option("tmux") and not (self.client.popup or self.control):
             self.copier.show_lines(pane or self.client.pane, lines)
             self.refresh()

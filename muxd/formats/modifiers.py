@@ -152,7 +152,7 @@ def _regex(source: str, ignore_case: bool) -> Pattern:
 # Each gets the value and then its arguments. `E` and `T` are the evaluator's own.
 FILTERS: dict[str, Callable[..., str]] = {
     "t": _time,
-    "b": lambda value: basename(value.rstrip("/")) or value[:1] or ".",
+    "b": lambda value: basename(value.rstrip("/")) or value[:1],
     "d": lambda value: dirname(value.rstrip("/") or value) or ("." if value else ""),
     "q": _quoted,
     "s": lambda value, *arguments: _substituted(value, *arguments[:3]),

@@ -61,6 +61,8 @@ class Dialog(Interaction):
     follows_mouse = False
     is_modal = True
     leaves_key = False
+    # Whether the prefix ends it as any other key would, and then acts as the prefix.
+    ends_at_prefix = False
     until = math.inf
 
     def sheets(self, size: Size, look: Look) -> list[Sheet]:

@@ -39,6 +39,16 @@ def hit_at(x: int, y: int, places: Map) -> Hit:
     return next((Hit("Pane", pane.id) for pane in under), Hit("Border"))
 
 
+def dividers_meeting(x: int, y: int, hit: Hit, places: Map) -> list[Divider]:
+    """The borders that run into the one that was hit, at that very cell."""
+    if hit.divider is None:
+        return []
+    across = hit.divider.across
+    beside = ((x - 1, y), (x + 1, y)) if across else ((x, y - 1), (x, y + 1))
+    others = ((rect, each) for rect, each in places.dividers if each.across != across)
+    return [each for rect, each in others if any(rect.holds(*cell) for cell in beside)]
+
+
 def variables_for(
     event: Mouse, hit: Hit, places: Map, pane: Pane | None, mode: CopyMode | None, separators: str
 ) -> dict[str, str]:

@@ -98,7 +98,7 @@ class Menu(Dialog):
             self._manner.completes and (key == "BSpace" or (key == "Tab" and is_last))
         ):
             self.done = True
-        elif key in _STEPS and choosable:
+        elif key in _STEPS and choosable and (key != "Tab" or self._manner.completes):
             beyond = [at for at in choosable if (at - selected) * _STEPS[key] > 0] or choosable
             self._selected = beyond[0 if _STEPS[key] > 0 else -1]
         elif key in _LEAPS and choosable:

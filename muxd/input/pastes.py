@@ -24,13 +24,13 @@ class Pastes:
     def inherit(self, open_in: Iterable[Pane]) -> None:
         self._is_open_in.update(dict.fromkeys(open_in, True))
 
-    def part(self, event: Event, panes: list[Pane]) -> list[Action]:
-        """Send one part. A lone pane keeps the terminal's brackets, as the two share modes."""
+    def part(self, event: Event, panes: list[Pane], is_direct: bool) -> list[Action]:
+        """Send one part. In the direct view, a pane and the terminal share their modes."""
         sends: list[Action] = []
         for pane in panes:
             is_bracketed = was_open = self._is_open_in.get(pane, False)
             if pane not in self._is_open_in:
-                is_as_sent = len(panes) == 1 and event.raw == PASTE_START
+                is_as_sent = is_direct and len(panes) == 1 and event.raw == PASTE_START
                 is_bracketed = is_as_sent or pane.screen.modes.brackets_pastes
                 self._is_open_in[pane] = is_bracketed
             start = PASTE_START if is_bracketed and not was_open else b""

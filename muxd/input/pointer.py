@@ -11,7 +11,7 @@ from muxd.input.actions import Action, ModeUsed, MoveDivider, MoveFocus, Run, Se
 from muxd.input.copier import Copier
 from muxd.input.copying.mode import CopyMode
 from muxd.input.dialogs import PaneMode
-from muxd.input.hits import Hit, hit_at, variables_for
+from muxd.input.hits import Hit, dividers_meeting, hit_at, variables_for
 from muxd.input.mouse import LEFT, WHEEL_DOWN, WHEEL_ROWS, WHEEL_UP, Mouse
 from muxd.input.mouse_keys import name_of
 from muxd.input.popup_mouse import PopupMouse
@@ -43,6 +43,7 @@ class Pointer:
         self._popup = PopupMouse(client)
         # What the button went down on, and whether the mouse has moved since.
         self._grabbed: Hit | None = None
+        self._meeting: list[Divider] = []
         self._dragged = False
         self._press = self._last = Mouse(-1, 0, 0, False)
         self._pressed_at = 0.0
@@ -55,9 +56,11 @@ class Pointer:
             return actions
         grabbed = self._grabbed if event.moved or event.released else None
         hit = grabbed or hit_at(event.x, event.y, places)
-        if event.is_press:
+        is_wheel_in_drag = self._grabbed and event.button in (WHEEL_UP, WHEEL_DOWN)
+        if event.is_press and not is_wheel_in_drag:
             event = self._counted(event)
             self._grabbed = hit
+            self._meeting = dividers_meeting(event.x, event.y, hit, places)
             self._dragged = False
             self._scene.drag = ""
             bars = (bar for pane, bar in places.scrollbars.items() if pane.id == hit.pane)
@@ -172,6 +175,8 @@ class Pointer:
         cover, asked = self._scene.covers.get(pane), pane.screen.modes.mouse
         if isinstance(cover, PaneMode):
             cover.point(local)
+            if cover.done:  # or the pane beneath would get the double click that closed it
+                self.due = math.inf
             return [ModeUsed(pane)]
         if self._scene.drag == "selection":
             return self._select(pane, local, rect)
@@ -187,12 +192,15 @@ class Pointer:
         return []
 
     def _drag_border(self, grabbed: Divider, event: Mouse) -> list[Action]:
-        axis = 0 if grabbed.across else 1
-        wanted = grabbed.rect[axis] + event[1 + axis] - self._press[1 + axis]
-        for divider in self._client.window.dividers:
-            if divider[:3] == grabbed[:3] and (cells := wanted - divider.rect[axis]):
-                return [MoveDivider(divider, cells)]
-        return []
+        """At a junction, the border that ends there moves too."""
+        moves: list[Action] = []
+        for held in (grabbed, *self._meeting):
+            axis = 0 if held.across else 1
+            wanted = held.rect[axis] + event[1 + axis] - self._press[1 + axis]
+            for divider in self._client.window.dividers:
+                if divider[:3] == held[:3] and (cells := wanted - divider.rect[axis]):
+                    moves.append(MoveDivider(divider, cells))
+        return moves
 
     def _scrollbar(self, pane: Pane, hit: Hit, places: Map, event: Mouse) -> list[Action]:
         """A click beside the slider turns a page, and a drag takes the view with the slider."""
@@ -238,10 +246,11 @@ class Pointer:
             if event.released:
                 yield from mode.release()
                 return
+            x, y = press.x - rect.x, press.y - rect.y
+            if event.moved and not (is_own or mode.is_pressed):
+                yield from mode.grab_selection(x, y)
             if not (event.moved and mode.is_pressed):
-                yield from mode.point(
-                    press.x - rect.x, press.y - rect.y, press.clicks if is_own else 1
-                )
+                yield from mode.point(x, y, press.clicks if is_own else 1)
             if event.moved:
                 mode.drag(event.x, event.y, is_own or not mode.browser.is_emacs)
 

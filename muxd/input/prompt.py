@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from muxd.formats.drawing import drawn
-from muxd.formats.inert import inert, plain
+from muxd.formats.inert import STAND_INS, inert, plain
 from muxd.input.actions import Action
 from muxd.input.dialogs import Dialog
 from muxd.input.menu import Item, Menu, MenuManner
@@ -83,6 +83,7 @@ class Prompt(Dialog):
     ) -> None:
         super().__init__()
         self._context = context
+        self.ends_at_prefix = takes == "digits"
         self._questions = questions
         self._answered = answered
         self._takes = takes
@@ -110,7 +111,8 @@ class Prompt(Dialog):
         elif self._takes == "key":
             self._answer(key)
         elif self._takes == "character":
-            self._answer(_character(key))
+            if character := _character(key):
+                self._answer(character)
         elif self._takes == "digits" and not key.isdigit():
             self.leaves_key = True
             self._answer(editor.text)
@@ -181,7 +183,11 @@ class Prompt(Dialog):
     def _edit(self, key: str) -> None:
         editor = self._editor
         if key in ("Enter", "C-j"):
-            if editor.text.strip():
+            # A program's text would be code to whoever brought it back at another prompt.
+            initial = self._questions[len(self._answers)].initial
+            if editor.text.strip() and not (
+                STAND_INS.search(initial) and plain(initial) in editor.text
+            ):
                 self._context.remember(self._purpose, editor.text)
             self._answer(editor.text)
         elif key in CANCEL:
@@ -245,5 +251,6 @@ def _shared_start(words: Sequence[str]) -> str:
 
 
 def _character(key: str) -> str:
-    """What the key types, which may be a control character."""
-    return key if len(key) == 1 else legacy_bytes(key).decode(errors="replace")
+    """What the key types, which may be a control character, or for an arrow nothing."""
+    typed = key if len(key) == 1 else legacy_bytes(key).decode(errors="replace")
+    return "" if typed == "\x1b" and key != "Escape" else typed

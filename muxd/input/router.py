@@ -67,12 +67,12 @@ class Router:
         return popup is not None and (popup.pane.has_ended or _closes_by_key(popup.shape))
 
     @property
-    def takes_prefix(self) -> bool:
+    def prefix_is_plain(self) -> bool:
         """Whether the prefix is an ordinary key just now, as in tmux's dialogs and popups."""
         overlay, popup = self._scene.overlay, self._client.popup
-        if overlay and overlay.is_modal:
+        if isinstance(overlay, Dialog) and overlay.is_modal and not overlay.ends_at_prefix:
             return bool(self._tables.option("tmux"))
-        return popup is not None and popup.shape.takes_prefix
+        return popup is not None and popup.shape.prefix_is_plain
 
     @property
     def due(self) -> float:
@@ -106,13 +106,18 @@ class Router:
             return self._mouse(event)
         if event.kind == keys.FOCUS:
             wanted = not scene.is_composed or pane.screen.modes.reports_focus
-            passes = wanted and self._tables.option("focus_events")
-            return [FocusReported(event.whole.endswith(b"I")), *[Send(pane, event.raw)] * passes]
+            actions: list[Action] = [FocusReported(event.whole.endswith(b"I"))]
+            if wanted and self._tables.option("focus_events"):
+                actions.append(Send(pane, event.raw))
+            return actions
         if event.kind == keys.KEY:
             if scene.message and scene.message.stays:
                 return []
             scene.notify()
             if role == prefix.PREFIX:
+                if isinstance(counting := scene.overlay, Dialog) and counting.ends_at_prefix:
+                    counting.press(event.key)
+                    return self._outcome(counting)
                 if scene.overlay and not scene.overlay.is_modal:
                     scene.show(None)
                 return []
@@ -180,27 +185,25 @@ class Router:
     def _closes_popup(self, event: Event) -> bool:
         assert self._client.popup
         pane, shape = self._client.popup
-        if pane.has_ended and (shape.closes_on_any_key or not shape.takes_prefix):
+        if pane.has_ended and (shape.closes_on_any_key or not shape.prefix_is_plain):
             return event.key in _CLOSING_KEYS or (shape.closes_on_any_key and bool(event.key))
         return event.key in ("Escape", "C-c")
 
     def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
         receivers = self._receivers(pane)
         if event.kind == keys.PASTE:
-            return self.pastes.part(event, receivers)
+            return self.pastes.part(event, receivers, not self._scene.is_composed)
         if not self._releases.began_in(event, pane):
             return self._releases.take(event, [])
         self._releases.pressed(event, receivers)
-        return [Send(each, as_sent_to(each, event, pane)) for each in receivers]
+        was_asked = self._tables.needs_extended_keys
+        return [Send(each, as_sent_to(each, event, pane, was_asked)) for each in receivers]
 
     def _receivers(self, pane: Pane) -> list[Pane]:
         """The pane, and then those that get a copy of what is typed in it."""
-        client, is_synchronized = self._client, self._tables.is_synchronized
+        client = self._client
         window = client.window if pane in client.window else client.session.window_of(pane)
-        if window is None or not is_synchronized(pane, window):
-            return [pane]
-        others = (each for each in window.panes if each is not pane)
-        return [pane, *(each for each in others if is_synchronized(each, window))]
+        return self._tables.receivers(pane, window, self._scene.covers) if window else [pane]
 
     def _mouse(self, event: Event) -> list[Action]:
         report, scene, pane = mouse.decode(event.whole), self._scene, self._client.keyboard_pane
@@ -235,4 +238,4 @@ def _give(event: Event, taker: Interaction) -> None:
 
 def _closes_by_key(shape: PopupShape) -> bool:
     """In tmux, Escape closes a popup that would stay, even while its program runs."""
-    return shape.takes_prefix and shape.stays
+    return shape.prefix_is_plain and shape.stays

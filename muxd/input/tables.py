@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Container
 from typing import Any, Protocol
 
 from muxd.base.events import EventStream
@@ -39,13 +40,17 @@ class Tables:
         """The option's value in the client's window."""
         return self._registry.config.option(name, *self._client.window.scopes)
 
-    def is_synchronized(self, pane: Pane, window: WindowLink) -> bool:
-        return bool(self._registry.config.option("synchronize_panes", pane.options, *window.scopes))
+    def receivers(self, pane: Pane, window: WindowLink, covered: Container[Pane]) -> list[Pane]:
+        return receivers(self._registry.config, pane, window, covered)
 
     def pane_named(self, id: str) -> Pane | None:
         """For a session's id, its current pane."""
         session = self._registry.session_by_id(id)
         return session.current.focus if session else self._registry.panes.get(id)
+
+    @property
+    def needs_extended_keys(self) -> bool:
+        return self._registry.config.needs_extended_keys
 
     @property
     def awaits_key(self) -> bool:
@@ -101,6 +106,26 @@ class Tables:
         if name == PREFIX_TABLE:
             return self._registry.config.after_prefix(self._client.session.options)
         return self._registry.config.table(name)
+
+
+def receivers(
+    config: Config, pane: Pane, window: WindowLink, covered: Container[Pane]
+) -> list[Pane]:
+    """The pane, and then those that get a copy of what is typed in it.
+
+    tmux spares those that a zoom hides or a mode has `covered`, and all if this one's input is off.
+    """
+
+    def has(name: str, each: Pane) -> bool:
+        return bool(config.option(name, each.options, *window.scopes))
+
+    if not has("synchronize_panes", pane):
+        return [pane]
+    others = [each for each in window.panes if each is not pane and has("synchronize_panes", each)]
+    if config.option("tmux"):
+        shown = (each for each in others if window.zoomed in (None, each) and each not in covered)
+        others = [] if has("input_off", pane) else list(shown)
+    return [pane, *others]
 
 
 def _bound(table: dict[str, Binding], *names: str) -> Binding | None:

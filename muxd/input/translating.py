@@ -8,26 +8,36 @@ from muxproto.ui import keys
 from muxproto.ui.keys import Event
 from muxproto.wire.errors import UsageError
 
-_BY_KITTY = re.compile(rb"\x1b\[[\d;:]+u")
-# The forms that differ between terminals. Any other depends on no more than the cursor keys' and
-# the keypad's modes, which the terminal has copied from the focused pane.
-_VARIES = re.compile(rb"\x1b(?:\[(?:[\d;:]+[u~]|\[.)|[\[O][FHP-Sa-d])|\x7f|\x1b\x7f")
+_EXTENDED = re.compile(rb"\x1b\[(?:[\d;:]+u|27;[\d;]+~)")
+# The other forms that differ between terminals. Any that is left depends on no more than the
+# cursor keys' and the keypad's modes, which the terminal has copied from the focused pane.
+_VARIES = re.compile(rb"\x1b(?:\[(?:[\d;]+~|\[.)|[\[O][FHP-Sa-d])|\x1b?\x7f")
 
 
-def as_sent_to(pane: Pane, event: Event, focused: Pane) -> bytes:
-    """The terminal has encoded the event for the `focused` pane, which may be another."""
-    if event.kind != keys.KEY or event.raw != event.whole:
-        return event.raw
-    if pane is focused and not _VARIES.fullmatch(event.raw):
-        return event.raw
-    modes = pane.screen.modes
-    if pane is not focused and modes.to_mirror() != focused.screen.modes.to_mirror():
+def as_sent_to(pane: Pane, event: Event, focused: Pane, was_asked: bool) -> bytes:
+    """The terminal has encoded the event for the `focused` pane, which may be another.
+
+    Unless it `was_asked` for extended keys by muxd, it sends one only because the program or the
+    user's own settings want that, so the key is left in that form.
+    """
+    raw = event.raw
+    if event.kind != keys.KEY or raw != event.whole:
+        return raw
+    if pane is not focused and pane.screen.modes.to_mirror() != focused.screen.modes.to_mirror():
         return _encoded(pane, event, otherwise=b"")
-    if modes.kitty_keyboard and not event.raw.startswith(b"\x1b[27;"):
-        return event.raw
-    if not _VARIES.fullmatch(event.raw):
-        return event.raw
-    return _encoded(pane, event, otherwise=b"" if _BY_KITTY.fullmatch(event.raw) else event.raw)
+    if _EXTENDED.fullmatch(raw):
+        if raw.endswith(b"u") and pane.screen.modes.kitty_keyboard:
+            return raw
+        if was_asked:
+            return _encoded(pane, event, otherwise=b"")
+        is_in_other_form = pane.key_style.extended_keys_format == "csi-u" and raw.endswith(b"~")
+        is_read = is_in_other_form and pane.screen.modes.other_keys_level(pane.key_style)
+        return _encoded(pane, event, otherwise=raw) if is_read else raw
+    if was_asked and event.exact.startswith("KP") and not pane.screen.modes.to_mirror().keypad:
+        return _encoded(pane, event, otherwise=raw)
+    if _VARIES.fullmatch(raw) and not pane.screen.modes.kitty_keyboard:
+        return _encoded(pane, event, otherwise=raw)
+    return raw
 
 
 def _encoded(pane: Pane, event: Event, otherwise: bytes) -> bytes:

@@ -1,12 +1,12 @@
-"""Which of a window's bells, activity and silences its session's clients are told of."""
+"""Which of a window's bells, activity and silences its session's clients are alerted to."""
 
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
 
 
-def is_told(registry: Registry, kind: str, window: WindowLink) -> bool:
+def is_alerted(registry: Registry, kind: str, window: WindowLink) -> bool:
     """`kind` is "activity", "bell" or "silence"."""
-    place = "current" if window is window.session.current else "other"
+    place = "current" if window is window.session.current or window.is_in_view else "other"
     return registry.option(f"{kind}_action", window) in ("any", place)
 
 
@@ -14,4 +14,4 @@ def rings_for(registry: Registry, window: WindowLink) -> bool:
     """Whether a bell in this window is passed on as it is. In tmux, only a monitored one is."""
     is_heard = registry.option("monitor_bell", window) or not registry.option("tmux")
     is_shown_instead = registry.option("visual_bell", window) == "on"
-    return is_heard and is_told(registry, "bell", window) and not is_shown_instead
+    return is_heard and is_alerted(registry, "bell", window) and not is_shown_instead

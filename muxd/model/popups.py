@@ -20,7 +20,7 @@ class PopupShape(NamedTuple):
     stays_on_failure: bool = False
     closes_on_any_key: bool = False
     # Whether its program gets the prefix too, as a multiplexer inside it needs to.
-    takes_prefix: bool = False
+    prefix_is_plain: bool = False
     # These stand in for the options `popup_border_lines`, `popup_style` and `popup_border_style`.
     lines: str = ""
     style: str = ""

@@ -217,6 +217,7 @@ class Registry:
         status = session.exit_status or 0
         client_status = 1 if known(status) is None else status
         message = f"session {printable(session.name)} exited with {in_words(status)}"
+        message = "exited" if self.option("tmux") and not status else message
         with self.changing(session):
             self.shelter_clients(session)
             for client in session.all_clients.copy():
@@ -325,7 +326,7 @@ class Registry:
             links = window.links
             self._changed |= dict.fromkeys(link.session for link in links)
             self.windows |= dict.fromkeys(window.members.values(), links[0])
-        # A mark that was made through a link lasts no longer than that link, as in tmux.
+        # A pane that was marked through a link is marked for no longer than that lasts, as in tmux.
         if (link := self.marked_link) and (marked := self.panes.get(self.marked)):
             is_listed = link in link.links and link.session not in followers
             if not (is_listed and marked in link):

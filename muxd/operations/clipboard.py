@@ -15,6 +15,7 @@ from muxd.model.registry import Registry
 from muxd.operations.call import Call
 from muxd.pane.events import ClipboardAsked, EffectSent
 from muxd.pane.pieces import CLIPBOARD, osc_parts
+from muxd.pane.sieve import MAX_CLIPBOARD
 from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.process.subprocesses import Subprocesses
 from muxproto.wire.errors import MuxError
@@ -52,8 +53,10 @@ class Clipboard:
 
     def _answer(self, event: ClipboardAsked) -> None:
         buffer = self._registry.buffers.newest_unnamed()
-        if pane := self._registry.panes.get(event.pane):
-            text = b64encode(buffer.data if buffer else b"")
+        pane = self._registry.panes.get(event.pane)
+        if pane and not pane.input.pump.queued:  # one that asks without reading gets no more
+            is_small = buffer and len(buffer.data) <= MAX_CLIPBOARD
+            text = b64encode(buffer.data if buffer and is_small else b"")
             pane.input.put(b"%s;%s%s" % (CLIPBOARD, text, event.terminator))
 
     def keep_encoded(self, encoded: bytes) -> None:

@@ -49,7 +49,11 @@ def detach(
     then: tuple[bytes, ...] = (),
 ) -> None:
     """The client may be asked to `hang_up` its parent, or to become the program `then`."""
-    message = f"detached from {printable(client.session.name)}{detail}"
+    name = printable(client.session.name)
+    message = (
+        f"detached (from session {name})" if registry.option("tmux") else f"detached from {name}"
+    )
+    message += detail
     registry.dismiss(client, Farewell("detached", "" if then else message, 0, "", hang_up, then))
 
 

@@ -203,7 +203,7 @@ class Output:
         shown: list[bytes] = []
         for piece in pieces:
             kind, data, setting, options = piece
-            if options and not (self._replaying or self._is_own or self.allows(options)):
+            if options and not self._is_allowed(options):
                 continue
             if shown and (kind is not PieceKind.SHOWN or data in ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
@@ -232,6 +232,11 @@ class Output:
                 shown += filter(None, [self._pop_title()])
         if shown:
             self.show(b"".join(shown))
+
+    def _is_allowed(self, options: tuple[str, ...]) -> bool:
+        """A program that is on the alternate screen can always leave it."""
+        is_leaving = options == ("alternate_screen",) and self.screen.alternate
+        return self._replaying or self._is_own or is_leaving or self.allows(options)
 
     def _pop_title(self) -> bytes:
         current = self.screen.title

@@ -198,8 +198,7 @@ class Sieve:
             self._pieces.append(Piece(PieceKind.REWRITTEN, sequence))
         elif number in _MODES:
             kind = _ANNOUNCED.get(sequence, PieceKind.SHOWN)
-            # Leaving is always allowed, or a program would be stuck there once that is turned off.
-            options = ("alternate_screen",) if sequence in ENTERS_ALTERNATE else ()
+            options = ("alternate_screen",) if number in (47, 1047, 1049) else ()
             self._pieces.append(Piece(kind, sequence, _MODES[number], options))
 
     def _mode_query(self, private: bytes, number: int) -> None:

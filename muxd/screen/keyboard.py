@@ -25,6 +25,10 @@ _EXTENDED = re.compile(rb"\x1b\[(?:27;(\d+);(\d+)~|(\d+);(\d+)u)")
 # It also gives F3 as kitty does, and not as in xterm's terminfo.
 _MODIFIED_F3 = re.compile(rb"\x1b\[13;(\d+)~")
 
+# The engine sends these as their plain twins even to a program that can tell them apart.
+_ONLY_EXTENDED = {("BSpace", CTRL): 0x7F, (" ", SHIFT): 0x20} | {
+    (digit, CTRL): ord(digit) for digit in "019"
+}
 # Where other kinds of terminal differ from xterm, by the start of their name.
 _OF_VT220 = {"Home": b"\x1b[1~", "End": b"\x1b[4~"}
 _UNLIKE_XTERM = {
@@ -78,10 +82,12 @@ def encode_key(written: str, terminal: Terminal, settings: Settings, style: KeyS
     for lost in () if level else (SHIFT, SHIFT | CTRL):  # a plain xterm cannot send them
         if _EXTENDED.fullmatch(encoded):
             encoded = _encoded(base, modifiers & ~lost, terminal)
+    if level and (code := _ONLY_EXTENDED.get((base, modifiers & ~ALT))):
+        encoded = b"\x1b[%d;%du" % (code, modifiers + 1)
     if found := _EXTENDED.fullmatch(encoded):
-        code, held = found[2] or found[3], found[1] or found[4]
+        number, held = found[2] or found[3], found[1] or found[4]
         is_xterms = style.extended_keys_format == "xterm"
-        return b"\x1b[27;%s;%s~" % (held, code) if is_xterms else b"\x1b[%s;%su" % (code, held)
+        return b"\x1b[27;%s;%s~" % (held, number) if is_xterms else b"\x1b[%s;%su" % (number, held)
     return _MODIFIED_F3.sub(b"\x1b[1;\\1R", encoded)
 
 

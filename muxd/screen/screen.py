@@ -368,7 +368,9 @@ class Screen(Grid):
     @property
     def primary_history(self) -> int:
         """Like `history`, also while the alternate screen hides that."""
-        return self._history_rows() if self._primary_history is None else self._primary_history
+        if self.alternate and self._primary_history is not None:
+            return self._primary_history
+        return self._history_rows()
 
     def _history_rows(self) -> int:
         """An estimate, while the alternate screen hides the primary one."""

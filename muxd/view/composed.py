@@ -199,7 +199,9 @@ class Composer:
             modes, private = Modes(), private | {2004}
         if self._world.registry.config.needs_extended_keys:
             kitty_keyboard = modes.kitty_keyboard or _DISTINCT_KEYS
-            modes = modes._replace(kitty_keyboard=kitty_keyboard, other_keys=_ALL_OTHER_KEYS)
+            modes = modes._replace(
+                kitty_keyboard=kitty_keyboard, other_keys=_ALL_OTHER_KEYS, keypad=True
+            )
         # The other panes may want a paste in brackets, though this one does not.
         if self._world.registry.option("synchronize_panes", client.keyboard_pane):
             private |= {2004}

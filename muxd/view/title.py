@@ -45,6 +45,8 @@ class Title:
         client = self._client
         self.due = math.inf
         place = FormatContext(self._world, client.window, client.pane, client)
+        if place.option("tmux") and not place.option("set_titles"):
+            return ""  # which leaves the terminal its own
         if not (place.option("terminal_title") and place.option("set_titles")):
             return None
         title = self.cache.get(

@@ -180,6 +180,7 @@ def _is_bigger(place: FormatContext) -> object:
 def _start_command(place: FormatContext) -> str:
     """As tmux prints it: without the shell that a line was given to, and in its own quotes."""
     words = list(map(os.fsdecode, place.pane.origin.argv))
+    words = words or list(filter(None, [place.option("default_command")]))
     return " ".join(map(escaped, words[2:] if len(words) == 3 and words[1] == "-c" else words))
 
 

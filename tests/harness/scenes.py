@@ -180,6 +180,19 @@ SCENES = {
     "filters in the tree": Scene("", [
         *TREE, Command("choose-tree -N -O name -F '#W #{pane_id}' -f '#{m:*r*,#W}'"), "f",
         "\x15\r", "/", "other\r", "q", P + "f", "new\r"], size=(80, 24)),
+    "synchronized panes": Scene("", [
+        P + "%", Command("setw synchronize-panes on"), "both\r", P + "z", "zoomed\r", P + "z",
+        Command("copy-mode -t 0"), "beside\r", Command("copy-mode -q -t 0")]),
+    "a click after the prefix": Scene(MOUSE, [P + "%", P, click(3, 3), "c"]),
+    "a count before the prefix": Scene(VI, [P + "[", "2", P, P, " ", "k"], LINES),
+    "the wheel during a drag": Scene(MOUSE + VI, [
+        WHEEL_UP, WHEEL_UP, WHEEL_UP, down(5, 5), drag(6, 5), drag(8, 8), WHEEL_DOWN, drag(9, 9),
+        up(9, 9), SHOW_BUFFER], LINES),
+    "a junction is dragged": Scene(MOUSE, [
+        *THREE, down(30, 7) + drag(31, 6), drag(40, 3), up(40, 3)]),
+    "the note of a key": Scene("bind -N 'a note' y new", [P + "/", "y", "x"]),
+    "no alternate screen": Scene("set -g alternate-screen off", [P + "%"],
+                                 "one\n\x1b[?1049htwo\n\x1b[?1049l three\n"),
     "the list of buffers": Scene("", [
         Command("setb one; setb -b named 'two\tlines\nhere'; setb three"), P + "=", "j", "O", "d",
         "g", "\r"], size=(80, 24)),

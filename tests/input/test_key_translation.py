@@ -4,6 +4,8 @@ import pytest
 from harness import Puppet, wait_for, wait_until_equal
 
 S_ENTER = b"\x1b[27;2;13~"
+TYPED = S_ENTER + b"\x1b[27;5;105~\x1b[27;5;97~"
+BINDS_ONE = '[bindings]\nC-Tab = "zoom"'
 ASKS_FOR_MORE = b"\x1b[>4;2m"
 
 
@@ -35,17 +37,19 @@ def test_home_end_and_function_keys(mux, term, typed, sent):
 @pytest.mark.parametrize(
     ("config", "output", "sent"),
     [
-        ("", "", b"\r\t\x01"),
-        ("", "\x1b[>4;2m", S_ENTER + b"\x1b[27;5;105~\x1b[27;5;97~"),
-        ("", "\x1b[>1u", b"\x1b[13;2u\x1b[105;5u\x1b[97;5u"),
-        ('extended_keys = "off"', "\x1b[>4;2m", b"\r\t\x01"),
+        ("", "", TYPED),
+        (BINDS_ONE, "", b"\r\t\x01"),
+        (BINDS_ONE, "\x1b[>4;2m", TYPED),
+        ('extended_keys_format = "csi-u"', "\x1b[>4;2m", b"\x1b[13;2u\x1b[105;5u\x1b[97;5u"),
+        (BINDS_ONE, "\x1b[>1u", b"\x1b[13;2u\x1b[105;5u\x1b[97;5u"),
+        (f'extended_keys = "off"\n{BINDS_ONE}', "\x1b[>4;2m", b"\r\t\x01"),
         ('extended_keys = "always"', "", S_ENTER + b"\t\x01"),
         ('extended_keys = "always"\nextended_keys_format = "csi-u"', "", b"\x1b[13;2u\t\x01"),
     ],
 )
 def test_extended_keys_are_for_programs_that_can_read_them(mux, config, output, sent):
     program, terminal = attached(mux, config, output)
-    terminal.type(S_ENTER + b"\x1b[27;5;105~\x1b[27;5;97~")
+    terminal.type(TYPED)
     program.expect(sent)
 
 

@@ -30,14 +30,14 @@ def test_the_prefix_follows_a_latin_layout_and_not_the_key_beneath(mux):
 
 
 @pytest.mark.parametrize(
-    ("prefix", "key", "sent"),
-    [("C-a", b"\x1bOu", b"\x1bOu"), ("C-Space", b"\x1b[0;;229u", "å".encode())],
+    ("prefix", "key"),
+    [("C-a", b"\x1bOu"), ("C-Space", b"\x1b[0;;229u")],
     ids=["keypad 5", "text without a key"],
 )
-def test_other_keys_are_not_the_prefix(mux, prefix, key, sent):
+def test_other_keys_are_not_the_prefix(mux, prefix, key):
     program, terminal = attached(mux, "", f'prefix = "{prefix}"')
     terminal.type(key + b"!")
-    program.expect(sent + b"!")
+    program.expect(key + b"!")
 
 
 @pytest.mark.parametrize("one", [b"\x1bOq", b"\x1b[57400;129u"], ids=["xterm", "kitty"])

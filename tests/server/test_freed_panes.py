@@ -122,3 +122,9 @@ def test_an_inherited_pane_is_freed(mux, alive):
     mux.run("upgrade")
     mux.run("kill", "main")
     wait_until_equal(alive, (1, 1))
+
+
+def test_a_pane_that_tmuxs_commands_have_used_is_freed(mux, alive):
+    for line in ("new-window cat", "copy-mode", "choose-tree", "kill-window"):
+        mux.run("tmux", "--", *line.split())
+    wait_until_equal(alive, (1, 1))

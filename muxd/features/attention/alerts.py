@@ -8,7 +8,7 @@ import trio
 from muxd.base.log import log
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
-from muxd.model.alerts import is_told
+from muxd.model.alerts import is_alerted
 from muxd.model.events import (
     Alerted,
     ConfigChanged,
@@ -23,6 +23,9 @@ from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, HistoryTrimmed
 from muxd.pane.pane import Follower, Pane
 
+# A window in view gets no flag, so only this limits the alerts for its activity.
+_SECONDS_BETWEEN_ALERTS = 1.0
+
 
 class Alerts(Service, Follower):
     """Sets each window's `activity`, `bell` and `silence`, and passes on what its panes report.
@@ -35,6 +38,7 @@ class Alerts(Service, Follower):
         self._tasks = tasks
         # By id, the windows that are watched for silence: since when, or None once it is reported.
         self._quiet_since: dict[str, float | None] = {}
+        self._alerted_at = -math.inf
         self._sleep = trio.CancelScope()
         registry.events.subscribe(PaneListed, self._pane_listed)
         registry.events.subscribe(BellRang, self._rang)
@@ -53,12 +57,14 @@ class Alerts(Service, Follower):
             if link.activity or not registry.option("monitor_activity", link):
                 continue
             if link.is_in_view:
-                self._tell("activity", link)
+                if pane.printed_at > self._alerted_at + _SECONDS_BETWEEN_ALERTS:
+                    self._alerted_at = pane.printed_at
+                    self._alert("activity", link)
             elif len(link.session.windows) > 1:
                 with registry.changing(link.session):
                     link.activity = True
                     registry.events.announce(WindowActive(link.session.name, pane.id, link.index))
-                    self._tell("activity", link)
+                    self._alert("activity", link)
 
     def start(self) -> None:
         self._tasks.start_vital("the watch for silence", self._run)
@@ -87,12 +93,12 @@ class Alerts(Service, Follower):
                     window.silence = True
                     event = WindowSilent(window.session.name, window.index, window.id)
                     registry.events.announce(event)
-                    self._tell("silence", window)
+                    self._alert("silence", window)
         return soonest
 
-    def _tell(self, what: str, window: WindowLink) -> None:
+    def _alert(self, what: str, window: WindowLink) -> None:
         registry, session = self._registry, window.session
-        if not is_told(registry, what, window):
+        if not is_alerted(registry, what, window):
             return
         registry.events.announce(Alerted(what, session.id, window.id))
         how, in_tmux = registry.option(f"visual_{what}", window), registry.option("tmux")
@@ -119,7 +125,7 @@ class Alerts(Service, Follower):
         if window is None or not self._registry.option("monitor_bell", window):
             return
         for link in window.links:
-            self._tell("bell", link)
+            self._alert("bell", link)
         if not (window.bell or window.is_in_view):
             with self._registry.changing(window.session):
                 for link in window.links:

@@ -1,4 +1,4 @@
-"""Has clients run the lock command, when asked to or when their session has been idle."""
+"""Locks clients, on demand or when their session has been idle."""
 
 import math
 import os
@@ -13,13 +13,11 @@ from muxd.formats.shell import shell_line
 from muxd.model.events import ConfigChanged, SessionChanged
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
-from muxd.operations import viewing
 from muxproto.wire.errors import Refused
-from muxproto.wire.messages import Lock
 
 
 class Locks(Service):
-    """A locked client counts as suspended. Its muxctl runs the command, and so needs no server."""
+    """Each muxctl runs the lock command itself, so a lock outlasts the server."""
 
     def __init__(self, registry: Registry, attachments: Attachments, tasks: Tasks) -> None:
         self._registry = registry
@@ -37,15 +35,15 @@ class Locks(Service):
         problem = ""
         for client in clients:
             line = self._registry.option("lock_command", client.session)
-            if client.is_control or client.suspended:
+            attachment = self._attachments.of(client)
+            if client.is_control:
                 continue
             if not line:
                 problem = "there is no command to lock with: set lock_command"
-            elif not client.pid:
-                problem = f"{client.name} is on another machine, so it runs no command of this one"
-            elif transport := self._attachments.of(client).transport:
-                transport.send(Lock(line=os.fsencode(shell_line(line))))
-                viewing.suspend(self._registry, client, True)
+            elif attachment.transport and not attachment.runs_commands:
+                problem = f"cannot lock {client.name}: it is on another machine, or an older muxctl"
+            else:
+                attachment.lock(os.fsencode(shell_line(line)))
         if problem:
             raise Refused(problem)
 
@@ -58,11 +56,11 @@ class Locks(Service):
 
     def _lock_if_idle(self, session: Session) -> float:
         """Returns the seconds until it may be idle."""
-        patience: float = self._registry.option("lock_after_time", session) or math.inf
-        if (left := session.used_at + patience - time.time()) > 0:
+        idle_seconds: float = self._registry.option("lock_after_time", session) or math.inf
+        if (left := session.used_at + idle_seconds - time.time()) > 0:
             return left
         try:
             self.lock(session.clients)
         except Refused as error:
             self._registry.tell(session, f"not locked: {error}")
-        return patience
+        return idle_seconds

@@ -125,7 +125,7 @@ async def popup(
         corner = (at[0], at[1]) if at else None
         size = size or PopupShape().size
         shape = PopupShape(size, padded_title(title), not no_border, corner, stay, stay_on_failure)
-        shape = shape._replace(takes_prefix=all_keys)
+        shape = shape._replace(prefix_is_plain=all_keys)
         launch = launcher.launch(call, client.session, **_program(call, client.pane, program))
         id = await opening.open_popup(programs, registry, client, shape, launch)
     call.set_resume_point([id, 0])

@@ -125,7 +125,10 @@ class Dialect:
         if control:
             client = Control(self._jobs, self._attachments, self._runner, call)
             return {"status": await client.run(script), "waits": client.waits_to_exit}
-        rest = await self._run_resumably(script.commands, state)
+        try:
+            rest = await self._run_resumably(script.commands, state)
+        finally:
+            state.waits = lambda _: None  # which ends a cycle that would keep its target's pane
         if not state.attach:
             return {"status": state.status}
         if state.flags:

@@ -224,7 +224,8 @@ class CopyMode:
         browser.text.separators = self._option("word_separators")
         browser.finder.wraps = self._option("wrap_search")
         self._bar.notice = ""
-        self._pressed_at = None
+        if action not in ("scroll-up", "scroll-down"):  # the wheel may be turned during a drag
+            self._pressed_at = None
         self._hints = []
         self._is_only_for_hints &= action == "hints"
         count = self._count
@@ -339,13 +340,20 @@ class CopyMode:
         yield from self.do(_CLICKS.get(clicks, "clear-selection"))
         self._pressed_at = spot
 
+    def grab_selection(self, x: int, y: int) -> Steps[None]:
+        """A drag from inside a selection of words or lines goes on with it, as in tmux."""
+        browser, spot = self.browser, self.browser.view.spot_at(x, y)
+        if (selection := browser.selection) and selection.unit != "characters":
+            start, end, _ = yield from selection.region(browser.text, browser.view.cursor)
+            self._pressed_at = spot if start <= spot <= end else None
+
     def drag(self, x: int, y: int, holds_its_end: bool = True) -> None:
         """From the top or the bottom row on, the view scrolls, unless this moves along it."""
         browser, view = self.browser, self.browser.view
         if self._pressed_at is None:
             return
         spot = view.spot_at(x, y)
-        is_sideways = spot.y == view.cursor.y and spot.x != view.cursor.x
+        is_sideways = view.top + y == view.cursor.y and spot.x != view.cursor.x
         if y not in range(1, view.height - 1) and not is_sideways:
             view.shift(1 if y > 0 else -1)
         view.place(view.spot_at(x, y))

@@ -85,7 +85,7 @@ class Viewport:
         """Like `scroll`, but at either end the cursor goes on instead."""
         row = self.cursor.y - self.top
         moved = self.shift(rows)
-        row += 0 if moved == rows else rows if rows < 0 else rows - moved
+        row += 0 if moved == rows else rows
         self.to_row(self.top + clamp(row, 0, self.height - 1), is_free)
 
     def bring_cursor_to(self, row: int) -> None:

@@ -38,7 +38,7 @@ _WHOLE = re.compile(
 _UNFINISHED = re.compile(
     rb"\x1b(?:\[M[\x20-\xff]{0,2}|\[\[|\[[0-?]{0,64}|O"
     rb"|\](?:1(?:[01](?:;[ -~]{0,64}[\x1b\xc2]?)?)?|5(?:2(?:;[\w;+/=]*+\x1b?)?)?)?"
-    rb"|P>(?:\|[ -~]{0,64}\x1b?)?)?\Z"
+    rb"|P(?:>(?:\|[ -~]{0,64}\x1b?)?)?)?\Z"
 )
 _PLAIN = re.compile(rb"\x1b?" + _CHARACTER + rb"|\x1b")
 _CSI_KEY = re.compile(
@@ -304,7 +304,9 @@ def _sequence(raw: bytes) -> Event:
         name = key_name(base, modifiers) if base else ""
     event = Event(KEY, raw, name, button)
     event.is_repeat = action == _KITTY_REPEAT
-    if name and modifiers & CTRL and 64 <= code < 127:
+    if final == b"u" and code in _KITTY_KEYPAD and not modifiers:
+        event.exact = f"KP{name}"
+    elif name and modifiers & CTRL and 64 <= code < 127:
         base = chr(code).lower()
         is_shifted = base.isalpha() and bool(modifiers & SHIFT)
         exact = f"C-{'M-' * bool(modifiers & ALT)}{'S-' * is_shifted}{base}"

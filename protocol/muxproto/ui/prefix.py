@@ -5,7 +5,9 @@ muxctl and the server each run one over the same input, and so agree on what fol
 
 from __future__ import annotations
 
-from muxproto.ui.keys import KEY, Event, KeyDecoder, watching
+import re
+
+from muxproto.ui.keys import KEY, PASTE, Event, KeyDecoder, watching
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 
 # The role of an event: it may PASS to the program, is the PREFIX, or is the BOUND key after that.
 PASS, PREFIX, BOUND = range(3)
+_PRESS = rb"\x1b\[<(?:[0-2]|6[45]);\d+;\d+M"
 
 
 class PrefixReader:
@@ -48,6 +51,9 @@ class PrefixReader:
         if event is None:
             return None
         if event.kind != KEY:
+            # A paste, a click or the wheel ends the wait for a key, but a mere movement does not.
+            if self.pending and (event.kind == PASTE or re.fullmatch(_PRESS, event.whole)):
+                self.pending = False
             return PASS, event
         is_prefix = finds_prefix and event.key in self._prefixes
         if self.pending:

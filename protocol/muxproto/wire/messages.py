@@ -298,6 +298,16 @@ class Clipboard(Message):
     data: bytes = b""
 
 
+class OfferCommands(Message):
+    """The client would obey `Lock`, and all of `End`, from a server on its own machine."""
+
+
+class SameMachine(Message):
+    """The server's answer to that. `secret` is what the lock file beside its socket holds."""
+
+    secret: bytes = b""
+
+
 class Lock(Message):
     """The client should hide the session until this shell line, which it runs, has ended."""
 
@@ -332,6 +342,7 @@ class Bindings(Message):
     suspend: list[str] = ["C-z"]
     lists: dict[str, str] = {}
     knows_no_key: bool = False
+    detach_if_stuck: list[str] = []
     # In milliseconds.
     escape_time: int = 5
     prefix_timeout: int = 0

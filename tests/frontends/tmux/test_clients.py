@@ -1,10 +1,23 @@
 """What tmux's commands, hooks and options do to attached clients."""
 
+import os
+import signal
+from pathlib import Path
+
 import pytest
 from harness import wait_for, wait_until_equal
 from harness.dialect import MUXD_TMUX
+from harness.relay import Relay
 
 QUERY = b"\x1b]52;;?\a"
+
+
+def attached_here(main):
+    """A terminal that has had a key's echo, and so has offered to run commands."""
+    terminal = main.attach("attach")
+    terminal.type("joined")
+    terminal.expect("joined")
+    return terminal
 
 
 def test_the_prefix_in_a_popup_is_for_the_tmux_inside_it(main):
@@ -74,12 +87,14 @@ def test_a_lock_hides_the_session_until_its_command_ends(main, how):
 
 
 def test_a_client_can_be_replaced_by_a_command_or_hang_up_its_parent(main):
-    terminal = main.attach("attach")
+    terminal = attached_here(main)
     main("detach", "-E", "echo in its place; exit 4")
     assert terminal.wait() == 4
     terminal.expect("in its place")
     terminal = main.mux.terminal("sh", "-c", f"trap 'exit 9' HUP; {MUXD_TMUX} attach; exit 0")
-    wait_for(lambda: main("lsc"), "the attach")
+    terminal.expect("joined")
+    terminal.type("again")
+    terminal.expect("again")
     main("detach", "-P")
     assert terminal.wait() == 9
 
@@ -190,3 +205,42 @@ def test_only_a_file_is_told_of_an_option_with_no_effect_and_only_once(main):
     assert done.stderr.count("\n") == 1
     assert "a.conf:2: input-buffer-size has no effect in muxd" in done.stderr
     main("source", "a.conf", ";", "set", "-s", "input-buffer-size", "3000000")
+
+
+def test_a_lock_command_that_cannot_run_does_not_leave_the_session_open(main):
+    main("set", "-g", "lock-command", "no-such-lock")
+    terminal = attached_here(main)
+    main("lock-server")
+    assert terminal.wait() == 1
+    terminal.expect("the lock command could not be run")
+
+
+def test_a_server_behind_a_forwarded_socket_has_no_command_run(main):
+    with Relay(main.mux) as relay:
+        Path(f"{relay.path}.lock").write_bytes(b"of an earlier local server")
+        terminal = main.mux.attach("main", env=relay.env)
+        terminal.type("joined")
+        terminal.expect("joined")
+        assert "another machine" in main.error("lock-server")
+        assert "another machine" in main.error("detach", "-E", "touch ran")
+        main("detach")
+        assert terminal.wait() == 0
+
+
+def test_a_client_can_leave_a_stuck_server_from_a_prompt(tmux):
+    terminal = tmux.attach("new", "cat")
+    terminal.type("\x02:")
+    wait_for(lambda: terminal.lines[-1] == ":", "the prompt")
+    os.kill(pid := int(tmux.value("#{pid}")), signal.SIGSTOP)
+    try:
+        wait_for(lambda: terminal.type("\x02d") or terminal.process.poll() is not None, "its exit")
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def test_all_of_a_long_history_is_captured_after_resizes(tmux):
+    tmux.configure("set -g history-limit 100000")
+    tmux("new", "-d", "-x", "200", "seq 45000; echo end; cat")
+    tmux.mux.expect("0", "end")
+    tmux("resizew", "-x", "190", ";", "resizew", "-x", "210")
+    assert tmux("capturep", "-p", "-S", "-").split()[:2] == ["1", "2"]

@@ -76,7 +76,10 @@ def compare(programs, scratch, title, scenes, report):
     def outcome(scene):
         if scene.is_timed or repr(scene) not in known:
             known[repr(scene)] = recorded(programs, scene)
-        return Pair([], first_difference(programs, scene, known[repr(scene)]))
+        lines = first_difference(programs, scene, known[repr(scene)])
+        if lines and scene.is_timed:  # the minute may have changed between the two
+            lines = first_difference(programs, scene, recorded(programs, scene))
+        return Pair([], lines)
 
     with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
         report.checks(title, dict(zip(scenes, pool.map(outcome, scenes.values()), strict=True)))

@@ -14,7 +14,7 @@ class Suite(NamedTuple):
 
 
 SUITES = (
-    Suite("libtmux", ("tests",), 1000),
+    Suite("libtmux", ("tests",), 1035),
     Suite(
         "tmuxp",
         (

@@ -28,7 +28,7 @@ _SIZE = re.compile(r"(?:(@[0-9]+):)?(?:([0-9]{1,5})[x,]([0-9]{1,5}))?")
 
 
 @command("detach-client", right=INSPECT)
-async def detach_client(cmd: Invocation) -> None:
+async def detach_client(cmd: Invocation, *, attachments: Attachments) -> None:
     registry = cmd.registry
     client = cmd.client("t")
     leaving = [client]
@@ -43,7 +43,7 @@ async def detach_client(cmd: Invocation) -> None:
         cmd.require_owner()
         then = tuple(program(cmd, client.session, [line]))
     for each in leaving if cmd.has("EP") else ():
-        cmd.refuse_if(not each.pid, _ELSEWHERE)
+        cmd.refuse_if(not (each.is_control or attachments.of(each).runs_commands), _ELSEWHERE)
     with registry.changing():
         for each in leaving:
             viewing.detach(registry, each, hang_up=cmd.has("P") and not then, then=then)
@@ -71,6 +71,8 @@ async def suspend_client(cmd: Invocation) -> None:
 @command("refresh-client", right=INSPECT)
 async def refresh_client(cmd: Invocation, *, attachments: Attachments) -> None:
     client = cmd.client("t")
+    if client is not cmd.call.client:
+        cmd.require_owner()
     if cmd.has("cLRUD"):
         _pan(cmd, client)
         return

@@ -3,7 +3,7 @@
 import shlex
 
 from muxd.formats.escaping import escaped
-from muxd.formats.inert import plain
+from muxd.formats.inert import inert, plain
 from muxd.frontends.tmux import grammar, key_names
 from muxd.frontends.tmux.context import storable
 from muxd.frontends.tmux.default_keys import OVERVIEW
@@ -13,6 +13,7 @@ from muxd.frontends.tmux.syntax import MUXCTL
 from muxd.operations import configuring
 from muxd.operations.binding_runner import BindingRunner
 from muxd.settings import FORMATS, PREFIX_TABLE, ROOT_TABLE, TMUX, Binding, is_mouse_key
+from muxd.view.scene import StatusMessage
 from muxproto.commands.rights import INSPECT
 from muxproto.text import width
 from muxproto.wire.errors import MuxError, Refused
@@ -67,6 +68,9 @@ async def list_keys(cmd: Invocation) -> None:
     rows.sort(key=lambda row: (tables.index(row[0]), key_names.rank(row[1])))
     lines = _notes(cmd, rows) if cmd.has("N") else _commands(cmd, rows)
     cmd.refuse_if(only and not lines, f"unknown key: {cmd.word(0)}")
+    if cmd.has("1") and cmd.has("N") and (client := cmd.call.client) and not client.is_control:
+        cmd.viewer(client).show_message(StatusMessage(inert(plain("".join(lines[:1]))), False))
+        return
     for line in lines[: 1 if cmd.has("1") else None]:
         cmd.print(line)
 

@@ -184,6 +184,7 @@ async def display_message(cmd: Invocation) -> None:
 async def show_messages(
     cmd: Invocation, *, messages: MessageLog, subprocesses: Subprocesses
 ) -> None:
+    messages.add(f"command: {cmd.command.printed()}")
     lines = [] if cmd.has("JT") else list(reversed(messages.lines))
     if cmd.has("T"):
         clients = [cmd.client("t")] if cmd.has("t") else cmd.registry.clients()

@@ -91,7 +91,7 @@ def _shape(cmd: Invocation, client: Client, target: Target) -> PopupShape:
     )
     has_border = cmd.registry.option("popup_border_lines", target.window) != "none"
     at = _corner(cmd, client, target, (cols, rows))
-    return PopupShape(f"{cols}x{rows}", border=has_border, at=at, stays=True, takes_prefix=True)
+    return PopupShape(f"{cols}x{rows}", border=has_border, at=at, stays=True, prefix_is_plain=True)
 
 
 def _restyled(cmd: Invocation, target: Target, shape: PopupShape) -> PopupShape:

@@ -18,7 +18,7 @@ from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.input.copying.mode import CopyMode
 from muxd.input.dialogs import PaneMode
-from muxd.input.tables import copy_binding
+from muxd.input.tables import copy_binding, receivers
 from muxd.model.targets import Target
 from muxd.pane.input import MAX_QUEUED
 from muxd.pane.pane import Pane
@@ -65,7 +65,7 @@ async def send_keys(cmd: Invocation, *, copy_modes: CopyModes, attachments: Atta
     elif target.pane in copying.covers:
         await _press_in_mode(cmd, target, copying, keys, count)
     else:
-        for pane in _synchronized(cmd, target):
+        for pane in receivers(cmd.registry.config, target.pane, target.window, copying.covers):
             await _put(cmd, pane, _encoded(keys, pane) * count)
 
 
@@ -89,11 +89,6 @@ def _keys(cmd: Invocation, target: Target) -> Iterator[Key]:
 
 def _encoded(keys: list[Key], pane: Pane) -> bytes:
     return b"".join(key if isinstance(key, bytes) else pane.encode_key(key) for key in keys)
-
-
-def _synchronized(cmd: Invocation, target: Target) -> list[Pane]:
-    panes = [each for each in target.window.panes if cmd.registry.option("synchronize_panes", each)]
-    return panes if target.pane in panes else [target.pane]
 
 
 async def _put(cmd: Invocation, pane: Pane, data: bytes) -> None:

@@ -1,6 +1,7 @@
 """The list of buffers."""
 
 import shlex
+import sys
 
 from muxd.formats.escaping import visible
 from muxd.frontends.tmux.trees.source import TAGGING, Expander, FormattedSource, passes, running
@@ -13,8 +14,10 @@ from muxd.view.scene import Look
 from muxproto.commands.table.formats import BUFFER_ROW
 
 # Writes the buffer $1 to a private file, runs the editor $2 on it, and reads it back.
+# $3 is this Python, since muxctl may not be on the PATH.
 _EDITING = """\
-f=$(mktemp) && tmux save-buffer -b "$1" "$f" && eval "$2" '"$f"' && tmux load-buffer -b "$1" "$f"
+f=$(mktemp) && "$3" -m muxctl buffer "$1" >"$f" && eval "$2" '"$f"' &&
+    "$3" -m muxctl buffer --load "$1" <"$f"
 rm -f "$f"
 """
 
@@ -67,7 +70,8 @@ class BufferList(FormattedSource):
                 self.registry.buffers.remove(node.thing)
             mode.done = self.registry.buffers.newest() is None
         elif key == "e":
-            words = ["sh", "-c", _EDITING, "sh", mode.node.name, self.registry.option("editor")]
+            editor = self.registry.option("editor")
+            words = ["sh", "-c", _EDITING, "sh", mode.node.name, editor, sys.executable]
             mode.actions.append(
                 typed(shlex.join(["popup", "--size=90%x90%", "--all-keys", "--", *words]))
             )

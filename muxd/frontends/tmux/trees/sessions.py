@@ -56,6 +56,7 @@ class SessionTree(FormattedSource):
         self._lists_whole_groups = cmd.has("G")
         self._asks_first = not cmd.has("y")
         self.home = [_id(kind, target) for kind in KINDS]
+        self._own_pane = self.home[2]
         if len(target.window.members) == 1:
             self.home[2] = self.home[1]
         # How far the preview of one node has been scrolled, and where its panels were last drawn.
@@ -137,7 +138,7 @@ class SessionTree(FormattedSource):
         elif key in ("<", ">"):
             self._scrolled = node.id, self._scrolled[1] + (1 if key == ">" else -1)
         elif key == "H":
-            mode.select(self.home[2], unfolds=True)
+            mode.select(self._own_pane, unfolds=True)
         elif key == "M" or (key == "m" and target):
             arranging.mark(
                 self.registry, target.pane if key == "m" else None, target and target.window

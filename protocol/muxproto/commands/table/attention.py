@@ -57,10 +57,9 @@ OPTIONS = [
     Option("monitor_silence", WINDOW, ANY_NUMBER, 0,
            "Flag a window that has printed nothing for so many seconds; 0 is never"),
     Option("activity_action", SESSION, _WHICH, "other",
-           "For which windows activity is told, as `visual_activity` says: `other` is all but the "
-           "current one"),
+           "Which windows' activity causes an alert: `other` is those out of view"),
     Option("bell_action", SESSION, _WHICH, "any", "Which windows' bells are passed on"),
-    Option("silence_action", SESSION, _WHICH, "any", "For which windows silence is told",
+    Option("silence_action", SESSION, _WHICH, "any", "Which windows' silence causes an alert",
            in_tmux="other"),
     Option("visual_bell", SESSION, ("off", "on", "both"), "off",
            "Show a message in place of a bell, or with `both` beside it"),
