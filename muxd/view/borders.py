@@ -21,7 +21,6 @@ class Bordered(NamedTuple):
     rect: Rect
     number: int
     style: Style
-    is_marked: bool
     has_scrollbar: bool
 
 
@@ -35,6 +34,7 @@ class BorderPlan(NamedTuple):
     size: Size
     visible: Size
     panes: tuple[Bordered, ...]
+    marked: Bordered | None
     dividers: tuple[Rect, ...]
     title_row: str
     lines: str
@@ -91,7 +91,7 @@ class Borders:
         focus = plan.panes[0]
         owner = next((each for each in plan.panes if self._side(each, x, y)), plan.panes[-1])
         style = owner.style
-        if any(each.is_marked and self._side(each, x, y) for each in plan.panes):
+        if plan.marked and self._side(plan.marked, x, y):
             style = style._replace(flags=style.flags ^ INVERSE)
         if plan.indicators in ("arrows", "both") and (side := self._side(focus, x, y)):
             is_upright = side in (LEFT, RIGHT)

@@ -100,23 +100,24 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
     order = [pane for pane in window.panes if pane in subject.slots]
     first = order.index(subject.client.pane)
     numbers = {pane: at for at, pane in enumerate(window.panes, option("pane_base_index"))}
-    marked = registry.marked if registry.marked and registry.marked_window() is window else ""
-    panes = {
-        pane: Bordered(
-            window.below_title(subject.slots[pane]),
-            numbers[pane],
-            decorations.borders[pane.number],
-            pane.id == marked,
-            subject.slots[pane].cols > subject.rects[pane].cols,
-        )
-        for pane in order[first:] + order[:first]
-    }
+
+    def bordered_as(pane: Pane) -> Bordered:
+        """As in tmux, a pane that a zoom hides still has its place, where its mark may show."""
+        is_shown = pane in subject.slots
+        slot = (subject.slots if is_shown else window.slots)[pane]
+        has_scrollbar = slot.cols > (subject.rects if is_shown else window.rects)[pane].cols
+        style = decorations.borders[pane.number]
+        return Bordered(window.below_title(slot), numbers[pane], style, has_scrollbar)
+
+    panes = {pane: bordered_as(pane) for pane in order[first:] + order[:first]}
+    marked = registry.panes.get(registry.marked) if registry.marked_window() is window else None
     status = len(decorations.status) if option("status_position") == "bottom" else 0
     fill = option("fill_character")[:1]
     plan = BorderPlan(
         extent(subject.slots.values()),
         (stack.cols - x, stack.rows - status - y),
         tuple(panes.values()),
+        bordered_as(marked) if marked else None,
         tuple(divider.rect for divider in subject.dividers),
         window.title_row,
         option("pane_border_lines"),

@@ -272,6 +272,10 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "pane_dead": lambda p: p.pane.has_ended,
     "pane_dead_status": lambda p: _dead_status(p.pane),
     "pane_dead_signal": lambda p: p.pane.program.signal or "",
+    # A loop or a list says otherwise, by variables of its own with these names.
+    "pane_format": lambda _: True,
+    "session_format": lambda _: False,
+    "window_format": lambda _: False,
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
     "pane_index": lambda p: p.world.registry.pane_index(p.window, p.pane),
@@ -347,6 +351,7 @@ AS_IN_TMUX = {
     for name, get in {
         "version": lambda _: TMUX_VERSION,
         "pane_dead_status": lambda p: "" if p.pane.program.signal else _dead_status(p.pane),
+        "window_linked": lambda p: len(p.window.links) > 1,
         "pane_start_command": _start_command,
         "pane_title": lambda p: p.pane.screen.title or os.uname().nodename,
         "session_activity": lambda p: int(p.session.used_at),

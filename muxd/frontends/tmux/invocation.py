@@ -21,7 +21,7 @@ from muxd.model.targets import Target
 from muxd.operations.call import Call
 from muxd.process.jobs import Jobs
 from muxd.settings import TMUX, Binding
-from muxproto.commands.option import PANE, SESSION, WINDOW
+from muxproto.commands.option import PANE, SESSION
 from muxproto.commands.rights import OWN
 from muxproto.wire.errors import NotFound, Refused
 
@@ -70,11 +70,6 @@ def command(
         return handler
 
     return marked
-
-
-def kinds(kind: str) -> dict[str, str]:
-    """The variables that say what a format is about."""
-    return {f"{each}_format": str(int(each == kind)) for each in (SESSION, WINDOW, PANE)}
 
 
 class Invocation(CommandContext):
@@ -232,9 +227,7 @@ class Invocation(CommandContext):
         self.about = target
         if self.has("P"):
             template = self.code("F")
-            self.print(
-                self.expand(otherwise if template is None else template, target, kinds(PANE))
-            )
+            self.print(self.expand(otherwise if template is None else template, target))
 
     def under_way(self) -> None:
         """The command has done its part, and what follows is only waiting."""

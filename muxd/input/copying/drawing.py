@@ -30,14 +30,16 @@ def picture_of(
     for label, _, (start, *_) in hints:
         if (y := start.y - view.top) in range(len(lines)):
             lines[y] = lines[y].overlaid(start.x, line_of(label, _LABEL))
-    lines = _restyled(browser, lines, _selection(browser, look))
+    selection = _selection(browser, look)
+    lines = _restyled(browser, lines, selection)
     if shows_position and view.height > 1:
         position = look.expand(look.option("copy_mode_position_format"))
-        style = _own_style(look, "copy_mode_position_style")
+        style = look.style("copy_mode_position_style")
+        style = style._replace(flags=style.flags | UNTINTED)
         lines[0] = drawn_over(lines[0], position, style, view.width, view.left).line
     x, y = view.cursor.x - view.left, view.cursor.y - view.top
     if view.cursor.x >= text.cols:  # there is no cell for the cursor, so the last one says so
-        end = line_of("$", lines[y].runs[-1][1] if browser.selection else PLAIN)
+        end = line_of("$", selection[0][1](PLAIN) if selection else PLAIN)
         lines[y] = lines[y].overlaid(text.cols - 1, end)
     lines = [line.cut(view.left, view.left + view.width) for line in lines]
     return Picture(lines + [BLANK] * (view.height - len(lines)), (min(x, view.width - 1), y))
@@ -55,11 +57,11 @@ def _highlights(
         matches = search.touching(rows)
     if mark := browser.mark:
         row = Region(Spot(mark.y, 0), Spot(mark.y, text.cols))
-        yield row, partial(_replaced, _own_style(look, "copy_mode_mark_style"))
+        yield row, partial(_replaced, look.style("copy_mode_mark_style"))
     if regions := [*(hint.region for hint in hints), *matches]:
         styles = (
-            _own_style(look, "copy_mode_match_style"),
-            _own_style(look, "copy_mode_current_match_style"),
+            look.style("copy_mode_match_style"),
+            look.style("copy_mode_current_match_style"),
         )
         for region in regions:
             yield region, partial(_replaced, styles[not hints and finder.is_current(region)])
@@ -87,11 +89,6 @@ def _selection(browser: Browser, look: Look) -> list[tuple[Region, Restyle]]:
         )
 
     return [(region, selected)]
-
-
-def _own_style(look: Look, option: str) -> Style:
-    style = look.style(option)
-    return style._replace(flags=style.flags | UNTINTED)
 
 
 def _replaced(style: Style, own: Style) -> Style:

@@ -8,7 +8,7 @@ from muxd.formats.evaluator import is_true
 from muxd.formats.inert import plain
 from muxd.frontends.tmux.commands import files
 from muxd.frontends.tmux.context import Extra
-from muxd.frontends.tmux.invocation import Invocation, command, kinds
+from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.syntax import every_syntax, find_syntax
 from muxd.model.objects import Client, Session
 from muxd.model.targets import Target, in_session, in_window
@@ -54,6 +54,11 @@ class ListedRow(NamedTuple):
     client: Client | None = None
 
 
+def _kinds(kind: str) -> dict[str, str]:
+    """The variables that say what a format is about."""
+    return {f"{each}_format": str(int(each == kind)) for each in ("session", "window", "pane")}
+
+
 async def _list(
     cmd: Invocation, otherwise: str, rows: Callable[[], Iterable[ListedRow]], kind: str = ""
 ) -> None:
@@ -68,7 +73,7 @@ async def _list(
                 if target
                 else None
             )
-            variables = {**cmd.extra, **kinds(kind), "line": str(line), **extra}
+            variables = {**cmd.extra, **_kinds(kind), "line": str(line), **extra}
             own = expansion.anew(in_tmux=True)
             if (wanted := cmd.code("f")) is None or is_true(own.expand(wanted, place, variables)):
                 made.append(own.expand(template, place, variables))
@@ -157,7 +162,7 @@ async def display_message(cmd: Invocation) -> None:
     about = client if client and target and client.session is target.session else None
     template = next(each for each in (cmd.word(0), cmd.code("F"), _MESSAGE) if each is not None)
     buffer = cmd.registry.buffers.newest_unnamed()
-    extra = {**kinds(kind if target else ""), **cmd.extra, **(buffer.variables if buffer else {})}
+    extra = {**_kinds(kind if target else ""), **cmd.extra, **(buffer.variables if buffer else {})}
 
     def expand(expansion: FormatExpansion, text: str = template) -> str:
         return expansion.anew(in_tmux=True).expand(

@@ -21,7 +21,7 @@ from muxd.operations.ordering import make_way, window_at
 from muxd.operations.programs import Programs
 from muxd.process.launching import Launcher
 from muxproto.commands.option import SESSION, WINDOW
-from muxproto.wire.errors import NotFound
+from muxproto.wire.errors import NotFound, Refused
 
 
 @command("new-window")
@@ -134,7 +134,9 @@ async def unlink_window(cmd: Invocation) -> None:
 async def move_window(cmd: Invocation) -> None:
     source = cmd.target(WINDOW, "s").window
     if cmd.has("r"):
-        ordering.renumber(cmd.registry, cmd.target(SESSION).session)
+        if (target := cmd.optional_target(SESSION)) is None:
+            raise Refused("")  # tmux says nothing, and skips the rest of the line
+        ordering.renumber(cmd.registry, target.session)
         return
     session = source.session
     with cmd.registry.changing(session):
