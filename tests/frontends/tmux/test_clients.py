@@ -205,6 +205,8 @@ def test_only_a_file_is_told_of_an_option_with_no_effect_and_only_once(main):
     assert done.stderr.count("\n") == 1
     assert "a.conf:2: input-buffer-size has no effect in muxd" in done.stderr
     main("source", "a.conf", ";", "set", "-s", "input-buffer-size", "3000000")
+    main.configure("set -ga terminal-overrides ',*:Tc:smcup@'", "b.conf")
+    assert "b.conf:1: smcup@ has no effect" in main.run("source", "b.conf").stderr
 
 
 def test_a_lock_command_that_cannot_run_does_not_leave_the_session_open(main):

@@ -61,6 +61,8 @@ async def set_option(cmd: Invocation) -> None:
             table.put(name, _new_value(cmd, target, table, name, index))
             if name in IGNORED and table.own(name) != own:
                 _tell_of_no_effect(cmd, table, name)
+            if name == "terminal-overrides" and table.own(name) != own:
+                _tell_of_cancelled(cmd)
         if isinstance(table.holder, WindowLink):
             _act_on_window(cmd, table.holder, name, table.inherited(name))
 
@@ -71,6 +73,14 @@ def _tell_of_no_effect(cmd: Invocation, table: Table, name: str) -> None:
     option = TMUX_OPTIONS[name]
     if cmd.command.file and table.own(name) != shown_value(option, {option.name: as_it_is}):
         cmd.state.output.error(located(f"{name} has no effect in muxd: {reason}", cmd.command))
+
+
+def _tell_of_cancelled(cmd: Invocation) -> None:
+    """Overrides that add a capability have their effect, since muxd assumes every one."""
+    cancelled = re.findall(r":(?!RGB|Tc|AX)(\w+@)", cmd.word(1) or "")
+    if cmd.command.file and cancelled:
+        problem = f"{' '.join(cancelled)} has no effect in muxd: it does not use terminfo"
+        cmd.state.output.error(located(problem, cmd.command))
 
 
 def _declared(name: str) -> Option:
