@@ -57,8 +57,8 @@ class Programs:
         self._panes: dict[str, Pane] = {}
         # Set when a pane's task has let go of its program.
         self._over: dict[Pane, trio.Event] = {}
-        # The programs that have started and have no pane yet, and their status if they have ended.
-        self._early_exits: dict[str, int | None] = {}
+        # The programs that have started and have no pane yet, and how they have ended, if so.
+        self._early_exits: dict[str, tuple[int | None, int]] = {}
         self.creating = trio.Lock()
         registry.events.subscribe(PaneReleased, lambda event: self.release(event.pane))
         registry.events.subscribe(NameAsked, partial(permissions.name_window, registry))
@@ -148,7 +148,7 @@ class Programs:
                     "spawned",
                     "spawn",
                     # An exit that is reported before the answer is that of the pane's last program.
-                    partial(self._early_exits.__setitem__, key, None),
+                    partial(self._early_exits.__setitem__, key, (None, 0)),
                     key=key,
                     argv=launch.argv,
                     env=env,
@@ -158,11 +158,12 @@ class Programs:
                     rows=size[1],
                 )
         finally:
-            status = self._early_exits.pop(key, None)
+            status, signal = self._early_exits.pop(key, (None, 0))
         if not started["fds"]:
             self._keeper.drop(key)
             raise LimitExceeded(_OUT_OF_DESCRIPTORS)
-        return Program(started["data"]["pid"], started["data"]["tty"], started["fds"][0], status)
+        data = started["data"]
+        return Program(data["pid"], data["tty"], started["fds"][0], status, signal=signal)
 
     def _started(self, pane: Pane, launch: Launch) -> None:
         self._registry.events.announce(ProgramStarted(pane))
@@ -181,7 +182,7 @@ class Programs:
 
     def exited(self, key: str, status: int, signal: int) -> None:
         if key in self._early_exits:
-            self._early_exits[key] = status
+            self._early_exits[key] = (status, signal)
         elif key in self._panes:
             self._panes[key].program.signal = signal
             self._panes[key].reaped(status)
