@@ -27,12 +27,12 @@ class Groups:
             is_everywhere = len({tuple(_ids(each)) for each in group}) == 1
             leader = min(group, key=attrgetter("name")) if is_everywhere else changed[0]
             self._agreed[name] = _ids(leader)
-            is_new = name not in before and is_everywhere
-            for follower in (
-                each for each in group if changed and not is_new and each is not leader
-            ):
-                copy_windows(leader, follower)
-                followers.append(follower)
+            if not changed or (is_everywhere and name not in before):
+                continue
+            for follower in group:
+                if follower is not leader:
+                    copy_windows(leader, follower)
+                    followers.append(follower)
         return followers
 
 

@@ -69,9 +69,11 @@ def _size_now(window: WindowLink, config: Config) -> Size:
     counted = [active] if rule == "latest" else sized
     sizes = (size_for(window, each, config, each.session.is_simple) for each in counted)
     cols, rows = map(min if rule == "smallest" else max, zip(*sizes, strict=True))
+    if window.pinned:
+        return cols, rows
     # A control client cannot show a part of a window, so no window is larger than it has said.
-    for own in (each.window_sizes.get(window.id) for each in sized if not window.pinned):
-        if own:
+    for client in sized:
+        if own := client.window_sizes.get(window.id):
             cols, rows = min(cols, own[0]), min(rows, own[1])
     return cols, rows
 

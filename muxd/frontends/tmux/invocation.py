@@ -131,6 +131,10 @@ class Invocation(CommandContext):
             return None
         return number(plain(self.expand(text, target)), allowed, f"{what} {{}}")
 
+    def adjustment(self) -> int:
+        """By how many cells to resize or pan."""
+        return number(next(iter(self.texts()), "1"), range(1, 1 << 31), "adjustment {}")
+
     def cells(self, letter: str, whole: int, what: str, target: Target | None = None) -> int | None:
         """A number, or a percentage of the `whole`."""
         if (text := self.code(letter)) is None:

@@ -8,7 +8,6 @@ from muxd.clients.attachments import Attachments
 from muxd.features.locking.locks import Locks
 from muxd.frontends.tmux.commands.common import program
 from muxd.frontends.tmux.invocation import Invocation, command
-from muxd.frontends.tmux.option_values import number
 from muxd.model.objects import Client, clamped
 from muxd.operations import viewing
 from muxd.screen.screen import Appearance
@@ -105,7 +104,7 @@ async def refresh_client(cmd: Invocation, *, attachments: Attachments) -> None:
 
 def _pan(cmd: Invocation, client: Client) -> None:
     viewer = cmd.viewer(client)
-    by = number(next(iter(cmd.texts()), "1"), range(1, 1 << 31), "adjustment {}")
+    by = cmd.adjustment()
     across, down = next((_PANS[letter] for letter in _PANS if cmd.has(letter)), (0, 0))
     left, top = viewer.scene.viewport
     viewer.scene.viewport = (left + across * by, top + down * by)

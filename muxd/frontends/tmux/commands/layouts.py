@@ -3,7 +3,6 @@
 from muxd.frontends.tmux.commands.common import default_size, select
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
-from muxd.frontends.tmux.option_values import number
 from muxd.model.cells import ACROSS, DOWN
 from muxd.model.objects import clamped
 from muxd.model.presets import PRESETS
@@ -60,7 +59,7 @@ async def resize_pane(cmd: Invocation) -> None:
                 select(cmd, window, pane)
                 arranging.zoom(registry, window, pane)
             return
-        by = _adjustment(cmd)
+        by = cmd.adjustment()
         for axis, letter, what in _SIDES:
             if (length := cmd.cells(letter, window.size[axis], what)) is not None:
                 arranging.set_length(registry, window, pane, axis, length)
@@ -72,7 +71,7 @@ async def resize_pane(cmd: Invocation) -> None:
 async def resize_window(cmd: Invocation) -> None:
     registry = cmd.registry
     window = cmd.target(WINDOW).window
-    by = _adjustment(cmd)
+    by = cmd.adjustment()
     size = list(window.size)
     for axis, letter, what in _SIDES:
         size[axis] = cmd.number(letter, range(1, MAX_SIZE + 1), what) or size[axis]
@@ -88,10 +87,6 @@ async def resize_window(cmd: Invocation) -> None:
     with registry.changing():
         arranging.pin(registry, window, clamped(size[0], size[1], least=1), None)
         Table(registry, WINDOW, window).put("window-size", "manual")
-
-
-def _adjustment(cmd: Invocation) -> int:
-    return number(next(iter(cmd.texts()), "1"), range(1, 1 << 31), "adjustment {}")
 
 
 def _move(cmd: Invocation) -> tuple[int, int] | None:

@@ -64,6 +64,8 @@ async def _list(
 ) -> None:
     """The rows are asked for again after jobs have run, since the model may have changed."""
     template = otherwise if (given := cmd.code("F")) is None else given
+    wanted = cmd.code("f")
+    common = {**cmd.extra, **_kinds(kind)}
 
     def lines(expansion: FormatExpansion) -> list[str]:
         made = []
@@ -73,9 +75,9 @@ async def _list(
                 if target
                 else None
             )
-            variables = {**cmd.extra, **_kinds(kind), "line": str(line), **extra}
+            variables = {**common, "line": str(line), **extra}
             own = expansion.anew(in_tmux=True)
-            if (wanted := cmd.code("f")) is None or is_true(own.expand(wanted, place, variables)):
+            if wanted is None or is_true(own.expand(wanted, place, variables)):
                 made.append(own.expand(template, place, variables))
         return made
 
