@@ -20,25 +20,36 @@ from muxproto.files.reading import open_private
 _MOST_BYTES = 1 << 20
 
 
-class MessageLog:
-    """The latest messages that clients were shown, the oldest first."""
+class MessageLog(Service):
+    """The latest messages that clients were shown, the oldest first.
 
-    def __init__(self, registry: Registry) -> None:
+    Each is an entry of its own, so that adding one does not save all the others again.
+    """
+
+    def __init__(self, registry: Registry, store: StateStore) -> None:
         self._registry = registry
-        self._lines: deque[str] = deque()
+        self._entries = store.entries("message", str)
+        # Each has the time of the monotonic clock, which runs on from one server to the next.
+        self._lines: deque[tuple[int, str]] = deque()
+
+    def start(self) -> None:
+        self._entries.restore(lambda at, line, _: self._lines.append((int(at), line)))
+        self._lines = deque(sorted(self._lines))
 
     @property
     def lines(self) -> list[str]:
         self._trim()
-        return list(self._lines)
+        return [line for _, line in self._lines]
 
     def add(self, text: str) -> None:
-        self._lines.append(f"{time.strftime('%H:%M')}: {text}")
+        at, line = time.monotonic_ns(), f"{time.strftime('%H:%M')}: {text}"
+        self._lines.append((at, line))
+        self._entries.save(at, line)
         self._trim()
 
     def _trim(self) -> None:
         while len(self._lines) > self._registry.option("message_limit"):
-            self._lines.popleft()
+            self._entries.drop(self._lines.popleft()[0])
 
 
 class PromptHistory(Service):

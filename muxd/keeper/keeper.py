@@ -157,8 +157,9 @@ class Keeper:
                 return
             code = os.waitstatus_to_exitcode(wait_status)
             status = code if code >= 0 else 128 - code
+            ended_by = max(-code, 0)
             with surviving(f"reaping {pid}"):  # no second signal would tell of the others
                 self._servers.reaped(pid, status)
-                if key := self._store.reaped(pid, status):
+                if key := self._store.reaped(pid, status, ended_by):
                     for server in self._servers.informed():
-                        server.send("exited", key=key, status=status, signal=max(-code, 0))
+                        server.send("exited", key=key, status=status, signal=ended_by)

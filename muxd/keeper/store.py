@@ -75,7 +75,7 @@ class Store:
         self.put(request["key"], {"pid": pid, "tty": os.ttyname(slave), "status": None}, [master])
         return self._entries[request["key"]]
 
-    def reaped(self, pid: int, status: int) -> str | None:
+    def reaped(self, pid: int, status: int, ended_by: int) -> str | None:
         """Record a child's end. Returns its entry's key, if it was a program that still has one."""
         program = self._programs.pop(pid, None)
         if program is None:
@@ -84,7 +84,7 @@ class Store:
         entry = self._entries.get(program.key)
         if entry is None or entry.data["pid"] != pid:
             return None
-        entry.data["status"] = status
+        entry.data.update(status=status, signal=ended_by)
         return program.key
 
     def _signal(self, pid: int, number: int) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from muxd.pane.pane import Pane
 from muxd.screen.saving import LoadedScreen, ScreenRecord, compressed, record_of
@@ -35,6 +35,8 @@ class Essentials(TypedDict):
     modes: bytes
     served: list[int]
     titles: list[str]
+    cursor_on_primary: NotRequired[tuple[int, int] | None]
+    history_on_primary: NotRequired[int | None]
 
 
 class Opened(NamedTuple):
@@ -65,9 +67,13 @@ def packed(saved: Checkpoint) -> Checkpoint:
 
 
 def essentials(pane: Pane) -> Essentials:
-    modes = pane.screen.modes
+    screen = pane.screen
     return Essentials(
-        modes=modes.as_sequences(), served=modes.outside_the_ring(), titles=list(pane.output.titles)
+        modes=screen.modes.as_sequences(),
+        served=screen.modes.outside_the_ring(),
+        titles=list(pane.output.titles),
+        cursor_on_primary=screen.cursor_on_primary,
+        history_on_primary=screen.history_on_primary if screen.alternate else None,
     )
 
 
@@ -75,6 +81,10 @@ def catch_up(pane: Pane, offset: int, resizes: list[SizeChange], saved: Essentia
     """Replay the ring from `offset`, with the resizes since. Returns whether nothing was lost."""
     ring = pane.ring
     exact = ring.start <= offset <= ring.end
+    # These come first, since the ring may hold a later switch to the alternate screen.
+    pane.screen.cursor_on_primary = saved.get("cursor_on_primary")
+    if pane.screen.alternate:
+        pane.screen.history_on_primary = saved.get("history_on_primary")
     if not exact:
         pane.output.replay(b"\x1b[?1049l" + BASELINE + b"\x1b[=0u\r\n" + saved["modes"])
         found = _BOUNDARY.search(ring.read(ring.start, min(ring.start + _REPLAY_BATCH, ring.end)))

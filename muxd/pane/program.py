@@ -47,7 +47,7 @@ class Program:
     status: int | None = None
     # The monotonic time at which this server heard of its exit.
     reaped_at: float = 0.0
-    # The signal that ended it, if this server heard of one.
+    # The signal that ended it, if one did.
     signal: int = 0
 
     def hang_up(self) -> None:

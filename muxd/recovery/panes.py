@@ -91,11 +91,11 @@ class PaneRecovery:
         if fds := inherited.take_fds(key := f"pty/{number}"):
             # The keeper wrote this itself, so it is good whatever else is not.
             saved = decode(ProgramRecord, inherited.entries[key]["data"])
-            return Program(saved["pid"], saved["tty"], fds[0], saved["status"])
+            return _program_of(saved, fds[0])
         with inherited.tolerating(f"the record of %{number}"):
             saved = inherited.record(f"pane/{number}", PaneRecord)["program"]
             if saved["status"] is not None:
-                return Program(saved["pid"], saved["tty"], None, saved["status"])
+                return _program_of(saved, None)
         return None
 
     def _ring(self, number: int) -> Ring:
@@ -159,6 +159,12 @@ def explain(pane: Pane, notice: str) -> None:
     elif pane.program.status is None:
         with suppress(OSError):
             os.killpg(pane.program.foreground_pid(), signal.SIGWINCH)
+
+
+def _program_of(saved: ProgramRecord, master: int | None) -> Program:
+    return Program(
+        saved["pid"], saved["tty"], master, saved["status"], signal=saved.get("signal", 0)
+    )
 
 
 def _size_of(program: Program) -> tuple[int, int]:

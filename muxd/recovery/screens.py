@@ -38,6 +38,7 @@ class ProgramRecord(TypedDict):
     pid: int
     tty: str
     status: int | None
+    signal: NotRequired[int]
 
 
 class PaneRecord(Essentials):
@@ -128,14 +129,14 @@ class Screens(Service, Follower):
         saved, program = self._saved[pane], pane.program
         # While a thread has the screen nothing is printed, so the modes are as they were.
         known = saved.record if pane.screen.is_lent and saved.record else essentials(pane)
-        record = PaneRecord(
-            modes=known["modes"],
-            served=known["served"],
-            titles=known["titles"],
-            sizes=saved.sizes.copy(),
-            program=ProgramRecord(pid=program.pid, tty=program.tty, status=program.status),
-            is_suspect=pane.output.is_suspect,
-        )
+        record: PaneRecord = {
+            **known,
+            "sizes": saved.sizes.copy(),
+            "program": ProgramRecord(
+                pid=program.pid, tty=program.tty, status=program.status, signal=program.signal
+            ),
+            "is_suspect": pane.output.is_suspect,
+        }
         saved.recorded_at = pane.ring.end
         if record != saved.record:
             saved.record = record

@@ -96,9 +96,9 @@ class Screen(Grid):
         self.top_at_resize = 0
         # Whether a new width leaves the rows below the cursor blank, as tmux does.
         self.keeps_blank_rows = False
-        # Where the cursor was when the program last went to the alternate screen.
+        # The cursor and the rows of history when the program last went to the alternate screen.
         self.cursor_on_primary: tuple[int, int] | None = None
-        self._primary_history: int | None = None
+        self.history_on_primary: int | None = None
         # How often the history has been erased, and the first line after the last erasure.
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
@@ -368,8 +368,8 @@ class Screen(Grid):
     @property
     def primary_history(self) -> int:
         """Like `history`, also while the alternate screen hides that."""
-        if self.alternate and self._primary_history is not None:
-            return self._primary_history
+        if self.alternate and self.history_on_primary is not None:
+            return self.history_on_primary
         return self._history_rows()
 
     def _history_rows(self) -> int:
@@ -382,7 +382,7 @@ class Screen(Grid):
         if self.alternate:
             return
         history, pin = self._terminal.history, self._newest_history
-        self._primary_history = history
+        self.history_on_primary = history
         row = pin.row() if pin and history else None
         added = history if row is None else history - 1 - row
         self.scrolled += 0 if self._counted_before else added

@@ -163,6 +163,8 @@ class CopyMode:
             shows_matches=browser.finder.is_shown,
             shows_position=self.shows_position,
             lines=self.lines,
+            match_count=browser.finder.count,
+            is_count_partial=browser.finder.is_count_partial,
         )
 
     def restore(self, state: CopyState) -> None:
@@ -181,6 +183,8 @@ class CopyMode:
             browser.selection = Selection(in_text(anchor), unit, state.holds_its_end, stopped)
         if state.search:
             self.recall_search(state.search[0], state.reading, state.search[1], state.shows_matches)
+        browser.finder.count = state.match_count
+        browser.finder.is_count_partial = state.is_count_partial
         browser.mark = state.mark and in_text(state.mark)
         browser.is_block = state.is_block
         self._bar.prompt = state.prompt

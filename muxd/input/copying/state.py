@@ -32,3 +32,5 @@ class CopyState(NamedTuple):
     shows_position: bool = True
     # If it shows a command's output and not the pane: those lines.
     lines: list[str] | None = None
+    match_count: int = 0
+    is_count_partial: bool = False

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from harness import wait_for, wait_until_equal
 from harness.dialect import MUXD_TMUX
+from harness.killing import crash
 from harness.relay import Relay
 
 QUERY = b"\x1b]52;;?\a"
@@ -196,6 +197,52 @@ def test_a_signal_is_told_from_a_status(main):
     main("set", "-g", "remain-on-exit", "on", ";", "respawnp", "-k", "kill -TERM $$")
     wait_until_equal(lambda: main.value("#{pane_dead_status}/#{pane_dead_signal}"), "/15")
     assert "signal 15" in main("capturep", "-p")
+
+
+RESTARTS = pytest.mark.parametrize("restart", [crash, lambda mux: mux.run("upgrade", "--force")])
+
+
+@RESTARTS
+def test_the_signal_that_ended_a_program_outlasts_the_server(main, restart):
+    main("set", "-g", "remain-on-exit", "on", ";", "respawnp", "-k", "kill -TERM $$")
+    main.mux.expect("main", "signal 15")
+    restart(main.mux)
+    assert main.value("#{pane_dead_status}/#{pane_dead_signal}") == "/15"
+
+
+@RESTARTS
+def test_messages_outlast_the_server_in_their_order(main, restart):
+    terminal = main.attach("attach")
+    main("set", "-g", "message-limit", "3")
+    for word in ("one", "two", "three", "four"):
+        main("display", word)
+        terminal.expect(word)
+    restart(main.mux)
+    main("set", "-g", "message-limit", "9")
+    lines = main("show-messages").splitlines()
+    assert [line.split()[-1] for line in lines if "message: " in line] == ["four", "three", "two"]
+
+
+@RESTARTS
+def test_what_the_alternate_screen_hides_outlasts_the_server(main, restart):
+    clears = r"seq 200; printf '\033[3J'; seq 50; printf 'abc\033[?1049h'"
+    main("respawnp", "-k", f"{clears}; seq 90000; echo drawn; cat")
+    main.mux.expect("main", "drawn")
+    hidden = "#{alternate_on} #{alternate_saved_x} #{alternate_saved_y} #{history_size}"
+    assert main.value(hidden) == "1 3 23 50"
+    restart(main.mux)
+    assert main.value(hidden) == "1 3 23 50"
+
+
+@RESTARTS
+def test_the_count_of_matches_outlasts_the_server(main, restart):
+    main("respawnp", "-k", "seq 30; echo done; cat")
+    terminal = main.attach("attach")
+    terminal.expect("done")
+    main("copy-mode", ";", "send", "-X", "search-backward", "7")
+    terminal.expect("3 results")
+    restart(main.mux)
+    wait_until_equal(lambda: main.value("#{pane_in_mode} #{search_count}"), "1 3")
 
 
 def test_only_a_file_is_told_of_an_option_with_no_effect_and_only_once(main):
