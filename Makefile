@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: run test lint bench compat fidelity fuzz soak reboots links picture docs check-wheel
+.PHONY: run test lint bench compat fidelity images fuzz soak reboots links picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
@@ -49,8 +49,11 @@ compat: $(VENV)/.installed-tools
 fidelity: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/fidelity/run.py
 
+images: $(VENV)/.installed-tools
+	$(BIN)/pip install --quiet --disable-pip-version-check matplotlib matplotlib-backend-kitty
+	$(BIN)/python tests/trials/images/run.py
+
 picture: $(VENV)/.installed-tools
-	$(BIN)/pip install --quiet --disable-pip-version-check pillow
 	$(BIN)/python tests/picture.py
 
 docs: $(VENV)/.installed

@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 
 from muxctl.connection import check_release
-from muxctl.keyboard import DROP_KEY, PROBES
+from muxctl.keyboard import DROP_KEY
 from muxctl.link import NEVER
 from muxproto.commands.parsing import find
+from muxproto.window_size import cell_of
 from muxproto.wire import messages
 from muxproto.wire.errors import NoServer, ProtocolError, Refused, error_for
 from muxproto.wire.messages import Message
@@ -97,7 +98,7 @@ class TerminalAttachment:
             terminal.to_acknowledge = 0
             self._acknowledged_at = time.monotonic()
         if keyboard.probe_due:
-            self._probe()
+            terminal.put(keyboard.next_probes(is_first=False))
         if keyboard.report and self._is_joined:
             self.link.send(keyboard.report)
             keyboard.report = None
@@ -136,6 +137,7 @@ class TerminalAttachment:
     def resized(self) -> None:
         cols, rows = self._terminal.size()
         self._tell(messages.Resize(cols=cols, rows=rows))
+        self._keyboard.note_cell(cell_of(self._terminal.fd))
         self._remark = ""
 
     def pause(self) -> None:
@@ -251,7 +253,8 @@ class TerminalAttachment:
             case messages.Bindings():
                 self._keyboard.bind(message)
                 if not self.session:
-                    self._probe()
+                    self._keyboard.note_cell(cell_of(self._terminal.fd))
+                    self._terminal.put(self._keyboard.next_probes(is_first=True))
             case messages.SameMachine():
                 self.is_local = bool(message.secret) and message.secret == self.link.local_secret()
             case messages.AskClipboard():
@@ -285,8 +288,3 @@ class TerminalAttachment:
         if script := self._then:
             self._then = ""
             self.link.send(messages.Request(id=_THEN, command="tmux", args={"script": script}))
-
-    def _probe(self) -> None:
-        self._terminal.put(PROBES)
-        self._keyboard.probed_at = time.monotonic()
-        self._keyboard.probe_due = False

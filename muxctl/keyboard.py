@@ -7,11 +7,10 @@ import time
 
 from muxctl.input_queue import UnacknowledgedInput
 from muxctl.link import NEVER
+from muxctl.probes import note_answer, probes
 from muxproto.ui import keys, prefix
 from muxproto.wire.messages import Bindings, Clipboard, Report
 
-# Every terminal answers the last of these, so its answer means that all have come.
-PROBES = b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[>q\x1b[?996n\x1b[c"
 _CLIPBOARD = b"\x1b]52;"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # How long to wait for the rest of what can only be an unfinished sequence.
@@ -42,7 +41,7 @@ class Keyboard:
 
     def __init__(self) -> None:
         self.report: Report | None = None
-        # Set when the terminal's theme has changed, so that its colours must be asked for again.
+        # Set when the terminal must be asked again, as when its theme or its font has changed.
         self.probe_due = False
         # The terminal's answer to a query of its clipboard, until that is passed on.
         self.clipboard: Clipboard | None = None
@@ -52,6 +51,7 @@ class Keyboard:
         self.typed_at = 0.0
         self._answers = Report()
         self._answering = False
+        self._cell: tuple[int, int] | None = None
         self._clipboard_so_far = bytearray()
         self._reader = prefix.PrefixReader(Bindings.prefix)
         self._after_kitty_prefix = False
@@ -97,6 +97,17 @@ class Keyboard:
         if is_lost != self._is_lost:
             self._is_lost = is_lost
             self.bind(self._given)
+
+    def next_probes(self, is_first: bool) -> bytes:
+        self.probed_at = time.monotonic()
+        self.probe_due = False
+        return probes(self._answers, is_first)
+
+    def note_cell(self, cell: tuple[int, int] | None) -> None:
+        """The size of a cell as the kernel has it. The terminal's own word is more exact."""
+        if cell and cell != self._cell:
+            self._cell = self._answers.cell_width, self._answers.cell_height = cell
+            self.probe_due = True
 
     def report_again(self) -> None:
         """A server that has crashed may not have saved what the terminal answered."""
@@ -211,12 +222,10 @@ class Keyboard:
             self.probe_due |= theme != before and bool(before or self.probed_at is None)
             return
         self._answering = self.probed_at is not None and not reply.endswith(b"c")
-        if color := keys.color_in(reply):
-            setattr(self._answers, *color)
-        elif reply.startswith(b"\x1bP"):
-            self._answers.version = reply[4:].rstrip(b"\a\x1b\\").decode()
-        elif reply.endswith(b"u"):
-            self._answers.kitty_keyboard = True
-        if not self._answering:
+        had_sixel = self._answers.sixel_colors
+        note_answer(self._answers, reply)
+        if self._answers.sixel_colors and not had_sixel:
+            self.probe_due = True  # for its limits, which the server must know before it draws
+        elif not self._answering:
             self.report = self._answers
             self.probed_at = None

@@ -19,13 +19,14 @@ from muxd.model.events import Farewell
 from muxd.model.objects import clamped
 from muxd.operations import viewing
 from muxd.pane.pane import Pane
-from muxd.screen.screen import Appearance
+from muxd.screen.answers import Appearance
 from muxd.settings import is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
 from muxd.view.terminal_kinds import colors_of, features_of
 from muxproto.text import printable
+from muxproto.window_size import plausible_cell
 from muxproto.wire import messages
 from muxproto.wire.messages import Caller, End, Message
 
@@ -74,7 +75,9 @@ class Attachment:
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
-        terminal = ClientTerminal(transport.send, transport.write_to_terminal)
+        terminal = ClientTerminal(
+            transport.send, transport.write_to_terminal, lambda: transport.is_local
+        )
         colors = colors_of(caller.env, self._registry.config)
         viewer.display = display = Display(self._formats, client, viewer.scene, colors, terminal)
         viewer.scene.features = features_of(colors)
@@ -268,10 +271,15 @@ def end_message(farewell: Farewell) -> End:
 
 def _appearance(report: messages.Report) -> Appearance:
     known = Appearance()
+    sixel_size = report.sixel_width, report.sixel_height
     return Appearance(
         report.foreground if 0 <= report.foreground < 1 << 24 else known.foreground,
         report.background if 0 <= report.background < 1 << 24 else known.background,
         report.kitty_keyboard,
         report.theme if report.theme in ("dark", "light") else "",
         printable(report.version[:64]),
+        plausible_cell(report.cell_width, report.cell_height),
+        report.kitty_graphics,
+        max(report.sixel_colors, 0),
+        sixel_size if min(sixel_size) > 0 else None,
     )

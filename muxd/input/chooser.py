@@ -56,7 +56,7 @@ class Chooser(Dialog):
         lines = (lines + [BLANK] * height)[: height - 1]
         if page.has_preview:
             lines[page.height] = line_of("─" * cols, look.style("popup_border_style"))
-            screen, cursor, _ = look.screen_of(self._listing.selection.preview)
+            screen, cursor, *_ = look.screen_of(self._listing.selection.preview)
             room = height - page.height - 2
             top = max(cursor[1] - room + 1, 0) if cursor else 0
             lines[page.height + 1 :] = (screen[top:] + [BLANK] * room)[:room]

@@ -10,6 +10,7 @@ from typing import NoReturn
 from muxd.base.system import IUTF8
 from muxd.keeper.channel import Note, close_all
 from muxproto.text import quoted
+from muxproto.window_size import set_window_size
 from muxproto.wire.errors import SpawnFailed
 
 
@@ -22,7 +23,7 @@ def spawn(request: Note, descriptor_limit: tuple[int, int]) -> tuple[int, int, i
         attributes = termios.tcgetattr(slave)
         attributes[0] |= IUTF8
         termios.tcsetattr(slave, termios.TCSANOW, attributes)
-        termios.tcsetwinsize(slave, (request["rows"], request["cols"]))
+        set_window_size(slave, (request["cols"], request["rows"]), request.get("cell", (0, 0)))
         # Close-on-exec, so that its end with nothing written means success.
         reader, writer = os.pipe()
         with open(reader, "rb") as failures:

@@ -11,7 +11,7 @@ from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
 from muxd.model.popups import Popup
 from muxd.pane.pane import Pane
-from muxd.screen.screen import Appearance
+from muxd.screen.answers import Appearance
 from muxd.settings import Environment, Options
 from muxproto.commands.arguments import MAX_SIZE
 from muxproto.commands.rights import TYPE
@@ -348,6 +348,11 @@ class Client:
     created: Kept[int] = 0
     # The id of the session that it was in before this one.
     last_session: Kept[str] = ""
+
+    @property
+    def cell(self) -> Size | None:
+        """The pixels of a cell in its terminal, if that has told them."""
+        return self.appearance.cell if self.appearance else None
 
     @property
     def may_type(self) -> bool:

@@ -11,7 +11,7 @@ DEFAULT_SIZE = (80, 24)
 
 
 def reconcile(sessions: list[Session], config: Config) -> None:
-    """Give each client a pane, each window its size, and each pane the terminal's colours."""
+    """Give each client a pane, each window its size, and each pane the terminal's look."""
     for session in sessions:
         session.shares_focus = config.option("shared_focus", session.options)
         for client in session.all_clients:
@@ -29,12 +29,12 @@ def _fit_panes(session: Session, config: Config) -> None:
         window.resize(_size_now(window, config), title_row, config.option("tmux"), scrollbar_of)
     if (active := session.active_client()) and active.appearance:
         for pane in session.panes():
-            pane.screen.look_like(active.appearance)
+            pane.look_like(active.appearance)
     for client in session.clients:
         if client.popup:
             client.popup.pane.resize(*client.popup.shape.inner(client.screen_size).size)
             if client.appearance:
-                client.popup.pane.screen.look_like(client.appearance)
+                client.popup.pane.look_like(client.appearance)
 
 
 def _scrollbar_columns(config: Config, window: WindowLink, pane: Pane) -> int:

@@ -27,6 +27,14 @@ def allows(registry: Registry, pane_id: str, names: tuple[str, ...]) -> bool:
     return all(value not in (False, "off") for value in values.values())
 
 
+def corner_of(registry: Registry, pane_id: str) -> tuple[int, int]:
+    """As `pane_left` and `pane_top` give it."""
+    window = registry.window_of(pane_id)
+    if window is None or window.zoomed is registry.panes[pane_id]:
+        return 0, 0
+    return window.rects[registry.panes[pane_id]][:2]
+
+
 def name_window(registry: Registry, event: NameAsked) -> None:
     if window := registry.window_of(event.pane):
         with registry.changing():

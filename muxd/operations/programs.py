@@ -156,6 +156,7 @@ class Programs:
                     umask=launch.umask,
                     cols=size[0],
                     rows=size[1],
+                    cell=launch.cell,
                 )
         finally:
             status, signal = self._early_exits.pop(key, (None, 0))
@@ -166,6 +167,7 @@ class Programs:
         return Program(data["pid"], data["tty"], started["fds"][0], status, signal=signal)
 
     def _started(self, pane: Pane, launch: Launch) -> None:
+        pane.set_cell(launch.cell)  # a keeper of an earlier release has left the pixels out
         self._registry.events.announce(ProgramStarted(pane))
         pane.origin = launch.origin._replace(terminal_type=self._registry.option("terminal_type"))
         self._keeper.put(f"origin/{pane.number}", pane.origin)
@@ -175,6 +177,7 @@ class Programs:
         pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
         pane.output.option = partial(permissions.option_of, self._registry, pane.id)
         pane.output.allows = partial(permissions.allows, self._registry, pane.id)
+        pane.output.corner = partial(permissions.corner_of, self._registry, pane.id)
         pane.output.is_for_screen = pane.origin.terminal_type.startswith("screen")
         self._over[pane] = over = trio.Event()
         self._tasks.start_vital(f"pane {pane.id}", partial(self._run, pane, over))

@@ -10,7 +10,7 @@ from muxd.model.registry import Registry
 from muxd.model.targets import check_scope
 from muxd.operations import creating
 from muxd.pane.pane import Pane
-from muxd.screen.screen import Appearance
+from muxd.screen.answers import Appearance
 from muxproto.commands.rights import RIGHTS
 from muxproto.text import printable
 

@@ -39,6 +39,17 @@ class Essentials(TypedDict):
     history_on_primary: NotRequired[int | None]
 
 
+class Interlude(NamedTuple):
+    """Something to do at this offset of a replay, after the resize with this serial.
+
+    It is told whether the screen is just as it was then.
+    """
+
+    offset: int
+    resizes: int
+    act: Callable[[bool], None]
+
+
 class Opened(NamedTuple):
     """A checkpoint whose screen has been loaded."""
 
@@ -77,7 +88,13 @@ def essentials(pane: Pane) -> Essentials:
     )
 
 
-def catch_up(pane: Pane, offset: int, resizes: list[SizeChange], saved: Essentials) -> bool:
+def catch_up(
+    pane: Pane,
+    offset: int,
+    resizes: list[SizeChange],
+    saved: Essentials,
+    interlude: Interlude | None = None,
+) -> bool:
     """Replay the ring from `offset`, with the resizes since. Returns whether nothing was lost."""
     ring = pane.ring
     exact = ring.start <= offset <= ring.end
@@ -85,18 +102,26 @@ def catch_up(pane: Pane, offset: int, resizes: list[SizeChange], saved: Essentia
     pane.screen.cursor_on_primary = saved.get("cursor_on_primary")
     if pane.screen.alternate:
         pane.screen.history_on_primary = saved.get("history_on_primary")
+    if interlude and interlude.offset == offset and not exact:
+        interlude.act(True)
+        interlude = None
     if not exact:
         pane.output.replay(b"\x1b[?1049l" + BASELINE + b"\x1b[=0u\r\n" + saved["modes"])
         found = _BOUNDARY.search(ring.read(ring.start, min(ring.start + _REPLAY_BATCH, ring.end)))
         offset = ring.start + (found.start() if found and ring.start else 0)
-    for resize in [*resizes, None]:
-        until = min(resize.offset, ring.end) if resize else ring.end
+    stops: list[SizeChange | Interlude | None] = [*resizes, None]
+    if interlude:
+        stops.insert(sum(each.serial <= interlude.resizes for each in resizes), interlude)
+    for stop in stops:
+        until = min(stop.offset, ring.end) if stop else ring.end
         if offset < until:
             pane.output.replay(ring.read(offset, until))
             offset = until
-        if resize:
-            pane.make_room(resize.cols)
-            pane.screen.resize(resize.cols, resize.rows)
+        if isinstance(stop, Interlude):
+            stop.act(stop.offset == offset)
+        elif stop:
+            pane.make_room(stop.cols)
+            pane.screen.resize(stop.cols, stop.rows)
     pane.screen.modes.restore_outside_the_ring(saved["served"])
     pane.output.titles.extend(saved["titles"])
     return exact

@@ -29,6 +29,19 @@ class PaneResized(NamedTuple):
     rows: int
 
 
+class ImagesChanged(NamedTuple):
+    """Images have come or gone."""
+
+    pane: str
+
+
+class ImageRefused(NamedTuple):
+    """A program has sent a bad image, and has not asked to be told so."""
+
+    pane: str
+    reason: str
+
+
 class HistoryTrimmed(NamedTuple):
     """Old history was given up, because a reflow would have run out of memory."""
 

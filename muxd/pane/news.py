@@ -1,9 +1,21 @@
 """Gathers what a slice of a program's output has led to, until the pane announces it."""
 
-from muxd.pane.events import ClipboardAsked, EffectSent, NameAsked, Notified
+from collections.abc import Iterator
+
+from muxd.pane.events import (
+    BellRang,
+    ClipboardAsked,
+    EffectSent,
+    ImagesChanged,
+    NameAsked,
+    Notified,
+    Reported,
+    TitleChanged,
+)
 from muxd.pane.notifications import Notifications
 from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.reports import CommandEnded, Report, read_report
+from muxd.screen.screen import Screen
 
 
 class News:
@@ -12,12 +24,24 @@ class News:
     def __init__(self, pane: str) -> None:
         self._pane = pane
         self._notifications = Notifications()
-        self.events: list[EffectSent | Notified | NameAsked | ClipboardAsked] = []
+        self.events: list[object] = []
         self.reports: list[Report] = []
 
     def clear(self) -> None:
         self.events = []
         self.reports = []
+
+    def all_events(self, screen: Screen) -> Iterator[object]:
+        """Those of the screen, then those of the pieces, and the reports as one."""
+        if "BELL" in screen.happened:
+            yield BellRang(self._pane)
+        if "TITLE_CHANGED" in screen.happened:
+            yield TitleChanged(self._pane, screen.title)
+        if "IMAGES_CHANGED" in screen.happened:
+            yield ImagesChanged(self._pane)
+        yield from self.events
+        if self.reports:
+            yield Reported(self._pane, self.reports)
 
     def note(self, piece: Piece) -> None:
         kind, data, setting, _ = piece

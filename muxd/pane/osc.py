@@ -8,6 +8,7 @@ import re
 
 from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.reports import SUPPORTED
+from muxd.screen.answers import CELL_SIZE_QUERY
 from muxd.screen.repaint import set_title
 
 RUN_BOUNDARY = b"6973"  # the number of muxd's own OSC
@@ -49,6 +50,8 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
         return [Piece(PieceKind.CLIPBOARD_QUERY, terminator, options=("clipboard_to_program",))]
     if _CLIPBOARD.fullmatch(body):
         return [piece(PieceKind.EFFECT, body, "", "set_clipboard")]
+    if body == CELL_SIZE_QUERY:
+        return [piece(PieceKind.QUERY, body)]
     if _FOR_ITERM2.fullmatch(body):
         return [piece(PieceKind.FOR_ITERM2, body)]
     if _SHOWN.fullmatch(body):

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from muxd.pane.pieces import Piece, PieceKind
+from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, Piece, PieceKind
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import ENTERS_ALTERNATE, Sieve
 from muxd.pane.trial import survivable
@@ -15,7 +15,11 @@ from muxd.screen.disputed import ends_of_disputed
 from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
+from muxd.screen.steps import Steps, at_once, long_call
 from muxd.settings import DEFAULTS
+
+if TYPE_CHECKING:
+    from muxd.images.receiver import Receiver
 
 _CUT_SPACING = 1024  # the least number of bytes between the cuts that are kept
 _MAX_TITLES = 10
@@ -24,6 +28,7 @@ _LOOK_BACK = 32  # the bytes before a clear that are searched for a move of the 
 _MOST_CORRECTIONS = 4096
 # A suspect pane's ring is tried and replayed in parts of this size.
 _TRIED_AT_ONCE = 16 << 10
+_OF_IMAGES = (PieceKind.IMAGE, PieceKind.IMAGE_PART, PieceKind.IMAGE_CUT)
 # screen's terminfo has italics where it means standout.
 _STANDOUT_OF_SCREEN = re.compile(rb"(\x1b\[(?:0;(?:[14];)*|2)?)3(?=(?:;[257])*m)")
 
@@ -53,6 +58,9 @@ class Output:
     `arriving` is given all that enters the ring, and `noticed` each piece that is not simply shown.
     Both precede the screen's update. If the pane `is_suspect`, its output has crashed the engine
     before, and is tried on a copy first.
+
+    An image that takes time to check becomes the `job`. The output after it waits until the pane's
+    reader has run that, and called `go_on`.
     """
 
     def __init__(
@@ -75,6 +83,11 @@ class Output:
             map(DEFAULTS.option, names)
         )
         self.is_for_screen = self._is_own = False
+        # Where the pane's first cell is in its window.
+        self.corner: Callable[[], tuple[int, int]] = lambda: (0, 0)
+        self.images: Receiver | None = None
+        self.job: Steps[bytes] | None = None
+        self.waiting: list[Piece] = []
         self._corrections: deque[Correction] = deque()
         self.restart_cuts()
 
@@ -106,14 +119,50 @@ class Output:
 
     def _take(self, data: bytes) -> None:
         pieces = self._sifted(self.sieve, data)
-        if len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not any(pieces[0][2:]):
+        if self.job and not self._is_own:
+            self.waiting += pieces
+        elif len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not any(pieces[0][2:]):
             self.show(pieces[0].data)
         else:
             self._take_pieces(pieces)
+        self._note_cut()
+
+    def _note_cut(self) -> None:
         cuts = self._cuts
         if len(cuts) > 1 and cuts[-1].offset - cuts[-2].offset < _CUT_SPACING:
             cuts.pop()
         cuts.append(self.now)
+
+    def use_images(self) -> "Receiver":
+        if self.images is None:
+            from muxd.images.receiver import Receiver
+
+            self.images = Receiver(self.screen)
+        return self.images
+
+    @property
+    def is_mid_image(self) -> bool:
+        return self.images is not None and (self.job is not None or self.images.is_mid_image)
+
+    def go_on(self, after_image: bytes) -> None:
+        """The `job` has returned this."""
+        waiting = self.waiting
+        self.job = None
+        self.waiting = []
+        self._show_after_image(after_image)
+        self._take_pieces(waiting)
+        self._note_cut()
+
+    def inherit(self, waiting: list[Piece]) -> None:
+        """What waited behind a job of the last server's. The reader takes it before all else."""
+        if waiting:
+            self.waiting = waiting
+            self.job = long_call(bytes)
+
+    def finish_jobs(self) -> None:
+        """Without the reader, and with the whole server waiting."""
+        while self.job:
+            self.go_on(at_once(self.job))
 
     def replay(self, data: bytes) -> None:
         """Put on the screen what is in the ring already."""
@@ -201,13 +250,18 @@ class Output:
 
     def _take_pieces(self, pieces: list[Piece]) -> None:
         shown: list[bytes] = []
-        for piece in pieces:
+        for index, piece in enumerate(pieces):
             kind, data, setting, options = piece
             if options and not self._is_allowed(options):
                 continue
             if shown and (kind is not PieceKind.SHOWN or data in ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
                 shown = []
+            if kind in _OF_IMAGES:
+                if self._take_image(kind, data):
+                    self.waiting += pieces[index + 1 :]
+                    return
+                continue
             if data == ENTERS_ALTERNATE[0] and not self.screen.alternate:
                 self.screen.cursor_on_primary = self.screen.cursor
             if setting:
@@ -216,6 +270,8 @@ class Output:
                 self._noticed(piece)
             if kind in (PieceKind.SHOWN, PieceKind.FRAME, PieceKind.FLASH, PieceKind.COMMAND_MARK):
                 shown.append(data)
+            elif kind is PieceKind.TERMINAL_CURSOR:
+                shown.append(CURSOR_POSITION.sub(self._within_pane, data))
             elif kind is PieceKind.CLEAR:
                 shown += filter(None, [self._clear(data)])
             elif kind is PieceKind.QUERY:
@@ -233,6 +289,38 @@ class Output:
         if shown:
             self.show(b"".join(shown))
 
+    def _take_image(self, kind: PieceKind, text: bytes) -> bool:
+        """Returns whether that has begun a job."""
+        if self._replaying or self._is_copy or self._is_own:
+            return False
+        images = self.use_images()
+        if kind is PieceKind.IMAGE_CUT:
+            images.abandon()
+            return False
+        if text.startswith(IMAGE_GOES_ON):
+            text = text.removeprefix(IMAGE_GOES_ON)
+        else:
+            images.begin(self.ring.end)
+        if job := images.take(text, kind is PieceKind.IMAGE):
+            try:
+                next(job)
+            except StopIteration as done:
+                self._show_after_image(done.value)
+            else:
+                self.job = job
+        return self.job is not None
+
+    def _show_after_image(self, moves: bytes) -> None:
+        if moves:
+            self.show(moves)
+        self.screen.use_placements().flag_cells()
+
+    def _within_pane(self, move: re.Match[bytes]) -> bytes:
+        """What tmux passes through is for the terminal, so programs add their pane's place."""
+        left, top = self.corner()
+        row, column = (int(number or 1) for number in move.groups())
+        return b"\x1b[%d;%dH" % (max(row - top, 1), max(column - left, 1))
+
     def _is_allowed(self, options: tuple[str, ...]) -> bool:
         """A program that is on the alternate screen can always leave it."""
         is_leaving = options == ("alternate_screen",) and self.screen.alternate
@@ -247,7 +335,13 @@ class Output:
         if self._replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
         before = self.ring.before(self.ring.end, _LOOK_BACK)
-        return self.screen.keeping_lines(sequence, before, self.option("scroll_on_clear"))
+        screen = self.screen
+        shown = screen.keeping_lines(sequence, before, self.option("scroll_on_clear"))
+        if not (screen.placements and screen.is_cleared_by(sequence, before)):
+            return shown
+        self.show(shown)  # first, since it may scroll images into the history
+        screen.placements.erase_screen()
+        return b""
 
     def _keep(self, data: bytes) -> None:
         if self._replaying or self._is_copy:

@@ -2,25 +2,18 @@
 
 import os
 import signal
-import termios
 import time
 from collections.abc import Iterable
 
 import trio
 
 from muxd.base.events import EventStream
+from muxd.base.image_file import Pixels
 from muxd.base.kept import KeptOnDisk
 from muxd.base.log import log_failure
 from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
-from muxd.pane.events import (
-    BellRang,
-    HistoryTrimmed,
-    PaneResized,
-    Reported,
-    ScreenSwitched,
-    TitleChanged,
-)
+from muxd.pane.events import HistoryTrimmed, ImageRefused, PaneResized, ScreenSwitched
 from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
 from muxd.pane.line_times import LineTimes
@@ -32,11 +25,13 @@ from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
 from muxd.pane.worker_thread import lend, until_free
+from muxd.screen.answers import Appearance
 from muxd.screen.keyboard import KeyStyle
 from muxd.screen.repaint import set_title
 from muxd.screen.rewrites import FULL_RESET
 from muxd.screen.screen import Screen
 from muxd.settings import Options
+from muxproto.window_size import cell_of, set_window_size
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
@@ -124,9 +119,10 @@ class Pane:
         self._reading = trio.CancelScope()
         self._draining = trio.CancelScope()
         self._reaped = trio.Event()
-        screen.answer_through(self.input.reply)
         if program.master is not None:
             os.set_blocking(program.master, False)
+            screen.set_cell(cell_of(program.master) or screen.cell)
+        screen.answer_through(self.input.reply)
 
     def stop(self) -> None:
         """Let go of a program that may still be running. The pane stays, for `restart`."""
@@ -141,8 +137,7 @@ class Pane:
         self.output.sieve.held = b""
         self.inject(FULL_RESET)
         self._take_on(program)
-        assert program.master is not None
-        termios.tcsetwinsize(program.master, self.size[::-1])
+        self._tell_size()
 
     @property
     def command(self) -> str:
@@ -164,7 +159,7 @@ class Pane:
 
     def has_unread_output(self) -> bool:
         """Whether the program has printed more than the ring and the screen have."""
-        return bool(self.reader.backlog) or self.program.has_unread_output()
+        return bool(self.reader.backlog or self.output.job) or self.program.has_unread_output()
 
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
@@ -231,9 +226,21 @@ class Pane:
         self.screen.prompt.resized(self.size[0], cols)
         self.size = (cols, rows)
         self._fit_screen()
-        if self.program.master is not None:
-            termios.tcsetwinsize(self.program.master, (rows, cols))
+        self._tell_size()
         self._events.announce(PaneResized(self.id, cols, rows))
+
+    def look_like(self, appearance: Appearance) -> None:
+        self.screen.look_like(appearance)
+        if appearance.cell and appearance.cell != self.screen.cell:
+            self.set_cell(appearance.cell)
+
+    def set_cell(self, cell: Pixels) -> None:
+        self.screen.set_cell(cell)
+        self._tell_size()
+
+    def _tell_size(self) -> None:
+        if self.program.master is not None:
+            set_window_size(self.program.master, self.size, self.screen.cell)
 
     def make_room(self, cols: int) -> None:
         """Give up the oldest history, and say so, if a reflow to this width would not fit."""
@@ -258,6 +265,7 @@ class Pane:
     def print(self, data: bytes) -> None:
         """Take this as a program's output, in a pane that has none."""
         self.output.take(data)
+        self.output.finish_jobs()
         self._shown()
 
     def give_title(self, title: str) -> None:
@@ -362,23 +370,20 @@ class Pane:
         if self.is_on_alternate != self.screen.alternate:
             self.is_on_alternate = not self.is_on_alternate
             self._events.announce(ScreenSwitched(self.id))
+        if self.output.images and self.output.images.refusals.untold:
+            self._news.events.append(
+                ImageRefused(self.id, self.output.images.refusals.untold.pop())
+            )
         if self.screen.happened or self._news.events or self._news.reports:
             self._announce_what_happened()
 
     def _announce_what_happened(self) -> None:
         """Only between slices of output, since a subscriber may read or resize the screen."""
-        happened, announce = self.screen.happened, self._events.announce
         with self._events.deferred():
-            if "PWD_CHANGED" in happened:
+            if "PWD_CHANGED" in self.screen.happened:
                 self.directory.reported()
-            if "BELL" in happened:
-                announce(BellRang(self.id))
-            if "TITLE_CHANGED" in happened:
-                announce(TitleChanged(self.id, self.screen.title))
-            for event in self._news.events:
-                announce(event)
-            if self._news.reports:
-                announce(Reported(self.id, self._news.reports))
+            for event in self._news.all_events(self.screen):
+                self._events.announce(event)
             self._forget_what_happened()
 
     def _forget_what_happened(self) -> None:

@@ -1,9 +1,13 @@
 """What the sieve cuts a program's output into."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
 CLIPBOARD = b"\x1b]52;"
+# Each part of an image's string but the first starts with this, in place of its real opening.
+IMAGE_GOES_ON = b"_+"
+CURSOR_POSITION = re.compile(rb"\x1b\[(\d{0,9})(?:;(\d{0,9}))?[Hf]")
 
 
 class PieceKind(Enum):
@@ -24,6 +28,10 @@ class PieceKind(Enum):
     WINDOW_NAME = auto()  # for muxd alone: a name for the program's window
     CLIPBOARD_QUERY = auto()  # for muxd alone, which answers from a buffer
     FOR_ITERM2 = auto()  # for control clients alone: iTerm2's shell integration and the like
+    IMAGE = auto()  # for muxd alone: a string with an image or a command for one, or its last part
+    IMAGE_PART = auto()  # any other part of such a string
+    IMAGE_CUT = auto()  # that string has been cut short
+    TERMINAL_CURSOR = auto()  # shown, once its moves of the cursor are made relative to the pane
     RUN_BOUNDARY = auto()  # for muxd alone: a shell says where a command's output starts or ends
 
 

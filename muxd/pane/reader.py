@@ -10,6 +10,7 @@ import trio
 from muxd.base.system import poll_one
 from muxd.pane.output import Output
 from muxd.pane.read_priority import read_priority
+from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
 
 _READ_SIZE = 4096
@@ -23,6 +24,8 @@ _MAX_BACKLOG = 64 << 20
 _SHORT_READ = 64
 _MIN_BATCH = 2048
 _MAX_BATCH = 8 << 10
+# An image's data costs little but for each batch.
+_MAX_IMAGE_BATCH = 64 << 10
 _BATCH_SECONDS = 0.0004
 # Output that is all notifications or reports takes longer than a slice for even the least batch.
 _TINY_BATCH = 256
@@ -39,6 +42,7 @@ class Reader:
         self._output = output
         self.total = output.ring.end
         self.is_drained = self._is_asleep = False
+        self._sleep = trio.CancelScope()
         self._batch_size = _MIN_BATCH
         # What was read while a thread had the screen. It is taken before anything newer.
         self.backlog = bytearray()
@@ -51,9 +55,13 @@ class Reader:
             try:
                 self._take_slice(master, after_output)
             except EOFError:
+                await self._finish_jobs(after_output)
                 return
-            if self.is_drained:
+            if self._output.job:
+                await self._finish_jobs(after_output)
+            elif self.is_drained:
                 await self._until_readable(master)
+                await self._finish_jobs(after_output)  # the answer to a key may have begun one
             else:  # more is likely there, and asking a PTY whether it is readable is slow
                 await trio.sleep(read_priority.pause_for(self))
 
@@ -61,6 +69,7 @@ class Reader:
         """Reads what the PTY holds already, and waits for no more."""
         enough = self.total + len(self.backlog) + _MOST_A_PTY_HOLDS
         while (before := self.total) < enough:
+            await self._finish_jobs(after_output)
             await until_free(self._output.screen)
             with suppress(EOFError):
                 self._take_slice(master, after_output)
@@ -73,7 +82,7 @@ class Reader:
 
         A turn of the loop would take longer than most programs do to answer.
         """
-        if not self._is_asleep or self._output.screen.is_lent:
+        if not self._is_asleep or self._output.screen.is_lent or self._output.job:
             return
         self._batch_size = _MAX_BATCH
         before = self.total
@@ -87,6 +96,19 @@ class Reader:
                 read_priority.blocked_in_vain()
         except EOFError:
             pass  # the task will find that too
+        finally:
+            if self._output.job:
+                self._sleep.cancel()
+
+    async def _finish_jobs(self, after_output: Callable[[], None]) -> None:
+        """The program waits meanwhile, as it would for any terminal to take in an image."""
+        output = self._output
+        while job := output.job:
+            with trio.CancelScope(shield=True):
+                after_image = await run_in_slices(job)
+                await until_free(output.screen)
+            output.go_on(after_image)
+            after_output()
 
     async def _outlast_loan(self, master: int, after_output: Callable[[], None]) -> None:
         """Takes a slice the moment that the screen is back, before it can be lent again."""
@@ -119,7 +141,8 @@ class Reader:
     async def _until_readable(self, master: int) -> None:
         self._is_asleep = True
         try:
-            await trio.lowlevel.wait_readable(master)
+            with trio.CancelScope() as self._sleep:
+                await trio.lowlevel.wait_readable(master)
         finally:
             self._is_asleep = False
 
@@ -134,7 +157,7 @@ class Reader:
     def _read_slice(self, master: int) -> bool:
         """Returns whether the PTY ran dry in time."""
         deadline = (now := time.monotonic()) + read_priority.slice_seconds(self, now)
-        while now < deadline:
+        while now < deadline and not self._output.job:
             if self._read_batch(master):
                 return True
             # Some output is a hundred times slower to feed than other, so batches follow the clock.
@@ -145,7 +168,8 @@ class Reader:
     def _next_batch_size(self, seconds: float) -> int:
         # Each batch of a suspect pane costs a process, however small it is.
         if seconds < _BATCH_SECONDS or self._output.is_suspect:
-            return min(2 * self._batch_size, _MAX_BATCH)
+            most = _MAX_IMAGE_BATCH if self._output.is_mid_image else _MAX_BATCH
+            return min(2 * self._batch_size, most)
         # A large batch may only have been slow because another process had the processor.
         is_slow = seconds > _SLOW_BATCH_SECONDS and self._batch_size <= _MIN_BATCH
         return _TINY_BATCH if is_slow else min(self._batch_size, _MIN_BATCH)

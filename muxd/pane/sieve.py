@@ -9,7 +9,7 @@ import codecs
 import re
 
 from muxd.pane.osc import osc_pieces
-from muxd.pane.pieces import Piece, PieceKind
+from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, Piece, PieceKind
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
 from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
 from muxproto.ui.modes import CLUSTERS, OFF_AT_FIRST
@@ -34,10 +34,14 @@ _SEQUENCE = re.compile(
 _STRING_END = re.compile(rb"[\a\x18\x1a\x1b]")
 _WRAPPED = b"\x1bPtmux;"
 _DOUBLED = re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b)*+")
+# An image may be of any length, so it is passed on as it comes.
+_IMAGE = re.compile(
+    rb"\x1b(?:_[G+]|P[\d;]{0,32}q|\]1337;(?:File=|MultipartFile=|FilePart=|FileEnd))"
+)
 _CONTROLS = bytes([*range(0x20), 0x7F])
 # Some terminals obey the C1 controls even in UTF-8, which would smuggle a query past us.
 _C1 = re.compile(rb"\xc2[\x80-\x9f]")
-_CSI_QUERY = re.compile(rb"[>=]?0?c|\??\d+n|>0?q|\?u|18t|\?4m")
+_CSI_QUERY = re.compile(rb"[>=]?0?c|\??\d+n|>0?q|\?u|1[468]t|\?4m|\?\d{1,4};\d{1,4}[\d;]*S")
 _MODE_QUERY = re.compile(rb"(\??)(\d+)\$p")
 _CSI_SHOWN = re.compile(rb"[\d;:]*[m@-IK-MPSTXZ`ade-frsu]|\?\d?K|(?:4|20)[hl]")
 _ERASE_DISPLAY = re.compile(rb"(\??)(\d*)(?:;[\d;]*)?J")
@@ -72,6 +76,8 @@ class Sieve:
     def __init__(self) -> None:
         self.held = b""
         self._pieces: list[Piece] = []
+        # For what is passed through, since one image may take several wrappings.
+        self._inner: Sieve | None = None
 
     def sift(self, data: bytes) -> list[Piece]:
         if len(self.held) > 2 * MAX_STRING and self._only_lengthens(data):
@@ -214,17 +220,38 @@ class Sieve:
         inside = start + len(_WRAPPED)
         found = _DOUBLED.match(data, inside)
         assert found
-        if data[found.end() : found.end() + 2] in (b"", b"\x1b"):
-            too_long = len(data) - start > MAX_CLIPBOARD
-            return self._keep_unfinished(
-                b"\x1b^" + data[found.end() :] if too_long else data[start:], data
-            )
         contents = found[0].replace(b"\x1b\x1b", b"\x1b")
+        is_unfinished = (rest := data[found.end() : found.end() + 2]) in (b"", b"\x1b")
+        inner = self._inner = self._inner or Sieve()
+        if _IMAGE.match(inner.held + contents[:64]) and _WRAPPED not in contents:
+            self._pieces += map(_passed_through, inner.sift(contents))
+            return self._keep_unfinished(_WRAPPED + rest, data) if is_unfinished else found.end()
+        if is_unfinished:
+            too_long = len(data) - start > MAX_CLIPBOARD
+            return self._keep_unfinished(b"\x1b^" + rest if too_long else data[start:], data)
+        inner.held = b""
         if contents.startswith(b"\x1b") and _WRAPPED not in contents:
-            self._pieces += map(_passed_through, Sieve().sift(contents))
+            self._pieces += map(_passed_through, inner.sift(contents))
         return found.end()
 
+    def _image(self, data: bytes, start: int) -> int:
+        end = len(data)
+        for byte in b"\x1b\a\x18\x1a":  # far quicker than one search for any of them
+            if (at := data.find(byte, start + 2, end)) >= 0:
+                end = at
+        text, ending = data[start + 1 : end], data[end : end + 2]
+        if ending in (b"", b"\x1b"):
+            self._pieces.append(Piece(PieceKind.IMAGE_PART, text))
+            return self._keep_unfinished(b"\x1b" + IMAGE_GOES_ON + ending, data)
+        if ending == b"\x1b\\" or data[end] == 0x07:
+            self._pieces.append(Piece(PieceKind.IMAGE, text))
+            return end + 1 + (data[end] == 0x1B)
+        self._pieces.append(Piece(PieceKind.IMAGE_CUT, b""))
+        return end + (data[end] != 0x1B)
+
     def _string(self, data: bytes, start: int) -> int:
+        if _IMAGE.match(data, start):
+            return self._image(data, start)
         if data.startswith(_WRAPPED, start):
             return self._wrapped(data, start)
         found = _STRING_END.search(data, start + 2)
@@ -252,4 +279,6 @@ def _passed_through(piece: Piece) -> Piece:
     """What a program says of its work is for muxd, and so is not passed to any terminal."""
     if piece.kind in (PieceKind.NOTIFICATION, PieceKind.STATUS):
         return piece
+    if piece.kind is PieceKind.SHOWN and CURSOR_POSITION.search(piece.data):
+        piece = piece._replace(kind=PieceKind.TERMINAL_CURSOR)
     return piece._replace(options=("allow_passthrough", *piece.options))

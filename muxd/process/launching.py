@@ -5,7 +5,7 @@ import pwd
 from typing import NamedTuple
 
 from muxd.base.server_info import ServerInfo
-from muxd.model.objects import Session
+from muxd.model.objects import Session, Size
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.program import Origin
@@ -13,6 +13,8 @@ from muxd.process import hook_depth
 from muxd.process.identity import with_own_identity
 from muxd.process.ssh_agent import SshAgentLink
 from muxd.process.tmux_link import TmuxLink
+from muxd.screen.line import DEFAULT_CELL
+from muxproto.window_size import plausible_cell
 from muxproto.wire.messages import Caller
 
 
@@ -44,6 +46,7 @@ class Launch(NamedTuple):
     umask: int
     origin: Origin
     is_popup: bool = False
+    cell: Size = DEFAULT_CELL
 
 
 def in_shell(line: bytes) -> list[bytes]:
@@ -103,7 +106,10 @@ class Launcher:
         if registry.option("tmux") or call.in_tmux:
             number = session.number - 1 if session else registry.next_session
             variables |= self._tmux_link.variables(variables, number)
-        return Launch(argv, variables, origin.cwd, caller.umask & 0o777, origin)
+        viewer = session.active_client() if session else None
+        cell = (viewer and viewer.cell) or plausible_cell(caller.cell_width, caller.cell_height)
+        umask = caller.umask & 0o777
+        return Launch(argv, variables, origin.cwd, umask, origin, cell=cell or DEFAULT_CELL)
 
     def outside(
         self,

@@ -3,10 +3,12 @@
 from typing import NotRequired, TypedDict
 
 from muxd.base.services import Service
+from muxd.base.unfinished import Unfinished
 from muxd.model.registry import Registry
 from muxd.pane.input import Offered
 from muxd.pane.input_journal import unwritten
 from muxd.pane.pane import Pane
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.store import StateStore
@@ -15,6 +17,7 @@ from muxd.recovery.store import StateStore
 class PaneInFlight(TypedDict):
     """One pane's part of a handover.
 
+    `waiting` are the pieces behind an image that was being checked, each with its kind's name.
     `held` is the start of a sequence that is not yet whole. `backlog` was read after that.
     """
 
@@ -22,6 +25,7 @@ class PaneInFlight(TypedDict):
     input: bytes
     offers: NotRequired[list[Offered]]
     mid_line: bool
+    waiting: NotRequired[list[tuple[str, bytes, str, tuple[str, ...]]]]
     held: bytes
     backlog: NotRequired[bytes]
     counts: tuple[int, int]
@@ -31,8 +35,15 @@ class PanesInFlight(Service):
     """Must start after the clients' ledgers have been read, since those cut the journals back."""
 
     def __init__(
-        self, registry: Registry, keeper: KeeperLink, inherited: InheritedState, store: StateStore
+        self,
+        registry: Registry,
+        keeper: KeeperLink,
+        inherited: InheritedState,
+        store: StateStore,
+        unfinished: Unfinished,
     ) -> None:
+        panes = registry.panes
+        unfinished.step_checks.append(lambda: any(p.output.is_mid_image for p in panes.values()))
         self._registry = registry
         self._keeper = keeper
         self._inherited = inherited
@@ -60,6 +71,8 @@ class PanesInFlight(Service):
             pane.input.pump.written += in_flight["counts"][1]
             pane.input.mid_line = in_flight["mid_line"]
             pane.output.sieve.held = in_flight["held"]
+            waiting = in_flight.get("waiting", [])
+            pane.output.inherit([Piece(PieceKind[each[0]], *each[1:]) for each in waiting])
         else:
             pane.input.mid_line = True  # nobody knows what the shell has on its line
 
@@ -71,6 +84,7 @@ def _in_flight(pane: Pane) -> PaneInFlight:
         input=queued,
         offers=offers,
         mid_line=pane.input.mid_line,
+        waiting=[(piece.kind.name, *piece[1:]) for piece in pane.output.waiting],
         held=pane.output.sieve.held,
         backlog=bytes(pane.reader.backlog),
         counts=(pane.reader.total, pane.input.pump.written),

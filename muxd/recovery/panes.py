@@ -84,6 +84,8 @@ class PaneRecovery:
                 if inherited.data(f"status/{number}"):
                     panes[number].evidence = inherited.record(f"status/{number}", Evidence)
         self._keeper.drop("replaying")
+        if any(key.startswith("image") for key in inherited.entries):
+            self._screens.images.drop_unused(inherited)
         return panes
 
     def _program(self, number: int) -> Program | None:
@@ -130,7 +132,12 @@ class PaneRecovery:
         screen.keeps_blank_rows = self._registry.option("tmux")
         if is_blamed:
             self.notices[pane] = _LEFT_OUT
-        if not catch_up(pane, offset, [size for size in sizes if size.serial > serial], known):
+        images = None
+        if inherited.data(f"images/{number}"):
+            with inherited.tolerating(f"the images of %{number}"):
+                images = self._screens.images.inherit(inherited, pane)
+        since = [size for size in sizes if size.serial > serial]
+        if not catch_up(pane, offset, since, known, images):
             self.notices[pane] = _OUTRUN
         pane.caught_up()
         self._screens.watch(pane, Saved(sizes, offset))

@@ -5,7 +5,8 @@ A pane that falls quiet also has its history compressed.
 
 import time
 from dataclasses import dataclass
-from typing import NotRequired, TypedDict
+from functools import cached_property
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import trio
 
@@ -15,7 +16,7 @@ from muxd.base.tasks import Tasks
 from muxd.model.events import PaneFreed, ProgramStarted
 from muxd.model.registry import Registry
 from muxd.pane.checkpoint import Essentials, SizeChange, checkpoint, essentials, packed
-from muxd.pane.events import PaneResized
+from muxd.pane.events import ImagesChanged, PaneResized
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
@@ -23,6 +24,9 @@ from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.steps import LongCall, Steps, at_once
+
+if TYPE_CHECKING:
+    from muxd.recovery.images import SavedImages
 
 _ROUND_SECONDS = 0.2
 # Checkpoints of panes that are still printing may take this share of the server's time.
@@ -64,7 +68,7 @@ class Saved:
 
 
 class Screens(Service, Follower):
-    """Follows every pane, and saves its screen and its modes with the keeper.
+    """Follows every pane, and saves its screen, its modes and its images with the keeper.
 
     While `paused`, an upgrade is deciding what the checkpoints should be.
     """
@@ -76,6 +80,7 @@ class Screens(Service, Follower):
         registry.events.subscribe(ProgramStarted, self._program_started)
         registry.events.subscribe(PaneFreed, self._pane_freed)
         registry.events.subscribe(PaneResized, self._pane_resized)
+        registry.events.subscribe(ImagesChanged, self._images_changed)
         self.paused = False
         self.seconds_spent = 0.0
         self._next_while_busy = 0.0
@@ -105,6 +110,29 @@ class Screens(Service, Follower):
     def _pane_freed(self, event: PaneFreed) -> None:
         self._active.pop(event.pane, None)
         del self._saved[event.pane]
+        if event.pane.output.images:
+            self.images.forget(event.pane.number)
+
+    @cached_property
+    def images(self) -> "SavedImages":
+        from muxd.recovery.images import SavedImages
+
+        return SavedImages(self._keeper)
+
+    def _images_changed(self, event: ImagesChanged) -> None:
+        panes = {pane.number: pane for pane in self._saved}
+        try:
+            if pane := panes.get(int(event.pane[1:])):
+                self._save_images(pane)
+            while (number := self.images.make_room()) is not None:
+                self._save_images(panes[number])
+                panes[number].inject(b"")  # so that whoever views it looks again
+        except SAVING_ERRORS as error:
+            log(f"cannot save the images of {event.pane}: {error!r}")
+
+    def _save_images(self, pane: Pane) -> None:
+        if pane.output.images:
+            self.images.save(pane, self._saved[pane].sizes[-1].serial)
 
     def output_shown(self, pane: Pane) -> None:
         if pane not in self._active:
@@ -150,6 +178,7 @@ class Screens(Service, Follower):
             files = []
             yield LongCall(None, lambda: files.append(write_file(packed(data))))
             if pane in self._saved and saved.begun == begun:  # else a later one has overtaken it
+                self._save_images(pane)
                 put_file(self._keeper, f"screen/{pane.number}", files[0])
                 saved.offset = data["offset"]
                 since = [size for size in saved.sizes if size.serial >= data["resizes"]]

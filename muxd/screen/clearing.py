@@ -80,6 +80,14 @@ def keeping_lines(
     return _scrolled_away(terminal, count) + (b"" if sequence.endswith(b"J") else sequence)
 
 
+def erases_screen(sequence: bytes, terminal: Terminal, settings: Settings, before: bytes) -> bool:
+    """Whether this removes images too. Some terminals' `clear` is an erase from the top down."""
+    is_from_top = sequence in (b"\x1b[J", b"\x1b[0J") and not terminal.alternate
+    return sequence == ERASE_SCREEN or (
+        is_from_top and _clears_all(sequence, terminal, settings, before)
+    )
+
+
 def _clears_all(sequence: bytes, terminal: Terminal, settings: Settings, before: bytes) -> bool:
     if b"?" in sequence and "protection" in settings.sequences:
         return False  # a selective erase leaves the protected cells where they are

@@ -11,7 +11,7 @@ from typing import Any
 from muxd.screen import library, painted
 from muxd.screen.cells import TAB_MARK, RowReader, style_buffer, style_from, with_tabs
 from muxd.screen.library import EngineError, Point, constants, created, lib
-from muxd.screen.line import BLANK, CELL_PIXELS, TAIL, Line
+from muxd.screen.line import BLANK, DEFAULT_CELL, TAIL, Line
 from muxd.screen.steps import Lending
 from muxd.screen.style import Style
 from muxproto.text import may_join
@@ -30,8 +30,8 @@ _ANY_SIZE = 1 << 60
 _ANSI_MODE = 1 << 15
 _ASK_MARGINS = b"\x1bP$qr\x1b\\\x1bP$qs\x1b\\"
 _MARGINS = re.compile(rb"\$r(\d+);(\d+)")
-# Primary: a VT220 with colour and no sixel. Then the secondary and tertiary attributes.
-ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 22, *[0] * 63, 1, 1, 10, 0, 0)
+# Primary: a VT220 with sixel and colour. Then the secondary and tertiary attributes.
+ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 4, 22, *[0] * 62, 2, 1, 10, 0, 0)
 
 _reader = RowReader()
 _pen = style_buffer()
@@ -42,6 +42,7 @@ class Terminal:
 
     def __init__(self, handle: c.c_void_p) -> None:
         self._handle = handle
+        self.cell = DEFAULT_CELL
         self.lending = Lending()
         self.reclaim = self.lending.reclaim
         self._render: c.c_void_p | None = None
@@ -121,7 +122,7 @@ class Terminal:
         self.feed(b"\x1b[?7h")
 
         def reflow() -> None:
-            lib.terminal_resize(self._handle, cols, rows, *CELL_PIXELS)
+            lib.terminal_resize(self._handle, cols, rows, *self.cell)
 
         def finish() -> None:
             self.feed(b"" if wrapping else b"\x1b[?7l")
@@ -138,7 +139,7 @@ class Terminal:
             self._set(option, value)
 
     def answer_through(self, reply: Callable[[bytes], None]) -> None:
-        """Answer queries. Images stay off, and with them the engine's reading of files."""
+        """Answer queries. The engine's own images stay off, and with them its reading of files."""
         self._replies.send = reply
         self._hook("DEVICE_ATTRIBUTES", c.c_bool, [c.c_void_p], _fill_attributes)
         self._set("KITTY_IMAGE_STORAGE_LIMIT", c.byref(c.c_uint64(0)))

@@ -3,6 +3,7 @@
 import ctypes as c
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from muxd.screen import export
 from muxd.screen.engine import Terminal
@@ -19,6 +20,9 @@ from muxd.screen.steps import Steps, long_call
 from muxd.screen.wraps import is_continued
 from muxproto.text import printable
 
+if TYPE_CHECKING:
+    from muxd.screen.placed_image import Images
+
 # A sequence that sets a style, or else any control character but a tab.
 _NOT_TEXT = re.compile(r"(\x1b\[[0-9;:]{0,64}m)|[\x00-\x08\n-\x1f\x7f-\x9f]")
 
@@ -26,12 +30,16 @@ _NOT_TEXT = re.compile(r"(\x1b\[[0-9;:]{0,64}m)|[\x00-\x08\n-\x1f\x7f-\x9f]")
 class Grid:
     """What can be read of a screen, whether it is a pane's live one or a copy.
 
-    `scrolled` is the number of the primary screen's top line, counted from the first ever.
+    `scrolled` is the number of the primary screen's top line, counted from the first ever. Only a
+    copy has `images`: those that the live screen had.
     """
 
-    def __init__(self, terminal: Terminal, scrolled: int = 0) -> None:
+    def __init__(
+        self, terminal: Terminal, scrolled: int = 0, images: "Images | None" = None
+    ) -> None:
         self._terminal = terminal
         self.scrolled = scrolled
+        self.images = images
 
     @property
     def cols(self) -> int:
@@ -75,10 +83,18 @@ class Grid:
         copy = yield from whole_copy(self._terminal, Settings())
         copy.limit_history(ALL)
         pin = Pin(copy, row)
+        in_text = range(-self.history, self.rows)
+        placed = [each for each in self.images.placed if each.y in in_text] if self.images else []
+        pins = [Pin(copy, self.history + each.y) for each in placed]
         reflow, finish = copy.resizing(cols, rows)
         yield from long_call(reflow)
         finish()
-        return Grid(copy, self.scrolled), pin.row() or 0
+        moved = (
+            each._replace(y=(found.row() or 0) - copy.history)
+            for each, found in zip(placed, pins, strict=True)
+        )
+        images = self.images and self.images._replace(placed=tuple(moved))
+        return Grid(copy, self.scrolled, images), pin.row() or 0
 
     def primary(self) -> "Grid":
         """The screen that the alternate one hides, with its history. Only for a copy."""

@@ -11,8 +11,8 @@ from muxproto.text import clusters, printable, width_by_code_point
 TAIL = "\x01"
 # Stands for the last column, when a wide character did not fit there and wrapped.
 GAP = "\x02"
-# The engine wants pixels for its size reports; nothing here knows the real ones.
-CELL_PIXELS = (8, 16)
+# The pixels of a cell, until a terminal has told its own.
+DEFAULT_CELL = (8, 16)
 
 
 class Tab(NamedTuple):

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from muxd.screen import keyboard
 from muxd.screen.engine import Terminal
-from muxd.screen.line import CELL_PIXELS
 from muxd.screen.repaint import input_modes
 from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, OUTSIDE_THE_RING
 from muxd.screen.settings import Settings
@@ -81,7 +80,7 @@ class LiveModes:
         is_set = self._terminal.mode
         tracking = max(filter(is_set, MOUSE_TRACKING), default=0)
         if is_set(MOUSE_PIXELS):
-            return MouseRequest(tracking, MOUSE_CELLS, CELL_PIXELS)
+            return MouseRequest(tracking, MOUSE_CELLS, self._terminal.cell)
         return MouseRequest(tracking, next(filter(is_set, (MOUSE_CELLS, 1015, 1005)), 0), None)
 
     def is_set(self, mode: int, *, ansi: bool = False) -> bool:

@@ -1,19 +1,21 @@
 """A pane's screen: the engine, its answers to queries, and a count of the lines it has scrolled."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
+from muxd.base.image_file import Pixels
 from muxd.screen import disputed
+from muxd.screen.answers import Appearance, answer_to, size_report
 from muxd.screen.blank_rows import blank_rows_after, leave_blank_rows
-from muxd.screen.clearing import RedrawFilter, keeping_lines
+from muxd.screen.clearing import RedrawFilter, erases_screen, keeping_lines
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
 from muxd.screen.joining import with_emoji_joined
-from muxd.screen.line import CELL_PIXELS
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
 from muxd.screen.old_history import OldHistory
@@ -27,7 +29,9 @@ from muxd.screen.steps import Steps, long_call
 from muxd.screen.style import PLAIN
 from muxd.screen.tabs import TabMarker
 from muxd.screen.wraps import feed_ending_wraps
-from muxproto import __version__
+
+if TYPE_CHECKING:
+    from muxd.screen.placements import Placements
 
 # What a plain cell of history costs the engine.
 _CELL_BYTES = 9
@@ -40,24 +44,6 @@ _SHORT_HISTORY = 1000
 # Left for everything else, such as the checkpoint that follows a resize.
 _MEMORY_MARGIN = 64 << 20
 _ERASE_HISTORY = b"\x1b[3J"
-
-
-class Appearance(NamedTuple):
-    """What the active client's terminal said of itself."""
-
-    foreground: int = 0xFFFFFF
-    background: int = 0x000000
-    kitty_keyboard: bool = True
-    # "dark" or "light", if the terminal has said which its theme is.
-    theme: str = ""
-    # Its name and version, if it has told those.
-    version: str = ""
-
-    @property
-    def scheme_report(self) -> bytes:
-        looks_dark = sum(self.background.to_bytes(3)) < sum(self.foreground.to_bytes(3))
-        dark = self.theme == "dark" if self.theme else looks_dark
-        return b"\x1b[?997;%dn" % (1 if dark else 2)
 
 
 class Bookmark:
@@ -74,7 +60,7 @@ class Bookmark:
 class Screen(Grid):
     """A pane's live screen, and the only way to the engine behind it. The pane owns it.
 
-    `happened` gathers the engine's BELL, TITLE_CHANGED and PWD_CHANGED until the pane clears it.
+    `happened` gathers BELL, TITLE_CHANGED, PWD_CHANGED and IMAGES_CHANGED until the pane clears it.
     """
 
     def __init__(
@@ -112,6 +98,8 @@ class Screen(Grid):
         self._newest_history: Pin | None = None
         # A restored terminal's history has been counted already, even if it is covered just now.
         self._counted_before = self.alternate
+        # Made for the first image.
+        self.placements: Placements | None = None
         self._count_lines()
         self._appearance = Appearance()
         terminal.set_default_colors(*self._appearance[:2])
@@ -197,6 +185,10 @@ class Screen(Grid):
         self._feed(last, may_join)
 
     def _feed(self, data: bytes, may_join: bool) -> None:
+        for part in self.placements.following(data) if self.placements else (data,):
+            self._feed_part(part, may_join)
+
+    def _feed_part(self, data: bytes, may_join: bool) -> None:
         terminal = self._terminal
         # Each filter looks at the screen between the parts that it yields, so they are nested.
         for admitted in self._links.admitted(data):
@@ -207,34 +199,41 @@ class Screen(Grid):
         self._count_lines()
         self._links.scrolled_to(self.scrolled)
 
+    def use_placements(self) -> "Placements":
+        from muxd.screen.placements import Placements
+
+        changed = partial(self.happened.add, "IMAGES_CHANGED")
+        self.placements = self.placements or Placements(self._terminal, self.scrolled, changed)
+        return self.placements
+
+    def has_images_from(self, line: int) -> bool:
+        """Whether any may be on the screen, or in the history from this line on."""
+        return self.placements is not None and self.placements.has_any_from(line)
+
+    def is_cleared_by(self, sequence: bytes, output_before: bytes) -> bool:
+        return erases_screen(sequence, self._terminal, self.settings, output_before)
+
     def cursor_correction(self) -> bytes | None:
         """See `disputed.correction`."""
         return disputed.correction(self._terminal)
 
     def answer(self, query: bytes) -> None:
-        terminal = self._terminal
-        match query[2:]:
-            case b"?u" if not self._appearance.kitty_keyboard:
-                pass  # silence is how a terminal says that it lacks the protocol
-            case b">q" | b">0q":
-                self.reply(b"\x1bP>|muxd %s\x1b\\" % __version__.encode())
-            case b"?6n":
-                margins = terminal.margins if terminal.mode(6) else (0, 0, 0, 0)
-                x, y = terminal.cursor
-                self.reply(b"\x1b[?%d;%dR" % (y - margins[0] + 1, x - margins[2] + 1))
-            case b"18t":
-                self.reply(b"\x1b[8;%d;%dt" % (terminal.rows, terminal.cols))
-            case b"?996n":
-                self.reply(self._appearance.scheme_report)
-            case b"?4m":
-                level = self.settings.get("other_keys").partition(b";")[2].rstrip(b"m")
-                self.reply(b"\x1b[>4;%sm" % (level or b"0"))
-            case b"?2048h":
-                terminal.feed(query)
-                width, height = terminal.cols * CELL_PIXELS[0], terminal.rows * CELL_PIXELS[1]
-                self.reply(b"\x1b[48;%d;%d;%d;%dt" % (terminal.rows, terminal.cols, height, width))
-            case _:
-                terminal.feed(query)
+        answer = answer_to(query, self._terminal, self.settings, self._appearance)
+        if answer is None:
+            self._terminal.feed(query)
+        elif answer:
+            self.reply(answer)
+
+    @property
+    def cell(self) -> Pixels:
+        """The size of a cell, as the program is told it."""
+        return self._terminal.cell
+
+    def set_cell(self, cell: Pixels) -> None:
+        if cell != self.cell:
+            self._terminal.cell = cell
+            if self._terminal.mode(2048):
+                self.reply(size_report(self._terminal))
 
     def look_like(self, appearance: Appearance) -> None:
         before = self._appearance
@@ -279,7 +278,9 @@ class Screen(Grid):
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
         """Like `Terminal.resizing`, and keeps the bookmarks and the count of lines right."""
-        terminal = self._terminal
+        terminal, placements = self._terminal, self.placements
+        if placements:
+            placements.stop_reading_flags()
         if sets_aside := self._sets_history_aside(cols):
             earlier = self._rows_set_aside if self._old_history else 0
             self._rows_set_aside = max(earlier, self._history_rows())
@@ -291,6 +292,7 @@ class Screen(Grid):
             for bookmark in self._bookmarks
             if not self.alternate and first <= bookmark.line < self.scrolled + terminal.rows
         ]
+        find_images = self._pin_images(placements) if placements else lambda: None
         blank = blank_rows_after(terminal, cols, rows) if self.keeps_blank_rows else None
         reflow, finish = terminal.resizing(cols, rows)
 
@@ -303,6 +305,7 @@ class Screen(Grid):
                 if (row := pin.row()) is not None:
                     bookmark.line = self.scrolled - terminal.history + row
             pins.clear()  # here, and not in whichever thread would collect them
+            find_images()
             if sets_aside and self._old_history:
                 self._rebuild_terminal(self._old_history.make_extensible)
 
@@ -333,9 +336,10 @@ class Screen(Grid):
         if history >= min(_SHORT_HISTORY, self.history):
             yield from self.whole_history()
         scrolled = self.scrolled
+        images = self.placements.images(with_history=True) if self.placements else None
         if history < _SHORT_HISTORY:
-            return Grid((yield from self.frozen(history).terminal()), scrolled)
-        return Grid((yield from whole_copy(self._terminal, self.settings)), scrolled)
+            return Grid((yield from self.frozen(history).terminal()), scrolled, images)
+        return Grid((yield from whole_copy(self._terminal, self.settings)), scrolled, images)
 
     def snapshot(self) -> Steps[bytes | None]:
         """All of it in the engine's own format, or None for the few screens that it fails on."""
@@ -350,6 +354,35 @@ class Screen(Grid):
     def release_rows(self) -> None:
         """Free the memory that reading rows takes, for a screen that nobody is viewing."""
         self._terminal.release_rows()
+
+    def _pin_images(self, placements: "Placements") -> Callable[[], None]:
+        """Returns what to call after the reflow."""
+        with self._showing_primary():
+            had_any = placements.has_any_from(self.scrolled)
+            pins = placements.pinned()
+
+        def find_again() -> None:
+            with self._showing_primary():
+                placements.reflowed(pins, had_any)
+                placements.flag_cells()
+            placements.flag_cells()
+            pins.clear()
+
+        return find_again
+
+    @contextmanager
+    def _showing_primary(self) -> Iterator[None]:
+        """Mode 47 switches screens without clearing either, but it takes the cursor along."""
+        if not self.alternate:
+            yield
+            return
+        cursor = self.cursor
+        self._switch(b"\x1b[?47l", self.cursor_on_primary or cursor)
+        yield
+        self._switch(b"\x1b[?47h", cursor)
+
+    def _switch(self, mode: bytes, cursor: tuple[int, int]) -> None:
+        self._feed_part(b"%s\x1b[%d;%dH" % (mode, cursor[1] + 1, cursor[0] + 1), False)
 
     def _cells_to_reflow(self, cols: int) -> int:
         old_cols = self._terminal.cols
@@ -379,8 +412,12 @@ class Screen(Grid):
         return self._terminal.history
 
     def _count_lines(self) -> None:
-        if self.alternate:
-            return
+        if not self.alternate:
+            self._count_history()
+        if self.placements:
+            self.placements.scrolled_to(self.scrolled, self.alternate)
+
+    def _count_history(self) -> None:
         history, pin = self._terminal.history, self._newest_history
         self.history_on_primary = history
         row = pin.row() if pin and history else None

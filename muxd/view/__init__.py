@@ -4,9 +4,10 @@
   reacts to events. effects.py, notifying.py and title.py have what is sent besides the screen.
 - The terminal: client_terminal.py tracks its state, scrollback.py its history, pacer.py its link.
   terminal_kinds.py says what it can show.
-- The direct view: direct.py.
+- The direct view: direct.py, and mirror.py while its pane has images.
 - The composed view: frame_scheduler.py times the frames (frame.py). composed.py builds each from
   layers.py on a stack.py, amending.py patches one, and canvas.py turns it into bytes.
+- Images: image_output.py picks one of the painters in images/.
 - What the layers draw: pictures.py (panes), tints.py, decorations.py, borders.py, boxes.py,
   status.py, message_rows.py, attention.py, large_text.py, and scene.py (dialogs, modes and
   messages), whose parts are given a look.py to draw with.

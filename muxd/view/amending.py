@@ -1,11 +1,11 @@
 """Changes part of a frame without composing it again, for the answer to a key."""
 
 from muxd.model.layout import Rect
-from muxd.screen.line import Line
+from muxd.screen.line import BLANK, Line
 from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
 
 # No screen holds this, so a patch that has it is sure to be painted again.
-_UNKNOWN = "\0"
+UNKNOWN = "\0"
 
 
 def with_picture(frame: Frame, rect: Rect, picture: Picture | PaintedPicture) -> Frame | None:
@@ -31,6 +31,18 @@ def with_picture(frame: Frame, rect: Rect, picture: Picture | PaintedPicture) ->
     return frame._replace(rows=rows, cursor=cursor, cursor_hidden=picture.cursor_hidden)
 
 
+def scrolled(frame: Frame, count: int) -> Frame:
+    """What the terminal shows once so many rows have gone into its scrollback."""
+    rows = frame.rows[count:] + [[Patch(0, frame.cols, BLANK)]] * count
+    wraps = frozenset(y - count for y in frame.wraps if y >= count)
+    images = (
+        each._replace(y=each.y - count, cells=each.cells >> count * frame.cols)
+        for each in frame.images
+    )
+    showing = tuple(each for each in images if each.cells)
+    return frame._replace(rows=rows, cursor=None, wraps=wraps, images=showing)
+
+
 def room_at_cursor(frame: Frame) -> int:
     """How many characters can be printed at the cursor, and leave it in the same pane's row."""
     if frame.cursor is None or frame.cursor_hidden or _is_in_a_wrap(frame, frame.cursor[1]):
@@ -50,7 +62,7 @@ def with_echo(frame: Frame, text: str, after: Frame | None) -> Frame:
     old, cursor = _patch_at(frame, x, y), (x + len(text), y)
     new = _patch_at(after, x, y) if after and after.cursor == cursor else None
     if new is None or not _is_added(text, old.line, new.line):
-        new = old._replace(line=_UNKNOWN)
+        new = old._replace(line=UNKNOWN)
     rows[y] = [new if patch is old else patch for patch in rows[y]]
     return frame._replace(rows=rows, cursor=cursor)
 

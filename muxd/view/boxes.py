@@ -3,7 +3,7 @@
 from muxd.formats.drawing import drawn_over
 from muxd.screen.line import Line, joined
 from muxd.screen.style import Style
-from muxd.view.frame import Picture
+from muxd.view.frame import Picture, moved
 
 LEFT = 1
 RIGHT = 2
@@ -37,4 +37,6 @@ def framed(inside: Picture, cols: int, title: str, style: Style, lines: str = "s
     top = drawn_over(rule(cols + 2, lines, style, DOWN), title, style, max(cols - 2, 0), 2).line
     rows = [joined((side, line.cut(0, cols).padded(cols), side)) for line in inside.lines]
     cursor = (inside.cursor[0] + 1, inside.cursor[1] + 1) if inside.cursor else None
-    return Picture([top, *rows, rule(cols + 2, lines, style, UP)], cursor, inside.cursor_hidden)
+    images = moved((each.cropped(cols, len(rows)) for each in inside.images), 1, 1)
+    bottom = rule(cols + 2, lines, style, UP)
+    return Picture([top, *rows, bottom], cursor, inside.cursor_hidden, images)

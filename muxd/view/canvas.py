@@ -7,26 +7,45 @@ from muxd.screen.settings import undo
 from muxd.view.frame import Frame, Patch
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING, SYNC_BEGIN, SYNC_END
 
+# A row, a column, and a width.
+Span = tuple[int, int, int]
+
 
 def paint(old: Frame | None, new: Frame, colors: int) -> bytes:
     """With no old frame, the terminal has default modes and anything on its screen."""
+    return as_one_update(changes(old, new, colors, []))
+
+
+def as_one_update(data: bytes) -> bytes:
+    return SYNC_BEGIN + data + SYNC_END if data else b""
+
+
+def changes(old: Frame | None, new: Frame, colors: int, painted: list[Span]) -> bytes:
+    """The parts of rows that this paints are added to `painted`."""
     parts = []
     wraps = new.wraps | old.wraps if old else new.wraps
     for y, row in enumerate(new.rows):
         if wraps and (y in wraps or y - 1 in wraps):
             if y - 1 not in new.wraps:
-                parts += _wrapping_rows(_rows_of_line(new, y), old, new, colors)
+                rows = _rows_of_line(new, y)
+                parts += (line := _wrapping_rows(rows, old, new, colors))
+                painted += ((each, 0, new.cols) for each in rows if line)
         elif row is not (before := old.rows[y] if old else []):
-            parts += _row(y, before, row, colors)
+            parts += _row(y, before, row, colors, painted)
     if parts or old is None or (new.cursor, new.cursor_hidden) != (old.cursor, old.cursor_hidden):
         parts.insert(0, "\x1b[?25l" if old else "\x1b[?25l\x1b[?6l\x1b[?7l")
-        if new.cursor:
-            parts.append(f"\x1b[{new.cursor[1] + 1};{new.cursor[0] + 1}H")
-            parts.append("" if new.cursor_hidden else "\x1b[?25h")
+        parts.append(to_cursor(new))
     if old is None or new.title != old.title:
         parts.append(set_title(new.title))
-    data = "".join(parts).encode() + _modes(old.modes if old else Modes(), new.modes)
-    return SYNC_BEGIN + data + SYNC_END if data else b""
+    return "".join(parts).encode() + _modes(old.modes if old else Modes(), new.modes)
+
+
+def to_cursor(frame: Frame) -> str:
+    """Puts the cursor, which is hidden, where the frame has it."""
+    if frame.cursor is None:
+        return ""
+    shown = "" if frame.cursor_hidden else "\x1b[?25h"
+    return f"\x1b[{frame.cursor[1] + 1};{frame.cursor[0] + 1}H{shown}"
 
 
 def settings_used(modes: Modes) -> list[str]:
@@ -51,7 +70,7 @@ def _wrapping_rows(rows: range, old: Frame | None, new: Frame, colors: int) -> l
         return []
     parts = [f"\x1b[{y + 1}H\x1b[2K" for y in rows]
     if len(rows) == 1:
-        return parts + _row(rows[0], [], new.rows[rows[0]], colors)
+        return parts + _row(rows[0], [], new.rows[rows[0]], colors, [])
     lines = [row[0].line for row in new.rows[span] if isinstance(row[0].line, Line)]
     lines[-1] = lines[-1].padded(1)
     # A terminal may draw other scripts wider or narrower than we do, and wrap elsewhere. So for
@@ -77,7 +96,9 @@ def _blanks_like(lines: list[Line]) -> list[str]:
     return blanks
 
 
-def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str]:
+def _row(
+    y: int, before: list[Patch], row: list[Patch], colors: int, spans: list[Span]
+) -> list[str]:
     parts = []
     # A terminal may draw other scripts wider or narrower than we do. So we erase under them, and
     # paint again whatever starts before the column that they may have reached.
@@ -85,6 +106,7 @@ def _row(y: int, before: list[Patch], row: list[Patch], colors: int) -> list[str
     for patch in row:
         if patch.x < reached or patch not in before:
             x, width, line = patch
+            spans.append((y, x, width))
             if isinstance(line, str):
                 painted, fills, is_unsure, extra = line, False, not line.isascii(), 0
             else:

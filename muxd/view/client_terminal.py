@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from muxd.base.records import BadState, decode
+from muxd.screen.clearing import ERASE_SCREEN
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import can_undo, undo
 from muxd.view.pacer import Pacer
@@ -19,6 +20,9 @@ _NO_TITLE = set_title("").encode()
 _OWN_TITLE = b"\x1b[23;0t\x1b[22;0t"
 _SETS_TITLE = re.compile(rb"\x1b\][02];[^\a\x1b]*(?:\a|\x1b\\)")
 _THEME_REPORTS = b"\x1b[?2031h"
+# An empty last chunk, since not every terminal lets a deletion end an image that is half sent.
+END_KITTY_UPLOAD = b"\x1b_Gm=0,q=2;\x1b\\"
+DELETE_KITTY_IMAGES = END_KITTY_UPLOAD + b"\x1b_Ga=d,d=A,q=2\x1b\\"
 
 
 class StreamPosition(NamedTuple):
@@ -49,6 +53,20 @@ class TerminalRecord(NamedTuple):
     place: StreamPosition | None = None
     exact: bool = False
     summary: tuple[tuple[int, int, int], ...] = ()
+    has_kitty_images: bool = False
+
+
+class ImageWriter(Protocol):
+    """Whoever is sending images to a terminal, as the terminal's other writers need it."""
+
+    def make_way(self) -> None:
+        """Something else is about to be written, so end any sequence that is half sent."""
+
+    def remove_all(self, leaves_screen: bool) -> bytes:
+        """The screen is about to be painted afresh."""
+
+    def screen_erased(self) -> None:
+        """A terminal may forget its images when it erases the screen."""
 
 
 class ClientTerminal:
@@ -58,8 +76,12 @@ class ClientTerminal:
     """
 
     def __init__(
-        self, send: Callable[[Message], None], write_ahead: Callable[[bytes], int] = lambda _: 0
+        self,
+        send: Callable[[Message], None],
+        write_ahead: Callable[[bytes], int] = lambda _: 0,
+        is_local: Callable[[], bool] = lambda: False,
     ) -> None:
+        self.is_local = is_local
         self.pacer = Pacer()
         self.scrollback = Scrollback()
         self.cols = 0
@@ -80,6 +102,9 @@ class ClientTerminal:
         self._place: StreamPosition | None = None
         # A title of muxd's own, which keeps those of programs from the terminal.
         self.title: str | None = None
+        self.images: ImageWriter | None = None
+        # Text does not cover these, so they must be deleted.
+        self.has_kitty_images = False
 
     def touch(self, settings: Iterable[str]) -> None:
         if added := set(settings) - self.touched:
@@ -105,6 +130,9 @@ class ClientTerminal:
         self._undo = (undo(sorted(sent), self.cols), undo(sent & {"keyboard"}, self.cols))
 
     def undo(self) -> bytes:
+        return (DELETE_KITTY_IMAGES if self.has_kitty_images else b"") + self._undo_modes()
+
+    def _undo_modes(self) -> bytes:
         on_primary, on_alternate = self._undo
         if self.alternate:
             return on_alternate + b"\x1b[?1049l" + on_primary
@@ -114,19 +142,29 @@ class ClientTerminal:
     def reset(self, *, alternate: bool) -> bytes:
         """Bytes that leave the terminal on the given screen with every mode at its default."""
         baseline = BASELINE + (_THEME_REPORTS if "theme_reports" in self.touched else b"")
+        images = self.images.remove_all(alternate != self.alternate) if self.images else b""
+        if self.has_kitty_images and not self.images:  # they are from before a reconnection
+            images = DELETE_KITTY_IMAGES
+            self.has_kitty_images = False
         if alternate and self.alternate:
-            return self._undo[0] + baseline
-        data = self.undo() + baseline + (b"\x1b[?1049h" if alternate else b"")
+            return images + self._undo[0] + baseline
+        data = images + self._undo_modes() + baseline + (b"\x1b[?1049h" if alternate else b"")
         self.alternate = alternate
         return data
 
     def echo(self, text: bytes, place: Callable[[], StreamPosition | None] = lambda: None) -> None:
         """Send plain characters, straight to a shared terminal if they would overtake nothing."""
+        if self.images:
+            self.images.make_way()
         written = 0 if self.pacer.in_flight else self._write_ahead(text)
         self._send_output(text, place(), written)
 
     def write(self, data: bytes, place: StreamPosition | None = None) -> None:
         """`place` is where a direct view is once the terminal has taken this."""
+        if self.images and data:
+            self.images.make_way()
+            if ERASE_SCREEN in data:
+                self.images.screen_erased()
         if not self._kitty_keyboard and "keyboard" in self.touched:
             data = _KITTY_KEYBOARD.sub(b"", data)
         if b"]" in data:  # one byte is ruled out far faster than several
@@ -135,14 +173,25 @@ class ClientTerminal:
             data = data.replace(_NO_TITLE, _OWN_TITLE)
         self._send_output(data, place)
 
-    def _send_output(self, data: bytes, place: StreamPosition | None, written: int = 0) -> None:
-        self.pacer.sent(len(data))
+    def write_image(self, data: bytes) -> None:
+        self._send_output(data, None, is_image=True)
+
+    def _send_output(
+        self, data: bytes, place: StreamPosition | None, written: int = 0, is_image: bool = False
+    ) -> None:
+        self.pacer.sent(len(data), is_image)
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)
             self._place = place if exact else self._place
             touched, summary = tuple(self.touched), self.scrollback.summary()
             record = TerminalRecord(
-                self.alternate, self.screen_is_ours, touched, self._place, exact, summary
+                self.alternate,
+                self.screen_is_ours,
+                touched,
+                self._place,
+                exact,
+                summary,
+                self.has_kitty_images,
             )
             output = Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record)
             if written:
@@ -160,4 +209,5 @@ class ClientTerminal:
         self.alternate = record.alternate
         self.screen_is_ours = record.screen_is_ours
         self._place = record.place
+        self.has_kitty_images = record.has_kitty_images
         return record

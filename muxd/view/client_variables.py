@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 
 from muxd.model.objects import Client
-from muxd.screen.line import CELL_PIXELS
+from muxd.screen.line import DEFAULT_CELL
 
 
 def _client_flags(client: Client) -> str:
@@ -25,8 +25,8 @@ def _client_flags(client: Client) -> str:
 
 OF_THE_CLIENT: dict[str, Callable[[Client], object]] = {
     "client_activity": lambda c: int(c.session.used_at),
-    "client_cell_height": lambda _: CELL_PIXELS[1],
-    "client_cell_width": lambda _: CELL_PIXELS[0],
+    "client_cell_height": lambda c: (c.cell or DEFAULT_CELL)[1],
+    "client_cell_width": lambda c: (c.cell or DEFAULT_CELL)[0],
     "client_discarded": lambda _: 0,  # a slow client is sent less, and nothing is thrown away
     "client_termtype": lambda c: c.appearance.version if c.appearance else "",
     "client_control_mode": lambda c: c.is_control,

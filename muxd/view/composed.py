@@ -15,7 +15,7 @@ from muxd.view.decorations import Decorations, decorations_for
 from muxd.view.expansion import Formats
 from muxd.view.format_cache import FormatCache
 from muxd.view.format_context import FormatContext
-from muxd.view.frame import Frame, PaintedPicture, Patch, Picture
+from muxd.view.frame import Frame, PaintedPicture, Picture, moved, with_images
 from muxd.view.layers import LAYERS, FrameSubject
 from muxd.view.look import FrameLook
 from muxd.view.pictures import Pictures
@@ -47,21 +47,29 @@ class Composer:
         self._has_true_color = colors == TRUE_COLOR
         # The last frame's decorations and its panes' rectangles, if they are whole and uncovered.
         self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
+        self._images: dict[Pane, object] = {}
 
     def forget(self) -> None:
         """Let go of the panes that the last frame was made from."""
         self.decorations.forget()
+        self._images = {}
         self._uncovered = None
 
-    def mirror(self, pane: Pane) -> Frame:
-        """The pane alone, with its own modes, for a direct view that is skipping."""
+    def mirror(self, pane: Pane, back: int = 0) -> Frame:
+        """The pane alone, with its own modes, in place of a direct view. It may start `back` rows
+        up in the history, and then has no cursor.
+        """
         self.pictures.due = math.inf
         self._uncovered = None
-        cols, rows = pane.size
-        picture = self.pictures.of(pane)
-        patches = [[Patch(0, cols, line)] for line in _fitted(picture.lines, cols, rows)]
-        modes, title = pane.screen.modes.to_mirror(), pane.screen.title
-        return Frame(cols, patches, picture.cursor, modes, title, picture.cursor_hidden)
+        screen, stack, whole = pane.screen, Stack(*pane.size), Rect(0, 0, *pane.size)
+        if back and screen.placements:
+            picture = Picture(screen.lines(start := screen.history - back, start + whole.rows))
+            picture = with_images(picture, screen.placements.images(with_history=True), -back)
+        else:
+            picture = self.pictures.of(pane)
+        stack.lay(whole, picture := picture._replace(lines=_fitted(picture.lines, *pane.size)))
+        stack.note_wraps(whole, picture)
+        return stack.flattened()._replace(modes=screen.modes.to_mirror(), title=screen.title)
 
     def compose(self, size: Size) -> Frame:
         self.pictures.due = self._scene.due = math.inf
@@ -79,7 +87,8 @@ class Composer:
             return None
         decorations, places = self._uncovered
         rect = places[pane]
-        return with_picture(frame, rect, self._uncovered_picture(decorations, pane, rect))
+        picture = self._uncovered_picture(decorations, pane, rect)
+        return with_picture(frame, rect, picture) if picture.images == self._images[pane] else None
 
     def shows_as_printed(self, pane: Pane) -> bool:
         """Whether plain text that this pane prints would appear as it is, at the frame's cursor."""
@@ -112,6 +121,7 @@ class Composer:
         origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
         places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
         self._uncovered = (decorations, places) if are_uncovered else None
+        self._images = {pane: each.images for pane, each in pictures.items()}
         return FrameSubject(
             client,
             scene,
@@ -170,17 +180,18 @@ class Composer:
         picture = (
             cover.picture(rect.size, self._look().at(pane)) if cover else self.pictures.of(pane)
         )
-        lines, cursor, hidden = picture
+        lines, cursor, hidden, images = picture
         # A pane that someone else has zoomed is larger than its place.
         top = _viewport_start(0, cursor[1] if cursor and not hidden else 0, rect.rows, len(lines))
         lines = _fitted(lines[top:], rect.cols, rect.rows)
+        images = moved(images, 0, -top)
         if tint := decorations.tints.get(pane.number):
             lines = [tinted(line, tint, rect.cols) for line in lines]
         if pane not in (self._client.pane, self._client.keyboard_pane):
-            return Picture(lines)
+            return Picture(lines, images=images)
         x, y = cursor or pane.screen.cursor
         within = (min(x, rect.cols - 1), min(y - top, rect.rows - 1))
-        return Picture(lines, within, hidden or not cursor)
+        return Picture(lines, within, hidden or not cursor, images)
 
     def _modes(self, look: FrameLook) -> Modes:
         """The focused pane's, except that mouse reports come in the one format that we read."""

@@ -50,6 +50,11 @@ class Stream:
         """How long the output that is due next has been waiting, at least."""
         return time.monotonic() - self._oldest_unsent[1] if self._oldest_unsent else 0.0
 
+    @property
+    def meets_images(self) -> bool:
+        """Whether what is due has images, which the ring does not hold."""
+        return self.pane.screen.has_images_from(self.seen.line)
+
     def is_of(self, pane: Pane) -> bool:
         """Whether this streams that pane, at the size that it has now, and can go on."""
         return pane is self.pane and pane.size == self.size and not self.needs_repaint
@@ -65,7 +70,11 @@ class Stream:
         if self._echoed_up_to == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
             self.seen.line = pane.screen.scrolled
             self._echoed_up_to = -1
-        if self.behind and not self.overrun and (room := terminal.pacer.room) > 0:
+        if (
+            self.behind
+            and not (self.overrun or self.meets_images)
+            and (room := terminal.pacer.room) > 0
+        ):
             cut = pane.output.cut_after(self._offset, room)
             if (data := pane.output.for_any_terminal(self._offset, cut.offset)) is None:
                 self.needs_repaint = True
@@ -130,7 +139,8 @@ def resume(
 
     Returns the place in the ring from which a direct view of `shown` could go on, if there is one.
     """
-    *_, place, exact, summary = terminal.resume(saved)
+    record = terminal.resume(saved)
+    place, exact, summary = record.place, record.exact, record.summary
     panes = {pane.number: pane for pane in (*others, shown)}
     if place:
         terminal.scrollback.newest = place.pane
@@ -182,6 +192,10 @@ async def repaint(
     own_title = set_title("").encode() if terminal.screen_is_ours and not screen.title else b""
     wanted = min(unseen, most_lines)
     history, rest = await run_in_slices(screen.frozen(wanted).painted(wanted))
+    if screen.placements:
+        from muxd.images.placeholders import with_blanks
+
+        *history, rest = map(with_blanks, (*history, rest))
     size = sum(map(len, history))
     while size > most_bytes:
         size -= len(history.pop(0))

@@ -9,7 +9,8 @@ while little is unacknowledged. It keeps an offset and no queue, so lagging cost
 If one pane of the terminal's size is all there is to show, the display paints that pane's history
 and screen (REPAINTING), and then forwards the ring's bytes unchanged (DIRECT). If the ring
 overwrites unsent bytes, or they are too late, it sends frames of the screen instead (SKIPPING), and
-repaints once the flood has ended. With more to show, it sends frames of the window (COMPOSED).
+repaints once the flood has ended. While the pane has images it sends frames
+too (MIRRORING). With more to show, it sends frames of the window (COMPOSED).
 Frames have no backlog: each is drawn from the present state. A suspended client is sent nothing
 (STOPPED). states.py lists the transitions, and only `_happened` makes them.
 
@@ -40,6 +41,7 @@ from muxd.view.effects import Effects
 from muxd.view.expansion import Formats
 from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.listener import DisplayListener
+from muxd.view.mirror import Mirror
 from muxd.view.scene import Scene
 from muxd.view.states import Cause, State, following
 from muxd.view.title import Title
@@ -75,11 +77,12 @@ class Display(Follower):
         self._followed: list[Pane] = []
         # The followed pane that got the user's last key.
         self._answering: Pane | None = None
-        # There is a stream in the state DIRECT and a flood in the state SKIPPING, and only then.
+        # These are for the states DIRECT, SKIPPING and MIRRORING, and are None in any other.
         self._stream: direct.Stream | None = None
         self._flood: direct.Flood | None = None
+        self._mirror: Mirror | None = None
         # For the next repaint: a stream that a resize ended, and how much history it may send.
-        self._reflowed: direct.Stream | None = None
+        self._reflowed: direct.Stream | Mirror | None = None
         self._catch_up_bytes = _NO_LIMIT
         # The pane whose program has ended, once its last output is all that is left to show.
         self._last: Pane | None = None
@@ -129,8 +132,12 @@ class Display(Follower):
 
     def redraw(self) -> None:
         """Paint it all again. A terminal that was resized has reflowed as the pane did."""
-        if (stream := self._stream) and not stream.behind and stream.size != stream.pane.size:
-            self._reflowed = stream
+        if (
+            (view := self._stream or self._mirror)
+            and not view.behind
+            and view.size != view.pane.size
+        ):
+            self._reflowed = view
         self._frames.shown = None
         self._happened(Cause.OUT_OF_STEP)
         self.refresh()
@@ -140,6 +147,7 @@ class Display(Follower):
         known = self._client.appearance
         if known and known.kitty_keyboard and self.terminal.allow_kitty_keyboard():
             self.redraw()
+        self.refresh()
 
     def typed(self) -> None:
         """The user is waiting to see what a key has done."""
@@ -158,12 +166,15 @@ class Display(Follower):
                 self._frames.expect_answer(pane)
 
     def acknowledged(self, count: int) -> None:
-        self.terminal.pacer.acknowledged(count)
+        pacer = self.terminal.pacer
+        pacer.acknowledged(count)
+        if painter := self._frames.images.painter:
+            painter.wake()
         if self._stream and not self._last:
             self._stream.send()
             if not self._stream.needs_repaint:
                 return
-        if self._frames.shown and not self.terminal.pacer.in_flight:
+        if self._frames.shown and not (pacer.in_flight or pacer.last_was_image):
             self._frames.acknowledged()
         self._wakeup.set()
 
@@ -177,6 +188,7 @@ class Display(Follower):
         self._happened(Cause.STOP if suspended else Cause.CONTINUE)
         self._step.cancel()
         self._follow([])
+        self._frames.images.stop()
         self.terminal.forget()
         self.refresh()
 
@@ -189,6 +201,7 @@ class Display(Follower):
         """Leave the terminal fit for the user's shell, and send no more."""
         if self._stream:
             self._stream.part()
+        self._frames.images.stop()
         self._happened(Cause.STOP)
 
     # Calls from the panes in view
@@ -205,7 +218,7 @@ class Display(Follower):
         if (stream := self._stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
-            goes_on = not (stream.overrun or stream.needs_repaint)
+            goes_on = not (stream.overrun or stream.needs_repaint or stream.meets_images)
             if not goes_on or (stream.behind and not was_late) or self.terminal.title:
                 self.refresh()
             return
@@ -242,22 +255,28 @@ class Display(Follower):
             registry, client, scene, self._frames, self._title, self.refresh, self.effect
         ).subscribed():
             try:
-                while True:
-                    self._wakeup = trio.Event()
-                    with trio.CancelScope() as self._step:
-                        if (delay := await self._take_step()) is _FINISHED:
-                            return
-                        due = min(self._frames.next_change(), self._title.due)
-                        delay = min(delay, due - time.monotonic())
-                        self._title.due = math.inf
-                        with trio.move_on_after(max(delay, 0)):
-                            await self._wakeup.wait()
-                        self._frames.pass_time()
+                async with trio.open_nursery() as nursery:
+                    self._frames.images.start_soon = nursery.start_soon
+                    await self._take_steps()
+                    nursery.cancel_scope.cancel()
             finally:
                 self._follow([])
 
+    async def _take_steps(self) -> None:
+        while True:
+            self._wakeup = trio.Event()
+            with trio.CancelScope() as self._step:
+                if (delay := await self._take_step()) is _FINISHED:
+                    return
+                due = min(self._frames.next_change(), self._title.due)
+                delay = min(delay, due - time.monotonic())
+                self._title.due = math.inf
+                with trio.move_on_after(max(delay, 0)):
+                    await self._wakeup.wait()
+                self._frames.pass_time()
+
     async def _take_step(self) -> float | None:
-        if self.state in (State.REPAINTING, State.SKIPPING, State.COMPOSED):
+        if self.state not in (State.DIRECT, State.STOPPED):
             await until_all_free(lambda: (each.screen for each in self._panes_in_view()))
         # Waking and being stopped can come together, as when the session is killed.
         await trio.lowlevel.checkpoint_if_cancelled()
@@ -274,6 +293,9 @@ class Display(Follower):
             return self._step_composed()
         if self._flood:
             return self._step_skipping(self._flood, pane)
+        if self._mirror and self._mirror.is_of(pane) and not self._last:
+            return self._mirror.step(self._frames)
+        self._happened(Cause.OUT_OF_STEP)
         return await self._step_repainting(pane)
 
     def _prepare(self) -> None:
@@ -295,6 +317,12 @@ class Display(Follower):
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:
         if pane is None or not stream.is_of(pane):
             self._happened(Cause.OUT_OF_STEP if pane else Cause.MORE_TO_SHOW)
+            return _AT_ONCE
+        if stream.meets_images:
+            if self._last and not stream.behind:
+                return _FINISHED
+            self._happened(Cause.IMAGE_SHOWN)
+            self._mirror = Mirror(self.terminal, pane, stream.seen)
             return _AT_ONCE
         stream.send()
         if stream.needs_repaint:
@@ -344,7 +372,7 @@ class Display(Follower):
         before = self.state
         self.state = following(self.state, cause)
         if self.state is not before:
-            self._stream = self._flood = None
+            self._stream = self._flood = self._mirror = None
             if self.state is not State.COMPOSED:
                 self._frames.shown = None
 

@@ -12,6 +12,7 @@ from muxd.view.composed import Composer
 from muxd.view.expansion import Formats
 from muxd.view.format_cache import RECHECK_SECONDS
 from muxd.view.frame import Frame
+from muxd.view.image_output import ImageOutput
 from muxd.view.scene import Scene
 
 # Most monitors show no more than 60 frames a second.
@@ -34,6 +35,8 @@ _MOST_REST_SECONDS = 0.25
 _PARTS_OF_AN_ANSWER = 4
 # Unlike a direct view, a frame has to know how far an echo moves the cursor.
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
+# For this long after a key, a frame may hold its echo, and so waits for no image.
+_ECHO_SECONDS = 0.5
 _REVERSE_VIDEO = 5  # the private mode DECSCNM
 _FLASH_SECONDS = 0.1
 
@@ -53,10 +56,10 @@ class FrameScheduler:
         self._client = client
         self._scene = scene
         self._terminal = terminal
-        self._colors = colors
         self._composer = Composer(formats, client, scene, colors)
         self.pictures = self._composer.pictures
         self.decorations = self._composer.decorations
+        self.images = ImageOutput(formats.world.registry, client, terminal, colors)
         self.shown: Frame | None = None
         self.stale = self._is_rearranged = True
         # How many more parts of output count as the answer to the last key.
@@ -68,7 +71,7 @@ class FrameScheduler:
         self._echoed = b""
         # When the whole frame is due that follows amendments.
         self._follow_up_at = math.inf
-        self._sent_at = self._not_before = 0.0
+        self._sent_at = self._not_before = self.hurried_at = 0.0
         self._recheck = self._flash_until = math.inf
         self._flash_due = False
 
@@ -83,6 +86,7 @@ class FrameScheduler:
     def hurry(self) -> None:
         """Someone is waiting for an echo."""
         self._not_before = min(self._not_before, self._sent_at + _HURRIED_FRAME_SECONDS)
+        self.hurried_at = time.monotonic()
 
     def expect_answer(self, pane: Pane) -> None:
         """A key has gone to this pane. This runs while its program works on the answer."""
@@ -114,7 +118,7 @@ class FrameScheduler:
         if echoed and self.shown:
             self.shown = amending.with_echo(self.shown, echoed.decode(), frame)
         if frame:
-            self._terminal.write(canvas.paint(self.shown, frame, self._colors))
+            self._terminal.write(self.images.paint(self.shown, frame))
             self.shown = frame
             self._sent_at = time.monotonic()
             self._follow_up_at = min(self._follow_up_at, self._sent_at + _FRAME_SECONDS)
@@ -145,7 +149,7 @@ class FrameScheduler:
     def next_change(self) -> float:
         """When something changes by time alone."""
         soonest = min(self._scene.message_until, self.pictures.due, self.decorations.due)
-        return min(soonest, self._scene.due, self._recheck, self._flash_until)
+        return min(soonest, self._scene.due, self._recheck, self._flash_until, self.images.due)
 
     def pass_time(self) -> None:
         if (now := time.monotonic()) >= self.next_change():
@@ -156,19 +160,25 @@ class FrameScheduler:
             if now >= self._recheck:
                 self._recheck = math.inf
             self.pictures.due = self.decorations.due = self._scene.due = math.inf
+            self.images.due = math.inf
             self.stale = True
 
+    def delay(self) -> float:
+        """How long it is until a frame is due, and may be sent."""
+        if self.shown and not self.stale:
+            return math.inf
+        now, painter = time.monotonic(), self.images.painter
+        may_wait = painter and now > self.hurried_at + _ECHO_SECONDS
+        return max(self._not_before, painter.busy_until if painter and may_wait else 0, now) - now
+
     def send(self, size: Size, mirrored: Pane | None = None) -> float:
-        """Sends a frame of the window, or of the pane that a direct view is skipping through.
+        """Sends a frame of the window, or of one pane in place of a direct view.
 
         Returns how long it is until a frame that is due may be sent.
         """
+        if delay := self.delay():
+            return delay
         started = time.monotonic()
-        terminal, old = self._terminal, self.shown
-        if old and not self.stale:
-            return math.inf
-        if started < self._not_before:
-            return self._not_before - started
         self.stale = self._is_rearranged = False
         was_amended = self._follow_up_at < math.inf
         self._follow_up_at = math.inf
@@ -180,19 +190,51 @@ class FrameScheduler:
         if self._flash_until < math.inf:
             private = frame.modes.private | {_REVERSE_VIDEO}
             frame = frame._replace(modes=frame.modes._replace(private=private))
-        alternate = not mirrored or terminal.alternate
-        start = b""
-        fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
-        if not fits or alternate != terminal.alternate:
-            start = terminal.reset(alternate=alternate)
-            old = None
-        terminal.touch(canvas.settings_used(frame.modes))
-        terminal.write(start + canvas.paint(old, frame, self._colors))
-        if (was_amended or frame != old) and self.decorations.watches_processes:
+        if (was_amended or frame != self.shown) and self.decorations.watches_processes:
             self._recheck = started + RECHECK_SECONDS
-        self.shown = frame
+        self._show(frame, alternate=not mirrored or self._terminal.alternate)
         self._sent_at = time.monotonic()
         cost = (self._sent_at - started) * len(self._client.session.clients)
         interval = min(cost / _PAINT_SHARE, _SMOOTH_SECONDS + cost / _MOST_PAINT_SHARE)
         self._not_before = started + max(_FRAME_SECONDS, interval)
         return math.inf
+
+    def scroll_through(self, pane: Pane, back: int, waits: bool) -> int:
+        """Sends the terminal's scrollback the rows from `back` rows up in the pane's history.
+
+        Returns how many, which is a screenful at most. If it `waits`, and their images have yet to
+        arrive, that is none.
+        """
+        frame = self._composer.mirror(pane, back)
+        count = min(back, len(frame.rows))
+        leaving = (1 << count * frame.cols) - 1
+        # An image is cut there, so that the part that leaves need never be touched again.
+        parts = (
+            each._replace(cells=each.cells & half)
+            for each in frame.images
+            for half in (leaving, ~leaving)
+        )
+        self._show(frame := frame._replace(images=tuple(p for p in parts if p.cells)), False)
+        self.stale = True
+        painter = self.images.painter
+        if waits and painter and painter.missing() & leaving:
+            return 0
+        self._terminal.write(b"\x1b[%dH%s" % (len(frame.rows), b"\n" * count))
+        self.shown = amending.scrolled(frame, count)
+        if painter:
+            painter.scrolled(self.shown, count)
+        return count
+
+    def _show(self, frame: Frame, alternate: bool) -> None:
+        terminal, old = self._terminal, self.shown
+        start = b""
+        fits = old and (old.cols, len(old.rows)) == (frame.cols, len(frame.rows))
+        if self.images.is_outdated():
+            self.images.stop()
+            fits = False
+        if not fits or alternate != terminal.alternate:
+            start = terminal.reset(alternate=alternate)
+            old = None
+        terminal.touch(canvas.settings_used(frame.modes))
+        terminal.write(start + self.images.paint(old, frame))
+        self.shown = frame

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muxd.pane.pane import Pane
 from muxd.screen.grid import as_lines
-from muxd.view.frame import PaintedPicture, Picture
+from muxd.view.frame import PaintedPicture, Picture, with_images
 
 # A program that never ends its update is shown anyway after this.
 _LONGEST_UPDATE_SECONDS = 1.0
@@ -42,6 +42,8 @@ class Pictures:
         if updating and (whole := self._last_whole(pane)):
             return Picture(as_lines(whole.picture.lines, whole.size[0]), *whole.picture[1:])
         picture = Picture(screen.visible_lines(), screen.cursor, screen.cursor_hidden)
+        if screen.placements:
+            picture = with_images(picture, screen.placements.images(with_history=False))
         if not updating:
             self._note(pane, PaintedPicture([*picture.lines], *picture[1:]))
         return picture
@@ -51,6 +53,9 @@ class Pictures:
         screen, updating = pane.screen, pane.screen.modes.mid_update
         if updating and (whole := self._last_whole(pane)):
             return whole.picture if whole.size == screen.size else None
+        if screen.has_images_from(screen.scrolled):  # the rows beside an image may have to be cut
+            exact = self.of(pane)
+            return PaintedPicture([*exact.lines], *exact[1:])
         picture = PaintedPicture(screen.painted_rows(), screen.cursor, screen.cursor_hidden)
         if not updating:
             self._note(pane, picture)

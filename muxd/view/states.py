@@ -9,6 +9,7 @@ class State(Enum):
     REPAINTING = auto()  # painting one pane's history and screen, so that it can go direct
     DIRECT = auto()  # sending that pane's own bytes, unchanged
     SKIPPING = auto()  # too slow for those, so sending frames of that pane until the flood ends
+    MIRRORING = auto()  # sending frames of that pane, since it has images
     COMPOSED = auto()  # sending frames of panes, borders, the status line and dialogs
     STOPPED = auto()  # sending nothing, since the user's shell has the terminal
 
@@ -20,6 +21,7 @@ class Cause(Enum):
     MORE_TO_SHOW = auto()  # that is not so
     IN_STEP = auto()  # the terminal shows the pane exactly as it was at a known place in its ring
     OUT_OF_STEP = auto()  # the terminal was resized or drawn over, or the pane is another one
+    IMAGE_SHOWN = auto()
     FELL_BEHIND = auto()
     FLOOD_ENDED = auto()
     STOP = auto()
@@ -35,6 +37,11 @@ _TRANSITIONS: dict[State, dict[Cause, State]] = {
     State.DIRECT: {
         Cause.OUT_OF_STEP: State.REPAINTING,
         Cause.FELL_BEHIND: State.SKIPPING,
+        Cause.IMAGE_SHOWN: State.MIRRORING,
+        Cause.MORE_TO_SHOW: State.COMPOSED,
+    },
+    State.MIRRORING: {
+        Cause.OUT_OF_STEP: State.REPAINTING,
         Cause.MORE_TO_SHOW: State.COMPOSED,
     },
     State.SKIPPING: {

@@ -3,10 +3,14 @@
 import re
 from fnmatch import fnmatchcase
 
+from muxd.model.objects import Client
+from muxd.screen.answers import Appearance
 from muxd.screen.style import TRUE_COLOR
 from muxd.settings import Config
 
 _TERMS_OF_16_COLORS = re.compile(rb"linux|ansi|vt\d+|xterm-color|rxvt|screen|.*-(?:8|16)color")
+# No query finds out whether a terminal has these, so they go by its name.
+_WITH_ITERM2_IMAGES = ("iTerm2", "WezTerm", "mintty", "Konsole", "Rio")
 # Every terminal is sent these, since one that lacks any of them ignores it.
 _ALWAYS_USED = """
     bpaste ccolour clipboard cstyle extkeys focus hyperlinks mouse osc7 overline strikethrough sync
@@ -35,6 +39,21 @@ def colors_of(env: dict[bytes, bytes], config: Config) -> int:
         return 256 if "256" in said else 16
     is_screen = env.get(b"TERM", b"").startswith(b"screen") and b"TMUX" not in env
     return 256 if is_screen or env.get(b"TERM_PROGRAM") == b"Apple_Terminal" else TRUE_COLOR
+
+
+def image_protocol_of(client: Client, config: Config) -> str:
+    """A sixel is in pixels, so it needs the size of a cell as well."""
+    chosen: str = config.option("image_protocol", client.session.options)
+    known = client.appearance or Appearance()
+    if chosen != "auto":
+        return chosen
+    if known.kitty_graphics:
+        return "kitty"
+    if known.cell and (
+        known.sixel_colors or "sixel" in _described_as(client.terminal_type, config)
+    ):
+        return "sixel"
+    return "iterm2" if known.version.startswith(_WITH_ITERM2_IMAGES) else "blocks"
 
 
 def _described_as(terminal_type: str, config: Config) -> set[str]:

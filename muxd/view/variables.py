@@ -16,7 +16,6 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.rules import area
 from muxd.pane.pane import Pane, most_urgent
 from muxd.pane.program import known
-from muxd.screen.line import CELL_PIXELS
 from muxd.screen.style import PLAIN, Style, with_colors_of
 from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
@@ -194,7 +193,7 @@ _SERVER: dict[str, Callable[[World], object]] = {
     "pane_marked_set": lambda world: bool(world.registry.marked),
     "pid": lambda _: os.getpid(),
     "server_sessions": lambda world: len(world.registry.sessions),
-    "sixel_support": lambda _: False,
+    "sixel_support": lambda _: True,
     "socket_path": lambda world: world.info.socket,
     "start_time": lambda world: int(world.info.started),
     "uid": lambda _: os.getuid(),
@@ -248,8 +247,8 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_visible_layout": lambda p: _layout(p.window, as_shown=True),
     "window_activity_flag": lambda p: p.window.activity,
     "window_bell_flag": lambda p: p.window.bell,
-    "window_cell_height": lambda _: CELL_PIXELS[1],
-    "window_cell_width": lambda _: CELL_PIXELS[0],
+    "window_cell_height": lambda p: p.pane.screen.cell[1],
+    "window_cell_width": lambda p: p.pane.screen.cell[0],
     "window_end_flag": lambda p: p.window is p.session.windows[-1],
     "window_flags": _flags,
     "window_height": lambda p: p.window.size[1],

@@ -1,7 +1,7 @@
 """What muxd and muxctl agree on: the wire, the commands, keys and the socket's address.
 
-launcher.py runs short commands, default_socket.py finds the socket, and text.py escapes and
-measures text.
+launcher.py runs short commands, default_socket.py finds the socket, text.py escapes and measures
+text, and window_size.py reads and sets a terminal's pixels.
 
 muxctl loads this package whenever it starts, so its modules avoid `typing`, `dataclasses` and,
 where they can, `re`. Each of those costs about as much as the interpreter itself.

@@ -211,8 +211,11 @@ def facts_for_tmux(env: "Mapping[bytes, bytes]") -> "dict[str, Any]":
 def terminal_facts() -> "dict[str, Any]":
     if (fd := next((fd for fd in (0, 1, 2) if posix.isatty(fd)), None)) is None:
         return {}
+    from muxproto.window_size import cell_of
+
     cols, rows = posix.get_terminal_size(fd)
     facts = {"cols": cols, "rows": rows, "terminal_id": terminal_id(posix.fstat(fd))}
+    facts["cell_width"], facts["cell_height"] = cell_of(fd) or (0, 0)
     try:
         return facts | {"terminal": posix.ttyname(fd)}
     except OSError:

@@ -22,7 +22,7 @@ from muxd.model.registry import Registry
 from muxd.operations import arranging, creating, viewing
 from muxd.pane.pane import Pane
 from muxd.recovery.sessions import session_from, session_record
-from muxd.screen.screen import Appearance
+from muxd.screen.answers import Appearance
 from muxd.settings import Config
 
 KINDS = [Session, WindowLink, Window, Client, Pane]

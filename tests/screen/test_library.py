@@ -114,8 +114,8 @@ def test_style_layout():
 def test_device_attributes_fill_the_whole_structure():
     parts, primary = offsets("DeviceAttributes"), offsets("DeviceAttributesPrimary")
     assert len(engine.ATTRIBUTES) == LAYOUTS["GhosttyDeviceAttributes"]["size"]
-    assert struct.unpack_from("H", engine.ATTRIBUTES, primary["features"]) == (22,)
-    assert struct.unpack_from("N", engine.ATTRIBUTES, primary["num_features"]) == (1,)
+    assert struct.unpack_from("2H", engine.ATTRIBUTES, primary["features"]) == (4, 22)
+    assert struct.unpack_from("N", engine.ATTRIBUTES, primary["num_features"]) == (2,)
     assert struct.unpack_from("3H", engine.ATTRIBUTES, parts["secondary"]) == (1, 10, 0)
 
 

@@ -6,8 +6,8 @@ import pytest
 from harness import streams
 from harness.offline import OfflinePane
 
+from muxd.screen.answers import Appearance
 from muxd.screen.export import without_padding
-from muxd.screen.screen import Appearance
 
 
 def numbered(start, stop):

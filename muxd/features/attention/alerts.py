@@ -20,7 +20,7 @@ from muxd.model.events import (
 )
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
-from muxd.pane.events import BellRang, HistoryTrimmed
+from muxd.pane.events import BellRang, HistoryTrimmed, ImageRefused
 from muxd.pane.pane import Follower, Pane
 
 # A window in view gets no flag, so only this limits the alerts for its activity.
@@ -42,7 +42,8 @@ class Alerts(Service, Follower):
         self._sleep = trio.CancelScope()
         registry.events.subscribe(PaneListed, self._pane_listed)
         registry.events.subscribe(BellRang, self._rang)
-        registry.events.subscribe(HistoryTrimmed, self._trimmed)
+        registry.events.subscribe(HistoryTrimmed, lambda event: self._tell(*event))
+        registry.events.subscribe(ImageRefused, self._image_refused)
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(WindowMoved, lambda _: self._sleep.cancel())
 
@@ -131,7 +132,10 @@ class Alerts(Service, Follower):
                 for link in window.links:
                     link.bell = True
 
-    def _trimmed(self, event: HistoryTrimmed) -> None:
-        log(event.message)
-        if window := self._registry.window_of(event.pane):
-            self._registry.tell(window.session, event.message)
+    def _image_refused(self, event: ImageRefused) -> None:
+        self._tell(event.pane, f"an image in {event.pane} is not shown: {event.reason}")
+
+    def _tell(self, pane: str, message: str) -> None:
+        log(message)
+        if window := self._registry.window_of(pane):
+            self._registry.tell(window.session, message)

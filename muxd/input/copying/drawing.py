@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from muxd.formats.drawing import drawn_over
 from muxd.input.copying.browser import Browser
@@ -12,8 +13,11 @@ from muxd.input.copying.text import Spot
 from muxd.screen.line import BLANK, Line, line_of
 from muxd.screen.steps import at_once
 from muxd.screen.style import BOLD, PLAIN, UNTINTED, Style, with_colors_of
-from muxd.view.frame import Picture
+from muxd.view.frame import Picture, moved, with_images
 from muxd.view.scene import Look
+
+if TYPE_CHECKING:
+    from muxd.screen.placed_image import PlacedImage
 
 _LABEL = Style(fg=0, bg=3, flags=BOLD)
 # Gives a cell its style, from the one that it had.
@@ -26,7 +30,10 @@ def picture_of(
     """`needle` is a search that is being typed, whose matches show in place of the last one's."""
     text, view = browser.text, browser.view
     lines = [text.line(y) for y in view.rows]
-    lines = _restyled(browser, lines, _highlights(browser, look, needle, hints))
+    shown = Picture(lines)
+    if text.grid.images:
+        shown = with_images(shown, text.grid.images, view.top - text.history)
+    lines = _restyled(browser, shown.lines, _highlights(browser, look, needle, hints))
     for label, _, (start, *_) in hints:
         if (y := start.y - view.top) in range(len(lines)):
             lines[y] = lines[y].overlaid(start.x, line_of(label, _LABEL))
@@ -41,8 +48,21 @@ def picture_of(
     if view.cursor.x >= text.cols:  # there is no cell for the cursor, so the last one says so
         end = line_of("$", selection[0][1](PLAIN) if selection else PLAIN)
         lines[y] = lines[y].overlaid(text.cols - 1, end)
+    images = moved((_clear_of(each, lines, shown.lines) for each in shown.images), -view.left, 0)
     lines = [line.cut(view.left, view.left + view.width) for line in lines]
-    return Picture(lines + [BLANK] * (view.height - len(lines)), (min(x, view.width - 1), y))
+    cursor = (min(x, view.width - 1), y)
+    return Picture(lines + [BLANK] * (view.height - len(lines)), cursor, images=images)
+
+
+def _clear_of(image: "PlacedImage", lines: list[Line], plain: list[Line]) -> "PlacedImage":
+    """The position and the labels of hints are written over an image, and must be readable."""
+    cells = list(image.cells)
+    for y in range(max(image.y, 0), min(image.end, len(lines))):
+        before = plain[y].cells
+        for x, character in enumerate(lines[y].cells):
+            if x >= image.x and character != (before[x : x + 1] or " "):
+                cells[y - image.y] &= ~(1 << x - image.x)
+    return image._replace(cells=tuple(cells))
 
 
 def _highlights(

@@ -94,11 +94,14 @@ class CopyMode:
             return Picture([])
         bar, shows_position = self._bar, self.shows_position and not self._hints
         self.browser.view.resize(*size)
-        lines, cursor, _ = picture_of(self.browser, look, bar.needle, self._hints, shows_position)
+        lines, cursor, _, images = picture_of(
+            self.browser, look, bar.needle, self._hints, shows_position
+        )
         if bar.prompt or bar.notice:
             lines[-1], x = bar.row(size[0], look.style("copy_mode_position_style"))
             cursor = (x, size[1] - 1) if bar.prompt else cursor
-        return Picture(lines, cursor)
+            images = tuple(each.only_in(0, size[1] - 1) for each in images)
+        return Picture(lines, cursor, images=images)
 
     # A new copy of the text
 

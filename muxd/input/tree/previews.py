@@ -37,7 +37,7 @@ BOX_STYLE = Style(flags=UNTINTED)
 
 def around_cursor(picture: Picture, size: Size) -> list[Line]:
     """The part of a screen that has its cursor a third of the way in. The cursor is in reverse."""
-    lines, cursor, is_hidden = picture
+    lines, cursor, is_hidden, _ = picture
     cols, rows = size
     left = top = 0
     if cursor and not is_hidden:

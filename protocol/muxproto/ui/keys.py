@@ -33,12 +33,12 @@ _WHOLE = re.compile(
     rb"|\x1b\[(?![M\[])[0-?]{0,64}[ -/]?[@-~]"
     rb"|\x1bO[0-9]?[@-~]"
     rb"|\x1b\]1[01];[ -~]{0,64}(?:\a|\x1b\\|\xc2?\x9c)"
-    rb"|(?:\x1b\]52;[\w;+/=]*+|\x1bP>\|[ -~]{0,64})(?:\a|\x1b\\)"
+    rb"|(?:\x1b\]52;[\w;+/=]*+|\x1bP>\|[ -~]{0,64}|\x1b_G[ -~]{0,120})(?:\a|\x1b\\)"
 )
 _UNFINISHED = re.compile(
     rb"\x1b(?:\[M[\x20-\xff]{0,2}|\[\[|\[[0-?]{0,64}|O"
     rb"|\](?:1(?:[01](?:;[ -~]{0,64}[\x1b\xc2]?)?)?|5(?:2(?:;[\w;+/=]*+\x1b?)?)?)?"
-    rb"|P(?:>(?:\|[ -~]{0,64}\x1b?)?)?)?\Z"
+    rb"|P(?:>(?:\|[ -~]{0,64}\x1b?)?)?|_(?:G[ -~]{0,120}\x1b?)?)?\Z"
 )
 _PLAIN = re.compile(rb"\x1b?" + _CHARACTER + rb"|\x1b")
 _CSI_KEY = re.compile(
@@ -254,6 +254,11 @@ def _name_of(code: int, modifiers: int) -> str:
     return key_name(chr(code), modifiers) if valid else ""
 
 
+def _is_report(raw: bytes) -> bool:
+    is_cell_size = raw.startswith(b"\x1b[6;") and raw.endswith(b"t")
+    return is_cell_size or (raw.startswith(b"\x1b[?") and raw[-1] in b"cnuS")
+
+
 def _sequence(raw: bytes) -> Event:
     if raw == PASTE_START:
         return Event(PASTE, raw)
@@ -261,7 +266,7 @@ def _sequence(raw: bytes) -> Event:
         return Event(FOCUS, raw)
     if raw in _UNLIKE_XTERM:
         return Event(KEY, raw, _UNLIKE_XTERM[raw])
-    if raw[1] in b"]P" or (raw.startswith(b"\x1b[?") and raw[-1] in b"cnu"):
+    if raw[1] in b"]P_" or _is_report(raw):
         return Event(REPLY, raw)
     if raw.startswith(b"\x1b[M") or (raw.startswith(b"\x1b[") and raw[-1] in b"Mm"):
         return Event(MOUSE, raw)

@@ -74,6 +74,8 @@ class Caller(Record):
     pane: str = ""
     cols: int = 0
     rows: int = 0
+    cell_width: int = 0
+    cell_height: int = 0
     terminal: str = ""
     terminal_id: str = ""
     host: str = ""
@@ -279,13 +281,22 @@ class Resize(Message):
 
 
 class Report(Message):
-    """What the client's terminal said of its colours, its keyboard, and its name and version."""
+    """What the client's terminal said of its colours, keyboard, name, cells and images.
+
+    Sizes are in pixels, and 0 if unknown. With no `sixel_colors` it shows no sixel.
+    """
 
     foreground: int = -1
     background: int = -1
     kitty_keyboard: bool = False
     theme: str = ""
     version: str = ""
+    cell_width: int = 0
+    cell_height: int = 0
+    kitty_graphics: bool = False
+    sixel_colors: int = 0
+    sixel_width: int = 0
+    sixel_height: int = 0
 
 
 class AskClipboard(Message):

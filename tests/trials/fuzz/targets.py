@@ -45,10 +45,11 @@ from muxd.pane.sieve import Sieve
 from muxd.pane.status import MAX_MESSAGE
 from muxd.recovery.sessions import session_from
 from muxd.recovery.sessions import session_record as record_of
+from muxd.screen.answers import Appearance
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError
 from muxd.screen.line import BLANK
-from muxd.screen.screen import Appearance, Screen
+from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
 from muxd.screen.style import PLAIN
 from muxd.settings import DEFAULTS, Config

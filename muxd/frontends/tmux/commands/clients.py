@@ -10,7 +10,7 @@ from muxd.frontends.tmux.commands.common import program
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.model.objects import Client, clamped
 from muxd.operations import viewing
-from muxd.screen.screen import Appearance
+from muxd.screen.answers import Appearance
 from muxproto.commands.option import SESSION
 from muxproto.commands.rights import INSPECT
 from muxproto.ui.keys import color_in

@@ -54,6 +54,11 @@ GROUPS = {
         Option("scroll_on_clear", PANE, "switch", True,
                "Move a screen that they clear into the history"),
     ],
+    "Images": [
+        Option("image_protocol", SESSION, ("auto", "kitty", "sixel", "iterm2", "blocks"), "auto",
+               "How its clients are sent images: in the best way that each terminal has, or in "
+               "this one", ""),
+    ],
     "The life of sessions": [
         Option("shared_focus", SESSION, "switch", False,
                "A session's clients are all on the same window and pane", "", in_tmux=True),

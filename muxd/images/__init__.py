@@ -1,0 +1,7 @@
+"""Programs' images: their protocols, their store, and their pixels. Loaded for the first image.
+
+- In: receiver.py takes each image string from the sieve to kitty.py, sixel.py or iterm2.py.
+  checks.py finds out whether data is what it claims, and store.py keeps and places the result.
+  placeholders.py reads kitty's Unicode placeholders.
+- Pixels: worker.py asks another process, whose code is in codecs/. Only that one loads Pillow.
+"""

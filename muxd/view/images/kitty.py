@@ -1,0 +1,326 @@
+"""Sends images to a terminal that has kitty's protocol: each once, and then only its places.
+
+They are ordinary placements, cropped to what shows, since few terminals have placeholders. An image
+is sent as its program gave it where that can be cropped and scaled exactly, and else as it is drawn
+for this terminal's cells.
+"""
+
+import math
+import random
+import time
+import weakref
+import zlib
+from collections.abc import Hashable
+from functools import reduce
+from itertools import count
+from operator import or_
+from typing import NamedTuple
+
+import pybase64
+
+from muxd.base.image_file import ImageFile, Pixels
+from muxd.images.worker import Drawing
+from muxd.model.layout import Rect
+from muxd.pane.worker_thread import in_thread
+from muxd.screen.placed_image import ScaledImage
+from muxd.view import canvas
+from muxd.view.client_terminal import DELETE_KITTY_IMAGES, END_KITTY_UPLOAD, ClientTerminal
+from muxd.view.frame import Frame, ShownImage
+from muxd.view.images.cells import rectangles
+from muxd.view.images.painter import Abilities, Geometry, Painter, geometry_of
+from muxd.view.images.rendering import drawing_of, rendered
+
+_FORMATS = {"rgb": 24, "rgba": 32, "png": 100}
+# The bytes that fill one chunk of 4,096 characters.
+_CHUNK = 3072
+# So many are encoded in one go, which takes a tenth of a millisecond.
+_MOST_CHUNKS = 64
+_LARGEST_SIDE = 10_000  # kitty's own limit
+# An image of more pixels than this is scaled or cropped first, if that would leave under a quarter.
+_LARGE = 4_000_000
+# Terminals keep 320 MB of pixels, and drop images without a word past that.
+_MOST_KEPT_BYTES = 160 << 20
+# No other command may come between an image's chunks. This is how long one waits for the last of
+# them, before the image is given up, to be sent again later.
+_PATIENCE_SECONDS = 0.1
+_UNDER_BACKGROUNDS = -(1 << 30)
+
+
+class _Put(NamedTuple):
+    """One placement: what was uploaded, where it goes, and the keys that crop and scale it."""
+
+    upload: Hashable
+    rect: Rect
+    keys: bytes
+    z: int
+
+
+class _Plan(NamedTuple):
+    """How to show one image. It has a `drawing` unless it is sent as it came."""
+
+    shown: ShownImage
+    upload: Hashable
+    drawing: Drawing | None
+    puts: list[_Put]
+
+
+class _Uploaded(NamedTuple):
+    """An image that the terminal has. Its `id` is 0 if it could not be drawn."""
+
+    id: int
+    size: int
+    original: "weakref.ref[ImageFile]"
+
+
+class KittyPainter(Painter):
+    """Knows which images the terminal has, least recently used first, and where they are placed."""
+
+    def __init__(self, terminal: ClientTerminal, abilities: Abilities) -> None:
+        super().__init__(terminal, abilities)
+        # Ids are shared with all that has ever run in the terminal.
+        self._ids = count(random.randrange(1 << 24, 1 << 30))
+        self._uploaded: dict[Hashable, _Uploaded] = {}
+        self._placed: dict[_Put, tuple[int, int]] = {}
+        # The newest image that the terminal has for each place.
+        self._stand_ins: dict[Geometry, ScaledImage] = {}
+        self._waiting: list[_Plan] = []
+        self._planned_for: tuple[ShownImage, ...] | None = None
+        self._uploading: _Plan | None = None
+        # When placements first had to wait for the upload, or were needed at once.
+        self._deferred_at = math.inf
+        self._served_at: dict[Geometry, float] = {}
+
+    def paint(self, old: Frame | None, new: Frame) -> bytes:
+        self.frame = new
+        text = canvas.changes(old, new, self.abilities.colors, [])
+        return canvas.as_one_update(text + self._placements())
+
+    def scrolled(self, frame: Frame, count: int) -> None:
+        self.frame = frame
+        self._placed = {
+            put._replace(rect=put.rect.shifted(0, -count)): ids
+            for put, ids in self._placed.items()
+            if put.rect.y + put.rect.rows > count
+        }
+        self._planned_for = None
+
+    def missing(self) -> int:
+        is_behind = self._deferred_at < math.inf
+        return reduce(or_, (plan.shown.cells for plan in self._waiting), -1 if is_behind else 0)
+
+    def make_way(self) -> None:
+        """Text may come between chunks."""
+
+    def remove_all(self, leaves_screen: bool) -> bytes:
+        """Each of the two screens has its own images."""
+        data = END_KITTY_UPLOAD * bool(self._uploading) + b"".join(
+            map(_unplace, self._placed.values())
+        )
+        self.frame = self._uploading = self._planned_for = None
+        self._placed = {}
+        self._stand_ins = {}
+        self._waiting = []
+        self._deferred_at = math.inf
+        if not (leaves_screen and self.terminal.has_kitty_images):
+            return data
+        self.terminal.has_kitty_images = False
+        self._uploaded = {}
+        return DELETE_KITTY_IMAGES
+
+    def screen_erased(self) -> None:
+        self._uploaded = {}
+
+    def _placements(self) -> bytes:
+        """The commands that bring the terminal's placements in line with the frame."""
+        frame = self.frame
+        if frame is None or frame.images == self._planned_for:
+            return b""
+        wanted = self._plan(frame)
+        self.wake()
+        if self._uploading:
+            is_of_use = any(
+                p.shown.scaled[1:] == self._uploading.shown.scaled[1:] for p in self._waiting
+            )
+            if is_of_use and wanted.keys() == self._placed.keys():
+                return b""
+            self._deferred_at = min(self._deferred_at, time.monotonic() if is_of_use else 0)
+            return b""
+        self._deferred_at = math.inf
+        self._planned_for = frame.images
+        parts = []
+        for put in [put for put in wanted if put not in self._placed]:
+            self._placed[put] = ids = wanted[put], next(self._ids)
+            place = b"\x1b[%d;%dH" % (put.rect.y + 1, put.rect.x + 1)
+            parts.append(place + _command(b"a=p,i=%d,p=%d,%s,z=%d,C=1" % (*ids, put.keys, put.z)))
+        if parts:
+            parts = [b"\x1b[?25l", *parts, canvas.to_cursor(frame).encode()]
+        parts += (_unplace(self._placed.pop(put)) for put in self._placed.keys() - wanted.keys())
+        return b"".join(parts) + self._free_unused({put.upload for put in wanted})
+
+    def _plan(self, frame: Frame) -> dict[_Put, int]:
+        """The placements that can be made now, with their images' ids. Others go to `_waiting`."""
+        wanted: dict[_Put, int] = {}
+        stand_ins = {}
+        beneath: list[tuple[int, int]] = []
+        self._waiting = []
+        for shown in frame.images:
+            depth = max((z + 1 for cells, z in beneath if cells & shown.cells), default=0)
+            beneath.append((shown.cells, depth))
+            geometry = geometry_of(*shown[:3])
+            plan = _plan_for(shown, frame.cols, self.abilities.cell, depth)
+            if plan.upload not in self._uploaded:
+                self._waiting.append(plan)
+                if older := self._stand_ins.get(geometry):
+                    older_shown = shown._replace(scaled=older)
+                    plan = _plan_for(older_shown, frame.cols, self.abilities.cell, depth)
+            if uploaded := self._uploaded.pop(plan.upload, None):
+                self._uploaded[plan.upload] = uploaded
+                stand_ins[geometry] = plan.shown.scaled
+                wanted.update((put, uploaded.id) for put in plan.puts if uploaded.id)
+        self._stand_ins = stand_ins
+        return wanted
+
+    def _free_unused(self, in_use: set[Hashable]) -> bytes:
+        size = sum(each.size for each in self._uploaded.values())
+        parts = []
+        for upload, (id, own_size, original) in list(self._uploaded.items()):
+            if original() is None or (size > _MOST_KEPT_BYTES and id and upload not in in_use):
+                del self._uploaded[upload]
+                size -= own_size
+                parts.append(_command(b"a=d,d=I,i=%d" % id) if id else b"")
+        return b"".join(parts)
+
+    async def _send_next(self) -> bool:
+        if not self._waiting:
+            return False
+        # Each place in turn, so that a video cannot keep another image waiting.
+        places = {geometry_of(*plan.shown[:3]): plan for plan in self._waiting}
+        self._served_at = {place: self._served_at.get(place, 0.0) for place in places}
+        plan = places[place := min(places, key=self._served_at.__getitem__)]
+        self._served_at[place] = time.monotonic()
+        scaled = plan.shown.scaled
+        image = await rendered(plan.drawing, [(scaled, 0, 0)]) if plan.drawing else scaled.image
+        id = next(self._ids) if image else 0
+        if image is None or await self._upload(plan, image, id):
+            size = 4 * image.encoding.width * image.encoding.height if image else 0
+            self._uploaded[plan.upload] = _Uploaded(id, size, weakref.ref(scaled.image))
+            self._stand_ins[place] = scaled
+        self._planned_for = None
+        self.terminal.write_image(canvas.as_one_update(self._placements()))
+        return True
+
+    async def _upload(self, plan: _Plan, image: ImageFile, id: int) -> bool:
+        """Returns whether all of it was sent."""
+        format, width, height, is_compressed, _ = image.encoding
+        if format != "png" and not is_compressed and not self.terminal.is_local():
+            image = await in_thread(lambda: _compressed(image))
+            is_compressed = True
+        keys = b"a=t,i=%d,f=%d," % (id, _FORMATS[format])
+        keys += (
+            b"" if format == "png" else b"s=%d,v=%d,%s" % (width, height, b"o=z," * is_compressed)
+        )
+        at = 0
+        while at < image.size:
+            room = await self._room()
+            if self.frame is None or (at and self._uploading is None):
+                return False
+            if time.monotonic() > self._deferred_at + _PATIENCE_SECONDS:
+                self._uploading = None
+                self.terminal.write_image(END_KITTY_UPLOAD + _command(b"a=d,d=I,i=%d" % id))
+                return False
+            self._uploading = plan
+            self.terminal.has_kitty_images = True
+            data = image.read(at, min(room // _CHUNK + 1, _MOST_CHUNKS) * _CHUNK)
+            self.terminal.write_image(
+                _chunks(b"" if at else keys, data, at + len(data) == image.size)
+            )
+            at += len(data)
+        self._uploading = None
+        return True
+
+
+def _plan_for(shown: ShownImage, cols: int, cell: Pixels, depth: int) -> _Plan:
+    """`depth` is how many images lie beneath it, since a terminal goes by ids among equals."""
+    scaled = shown.scaled
+    z = depth - (1 << 31 if scaled.z < _UNDER_BACKGROUNDS else 1 << 20 if scaled.z < 0 else 0)
+    rects = rectangles(shown.cells, cols)
+    own = [rect.shifted(-shown.x, -shown.y) for rect in rects]
+    keys = [_keys_as_it_came(scaled, rect, cell) for rect in own]
+    upload: Hashable = scaled.image.serial
+    drawing = None
+    if not (all(keys) and _is_fit_to_send(scaled, cell)):
+        area = Rect(0, 0, scaled.cols, scaled.rows)
+        if area.cols * cell[0] * area.rows * cell[1] > 2 * _LARGE:
+            area = _bounds(own)
+        upload = drawing = drawing_of([(scaled, 0, 0)], area, cell, "pixels")
+        keys = [_keys_in_cells(rect.shifted(-area.x, -area.y), cell) for rect in own]
+    puts = [_Put(upload, rect, each, z) for rect, each in zip(rects, keys, strict=True)]
+    return _Plan(shown, upload, drawing, puts)
+
+
+def _is_fit_to_send(scaled: ScaledImage, cell: Pixels) -> bool:
+    format, width, height, *_ = scaled.image.encoding
+    shown = scaled.cols * cell[0] * scaled.rows * cell[1]
+    is_small = max(width, height) <= _LARGEST_SIDE and width * height <= max(_LARGE, 4 * shown)
+    return format in _FORMATS and is_small
+
+
+def _keys_as_it_came(scaled: ScaledImage, rect: Rect, cell: Pixels) -> bytes:
+    """For these cells of the image. Empty if no crop of its own pixels would do."""
+    is_unscaled = scaled.source[2:] == scaled.target[2:] and cell == scaled.cell
+    spans = []
+    for axis in (0, 1):
+        size, (start, length), (source, count) = (
+            scaled.cell[axis],
+            scaled.target[axis::2],
+            scaled.source[axis::2],
+        )
+        first, last = rect[axis] * size, (rect[axis] + rect[axis + 2]) * size
+        inner = max(first, start), min(last, start + length)
+        crop = [round((edge - start) * count / length) for edge in inner]
+        # How far the terminal would put each edge from its place, by stretching it over the cells.
+        errors = (
+            start + at * length / count - edge for at, edge in zip(crop, (first, last), strict=True)
+        )
+        if crop[0] >= crop[1] or not (is_unscaled or max(map(abs, errors)) <= size / 4):
+            return b""
+        spans.append((source + crop[0], crop[1] - crop[0], inner[0] - first))
+    (x, width, left), (y, height, top) = spans
+    place = b"X=%d,Y=%d" % (left, top) if is_unscaled else b"c=%d,r=%d" % rect.size
+    return b"x=%d,y=%d,w=%d,h=%d,%s" % (x, y, width, height, place)
+
+
+def _keys_in_cells(rect: Rect, cell: Pixels) -> bytes:
+    pixels = (length * size for length, size in zip(rect, cell * 2, strict=True))
+    return b"x=%d,y=%d,w=%d,h=%d,c=%d,r=%d" % (*pixels, *rect.size)
+
+
+def _bounds(rects: list[Rect]) -> Rect:
+    left, top = min(rect.x for rect in rects), min(rect.y for rect in rects)
+    right, bottom = (max(rect[axis] + rect[axis + 2] for rect in rects) for axis in (0, 1))
+    return Rect(left, top, right - left, bottom - top)
+
+
+def _command(keys: bytes) -> bytes:
+    """With no reply, which would come as keys if the client had gone by then."""
+    return b"\x1b_G%s,q=2\x1b\\" % keys
+
+
+def _unplace(ids: tuple[int, int]) -> bytes:
+    return _command(b"a=d,d=i,i=%d,p=%d" % ids)
+
+
+def _chunks(first_keys: bytes, data: bytes, is_last: bool) -> bytes:
+    text, size = memoryview(pybase64.b64encode(data)), _CHUNK * 4 // 3
+    parts: list[bytes | memoryview] = []
+    for at in range(0, len(text), size):
+        has_more = at + size < len(text) or not is_last
+        opening = b"\x1b_G%sq=2,m=%d;" % (b"" if at else first_keys, has_more)
+        parts += (opening, text[at : at + size], b"\x1b\\")
+    return b"".join(parts)
+
+
+def _compressed(image: ImageFile) -> ImageFile:
+    smaller = ImageFile()
+    smaller.append(zlib.compress(image.read(), 1))
+    return smaller.finish(image.encoding._replace(is_compressed=True))
