@@ -29,6 +29,7 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/kills.py
 	$(BIN)/python tests/bench/restoring.py
 	$(BIN)/python tests/bench/links.py
+	$(BIN)/python tests/bench/images.py
 
 soak: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/soak/run.py

@@ -21,6 +21,10 @@ _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 # Inflating this much takes less time than starting a thread.
 _QUICK_BYTES = 64 << 10
 _INFLATED_AT_ONCE = 1 << 20
+# To inflate a photograph would take as long as to send it. So for a PNG with this many bytes of
+# pixels, and no more than so many for each byte of its data, right checksums are enough.
+_PLAUSIBLE_BYTES = 1 << 20
+_PLAUSIBLE_RATIO = 16
 
 
 class Base64Reader:
@@ -77,12 +81,15 @@ def checked_png(file: ImageFile) -> Steps[ImageFile]:
     check_size(width, height)
     size = height * (1 + -(-width * min(depth, 16) * _CHANNELS[kind] // 8))
 
-    def count_bytes() -> int:
+    def check() -> None:
+        parts = list(_png_data(file.read()))
+        if _PLAUSIBLE_BYTES <= size <= _PLAUSIBLE_RATIO * sum(map(len, parts)):
+            return
         # Interlacing adds bytes to each row.
-        return sum(map(len, _inflated(b"".join(_png_data(file.read())), size + 8 * height)))
+        if sum(map(len, _inflated(b"".join(parts), size + 8 * height))) < size:
+            raise BadImage("its PNG has too few pixels", "EBADPNG")
 
-    if (yield from _call(count_bytes, size + file.size)) < size:
-        raise BadImage("its PNG has too few pixels", "EBADPNG")
+    yield from _call(check, size + file.size)
     return file.finish(Encoding("png", width, height))
 
 

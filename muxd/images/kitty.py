@@ -142,8 +142,8 @@ class KittyProtocol:
             about = ",".join(f"{key}={value}" for key, value in names.items() if value)
             message = f"{failure.code}:{failure}" if failure else "OK"
             self._store.screen.reply(f"\x1b_G{about};{message}\x1b\\".encode())
-        elif failure and keys.action in ("t", "T") and len(keys.given) > 2:
-            self._refused(failure)  # with fewer keys, it is the rest of one whose start was lost
+        elif failure and keys.action in ("t", "T") and keys.given.keys() - set("amq"):
+            self._refused(failure)  # with only those keys, it is the rest of one that was cut
 
     def _keep(self, command: _Command, image: ImageFile) -> bytes:
         keys, store = command.keys, self._store

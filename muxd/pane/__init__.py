@@ -2,7 +2,8 @@
 news.py gathers.
 
 - Output: reader.py and read_priority.py, then output.py, which passes it through the filter
-  (sieve.py, osc.py, pieces.py) into ring.py and the screen. trial.py tests output that may crash.
+  (sieve.py, osc.py, pieces.py) into ring.py and the screen, or to muxd.images. trial.py tests
+  output that may crash.
 - Input: input.py (the queue), input_journal.py (its copy for a crash), paste.py.
 - The program: program.py, directory.py, notifications.py; reports.py, evidence.py and status.py.
 - Readers of output: spool.py, plain.py; waiting.py and output_watcher.py for `wait`.

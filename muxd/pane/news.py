@@ -6,6 +6,7 @@ from muxd.pane.events import (
     BellRang,
     ClipboardAsked,
     EffectSent,
+    ImageRefused,
     ImagesChanged,
     NameAsked,
     Notified,
@@ -27,7 +28,8 @@ class News:
         self.events: list[object] = []
         self.reports: list[Report] = []
 
-    def clear(self) -> None:
+    def clear(self, screen: Screen) -> None:
+        screen.happened.clear()
         self.events = []
         self.reports = []
 
@@ -42,6 +44,10 @@ class News:
         yield from self.events
         if self.reports:
             yield Reported(self._pane, self.reports)
+
+    def note_refusals(self, untold: list[str]) -> None:
+        while untold:
+            self.events.append(ImageRefused(self._pane, untold.pop()))
 
     def note(self, piece: Piece) -> None:
         kind, data, setting, _ = piece

@@ -86,6 +86,8 @@ class Output:
         # Where the pane's first cell is in its window.
         self.corner: Callable[[], tuple[int, int]] = lambda: (0, 0)
         self.images: Receiver | None = None
+        self.was_only_image = False
+        self._slice_end = 0
         self.job: Steps[bytes] | None = None
         self.waiting: list[Piece] = []
         self._corrections: deque[Correction] = deque()
@@ -143,6 +145,12 @@ class Output:
     @property
     def is_mid_image(self) -> bool:
         return self.images is not None and (self.job is not None or self.images.is_mid_image)
+
+    def end_slice(self) -> None:
+        """Sets `was_only_image`: whether all that came since the last call is part of an image."""
+        is_unchanged = self.ring.end == self._slice_end and not self.screen.happened
+        self.was_only_image = is_unchanged and self.is_mid_image
+        self._slice_end = self.ring.end
 
     def go_on(self, after_image: bytes) -> None:
         """The `job` has returned this."""

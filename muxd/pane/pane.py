@@ -3,7 +3,6 @@
 import os
 import signal
 import time
-from collections.abc import Iterable
 
 import trio
 
@@ -13,7 +12,7 @@ from muxd.base.kept import KeptOnDisk
 from muxd.base.log import log_failure
 from muxd.base.system import spare_memory
 from muxd.pane.directory import Directory
-from muxd.pane.events import HistoryTrimmed, ImageRefused, PaneResized, ScreenSwitched
+from muxd.pane.events import HistoryTrimmed, PaneResized, ScreenSwitched
 from muxd.pane.evidence import Evidence
 from muxd.pane.input import InputQueue
 from muxd.pane.line_times import LineTimes
@@ -281,7 +280,7 @@ class Pane:
 
     def caught_up(self) -> None:
         """The ring has been replayed. Its bells and titles must not be announced again."""
-        self._forget_what_happened()
+        self._news.clear(self.screen)
         self.size = self.screen.size
         self.output.restart_cuts()
 
@@ -362,6 +361,9 @@ class Pane:
     def _shown(self) -> None:
         self.printed_at = time.monotonic()
         self.line_times.note(self.screen.scrolled)
+        if self.output.images:
+            self.output.end_slice()
+            self._news.note_refusals(self.output.images.refusals.untold)
         for follower in self.followers:
             try:
                 follower.output_shown(self)
@@ -370,10 +372,6 @@ class Pane:
         if self.is_on_alternate != self.screen.alternate:
             self.is_on_alternate = not self.is_on_alternate
             self._events.announce(ScreenSwitched(self.id))
-        if self.output.images and self.output.images.refusals.untold:
-            self._news.events.append(
-                ImageRefused(self.id, self.output.images.refusals.untold.pop())
-            )
         if self.screen.happened or self._news.events or self._news.reports:
             self._announce_what_happened()
 
@@ -384,11 +382,7 @@ class Pane:
                 self.directory.reported()
             for event in self._news.all_events(self.screen):
                 self._events.announce(event)
-            self._forget_what_happened()
-
-    def _forget_what_happened(self) -> None:
-        self.screen.happened.clear()
-        self._news.clear()
+            self._news.clear(self.screen)
 
 
 class _Waker(Follower):
@@ -402,7 +396,3 @@ class _Waker(Follower):
 
     def output_ended(self, pane: Pane) -> None:
         self.woken.set()
-
-
-def most_urgent(panes: Iterable[Pane]) -> Pane:
-    return min(panes, key=lambda pane: pane.status.rank)

@@ -1,10 +1,13 @@
 """What a pane's terminal shows, and how to paint that on another. No I/O happens here.
 
 - For other packages: screen.py (a live screen), grid.py (reading one), modes.py and keyboard.py
-  (what the program asked for), line.py and style.py (rows as values), steps.py (long jobs).
+  (what the program asked for), answers.py (what it is told),
+  line.py and style.py (rows as values), steps.py (long jobs).
 - The engine: library.py (ctypes), engine.py (one terminal), cells.py and painted.py (its rows),
   pin.py, memory.py, snapshot.py and pages.py (its snapshot format), settings.py (what it forgets).
 - Changes to output: clearing.py, rewrites.py, prompt_redraw.py, links.py, tabs.py, wraps.py, and
   for emoji joining.py, disputed.py and emoji.py. blank_rows.py corrects a resize.
+- Images: placed_image.py (as values), placements.py (on a live screen), scrolls.py and
+  image_reflow.py (how they follow the text).
 - History and copies: history_limit.py, old_history.py, frozen.py, repaint.py, saving.py, export.py.
 """

@@ -1,4 +1,4 @@
-"""A reference to a row that the engine keeps up to date."""
+"""References to a row that are kept up to date: by the engine, or by a screen."""
 
 import ctypes as c
 
@@ -6,6 +6,17 @@ from muxd.screen.engine import Terminal
 from muxd.screen.library import Coordinate, Point, constants, lib
 
 _FROM_OLDEST_ROW = constants("PointTag")["SCREEN"]
+
+
+class Bookmark:
+    """A line number that stays with its line when the screen reflows.
+
+    `erasures` is how often the history had been erased when the bookmark was last moved.
+    """
+
+    def __init__(self, line: int, erasures: int) -> None:
+        self.line = line
+        self.erasures = erasures
 
 
 class Pin:

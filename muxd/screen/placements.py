@@ -14,7 +14,6 @@ from dataclasses import dataclass
 
 from muxd.screen.engine import Terminal
 from muxd.screen.memory import RawRow
-from muxd.screen.pin import Pin
 from muxd.screen.placed_image import PLACEHOLDER, Ids, Images, PlacedImage, ScaledImage
 from muxd.screen.scrolls import MAY_SCROLL, Scroll, scroll_by
 
@@ -77,7 +76,7 @@ class Placements:
     def add_virtual(self, scaled: ScaledImage, ids: Ids) -> None:
         self.virtual.pop(ids, None)
         self.virtual[ids] = scaled
-        self._may_be_anywhere()
+        self.may_be_anywhere()
         self.changed()
 
     def remove(self, is_chosen: Callable[[Placement], bool]) -> list[Placement]:
@@ -89,7 +88,7 @@ class Placements:
 
     def sort_out(self) -> None:
         """Call after changing `all`, or moving any of them."""
-        self.on_screen = [each for each in self._of_this_screen() if each.placed.end > self.top]
+        self.on_screen = [each for each in self.of_this_screen() if each.placed.end > self.top]
         ends = [each.placed.end for each in self.all if not each.on_alternate]
         self.reach = max([self.reach, *ends])
         self._oldest_end = min(ends, default=self.reach)
@@ -106,7 +105,7 @@ class Placements:
 
     def images(self, with_history: bool) -> Images:
         self.update()
-        chosen = self._of_this_screen() if with_history else self.on_screen
+        chosen = self.of_this_screen() if with_history else self.on_screen
         ordered = sorted(chosen, key=lambda each: (each.placed.scaled.z, each.ids[0]))
         return Images(tuple(each.placed.moved(0, -self.top) for each in ordered), {**self.virtual})
 
@@ -137,7 +136,7 @@ class Placements:
             at = found.end()
         yield data[at:]
         if _PLACEHOLDER in data:
-            self._may_be_anywhere()
+            self.may_be_anywhere()
 
     def scrolled_to(self, scrolled: int, alternate: bool) -> None:
         top = 0 if alternate else scrolled
@@ -154,28 +153,6 @@ class Placements:
             first = top - self._terminal.history
             if self._oldest_end <= first:
                 self.remove(lambda each: each.placed.end <= first and not each.on_alternate)
-
-    def pinned(self) -> list[tuple[Placement, Pin, int]]:
-        """For a reflow of the primary screen: a row of each one, and its rows above that."""
-        first = self.top - self._terminal.history
-        last = self.top + self._terminal.rows - 1
-        pins = []
-        for each in self._of_this_screen():
-            line = min(max(each.placed.y, first), last)
-            pins.append((each, Pin(self._terminal, line - first), line - each.placed.y))
-        return pins
-
-    def reflowed(self, pins: list[tuple[Placement, Pin, int]], had_any_on_screen: bool) -> None:
-        first = self.top - self._terminal.history
-        for each, pin, above in pins:
-            row = pin.row()
-            cells = () if row is None else each.placed.cells
-            each.placed = each.placed._replace(y=first + (row or 0) - above, cells=cells)
-        self.remove(lambda each: not each.placed.cells)
-        self.reach = 0
-        self.sort_out()
-        if self.virtual and had_any_on_screen:
-            self._may_be_anywhere()
 
     def stop_reading_flags(self) -> None:
         """A reflow drops the flags of empty cells. Call `flag_cells` after it."""
@@ -242,13 +219,14 @@ class Placements:
         self.remove(lambda each: not any(each.placed.cells))
         self.sort_out()
 
-    def _may_be_anywhere(self) -> None:
+    def may_be_anywhere(self) -> None:
+        """For placeholders, which are found only when the screen is drawn."""
         if self._alternate:
             self.alternate_has_any = True
         else:
             self.reach = max(self.reach, self.top + self._terminal.rows)
 
-    def _of_this_screen(self) -> list[Placement]:
+    def of_this_screen(self) -> list[Placement]:
         return [each for each in self.all if each.on_alternate == self._alternate]
 
 

@@ -1,7 +1,6 @@
 """A pane's screen: the engine, its answers to queries, and a count of the lines it has scrolled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -20,7 +19,7 @@ from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
 from muxd.screen.old_history import OldHistory
 from muxd.screen.painted import Row
-from muxd.screen.pin import Pin
+from muxd.screen.pin import Bookmark, Pin
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
@@ -44,17 +43,6 @@ _SHORT_HISTORY = 1000
 # Left for everything else, such as the checkpoint that follows a resize.
 _MEMORY_MARGIN = 64 << 20
 _ERASE_HISTORY = b"\x1b[3J"
-
-
-class Bookmark:
-    """A line number that stays with its line when the screen reflows.
-
-    `erasures` is how often the history had been erased when the bookmark was last moved.
-    """
-
-    def __init__(self, line: int, erasures: int) -> None:
-        self.line = line
-        self.erasures = erasures
 
 
 class Screen(Grid):
@@ -292,7 +280,11 @@ class Screen(Grid):
             for bookmark in self._bookmarks
             if not self.alternate and first <= bookmark.line < self.scrolled + terminal.rows
         ]
-        find_images = self._pin_images(placements) if placements else lambda: None
+        images = None
+        if placements:
+            from muxd.screen.image_reflow import ImageReflow
+
+            images = ImageReflow(placements, terminal, self.feed, self.cursor_on_primary)
         blank = blank_rows_after(terminal, cols, rows) if self.keeps_blank_rows else None
         reflow, finish = terminal.resizing(cols, rows)
 
@@ -305,7 +297,8 @@ class Screen(Grid):
                 if (row := pin.row()) is not None:
                     bookmark.line = self.scrolled - terminal.history + row
             pins.clear()  # here, and not in whichever thread would collect them
-            find_images()
+            if images:
+                images.finish()
             if sets_aside and self._old_history:
                 self._rebuild_terminal(self._old_history.make_extensible)
 
@@ -354,35 +347,6 @@ class Screen(Grid):
     def release_rows(self) -> None:
         """Free the memory that reading rows takes, for a screen that nobody is viewing."""
         self._terminal.release_rows()
-
-    def _pin_images(self, placements: "Placements") -> Callable[[], None]:
-        """Returns what to call after the reflow."""
-        with self._showing_primary():
-            had_any = placements.has_any_from(self.scrolled)
-            pins = placements.pinned()
-
-        def find_again() -> None:
-            with self._showing_primary():
-                placements.reflowed(pins, had_any)
-                placements.flag_cells()
-            placements.flag_cells()
-            pins.clear()
-
-        return find_again
-
-    @contextmanager
-    def _showing_primary(self) -> Iterator[None]:
-        """Mode 47 switches screens without clearing either, but it takes the cursor along."""
-        if not self.alternate:
-            yield
-            return
-        cursor = self.cursor
-        self._switch(b"\x1b[?47l", self.cursor_on_primary or cursor)
-        yield
-        self._switch(b"\x1b[?47h", cursor)
-
-    def _switch(self, mode: bytes, cursor: tuple[int, int]) -> None:
-        self._feed_part(b"%s\x1b[%d;%dH" % (mode, cursor[1] + 1, cursor[0] + 1), False)
 
     def _cells_to_reflow(self, cols: int) -> int:
         old_cols = self._terminal.cols

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from muxd.model.alerts import most_urgent
 from muxd.model.layout import Rect
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
-from muxd.pane.pane import Pane, most_urgent
+from muxd.pane.pane import Pane
 from muxd.pane.status import NEEDS_THE_USER
 
 # The summary has to fit in the status line.

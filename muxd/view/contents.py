@@ -61,3 +61,9 @@ def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
         return True
     wants_mouse = config.binds_the_mouse and config.option("mouse", session.options)
     return bool(wants_mouse or client.popup or scene.hides(client.pane))
+
+
+def wants_theme(registry: Registry, panes: list[Pane]) -> bool:
+    """Whether the terminal should report changes of theme. In tmux, hooks and formats go by it."""
+    is_asked = any(not pane.screen.is_lent and pane.screen.modes.reports_theme for pane in panes)
+    return is_asked or bool(registry.option("tmux"))

@@ -7,8 +7,8 @@ from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
 from muxd.pane.slices import run_in_slices
 from muxd.screen.emoji import may_end_an_emoji
+from muxd.screen.pin import Bookmark
 from muxd.screen.repaint import set_title
-from muxd.screen.screen import Bookmark
 from muxd.view.client_terminal import ClientTerminal, StreamPosition
 from muxproto.text import printable
 from muxproto.ui.modes import BASELINE, SYNC_BEGIN, SYNC_END
@@ -171,16 +171,16 @@ def blank_screen(terminal: ClientTerminal, rows: int) -> bytes:
 async def repaint(
     terminal: ClientTerminal,
     pane: Pane,
-    seen: Bookmark | None,
-    heading: str,
+    session: str,
     limit: tuple[int, int],
     wait_for_room: Callable[[], Awaitable[None]],
 ) -> Stream:
-    """Paint the history from `seen` on, within a `limit` of lines and bytes, and the screen.
+    """Paint the history that the terminal lacks, to a `limit` of lines and bytes, and the screen.
 
-    A `heading` goes into the scrollback first, to separate this pane's lines from another's.
+    The name of the `session` separates this pane's lines from another's in the scrollback.
     """
-    screen = pane.screen
+    screen, scrollback = pane.screen, terminal.scrollback
+    seen = scrollback.first_unsent(pane)
     most_lines, most_bytes = limit
     await run_in_slices(screen.whole_history(min(_unseen(pane, seen, most_lines), most_lines)))
     cut = pane.output.now
@@ -201,8 +201,8 @@ async def repaint(
         size -= len(history.pop(0))
     if seen and (skipped := unseen - len(history)):
         history.insert(0, _remark(f"{skipped} lines skipped"))
-    if heading:
-        history.insert(0, _remark(heading))
+    if scrollback.newest not in (None, pane.number):
+        history.insert(0, _remark(f"session {session}"))
 
     batch = bytearray(SYNC_BEGIN + b"\x1b[?25l" + blank_screen(terminal, rows) + erase + own_title)
     for row in history:
@@ -217,6 +217,8 @@ async def repaint(
         bytes(batch) + rest + SYNC_END,
         StreamPosition(pane.number, *stream.size, cut.offset, cut.scrolled, cut.erasures),
     )
+    scrollback.note(pane, stream.seen)
+    scrollback.newest = pane.number
     return stream
 
 

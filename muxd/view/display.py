@@ -36,7 +36,7 @@ from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS
 from muxd.view import direct
 from muxd.view.client_terminal import ClientTerminal
-from muxd.view.contents import direct_pane, panes_in_view
+from muxd.view.contents import direct_pane, panes_in_view, wants_theme
 from muxd.view.effects import Effects
 from muxd.view.expansion import Formats
 from muxd.view.frame_scheduler import FrameScheduler
@@ -215,6 +215,8 @@ class Display(Follower):
             stream.echo(data)
 
     def output_shown(self, pane: Pane) -> None:
+        if pane.output.was_only_image:
+            return  # a frame now would only put off the one that has the image
         if (stream := self._stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
@@ -234,17 +236,12 @@ class Display(Follower):
         """Frames hold only what is on the screen, so the rest has to be passed on beside them."""
         if pane not in self._client.window and pane is not self._client.keyboard_pane:
             return  # it is only in a preview
-        if self._frames.shown and piece.kind is PieceKind.EFFECT:
-            if piece.setting:
-                self.terminal.touch([piece.setting])
-                self._effects.set_by[piece.setting] = pane
-            self.effect(piece.data)
-        elif self._frames.shown and piece.kind is PieceKind.FRAME:
-            self._frames.update_begins(pane)
-        elif self._frames.shown and piece.kind is PieceKind.FLASH:
-            self._frames.flash()
+        if piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
-        elif piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
+        elif self._frames.shown and piece.kind is PieceKind.EFFECT:
+            self._effects.pass_on(piece, pane, self.terminal)
+            self.refresh()
+        elif self._frames.shown and self._frames.takes(piece, pane):
             self.refresh()
 
     # The task, and one step for each state
@@ -309,9 +306,7 @@ class Display(Follower):
             self.terminal.write(self._effects.take())
         if self.terminal.pacer.room > 0 and not self._last:
             self._title.update(self._stream)
-        screens = (each.screen for each in self._followed)
-        is_asked = any(not screen.is_lent and screen.modes.reports_theme for screen in screens)
-        if is_asked or self._registry.option("tmux"):  # there, hooks and formats go by the theme
+        if wants_theme(self._registry, self._followed):
             self.terminal.ask_for_theme_reports()
 
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:
@@ -319,11 +314,9 @@ class Display(Follower):
             self._happened(Cause.OUT_OF_STEP if pane else Cause.MORE_TO_SHOW)
             return _AT_ONCE
         if stream.meets_images:
-            if self._last and not stream.behind:
-                return _FINISHED
             self._happened(Cause.IMAGE_SHOWN)
             self._mirror = Mirror(self.terminal, pane, stream.seen)
-            return _AT_ONCE
+            return _FINISHED if self._last and not stream.behind else _AT_ONCE
         stream.send()
         if stream.needs_repaint:
             return _AT_ONCE
@@ -352,15 +345,8 @@ class Display(Follower):
         size = self._client.size
         self._catch_up_bytes = _NO_LIMIT
         self._scene.map = None
-        scrollback = self.terminal.scrollback
-        follows_another = scrollback.newest not in (None, pane.number)
-        heading = f"session {self._client.session.name}" if follows_another else ""
-        seen = scrollback.first_unsent(pane)
-        stream = await direct.repaint(
-            self.terminal, pane, seen, heading, limit, self._wait_for_room
-        )
-        scrollback.note(pane, stream.seen)
-        scrollback.newest = pane.number
+        name = self._client.session.name
+        stream = await direct.repaint(self.terminal, pane, name, limit, self._wait_for_room)
         if size == self._client.size:
             self._go_direct(stream)
         return _AT_ONCE

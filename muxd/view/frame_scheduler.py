@@ -6,6 +6,7 @@ import time
 
 from muxd.model.objects import Client, Size
 from muxd.pane.pane import Pane
+from muxd.pane.pieces import Piece, PieceKind
 from muxd.view import amending, canvas
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.composed import Composer
@@ -139,12 +140,13 @@ class FrameScheduler:
         slowness = now - self._sent_at - self._terminal.pacer.round_trip
         self._not_before = max(self._not_before, now + min(slowness, _MOST_REST_SECONDS))
 
-    def update_begins(self, pane: Pane) -> None:
-        self.pictures.update_begins(pane, _FRAME_SECONDS)
-
-    def flash(self) -> None:
-        """Start a visual bell. It ends on a timer, since other panes share the terminal."""
-        self._flash_due = True
+    def takes(self, piece: Piece, pane: Pane) -> bool:
+        """Note the start of an update or of a visual bell. Returns whether a frame is needed."""
+        if piece.kind is PieceKind.FRAME:
+            self.pictures.update_begins(pane, _FRAME_SECONDS)
+        # The bell ends on a timer, since other panes share the terminal.
+        self._flash_due |= piece.kind is PieceKind.FLASH
+        return piece.kind is PieceKind.FLASH
 
     def next_change(self) -> float:
         """When something changes by time alone."""
@@ -206,7 +208,8 @@ class FrameScheduler:
         arrive, that is none.
         """
         frame = self._composer.mirror(pane, back)
-        count = min(back, len(frame.rows))
+        # The last row waits for the next screenful, since it can show only half blocks.
+        count = min(back, max(len(frame.rows) - 1, 1))
         leaving = (1 << count * frame.cols) - 1
         # An image is cut there, so that the part that leaves need never be touched again.
         parts = (

@@ -8,7 +8,7 @@ import math
 import time
 
 from muxd.pane.pane import Pane
-from muxd.screen.screen import Bookmark
+from muxd.screen.pin import Bookmark
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.frame_scheduler import FrameScheduler
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from itertools import takewhile
+from typing import NamedTuple
 
 # The bounds on the window, which is how many bytes may be unacknowledged.
 _LEAST = 16 << 10
@@ -15,10 +15,22 @@ _HORIZON_SECONDS = 0.05
 _LONGEST_ROUND_TRIP = 0.5
 # This many bytes in flight do not delay what follows them, even on a slow link.
 _TRICKLE = 4 << 10
-# An echo waits behind the images in flight. So they may be a trickle, and what the link has carried
-# in so many round trips and so much more time. With only one, the flow could never grow.
+# An echo waits behind the images in flight. So those have a window of their own, which is kept at
+# what the link delivers in so many round trips and so much more time.
 _IMAGE_ROUND_TRIPS = 1.5
-_IMAGE_SECONDS = 0.005
+_IMAGE_SECONDS = 0.008
+
+
+class _Piece(NamedTuple):
+    """Output that is in flight. `end` is the pacer's total after it.
+
+    For part of an image, `of_image` is its size. `in_flight` counts it, and all that was before it.
+    """
+
+    end: int
+    sent_at: float
+    of_image: int = 0
+    in_flight: int = 0
 
 
 class Pacer:
@@ -30,9 +42,8 @@ class Pacer:
     def __init__(self) -> None:
         self.in_flight = self.high_water = self.total = 0
         self.round_trip = 0.0
-        # For each piece in flight: the `total` at its end, when it was sent, and how much of it is
-        # part of an image.
-        self._pieces: deque[tuple[int, float, int]] = deque()
+        self._pieces: deque[_Piece] = deque()
+        self._image_window = _TRICKLE
         self.last_was_image = False
         self._recent: deque[tuple[float, int]] = deque()
         self._recent_total = 0
@@ -51,22 +62,17 @@ class Pacer:
     @property
     def room_for_images(self) -> int:
         """It leaves room for text."""
-        window = self.window - _LEAST // 2
-        since = time.monotonic() - _IMAGE_ROUND_TRIPS * self.round_trip - _IMAGE_SECONDS
-        lately = sum(
-            count for _, count in takewhile(lambda a: a[0] > since, reversed(self._recent))
-        )
-        return min(_TRICKLE + lately, window) - self.in_flight
+        return min(self._image_window, self.window - _LEAST // 2) - self.in_flight
 
     @property
     def is_keeping_up(self) -> bool:
         """Whether the text in flight is little, and is only on its way rather than held up."""
         if not self._pieces:
             return True
-        sent_at = next((at for _, at, of_image in self._pieces if not of_image), None)
+        sent_at = next((piece.sent_at for piece in self._pieces if not piece.of_image), None)
         if sent_at is None:
             return True
-        of_images = sum(piece[2] for piece in self._pieces)
+        of_images = sum(piece.of_image for piece in self._pieces)
         patience = (1.5 + _IMAGE_ROUND_TRIPS * bool(of_images)) * self.round_trip
         return self.in_flight - of_images < _TRICKLE and time.monotonic() - sent_at < patience
 
@@ -75,16 +81,27 @@ class Pacer:
             self.total += count
             self.in_flight += count
             self.high_water = max(self.high_water, self.in_flight)
-            self._pieces.append((self.total, time.monotonic(), count * is_image))
+            self._pieces.append(
+                _Piece(self.total, time.monotonic(), count * is_image, self.in_flight)
+            )
             self.last_was_image = is_image
 
     def acknowledged(self, count: int) -> None:
         if not (count := min(max(count, 0), self.in_flight)):
             return
         now, pieces = time.monotonic(), self._pieces
-        self.round_trip = min(self.round_trip or math.inf, now - pieces[0][1], _LONGEST_ROUND_TRIP)
+        self.round_trip = min(
+            self.round_trip or math.inf, now - pieces[0].sent_at, _LONGEST_ROUND_TRIP
+        )
         self.in_flight -= count
-        while pieces and pieces[0][0] <= self.total - self.in_flight:
-            pieces.popleft()
+        while pieces and pieces[0].end <= self.total - self.in_flight:
+            if (piece := pieces.popleft()).of_image:
+                self._fit_image_window(piece.in_flight, now - piece.sent_at)
         self._recent.append((now, count))
         self._recent_total += count
+
+    def _fit_image_window(self, in_flight: int, seconds: float) -> None:
+        """By the delay, and not by the rate of acknowledgements, which ssh delivers in bursts."""
+        allowed = _IMAGE_ROUND_TRIPS * self.round_trip + _IMAGE_SECONDS
+        fitting = int(in_flight * allowed / max(seconds, allowed / 2))
+        self._image_window = max(fitting, self._image_window if seconds < allowed else _TRICKLE)

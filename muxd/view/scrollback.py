@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 from muxd.pane.pane import Pane
-from muxd.screen.screen import Bookmark
+from muxd.screen.pin import Bookmark
 
 # Every output message carries the summary, so it is kept short.
 _MOST_SUMMARIZED = 16

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from muxd.formats.escaping import escaped
 from muxd.formats.styles import color_name, restyled
 from muxd.model import layout_strings
+from muxd.model.alerts import most_urgent
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.rules import area
-from muxd.pane.pane import Pane, most_urgent
+from muxd.pane.pane import Pane
 from muxd.pane.program import known
 from muxd.screen.style import PLAIN, Style, with_colors_of
 from muxd.settings import ROOT_TABLE

@@ -3,14 +3,16 @@
 import os
 import select
 import signal
-import termios
 import time
 from itertools import zip_longest
 from typing import NamedTuple
 
 import pyghostty
 
+from muxproto.window_size import set_window_size
+
 COLS, ROWS = 200, 50
+CELL = (10, 22)
 PATIENCE = 30
 
 # Clients wait for these at start-up. DA1 comes last because they use it to end a probe.
@@ -35,9 +37,10 @@ class Screen(NamedTuple):
 
 
 class Terminal:
-    def __init__(self, argv, environment):
+    def __init__(self, argv, environment, answers=ANSWERS):
+        self._answers = answers
         self.master, slave = os.openpty()
-        termios.tcsetwinsize(slave, (ROWS, COLS))
+        set_window_size(slave, (COLS, ROWS), CELL)
         self.received = []  # (time, bytes)
         self._tail = b""
         self.started = time.monotonic()
@@ -71,7 +74,7 @@ class Terminal:
             raise NoFigureError("exited", last_words) from None
         self.received.append((time.monotonic(), data))
         if len(self.received) < 20:
-            for query, answer in ANSWERS.items():
+            for query, answer in self._answers.items():
                 if query in data:
                     self.type(answer)
         window = self._tail + data

@@ -82,7 +82,12 @@ class Emulator(pyte.Screen):
                 self.keypad = match[0] == "\x1b="
             elif match[0].startswith(("\x1b]0;", "\x1b]2;")):
                 self.title = match["string"][2:]
+            else:
+                self.other_string(match[0][1], match["string"])
         self._stream.feed(text[position:cut])
+
+    def other_string(self, kind, text):
+        """For a terminal that has images."""
 
     def _control(self, match):
         name = match["private"] + match["final"]

@@ -43,6 +43,7 @@ class OfflinePane:
         data = os.fsencode(data)
         for start in range(0, len(data), 4096):
             self.output.take(data[start : start + 4096])
+            self.output.finish_jobs()
         return self
 
     @property

@@ -13,6 +13,7 @@ from contextlib import suppress
 from harness import processes, waiting
 from harness.emulator import Emulator
 from harness.waiting import TIMEOUT, wait_for
+from muxproto.window_size import set_window_size
 
 DEVICE_ATTRIBUTES = {b"\x1b[c": b"\x1b[?62;22c", b"\x1b[0c": b"\x1b[?62;22c"}
 KITTY_KEYBOARD = DEVICE_ATTRIBUTES | {b"\x1b[?u": b"\x1b[?0u"}
@@ -23,7 +24,7 @@ class Terminal:
 
     pyte takes seconds for a megabyte, so it is fed only when the screen is looked at: after a
     flood, look at `raw`, or call `skip_to_last`. `answers` maps each query to its reply.
-    `bytes_per_second` makes a slow link.
+    `bytes_per_second` makes a slow link. `cell` is the pixels of one, as the kernel tells them.
     """
 
     def __init__(
@@ -36,6 +37,8 @@ class Terminal:
         rows=24,
         answers=DEVICE_ATTRIBUTES,
         bytes_per_second=None,
+        cell=(0, 0),
+        emulator=Emulator,
     ):
         self.argv = [os.fspath(word) for word in argv]
         self.answers = answers
@@ -43,9 +46,10 @@ class Terminal:
         self._master, self.slave = os.openpty()
         self.name = os.ttyname(self.slave)
         os.set_blocking(self._master, False)
-        termios.tcsetwinsize(self._master, (rows, cols))
+        self.cell = cell
+        set_window_size(self._master, (cols, rows), cell)
         self.initial_settings = self.settings()
-        self._emulator = Emulator(cols or 80, rows or 24)
+        self._emulator = emulator(cols or 80, rows or 24)
         self._raw, self._typed = bytearray(), bytearray()
         self._emulated = self._answered = 0
         self._stalled = self._hung_up = False
@@ -90,7 +94,7 @@ class Terminal:
 
     def resize(self, cols, rows):
         self.screen.set_size(cols or 80, rows or 24)
-        termios.tcsetwinsize(self._master, (rows, cols))
+        set_window_size(self._master, (cols, rows), self.cell)
 
     def stall(self):
         """Stop reading, like a dead link. Typing still works."""

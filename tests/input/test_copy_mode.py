@@ -216,7 +216,7 @@ def test_any_input_leaves_a_picture_that_fits(seed):
                 with suppress(NotFound):  # there is no prompt or URL for this key to act on
                     press(mode, rng.choice(keys))
         cols, height = rng.randint(1, 25), rng.randint(1, 8)
-        lines, (x, y), _ = picture_of(mode, (cols, height))
+        lines, (x, y), *_ = picture_of(mode, (cols, height))
         assert len(lines) == height and all(len(line.cells) <= cols for line in lines)
         assert 0 <= x < cols and 0 <= y < height
         if mode.done:

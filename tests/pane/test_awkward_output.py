@@ -19,14 +19,11 @@ def test_the_server_survives_what_aborts_the_engine(mux):
     assert mux.json("status")["pid"] == server
 
 
-def test_images_and_column_mode_never_reach_a_terminal(mux):
+def test_window_operations_and_column_mode_never_reach_a_terminal(mux):
     player, terminal = Player(mux), mux.attach()
-    player.print(
-        "old\x1b[?40h\x1b[?3ha\x1b_Ga=q,i=1,s=1,v=1,f=24;AAAA\x1b\\b\x1bPq#0~~\x1b\\c"
-        "\x1b]1337;File=inline=1:AAAA\a\x1b[8;9;9td"
-    )
+    player.print("old\x1b[?40h\x1b[?3ha\x1b_BBBB\x1b\\b\x1bP1p~~\x1b\\c\x1b[8;9;9td")
     terminal.expect_line("abcd")
-    assert [bad for bad in (b"AAAA", b"~~", b"[?3h", b"9;9t") if bad in terminal.raw] == []
+    assert [bad for bad in (b"BBBB", b"~~", b"[?3h", b"9;9t") if bad in terminal.raw] == []
     pane = mux.json("panes")[0]
     assert (pane["cols"], pane["bytes_in"], mux.capture().strip()) == (80, 0, "abcd")
 

@@ -5,8 +5,10 @@ import dataclasses
 import re
 import shutil
 
-from harness import ROOT, wait_for
+from harness import ROOT, Puppet, wait_for
+from harness.graphics import terminal_options
 from harness.killing import crash
+from harness.pictures import as_sixel, quarters
 
 from muxd.model.objects import Client, Session, Window, WindowLink
 from muxd.model.registry import Registry
@@ -46,6 +48,28 @@ def test_a_feature_is_loaded_by_its_command_its_option_or_its_state(mux):
     assert loaded() == {"recording", "hooks"}
     mux.run("set", "tmux", "on")
     assert "tmux" in loaded()
+
+
+def test_nothing_is_imported_for_images_until_there_is_one(mux):
+    def loaded():
+        return re.findall(
+            r"\b(?:images|placements|placed_image|pybase64)\b", mux.written("imports")
+        )
+
+    in_server(mux, REPORTS_IMPORTS.format(path=str(mux.home / "imports")))
+    program = Puppet(mux).start()
+    mux.run("split", "-d", "--", "cat")
+    terminal = mux.attach("main", **terminal_options("sixel"))
+    program.print("\x1b[c\x1b[16t\x1b[2Jtext")
+    terminal.expect("text")
+    terminal.type("\x02[")
+    terminal.expect("[0/")
+    terminal.resize(70, 20)
+    crash(mux)
+    assert not loaded()
+    program.print(as_sixel(quarters(8, 8)))
+    wait_for(loaded, "the code for images")
+    assert "PIL" not in mux.written("imports")
 
 
 def test_a_feature_still_loads_after_its_files_have_been_replaced(mux):

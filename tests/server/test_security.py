@@ -240,7 +240,11 @@ def test_hostile_output_reads_nothing_and_types_nowhere(mux, view):
         terminal.raw[start:],
     )
     assert sequences == []
-    assert not re.search(rb"SECRET|U0VDUkVU|PAYLOAD|[\r\n]|\x1b_|\x1b]5", attacker.received)
+    answers, refusals = re.subn(
+        rb"\x1b_Gi=1;EBADF:muxd reads no files[ -~]*", b"", attacker.received
+    )
+    assert refusals == 2
+    assert not re.search(rb"SECRET|U0VDUkVU|PAYLOAD|[\r\n]|\x1b_|\x1b]5", answers)
     assert neighbour.received == b"1" * (view == "composed")
     assert secret.read_text() == "SECRET"
 

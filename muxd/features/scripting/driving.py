@@ -11,13 +11,14 @@ from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
 from muxd.features.scripting.kept_runs import KeptRuns
 from muxd.features.scripting.runner import ShellRunner
+from muxd.model.alerts import most_urgent
 from muxd.model.events import SessionChanged
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane import waiting
 from muxd.pane.events import StateChanged
 from muxd.pane.output_watcher import screen_text
-from muxd.pane.pane import Pane, most_urgent
+from muxd.pane.pane import Pane
 from muxd.pane.program import UNKNOWN_STATUS
 from muxd.pane.status import Status
 from muxd.process.ssh_agent import SshAgentLink

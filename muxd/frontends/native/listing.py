@@ -7,12 +7,13 @@ from muxd.clients.attachments import Attachments
 from muxd.features.workspaces.saves import Saves
 from muxd.formats.inert import plain
 from muxd.formats.parser import parse
+from muxd.model.alerts import most_urgent
 from muxd.model.buffers import Buffer
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.operations.binding_runner import place_of
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
-from muxd.pane.pane import Pane, most_urgent
+from muxd.pane.pane import Pane
 from muxd.pane.program import known
 from muxd.process.jobs import Jobs
 from muxd.view.display import Display

@@ -35,6 +35,8 @@ _CANCEL = b"\x18\x1b\\\x1b[0m"
 _NEARLY_DONE = 6 << 10
 # How long other text waits for a tile to be finished.
 _PATIENCE_SECONDS = 0.25
+# A key that is held down repeats at about this interval.
+_BETWEEN_KEYS_SECONDS = 0.03
 # Tiles grow again once none has been cancelled for this long.
 _CALM_SECONDS = 2.0
 _LEAST_TILE_CELLS = 8
@@ -73,6 +75,7 @@ class _Sending:
         self.stack = stack
         self.cells = cells
         self.at = 0
+        self.began = time.monotonic()
 
 
 class InlinePainter(Painter):
@@ -136,8 +139,10 @@ class InlinePainter(Painter):
         self._finish(_CANCEL)
         if sending.stack in self._drawn:
             self._drawn[sending.stack] &= ~sending.cells
-        self._cancelled_at = time.monotonic()
         share = max(sending.at, _NEARLY_DONE) / len(sending.data)
+        if time.monotonic() - sending.began < share * _BETWEEN_KEYS_SECONDS:
+            return  # the link is quick enough for the next try to get through
+        self._cancelled_at = time.monotonic()
         self._tile_cells = max(int(sending.cells.bit_count() * share / 2), _LEAST_TILE_CELLS)
 
     def remove_all(self, leaves_screen: bool) -> bytes:

@@ -1,8 +1,6 @@
 """Sends images to a terminal that has kitty's protocol: each once, and then only its places.
 
-They are ordinary placements, cropped to what shows, since few terminals have placeholders. An image
-is sent as its program gave it where that can be cropped and scaled exactly, and else as it is drawn
-for this terminal's cells.
+They are ordinary placements, cropped to what shows, since few terminals have placeholders.
 """
 
 import math
@@ -18,50 +16,25 @@ from typing import NamedTuple
 
 import pybase64
 
-from muxd.base.image_file import ImageFile, Pixels
-from muxd.images.worker import Drawing
-from muxd.model.layout import Rect
+from muxd.base.image_file import ImageFile
 from muxd.pane.worker_thread import in_thread
 from muxd.screen.placed_image import ScaledImage
 from muxd.view import canvas
 from muxd.view.client_terminal import DELETE_KITTY_IMAGES, END_KITTY_UPLOAD, ClientTerminal
 from muxd.view.frame import Frame, ShownImage
-from muxd.view.images.cells import rectangles
+from muxd.view.images.kitty_plans import FORMATS, Plan, Put, plan_for
 from muxd.view.images.painter import Abilities, Geometry, Painter, geometry_of
-from muxd.view.images.rendering import drawing_of, rendered
+from muxd.view.images.rendering import rendered
 
-_FORMATS = {"rgb": 24, "rgba": 32, "png": 100}
 # The bytes that fill one chunk of 4,096 characters.
 _CHUNK = 3072
 # So many are encoded in one go, which takes a tenth of a millisecond.
 _MOST_CHUNKS = 64
-_LARGEST_SIDE = 10_000  # kitty's own limit
-# An image of more pixels than this is scaled or cropped first, if that would leave under a quarter.
-_LARGE = 4_000_000
 # Terminals keep 320 MB of pixels, and drop images without a word past that.
 _MOST_KEPT_BYTES = 160 << 20
 # No other command may come between an image's chunks. This is how long one waits for the last of
 # them, before the image is given up, to be sent again later.
 _PATIENCE_SECONDS = 0.1
-_UNDER_BACKGROUNDS = -(1 << 30)
-
-
-class _Put(NamedTuple):
-    """One placement: what was uploaded, where it goes, and the keys that crop and scale it."""
-
-    upload: Hashable
-    rect: Rect
-    keys: bytes
-    z: int
-
-
-class _Plan(NamedTuple):
-    """How to show one image. It has a `drawing` unless it is sent as it came."""
-
-    shown: ShownImage
-    upload: Hashable
-    drawing: Drawing | None
-    puts: list[_Put]
 
 
 class _Uploaded(NamedTuple):
@@ -80,12 +53,12 @@ class KittyPainter(Painter):
         # Ids are shared with all that has ever run in the terminal.
         self._ids = count(random.randrange(1 << 24, 1 << 30))
         self._uploaded: dict[Hashable, _Uploaded] = {}
-        self._placed: dict[_Put, tuple[int, int]] = {}
+        self._placed: dict[Put, tuple[int, int]] = {}
         # The newest image that the terminal has for each place.
         self._stand_ins: dict[Geometry, ScaledImage] = {}
-        self._waiting: list[_Plan] = []
+        self._waiting: list[Plan] = []
         self._planned_for: tuple[ShownImage, ...] | None = None
-        self._uploading: _Plan | None = None
+        self._uploading: Plan | None = None
         # When placements first had to wait for the upload, or were needed at once.
         self._deferred_at = math.inf
         self._served_at: dict[Geometry, float] = {}
@@ -157,9 +130,9 @@ class KittyPainter(Painter):
         parts += (_unplace(self._placed.pop(put)) for put in self._placed.keys() - wanted.keys())
         return b"".join(parts) + self._free_unused({put.upload for put in wanted})
 
-    def _plan(self, frame: Frame) -> dict[_Put, int]:
+    def _plan(self, frame: Frame) -> dict[Put, int]:
         """The placements that can be made now, with their images' ids. Others go to `_waiting`."""
-        wanted: dict[_Put, int] = {}
+        wanted: dict[Put, int] = {}
         stand_ins = {}
         beneath: list[tuple[int, int]] = []
         self._waiting = []
@@ -167,12 +140,12 @@ class KittyPainter(Painter):
             depth = max((z + 1 for cells, z in beneath if cells & shown.cells), default=0)
             beneath.append((shown.cells, depth))
             geometry = geometry_of(*shown[:3])
-            plan = _plan_for(shown, frame.cols, self.abilities.cell, depth)
+            plan = plan_for(shown, frame.cols, self.abilities.cell, depth)
             if plan.upload not in self._uploaded:
                 self._waiting.append(plan)
                 if older := self._stand_ins.get(geometry):
                     older_shown = shown._replace(scaled=older)
-                    plan = _plan_for(older_shown, frame.cols, self.abilities.cell, depth)
+                    plan = plan_for(older_shown, frame.cols, self.abilities.cell, depth)
             if uploaded := self._uploaded.pop(plan.upload, None):
                 self._uploaded[plan.upload] = uploaded
                 stand_ins[geometry] = plan.shown.scaled
@@ -209,13 +182,13 @@ class KittyPainter(Painter):
         self.terminal.write_image(canvas.as_one_update(self._placements()))
         return True
 
-    async def _upload(self, plan: _Plan, image: ImageFile, id: int) -> bool:
+    async def _upload(self, plan: Plan, image: ImageFile, id: int) -> bool:
         """Returns whether all of it was sent."""
         format, width, height, is_compressed, _ = image.encoding
         if format != "png" and not is_compressed and not self.terminal.is_local():
             image = await in_thread(lambda: _compressed(image))
             is_compressed = True
-        keys = b"a=t,i=%d,f=%d," % (id, _FORMATS[format])
+        keys = b"a=t,i=%d,f=%d," % (id, FORMATS[format])
         keys += (
             b"" if format == "png" else b"s=%d,v=%d,%s" % (width, height, b"o=z," * is_compressed)
         )
@@ -237,68 +210,6 @@ class KittyPainter(Painter):
             at += len(data)
         self._uploading = None
         return True
-
-
-def _plan_for(shown: ShownImage, cols: int, cell: Pixels, depth: int) -> _Plan:
-    """`depth` is how many images lie beneath it, since a terminal goes by ids among equals."""
-    scaled = shown.scaled
-    z = depth - (1 << 31 if scaled.z < _UNDER_BACKGROUNDS else 1 << 20 if scaled.z < 0 else 0)
-    rects = rectangles(shown.cells, cols)
-    own = [rect.shifted(-shown.x, -shown.y) for rect in rects]
-    keys = [_keys_as_it_came(scaled, rect, cell) for rect in own]
-    upload: Hashable = scaled.image.serial
-    drawing = None
-    if not (all(keys) and _is_fit_to_send(scaled, cell)):
-        area = Rect(0, 0, scaled.cols, scaled.rows)
-        if area.cols * cell[0] * area.rows * cell[1] > 2 * _LARGE:
-            area = _bounds(own)
-        upload = drawing = drawing_of([(scaled, 0, 0)], area, cell, "pixels")
-        keys = [_keys_in_cells(rect.shifted(-area.x, -area.y), cell) for rect in own]
-    puts = [_Put(upload, rect, each, z) for rect, each in zip(rects, keys, strict=True)]
-    return _Plan(shown, upload, drawing, puts)
-
-
-def _is_fit_to_send(scaled: ScaledImage, cell: Pixels) -> bool:
-    format, width, height, *_ = scaled.image.encoding
-    shown = scaled.cols * cell[0] * scaled.rows * cell[1]
-    is_small = max(width, height) <= _LARGEST_SIDE and width * height <= max(_LARGE, 4 * shown)
-    return format in _FORMATS and is_small
-
-
-def _keys_as_it_came(scaled: ScaledImage, rect: Rect, cell: Pixels) -> bytes:
-    """For these cells of the image. Empty if no crop of its own pixels would do."""
-    is_unscaled = scaled.source[2:] == scaled.target[2:] and cell == scaled.cell
-    spans = []
-    for axis in (0, 1):
-        size, (start, length), (source, count) = (
-            scaled.cell[axis],
-            scaled.target[axis::2],
-            scaled.source[axis::2],
-        )
-        first, last = rect[axis] * size, (rect[axis] + rect[axis + 2]) * size
-        inner = max(first, start), min(last, start + length)
-        crop = [round((edge - start) * count / length) for edge in inner]
-        # How far the terminal would put each edge from its place, by stretching it over the cells.
-        errors = (
-            start + at * length / count - edge for at, edge in zip(crop, (first, last), strict=True)
-        )
-        if crop[0] >= crop[1] or not (is_unscaled or max(map(abs, errors)) <= size / 4):
-            return b""
-        spans.append((source + crop[0], crop[1] - crop[0], inner[0] - first))
-    (x, width, left), (y, height, top) = spans
-    place = b"X=%d,Y=%d" % (left, top) if is_unscaled else b"c=%d,r=%d" % rect.size
-    return b"x=%d,y=%d,w=%d,h=%d,%s" % (x, y, width, height, place)
-
-
-def _keys_in_cells(rect: Rect, cell: Pixels) -> bytes:
-    pixels = (length * size for length, size in zip(rect, cell * 2, strict=True))
-    return b"x=%d,y=%d,w=%d,h=%d,c=%d,r=%d" % (*pixels, *rect.size)
-
-
-def _bounds(rects: list[Rect]) -> Rect:
-    left, top = min(rect.x for rect in rects), min(rect.y for rect in rects)
-    right, bottom = (max(rect[axis] + rect[axis + 2] for rect in rects) for axis in (0, 1))
-    return Rect(left, top, right - left, bottom - top)
 
 
 def _command(keys: bytes) -> bytes:

@@ -171,7 +171,7 @@ def test_a_control_client_hears_what_is_for_the_terminal_itself(main):
     control.ask("ls")
     output = control.output(main.value("#D"))
     assert r"\033]9;done\007\033]1337;SetMark\007" in output
-    assert "ReportCellSize" not in output
+    assert r"ReportCellSize\007" not in output  # muxd answers that itself
 
 
 def test_an_empty_pane_shows_what_it_is_given_and_outlasts_an_upgrade(tmux):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import grammar
+import image_targets  # noqa: F401  (it adds its targets)
 import msgpack
 import trio
 import trio.testing

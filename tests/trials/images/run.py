@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2]))
 
-from desktop import COLS, ROWS, TERMINALS, Window, cells_by_color, display
 from harness import PROMPT, Mux, wait_for
+from harness.desktop import COLS, ROWS, TERMINALS, Window, cells_by_color, display
 from harness.killing import crash
 from harness.pictures import COLORS, quarters
 

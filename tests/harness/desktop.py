@@ -5,9 +5,10 @@ import os
 import subprocess
 from contextlib import contextmanager
 
+from PIL import Image, ImageChops
+
 from harness import MUXCTL, wait_for
 from harness.pictures import COLORS
-from PIL import Image, ImageChops
 
 COLS, ROWS = 110, 34
 _XTERM = ["xterm", "-b", "0", "-bw", "0", "-bg", "black", "-fg", "gray", "-fa", "DejaVu Sans Mono"]
@@ -25,10 +26,10 @@ _TOLERANCE = 24
 
 
 @contextmanager
-def display():
+def display(size="1280x800"):
     """The variables that a program needs to open its window there."""
     reader, writer = os.pipe()
-    argv = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    argv = ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size}x24", "-nolisten", "tcp"]
     with subprocess.Popen(argv, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
         os.close(writer)
         try:

@@ -1,0 +1,67 @@
+"""Keeps a screen's images with their lines through a change of size."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from muxd.screen.engine import Terminal
+from muxd.screen.pin import Pin
+from muxd.screen.placements import Placement, Placements
+
+
+class ImageReflow:
+    """Make it just before the engine's reflow, and call `finish` once the lines are counted again.
+
+    `feed` is the screen's. The primary screen reflows even while the alternate one hides it.
+    """
+
+    def __init__(
+        self,
+        placements: Placements,
+        terminal: Terminal,
+        feed: Callable[[bytes], None],
+        cursor_on_primary: tuple[int, int] | None,
+    ) -> None:
+        self._placements = placements
+        self._terminal = terminal
+        self._feed = feed
+        self._cursor_on_primary = cursor_on_primary
+        # A row of each placement, and how many of its rows are above that one.
+        self._pins: list[tuple[Placement, Pin, int]] = []
+        with self._showing_primary():
+            self._had_any_on_screen = placements.has_any_from(placements.top)
+            first, last = placements.top - terminal.history, placements.top + terminal.rows - 1
+            for each in placements.of_this_screen():
+                line = min(max(each.placed.y, first), last)
+                if each.placed.end > first:
+                    self._pins.append((each, Pin(terminal, line - first), line - each.placed.y))
+
+    def finish(self) -> None:
+        placements = self._placements
+        with self._showing_primary():
+            first, lost = placements.top - self._terminal.history, set(placements.of_this_screen())
+            for each, pin, above in self._pins:
+                if (row := pin.row()) is not None:
+                    each.placed = each.placed._replace(y=first + row - above)
+                    lost.remove(each)
+            self._pins.clear()  # here, and not in whichever thread would collect them
+            placements.remove(lost.__contains__)
+            placements.reach = 0
+            placements.sort_out()
+            if placements.virtual and self._had_any_on_screen:
+                placements.may_be_anywhere()
+            placements.flag_cells()
+        placements.flag_cells()
+
+    @contextmanager
+    def _showing_primary(self) -> Iterator[None]:
+        """Mode 47 switches screens without clearing either, but it takes the cursor along."""
+        if not self._terminal.alternate:
+            yield
+            return
+        cursor = self._terminal.cursor
+        self._switch(b"\x1b[?47l", self._cursor_on_primary or cursor)
+        yield
+        self._switch(b"\x1b[?47h", cursor)
+
+    def _switch(self, mode: bytes, cursor: tuple[int, int]) -> None:
+        self._feed(b"%s\x1b[%d;%dH" % (mode, cursor[1] + 1, cursor[0] + 1))
