@@ -50,11 +50,10 @@ compat: $(VENV)/.installed-tools
 fidelity: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/fidelity/run.py
 
-images: $(VENV)/.installed-tools
-	$(BIN)/pip install --quiet --disable-pip-version-check matplotlib matplotlib-backend-kitty
+images: $(VENV)/.installed-plots
 	$(BIN)/python tests/trials/images/run.py
 
-picture: $(VENV)/.installed-tools
+picture: $(VENV)/.installed-plots
 	$(BIN)/python tests/picture.py
 
 docs: $(VENV)/.installed
@@ -80,3 +79,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 $(VENV)/.installed-tools: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
 	@touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-plots: $(VENV)/.installed-tools
+	$(BIN)/pip install --quiet --disable-pip-version-check matplotlib matplotlib-backend-kitty
+	@touch $@

@@ -1,13 +1,15 @@
 """Runs real sessions and draws their cells to the pictures in docs/. `make picture` runs this.
 
-It needs git, make, ssh-keygen, vim, top and the DejaVu fonts.
+It needs git, make, ssh-keygen, vim, top and the DejaVu fonts, and for a screenshot of kitty what
+`make images` does.
 """
 
 import subprocess
 from functools import cache
 from pathlib import Path
 
-from harness import Mux, wait_for
+from harness import Mux, desktop, wait_for
+from harness.desktop import TERMINALS, Window, display
 from PIL import Image, ImageDraw, ImageFont
 
 ROOT = Path(__file__).parents[1]
@@ -41,6 +43,22 @@ SCRIPTS = {
     "[y/N] '; muxctl state blocked 'Deploy to production?'; read answer",
     "backup": "muxctl state working 'Uploading photos' --progress 62; sleep 99",
 }
+PLOT = """\
+import matplotlib.pyplot as plt
+import numpy as np
+
+x, y = np.mgrid[-6:6:400j, -6:6:400j]
+waves = sum(
+    np.cos(5 * np.hypot(x - at, y))
+    for at in (-2, 2)
+)
+
+plt.style.use("dark_background")
+plt.figure(figsize=(4.7, 5))
+plt.imshow(waves, cmap="magma")
+plt.title("Two sources")
+plt.show()
+"""
 # Each window's session, name and command.
 WORK = [
     ("ops", "deploy", "./deploy"),
@@ -98,6 +116,27 @@ def stage_overview(mux):
     terminal.type("\x02a")
     terminal.expect("[y/N]")
     return terminal
+
+
+def photograph_a_plot(mux):
+    """A screenshot of kitty, with a plot beside its source."""
+    (mux.home / ".vimrc").write_text(VIMRC)
+    (mux.home / "waves.py").write_text(PLOT)
+    mux.run("new", "plots", "-d", "--", "vim", "waves.py")
+    with display() as env:
+        window = Window(mux, env, TERMINALS["kitty"], "plots")
+        backend = ("MPLBACKEND=module://matplotlib-backend-kitty", "MPLBACKEND_KITTY_SIZING=manual")
+        mux.run("split", "plots", "--right", "--", "env", "-u", "TMUX", "PS1=$ ", *backend, "sh")
+        mux.run("send", "plots:0.1", "python waves.py", "--enter")
+        mux.run("wait", "plots:0.1", "--text", r"(?s)\$ python.*\$ ", "--timeout", 20)
+        width, height = window.cell
+
+        def with_plot():
+            shot = window.screenshot().crop((0, 0, desktop.COLS * width, desktop.ROWS * height))
+            right = shot.crop((shot.width // 2, 0, shot.width, shot.height))
+            return shot if right.getcolors(2000) is None else None
+
+        return wait_for(with_plot, "the plot")
 
 
 def top(mux, pids):
@@ -167,6 +206,8 @@ def main():
         draw(stage(mux).screen).save(ROOT / "docs/split.png", optimize=True)
     with Mux() as mux:
         draw(stage_overview(mux).screen).save(ROOT / "docs/overview.png", optimize=True)
+    with Mux() as mux:
+        photograph_a_plot(mux).save(ROOT / "docs/images.png", optimize=True)
 
 
 if __name__ == "__main__":

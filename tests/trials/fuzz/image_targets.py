@@ -56,7 +56,7 @@ def image_strings(data):
 
     pane, whole = after([data])
     assert whole == after(cut_up(data))[1]
-    assert not re.search(rb"\x1b_|\x1bP|1337;File", pane.in_ring)
+    assert not re.search(rb"\x1b_|\x1bP|\x1b\]1337;File", pane.in_ring)
     rng = random.Random(data)
     pane.screen.resize(cols := rng.randint(1, 30), rows := rng.randint(1, 9))
     images = pane.screen.placements.images(with_history=False)
