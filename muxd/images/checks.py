@@ -21,8 +21,8 @@ _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 # Inflating this much takes less time than starting a thread.
 _QUICK_BYTES = 64 << 10
 _INFLATED_AT_ONCE = 1 << 20
-# To inflate a photograph would take as long as to send it. So for a PNG with this many bytes of
-# pixels, and no more than so many for each byte of its data, right checksums are enough.
+# To inflate a photograph would take as long as to send it. So right checksums are enough for a PNG
+# whose pixels take at least _PLAUSIBLE_BYTES, and at most _PLAUSIBLE_RATIO times its data.
 _PLAUSIBLE_BYTES = 1 << 20
 _PLAUSIBLE_RATIO = 16
 
@@ -141,5 +141,8 @@ def in_a_thread(work: Callable[[], T]) -> Steps[T]:
 
     yield None
     if isinstance(outcome := (yield from long_call(attempt)), Exception):
-        raise outcome
+        try:
+            raise outcome
+        finally:
+            del outcome  # its traceback has this frame, and the cycle would keep the image's file
     return outcome

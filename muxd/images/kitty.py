@@ -5,7 +5,9 @@ in the commands themselves: reading the file that a program names would tell it 
 """
 
 import re
+import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from muxd.base.image_file import BadImage, Box, Encoding, ImageFile, Pixels, check_size
@@ -19,6 +21,9 @@ _LETTER_KEYS = "adot"
 _FORMATS = {24: "rgb", 32: "rgba", 100: "png"}
 _SENDS_DATA = ("t", "T", "q")
 _ANIMATES = ("f", "a", "c")
+# A query is answered no sooner than kitty does by default. icat asks before it has put the terminal
+# in raw mode, and loses an answer that comes first.
+_QUERY_SECONDS = 0.003
 # Ids that muxd picks start here, clear of those that programs count up to.
 _FIRST_OWN_ID = 1 << 30
 
@@ -117,6 +122,8 @@ class KittyProtocol:
 
     def _carry_out(self, command: _Command) -> Steps[bytes]:
         moves = b""
+        if command.keys.action == "q":
+            yield from checks.in_a_thread(partial(time.sleep, _QUERY_SECONDS))
         if failure := command.failure:
             self._answer(command, failure)
             return moves
@@ -137,13 +144,17 @@ class KittyProtocol:
 
     def _answer(self, command: _Command, failure: BadImage | None) -> None:
         keys = command.keys
+        if keys.action == "a":
+            return  # kitty answers none of these, so a program would leave the answer to its shell
         if (command.id or keys["I"]) and keys["q"] < (2 if failure else 1):
             names = {"i": command.id, "I": keys["I"], "p": keys["p"]}
             about = ",".join(f"{key}={value}" for key, value in names.items() if value)
             message = f"{failure.code}:{failure}" if failure else "OK"
             self._store.screen.reply(f"\x1b_G{about};{message}\x1b\\".encode())
-        elif failure and keys.action in ("t", "T") and keys.given.keys() - set("amq"):
-            self._refused(failure)  # with only those keys, it is the rest of one that was cut
+        elif failure and keys.action in ("t", "T"):
+            is_rest_of_a_cut_image = keys.given.keys() <= set("amq")
+            if not is_rest_of_a_cut_image:
+                self._refused(failure)
 
     def _keep(self, command: _Command, image: ImageFile) -> bytes:
         keys, store = command.keys, self._store

@@ -14,12 +14,14 @@ from muxd.screen.steps import Steps
 
 # What comes before the data, in a string that has some and in one that may have none.
 _HEADER = re.compile(
-    rb"_G(?P<kitty>[^;]*);|P[\d;]*q|\]1337;(?:File=(?P<file>[^:]*):|(?P<part>FilePart=))"
+    rb"_G(?P<kitty>[^;]*);|P(?P<sixel>[\d;]*)q|\]1337;(?:File=(?P<file>[^:]*):|(?P<part>FilePart=))"
 )
 _WHOLE_HEADER = re.compile(
     rb"_G(?P<kitty>[^;]*)|\]1337;(?:MultipartFile=(?P<parts>.*)|(?P<end>FileEnd))", re.DOTALL
 )
 _LONGEST_HEADER = 8 << 10
+# An unfinished image is dropped once this much other output has followed it.
+_MOST_BETWEEN_PARTS = 4 << 10
 # A video that is refused would otherwise say so for each of its frames.
 _QUIET_SECONDS = 10.0
 
@@ -53,9 +55,14 @@ class Receiver:
         self._offset = 0
         self._is_adjacent = False
 
-    @property
-    def is_mid_image(self) -> bool:
-        return bool(self._take or self._multipart) or self._kitty.is_mid_image
+    def is_mid_image(self, offset: int) -> bool:
+        """Not if other output has followed its last part, as a prompt does after Ctrl-C."""
+        has_more = bool(self._take or self._multipart) or self._kitty.is_mid_image
+        return has_more and offset == self._offset
+
+    def give_up_if_left(self, offset: int) -> None:
+        if offset > self._offset + _MOST_BETWEEN_PARTS:
+            self.abandon()
 
     def begin(self, offset: int) -> None:
         """A string starts, at this offset in all the rest of the pane's output."""
@@ -111,8 +118,8 @@ class Receiver:
             case "end":
                 reader = self._multipart
                 self._multipart = None
-            case _:
-                reader = Sixel(self.store)
+            case "sixel":
+                reader = Sixel(self.store, found["sixel"])
         if reader:
             self._take = reader.take
             self._end = reader.end

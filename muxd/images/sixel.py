@@ -32,7 +32,8 @@ _MOST_WORK = 1 << 30
 class Sixel:
     """One sixel, from after its `q`. It is stored without its raster attributes."""
 
-    def __init__(self, store: ImageStore) -> None:
+    def __init__(self, store: ImageStore, parameters: bytes) -> None:
+        self._fills = parameters.split(b";")[1:2] != [b"1"]
         self._store = store
         self._file = new_file()
         self._unmeasured = b""
@@ -49,11 +50,13 @@ class Sixel:
         self._measure(text[:end])
 
     def end(self) -> Steps[bytes]:
-        yield from ()
+        yield from ()  # it is a job, like the end of any image, but one that needs no time
         self._measure(self._unmeasured)
         if not (self._width and self._height):
             return b""
-        encoding = Encoding("sixel", self._width, self._height, colors=self._colors)
+        encoding = Encoding(
+            "sixel", self._width, self._height, colors=self._colors, fills=self._fills
+        )
         store, box = self._store, (0, 0, self._width, self._height)
         scaled = ScaledImage(self._file.finish(encoding), box, box, store.screen.cell)
         store.place(scaled, is_inline=True)

@@ -14,7 +14,7 @@ MOST_IN_A_PANE = 1000
 MOST_CELLS = 2000
 # Each image takes a descriptor. Programs and clients need them more.
 _SPARE_DESCRIPTORS = 16
-# A video's frames may each be placed over the last. So many are kept, if they have ids.
+# A video's frames may each be placed over the last. Only this many of those are kept.
 _MOST_STACKED = 4
 _NEXT_ROW = b"\x1bD"  # and not a line feed, which `run` would pass on as text
 
@@ -81,7 +81,8 @@ class ImageStore:
             for each in placements.on_screen[:-1]
             if each.placed[1:] == new[1:] and each.placed.scaled.z == scaled.z
         ]
-        doomed = {each for each in beneath if not each.ids[0]}
+        is_opaque = scaled.image.encoding.format == "rgb"
+        doomed = {each for each in beneath if is_opaque and not each.ids[0]}
         doomed.update(beneath[: 1 - _MOST_STACKED], placements.all[:-MOST_IN_A_PANE])
         placements.remove(doomed.__contains__)
         self._keep_to_quota(scaled.image)

@@ -39,7 +39,7 @@ class Essentials(TypedDict):
     history_on_primary: NotRequired[int | None]
 
 
-class Interlude(NamedTuple):
+class ReplayStep(NamedTuple):
     """Something to do at this offset of a replay, after the resize with this serial.
 
     It is told whether the screen is just as it was then.
@@ -93,7 +93,7 @@ def catch_up(
     offset: int,
     resizes: list[SizeChange],
     saved: Essentials,
-    interlude: Interlude | None = None,
+    step: ReplayStep | None = None,
 ) -> bool:
     """Replay the ring from `offset`, with the resizes since. Returns whether nothing was lost."""
     ring = pane.ring
@@ -102,22 +102,22 @@ def catch_up(
     pane.screen.cursor_on_primary = saved.get("cursor_on_primary")
     if pane.screen.alternate:
         pane.screen.history_on_primary = saved.get("history_on_primary")
-    if interlude and interlude.offset == offset and not exact:
-        interlude.act(True)
-        interlude = None
+    if step and step.offset == offset and not exact:
+        step.act(True)
+        step = None
     if not exact:
         pane.output.replay(b"\x1b[?1049l" + BASELINE + b"\x1b[=0u\r\n" + saved["modes"])
         found = _BOUNDARY.search(ring.read(ring.start, min(ring.start + _REPLAY_BATCH, ring.end)))
         offset = ring.start + (found.start() if found and ring.start else 0)
-    stops: list[SizeChange | Interlude | None] = [*resizes, None]
-    if interlude:
-        stops.insert(sum(each.serial <= interlude.resizes for each in resizes), interlude)
+    stops: list[SizeChange | ReplayStep | None] = [*resizes, None]
+    if step:
+        stops.insert(sum(each.serial <= step.resizes for each in resizes), step)
     for stop in stops:
         until = min(stop.offset, ring.end) if stop else ring.end
         if offset < until:
             pane.output.replay(ring.read(offset, until))
             offset = until
-        if isinstance(stop, Interlude):
+        if isinstance(stop, ReplayStep):
             stop.act(stop.offset == offset)
         elif stop:
             pane.make_room(stop.cols)

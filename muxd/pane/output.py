@@ -1,9 +1,11 @@
 """Takes a pane's output through the sieve, into the ring and then onto the screen."""
 
 import re
+import time
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable
+from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +17,7 @@ from muxd.screen.disputed import ends_of_disputed
 from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
-from muxd.screen.steps import Steps, at_once, long_call
+from muxd.screen.steps import Steps, at_once
 from muxd.settings import DEFAULTS
 
 if TYPE_CHECKING:
@@ -28,6 +30,10 @@ _LOOK_BACK = 32  # the bytes before a clear that are searched for a move of the 
 _MOST_CORRECTIONS = 4096
 # A suspect pane's ring is tried and replayed in parts of this size.
 _TRIED_AT_ONCE = 16 << 10
+# Work on images stops for other tasks after this long.
+_IMAGES_SECONDS = 0.002
+# No image's data has a space, so this takes one word at most if the image had ended after all.
+_REST_OF_IMAGE = re.compile(rb"\A[!-~]*+\a?")
 _OF_IMAGES = (PieceKind.IMAGE, PieceKind.IMAGE_PART, PieceKind.IMAGE_CUT)
 # screen's terminfo has italics where it means standout.
 _STANDOUT_OF_SCREEN = re.compile(rb"(\x1b\[(?:0;(?:[14];)*|2)?)3(?=(?:;[257])*m)")
@@ -87,6 +93,8 @@ class Output:
         self.corner: Callable[[], tuple[int, int]] = lambda: (0, 0)
         self.images: Receiver | None = None
         self.was_only_image = False
+        # Set if the last server crashed in the middle of an image, whose rest is yet to be read.
+        self.is_after_lost_image = False
         self._slice_end = 0
         self.job: Steps[bytes] | None = None
         self.waiting: list[Piece] = []
@@ -100,6 +108,9 @@ class Output:
 
     def take(self, data: bytes) -> None:
         """Take bytes as the program wrote them, however they are cut."""
+        if self.is_after_lost_image:
+            data = _REST_OF_IMAGE.sub(b"", data)
+            self.is_after_lost_image = not data
         if self.is_for_screen:
             data = _STANDOUT_OF_SCREEN.sub(rb"\g<1>7", data)
         if self.screen.prompt.is_expected:  # a shell may be about to redraw it after a resize
@@ -121,13 +132,29 @@ class Output:
 
     def _take(self, data: bytes) -> None:
         pieces = self._sifted(self.sieve, data)
-        if self.job and not self._is_own:
-            self.waiting += pieces
+        if (self.images or self.sieve.has_met_images) and not self._is_own:
+            self._take_among_images(pieces)
         elif len(pieces) == 1 and pieces[0].kind is PieceKind.SHOWN and not any(pieces[0][2:]):
             self.show(pieces[0].data)
         else:
             self._take_pieces(pieces)
         self._note_cut()
+
+    def _take_among_images(self, pieces: list[Piece]) -> None:
+        """A piece may begin a job. And each image, or each scroll that moves some, takes time."""
+        placements = self.use_images().store.placements
+        if self.job is None and not placements.on_screen and not any(map(_is_of_image, pieces)):
+            self._take_pieces(pieces)
+            return
+        parts = [part for piece in pieces for part in _cut_at_scrolls(piece)]
+        deadline = time.monotonic() + _IMAGES_SECONDS
+        for index, part in enumerate(parts):
+            if self.job is None and time.monotonic() > deadline:
+                self.job = _pause()
+            if self.job:
+                self.waiting += parts[index:]
+                return
+            self._take_pieces([part])
 
     def _note_cut(self) -> None:
         cuts = self._cuts
@@ -144,13 +171,16 @@ class Output:
 
     @property
     def is_mid_image(self) -> bool:
-        return self.images is not None and (self.job is not None or self.images.is_mid_image)
+        if self.images is None:
+            return False
+        return self.job is not None or self.images.is_mid_image(self.ring.end)
 
     def end_slice(self) -> None:
         """Sets `was_only_image`: whether all that came since the last call is part of an image."""
         is_unchanged = self.ring.end == self._slice_end and not self.screen.happened
         self.was_only_image = is_unchanged and self.is_mid_image
         self._slice_end = self.ring.end
+        self.use_images().give_up_if_left(self.ring.end)
 
     def go_on(self, after_image: bytes) -> None:
         """The `job` has returned this."""
@@ -158,14 +188,14 @@ class Output:
         self.job = None
         self.waiting = []
         self._show_after_image(after_image)
-        self._take_pieces(waiting)
+        self._take_among_images(waiting)
         self._note_cut()
 
     def inherit(self, waiting: list[Piece]) -> None:
         """What waited behind a job of the last server's. The reader takes it before all else."""
         if waiting:
             self.waiting = waiting
-            self.job = long_call(bytes)
+            self.job = _pause()
 
     def finish_jobs(self) -> None:
         """Without the reader, and with the whole server waiting."""
@@ -258,7 +288,7 @@ class Output:
 
     def _take_pieces(self, pieces: list[Piece]) -> None:
         shown: list[bytes] = []
-        for index, piece in enumerate(pieces):
+        for piece in pieces:
             kind, data, setting, options = piece
             if options and not self._is_allowed(options):
                 continue
@@ -266,9 +296,7 @@ class Output:
                 self.show(b"".join(shown))
                 shown = []
             if kind in _OF_IMAGES:
-                if self._take_image(kind, data):
-                    self.waiting += pieces[index + 1 :]
-                    return
+                self._take_image(kind, data)
                 continue
             if data == ENTERS_ALTERNATE[0] and not self.screen.alternate:
                 self.screen.cursor_on_primary = self.screen.cursor
@@ -297,14 +325,13 @@ class Output:
         if shown:
             self.show(b"".join(shown))
 
-    def _take_image(self, kind: PieceKind, text: bytes) -> bool:
-        """Returns whether that has begun a job."""
+    def _take_image(self, kind: PieceKind, text: bytes) -> None:
         if self._replaying or self._is_copy or self._is_own:
-            return False
+            return
         images = self.use_images()
         if kind is PieceKind.IMAGE_CUT:
             images.abandon()
-            return False
+            return
         if text.startswith(IMAGE_GOES_ON):
             text = text.removeprefix(IMAGE_GOES_ON)
         else:
@@ -316,7 +343,6 @@ class Output:
                 self._show_after_image(done.value)
             else:
                 self.job = job
-        return self.job is not None
 
     def _show_after_image(self, moves: bytes) -> None:
         if moves:
@@ -356,3 +382,22 @@ class Output:
             return
         self.ring.append(data)
         self._arriving(data)
+
+
+def _is_of_image(piece: Piece) -> bool:
+    return piece.kind in _OF_IMAGES
+
+
+def _cut_at_scrolls(piece: Piece) -> list[Piece]:
+    from muxd.screen.scrolls import SCROLL_SEQUENCE
+
+    if piece.kind is not PieceKind.SHOWN or piece.setting or piece.options:
+        return [piece]
+    ends = [0, *(found.end() for found in SCROLL_SEQUENCE.finditer(piece.data)), len(piece.data)]
+    return [piece._replace(data=piece.data[a:b]) for a, b in pairwise(ends) if a < b]
+
+
+def _pause() -> Steps[bytes]:
+    """A job with nothing to do, which has the reader let other tasks run before it goes on."""
+    yield None
+    return b""

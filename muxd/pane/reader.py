@@ -24,7 +24,7 @@ _MAX_BACKLOG = 64 << 20
 _SHORT_READ = 64
 _MIN_BATCH = 2048
 _MAX_BATCH = 8 << 10
-# An image's data costs little but for each batch.
+# An image's data is quick to take, so fewer and larger batches save time.
 _MAX_IMAGE_BATCH = 64 << 10
 _BATCH_SECONDS = 0.0004
 # Output that is all notifications or reports takes longer than a slice for even the least batch.
@@ -103,11 +103,14 @@ class Reader:
     async def _finish_jobs(self, after_output: Callable[[], None]) -> None:
         """The program waits meanwhile, as it would for any terminal to take in an image."""
         output = self._output
-        while job := output.job:
+        if output.job:
+            # A job that was cancelled halfway could not be taken up again.
             with trio.CancelScope(shield=True):
-                after_image = await run_in_slices(job)
-                await until_free(output.screen)
-            output.go_on(after_image)
+                while job := output.job:
+                    after_image = await run_in_slices(job)
+                    await trio.lowlevel.checkpoint()
+                    await until_free(output.screen)
+                    output.go_on(after_image)
             after_output()
 
     async def _outlast_loan(self, master: int, after_output: Callable[[], None]) -> None:

@@ -78,6 +78,7 @@ class Sieve:
         self._pieces: list[Piece] = []
         # For what is passed through, since one image may take several wrappings.
         self._inner: Sieve | None = None
+        self.has_met_images = False
 
     def sift(self, data: bytes) -> list[Piece]:
         if len(self.held) > 2 * MAX_STRING and self._only_lengthens(data):
@@ -224,17 +225,22 @@ class Sieve:
         is_unfinished = (rest := data[found.end() : found.end() + 2]) in (b"", b"\x1b")
         inner = self._inner = self._inner or Sieve()
         if _IMAGE.match(inner.held + contents[:64]) and _WRAPPED not in contents:
-            self._pieces += map(_passed_through, inner.sift(contents))
+            self._pass_through(inner, contents)
             return self._keep_unfinished(_WRAPPED + rest, data) if is_unfinished else found.end()
         if is_unfinished:
             too_long = len(data) - start > MAX_CLIPBOARD
             return self._keep_unfinished(b"\x1b^" + rest if too_long else data[start:], data)
         inner.held = b""
         if contents.startswith(b"\x1b") and _WRAPPED not in contents:
-            self._pieces += map(_passed_through, inner.sift(contents))
+            self._pass_through(inner, contents)
         return found.end()
 
+    def _pass_through(self, inner: "Sieve", contents: bytes) -> None:
+        self._pieces += map(_passed_through, inner.sift(contents))
+        self.has_met_images |= inner.has_met_images
+
     def _image(self, data: bytes, start: int) -> int:
+        self.has_met_images = True
         end = len(data)
         for byte in b"\x1b\a\x18\x1a":  # far quicker than one search for any of them
             if (at := data.find(byte, start + 2, end)) >= 0:

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypedDict
 from muxd.base.image_file import Box, Encoding, ImageFile, Pixels
 from muxd.base.records import decode
 from muxd.images.store import ImageStore, Named
-from muxd.pane.checkpoint import Interlude
+from muxd.pane.checkpoint import ReplayStep
 from muxd.pane.pane import Pane
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
@@ -50,7 +50,7 @@ class ImagesRecord(TypedDict):
     named: list[tuple[int, int, int]]
     placements: list[_Placement]
     virtual: list[tuple[Ids, _Scaled]]
-    reach: int
+    end_line: int
     alternate_has_any: bool
 
 
@@ -95,7 +95,7 @@ class SavedImages:
             del self._sizes[number]
             self._stores.pop(number, None)
 
-    def inherit(self, inherited: InheritedState, pane: Pane) -> Interlude:
+    def inherit(self, inherited: InheritedState, pane: Pane) -> ReplayStep:
         record = decode(ImagesRecord, inherited.file(f"images/{pane.number}"))
         files = {}
         for key in inherited.entries:
@@ -109,7 +109,7 @@ class SavedImages:
             store = self._stores[pane.number] = pane.output.use_images().store
             _load(store, record, files, is_exact)
 
-        return Interlude(record["offset"], record["resizes"], put_in_place)
+        return ReplayStep(record["offset"], record["resizes"], put_in_place)
 
     def drop_unused(self, inherited: InheritedState) -> None:
         """The entries of panes that are gone, or whose screens were lost."""
@@ -143,7 +143,7 @@ def _record_of(store: ImageStore, offset: int, resizes: int) -> ImagesRecord:
         named=[(id, number, image.serial) for id, (image, number) in store.named.items()],
         placements=list(map(saved, placements.all)),
         virtual=[(ids, plain(scaled)) for ids, scaled in placements.virtual.items()],
-        reach=placements.reach - scrolled,
+        end_line=placements.end_line - scrolled,
         alternate_has_any=placements.alternate_has_any,
     )
 
@@ -165,7 +165,7 @@ def _load(
             y += 0 if on_alternate else scrolled
             placed = PlacedImage(ScaledImage(files[scaled[0]], *scaled[1:]), x, y, cells)
             placements.all.append(Placement(placed, ids, is_inline, on_alternate))
-    placements.reach = record["reach"] + scrolled
+    placements.end_line = record["end_line"] + scrolled
     placements.alternate_has_any = record["alternate_has_any"]
-    placements.sort_out()
+    placements.reindex()
     placements.flag_cells()

@@ -71,6 +71,7 @@ class PanesInFlight(Service):
             pane.input.pump.written += in_flight["counts"][1]
             pane.input.mid_line = in_flight["mid_line"]
             pane.output.sieve.held = in_flight["held"]
+            pane.output.is_after_lost_image = False  # the sieve knows just where it is
             waiting = in_flight.get("waiting", [])
             pane.output.inherit([Piece(PieceKind[each[0]], *each[1:]) for each in waiting])
         else:

@@ -129,6 +129,7 @@ class PaneRecovery:
             screen, offset, serial = Screen.blank(sizes[0].cols, sizes[0].rows, history), 0, 0
         pane = Pane(number, program, ring, screen, self._registry.events)
         pane.output.is_suspect = is_suspect
+        pane.output.is_after_lost_image = known.get("is_mid_image") is True
         screen.keeps_blank_rows = self._registry.option("tmux")
         if is_blamed:
             self.notices[pane] = _LEFT_OUT

@@ -48,12 +48,13 @@ class ProgramRecord(TypedDict):
 class PaneRecord(Essentials):
     """The entry `pane/N`. `sizes` are the size at the last checkpoint, and every resize since.
 
-    `is_suspect` is that of the pane's `Output`.
+    `is_suspect` and `is_mid_image` are those of the pane's `Output`.
     """
 
     sizes: list[SizeChange]
     program: ProgramRecord
     is_suspect: NotRequired[bool]
+    is_mid_image: NotRequired[bool]
 
 
 @dataclass
@@ -132,13 +133,17 @@ class Screens(Service, Follower):
 
     def _save_images(self, pane: Pane) -> None:
         if pane.output.images:
+            pane.screen.lending.reclaim()  # a reflow may be moving them
             self.images.save(pane, self._saved[pane].sizes[-1].serial)
 
     def output_shown(self, pane: Pane) -> None:
         if pane not in self._active:
             self._active[pane] = -1
             self._woken.unpark_all()
-        if pane.ring.end - self._saved[pane].recorded_at > pane.ring.size // 2:
+        saved, output = self._saved[pane], pane.output
+        was_mid_image = bool(saved.record and saved.record.get("is_mid_image"))
+        is_old = pane.ring.end - saved.recorded_at > pane.ring.size // 2
+        if is_old or ((output.images or was_mid_image) and output.is_mid_image != was_mid_image):
             self.record(pane)
 
     def _pane_resized(self, event: PaneResized) -> None:
@@ -164,6 +169,7 @@ class Screens(Service, Follower):
                 pid=program.pid, tty=program.tty, status=program.status, signal=program.signal
             ),
             "is_suspect": pane.output.is_suspect,
+            "is_mid_image": pane.output.is_mid_image,
         }
         saved.recorded_at = pane.ring.end
         if record != saved.record:

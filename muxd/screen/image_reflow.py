@@ -34,6 +34,7 @@ class ImageReflow:
                 line = min(max(each.placed.y, first), last)
                 if each.placed.end > first:
                     self._pins.append((each, Pin(terminal, line - first), line - each.placed.y))
+        placements.is_moving = True
 
     def finish(self) -> None:
         placements = self._placements
@@ -42,13 +43,14 @@ class ImageReflow:
             for each, pin, above in self._pins:
                 if (row := pin.row()) is not None:
                     each.placed = each.placed._replace(y=first + row - above)
-                    lost.remove(each)
+                    lost.discard(each)
             self._pins.clear()  # here, and not in whichever thread would collect them
+            placements.is_moving = False
             placements.remove(lost.__contains__)
-            placements.reach = 0
-            placements.sort_out()
+            placements.end_line = 0
+            placements.reindex()
             if placements.virtual and self._had_any_on_screen:
-                placements.may_be_anywhere()
+                placements.expect_placeholders()
             placements.flag_cells()
         placements.flag_cells()
 

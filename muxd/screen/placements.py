@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from muxd.screen.engine import Terminal
 from muxd.screen.memory import RawRow
 from muxd.screen.placed_image import PLACEHOLDER, Ids, Images, PlacedImage, ScaledImage
-from muxd.screen.scrolls import MAY_SCROLL, Scroll, scroll_by
+from muxd.screen.scrolls import Scroll, next_stretch
 
 PROTECTED = 44  # the flag's bit in a cell
 _AS_DIGIT = bytes(ord("0") + (byte >> PROTECTED % 8 & 1) for byte in range(256))
@@ -40,7 +40,7 @@ class Placement:
 class Placements:
     """One screen's placements, oldest first. `changed` is called when any come or go.
 
-    No image or placeholder of the primary screen is in the line `reach`, or below it.
+    No image or placeholder of the primary screen is in the line `end_line`, or below it.
     """
 
     def __init__(self, terminal: Terminal, scrolled: int, changed: Callable[[], None]) -> None:
@@ -48,50 +48,51 @@ class Placements:
         self.changed = changed
         self.all: list[Placement] = []
         self.virtual: dict[Ids, ScaledImage] = {}
-        self.reach = 0
+        self.end_line = 0
         self.alternate_has_any = False
         self._alternate = terminal.alternate
         # The number of the screen's top row, and those placements that are not above it.
         self.top = 0 if self._alternate else scrolled
         self.on_screen: list[Placement] = []
         self._oldest_end = 0
+        # Set while the text has moved and they have yet to, so that their lines mean nothing.
+        self.is_moving = False
 
     def has_any_from(self, line: int) -> bool:
         """Whether an image may be on the screen, or in the history from this line on."""
-        return self.alternate_has_any if self._alternate else self.reach > line
+        return self.alternate_has_any if self._alternate else self.end_line > line
 
     def add(self, scaled: ScaledImage, ids: Ids, is_inline: bool) -> Placement:
         """At the cursor. Call `flag_cells` once the cells under an inline one have been erased."""
-        self._read_flags(self.on_screen)
         x, y = self._terminal.cursor
         placed = PlacedImage.whole(scaled, x, self.top + y)
         for older in self.on_screen if is_inline else ():
-            if older.is_inline:
+            if older.is_inline and older.placed.y < placed.end and older.placed.end > placed.y:
                 older.placed = _without(older.placed, placed)
         self.all.append(placement := Placement(placed, ids, is_inline, self._alternate))
         self.remove(lambda each: not any(each.placed.cells))
-        self.sort_out()
+        self.reindex()
         return placement
 
     def add_virtual(self, scaled: ScaledImage, ids: Ids) -> None:
         self.virtual.pop(ids, None)
         self.virtual[ids] = scaled
-        self.may_be_anywhere()
+        self.expect_placeholders()
         self.changed()
 
     def remove(self, is_chosen: Callable[[Placement], bool]) -> list[Placement]:
         if removed := list(filter(is_chosen, self.all)):
             gone = set(removed)
             self.all = [each for each in self.all if each not in gone]
-            self.sort_out()
+            self.reindex()
         return removed
 
-    def sort_out(self) -> None:
+    def reindex(self) -> None:
         """Call after changing `all`, or moving any of them."""
         self.on_screen = [each for each in self.of_this_screen() if each.placed.end > self.top]
         ends = [each.placed.end for each in self.all if not each.on_alternate]
-        self.reach = max([self.reach, *ends])
-        self._oldest_end = min(ends, default=self.reach)
+        self.end_line = max([self.end_line, *ends])
+        self._oldest_end = min(ends, default=self.end_line)
         self.alternate_has_any |= len(ends) < len(self.all)
         self.changed()
 
@@ -100,7 +101,7 @@ class Placements:
             each.placed = each.placed.only_in(each.placed.y, self.top)
         self.remove(lambda each: not any(each.placed.cells))
         if not self._alternate:
-            self.reach = min(self.reach, self.top)
+            self.end_line = min(self.end_line, self.top)
         self.changed()
 
     def images(self, with_history: bool) -> Images:
@@ -123,32 +124,30 @@ class Placements:
             self.remove(lambda each: each.on_alternate)
             self.alternate_has_any = False
         at = 0
-        while self.on_screen and (found := MAY_SCROLL.search(data, at)):
-            yield data[at : found.start()]
-            scroll, top, before = scroll_by(found, self._terminal), self.top, self.on_screen
-            if scroll is None or self._only_adds_history(scroll, found[0]):
-                yield found[0]
-            else:
-                self._read_flags(before)
-                self.on_screen = []  # their flags are in the wrong rows until they have been moved
-                yield found[0]
-                self._move(before, scroll, top)
-            at = found.end()
+        while self.on_screen and at < len(data):
+            end, scroll = next_stretch(data, at, self._terminal)
+            top = self.top
+            self.is_moving = scroll is not None
+            yield data[at:end]
+            self.is_moving = False
+            if scroll:
+                self._move(scroll(), top)
+            at = end
         yield data[at:]
         if _PLACEHOLDER in data:
-            self.may_be_anywhere()
+            self.expect_placeholders()
 
     def scrolled_to(self, scrolled: int, alternate: bool) -> None:
         top = 0 if alternate else scrolled
+        has_scrolled = top != self.top
+        self.top = top
         if alternate != self._alternate:
             self._alternate = alternate
-            self.top = top
-            self.sort_out()
-        elif top != self.top:
-            self.top = top
-            if left := [each for each in self.on_screen if each.placed.end <= top]:
-                self._read_flags(left)
-                self.on_screen = [each for each in self.on_screen if each.placed.end > top]
+            self.reindex()
+        if self.is_moving:
+            return
+        if has_scrolled:
+            self._let_go_of_history()
         if self.all and not alternate:
             first = top - self._terminal.history
             if self._oldest_end <= first:
@@ -193,38 +192,42 @@ class Placements:
             if placed.cells[index]:
                 yield index, RawRow(terminal, y + index)
 
-    def _only_adds_history(self, scroll: Scroll, sequence: bytes) -> bool:
-        """Then every line keeps its number."""
-        terminal = self._terminal
-        is_whole = (len(scroll.rows), len(scroll.cols)) == (terminal.rows, terminal.cols)
-        is_line_feed = scroll.count < 0 and len(sequence) <= 2
-        return is_whole and is_line_feed and not self._alternate and terminal.history > 0
+    def _let_go_of_history(self) -> None:
+        """Those that have left the screen can change no more, so their flags are read once more."""
+        if left := [each for each in self.on_screen if each.placed.end <= self.top]:
+            self._read_flags(left)
+            self.on_screen = [each for each in self.on_screen if each.placed.end > self.top]
 
-    def _move(self, placements: list[Placement], scroll: Scroll, old_top: int) -> None:
+    def _move(self, scroll: Scroll, old_top: int) -> None:
         """As in kitty, only what is wholly in the region moves, and not for an inserted line."""
-        rows, cols, count, is_insertion = scroll
-        into_history = self.top - old_top
-        for each in placements:
-            placed = each.placed.moved(0, -old_top)
-            showing = [y for y, bits in enumerate(placed.cells, placed.y) if bits] or [0]
-            first, last = max(showing[0], 0), min(showing[-1], self._terminal.rows - 1)
+        rows, cols, distance, is_insertion = scroll
+        into_history, last_row = self.top - old_top, self._terminal.rows - 1
+        has_moved = False
+        for each in self.on_screen if distance else ():
+            before = placed = each.placed
+            start, stop = old_top + rows.start, old_top + rows.stop
+            showing = [y for y, bits in enumerate(placed.cells, placed.y) if bits] or [old_top]
+            first, last = max(showing[0] - old_top, 0), min(showing[-1] - old_top, last_row)
             is_inside = first in rows and last in rows and placed.x in cols
             if is_inside and (each.is_inline or not is_insertion):
-                if count > 0:
-                    placed = placed.only_in(rows.start, rows.stop - count)
+                if distance > 0:
+                    placed = placed.only_in(start, stop - distance)
                 elif not into_history:
-                    placed = placed.only_in(rows.start - count, placed.end)
-                placed = placed.moved(0, count)
-            each.placed = placed.moved(0, self.top)
-        self.remove(lambda each: not any(each.placed.cells))
-        self.sort_out()
+                    placed = placed.only_in(start - distance, placed.end)
+                placed = placed.moved(0, distance)
+            each.placed = placed.moved(0, into_history) if into_history else placed
+            has_moved |= each.placed != before
+        self._let_go_of_history()
+        if has_moved:
+            self.remove(lambda each: not any(each.placed.cells))
+            self.reindex()
 
-    def may_be_anywhere(self) -> None:
-        """For placeholders, which are found only when the screen is drawn."""
+    def expect_placeholders(self) -> None:
+        """They may be anywhere on the screen, and are found only when it is drawn."""
         if self._alternate:
             self.alternate_has_any = True
         else:
-            self.reach = max(self.reach, self.top + self._terminal.rows)
+            self.end_line = max(self.end_line, self.top + self._terminal.rows)
 
     def of_this_screen(self) -> list[Placement]:
         return [each for each in self.all if each.on_alternate == self._alternate]

@@ -1,37 +1,76 @@
-"""Works out which rows a sequence will move, so that images can move with them.
+"""Works out which rows some output moves, so that images can move with them.
 
-The engine's own references to rows cannot tell: they stay put through most kinds of scroll.
+A pin follows the scrolls that line feeds and wraps cause, so those are measured afterwards. It
+stays put through the sequences that scroll, so those are worked out beforehand.
 """
 
 import re
+from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from muxd.screen.engine import Terminal
+from muxd.screen.pin import Pin
 
-MAY_SCROLL = re.compile(rb"[\n\v\f]|\x1b(?:[DEM]|\[(\d*)[\d;:]*([LMST]))")
+# A sequence that scrolls, or one that changes which rows do.
+SCROLL_SEQUENCE = re.compile(
+    rb"\x1b(?:(?P<back>M)|\[(?P<count>\d*)[\d;:]*(?:(?P<final>[LMST])|[rs])|\[\?\d*(?:47|49|69)[hl])"
+)
+_LINE_FEED = re.compile(rb"[\n\v\f]|\x1b[DE]")
 
 
 class Scroll(NamedTuple):
-    """The cells in these `rows` and `cols` move down by `count`, or up if that is negative."""
+    """The cells in these `rows` and `cols` move down by `distance`, or up if that is negative."""
 
     rows: range
     cols: range
-    count: int  # type: ignore[assignment]  # hides tuple.count
+    distance: int
     is_insertion: bool = False
 
 
-def scroll_by(sequence: re.Match[bytes], terminal: Terminal) -> Scroll | None:
-    """For a match of `MAY_SCROLL` that is about to be fed."""
+class Stretch(NamedTuple):
+    """Output up to `end`, which scrolls in one way at most.
+
+    Call `scroll` once it has been fed. There is none if every line will keep its number.
+    """
+
+    end: int
+    scroll: Callable[[], Scroll] | None = None
+
+
+def next_stretch(data: bytes, start: int, terminal: Terminal) -> Stretch:
     top, bottom, left, right = terminal.margins
-    x, y = terminal.cursor
     rows, cols = range(top, bottom + 1), range(left, right + 1)
-    count, final = min(int(sequence[1] or 1) or 1, len(rows)), sequence[2]
+    found = SCROLL_SEQUENCE.search(data, start)
+    if found and found.start() == start:
+        scroll = _scroll_by(found, rows, cols, terminal.cursor)
+        return Stretch(found.end(), scroll and (lambda: scroll))
+    end = found.start() if found else len(data)
+    if len(rows) == terminal.rows and terminal.history:
+        return Stretch(end)
+    # A pin cannot leave the region, so the stretch must not scroll it that far.
+    feeds = islice(_LINE_FEED.finditer(data, start, end), max(len(rows) - 3, 0), None)
+    end = next((feed.end() for feed in feeds), end)
+    pin = Pin(terminal, terminal.history + bottom)
+
+    def measured() -> Scroll:
+        row = pin.row()
+        is_at_limit = row is None or (row == 0 and not terminal.history and len(rows) > 2)
+        distance = -len(rows) if is_at_limit else (row or 0) - terminal.history - bottom
+        return Scroll(rows, cols, distance)
+
+    return Stretch(end, measured)
+
+
+def _scroll_by(
+    sequence: re.Match[bytes], rows: range, cols: range, cursor: tuple[int, int]
+) -> Scroll | None:
+    (x, y), final = cursor, sequence["final"]
+    count = min(int(sequence["count"] or 1) or 1, len(rows))
     if final in (b"S", b"T"):
         return Scroll(rows, cols, -count if final == b"S" else count)
     if x not in cols or y not in rows:
         return None
     if final:
         return Scroll(range(y, rows.stop), cols, -count if final == b"M" else count, True)
-    if sequence[0] == b"\x1bM":
-        return Scroll(rows, cols, 1) if y == top else None
-    return Scroll(rows, cols, -1) if y == bottom else None
+    return Scroll(rows, cols, 1) if sequence["back"] and y == rows.start else None

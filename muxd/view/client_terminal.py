@@ -65,8 +65,8 @@ class ImageWriter(Protocol):
     def remove_all(self, leaves_screen: bool) -> bytes:
         """The screen is about to be painted afresh."""
 
-    def screen_erased(self) -> None:
-        """A terminal may forget its images when it erases the screen."""
+    def forget_stored(self) -> None:
+        """The terminal may have lost its stored images, by erasing or switching its screen."""
 
 
 class ClientTerminal:
@@ -164,7 +164,7 @@ class ClientTerminal:
         if self.images and data:
             self.images.make_way()
             if ERASE_SCREEN in data:
-                self.images.screen_erased()
+                self.images.forget_stored()
         if not self._kitty_keyboard and "keyboard" in self.touched:
             data = _KITTY_KEYBOARD.sub(b"", data)
         if b"]" in data:  # one byte is ruled out far faster than several

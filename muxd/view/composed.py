@@ -47,6 +47,7 @@ class Composer:
         self._has_true_color = colors == TRUE_COLOR
         # The last frame's decorations and its panes' rectangles, if they are whole and uncovered.
         self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
+        # The images in each pane's last picture, since an amended frame cannot change those.
         self._images: dict[Pane, object] = {}
 
     def forget(self) -> None:

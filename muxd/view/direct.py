@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
+from muxd.pane.pieces import PieceKind
+from muxd.pane.sieve import Sieve
 from muxd.pane.slices import run_in_slices
 from muxd.screen.emoji import may_end_an_emoji
 from muxd.screen.pin import Bookmark
@@ -79,6 +81,8 @@ class Stream:
             if (data := pane.output.for_any_terminal(self._offset, cut.offset)) is None:
                 self.needs_repaint = True
                 return
+            if terminal.images and terminal.alternate != cut.alternate:
+                terminal.images.forget_stored()
             terminal.alternate = cut.alternate
             self._offset = cut.offset
             terminal.touch(pane.screen.settings.sequences)
@@ -101,6 +105,14 @@ class Stream:
         ):
             self._echoed_up_to = self._offset = self._offset + len(data)
             self._terminal.echo(data, self.place)
+
+    def unsent_effects(self) -> list[bytes]:
+        """The bells, clipboard writes and the like in what is due, which no frame will hold."""
+        ring = self.pane.ring
+        pieces = [] if self.overrun else Sieve().sift(ring.read(self._offset, ring.end))
+        texts = (each.data for each in pieces if not each.data.startswith(b"\x1b]"))
+        bell = [b"\a"] if any(b"\a" in text for text in texts) else []
+        return [each.data for each in pieces if each.kind is PieceKind.EFFECT] + bell
 
     def part(self) -> None:
         """Move the cursor past the screen's text, or the user's shell would overwrite it."""
@@ -196,6 +208,13 @@ async def repaint(
         from muxd.images.placeholders import with_blanks
 
         *history, rest = map(with_blanks, (*history, rest))
+        # The top of an image that is partly on the screen is left to a mirror, which can draw it.
+        tops = (-each.y for each in screen.placements.images(with_history=False).placed)
+        is_current = cut == pane.output.now and not (cut.alternate or pane.has_ended)
+        if is_current and (left := min(max(tops, default=0), len(history))) > 0:
+            del history[-left:]
+            unseen -= left
+            stream.seen.line -= left
     size = sum(map(len, history))
     while size > most_bytes:
         size -= len(history.pop(0))

@@ -241,7 +241,7 @@ class Display(Follower):
         elif self._frames.shown and piece.kind is PieceKind.EFFECT:
             self._effects.pass_on(piece, pane, self.terminal)
             self.refresh()
-        elif self._frames.shown and self._frames.takes(piece, pane):
+        elif self._frames.shown and self._frames.note_piece(piece, pane):
             self.refresh()
 
     # The task, and one step for each state
@@ -316,6 +316,8 @@ class Display(Follower):
         if stream.meets_images:
             self._happened(Cause.IMAGE_SHOWN)
             self._mirror = Mirror(self.terminal, pane, stream.seen)
+            self.terminal.touch(pane.screen.settings.sequences)
+            self.terminal.write(b"".join(stream.unsent_effects()))
             return _FINISHED if self._last and not stream.behind else _AT_ONCE
         stream.send()
         if stream.needs_repaint:

@@ -140,7 +140,7 @@ class FrameScheduler:
         slowness = now - self._sent_at - self._terminal.pacer.round_trip
         self._not_before = max(self._not_before, now + min(slowness, _MOST_REST_SECONDS))
 
-    def takes(self, piece: Piece, pane: Pane) -> bool:
+    def note_piece(self, piece: Piece, pane: Pane) -> bool:
         """Note the start of an update or of a visual bell. Returns whether a frame is needed."""
         if piece.kind is PieceKind.FRAME:
             self.pictures.update_begins(pane, _FRAME_SECONDS)
@@ -220,7 +220,8 @@ class FrameScheduler:
         self._show(frame := frame._replace(images=tuple(p for p in parts if p.cells)), False)
         self.stale = True
         painter = self.images.painter
-        if waits and painter and painter.missing() & leaving:
+        missing = painter.missing() if painter else -1 if frame.images else 0
+        if waits and missing & leaving:
             return 0
         self._terminal.write(b"\x1b[%dH%s" % (len(frame.rows), b"\n" * count))
         self.shown = amending.scrolled(frame, count)

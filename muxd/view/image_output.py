@@ -23,7 +23,7 @@ _ANSWER_SECONDS = 1.0
 class ImageOutput:
     """`start_soon` is set by the display, whose task the painter's is a child of.
 
-    `due` is when a frame is needed although nothing has changed.
+    `due` is when images stop waiting for the terminal to say what it can show, if any are.
     """
 
     def __init__(

@@ -16,7 +16,7 @@ _LONGEST_ROUND_TRIP = 0.5
 # This many bytes in flight do not delay what follows them, even on a slow link.
 _TRICKLE = 4 << 10
 # An echo waits behind the images in flight. So those have a window of their own, which is kept at
-# what the link delivers in so many round trips and so much more time.
+# what the link delivers in _IMAGE_ROUND_TRIPS round trips and _IMAGE_SECONDS more.
 _IMAGE_ROUND_TRIPS = 1.5
 _IMAGE_SECONDS = 0.008
 

@@ -10,7 +10,7 @@ from muxd.settings import Config
 
 _TERMS_OF_16_COLORS = re.compile(rb"linux|ansi|vt\d+|xterm-color|rxvt|screen|.*-(?:8|16)color")
 # No query finds out whether a terminal has these, so they go by its name.
-_WITH_ITERM2_IMAGES = ("iTerm2", "WezTerm", "mintty", "Konsole", "Rio")
+_WITH_ITERM2_IMAGES = ("iTerm2", "WezTerm", "mintty", "Rio")
 # Every terminal is sent these, since one that lacks any of them ignores it.
 _ALWAYS_USED = """
     bpaste ccolour clipboard cstyle extkeys focus hyperlinks mouse osc7 overline strikethrough sync

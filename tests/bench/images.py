@@ -22,7 +22,7 @@ from processes import memory
 from run import number, print_cells
 from terminal import ANSWERS, PATIENCE, Terminal
 
-RUNS = 2
+RUNS = 5
 AS_KITTY = {b"a=q,t=d": b"\x1b_Gi=31;OK\x1b\\"} | ANSWERS
 AS_SIXEL = ANSWERS | {b"\x1b[c": b"\x1b[?62;4;22c"}
 KITTY = ["kitty", "--config", "NONE", "-o", "initial_window_width=1980"]
@@ -184,7 +184,7 @@ def beside_a_video(answers, encode):
             del terminal.received[20:]
             times += echoes(terminal, 0.04)
             shown += b"".join(data for _, data in terminal.received[20:]).count(
-                b"a=p," if answers is AS_KITTY else b"\x1bP0;1q"
+                b"a=p," if answers is AS_KITTY else b"\x1bP0;"
             )
             terminal.type(b"\r")
             sizes.append(memory([status["pid"], status["keeper_pid"]]) / 1e6)

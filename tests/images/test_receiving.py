@@ -1,6 +1,8 @@
 """What a pane makes of the images that a program sends it."""
 
 import base64
+import gc
+import os
 import random
 import struct
 import zlib
@@ -150,6 +152,7 @@ def test_kitty_commands_are_answered_as_they_ask():
     assert answer(pane, as_kitty(PICTURE, "i=1,I=9")).startswith(b"i=1,I=9;EINVAL:")
     assert answer(pane, command("i=3,f=100", PNG[:-30])).startswith(b"i=3;EBADPNG:")
     assert answer(pane, command("a=p,i=3,p=6,P=3,Q=5")).startswith(b"i=3,p=6;ENOTSUP:")
+    assert answer(pane, command("a=a,i=3,s=3")) == b""
     assert len(placed(pane)) == 1
 
 
@@ -232,6 +235,9 @@ def test_a_photograph_on_its_side_is_turned():
         ("\x1b[20T", (23, ["####", "", ""]), (23, ["####", "", ""])),
         ("\x1b[H\x1b[2L", (3, WHOLE), (5, WHOLE)),
         ("\x1b[3;9r\x1b[9H\n\n", (1, ["", *WHOLE[1:]]), (1, ["", *WHOLE[1:]])),
+        ("\x1b[24H" + "x" * 170, (1, WHOLE), (1, WHOLE)),
+        ("\x1b[2;9r\x1b[9H" + "x" * 90, (2, WHOLE), (2, WHOLE)),
+        ("\x1b[2;9r\x1b[9H" + "\n" * 30, None, None),
         ("\x1b[9;20r\x1b[20H\n\n", (3, WHOLE), (3, WHOLE)),
         ("\x1b[1;2r\x1b[2H\n\n", (3, WHOLE), (3, WHOLE)),
     ],
@@ -275,3 +281,54 @@ def test_past_the_quota_unplaced_images_go_first_and_then_the_oldest(monkeypatch
         pane.print(b"".join(as_kitty(PICTURE, each) for each in keys.split()))
         assert pane.output.images.store.named.keys() == kept
     assert len(placed(pane)) == 3
+
+
+def test_an_old_image_outlasts_the_unwrapping_of_the_lines_below_it():
+    pane = OfflinePane().print(as_kitty(PICTURE) + b"\r\n" + (b"x" * 100 + b"\r\n") * 40)
+    pane.screen.resize(120, 24)
+    assert placed(pane) == [(0, -pane.screen.history, WHOLE)]
+
+
+def test_an_image_taller_than_the_alternate_screen_shows_its_end():
+    pane = OfflinePane().print(b"\x1b[?1049h" + as_kitty(quarters(8, 960)))
+    assert placed(pane) == [(0, -36, [""] * 36 + ["#"] * 24)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_sixel_stays_beside_its_label_through_any_scrolling(seed):
+    rng = random.Random(seed)
+    pane = OfflinePane(20, 12).print(rng.choice(("", "\x1b[?1049h", "\n" * 30)))
+    pane.print(b"\x1b[6H@" + as_sixel(quarters(8, 16)))
+    moves = ["\n", "\n\n", "\x1bM", "\x1b[S", "\x1b[T", "\x1b[L", "\x1b[M", "\x1b[r"]
+    moves += ["\x1b[12H", "\x1b[H", "\x1b[3;10r\x1b[10H", "\x1b[1;9r\x1b[9H", "\x1b[3H"]
+    for _ in range(12):
+        pane.print("".join(rng.choices(moves, k=3)))
+        labels = [y for y, row in enumerate(pane.rows) if "@" in row]
+        assert [y for _, y, _ in placed(pane) if y >= 0] == labels
+
+
+def test_much_work_on_images_lets_other_tasks_run():
+    pane = OfflinePane()
+    pane.output.take(b"\x1bPq~\x1b\\" * 900 + b"end")
+    assert pane.output.job and pane.output.waiting
+    pane.output.finish_jobs()
+    assert (len(placed(pane)), pane.rows[-1]) == (900, "end")
+
+
+def test_a_refused_image_is_freed_without_the_garbage_collector():
+    cut_short = command("a=T,f=24,s=300,v=300,o=z", zlib.compress(bytes(270_000))[:-9])
+    pane = OfflinePane().print(as_kitty(PICTURE))
+    gc.collect()
+    gc.disable()
+    try:
+        before = len(os.listdir("/proc/self/fd"))
+        pane.print(cut_short * 3 + BAD["not base64"] + BAD["half a PNG"])
+        assert len(os.listdir("/proc/self/fd")) == before
+    finally:
+        gc.enable()
+
+
+def test_an_interrupted_image_is_not_waited_for():
+    pane = OfflinePane().print(as_pixels(PICTURE).partition(b"\x1b\\")[0] + b"\x1b\\")
+    assert pane.output.is_mid_image
+    assert not pane.print("^C$ ").output.is_mid_image

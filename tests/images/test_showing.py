@@ -383,3 +383,68 @@ def test_an_upgrade_waits_for_the_rest_of_an_image(mux):
     program.print(data[5000:])
     assert upgrade.wait() == 0
     expect_picture(attached(mux, "sixel"), (RIGHT, 1, CELLS))
+
+
+def test_a_crash_in_the_middle_of_an_image_leaves_no_junk(mux):
+    terminal, program = in_a_split(mux, "kitty")
+    data = as_sixel(PICTURE)
+    program.print(b"begun\r\n" + data[:500])
+    terminal.expect("begun")
+    crash(mux)
+    program.print(data[500:] + b"end\r\n" + data)
+    expect_picture(terminal, (RIGHT, 2, CELLS))
+    assert mux.capture("main:0.1").split() == ["begun", "end"]
+
+
+def test_a_bell_and_a_copy_arrive_with_a_single_panes_first_image(mux):
+    program = Puppet(mux).start()
+    terminal = attached(mux, "kitty")
+    program.print("ready\r\n")
+    terminal.expect("ready")
+    program.print(as_kitty(PICTURE) + b"\x1b]52;c;aGk=\x1b\\\a")
+    expect_picture(terminal, (0, 1, CELLS))
+    assert terminal.raw.count(b"\x1b]52;c;aGk=") == terminal.raw.count(b"\a") == 1
+
+
+def test_an_image_is_sent_again_for_the_other_screen(mux):
+    program = Puppet(mux).start()
+    terminal = attached(mux, "kitty")
+    program.print(as_kitty(PICTURE, "a=T,i=7,q=2"))
+    expect_picture(terminal, (0, 0, CELLS))
+    program.print("\r\n" * 40)
+    expect_picture(terminal)
+    program.print("\x1b[?1049h\x1b[Hthere\r\n")
+    terminal.expect("there")
+    program.print(command("a=p,i=7,q=2"))
+    expect_picture(terminal, (0, 1, CELLS))
+
+
+@on_both_sorts
+def test_a_clear_image_with_no_id_is_laid_over_another(mux, kind):
+    terminal, program = in_a_split(mux, kind)
+    overlay = Image.new("RGBA", (24, 16))
+    overlay.paste(plain(8, 16, "blue"), (8, 0))
+    program.print(as_kitty(plain(24, 16, "red"), "a=T,C=1") + as_kitty(overlay))
+    expect_picture(terminal, (RIGHT, 0, ["rbr"]))
+
+
+@on_both_sorts
+def test_an_attach_puts_the_top_of_a_half_shown_image_in_the_scrollback(mux, kind):
+    program = Puppet(mux).start()
+    program.print(b"first\r\n" + as_kitty(PICTURE) + b"\r\n" * 22 + b"last")
+    mux.expect("main", "last")
+    terminal = attached(mux, kind)
+    terminal.expect("last")
+    expect_picture(terminal, (0, 0, CELLS[2:]))
+    assert terminal.screen.scrollback_colors[-3:] == ["", *CELLS[:2]]
+    assert terminal.screen.scrollback[-3] == "first"
+
+
+@pytest.mark.parametrize("encode", [as_sixel, as_kitty])
+def test_an_opaque_frame_is_printed_over_the_last_with_no_erasing(mux, encode):
+    terminal, program = in_a_split(mux, "sixel")
+    for color in ("red", "green"):
+        before = len(terminal.raw)
+        program.print(b"\x1b[H" + encode(plain(30, 30, color)))
+        expect_picture(terminal, (RIGHT, 0, [color[0] * 4] * 2))
+    assert not re.search(rb"\x1b\[\d+X", terminal.raw[before:])

@@ -44,7 +44,7 @@ def is_opaque(picture: Image.Image) -> bool:
 
 
 def _decoded(file: ImageFile, encoding: Encoding) -> Image.Image:
-    format, width, height, is_compressed, _ = encoding
+    format, width, height, is_compressed, *_ = encoding
     if format == "sixel":
         picture = sixel.decode(file.read(), width, height)
     elif format in ("rgb", "rgba"):

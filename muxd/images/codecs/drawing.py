@@ -16,14 +16,16 @@ _SHOWS = [0] * _CLEAR + [255] * (256 - _CLEAR)
 
 
 def drawn(drawing: Drawing, files: list[ImageFile]) -> tuple[bytes, bool]:
-    """The bytes, and whether they cover all that lies beneath."""
-    picture = _composed(drawing, files)
+    """The bytes, and whether they are opaque: raw pixels all over, and others where layers are."""
+    parts = _parts(drawing, files)
+    picture = _composed(parts, drawing.size)
     if is_whole := is_opaque(picture):
         picture = picture.convert("RGB")
     if drawing.format == "pixels":
         return picture.tobytes(), is_whole
+    hides = is_whole or all(is_opaque(part) for part, _ in parts)
     if drawing.format == "iterm2":
-        return _for_iterm2(picture, *drawing.cells), is_whole
+        return _for_iterm2(picture, *drawing.cells), hides
     shows = None
     if not is_whole:
         shows = picture.getchannel("A").point(_SHOWS)
@@ -31,20 +33,27 @@ def drawn(drawing: Drawing, files: list[ImageFile]) -> tuple[bytes, bool]:
         background.paste(picture, mask=picture)
         picture = background
     encode = sixel.encode if drawing.format == "sixel" else blocks.encode
-    return encode(picture, shows, drawing.colors), is_whole
+    return encode(picture, shows, drawing.colors), hides
 
 
-def _composed(drawing: Drawing, files: list[ImageFile]) -> Image.Image:
-    canvas = None
-    for layer, file in zip(drawing.layers, files, strict=True):
-        if (found := _part_within(layer, file, drawing.size)) is None:
-            continue
-        part, corner = found
-        if len(files) == 1 and part.size == drawing.size:
-            return part
-        canvas = canvas or Image.new("RGBA", drawing.size)
+def _parts(drawing: Drawing, files: list[ImageFile]) -> list[tuple[Image.Image, Pixels]]:
+    """From the top down, so that what an opaque layer hides is not decoded."""
+    parts, hidden = [], set()
+    for layer, file in reversed(list(zip(drawing.layers, files, strict=True))):
+        if layer.target not in hidden and (found := _part_within(layer, file, drawing.size)):
+            parts.append(found)
+            if is_opaque(found[0]):
+                hidden.add(layer.target)
+    return parts
+
+
+def _composed(parts: list[tuple[Image.Image, Pixels]], size: Pixels) -> Image.Image:
+    if len(parts) == 1 and parts[0][0].size == size:
+        return parts[0][0]
+    canvas = Image.new("RGBA", size)
+    for part, corner in reversed(parts):
         canvas.alpha_composite(part.convert("RGBA"), corner)
-    return canvas or Image.new("RGBA", drawing.size)
+    return canvas
 
 
 def _part_within(layer: Layer, file: ImageFile, size: Pixels) -> tuple[Image.Image, Pixels] | None:

@@ -53,15 +53,18 @@ class _Stack(NamedTuple):
 
     @property
     def place(self) -> "_Place":
-        return self.format, tuple(geometry_of(*image) for image in self.images)
+        return self.format, tuple(dict.fromkeys(geometry_of(*image) for image in self.images))
+
+    def raised(self, rows: int) -> "_Stack":
+        return self._replace(images=tuple((scaled, x, y - rows) for scaled, x, y in self.images))
 
 
 # What successive frames of a video have in common.
 _Place = tuple[str, tuple[Geometry, ...]]
 
 
-class _Printed(NamedTuple):
-    """A tile as the terminal takes it."""
+class _Encoded(NamedTuple):
+    """A tile as the terminal takes it. If it `is_opaque`, it hides an earlier one in its place."""
 
     data: bytes
     is_opaque: bool
@@ -90,7 +93,7 @@ class InlinePainter(Painter):
         self._drawn: dict[_Stack, int] = {}
         self._covered: dict[_Place, int] = {}
         self._served_at: dict[_Place, float] = {}
-        self._cache: dict[Drawing, _Printed] = {}
+        self._cache: dict[Drawing, _Encoded] = {}
         self._sending: _Sending | None = None
         self._tile_cells = _MOST_TILE_CELLS
         self._cancelled_at = -math.inf
@@ -110,19 +113,14 @@ class InlinePainter(Painter):
         return canvas.as_one_update(data)
 
     def scrolled(self, frame: Frame, count: int) -> None:
-        def raised(stacks: dict[_Stack, int]) -> dict[_Stack, int]:
-            return {
-                _Stack(format, tuple((scaled, x, y - count) for scaled, x, y in images)): cells
-                >> shift
-                for (format, images), cells in stacks.items()
-            }
-
         shift = count * frame.cols
         self.frame = frame
-        self._wanted = raised(self._wanted)
-        self._drawn = raised(self._drawn)
+        self._wanted = {
+            stack.raised(count): cells >> shift for stack, cells in self._wanted.items()
+        }
+        self._drawn = {stack.raised(count): cells >> shift for stack, cells in self._drawn.items()}
         self._covered = {
-            (format, tuple((g[0], g[1] - count, *g[2:]) for g in geometries)): cells >> shift
+            (format, tuple(each._replace(y=each.y - count) for each in geometries)): cells >> shift
             for (format, geometries), cells in self._covered.items()
         }
 
@@ -153,8 +151,8 @@ class InlinePainter(Painter):
         self._covered = {}
         return b""
 
-    def screen_erased(self) -> None:
-        """Only a direct view does that, and it has no images."""
+    def forget_stored(self) -> None:
+        """The terminal stores none."""
 
     def _stacks(self, frame: Frame) -> dict[_Stack, int]:
         """No two have a cell in common."""
@@ -205,7 +203,7 @@ class InlinePainter(Painter):
         self._served_at[place] = time.monotonic()
         cols = self.frame.cols
         tile = self._first_tile(stack, rectangles(cells, cols), cols)
-        printed = await self._printed(stack, tile)
+        encoded = await self._encode(stack, tile)
         await self._room()
         cells = cells_in(tile, cols)
         if (
@@ -213,7 +211,7 @@ class InlinePainter(Painter):
             and self.frame.cols == cols
             and not cells & ~_by_place(self._wanted).get(place, 0)
         ):
-            await self._print(self.frame, stack, tile, printed)
+            await self._print(self.frame, stack, tile, encoded)
         return True
 
     def _first_tile(self, stack: _Stack, rects: list[Rect], cols: int) -> Rect:
@@ -232,7 +230,7 @@ class InlinePainter(Painter):
             height = min(height, max(largest[1] // cell[1], 1))
         return Rect(rect.x, rect.y, width, height)
 
-    async def _printed(self, stack: _Stack, tile: Rect) -> _Printed:
+    async def _encode(self, stack: _Stack, tile: Rect) -> _Encoded:
         abilities, format = self.abilities, stack.format
         cell = _PIXELS_OF_A_BLOCK if format == "blocks" else abilities.cell
         registers = abilities.appearance.sixel_colors or 256
@@ -242,30 +240,34 @@ class InlinePainter(Painter):
         )
         if _is_as_it_came(drawing):
             image = stack.images[0][0].image
-            return _Printed(header(*image.encoding[1:3]) + image.read() + b"\x1b\\", False)
-        if (printed := self._cache.pop(drawing, None)) is None:
+            # To erase the last frame of a video first would make it flicker.
+            fills = image.encoding.fills and stack.place in self._covered
+            start = header(image.encoding.width, image.encoding.height, fills)
+            return _Encoded(start + image.read() + b"\x1b\\", fills)
+        if (encoded := self._cache.pop(drawing, None)) is None:
             file = await rendered(drawing, stack.images)
-            printed = (
-                _Printed(file.read(), file.encoding.format == "rgb")
+            encoded = (
+                _Encoded(file.read(), file.encoding.format == "rgb")
                 if file
-                else _Printed(b"", False)
+                else _Encoded(b"", False)
             )
         size = sum(len(each.data) for each in self._cache.values())
         while size > _CACHED_BYTES:
             size -= len(self._cache.pop(next(iter(self._cache))).data)
-        self._cache[drawing] = printed
-        return printed
+        self._cache[drawing] = encoded
+        return encoded
 
-    async def _print(self, frame: Frame, stack: _Stack, tile: Rect, printed: _Printed) -> None:
+    async def _print(self, frame: Frame, stack: _Stack, tile: Rect, encoded: _Encoded) -> None:
         cells, place = cells_in(tile, frame.cols), stack.place
         # An earlier image would show through.
-        beneath = 0 if printed.is_opaque else cells & self._covered.get(place, 0)
+        beneath = 0 if encoded.is_opaque else cells & self._covered.get(place, 0)
         start = self._text(frame, frame, beneath) if beneath else b""
         start += b"\x1b[?25l\x1b[%d;%dH" % (tile.y + 1, tile.x + 1)
         self._covered[place] = self._covered.get(place, 0) | cells
+        self._drawn = {other: theirs & ~cells for other, theirs in self._drawn.items()}
         self._drawn[stack] = self._drawn.get(stack, 0) | cells
         self.terminal.write_image(SYNC_BEGIN + start)
-        self._sending = sending = _Sending(printed.data, stack, cells)
+        self._sending = sending = _Sending(encoded.data, stack, cells)
         self.busy_until = time.monotonic() + _PATIENCE_SECONDS
         self._write(sending, self.terminal.pacer.room_for_images)
         while self._sending is sending:
@@ -301,7 +303,7 @@ def _is_as_it_came(drawing: Drawing) -> bool:
     """Whether it is one sixel, whole and at its own size, for a terminal with enough colours."""
     if drawing.format != "sixel" or len(drawing.layers) > 1:
         return False
-    _, (format, width, height, _, colors), source, target = drawing.layers[0]
+    _, (format, width, height, _, colors, _), source, target = drawing.layers[0]
     fits = width <= drawing.size[0] and height <= drawing.size[1] and colors <= drawing.colors
     return format == "sixel" and fits and source == target == (0, 0, width, height)
 

@@ -9,9 +9,8 @@ import time
 import weakref
 import zlib
 from collections.abc import Hashable
-from functools import reduce
+from contextlib import suppress
 from itertools import count
-from operator import or_
 from typing import NamedTuple
 
 import pybase64
@@ -22,19 +21,21 @@ from muxd.screen.placed_image import ScaledImage
 from muxd.view import canvas
 from muxd.view.client_terminal import DELETE_KITTY_IMAGES, END_KITTY_UPLOAD, ClientTerminal
 from muxd.view.frame import Frame, ShownImage
-from muxd.view.images.kitty_plans import FORMATS, Plan, Put, plan_for
+from muxd.view.images.kitty_plans import FORMATS, Plan, Put, plan_for, with_depths
 from muxd.view.images.painter import Abilities, Geometry, Painter, geometry_of
 from muxd.view.images.rendering import rendered
 
 # The bytes that fill one chunk of 4,096 characters.
 _CHUNK = 3072
-# So many are encoded in one go, which takes a tenth of a millisecond.
+# The most chunks that are encoded in one go, which takes a tenth of a millisecond.
 _MOST_CHUNKS = 64
 # Terminals keep 320 MB of pixels, and drop images without a word past that.
 _MOST_KEPT_BYTES = 160 << 20
 # No other command may come between an image's chunks. This is how long one waits for the last of
 # them, before the image is given up, to be sent again later.
 _PATIENCE_SECONDS = 0.1
+# While hundreds of images arrive, placing them may take this share of the time.
+_PLANNING_SHARE = 0.2
 
 
 class _Uploaded(NamedTuple):
@@ -62,6 +63,10 @@ class KittyPainter(Painter):
         # When placements first had to wait for the upload, or were needed at once.
         self._deferred_at = math.inf
         self._served_at: dict[Geometry, float] = {}
+        # The last frame's plans, by each image and its depth.
+        self._plans: dict[tuple[ShownImage, int], Plan] = {}
+        self._plan_again_at = 0.0
+        self._missing = 0
 
     def paint(self, old: Frame | None, new: Frame) -> bytes:
         self.frame = new
@@ -78,8 +83,7 @@ class KittyPainter(Painter):
         self._planned_for = None
 
     def missing(self) -> int:
-        is_behind = self._deferred_at < math.inf
-        return reduce(or_, (plan.shown.cells for plan in self._waiting), -1 if is_behind else 0)
+        return -1 if self._deferred_at < math.inf else self._missing
 
     def make_way(self) -> None:
         """Text may come between chunks."""
@@ -92,6 +96,7 @@ class KittyPainter(Painter):
         self.frame = self._uploading = self._planned_for = None
         self._placed = {}
         self._stand_ins = {}
+        self._plans = {}
         self._waiting = []
         self._deferred_at = math.inf
         if not (leaves_screen and self.terminal.has_kitty_images):
@@ -100,7 +105,7 @@ class KittyPainter(Painter):
         self._uploaded = {}
         return DELETE_KITTY_IMAGES
 
-    def screen_erased(self) -> None:
+    def forget_stored(self) -> None:
         self._uploaded = {}
 
     def _placements(self) -> bytes:
@@ -116,7 +121,8 @@ class KittyPainter(Painter):
             )
             if is_of_use and wanted.keys() == self._placed.keys():
                 return b""
-            self._deferred_at = min(self._deferred_at, time.monotonic() if is_of_use else 0)
+            # An upload that is of no more use is given up at once.
+            self._deferred_at = min(self._deferred_at, time.monotonic() if is_of_use else -math.inf)
             return b""
         self._deferred_at = math.inf
         self._planned_for = frame.images
@@ -132,25 +138,31 @@ class KittyPainter(Painter):
 
     def _plan(self, frame: Frame) -> dict[Put, int]:
         """The placements that can be made now, with their images' ids. Others go to `_waiting`."""
+        began, cell = time.monotonic(), self.abilities.cell
         wanted: dict[Put, int] = {}
-        stand_ins = {}
-        beneath: list[tuple[int, int]] = []
-        self._waiting = []
-        for shown in frame.images:
-            depth = max((z + 1 for cells, z in beneath if cells & shown.cells), default=0)
-            beneath.append((shown.cells, depth))
+        stand_ins, plans, waiting = {}, {}, {}
+        self._missing = 0
+        for shown, depth in with_depths(frame.images):
+            plan = self._plans.get((shown, depth)) or plan_for(shown, frame.cols, cell, depth)
+            plans[shown, depth] = plan
             geometry = geometry_of(*shown[:3])
-            plan = plan_for(shown, frame.cols, self.abilities.cell, depth)
             if plan.upload not in self._uploaded:
-                self._waiting.append(plan)
+                waiting[geometry] = plan  # the topmost goes first
+                self._missing |= shown.cells
                 if older := self._stand_ins.get(geometry):
-                    older_shown = shown._replace(scaled=older)
-                    plan = plan_for(older_shown, frame.cols, self.abilities.cell, depth)
+                    plan = plan_for(shown._replace(scaled=older), frame.cols, cell, depth)
             if uploaded := self._uploaded.pop(plan.upload, None):
                 self._uploaded[plan.upload] = uploaded
                 stand_ins[geometry] = plan.shown.scaled
                 wanted.update((put, uploaded.id) for put in plan.puts if uploaded.id)
+        # Each place in turn, so that a video cannot keep another image waiting.
+        self._served_at = {place: self._served_at.get(place, 0.0) for place in waiting}
+        self._waiting = [
+            waiting[place] for place in sorted(waiting, key=self._served_at.__getitem__)
+        ]
         self._stand_ins = stand_ins
+        self._plans = plans
+        self._plan_again_at = began + (time.monotonic() - began) / _PLANNING_SHARE
         return wanted
 
     def _free_unused(self, in_use: set[Hashable]) -> bytes:
@@ -166,11 +178,8 @@ class KittyPainter(Painter):
     async def _send_next(self) -> bool:
         if not self._waiting:
             return False
-        # Each place in turn, so that a video cannot keep another image waiting.
-        places = {geometry_of(*plan.shown[:3]): plan for plan in self._waiting}
-        self._served_at = {place: self._served_at.get(place, 0.0) for place in places}
-        plan = places[place := min(places, key=self._served_at.__getitem__)]
-        self._served_at[place] = time.monotonic()
+        plan = self._waiting[0]
+        self._served_at[place := geometry_of(*plan.shown[:3])] = time.monotonic()
         scaled = plan.shown.scaled
         image = await rendered(plan.drawing, [(scaled, 0, 0)]) if plan.drawing else scaled.image
         id = next(self._ids) if image else 0
@@ -178,16 +187,20 @@ class KittyPainter(Painter):
             size = 4 * image.encoding.width * image.encoding.height if image else 0
             self._uploaded[plan.upload] = _Uploaded(id, size, weakref.ref(scaled.image))
             self._stand_ins[place] = scaled
+            self._waiting = [each for each in self._waiting if each.upload != plan.upload]
         self._planned_for = None
-        self.terminal.write_image(canvas.as_one_update(self._placements()))
+        is_due = self._deferred_at < math.inf or time.monotonic() > self._plan_again_at
+        if is_due or not self._waiting:
+            self.terminal.write_image(canvas.as_one_update(self._placements()))
         return True
 
     async def _upload(self, plan: Plan, image: ImageFile, id: int) -> bool:
         """Returns whether all of it was sent."""
-        format, width, height, is_compressed, _ = image.encoding
+        format, width, height, is_compressed, *_ = image.encoding
         if format != "png" and not is_compressed and not self.terminal.is_local():
-            image = await in_thread(lambda: _compressed(image))
-            is_compressed = True
+            with suppress(OSError):  # with no room for a copy, it goes as it is
+                image = await in_thread(lambda: _compressed(image))
+                is_compressed = True
         keys = b"a=t,i=%d,f=%d," % (id, FORMATS[format])
         keys += (
             b"" if format == "png" else b"s=%d,v=%d,%s" % (width, height, b"o=z," * is_compressed)

@@ -4,7 +4,7 @@ An image is sent as its program gave it where that can be cropped and scaled exa
 is drawn for the terminal's cells.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from muxd.base.image_file import Pixels
@@ -41,8 +41,19 @@ class Plan(NamedTuple):
     puts: list[Put]
 
 
+def with_depths(images: Iterable[ShownImage]) -> Iterator[tuple[ShownImage, int]]:
+    """Each with the lowest depth that puts it above all the earlier ones that it overlaps."""
+    at_depth: list[int] = []
+    for shown in images:
+        overlapped = (depth for depth, cells in enumerate(at_depth) if cells & shown.cells)
+        if (depth := max(overlapped, default=-1) + 1) == len(at_depth):
+            at_depth.append(0)
+        at_depth[depth] |= shown.cells
+        yield shown, depth
+
+
 def plan_for(shown: ShownImage, cols: int, cell: Pixels, depth: int) -> Plan:
-    """`depth` is how many images lie beneath it, since a terminal goes by ids among equals."""
+    """Its `depth` becomes its z, since a terminal would order images of equal z by our ids."""
     scaled = shown.scaled
     z = depth - (1 << 31 if scaled.z < _UNDER_BACKGROUNDS else 1 << 20 if scaled.z < 0 else 0)
     rects = rectangles(shown.cells, cols)

@@ -12,19 +12,26 @@ from typing import NamedTuple
 
 import trio
 
-from muxd.base.image_file import Pixels
+from muxd.base.image_file import Box, Pixels
+from muxd.base.log import surviving
 from muxd.screen.answers import Appearance
 from muxd.screen.line import DEFAULT_CELL
 from muxd.screen.placed_image import ScaledImage
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.frame import Frame
 
-# The column and row of an image's first cell, its columns and rows, and its z.
-Geometry = tuple[int, int, int, int, int]
+
+class Geometry(NamedTuple):
+    """Where an image is. An image that has another's geometry is taken for its next frame."""
+
+    x: int
+    y: int
+    target: Box
+    z: int
 
 
 def geometry_of(scaled: ScaledImage, x: int, y: int) -> Geometry:
-    return x, y, scaled.cols, scaled.rows, scaled.z
+    return Geometry(x, y, scaled.target, scaled.z)
 
 
 class Abilities(NamedTuple):
@@ -74,14 +81,14 @@ class Painter(ABC):
     def remove_all(self, leaves_screen: bool) -> bytes: ...
 
     @abstractmethod
-    def screen_erased(self) -> None: ...
+    def forget_stored(self) -> None: ...
 
     @abstractmethod
     async def _send_next(self) -> bool:
         """Send one image, or part of one. Returns False if none is missing."""
 
     async def run(self) -> None:
-        with self._running:
+        with self._running, surviving("the sending of images"):
             while True:
                 self._woken = woken = trio.Event()
                 if await self._send_next():
