@@ -52,6 +52,7 @@ def memory(pids):
                     total += int(value) * 1024
             if Path(f"/proc/{pid}/cmdline").read_bytes():
                 for link in Path(f"/proc/{pid}/fd").iterdir():
-                    if os.readlink(link).startswith("/memfd:"):
-                        memfds[link.stat().st_ino] = link.stat().st_blocks * 512
+                    with suppress(FileNotFoundError):  # a video's frame may just have been freed
+                        if os.readlink(link).startswith("/memfd:"):
+                            memfds[link.stat().st_ino] = link.stat().st_blocks * 512
     return total + sum(memfds.values())
