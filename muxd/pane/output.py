@@ -5,11 +5,10 @@ import time
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable
-from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, Piece, PieceKind
+from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, OF_IMAGES, Piece, PieceKind
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import ENTERS_ALTERNATE, Sieve
 from muxd.pane.trial import survivable
@@ -34,7 +33,6 @@ _TRIED_AT_ONCE = 16 << 10
 _IMAGES_SECONDS = 0.002
 # No image's data has a space, so this takes one word at most if the image had ended after all.
 _REST_OF_IMAGE = re.compile(rb"\A[!-~]*+\a?")
-_OF_IMAGES = (PieceKind.IMAGE, PieceKind.IMAGE_PART, PieceKind.IMAGE_CUT)
 # screen's terminfo has italics where it means standout.
 _STANDOUT_OF_SCREEN = re.compile(rb"(\x1b\[(?:0;(?:[14];)*|2)?)3(?=(?:;[257])*m)")
 
@@ -142,11 +140,13 @@ class Output:
 
     def _take_among_images(self, pieces: list[Piece]) -> None:
         """A piece may begin a job. And each image, or each scroll that moves some, takes time."""
-        placements = self.use_images().store.placements
-        if self.job is None and not placements.on_screen and not any(map(_is_of_image, pieces)):
+        from muxd.screen.scrolls import SCROLL_SEQUENCE
+
+        is_busy = self.job or self.use_images().store.placements.on_screen
+        if not is_busy and not any(piece.kind in OF_IMAGES for piece in pieces):
             self._take_pieces(pieces)
             return
-        parts = [part for piece in pieces for part in _cut_at_scrolls(piece)]
+        parts = [part for piece in pieces for part in piece.cut_after(SCROLL_SEQUENCE)]
         deadline = time.monotonic() + _IMAGES_SECONDS
         for index, part in enumerate(parts):
             if self.job is None and time.monotonic() > deadline:
@@ -295,7 +295,7 @@ class Output:
             if shown and (kind is not PieceKind.SHOWN or data in ENTERS_ALTERNATE):
                 self.show(b"".join(shown))
                 shown = []
-            if kind in _OF_IMAGES:
+            if kind in OF_IMAGES:
                 self._take_image(kind, data)
                 continue
             if data == ENTERS_ALTERNATE[0] and not self.screen.alternate:
@@ -382,19 +382,6 @@ class Output:
             return
         self.ring.append(data)
         self._arriving(data)
-
-
-def _is_of_image(piece: Piece) -> bool:
-    return piece.kind in _OF_IMAGES
-
-
-def _cut_at_scrolls(piece: Piece) -> list[Piece]:
-    from muxd.screen.scrolls import SCROLL_SEQUENCE
-
-    if piece.kind is not PieceKind.SHOWN or piece.setting or piece.options:
-        return [piece]
-    ends = [0, *(found.end() for found in SCROLL_SEQUENCE.finditer(piece.data)), len(piece.data)]
-    return [piece._replace(data=piece.data[a:b]) for a, b in pairwise(ends) if a < b]
 
 
 def _pause() -> Steps[bytes]:

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 CLIPBOARD = b"\x1b]52;"
@@ -35,6 +36,9 @@ class PieceKind(Enum):
     RUN_BOUNDARY = auto()  # for muxd alone: a shell says where a command's output starts or ends
 
 
+OF_IMAGES = (PieceKind.IMAGE, PieceKind.IMAGE_PART, PieceKind.IMAGE_CUT)
+
+
 class Piece(NamedTuple):
     """Text, or one sequence, and where it may go."""
 
@@ -42,6 +46,13 @@ class Piece(NamedTuple):
     data: bytes
     setting: str = ""  # the name under which muxd.screen.settings remembers it
     options: tuple[str, ...] = ()  # it is dropped unless each of these allows it
+
+    def cut_after(self, sequence: re.Pattern[bytes]) -> list["Piece"]:
+        """Text with everyday sequences, in parts that end at each match. Others stay whole."""
+        if self.kind is not PieceKind.SHOWN or self.setting or self.options:
+            return [self]
+        ends = [0, *(found.end() for found in sequence.finditer(self.data)), len(self.data)]
+        return [self._replace(data=self.data[a:b]) for a, b in pairwise(ends) if a < b]
 
 
 def osc_parts(sequence: bytes) -> tuple[bytes, bytes]:

@@ -166,8 +166,7 @@ class Display(Follower):
                 self._frames.expect_answer(pane)
 
     def acknowledged(self, count: int) -> None:
-        pacer = self.terminal.pacer
-        pacer.acknowledged(count)
+        (pacer := self.terminal.pacer).acknowledged(count)
         if painter := self._frames.images.painter:
             painter.wake()
         if self._stream and not self._last:
@@ -238,7 +237,7 @@ class Display(Follower):
             return  # it is only in a preview
         if piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
-        elif self._frames.shown and piece.kind is PieceKind.EFFECT:
+        elif self._frames.is_in_use and piece.kind is PieceKind.EFFECT:
             self._effects.pass_on(piece, pane, self.terminal)
             self.refresh()
         elif self._frames.shown and self._frames.note_piece(piece, pane):
@@ -315,9 +314,7 @@ class Display(Follower):
             return _AT_ONCE
         if stream.meets_images:
             self._happened(Cause.IMAGE_SHOWN)
-            self._mirror = Mirror(self.terminal, pane, stream.seen)
-            self.terminal.touch(pane.screen.settings.sequences)
-            self.terminal.write(b"".join(stream.unsent_effects()))
+            self._mirror = Mirror(self.terminal, stream)
             return _FINISHED if self._last and not stream.behind else _AT_ONCE
         stream.send()
         if stream.needs_repaint:
@@ -361,6 +358,7 @@ class Display(Follower):
         self.state = following(self.state, cause)
         if self.state is not before:
             self._stream = self._flood = self._mirror = None
+            self._frames.is_mirroring = self.state is State.MIRRORING
             if self.state is not State.COMPOSED:
                 self._frames.shown = None
 

@@ -62,6 +62,8 @@ class FrameScheduler:
         self.decorations = self._composer.decorations
         self.images = ImageOutput(formats.world.registry, client, terminal, colors)
         self.shown: Frame | None = None
+        # Set when a mirror has taken over from a direct view, before its first frame.
+        self.is_mirroring = False
         self.stale = self._is_rearranged = True
         # How many more parts of output count as the answer to the last key.
         self._parts_left = 0
@@ -75,6 +77,11 @@ class FrameScheduler:
         self._sent_at = self._not_before = self.hurried_at = 0.0
         self._recheck = self._flash_until = math.inf
         self._flash_due = False
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether the terminal gets frames, and so must be sent bells and the like beside them."""
+        return self.shown is not None or self.is_mirroring
 
     def rearrange(self) -> None:
         """More than a pane's screen may have changed."""

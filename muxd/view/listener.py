@@ -73,7 +73,7 @@ class DisplayListener:
         in_session = (
             rings_for(self.registry, window) if window else event.pane == client.keyboard_pane.id
         )
-        if in_session and (window is not client.window or self.frames.shown):
+        if in_session and (window is not client.window or self.frames.is_in_use):
             self.effect(b"\a")
 
     def _effect_sent(self, event: EffectSent) -> None:

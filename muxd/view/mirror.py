@@ -8,8 +8,8 @@ import math
 import time
 
 from muxd.pane.pane import Pane
-from muxd.screen.pin import Bookmark
 from muxd.view.client_terminal import ClientTerminal
+from muxd.view.direct import Stream
 from muxd.view.frame_scheduler import FrameScheduler
 
 # With more history than this to go through, a repaint sends its text alone.
@@ -20,14 +20,16 @@ _POLL_SECONDS = 0.005
 
 
 class Mirror:
-    """`seen` is the line at the top of the terminal's screen."""
+    """Goes on from a stream. `seen` is the line at the top of the terminal's screen."""
 
-    def __init__(self, terminal: ClientTerminal, pane: Pane, seen: Bookmark) -> None:
+    def __init__(self, terminal: ClientTerminal, stream: Stream) -> None:
         self._terminal = terminal
-        self.pane = pane
-        self.size = pane.size
-        self.seen = seen
+        self.pane = stream.pane
+        self.size = stream.size
+        self.seen = stream.seen
         self._behind_since = math.inf
+        terminal.touch(stream.pane.screen.settings.sequences)
+        terminal.write(b"".join(stream.unsent_effects()))
 
     @property
     def behind(self) -> int:

@@ -18,7 +18,7 @@ _TRICKLE = 4 << 10
 # An echo waits behind the images in flight. So those have a window of their own, which is kept at
 # what the link delivers in _IMAGE_ROUND_TRIPS round trips and _IMAGE_SECONDS more.
 _IMAGE_ROUND_TRIPS = 1.5
-_IMAGE_SECONDS = 0.008
+_IMAGE_SECONDS = 0.003
 
 
 class _Piece(NamedTuple):

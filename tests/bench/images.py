@@ -179,16 +179,19 @@ def beside_a_video(answers, encode):
         terminal = Terminal([MUXCTL, "attach", "main"], mux.env, answers)
         terminal.read_slowly(10**9, 2)
         status, times, sizes, shown = mux.json("status"), [], [], 0
-        started = time.monotonic()
+        seconds = 0
         for _ in range(5):
+            terminal.read_slowly(10**9, 0.2)  # what has piled up while this was counting
             del terminal.received[20:]
+            started = time.monotonic()
             times += echoes(terminal, 0.04)
+            seconds += time.monotonic() - started
             shown += b"".join(data for _, data in terminal.received[20:]).count(
                 b"a=p," if answers is AS_KITTY else b"\x1bP0;"
             )
             terminal.type(b"\r")
             sizes.append(memory([status["pid"], status["keeper_pid"]]) / 1e6)
-        rate = shown / (time.monotonic() - started)
+        rate = shown / seconds
         played = float(wait_for(lambda: mux.written("played")))
         terminal.hang_up()
     frames = f"{played:.0f} frames a second in, {rate:.0f} out"

@@ -1,5 +1,6 @@
 """What a user sees of images, on each kind of terminal."""
 
+import base64
 import os
 import random
 import re
@@ -448,3 +449,11 @@ def test_an_opaque_frame_is_printed_over_the_last_with_no_erasing(mux, encode):
         program.print(b"\x1b[H" + encode(plain(30, 30, color)))
         expect_picture(terminal, (RIGHT, 0, [color[0] * 4] * 2))
     assert not re.search(rb"\x1b\[\d+X", terminal.raw[before:])
+
+
+def test_a_terminal_that_reads_no_shared_memory_gets_the_data_and_none_is_left(mux):
+    terminal, program = in_a_split(mux, "kitty")
+    program.print(as_pixels(quarters(400, 400), "a=T,c=8,r=4"))
+    expect_picture(terminal, (RIGHT, 0, CELLS))
+    (probe,) = re.findall(rb"a=q,[^;]*t=s[^;]*;([^\x1b]+)", terminal.raw)
+    assert not os.path.exists(b"/dev/shm" + base64.b64decode(probe))

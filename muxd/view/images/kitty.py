@@ -24,6 +24,7 @@ from muxd.view.frame import Frame, ShownImage
 from muxd.view.images.kitty_plans import FORMATS, Plan, Put, plan_for, with_depths
 from muxd.view.images.painter import Abilities, Geometry, Painter, geometry_of
 from muxd.view.images.rendering import rendered
+from muxd.view.images.shared_memory import SharedMemory
 
 # The bytes that fill one chunk of 4,096 characters.
 _CHUNK = 3072
@@ -67,6 +68,7 @@ class KittyPainter(Painter):
         self._plans: dict[tuple[ShownImage, int], Plan] = {}
         self._plan_again_at = 0.0
         self._missing = 0
+        self._shared_memory = SharedMemory(self._send_by_name)
 
     def paint(self, old: Frame | None, new: Frame) -> bytes:
         self.frame = new
@@ -183,7 +185,7 @@ class KittyPainter(Painter):
         scaled = plan.shown.scaled
         image = await rendered(plan.drawing, [(scaled, 0, 0)]) if plan.drawing else scaled.image
         id = next(self._ids) if image else 0
-        if image is None or await self._upload(plan, image, id):
+        if image is None or await self._share(image, id) or await self._upload(plan, image, id):
             size = 4 * image.encoding.width * image.encoding.height if image else 0
             self._uploaded[plan.upload] = _Uploaded(id, size, weakref.ref(scaled.image))
             self._stand_ins[place] = scaled
@@ -194,18 +196,26 @@ class KittyPainter(Painter):
             self.terminal.write_image(canvas.as_one_update(self._placements()))
         return True
 
+    async def _share(self, image: ImageFile, id: int) -> bool:
+        """Returns whether the terminal has it, on the screen that is showing now."""
+        stored = self._uploaded
+        if self.frame is None or not self.terminal.is_local():
+            return False
+        is_taken = await self._shared_memory.hand_over(_keys_to_send(image, id), image)
+        return is_taken and stored is self._uploaded
+
+    def _send_by_name(self, keys: bytes, name: bytes) -> None:
+        if self.frame:
+            self.terminal.has_kitty_images = True
+            self.terminal.write_image(b"\x1b_G%s,q=2;%s\x1b\\" % (keys, name))
+
     async def _upload(self, plan: Plan, image: ImageFile, id: int) -> bool:
         """Returns whether all of it was sent."""
-        format, width, height, is_compressed, *_ = image.encoding
-        if format != "png" and not is_compressed and not self.terminal.is_local():
+        is_small = image.encoding.format == "png" or image.encoding.is_compressed
+        if not (is_small or self.terminal.is_local()):
             with suppress(OSError):  # with no room for a copy, it goes as it is
                 image = await in_thread(lambda: _compressed(image))
-                is_compressed = True
-        keys = b"a=t,i=%d,f=%d," % (id, FORMATS[format])
-        keys += (
-            b"" if format == "png" else b"s=%d,v=%d,%s" % (width, height, b"o=z," * is_compressed)
-        )
-        at = 0
+        keys, at = _keys_to_send(image, id), 0
         while at < image.size:
             room = await self._room()
             if self.frame is None or (at and self._uploading is None):
@@ -223,6 +233,12 @@ class KittyPainter(Painter):
             at += len(data)
         self._uploading = None
         return True
+
+
+def _keys_to_send(image: ImageFile, id: int) -> bytes:
+    format, width, height, is_compressed, *_ = image.encoding
+    of_pixels = b"s=%d,v=%d,%s" % (width, height, b"o=z," * is_compressed)
+    return b"a=t,i=%d,f=%d,%s" % (id, FORMATS[format], b"" if format == "png" else of_pixels)
 
 
 def _command(keys: bytes) -> bytes:

@@ -16,7 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2]))
 from harness import PROMPT, Mux, wait_for
 from harness.desktop import COLS, ROWS, TERMINALS, Window, cells_by_color, display
 from harness.killing import crash
-from harness.pictures import COLORS, quarters
+from harness.pictures import COLORS, as_pixels, quarters
 
 NEEDED = ("Xvfb", "xdotool", "import", "kitty", "xterm", "chafa", "timg", "img2sixel")
 PLOT = """
@@ -32,6 +32,8 @@ PROGRAMS = {
     "timg-kitty": ("kitty", "timg -pk -g32x12 picture.png"),
     "timg-iterm2": ("iterm2", "timg -pi -g32x12 picture.png"),
     "icat": ("kitty", "env -u TMUX kitty +kitten icat picture.png"),
+    # Its raw pixels are enough to go to kitty in shared memory.
+    "raw": ("kitty", "cat raw; echo"),
     "img2sixel": ("sixel", "img2sixel picture.png"),
     "matplotlib": (
         "kitty",
@@ -161,6 +163,7 @@ def main():
             for program in args.programs:
                 with Mux() as mux:
                     quarters(320, 240).save(mux.home / "picture.png")
+                    (mux.home / "raw").write_bytes(as_pixels(quarters(640, 480), "a=T,c=32,r=12"))
                     (mux.home / "plot.py").write_text(PLOT)
                     try:
                         Trial(mux, env, kind, program, folder).run()
