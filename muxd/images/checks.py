@@ -3,6 +3,7 @@
 zlib lets other threads run, so a large image is checked in a thread.
 """
 
+import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 BYTES_A_PIXEL = {"rgb": 3, "rgba": 4}
 # The signature and the first chunk, up to the kind of colour.
 _PNG_HEADER = struct.Struct(">8s4x4sIIBB")
+_AFTER_PADDING = re.compile(rb"(?<==)(?!=)")
 _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 # Inflating this much takes less time than starting a thread.
 _QUICK_BYTES = 64 << 10
@@ -40,8 +42,10 @@ class Base64Reader:
             text = text.translate(None, b"\r\n")
         whole = len(text) & ~3
         self._odd = text[whole:]
+        text = text[:whole]
         try:
-            self.file.append(pybase64.b64decode(text[:whole], validate=True))
+            for part in _AFTER_PADDING.split(text) if b"=" in text[:-2] else (text,):
+                self.file.append(pybase64.b64decode(part, validate=True))
         except ValueError:
             raise BadImage("its data is not base64") from None
 

@@ -79,6 +79,7 @@ FORMS = {
     "zlib": as_pixels(PICTURE.convert("RGBA"), compressed=True),
     "zlib png": command("a=T,f=100,o=z", zlib.compress(PNG)),
     "padded chunks": each_chunk_padded(PNG),
+    "padded within a chunk": each_chunk_padded(PNG).replace(b"=\x1b\\\x1b_Gm=1;", b"="),
     "keys in each chunk": as_pixels(PICTURE).replace(b"_Gm=", b"_Ga=T,f=24,s=32,v=48,m="),
     "sixel of no stated size": as_sixel(PICTURE).replace(b'"1;1;32;48', b"\r\n"),
     "sixel that understates": as_sixel(PICTURE).replace(b'"1;1;32;48', b'"1;1;1;1'),
