@@ -31,7 +31,7 @@ class BadImage(Exception):
 class Encoding(NamedTuple):
     """How to read an image's bytes. "other" is a JPEG, a GIF or the like.
 
-    `is_compressed` is for raw pixels in zlib's format. `colors` is the registers that a sixel uses,
+    `is_compressed` is for raw pixels in zlib's format. `colors` is the registers that a sixel sets,
     and one that `fills` has asked for the background wherever it draws nothing.
     """
 

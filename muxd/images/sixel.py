@@ -20,9 +20,9 @@ _DIGITS = b"0123456789"
 _ALL = bytes(range(256))
 _MEANINGLESS = _ALL.translate(None, _COLUMNS + _DIGITS + b';"#!$-')
 _NOT_COLUMNS = _ALL.translate(None, _COLUMNS)
-_ONLY_DIGITS = bytes(byte if byte in _DIGITS + b"$-" else ord(" ") for byte in _ALL)
 _RASTER = re.compile(rb'"\d*(?:;\d*(?:;(\d*)(?:;(\d*))?)?)?[\d;]*')
-_COLOR = re.compile(rb"#(\d*)[\d;]*")
+_DEFINITION = re.compile(rb"#(\d++);")
+_REPEAT = re.compile(rb"!(\d++)")
 # No pass of a legal width needs more, even after a definition of every colour.
 _LONGEST_PASS = 16 * MAX_SIDE
 # The most columns in all passes together. A photograph of 8 megapixels has a third of this.
@@ -69,9 +69,10 @@ class Sixel:
                     self._width = max(self._width, int(width or 0))
                     self._height = max(self._height, int(height or 0))
                 passes = _RASTER.sub(b"", passes)
-            parts = _COLOR.split(passes)
-            self._colors = max([self._colors, *(int(each or 0) + 1 for each in set(parts[1::2]))])
-            self._measure_bands(b"#".join(parts[::2]).split(b"-"))
+            if b";" in passes:
+                defined = (int(register) + 1 for register in _DEFINITION.findall(passes))
+                self._colors = max([self._colors, *defined])
+            self._measure_bands(passes.split(b"-"))
         except ValueError:
             raise BadImage("it has a number of thousands of digits") from None
         check_size(self._width or 1, self._height or 1)
@@ -84,10 +85,9 @@ class Sixel:
             if not band:
                 continue
             columns = band.translate(None, _DIGITS + b"#!;").split(b"$")
-            counts = band.translate(_ONLY_DIGITS).split(b"$")
-            for characters, repeats in zip(columns, counts, strict=True):
+            for characters, text in zip(columns, band.split(b"$"), strict=True):
                 # Each repeated character has been counted once, as a count of zero also draws it.
-                numbers = list(map(int, repeats.split()))
+                numbers = list(map(int, _REPEAT.findall(text)))
                 width = len(characters) + sum(numbers) - len(numbers) + numbers.count(0)
                 self._width = max(self._width, width)
                 self._work += width

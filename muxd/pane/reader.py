@@ -24,8 +24,8 @@ _MAX_BACKLOG = 64 << 20
 _SHORT_READ = 64
 _MIN_BATCH = 2048
 _MAX_BATCH = 8 << 10
-# An image's data is quick to take, so fewer and larger batches save time.
-_MAX_IMAGE_BATCH = 64 << 10
+# An image's data is quick to take, so batches are large. A sixel's takes about a millisecond.
+_IMAGE_BATCH = 32 << 10
 _BATCH_SECONDS = 0.0004
 # Output that is all notifications or reports takes longer than a slice for even the least batch.
 _TINY_BATCH = 256
@@ -169,10 +169,11 @@ class Reader:
         return False
 
     def _next_batch_size(self, seconds: float) -> int:
+        if self._output.is_mid_image:
+            return _IMAGE_BATCH
         # Each batch of a suspect pane costs a process, however small it is.
         if seconds < _BATCH_SECONDS or self._output.is_suspect:
-            most = _MAX_IMAGE_BATCH if self._output.is_mid_image else _MAX_BATCH
-            return min(2 * self._batch_size, most)
+            return min(2 * self._batch_size, _MAX_BATCH)
         # A large batch may only have been slow because another process had the processor.
         is_slow = seconds > _SLOW_BATCH_SECONDS and self._batch_size <= _MIN_BATCH
         return _TINY_BATCH if is_slow else min(self._batch_size, _MIN_BATCH)
