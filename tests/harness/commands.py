@@ -37,7 +37,10 @@ def run(mux, argv, input, env, cwd, timeout):
         connection.settimeout(timeout)
         if not (is_plain and os.path.exists(f"{path}.lock")) or connection.connect_ex(path):
             return subprocess.run(argv, **options)
-        connection.sendall(_hello(mux, "tmux" if is_tmux else "muxctl", words))
+        try:
+            connection.sendall(_hello(mux, "tmux" if is_tmux else "muxctl", words))
+        except ConnectionError:  # it was refused already, which a launcher leaves to the client
+            return subprocess.run(argv, **options)
         arrived, printed = _answers(connection)
         if printed:
             return subprocess.CompletedProcess(argv, printed[0], *_streams(printed[1:]))
