@@ -121,13 +121,13 @@ class Screens(Service, Follower):
         return SavedImages(self._keeper)
 
     def _images_changed(self, event: ImagesChanged) -> None:
-        panes = {pane.number: pane for pane in self._saved}
         try:
-            if pane := panes.get(int(event.pane[1:])):
+            if (pane := self._registry.panes.get(event.pane)) and pane in self._saved:
                 self._save_images(pane)
             while (number := self.images.make_room()) is not None:
-                self._save_images(panes[number])
-                panes[number].inject(b"")  # so that whoever views it looks again
+                loser = next(each for each in self._saved if each.number == number)
+                self._save_images(loser)
+                loser.inject(b"")  # so that whoever views it looks again
         except SAVING_ERRORS as error:
             log(f"cannot save the images of {event.pane}: {error!r}")
 

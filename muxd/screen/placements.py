@@ -70,7 +70,7 @@ class Placements:
             if older.is_inline and older.placed.y < placed.end and older.placed.end > placed.y:
                 older.placed = _without(older.placed, placed)
         self.all.append(placement := Placement(placed, ids, is_inline, self._alternate))
-        self.remove(lambda each: not any(each.placed.cells))
+        self.remove(_is_erased)
         self.reindex()
         return placement
 
@@ -99,7 +99,7 @@ class Placements:
     def erase_screen(self) -> None:
         for each in self.on_screen:
             each.placed = each.placed.only_in(each.placed.y, self.top)
-        self.remove(lambda each: not any(each.placed.cells))
+        self.remove(_is_erased)
         if not self._alternate:
             self.end_line = min(self.end_line, self.top)
         self.changed()
@@ -113,8 +113,8 @@ class Placements:
     def update(self) -> None:
         """Take out of the inline images what has been printed over or erased."""
         self._read_flags(self.on_screen)
-        if not all(any(each.placed.cells) for each in self.on_screen):
-            self.remove(lambda each: not any(each.placed.cells))
+        if any(map(_is_erased, self.on_screen)):
+            self.remove(_is_erased)
 
     # Following the text
 
@@ -219,7 +219,7 @@ class Placements:
             has_moved |= each.placed != before
         self._let_go_of_history()
         if has_moved:
-            self.remove(lambda each: not any(each.placed.cells))
+            self.remove(_is_erased)
             self.reindex()
 
     def expect_placeholders(self) -> None:
@@ -231,6 +231,10 @@ class Placements:
 
     def of_this_screen(self) -> list[Placement]:
         return [each for each in self.all if each.on_alternate == self._alternate]
+
+
+def _is_erased(placement: Placement) -> bool:
+    return not any(placement.placed.cells)
 
 
 def _without(placed: PlacedImage, other: PlacedImage) -> PlacedImage:

@@ -43,6 +43,8 @@ _LEAST_TILE_CELLS = 8
 _MOST_TILE_CELLS = 1 << 15
 _CACHED_BYTES = 8 << 20
 _PIXELS_OF_A_BLOCK = (1, 2)
+# For a terminal that is sent sixels by an option, and has not told its colours.
+_USUAL_REGISTERS = 256
 
 
 class _Stack(NamedTuple):
@@ -202,7 +204,7 @@ class InlinePainter(Painter):
         stack, cells = places[place := min(places, key=self._served_at.__getitem__)]
         self._served_at[place] = time.monotonic()
         cols = self.frame.cols
-        tile = self._first_tile(stack, rectangles(cells, cols), cols)
+        tile = self._first_tile(stack, cells, cols)
         encoded = await self._encode(stack, tile)
         await self._room()
         cells = cells_in(tile, cols)
@@ -214,14 +216,11 @@ class InlinePainter(Painter):
             await self._print(self.frame, stack, tile, encoded)
         return True
 
-    def _first_tile(self, stack: _Stack, rects: list[Rect], cols: int) -> Rect:
+    def _first_tile(self, stack: _Stack, missing: int, cols: int) -> Rect:
         """Cells with no pixels come first, or a video on a slow link would show only its top."""
-        bare = reduce(or_, (cells_in(each, cols) for each in rects)) & ~self._covered.get(
-            stack.place, 0
-        )
-        rect = (
-            rectangles(bare, cols)[0] if bare and self._tile_cells < _MOST_TILE_CELLS else rects[0]
-        )
+        bare = missing & ~self._covered.get(stack.place, 0)
+        is_in_small_tiles = self._tile_cells < _MOST_TILE_CELLS
+        rect = rectangles(bare if bare and is_in_small_tiles else missing, cols)[0]
         width = min(rect.cols, self._tile_cells)
         height = min(rect.rows, self._tile_cells // width)
         if stack.format == "sixel" and (largest := self.abilities.appearance.sixel_size):
@@ -233,7 +232,7 @@ class InlinePainter(Painter):
     async def _encode(self, stack: _Stack, tile: Rect) -> _Encoded:
         abilities, format = self.abilities, stack.format
         cell = _PIXELS_OF_A_BLOCK if format == "blocks" else abilities.cell
-        registers = abilities.appearance.sixel_colors or 256
+        registers = abilities.appearance.sixel_colors or _USUAL_REGISTERS
         drawing = drawing_of(stack.images, tile, cell, format)._replace(
             colors=registers if format == "sixel" else abilities.colors,
             background=abilities.appearance.background,
@@ -303,9 +302,10 @@ def _is_as_it_came(drawing: Drawing) -> bool:
     """Whether it is one sixel, whole and at its own size, for a terminal with enough colours."""
     if drawing.format != "sixel" or len(drawing.layers) > 1:
         return False
-    _, (format, width, height, _, colors, _), source, target = drawing.layers[0]
-    fits = width <= drawing.size[0] and height <= drawing.size[1] and colors <= drawing.colors
-    return format == "sixel" and fits and source == target == (0, 0, width, height)
+    _, encoding, source, target = drawing.layers[0]
+    is_whole = source == target == (0, 0, encoding.width, encoding.height)
+    fits = encoding.width <= drawing.size[0] and encoding.height <= drawing.size[1]
+    return encoding.format == "sixel" and is_whole and fits and encoding.colors <= drawing.colors
 
 
 def _cut_around(old: Frame, new: Frame, kept: int, stale: int) -> tuple[Frame, Frame]:

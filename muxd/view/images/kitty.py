@@ -121,10 +121,10 @@ class KittyPainter(Painter):
             is_of_use = any(
                 p.shown.scaled[1:] == self._uploading.shown.scaled[1:] for p in self._waiting
             )
-            if is_of_use and wanted.keys() == self._placed.keys():
-                return b""
-            # An upload that is of no more use is given up at once.
-            self._deferred_at = min(self._deferred_at, time.monotonic() if is_of_use else -math.inf)
+            if not is_of_use:
+                self._deferred_at = -math.inf  # so that it is given up at once
+            elif wanted.keys() != self._placed.keys():
+                self._deferred_at = min(self._deferred_at, time.monotonic())
             return b""
         self._deferred_at = math.inf
         self._planned_for = frame.images
