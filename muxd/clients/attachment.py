@@ -24,7 +24,7 @@ from muxd.settings import is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
-from muxd.view.terminal_kinds import colors_of, features_of
+from muxd.view.terminal_kinds import colors_of
 from muxproto.text import printable
 from muxproto.window_size import plausible_cell
 from muxproto.wire import messages
@@ -80,7 +80,7 @@ class Attachment:
         )
         colors = colors_of(caller.env, self._registry.config)
         viewer.display = display = Display(self._formats, client, viewer.scene, colors, terminal)
-        viewer.scene.features = features_of(colors)
+        viewer.scene.colors = colors
         viewer.scene.written = partial(getattr, terminal.pacer, "total")
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
         self._keys_from = None

@@ -173,8 +173,9 @@ class Scene:
     # `panned`, the user has put it there, and it does not follow the cursor.
     viewport: tuple[int, int] = (0, 0)
     panned: str = ""
-    # What the terminal is taken to have, in tmux's words, and how many bytes it has been sent.
-    features: tuple[str, ...] = ()
+    # How many colours the terminal is taken to have, or 0 if the client has no terminal to draw
+    # on, and how many bytes it has been sent.
+    colors: int = 0
     written: Callable[[], int] = int
 
     @property

@@ -18,10 +18,11 @@ _ALWAYS_USED = """
 """
 
 
-def features_of(colors: int) -> tuple[str, ...]:
+def features_of(client: Client, colors: int, config: Config) -> tuple[str, ...]:
     """In tmux's words."""
     of_colors = ("256", "RGB") if colors == TRUE_COLOR else ("256",) if colors == 256 else ()
-    return tuple(sorted((*of_colors, *_ALWAYS_USED.split()), key=str.lower))
+    of_images = ("sixel",) if _has_sixel(client, config) else ()
+    return tuple(sorted((*of_colors, *of_images, *_ALWAYS_USED.split()), key=str.lower))
 
 
 def colors_of(env: dict[bytes, bytes], config: Config) -> int:
@@ -49,11 +50,14 @@ def image_protocol_of(client: Client, config: Config) -> str:
         return chosen
     if known.kitty_graphics:
         return "kitty"
-    if known.cell and (
-        known.sixel_colors or "sixel" in _described_as(client.terminal_type, config)
-    ):
+    if known.cell and _has_sixel(client, config):
         return "sixel"
     return "iterm2" if known.version.startswith(_WITH_ITERM2_IMAGES) else "blocks"
+
+
+def _has_sixel(client: Client, config: Config) -> bool:
+    has_said_so = bool(client.appearance and client.appearance.sixel_colors)
+    return has_said_so or "sixel" in _described_as(client.terminal_type, config)
 
 
 def _described_as(terminal_type: str, config: Config) -> set[str]:

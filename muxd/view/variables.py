@@ -23,6 +23,7 @@ from muxd.view.attention import summary
 from muxd.view.client_variables import OF_THE_CLIENT
 from muxd.view.format_context import FormatContext, World
 from muxd.view.scene import Covers, Scene
+from muxd.view.terminal_kinds import features_of
 from muxd.view.terminal_variables import OF_THE_TERMINAL
 from muxproto import TMUX_VERSION, __version__
 from muxproto.commands.table import formats
@@ -115,6 +116,12 @@ def _of_mode(name: str) -> Callable[[FormatContext], object]:
 
 def _scene(place: FormatContext) -> Scene | None:
     return place.world.scenes.get(place.client.id) if place.client else None
+
+
+def _terminal_features(place: FormatContext) -> str:
+    if not (place.client and (scene := _scene(place)) and scene.colors):
+        return ""
+    return ",".join(features_of(place.client, scene.colors, place.world.registry.config))
 
 
 def _window_offset(axis: int) -> Callable[[FormatContext], object]:
@@ -322,7 +329,7 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "session_program_message": lambda p: most_urgent(p.session.panes()).status.message,
     "window_program_message": lambda p: most_urgent(p.window.panes).status.message,
     **OF_THE_TERMINAL,
-    "client_termfeatures": lambda p: ",".join(scene.features) if (scene := _scene(p)) else "",
+    "client_termfeatures": _terminal_features,
     "client_written": lambda p: scene.written() if (scene := _scene(p)) else "",
     "client_key_table": _key_table,
     "client_prefix": lambda p: _key_table(p) != p.option("key_table"),

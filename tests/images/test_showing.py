@@ -457,3 +457,15 @@ def test_a_terminal_that_reads_no_shared_memory_gets_the_data_and_none_is_left(m
     expect_picture(terminal, (RIGHT, 0, CELLS))
     (probe,) = re.findall(rb"a=q,[^;]*t=s[^;]*;([^\x1b]+)", terminal.raw)
     assert not os.path.exists(b"/dev/shm" + base64.b64decode(probe))
+
+
+@on_every_terminal
+def test_a_clients_features_name_sixel_if_its_terminal_has_it(mux, kind):
+    terminal, program = in_a_split(mux, kind)
+    # An image shows only once the terminal has said what it has.
+    program.print(as_kitty(PICTURE))
+    expect_picture(terminal, (RIGHT, 0, CELLS))
+    listed = mux.run("tmux", "--", "list-clients", "-F", "#{client_termfeatures}").stdout
+    features = listed.strip().split(",")
+    assert "mouse" in features
+    assert ("sixel" in features) == (kind == "sixel")
