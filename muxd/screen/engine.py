@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from muxd.screen import library, painted
+from muxd.screen import formatter, library, painted
 from muxd.screen.cells import TAB_MARK, RowReader, style_buffer, style_from, with_tabs
 from muxd.screen.library import EngineError, Point, constants, created, lib
 from muxd.screen.line import BLANK, DEFAULT_CELL, TAIL, Line
@@ -21,7 +21,6 @@ _DATA = constants("TerminalData")
 _OPTION = constants("TerminalOption")
 _POINT = constants("PointTag")
 _SCROLL = constants("TerminalScrollViewportTag")
-_FORMAT = constants("FormatterFormat")
 _COMPRESSION_PENDING = constants("TerminalCompressionResult")["PENDING"]
 _COMPRESSION_SECONDS = 0.001
 _NO_MORE_PAGES = constants("Result")["NO_VALUE"]
@@ -258,6 +257,10 @@ class Terminal:
         """The characters in the screen's rows, a line each, without blank cells at the ends."""
         return self._formatted(start, self.rows if stop is None else stop, "PLAIN", join)
 
+    def has_tabs(self, start: int, stop: int) -> bool:
+        """Whether a tab ends in any of these rows, which count from the top of the screen."""
+        return TAB_MARK in formatter.formatted(self.handle, self._area(start, stop), "PLAIN", False)
+
     def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
         """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""
         if tabs:  # a reflow may have left the end of a tab in the next row
@@ -337,20 +340,12 @@ class Terminal:
         return _reader.changed_rows(state) if cached else _reader.rows(state, range(self.rows))
 
     def _formatted(self, start: int, stop: int, form: str, join: bool = False) -> str:
-        last = self.place(stop - 1, self.cols - 1)
-        area = library.EngineSelection(c.sizeof(library.EngineSelection), self.place(start), last)
-        options = library.FormatterOptions(
-            c.sizeof(library.FormatterOptions), _FORMAT[form], join, selection=c.pointer(area)
-        )
-        formatter = created(lib.formatter_terminal_new, self.handle, options)
-        data, size = c.c_void_p(), c.c_size_t()
-        try:
-            lib.formatter_format_alloc(formatter, None, c.byref(data), c.byref(size))
-        finally:
-            lib.formatter_free(formatter)
-        text = c.string_at(data, size.value).decode(errors="replace") if size else ""
-        lib.free(None, data, size)
+        text = formatter.formatted(self.handle, self._area(start, stop), form, join)
         return text.replace(TAB_MARK, " ")
+
+    def _area(self, start: int, stop: int) -> library.EngineSelection:
+        last = self.place(stop - 1, self.cols - 1)
+        return library.EngineSelection(c.sizeof(library.EngineSelection), self.place(start), last)
 
     def _link_at(self, x: int, y: int) -> str:
         ref = self.place(y, x, "VIEWPORT")

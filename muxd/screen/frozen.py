@@ -60,7 +60,7 @@ class FrozenScreen:
         """Its text and colours alone, to print. An alternate screen follows the primary."""
         terminal = yield from self.terminal()
         parts = []
-        screens = [repaint.primary_lines(terminal, history)]
+        screens = [repaint.primary_rows(terminal, history, tabs=True)]
         if terminal.alternate:
             screens.append(iter([terminal.screen()]))
         for batches in screens:
@@ -88,7 +88,9 @@ class FrozenScreen:
         return rows[:split], b"".join(rows[split:]) + rest
 
 
-def _as_printed(line: Line) -> str:
-    """A tab that a reflow has moved off its stop would move the text, so it stays as spaces."""
+def _as_printed(line: Row) -> str:
+    if isinstance(line, str):
+        return line + "\r\n"
+    # A tab that a reflow has moved off its stop would move the text, so it stays as spaces.
     tabs = tuple(tab for tab in line.tabs if tab.end % TAB_WIDTH == 0 and not tab.goes_on)
     return line._replace(tabs=tabs).painted() + ("" if line.wrapped else "\r\n")

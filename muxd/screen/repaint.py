@@ -21,20 +21,23 @@ _G2_OR_G3_SET = 0b1010 << 4
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 
-def primary_lines(terminal: Terminal, history: int) -> Iterator[list[Line]]:
-    """Up to so many rows of history and then the primary screen, with tabs, a few at a time."""
-    with _on_primary(terminal):
-        top = terminal.history
-        yield from in_steps(terminal, max(0, top - history), top + terminal.rows, tabs=True)
+def primary_rows(
+    terminal: Terminal, history: int, *, tabs: bool = False
+) -> Iterator[Sequence[Row]]:
+    """Up to so many rows of history and then the primary screen, a few at a time.
 
-
-def primary_rows(terminal: Terminal, history: int) -> Iterator[Sequence[Row]]:
-    """Like `primary_lines`, but far quicker: most rows of history come already painted."""
+    Most rows of history come already painted, which is far quicker than reading their cells. A
+    painted row has spaces for its tabs, so with `tabs` the rows near one are read as lines.
+    """
     with _on_primary(terminal):
         top, step = terminal.history, max(_CELLS_A_STEP // terminal.cols, 1)
         for start in range(max(0, top - history), top, step):
-            yield terminal.painted_lines(start, min(start + step, top))
-        yield from in_steps(terminal, top, top + terminal.rows)
+            stop = min(start + step, top)
+            if tabs and terminal.has_tabs(start - top, stop - top):
+                yield from in_steps(terminal, start, stop, tabs=True)
+            else:
+                yield terminal.painted_lines(start, stop)
+        yield from in_steps(terminal, top, top + terminal.rows, tabs=tabs)
 
 
 @contextmanager

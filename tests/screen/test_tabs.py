@@ -78,3 +78,24 @@ def test_the_screen_looks_as_it_would_with_no_marks(seed):
 def test_a_history_that_is_saved_for_a_reboot_keeps_its_tabs():
     pane = OfflinePane().print("all:\r\n\techo\thi\r\n")
     assert at_once(pane.screen.frozen(ALL).as_output(ALL)) == b"all:\r\n\techo\thi"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_saved_history_prints_as_the_same_rows_with_their_tabs(seed):
+    rng = random.Random(seed)
+    words = ["a", "word " * 9, "日本", "e\u0301", "\x1b[31mred\x1b[m", "\x1b[1;44mon blue \x1b[m"]
+    words += ["\x1b]8;;https://example.org\x1b\\link\x1b]8;;\x1b\\", "\x1b[38;5;200mpink\x1b[m"]
+    lines = ["".join(rng.choices(words, k=rng.randint(0, 6))) for _ in range(1000)]
+    for at in rng.sample(range(len(lines)), 3):
+        lines[at] = "name\tvalue"
+    pane = OfflinePane().print("\r\n".join([*lines, "end"]))
+    saved = at_once(pane.screen.frozen(ALL).as_output(ALL))
+    again = OfflinePane().print(saved.decode())
+
+    def rows(terminal):
+        lines = terminal.lines(0, terminal.history + terminal.rows)
+        return [(line.painted(), line.wrapped) for line in lines]
+
+    assert pane.screen.history > 900
+    assert rows(again.terminal) == rows(pane.terminal)
+    assert copied(again).count("name\tvalue") == 3
