@@ -4,40 +4,24 @@ from __future__ import annotations
 
 import os
 
-from muxctl.scoped import Scoped
+from muxctl.driving import Driven
 from muxctl.values import (
-    MAX_PART,
-    Completed,
-    Found,
-    KeptRun,
-    ProgramState,
-    as_bytes,
-    command_args,
-    kept_run,
-    pattern_text,
     placement_args,
     program_args,
 )
-from muxproto.commands.table.common import STATES
-from muxproto.wire.errors import MuxError, NoServer, NotFound
+from muxproto.wire.errors import NoServer, NotFound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import re
-    from collections.abc import Generator, Mapping, Sequence
-    from typing import Any, Literal, Self
+    from collections.abc import Mapping, Sequence
+    from typing import Any, Self
 
     from muxctl.command_client import CommandClient
-    from muxctl.values import Sink, Word
+    from muxctl.values import Word
 
 
-class Target(Scoped):
+class Target(Driven):
     """What works on any target. On a session or window, it acts on the current pane."""
-
-    def __init__(self, client: CommandClient, target: str) -> None:
-        # It is the whole `Client`, and scripts may use it as one. This module cannot name that.
-        self.client: Any = client
-        self.target = target
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.target!r})"
@@ -57,128 +41,6 @@ class Target(Scoped):
         except (NotFound, NoServer):
             pass
 
-    def send(self, text: str | bytes, *, enter: bool = False, paste: bool = False) -> int:
-        """Type literal text. Returns a mark for `wait(after=…)`."""
-        data = as_bytes(text)
-        if len(data) <= MAX_PART:
-            return int(self._call("send", text=data, enter=enter, paste=paste)["mark"])
-        parts = (data[at : at + MAX_PART] for at in range(0, len(data), MAX_PART))
-        return int(self.client.send(self.target, parts, enter=enter, paste=paste))
-
-    def keys(self, *names: str) -> int:
-        """Press named keys, such as "C-c" or "Up". Returns a mark for `wait(after=…)`."""
-        return int(self._call("keys", keys=list(names))["mark"])
-
-    def click(
-        self,
-        x: int,
-        y: int,
-        *,
-        button: Literal["left", "middle", "right"] = "left",
-        double: bool = False,
-        to: tuple[int, int] | None = None,
-    ) -> int:
-        """Click on a cell, counted from 0, or drag from it `to` another. Returns a mark."""
-        how = {"button": button, "double": double, "to": to and list(to)}
-        return int(self._call("click", at=[x, y], **how)["mark"])
-
-    def scroll(self, notches: int, *, at: tuple[int, int] = (0, 0)) -> int:
-        """Turn the wheel down, or up if `notches` is negative. Returns a mark."""
-        way = {"up" if notches < 0 else "down": abs(notches)}
-        return int(self._call("scroll", at=list(at), **way)["mark"])
-
-    def paste(self, buffer: str | None = None, *, delete: bool = False) -> None:
-        self._call("paste", buffer=buffer, delete=delete)
-
-    def capture(
-        self,
-        format: Literal["text", "ansi", "html", "json"] = "text",
-        *,
-        history: bool = False,
-        start: int | None = None,
-        end: int | None = None,
-        join: bool = False,
-        tabs: bool = False,
-    ) -> str:
-        rows = {"history": history, "start": start, "end": end, "join": join, "tabs": tabs}
-        return b"".join(self._stream("capture", format=format, **rows)).decode()
-
-    def screen(self) -> dict[str, Any]:
-        """The JSON capture, parsed."""
-        import json
-
-        return dict(json.loads(self.capture("json")))
-
-    def wait(
-        self, text: str | re.Pattern[str], *, after: int | None = None, timeout: float | None = None
-    ) -> Found:
-        """Until the regular expression matches. A TimedOut has the screen as its `detail`."""
-        found = self._call("wait", text=pattern_text(text), after=after, timeout=timeout)
-        return Found(found["text"], found["groups"])
-
-    def wait_idle(self, seconds: float, *, timeout: float | None = None) -> None:
-        self._call("wait", idle=seconds, timeout=timeout)
-
-    def wait_exit(self, *, timeout: float | None = None) -> int:
-        return int(self._call("wait", exit=True, timeout=timeout)["status"])
-
-    def wait_state(self, *states: str, timeout: float | None = None) -> ProgramState:
-        """Until any of its panes is in one of these states, however briefly."""
-        return ProgramState(self._call("wait", state=list(states), timeout=timeout))
-
-    def state(self) -> ProgramState:
-        """That of its most urgent pane."""
-        return self.wait_state(*STATES)
-
-    def set_state(self, state: str, text: str = "", *, progress: int | None = None) -> None:
-        self._call("state", state=state, text=text, progress=progress)
-
-    def run(
-        self,
-        command: str | Sequence[Word],
-        *,
-        timeout: float | None = None,
-        check: bool = False,
-        on_output: Sink | None = None,
-    ) -> Completed:
-        """A shell line, or a list of words. Output that goes to `on_output` is not also kept."""
-        kept = bytearray()
-        keep = on_output or kept.extend
-        status = self._call("run", keep, timeout=timeout, **command_args(command))["status"]
-        done = Completed(status, kept.decode(errors="replace"))
-        if check and status:
-            raise MuxError(f"{command!r} ended with status {status}").with_detail(done.output)
-        return done
-
-    def start(
-        self,
-        command: str | Sequence[Word],
-        *,
-        timeout: float | None = 0,
-        on_output: Sink | None = None,
-    ) -> KeptRun:
-        """Like `run`, but a time-out leaves the command running, for `Client.wait_run`."""
-        output = bytearray()
-        how = {"keep": True, "timeout": timeout, **command_args(command)}
-        return kept_run(self._call("run", on_output or output.extend, **how), output)
-
-    def tail(self, *, follow: bool = False, plain: bool = False) -> Generator[bytes, None, None]:
-        return self._stream("tail", follow=follow, plain=plain)
-
-    def record(self, file: Word, *, force: bool = False) -> _Recording:
-        """Start recording. As a `with` block, stop at its end."""
-        self._call("record", file=os.fsencode(file), force=force)
-        return _Recording(self)
-
-    def stop_recording(self) -> None:
-        self._call("record", stop=True)
-
-    def publish(self, path: Word | None = None) -> str:
-        return str(self._call("publish", path=None if path is None else os.fsencode(path))["path"])
-
-    def unpublish(self) -> None:
-        self._call("unpublish")
-
     def split(
         self,
         argv: Sequence[Word] | None = None,
@@ -194,6 +56,23 @@ class Target(Scoped):
         """`size` is the new pane's, in cells or as a percentage such as "30%"."""
         where = placement_args(right, before, full, size)
         made = self._call("split", detached=not focus, **where, **program_args(argv, cwd, env))
+        return Pane(self.client, made["pane"])
+
+    def float(
+        self,
+        argv: Sequence[Word] | None = None,
+        *,
+        name: str | None = None,
+        size: str | None = None,
+        at: tuple[int, int] | None = None,
+        follow: bool = False,
+        focus: bool = False,
+        cwd: Word | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Pane:
+        """Show the floating pane of this name, or the scratch one, and start it if need be."""
+        how = {"name": name, "size": size, "at": at and list(at), "follow": follow, "show": True}
+        made = self._call("float", detached=not focus, **how, **program_args(argv, cwd, env))
         return Pane(self.client, made["pane"])
 
     def respawn(
@@ -233,13 +112,6 @@ class Target(Scoped):
 
     def panes(self) -> list[Pane]:
         return [Pane(self.client, row["id"]) for row in self._call("panes")]
-
-    def _stream(self, command: str, /, **args: Any) -> Generator[bytes, None, None]:
-        client: CommandClient = self.client
-        return client.stream(command, target=self.target, **args)
-
-    def _call(self, command: str, on_output: Sink | None = None, /, **args: Any) -> Any:
-        return self.client.call(command, on_output, target=self.target, **args)
 
 
 class Session(Target):
@@ -344,6 +216,17 @@ class Pane(Target):
     def resize_pane(self, size: tuple[int, int]) -> None:
         self._call("resize-pane", size=list(size))
 
+    def hide(self) -> None:
+        """For a floating pane. Its `float` shows it again."""
+        self._call("float", hide=True)
+
+    def float_pane(self, *, size: str | None = None, at: tuple[int, int] | None = None) -> None:
+        """Float it if it is tiled, and else tile it."""
+        self._call("float-pane", size=size, at=at and list(at))
+
+    def move_pane(self, at: tuple[int, int]) -> None:
+        self._call("move-pane", at=list(at))
+
     def break_out(self, *, focus: bool = False) -> None:
         self._call("break", detached=not focus)
 
@@ -363,22 +246,6 @@ class Pane(Target):
     def mark(self) -> None:
         """Make this the pane that the target `{marked}` means, or stop it being so."""
         self._call("mark")
-
-
-class _Recording:
-    """A recording that has begun, which a `with` block stops at its end."""
-
-    def __init__(self, target: Target) -> None:
-        self._target = target
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        try:
-            self._target.stop_recording()
-        except NotFound:
-            pass  # it ended with its pane
 
 
 def pane_at(client: CommandClient, target: str) -> Pane:

@@ -27,7 +27,7 @@ from muxd.input.actions import (
     ModeUsed,
     MoveDivider,
     MoveFocus,
-    ReshapePopup,
+    PlaceFloat,
     Run,
     Send,
     Show,
@@ -35,7 +35,7 @@ from muxd.input.actions import (
 )
 from muxd.input.router import Router
 from muxd.model.registry import Registry
-from muxd.operations import arranging, opening, viewing
+from muxd.operations import arranging, floating, viewing
 from muxd.operations.calling_pane import calling_pane
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
@@ -296,8 +296,8 @@ class Intake:
                     self._viewer.scene.show(make(self._viewer))
                 case ModeUsed(pane):
                     self._act(self._viewer.use_mode(pane))
-                case ReshapePopup(shape):
-                    opening.reshape_popup(self._registry, self._client, shape)
+                case PlaceFloat(pane, place) if self._client.may_type:
+                    floating.change(self._registry, pane, place)
                 case FocusReported(has_focus):
                     viewing.report_focus(self._registry, self._client, has_focus)
                 case Run() | SlicedJob() | Await():

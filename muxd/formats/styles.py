@@ -104,3 +104,9 @@ def _applied(style: Style, default: Style, name: str, value: str) -> Style:
         return style
     guess = did_you_mean(name, [*_FLAGS, *_UNDERLINES, *_COLORED, "default"])
     raise UsageError(f"bad style {quoted(name)}: {guess}use words such as fg=red, bg=blue and bold")
+
+
+def with_given_colors(style: Style, colors: str) -> Style:
+    """As in tmux, a style that a command gives replaces an option's two colours, and no more."""
+    given = restyled(PLAIN, colors, style) if colors else style
+    return style._replace(fg=given.fg, bg=given.bg)

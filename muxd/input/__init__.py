@@ -4,7 +4,7 @@
   releases.py send the rest of a paste or of a key to the pane that got its start.
   translating.py gives a key the form that its pane expects.
 - mouse.py reads and writes mouse reports, mouse_keys.py names them, hits.py finds what they
-  are on, and pointer.py and popup_mouse.py act on them.
+  are on, and pointer.py and float_mouse.py act on them.
 - dialogs.py has the bases of prompt.py, menu.py, numbers.py and chooser.py, and of the modes that
   take a pane's place: clock.py and tree/. copier.py opens copy mode, which is in copying/.
 """

@@ -6,8 +6,8 @@ This folder only returns these. muxd/clients/intake.py carries them out.
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple
 
+from muxd.model.floating import Floating
 from muxd.model.layout import Divider
-from muxd.model.popups import PopupShape
 from muxd.pane.pane import Pane
 from muxd.screen.steps import Steps
 from muxd.settings import NOTHING, Binding
@@ -76,10 +76,11 @@ class ModeUsed(NamedTuple):
     pane: Pane
 
 
-class ReshapePopup(NamedTuple):
-    """The client's popup should have this shape."""
+class PlaceFloat(NamedTuple):
+    """A floating pane, or the client's popup, should have another place or size."""
 
-    shape: PopupShape
+    pane: Pane
+    floating: Floating
 
 
 class FocusReported(NamedTuple):
@@ -103,7 +104,7 @@ Action = (
     | Dropped
     | Show
     | ModeUsed
-    | ReshapePopup
+    | PlaceFloat
     | FocusReported
     | Await
 )

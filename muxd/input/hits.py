@@ -28,10 +28,13 @@ def hit_at(x: int, y: int, places: Map) -> Hit:
     if y in places.status:
         found = next((each for each in places.status[y] if each.start <= x < each.end), _NO_RANGE)
         return Hit(_STATUS_PLACES.get(found.kind, "Status"), range=found)
+    top = next((pane for pane, rect in reversed(places.frames.items()) if rect.holds(x, y)), None)
     for pane, (rect, slider) in places.scrollbars.items():
-        if rect.holds(x, y):
+        if rect.holds(x, y) and top in (None, pane):
             part = "Slider" if y in slider else "Up" if y < slider.start else "Down"
             return Hit(f"Scrollbar{part}", pane.id)
+    if top:
+        return Hit("Pane" if places.panes[top].holds(x, y) else "Border", top.id)
     for rect, divider in places.dividers:
         if rect.holds(x, y):
             return Hit("Border", divider=divider)

@@ -11,10 +11,10 @@ from muxd.input.actions import Action, ModeUsed, MoveDivider, MoveFocus, Run, Se
 from muxd.input.copier import Copier
 from muxd.input.copying.mode import CopyMode
 from muxd.input.dialogs import PaneMode
+from muxd.input.float_mouse import FloatMouse
 from muxd.input.hits import Hit, dividers_meeting, hit_at, variables_for
 from muxd.input.mouse import LEFT, WHEEL_DOWN, WHEEL_ROWS, WHEEL_UP, Mouse
 from muxd.input.mouse_keys import name_of
-from muxd.input.popup_mouse import PopupMouse
 from muxd.input.tables import Tables
 from muxd.model.layout import Divider, Rect
 from muxd.model.objects import Client
@@ -40,7 +40,7 @@ class Pointer:
         self._client = client
         self._scene = scene
         self._copier = copier
-        self._popup = PopupMouse(client)
+        self._floats = FloatMouse(tables, client)
         # What the button went down on, and whether the mouse has moved since.
         self._grabbed: Hit | None = None
         self._meeting: list[Divider] = []
@@ -52,7 +52,7 @@ class Pointer:
 
     def take(self, event: Mouse, places: Map) -> list[Action]:
         """A binding comes first. Without one, or if its condition fails, the usual happens."""
-        if self._client.popup and (actions := self._popup.take(event)) is not None:
+        if (actions := self._floats.take(event, places)) is not None:
             return actions
         grabbed = self._grabbed if event.moved or event.released else None
         hit = grabbed or hit_at(event.x, event.y, places)

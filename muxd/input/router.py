@@ -25,8 +25,8 @@ from muxd.input.pointer import Pointer
 from muxd.input.releases import Releases
 from muxd.input.tables import Tables
 from muxd.input.translating import as_sent_to
+from muxd.model.floating import Modality
 from muxd.model.objects import Client
-from muxd.model.popups import PopupShape
 from muxd.pane.pane import Pane
 from muxd.settings import Binding
 from muxd.view.scene import Map, Scene
@@ -64,7 +64,9 @@ class Router:
     @property
     def _awaits_closing(self) -> bool:
         popup = self._client.popup
-        return popup is not None and (popup.pane.has_ended or _closes_by_key(popup.shape))
+        if popup is None:
+            return self._tables.closes_at_a_key(self._client.pane)
+        return popup.pane.has_ended or _closes_by_key(popup.modality)
 
     @property
     def prefix_is_plain(self) -> bool:
@@ -72,7 +74,7 @@ class Router:
         overlay, popup = self._scene.overlay, self._client.popup
         if isinstance(overlay, Dialog) and overlay.is_modal and not overlay.ends_at_prefix:
             return bool(self._tables.option("tmux"))
-        return popup is not None and popup.shape.prefix_is_plain
+        return popup is not None and popup.modality.prefix_is_plain
 
     @property
     def due(self) -> float:
@@ -173,6 +175,8 @@ class Router:
             _give(event, cover)
             return [ModeUsed(pane)]
         if (mode := self._copier.on(pane)) is None:
+            if self._awaits_closing and not self._client.popup:
+                return [typed(f"kill {pane.id}")] if event.key else []
             if self._awaits_closing and self._closes_popup(event):
                 return [typed("popup --close")]
             return [] if self._client.popup and pane.has_ended else self._to_programs(event, pane)
@@ -184,9 +188,9 @@ class Router:
 
     def _closes_popup(self, event: Event) -> bool:
         assert self._client.popup
-        pane, shape = self._client.popup
-        if pane.has_ended and (shape.closes_on_any_key or not shape.prefix_is_plain):
-            return event.key in _CLOSING_KEYS or (shape.closes_on_any_key and bool(event.key))
+        pane, _, modality = self._client.popup
+        if pane.has_ended and (modality.closes_on_any_key or not modality.prefix_is_plain):
+            return event.key in _CLOSING_KEYS or (modality.closes_on_any_key and bool(event.key))
         return event.key in ("Escape", "C-c")
 
     def _to_programs(self, event: Event, pane: Pane) -> list[Action]:
@@ -236,6 +240,6 @@ def _give(event: Event, taker: Interaction) -> None:
         taker.press(event.key)
 
 
-def _closes_by_key(shape: PopupShape) -> bool:
+def _closes_by_key(modality: Modality) -> bool:
     """In tmux, Escape closes a popup that would stay, even while its program runs."""
-    return shape.prefix_is_plain and shape.stays
+    return modality.prefix_is_plain and modality.stays

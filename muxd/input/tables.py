@@ -40,6 +40,9 @@ class Tables:
         """The option's value in the client's window."""
         return self._registry.config.option(name, *self._client.window.scopes)
 
+    def closes_at_a_key(self, pane: Pane) -> bool:
+        return pane.has_ended and self._registry.option("remain_on_exit", pane) == "key"
+
     def receivers(self, pane: Pane, window: WindowLink, covered: Container[Pane]) -> list[Pane]:
         return receivers(self._registry.config, pane, window, covered)
 
@@ -111,7 +114,7 @@ class Tables:
 def receivers(
     config: Config, pane: Pane, window: WindowLink, covered: Container[Pane]
 ) -> list[Pane]:
-    """The pane, and then those that get a copy of what is typed in it.
+    """The pane, and then the tiled ones that get a copy of what is typed in it.
 
     tmux spares those that a zoom hides or a mode has `covered`, and all if this one's input is off.
     """
@@ -119,9 +122,9 @@ def receivers(
     def has(name: str, each: Pane) -> bool:
         return bool(config.option(name, each.options, *window.scopes))
 
-    if not has("synchronize_panes", pane):
+    if pane in window.floats or not has("synchronize_panes", pane):
         return [pane]
-    others = [each for each in window.panes if each is not pane and has("synchronize_panes", each)]
+    others = [each for each in window.tiled if each is not pane and has("synchronize_panes", each)]
     if config.option("tmux"):
         shown = (each for each in others if window.zoomed in (None, each) and each not in covered)
         others = [] if has("input_off", pane) else list(shown)

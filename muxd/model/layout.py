@@ -159,3 +159,8 @@ def extent(rects: Iterable[Rect]) -> Size:
     """The size that holds them all."""
     rights, bottoms = zip(*((x + cols, y + rows) for x, y, cols, rows in rects), strict=True)
     return max(rights), max(bottoms)
+
+
+def overlap(one: Rect, other: Rect) -> bool:
+    across = one.x < other.x + other.cols and other.x < one.x + one.cols
+    return across and one.y < other.y + other.rows and other.y < one.y + one.rows

@@ -1,15 +1,15 @@
 """The state of a server: sessions hold windows, windows hold panes, and clients look at them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from muxd.base.kept import Kept, KeptByReference, KeptOnDisk, NotKept
-from muxd.model import cells, layout
+from muxd.model import layout
+from muxd.model.floating import Floating, Popup
 from muxd.model.focus_history import FocusHistory
 from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
-from muxd.model.popups import Popup
 from muxd.pane.pane import Pane
 from muxd.screen.answers import Appearance
 from muxd.settings import Environment, Options
@@ -28,7 +28,7 @@ def clamped(cols: int, rows: int, least: int = 0) -> Size:
 
 @dataclass(eq=False)
 class Window:
-    """Panes that are shown together. `tree` divides its `size` among its panes.
+    """Panes that are shown together. `tree` divides its `size` among those that are tiled.
 
     The size leaves out the status row. With no `name`, a window goes by that of its program.
     An `id` is never used again. `links` are the places where sessions list it, oldest first.
@@ -38,16 +38,18 @@ class Window:
     size: KeptOnDisk[Size]
     tree: KeptByReference[Node]
     members: KeptByReference[dict[int, Pane]]
+    # The other members, from the lowest up. At least one member is always tiled.
+    floats: KeptByReference[dict[Pane, Floating]] = field(default_factory=dict)
     name: KeptOnDisk[str | None] = None
     pinned: KeptOnDisk[Size | None] = None
     zoomed: KeptByReference[Pane | None] = None
     last_layout: KeptOnDisk[str | None] = None
-    # The panes' numbers in tmux's order, which can differ from the layout's. Otherwise empty.
+    # The tiled panes' numbers in tmux's order, which can differ from the layout's. Or empty.
     pane_order: Kept[tuple[int, ...]] = ()
     options: KeptOnDisk[Options] = field(default_factory=dict)
     # "top" or "bottom" if that row is kept for the titles of the panes along it, and else "off".
     title_row: Kept[str] = "off"
-    # Each pane's part of the layout, and what its title and its scrollbar leave of that.
+    # Each pane's part of the layout or of its frame, and what its title and scrollbar leave.
     slots: NotKept[dict[Pane, Rect]] = field(default_factory=dict)
     rects: NotKept[dict[Pane, Rect]] = field(default_factory=dict)
     # The same for the zoomed pane, whose slot is the whole window.
@@ -89,6 +91,7 @@ class WindowLink:
     size = _Shared[Size]()
     tree = _Shared[Node]()
     members = _Shared[dict[int, Pane]]()
+    floats = _Shared[dict[Pane, Floating]]()
     name = _Shared[str | None]()
     pinned = _Shared[Size | None]()
     zoomed = _Shared[Pane | None]()
@@ -106,11 +109,22 @@ class WindowLink:
     def __contains__(self, pane: Pane) -> bool:
         return pane.number in self.contents.members
 
+    def shows(self, pane: Pane) -> bool:
+        """Whether it is a member, and not a floating one that is hidden."""
+        floating = self.contents.floats.get(pane)
+        return not floating.is_hidden if floating else pane in self
+
     @property
     def panes(self) -> list[Pane]:
+        """In the order of their numbers: the tiled ones, and then the floating ones by age."""
+        return self.tiled + sorted(self.floats, key=lambda pane: pane.number)
+
+    @property
+    def tiled(self) -> list[Pane]:
         """In the order of their numbers. A mirrored layout draws its first pane last."""
         members, preset, tree = self.members, self.last_layout or "", self.tree
-        if len(order := [each for each in self.pane_order if each in members]) == len(members):
+        order = [each for each in self.pane_order if each in members]
+        if len(order) == len(members) - len(self.floats):
             return [members[number] for number in order]
         panes = [members[number] for number in layout.leaves(tree)]
         is_mirrored = preset.endswith("mirrored") and not isinstance(tree, int)
@@ -119,7 +133,17 @@ class WindowLink:
     @property
     def focus(self) -> Pane:
         """For scripts and new clients: the pane that anyone focused last."""
-        return self.focus_history.latest(self.__contains__) or self.panes[0]
+        return self.focus_history.latest(self.shows) or self.tiled[0]
+
+    @property
+    def tiled_focus(self) -> Pane:
+        """The same, of the panes that do not float."""
+        latest = self.focus_history.latest(lambda pane: pane in self and pane not in self.floats)
+        return latest or self.tiled[0]
+
+    @property
+    def is_split(self) -> bool:
+        return not isinstance(self.contents.tree, int)
 
     @property
     def focus_history(self) -> FocusHistory:
@@ -132,7 +156,7 @@ class WindowLink:
 
     @property
     def label(self) -> str:
-        return self.focus.command if self.name is None else self.name
+        return self.tiled_focus.command if self.name is None else self.name
 
     @property
     def viewers(self) -> list["Client"]:
@@ -146,6 +170,16 @@ class WindowLink:
 
     def rect_of(self, pane: Pane) -> Rect:
         return self.zoomed_rect if pane is self.zoomed else self.rects[pane]
+
+    def zoomed_for(self, focus: Pane) -> Pane | None:
+        """The pane that fills the window of someone with this focus. Floating ones lie above it."""
+        is_above = focus in self.floats and self.zoomed not in self.floats
+        return self.zoomed if is_above or self.zoomed is focus else None
+
+    def bring_forward(self, pane: Pane) -> None:
+        """A floating pane that gets the focus shows, and lies above the others."""
+        if floating := self.floats.pop(pane, None):
+            self.floats[pane] = floating._replace(is_hidden=False)
 
     def has_title_row(self, slot: Rect, rows: int) -> bool:
         """Whether a slot holds its own title, in a window of so many rows, and not a border."""
@@ -176,36 +210,6 @@ class WindowLink:
         self.links.remove(self)
         self.contents = contents
         contents.links.append(self)
-
-    def resize(
-        self, size: Size, title_row: str, as_in_tmux: bool, scrollbar_of: Callable[[Pane], int]
-    ) -> None:
-        """The panes keep their proportions. In tmux, they take turns to gain or lose a cell.
-
-        `scrollbar_of` gives the columns that a pane leaves at its right, or if negative its left.
-        """
-        if as_in_tmux and size != self.size:
-            self.tree = cells.resized(self.tree, self.size, size)
-        self.size = size
-        self.title_row = title_row
-        slots, self.dividers = layout.arrange(self.tree, size)
-        for leaf, slot in slots.items():
-            if slot.rows == 1 and self.has_title_row(slot, size[1]):
-                self.tree = cells.with_length(self.tree, size, leaf, cells.DOWN, 2)
-                slots, self.dividers = layout.arrange(self.tree, size)
-
-        def rect_in(slot: Rect, pane: Pane) -> Rect:
-            x, y, cols, rows = self.below_title(slot)
-            bar = scrollbar_of(pane)
-            kept = max(cols - abs(bar), 1)
-            return Rect(x + cols - kept if bar < 0 else x, y, kept, rows)
-
-        self.slots = {self.members[leaf]: slot for leaf, slot in slots.items()}
-        self.rects = {pane: rect_in(slot, pane) for pane, slot in self.slots.items()}
-        if self.zoomed:
-            self.zoomed_rect = rect_in(Rect(0, 0, *size), self.zoomed)
-        for pane in self.rects:
-            pane.resize(*self.rect_of(pane).size, as_in_tmux)
 
 
 @dataclass(eq=False)
@@ -262,8 +266,8 @@ class Session:
 
     @property
     def is_simple(self) -> bool:
-        """One window with one pane."""
-        return len(self.windows) == 1 and len(self.windows[0].members) == 1
+        """One window, with one pane that is tiled."""
+        return len(self.windows) == 1 and not self.windows[0].is_split
 
     def is_grouped_with(self, other: "Session") -> bool:
         return bool(self.group) and self.group == other.group
@@ -280,6 +284,7 @@ class Session:
     def visit(self, window: WindowLink, pane: Pane | None = None) -> None:
         """Make the window current, with this pane or with the one that has its focus."""
         pane = pane or window.focus
+        window.bring_forward(pane)
         self.focus_history.visit(pane)
         window.shared_history.visit(pane)
         self.visited = [*(each for each in self.visited if each is not window), window]
@@ -384,7 +389,7 @@ class Client:
     def focus_in(self, window: WindowLink) -> Pane:
         if window.session.shares_focus and not self.has_own_pane:
             return window.focus
-        return self.focus_history.latest(window.__contains__) or window.focus
+        return self.focus_history.latest(window.shows) or window.focus
 
 
 def most_active(clients: list[Client]) -> Client | None:

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from muxd.base.events import EventStream
 from muxd.base.kept import Kept
-from muxd.model import events, rules
+from muxd.model import events, following, rules
 from muxd.model.buffers import Buffers
 from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
@@ -52,6 +52,8 @@ class Registry:
         self.windows: dict[Pane, WindowLink] = {}
         self.panes: dict[str, Pane] = {}
         self.popups: dict[Pane, Client] = {}
+        # The floating panes that follow the user, each with the session that it does so in.
+        self.following: dict[Pane, Session] = {}
         self.clients_by_id: dict[str, Client] = {}
         self.windows_by_id: WeakValueDictionary[str, Window] = WeakValueDictionary()
         self.buffers = Buffers(stream)
@@ -208,6 +210,8 @@ class Registry:
                 self.windows[pane] = window
                 self.panes[pane.id] = pane
                 self.events.announce(events.PaneListed(pane))
+                if pane in window.floats and window.floats[pane].follows:
+                    self.following[pane] = session
         if session.group:
             self._groups.agree(self.sessions.values())
         self._focused = self._focused_panes()
@@ -233,6 +237,7 @@ class Registry:
                     for pane in window.panes:
                         self.release(pane)
                     window.members = {}
+                    window.floats = {}
                     window.slots = window.rects = {}
                     window.zoomed = None
                     window.shared_history.panes.clear()
@@ -313,6 +318,8 @@ class Registry:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
         is_grouped = any(session.group for session in self._changed)
         followers = self._groups.agree(self.sessions.values()) if is_grouped else []
+        self._changed |= dict.fromkeys(followers)
+        self._bring_floats_along()
         if followers or self.relinked:
             self.relinked = False
             self._changed |= dict.fromkeys(self.sessions.values())
@@ -331,6 +338,19 @@ class Registry:
             is_listed = link in link.links and link.session not in followers
             if not (is_listed and marked in link):
                 self.unmark()
+
+    def _bring_floats_along(self) -> None:
+        """One that outlives its session, in a window that another lists, becomes that one's."""
+        for pane, session in self.following.items():
+            source = self.windows[pane]
+            if not session.windows and source.links:
+                session = self.following[pane] = source.links[0].session
+            is_changed = session in self._changed and session.windows
+            if is_changed and (window := following.destination(pane, session)):
+                self._changed |= dict.fromkeys(link.session for link in source.links)
+                following.carry(pane, source, window)
+                self.windows[pane] = window
+                self.events.announce(events.PaneMoved(session.name, pane.id, window.index))
 
     def _reconcile(self) -> None:
         changed = self._changed
@@ -356,6 +376,7 @@ class Registry:
     def release(self, pane: Pane) -> None:
         session = self.session_of(pane)
         del self.panes[pane.id]
+        self.following.pop(pane, None)
         if window := self.windows.pop(pane, None):
             self.events.announce(events.PaneClosed(session.name, pane.id, window.id))
         else:

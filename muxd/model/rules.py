@@ -1,8 +1,8 @@
 """The rules that hold in every session. The registry applies them at the end of each change."""
 
-from functools import partial
-
 from muxd.formats.styles import style_words
+from muxd.model import cells, layout
+from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, Size, WindowLink, most_active
 from muxd.pane.pane import Pane
 from muxd.settings import Config, Options
@@ -24,17 +24,44 @@ def reconcile(sessions: list[Session], config: Config) -> None:
 
 def _fit_panes(session: Session, config: Config) -> None:
     for window in session.windows:
-        title_row = config.option("pane_border_status", *window.scopes)
-        scrollbar_of = partial(_scrollbar_columns, config, window)
-        window.resize(_size_now(window, config), title_row, config.option("tmux"), scrollbar_of)
+        _resize(window, _size_now(window, config), config)
     if (active := session.active_client()) and active.appearance:
         for pane in session.panes():
             pane.look_like(active.appearance)
     for client in session.clients:
         if client.popup:
-            client.popup.pane.resize(*client.popup.shape.inner(client.screen_size).size)
+            client.popup.pane.resize(*client.popup.floating.inner(client.screen_size).size)
             if client.appearance:
                 client.popup.pane.look_like(client.appearance)
+
+
+def _resize(window: WindowLink, size: Size, config: Config) -> None:
+    """The panes keep their proportions. In tmux, they take turns to gain or lose a cell."""
+    as_in_tmux = config.option("tmux")
+    if as_in_tmux and size != window.size:
+        window.tree = cells.resized(window.tree, window.size, size)
+    window.size = size
+    window.title_row = config.option("pane_border_status", *window.scopes)
+    slots, window.dividers = layout.arrange(window.tree, size)
+    for leaf, slot in slots.items():
+        if slot.rows == 1 and window.has_title_row(slot, size[1]):
+            window.tree = cells.with_length(window.tree, size, leaf, cells.DOWN, 2)
+            slots, window.dividers = layout.arrange(window.tree, size)
+
+    def beside_scrollbar(rect: Rect, pane: Pane) -> Rect:
+        bar = _scrollbar_columns(config, window, pane)
+        kept = max(rect.cols - abs(bar), 1)
+        return rect._replace(x=rect.x + rect.cols - kept if bar < 0 else rect.x, cols=kept)
+
+    tiled = {window.members[leaf]: slot for leaf, slot in slots.items()}
+    framed = {pane: floating.inner(size) for pane, floating in window.floats.items()}
+    window.slots = tiled | framed
+    inside = {pane: window.below_title(slot) for pane, slot in tiled.items()} | framed
+    window.rects = {pane: beside_scrollbar(rect, pane) for pane, rect in inside.items()}
+    if window.zoomed:
+        window.zoomed_rect = beside_scrollbar(window.below_title(Rect(0, 0, *size)), window.zoomed)
+    for pane in window.rects:
+        pane.resize(*window.rect_of(pane).size, as_in_tmux)
 
 
 def _scrollbar_columns(config: Config, window: WindowLink, pane: Pane) -> int:
@@ -113,7 +140,7 @@ def _keep_in_sight(client: Client, session: Session) -> None:
     if client.window not in session.windows:
         back = client.focus_history.latest(session.__contains__)
         client.window = session.window_of(back) or session.current
-    if client.pane not in client.window:
+    if not client.window.shows(client.pane):
         client.pane = client.focus_in(client.window)
         client.focus_history.visit(client.pane)
 

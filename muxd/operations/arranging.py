@@ -30,6 +30,18 @@ def step(items: Sequence[T], current: T, by: int) -> T:
     return items[(items.index(current) + by) % len(items)]
 
 
+def peers(window: WindowLink, pane: Pane) -> list[Pane]:
+    """The panes that it takes turns with: the tiled ones, or the floating ones that show."""
+    if pane not in window.floats:
+        return window.tiled
+    return [each for each in shown_panes(window, pane) if each in window.floats]
+
+
+def shown_panes(window: WindowLink, pane: Pane) -> list[Pane]:
+    """This pane, and the others that are not hidden, in the order of their numbers."""
+    return [each for each in window.panes if each is pane or window.shows(each)]
+
+
 class Placement(NamedTuple):
     """Where a pane goes beside another. `size` is in cells or percent, and by default half."""
 
@@ -49,7 +61,7 @@ def room_beside(registry: Registry, pane: Pane, placement: Placement) -> Size:
 def put_beside(registry: Registry, new: Pane, pane: Pane, placement: Placement) -> None:
     window = registry.windows[pane]
     with registry.changing(window.session):
-        order = window.panes
+        order = window.tiled
         at = (
             len(order) * (not placement.before)
             if placement.full
@@ -74,6 +86,8 @@ def _divided(
 ) -> tuple[Node, Size]:
     """The window's tree with a new leaf, and the size that the panes will share by then."""
     window = registry.windows[pane]
+    if pane in window.floats:
+        raise Refused(f"{pane.id} floats, and cannot be split: 'float-pane' tiles it")
     axis = 0 if placement.across else 1
     size = size_for(window, window.session.active_client(window), registry.config, simple=False)
     part = window.tree if placement.full else pane.number
@@ -121,9 +135,9 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
     """Within one window, the new place is made before the old one is given up."""
     window = registry.windows[pane]
     with registry.changing(window.session):
-        order = [each for each in window.panes if each is not moving]
+        order = [each for each in window.tiled if each is not moving]
         order.insert(_next_to(order, pane, placement), moving)
-        if moving in window:
+        if moving in window and moving not in window.floats:
             tree = _divided(registry, pane, _NEWCOMER, placement, must_fit=False)[0]
             tree = cells.without(tree, window.size, moving.number)
             closing.lift(registry, moving)
@@ -136,7 +150,7 @@ def move_beside(registry: Registry, moving: Pane, pane: Pane, placement: Placeme
 
 
 def break_out(registry: Registry, window: WindowLink, pane: Pane) -> None:
-    if len(window.members) == 1:
+    if window.tiled == [pane]:
         raise Refused(f"{pane.id} has a window of its own already")
     with registry.changing(window.session):
         closing.lift(registry, pane)
@@ -149,12 +163,15 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         return
     with registry.changing(first.session, second.session):
         del first.members[one.number], second.members[other.number]
+        places = [(second, second.floats.pop(other, None)), (first, first.floats.pop(one, None))]
         mapping = {one.number: other.number, other.number: one.number}
         for window in {first.contents: first, second.contents: second}.values():
             window.tree = layout.replaced(window.tree, mapping)
             window.pane_order = tuple(mapping.get(each, each) for each in window.pane_order)
-        creating.place(registry, one, second)
-        creating.place(registry, other, first)
+        for pane, (window, floating) in zip((one, other), places, strict=True):
+            registry.following.pop(pane, None)
+            window.zoomed = None
+            creating.place(registry, pane, window, floating)
         for window, gone, come in ((first, one, other), (second, other, one)):
             if first.contents is not second.contents:
                 history = window.shared_history
@@ -163,7 +180,7 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
 
 def rotate(registry: Registry, window: WindowLink, by: int) -> None:
     """Move each pane so many places on in the layout."""
-    numbers = [pane.number for pane in window.panes]
+    numbers = [pane.number for pane in window.tiled]
     mapping = {each: step(numbers, each, -by) for each in numbers}
     window.pane_order = tuple(mapping[each] for each in window.pane_order if each in mapping)
     _reshape(registry, window, layout.replaced(window.tree, mapping))
@@ -205,6 +222,10 @@ def pin(registry: Registry, window: WindowLink, size: Size | None, unviewed: Siz
             window.size = unviewed
 
 
+def can_zoom(window: WindowLink, pane: Pane) -> bool:
+    return window.is_split or pane in window.floats
+
+
 def toggle_zoom(registry: Registry, pane: Pane) -> None:
     window = registry.windows[pane]
     zoom(registry, window, None if window.zoomed is pane else pane)
@@ -228,11 +249,11 @@ def choosing_layout(registry: Registry, window: WindowLink) -> Iterator[None]:
 
 def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: int = 1) -> None:
     """With no name, the layout after the last one that was applied, or the one before."""
-    numbers = [pane.number for pane in window.panes]
+    numbers = [pane.number for pane in window.tiled]
     last = window.last_layout or ""
     following = step(PRESETS, last, by) if last in PRESETS else PRESETS[min(by, 0)]
     with registry.changing(window.session):
-        _keep_order(registry, window, window.panes)
+        _keep_order(registry, window, window.tiled)
         chosen = window.last_layout = _SHORT_NAMES.get(name, name) if name else following
         option = partial(registry.option, holder=window)
         _reshape(registry, window, preset(chosen, numbers, window.size, option))
@@ -240,7 +261,7 @@ def apply_preset(registry: Registry, window: WindowLink, name: str | None, by: i
 
 def apply_layout_string(registry: Registry, window: WindowLink, text: str) -> None:
     """A window that no client gives a size takes the layout's."""
-    numbers = [pane.number for pane in window.panes]
+    numbers = [pane.number for pane in window.tiled]
     tree, size = layout_strings.read(text, numbers)
     with registry.changing(window.session):
         _reshape(registry, window, tree)
@@ -263,11 +284,22 @@ def move_divider(registry: Registry, window: WindowLink, divider: Divider, by: i
 
 def move_border(registry: Registry, window: WindowLink, pane: Pane, axis: int, by: int) -> None:
     """Move the pane's right or lower border, or else the opposite one."""
+    if pane in window.floats:
+        set_length(registry, window, pane, axis, window.slots[pane].size[axis] + by)
+        return
     tree = cells.with_border_moved(window.tree, window.size, pane.number, axis, by)
     _reshape(registry, window, tree)
 
 
 def set_length(registry: Registry, window: WindowLink, pane: Pane, axis: int, length: int) -> None:
+    if floating := window.floats.get(pane):
+        outer = floating.outer(window.size)
+        size = list(outer.size)
+        size[axis] = min(length + 2, window.size[axis])
+        with registry.changing(window.session):
+            window.floats[pane] = floating.placed(Rect(outer.x, outer.y, *size))
+            window.zoomed = None if window.zoomed is pane else window.zoomed
+        return
     length += axis == cells.DOWN and window.has_title_row(window.slots[pane], window.size[1])
     tree = cells.with_length(window.tree, window.size, pane.number, axis, length)
     _reshape(registry, window, tree)
@@ -286,9 +318,12 @@ def neighbour(
 
     With `as_shown`, a zoomed pane counts as filling its window.
     """
+    if pane in window.floats:
+        return _floating_neighbour(window, pane, direction)
+    tiled = {each: slot for each, slot in window.slots.items() if each not in window.floats}
     zoomed = {window.zoomed: Rect(0, 0, *window.size)} if as_shown and window.zoomed else {}
     across, forwards = direction in ("left", "right"), direction in ("right", "down")
-    spans = {other: _spans(rect, across) for other, rect in (window.slots | zoomed).items()}
+    spans = {other: _spans(rect, across) for other, rect in (tiled | zoomed).items()}
     start, end, first, last = spans[pane]
     around = max(span[1] for span in spans.values()) + 1 - min(spans.values())[0]
     found = [
@@ -300,6 +335,18 @@ def neighbour(
         and first < span[3]
     ]
     return history.latest(found.__contains__) or next(iter(found), pane)
+
+
+def _floating_neighbour(window: WindowLink, pane: Pane, direction: str) -> Pane:
+    """The nearest floating pane whose middle is on that side, or else the layout beneath."""
+    across, sign = direction in ("left", "right"), 1 if direction in ("right", "down") else -1
+
+    def distance(other: Pane) -> int:
+        here, there = (sum(_spans(window.slots[each], across)[:2]) for each in (pane, other))
+        return sign * (there - here)
+
+    beyond = (each for each in window.floats if window.shows(each) and distance(each) > 0)
+    return min(beyond, key=distance, default=window.tiled_focus)
 
 
 def _spans(rect: Rect, across: bool) -> tuple[int, int, int, int]:

@@ -2,7 +2,7 @@
 
 from muxd.model import cells
 from muxd.model.events import Farewell, SessionKilled, WindowClosed
-from muxd.model.objects import Session
+from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.operations import ordering
 from muxd.pane.pane import Pane
@@ -35,20 +35,46 @@ def close(registry: Registry, pane: Pane) -> None:
 
 
 def lift(registry: Registry, pane: Pane) -> None:
-    """Take the pane out of its window, within a change that also places or releases it."""
+    """Take the pane out of its window, within a change that also places or releases it.
+
+    If it was the last tiled one, a floating pane takes its place, so that no program ends unseen.
+    """
     window = registry.windows[pane]
     history, panes, links = window.shared_history, window.panes, window.links
     with registry.changing(*(link.session for link in links)):
         del window.members[pane.number]
         window.pane_order = tuple(each for each in window.pane_order if each != pane.number)
-        window.zoomed = None
         window.slots = window.rects = {}
         history.forget(pane)
-        if window.members:
+        if window.zoomed is pane or pane not in window.floats:
+            window.zoomed = None
+        if window.floats.pop(pane, None):
+            registry.following.pop(pane, None)
+        elif window.is_split:
             window.tree = cells.without(window.tree, window.size, pane.number)
             if not history.panes:
                 history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
-        for link in [] if window.members else links.copy():
-            link.session.unlist(link)
-            registry.events.announce(WindowClosed(link.session.name, link.index, link.id))
-            ordering.close_gaps(registry, link.session)
+        elif staying := floats_staying_in(registry, window):
+            _fill_window(registry, window, max(reversed(staying), key=window.shows))
+        else:
+            for link in links.copy():
+                link.session.unlist(link)
+                registry.events.announce(WindowClosed(link.session.name, link.index, link.id))
+                ordering.close_gaps(registry, link.session)
+
+
+def floats_staying_in(registry: Registry, window: WindowLink) -> list[Pane]:
+    """Its floating panes, but for those that could follow the user to another window."""
+
+    def can_leave(pane: Pane) -> bool:
+        session = registry.following.get(pane)
+        return session is not None and any(pane not in each for each in session.windows)
+
+    return [pane for pane in window.floats if not can_leave(pane)]
+
+
+def _fill_window(registry: Registry, window: WindowLink, pane: Pane) -> None:
+    if window.floats.pop(pane).is_hidden:
+        registry.tell(window.session, "this floating pane was hidden, and is still running")
+    registry.following.pop(pane, None)
+    window.tree = pane.number

@@ -10,9 +10,9 @@ from muxd.model.events import (
     SessionRenamed,
     WindowCreated,
 )
+from muxd.model.floating import Floating, Popup
 from muxd.model.groups import copy_windows
 from muxd.model.objects import Client, Session, Size, Window, WindowLink
-from muxd.model.popups import Popup
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 
@@ -79,8 +79,10 @@ def add_window(
     return window
 
 
-def place(registry: Registry, pane: Pane, window: WindowLink) -> None:
-    """Make the pane a member of the window, within a change that also puts it in the tree."""
+def place(
+    registry: Registry, pane: Pane, window: WindowLink, floating: Floating | None = None
+) -> None:
+    """Make the pane a member of the window. If it is tiled, the change must add it to the tree."""
     where = (window.session.name, pane.id, window.index)
     with registry.changing(window.session):
         if pane in registry.windows:
@@ -89,7 +91,12 @@ def place(registry: Registry, pane: Pane, window: WindowLink) -> None:
             registry.events.announce(PaneListed(pane))
             registry.events.announce(PaneCreated(*where))
         window.members[pane.number] = pane
-        window.zoomed = None
+        if floating is None:
+            window.zoomed = None
+        else:
+            window.floats[pane] = floating
+            if floating.follows:
+                registry.following[pane] = window.session
         registry.windows[pane] = window
         registry.panes[pane.id] = pane
         pane.screen.keep_history(registry.option("history", pane))

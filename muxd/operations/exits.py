@@ -79,16 +79,17 @@ def _mark_as_ended(world: World, pane: Pane) -> None:
     elif registry.option("tmux"):
         pane.inject(b"\x1b[?25l" if window else b"")
     else:
-        what_next = "'respawn' starts it again" if window else "Enter closes this"
+        closes_by_key = not window or registry.option("remain_on_exit", pane) == "key"
+        what_next = "Enter closes this" if closes_by_key else "'respawn' starts it again"
         pane.notice(f"[muxd] exited with {in_words(pane.program.status)}: {what_next}")
 
 
 def _remains(registry: Registry, pane: Pane) -> bool:
     has_failed = pane.program.status != 0
     if pane in registry.popups and (popup := registry.popups[pane].popup):
-        return popup.shape.stays or (popup.shape.stays_on_failure and has_failed)
+        return popup.modality.stays or (popup.modality.stays_on_failure and has_failed)
     when = registry.option("remain_on_exit", pane)
-    return when == "on" or (when == "failed" and has_failed)
+    return when in ("on", "key") or (when == "failed" and has_failed)
 
 
 def _failure(pane: Pane) -> str:

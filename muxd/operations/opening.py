@@ -1,4 +1,4 @@
-"""Operations that start a program in a new session, pane or popup.
+"""Operations that start a program in a new session, pane, floating pane or popup.
 
 Those that are context managers have placed the pane when their block begins. The block is part of
 the same change, so it can move the focus before anyone is told. Their caller holds the lock
@@ -9,11 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from muxd.base.log import log
+from muxd.model.floating import Floating, Modality, Popup
 from muxd.model.objects import Client, Session, Size
-from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.model.targets import Target
-from muxd.operations import arranging, closing, creating, viewing
+from muxd.operations import arranging, closing, creating
 from muxd.operations.arranging import Placement
 from muxd.operations.programs import Programs
 from muxd.pane.pane import Pane
@@ -52,19 +52,33 @@ async def split(
         yield pane
 
 
+@asynccontextmanager
+async def floating_pane(
+    programs: Programs, registry: Registry, over: Target, floating: Floating, launch: Launch
+) -> AsyncIterator[Pane]:
+    async with pane_near(programs, over, launch, floating.inner(over.window.size).size) as pane:
+        creating.place(registry, pane, over.window, floating)
+        yield pane
+
+
 async def open_popup(
-    programs: Programs, registry: Registry, client: Client, shape: PopupShape, launch: Launch
+    programs: Programs,
+    registry: Registry,
+    client: Client,
+    floating: Floating,
+    modality: Modality,
+    launch: Launch,
 ) -> str:
     """Returns the id of its pane."""
     async with programs.creating:
         if client.popup:
             raise Refused("a popup is open there already: 'popup --close' closes it")
-        size = shape.inner(client.screen_size).size
+        size = floating.inner(client.screen_size).size
         launch = launch._replace(is_popup=True)
         async with programs.opening(launch, client.session.name, size) as pane:
             if client not in registry.all_clients():
                 raise NotFound("the client has left meanwhile")
-            creating.open_popup(registry, client, Popup(pane, shape))
+            creating.open_popup(registry, client, Popup(pane, floating, modality))
     return pane.id
 
 
@@ -77,22 +91,3 @@ async def await_popup(registry: Registry, id: str) -> int | None:
             if pane in registry.popups and not pane.has_ended:
                 closing.close(registry, pane)
     return registry.statuses.get(id)
-
-
-def reshape_popup(registry: Registry, client: Client, shape: PopupShape) -> None:
-    if client.popup and client.may_type:
-        with registry.changing(client.session):
-            client.popup = client.popup._replace(shape=shape)
-
-
-def tile_popup(registry: Registry, client: Client, placement: Placement) -> None:
-    """Make the client's popup a pane of its window, beside the focused one."""
-    if client.popup is None or client.popup.pane.has_ended:
-        raise NotFound("no program runs in a popup there")
-    pane = client.popup.pane
-    arranging.room_beside(registry, client.pane, placement)
-    with registry.changing(client.session):
-        client.popup = None
-        del registry.popups[pane]
-        arranging.put_beside(registry, pane, client.pane, placement)
-        viewing.focus(registry, client, pane)

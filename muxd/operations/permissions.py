@@ -19,7 +19,12 @@ def option_of(registry: Registry, pane_id: str, name: str) -> Any:
 def allows(registry: Registry, pane_id: str, names: tuple[str, ...]) -> bool:
     values = {name: option_of(registry, pane_id, name) for name in names}
     window = registry.window_of(pane_id)
-    if values.get("allow_passthrough") == "on" and window and not window.is_in_view:
+    is_unseen = (
+        "allow_passthrough" in values
+        and window
+        and (not (window.is_in_view and window.shows(registry.panes[pane_id])))
+    )
+    if values.get("allow_passthrough") == "on" and is_unseen:
         return False
     # tmux's `set-clipboard external` is for the user's own copies, and for what is passed through.
     if names == ("set_clipboard",) and registry.option("tmux"):

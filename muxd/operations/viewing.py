@@ -118,7 +118,8 @@ def focus(
     before = client.session if client else window.session
     with registry.changing(before, session):
         if client is None or client.may_type:
-            if window.zoomed is not pane and (client is None or client.pane is window.zoomed):
+            is_in_zoom = client is None or window.zoomed_for(client.pane) is not None
+            if is_in_zoom and not window.zoomed_for(pane):
                 window.zoomed = None
             session.visit(window, pane)
         if client and client in before.all_clients:
@@ -139,8 +140,9 @@ def move_to(registry: Registry, client: Client | None, pane: Pane, session: Sess
 def select(registry: Registry, window: WindowLink, pane: Pane, keep_zoom: bool = False) -> None:
     """Give a pane its window's focus, for every client, without making the window current."""
     with registry.changing(window.session):
-        if window.zoomed:
-            window.zoomed = pane if keep_zoom or window.zoomed is pane else None
+        if window.zoomed and not window.zoomed_for(pane):
+            window.zoomed = pane if keep_zoom else None
+        window.bring_forward(pane)
         window.shared_history.visit(pane)
         for session in (link.session for link in window.links):
             session.focus_history.put_after(pane, session.focus_history.latest(window.__contains__))
@@ -191,6 +193,7 @@ def report_focus(registry: Registry, client: Client, has_focus: bool) -> None:
 def select_own(registry: Registry, client: Client, pane: Pane) -> None:
     """For a client that `has_own_pane`, and a pane of its window."""
     with registry.changing(client.session):
+        client.window.bring_forward(pane)
         client.pane = pane
         client.focus_history.visit(pane)
 

@@ -25,6 +25,11 @@ _FORMATS = 2
 _PLACEHOLDERS = 1
 # These were always loaded, so any of them may have state.
 _FEATURES = ["channels", "consoles", "events", "pipes", "recording", "scripting"]
+# A popup had one list for what is now its `Floating` and its `Modality`.
+_POPUP_SHAPE = (
+    *("size", "title", "border", "at", "stays", "stays_on_failure", "closes_on_any_key"),
+    *("prefix_is_plain", "lines", "style", "border_style"),
+)
 
 
 class Conversion(NamedTuple):
@@ -40,6 +45,7 @@ def convert(entries: Entries, handover: dict[str, Any], version: int) -> Convers
     if version < 2:
         _to_version_2(entries, handover)
     _to_version_3(entries)
+    _to_version_4(entries)
     for key in before.keys() - entries.keys():
         close_all(before[key]["fds"])
     return Conversion([*entries.keys() - before.keys()], [*before.keys() - entries.keys()])
@@ -90,6 +96,15 @@ def _to_version_3(entries: Entries) -> None:
         convert_options(changes["options"])
         for section, name, value in Config(**changes).settings():
             _add(entries, change_key(section, name), [section, name, value])
+
+
+def _to_version_4(entries: Entries) -> None:
+    sessions = (entry["data"] for key, entry in entries.items() if key.startswith("session/"))
+    for client in (client for session in sessions for client in session["clients"]):
+        if len(client.get("popup") or ()) == 2:
+            pane, shape = client["popup"]
+            fields = dict(zip(_POPUP_SHAPE, shape, strict=False))
+            client["popup"] = [pane, fields, fields]
 
 
 def _rename_fields(session: dict[str, Any]) -> None:

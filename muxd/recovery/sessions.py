@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from muxd.base.kept import decode_kept, kept_values
 from muxd.base.records import decode
 from muxd.model import cells, layout
+from muxd.model.floating import Floating, Modality, Popup
 from muxd.model.focus_history import FocusHistory
 from muxd.model.objects import Client, Session, Window, WindowLink, clamped
-from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
@@ -27,6 +27,7 @@ class _WindowReferences(NamedTuple):
     tree: Any
     zoomed: int | None
     trail: list[int]
+    floats: tuple[tuple[int, Floating], ...] = ()
 
 
 class _ClientReferences(NamedTuple):
@@ -34,7 +35,7 @@ class _ClientReferences(NamedTuple):
 
     pane: int
     trail: list[int]
-    popup: tuple[int, PopupShape] | None = None
+    popup: tuple[int, Floating, Modality] | None = None
     window: int | None = None
 
 
@@ -69,12 +70,13 @@ def session_record(session: Session) -> Record:
 
 def _window_record(window: WindowLink) -> Record:
     zoomed = window.zoomed.number if window.zoomed else None
-    references = _WindowReferences(window.tree, zoomed, _numbers(window.shared_history))
+    floats = tuple((pane.number, floating) for pane, floating in window.floats.items())
+    references = _WindowReferences(window.tree, zoomed, _numbers(window.shared_history), floats)
     return kept_values(window) | kept_values(window.contents) | references._asdict()
 
 
 def _client_record(client: Client) -> Record:
-    popup = (client.popup.pane.number, client.popup.shape) if client.popup else None
+    popup = (client.popup.pane.number, *client.popup[1:]) if client.popup else None
     trail = _numbers(client.focus_history)
     references = _ClientReferences(client.pane.number, trail, popup, client.window.index)
     return kept_values(client) | references._asdict()
@@ -155,10 +157,15 @@ def _window_from(record: Record, free: dict[int, Pane]) -> Window | None:
     if not members:
         return None
     fields = _fields(Window, record)
+    tree = cells.only(tree, fields["size"], members)
+    usable = ((number, each) for number, each in saved.floats if AREA.good(each.size))
+    floats = {free.pop(number): each for number, each in usable if number in free}
+    members |= {pane.number: pane for pane in floats}
     return Window(
         **fields,
-        tree=cells.only(tree, fields["size"], members),
+        tree=tree,
         members=members,
+        floats=floats,
         zoomed=None if saved.zoomed is None else members.get(saved.zoomed),
         focus_history=_history(saved.trail, members),
     )
@@ -180,7 +187,7 @@ def _client_from(
     if saved.popup and (floating := panes.get(saved.popup[0])):
         is_free = floating.id not in registry.panes and floating not in session
         if is_free and AREA.good(saved.popup[1].size):
-            client.popup = Popup(floating, saved.popup[1])
+            client.popup = Popup(floating, *saved.popup[1:])
     return client
 
 

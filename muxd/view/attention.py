@@ -36,18 +36,23 @@ def summary(registry: Registry, own: Session) -> str:
     return " ".join(parts[:_MOST_SESSIONS] + rest)
 
 
+def state_label(pane: Pane, cols: int) -> str:
+    """For a border of this length. It is empty unless the pane needs the user."""
+    state, sign = pane.status.state, pane.status.sign
+    in_words = f" {sign} {state} "
+    return "" if state not in NEEDS_THE_USER else in_words if 2 * len(in_words) <= cols else sign
+
+
 def border_marks(pane: Pane, rect: Rect, window: WindowLink) -> Iterator[tuple[int, int, str]]:
     """Where on the pane's borders its state goes, as a column, a row and a text.
 
     A border is shared, so an arrow points at the pane, and the two sides use its opposite ends.
     """
-    state, sign = pane.status.state, pane.status.sign
-    if state not in NEEDS_THE_USER:
+    if not (label := state_label(pane, rect.cols)):
         return
+    sign = pane.status.sign
     cols, rows = window.size
     right, bottom = rect.x + rect.cols, rect.y + rect.rows
-    in_words = f" {sign} {state} "
-    label = in_words if 2 * len(in_words) <= rect.cols else sign
     at_the_right = max(right - len(label) - 2, rect.x)
     if rect.y > 0 and window.title_row != "bottom":
         yield at_the_right, rect.y - 1, f"↓{label}"

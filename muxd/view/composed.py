@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from muxd.model.layout import Rect, extent
+from muxd.model.layout import Rect, extent, overlap
 from muxd.model.objects import Client, Size
 from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
@@ -45,7 +45,7 @@ class Composer:
         self.decorations: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
         self._has_true_color = colors == TRUE_COLOR
-        # The last frame's decorations and its panes' rectangles, if they are whole and uncovered.
+        # The last frame's decorations and the places of those panes that are whole and uncovered.
         self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
         # The images in each pane's last picture, since an amended frame cannot change those.
         self._images: dict[Pane, object] = {}
@@ -94,7 +94,9 @@ class Composer:
     def shows_as_printed(self, pane: Pane) -> bool:
         """Whether plain text that this pane prints would appear as it is, at the frame's cursor."""
         screen = pane.screen
-        if self._uncovered is None or pane is not self._client.pane or screen.is_lent:
+        if self._uncovered is None or pane not in self._uncovered[1]:
+            return False
+        if pane is not self._client.keyboard_pane or screen.is_lent:
             return False
         is_shown = self._is_unchanged(self._uncovered[0], pane) and not screen.modes.mid_update
         return is_shown and screen.pen_is_plain and not screen.modes.inserts
@@ -106,23 +108,37 @@ class Composer:
         place = FormatContext(self._world, window, focus, client)
         make = partial(decorations_for, place, cols, status)
         decorations = self.decorations.get((cols, status), make)
-        zoomed = window.zoomed is focus
-        slots = {focus: Rect(0, 0, *window.size)} if zoomed else window.slots
-        rects = {focus: window.zoomed_rect} if zoomed else window.rects
-        dividers = () if zoomed else tuple(window.dividers)
-        picture_of = partial(self._picture, decorations)
+        if zoomed := window.zoomed_for(focus):
+            slots, rects = {zoomed: Rect(0, 0, *window.size)}, {zoomed: window.zoomed_rect}
+        else:
+            slots = {pane: slot for pane, slot in window.slots.items() if pane not in window.floats}
+            rects = {pane: window.rects[pane] for pane in slots}
+        room = Rect(0, status * (place.option("status_position") == "top"), cols, rows - status)
         whole = extent(slots.values())
-        is_covered = scene.overlay or scene.message or client.popup
-        are_uncovered = whole[0] <= cols and whole[1] <= rows - status and not is_covered
-        picture = self._uncovered_picture if are_uncovered else self._picture
-        pictures = {pane: picture(decorations, pane, rect) for pane, rect in rects.items()}
-        if self._move_viewport(whole, (cols, rows - status), rects[focus], pictures[focus]):
+        fits = whole[0] <= room.cols and whole[1] <= room.rows
+        before = scene.viewport
+        scene.viewport = (0, 0) if fits else self._viewport(decorations, whole, room.size)
+        if scene.viewport != before:
             decorations = self.decorations.get((cols, status), make)
-        left, top = scene.viewport
-        origin = (-left, (status if place.option("status_position") == "top" else 0) - top)
+        origin = (room.x - scene.viewport[0], room.y - scene.viewport[1])
+        floats = [] if zoomed in window.floats else list(filter(window.shows, window.floats))
         places = {pane: rect.shifted(*origin) for pane, rect in rects.items()}
-        self._uncovered = (decorations, places) if are_uncovered else None
+        places |= {pane: window.rects[pane].shifted(*origin) for pane in floats}
+        frames = {pane: window.floats[pane].outer(window.size).shifted(*origin) for pane in floats}
+        if popup := client.popup:
+            places[popup.pane] = popup.floating.inner((cols, rows))
+            frames[popup.pane] = popup.floating.outer((cols, rows))
+        is_clear = fits and not (scene.overlay or scene.message)
+        uncovered = _uncovered(places, frames) if is_clear else {}
+        pictures = {
+            pane: (self._uncovered_picture if pane in uncovered else self._picture)(
+                decorations, pane, rect
+            )
+            for pane, rect in places.items()
+        }
+        self._uncovered = (decorations, uncovered)
         self._images = {pane: each.images for pane, each in pictures.items()}
+        dividers = () if zoomed else tuple(window.dividers)
         return FrameSubject(
             client,
             scene,
@@ -131,9 +147,10 @@ class Composer:
             slots,
             rects,
             dividers,
-            pictures,
             origin,
-            picture_of,
+            places,
+            frames,
+            pictures,
         )
 
     def _look(self) -> FrameLook:
@@ -141,15 +158,14 @@ class Composer:
         place = FormatContext(self._world, client.window, client.pane, client)
         return FrameLook(self._formats, place, self._scene, self.pictures)
 
-    def _move_viewport(
-        self, whole: Size, shown: Size, focus: Rect, picture: Picture | PaintedPicture
-    ) -> bool:
-        """Returns whether it has moved. It follows the cursor, unless the user has panned."""
-        scene = self._scene
-        before = scene.viewport
+    def _viewport(self, decorations: Decorations, whole: Size, shown: Size) -> tuple[int, int]:
+        """It follows the cursor, unless the user has panned."""
+        client, before = self._client, self._scene.viewport
+        focus = client.window.rect_of(client.pane)
+        picture = self._picture(decorations, client.pane, focus)
         x, y = picture.cursor or (0, 0)
         cursor = (focus.x + x, focus.y + y)
-        if scene.panned == self._client.window.id:
+        if self._scene.panned == client.window.id:
             left, top = (
                 min(start, most - room)
                 for start, most, room in zip(before, whole, shown, strict=True)
@@ -159,8 +175,7 @@ class Composer:
             left, top = map(_centred_start, cursor, shown, whole)
         else:
             left, top = map(_viewport_start, before, cursor, shown, whole)
-        scene.viewport = (max(left, 0), max(top, 0))
-        return scene.viewport != before
+        return max(left, 0), max(top, 0)
 
     def _is_unchanged(self, decorations: Decorations, pane: Pane) -> bool:
         """Whether the pane's place shows its screen, and in its own colours."""
@@ -172,7 +187,8 @@ class Composer:
         fits = self._has_true_color and pane.size == rect.size
         is_as_printed = fits and self._is_unchanged(decorations, pane)
         if is_as_printed and (picture := self.pictures.painted(pane)):
-            return picture if pane is self._client.pane else picture._replace(cursor=None)
+            has_keyboard = pane is self._client.keyboard_pane
+            return picture if has_keyboard else picture._replace(cursor=None)
         return self._picture(decorations, pane, rect)
 
     def _picture(self, decorations: Decorations, pane: Pane, rect: Rect) -> Picture:
@@ -220,6 +236,20 @@ class Composer:
         return _with_cursor(
             modes._replace(private=private), look, "prompt_cursor" if overlay else "cursor"
         )
+
+
+def _uncovered(places: dict[Pane, Rect], frames: dict[Pane, Rect]) -> dict[Pane, Rect]:
+    """The places, which are in order from the lowest up, that no floating pane lies over."""
+    above: list[Rect] = []
+    found = {}
+    for pane, rect in reversed(places.items()):
+        # Where there is no room for a frame, the pane reaches out of it.
+        is_whole = pane not in frames or frames[pane].holds(rect.x, rect.y)
+        if is_whole and not any(overlap(rect, each) for each in above):
+            found[pane] = rect
+        if pane in frames:
+            above += (frames[pane], rect)
+    return found
 
 
 def _with_cursor(modes: Modes, look: FrameLook, options: str) -> Modes:

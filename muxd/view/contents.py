@@ -26,10 +26,10 @@ _DRAWN_IN_FRAMES = (
 def panes_in_view(
     registry: Registry, client: Client, scene: Scene, last: Pane | None
 ) -> list[Pane]:
-    """The panes of the client's window, its popup, and any that a list previews."""
+    """The panes that the client's window shows, its popup, and any that a list previews."""
     if last:
         return [last]
-    panes = list(client.window.members.values())
+    panes = list(filter(client.window.shows, client.window.members.values()))
     showing = (scene.overlay, *map(scene.covers.get, panes))
     others = [registry.panes.get(id) for each in showing if each for id in each.previewed()]
     others.append(client.popup.pane if client.popup else None)
@@ -53,6 +53,8 @@ def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
     """Bindings for the mouse or for extended keys count, since only frames ask for those."""
     session, config = client.session, registry.config
     if not session.is_simple or status_rows(config, session.options, simple=True):
+        return True
+    if any(map(client.window.shows, client.window.floats)):
         return True
     option = partial(registry.option, holder=client.pane)
     if any(option(name) not in ("", (), "default", "none") for name in _DRAWN_IN_FRAMES):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from muxd.formats.drawing import Drawn
-from muxd.formats.styles import color_of, restyled
+from muxd.formats.styles import color_of, restyled, with_given_colors
 from muxd.screen.style import DEFAULT, PLAIN, Style, with_colors_of
 from muxd.view.format_cache import Expand
 from muxd.view.format_context import FormatContext
@@ -42,8 +42,17 @@ def decorations_for(
         if palette or (tint.fg, tint.bg) != (DEFAULT, DEFAULT):
             tints[number] = Tint(tint.fg, tint.bg, palette)
         borders[number] = style(f"pane{'_active' * (pane is place.pane)}_border_style", own)
-        if window.title_row != "off":
+        if window.title_row != "off" or (pane in window.floats and _has_title(own)):
             titles[number] = expand("pane_border_format", own)
+    if popup := place.client and place.client.popup:
+        tint = with_given_colors(style("popup_style", place), popup.floating.style)
+        if (tint.fg, tint.bg) != (DEFAULT, DEFAULT):
+            tints[popup.pane.number] = Tint(tint.fg, tint.bg)
     marks = style("attention_style", place) if place.option("attention_marks") else None
     status = status_line(expand, place, cols, status_rows) if status_rows else []
     return Decorations(status, borders, style("pane_border_style", place), titles, tints, marks)
+
+
+def _has_title(floating: FormatContext) -> bool:
+    """tmux gives a frame no title unless it is asked to."""
+    return not floating.option("tmux") or "pane_border_format" in floating.pane.options

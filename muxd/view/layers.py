@@ -14,16 +14,15 @@ from muxd.model.rules import scrollbar_widths
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, line_of
 from muxd.screen.style import Style
-from muxd.view.attention import border_marks
+from muxd.view.attention import border_marks, state_label
 from muxd.view.borders import Bordered, BorderPlan, borders_for
-from muxd.view.boxes import framed
+from muxd.view.boxes import box_sides
 from muxd.view.decorations import Decorations
 from muxd.view.frame import PaintedPicture, Picture
 from muxd.view.look import FrameLook
 from muxd.view.message_rows import wrapped_rows
 from muxd.view.scene import Map, Scene, Scrollbar
 from muxd.view.stack import Stack
-from muxd.view.tints import Tint, tinted
 from muxproto.text import width
 
 _LEAST_COLUMNS_FOR_TITLE = 4
@@ -32,9 +31,10 @@ _LEAST_COLUMNS_FOR_TITLE = 4
 class FrameSubject(NamedTuple):
     """What one frame is a picture of.
 
-    `rects` and `dividers` are in the window's coordinates, and `origin` is where the window's top
-    left corner falls on the terminal. Only the focused pane's picture has a cursor. `picture_of`
-    gives that of a popup's pane, fitted to a rectangle.
+    `slots`, `rects` and `dividers` are the layout's, in the window's coordinates, and `origin` is
+    where the window's top left corner falls on the terminal. `places` has every pane that shows,
+    and `frames` the outer edges of those that float, from the lowest up. Those two are in the
+    terminal's coordinates.
     """
 
     client: Client
@@ -44,40 +44,33 @@ class FrameSubject(NamedTuple):
     slots: dict[Pane, Rect]
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
-    pictures: dict[Pane, Picture | PaintedPicture]
     origin: tuple[int, int]
-    picture_of: Callable[[Pane, Rect], Picture]
+    places: dict[Pane, Rect]
+    frames: dict[Pane, Rect]
+    pictures: dict[Pane, Picture | PaintedPicture]
 
 
 def _panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    for pane, rect in subject.rects.items():
-        places.panes[pane] = place = rect.shifted(*subject.origin)
-        stack.lay(place, subject.pictures[pane])
-        stack.note_wraps(place, subject.pictures[pane])
+    for pane, slot in subject.slots.items():
+        _pane(stack, subject, places, pane, slot.shifted(*subject.origin))
 
 
-def _scrollbars(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    for pane, rect in places.panes.items():
-        if not (spare := subject.slots[pane].cols - rect.cols):
-            continue
-        look = subject.look.at(pane)
-        style = look.style("pane_scrollbars_style")
-        width = min(scrollbar_widths(look.option("pane_scrollbars_style"))[0], spare)
-        is_left = subject.rects[pane].x > subject.slots[pane].x
-        bar = Rect(
-            rect.x - spare if is_left else rect.x + rect.cols + spare - width,
-            rect.y,
-            width,
-            rect.rows,
-        )
-        slider = _slider(pane, subject.scene, rect)
-        bright = style._replace(fg=style.bg, bg=style.fg)
-        lines = [
-            BLANK.padded(width, bright if y in slider else style)
-            for y in range(rect.y, rect.y + rect.rows)
-        ]
-        stack.lay(bar, Picture(lines))
-        places.scrollbars[pane] = Scrollbar(bar, slider)
+def _pane(stack: Stack, subject: FrameSubject, places: Map, pane: Pane, slot: Rect) -> None:
+    """Its scrollbar takes the columns of the slot that it leaves."""
+    places.panes[pane] = rect = subject.places[pane]
+    stack.lay(rect, subject.pictures[pane])
+    stack.note_wraps(rect, subject.pictures[pane])
+    if not (spare := slot.cols - rect.cols):
+        return
+    look = subject.look.at(pane)
+    style = look.style("pane_scrollbars_style")
+    width = min(scrollbar_widths(look.option("pane_scrollbars_style"))[0], spare)
+    bar = rect._replace(x=slot.x if rect.x > slot.x else slot.x + slot.cols - width, cols=width)
+    slider = _slider(pane, subject.scene, rect)
+    bright = style._replace(fg=style.bg, bg=style.fg)
+    rows = range(rect.y, rect.y + rect.rows)
+    stack.lay(bar, Picture([BLANK.padded(width, bright if y in slider else style) for y in rows]))
+    places.scrollbars[pane] = Scrollbar(bar, slider)
 
 
 def _slider(pane: Pane, scene: Scene, rect: Rect) -> range:
@@ -98,7 +91,8 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
     (x, y), decorations, window = subject.origin, subject.decorations, subject.client.window
     registry, option = subject.look.place.world.registry, subject.look.option
     order = [pane for pane in window.panes if pane in subject.slots]
-    first = order.index(subject.client.pane)
+    has_focus = subject.client.pane in order
+    first = order.index(subject.client.pane) if has_focus else 0
     numbers = {pane: at for at, pane in enumerate(window.panes, option("pane_base_index"))}
 
     def bordered_as(pane: Pane) -> Bordered:
@@ -117,11 +111,11 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
         extent(subject.slots.values()),
         (stack.cols - x, stack.rows - status - y),
         tuple(panes.values()),
-        bordered_as(marked) if marked else None,
+        bordered_as(marked) if marked and marked not in window.floats else None,
         tuple(divider.rect for divider in subject.dividers),
         window.title_row,
         option("pane_border_lines"),
-        option("pane_border_indicators"),
+        option("pane_border_indicators") if has_focus else "off",
         fill if fill.isprintable() and width(fill) == 1 else "",
         decorations.outer_border,
     )
@@ -130,14 +124,15 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
         for patch in patches:
             stack.put(row + y, patch._replace(x=patch.x + x) if x else patch)
     places.dividers = [(divider.rect.shifted(x, y), divider) for divider in subject.dividers]
-    for pane, bordered in panes.items() if decorations.titles else ():
+    for pane, bordered in panes.items() if window.title_row != "off" else ():
         left, top, cols, rows = subject.rects[pane]
         if cols >= _LEAST_COLUMNS_FOR_TITLE and window.size[1] > 1:
             row = top - 1 if window.title_row == "top" else top + rows
             place = Rect(left + 2, row, bordered.rect.cols - 2, 1)
             under = borders.along(*place[:3], bordered)
             title = drawn_over(under, decorations.titles[pane.number], bordered.style, place.cols)
-            stack.lay(place.shifted(x, y), Picture([title.line]))
+            places.titles[pane] = place = place.shifted(x, y)
+            stack.lay(place, Picture([title.line]))
 
 
 def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -147,6 +142,24 @@ def _attention_marks(stack: Stack, subject: FrameSubject, places: Map) -> None:
         for x, y, text in border_marks(pane, rect, subject.client.window):
             place = Rect(x, y, len(text), 1).shifted(*subject.origin)
             stack.lay(place, Picture([line_of(text, style)]))
+
+
+def _floating_panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
+    window, decorations = subject.client.window, subject.decorations
+    for pane, outer in subject.frames.items():
+        if pane not in window:
+            continue
+        style, look = decorations.borders[pane.number], subject.look.at(pane)
+        title = decorations.titles.get(pane.number, "")
+        _frame(stack, outer, title, "", style, look.option("popup_border_lines"))
+        if decorations.attention and (label := state_label(pane, outer.cols)):
+            place = Rect(outer.x + outer.cols - len(label) - 1, outer.y, len(label), 1)
+            stack.lay(place, Picture([line_of(label, decorations.attention)]))
+        places.frames[pane] = outer
+        slot = window.slots[pane].shifted(*subject.origin)
+        if slot.cols > subject.places[pane].cols:  # a scrollbar may leave a gap
+            stack.lay(slot, Picture([BLANK] * slot.rows))
+        _pane(stack, subject, places, pane, slot)
 
 
 def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -161,24 +174,21 @@ def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
 def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
     if subject.client.popup is None:
         return
-    pane, shape = subject.client.popup
-    size = (stack.cols, stack.rows)
-    inner = shape.inner(size)
-    look, outer = subject.look, shape.outer(size)
-    picture = subject.picture_of(pane, inner)
-    tint = Tint(*look.style("popup_style", shape.style)[:2])
-    picture = picture._replace(lines=[tinted(line, tint, inner.cols) for line in picture.lines])
-    if shape.border:
-        style = Style(*look.style("popup_border_style", shape.border_style)[:2])
-        lines = shape.lines or look.option("popup_border_lines")
-        picture = framed(picture, inner.cols, shape.title, style, lines)
-    rows = [line.cut(0, outer.cols) for line in picture.lines]
-    stack.lay(outer, picture._replace(lines=rows))
+    pane, floating, _ = subject.client.popup
     # Only the popup gets the mouse, as it does the keys.
-    places.panes = {pane: inner}
-    places.dividers = []
-    places.scrollbars = {}
-    places.status = {}
+    vars(places).update(vars(Map()))
+    places.frames[pane] = outer = subject.frames[pane]
+    if floating.border:
+        style = Style(*subject.look.style("popup_border_style", floating.border_style)[:2])
+        lines = floating.lines or subject.look.option("popup_border_lines")
+        _frame(stack, outer, floating.title, "", style, lines)
+    _pane(stack, subject, places, pane, subject.places[pane])
+
+
+def _frame(stack: Stack, outer: Rect, title: str, footer: str, style: Style, lines: str) -> None:
+    """Its sides are laid apart from what they hold, so that an echo can be put in there alone."""
+    for rect, picture in box_sides(outer, title, footer, style, lines):
+        stack.lay(rect, picture)
 
 
 def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -213,9 +223,9 @@ def _message_place(stack: Stack, subject: FrameSubject, rows: int, inset: int = 
 
 LAYERS: tuple[Callable[[Stack, FrameSubject, Map], None], ...] = (
     _panes,
-    _scrollbars,
     _borders,
     _attention_marks,
+    _floating_panes,
     _status_line,
     _popup,
     _dialog,

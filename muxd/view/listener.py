@@ -69,17 +69,18 @@ class DisplayListener:
     def _bell_rang(self, event: BellRang) -> None:
         """Every client of the session hears it. A direct view has had it with the pane's bytes."""
         client = self.client
-        window = client.session.window_of(self.registry.panes.get(event.pane))
+        window = client.session.window_of(pane := self.registry.panes.get(event.pane))
         in_session = (
             rings_for(self.registry, window) if window else event.pane == client.keyboard_pane.id
         )
-        if in_session and (window is not client.window or self.frames.is_in_use):
+        if in_session and (self.frames.is_in_use or not (pane and client.window.shows(pane))):
             self.effect(b"\a")
 
     def _effect_sent(self, event: EffectSent) -> None:
-        """An effect from a window that nobody is viewing goes to the session's active client."""
+        """An effect from a pane that nobody is viewing goes to the session's active client."""
         window = self.registry.window_of(event.pane)
-        if window and window.session.active_client() is self.client and not window.is_in_view:
+        is_in_view = window and window.is_in_view and window.shows(self.registry.panes[event.pane])
+        if window and window.session.active_client() is self.client and not is_in_view:
             self.effect(event.sequence)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from muxd.formats.inert import inert
-from muxd.formats.styles import color_of, restyled
+from muxd.formats.styles import color_of, restyled, with_given_colors
 from muxd.model.objects import Client
 from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
@@ -47,11 +47,7 @@ class FrameLook(NamedTuple):
         return color_of(self.option(option))
 
     def style(self, option: str, colors: str = "") -> Style:
-        style = restyled(PLAIN, self.expand(self.option(option)))
-        if colors:
-            given = restyled(PLAIN, colors, style)
-            return style._replace(fg=given.fg, bg=given.bg)
-        return style
+        return with_given_colors(restyled(PLAIN, self.expand(self.option(option))), colors)
 
     def expand(self, text: str, extra: Mapping[str, str] | None = None) -> str:
         if "#" not in text:

@@ -141,6 +141,9 @@ class Map:
     """Where things were last drawn, in the terminal's coordinates, for the mouse."""
 
     panes: dict[Pane, Rect] = field(default_factory=dict)
+    # The outer edges of those that float, from the lowest up.
+    frames: dict[Pane, Rect] = field(default_factory=dict)
+    titles: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[tuple[Rect, Divider]] = field(default_factory=list)
     scrollbars: dict[Pane, Scrollbar] = field(default_factory=dict)
     # The clickable parts of each row of the status line.
@@ -204,8 +207,8 @@ class Scene:
     def forget(self, pane: Pane) -> None:
         self.covers.forget(pane)
         if self.map:
-            self.map.panes.pop(pane, None)
-            self.map.scrollbars.pop(pane, None)
+            for places in (self.map.panes, self.map.frames, self.map.titles, self.map.scrollbars):
+                places.pop(pane, None)
 
     def hides(self, pane: Pane) -> bool:
         return bool(self.overlay or self.message or pane in self.covers)

@@ -92,6 +92,23 @@ def _flags(place: FormatContext) -> str:
     return _alerts(window) + "".join(flag for flag, is_raised in others if is_raised)
 
 
+def _pane_flags(place: FormatContext) -> str:
+    window, pane = place.window, place.pane
+    flags = (
+        ("*", pane is place.focus_in(window)),
+        ("-", pane is _last_pane(place)),
+        ("Z", pane is window.zoomed),
+        ("F", pane in window.floats),
+    )
+    return "".join(flag for flag, is_raised in flags if is_raised)
+
+
+def _depth(place: FormatContext) -> int:
+    """0 for the top floating pane. As in tmux, a number is skipped before the tiled ones."""
+    floats = list(reversed(place.window.floats))
+    return floats.index(place.pane) if place.pane in floats else len(floats) + 1
+
+
 def _names(clients: list[Client]) -> str:
     return ",".join(client.name for client in clients)
 
@@ -283,6 +300,13 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "pane_format": lambda _: True,
     "session_format": lambda _: False,
     "window_format": lambda _: False,
+    "pane_flags": _pane_flags,
+    "pane_floating_flag": lambda p: p.pane in p.window.floats,
+    "pane_hidden_flag": lambda p: not p.window.shows(p.pane),
+    "pane_x": lambda p: p.rect.x,
+    "pane_y": lambda p: p.rect.y,
+    "pane_z": _depth,
+    "pane_zoomed_flag": lambda p: p.pane is p.window.zoomed,
     "pane_height": lambda p: p.pane.size[1],
     "pane_id": lambda p: p.pane.id,
     "pane_index": lambda p: p.world.registry.pane_index(p.window, p.pane),

@@ -15,9 +15,9 @@ from muxd.features.workspaces.placing import make_session
 from muxd.features.workspaces.plans import reader, writer
 from muxd.features.workspaces.starting import give_settings
 from muxd.features.workspaces.survey import Survey
+from muxd.model.floating import Floating, Modality, Popup
 from muxd.model.grants import READ_ONLY
 from muxd.model.objects import Client, Session, Window, WindowLink
-from muxd.model.popups import Popup, PopupShape
 from muxd.model.registry import Registry
 from muxd.operations import arranging, creating, viewing
 from muxd.pane.pane import Pane
@@ -51,7 +51,7 @@ def sample(name, kind):
 
 
 def new_panes():
-    panes = {number: new_pane(number) for number in range(4)}
+    panes = {number: new_pane(number) for number in range(5)}
     for pane in panes.values():
         pane.program.status = 0  # or the session could not have an exit status
     return panes
@@ -72,7 +72,8 @@ def build(registry, mark):
     viewing.join(registry, client := Client("c", session.windows[0], panes[1], (80, 24)))
     viewing.focus(registry, client, panes[1])
     arranging.zoom(registry, client.window, panes[1])
-    creating.open_popup(registry, client, Popup(panes[3], PopupShape(title="t")))
+    creating.open_popup(registry, client, Popup(panes[3], Floating(title="t"), Modality(True)))
+    creating.place(registry, panes[4], client.window, Floating("9x50%", (1, 2), True, True))
     for part in parts_of(session):
         for name, kind in marked_fields(type(part), mark).items():
             setattr(part, name, sample(name, kind))
@@ -94,7 +95,7 @@ def plain(value):
     if isinstance(value, list | tuple):
         return list(map(plain, value))
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
+        return {plain(key): plain(each) for key, each in value.items()}
     return plain(value.panes) if hasattr(value, "panes") else value
 
 

@@ -148,6 +148,7 @@ class Builder:
         try:
             for at, window in enumerate(plan.windows):
                 rects = layout.arrange(window.tree, window.size)[0]
+                rects |= {key: each.inner(window.size) for key, each in window.floats.items()}
                 is_linked = session is None and at in present.windows
                 for key, pane in () if is_linked else window.panes.items():
                     if key not in present.panes and key not in started:

@@ -25,12 +25,19 @@ def present(plan: SessionPlan, session: Session) -> Present:
     for are_same in (_same_name, _share_a_pane, _same_index, _both_plain):
         _pair(found.windows, dict(enumerate(plan.windows)), session.windows, are_same)
     for at, window in found.windows.items():
-        _pair(found.panes, plan.windows[at].panes, window.panes, _same_name_or_none)
+        wanted = plan.windows[at]
+        _pair(found.panes, _tiled(wanted), window.tiled, _same_name_or_none)
+        floats = {key: wanted.panes[key] for key in wanted.floats}
+        _pair(found.panes, floats, window.floats, _same_name_or_none)
     _pair(found.panes, plan.panes, session.panes(), _same_pane)
     for stands_in in (_same_program, lambda *_: True):
         for at, window in found.windows.items():
-            _pair(found.panes, plan.windows[at].panes, window.panes, stands_in)
+            _pair(found.panes, _tiled(plan.windows[at]), window.tiled, stands_in)
     return found
+
+
+def _tiled(plan: WindowPlan) -> dict[int, PanePlan]:
+    return {key: pane for key, pane in plan.panes.items() if key not in plan.floats}
 
 
 def stand_ins(plan: SessionPlan, found: Present) -> dict[Pane, str]:
@@ -76,7 +83,7 @@ def _same_name(plan: WindowPlan, window: WindowLink) -> bool:
 
 
 def _share_a_pane(plan: WindowPlan, window: WindowLink) -> bool:
-    pairs = ((each, pane) for pane in window.panes for each in plan.panes.values())
+    pairs = ((each, pane) for pane in window.tiled for each in _tiled(plan).values())
     may_be_edited = plan.name == window.name
     return any(_same_pane(*pair) or (may_be_edited and _same_program(*pair)) for pair in pairs)
 
@@ -86,4 +93,4 @@ def _same_index(plan: WindowPlan, window: WindowLink) -> bool:
 
 
 def _both_plain(plan: WindowPlan, window: WindowLink) -> bool:
-    return plan.name is window.name is None and not any(each.name for each in plan.panes.values())
+    return plan.name is window.name is None and not any(each.name for each in _tiled(plan).values())

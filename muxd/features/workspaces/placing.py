@@ -79,7 +79,8 @@ def add_to_session(
                 continue
             if window := present.windows.get(at):
                 kept = {key: pane for key, pane in present.panes.items() if pane in window}
-                _arrange(registry, wanted, window, {**kept, **new})
+                gains_tiled = (wanted.panes.keys() - wanted.floats.keys()) & new.keys()
+                _arrange(registry, wanted, window, {**kept, **new} if gains_tiled else new)
             else:
                 _new_window(registry, wanted, session, index, new)
 
@@ -98,7 +99,9 @@ def _with_indexes(
 def _new_window(
     registry: Registry, plan: WindowPlan, session: Session, index: int, new: Mapping[int, Pane]
 ) -> WindowLink:
-    first = next(new[key] for key in (plan.focus, *plan.panes) if key in new)
+    # The first pane is tiled, even if only floating ones are missing from the session.
+    keys = sorted((plan.focus, *plan.panes), key=plan.floats.__contains__)
+    first = next(new[key] for key in keys if key in new)
     window = creating.add_window(registry, session, first, plan.size, index)
     window.name = plan.name
     window.options = plan.options.copy()
@@ -112,13 +115,23 @@ def _new_window(
 def _arrange(
     registry: Registry, plan: WindowPlan, window: WindowLink, panes: Mapping[int, Pane]
 ) -> None:
-    members = {key: panes[key] for key in plan.panes if key in panes}
+    floats = {key: panes[key] for key in plan.floats if key in panes}
+    for key, pane in floats.items():
+        if pane not in window:
+            creating.place(registry, pane, window, plan.floats[key])
+    leaves = (key for key in layout.leaves(plan.tree) if key in panes)
+    members = {key: panes[key] for key in leaves if panes[key] not in window.floats}
+    if not members:
+        return
     for pane in (each for each in members.values() if each not in window):
         creating.place(registry, pane, window)
     tree = cells.only(plan.tree, plan.size, members)
     tree = layout.replaced(tree, {key: pane.number for key, pane in members.items()})
     # These have been moved here from where the plan has them.
-    for number in window.members.keys() - set(layout.leaves(tree)):
+    for number in window.members.keys() - {
+        *layout.leaves(tree),
+        *(p.number for p in window.floats),
+    }:
         tree = cells.split(tree, plan.size, None, number, ACROSS, before=False, wanted=None)
     window.tree = tree
     window.last_layout = None

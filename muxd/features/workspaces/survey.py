@@ -182,7 +182,8 @@ class Survey:
         lingering = self._still_lingering(before.panes.keys(), has_gone=now is None)
         own = {window.id for window in now.windows} if now else set()
         for window in (each for each in before.windows if each.id not in own):
-            has_moved = any(self._is_running(key) for key in window.panes)
+            followers = {key for key, floating in window.floats.items() if floating.follows}
+            has_moved = any(map(self._is_running, window.panes.keys() - followers))
             staying = set() if has_moved else self._still_lingering(window.panes.keys(), True)
             lingering -= window.panes.keys() - staying
         return with_lingering(now, before, lingering)
@@ -227,4 +228,5 @@ class Survey:
             kept=kept_of(window, window.contents),
             options=window.options.copy(),
             id=self.id_of(window),
+            floats={pane.number: floating for pane, floating in window.floats.items()},
         )

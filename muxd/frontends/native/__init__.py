@@ -8,6 +8,6 @@ MODULES = [
     f"{__name__}.{name}"
     for name in (
         *("attaching", "listing", "opening", "moving", "sessions", "windows", "panes", "buffers"),
-        *("configuring", "inspecting", "lifecycle", "running", "showing"),
+        *("configuring", "inspecting", "lifecycle", "running", "showing", "floating"),
     )
 ]

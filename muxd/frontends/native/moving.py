@@ -1,8 +1,8 @@
 """Commands that move a client between panes, windows and sessions."""
 
 from muxd.model.objects import WindowLink
-from muxd.operations import viewing
-from muxd.operations.arranging import neighbour, step
+from muxd.operations import floating, viewing
+from muxd.operations.arranging import neighbour, shown_panes, step
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane.pane import Pane
@@ -11,7 +11,7 @@ from muxproto.wire.errors import NotFound
 
 @handles("focus")
 async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> None:
-    here, pane, *_ = call.target(target)
+    here, pane, _, named = call.target(target)
     session = here.session
     client = call.client or call.client_of(session)
     history = (client or session).focus_history
@@ -29,10 +29,15 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
         pane = last
     elif way in ("next", "previous"):
         by = 1 if way == "next" else -1
-        pane = focus_in(step(session.windows, here, by)) if window else step(here.panes, pane, by)
+        panes = shown_panes(here, pane)
+        pane = focus_in(step(session.windows, here, by)) if window else step(panes, pane, by)
     elif way:
         pane = neighbour(here, pane, way, history)
-    viewing.move_to(call.registry, client, pane, session)
+    with call.registry.changing():
+        before = client.pane if client else None
+        viewing.move_to(call.registry, client, pane, session)
+        if client and before and (window if way else named == "window"):
+            floating.keep_focus(call.registry, client, before)
 
 
 @handles("switch")

@@ -26,7 +26,7 @@ async def split(
     placement = placement_in(program)
     async with programs.creating:
         found = call.placed(target)
-        launch = _launch_near(call, launcher, found, **program)
+        launch = launch_near(call, launcher, found, **program)
         async with opening.split(programs, call.registry, found, placement, launch) as new:
             return placed(call, new, detached, found.session)
 
@@ -47,7 +47,7 @@ async def window(
     async with programs.creating:
         beside = (found := call.placed(target)).window
         size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
-        launch = _launch_near(call, launcher, found, **program)
+        launch = launch_near(call, launcher, found, **program)
         async with opening.pane_near(programs, found, launch, size) as new:
             arranging.open_window(registry, new, beside, size, name, index)
             return placed(call, new, detached, beside.session)
@@ -77,7 +77,7 @@ async def respawn(
         return {"session": session.name, "pane": pane.id}
 
 
-def _launch_near(
+def launch_near(
     call: Call, launcher: Launcher, near: Target, cwd: bytes | None, **program: Any
 ) -> Launch:
     """By default, a new pane starts in the directory of the one that it joins."""

@@ -9,9 +9,9 @@ from muxd.base.log import log
 from muxd.base.tasks import Tasks
 from muxd.frontends.choices import padded_title
 from muxd.frontends.native.standard_input import standard_input
+from muxd.model.floating import Floating, Modality
 from muxd.model.objects import Client
-from muxd.model.popups import PopupShape
-from muxd.operations import closing, opening
+from muxd.operations import closing, floating, opening
 from muxd.operations.arranging import Placement
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
@@ -120,14 +120,14 @@ async def popup(
                 closing.close(registry, client.popup.pane)
             return {"status": 0}
         if tile:
-            opening.tile_popup(registry, client, Placement(across=tile == "right"))
+            floating.tile_popup(registry, client, Placement(across=tile == "right"))
             return {"status": 0}
         corner = (at[0], at[1]) if at else None
-        size = size or PopupShape().size
-        shape = PopupShape(size, padded_title(title), not no_border, corner, stay, stay_on_failure)
-        shape = shape._replace(prefix_is_plain=all_keys)
+        size = size or Floating().size
+        place = Floating(size, corner, border=not no_border, title=padded_title(title))
+        modality = Modality(stay, stay_on_failure, prefix_is_plain=all_keys)
         launch = launcher.launch(call, client.session, **_program(call, client.pane, program))
-        id = await opening.open_popup(programs, registry, client, shape, launch)
+        id = await opening.open_popup(programs, registry, client, place, modality, launch)
     call.set_resume_point([id, 0])
     call.under_way()
     # To a key that opened it, a popup that was closed is no failure.

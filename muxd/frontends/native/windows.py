@@ -17,7 +17,7 @@ from muxproto.wire.errors import NotFound, Refused
 @handles("zoom")
 async def zoom(call: Call, target: str | None) -> None:
     found = call.target(target)
-    if len(found.window.members) > 1:
+    if arranging.can_zoom(found.window, found.pane):
         with call.registry.changing():
             arranging.toggle_zoom(call.registry, found.pane)
             viewing.focus(call.registry, call.client_of(found.session), found.pane)
@@ -26,7 +26,8 @@ async def zoom(call: Call, target: str | None) -> None:
 @handles("swap")
 async def swap(call: Call, target: str | None, other: str | None, previous: bool) -> None:
     pane = call.placed_pane(target)
-    beside = arranging.step(call.registry.windows[pane].panes, pane, -1 if previous else 1)
+    by = -1 if previous else 1
+    beside = arranging.step(arranging.peers(call.registry.windows[pane], pane), pane, by)
     arranging.swap(call.registry, pane, beside if other is None else call.placed_pane(other))
 
 
@@ -41,7 +42,7 @@ async def resize_pane(
 ) -> None:
     registry = call.registry
     window, pane, *_ = call.target(target)
-    if len(window.members) == 1:
+    if not (window.is_split or pane in window.floats):
         raise Refused(f"{pane.id} has no border to move: 'resize' sets a window's size")
     with registry.changing():
         if size:

@@ -1,4 +1,4 @@
-"""The name, alias, flags and arguments of each of tmux 3.6's commands."""
+"""The name, alias, flags and arguments of each of tmux 3.6's commands, and of 3.7's new-pane."""
 
 import re
 from functools import cache
@@ -60,6 +60,10 @@ lock-server (lock)
 lock-session (locks) [-t target-session]
 move-pane (movep) [-bdfhv] [-l size] [-s src-pane] [-t dst-pane]
 move-window (movew) [-abdkr] [-s src-window] [-t dst-window]
+new-pane (newp) [-bdEfhIkLPvZ] [-c start-directory] [-e environment] [-F format] [-l size]
+    [-m message] [-p percentage] [-s style] [-S active-border-style] [-R inactive-border-style]
+    [-x width] [-y height] [-X x-position] [-Y y-position] [-t target-pane] [shell-command
+    [argument ...]]
 new-session (new) [-AdDEPX] [-c start-directory] [-e environment] [-F format] [-f flags]
     [-n window-name] [-s session-name] [-t target-session] [-x width] [-y height] [shell-command
     [argument ...]]

@@ -10,7 +10,7 @@ from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.model.targets import Target, in_session, in_window, of_pane
-from muxd.operations.arranging import neighbour, step
+from muxd.operations.arranging import neighbour, shown_panes, step
 from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
 from muxproto.commands.option import PANE, SESSION, WINDOW
@@ -150,7 +150,7 @@ class Finder:
             other = neighbour(window, window.focus, _BESIDE[text], window.focus_history, True)
             return None if other is window.focus else other
         if (by := _offset(text)) is not None:
-            return step(window.panes, window.focus, by)
+            return step(shown_panes(window, window.focus), window.focus, by)
         if re.fullmatch(r"[0-9]{1,10}", text):
             at = int(text) - self._registry.option("pane_base_index", window)
             return window.panes[at] if 0 <= at < len(window.members) else None
@@ -162,7 +162,7 @@ class Finder:
             rects = {
                 p: r._replace(cols=r.cols + 1, rows=r.rows + 1) for p, r in window.rects.items()
             }
-            return window.zoomed or next((p for p in window.panes if rects[p].holds(x, y)), None)
+            return window.zoomed or next((p for p in window.tiled if rects[p].holds(x, y)), None)
         return None
 
 

@@ -36,6 +36,13 @@ DEFAULT_BINDINGS = {
     **{arrow: f"focus --{arrow.lower()}" for arrow in _ARROWS},
     **{f"C-{arrow}": f"resize-pane --{arrow.lower()} 1" for arrow in _ARROWS},
     **{f"M-{arrow}": f"resize-pane --{arrow.lower()} 5" for arrow in _ARROWS},
+    "f": "float",
+    "*": "float --new",
+    "@": "float-pane",
+    **{
+        f"S-{arrow}": f"move-pane --{arrow.lower()} {cells}"
+        for arrow, cells in zip(_ARROWS, (4, 4, 2, 2), strict=True)
+    },
     "[": "copy-mode",
     "PageUp": "copy-mode --page-up",
     "F": "copy-mode --do hints",
@@ -66,4 +73,5 @@ DESCRIPTIONS = {
 
 def repeats(line: str) -> bool:
     """Whether a key with this line repeats, unless its binding says otherwise."""
-    return line.startswith(("resize-pane ", *(f"focus --{arrow.lower()}" for arrow in _ARROWS)))
+    by_arrow = (f"focus --{arrow.lower()}" for arrow in _ARROWS)
+    return line.startswith(("resize-pane ", "move-pane ", *by_arrow))

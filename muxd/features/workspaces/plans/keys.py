@@ -15,7 +15,7 @@ from muxd.model.objects import Session, Window, WindowLink
 from muxd.model.presets import PRESETS
 from muxd.pane.pane import Pane
 from muxd.settings import PRIVATE, Options, usable_options
-from muxproto.commands.arguments import EXTENT, NAME, SIZE, Arg, Kind
+from muxproto.commands.arguments import AREA, CELL, EXTENT, NAME, SIZE, Arg, Kind
 from muxproto.commands.option import ANY_NUMBER, SCOPES, Value
 from muxproto.commands.options import EVERY_OPTION, OPTIONS, find_option, known_option, normal_name
 from muxproto.files.saves import VERSION
@@ -30,7 +30,7 @@ def read_keys(table: object, keys: Keys) -> dict[str, Any]:
     def name_of(written: str) -> str:
         if (name := normal_name(written)) in keys:
             return name
-        if name in _SESSION_KEYS | _WINDOW_KEYS | _PANE_KEYS:
+        if name in _SESSION_KEYS | _WINDOW_KEYS | _PANE_KEYS | _FLOATING_KEYS:
             advice = "it belongs under another heading. Here, use"
         else:
             guess = did_you_mean(_OTHER_TOOLS.get(name, name), keys)
@@ -76,6 +76,12 @@ def _command(value: object) -> Command:
 
 def _checked(noun: str, kind: Kind, value: object) -> Any:
     return Arg(noun, "", kind, "").read(values.own_value(value))
+
+
+def _corner(value: object) -> list[int]:
+    written = ",".join(map(str, value)) if isinstance(value, list) else value
+    corner: list[int] = _checked("corner", CELL, written)
+    return corner
 
 
 def _label(value: object) -> str:
@@ -191,7 +197,7 @@ _SESSION_KEYS: Keys = {
 }
 _WINDOW_KEYS: Keys = {
     "name": _label,
-    **_same("panes", *SPLITS, reader=_list),
+    **_same("panes", "floating", *SPLITS, reader=_list),
     "layout": partial(values.choice, PRESETS),
     **_KEPT["window"],
     **_PLACE,
@@ -214,6 +220,12 @@ _PANE_KEYS: Keys = {
     **_same("id", "history", reader=_as_it_is),
     **_KEPT["pane"],
 }
+_FLOATING_KEYS: Keys = {
+    **{name: read for name, read in _PANE_KEYS.items() if name not in SPLITS},
+    "size": partial(_checked, "size", AREA),
+    "at": _corner,
+    **_same("hidden", "follow", reader=values.switch),
+}
 _FILE_KEYS: Keys = {
     "version": _version,
     "sessions": _list,
@@ -225,6 +237,7 @@ _OTHER_TOOLS = {
     **dict.fromkeys(("session_name", "window_name"), "name"),
     **dict.fromkeys(("cmd", "shell_command"), "command"),
     "tabs": "windows",
+    "floating_panes": "floating",
 }
 
 WRITTEN = {
@@ -232,6 +245,7 @@ WRITTEN = {
     "session": _SESSION_KEYS,
     "window": _WINDOW_KEYS,
     "pane": _PANE_KEYS,
+    "floating": _FLOATING_KEYS,
 }
 # Whatever a server had must come back, so a save is not held to the rules for what people write.
 _UNCHECKED: Keys = {

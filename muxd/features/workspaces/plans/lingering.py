@@ -1,6 +1,6 @@
 """Puts panes that have gone back into a session's plan, in case the machine is shutting down."""
 
-from collections.abc import Set
+from collections.abc import Container, Set
 from dataclasses import replace
 
 from muxd.features.workspaces.plans.plan import SessionPlan, WindowPlan
@@ -31,23 +31,39 @@ def _only(window: WindowPlan, kept: Set[int]) -> WindowPlan:
     panes = {key: pane for key, pane in window.panes.items() if key in kept}
     if len(panes) == len(window.panes):
         return window
-    focus = window.focus if window.focus in panes else next(iter(panes))
-    tree = cells.only(window.tree, window.size, kept)
-    return replace(window, tree=tree, panes=panes, focus=focus, zoomed=None)
+    floats = {key: each for key, each in window.floats.items() if key in kept}
+    if len(floats) < len(panes):
+        tree = cells.only(window.tree, window.size, kept)
+    else:
+        tree = floats.popitem()[0]
+    focus = window.focus if window.focus in panes else layout.leaves(tree)[0]
+    return replace(window, tree=tree, panes=panes, floats=floats, focus=focus, zoomed=None)
 
 
 def _joined(now: WindowPlan, before: WindowPlan, lingering: Set[int]) -> WindowPlan:
     gone = {key: pane for key, pane in before.panes.items() if key in lingering}
-    before = _only(before, gone.keys() | now.panes.keys())
-    tree = now.tree
-    has_no_newcomer = now.panes.keys() <= before.panes.keys()
-    if has_no_newcomer and _shape(cells.only(before.tree, before.size, now.panes)) == _shape(tree):
-        focus = before.focus if before.focus in gone else now.focus
+    floats = {key: each for key, each in before.floats.items() if key in gone} | now.floats
+    now = replace(now, panes=now.panes | gone, floats=floats)
+    tree, tiled = now.tree, set(layout.leaves(now.tree))
+    if not (missing := [key for key in gone if key not in floats]):
+        return now
+    if tiled <= before.floats.keys():  # a floating pane has taken the place of the last tiled one
+        floats = {key: before.floats[key] for key in tiled} | floats
+        tree = cells.only(before.tree, before.size, missing)
+        return replace(now, tree=tree, floats=floats, focus=_focus(now, before, gone))
+    old = cells.only(before.tree, before.size, {*missing, *tiled})
+    has_no_newcomer = tiled <= set(layout.leaves(old))
+    if has_no_newcomer and _shape(cells.only(old, before.size, tiled)) == _shape(tree):
+        focus = _focus(now, before, gone)
         zoomed = before.zoomed if now.zoomed is None and before.zoomed == focus else now.zoomed
-        return replace(now, tree=before.tree, panes=now.panes | gone, focus=focus, zoomed=zoomed)
-    for key in gone:  # the window has been arranged anew, and their places have gone
+        return replace(now, tree=old, focus=focus, zoomed=zoomed)
+    for key in missing:  # the window has been arranged anew, and their places have gone
         tree = cells.split(tree, now.size, layout.leaves(tree)[-1], key, DOWN, False, None)
-    return replace(now, tree=cells.measured(tree, now.size).node(), panes=now.panes | gone)
+    return replace(now, tree=cells.measured(tree, now.size).node())
+
+
+def _focus(now: WindowPlan, before: WindowPlan, gone: Container[int]) -> int:
+    return before.focus if before.focus in gone else now.focus
 
 
 def _shape(node: Node) -> object:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from muxd.base.kept import ON_DISK, marked_fields
+from muxd.model.floating import Floating
 from muxd.model.layout import Node, Size
 from muxd.settings import Environment, Options
 
@@ -62,7 +63,7 @@ class PanePlan:
 
 @dataclass(frozen=True)
 class WindowPlan:
-    """The leaves of `tree`, `focus` and `zoomed` are keys of `panes`.
+    """The leaves of `tree`, the keys of `floats`, `focus` and `zoomed` are keys of `panes`.
 
     `layout` is a named layout to apply, of which the tree is only an estimate. Sessions that
     list one window give it the same `id`.
@@ -81,6 +82,7 @@ class WindowPlan:
     kept: KeptValues = field(default_factory=dict)
     options: Options = field(default_factory=dict)
     id: str = ""
+    floats: dict[int, Floating] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,12 @@ from muxd.features.workspaces.plans.commands import shown
 from muxd.features.workspaces.plans.keys import SPLITS
 from muxd.features.workspaces.plans.plan import PanePlan, SessionPlan, WindowPlan
 from muxd.model import layout
+from muxd.model.floating import Floating
 from muxd.model.layout import Node, Size, Split
 from muxd.model.presets import preset
 from muxd.model.rules import DEFAULT_SIZE
 from muxd.settings import DEFAULTS, Environment
+from muxproto.commands.table.floating import SCRATCH
 from muxproto.files.reading import MAX_WORKSPACE, within
 from muxproto.files.saves import Table
 from muxproto.files.toml_text import parse
@@ -124,6 +126,11 @@ class _Reader:
             name = given.get("layout", "tiled" if len(found.panes) > 1 else None)
             unmirrored = (name or "tiled").removesuffix("-mirrored")
             tree = preset(unmirrored, list(found.panes), size, DEFAULTS.option)
+        floats = {}
+        for number, table in enumerate(given.get("floating", ()), 1):
+            with within(f"floating pane {number}"):
+                pane = self._read_pane(table, "floating")
+                floats[self._pane(pane, place, found)] = _floating(pane)
         zoomed = found.marked.get("zoom")
         return WindowPlan(
             size,
@@ -139,6 +146,7 @@ class _Reader:
             kept=keys.kept_in("window", given),
             options=given.get("options", {}),
             id=given["id"] if self._is_save else "",
+            floats=floats,
         )
 
     def _split(self, given: Table, place: _Place, size: Size, found: _Found, depth: int) -> Node:
@@ -190,9 +198,9 @@ class _Reader:
                 raise MuxError(f"an earlier pane of this window has {mark} = true: keep one")
         return key
 
-    def _read_pane(self, table: object) -> Table:
+    def _read_pane(self, table: object, level: str = "pane") -> Table:
         """A command alone will do for a pane."""
-        return self._read("pane", table if isinstance(table, dict) else {"command": table})
+        return self._read(level, table if isinstance(table, dict) else {"command": table})
 
     def _read(self, level: str, table: Any) -> Table:
         if not self._is_save:
@@ -203,6 +211,17 @@ class _Reader:
     def _check_count(self, more: int) -> None:
         if self._panes + more > MAX_PANES and not self._is_save:
             raise LimitExceeded(f"too many panes: at most {MAX_PANES} in a file")
+
+
+def _floating(given: Table) -> Floating:
+    if given.get("hidden") and (given.get("focus") or given.get("zoom")):
+        raise MuxError("a hidden pane cannot have the focus: leave out one of them")
+    floating = Floating(
+        given.get("size", Floating().size),
+        is_hidden=given.get("hidden", False),
+        follows=given.get("follow", given.get("name") == SCRATCH),
+    )
+    return floating.moved(*given["at"]) if "at" in given else floating
 
 
 def _spans(sizes: list[str | None], cells: int) -> tuple[float, ...]:

@@ -78,6 +78,19 @@ class _Writer:
             **self._own(id=window.id),
             options=self._options(window.options),
             **({"panes": [tree]} if isinstance(window.tree, int) else tree),
+            floating=[self._floating(window, key) for key in window.floats] or None,
+        )
+
+    def _floating(self, window: WindowPlan, key: int) -> Table:
+        floating = window.floats[key]
+        return (
+            self._part(window, key)
+            | _given(
+                size=floating.size,
+                at=floating.at and "{},{}".format(*floating.at),
+                hidden=floating.is_hidden,
+            )
+            | {"follow": floating.follows}
         )
 
     def _part(self, window: WindowPlan, node: Node) -> Table:

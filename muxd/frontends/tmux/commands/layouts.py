@@ -55,7 +55,7 @@ async def resize_pane(cmd: Invocation) -> None:
         was_zoomed = window.zoomed
         arranging.zoom(registry, window, None)
         if cmd.has("Z"):
-            if not was_zoomed and len(window.members) > 1:
+            if not was_zoomed and arranging.can_zoom(window, pane):
                 select(cmd, window, pane)
                 arranging.zoom(registry, window, pane)
             return

@@ -31,7 +31,9 @@ _WINDOW = (
 )
 _LAYOUT = "[layout #{window_layout}] #{window_id}#{?window_active, (active),}"
 _PANE = (
-    "#{pane_index}: [#{pane_width}x#{pane_height}] [history #{history_size}/#{history_limit}, "
+    "#{pane_index}: [#{pane_width}x#{pane_height}"
+    "#{?pane_floating_flag, #{pane_x}#,#{pane_y}#,#{pane_z}}] "
+    "[history #{history_size}/#{history_limit}, "
     "#{history_bytes} bytes] #{pane_id}#{?pane_active, (active),}#{?pane_dead, (dead),}"
 )
 _CLIENT = (

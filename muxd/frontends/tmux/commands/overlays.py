@@ -19,11 +19,11 @@ from muxd.input.actions import Action, Run
 from muxd.input.menu import Item, Menu, MenuManner
 from muxd.input.numbers import PaneNumbers
 from muxd.input.prompt import Prompt
+from muxd.model.floating import Floating, Modality
 from muxd.model.layout import Size
 from muxd.model.objects import Client
-from muxd.model.popups import PopupShape
 from muxd.model.targets import Target
-from muxd.operations import arranging, closing, opening
+from muxd.operations import arranging, closing, floating, opening
 from muxd.operations.programs import Programs
 from muxd.process.launching import Launcher
 from muxd.settings import TMUX, Binding
@@ -66,8 +66,9 @@ async def display_popup(cmd: Invocation, *, programs: Programs, launcher: Launch
     match cmd.resumed():
         case [str(id), _]:
             pass
-        case _ if client.popup:
-            opening.reshape_popup(cmd.registry, client, _restyled(cmd, target, client.popup.shape))
+        case _ if popup := client.popup:
+            floating.change(cmd.registry, popup.pane, _restyled(cmd, target, popup.floating))
+            floating.set_modality(cmd.registry, client, _modality(cmd, popup.modality))
             return
         case _:
             client.grant.require(OWN, cmd.name)
@@ -76,38 +77,41 @@ async def display_popup(cmd: Invocation, *, programs: Programs, launcher: Launch
             call = replace(cmd.call, caller=as_server(cmd), in_tmux=False)
             cwd = directory(cmd, target, "d")
             launch = launcher.launch(call, client.session, argv, cwd, settings_given(cmd))
-            shape = _restyled(cmd, target, _shape(cmd, client, target))
-            id = await opening.open_popup(programs, cmd.registry, client, shape, launch)
+            place = _restyled(cmd, target, _placed(cmd, client, target))
+            modality = _modality(cmd, Modality(stays=True, prefix_is_plain=True))
+            id = await opening.open_popup(programs, cmd.registry, client, place, modality, launch)
     cmd.waits([id, 0])
     status = await opening.await_popup(cmd.registry, id)
     # To a key that opened it, a popup that was closed is no failure.
     cmd.state.status = _HUNG_UP if status is None and cmd.call.transport else status or 0
 
 
-def _shape(cmd: Invocation, client: Client, target: Target) -> PopupShape:
+def _placed(cmd: Invocation, client: Client, target: Target) -> Floating:
     cols, rows = (
         min(max(cmd.cells(letter, whole, what, target) or whole // 2, 1), whole, MAX_SIZE)
         for letter, whole, what in zip("wh", client.screen_size, ("width", "height"), strict=True)
     )
     has_border = cmd.registry.option("popup_border_lines", target.window) != "none"
     at = _corner(cmd, client, target, (cols, rows))
-    return PopupShape(f"{cols}x{rows}", border=has_border, at=at, stays=True, prefix_is_plain=True)
+    return Floating(f"{cols}x{rows}", at, border=has_border)
 
 
-def _restyled(cmd: Invocation, target: Target, shape: PopupShape) -> PopupShape:
+def _restyled(cmd: Invocation, target: Target, before: Floating) -> Floating:
     """With what the flags say, for a popup that is new or is open already."""
     if lines := "none" if cmd.has("B") else _lines(cmd, "popup"):
-        shape = shape._replace(lines=lines, border=lines != "none")
-    if cmd.has("NEk"):
-        times = len(cmd.every("E"))
-        shape = shape._replace(
-            stays=not times, stays_on_failure=times > 1, closes_on_any_key=cmd.has("k")
-        )
-    return shape._replace(
+        before = before._replace(lines=lines, border=lines != "none")
+    return before._replace(
         title=cmd.expand(cmd.code("T") or "", target)[:_LONGEST_TITLE],
-        style=cmd.text("s") or shape.style,
-        border_style=cmd.text("S") or shape.border_style,
+        style=cmd.text("s") or before.style,
+        border_style=cmd.text("S") or before.border_style,
     )
+
+
+def _modality(cmd: Invocation, before: Modality) -> Modality:
+    if not cmd.has("NEk"):
+        return before
+    times = len(cmd.every("E"))
+    return Modality(not times, times > 1, cmd.has("k"), before.prefix_is_plain)
 
 
 def _lines(cmd: Invocation, of: str) -> str:

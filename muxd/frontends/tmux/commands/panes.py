@@ -1,5 +1,7 @@
 """Commands that make, choose, move, restart and end panes."""
 
+from functools import partial
+
 from muxd.features.pipes.pipes import Pipes, Ways
 from muxd.formats.inert import plain
 from muxd.frontends.tmux.commands import files
@@ -16,6 +18,8 @@ from muxd.frontends.tmux.commands.windows import index_for, name_window, place_w
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import Table
 from muxd.frontends.tmux.targets import INDEX, beside, last_pane
+from muxd.model.floating import Floating
+from muxd.model.layout import Rect
 from muxd.model.targets import Target, in_window
 from muxd.operations import arranging, closing, configuring, creating, opening, viewing
 from muxd.operations.arranging import Placement
@@ -27,31 +31,72 @@ from muxproto.commands.option import PANE, WINDOW
 from muxproto.wire.errors import NotFound, Refused
 
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
+_OPTIONS_BY_FLAG = (
+    ("s", "window-style"),
+    ("s", "window-active-style"),
+    ("S", "pane-active-border-style"),
+    ("R", "pane-border-style"),
+    ("m", "remain-on-exit-format"),
+)
 
 
-@command("split-window")
+@command("split-window", "new-pane")
 async def split_window(cmd: Invocation, *, programs: Programs, launcher: Launcher) -> None:
     registry = cmd.registry
-    is_empty = cmd.texts() == [""] or (cmd.has("I") and not cmd.words)
+    is_empty = cmd.texts() == [""] or (cmd.has("IE") and not cmd.words)
+    cmd.refuse_if(cmd.has("E") and not is_empty, "command cannot be given for empty pane")
+    cmd.hook = "after-split-window"
     async with programs.creating:
         window, pane, *_ = target = cmd.target()
-        placement = _placement(cmd, target)
-        try:
-            arranging.room_beside(registry, pane, placement)
-        except Refused:
-            arranging.zoom(registry, window, None)
-            raise Refused("no space for new pane") from None
+        if cmd.name == "new-pane" and not cmd.has("L"):
+            opened = partial(
+                opening.floating_pane, programs, registry, target, _floating(cmd, target)
+            )
+        else:
+            cmd.refuse_if(pane in window.floats, "can't split a floating pane")
+            placement = _placement(cmd, target)
+            opened = partial(opening.split, programs, registry, target, placement)
+            try:
+                arranging.room_beside(registry, pane, placement)
+            except Refused:
+                arranging.zoom(registry, window, None)
+                raise Refused("no space for new pane") from None
         with failing_as("create pane failed"):
             launch = launch_for(cmd, launcher, target.session, directory(cmd, target))
             launch = launch._replace(argv=[], origin=Origin(cwd=launch.cwd)) if is_empty else launch
-            async with opening.split(programs, registry, target, placement, launch) as new:
+            async with opened(launch) as new:
                 if not cmd.has("d"):
                     select(cmd, window, new)
                     cmd.go(Target(window, new, window.index))
                 arranging.zoom(registry, window, window.focus if cmd.has("Z") else None)
+                _give_options(cmd, Table(registry, PANE, new))
         cmd.announce(Target(window, new, window.index), PLACE)
     if is_empty and cmd.has("I"):
         await files.show_input(cmd, new)
+
+
+def _floating(cmd: Invocation, target: Target) -> Floating:
+    """tmux's flags give what is inside the frame. Each pane starts a step on from the last."""
+    window = target.window
+    steps = len(window.floats) + 1
+    defaults = (4 * steps, 2 * steps, window.size[0] // 2, window.size[1] // 4)
+    with failing_as("size or position"):
+        given = [
+            cmd.cells(letter, window.size[at % 2], letter, target)
+            for at, letter in enumerate("XYxy")
+        ]
+    x, y, cols, rows = (
+        usual if own is None else own for own, usual in zip(given, defaults, strict=True)
+    )
+    return Floating().placed(Rect(x - 1, y - 1, cols + 2, rows + 2))
+
+
+def _give_options(cmd: Invocation, table: Table) -> None:
+    if cmd.has("km"):
+        table.put("remain-on-exit", "key")
+    for letter, name in _OPTIONS_BY_FLAG:
+        if (value := cmd.code(letter)) is not None:
+            table.put(name, value)
 
 
 def _placement(cmd: Invocation, target: Target) -> Placement:
@@ -95,7 +140,7 @@ async def break_pane(cmd: Invocation) -> None:
     target = cmd.target(INDEX)
     with registry.changing(source.session, target.session):
         arranging.zoom(registry, source.window, None)
-        if len(source.window.members) == 1:
+        if source.window.tiled == [source.pane]:
             window = place_window(cmd, source.window, target, moves=True)
         else:
             index = index_for(cmd, target)
@@ -123,7 +168,8 @@ async def swap_pane(cmd: Invocation) -> None:
     source = cmd.target(PANE, "s", marked_first=True)
     target = cmd.target()
     if cmd.has("DU"):
-        other = arranging.step(target.window.panes, target.pane, 1 if cmd.has("D") else -1)
+        peers = arranging.peers(target.window, target.pane)
+        other = arranging.step(peers, target.pane, 1 if cmd.has("D") else -1)
         source = target._replace(pane=other)
     zoomed = [each.window for each in (source, target) if each.window.zoomed and cmd.has("Z")]
     with registry.changing(source.session, target.session):
@@ -170,7 +216,8 @@ async def select_pane(cmd: Invocation) -> None:
     window, pane, *_ = target = cmd.target(WINDOW if cmd.name == "last-pane" else PANE)
     cmd.hook = ""
     if is_last:
-        others = [each for each in window.panes if each is not window.focus]
+        others = list(filter(window.shows, window.panes))
+        others.remove(window.focus)
         if (last := last_pane(window) or (others[0] if len(others) == 1 else None)) is None:
             raise NotFound("no last pane")
         pane = last
@@ -208,7 +255,7 @@ async def kill_pane(cmd: Invocation) -> None:
     window, pane, *_ = cmd.target()
     with cmd.registry.changing(window.session):
         arranging.zoom(cmd.registry, window, None)
-        for each in window.panes:
+        for each in window.panes[:: -1 if window.floats else 1]:  # or a floating one is tiled first
             if (each is pane) != cmd.has("a"):
                 closing.close(cmd.registry, each)
 

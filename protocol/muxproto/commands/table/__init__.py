@@ -8,6 +8,7 @@ arguments, options.py and looks.py the core's options, and formats.py tmux's lon
 TITLES = {
     "sessions": "Sessions",
     "windows": "Windows and panes",
+    "floating": "Floating panes",
     "client": "For key bindings",
     "settings": "Options, keys and hooks",
     "scripting": "Scripting",

@@ -22,6 +22,11 @@ _NOTES = (
     "#{?#{e|>:#{session_attached},2},s} }"
 )
 
+_PANE_TITLE = (
+    "#{?pane_active,#[reverse bold]} #P #{?#{&&:#{pane_floating_flag},#{pane_name}},#{pane_name}: }"
+    "#{pane_current_command}#{?pane_title, · #T} #[default]"
+)
+
 _STATUS_WORDS: TmuxWords = {
     "off": {"status": "off", "status_rows": 1},
     "on": {"status": "on", "status_rows": 1},
@@ -87,7 +92,7 @@ GROUPS = {
                "The last row of a pane that remains. If empty, muxd says how to go on",
                in_tmux=formats.DEAD),
         Option("pane_border_format", PANE, "format",
-               " #P #{?pane_title,#T,#{pane_current_command}} ", "A pane's title there",
+               _PANE_TITLE, "A pane's title, there or on its frame",
                in_tmux=formats.BORDER_TITLE),
         Option("set_titles", SESSION, "switch", True, "Whether `terminal_title` is used",
                in_tmux=False),
@@ -96,7 +101,8 @@ GROUPS = {
                in_tmux='#S:#I:#W - "#T" #{session_alerts}'),
     ],
     "Popups, menus and modes": [
-        Option("popup_border_lines", WINDOW, BOXES, "rounded", "A popup's frame", in_tmux="single"),
+        Option("popup_border_lines", WINDOW, BOXES, "rounded",
+               "The frame of a popup or a floating pane", in_tmux="single"),
         Option("menu_border_lines", WINDOW, BOXES, "rounded", "A menu's frame", in_tmux="single"),
         Option("copy_mode_position_format", PANE, "format", _POSITION,
                "What copy mode shows over its top row", in_tmux=formats.POSITION),
@@ -123,8 +129,8 @@ GROUPS = {
                "The entry of a window with activity or silence", in_tmux="reverse"),
         Option("window_status_bell_style", WINDOW, "style", "fg=#{message_bg}",
                "The entry of a window that rang", in_tmux="reverse"),
-        Option("pane_border_style", WINDOW, "style", "fg=#{border}", "Borders", in_tmux="default"),
-        Option("pane_active_border_style", WINDOW, "style", "fg=#{accent}",
+        Option("pane_border_style", PANE, "style", "fg=#{border}", "Borders", in_tmux="default"),
+        Option("pane_active_border_style", PANE, "style", "fg=#{accent}",
                "The focused pane's border", in_tmux=formats.ACTIVE_BORDER),
         Option("attention_style", SESSION, "style", "fg=#{message_fg},bg=#{message_bg},bold",
                "The marks of what needs you", ""),

@@ -26,7 +26,7 @@ _PLACEMENT = (
     Arg("before", "-b --before", FLAG, "to the left or above"),
     Arg("full", "-f --full", FLAG, "along a whole side of the window"),
 )
-_STAY = Arg("detached", "-d --detached", FLAG, "leave the focus where it is")
+STAY = Arg("detached", "-d --detached", FLAG, "leave the focus where it is")
 _STEPS = (
     Arg("next", "--next", FLAG, "the next one"),
     Arg("previous", "--previous", FLAG, "the previous one"),
@@ -42,7 +42,7 @@ COMMANDS = [
     Command(
         "split",
         "Split a pane, and print the new pane's id",
-        *(TARGET, *_PLACEMENT, _STAY, CWD, ENV, PROGRAM),
+        *(TARGET, *_PLACEMENT, STAY, CWD, ENV, PROGRAM),
         examples=["split --right", "split main --down --full --size 30% -d -- top"],
         spawns=True,
         exclusive=("right", "down"),
@@ -55,7 +55,7 @@ COMMANDS = [
         TARGET,
         Arg("name", "--name NAME", NAME, "its name (default: that of the program in it)"),
         Arg("index", "--index N", COUNT, "its number (default: the first free one)"),
-        *(_STAY, CWD, ENV, PROGRAM),
+        *(STAY, CWD, ENV, PROGRAM),
         examples=["window", "window main --name logs -- journalctl -f"],
         spawns=True,
         right=MANAGE,
@@ -101,12 +101,12 @@ COMMANDS = [
         either=("size", *DIRECTIONS),
         right=MANAGE,
     ),
-    Command("break", "Move a pane to a window of its own", TARGET, _STAY, right=MANAGE),
+    Command("break", "Move a pane to a window of its own", TARGET, STAY, right=MANAGE),
     Command(
         "join",
         "Move a pane beside another",
         Arg("source", "SOURCE", TEXT, "the pane to move", required=True),
-        *(TARGET, *_PLACEMENT, _STAY),
+        *(TARGET, *_PLACEMENT, STAY),
         examples=["join :1 --right", "join %4 main:0"],
         exclusive=("right", "down"),
         right=MANAGE,

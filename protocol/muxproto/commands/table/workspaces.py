@@ -41,7 +41,7 @@ OPTIONS = [
     Option("restore_commands", SERVER, "words", (),
            "Commands that a restored pane runs without waiting for Enter, by their first words",
            ""),
-    Option("pane_name", PANE, "text", "", "The name by which a workspace file knows the pane",
+    Option("pane_name", PANE, "text", "", "The name by which `float` and workspace files know it",
            ""),
 ]
 # fmt: on
