@@ -6,12 +6,12 @@ from pathlib import Path
 
 from muxctl.options import OPTIONS
 from muxd.frontends.tmux.invocation import HANDLERS
+from muxd.input.describing import describe
 from muxd.keeper.options import MUXD
-from muxd.settings import DEFAULTS, as_text
+from muxd.settings import DEFAULTS, PREFIX_TABLE, as_text
 from muxproto import __version__
 from muxproto.commands import options
 from muxproto.commands.arguments import Arg, Command
-from muxproto.commands.bindings import DEFAULT_BINDINGS, DESCRIPTIONS
 from muxproto.commands.catalogue import GROUPS
 from muxproto.commands.manual import spelling, synopsis, written_args
 from muxproto.commands.table.tmux import IGNORED
@@ -191,7 +191,8 @@ def muxctl_page() -> str:
             commands += tagged([(synopsis(command), description(command))])
             if details := tagged(explained(written_args(command))) + examples(command, "muxctl "):
                 commands += [".RS", *details, ".RE"]
-    keys = [(key, DESCRIPTIONS.get(line, line)) for key, line in DEFAULT_BINDINGS.items()]
+    described = {key: describe(each) for key, each in DEFAULTS.table(PREFIX_TABLE).items()}
+    keys = [(key, each.text or each.summary) for key, each in described.items()]
     settings = [
         (f"{each.name} ({each.scope}; {option_facts(each)[0]})", f"{each.help.replace('`', '')}.")
         for each in options.OPTIONS.values()

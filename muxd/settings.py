@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from muxd.formats.styles import color_name, color_of
-from muxproto.commands.bindings import DEFAULT_BINDINGS, DESCRIPTIONS, repeats
-from muxproto.commands.option import Option, Value
+from muxproto.commands.bindings import DEFAULT_BINDINGS, repeats
+from muxproto.commands.option import AUTO, Option, Value
 from muxproto.commands.options import EVERY_OPTION, known_option
 from muxproto.ui.entries import DEPTHS
+from muxproto.ui.keynames import spelled_out
 
 Options = dict[str, Value]
 # New programs do not get a variable whose value is None.
@@ -36,7 +37,7 @@ HIDDEN = f"{PRIVATE}hidden "
 INERT = f"{PRIVATE}inert "
 # The key that says which workspace file gave a session or a pane its variables.
 SOURCE = f"{PRIVATE}source of variables"
-_IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client"}
+_IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client", "prompt": "command-prompt"}
 # The command lines that open a list of sessions and do no more, and what the wire calls each list.
 _LISTS = {"choose": "windows", "overview": "overview"} | {f"choose {what}": what for what in DEPTHS}
 _LISTS_IN_TMUX = {
@@ -74,7 +75,7 @@ class Binding(NamedTuple):
         return bool(self.commands or self.otherwise)
 
     def is_only(self, line: str) -> bool:
-        line = _IN_TMUX.get(line, "") if self.fills == TMUX else line
+        line = _IN_TMUX.get(line, f"muxctl {line}") if self.fills == TMUX else line
         return self.commands == (line,) and not (self.condition or self.shell_condition)
 
     @property
@@ -83,13 +84,6 @@ class Binding(NamedTuple):
         if len(self.commands) != 1 or self.condition or self.shell_condition:
             return ""
         return (_LISTS_IN_TMUX if self.fills == TMUX else _LISTS).get(self.commands[0], "")
-
-    @property
-    def description(self) -> str:
-        conditions = " and ".join(filter(None, (self.condition, self.shell_condition)))
-        text = f"if {conditions}: " if conditions else ""
-        text += "; ".join(DESCRIPTIONS.get(line, line) for line in self.commands)
-        return self.note or text + (f"; else {'; '.join(self.otherwise)}" if self.otherwise else "")
 
 
 @dataclass
@@ -163,6 +157,20 @@ class Config:
             }
         return bound
 
+    def keys_for(self, line: str, *scopes: Options) -> str:
+        """What to press for a command line, such as `Ctrl-b d`. Empty if no key does just that."""
+        prefixes = self.prefixes(*scopes)
+        if (found := self._derived.get(remembered := (line, *prefixes[:1], None))) is None:
+            tables = [(prefix, self.after_prefix(*scopes)) for prefix in prefixes[:1]]
+            ways = (
+                (first, key)
+                for first, table in (*tables, ("", self.table(ROOT_TABLE)))
+                for key, binding in table.items()
+                if binding.is_only(line) and not is_mouse_key(key)
+            )
+            found = self._derived[remembered] = " ".join(map(spelled_out, next(ways, ()))).strip()
+        return str(found)
+
     @property
     def needs_extended_keys(self) -> bool:
         """Whether terminals must be asked for more than their traditional keys."""
@@ -197,6 +205,13 @@ def beneath_changes(
     return (tmux_defaults() if is_tmux else DEFAULTS).beneath(from_file)
 
 
+def with_keys_taken(config: Config) -> list[str]:
+    """Which of the overview and the palette has lost its key. tmux's keys have only the first."""
+    expected = {"a": "overview"} if config.option("tmux") else {"a": "overview", "?": "palette"}
+    table = config.table(PREFIX_TABLE)
+    return [line for key, line in expected.items() if not table.get(key, Binding()).is_only(line)]
+
+
 def is_mouse_key(key: str) -> bool:
     return any(word in key for word in ("Mouse", "Click", "Wheel"))
 
@@ -207,7 +222,7 @@ def as_text(option: Option, value: Value) -> str:
         return shlex.join(value)
     if isinstance(value, bool):
         return "on" if value else "off"
-    if option.kind == "color":
+    if option.kind == "color" and value != AUTO:
         return color_name(color_of(str(value)))
     return str(value or "none") if option.kind == "key" else str(value)
 

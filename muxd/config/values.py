@@ -10,7 +10,7 @@ from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
 from muxd.formats.shell import is_shell_line, shell_line
 from muxd.formats.styles import COLOR_NAMES, color_name, color_named
-from muxproto.commands.option import Option, Value
+from muxproto.commands.option import AUTO, Option, Value
 from muxproto.commands.parsing import split_line
 from muxproto.text import did_you_mean, quoted
 from muxproto.ui.keynames import parse_key
@@ -33,6 +33,8 @@ def read_option(option: Option, value: object) -> Value:
         return choice(option.kind, value)
     if isinstance(option.kind, range):
         return whole_number(option.kind, value)
+    if option.kind == "color" and option.default == AUTO == str(value).strip().lower():
+        return AUTO
     return _READERS[option.kind](value)
 
 

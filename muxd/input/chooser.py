@@ -15,6 +15,8 @@ from muxd.view.scene import Look, Sheet
 from muxproto.ui.listing import Choice, ChosenCommand, Listing
 
 MAX_LINES = 2000
+# On a narrow terminal the label gives way, so that this many typed characters show.
+_ROOM_TO_TYPE = 8
 
 
 class Chooser(Dialog):
@@ -60,16 +62,23 @@ class Chooser(Dialog):
             room = height - page.height - 2
             top = max(cursor[1] - room + 1, 0) if cursor else 0
             lines[page.height + 1 :] = (screen[top:] + [BLANK] * room)[:room]
-        row = editor_row(self._listing.label, self._listing.editor, cols, look)
+        label = self._listing.label
+        if len(label) + _ROOM_TO_TYPE > cols:
+            label = self._listing.question or "Esc leaves; filter: "
+        row = editor_row(label, self._listing.editor, cols, look)
         lines = [line.cut(0, cols) for line in lines] + row.lines
         cursor = row.cursor and (row.cursor[0], height - 1)
         return [Sheet(Picture(lines, cursor), Rect(0, 0, cols, height))]
 
     def _act_on(self, chosen: ChosenCommand | None) -> None:
         self.done = self._listing.done
-        if chosen and self.done and chosen.choice.extra:
+        if chosen:
+            self._run(chosen)
+
+    def _run(self, chosen: ChosenCommand) -> None:
+        if self.done and chosen.choice.extra:
             self.actions.append(chosen.choice.extra)
-        elif chosen and chosen.words:
+        elif chosen.words:
             self.actions.append(typed(shlex.join(chosen.words)))
 
 

@@ -8,6 +8,7 @@ from muxd.input.actions import Action, Run
 from muxd.input.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxd.model.layout import Size
 from muxd.screen.line import line_of
+from muxd.settings import Config
 from muxd.view.frame import Picture
 from muxd.view.message_rows import input_row
 from muxd.view.scene import Look, Sheet
@@ -78,6 +79,9 @@ class PaneMode(Interaction):
         raise NotImplementedError
 
     def fact(self, name: str) -> object:
+        return ""
+
+    def key_line(self, config: Config, cols: int) -> str:
         return ""
 
 

@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 from muxd.input.actions import Action, MoveFocus, PlaceFloat, Show, typed
 from muxd.input.menu import Item, menu_at_mouse
-from muxd.input.mouse import BUTTONS, LEFT, Mouse
+from muxd.input.mouse import ALT, BUTTONS, LEFT, Mouse
 from muxd.input.tables import Tables
 from muxd.model.floating import LEAST_FRAMED, Floating, Popup
 from muxd.model.layout import Rect, Size
 from muxd.model.objects import Client
 from muxd.pane.pane import Pane
 from muxd.view.scene import Map
-
-_ALT = 8  # in a report's code
 
 
 class _Drag(NamedTuple):
@@ -86,13 +84,13 @@ class FloatMouse:
         frame = places.frames[pane]
         across = (x == frame.x + frame.cols - 1) - (x == frame.x)
         down = (y == frame.y + frame.rows - 1) - (y == frame.y)
-        if not (event.code & _ALT or (floating.border and (across or down))):
+        if not (event.code & ALT or (floating.border and (across or down))):
             return None
         outer = floating.outer(within)
         if event.button != LEFT:
             across = down = 1
             event = event._replace(x=outer.x + outer.cols, y=outer.y + outer.rows)
-        elif event.code & _ALT or (across, down) == (0, -1) or (popup and self._is_tmux):
+        elif event.code & ALT or (across, down) == (0, -1) or (popup and self._is_tmux):
             across = down = 0
         self._drag = _Drag(pane.id, event, outer, across, down)
         return [] if pane is client.keyboard_pane else [MoveFocus(pane)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from muxd.formats.drawing import drawn_over, drawn_width
 from muxd.formats.inert import inert
 from muxd.formats.modifiers import trimmed
-from muxd.input.actions import Action
+from muxd.input.actions import Action, Run, typed
 from muxd.input.dialogs import Dialog
 from muxd.input.mouse import LEFT, Mouse
 from muxd.model.layout import Rect, Size, floating
@@ -170,6 +170,12 @@ def menu_at_mouse(title: str, items: list[Item], x: int, y: int) -> Menu:
     menu = Menu(title, items, manner=MenuManner(first=-1, stays_open=False))
     menu.at = (max(x - menu.size(_FAR)[0] // 2, 0), y)
     return menu
+
+
+def context_menu(what: str, pane_id: str, event: Mouse) -> Run:
+    """Opens the menu of a pane, or of its window or session, where the mouse is."""
+    where = {"mouse_at": f"{event.x},{event.y}"}
+    return typed(f"context-menu {what}")._replace(at=pane_id, variables=where)
 
 
 def _text_of(item: Item, cols: int) -> str:

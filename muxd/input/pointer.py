@@ -10,10 +10,11 @@ from muxd.input import mouse
 from muxd.input.actions import Action, ModeUsed, MoveDivider, MoveFocus, Run, Send, SlicedJob, typed
 from muxd.input.copier import Copier
 from muxd.input.copying.mode import CopyMode
-from muxd.input.dialogs import PaneMode
+from muxd.input.dialogs import Interaction, PaneMode
 from muxd.input.float_mouse import FloatMouse
 from muxd.input.hits import Hit, dividers_meeting, hit_at, variables_for
-from muxd.input.mouse import LEFT, WHEEL_DOWN, WHEEL_ROWS, WHEEL_UP, Mouse
+from muxd.input.menu import context_menu
+from muxd.input.mouse import ALT, BUTTONS, LEFT, WHEEL_DOWN, WHEEL_ROWS, WHEEL_UP, Mouse
 from muxd.input.mouse_keys import name_of
 from muxd.input.tables import Tables
 from muxd.model.layout import Divider, Rect
@@ -53,6 +54,16 @@ class Pointer:
     def take(self, event: Mouse, places: Map) -> list[Action]:
         """A binding comes first. Without one, or if its condition fails, the usual happens."""
         if (actions := self._floats.take(event, places)) is not None:
+            return actions
+        is_dragging = self._grabbed and (event.moved or event.released)
+        sidebar = self._scene.sidebar
+        if (
+            isinstance(sidebar, Interaction)
+            and places.sidebar.holds(*event[1:3])
+            and not is_dragging
+        ):
+            sidebar.point(event)
+            actions, sidebar.actions = sidebar.actions, []
             return actions
         grabbed = self._grabbed if event.moved or event.released else None
         hit = grabbed or hit_at(event.x, event.y, places)
@@ -142,6 +153,12 @@ class Pointer:
     def _usual(self, event: Mouse, hit: Hit, places: Map, grabbed: bool) -> list[Action]:
         client, pane, drag = self._client, self._pane_of(hit, places), self._scene.drag
         is_ours = self._has_own_uses and self._tables.option("mouse")
+        titled = next((each for each, at in places.titles.items() if at.holds(*event[1:3])), None)
+        is_right_click = is_ours and event.is_press and event.button == BUTTONS["right"]
+        if is_right_click and (menu := self._menu(event, hit, titled or pane)):
+            return menu
+        if titled and titled is not client.pane and event.is_press and is_ours:
+            return [MoveFocus(titled)]
         if hit.divider:
             may_drag = grabbed and (is_ours or drag == "border") and client.may_type
             return self._drag_border(hit.divider, event) if may_drag else []
@@ -156,6 +173,20 @@ class Pointer:
         if hit.place != "Pane":
             return actions + self._scrollbar(pane, hit, places, event) if is_ours or drag else []
         return actions + self._within(pane, places.panes[pane], event, grabbed, is_ours)
+
+    def _menu(self, event: Mouse, hit: Hit, pane: Pane | None) -> list[Action]:
+        """For the right button. A program that has asked for the mouse gets that, without Alt."""
+        client = self._client
+        what = {"window": "window", "left": "session"}.get(hit.range.kind, "pane")
+        pane = client.pane if what == "session" else pane
+        if pane is None or client.popup or not client.may_type:
+            return []
+        is_covered = pane in self._scene.covers
+        wants_it = hit.place == "Pane" and pane.screen.modes.mouse.tracking and not is_covered
+        if wants_it and not event.code & ALT:
+            return []
+        focus: list[Action] = [MoveFocus(pane)] if what == "pane" else []
+        return [*focus, context_menu(what, pane.id, event)]
 
     def _pane_of(self, hit: Hit, places: Map) -> Pane | None:
         """The pane that was hit, or the current one of the window or session whose entry was."""

@@ -53,6 +53,7 @@ class Router:
         self._pointer = Pointer(tables, client, scene, copier)
         self.pastes = Pastes()
         self._releases = Releases()
+        self._last_key_at = 0.0
 
     @property
     def wants_each_key(self) -> bool:
@@ -81,7 +82,14 @@ class Router:
         """The monotonic time at which `time_passed` has something to do."""
         dialog = self._scene.overlay
         until = dialog.until if isinstance(dialog, Dialog) else math.inf
-        return min(until, self._pointer.due, self._tables.repeat_until)
+        return min(until, self._pointer.due, self._tables.repeat_until, self._hints_due)
+
+    @property
+    def _hints_due(self) -> float:
+        scene, option = self._scene, self._tables.option
+        if scene.hints or not scene.awaited_table or not option("hints"):
+            return math.inf
+        return self._last_key_at + int(option("hint_delay")) / 1000
 
     def time_passed(self) -> list[Action]:
         now, scene = time.monotonic(), self._scene
@@ -89,6 +97,11 @@ class Router:
             scene.show(None)
         if now >= self._tables.repeat_until:
             self._tables.end_repeat()
+        if now >= self._hints_due:
+            from muxd.input.key_hints import KeyHints  # most servers never need it
+
+            table = scene.awaited_table
+            scene.hints = KeyHints(self._tables.title_of(table), self._tables.table(table))
         return self._pointer.time_passed(scene.map or Map()) if now >= self._pointer.due else []
 
     @property
@@ -116,6 +129,8 @@ class Router:
             if scene.message and scene.message.stays:
                 return []
             scene.notify()
+            scene.hints = None
+            self._last_key_at = time.monotonic()
             if role == prefix.PREFIX:
                 if isinstance(counting := scene.overlay, Dialog) and counting.ends_at_prefix:
                     counting.press(event.key)

@@ -10,6 +10,7 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.pane.pane import Pane
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, Binding, Config
 from muxd.view.scene import Scene
+from muxproto.ui.keynames import spelled_out
 from muxproto.ui.keys import Event
 
 
@@ -85,7 +86,7 @@ class Tables:
         if not (table or repeating):
             return None
         key, names = event.key, self.names_of(event)
-        binding = _bound(self._table(table or repeating), *names) or Binding()
+        binding = _bound(self.table(table or repeating), *names) or Binding()
         if binding.repeats and (milliseconds := self.option("repeat_time")):
             if not repeating or key != self._repeated:
                 milliseconds = self.option("initial_repeat_time") or milliseconds
@@ -102,10 +103,15 @@ class Tables:
 
     def without_prefix(self, *names: str) -> Binding | None:
         """A popup's program gets all of these keys, or fzf would lose C-j to a pane switcher."""
-        table = {} if self._client.popup else self._table(self.option("key_table"))
+        table = {} if self._client.popup else self.table(self.option("key_table"))
         return _bound(table, *names)
 
-    def _table(self, name: str) -> dict[str, Binding]:
+    def title_of(self, name: str) -> str:
+        """What the user has pressed or chosen, to be in this table."""
+        prefixes = self._registry.config.prefixes(self._client.session.options)
+        return f"{spelled_out(prefixes[0])}, then" if name == PREFIX_TABLE and prefixes else name
+
+    def table(self, name: str) -> dict[str, Binding]:
         if name == PREFIX_TABLE:
             return self._registry.config.after_prefix(self._client.session.options)
         return self._registry.config.table(name)

@@ -239,6 +239,8 @@ class Session:
     environment: Kept[Environment] = field(default_factory=dict)
     # Where its first pane was started.
     directory: KeptOnDisk[bytes] = b""
+    # What its clients last did with the sidebar, which the next to attach takes over.
+    had_sidebar: Kept[bool | None] = None
 
     def __contains__(self, pane: Pane) -> bool:
         return any(pane in window for window in self.windows)
@@ -348,6 +350,8 @@ class Client:
     outlives_session: Kept[bool] = False
     # Whether its terminal has the focus, as far as that has told.
     has_focus: Kept[bool] = True
+    # None until its user opens or closes the sidebar. Till then the option `sidebar` decides.
+    has_sidebar: Kept[bool | None] = None
     pid: Kept[int] = 0
     terminal_type: Kept[str] = ""
     created: Kept[int] = 0

@@ -6,8 +6,11 @@ from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, Size, WindowLink, most_active
 from muxd.pane.pane import Pane
 from muxd.settings import Config, Options
+from muxproto.commands.rights import INSPECT
 
 DEFAULT_SIZE = (80, 24)
+# The sidebar takes a third at most. So this leaves 40 columns, and gives it enough for a name.
+LEAST_FOR_A_SIDEBAR = 60
 
 
 def reconcile(sessions: list[Session], config: Config) -> None:
@@ -41,7 +44,7 @@ def _resize(window: WindowLink, size: Size, config: Config) -> None:
     if as_in_tmux and size != window.size:
         window.tree = cells.resized(window.tree, window.size, size)
     window.size = size
-    window.title_row = config.option("pane_border_status", *window.scopes)
+    window.title_row = _title_row(window, config)
     slots, window.dividers = layout.arrange(window.tree, size)
     for leaf, slot in slots.items():
         if slot.rows == 1 and window.has_title_row(slot, size[1]):
@@ -62,6 +65,15 @@ def _resize(window: WindowLink, size: Size, config: Config) -> None:
         window.zoomed_rect = beside_scrollbar(window.below_title(Rect(0, 0, *size)), window.zoomed)
     for pane in window.rects:
         pane.resize(*window.rect_of(pane).size, as_in_tmux)
+
+
+def _title_row(window: WindowLink, config: Config) -> str:
+    """Like a window's size, `auto` waits for a terminal, so that a script's panes keep theirs."""
+    chosen: str = config.option("pane_border_status", *window.scopes)
+    if chosen != "auto":
+        return chosen
+    is_seen = any(each.may_type and not each.is_control for each in window.viewers)
+    return "top" if window.is_split and (is_seen or window.title_row == "top") else "off"
 
 
 def _scrollbar_columns(config: Config, window: WindowLink, pane: Pane) -> int:
@@ -120,6 +132,21 @@ def area(terminal: Size, config: Config, own: Options, simple: bool) -> Size:
     return terminal[0], max(terminal[1] - status_rows(config, own, simple), 1)
 
 
+def sidebar_columns(client: Client, config: Config) -> int:
+    """0 while it is closed, or the terminal is too narrow. It shows every session."""
+    own, cols = client.session.options, client.size[0]
+    is_open = config.option("sidebar", own) if client.has_sidebar is None else client.has_sidebar
+    if not is_open or cols < LEAST_FOR_A_SIDEBAR or INSPECT not in client.grant.rights:
+        return 0
+    return min(int(config.option("sidebar_width", own)), cols // 3)
+
+
+def room_in(client: Client, config: Config, simple: bool) -> Size:
+    """What the status line and the sidebar leave of a client's terminal."""
+    cols, rows = area(client.size, config, client.session.options, simple)
+    return cols - sidebar_columns(client, config), rows
+
+
 def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: bool) -> Size:
     """The size that a window takes while this is the most active of the clients that view it."""
     if viewer and window.id in viewer.window_sizes and not window.pinned:
@@ -128,7 +155,7 @@ def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: 
         return window.pinned or window.size
     if viewer.is_control:
         return viewer.size
-    return area(viewer.size, config, viewer.session.options, simple)
+    return room_in(viewer, config, simple)
 
 
 def _keep_in_sight(client: Client, session: Session) -> None:

@@ -128,6 +128,11 @@ def _reconfiguring(
         for session, earlier in zip(sessions, before, strict=True):
             if numbering(session) != earlier and not registry.option("tmux"):
                 ordering.close_gaps(registry, session)
+        if event.changed and event.touches("sidebar"):  # the option overrules what keys have done
+            for session in registry.sessions.values() if event.is_of_server else sessions:
+                session.had_sidebar = None
+                for client in session.all_clients:
+                    client.has_sidebar = None
         # In tmux a pane keeps the limit that it began with.
         if event.changed is None or (event.touches("history") and not registry.option("tmux")):
             own = (pane for session in sessions for pane in session.panes())

@@ -25,6 +25,7 @@ def join(registry: Registry, client: Client) -> None:
         registry.clients_by_id[client.id] = client
         client.session.used_at = time.time()
         client.session.attached_at = client.created = int(time.time())
+        client.has_sidebar = client.session.had_sidebar
         client.focus_history.visit(client.pane)
         registry.events.announce(ClientAttached(client.session.name, client.id))
 
@@ -216,6 +217,13 @@ def set_flag(registry: Registry, client: Client, name: str, is_on: bool) -> None
     """`name` is "ignores_size", "has_own_pane" or "outlives_session"."""
     with registry.changing(client.session):
         setattr(client, name, is_on)
+
+
+def set_sidebar(registry: Registry, client: Client, is_open: bool) -> None:
+    with registry.changing(client.session):
+        client.has_sidebar = is_open
+        if client.may_type:
+            client.session.had_sidebar = is_open
 
 
 def clear_alerts(registry: Registry, session: Session) -> None:

@@ -36,10 +36,13 @@ class Appearance(NamedTuple):
     sixel_size: tuple[int, int] | None = None
 
     @property
-    def scheme_report(self) -> bytes:
+    def is_dark(self) -> bool:
         looks_dark = sum(self.background.to_bytes(3)) < sum(self.foreground.to_bytes(3))
-        dark = self.theme == "dark" if self.theme else looks_dark
-        return b"\x1b[?997;%dn" % (1 if dark else 2)
+        return self.theme == "dark" if self.theme else looks_dark
+
+    @property
+    def scheme_report(self) -> bytes:
+        return b"\x1b[?997;%dn" % (1 if self.is_dark else 2)
 
 
 def answer_to(

@@ -38,7 +38,7 @@ from muxd.server.collector import Collector
 from muxd.server.features import Feature, Features, always
 from muxd.server.main import ReadyServer
 from muxd.server.server import Server
-from muxd.settings import Config
+from muxd.settings import Config, with_keys_taken
 from muxproto import __version__
 
 FEATURES = [
@@ -46,6 +46,7 @@ FEATURES = [
     Feature("muxd.features.channels"),
     Feature("muxd.features.consoles", lambda _, info: info.console_option is not None),
     Feature("muxd.features.events"),
+    Feature("muxd.features.help", lambda config, _: with_keys_taken(config)),
     Feature("muxd.features.hooks", lambda config, _: config.hooks),
     Feature("muxd.features.locking"),
     Feature("muxd.features.pipes"),

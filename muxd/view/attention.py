@@ -8,6 +8,7 @@ from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.status import NEEDS_THE_USER
+from muxproto.text import shortened
 
 # The summary has to fit in the status line.
 _MOST_SESSIONS = 2
@@ -31,7 +32,7 @@ def summary(registry: Registry, own: Session) -> str:
     signs: dict[str, str] = {}
     for pane in sorted(waiting, key=lambda each: each.status.rank):
         signs.setdefault(registry.session_of(pane).name, pane.status.sign)
-    parts = [f"{sign} {_shortened(name)}" for name, sign in signs.items()]
+    parts = [f"{sign} {shortened(name, _LONGEST_NAME)}" for name, sign in signs.items()]
     rest = [f"+{len(parts) - _MOST_SESSIONS}"] if len(parts) > _MOST_SESSIONS else []
     return " ".join(parts[:_MOST_SESSIONS] + rest)
 
@@ -62,7 +63,3 @@ def border_marks(pane: Pane, rect: Rect, window: WindowLink) -> Iterator[tuple[i
         yield from ((rect.x - 1, rect.y + at, each) for at, each in enumerate(f"{sign}→"[:rows]))
     elif right < cols:
         yield from ((right, bottom - 1 - at, each) for at, each in enumerate(f"{sign}←"[:rows]))
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

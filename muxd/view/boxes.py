@@ -34,14 +34,16 @@ def rule(cols: int, lines: str, style: Style, ends: int = UP | DOWN) -> Line:
     return styled(glyphs[ends | RIGHT] + glyphs[LEFT] * (cols - 2) + glyphs[ends | LEFT], style)
 
 
-def framed(inside: Picture, cols: int, title: str, style: Style, lines: str = "single") -> Picture:
-    """The picture, which is `cols` wide, with a box around it. The title may have styles."""
+def framed(
+    inside: Picture, cols: int, title: str, style: Style, lines: str = "single", footer: str = ""
+) -> Picture:
+    """The picture, which is `cols` wide, with a box around it. Title and footer may have styles."""
     side = styled(GLYPHS[lines][UP], style)
     top = _edge(cols + 2, title, style, lines, DOWN)
     rows = [joined((side, line.cut(0, cols).padded(cols), side)) for line in inside.lines]
     cursor = (inside.cursor[0] + 1, inside.cursor[1] + 1) if inside.cursor else None
     images = moved((each.cropped(cols, len(rows)) for each in inside.images), 1, 1)
-    bottom = rule(cols + 2, lines, style, UP)
+    bottom = _edge(cols + 2, footer, style, lines, UP)
     return Picture([top, *rows, bottom], cursor, inside.cursor_hidden, images)
 
 

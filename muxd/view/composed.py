@@ -5,7 +5,7 @@ from functools import partial
 
 from muxd.model.layout import Rect, extent, overlap
 from muxd.model.objects import Client, Size
-from muxd.model.rules import status_rows
+from muxd.model.rules import sidebar_columns, status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
@@ -113,7 +113,9 @@ class Composer:
         else:
             slots = {pane: slot for pane, slot in window.slots.items() if pane not in window.floats}
             rects = {pane: window.rects[pane] for pane in slots}
-        room = Rect(0, status * (place.option("status_position") == "top"), cols, rows - status)
+        top = status * (place.option("status_position") == "top")
+        sidebar = Rect(0, top, sidebar_columns(client, config), rows - status)
+        room = sidebar._replace(x=sidebar.cols, cols=cols - sidebar.cols)
         whole = extent(slots.values())
         fits = whole[0] <= room.cols and whole[1] <= room.rows
         before = scene.viewport
@@ -128,7 +130,7 @@ class Composer:
         if popup := client.popup:
             places[popup.pane] = popup.floating.inner((cols, rows))
             frames[popup.pane] = popup.floating.outer((cols, rows))
-        is_clear = fits and not (scene.overlay or scene.message)
+        is_clear = fits and not (scene.overlay or scene.message or scene.shown_hints)
         uncovered = _uncovered(places, frames) if is_clear else {}
         pictures = {
             pane: (self._uncovered_picture if pane in uncovered else self._picture)(
@@ -148,6 +150,7 @@ class Composer:
             rects,
             dividers,
             origin,
+            sidebar,
             places,
             frames,
             pictures,

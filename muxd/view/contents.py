@@ -8,7 +8,7 @@ from functools import partial
 from muxd.model.alerts import rings_for
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.model.rules import status_rows
+from muxd.model.rules import sidebar_columns, status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.style import TRUE_COLOR
 from muxd.view.scene import Scene
@@ -55,6 +55,8 @@ def _has_more_to_show(registry: Registry, client: Client, scene: Scene) -> bool:
     if not session.is_simple or status_rows(config, session.options, simple=True):
         return True
     if any(map(client.window.shows, client.window.floats)):
+        return True
+    if scene.shown_hints or sidebar_columns(client, config):
         return True
     option = partial(registry.option, holder=client.pane)
     if any(option(name) not in ("", (), "default", "none") for name in _DRAWN_IN_FRAMES):

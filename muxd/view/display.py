@@ -305,7 +305,7 @@ class Display(Follower):
             self.terminal.write(self._effects.take())
         if self.terminal.pacer.room > 0 and not self._last:
             self._title.update(self._stream)
-        if wants_theme(self._registry, self._followed):
+        if self.state is State.COMPOSED or wants_theme(self._registry, self._followed):
             self.terminal.ask_for_theme_reports()
 
     def _step_direct(self, stream: direct.Stream, pane: Pane | None) -> float | None:

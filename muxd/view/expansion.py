@@ -16,7 +16,7 @@ from muxd.pane.pane import Pane
 from muxd.settings import HIDDEN, PRIVATE, Options, as_text
 from muxd.view.format_context import FormatContext, World
 from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes
-from muxproto.commands.option import Option, Value
+from muxproto.commands.option import AUTO, Option, Value
 from muxproto.commands.options import SPELLINGS
 
 T = TypeVar("T")
@@ -129,6 +129,9 @@ class FormatExpansion:
         self.saw_other_sessions |= kind in ("S", "L")
         return list(self._read(kind, place, partial(_members, place, kind), Changes.WITH_THE_MODEL))
 
+    def color(self, option: str, place: FormatContext) -> str:
+        return self._read(option, place, partial(place.color, option), Changes.WITH_THE_MODEL)
+
     def screen_text(self, place: FormatContext) -> str:
         return self._read("C", place, place.pane.screen.text, Changes.WITH_A_PROCESS)
 
@@ -199,6 +202,8 @@ class _Subject:
         if option := SPELLINGS.get(name):
             if option.tmux_words and self._expansion.in_tmux:
                 return option.tmux_word(values)
+            if place and option.default == AUTO and option.kind == "color":
+                return _option_text(option, self._expansion.color(option.name, place))
             return _option_text(option, values[option.name])
         if HIDDEN + name in values:
             return str(values[HIDDEN + name])

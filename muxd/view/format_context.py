@@ -9,6 +9,8 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.view.scene import Covers, Scene
+from muxd.view.theme import themed
+from muxproto.commands.option import AUTO
 
 
 class World:
@@ -75,3 +77,17 @@ class FormatContext(NamedTuple):
 
     def option(self, name: str) -> Any:
         return self.world.registry.config.option(name, self.pane.options, *self.window.scopes)
+
+    def color(self, name: str) -> str:
+        """The value of an option that holds a colour, with the theme's in place of `auto`."""
+        if (value := self.option(name)) != AUTO:
+            return str(value)
+        client = self.client
+        scene = self.world.scenes.get(client.id) if client else None
+        appearance = client.appearance if client else None
+        return themed(name, self.option, appearance, scene.colors if scene else 0)
+
+    def keys_for(self, line: str) -> str:
+        """For a hint: what to press for this command line. Empty if hints are off."""
+        config = self.world.registry.config
+        return config.keys_for(line, self.session.options) if self.option("hints") else ""

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from muxd.formats.drawing import drawn, drawn_over
+from muxd.formats.inert import inert
 from muxd.model.layout import Divider, Rect, extent
 from muxd.model.objects import Client
 from muxd.model.rules import scrollbar_widths
@@ -23,6 +24,7 @@ from muxd.view.look import FrameLook
 from muxd.view.message_rows import wrapped_rows
 from muxd.view.scene import Map, Scene, Scrollbar
 from muxd.view.stack import Stack
+from muxproto.commands.table.floating import SCRATCH
 from muxproto.text import width
 
 _LEAST_COLUMNS_FOR_TITLE = 4
@@ -45,6 +47,7 @@ class FrameSubject(NamedTuple):
     rects: dict[Pane, Rect]
     dividers: tuple[Divider, ...]
     origin: tuple[int, int]
+    sidebar: Rect
     places: dict[Pane, Rect]
     frames: dict[Pane, Rect]
     pictures: dict[Pane, Picture | PaintedPicture]
@@ -151,7 +154,8 @@ def _floating_panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
             continue
         style, look = decorations.borders[pane.number], subject.look.at(pane)
         title = decorations.titles.get(pane.number, "")
-        _frame(stack, outer, title, "", style, look.option("popup_border_lines"))
+        footer = _way_out(pane, look) if pane is subject.client.pane else ""
+        _frame(stack, outer, title, footer, style, look.option("popup_border_lines"))
         if decorations.attention and (label := state_label(pane, outer.cols)):
             place = Rect(outer.x + outer.cols - len(label) - 1, outer.y, len(label), 1)
             stack.lay(place, Picture([line_of(label, decorations.attention)]))
@@ -162,6 +166,21 @@ def _floating_panes(stack: Stack, subject: FrameSubject, places: Map) -> None:
         _pane(stack, subject, places, pane, slot)
 
 
+def _way_out(pane: Pane, look: FrameLook) -> str:
+    """What a floating pane's frame says of how to see past it."""
+    is_scratch = pane.options.get("pane_name") == SCRATCH
+    line, result = ("float", "hides") if is_scratch else ("float-pane", "tiles")
+    keys = look.place.keys_for(line)
+    return f"#[align=right fg=terminal] {inert(keys)} {result} this " if keys else ""
+
+
+def _sidebar(stack: Stack, subject: FrameSubject, places: Map) -> None:
+    if (rect := subject.sidebar).cols and (sidebar := subject.scene.sidebar):
+        places.sidebar = rect
+        for picture, _ in sidebar.sheets((stack.cols, stack.rows), subject.look):
+            stack.lay(rect, picture)
+
+
 def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
     rows = subject.decorations.status
     subject.scene.status_rows = lines = [row.line for row in rows]
@@ -169,6 +188,10 @@ def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
         first = 0 if subject.look.option("status_position") == "top" else stack.rows - len(rows)
         stack.lay(Rect(0, first, stack.cols, len(rows)), Picture(lines))
         places.status = {y: row.ranges for y, row in enumerate(rows, first)}
+        cover, look = subject.scene.covers.get(subject.client.keyboard_pane), subject.look
+        if cover and look.option("hints") and (keys := cover.key_line(look.config, stack.cols)):
+            place = Rect(stack.cols - len(keys), first, len(keys), 1)
+            stack.lay(place, Picture([line_of(keys, look.style("copy_mode_position_style"))]))
 
 
 def _popup(stack: Stack, subject: FrameSubject, places: Map) -> None:
@@ -192,9 +215,11 @@ def _frame(stack: Stack, outer: Rect, title: str, footer: str, style: Style, lin
 
 
 def _dialog(stack: Stack, subject: FrameSubject, places: Map) -> None:
-    if overlay := subject.scene.overlay:
+    """The hints come second, since the prefix can be pressed while a dialog is open."""
+    if subject.scene.overlay:
         stack.hide_cursor()
-        for picture, rect in overlay.sheets((stack.cols, stack.rows), subject.look):
+    for panel in filter(None, (subject.scene.overlay, subject.scene.shown_hints)):
+        for picture, rect in panel.sheets((stack.cols, stack.rows), subject.look):
             stack.lay(rect or _message_place(stack, subject, len(picture.lines)), picture)
 
 
@@ -226,6 +251,7 @@ LAYERS: tuple[Callable[[Stack, FrameSubject, Map], None], ...] = (
     _borders,
     _attention_marks,
     _floating_panes,
+    _sidebar,
     _status_line,
     _popup,
     _dialog,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from muxd.model.alerts import rings_for
 from muxd.model.events import CoverChanged, PaneReleased, SessionChanged, SessionRenamed
@@ -13,6 +14,10 @@ from muxd.view.expansion import JobFinished
 from muxd.view.frame_scheduler import FrameScheduler
 from muxd.view.scene import Scene
 from muxd.view.title import Title
+
+
+class SidebarChanged(NamedTuple):
+    """An event: a program or a directory that sidebars show has changed."""
 
 
 @dataclass
@@ -38,6 +43,7 @@ class DisplayListener:
             events.subscribed(SessionRenamed, self._attention_changed),
             events.subscribed(CoverChanged, self._cover_changed),
             events.subscribed(JobFinished, lambda _: self.refresh()),
+            events.subscribed(SidebarChanged, self._attention_changed),
             events.subscribed(BellRang, self._bell_rang),
             events.subscribed(EffectSent, self._effect_sent),
         ):
@@ -88,7 +94,9 @@ class DisplayListener:
         return self.frames.shown is not None or self.title.is_shown
 
     def _may_show(self, session: Session) -> bool:
-        """The chooser, or a format with a loop, can show other sessions than the client's."""
+        """The chooser, the sidebar or a format's loop can show other sessions than the client's."""
         if session is self.client.session or self.scene.overlay or self.scene.covers:
+            return True
+        if self.scene.sidebar:
             return True
         return self.frames.decorations.shows_other_sessions or self.title.cache.shows_other_sessions

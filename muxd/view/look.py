@@ -9,6 +9,7 @@ from muxd.model.objects import Client
 from muxd.model.rules import status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.style import PLAIN, Style
+from muxd.settings import Config
 from muxd.view.expansion import FormatExpansion, Formats
 from muxd.view.format_context import FormatContext
 from muxd.view.frame import Picture
@@ -40,11 +41,15 @@ class FrameLook(NamedTuple):
         session = self.place.session
         return status_rows(self.place.world.registry.config, session.options, session.is_simple)
 
+    @property
+    def config(self) -> Config:
+        return self.place.world.registry.config
+
     def option(self, name: str) -> Any:
         return self.place.option(name)
 
     def color(self, option: str) -> int:
-        return color_of(self.option(option))
+        return color_of(self.place.color(option))
 
     def style(self, option: str, colors: str = "") -> Style:
         return with_given_colors(restyled(PLAIN, self.expand(self.option(option))), colors)

@@ -13,6 +13,7 @@ from muxd.model.objects import Client
 from muxd.pane.pane import Pane
 from muxd.screen.line import Line
 from muxd.screen.style import Style
+from muxd.settings import PREFIX_TABLE, Config
 from muxd.view.frame import Picture
 
 _MESSAGE_SECONDS = 3.0
@@ -29,6 +30,9 @@ class Look(Protocol):
 
     @property
     def status_rows(self) -> int: ...
+
+    @property
+    def config(self) -> Config: ...
 
     def option(self, name: str) -> Any: ...
 
@@ -56,6 +60,9 @@ class Cover(Protocol):
 
     def fact(self, name: str) -> object:
         """The value of a variable that is about the mode."""
+
+    def key_line(self, config: Config, cols: int) -> str:
+        """What its main keys do, for the status line."""
 
     def previewed(self) -> Iterable[str]:
         """The ids of the panes whose screens it shows."""
@@ -107,7 +114,13 @@ class Sheet(NamedTuple):
     rect: Rect | None = None
 
 
-class Overlay(Protocol):
+class Panel(Protocol):
+    """Something of muxd's own that lies over or beside the panes."""
+
+    def sheets(self, size: Size, look: Look) -> list[Sheet]: ...
+
+
+class Overlay(Panel, Protocol):
     """A dialog, as the composed view sees it. One that `follows_mouse` hears of every move."""
 
     follows_mouse: bool
@@ -115,8 +128,6 @@ class Overlay(Protocol):
 
     def previewed(self) -> Iterable[str]:
         """The ids of the panes whose screens it shows."""
-
-    def sheets(self, size: Size, look: Look) -> list[Sheet]: ...
 
     def closed(self) -> None: ...
 
@@ -146,6 +157,7 @@ class Map:
     titles: dict[Pane, Rect] = field(default_factory=dict)
     dividers: list[tuple[Rect, Divider]] = field(default_factory=list)
     scrollbars: dict[Pane, Scrollbar] = field(default_factory=dict)
+    sidebar: Rect = Rect(0, 0, 0, 0)  # noqa: RUF009  # a tuple, which nobody can change
     # The clickable parts of each row of the status line.
     status: dict[int, tuple[Range, ...]] = field(default_factory=dict)
 
@@ -160,6 +172,9 @@ class Scene:
 
     overlay: Overlay | None = None
     covers: Covers = field(default_factory=Covers)
+    sidebar: Panel | None = None
+    # What the keys of the awaited table do, once the user has paused.
+    hints: Panel | None = None
     prefix_pending: bool = False
     table: str = ""
     # The table whose repeating keys need no prefix just now.
@@ -184,6 +199,14 @@ class Scene:
     @property
     def is_composed(self) -> bool:
         return self.map is not None
+
+    @property
+    def awaited_table(self) -> str:
+        return PREFIX_TABLE if self.prefix_pending else self.table
+
+    @property
+    def shown_hints(self) -> Panel | None:
+        return self.hints if self.hints and self.awaited_table else None
 
     def show(self, overlay: Overlay | None) -> None:
         """In place of the dialog that is open, if any."""

@@ -16,7 +16,7 @@ _LIST = "#[list=on align={}]#[list=left-marker]<#[list=right-marker]>#[list=on]"
 def status_line(expand: Expand, place: FormatContext, cols: int, rows: int) -> list[Drawn]:
     base = restyled(PLAIN, expand("status_style", place))
     if place.option("tmux"):  # in tmux, these two colours win over the style
-        colors = Style(color_of(place.option("status_fg")), color_of(place.option("status_bg")))
+        colors = Style(color_of(place.color("status_fg")), color_of(place.color("status_bg")))
         base = with_colors_of(base._replace(fg=colors.fg, bg=colors.bg), base)
     formats = (*place.option("status_format"), *[""] * rows)[:rows]
     texts = (

@@ -14,7 +14,7 @@ from muxd.formats.styles import color_name, restyled
 from muxd.model import layout_strings
 from muxd.model.alerts import most_urgent
 from muxd.model.objects import Client, Session, WindowLink
-from muxd.model.rules import area
+from muxd.model.rules import room_in
 from muxd.pane.pane import Pane
 from muxd.pane.program import known
 from muxd.screen.style import PLAIN, Style, with_colors_of
@@ -152,7 +152,7 @@ def _last_search(place: FormatContext) -> str:
 
 def _key_table(place: FormatContext) -> str:
     scene = _scene(place)
-    chosen = scene and ("prefix" if scene.prefix_pending else scene.table or scene.repeating)
+    chosen = scene and (scene.awaited_table or scene.repeating)
     return str(chosen or place.option("key_table"))
 
 
@@ -193,11 +193,7 @@ def _is_bigger(place: FormatContext) -> object:
     if not (client := place.client) or not all(client.size):
         return ""
     session, config = client.session, place.world.registry.config
-    room = (
-        client.size
-        if client.is_control
-        else area(client.size, config, session.options, session.is_simple)
-    )
+    room = client.size if client.is_control else room_in(client, config, session.is_simple)
     return any(map(operator.gt, place.window.size, room))
 
 
@@ -331,6 +327,7 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "window_program_state": lambda p: most_urgent(p.window.panes).status.state,
     "attention": lambda p: summary(p.world.registry, p.session),
     "client_last_session": _last_session,
+    "client_help_keys": lambda p: p.keys_for("palette"),
     "history_limit": lambda p: p.pane.screen.history_limit,
 }
 _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {

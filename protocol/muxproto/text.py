@@ -112,6 +112,12 @@ def fitted(text: str, columns: int) -> str:
     return kept
 
 
+def shortened(text: str, columns: int) -> str:
+    """Like `fitted`, with an ellipsis where something is cut off."""
+    kept = fitted(text, max(columns, 0))
+    return kept if kept == printable(text) or columns < 1 else f"{fitted(text, columns - 1)}…"
+
+
 def date_and_time(unix_time: float | None) -> str:
     """In the local zone, to the minute. None is now."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_time))

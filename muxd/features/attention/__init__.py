@@ -1,11 +1,13 @@
 """Knows which panes need the user, and tells them. docs/attention.md is the guide.
 
 tracking.py keeps each pane's status, and alerts.py each window's flags. notifier.py delivers
-notifications, overview.py lists the panes by urgency, and commands.py has the handlers.
+notifications. overview.py lists the panes by urgency, docked.py is that list as a sidebar, and
+sidebars.py gives clients theirs, with pane_labels.py. commands.py has the handlers.
 """
 
 from muxd.features.attention.alerts import Alerts
 from muxd.features.attention.notifier import Notifier
+from muxd.features.attention.sidebars import Sidebars
 from muxd.features.attention.tracking import Attention
 
-SERVICES = [Alerts, Attention, Notifier]
+SERVICES = [Alerts, Attention, Notifier, Sidebars]

@@ -1,10 +1,15 @@
 """Commands by which a script says what a pane is doing, or calls the user."""
 
 from muxd.clients.attachments import Attachments
+from muxd.features.attention.docked import DockedOverview
 from muxd.features.attention.notifier import Notifier
 from muxd.features.attention.overview import Overview
+from muxd.features.attention.sidebars import Sidebars
 from muxd.features.attention.tracking import Attention
 from muxd.input.actions import typed
+from muxd.input.chooser import Chooser
+from muxd.model.rules import LEAST_FOR_A_SIDEBAR, sidebar_columns
+from muxd.operations import viewing
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane.status import BLOCKED, WORKING, Status, one_line
@@ -41,5 +46,31 @@ async def notify(
 
 
 @handles("overview")
-async def overview(call: Call, *, attachments: Attachments) -> None:
-    attachments.of(call.attached_client()).viewer.show(Overview(call.registry), typed("overview"))
+async def overview(call: Call, *, attachments: Attachments, sidebars: Sidebars) -> None:
+    """If the sidebar is open, that takes the keys."""
+    client, registry = call.attached_client(), call.registry
+    dialog: Chooser
+    if sidebar_columns(client, registry.config):
+        dialog = docked = DockedOverview(registry, client, sidebars.labels)
+        docked.select_most_urgent()
+    else:
+        dialog = Overview(registry)
+    attachments.of(client).viewer.show(dialog, typed("overview"))
+
+
+@handles("sidebar")
+async def sidebar(
+    call: Call, state: str | None, *, attachments: Attachments, sidebars: Sidebars
+) -> None:
+    """Where there is no room beside the panes, the overview lies over them instead."""
+    client, registry = call.attached_client(), call.registry
+    if state is None and client.size[0] < LEAST_FOR_A_SIDEBAR:
+        await overview(call, attachments=attachments, sidebars=sidebars)
+        return
+    opens = state == "on" if state else not sidebar_columns(client, registry.config)
+    viewing.set_sidebar(registry, client, opens)
+    if not opens and isinstance(
+        (viewer := attachments.of(client).viewer).scene.overlay, DockedOverview
+    ):
+        viewer.scene.show(None)
+        viewer.refresh()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from functools import partial
 
 from muxd.input.actions import Run
 from muxd.input.chooser import Chooser
@@ -46,7 +47,7 @@ class _Panes:
             ages = [now - pane.status.since for pane in panes]
             targets = list(map(registry.target_of, panes))
             rows = aligned(list(map(self._cells, panes, targets, ages)))
-            self._choices = list(map(self._choice, panes, targets, rows))
+            self._choices = list(map(partial(pane_choice, registry), panes, rows))
             self._made_from = made_from
             steps = (unit_of(age)[0] - age % unit_of(age)[0] for age in ages)
             self.due = time.monotonic() + math.ceil(min(steps, default=1))
@@ -57,10 +58,12 @@ class _Panes:
         name = self._registry.windows[pane].name or pane.command
         return state_cells(pane.status.sign, state, age, target, name, progress, message)
 
-    def _choice(self, pane: Pane, target: str, text: str) -> Choice:
-        """A client cannot switch to a session that has exited, so its last screen is shown."""
-        choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), target, pane.id)
-        if self._registry.session_of(pane).exit_status is None:
-            return choice
-        lines = (f"capture {pane.id}", f"state idle --target {pane.id}")
-        return choice._replace(extra=Run(Binding(lines, NOTHING)))
+
+def pane_choice(registry: Registry, pane: Pane, text: str) -> Choice:
+    """A client cannot switch to a session that has exited, so its last screen is shown."""
+    target = registry.target_of(pane)
+    choice = Choice(pane.id, text, ["switch", pane.id], ["kill", pane.id], (), target, pane.id)
+    if registry.session_of(pane).exit_status is None:
+        return choice
+    lines = (f"capture {pane.id}", f"state idle --target {pane.id}")
+    return choice._replace(extra=Run(Binding(lines, NOTHING)))

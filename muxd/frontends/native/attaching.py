@@ -26,7 +26,7 @@ from muxd.process.launching import Launch, Launcher
 from muxproto.commands.arguments import NAME, Arg
 from muxproto.commands.rights import MANAGE
 from muxproto.commands.table.sessions import may_create
-from muxproto.text import printable
+from muxproto.text import printable, width
 from muxproto.wire.errors import Refused
 from muxproto.wire.messages import Resumption
 
@@ -218,13 +218,12 @@ def _terminal_size(call: Call) -> Size:
 def _greet(call: Call, pane: Pane, news: list[str]) -> None:
     config = call.registry.config
     session = call.registry.windows[pane].session
-    bindings = config.after_prefix(session.options)
-    prefixes = config.prefixes(session.options)
-    keys = [key for key, binding in bindings.items() if binding.is_only("detach")]
-    way_out = "'muxctl detach'"
-    if keys and prefixes:
-        way_out = f"{prefixes[0]} {keys[0]}".replace("C-", "Ctrl-")
-    pane.notice(f"[muxd] session {printable(session.name)}: {way_out} detaches")
+    way_out = config.keys_for("detach", session.options) or "'muxctl detach'"
+    greeting = f"session {printable(session.name)}: {way_out} detaches"
+    if keys := config.keys_for("palette", session.options):
+        choices = (f"{greeting}, and {keys} is for help", f"{keys} is for help")
+        greeting = choices[width(f"[muxd] {choices[0]}") > pane.size[0]]
+    pane.notice(f"[muxd] {greeting}")
     for line in (*config.warnings, *news):
         pane.notice(f"[muxd] {line}")
 

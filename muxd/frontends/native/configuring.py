@@ -8,6 +8,7 @@ from muxd.clients.attachments import Attachments
 from muxd.config import bindings, values
 from muxd.formats.inert import plain
 from muxd.input.copying.actions import KEYMAPS
+from muxd.input.describing import describe
 from muxd.model.objects import Session, WindowLink
 from muxd.operations import configuring
 from muxd.operations.call import Call
@@ -215,5 +216,5 @@ def _described(binding: Binding) -> dict[str, Any]:
         "if_shell": binding.shell_condition,
         "else": list(map(plain, binding.otherwise)),
         "repeat": binding.repeats,
-        "description": plain(binding.description),
+        "description": (found := describe(binding)).text or found.summary,
     }

@@ -138,13 +138,16 @@ async def prompt(
 
 
 @handles("confirm")
-async def confirm(call: Call, words: list[str], *, attachments: Attachments) -> None:
+async def confirm(
+    call: Call, label: str | None, words: list[str], *, attachments: Attachments
+) -> None:
     def answered(texts: list[str]) -> list[Action]:
         return [typed(shlex.join(words))] if texts[0] in ("y", "Y") else []
 
     viewer = _viewer(attachments, call)
-    question = Question(inert(f"{_described(words)}? (y/n) "))
-    viewer.show(Prompt(viewer, [question], answered, "character"), _line("confirm", words))
+    question = Question(inert(f"{label or _described(words)}? (y/n) "))
+    opener = _line("confirm", words, label=label)
+    viewer.show(Prompt(viewer, [question], answered, "character"), opener)
 
 
 def _described(words: list[str]) -> str:

@@ -4,28 +4,28 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from muxd.formats.drawing import drawn_over
+from muxd.formats.drawing import drawn_over, drawn_width
 from muxd.input.copying.browser import Browser
 from muxd.input.copying.hints import Hint
+from muxd.input.copying.key_line import key_line
 from muxd.input.copying.search import Search
 from muxd.input.copying.selection import Region
 from muxd.input.copying.text import Spot
 from muxd.screen.line import BLANK, Line, line_of
 from muxd.screen.steps import at_once
-from muxd.screen.style import BOLD, PLAIN, UNTINTED, Style, with_colors_of
+from muxd.screen.style import PLAIN, UNTINTED, Style, with_colors_of
 from muxd.view.frame import Picture, moved, with_images
 from muxd.view.scene import Look
 
 if TYPE_CHECKING:
     from muxd.screen.placed_image import PlacedImage
 
-_LABEL = Style(fg=0, bg=3, flags=BOLD)
 # Gives a cell its style, from the one that it had.
 Restyle = Callable[[Style], Style]
 
 
 def picture_of(
-    browser: Browser, look: Look, needle: str, hints: list[Hint], shows_position: bool
+    browser: Browser, look: Look, needle: str, hints: list[Hint], shows_position: bool, keymap: str
 ) -> Picture:
     """`needle` is a search that is being typed, whose matches show in place of the last one's."""
     text, view = browser.text, browser.view
@@ -36,7 +36,7 @@ def picture_of(
     lines = _restyled(browser, shown.lines, _highlights(browser, look, needle, hints))
     for label, _, (start, *_) in hints:
         if (y := start.y - view.top) in range(len(lines)):
-            lines[y] = lines[y].overlaid(start.x, line_of(label, _LABEL))
+            lines[y] = lines[y].overlaid(start.x, line_of(label, look.style("mode_style")))
     selection = _selection(browser, look)
     lines = _restyled(browser, lines, selection)
     if shows_position and view.height > 1:
@@ -44,6 +44,13 @@ def picture_of(
         style = look.style("copy_mode_position_style")
         style = style._replace(flags=style.flags | UNTINTED)
         lines[0] = drawn_over(lines[0], position, style, view.width, view.left).line
+        if look.option("hints") and not look.status_rows:  # or else the keys are shown there
+            # It keeps clear of the cursor's row, so that any row can be read.
+            row = -1 if view.cursor.y == view.top else 0
+            room = view.width - (0 if row else drawn_width(position) + 1)
+            keys = key_line(look.config, keymap, browser.selection is not None, room)
+            if row == 0 or len(lines) > 1:
+                lines[row] = lines[row].overlaid(view.left + room - len(keys), line_of(keys, style))
     x, y = view.cursor.x - view.left, view.cursor.y - view.top
     if view.cursor.x >= text.cols:  # there is no cell for the cursor, so the last one says so
         end = line_of("$", selection[0][1](PLAIN) if selection else PLAIN)

@@ -8,6 +8,7 @@ from muxd.input.copying.browser import Browser
 from muxd.input.copying.drawing import picture_of
 from muxd.input.copying.facts import fact_of
 from muxd.input.copying.hints import Hint, hints_in
+from muxd.input.copying.key_line import key_line
 from muxd.input.copying.motions import JUMPS, Jump
 from muxd.input.copying.prompts import last_output
 from muxd.input.copying.search import Search
@@ -19,6 +20,7 @@ from muxd.input.copying.viewport import clamp
 from muxd.model.layout import Size
 from muxd.screen.grid import Grid
 from muxd.screen.steps import Steps
+from muxd.settings import Config
 from muxd.view.frame import Picture
 from muxd.view.scene import Look
 from muxproto.wire.errors import NotFound
@@ -86,6 +88,10 @@ class CopyMode:
     def previewed(self) -> Iterable[str]:
         return ()
 
+    def key_line(self, config: Config, cols: int) -> str:
+        is_selecting = self.browser.selection is not None
+        return "" if self.wants_text else key_line(config, self._keys, is_selecting, cols)
+
     def closed(self) -> None:
         self.done = True
 
@@ -95,7 +101,7 @@ class CopyMode:
         bar, shows_position = self._bar, self.shows_position and not self._hints
         self.browser.view.resize(*size)
         lines, cursor, _, images = picture_of(
-            self.browser, look, bar.needle, self._hints, shows_position
+            self.browser, look, bar.needle, self._hints, shows_position, self._keys
         )
         if bar.prompt or bar.notice:
             lines[-1], x = bar.row(size[0], look.style("copy_mode_position_style"))

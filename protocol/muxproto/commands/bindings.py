@@ -1,4 +1,4 @@
-"""What each key does after the prefix, unless the config says otherwise. They are tmux's."""
+"""What each key does after the prefix, unless the config says otherwise. Most are tmux's."""
 
 _ARROWS = ("Left", "Right", "Up", "Down")
 
@@ -15,10 +15,10 @@ DEFAULT_BINDINGS = {
     "(": "switch --previous",
     ")": "switch --next",
     "L": "switch --last",
-    "$": "prompt --initial {session} -- rename -- {session}",
-    ",": "prompt --initial {window_name} -- rename -- {window}",
-    "&": "confirm -- kill -- {window}",
-    "x": "confirm -- kill {pane}",
+    "$": "prompt --label 'Name the session:' --initial {session} -- rename -- {session}",
+    ",": "prompt --label 'Name the window:' --initial {window_name} -- rename -- {window}",
+    "&": "confirm --label 'Close window #{window_index} (#{window_name})' -- kill -- {window}",
+    "x": "confirm --label 'Close this pane (#{pane_current_command})' -- kill {pane}",
     "o": "focus --next",
     ";": "focus --last",
     "z": "zoom",
@@ -51,23 +51,16 @@ DEFAULT_BINDINGS = {
     "=": "choose buffers",
     "m": "mark",
     "M": "mark --clear",
-    ".": "prompt -- move -- {window}",
+    ".": "prompt --label 'Move the window to a number or a session:' -- move -- {window}",
     ":": "prompt",
-    "?": "bindings",
+    "?": "palette",
+    "b": "sidebar",
+    "<": "context-menu window",
+    ">": "context-menu pane",
     "r": "redraw",
     "d": "detach",
     "C-z": "suspend",
     **{str(digit): f"focus :{digit}" for digit in range(10)},
-}
-# For the lines that do not explain themselves.
-DESCRIPTIONS = {
-    DEFAULT_BINDINGS["$"]: "rename the session",
-    DEFAULT_BINDINGS[","]: "rename the window",
-    DEFAULT_BINDINGS["."]: "move the window",
-    DEFAULT_BINDINGS["F"]: "label URLs, paths and hashes, to copy one",
-    DEFAULT_BINDINGS["O"]: "copy the last command's output",
-    DEFAULT_BINDINGS["&"]: "kill the window, after asking",
-    DEFAULT_BINDINGS["x"]: "kill the pane, after asking",
 }
 
 

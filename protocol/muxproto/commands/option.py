@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 SERVER, SESSION, WINDOW, PANE = SCOPES = ("server", "session", "window", "pane")
 # What tmux allows where it sets no limit of its own.
 ANY_NUMBER = range(1 << 31)
+# The value of a colour that the theme chooses.
+AUTO = "auto"
 
 Value = bool | int | str | tuple[str, ...]
 OptionKind = str | tuple[str, ...] | range

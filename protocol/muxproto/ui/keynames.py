@@ -76,3 +76,11 @@ def split_key(written: str) -> tuple[str, int]:
 
 def parse_key(written: str) -> str:
     return key_name(*split_key(written))
+
+
+def spelled_out(key: str) -> str:
+    """As a keyboard has it, such as Ctrl-Left. `parse_key` reads this too."""
+    for short, long in (("C-", "Ctrl-"), ("M-", "Alt-"), ("S-", "Shift-")):
+        if key.startswith(short) and len(key) > len(short):
+            return long + spelled_out(key.removeprefix(short))
+    return key

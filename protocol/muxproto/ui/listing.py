@@ -57,12 +57,14 @@ class Page(NamedTuple):
     selected: int
     height: int
     has_preview: bool
+    rows: list[Row]
 
 
 class Listing:
     """Shows the `choices` of the moment, open to a depth. With no `selected` id, q leaves.
 
-    With `tmux_keys`, letters are commands and digits pick a row, until `/` starts a filter.
+    With `tmux_keys`, letters are commands and digits pick a row, until `/` starts a filter. If
+    it `is_ranked`, the choices are those that suit the filter already, and the best come first.
     """
 
     def __init__(
@@ -72,10 +74,12 @@ class Listing:
         selected: str | None = None,
         depth: int = 0,
         tmux_keys: bool = False,
+        is_ranked: bool = False,
     ) -> None:
         self._title = title
         self._choices = choices
         self._depth = depth
+        self._is_ranked = is_ranked
         self._reading = selected is None
         self.done = False
         self._tmux_keys = tmux_keys
@@ -103,13 +107,18 @@ class Listing:
         return rows[self._index].choice if rows else Choice("", "")
 
     @property
+    def question(self) -> str:
+        """What the `editor`'s text answers, if it is not the filter."""
+        if self._killing:
+            return f"kill {self._killing.name}? (y/n) "
+        return "new name: " if self._renaming else ""
+
+    @property
     def label(self) -> str:
         """What stands before the `editor`'s text on the last line."""
         choice = self.selection
-        if self._killing:
-            return f"kill {self._killing.name}? (y/n) "
-        if self._renaming:
-            return "new name: "
+        if self.question:
+            return self.question
         if not self._letters_filter:
             return f"{self._title} {self._count} (x kills, C-r renames, / filters, q leaves)"
         keys = [("C-x kills, ", choice.kill), ("C-r renames, ", choice.rename)]
@@ -160,8 +169,26 @@ class Listing:
         self._top = top = min(
             max(self._top, self._index - page + 1), self._index, max(len(rows) - page, 0)
         )
-        lines = [self._line(row, at, cols) for at, row in enumerate(rows[top : top + page], top)]
-        return Page(lines, self._index - top, page, previews)
+        shown = rows[top : top + page]
+        lines = [self._line(row, at, cols) for at, row in enumerate(shown, top)]
+        return Page(lines, self._index - top, page, previews, shown)
+
+    def select(self, id: str) -> None:
+        """The selection stays where it is, if no row that shows has this id."""
+        self._rows()
+        self._select_id(id)
+
+    def scroll(self, rows: int) -> None:
+        """The selection goes along, so as to stay on the page."""
+        self._top = max(min(self._top + rows, len(self._rows()) - self._page), 0)
+        self._select(min(max(self._index, self._top), self._top + self._page - 1))
+
+    def is_open(self, row: Row) -> bool:
+        return self._is_open(row.choice, row.depth)
+
+    def fold(self, row: Row) -> None:
+        """Close a branch that is open, or open it."""
+        self._open[row.choice.id] = not self.is_open(row)
 
     def state(self) -> dict[str, Any]:
         """What the user has done here, as plain data."""
@@ -256,7 +283,8 @@ class Listing:
 
     def _rows(self) -> list[Row]:
         """Also finds the selection in them. If that has gone, its neighbour takes its place."""
-        choices, words = self._choices(), self._filter.text.lower().split()
+        choices = self._choices()
+        words = [] if self._is_ranked else self._filter.text.lower().split()
         if choices is not self._listed or (words, self._open) != self._listed_for:
             self._listed = choices
             self._listed_for = words, self._open.copy()

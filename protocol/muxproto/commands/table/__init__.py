@@ -10,6 +10,7 @@ TITLES = {
     "windows": "Windows and panes",
     "floating": "Floating panes",
     "client": "For key bindings",
+    "help": "Finding your way",
     "settings": "Options, keys and hooks",
     "scripting": "Scripting",
     "attention": "Attention",

@@ -1,6 +1,6 @@
 """The commands and options of muxd/features/attention/."""
 
-from muxproto.commands.arguments import TEXT, Arg, Command, Kind
+from muxproto.commands.arguments import TEXT, Arg, Command, Kind, one_of
 from muxproto.commands.option import ANY_NUMBER, PANE, SESSION, WINDOW, Option
 from muxproto.commands.rights import INSPECT, MANAGE
 from muxproto.commands.table.common import STATE
@@ -30,6 +30,13 @@ COMMANDS = [
         right=MANAGE,
     ),
     Command("overview", "List every pane by how much it needs you, to go to one", right=INSPECT),
+    Command(
+        "sidebar",
+        "Dock the overview beside a client's panes, or close it",
+        Arg("state", "STATE", one_of("on", "off"), "on or off (default: the other)"),
+        examples=["sidebar", "sidebar on"],
+        right=INSPECT,
+    ),
 ]
 
 # fmt: off
@@ -38,6 +45,10 @@ OPTIONS = [
            "Seconds that a command must run for its end to count as `done`", ""),
     Option("attention_marks", SESSION, "switch", True,
            "Mark what needs you in the status line and on borders", ""),
+    Option("sidebar", SESSION, "switch", False,
+           "Whether the sidebar is open, until the command `sidebar` says otherwise", ""),
+    Option("sidebar_width", SESSION, range(12, 201), 30,
+           "Its columns, up to a third of the terminal's", ""),
     Option("notify_blocked", PANE, "switch", True, "Notify when a pane becomes `blocked`", ""),
     Option("notify_error", PANE, "switch", True, "The same for `error`", ""),
     Option("notify_done", PANE, "switch", True, "The same for `done`", ""),

@@ -132,6 +132,7 @@ COMMANDS = [
     Command(
         "confirm",
         "Ask, and then run a command",
+        Arg("label", "--label TEXT", TEXT, "what to ask (default: the command)"),
         Arg("words", "-- WORD…", KEPT, "the command", many=True, required=True),
         examples=["confirm -- kill main"],
         right=MANAGE,

@@ -1,14 +1,17 @@
 """The core's options that say how things are drawn, by their headings in the manual."""
 
-from muxproto.commands.option import ANY_NUMBER, PANE, SESSION, WINDOW, Option, TmuxWords
+from muxproto.commands.option import ANY_NUMBER, AUTO, PANE, SESSION, WINDOW, Option, TmuxWords
 from muxproto.commands.table import formats
 
 
-def _color(name: str, default: int, help: str) -> Option:
-    return Option(name, SESSION, "color", f"colour{default}", help, tmux="")
+def _color(name: str, help: str) -> Option:
+    return Option(name, SESSION, "color", AUTO, help, tmux="")
 
 
-_BADGE = "#[fg=#{accent_fg} bg=#{accent} bold]"
+_ON_THE_ACCENT = "fg=#{accent_fg},bg=#{accent}"
+_AS_A_MESSAGE = "fg=#{message_fg},bg=#{message_bg}"
+_AS_THE_STATUS = "fg=#{status_fg},bg=#{status_bg}"
+_BADGE = "#[fg=#{accent_fg} bg=#{accent}]"
 _WINDOW_ENTRY = (
     "#I:#{=/23/…:window_name}#{?window_active,*,window_last_flag,-}"
     "#{?window_bell_flag,!,window_activity_flag,##}#{?window_silence_flag,~}"
@@ -20,10 +23,12 @@ _NOTES = (
     "#{?client_readonly, read-only }"
     "#{?session_many_attached, +#{e|-:#{session_attached},1} client"
     "#{?#{e|>:#{session_attached},2},s} }"
+    "#{?#{&&:#{client_help_keys},#{e|>=:#{client_width},60}}, #{client_help_keys} help }"
 )
 
 _PANE_TITLE = (
-    "#{?pane_active,#[reverse bold]} #P #{?#{&&:#{pane_floating_flag},#{pane_name}},#{pane_name}: }"
+    "#{?pane_active,#[fg=#{accent_fg} bg=#{accent}],#[fg=terminal]} #P "
+    "#{?#{&&:#{pane_floating_flag},#{pane_name}},#{pane_name}: }"
     "#{pane_current_command}#{?pane_title, · #T} #[default]"
 )
 
@@ -76,8 +81,9 @@ GROUPS = {
         Option("window_status_separator", WINDOW, "format", " ", "What parts the entries"),
     ],
     "Borders and titles": [
-        Option("pane_border_status", WINDOW, ("off", "top", "bottom"), "off",
-               "Give each pane a title, on this border"),
+        Option("pane_border_status", WINDOW, ("off", "top", "bottom", "auto"), "auto",
+               "Give each pane a title, on this border. `auto` is `top` once a terminal has "
+               "viewed the window while it is split", in_tmux="off"),
         Option("pane_border_lines", WINDOW,
                ("single", "double", "heavy", "simple", "number", "spaces"), "single",
                "What the borders are drawn with"),
@@ -116,7 +122,7 @@ GROUPS = {
                "The cursor's shape at a prompt"),
     ],
     "Styles": [
-        Option("status_style", SESSION, "style", "fg=#{status_fg},bg=#{status_bg}",
+        Option("status_style", SESSION, "style", _AS_THE_STATUS,
                "The whole status line", in_tmux="bg=green,fg=black"),
         Option("status_left_style", SESSION, "style", "", "The left part", in_tmux="default"),
         Option("status_right_style", SESSION, "style", "", "The right part", in_tmux="default"),
@@ -127,62 +133,68 @@ GROUPS = {
                in_tmux="default"),
         Option("window_status_activity_style", WINDOW, "style", "",
                "The entry of a window with activity or silence", in_tmux="reverse"),
-        Option("window_status_bell_style", WINDOW, "style", "fg=#{message_bg}",
+        Option("window_status_bell_style", WINDOW, "style", _AS_A_MESSAGE,
                "The entry of a window that rang", in_tmux="reverse"),
         Option("pane_border_style", PANE, "style", "fg=#{border}", "Borders", in_tmux="default"),
         Option("pane_active_border_style", PANE, "style", "fg=#{accent}",
                "The focused pane's border", in_tmux=formats.ACTIVE_BORDER),
-        Option("attention_style", SESSION, "style", "fg=#{message_fg},bg=#{message_bg},bold",
+        Option("attention_style", SESSION, "style", _AS_A_MESSAGE,
                "The marks of what needs you", ""),
         Option("window_style", PANE, "style", "",
                "The colours of a pane's plain text, in the composed view", in_tmux="default"),
         Option("window_active_style", PANE, "style", "", "The same, for the focused pane",
                in_tmux="default"),
-        Option("mode_style", WINDOW, "style", "fg=black,bg=yellow",
+        Option("mode_style", WINDOW, "style", _AS_A_MESSAGE,
                "What the next two are by default, and the selection in tmux's lists",
                in_tmux="noattr,bg=yellow,fg=black"),
         Option("copy_mode_selection_style", WINDOW, "style", "#{E:mode-style}",
                "Copy mode's selection"),
         Option("copy_mode_position_style", WINDOW, "style", "#{E:mode-style}", "Its position"),
-        Option("copy_mode_match_style", WINDOW, "style", "bg=cyan,fg=black", "A search's matches"),
-        Option("copy_mode_current_match_style", WINDOW, "style", "bg=magenta,fg=black",
-               "The match at the cursor"),
-        Option("copy_mode_mark_style", WINDOW, "style", "bg=red,fg=black", "The marked row"),
-        Option("pane_scrollbars_style", PANE, "style", "bg=black,fg=white,width=1,pad=0",
-               "A scrollbar, whose slider has the `fg`, and the columns that it takes"),
+        Option("copy_mode_match_style", WINDOW, "style", _ON_THE_ACCENT, "A search's matches",
+               in_tmux="bg=cyan,fg=black"),
+        Option("copy_mode_current_match_style", WINDOW, "style", f"{_AS_A_MESSAGE},underscore",
+               "The match at the cursor", in_tmux="bg=magenta,fg=black"),
+        Option("copy_mode_mark_style", WINDOW, "style", f"{_AS_THE_STATUS},underscore",
+               "The marked row", in_tmux="bg=red,fg=black"),
+        Option("pane_scrollbars_style", PANE, "style", f"{_AS_THE_STATUS},width=1,pad=0",
+               "A scrollbar, whose slider has the `fg`, and the columns that it takes",
+               in_tmux="bg=black,fg=white,width=1,pad=0"),
         Option("popup_style", WINDOW, "style", "", "The colours of a popup's plain text",
                in_tmux="default"),
         Option("popup_border_style", WINDOW, "style", "fg=#{accent}",
-               "A popup's frame", in_tmux="default"),
+               "The frame of a popup, and of muxd's own panels", in_tmux="default"),
         Option("menu_style", WINDOW, "style", "", "A menu's items", in_tmux="default"),
         Option("menu_border_style", WINDOW, "style", "#{E:popup_border_style}", "A menu's frame",
                in_tmux="default"),
-        Option("message_style", SESSION, "style", "fg=#{message_fg},bg=#{message_bg}",
+        Option("message_style", SESSION, "style", _AS_A_MESSAGE,
                "Messages and prompts", in_tmux="bg=yellow,fg=black"),
-        Option("message_command_style", SESSION, "style", "bg=black,fg=yellow",
-               "A prompt, in the command mode of vi's keys"),
-        Option("menu_selected_style", WINDOW, "style", "fg=#{accent_fg},bg=#{accent},bold",
+        Option("message_command_style", SESSION, "style", _AS_THE_STATUS,
+               "A prompt, in the command mode of vi's keys", in_tmux="bg=black,fg=yellow"),
+        Option("menu_selected_style", WINDOW, "style", _ON_THE_ACCENT,
                "The selection in a menu or the chooser", in_tmux="bg=yellow,fg=black"),
     ],
     "Colours": [
-        Option("status_fg", SESSION, "color", "colour252", "The status line's text",
+        Option("theme", SESSION, ("auto", "dark", "light"), "auto",
+               "The colours of all that is `auto` below: those for each client's terminal, or for "
+               "a dark or a light one", ""),
+        Option("status_fg", SESSION, "color", AUTO, "The status line's text",
                in_tmux="default"),
-        Option("status_bg", SESSION, "color", "colour236", "The status line's background",
+        Option("status_bg", SESSION, "color", AUTO, "The status line's background",
                in_tmux="default"),
-        Option("display_panes_colour", SESSION, "color", "colour221", "The digits of `numbers`",
+        Option("display_panes_colour", SESSION, "color", AUTO, "The digits of `numbers`",
                in_tmux="blue"),
-        Option("display_panes_active_colour", SESSION, "color", "colour114",
+        Option("display_panes_active_colour", SESSION, "color", AUTO,
                "The same, for the focused pane", in_tmux="red"),
-        Option("clock_mode_colour", WINDOW, "color", "colour114", "The clock", in_tmux="blue"),
+        Option("clock_mode_colour", WINDOW, "color", AUTO, "The clock", in_tmux="blue"),
         Option("cursor_colour", PANE, "color", "default",
                "The cursor, unless a program has chosen its colour", in_tmux="none"),
         Option("prompt_cursor_colour", SESSION, "color", "default", "The cursor at a prompt",
                in_tmux="cyan"),
-        _color("accent", 114, "The focused pane's border, the current window, badges, selections"),
-        _color("accent_fg", 234, "Text on the accent"),
-        _color("border", 240, "Other borders"),
-        _color("message_fg", 234, "A message's text"),
-        _color("message_bg", 221, "A message's background, and the entry of a window that rang"),
+        _color("accent", "The focused pane's border, the current window, badges, selections"),
+        _color("accent_fg", "Text on the accent"),
+        _color("border", "Other borders"),
+        _color("message_fg", "A message's text"),
+        _color("message_bg", "A message's background, and the entry of a window that rang"),
     ],
 }
 # fmt: on

@@ -108,6 +108,10 @@ GROUPS = {
                "The same after its first press; 0 is `repeat_time`"),
         Option("prefix_timeout", SERVER, ANY_NUMBER, 0,
                "Milliseconds after which a prefix with no key is forgotten; 0 is never"),
+        Option("hints", SESSION, "switch", True,
+               "Say which keys there are: after a pause in a key table, in copy mode, on the "
+               "status line and on a floating pane", "", in_tmux=False),
+        Option("hint_delay", SESSION, range(60_001), 500, "The milliseconds of that pause", ""),
         Option("escape_time", SERVER, ANY_NUMBER, 5,
                "Milliseconds for which Escape waits, in case it starts another key", in_tmux=10),
         Option("extended_keys", SERVER, ("off", "on", "always"), "on",
