@@ -66,7 +66,11 @@ class KeyHints:
         room = cols - 3  # the frame, and a blank before the first column
         if rows < 3 or room < 1:
             return []
-        columns = _columns(self._hints, max(room // _LEAST_COLUMN, 1), rows - 2)
+        # A few hints can have wide columns, and still leave most of the screen in sight.
+        count = max(room // _WIDEST_COLUMN, 1)
+        if len(self._hints) > count * rows // 3:
+            count = max(room // _LEAST_COLUMN, 1)
+        columns = _columns(self._hints, count, rows - 2)
         each = min(room // len(columns), _WIDEST_COLUMN)
         inside = [
             joined([line_of(" "), *(_cell(hint, each, accent) for hint in row)])

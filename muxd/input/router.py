@@ -119,6 +119,8 @@ class Router:
         self._releases.pressed(event, [])
         if event.kind == keys.MOUSE and (scene.is_composed or pane.screen.modes.mouse.cell):
             return self._mouse(event)
+        if event.kind == keys.MOUSE and not pane.screen.modes.mouse.tracking:
+            return []  # it was meant for a dialog, and the view has become direct since
         if event.kind == keys.FOCUS:
             wanted = not scene.is_composed or pane.screen.modes.reports_focus
             actions: list[Action] = [FocusReported(event.whole.endswith(b"I"))]

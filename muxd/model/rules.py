@@ -45,11 +45,14 @@ def _resize(window: WindowLink, size: Size, config: Config) -> None:
         window.tree = cells.resized(window.tree, window.size, size)
     window.size = size
     window.title_row = _title_row(window, config)
-    slots, window.dividers = layout.arrange(window.tree, size)
+    tree = window.tree
+    slots, window.dividers = layout.arrange(tree, size)
     for leaf, slot in slots.items():
         if slot.rows == 1 and window.has_title_row(slot, size[1]):
-            window.tree = cells.with_length(window.tree, size, leaf, cells.DOWN, 2)
-            slots, window.dividers = layout.arrange(window.tree, size)
+            tree = cells.with_length(tree, size, leaf, cells.DOWN, 2)
+            slots, window.dividers = layout.arrange(tree, size)
+    if as_in_tmux:  # otherwise the room for a title is only lent, and the proportions stay
+        window.tree = tree
 
     def beside_scrollbar(rect: Rect, pane: Pane) -> Rect:
         bar = _scrollbar_columns(config, window, pane)

@@ -56,4 +56,4 @@ def test_subscribers_see_only_a_consistent_model():
         )
     arranging.put_beside(registry, second, first, arranging.Placement(across=True))
     closing.close(registry, first)
-    assert seen == [("%0", [(10, 4), (10, 4)]), ("%1", [(21, 4)])]
+    assert seen == [("%0", [(10, 3), (10, 3)]), ("%1", [(21, 4)])]

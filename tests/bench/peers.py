@@ -6,6 +6,7 @@ is set up alike: 10,000 lines of history, and the whole terminal for the pane.
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -91,6 +92,10 @@ class Peer:
         """Add an idle pane on the right. The first stays in focus."""
         raise NoFigureError("not measured")
 
+    def float(self, session, argv):
+        """Run a program in a pane that floats over most of the first, and has the focus."""
+        raise NoFigureError("not measured")
+
     def list(self):
         raise NotImplementedError
 
@@ -128,6 +133,9 @@ class Muxd(Peer):
     def halve(self, session):
         self.run([self.program, "split", session, "-d", "--right", "--", *IDLE])
 
+    def float(self, session, argv):
+        self.run([self.program, "float", session, "--", *argv])
+
     def list(self):
         return self.run([self.program, "list"])
 
@@ -152,6 +160,7 @@ class Released(Muxd):
     """muxd's last release, once `build` has made it."""
 
     name, program = "released muxd", ""
+    float = Peer.float
 
     @classmethod
     def build(cls, folder):
@@ -180,6 +189,10 @@ class Tmux(Peer):
 
     def halve(self, session):
         self.run([*self._tmux, "split-window", "-d", "-h", "-t", session, *IDLE])
+
+    def float(self, session, argv):
+        popup = shlex.join(["popup", "-E", "-w", "80%", "-h", "80%", *argv])
+        self.run([*self._tmux, "run-shell", "-bC", "-t", session, popup])
 
     def list(self):
         return self.run([*self._tmux, "ls"])

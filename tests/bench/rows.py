@@ -92,6 +92,17 @@ def echo_in_split(peer):
     return Figure(statistics.median(_echo_times(peer, 150, in_split=True)))
 
 
+def echo_in_floating_pane(peer):
+    """Over a screen full of coloured text. In tmux, that pane is a popup."""
+    line = "".join(f"\x1b[3{at % 7 + 1}mword{at} " for at in range(COLS // 8))
+    page = peer.file("page", f"{line}\n".encode() * ROWS + b"BENEATH")
+    terminal = peer.create("main", ["sh", "-c", 'cat "$0"; exec cat', page])
+    terminal.wait_for(b"BENEATH")
+    peer.float("main", ECHO)
+    terminal.wait_for(b"READY")
+    return Figure(statistics.median(_times_of_keys(terminal, 150)))
+
+
 def repaint(colour_of, peer):
     cols = COLS // 2 - 1
     pages = workloads.pages(colour_of, PAGES, cols)
@@ -256,6 +267,10 @@ def _echo_times(peer, keys, in_split=False):
     terminal.wait_for(b"READY")
     if in_split:
         _halve(peer, terminal)
+    return _times_of_keys(terminal, keys)
+
+
+def _times_of_keys(terminal, keys):
     terminal.settle()
     times = []
     for _ in range(keys):
@@ -291,6 +306,7 @@ TABLE = {
     ),
     "echo": Row("key to echo, median", "ms", echo, echo),
     "echo-split": Row("key to echo in a split", "ms", echo_in_split, None),
+    "echo-float": Row("key to echo in a floating pane", "ms", echo_in_floating_pane, None),
     "page": Row(
         "key to a page of code in a split", "ms", partial(repaint, workloads.syntax_colour), None
     ),

@@ -39,7 +39,7 @@ def test_windows_from_one(mux, configure):
     press(terminal, "c", "c", "1")
     expect_status(terminal, r"1:sh\* 2:sh#? 3:sh-")
     terminal.enter("exit")
-    expect_status(terminal, r"^ main  1:sh\S* 2:sh\S*$")
+    expect_status(terminal, r"^ main  1:sh\S* 2:sh\S*  ")
 
 
 def test_a_git_branch_and_a_clock(mux, configure):

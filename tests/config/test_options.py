@@ -109,12 +109,12 @@ def test_a_change_shows_at_once(mux, client):
     expect_status(terminal, r"^ main  0:sh\*")
     assert client.pane("main").info()["rows"] == 23
     client.session("main").set("status_position", "top")
-    wait_until_equal(lambda: (terminal.lines[0].strip(), terminal.lines[-1]), ("main  0:sh*", ""))
+    wait_until_equal(lambda: (terminal.lines[0][:13], terminal.lines[-1]), (" main  0:sh* ", ""))
 
 
 def test_completion_comes_from_the_table():
     assert candidates(["set"], "status_po", list) == ["status_position"]
-    assert candidates(["set", "remain-on-exit"], "", list) == ["failed", "off", "on"]
+    assert candidates(["set", "remain-on-exit"], "", list) == ["failed", "key", "off", "on"]
     assert candidates(["hook"], "pane_ex", list) == ["pane_exited"]
 
 

@@ -28,7 +28,7 @@ status_bg = "#102030"
     terminal.type(f"{PREFIX}c")
     terminal.expect("^Bc")
     terminal.type("\x01?|")
-    terminal.expect("C-a |")
+    terminal.expect("Ctrl-a |")
     terminal.type("\x03")
 
     for text, hints in [

@@ -35,12 +35,19 @@ def labelled(label):
     return ["sh", "-c", 'echo "$0"; exec cat >/dev/null', label]
 
 
-def three_panes(mux, **options):
+def without_titles(mux):
+    """For a test of something else, whose panes are easier to place from the top row."""
+    mux.run("set", "pane_border_status", "off")
+
+
+def three_panes(mux, titles=False, **options):
     """AAA on the left, BBB above CCC on the right. CCC has the focus."""
     terminal = mux.attach("main", "--", *labelled("AAA"), **options)
+    if not titles:
+        without_titles(mux)
     mux.run("split", "--right", "--", *labelled("BBB"))
     mux.run("split", "--down", "--", *labelled("CCC"))
-    expect_places(terminal, AAA=(0, 0), BBB=(41, 0), CCC=(41, 12))
+    expect_places(terminal, AAA=(0, int(titles)), BBB=(41, int(titles)), CCC=(41, 12))
     return terminal
 
 

@@ -16,7 +16,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
-from muxd.settings import DEFAULTS
+from muxd.settings import Config
 from muxd.view.expansion import Formats
 from muxd.view.format_context import FormatContext, World
 from muxd.view.look import FrameLook
@@ -75,8 +75,8 @@ def new_pane(number):
 
 @cache
 def _look():
-    """What a mode draws itself with, under the default options."""
-    registry, scene, pane = Registry(DEFAULTS, EventStream()), Scene(), new_pane(0)
+    """What a mode draws itself with, under the default options. No hint covers its text."""
+    registry, scene, pane = Registry(Config({"hints": False}), EventStream()), Scene(), new_pane(0)
     client = Client("1", creating.create(registry, "main", pane).current, pane, pane.size)
     world = new_world(registry, **{client.id: scene})
     place = FormatContext(world, client.window, pane, client)

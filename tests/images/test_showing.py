@@ -28,9 +28,15 @@ from muxd.images.placeholders import MARKS
 
 PICTURE = quarters(64, 64)
 CELLS = ["rrrrgggg"] * 2 + ["bbbbyyyy"] * 2
+WITHOUT_TITLES = 'pane_border_status = "off"\n'
 RIGHT = 41  # the first column of the right-hand pane
 on_every_terminal = pytest.mark.parametrize("kind", ANSWERS)
 on_both_sorts = pytest.mark.parametrize("kind", ["kitty", "sixel"])
+
+
+@pytest.fixture(autouse=True)
+def panes_start_in_the_top_row(mux):
+    mux.configure(WITHOUT_TITLES)
 
 
 def attached(mux, kind, **options):
@@ -42,6 +48,18 @@ def in_a_split(mux, kind):
     mux.new("main", "cat")
     mux.run("split", "main", "--right", "--", *(program := Puppet(mux)).argv)
     return attached(mux, kind), program
+
+
+@on_both_sorts
+def test_a_floating_pane_shows_an_image_and_covers_one(mux, kind):
+    beneath, inside = Puppet(mux).start(), Puppet(mux)
+    mux.run("float", "main", "--size", "20x10", "--at", "4,0", "--", *inside.argv)
+    terminal = attached(mux, kind)
+    for program in (beneath, inside):
+        program.print(as_kitty(PICTURE))
+    expect_picture(terminal, (0, 0, [row[:4] for row in CELLS]), (5, 1, CELLS))
+    mux.run("float", "main")
+    expect_picture(terminal, (0, 0, CELLS))
 
 
 def open_files(pid):
@@ -207,7 +225,7 @@ def test_a_passed_through_position_is_the_terminals(mux):
 
 
 def test_passthrough_can_be_turned_off(mux):
-    mux.configure('allow_passthrough = "off"')
+    mux.configure(f'{WITHOUT_TITLES}allow_passthrough = "off"')
     terminal, program = in_a_split(mux, "kitty")
     program.print(passed_through(as_kitty(PICTURE)) + as_kitty(plain(8, 16, "red")))
     expect_picture(terminal, (RIGHT, 0, ["r"]))

@@ -32,10 +32,10 @@ def test_vim_top_and_a_shell_side_by_side(mux):
     outer.expect("first line")
     outer.keys("C-b", "%", "top", "Enter", "C-b", '"', "echo $((6 * 7))x", "Enter")
     wait_for(lambda: place(outer, "load average") and place(outer, "42x"), "top and the shell")
-    assert place(outer, "top - ") == (81, 0)
+    assert place(outer, "top - ") == (81, 1)
     assert place(outer, "42x")[0] >= 81 and place(outer, "42x")[1] > 19
-    assert "".join(row[80] for row in outer.lines[:39]) == "│" * 19 + "├" + "│" * 19
-    assert outer.lines[19][81:] == "─" * 79
+    assert "".join(row[80] for row in outer.lines[:39]) == "┬" + "│" * 18 + "├" + "│" * 19
+    assert outer.lines[19][81:] == "── 2 sh ".ljust(79, "─")
 
     outer.keys("C-b", "Left", "o", "second", "Escape")
     expect_places(outer, second=(0, 1))
@@ -168,7 +168,7 @@ def test_session_keys_and_choosers(mux):
     terminal.type("\x1b")
     expect_focus(terminal, "GAMMA")
 
-    press(terminal, "?")
+    press(terminal, ":bindings\r")
     terminal.expect("focus --window --next")
     terminal.type("q")
     expect_focus(terminal, "GAMMA")
@@ -188,7 +188,7 @@ def test_the_command_prompt(mux):
     terminal.type("pl\t--ri\t")
     expect_status(terminal, "^:split --right$")
     terminal.type("\r")
-    wait_until_equal(lambda: geometry(mux), [(0, 0, 40, 23), (41, 0, 39, 23)])
+    wait_until_equal(lambda: geometry(mux), [(0, 1, 40, 22), (41, 1, 39, 22)])
     press(terminal, f":{UP}")
     expect_status(terminal, "^:split --right")
     terminal.type(CANCEL)

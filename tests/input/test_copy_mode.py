@@ -20,9 +20,9 @@ from muxproto.wire.errors import NotFound
 
 SIZE = (20, 5)
 PROSE = "one two.three four\n  f(a[1], b) end\n\nlast line"
-MATCH = restyled(PLAIN, "bg=cyan,fg=black")
-CURRENT_MATCH = restyled(PLAIN, "bg=magenta,fg=black")
-SELECTED = restyled(PLAIN, "bg=yellow,fg=black")
+MATCH = restyled(PLAIN, "bg=colour114,fg=colour234")
+CURRENT_MATCH = restyled(PLAIN, "bg=colour252,fg=colour236")
+SELECTED = restyled(PLAIN, "bg=colour221,fg=colour234")
 NUMBERS = "\n".join(f"row {n}" for n in range(50))
 FAMILY = "👨\u200d👩\u200d👧"
 

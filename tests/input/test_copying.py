@@ -124,10 +124,10 @@ def test_the_wheel_scrolls_a_drag_copies_and_a_program_gets_its_own_coordinates(
 
     puppet.print("\x1b[?1002h\x1b[?1006hmodern")
     terminal.expect("modern")
-    terminal.type(click(45, 7) + report(WHEEL_UP, 41, 0) + drag((50, 2), (3, 2)))
+    terminal.type(click(45, 8) + report(WHEEL_UP, 41, 1) + drag((50, 3), (3, 3)))
     sent = (click(4, 7) + report(WHEEL_UP, 0, 0) + drag((9, 2), (0, 2))).encode()
     puppet.expect(sent)
     puppet.print("\x1b[?1006l ancient")
     terminal.expect("ancient")
-    terminal.type(click(42, 2) + PREFIX + PREFIX)
+    terminal.type(click(42, 3) + PREFIX + PREFIX)
     puppet.expect(sent + b'\x1b[M "#\x1b[M#"#\x02')

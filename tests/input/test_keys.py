@@ -182,10 +182,12 @@ def test_the_list_shows_what_is_in_force(mux, client, terminal):
     mux.run("bind", "--note", "my note", "g", "--", "rename", "main", "two words")
     mux.run("unbind", "c")
     listed = mux.run("bindings").stdout
-    assert "\nroot M-z      if #{pane_active}: zoom; split -h\n" in listed
-    assert "\nC-b g        my note\n" in listed and "\nC-b c " not in listed
+    plain_words = "Zoom, or back; Split side by side (if #{pane_active})"
+    assert f"\nroot M-z      {plain_words}  if #{{pane_active}}: zoom; split -h\n" in listed
+    assert f"\nC-b g        {'my note':30}rename main 'two words'\n" in listed
+    assert "\nC-b c " not in listed
     assert mux.json("bindings", "-T", "prefix")[-1]["run"] == ["rename main 'two words'"]
-    press(terminal, "?root")
+    press(terminal, ":bindings\rroot")
     terminal.expect("root M-z")
 
 

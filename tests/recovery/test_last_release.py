@@ -83,6 +83,7 @@ def test_work_carries_on_through_an_upgrade_and_then_a_crash(mux, old, old_bin):
     old("muxd", "--daemon", "--console")
     terminal = mux.terminal(old_bin / "muxctl", "attach", "main")
     terminal.expect(PROMPT)
+    old("muxctl", "set", "pane_border_status", "off")  # or the titles would take a row
     old("muxctl", "split", "main", "--right", "--", *puppet.argv)
     lines = [f"line {number}" for number in range(200)]
     puppet.print("\r\n".join(lines))

@@ -25,7 +25,7 @@ def test_prompts_menus_lists_and_tables(mux, change):
     puppet = Puppet(mux).start()
     terminal = mux.attach("main")
     for keys, shown, rest, name in [
-        ("\x02,\x15re", ") re", "boot\r", "reboot"),
+        ("\x02,\x15re", "window: re", "boot\r", "reboot"),
         ("\x02:rename main:0 ty", "main:0 ty", "ped\r", "typed"),
         ("\x02mj", "two", "\r", "two"),
         ("\x02w\x12\x15lis", "new name: lis", "ted\r\x03", "listed"),
@@ -39,10 +39,10 @@ def test_prompts_menus_lists_and_tables(mux, change):
     wait_until_equal(lambda: mux.read("format", "#{client_key_table}", "main"), "own\n")
     change(mux)
     terminal.type("r\x02?bind")
-    terminal.expect("filter: bind")
+    terminal.expect("> bind")
     change(mux)
     terminal.type("ing")
-    terminal.expect("filter: binding")
+    terminal.expect("> binding")
     terminal.type("\x03end")
     puppet.expect(b"end")
     assert window_name(mux) == "tabled"

@@ -127,6 +127,7 @@ def test_clients_keep_their_places_and_the_active_one_stays_active(mux, client):
 
 
 def test_a_client_sees_no_line_twice_and_keeps_half_a_binding(mux):
+    mux.configure("hints = false")  # they would cover the lines
     puppet = Puppet(mux).start()
     terminal = mux.attach("main")
     lines = [f"line {n}" for n in range(120)]

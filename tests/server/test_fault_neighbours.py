@@ -9,6 +9,7 @@ import socket
 from contextlib import ExitStack
 
 from harness import MUXCTL, Emulator, Puppet, processes, wait_for, wait_until_equal
+from harness.desk import without_titles
 from harness.wire import HELLO, Wire, frame, framed
 
 
@@ -19,6 +20,7 @@ def descriptors(pid):
 def beside_another(mux, *argv):
     """A terminal in the composed view, whose focused pane is on the left."""
     mux.new("main", *argv)
+    without_titles(mux)
     mux.run("split", "main", "--right", "-d", "--", "sh", "-c", "echo other; exec cat")
     terminal = mux.attach()
     terminal.expect("│other")

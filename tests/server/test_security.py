@@ -145,7 +145,7 @@ CHANGES = [
     *("shell -- true", "popup", "respawn", "move :5", "renumber", "sync", "clear-history", "mark"),
     *("title x", "click main 0,0", "scroll main --up 1", "buffer --set x", "message x main"),
     *("link main:0 main:5", "unlink", "rotate", "state done", "notify x"),
-    *("messages", "lock"),
+    *("messages", "lock", "float", "float-pane", "move-pane --left 1"),
     *("restore", "up file", "save main file"),
 ]
 

@@ -11,6 +11,7 @@ from harness.desk import (
     press,
     shell,
     three_panes,
+    without_titles,
 )
 from harness.wire import Wire
 
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.any_server
 
 def puppet_on_the_left(mux):
     puppet = Puppet(mux).start(size="80x24")
+    without_titles(mux)
     mux.run("split", "main", "--right", "-d", "--", *labelled("BBB"))
     return puppet
 
@@ -132,7 +134,7 @@ def test_status_marks_and_then_no_wake_ups(mux):
     press(terminal, "")
     expect_status(terminal, "PREFIX")
     terminal.type("0")
-    expect_status(terminal, r"0:\w+\* 1:sh-$")
+    expect_status(terminal, r"0:\w+\* 1:sh- +Ctrl-b \? help$")
     pids = mux.json("status")["pid"], terminal.pid
 
     def silent():

@@ -4,7 +4,7 @@ import math
 import os
 import random
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
 from unittest.mock import Mock
 
 import pytest
@@ -13,9 +13,10 @@ from harness.offline import OfflinePane, new_world
 
 from muxd.base.events import EventStream
 from muxd.input.numbers import PaneNumbers
+from muxd.model.floating import Floating
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.operations import arranging, closing, creating, viewing
+from muxd.operations import arranging, closing, creating, floating, viewing
 from muxd.pane.program import Origin
 from muxd.pane.status import Status
 from muxd.screen.style import TRUE_COLOR
@@ -53,7 +54,7 @@ def change(rng, registry, client, scene, panes):
     """One thing that a program, this user or another one might do."""
     window, everyone = client.window, list(client.session.panes())
     pane, across = rng.choice(window.panes), rng.random() < 0.5
-    match rng.randrange(20):
+    match rng.randrange(26):
         case 0 | 1:
             size = rng.choice([None, "1", "7", "90%"])
             placement = arranging.Placement(across, rng.random() < 0.3, rng.random() < 0.3, size)
@@ -81,9 +82,31 @@ def change(rng, registry, client, scene, panes):
         case 10:
             scene.notify(rng.choice((None, None, StatusMessage("a 日本 message"))))
             scene.show(PaneNumbers(math.inf, None) if across else None)
+        case 11 | 12:
+            size = f"{rng.randint(1, 30)}x{rng.randint(1, 100)}%"
+            place = Floating(size, (rng.randrange(30), rng.randrange(10)), follows=across)
+            with registry.changing():
+                creating.place(registry, new := next(panes), window, place)
+                viewing.focus(registry, client, new)
+        case 13 if pane in window.floats:
+            rng.choice((floating.hide, floating.tile))(registry, pane)
+        case 14 if pane not in window.floats:
+            floating.float_tiled(registry, pane, Floating())
         case _:
             cols, rows = pane.size
             pane.print(streams.stream(rng, streams.common, max(cols, 2), rows, 12))
+
+
+def check_model(registry, client):
+    assert client.window.shows(client.pane)
+    assert {*registry.windows} == {*client.session.panes()}
+    for window in client.session.windows:
+        assert sorted(pane.number for pane in window.panes) == sorted(window.members)
+        assert window.rects.keys() == {*window.panes}
+        assert all(registry.windows[pane] is window for pane in window.panes)
+        assert {p for p in registry.following if p in window} == {
+            pane for pane, place in window.floats.items() if place.follows
+        }
 
 
 def appearance(emulator):
@@ -109,6 +132,7 @@ def test_differences_add_up_to_a_fresh_paint(seed):
     for step in range(80):
         with suppress(Refused):
             change(rng, registry, client, scene, panes)
+        check_model(registry, client)
         frame = composer.compose(size)
         assert len(frame.rows) == size[1]
         for row in frame.rows:
@@ -152,7 +176,8 @@ def test_answers_to_keys_add_up_to_a_fresh_paint(seed):
     rng, panes, size, answered = random.Random(seed), map(StandIn, count()), (40, 12), 0
     registry, client, scene, formats = one_client(size, panes)
     running = Viewer(size, formats, client, scene)
-    for step in range(50):
+    # While something covers the pane no key is answered at once, and that may last a while.
+    for step in takewhile(lambda step: step < 50 or answered <= 20, range(400)):
         with suppress(Refused):
             change(rng, registry, client, scene, panes)
         running.whole_frame()
@@ -178,10 +203,23 @@ def test_an_echo_is_sent_as_it_is_and_a_page_needs_no_frame():
     viewer.key_answered_with(client.pane, b"l")
     assert viewer.sent == [b"l"]
     viewer.key_answered_with(client.pane, b"\r\n\x1b[31mone\r\ntwo")
-    assert [row[:3] for row in viewer.emulator.rows[:3]] == ["$ l", "one", "two"]
+    assert [row[:3] for row in viewer.emulator.rows[1:4]] == ["$ l", "one", "two"]
     # In colour, the character's own bytes would be wrong.
     viewer.key_answered_with(client.pane, b"s")
     assert len(viewer.sent) == 1 and b"\x1b[0;31mtwos" in viewer.sent[0]
+
+
+def test_an_echo_in_a_floating_pane_is_sent_as_it_is():
+    panes, size = map(StandIn, count()), (40, 12)
+    registry, client, scene, formats = one_client(size, panes)
+    client.pane.print("beneath " * 50)
+    with registry.changing():
+        creating.place(registry, pane := next(panes), client.window, Floating())
+        viewing.focus(registry, client, pane)
+    viewer = Viewer(size, formats, client, scene)
+    viewer.whole_frame()
+    viewer.key_answered_with(pane, b"l")
+    assert viewer.sent == [b"l"] and "│l " in viewer.emulator.rows[2]
 
 
 def test_an_echo_in_insert_mode_pushes_the_rest_of_the_row():
@@ -192,4 +230,4 @@ def test_an_echo_in_insert_mode_pushes_the_rest_of_the_row():
     client.pane.print("100\b\x1b[4h")
     viewer.whole_frame()
     viewer.key_answered_with(client.pane, b"0")
-    assert viewer.emulator.rows[0].startswith("1000")
+    assert viewer.emulator.rows[1].startswith("1000")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import MUXCTL, Puppet, wait_for, wait_until_equal
+from harness.desk import without_titles
 from harness.killing import crash
 from harness.terminal import DEVICE_ATTRIBUTES, KITTY_KEYBOARD
 
@@ -21,6 +22,7 @@ INTERRUPTIONS = pytest.mark.parametrize(
 def start(mux, composed):
     puppet = Puppet(mux).start()
     if composed:
+        without_titles(mux)
         mux.run("split", "main", "--down", "-d", "--", "cat")
     return puppet
 

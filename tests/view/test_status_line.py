@@ -117,7 +117,9 @@ def test_panes_have_titles_on_their_borders(mux, client, side, rows):
     first.set_title("one")
     second.set("pane_border_format", "#[align=right]#P two")
     client.set("pane_border_status", side)
-    expect_places(terminal, **{"0 one": (3, rows[0]), "1 two": (75, rows[1]), "AAA": (0, rows[2])})
+    expect_places(
+        terminal, **{"0 cat · one": (3, rows[0]), "1 two": (75, rows[1]), "AAA": (0, rows[2])}
+    )
     client.call("focus", target=first.id, up=True)
     expect_focus(terminal, "BBB")
     second.zoom()

@@ -8,9 +8,17 @@ from muxd.input.actions import Run, typed
 from muxd.input.describing import describe
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, is_mouse_key
+from muxd.settings import (
+    COPY_TABLE,
+    DEFAULTS,
+    PREFIX_TABLE,
+    ROOT_TABLE,
+    Binding,
+    Config,
+    is_mouse_key,
+)
 from muxproto.commands.catalogue import COMMANDS
-from muxproto.commands.descriptions import DESCRIPTIONS, YOURS
+from muxproto.commands.descriptions import DESCRIPTIONS, YOURS, Description
 from muxproto.ui.keynames import spelled_out
 from muxproto.ui.listing import Choice
 
@@ -18,7 +26,10 @@ from muxproto.ui.listing import Choice
 _LEFT_OUT = ("palette", "suspend")
 # A command's summary has many words, and is a last resort. So it counts for less.
 _OF_A_COMMAND = 0.5
-_OF_A_PLACE = 0.9
+# Between equal matches, a name that the user gave is more likely to be meant, and a key yet more.
+_OF_A_PLACE = 1.01
+_OF_A_KEY = 1.02
+_OF_A_BASIC_KEY = 1.04
 
 
 def bound_keys(config: Config, client: Client) -> Iterator[tuple[str, str, Binding]]:
@@ -37,9 +48,11 @@ def bound_keys(config: Config, client: Client) -> Iterator[tuple[str, str, Bindi
 
 
 def keys_by_line(config: Config, client: Client) -> dict[str, tuple[str, str]]:
-    """For each line of the table of descriptions that has a key: the last key, and all of them."""
+    """For each described line that has a key: the last key, and all. The user's own come first."""
     found: dict[str, tuple[str, str]] = {}
-    for key, keys, binding in bound_keys(config, client):
+    usual = DEFAULTS.table(PREFIX_TABLE)
+    bound = sorted(bound_keys(config, client), key=lambda each: each[0] in usual)
+    for key, keys, binding in bound:
         found.setdefault(describe(binding).line, (key, keys))
     return found
 
@@ -48,9 +61,7 @@ def of_keys(config: Config, client: Client) -> list[Entry]:
     """The table of descriptions, each with its key, and then the user's own bindings."""
     keys = keys_by_line(config, client)
     entries = [
-        _entry(
-            each.text, keys.get(each.line, ("", ""))[1], Run(Binding((each.line,))), each.keywords
-        )
+        _entry(each, keys.get(each.line, ("", ""))[1], Binding((each.line,)))
         for each in DESCRIPTIONS
         if each.text and each.line not in _LEFT_OUT
     ]
@@ -59,7 +70,8 @@ def of_keys(config: Config, client: Client) -> list[Entry]:
         found = describe(binding)
         is_own = found.group == YOURS or (binding.note and found.text != known[found.line])
         if is_own and found.line not in _LEFT_OUT:
-            entries.append(_entry(found.text, pressed, Run(binding), " ".join(binding.commands)))
+            own = found._replace(keywords=" ".join(binding.commands))
+            entries.append(_entry(own, pressed, binding))
     return entries
 
 
@@ -92,6 +104,9 @@ def of_commands() -> list[Entry]:
     return entries
 
 
-def _entry(text: str, keys: str, run: Run, keywords: str) -> Entry:
-    choice = Choice(f"{keys} {text}", text, remark=keys, extra=run)
-    return Entry(choice, words_of(text), words_of(keywords))
+def _entry(description: Description, keys: str, binding: Binding) -> Entry:
+    text, keywords = description.text, description.keywords
+    choice = Choice(f"{keys} {text}", text, remark=keys, extra=Run(binding))
+    weight = _OF_A_BASIC_KEY if description.basic else _OF_A_KEY if keys else 1.0
+    strong = " ".join([text, *keywords.split()[:2]])
+    return Entry(choice, words_of(strong), words_of(keywords), weight)

@@ -160,7 +160,7 @@ async def list_bindings(
     others = (name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE))
     names = [PREFIX_TABLE, *others, COPY_TABLE]
     rows = [
-        {"table": name, "key": key} | _described(binding)
+        {"table": name, "key": key} | _described(binding) | _in_plain_words(binding)
         for name in (names if table is None else [_known_table(call, table)])
         for key, binding in tables.get(name, {}).items()
         if binding
@@ -169,7 +169,8 @@ async def list_bindings(
         return rows
     for row in rows:
         first = prefix if row["table"] == PREFIX_TABLE else row["table"]
-        line = printable(f"{first} {row['key']:<8} {row['description']}")
+        written = "" if row["written"] == row["description"] else row["written"]
+        line = printable(f"{first} {row['key']:<8} {row['description']:<28}  {written}").rstrip()
         await call.emit(f"{line}\n".encode())
     return None
 
@@ -216,5 +217,16 @@ def _described(binding: Binding) -> dict[str, Any]:
         "if_shell": binding.shell_condition,
         "else": list(map(plain, binding.otherwise)),
         "repeat": binding.repeats,
-        "description": (found := describe(binding)).text or found.summary,
+        "description": plain(binding.note) or _as_written(binding),
     }
+
+
+def _in_plain_words(binding: Binding) -> dict[str, str]:
+    found = describe(binding)
+    return {"description": found.text or found.summary, "written": _as_written(binding)}
+
+
+def _as_written(binding: Binding) -> str:
+    conditions = " and ".join(filter(None, (binding.condition, binding.shell_condition)))
+    text = f"if {conditions}: " * bool(conditions) + "; ".join(binding.commands)
+    return plain(text + f"; else {'; '.join(binding.otherwise)}" * bool(binding.otherwise))

@@ -19,7 +19,7 @@ _ACTION = re.compile(r"(?:--do|-X) ([\w-]+)")
 def key_line(config: Config, keymap: str, is_selecting: bool, cols: int) -> str:
     """The less needed parts are left out until it fits. It may be empty."""
     things = (_COPY, _CLEAR, _LEAVE) if is_selecting else (_SELECT, _SEARCH, _LEAVE)
-    parts = ["copy mode: ↑↓ move"]
+    parts = ["↑↓ move"]
     for name, actions, usual in things:
         keys = (*usual.split(), *config.table(COPY_TABLE))
         if key := next((k for k in keys if _action(config, keymap, k) in actions.split()), ""):

@@ -28,6 +28,7 @@ from muxproto.wire.errors import NotFound
 _MAX_COUNT = 99_999
 _CLICKS = {2: "select-words", 3: "select-lines"}
 _COPIES = ("copy", "copy-pipe", "copy-stay", "copy-line", "copy-rest-of-line", "copy-output")
+_BADGE = " COPY:"
 
 
 class CopyMode:
@@ -90,7 +91,8 @@ class CopyMode:
 
     def key_line(self, config: Config, cols: int) -> str:
         is_selecting = self.browser.selection is not None
-        return "" if self.wants_text else key_line(config, self._keys, is_selecting, cols)
+        keys = key_line(config, self._keys, is_selecting, cols - len(_BADGE))
+        return "" if self.wants_text or not keys else _BADGE + keys
 
     def closed(self) -> None:
         self.done = True

@@ -15,8 +15,9 @@ PANES, WINDOWS, COPYING, FLOATING, SESSIONS, MORE, YOURS = GROUPS = (
 class Description(NamedTuple):
     """`text` says what the command `line` does, and `keywords` are other words for that.
 
-    `tmux` is the same thing in tmux's language. Keys with one `summary` share a row in the hints,
-    and one with no text has only that row. Where room is short, those that are `basic` come first.
+    The first two keywords count as much as the text's own words. `tmux` is the same line in
+    tmux's language. Keys with one `summary` share a row in the hints, and one with no text has only
+    that row. Where room is short or matches are equal, those that are `basic` come first.
     """
 
     text: str
@@ -84,7 +85,7 @@ DESCRIPTIONS = [
         _D("Swap with the next pane", _KEYS["}"], "exchange move", "swap-pane -D", "Swap panes"),
         _D("Swap with the previous pane", _KEYS["{"], "exchange move", "swap-pane -U",
            "Swap panes"),
-        _D("Move to a new window", _KEYS["!"], "pane break out tab", "break-pane"),
+        _D("Move to a new window", _KEYS["!"], "break out pane tab", "break-pane"),
         _D("Number the panes", _KEYS["q"], "show pick", "display-panes"),
         _D("Mark the pane", _KEYS["m"], "", "select-pane -m", "Mark, unmark"),
         _D("Unmark the pane", _KEYS["M"], "", "select-pane -M", "Mark, unmark"),

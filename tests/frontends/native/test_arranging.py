@@ -93,13 +93,15 @@ def test_a_read_only_client_looks_around_and_changes_nothing(mux):
 
 
 def test_shrinking_to_a_few_cells_keeps_every_pane_and_its_share(mux):
-    terminal = three_panes(mux)
+    terminal = three_panes(mux, titles=True)
     mux.run("resize-pane", "56x15")
+    press(terminal, "f", "f")
+    wait_for(lambda: mux.json("panes")[-1]["hidden"], "the scratch pane")
     before = geometry(mux)
     for size in (7, 4), (2, 2), (1, 1), (200, 3), (80, 24):
         terminal.resize(*size)
         wait_until_equal(lambda: tuple(map(mux.client(terminal).get, ("cols", "rows"))), size)
-        press(terminal, "q", "w\x03", ":\t\x03", "[q")
+        press(terminal, "q", "w\x03", ":\t\x03", "[q", "?x\x03", ">\x03", "f", "f")
     wait_until_equal(lambda: geometry(mux), before)
     terminal.type("alive")
     wait_for(lambda: (place(terminal, "alive") or [0])[0] == 24, "the typing")

@@ -181,8 +181,8 @@ def test_the_marked_pane(mux, client):
     press(terminal, "m", "n")
     expect_status(terminal, "0:A-M")
     press(terminal, ":join {marked} --right --before\r")
-    wait_for(lambda: terminal.screen.cells()[0][40].reverse, "the mark on the border")
-    assert terminal.lines[0].split() == ["AAA", "│BBB"] and order(session) == "1B"
+    wait_for(lambda: terminal.screen.cells()[1][40].reverse, "the mark on the border")
+    assert terminal.lines[1].split() == ["AAA", "│BBB"] and order(session) == "1B"
     press(terminal, "M", ":zoom {marked}\r")
     expect_status(terminal, "no pane is marked")
 
@@ -199,7 +199,7 @@ def test_activity_and_silence_alerts(mux, client):
     expect_status(terminal, "1:B#~")
     wait_until_equal(lambda: session.format("#{@silent} #{session_alerts}"), "B 1#~")
     press(terminal, "n")
-    expect_status(terminal, r"1:B\*$")
+    expect_status(terminal, r"1:B\*  ")
 
 
 def test_click_and_scroll(mux, client):

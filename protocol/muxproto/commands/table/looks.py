@@ -18,12 +18,12 @@ _WINDOW_ENTRY = (
     "#{?window_marked_flag,M}#{?window_zoomed_flag,Z}"
 )
 _NOTES = (
+    "#{?#{&&:#{client_help_keys},#{e|>=:#{client_width},60}}, #{client_help_keys} help }"
     f"{_BADGE}#{{?client_table_shown, #{{client_table_shown}} }}"
     "#{?pane_in_mode, COPY }#{?pane_synchronized, SYNC }#[default]"
     "#{?client_readonly, read-only }"
     "#{?session_many_attached, +#{e|-:#{session_attached},1} client"
     "#{?#{e|>:#{session_attached},2},s} }"
-    "#{?#{&&:#{client_help_keys},#{e|>=:#{client_width},60}}, #{client_help_keys} help }"
 )
 
 _PANE_TITLE = (
@@ -152,7 +152,8 @@ GROUPS = {
         Option("copy_mode_position_style", WINDOW, "style", "#{E:mode-style}", "Its position"),
         Option("copy_mode_match_style", WINDOW, "style", _ON_THE_ACCENT, "A search's matches",
                in_tmux="bg=cyan,fg=black"),
-        Option("copy_mode_current_match_style", WINDOW, "style", f"{_AS_A_MESSAGE},underscore",
+        Option("copy_mode_current_match_style", WINDOW, "style",
+               "fg=#{status_bg},bg=#{status_fg},underscore",
                "The match at the cursor", in_tmux="bg=magenta,fg=black"),
         Option("copy_mode_mark_style", WINDOW, "style", f"{_AS_THE_STATUS},underscore",
                "The marked row", in_tmux="bg=red,fg=black"),
