@@ -117,7 +117,7 @@ class Muxd(Peer):
         self.environment["MUXD_SOCKET"] = str(self.directory / "socket")
         self.environment["XDG_CONFIG_HOME"] = str(self.directory)
         (self.directory / "muxd").mkdir()
-        self.file("muxd/config.toml", b'status = "off"\n')
+        self.file("muxd/config.toml", b'status = "off"\npane_border_status = "off"\n')
 
     def create(self, session, argv):
         return self.terminal([self.program, "attach", session, "--", *argv])

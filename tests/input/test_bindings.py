@@ -38,8 +38,8 @@ def test_vim_top_and_a_shell_side_by_side(mux):
     assert outer.lines[19][81:] == "── 2 sh ".ljust(79, "─")
 
     outer.keys("C-b", "Left", "o", "second", "Escape")
-    expect_places(outer, second=(0, 1))
-    wait_until_equal(lambda: outer.cursor, (5, 1))
+    expect_places(outer, second=(0, 2))
+    wait_until_equal(lambda: outer.cursor, (5, 2))
     expect_status(outer, r"main +0:vim\*")
     outer.keys(":wq", "Enter")
     wait_until_equal((mux.home / "notes").read_text, "first line\nsecond\n")

@@ -4,7 +4,7 @@ import math
 import os
 import random
 from contextlib import suppress
-from itertools import count, takewhile
+from itertools import count
 from unittest.mock import Mock
 
 import pytest
@@ -177,7 +177,9 @@ def test_answers_to_keys_add_up_to_a_fresh_paint(seed):
     registry, client, scene, formats = one_client(size, panes)
     running = Viewer(size, formats, client, scene)
     # While something covers the pane no key is answered at once, and that may last a while.
-    for step in takewhile(lambda step: step < 50 or answered <= 20, range(400)):
+    for step in range(400):
+        if step >= 50 and answered > 20:
+            break
         with suppress(Refused):
             change(rng, registry, client, scene, panes)
         running.whole_frame()
