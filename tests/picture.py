@@ -1,10 +1,11 @@
-"""Runs real sessions and draws their cells to the pictures in docs/. `make picture` runs this.
+"""Runs real sessions, and makes the pictures in docs/ of them. `make picture` runs this.
 
-It needs git, make, ssh-keygen, vim, top and the DejaVu fonts, and for a screenshot of kitty what
+It needs git, make, ssh-keygen, vim, top and the DejaVu fonts, and for screenshots of kitty what
 `make images` does.
 """
 
 import subprocess
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -69,42 +70,66 @@ WORK = [
 ]
 
 
-def stage(mux):
-    """The terminal, once it shows the scene. No path, user or host name may appear in it."""
+@contextmanager
+def in_kitty(mux, session, cols, rows):
+    """Gives a function that takes a screenshot of the terminal."""
+    size = ("-o", f"initial_window_width={cols}c", "-o", f"initial_window_height={rows}c")
+    colours = ("-o", f"background={BACKGROUND}", "-o", f"foreground={FOREGROUND}")
+    with display("1600x900") as env:
+        window = Window(mux, env, [*TERMINALS["kitty"], *size, *colours], session)
+        width, height = window.cell
+        yield window, lambda: window.screenshot().crop((0, 0, cols * width, rows * height))
+
+
+def settled(screenshot):
+    """The first that is the same as the two before it."""
+    shots = [screenshot(), screenshot()]
+    wait_for(lambda: shots.append(screenshot()) or shots[-1] == shots[-2] == shots[-3], "a picture")
+    return shots[-1]
+
+
+def photograph_a_desk(mux):
+    """No path, user or host name may appear in it."""
     project = mux.home / "muxd"
     subprocess.run(["git", "clone", "--quiet", ROOT, project], check=True)
     (mux.home / ".vimrc").write_text(VIMRC)
     shell = ["--cwd", project, "--", "env", "PS1=$ ", "sh"]
-
-    mux.run(
-        "new", "work", "-d", "--cwd", project, "--", "vim", "+/^def arrange", "+normal zt", SOURCE
-    )
-    terminal = mux.attach("work", cols=COLS, rows=ROWS)
-    mux.run("rename", "work:0", "edit")
-    mux.run("window", "work", "-d", "--name", "tests", *shell)
-    mux.run("window", "work", "-d", "--name", "logs", *shell)
-    mux.run("split", "work", "--right", *shell)
-    mux.run("resize-pane", "work:0.0", f"90x{ROWS - 1}")
-    pids = ",".join(str(pane["pid"]) for pane in mux.json("panes"))
-    mux.run("split", "work", "--down", "-d", "--", *top(mux, pids))
-    mux.run("resize-pane", "work:0.1", "--down", 9)
-    mux.expect("work:0.1", "$")
-    terminal.enter("git log -20 --format='%C(yellow)%h%Creset %<(48,trunc)%s'")
-    wait_for(lambda: mux.capture("work:0.1").count("$") > 1, "the log")
-    terminal.enter("ls --color")
-    for text in ("pyproject.toml", "COMMAND", "layout.py"):
-        terminal.expect(text)
-    return terminal
+    vim = ["vim", "+/^def arrange", "+normal zt", SOURCE]
+    mux.run("new", "work", "-d", "--cwd", project, "--", *vim)
+    start_work(mux)
+    with in_kitty(mux, "work", COLS, ROWS) as (_, screenshot):
+        mux.run("sidebar")
+        mux.run("rename", "work:0", "edit")
+        mux.run("window", "work", "-d", "--name", "logs", *shell)
+        mux.run("split", "work", "--right", "--size", 54, *shell)
+        pids = ",".join(str(pane["pid"]) for pane in mux.json("panes", "work"))
+        mux.run("split", "work", "--down", "--size", 9, "-d", "--", *top(mux, pids))
+        log = "git log -20 --format='%C(yellow)%h%Creset %<(40,trunc)%s'"
+        mux.run("float", "work", "--size", "62x11", "--at", "20,14", *shell)
+        for pane, line in (("work:0.1", log), ("work:0.3", "ls --color muxd")):
+            mux.expect(pane, "$")
+            mux.run("send", pane, line, "--enter")
+            wait_for(lambda pane=pane: mux.capture(pane).count("$") > 1, line)
+        mux.expect("work:0.2", "COMMAND")
+        return settled(screenshot)
 
 
-def stage_overview(mux):
-    """A terminal with the overview open, over programs that are really in those states."""
+def photograph_the_hints(mux):
+    mux.run("new", "main", "-d", "--", "env", "PS1=$ ", "sh")
+    with in_kitty(mux, "main", 110, 20) as (window, screenshot):
+        before = settled(screenshot)
+        window.press("ctrl+b")
+        wait_for(lambda: screenshot() != before, "the hints")
+        return settled(screenshot)
+
+
+def start_work(mux):
+    """Sessions whose programs are really in each of the states."""
     (mux.home / "rc").write_text('PS1="$ "; eval "$(muxctl integration bash)"')
     (mux.home / "Makefile").write_text("all:\n\tsleep 11\ncheck:\n\tsleep 1; false\n")
     for name, script in SCRIPTS.items():
         (mux.home / name).write_text(f"#!/bin/sh\n{script}\n")
         (mux.home / name).chmod(0o700)
-    terminal = mux.attach("home", "--", "sh", cols=100, rows=14)
     for session, window, line in WORK:
         shell = ["--", "bash", "--noprofile", "--rcfile", "rc"]
         is_new = session not in [row["name"] for row in mux.json("list")]
@@ -113,6 +138,12 @@ def stage_overview(mux):
         mux.run("wait", made, "--text", r"\$ $")
         mux.run("send", made, f"clear; {line}", "--enter")
     mux.run("wait", "api:build", "--state", "done")
+
+
+def stage_overview(mux):
+    """A terminal with the overview open."""
+    terminal = mux.attach("home", "--", "sh", cols=100, rows=14)
+    start_work(mux)
     terminal.type("\x02a")
     terminal.expect("[y/N]")
     return terminal
@@ -141,7 +172,7 @@ def photograph_a_plot(mux):
 
 def top(mux, pids):
     """The argv of a top without the user column or the summary of the machine."""
-    (mux.home / ".config").mkdir()
+    (mux.home / ".config").mkdir(exist_ok=True)
     setup = mux.terminal("top", "-p", pids)
     setup.expect("COMMAND")
     for key in "ltttmmmf":
@@ -203,7 +234,9 @@ def draw_cell(pen, left, top, cell, ink, paper):
 def main():
     with Mux() as mux:
         mux.env["GIT_PAGER"] = "cat"
-        draw(stage(mux).screen).save(ROOT / "docs/split.png", optimize=True)
+        photograph_a_desk(mux).save(ROOT / "docs/split.png", optimize=True)
+    with Mux() as mux:
+        photograph_the_hints(mux).save(ROOT / "docs/hints.png", optimize=True)
     with Mux() as mux:
         draw(stage_overview(mux).screen).save(ROOT / "docs/overview.png", optimize=True)
     with Mux() as mux:

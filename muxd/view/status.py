@@ -41,14 +41,14 @@ def _usual_row(expand: Expand, place: FormatContext, cols: int) -> str:
     def side(name: str, after: str = "") -> str:
         text = trimmed(expand(f"status_{name}", place), str(place.option(f"status_{name}_length")))
         style = expand(f"status_{name}_style", place)
-        return f"#[nolist align={name} range={name}]#[{style}]{_own_default(text + after)}"
+        return f"#[nolist align={name} range={name}]#[{style}]{_own_default(_whole(text) + after)}"
 
     entries = []
     last = place.last_window
     for window in place.session.windows:
         own = place.at(window)
         kind = "_current" if window is place.window else ""
-        text = expand(f"window_status{kind}_format", own) + mark(window_mark(window))
+        text = _whole(expand(f"window_status{kind}_format", own)) + mark(window_mark(window))
         styles = _entry_styles(expand, own, bool(kind), window is last)
         start = f"#[range=window|{window.index}{' list=focus' * bool(kind)}]{styles}"
         is_last = window is place.session.windows[-1]
@@ -64,6 +64,11 @@ def _separator(expand: Expand, place: FormatContext) -> str:
     """tmux obeys the styles in it, but does not expand it."""
     option = "window_status_separator"
     return str(place.option(option)) if place.option("tmux") else expand(option, place)
+
+
+def _whole(text: str) -> str:
+    """A lone # at its end would pair with that of the next style, and show the style as text."""
+    return text + "#" * ((len(text) - len(text.rstrip("#"))) % 2)
 
 
 def _own_default(text: str) -> str:

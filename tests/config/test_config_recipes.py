@@ -58,7 +58,7 @@ def test_an_fzf_session_switcher(mux, configure):
     for name in ("alpha", "my beta"):
         mux.new(name, *labelled(name.upper()))
     terminal = shell(mux)
-    press(terminal, "f")
+    press(terminal, "S")
     terminal.expect("3/3")
     terminal.type("bet")
     terminal.expect("1/3")
@@ -66,16 +66,16 @@ def test_an_fzf_session_switcher(mux, configure):
     expect_focus(terminal, "MY BETA")
 
 
-def test_a_scratch_shell(mux, configure):
-    configure(RECIPES["A scratch shell"])
+def test_a_throwaway_shell(mux, configure):
+    configure(RECIPES["A throwaway shell"])
     terminal = shell(mux)
     terminal.enter("cd /usr; echo moved-$((1))")
     terminal.expect("moved-1")
     press(terminal, "techo in-$PWD\r")
     terminal.expect("in-/usr")
-    assert "scratch" in terminal.text and "in-/usr" not in mux.capture("main")
+    assert "throwaway" in terminal.text and "in-/usr" not in mux.capture("main")
     terminal.enter("exit")
-    expect_gone(terminal, "scratch")
+    expect_gone(terminal, "throwaway")
 
 
 def test_y_into_a_clipboard_tool(mux, configure):

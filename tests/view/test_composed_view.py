@@ -128,7 +128,7 @@ def test_status_marks_and_then_no_wake_ups(mux):
     press(terminal, "c")
     expect_status(terminal, r"0:\w+- 1:sh\*")
     puppet.print("output")
-    expect_status(terminal, r"0:\w+-#")
+    expect_status(terminal, r"0:\w+-# 1:sh")
     puppet.print("\a")
     expect_status(terminal, r"0:\w+-!")
     press(terminal, "")

@@ -155,7 +155,8 @@ _TABLES = {
 
 
 def _size(row: dict[str, Any]) -> str:
-    return f"{row['cols']}x{row['rows']}{' pinned' if row.get('pinned') else ''}"
+    kind = next((f" {word}" for word in ("pinned", "hidden", "floating") if row.get(word)), "")
+    return f"{row['cols']}x{row['rows']}{kind}"
 
 
 def _text(text: str) -> str:

@@ -46,8 +46,11 @@ def real_tmux(scratch):
 
 
 def fzf(scratch):
-    """The folder that holds an fzf which is new enough to have `--tmux`."""
-    return _from_conda(scratch, "fzf", ">=0.53")
+    """The folder that holds an fzf which is new enough to have `--tmux`.
+
+    From 0.74 it uses `new-pane` where there is one, and so would not do the same on tmux 3.6a.
+    """
+    return _from_conda(scratch, "fzf", ">=0.53,<0.74")
 
 
 def neovim(scratch):
