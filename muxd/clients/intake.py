@@ -381,6 +381,7 @@ class Intake:
             try:
                 if copied := await run_in_slices(job.steps):
                     self._viewer.copy(copied.encode())
+                    self._viewer.confirm_copy(copied)
             except MuxError as error:
                 self._viewer.tell(str(error))
         elif isinstance(job, Run):

@@ -31,6 +31,9 @@ from muxproto.ui.line_editor import MAX_LINE
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Caller
 
+# It covers the status line, or a pane's last row, and takes only a glance.
+_CONFIRMATION_SECONDS = 1.5
+
 
 class ControlClient(Protocol):
     """What a command may ask of a client that is in tmux's control mode."""
@@ -224,6 +227,18 @@ class Viewer:
         if how.sets_clipboard and self._registry.option("set_clipboard"):
             self.set_clipboard(text)
             self._registry.events.announce(ClipboardSet(self.client.keyboard_pane.id))
+
+    def confirm_copy(self, text: str) -> None:
+        """Nothing else on the screen shows that a copy has worked."""
+        if self.option("hints") and self._is_owner and not self.scene.message:
+            lines = len(text.splitlines())
+            what = (
+                f"{lines} lines" if lines > 1 else f"{len(text)} character{'s' * (len(text) != 1)}"
+            )
+            keys = self._registry.config.keys_for("paste", self.client.session.options)
+            note = f"copied {what}" + f"; {keys} pastes" * bool(keys)
+            self.scene.notify(StatusMessage(inert(note)), _CONFIRMATION_SECONDS)
+            self.refresh()
 
     def take_clipboard(self, encoded: bytes) -> None:
         """What the client's terminal has said is on its clipboard."""

@@ -112,7 +112,7 @@ def padded_title(title: str | None) -> str:
     return inert(f" {title[:256]} ") if title else ""
 
 
-def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:
+def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> Prompt:
     def targets() -> list[str]:
         sessions = call.sessions()
         return [each.name for each in sessions] + [
@@ -129,3 +129,4 @@ def open_command_prompt(viewer: Viewer, call: Call, initial: str = "") -> None:
     prompt = Prompt(viewer, [Question(":", initial)], entered)
     prompt.complete = complete
     viewer.show(prompt, typed("prompt"))
+    return prompt

@@ -12,6 +12,7 @@ from muxd.screen.line import BLANK, line_of
 from muxd.screen.style import FAINT, Style
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
+from muxproto.text import shortened
 from muxproto.ui.listing import Choice, ChosenCommand, Listing
 
 MAX_LINES = 2000
@@ -53,7 +54,7 @@ class Chooser(Dialog):
         page = self._listing.page(cols, height)
         lines = [
             line_of(text, selected).padded(cols, selected) if at == page.selected else line_of(text)
-            for at, text in enumerate(page.lines)
+            for at, text in enumerate(shortened(each.rstrip(), cols) for each in page.lines)
         ] or [line_of(" nothing matches", Style(flags=FAINT))]
         lines = (lines + [BLANK] * height)[: height - 1]
         if page.has_preview:

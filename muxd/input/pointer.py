@@ -157,6 +157,8 @@ class Pointer:
         is_right_click = is_ours and event.is_press and event.button == BUTTONS["right"]
         if is_right_click and (menu := self._menu(event, hit, titled or pane)):
             return menu
+        if is_ours and event.is_press and hit.range[2:] == ("user", "help"):
+            return [typed("palette")]
         if titled and titled is not client.pane and event.is_press and is_ours:
             return [MoveFocus(titled)]
         if hit.divider:
@@ -177,7 +179,13 @@ class Pointer:
     def _menu(self, event: Mouse, hit: Hit, pane: Pane | None) -> list[Action]:
         """For the right button. A program that has asked for the mouse gets that, without Alt."""
         client = self._client
-        what = {"window": "window", "left": "session"}.get(hit.range.kind, "pane")
+        what = (
+            "window"
+            if hit.range.kind == "window"
+            else "session"
+            if "Status" in hit.place
+            else "pane"
+        )
         pane = client.pane if what == "session" else pane
         if pane is None or client.popup or not client.may_type:
             return []
@@ -258,6 +266,7 @@ class Pointer:
 
         def scroll(mode: CopyMode) -> Steps[None]:
             mode.ends_at_bottom |= not was_open
+            mode.is_only_scrolled |= not was_open
             mode.repeat_next(WHEEL_ROWS)
             yield from mode.do("scroll-up" if up else "scroll-down")
             mode.done &= mode.browser.selection is None

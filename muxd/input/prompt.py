@@ -12,6 +12,7 @@ from muxd.input.menu import Item, Menu, MenuManner
 from muxd.input.mouse import Mouse
 from muxd.model.layout import Size
 from muxd.screen.line import line_of
+from muxd.screen.style import INVERSE
 from muxd.view.frame import Picture
 from muxd.view.message_rows import input_row, wrapped_rows
 from muxd.view.scene import Look, Sheet
@@ -94,6 +95,8 @@ class Prompt(Dialog):
         self._editor = LineEditor(plain(questions[0].initial), context.history(purpose).copy())
         self._editor.separators = context.option("word_separators")
         self._is_in_command_mode = self._quotes_next = False
+        # Whether the whole answer is selected, so that the next text takes its place.
+        self.is_selected = False
         self._offered = Completion(())
         self._menu: Menu | None = None
 
@@ -104,6 +107,7 @@ class Prompt(Dialog):
 
     def press(self, key: str) -> None:
         editor = self._editor
+        self._end_selection(is_replaced=len(key) == 1 or key == "Space")
         before = editor.text
         if self._menu:
             self._menu.press(key)
@@ -134,6 +138,7 @@ class Prompt(Dialog):
         if self._takes != "line":
             self.done = True
             return
+        self._end_selection(is_replaced=True)
         self._editor.insert(text)
         if self._changed:
             self.actions += self._changed(f"={self._editor.text}")
@@ -157,12 +162,22 @@ class Prompt(Dialog):
         )
         text, at = self._editor.text, self._editor.cursor
         line, x = input_row(label, text[:at], "^" * self._quotes_next + text[at:], cols, style)
+        if self.is_selected and x > len(label.cells):
+            selected = style._replace(flags=style.flags ^ INVERSE)
+            line = line.overlaid(
+                len(label.cells), line_of(line.text(len(label.cells), x), selected)
+            )
         if self._menu:
             start = len(label.cells) + self._word()[0] + self._offered.indent
             return [Sheet(Picture([line])), self._menu.beside_prompt(start, size, look)]
         offers = line_of("  ".join(self._offered.words)[: cols * rows], style)
         above = wrapped_rows(offers, cols, rows - 1, style)
         return [Sheet(Picture([*above, line], (x, len(above))))]
+
+    def _end_selection(self, is_replaced: bool) -> None:
+        if self.is_selected and is_replaced:
+            self._editor.reset()
+        self.is_selected = False
 
     def _as_emacs(self, key: str) -> str:
         """Acts on what only vi has, and returns the editor's key for anything else."""

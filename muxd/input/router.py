@@ -149,6 +149,9 @@ class Router:
 
     def _in_pane(self, event: Event) -> list[Action]:
         mode = self._copier.on(self._client.keyboard_pane)
+        if mode and mode.gives_way_to("Space" if event.kind == keys.PASTE else event.key):
+            self._scene.covers.close(self._client.keyboard_pane)
+            mode = None
         binding = None
         if mode and not mode.wants_text:
             binding = self._tables.in_copy_mode(*self._tables.names_of(event))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from muxd.base.kept import Kept, KeptByReference, KeptOnDisk, NotKept
 from muxd.model import layout
@@ -10,13 +9,13 @@ from muxd.model.floating import Floating, Popup
 from muxd.model.focus_history import FocusHistory
 from muxd.model.grants import OWNER, Grant
 from muxd.model.layout import Divider, Node, Rect
+from muxd.model.shared import Shared
 from muxd.pane.pane import Pane
 from muxd.screen.answers import Appearance
 from muxd.settings import Environment, Options
 from muxproto.commands.arguments import MAX_SIZE
 from muxproto.commands.rights import TYPE
 
-T = TypeVar("T")
 Size = tuple[int, int]
 _NOWHERE = Rect(0, 0, 0, 0)
 
@@ -61,20 +60,6 @@ class Window:
     links: KeptByReference[list["WindowLink"]] = field(default_factory=list)
 
 
-class _Shared(Generic[T]):
-    """An attribute of a `WindowLink` that is stored in its `Window`."""
-
-    def __set_name__(self, _: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, window: "WindowLink", _: type) -> T:
-        value: T = getattr(window.contents, self._name)
-        return value
-
-    def __set__(self, window: "WindowLink", value: T) -> None:
-        setattr(window.contents, self._name, value)
-
-
 @dataclass(eq=False)
 class WindowLink:
     """A window (`contents`) at its `index` in one session. A linked window has several links."""
@@ -87,24 +72,24 @@ class WindowLink:
     bell: Kept[bool] = False
     silence: Kept[bool] = False
 
-    id = _Shared[str]()
-    size = _Shared[Size]()
-    tree = _Shared[Node]()
-    members = _Shared[dict[int, Pane]]()
-    floats = _Shared[dict[Pane, Floating]]()
-    name = _Shared[str | None]()
-    pinned = _Shared[Size | None]()
-    zoomed = _Shared[Pane | None]()
-    last_layout = _Shared[str | None]()
-    pane_order = _Shared[tuple[int, ...]]()
-    options = _Shared[Options]()
-    title_row = _Shared[str]()
-    slots = _Shared[dict[Pane, Rect]]()
-    rects = _Shared[dict[Pane, Rect]]()
-    zoomed_rect = _Shared[Rect]()
-    dividers = _Shared[list[Divider]]()
-    earlier_layout = _Shared[str]()
-    links = _Shared[list["WindowLink"]]()
+    id = Shared[str]()
+    size = Shared[Size]()
+    tree = Shared[Node]()
+    members = Shared[dict[int, Pane]]()
+    floats = Shared[dict[Pane, Floating]]()
+    name = Shared[str | None]()
+    pinned = Shared[Size | None]()
+    zoomed = Shared[Pane | None]()
+    last_layout = Shared[str | None]()
+    pane_order = Shared[tuple[int, ...]]()
+    options = Shared[Options]()
+    title_row = Shared[str]()
+    slots = Shared[dict[Pane, Rect]]()
+    rects = Shared[dict[Pane, Rect]]()
+    zoomed_rect = Shared[Rect]()
+    dividers = Shared[list[Divider]]()
+    earlier_layout = Shared[str]()
+    links = Shared[list["WindowLink"]]()
 
     def __contains__(self, pane: Pane) -> bool:
         return pane.number in self.contents.members

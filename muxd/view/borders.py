@@ -59,12 +59,16 @@ class Borders:
             for y in range(rect.y, rect.y + rect.rows)
         }
         self.patches: dict[int, list[Patch]] = {}
+        self._along: dict[tuple[int, int, int, Bordered], Line] = {}
         self._add_lines()
         self._add_filling(cols, bottom)
 
     def along(self, x: int, y: int, cols: int, pane: Bordered) -> Line:
         """Part of a row of border, all in one pane's style, for its title to be drawn on."""
-        return styled("".join(self._glyph(at, y, pane) for at in range(x, x + cols)), pane.style)
+        if (key := (x, y, cols, pane)) not in self._along:
+            glyphs = (self._glyph(at, y, pane) for at in range(x, x + cols))
+            self._along[key] = styled("".join(glyphs), pane.style)
+        return self._along[key]
 
     def _add_lines(self) -> None:
         most_x, most_y = self._plan.visible

@@ -28,6 +28,8 @@ from muxproto.commands.table.floating import SCRATCH
 from muxproto.text import width
 
 _LEAST_COLUMNS_FOR_TITLE = 4
+# Beside a mode's keys, fewer columns would show only scraps of the status line.
+_LEAST_COLUMNS_OF_STATUS = 12
 
 
 class FrameSubject(NamedTuple):
@@ -109,6 +111,9 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
     panes = {pane: bordered_as(pane) for pane in order[first:] + order[:first]}
     marked = registry.panes.get(registry.marked) if registry.marked_window() is window else None
     status = len(decorations.status) if option("status_position") == "bottom" else 0
+    indicators = option("pane_border_indicators")
+    if indicators == "auto":
+        indicators = "colour" if window.title_row == "off" else "off"
     fill = option("fill_character")[:1]
     plan = BorderPlan(
         extent(subject.slots.values()),
@@ -118,7 +123,7 @@ def _borders(stack: Stack, subject: FrameSubject, places: Map) -> None:
         tuple(divider.rect for divider in subject.dividers),
         window.title_row,
         option("pane_border_lines"),
-        option("pane_border_indicators") if has_focus else "off",
+        indicators if has_focus else "off",
         fill if fill.isprintable() and width(fill) == 1 else "",
         decorations.outer_border,
     )
@@ -190,6 +195,8 @@ def _status_line(stack: Stack, subject: FrameSubject, places: Map) -> None:
         places.status = {y: row.ranges for y, row in enumerate(rows, first)}
         cover, look = subject.scene.covers.get(subject.client.keyboard_pane), subject.look
         if cover and look.option("hints") and (keys := cover.key_line(look.config, stack.cols)):
+            if stack.cols - len(keys) < _LEAST_COLUMNS_OF_STATUS:
+                keys = keys.ljust(stack.cols)
             place = Rect(stack.cols - len(keys), first, len(keys), 1)
             stack.lay(place, Picture([line_of(keys, look.style("copy_mode_position_style"))]))
 

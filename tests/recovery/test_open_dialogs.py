@@ -25,7 +25,7 @@ def test_prompts_menus_lists_and_tables(mux, change):
     puppet = Puppet(mux).start()
     terminal = mux.attach("main")
     for keys, shown, rest, name in [
-        ("\x02,\x15re", "window: re", "boot\r", "reboot"),
+        ("\x02,\x15re", "name: re", "boot\r", "reboot"),
         ("\x02:rename main:0 ty", "main:0 ty", "ped\r", "typed"),
         ("\x02mj", "two", "\r", "two"),
         ("\x02w\x12\x15lis", "new name: lis", "ted\r\x03", "listed"),

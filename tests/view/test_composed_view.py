@@ -152,7 +152,7 @@ def test_titles_and_names_stay_text(mux):
     mux.run("rename", "main:0", name)
     terminal.expect(name)
     mux.run("rename", "main", "it's -- {pane}")
-    press(terminal, "w\r", ",!\r")
+    press(terminal, "w\r", ",\x05!\r")
     expect_status(terminal, re.escape(f"it's -- {{pane}}  0:{name}!*"))
     mux.run("rename", ":0", "a\x1b[31mb\x9b2J", check=False)
     puppet.print("\x1b]2;t\u009b2Jitle\x1b\\shown")

@@ -7,7 +7,8 @@ from muxd.features.attention.overview import Overview
 from muxd.features.attention.sidebars import Sidebars
 from muxd.features.attention.tracking import Attention
 from muxd.input.actions import typed
-from muxd.input.chooser import Chooser
+from muxd.model.objects import Client
+from muxd.model.registry import Registry
 from muxd.model.rules import LEAST_FOR_A_SIDEBAR, sidebar_columns
 from muxd.operations import viewing
 from muxd.operations.call import Call
@@ -49,28 +50,31 @@ async def notify(
 async def overview(call: Call, *, attachments: Attachments, sidebars: Sidebars) -> None:
     """If the sidebar is open, that takes the keys."""
     client, registry = call.attached_client(), call.registry
-    dialog: Chooser
+    viewer = attachments.of(client).viewer
     if sidebar_columns(client, registry.config):
-        dialog = docked = DockedOverview(registry, client, sidebars.labels)
-        docked.select_most_urgent()
+        viewer.show(_with_the_keys(registry, client, sidebars), typed("overview"))
     else:
-        dialog = Overview(registry)
-    attachments.of(client).viewer.show(dialog, typed("overview"))
+        viewer.show(Overview(registry), typed("overview"))
 
 
 @handles("sidebar")
 async def sidebar(
     call: Call, state: str | None, *, attachments: Attachments, sidebars: Sidebars
 ) -> None:
-    """Where there is no room beside the panes, the overview lies over them instead."""
+    """Where there is no room beside the panes, it lies over them until a row is chosen."""
     client, registry = call.attached_client(), call.registry
-    if state is None and client.size[0] < LEAST_FOR_A_SIDEBAR:
-        await overview(call, attachments=attachments, sidebars=sidebars)
-        return
-    opens = state == "on" if state else not sidebar_columns(client, registry.config)
-    viewing.set_sidebar(registry, client, opens)
-    if not opens and isinstance(
-        (viewer := attachments.of(client).viewer).scene.overlay, DockedOverview
-    ):
+    viewer = attachments.of(client).viewer
+    if has_the_keys := isinstance(viewer.scene.overlay, DockedOverview):
         viewer.scene.show(None)
         viewer.refresh()
+    if state or client.size[0] >= LEAST_FOR_A_SIDEBAR:
+        opens = state == "on" if state else not sidebar_columns(client, registry.config)
+        viewing.set_sidebar(registry, client, opens)
+    elif not has_the_keys:
+        viewer.show(_with_the_keys(registry, client, sidebars), typed("sidebar"))
+
+
+def _with_the_keys(registry: Registry, client: Client, sidebars: Sidebars) -> DockedOverview:
+    docked = DockedOverview(registry, client, sidebars.labels)
+    docked.select_most_urgent()
+    return docked

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from muxd.features.attention.overview import pane_choice
 from muxd.features.attention.pane_labels import PaneLabels
+from muxd.input.actions import typed
 from muxd.input.chooser import Chooser
 from muxd.input.dialogs import editor_row
 from muxd.input.menu import context_menu
@@ -16,6 +17,7 @@ from muxd.model.alerts import most_urgent
 from muxd.model.layout import Rect, Size
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
+from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
 from muxd.pane.status import IDLE, NEEDS_THE_USER
 from muxd.screen.line import BLANK, Line, joined, line_of
@@ -48,12 +50,13 @@ class DockedOverview(Chooser):
         self._labels = labels
         self._made_from: object = None
         self._choices: list[Choice] = []
-        # For each row's id: its kind, its session's name, its window's index, and a pane's id.
-        self._places: dict[str, tuple[str, str, int, str]] = {}
+        # By its name, each session's choice and all that it was made from.
+        self._sessions: dict[str, tuple[object, Choice]] = {}
         self._rect = Rect(0, 0, 0, 0)
         self._rows: list[Row] = []
         self._drawn: tuple[object, list[Sheet]] = (None, [])
         self._followed = ""
+        self._says_how_to_close = False
         super().__init__(Listing("", self._tree, "", len(DEPTHS)))
 
     def select_most_urgent(self) -> None:
@@ -74,6 +77,8 @@ class DockedOverview(Chooser):
             self._listing.scroll(-WHEEL_ROWS if event.button == WHEEL_UP else WHEEL_ROWS)
         elif event.is_press and y < len(self._rows):
             self._click(self._rows[y], event)
+        elif event.is_press and y == self._rect.rows - 1 and self._says_how_to_close:
+            self.actions.append(typed("sidebar off"))
 
     def _click(self, row: Row, event: Mouse) -> None:
         if (place := self._place(row)) is None:
@@ -93,49 +98,53 @@ class DockedOverview(Chooser):
         is_filtered = bool(self._listing.editor.text)
         if self._made_from != (made_from := (self._registry.revision, is_filtered)):
             self._made_from = made_from
-            self._places = {}
-            sessions = sorted(self._registry.sessions.items())
-            self._choices = [self._session(session, is_filtered) for _, session in sessions]
+            before = self._sessions
+            self._sessions = {}
+            for name, session in sorted(self._registry.sessions.items()):
+                facts = is_filtered, session.exit_status, _outline(session)
+                if (known := before.get(name)) is None or known[0] != facts:
+                    known = facts, self._session(session, is_filtered)
+                self._sessions[name] = known
+            self._choices = [choice for _, choice in self._sessions.values()]
         return self._choices
 
     def _session(self, session: Session, is_filtered: bool) -> Choice:
         windows = [self._window(window, is_filtered) for window in session.windows]
-        self._note(session.id, "session", session.current, session.current.focus)
-        choice = entry(session.id, session.name, session.name, session.name, "")
+        choice = entry(f"{session.name}::", session.name, session.name, session.name, "")
         return choice._replace(children=windows, extra=windows[0].extra)
 
     def _window(self, window: WindowLink, is_filtered: bool) -> Choice:
         """As in the chooser, a window's only pane is not listed apart from it."""
         panes = [self._pane(window, pane, is_filtered) for pane in window.panes]
         target = f"{window.session.name}:{window.index}"
-        self._note(id := _row_id(window, None), "window", window, self._client.focus_in(window))
         text = f"{window.index} {window.name or ''} {panes[0].text * (len(panes) == 1)}"
-        choice = entry(id, target, text, window.name or target, "")
+        choice = entry(_row_id(window, None), target, text, window.name or target, "")
         return choice._replace(children=panes if len(panes) > 1 else (), extra=panes[0].extra)
 
     def _pane(self, window: WindowLink, pane: Pane, is_filtered: bool) -> Choice:
-        id = _row_id(window, pane)
-        self._note(id, "pane", window, pane)
-        text = " ".join((*self._labels.of(pane), pane.status.state)) if is_filtered else ""
-        return pane_choice(self._registry, pane, text)._replace(id=id, preview="")
-
-    def _note(self, id: str, kind: str, window: WindowLink, pane: Pane) -> None:
-        """By name, so that a closed pane is not kept alive."""
-        self._places[id] = kind, window.session.name, window.index, pane.id
+        own = (*self._labels.of(pane), pane.status.state) if is_filtered else ()
+        text = " ".join((*own, str(pane.options.get("pane_name", ""))))
+        return pane_choice(self._registry, pane, text)._replace(
+            id=_row_id(window, pane), preview=""
+        )
 
     def _place(self, row: Row) -> _Place | None:
-        kind, name, index, pane_id = self._places.get(row.choice.id, ("", "", 0, ""))
-        session, pane = self._registry.sessions.get(name), self._registry.panes.get(pane_id)
-        windows = (each for each in session.windows if each.index == index) if session else ()
-        window = next(iter(windows), None)
-        return _Place(kind, window, pane) if window and pane and pane in window else None
+        """A row has only names, so that it keeps no closed pane alive."""
+        name, index, pane_id = row.choice.id.rsplit(":", 2)
+        if (session := self._registry.sessions.get(name)) is None:
+            return None
+        if (window := window_at(session, int(index)) if index else session.current) is None:
+            return None
+        pane = self._registry.panes.get(pane_id) if pane_id else self._client.focus_in(window)
+        kind = "pane" if pane_id else "window" if index else "session"
+        return _Place(kind, window, pane) if pane and pane in window else None
 
     # Drawing
 
     def sheets(self, size: Size, look: Look) -> list[Sheet]:
         rect = look.scene.map.sidebar if look.scene.map else self._rect
         has_keys = look.scene.overlay is self
-        if has_keys and not rect.cols:  # the terminal has become too narrow to dock it
+        if has_keys and not rect.cols:  # the terminal is too narrow to dock it
             rect = Rect(0, 0, *size)
         self._rect = rect
         if self._followed != (own := _row_id(self._client.window, self._client.pane)):
@@ -159,6 +168,7 @@ class DockedOverview(Chooser):
         else:
             own = self._client.session.options
             keys = look.config.keys_for("sidebar", own) if look.option("hints") else ""
+            self._says_how_to_close = bool(keys)
             last, cursor = [line_of(keys and f" {keys} closes this")], None
         edge = styled("│", look.style("pane_border_style"))
         lines = [line.cut(0, cols).padded(cols).then(edge) for line in lines + last]
@@ -195,15 +205,21 @@ class DockedOverview(Chooser):
         program, directory = self._labels.of(window.tiled_focus if kind == "window" else pane)
         if kind == "window":
             return f"{window.index}:{window.name or program}", directory
-        if pane in window.floats:
-            return f"[{pane.options.get('pane_name') or program}]", directory
-        return program, directory
+        number = self._registry.pane_index(window, pane)
+        if pane not in window.floats:
+            return f"{number} {program}", directory
+        name = " ".join(dict.fromkeys((str(pane.options.get("pane_name", program)), program)))
+        return f"{number} [{name}]", directory if window.shows(pane) else "hidden"
 
 
 def _row_id(window: WindowLink, pane: Pane | None) -> str:
-    """A linked window has a row in each of its sessions."""
+    """SESSION:WINDOW:PANE, with the parts that it has. A linked window has a row in each."""
     own = pane.id if pane and len(window.members) > 1 else ""
-    return f"{window.session.id}:{window.index}{own}"
+    return f"{window.session.name}:{window.index}:{own}"
+
+
+def _outline(session: Session) -> object:
+    return [(each.index, each.name, each.tree, *each.members) for each in session.windows]
 
 
 def _panes_of(place: _Place) -> list[Pane]:

@@ -24,6 +24,8 @@ from muxproto.ui.listing import Choice
 
 # The palette is open already, and only muxctl can suspend itself.
 _LEFT_OUT = ("palette", "suspend")
+# These are offered only by their descriptions, which ask before they end anything.
+_DESTRUCTIVE = ("shutdown", "respawn", "clear-history")
 # A command's summary has many words, and is a last resort. So it counts for less.
 _OF_A_COMMAND = 0.5
 # Between equal matches, a name that the user gave is more likely to be meant, and a key yet more.
@@ -90,6 +92,12 @@ def of_places(registry: Registry, client: Client) -> list[Entry]:
             entries.append(
                 Entry(choice, words_of(name), words_of(f"go switch {kind}"), _OF_A_PLACE)
             )
+    for window in client.session.windows:
+        for pane in (each for each in window.floats if not window.shows(each)):
+            name = " ".join(dict.fromkeys((str(pane.options.get("pane_name", "")), pane.command)))
+            text = f"Show the hidden pane {name.strip()}"
+            choice = Choice(f"place {pane.id}", text, extra=typed(f"float {pane.id} --show"))
+            entries.append(Entry(choice, words_of(text), words_of("floating float"), _OF_A_PLACE))
     return entries
 
 
@@ -97,7 +105,7 @@ def of_commands() -> list[Entry]:
     """Each opens the prompt with its name, since any may need more, or be a danger."""
     entries = []
     for name, command in COMMANDS.items():
-        if not command.needs and name not in _LEFT_OUT:
+        if not command.needs and name not in _LEFT_OUT + _DESTRUCTIVE:
             run = typed(shlex.join(["prompt", f"--initial={name} "]))
             choice = Choice(f"command {name}", command.summary, remark=f":{name}", extra=run)
             entries.append(Entry(choice, words_of(name), words_of(command.summary), _OF_A_COMMAND))

@@ -16,7 +16,7 @@ from muxd.settings import Binding
 _COPYING = ("copy-mode", "copy-mode --do search-up", "paste", "")
 _OF_A_TILED_PANE = ("split --right", "split --down", "")
 _OF_A_SPLIT_PANE = ("zoom", "float-pane", "swap", "break", "")
-_OF_A_FLOATING_PANE = ("zoom", "float-pane", "")
+_OF_A_FLOATING_PANE = ("float {pane} --hide", "zoom", "float-pane", "")
 _OF_ANY_PANE = ("prompt -- title --", "kill {pane}")
 _OF_A_WINDOW = (
     *("window", "prompt -- rename -- {window}", "move :-", "move :+", ""),
@@ -40,7 +40,8 @@ def title_and_items(
     else:
         own = _OF_A_TILED_PANE + _OF_A_SPLIT_PANE * window.is_split
         own = _OF_A_FLOATING_PANE if pane in window.floats else own
-        title, lines = pane.command, own + _COPYING * (pane in client.window) + _OF_ANY_PANE
+        title = f"{registry.pane_index(window, pane)} {pane.command}"
+        lines = own + _COPYING * (pane in client.window) + _OF_ANY_PANE
     keys = keys_by_line(registry.config, client)
 
     def item(line: str) -> Item:
@@ -50,7 +51,4 @@ def title_and_items(
         return Item(inert(found.text), key, choose, pressed)
 
     items = [item(line) if line else Item("") for line in lines]
-    if what == "pane" and pane in window.floats:
-        hide = Run(Binding((f"float {pane.id} --hide",)))
-        items.insert(0, Item("Hide the pane", choose=partial(list[Action], [hide])))
     return inert(f" {title} "), items

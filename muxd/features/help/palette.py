@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from muxd.features.help import entries
-from muxd.features.help.ranking import Entry, ranked
+from muxd.features.help.ranking import Entry, Matches, ranked
 from muxd.input.chooser import Chooser
 from muxd.input.mouse import LEFT, Mouse
 from muxd.model.layout import Rect, Size
@@ -23,6 +23,7 @@ _MOST_ROWS = 20
 # The frame's top, the line that is typed, and a rule.
 _ROWS_ABOVE = 3
 _TITLE = "#[fg=terminal] What do you want to do? "
+_PARTIAL = "#[fg=terminal] No exact match. The nearest: "
 _FOOTER = "#[align=right fg=terminal] Enter does it · Esc leaves "
 _EXAMPLES = "such as: new tab, close, rename"
 
@@ -34,7 +35,7 @@ class Palette(Chooser):
         self._registry = registry
         self._client = client
         self._usual = entries.of_keys(registry.config, client)
-        self._found = "", [each.choice for each in self._usual]
+        self._found = "", Matches([each.choice for each in self._usual])
         self._rect = Rect(0, 0, 0, 0)
         self._shown: list[Choice] = []
         super().__init__(Listing("", self._choices, "", is_ranked=True))
@@ -45,9 +46,9 @@ class Palette(Chooser):
 
     def _choices(self) -> list[Choice]:
         if (typed := self._listing.editor.text.strip()) != self._found[0]:
-            usual = [each.choice for each in self._usual]
+            usual = Matches([each.choice for each in self._usual])
             self._found = typed, ranked(self._every_entry, typed) if typed else usual
-        return self._found[1]
+        return self._found[1].choices
 
     def press(self, key: str) -> None:
         if key != "Enter" or self._choices():
@@ -88,7 +89,8 @@ class Palette(Chooser):
         if not editor.text:
             typed = typed.overlaid(cursor + 1, line_of(_EXAMPLES, look.style("pane_border_style")))
         inside = Picture([typed, BLANK, *(lines + [BLANK] * rows)[:rows]], (cursor, 0))
-        box = framed(inside, cols, _TITLE, border, kind, _FOOTER)
+        title = _PARTIAL if self._found[1].are_partial and self._shown else _TITLE
+        box = framed(inside, cols, title, border, kind, _FOOTER)
         box.lines[_ROWS_ABOVE - 1] = rule(cols + 2, kind, border)
         return [Sheet(box, rect)]
 

@@ -8,7 +8,10 @@ from typing import NamedTuple
 from muxproto.ui.listing import Choice
 
 # People type whole questions. These words say nothing of what they want.
-_FILLERS = "a an the this that my to of in on for and or i do how can want please current it is me"
+_FILLERS = """
+    a an the this that my to of in on for and or i do how can want please current it is me make get
+    each
+"""
 # What a word is worth if it is, or only starts, one of the entry's own words or keywords.
 _OWN_WORD = 8
 _KEYWORD = 7
@@ -25,19 +28,28 @@ class Entry(NamedTuple):
     weight: float = 1.0
 
 
+class Matches(NamedTuple):
+    """The best first. They `are_partial` if none has all the words as they were typed."""
+
+    choices: list[Choice]
+    are_partial: bool = False
+
+
 def words_of(text: str) -> frozenset[str]:
     """Without case or the s of a plural."""
     found = re.findall(r"\w+", text.casefold())
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in found)
 
 
-def ranked(entries: Sequence[Entry], typed: str) -> list[Choice]:
+def ranked(entries: Sequence[Entry], typed: str) -> Matches:
     """Those that have the most of the words. Of equally good ones, the earlier comes first."""
     wanted = words_of(typed)
     wanted = wanted - words_of(_FILLERS) or wanted
     if not wanted:  # punctuation, which may be a key
-        return [each.choice for each in entries if each.choice.remark.endswith(f" {typed.strip()}")]
+        choices = (each.choice for each in entries)
+        return Matches([each for each in choices if each.remark.endswith(f" {typed.strip()}")])
     scores = [[_score(word, each) for each in entries] for word in wanted]
+    is_guessed = not all(map(any, scores))
     for word, column in zip(wanted, scores, strict=True):
         if not any(column) and (meant := _corrected(word, entries)):
             column[:] = (_score(meant, each) for each in entries)
@@ -48,7 +60,9 @@ def ranked(entries: Sequence[Entry], typed: str) -> list[Choice]:
         for at, row in enumerate(rows)
         if most and sum(map(bool, row)) == most
     ]
-    return [entries[at].choice for _, at in sorted(found)]
+    return Matches(
+        [entries[at].choice for _, at in sorted(found)], is_guessed or most < len(wanted)
+    )
 
 
 def _score(word: str, entry: Entry) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 from muxd.frontends.native.opening import launch_near
 from muxd.frontends.native.windows import placed
 from muxd.model.floating import Floating
+from muxd.model.objects import Client
 from muxd.model.targets import Target
 from muxd.operations import configuring, floating, opening, viewing
 from muxd.operations.arranging import Placement
@@ -66,9 +67,17 @@ async def toggle(
         floating.change(registry, pane, _as_given(before, size, at, follow))
         if hide or (window.shows(pane) and not show):
             floating.hide(registry, pane)
+            if call.client and hide:  # no key of its own was used, that would also bring it back
+                _say_how_to_show(call, call.client)
             return {"session": window.session.name, "pane": pane.id, "hidden": True}
         floating.show(registry, pane, window)
         return placed(call, pane, detached, window.session) | {"hidden": False}
+
+
+def _say_how_to_show(call: Call, client: Client) -> None:
+    keys = call.registry.config.keys_for("palette", client.session.options)
+    way = f"press {keys} and type 'hidden'" if keys else "choose it in the overview"
+    call.registry.tell(client.session, f"It runs on. To show it, {way}.")
 
 
 def _in_view(call: Call, found: Target) -> Target:

@@ -67,6 +67,7 @@ async def copy_mode(
         steps = viewer.copier.use(pane, lambda mode: mode.do(name, plain(text or "")))
         if copied := await run_in_slices(steps):
             viewer.copy(copied.encode(), HowToCopy(pipe))
+            viewer.confirm_copy(copied)
     finally:
         viewer.refresh()
 
@@ -123,6 +124,7 @@ async def menu(
 async def prompt(
     call: Call,
     initial: str | None,
+    selected: bool,
     label: str | None,
     words: list[str] | None,
     *,
@@ -132,9 +134,10 @@ async def prompt(
     if words:
         question = Question(inert(f"{label or f'({_described(words)})'} "), initial or "")
         asking = Prompt(viewer, [question], lambda texts: [typed(shlex.join([*words, *texts]))])
+        asking.is_selected = selected
         viewer.show(asking, _line("prompt", words, label=label))
     else:
-        open_command_prompt(viewer, call, initial or "")
+        open_command_prompt(viewer, call, initial or "").is_selected = selected
 
 
 @handles("confirm")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from muxd.formats.drawing import drawn_over, drawn_width
 from muxd.input.copying.browser import Browser
 from muxd.input.copying.hints import Hint
-from muxd.input.copying.key_line import key_line
 from muxd.input.copying.search import Search
 from muxd.input.copying.selection import Region
 from muxd.input.copying.text import Spot
@@ -25,9 +24,17 @@ Restyle = Callable[[Style], Style]
 
 
 def picture_of(
-    browser: Browser, look: Look, needle: str, hints: list[Hint], shows_position: bool, keymap: str
+    browser: Browser,
+    look: Look,
+    needle: str,
+    hints: list[Hint],
+    shows_position: bool,
+    key_line: Callable[[int], str],
 ) -> Picture:
-    """`needle` is a search that is being typed, whose matches show in place of the last one's."""
+    """`needle` is a search that is being typed, whose matches show in place of the last one's.
+
+    `key_line` says what the keys do, in so many columns.
+    """
     text, view = browser.text, browser.view
     lines = [text.line(y) for y in view.rows]
     shown = Picture(lines)
@@ -48,7 +55,7 @@ def picture_of(
             # It keeps clear of the cursor's row, so that any row can be read.
             row = -1 if view.cursor.y == view.top else 0
             room = view.width - (0 if row else drawn_width(position) + 1)
-            keys = key_line(look.config, keymap, browser.selection is not None, room)
+            keys = key_line(room)
             if row == 0 or len(lines) > 1:
                 lines[row] = lines[row].overlaid(view.left + room - len(keys), line_of(keys, style))
     x, y = view.cursor.x - view.left, view.cursor.y - view.top

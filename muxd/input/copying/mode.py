@@ -1,6 +1,7 @@
 """Copy mode: it turns keys, the mouse and the names of actions into what a `Browser` does."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from muxd.input.copying.actions import KEYMAPS, OWN_KEYS, hides_matches
@@ -8,7 +9,7 @@ from muxd.input.copying.browser import Browser
 from muxd.input.copying.drawing import picture_of
 from muxd.input.copying.facts import fact_of
 from muxd.input.copying.hints import Hint, hints_in
-from muxd.input.copying.key_line import key_line
+from muxd.input.copying.key_line import MOVING, SCROLLED, SEARCHING, SELECTING, key_line
 from muxd.input.copying.motions import JUMPS, Jump
 from muxd.input.copying.prompts import last_output
 from muxd.input.copying.search import Search
@@ -28,7 +29,6 @@ from muxproto.wire.errors import NotFound
 _MAX_COUNT = 99_999
 _CLICKS = {2: "select-words", 3: "select-lines"}
 _COPIES = ("copy", "copy-pipe", "copy-stay", "copy-line", "copy-rest-of-line", "copy-output")
-_BADGE = " COPY:"
 
 
 class CopyMode:
@@ -46,6 +46,8 @@ class CopyMode:
         self.copied: str | None = None
         # Whether scrolling down to the bottom ends it, as when the wheel opened it.
         self.ends_at_bottom = False
+        # Whether the wheel has opened it, and nothing else has been done in it since.
+        self.is_only_scrolled = False
         self.shows_position = True
         self.wants_new_copy = False
         self.pane_fact: Callable[[str, int], object] = lambda *_: None
@@ -90,9 +92,19 @@ class CopyMode:
         return ()
 
     def key_line(self, config: Config, cols: int) -> str:
-        is_selecting = self.browser.selection is not None
-        keys = key_line(config, self._keys, is_selecting, cols - len(_BADGE))
-        return "" if self.wants_text or not keys else _BADGE + keys
+        return "" if self.wants_text else key_line(config, self._keys, self._stage, cols, "COPY: ")
+
+    def gives_way_to(self, key: str) -> bool:
+        """As in a terminal, typing after a turn of the wheel goes to the program."""
+        return self._stage == SCROLLED and (len(key) == 1 or key == "Space") and key not in "q/?"
+
+    @property
+    def _stage(self) -> str:
+        if self.browser.selection:
+            return SELECTING
+        if self.is_only_scrolled and not (self.wants_text or self.is_pressed):
+            return SCROLLED
+        return SEARCHING if self.fact("search_present") else MOVING
 
     def closed(self) -> None:
         self.done = True
@@ -102,8 +114,9 @@ class CopyMode:
             return Picture([])
         bar, shows_position = self._bar, self.shows_position and not self._hints
         self.browser.view.resize(*size)
+        keys = partial(key_line, look.config, self._keys, self._stage)
         lines, cursor, _, images = picture_of(
-            self.browser, look, bar.needle, self._hints, shows_position, self._keys
+            self.browser, look, bar.needle, self._hints, shows_position, keys
         )
         if bar.prompt or bar.notice:
             lines[-1], x = bar.row(size[0], look.style("copy_mode_position_style"))
@@ -241,6 +254,7 @@ class CopyMode:
         self._bar.notice = ""
         if action not in ("scroll-up", "scroll-down"):  # the wheel may be turned during a drag
             self._pressed_at = None
+            self.is_only_scrolled = False
         self._hints = []
         self._is_only_for_hints &= action == "hints"
         count = self._count

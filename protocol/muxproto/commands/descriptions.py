@@ -38,7 +38,7 @@ def _asking(label: str, command: str) -> str:
 
 
 _D = Description
-_CLOSE = "kill delete remove end exit quit stop destroy"
+_CLOSE = "kill delete remove end exit quit stop destroy rid"
 _NEW = "add create open make start another"
 _GO = "switch select focus jump move change"
 # Each way, its key, tmux's flag, and what moving a border that way does to the pane.
@@ -60,26 +60,28 @@ _LAYOUTS = {
 DESCRIPTIONS = [
     *_group(
         PANES,
-        _D("Split side by side", _KEYS["%"], f"pane right vertical column divide new {_NEW}",
+        _D("Split side by side", _KEYS["%"],
+           f"pane right vertical column divide two terminal next new {_NEW}",
            "split-window -h", basic=True),
         _D("Split top and bottom", _KEYS['"'], f"pane down below horizontal row divide new {_NEW}",
            "split-window", basic=True),
         *(_D(f"Go one pane {way}", _KEYS[key], _GO, f"select-pane -{flag}", "Go to a pane", True)
           for way, key, flag, _ in _WAYS),
-        _D("Close the pane", _KEYS["x"], f"{_CLOSE} split", "kill-pane", basic=True),
+        _D("Close the pane", _KEYS["x"], f"{_CLOSE} split unsplit", "kill-pane", basic=True),
         _D("Zoom, or back", _KEYS["z"], "pane maximize maximise fullscreen full screen unzoom",
            "resize-pane -Z"),
-        _D("Next pane", _KEYS["o"], f"{_GO} go other cycle", "select-pane -t :.+"),
+        _D("Next pane", _KEYS["o"], f"other side {_GO} go cycle", "select-pane -t :.+"),
         _D("Last pane", _KEYS[";"], f"{_GO} go back previous", "last-pane"),
         *(_D(f"Make the pane {result}", _KEYS[f"M-{key}"],
-             f"resize size {way} {'bigger larger grow' if flag in 'RD' else 'smaller shrink'}",
+             f"resize size floating window {way} "
+             f"{'bigger larger grow' if flag in 'RD' else 'smaller shrink'}",
              f"resize-pane -{flag} 5", "Resize more")
           for way, key, flag, result in _WAYS),
         *(_D("", _KEYS[f"C-{key}"], "", f"resize-pane -{flag}", "Resize")
           for _, key, flag, _ in _WAYS),
         _D("Pane menu", _KEYS[">"], "actions context right click"),
         _D("Next layout", _KEYS["Space"], "arrange rearrange panes", "next-layout"),
-        *(_D(text, f"layout {name}", f"layout arrange panes {name} equal balance",
+        *(_D(text, f"layout {name}", f"layout arrange panes {name} equal even balance same size",
              f"select-layout {name}", "Pick a layout")
           for name, text in _LAYOUTS.items()),
         _D("Swap with the next pane", _KEYS["}"], "exchange move", "swap-pane -D", "Swap panes"),
@@ -91,6 +93,8 @@ DESCRIPTIONS = [
         _D("Unmark the pane", _KEYS["M"], "", "select-pane -M", "Mark, unmark"),
         _D("Rename the pane", _asking("Title of the pane:", "title --"), "title name label"),
         _D("Type in all panes, or stop", "sync", "synchronize synchronise sync broadcast input"),
+        _D("Interrupt the program", "keys {pane} C-c", "stop cancel frozen hung stuck abort"),
+        _D("Clear the screen", "keys {pane} C-l", "clean wipe"),
         _D("Restart the pane's program",
            "confirm --label 'Restart #{pane_current_command}' -- respawn {pane}", "respawn rerun",
            "respawn-pane -k"),
@@ -113,29 +117,33 @@ DESCRIPTIONS = [
     ),
     *_group(
         COPYING,
-        _D("Scroll back and copy", _KEYS["["], "history scrollback select mode text output yank",
+        _D("Scroll back and copy", _KEYS["["],
+           "history scrollback select mode text see earlier old output yank",
            "copy-mode", basic=True),
         _D("Paste", _KEYS["]"], "clipboard buffer insert", "paste-buffer", basic=True),
         _D("Scroll up a page", _KEYS["PageUp"], "history scrollback back", "copy-mode -u"),
-        _D("Search the history", "copy-mode --do search-up", "find grep text scrollback output"),
+        _D("Search the history", "copy-mode --do search-up",
+           "find grep text scrollback output match"),
         _D("Copy a URL or path", _KEYS["F"], "link hash hints file"),
         _D("Copy the last output", _KEYS["O"], "command result"),
         _D("Paste an older copy", _KEYS["="], "clipboard buffers list", "choose-buffer"),
         _D("Erase the history", "confirm --label 'Erase the history' -- clear-history {pane}",
-           "clear scrollback", "clear-history"),
+           "scrollback delete clear", "clear-history"),
     ),
     *_group(
         FLOATING,
         _D("Show or hide a shell", _KEYS["f"],
            "float floating scratch popup overlay terminal toggle dropdown quake", basic=True),
         _D("New floating pane", _KEYS["*"], f"float shell popup {_NEW}", "new-pane"),
+        _D("Hide this floating pane", "float {pane} --hide", "float window minimize minimise"),
         _D("Float or tile a pane", _KEYS["@"], "floating embed dock unfloat toggle"),
-        *(_D(f"Move the floating pane {way}", _KEYS[f"S-{key}"], "float drag", "", "Move")
+        *(_D(f"Move {way}, if floating", _KEYS[f"S-{key}"], "float drag pane window", "", "Move it")
           for way, key, _, _ in _WAYS),
     ),
     *_group(
         SESSIONS,
-        _D("Detach; all runs on", _KEYS["d"], "quit exit leave disconnect logout background muxd",
+        _D("Detach; all runs on", _KEYS["d"],
+           "quit exit leave disconnect logout background muxd come back later",
            "detach-client", basic=True),
         _D("Pick a session", _KEYS["s"], f"list choose project workspace {_GO}", "choose-tree -s"),
         _D("What needs you", _KEYS["a"], "overview attention agents status states blocked"),
@@ -161,6 +169,9 @@ DESCRIPTIONS = [
            "list-keys -N"),
         _D("Redraw", _KEYS["r"], "refresh repaint screen", "refresh-client"),
         _D("Suspend", _KEYS["C-z"], "", "suspend-client"),
+        _D("List the settings", "get", "options preferences config configuration"),
+        _D("Hide the status line", "set status off", "bar bottom tabs remove"),
+        _D("Always show the status line", "set status on", "bar bottom tabs"),
         _D("Reload the config", "reload", "settings configuration source"),
         _D("Turn the mouse on or off", "set mouse toggle", "toggle enable disable"),
         _D("Use the light theme", "set theme light", "colours colors appearance"),

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Puppet, wait_for, wait_until_equal
-from harness.desk import PREFIX, expect_gone, expect_status, press, shell
+from harness.desk import PREFIX, UP, WHEEL_UP, expect_gone, expect_status, press, report, shell
 
 from muxd.input.describing import describe
 from muxd.settings import DEFAULTS, PREFIX_TABLE, TMUX, Binding
@@ -58,10 +58,26 @@ def test_copy_mode_names_its_keys(mux, client):
     terminal.expect("v select · ? search · q leave")
     terminal.type("v")
     terminal.expect("Enter copy")
+    terminal.type("k\r")
+    expect_status(terminal, r"^copied .*; Ctrl-b \] pastes")
+    press(terminal, "[?muxd\r")
+    terminal.expect("n next · N back")
     terminal.type("q")
     client.unbind("q", table="copy")
     press(terminal, "%", "[")
     expect_status(terminal, r"COPY: ↑↓ move · v select · \? search · Ctrl-c leave")
+
+
+def test_typing_after_the_wheel_goes_to_the_program(mux):
+    program = Puppet(mux).start()
+    mux.run("set", "status", "on")
+    terminal = mux.attach()
+    program.print("line\r\n" * 100 + "end")
+    terminal.expect("end")
+    terminal.type(report(WHEEL_UP, 5, 5))
+    expect_status(terminal, "type to go back")
+    terminal.type("echo quiet" + report(WHEEL_UP, 5, 5) + f"{UP}vq!")
+    program.expect(b"echo quiet!")
 
 
 @pytest.mark.own_server

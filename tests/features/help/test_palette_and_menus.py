@@ -47,12 +47,18 @@ def choose(terminal, text):
         ("floating terminal", "Show or hide a shell"),
         ("detatch", "Detach; all runs on"),
         ("sideb", "Sidebar"),
+        ("how do I stop a frozen program", "Interrupt the program"),
+        ("move floating window", "Move left, if floating"),
+        ("make panes equal", "Lay out side by side"),
+        ("hide the bottom bar", "Hide the status line"),
+        ("come back later", "Detach; all runs on"),
+        ("shutdown", "End everything, and stop muxd"),
         ("upgrade", "Replace the server with the installed code, keeping every program"),
     ],
 )
 def test_everyday_words_find_the_command(typed, best):
     described = entries.of_keys(DEFAULTS, SimpleNamespace(session=SimpleNamespace(options={})))
-    assert ranked(described + entries.of_commands(), typed)[0].text == best
+    assert ranked(described + entries.of_commands(), typed).choices[0].text == best
 
 
 def test_enter_does_it_and_asks_for_what_it_needs(mux):
@@ -61,7 +67,7 @@ def test_enter_does_it_and_asks_for_what_it_needs(mux):
     wait_for(lambda: any("› New window" in row and "Ctrl-b c" in row for row in terminal.lines))
     terminal.type("\r")
     expect_status(terminal, r"1:sh\*")
-    press(terminal, "?rename tab\r\x15logs\r")
+    press(terminal, "?rename tab\rlogs\r")
     expect_status(terminal, r"1:logs\*")
     press(terminal, "?new session\rwork\r")
     wait_until_equal(lambda: mux.client(terminal)["session"], "work")
@@ -95,11 +101,29 @@ def test_a_right_click_offers_a_menu_for_what_is_under_it(mux):
     expect_gone(terminal, "AAA")
     terminal.type(right_click(*place(terminal, "1:other")))
     choose(terminal, "Rename the window")
-    terminal.type("s\r")
+    terminal.type("\x05s\r")
     expect_status(terminal, r"0:cat\* 1:others")
     terminal.type(right_click(2, 23))
     choose(terminal, "Detach")
     assert terminal.wait() == 0
+
+
+def test_a_pane_that_the_menu_has_hidden_is_found_again(mux):
+    terminal = shell(mux)
+    mux.run("float", "--new", "--", *labelled("AAA"))
+    terminal.type(right_click(*wait_for(lambda: place(terminal, "AAA"))))
+    choose(terminal, "Hide this floating pane")
+    expect_status(terminal, r"press Ctrl-b \? and type 'hidden'")
+    assert "AAA" not in terminal.text
+    press(terminal, "?hidden\r")
+    expect_focus(terminal, "AAA")
+
+
+def test_a_click_on_the_status_lines_help_opens_the_palette(mux):
+    terminal = three_panes(mux)
+    choose(terminal, "? help")
+    terminal.type("reopen closed tab")
+    terminal.expect("No exact match")
 
 
 def test_a_program_that_wants_the_mouse_keeps_the_right_button(mux):

@@ -124,6 +124,7 @@ COMMANDS = [
         "prompt",
         "Ask for a command, or for the last word of one",
         Arg("initial", "--initial TEXT", TEXT, "what the line starts out as"),
+        Arg("selected", "--selected", FLAG, "typing replaces that text, unless it is edited first"),
         Arg("label", "--label TEXT", TEXT, "what to ask (default: the command)"),
         Arg("words", "-- WORD…", KEPT, "the command that the answer completes", many=True),
         examples=["prompt -- window --name"],

@@ -17,8 +17,11 @@ _WINDOW_ENTRY = (
     "#{?window_bell_flag,!,window_activity_flag,##}#{?window_silence_flag,~}"
     "#{?window_marked_flag,M}#{?window_zoomed_flag,Z}"
 )
+_HELP = "#[range=user|help] #{client_help_keys} help #[range=right]"
+# Each window's entry takes some 8 columns, and the session's name and the help 24.
+_HAS_ROOM_FOR_HELP = "#{e|>=:#{client_width},#{e|+:24,#{e|*:8,#{session_windows}}}}"
 _NOTES = (
-    "#{?#{&&:#{client_help_keys},#{e|>=:#{client_width},60}}, #{client_help_keys} help }"
+    f"#{{?#{{&&:#{{client_help_keys}},{_HAS_ROOM_FOR_HELP}}},{_HELP}}}"
     f"{_BADGE}#{{?client_table_shown, #{{client_table_shown}} }}"
     "#{?pane_in_mode, COPY }#{?pane_synchronized, SYNC }#[default]"
     "#{?client_readonly, read-only }"
@@ -87,8 +90,9 @@ GROUPS = {
         Option("pane_border_lines", WINDOW,
                ("single", "double", "heavy", "simple", "number", "spaces"), "single",
                "What the borders are drawn with"),
-        Option("pane_border_indicators", WINDOW, ("off", "colour", "arrows", "both"), "colour",
-               "What else shows the focus: half of the border between two panes, or arrows"),
+        Option("pane_border_indicators", WINDOW, ("off", "colour", "arrows", "both", "auto"),
+               "auto", "What else shows the focus: half of the border between two panes, or "
+               "arrows. `auto` is `colour` where there are no titles", in_tmux="colour"),
         Option("pane_scrollbars", WINDOW, ("off", "modal", "on"), "off",
                "Give each pane a scrollbar; with `modal`, only in copy mode"),
         Option("pane_scrollbars_position", WINDOW, ("right", "left"), "right", "Its side"),
