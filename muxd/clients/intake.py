@@ -287,9 +287,11 @@ class Intake:
                     self._dropped += count
                     what = f"{self._dropped} bytes of input were dropped"
                     self._viewer.tell(f"{what}: what they were for has gone", _DROPPED_MILLISECONDS)
-                case MoveFocus(pane):
+                case MoveFocus(pane, is_for_its_window):
                     self._commit()  # or the program would hear of the move before those keys
-                    viewing.focus(self._registry, self._client, pane)
+                    client = self._client if is_for_its_window else None
+                    with floating.changing_windows(self._registry, client):
+                        viewing.focus(self._registry, self._client, pane)
                 case MoveDivider(divider, cells):
                     arranging.move_divider(self._registry, self._client.window, divider, cells)
                 case Show(make):

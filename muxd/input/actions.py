@@ -46,9 +46,10 @@ class SlicedJob(NamedTuple):
 
 
 class MoveFocus(NamedTuple):
-    """The client should move to this pane."""
+    """The client should move to this pane, which may only stand for its window."""
 
     pane: Pane
+    is_for_its_window: bool = False
 
 
 class MoveDivider(NamedTuple):

@@ -1,5 +1,6 @@
 """A small box of commands, each with a label and perhaps a key."""
 
+import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -172,10 +173,10 @@ def menu_at_mouse(title: str, items: list[Item], x: int, y: int) -> Menu:
     return menu
 
 
-def context_menu(what: str, pane_id: str, event: Mouse) -> Run:
+def context_menu(what: str, target: str, event: Mouse) -> Run:
     """Opens the menu of a pane, or of its window or session, where the mouse is."""
     where = {"mouse_at": f"{event.x},{event.y}"}
-    return typed(f"context-menu {what}")._replace(at=pane_id, variables=where)
+    return typed(shlex.join(["context-menu", "--", what, target]))._replace(variables=where)
 
 
 def _text_of(item: Item, cols: int) -> str:

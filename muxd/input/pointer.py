@@ -59,7 +59,7 @@ class Pointer:
         sidebar = self._scene.sidebar
         if (
             isinstance(sidebar, Interaction)
-            and places.sidebar.holds(*event[1:3])
+            and places.sidebar.holds(event.x, event.y)
             and not is_dragging
         ):
             sidebar.point(event)
@@ -153,7 +153,9 @@ class Pointer:
     def _usual(self, event: Mouse, hit: Hit, places: Map, grabbed: bool) -> list[Action]:
         client, pane, drag = self._client, self._pane_of(hit, places), self._scene.drag
         is_ours = self._has_own_uses and self._tables.option("mouse")
-        titled = next((each for each, at in places.titles.items() if at.holds(*event[1:3])), None)
+        titled = next(
+            (each for each, at in places.titles.items() if at.holds(event.x, event.y)), None
+        )
         is_right_click = is_ours and event.is_press and event.button == BUTTONS["right"]
         if is_right_click and (menu := self._menu(event, hit, titled or pane)):
             return menu
@@ -167,7 +169,7 @@ class Pointer:
         actions: list[Action] = []
         if event.is_press and is_ours:
             if pane and pane is not client.pane and pane in client.session:
-                actions.append(MoveFocus(pane))
+                actions.append(MoveFocus(pane, hit.range.kind == "window"))
             elif hit.range.kind in ("session", "pane") and hit.range.argument:
                 actions.append(typed(shlex.join(["switch", "--", hit.range.argument])))
         if not (pane and hit.pane and (pane in client.window or pane is client.keyboard_pane)):

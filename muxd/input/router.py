@@ -196,7 +196,8 @@ class Router:
             return [ModeUsed(pane)]
         if (mode := self._copier.on(pane)) is None:
             if self._awaits_closing and not self._client.popup:
-                return [typed(f"kill {pane.id}")] if event.key else []
+                closes = event.key in _CLOSING_KEYS or (event.key and self._tables.option("tmux"))
+                return [typed(f"kill {pane.id}")] if closes else []
             if self._awaits_closing and self._closes_popup(event):
                 return [typed("popup --close")]
             return [] if self._client.popup and pane.has_ended else self._to_programs(event, pane)

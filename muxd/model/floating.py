@@ -14,14 +14,15 @@ LEAST_FRAMED = 3
 class Floating(NamedTuple):
     """A floating pane's place and frame. Its `size`, such as 80%x20, includes the frame.
 
-    With no corner to be `at`, it is centred. One that `follows` belongs to its session, and moves
-    to the window that the user goes to.
+    With no corner to be `at`, it is centred. One that `follows` moves to the window that the
+    user goes to, in the `session` of this number.
     """
 
     size: str = "80%x80%"
     at: tuple[int, int] | None = None
     is_hidden: bool = False
     follows: bool = False
+    session: int = 0
     border: bool = True
     # For a popup, which has no options of its own: its title, and what stands in for the options
     # `popup_border_lines`, `popup_style` and `popup_border_style`.

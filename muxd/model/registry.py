@@ -12,10 +12,11 @@ from weakref import WeakValueDictionary
 
 from muxd.base.events import EventStream
 from muxd.base.kept import Kept
-from muxd.model import events, following, rules
+from muxd.model import events, rules
 from muxd.model.buffers import Buffers
 from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
+from muxd.model.following import Followers
 from muxd.model.groups import Groups
 from muxd.model.objects import Client, Session, Window, WindowLink
 from muxd.pane.pane import Pane
@@ -52,12 +53,11 @@ class Registry:
         self.windows: dict[Pane, WindowLink] = {}
         self.panes: dict[str, Pane] = {}
         self.popups: dict[Pane, Client] = {}
-        # The floating panes that follow the user, each with the session that it does so in.
-        self.following: dict[Pane, Session] = {}
         self.clients_by_id: dict[str, Client] = {}
         self.windows_by_id: WeakValueDictionary[str, Window] = WeakValueDictionary()
         self.buffers = Buffers(stream)
         self._groups = Groups()
+        self._followers = Followers()
         self.marked_link: WindowLink | None = None
         # These go up with every change, and every change of a setting, for whoever keeps a result.
         self.revision = self.settings_revision = 0
@@ -85,9 +85,11 @@ class Registry:
             try:
                 yield
             finally:
-                if self._depth == 1:
-                    self._follow_links()
-                self._depth -= 1
+                try:
+                    if self._depth == 1:
+                        self._follow_links()
+                finally:  # or after one failure, no later change would ever end
+                    self._depth -= 1
                 if not self._depth:
                     self._reconcile()
         # A change of its own, so that subscribers have seen the session that the clients came to.
@@ -210,8 +212,6 @@ class Registry:
                 self.windows[pane] = window
                 self.panes[pane.id] = pane
                 self.events.announce(events.PaneListed(pane))
-                if pane in window.floats and window.floats[pane].follows:
-                    self.following[pane] = session
         if session.group:
             self._groups.agree(self.sessions.values())
         self._focused = self._focused_panes()
@@ -298,6 +298,17 @@ class Registry:
         first: int = self.option("base_index", session)
         return next(index for index in count(first) if index not in taken)
 
+    def carry(self, pane: Pane, source: Window, window: WindowLink) -> None:
+        """Within a change, move a floating pane to another window."""
+        self._changed |= dict.fromkeys(link.session for link in (window, *source.links))
+        window.floats[pane] = source.floats.pop(pane)
+        window.members[pane.number] = source.members.pop(pane.number)
+        source.focus_history.forget(pane)
+        source.slots = source.rects = {}
+        source.zoomed = None if source.zoomed is pane else source.zoomed
+        self.windows[pane] = window
+        self.events.announce(events.PaneMoved(window.session.name, pane.id, window.index))
+
     def marked_window(self) -> WindowLink | None:
         """Of a linked window's links, only the one through which the pane was marked counts."""
         return self.marked_link or self.window_of(self.marked)
@@ -317,10 +328,10 @@ class Registry:
     def _follow_links(self) -> None:
         """A change reaches every session that shares a window, and ends any that it has emptied."""
         is_grouped = any(session.group for session in self._changed)
-        followers = self._groups.agree(self.sessions.values()) if is_grouped else []
-        self._changed |= dict.fromkeys(followers)
+        copies = self._groups.agree(self.sessions.values()) if is_grouped else []
+        self._changed |= dict.fromkeys(copies)
         self._bring_floats_along()
-        if followers or self.relinked:
+        if copies or self.relinked:
             self.relinked = False
             self._changed |= dict.fromkeys(self.sessions.values())
             listed = {pane for session in self.sessions.values() for pane in session.panes()}
@@ -335,22 +346,16 @@ class Registry:
             self.windows |= dict.fromkeys(window.members.values(), links[0])
         # A pane that was marked through a link is marked for no longer than that lasts, as in tmux.
         if (link := self.marked_link) and (marked := self.panes.get(self.marked)):
-            is_listed = link in link.links and link.session not in followers
+            is_listed = link in link.links and link.session not in copies
             if not (is_listed and marked in link):
                 self.unmark()
 
     def _bring_floats_along(self) -> None:
-        """One that outlives its session, in a window that another lists, becomes that one's."""
-        for pane, session in self.following.items():
-            source = self.windows[pane]
-            if not session.windows and source.links:
-                session = self.following[pane] = source.links[0].session
-            is_changed = session in self._changed and session.windows
-            if is_changed and (window := following.destination(pane, session)):
-                self._changed |= dict.fromkeys(link.session for link in source.links)
-                following.carry(pane, source, window)
-                self.windows[pane] = window
-                self.events.announce(events.PaneMoved(session.name, pane.id, window.index))
+        for pane, source, destination in self._followers.moves(list(self._changed)):
+            if destination:
+                self.carry(pane, source, destination)
+            elif pane in self.windows:
+                self.release(pane)
 
     def _reconcile(self) -> None:
         changed = self._changed
@@ -376,7 +381,6 @@ class Registry:
     def release(self, pane: Pane) -> None:
         session = self.session_of(pane)
         del self.panes[pane.id]
-        self.following.pop(pane, None)
         if window := self.windows.pop(pane, None):
             self.events.announce(events.PaneClosed(session.name, pane.id, window.id))
         else:

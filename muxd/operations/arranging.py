@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from muxd.model import cells, layout, layout_strings
 from muxd.model.events import WindowRenamed
+from muxd.model.floating import Floating
 from muxd.model.focus_history import FocusHistory
 from muxd.model.layout import Divider, Node, Rect
 from muxd.model.objects import Size, WindowLink
@@ -163,15 +164,20 @@ def swap(registry: Registry, one: Pane, other: Pane) -> None:
         return
     with registry.changing(first.session, second.session):
         del first.members[one.number], second.members[other.number]
-        places = [(second, second.floats.pop(other, None)), (first, first.floats.pop(one, None))]
+        places = [
+            (second, closing.end_floating(second, other)),
+            (first, closing.end_floating(first, one)),
+        ]
         mapping = {one.number: other.number, other.number: one.number}
         for window in {first.contents: first, second.contents: second}.values():
             window.tree = layout.replaced(window.tree, mapping)
             window.pane_order = tuple(mapping.get(each, each) for each in window.pane_order)
         for pane, (window, floating) in zip((one, other), places, strict=True):
-            registry.following.pop(pane, None)
             window.zoomed = None
-            creating.place(registry, pane, window, floating)
+            # A pane takes the other's place, but is neither hidden nor made to follow by that.
+            creating.place(
+                registry, pane, window, floating and Floating(floating.size, floating.at)
+            )
         for window, gone, come in ((first, one, other), (second, other, one)):
             if first.contents is not second.contents:
                 history = window.shared_history
@@ -223,7 +229,7 @@ def pin(registry: Registry, window: WindowLink, size: Size | None, unviewed: Siz
 
 
 def can_zoom(window: WindowLink, pane: Pane) -> bool:
-    return window.is_split or pane in window.floats
+    return window.shows(pane) and (window.is_split or pane in window.floats)
 
 
 def toggle_zoom(registry: Registry, pane: Pane) -> None:
@@ -232,9 +238,9 @@ def toggle_zoom(registry: Registry, pane: Pane) -> None:
 
 
 def zoom(registry: Registry, window: WindowLink, pane: Pane | None) -> None:
-    """With None, all the window's panes show again."""
+    """With None, or a pane that cannot be zoomed, all the window's panes show again."""
     with registry.changing(window.session):
-        window.zoomed = pane
+        window.zoomed = pane if pane and can_zoom(window, pane) else None
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 from muxd.model import cells
 from muxd.model.events import Farewell, SessionKilled, WindowClosed
+from muxd.model.floating import Floating
 from muxd.model.objects import Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.operations import ordering
 from muxd.pane.pane import Pane
+from muxproto.commands.table.floating import SCRATCH
 from muxproto.text import printable
 
 
@@ -48,13 +50,13 @@ def lift(registry: Registry, pane: Pane) -> None:
         history.forget(pane)
         if window.zoomed is pane or pane not in window.floats:
             window.zoomed = None
-        if window.floats.pop(pane, None):
-            registry.following.pop(pane, None)
-        elif window.is_split:
+        if end_floating(window, pane):
+            return
+        if window.is_split:
             window.tree = cells.without(window.tree, window.size, pane.number)
             if not history.panes:
                 history.visit(panes[at - 1 if (at := panes.index(pane)) else 1])
-        elif staying := floats_staying_in(registry, window):
+        elif staying := floats_staying_in(window):
             _fill_window(registry, window, max(reversed(staying), key=window.shows))
         else:
             for link in links.copy():
@@ -63,18 +65,33 @@ def lift(registry: Registry, pane: Pane) -> None:
                 ordering.close_gaps(registry, link.session)
 
 
-def floats_staying_in(registry: Registry, window: WindowLink) -> list[Pane]:
+def floats_staying_in(window: WindowLink) -> list[Pane]:
     """Its floating panes, but for those that could follow the user to another window."""
+    owners = (link.session for link in window.links)
+    with_others = {
+        s.number for s in owners if any(w.contents is not window.contents for w in s.windows)
+    }
+    return [
+        pane
+        for pane, floating in window.floats.items()
+        if not (floating.follows and floating.session in with_others)
+    ]
 
-    def can_leave(pane: Pane) -> bool:
-        session = registry.following.get(pane)
-        return session is not None and any(pane not in each for each in session.windows)
 
-    return [pane for pane in window.floats if not can_leave(pane)]
+def own_panes(window: WindowLink) -> list[Pane]:
+    """Those that end with it. The floating ones come first, or they would be tiled meanwhile."""
+    return floats_staying_in(window) + window.tiled
+
+
+def end_floating(window: WindowLink, pane: Pane) -> Floating | None:
+    """How it floated, if it did. A scratch pane gives up that name, which the next one takes."""
+    if (floating := window.floats.pop(pane, None)) and pane.options.get("pane_name") == SCRATCH:
+        del pane.options["pane_name"]
+    return floating
 
 
 def _fill_window(registry: Registry, window: WindowLink, pane: Pane) -> None:
-    if window.floats.pop(pane).is_hidden:
+    if not window.shows(pane):
         registry.tell(window.session, "this floating pane was hidden, and is still running")
-    registry.following.pop(pane, None)
+    end_floating(window, pane)
     window.tree = pane.number

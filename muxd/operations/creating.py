@@ -94,9 +94,7 @@ def place(
         if floating is None:
             window.zoomed = None
         else:
-            window.floats[pane] = floating
-            if floating.follows:
-                registry.following[pane] = window.session
+            window.floats[pane] = floating._replace(session=window.session.number)
         registry.windows[pane] = window
         registry.panes[pane.id] = pane
         pane.screen.keep_history(registry.option("history", pane))

@@ -1,7 +1,8 @@
 """Operations on floating panes. Those that place one, or tile it, take a popup too."""
 
-from muxd.model import following
-from muxd.model.events import PaneMoved
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from muxd.model.floating import Floating, Modality
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
@@ -15,7 +16,9 @@ _CASCADE = (4, 2)
 
 
 def named(session: Session, name: str) -> Pane | None:
-    floats = (pane for window in session.windows for pane in window.floats)
+    """Of several, as when a window has brought one along, that in view or on top comes first."""
+    windows = (session.current, *session.windows)
+    floats = (pane for window in windows for pane in reversed(window.floats))
     return next((pane for pane in floats if pane.options.get("pane_name") == name), None)
 
 
@@ -34,13 +37,11 @@ def change(registry: Registry, pane: Pane, floating: Floating) -> None:
     """Give a pane that floats another place or frame. One that has closed is left alone."""
     if pane.id not in registry.panes:
         return
-    with registry.changing(session := registry.session_of(pane)):
+    with registry.changing(registry.session_of(pane)):
         if (client := registry.popups.get(pane)) and client.popup:
             client.popup = client.popup._replace(floating=floating)
         elif pane in (floats := registry.windows[pane].floats):
             floats[pane] = floating
-            if floating.follows:
-                registry.following.setdefault(pane, session)
 
 
 def set_modality(registry: Registry, client: Client, modality: Modality) -> None:
@@ -64,12 +65,9 @@ def show(registry: Registry, pane: Pane, window: WindowLink) -> None:
     source = registry.windows[pane]
     with registry.changing(source.session, window.session):
         if pane not in window:
-            following.carry(pane, source, window)
-            registry.windows[pane] = window
-            registry.events.announce(PaneMoved(window.session.name, pane.id, window.index))
+            registry.carry(pane, source.contents, window)
             window.session.focus_history.forget(pane)  # or this window would become current
-        if window.floats[pane].follows:
-            registry.following[pane] = window.session
+        window.floats[pane] = window.floats[pane]._replace(session=window.session.number)
         if window.zoomed in window.floats and window.zoomed is not pane:
             window.zoomed = None
         window.bring_forward(pane)
@@ -127,9 +125,14 @@ def tile_popup(registry: Registry, client: Client, placement: Placement) -> None
         viewing.focus(registry, client, pane)
 
 
-def keep_focus(registry: Registry, client: Client, focus: Pane) -> None:
-    """The client has gone to another window. If its `focus` follows it there, it keeps that."""
-    if registry.following.get(focus) is client.session and client.may_type:
-        with registry.changing():
+@contextmanager
+def changing_windows(registry: Registry, client: Client | None) -> Iterator[None]:
+    """The block takes the client to another window. A focused pane that follows keeps the focus."""
+    focus = client.pane if client else None
+    floating = client.window.floats.get(client.pane) if client and client.may_type else None
+    with registry.changing():
+        yield
+        is_own = client and floating and floating.session == client.session.number
+        if client and focus and floating and floating.follows and is_own:
             show(registry, focus, client.window)
             viewing.focus(registry, client, focus, client.window)

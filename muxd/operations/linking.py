@@ -46,7 +46,7 @@ def exchange(registry: Registry, one: WindowLink, other: WindowLink) -> None:
 def close_window(registry: Registry, window: WindowLink) -> None:
     """End the window's programs, and so take it off every list."""
     with registry.changing():
-        for pane in closing.floats_staying_in(registry, window) + window.tiled:
+        for pane in closing.own_panes(window):
             closing.close(registry, pane)
 
 

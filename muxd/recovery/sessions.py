@@ -184,10 +184,10 @@ def _client_from(
         window = session.window_of(pane) or session.current
     history = _history(saved.trail, panes)
     client = Client(**fields, window=window, pane=pane or window.focus, focus_history=history)
-    if saved.popup and (floating := panes.get(saved.popup[0])):
-        is_free = floating.id not in registry.panes and floating not in session
+    if saved.popup and (inside := panes.get(saved.popup[0])):
+        is_free = inside.id not in registry.panes and inside not in session
         if is_free and AREA.good(saved.popup[1].size):
-            client.popup = Popup(floating, *saved.popup[1:])
+            client.popup = Popup(inside, *saved.popup[1:])
     return client
 
 

@@ -104,9 +104,6 @@ def check_model(registry, client):
         assert sorted(pane.number for pane in window.panes) == sorted(window.members)
         assert window.rects.keys() == {*window.panes}
         assert all(registry.windows[pane] is window for pane in window.panes)
-        assert {p for p in registry.following if p in window} == {
-            pane for pane, place in window.floats.items() if place.follows
-        }
 
 
 def appearance(emulator):

@@ -84,7 +84,9 @@ class DockedOverview(Chooser):
         if (place := self._place(row)) is None:
             return
         if event.button == BUTTONS["right"] and self._client.may_type:
-            self.actions.append(context_menu(place.kind, place.pane.id, event))
+            self.actions.append(
+                context_menu(place.kind, self._target_of(place.window, place.pane), event)
+            )
         elif event.button == LEFT and row.choice.children and event.x <= 2 * row.depth + 1:
             self._listing.fold(row)
         elif event.button == LEFT:
@@ -101,7 +103,13 @@ class DockedOverview(Chooser):
             before = self._sessions
             self._sessions = {}
             for name, session in sorted(self._registry.sessions.items()):
-                facts = is_filtered, session.exit_status, _outline(session)
+                facts = (
+                    is_filtered,
+                    self._registry.settings_revision,
+                    session.number,
+                    session.exit_status,
+                    _outline(session),
+                )
                 if (known := before.get(name)) is None or known[0] != facts:
                     known = facts, self._session(session, is_filtered)
                 self._sessions[name] = known
@@ -124,9 +132,13 @@ class DockedOverview(Chooser):
     def _pane(self, window: WindowLink, pane: Pane, is_filtered: bool) -> Choice:
         own = (*self._labels.of(pane), pane.status.state) if is_filtered else ()
         text = " ".join((*own, str(pane.options.get("pane_name", ""))))
-        return pane_choice(self._registry, pane, text)._replace(
-            id=_row_id(window, pane), preview=""
-        )
+        target = self._target_of(window, pane)
+        choice = pane_choice(self._registry, pane, text)
+        return choice._replace(id=_row_id(window, pane), pick=["switch", "--", target], preview="")
+
+    def _target_of(self, window: WindowLink, pane: Pane) -> str:
+        """Unlike a pane's id, this says which session is meant, if several list the window."""
+        return f"{window.session.id}:{window.index}.{self._registry.pane_index(window, pane)}"
 
     def _place(self, row: Row) -> _Place | None:
         """A row has only names, so that it keeps no closed pane alive."""
@@ -219,18 +231,16 @@ def _row_id(window: WindowLink, pane: Pane | None) -> str:
 
 
 def _outline(session: Session) -> object:
-    return [(each.index, each.name, each.tree, *each.members) for each in session.windows]
+    return [
+        (each.index, each.name, each.tree, *each.pane_order, *each.members)
+        for each in session.windows
+    ]
 
 
 def _panes_of(place: _Place) -> list[Pane]:
-    kind, window, pane = place
-    return (
-        [*window.session.panes()]
-        if kind == "session"
-        else window.panes
-        if kind == "window"
-        else [pane]
-    )
+    if place.kind == "session":
+        return list(place.window.session.panes())
+    return place.window.panes if place.kind == "window" else [place.pane]
 
 
 def _tail(directory: str, cols: int) -> str:

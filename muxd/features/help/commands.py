@@ -1,5 +1,7 @@
 """Commands that open the palette and the menus."""
 
+import shlex
+
 from muxd.clients.attachments import Attachments
 from muxd.features.help.menus import title_and_items
 from muxd.features.help.palette import Palette
@@ -16,13 +18,15 @@ async def palette(call: Call, *, attachments: Attachments) -> None:
 
 
 @handles("context-menu")
-async def context_menu(call: Call, what: str | None, *, attachments: Attachments) -> None:
+async def context_menu(
+    call: Call, what: str | None, target: str | None, *, attachments: Attachments
+) -> None:
     """From the mouse it opens where that is, with nothing selected. Otherwise it is centred."""
-    client, target, what = call.attached_client(), call.target(None), what or "pane"
-    title, items = title_and_items(call.registry, client, what, target)
+    client, found, what = call.attached_client(), call.target(target), what or "pane"
+    title, items = title_and_items(call.registry, client, what, found)
     menu = Menu(title, items)
     if "mouse_at" in call.variables:
         x, y = map(int, call.variables["mouse_at"].split(","))
         menu = Menu(title, items, (x, y), MenuManner(first=-1))
-    opener = typed(f"context-menu {what}")._replace(at=target.pane.id, variables=call.variables)
-    attachments.of(client).viewer.show(menu, opener)
+    opener = typed(shlex.join(["context-menu", "--", what, *([target] if target else [])]))
+    attachments.of(client).viewer.show(menu, opener._replace(at=call.at, variables=call.variables))

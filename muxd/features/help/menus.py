@@ -44,9 +44,12 @@ def title_and_items(
         lines = own + _COPYING * (pane in client.window) + _OF_ANY_PANE
     keys = keys_by_line(registry.config, client)
 
+    # A pane's id does not say which session is meant, if several list its window. These do.
+    variables = {"session_name": window.session.name, "window_index": str(window.index)}
+
     def item(line: str) -> Item:
         found = describe(Binding((line,)))
-        choose = partial(list[Action], [Run(Binding((found.line,)), pane.id)])
+        choose = partial(list[Action], [Run(Binding((found.line,)), pane.id, variables)])
         key, pressed = keys.get(found.line, ("", ""))
         return Item(inert(found.text), key, choose, pressed)
 

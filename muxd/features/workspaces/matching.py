@@ -33,6 +33,8 @@ def present(plan: SessionPlan, session: Session) -> Present:
     for stands_in in (_same_program, lambda *_: True):
         for at, window in found.windows.items():
             _pair(found.panes, _tiled(plan.windows[at]), window.tiled, stands_in)
+    for at, window in found.windows.items():  # a plain shell that the user has floated since
+        _pair(found.panes, _tiled(plan.windows[at]), window.floats, _same_name_or_none)
     return found
 
 

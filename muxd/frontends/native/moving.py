@@ -33,20 +33,20 @@ async def focus(call: Call, target: str | None, window: bool, **ways: bool) -> N
         pane = focus_in(step(session.windows, here, by)) if window else step(panes, pane, by)
     elif way:
         pane = neighbour(here, pane, way, history)
-    with call.registry.changing():
-        before = client.pane if client else None
+    is_for_a_window = window if way else named == "window"
+    with floating.changing_windows(call.registry, client if is_for_a_window else None):
         viewing.move_to(call.registry, client, pane, session)
-        if client and before and (window if way else named == "window"):
-            floating.keep_focus(call.registry, client, before)
 
 
 @handles("switch")
 async def switch(call: Call, target: str | None, next: bool, previous: bool, last: bool) -> None:
     client = call.attached_client()
     session = None
+    is_for_a_window = False
     if target is not None:
         found = call.placed(target)
         session, pane = found.session, found.pane
+        is_for_a_window = found.named == "window"
     elif not last:
         running = [each for each in call.sessions() if each.exit_status is None]
         session = step(running, client.session, 1 if next else -1)
@@ -55,4 +55,5 @@ async def switch(call: Call, target: str | None, next: bool, previous: bool, las
         pane = left
     else:
         raise NotFound("there is no last session to go back to")
-    viewing.move_to(call.registry, client, pane, session)
+    with floating.changing_windows(call.registry, client if is_for_a_window else None):
+        viewing.move_to(call.registry, client, pane, session)

@@ -5,7 +5,7 @@ from typing import Any
 from muxd.frontends.native.windows import placed, placement_in
 from muxd.model.rules import size_for
 from muxd.model.targets import Target
-from muxd.operations import arranging, opening
+from muxd.operations import arranging, floating, opening
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
@@ -50,7 +50,8 @@ async def window(
         launch = launch_near(call, launcher, found, **program)
         async with opening.pane_near(programs, found, launch, size) as new:
             arranging.open_window(registry, new, beside, size, name, index)
-            return placed(call, new, detached, beside.session)
+            with floating.changing_windows(registry, call.client_of(beside.session)):
+                return placed(call, new, detached, beside.session)
 
 
 @handles("respawn")

@@ -92,3 +92,14 @@ def test_it_stays_open_through_an_upgrade_a_crash_and_a_detach(mux):
     press(terminal, "d")
     assert terminal.wait() == 0
     expect_places(mux.attach(), AAA=(26, 0), after=(5, 1))
+
+
+def test_a_menu_is_about_the_session_that_was_clicked_in_a_group(mux):
+    terminal = shell(mux)
+    mux.run("new", "twin", "-d", "--group", "main")
+    press(terminal, "b")
+    terminal.type(report(2, *wait_for(lambda: place(terminal, "twin"))))
+    terminal.type(click(*wait_for(lambda: place(terminal, "Close the session"))))
+    terminal.expect("Close session twin")
+    terminal.type("y")
+    wait_until_equal(lambda: [row["name"] for row in mux.json("list")], ["main"])

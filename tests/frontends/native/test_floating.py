@@ -1,7 +1,7 @@
 """Floating panes, as a user at a terminal and a script see them."""
 
 import pytest
-from harness import PROMPT, Puppet, killing, rebooting, wait_for, wait_until_equal
+from harness import PROMPT, Puppet, killing, processes, rebooting, wait_for, wait_until_equal
 from harness.desk import (
     click,
     drag,
@@ -204,7 +204,7 @@ def test_new_pane_takes_tmuxs_flags(mux):
     listed = mux.run("tmux", "--", "list-panes", "-F", "#{pane_flags} #{pane_x},#{pane_y}").stdout
     assert listed.splitlines() == ["- 0,0", "*F 7,3"]
     assert floats(mux) == {None: (0, 7, 3, 40, 5, False)}
-    terminal.type("k")
+    terminal.type("\r")
     wait_until_equal(lambda: floats(mux), {})
     expect_focus(terminal, "BASE")
 
@@ -252,3 +252,55 @@ def test_a_workspace_file_describes_them_and_save_writes_them(mux):
     mux.run("up", "-d", "again.toml", cwd=mux.home)
     assert floats(mux) == wanted
     assert [row["name"] for row in mux.json("panes") if row["focused"]] == ["scratch"]
+
+
+def test_the_scratch_pane_keeps_the_keys_in_a_new_window(mux):
+    terminal = mux.attach("main", "--", *labelled("FIRST"))
+    mux.run("float", "--", *labelled("SCRATCH"))
+    press(terminal, "c")
+    expect_gone(terminal, "FIRST")
+    terminal.type("typed")
+    terminal.expect("│typed")
+
+
+@pytest.mark.parametrize(
+    ("commands", "home"),
+    [
+        (["swapw -s a:0 -t b:0"], "a"),
+        (["new -d -s g -t a", "neww -k -t g:0 cat"], "a"),
+        (["neww -d -t a cat", "killp -a -t a:0.0", "respawnw -k -t a:0"], "a"),
+        (["linkw -s a:0 -t b:5", "kill-session -t a"], "b"),
+        (["linkw -d -s a:0 -t a:1", "neww -d -t a cat", "killw -a -t a:0"], None),
+    ],
+)
+def test_the_scratch_pane_is_in_a_session_or_has_ended(mux, commands, home):
+    for name in "ab":
+        mux.new(name, "cat")
+    scratch = mux.json("panes", mux.run("float", "a", "--", "cat").stdout.strip())[0]
+    for command in commands:
+        mux.run("tmux", "--", *command.split())
+    found = (row["session"] for row in mux.json("panes") if row["id"] == scratch["id"])
+    assert next(found, None) == home
+    wait_until_equal(lambda: processes.alive(scratch["pid"]), home is not None)
+
+
+def test_a_swap_hides_nothing_and_a_tiled_pane_is_no_longer_the_scratch_one(mux):
+    mux.new("main", "cat")
+    for _ in range(2):
+        scratch = mux.run("float", "--", "cat").stdout.strip()
+    mux.run("swap", "main:0.0", scratch)
+    assert floats(mux) == {None: (0, 9, 3, 62, 17, False)}
+    assert mux.json("panes", scratch)[0]["name"] is None
+
+
+@pytest.mark.own_server
+def test_the_scratch_pane_of_a_shared_window_keeps_its_session_through_a_crash(mux):
+    for name in "ab":
+        mux.new(name, "cat")
+    for command in ("window a -d -- cat", "link a:1 b", "focus b:1", "float b:1 -- cat"):
+        mux.run(*command.split())
+    killing.crash(mux)
+    mux.run("focus", "b:0")
+    assert [(row["session"], row["window"]) for row in mux.json("panes") if row["floating"]] == [
+        ("b", 0)
+    ]

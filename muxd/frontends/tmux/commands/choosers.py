@@ -28,7 +28,7 @@ def _open(cmd: Invocation, copy_modes: CopyModes, target: Target, mode: PaneMode
     copying = Copying(cmd, target, copy_modes)
     window, pane = target.window, target.pane
     mode.opener = cmd.again
-    if cmd.has("Z") and not window.zoomed and window.is_split:
+    if cmd.has("Z") and not window.zoomed and arranging.can_zoom(window, pane):
         arranging.zoom(cmd.registry, window, pane)
         mode.on_close = partial(_unzoom, cmd.registry, pane.id)
     copying.covers.open(pane, mode)

@@ -14,7 +14,7 @@ from muxd.frontends.tmux.option_store import value_of
 from muxd.model.objects import Client, Session, Size, WindowLink, clamped
 from muxd.model.rules import DEFAULT_SIZE
 from muxd.model.targets import Target, in_window
-from muxd.operations import arranging, viewing
+from muxd.operations import arranging, floating, viewing
 from muxd.pane.pane import Pane
 from muxd.process.launching import Launch, Launcher, in_shell
 from muxd.settings import Environment
@@ -32,11 +32,13 @@ def with_own_focus(cmd: Invocation, session: Session) -> Client | None:
 
 
 def show(cmd: Invocation, window: WindowLink) -> None:
-    if client := with_own_focus(cmd, window.session):
-        viewing.focus(cmd.registry, client, client.focus_in(window), window)
-    else:
-        viewing.show(cmd.registry, window)
-    cmd.go(in_window(window))
+    """Only for a key does a floating pane keep the focus. A script goes on to type there."""
+    with floating.changing_windows(cmd.registry, cmd.call.client):
+        if client := with_own_focus(cmd, window.session):
+            viewing.focus(cmd.registry, client, client.focus_in(window), window)
+        else:
+            viewing.show(cmd.registry, window)
+        cmd.go(in_window(window))
 
 
 def select(cmd: Invocation, window: WindowLink, pane: Pane) -> None:

@@ -20,11 +20,13 @@ from muxd.frontends.tmux.option_store import Table
 from muxd.frontends.tmux.targets import INDEX, beside, last_pane
 from muxd.model.floating import Floating
 from muxd.model.layout import Rect
+from muxd.model.objects import WindowLink
 from muxd.model.targets import Target, in_window
 from muxd.operations import arranging, closing, configuring, creating, opening, viewing
 from muxd.operations.arranging import Placement
 from muxd.operations.ordering import window_at
 from muxd.operations.programs import Programs
+from muxd.pane.pane import Pane
 from muxd.pane.program import Origin
 from muxd.process.launching import Launcher
 from muxproto.commands.option import PANE, WINDOW
@@ -255,7 +257,7 @@ async def kill_pane(cmd: Invocation) -> None:
     window, pane, *_ = cmd.target()
     with cmd.registry.changing(window.session):
         arranging.zoom(cmd.registry, window, None)
-        for each in window.panes[:: -1 if window.floats else 1]:  # or a floating one is tiled first
+        for each in closing.own_panes(window) if cmd.has("a") else [pane]:
             if (each is pane) != cmd.has("a"):
                 closing.close(cmd.registry, each)
 
@@ -266,7 +268,7 @@ async def respawn(cmd: Invocation, *, programs: Programs, launcher: Launcher) ->
     kind = cmd.name.partition("-")[2]
     async with programs.creating:
         target = cmd.target(kind)
-        pane, *others = target.window.panes if kind == WINDOW else [target.pane]
+        pane, *others = _respawned(target.window) if kind == WINDOW else [target.pane]
         if not cmd.has("k") and not all(each.has_ended for each in (pane, *others)):
             where = cmd.expand(PLACE if kind == PANE else "#S:#I", target)
             raise Refused(f"respawn {kind} failed: {kind} {plain(where)} still active")
@@ -277,6 +279,11 @@ async def respawn(cmd: Invocation, *, programs: Programs, launcher: Launcher) ->
         with registry.changing():
             for each in (other for other in others if other.id in registry.panes):
                 closing.close(registry, each)
+
+
+def _respawned(window: WindowLink) -> list[Pane]:
+    """The first is started again, and the others end."""
+    return window.tiled + closing.floats_staying_in(window)
 
 
 @command("pipe-pane")

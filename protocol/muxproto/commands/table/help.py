@@ -2,6 +2,7 @@
 
 from muxproto.commands.arguments import Arg, Command, one_of
 from muxproto.commands.rights import LOOK
+from muxproto.commands.table.common import TARGET
 
 _THINGS = one_of("pane", "window", "session")
 
@@ -11,6 +12,7 @@ COMMANDS = [
         "context-menu",
         "Offer what can be done with a pane, a window or a session",
         Arg("what", "WHAT", _THINGS, "pane (default), window or session"),
+        TARGET,
         right=LOOK,
     ),
 ]

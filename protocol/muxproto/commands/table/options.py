@@ -29,7 +29,7 @@ GROUPS = {
                "Variables that a session's environment takes from each client that attaches",
                in_tmux=_UPDATED),
         Option("remain_on_exit", PANE, ("off", "on", "failed", "key"), "off",
-               "Keep a pane after its program has exited, for `respawn`, or until a key"),
+               "Keep a pane after its program has exited, for `respawn`, or until Enter"),
         Option("keep_exited", SESSION, "switch", True,
                "Keep a session that ends with nobody attached in the list, with its screen, and "
                "tell of a pane that fails", "", in_tmux=False),
