@@ -8,12 +8,13 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
 
 import trio
 
+from muxd.clients.jobs import AwaitRoom, Job, await_room, run_sliced
 from muxd.clients.key_commands import KeyCommands, may_pass
 from muxd.clients.ledger import IntakeState, Ledger
+from muxd.clients.rearranging import rearrange
 from muxd.clients.receipts import Receipts
 from muxd.clients.scene_state import SceneState, scene_state
 from muxd.clients.sight import NOWHERE, Destination, FocusToken, Sight, token_from
@@ -35,37 +36,23 @@ from muxd.input.actions import (
 )
 from muxd.input.router import Router
 from muxd.model.registry import Registry
-from muxd.operations import arranging, floating, viewing
+from muxd.operations import viewing
 from muxd.operations.calling_pane import calling_pane
-from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.read_priority import read_priority
-from muxd.pane.slices import run_in_slices
 from muxproto.ui import keys
 from muxproto.ui.prefix import PrefixReader
 from muxproto.wire import messages
-from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Bindings, Input, Resumption
 
 # A pane with a full queue still takes this much, so that a few keys do not block the prefix key.
 _OVERFLOW = 4096
 # Longer input is not one key, so the server does not wait for its echo.
 _LONGEST_KEY = 32
-# How long input may be blocked by a full queue before the user is told.
-_SECONDS_BEFORE_TELLING = 0.5
 # A program that moves the focus this soon after a key, as an editor's plugin does, obeys that key.
 _OBEYING_SECONDS = 1.0
 # The notice of dropped keys outlasts the repaint of a slow link.
 _DROPPED_MILLISECONDS = 5000
-
-
-class _AwaitRoom(NamedTuple):
-    """A job that ends when this pane's queue is no longer full."""
-
-    pane: Pane
-
-
-_Job = Run | SlicedJob | Await | SceneState | _AwaitRoom
 
 
 class Intake:
@@ -84,7 +71,7 @@ class Intake:
         # Input that the decoder has not been given yet, with the token that it came with.
         self._waiting: deque[tuple[FocusToken | None, bytes]] = deque()
         # What has to finish before the next event is taken.
-        self._jobs: deque[_Job] = deque()
+        self._jobs: deque[Job] = deque()
         self._job_added = trio.lowlevel.ParkingLot()
         # What an earlier server had open, until it is open here.
         self._to_reopen: SceneState | None = None
@@ -287,21 +274,15 @@ class Intake:
                     self._dropped += count
                     what = f"{self._dropped} bytes of input were dropped"
                     self._viewer.tell(f"{what}: what they were for has gone", _DROPPED_MILLISECONDS)
-                case MoveFocus(pane, is_for_its_window):
+                case MoveFocus():
                     self._commit()  # or the program would hear of the move before those keys
-                    client = self._client if is_for_its_window else None
-                    with floating.changing_windows(self._registry, client):
-                        viewing.focus(self._registry, self._client, pane)
-                case MoveDivider(divider, cells):
-                    arranging.move_divider(self._registry, self._client.window, divider, cells)
+                    rearrange(self._registry, self._client, action)
+                case MoveDivider() | PlaceFloat() | FocusReported():
+                    rearrange(self._registry, self._client, action)
                 case Show(make):
                     self._viewer.scene.show(make(self._viewer))
                 case ModeUsed(pane):
                     self._act(self._viewer.use_mode(pane))
-                case PlaceFloat(pane, place) if self._client.may_type:
-                    floating.change(self._registry, pane, place)
-                case FocusReported(has_focus):
-                    viewing.report_focus(self._registry, self._client, has_focus)
                 case Run() | SlicedJob() | Await():
                     self._add_job(action)
 
@@ -318,7 +299,7 @@ class Intake:
             self._overflow = self._overflow + len(data) if pane.input.is_full else 0
             self._outgoing[pane] = self._outgoing.get(pane, b"") + data
             if self._overflow > _OVERFLOW:
-                self._add_job(_AwaitRoom(pane))
+                self._add_job(AwaitRoom(pane))
 
     def _commit(self) -> None:
         """Count what has been routed as taken, and give the panes their part of it."""
@@ -374,18 +355,13 @@ class Intake:
         self._act_late(self._router.time_passed())
         self._show_state()
 
-    def _add_job(self, job: _Job) -> None:
+    def _add_job(self, job: Job) -> None:
         self._jobs.append(job)
         self._job_added.unpark_all()
 
-    async def _do(self, job: _Job, commands: KeyCommands) -> None:
+    async def _do(self, job: Job, commands: KeyCommands) -> None:
         if isinstance(job, SlicedJob):
-            try:
-                if copied := await run_in_slices(job.steps):
-                    self._viewer.copy(copied.encode())
-                    self._viewer.confirm_copy(copied)
-            except MuxError as error:
-                self._viewer.tell(str(error))
+            await run_sliced(self._viewer, job)
         elif isinstance(job, Run):
             is_late = self._sight.meant is not None
             if await commands.start(job) and is_late:  # it has chosen where the next keys go
@@ -396,13 +372,4 @@ class Intake:
             await commands.reopen(job, self._registry.panes)
             self._to_reopen = None
         else:
-            await self._await_room(job.pane)
-
-    async def _await_room(self, pane: Pane) -> None:
-        with trio.move_on_after(_SECONDS_BEFORE_TELLING):
-            await pane.input.room()
-            return
-        effect = "what you type waits until its program reads, or you detach"
-        self._viewer.tell(f"{pane.id} has {FULL}: {effect}", milliseconds=0)  # with no time limit
-        await pane.input.room()
-        self._viewer.tell("")
+            await await_room(self._viewer, job.pane)
