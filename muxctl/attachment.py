@@ -85,6 +85,10 @@ class TerminalAttachment:
         return self._keyboard.queue.has_keys
 
     def send_input(self) -> None:
+        # The terminal's answers go first, since a key may make a program ask for its colours.
+        if self._keyboard.report and self._is_joined:
+            self.link.send(self._keyboard.report)
+            self._keyboard.report = None
         while self._is_joined and (message := self._keyboard.queue.next_message()):
             self.link.send(message)
             self.link.flush()
@@ -99,9 +103,6 @@ class TerminalAttachment:
             self._acknowledged_at = time.monotonic()
         if keyboard.probe_due:
             terminal.put(keyboard.next_probes(is_first=False))
-        if keyboard.report and self._is_joined:
-            self.link.send(keyboard.report)
-            keyboard.report = None
         if keyboard.clipboard:
             self._tell(keyboard.clipboard)
             keyboard.clipboard = None

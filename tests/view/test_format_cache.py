@@ -39,4 +39,4 @@ def test_a_change_costs_only_the_formats_that_read_it():
     assert after(lambda: pane.inject(b"some output\r\n" * 9)) == (0, "0*")
     assert after(lambda: pane.inject(b"\x1b]2;title\a")) == (1, "0*", "title")
     assert after(lambda: creating.rename(registry, client.session, "work")) == (1, "0*", "title")
-    assert after(lambda: arranging.toggle_zoom(registry, pane)) == (1, "0*Z", "title")
+    assert after(lambda: arranging.mark(registry, pane)) == (1, "0*M", "title")
