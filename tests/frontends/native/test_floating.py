@@ -31,9 +31,15 @@ def open_float(mux, label, *flags):
     return mux.run("float", "--name", label.lower(), *flags, "--", *labelled(label)).stdout.strip()
 
 
+def open_scratch_shell(terminal):
+    """Keys that come before the prompt are echoed first, so output would follow the prompt."""
+    press(terminal, "f")
+    terminal.expect("│" + PROMPT.strip())
+
+
 def test_the_scratch_shell_runs_on_while_hidden_and_leaves_a_bare_terminal(mux, client):
     terminal = shell(mux)
-    press(terminal, "f")
+    open_scratch_shell(terminal)
     terminal.enter("x=kept; echo in-$((1))")
     terminal.expect("│in-1")
     assert mux.json("panes")[0]["rows"] == 24
@@ -215,7 +221,7 @@ def test_they_come_through_an_upgrade_a_crash_and_a_reboot(mux):
     mux.run("window", "-d")
     open_float(mux, "HIDDEN", "--size", "50%x6", "--at", "3,2")
     mux.run("float", "--name", "hidden")
-    press(terminal, "f")
+    open_scratch_shell(terminal)
     terminal.enter("echo in-$((1))")
     terminal.expect("│in-1")
     before = floats(mux)
