@@ -6,7 +6,7 @@ import socket
 import sys
 
 import pytest
-from harness import MUXCTL, PROMPT, wait_for
+from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
 
 DETACH = "\x02d"
 # Loopback has one host name, so muxctl is told that it runs on another machine.
@@ -121,4 +121,5 @@ def test_programs_started_from_another_machine_get_the_servers_home_and_environm
     ask(terminal, "$PLACE $HOME $(pwd)", f"server {mux.home} {mux.home}")
     terminal.type("\x02c")
     terminal.expect("1:")
+    wait_until_equal(lambda: terminal.lines[0].strip(), PROMPT)
     ask(terminal, "window $PLACE $HOME", f"window server {mux.home}")
