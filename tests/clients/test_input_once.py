@@ -118,6 +118,6 @@ def test_a_client_that_is_away_holds_no_descriptor(mux):
 
     (killed := mux.attach("main")).type("second")
     puppet.expect(typed + b"second")
-    assert ledgers() == 2
+    wait_until_equal(ledgers, 2)
     killed.process.kill()
     wait_until_equal(ledgers, 1)
