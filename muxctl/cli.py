@@ -161,14 +161,21 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
         raise UsageError("list takes --timeout only with --all: see 'list --help'")
     if command.name == "list" and "all" in args:
         value = client.list_all(*([args["timeout"]] if "timeout" in args else []))
+    elif command.name in ("log", "search") and "all" in args:
+        if "target" in args:
+            raise UsageError(f"a target is on one host: give {command.name} either that or --all")
+        given = {name: args[name] for name in args.keys() - {"json"}}
+        value = client.log(**given) if command.name == "log" else client.search(**given)
     elif command.name == "list":
         value = client.saved() if args.get("saved") else _sessions(client, args.get("format"))
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
-    elif command.name == "send" and "text" not in args:
+    elif command.name == "send" and args.keys().isdisjoint(("text", "wait", "timeout")):
         mark = client.send(args["target"], _input(), enter="enter" in args, paste="paste" in args)
         value = {"mark": mark}
     else:
+        if command.name == "send" and "text" not in args:
+            args["text"] = b"".join(_input())
         client.requester.sink = 1 if command.name in ("tail", "events", "shell") else None
         if command.name == "shell" and _has_input_to_give(is_detached="detached" in args):
             client.requester.source = 0

@@ -7,6 +7,7 @@ import sys
 
 from muxctl.command_client import CommandClient
 from muxctl.connection import start_server
+from muxctl.finding import Finding
 from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
 from muxctl.scoped import Scoped
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from muxctl.values import Sink, Word
 
 
-class Client(CommandClient, Scoped):
+class Client(CommandClient, Scoped, Finding):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
     With a `host`, it is that host's server, reached through ssh. `far_muxctl` says where muxctl
@@ -156,6 +157,24 @@ class Client(CommandClient, Scoped):
     def panes(self) -> Sequence[Pane]:
         return [Pane(self, row["id"]) for row in self.call("panes")]
 
+    # The command log
+
+    def output(self, id: int) -> str:
+        """That of a logged command. If only its end is left, `on_notice` is told."""
+        return b"".join(self.stream("output", id=id)).decode()
+
+    def rerun(self, id: int) -> int:
+        """Type a logged command again in its pane. Returns a mark for that pane's `wait`."""
+        return int(self.call("rerun", id=id)["mark"])
+
+    def _find(self, command: str, all: bool, args: dict[str, Any]) -> Sequence[dict[str, Any]]:
+        if not all:
+            return tuple(self.call(command, **args))
+        from muxctl.remote.places import all_places
+        from muxctl.remote.survey import gather
+
+        return tuple(gather(all_places(self._place), command, args, self.on_notice))
+
     # Saves and workspace files
 
     def saved(self) -> Sequence[dict[str, Any]]:
@@ -176,7 +195,7 @@ class Client(CommandClient, Scoped):
         """Returns the sessions that it brought back. Starts the server if need be."""
         return [Session(self, each) for each in self.call("restore", name=name)["sessions"]]
 
-    def up(self, file: Word) -> Sequence[Session]:
+    def up(self, file: Word = ".") -> Sequence[Session]:
         """Build what is missing of a workspace file's sessions, and return them all."""
         built = self.call("up", file=os.fsencode(file), detached=True)
         return [Session(self, name) for name in built["sessions"]]

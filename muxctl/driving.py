@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from muxctl.finding import Finding
 from muxctl.scoped import Scoped
 from muxctl.values import (
     MAX_PART,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from muxctl.values import Sink, Word
 
 
-class Driven(Scoped):
+class Driven(Scoped, Finding):
     """The base of `Target`. On a session or a window, each method acts on the current pane."""
 
     def __init__(self, client: CommandClient, target: str) -> None:
@@ -44,6 +45,19 @@ class Driven(Scoped):
             return int(self._call("send", text=data, enter=enter, paste=paste)["mark"])
         parts = (data[at : at + MAX_PART] for at in range(0, len(data), MAX_PART))
         return int(self.client.send(self.target, parts, enter=enter, paste=paste))
+
+    def ask(
+        self,
+        text: str | bytes,
+        wait: str | re.Pattern[str],
+        *,
+        enter: bool = True,
+        paste: bool = False,
+        timeout: float | None = None,
+    ) -> str:
+        """Type a line, and return what comes after its echo, once `wait` matches in that."""
+        how = {"enter": enter, "paste": paste, "timeout": timeout}
+        return str(self._call("send", text=as_bytes(text), wait=pattern_text(wait), **how)["text"])
 
     def keys(self, *names: str) -> int:
         """Press named keys, such as "C-c" or "Up". Returns a mark for `wait(after=…)`."""
@@ -79,9 +93,10 @@ class Driven(Scoped):
         end: int | None = None,
         join: bool = False,
         tabs: bool = False,
+        after: int | None = None,
     ) -> str:
         rows = {"history": history, "start": start, "end": end, "join": join, "tabs": tabs}
-        return b"".join(self._stream("capture", format=format, **rows)).decode()
+        return b"".join(self._stream("capture", format=format, after=after, **rows)).decode()
 
     def screen(self) -> dict[str, Any]:
         """The JSON capture, parsed."""
@@ -158,6 +173,9 @@ class Driven(Scoped):
 
     def unpublish(self) -> None:
         self._call("unpublish")
+
+    def _find(self, command: str, all: bool, args: dict[str, Any]) -> Sequence[dict[str, Any]]:
+        return tuple(self._call(command, all=all, **args))
 
     def _stream(self, command: str, /, **args: Any) -> Generator[bytes, None, None]:
         client: CommandClient = self.client

@@ -1,7 +1,7 @@
 """`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide.
 
-server.py registers tools.py with the SDK, calls.py runs each in a thread, and bounds.py shortens
-their results.
+server.py registers the tools of reading.py and acting.py with the SDK, and calls.py runs each in a
+thread. results.py has what they share, and bounds.py shortens their results.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,7 @@
 """Runs the blocking Python API for the SDK's tasks, so that no call holds up another."""
 
 import math
+import re
 from collections.abc import Callable
 from itertools import count
 from typing import Any, TypeVar
@@ -16,6 +17,18 @@ from muxproto.wire.errors import MuxError
 
 T = TypeVar("T")
 _PROGRESS_SECONDS = 1
+_ADVICE = {
+    ": see 'wait --help'": "",
+    "'send --mark'": "'send'",
+    "'panes --json'": "'list'",
+    "'panes'": "'list'",
+    "with 'new'": "with 'create'",
+    "'capture --history'": "'capture'",
+    "--history, ": "",
+    "only with --text or --run": "only with `text` or `id`",
+}
+# What is in quotes, or else a flag.
+_FLAG = re.compile(r"(?<!\w)('[^']*')|(?<![\w-])--([a-z][a-z-]*)")
 
 
 class Calls:
@@ -64,7 +77,15 @@ async def _report_progress(context: Context[Any, Any], doing: Callable[[], str])
 
 
 def _explained(error: MuxError) -> str:
+    problem = _in_the_tools_words(str(error))
     if not (screen := error.detail.rstrip()):
-        return str(error)
+        return problem
     heading = "The screen" if len(screen) <= MAX_RESULT else "Its screen's end (see capture)"
-    return f"{error}\n{heading}:\n{screen[-MAX_RESULT:]}"
+    return f"{problem}\n{heading}:\n{screen[-MAX_RESULT:]}"
+
+
+def _in_the_tools_words(problem: str) -> str:
+    """The server's advice names muxctl's commands and flags. A caller's own text stays as it is."""
+    for advice, reworded in _ADVICE.items():
+        problem = problem.replace(advice, reworded)
+    return _FLAG.sub(lambda found: found[1] or f"`{found[2].replace('-', '_')}`", problem)

@@ -12,7 +12,13 @@ from muxctl.remote.link import FarLink
 from muxctl.requests import START_A_SERVER, Line, Requester
 from muxproto.commands.arguments import Command
 from muxproto.files.hosts import Host
-from muxproto.files.reading import MAX_WORKSPACE, read_workspace, within, write_workspace
+from muxproto.files.reading import (
+    MAX_WORKSPACE,
+    read_workspace,
+    within,
+    workspace_at,
+    write_workspace,
+)
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.messages import HELD, Chunk, Detach, Hello, Message, RelayOptions
 
@@ -66,7 +72,8 @@ class FarRequester(Requester):
     def exchange(self, command: Command, args: dict[str, Any]) -> Generator[Chunk, None, Any]:
         if command.name not in ("up", "save"):
             return (yield from super().exchange(command, args))
-        path = os.path.expanduser(args["file"])
+        path = os.path.expanduser(args.get("file", b"."))
+        path = workspace_at(path) if command.name == "up" else path
         args = args | {"file": os.path.basename(path) or b"."}
         if command.name == "up":
             with within(os.fsdecode(path)):

@@ -9,7 +9,8 @@ import math
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from muxproto.text import printable, quoted
@@ -22,6 +23,8 @@ MAX_PATTERN = 4096
 # The library compiles `x{1000}` as a thousand copies, with no time limit. So many take 25 ms.
 _MAX_COPIES = 100_000
 _WHOLE_SECONDS = 0.02  # for one search of a whole text
+_BRIEF_SECONDS = 0.002  # for a search of lines in the server's own thread
+_PATIENT_SECONDS = 1.0  # for the one in another thread that follows if that times out
 _WINDOWS_SECONDS = 0.1  # for the search by windows that follows if that times out
 # Even `\w+x` is quadratic in the length of a line, so a long text is searched this much at a time.
 _WINDOW = 1024
@@ -32,7 +35,7 @@ _LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 class Pattern:
     """What `wait`, a format or copy mode looks for. A search that takes too long is refused."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, ignore_case: bool = False, is_text: bool = False) -> None:
         import regex  # here, since it would add a twentieth to the server's start
 
         self.shown = quoted(source)
@@ -41,10 +44,11 @@ class Pattern:
         self.looks_ahead = bool(_LOOKS_AHEAD.search(source))
         if len(source) > MAX_PATTERN:
             raise LimitExceeded(f"the pattern is too long: at most {MAX_PATTERN} characters")
-        if _most_copies(source) > _MAX_COPIES:
+        if not is_text and _most_copies(source) > _MAX_COPIES:
             raise UsageError(f"bad pattern {self.shown}: its counts multiply to over {_MAX_COPIES}")
+        flags = regex.MULTILINE | regex.IGNORECASE * ignore_case
         try:
-            self._compiled = regex.compile(source, regex.MULTILINE)
+            self._compiled = regex.compile(re.escape(source) if is_text else source, flags)
         except (regex.error, ValueError, LookupError, OverflowError, RecursionError) as error:
             raise UsageError(f"bad pattern {self.shown}: {printable(str(error))}") from None
 
@@ -59,6 +63,28 @@ class Pattern:
                 if found := self._starting_in(text, at, at + _WINDOW, deadline):
                     return found
         return None
+
+    def matching_lines(self, text: str, most: int, patient: bool = False) -> list[tuple[int, int]]:
+        """The span of the first match in each of the last lines that have one, in order.
+
+        Unless it is `patient`, it soon raises TimeoutError. A patient search is for a thread.
+        """
+        spans = []
+        seconds = _PATIENT_SECONDS if patient else _BRIEF_SECONDS
+        search = partial(self._compiled.search, text, concurrent=patient)
+        deadline, at = time.thread_time() + seconds, 0
+        with self._refused_if_slow() if patient else nullcontext():
+            while at < len(text) and (found := search(at, timeout=seconds)):
+                if time.thread_time() > deadline:
+                    raise TimeoutError
+                start = found.start()
+                end = text.find("\n", start) % (len(text) + 1)
+                if found.end() > end:  # it runs on into another line, but this one may do alone
+                    found = search(max(text.rfind("\n", 0, start) + 1, at), end, timeout=seconds)
+                if found and start < len(text):
+                    spans.append(found.span())
+                at = end + 1
+        return spans[-most:]
 
     def every_match(self, text: str, start: int = 0) -> list[Match[str]]:
         """For short text, which needs no windows."""

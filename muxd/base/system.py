@@ -158,6 +158,18 @@ def may_read_terminal(pid: int) -> bool:
     return any(_sleeps(f"{tasks}/{each}", unless_in=_WAITS_FOR_NO_KEY) for each in threads)
 
 
+def reads_terminal(pid: int, tty: str) -> bool:
+    """Whether it sleeps in a call whose descriptor is this terminal. The system may not say."""
+    call = _about(pid, "syscall").split()
+    if len(call) < 4 or not _sleeps(f"/proc/{pid}", unless_in=_WAITS_FOR_NO_KEY):
+        return False
+    try:
+        file = os.readlink(f"/proc/{pid}/fd/{int(call[1], 16)}")
+    except OSError:
+        return False
+    return file in (tty, "/dev/tty") and _about(pid, "wchan") in (b"wait_woken", b"n_tty_read")
+
+
 def _sleeps(directory: str, unless_in: tuple[bytes, ...]) -> bool:
     state = _read(f"{directory}/stat", 4096).rpartition(b") ")[2][:1]
     place = _read(f"{directory}/wchan", 4096)

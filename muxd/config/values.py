@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable
 
+from muxd.base.pattern import Pattern
 from muxd.config.format_checks import check_format
 from muxd.formats.inert import plain
 from muxd.formats.shell import is_shell_line, shell_line
@@ -65,6 +66,17 @@ def formats(value: object) -> tuple[str, ...]:
     if not isinstance(listed, list):
         raise bad(value, "a list of formats in quotes")
     return tuple(map(format_text, listed))
+
+
+def patterns(value: object) -> tuple[str, ...]:
+    """One string is one pattern, since it may hold spaces and backslashes. `set` takes no list."""
+    listed = [value] * bool(value) if isinstance(value, str) else value
+    if not isinstance(listed, list) or not all(listed):
+        raise bad(value, "a list of regular expressions, such as ['\\[y/N\\]']")
+    found = tuple(plain(text(each)) for each in listed)
+    for each in found:
+        Pattern(each)
+    return found
 
 
 def style(value: object) -> str:
@@ -170,6 +182,7 @@ _READERS: dict[str, Callable[[object], Value]] = {
     "formats": formats,
     "key": key,
     "own": own_value,
+    "patterns": patterns,
     "program": program,
     "shell line": shell_command,
     "size": ring_size,

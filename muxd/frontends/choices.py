@@ -77,7 +77,9 @@ class Tree:
         first = self._registry.option("pane_base_index", window)
         focus = window.focus
         panes = [
-            pane_entry(pane.id, index, pane.command, _directory(pane), pane.screen.title)
+            pane_entry(
+                pane.id, index, pane.name or pane.command, _directory(pane), pane.screen.title
+            )
             for index, pane in enumerate(window.panes, first)
             if len(window.panes) > 1
         ]

@@ -8,7 +8,7 @@ from muxd.input.dialogs import Dialog, editor_row
 from muxd.input.mouse import Mouse
 from muxd.model.layout import Rect
 from muxd.model.objects import Size
-from muxd.screen.line import BLANK, line_of
+from muxd.screen.line import BLANK, Line, line_of
 from muxd.screen.style import FAINT, Style
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
@@ -53,23 +53,38 @@ class Chooser(Dialog):
         selected = look.style("menu_selected_style")
         page = self._listing.page(cols, height)
         lines = [
-            line_of(text, selected).padded(cols, selected) if at == page.selected else line_of(text)
+            line_of(text, selected).padded(cols, selected)
+            if at == page.selected
+            else self._unselected(page.rows[at].choice, text, look)
             for at, text in enumerate(shortened(each.rstrip(), cols) for each in page.lines)
-        ] or [line_of(" nothing matches", Style(flags=FAINT))]
+        ] or [line_of(f" {self._why_empty()}", Style(flags=FAINT))]
         lines = (lines + [BLANK] * height)[: height - 1]
         if page.has_preview:
             lines[page.height] = line_of("─" * cols, look.style("popup_border_style"))
-            screen, cursor, *_ = look.screen_of(self._listing.selection.preview)
             room = height - page.height - 2
-            top = max(cursor[1] - room + 1, 0) if cursor else 0
-            lines[page.height + 1 :] = (screen[top:] + [BLANK] * room)[:room]
-        label = self._listing.label
+            lines[page.height + 1 :] = (self._preview(cols, room, look) + [BLANK] * room)[:room]
+        label = self._label(cols)
         if len(label) + _ROOM_TO_TYPE > cols:
             label = self._listing.question or "Esc leaves; filter: "
         row = editor_row(label, self._listing.editor, cols, look)
         lines = [line.cut(0, cols) for line in lines] + row.lines
         cursor = row.cursor and (row.cursor[0], height - 1)
         return [Sheet(Picture(lines, cursor), Rect(0, 0, cols, height))]
+
+    # What a list with another kind of entry may do otherwise
+
+    def _unselected(self, choice: Choice, text: str, look: Look) -> Line:
+        return line_of(text)
+
+    def _why_empty(self) -> str:
+        return "nothing matches"
+
+    def _preview(self, cols: int, rows: int, look: Look) -> list[Line]:
+        screen, cursor, *_ = look.screen_of(self._listing.selection.preview)
+        return screen[max(cursor[1] - rows + 1, 0) if cursor else 0 :]
+
+    def _label(self, cols: int) -> str:
+        return self._listing.label
 
     def _act_on(self, chosen: ChosenCommand | None) -> None:
         self.done = self._listing.done

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from muxd.input.copying.mode import CopyMode
+from muxd.input.copying.prompts import unread_notice
 from muxd.input.copying.state import CopyState
 from muxd.input.tables import Model
 from muxd.model.events import CoverChanged
@@ -45,11 +46,14 @@ class Copier:
         covers, mode = self._covers(), self.on(pane)
         is_new = mode is None
         if mode is None:
-            mode = self._new(pane, (yield from (source or pane).screen.copy()), self.keys(pane))
+            grid = yield from (source or pane).screen.copy()
+            mode = self._new(pane, grid, self.keys(pane), source=source)
             covers.open(pane, mode)
         try:
             yield from self.fit(pane)
             yield from act(mode) or ()
+            if is_new and not mode.bar.notice:
+                mode.bar.notice = unread_notice(mode.browser.text, mode.browser.view.rows)
             if mode.wants_new_copy:
                 mode.refresh((yield from pane.screen.copy()))
                 mode.pane_fact = partial(_pane_fact, pane, pane.ring.end)
@@ -65,6 +69,15 @@ class Copier:
         copied = mode.copied
         mode.copied = None
         return copied
+
+    def open_afresh(
+        self, pane: Pane, act: Callable[[CopyMode], Steps[None]], on_primary: bool
+    ) -> Steps[str | None]:
+        """Like `use`, on the pane as it is now, or on the screen that a program hides."""
+        grid = yield from pane.screen.copy()
+        grid = grid.primary() if on_primary else grid
+        self._covers().open(pane, self._new(pane, grid, self.keys(pane)))
+        return (yield from self.use(pane, act))
 
     def fit(self, pane: Pane) -> Steps[None]:
         """Wrap the pane's copy mode afresh, if the pane has changed its size."""
@@ -91,8 +104,16 @@ class Copier:
         mode.restore(state)
         self._covers().open(pane, mode)
 
-    def _new(self, pane: Pane, grid: Grid, keys: str, lines: list[str] | None = None) -> CopyMode:
-        mode = CopyMode(grid, keys, partial(self._registry.option, holder=pane), lines)
+    def _new(
+        self,
+        pane: Pane,
+        grid: Grid,
+        keys: str,
+        lines: list[str] | None = None,
+        source: Pane | None = None,
+    ) -> CopyMode:
+        option = partial(self._registry.option, holder=pane)
+        mode = CopyMode(grid, keys, option, lines, (source or pane).log)
         if lines is None:
             mode.pane_fact = partial(_pane_fact, pane, pane.ring.end)
         else:

@@ -30,6 +30,8 @@ PUBLIC_NAMES: dict[type[NamedTuple], str] = {
     of_panes.TitleChanged: "title",
     of_panes.BellRang: "bell",
     of_panes.PaneResized: "resize",
+    of_panes.CommandStarted: "command_started",
+    of_panes.CommandEnded: "command_ended",
     of_panes.StateChanged: "program_state",
     of_sessions.NotificationRaised: "notification",
 }

@@ -81,6 +81,9 @@ def find_session(registry: Registry, name: str) -> Session:
     cure = "create one with 'new'"
     if registry.sessions:
         window = f"did you mean the window {quoted(f':{name}')}? " if name.isdecimal() else ""
+        panes = (pane for pane in registry.windows if pane.name == name)
+        if pane := next(panes, None):
+            window = f"did you mean the pane {quoted(f'{registry.session_of(pane).name}:{name}')}? "
         cure = f"{did_you_mean(name, registry.sessions) or window}'list' shows them all"
     raise NotFound(f"no session {quoted(name)}: {cure}")
 
@@ -153,6 +156,8 @@ def _resolve(registry: Registry, text: str | None, client: Client | None, callin
     parts = _WINDOW_AND_PANE.fullmatch(rest)
     assert parts
     whole_name = any(window.name == rest for window in target.session.windows)
+    if not whole_name and (named := _pane_named(target, rest, parts[1])):
+        return named
     written, index = (rest, None) if whole_name else parts.groups()
     window = _find_window(target.session, written) if written else target.window
     if index is None:
@@ -161,6 +166,28 @@ def _resolve(registry: Registry, text: str | None, client: Client | None, callin
     if not 0 <= place < len(window.panes):
         raise NotFound(f"no pane {quoted(text or '')}: 'panes' lists them")
     return Target(window, window.panes[place])
+
+
+def _pane_named(near: Target, text: str, window_text: str) -> Target | None:
+    """For `NAME` or `WINDOW.NAME` after the colon. A window's number comes first."""
+    windows = near.session.windows
+    named = [
+        (Target(window, pane), name)
+        for window in windows
+        for pane in window.panes
+        if (name := pane.name) and text.endswith(name)
+    ]
+    found = [
+        target
+        for target, name in named
+        if text in (name, f"{target.window.index}.{name}", f"{target.window.label}.{name}")
+        or (text == f".{name}" and target.window is near.window)
+    ]
+    if not found or any(window_text == str(each.index) for each in windows):
+        return None
+    if len(found) > 1:
+        raise NotFound(f"several panes are named {quoted(text)}: put a window and a dot before it")
+    return found[0]
 
 
 def _of_pane(registry: Registry, pane: Pane, client: Client | None) -> Target:

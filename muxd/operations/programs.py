@@ -15,11 +15,13 @@ from muxd.base.tasks import Tasks
 from muxd.model.events import PaneFreed, PaneReleased, ProgramStarted
 from muxd.model.objects import Size
 from muxd.operations import exits, permissions
+from muxd.pane.commands.unmarked import TOKEN_VARIABLE
 from muxd.pane.events import NameAsked
 from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
 from muxd.pane.program import UNKNOWN_STATUS, Program, in_words
 from muxd.process import hook_depth
+from muxd.process.integration.loading import with_integration
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
 from muxd.process.pane_entries import drop_entries, entrust_input, new_ring
@@ -83,6 +85,7 @@ class Programs:
         number = self._registry.new_pane_number()
         program = Program(0, "", None, UNKNOWN_STATUS)
         if launch.argv:
+            launch = _integrated(launch)
             program = await self._spawn(launch, session, number, size)
         try:
             ring = new_ring(self._keeper, number, self._registry.option("ring"))
@@ -103,6 +106,7 @@ class Programs:
     async def restart(self, pane: Pane, launch: Launch) -> None:
         """End the pane's program if it still runs, and give the pane another."""
         check_can_start(launch)
+        launch = _integrated(launch)
         await pane.until_current()
         if pane.id not in self._registry.panes:
             raise NotFound(f"{pane.id} was closed meanwhile")
@@ -168,6 +172,7 @@ class Programs:
 
     def _started(self, pane: Pane, launch: Launch) -> None:
         pane.set_cell(launch.cell)  # a keeper of an earlier release has left the pixels out
+        pane.log.shell.token = launch.env.get(TOKEN_VARIABLE, b"").decode(errors="replace")
         self._registry.events.announce(ProgramStarted(pane))
         pane.origin = launch.origin._replace(terminal_type=self._registry.option("terminal_type"))
         self._keeper.put(f"origin/{pane.number}", pane.origin)
@@ -213,6 +218,13 @@ class Programs:
         self._keeper.drop(f"pty/{pane.number}")
         self._keeper.drop(f"input/{pane.number}")
         over.set()
+
+
+def _integrated(launch: Launch) -> Launch:
+    if not launch.integrates:
+        return launch
+    argv, env = with_integration(launch.argv, launch.env)
+    return launch._replace(argv=argv, env=env)
 
 
 def check_can_start(launch: Launch) -> None:

@@ -1,7 +1,7 @@
 """Saves a pane's screen, and brings it back: first the checkpoint, then the ring from there on."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
 from muxd.pane.pane import Pane
@@ -93,7 +93,7 @@ def catch_up(
     offset: int,
     resizes: list[SizeChange],
     saved: Essentials,
-    step: ReplayStep | None = None,
+    steps: Sequence[ReplayStep] = (),
 ) -> bool:
     """Replay the ring from `offset`, with the resizes since. Returns whether nothing was lost."""
     ring = pane.ring
@@ -102,17 +102,16 @@ def catch_up(
     pane.screen.cursor_on_primary = saved.get("cursor_on_primary")
     if pane.screen.alternate:
         pane.screen.history_on_primary = saved.get("history_on_primary")
-    if step and step.offset == offset and not exact:
-        step.act(True)
-        step = None
     if not exact:
+        for step in (each for each in steps if each.offset == offset):
+            step.act(True)
+        steps = [each for each in steps if each.offset != offset]
         pane.output.replay(b"\x1b[?1049l" + BASELINE + b"\x1b[=0u\r\n" + saved["modes"])
         found = _BOUNDARY.search(ring.read(ring.start, min(ring.start + _REPLAY_BATCH, ring.end)))
         offset = ring.start + (found.start() if found and ring.start else 0)
-    stops: list[SizeChange | ReplayStep | None] = [*resizes, None]
-    if step:
-        stops.insert(sum(each.serial <= step.resizes for each in resizes), step)
-    for stop in stops:
+    stops: list[SizeChange | ReplayStep] = [*resizes, *steps]
+    stops.sort(key=_order)
+    for stop in (*stops, None):
         until = min(stop.offset, ring.end) if stop else ring.end
         if offset < until:
             pane.output.replay(ring.read(offset, until))
@@ -125,3 +124,9 @@ def catch_up(
     pane.screen.modes.restore_outside_the_ring(saved["served"])
     pane.output.titles.extend(saved["titles"])
     return exact
+
+
+def _order(stop: SizeChange | ReplayStep) -> tuple[int, bool, int]:
+    if isinstance(stop, ReplayStep):
+        return stop.resizes, True, stop.offset
+    return stop.serial, False, stop.offset

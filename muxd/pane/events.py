@@ -111,3 +111,29 @@ class ClipboardAsked(NamedTuple):
 
     pane: str
     terminator: bytes
+
+
+class CommandStarted(NamedTuple):
+    """A command has entered the pane's log. `command` is its line, unless that is not known."""
+
+    pane: str
+    command_id: int
+    command: str | None
+    cwd: str
+
+
+class CommandEnded(NamedTuple):
+    """It has ended. Only a shell that sends marks gives a `status`."""
+
+    pane: str
+    command_id: int
+    command: str | None
+    cwd: str
+    status: int | None
+    seconds: float
+
+
+class LogChanged(NamedTuple):
+    """The pane's log, or what that knows of the shell, has changed."""
+
+    pane: str

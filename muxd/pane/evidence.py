@@ -1,22 +1,25 @@
 """Weighs all that is known of a pane's program, and gives its status. No I/O happens here.
 
 There are three sources. The most trusted is what the program claims. Then come its progress bar and
-its shell's marks, and last what the PTY shows. muxd/features/attention/tracking.py feeds them in.
+the command log, and last what the PTY shows. muxd/features/attention/tracking.py feeds them in.
 """
 
+import math
 import signal
 import time
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status
-from muxproto.text import duration
+from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status, one_line
+from muxproto.text import duration, shortened
 
 MAX_CLAIMS = 64
 # Stands for any job that is a shell, since a prompt is no piece of work.
 SHELL = 0
 # Ctrl-C, Ctrl-Z and leaving a pager early, which are the user's own doing and no failure.
 _BY_THE_USER = (128 + signal.SIGINT, 128 + signal.SIGTSTP, 128 + signal.SIGPIPE)
+# The columns that a message gives to a command line.
+_LONGEST_LINE = 120
 _LASTING_AS_THE_JOB = (WORKING, BLOCKED, IDLE)
 
 
@@ -35,13 +38,15 @@ class Evidence:
     bar: Status | None = None
     # How the last command ended, as far as muxd could tell, or as an earlier job had claimed.
     outcome: Status | None = None
-    # The process group that was last seen in the foreground, and the name of the last real job.
+    # The process group that was last seen in the foreground, and whether any has been since the
+    # last command ended.
     job: int = SHELL
-    name: str = ""
-    job_since: float | None = None
-    # By a shell's marks: when the command began whose end is awaited, and whether it still runs.
-    command_since: float | None = None
+    has_seen_job: bool = False
+    # Whether a shell has said that it runs a command.
     command_runs: bool = False
+    has_rung: bool = False
+    # The line at which it waits, if that matches one of `prompt_patterns`.
+    question: str = ""
     reads_password: bool = False
     has_exited: bool = False
     # Whether muxd holds a command back there until the user presses Enter.
@@ -61,49 +66,52 @@ class Evidence:
         if len(self.claims) > MAX_CLAIMS:
             del self.claims[next(iter(self.claims))]
 
-    def command_started(self, now: float) -> None:
+    def reset(self) -> None:
+        self.claim("", None)
+        self.bar = None
+
+    # What the command log has
+
+    def command_started(self) -> None:
         """A new command clears the outcome of the last."""
         self._keep_only((WORKING, BLOCKED))
         self.outcome = None
-        self.command_since = now
         self.command_runs = True
 
-    def command_ended(self, exit_status: int | None, now: float, long: float) -> None:
-        """A mark with no command before it means nothing: shells send one for an empty line too."""
-        self.reads_password = False
-        if self.command_since is not None:
-            self._keep_only(OUTCOMES)
-            self._finished(exit_status, now - self.command_since, long)
-            self.command_since = self.job_since = None
+    def command_ended(
+        self, line: str, exit_status: int | None, seconds: float, long: float
+    ) -> None:
+        """Work that rang the bell as it ended wants to be noticed, however brief it was."""
+        long = 0 if self.has_rung and long < math.inf else long
+        self.prompted()
+        self._finished(exit_status, seconds, long, one_line(shortened(line, _LONGEST_LINE)))
+
+    def prompted(self) -> None:
+        self.command_runs = self.has_seen_job = self.has_rung = self.reads_password = False
+        self.question = ""
+
+    def drop_claims_of_work(self) -> None:
+        self._keep_only(OUTCOMES)
 
     # What the PTY shows
 
-    def saw_job(self, job: int, since: float) -> None:
+    def saw_job(self, job: int) -> None:
         """Another job is in the foreground. What was claimed at a prompt passes to it."""
         if self.job != SHELL:
             self._keep_only(OUTCOMES)
         self.job = job
-        if job != SHELL and self.job_since is None:
-            self.job_since = since
+        if job != SHELL and not self.has_seen_job:
+            self.has_seen_job = True
             # What earlier work claimed of its end must not outrank what is learnt of this job.
             said = [each for each in (*self.claims.values(), self.bar) if each]
             ends = (each for each in said if each.state in OUTCOMES)
             self.outcome = min(ends, key=attrgetter("rank"), default=self.outcome)
             self._keep_only(_LASTING_AS_THE_JOB)
 
-    def saw_shell_wait(self, now: float, long: float, is_prompt: bool) -> None:
-        """The shell waits for input again, after one job or several. It may be in a `read`."""
-        if self.job_since is not None:
-            if is_prompt:  # a job's last words may have been read only after its end
-                self._keep_only(OUTCOMES)
-            self._finished(None, now - self.job_since, long)
-            self.job_since = None
-
     def exited(self, exit_status: int | None, now: float, long: float) -> None:
         """The pane's own program has ended."""
         self._keep_only(OUTCOMES)
-        self._finished(exit_status, now - self.started, long)
-        self.reads_password = False
+        self.command_ended("", exit_status, now - self.started, long)
         self.has_exited = True
 
     # What the user does
@@ -113,6 +121,7 @@ class Evidence:
         had_claims = bool(self.claims)
         self._keep_only(_LASTING_AS_THE_JOB)
         self.outcome = None
+        self.has_rung = False
         if had_claims and not self.claims and self.job != SHELL:
             self.claims[""] = Status(IDLE)
 
@@ -129,19 +138,18 @@ class Evidence:
         if self.reads_password and not is_at_work:
             return Status(BLOCKED, "waits for a password")
         if self.awaits_enter:
-            return Status(BLOCKED, "waits for Enter to run its command")
+            return Status(BLOCKED, "waits for you to run its command")
+        if (self.question or self.has_rung) and not claimed:
+            return Status(BLOCKED, self.question or "rang the bell")
         if claimed and is_at_work and claimed.progress is None and self.bar:
             return claimed._replace(progress=self.bar.progress)
         running = Status(WORKING) if self.command_runs else None
         return claimed or self.bar or running or self.outcome or Status(IDLE)
 
-    def _finished(self, exit_status: int | None, seconds: float, long: float) -> None:
-        self.command_runs = False
-        name = self.name
-        self.name = ""
+    def _finished(self, exit_status: int | None, seconds: float, long: float, name: str) -> None:
         if exit_status in _BY_THE_USER:
             return
-        if exit_status:  # it may be that of a later command in the line, too brief to be seen
+        if exit_status:
             message = f"exit status {exit_status}{f', after {name}' if name else ''}"
             self.outcome = Status(ERROR, message, since=time.time())
         elif seconds >= long:

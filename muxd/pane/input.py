@@ -39,13 +39,15 @@ class InputQueue:
 
     There are three ways in, which differ in who answers for the bytes until they are written:
     after `put` the queue does, after `relay` the sender keeps a copy, and an `offer` stays the
-    sender's own, to withdraw. `on_input` hears of all three, and `on_command` of Enter, Ctrl-C
-    and Ctrl-L.
+    sender's own, to withdraw. `on_input` hears of all three. Just before they are written,
+    `on_line` hears of a line's first key, and `on_command` of Enter, Ctrl-C and Ctrl-L.
     """
 
-    def __init__(self, master: int | None, tty: str, on_command: Callable[[], None]) -> None:
+    def __init__(self, master: int | None, tty: str) -> None:
         self._tty = tty
-        self._on_command = on_command
+        self.on_line: Callable[[], None] = lambda: None
+        self.on_command: Callable[[bytes], None] = lambda _: None
+        self._is_line_begun = False
         self.on_input: Callable[[], None] = lambda: None
         self.pump = Pump(master)
         self.journal: InputJournal | None = None
@@ -103,8 +105,12 @@ class InputQueue:
     def queue(self, data: bytes, writer: Writer) -> Parcel | None:
         if data:
             self.mid_line = data[-1] not in b"\r\n\x03"
+        if not self._is_line_begun and data not in _NOT_TYPED:
+            self._is_line_begun = True
+            self.on_line()
         if _ENDS_OR_CLEARS.search(data):
-            self._on_command()
+            self._is_line_begun = self.mid_line and data != b"\x0c"
+            self.on_command(data)
         self._note_time()
         parcel = self.pump.put(data, writer)
         # After the write, so that this bookkeeping does not delay a key.
@@ -187,8 +193,13 @@ class InputQueue:
         since = max(self._unread_since, self.pump.unblocked_at)
         return time.monotonic() - since if since and self.is_unread else 0.0
 
+    def disconnect(self) -> None:
+        """Call the pane back no more."""
+        self.on_input = self.on_line = lambda: None
+        self.on_command = lambda _: None
+
     def close(self) -> None:
-        self.on_input = lambda: None
+        self.disconnect()
         self.gate = None
         self.pump.close()
         if self.journal:

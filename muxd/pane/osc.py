@@ -11,7 +11,7 @@ from muxd.pane.reports import SUPPORTED
 from muxd.screen.answers import CELL_SIZE_QUERY
 from muxd.screen.repaint import set_title
 
-RUN_BOUNDARY = b"6973"  # the number of muxd's own OSC
+OWN_MARK = b"6973"  # the number of muxd's own OSC
 
 # The icon's title, and the directory.
 _SHOWN = re.compile(rb"[17](?:;.*)?|9;9;.*")
@@ -62,8 +62,8 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
         return [
             piece(PieceKind.ANSWER, SUPPORTED) if rest == b"?" else piece(PieceKind.STATUS, body)
         ]
-    if number == RUN_BOUNDARY:
-        return [Piece(PieceKind.RUN_BOUNDARY, rest)]
+    if number == OWN_MARK:
+        return [Piece(PieceKind.OWN_MARK, rest)]
     if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
         return [Piece(PieceKind.SHOWN, text)]
     if number in _COLORS:

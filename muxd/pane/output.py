@@ -80,13 +80,15 @@ class Output:
         self._arriving = arriving
         self._noticed = noticed
         self.titles: deque[str] = deque(maxlen=_MAX_TITLES)
-        self._replaying = self._is_copy = self.is_suspect = self._ends_with_joiner = False
+        self.is_replaying = self._is_copy = self.is_suspect = self._ends_with_joiner = False
         # Reads the pane's options, and says whether some of them allow a piece just now.
         self.option: Callable[[str], Any] = DEFAULTS.option
         self.allows: Callable[[tuple[str, ...]], bool] = lambda names: all(
             map(DEFAULTS.option, names)
         )
         self.is_for_screen = self._is_own = False
+        # The monotonic time at which the pane last showed any.
+        self.printed_at = 0.0
         # Where the pane's first cell is in its window.
         self.corner: Callable[[], tuple[int, int]] = lambda: (0, 0)
         self.images: Receiver | None = None
@@ -204,14 +206,14 @@ class Output:
 
     def replay(self, data: bytes) -> None:
         """Put on the screen what is in the ring already."""
-        self._replaying = True
+        self.is_replaying = True
         try:
             sieve = Sieve()
             step = _TRIED_AT_ONCE if self.is_suspect else len(data) + 1
             for at in range(0, len(data), step):
                 self._take_pieces(self._sifted(sieve, data[at : at + step]))
         finally:
-            self._replaying = False
+            self.is_replaying = False
 
     def _sifted(self, sieve: Sieve, data: bytes) -> list[Piece]:
         pieces = sieve.sift(data)
@@ -243,7 +245,7 @@ class Output:
         self._ends_with_joiner = data.endswith(JOINER)
         may_join = follows_joiner or may_hold_parts(data)
         self._keep(data)
-        if may_join and not self._replaying:
+        if may_join and not self.is_replaying:
             for end in ends_of_disputed(data, follows_joiner):
                 self.screen.feed(data[fed:end])
                 self._note(Correction(start + end, self.screen.cursor_correction()))
@@ -326,7 +328,7 @@ class Output:
             self.show(b"".join(shown))
 
     def _take_image(self, kind: PieceKind, text: bytes) -> None:
-        if self._replaying or self._is_copy or self._is_own:
+        if self.is_replaying or self._is_copy or self._is_own:
             return
         images = self.use_images()
         if kind is PieceKind.IMAGE_CUT:
@@ -358,7 +360,7 @@ class Output:
     def _is_allowed(self, options: tuple[str, ...]) -> bool:
         """A program that is on the alternate screen can always leave it."""
         is_leaving = options == ("alternate_screen",) and self.screen.alternate
-        return self._replaying or self._is_own or is_leaving or self.allows(options)
+        return self.is_replaying or self._is_own or is_leaving or self.allows(options)
 
     def _pop_title(self) -> bytes:
         current = self.screen.title
@@ -366,7 +368,7 @@ class Output:
         return b"" if title == current else set_title(title).encode()
 
     def _clear(self, sequence: bytes) -> bytes:
-        if self._replaying:
+        if self.is_replaying:
             return sequence  # the ring has a scroll in place of each clear that kept its lines
         before = self.ring.before(self.ring.end, _LOOK_BACK)
         screen = self.screen
@@ -378,7 +380,7 @@ class Output:
         return b""
 
     def _keep(self, data: bytes) -> None:
-        if self._replaying or self._is_copy:
+        if self.is_replaying or self._is_copy:
             return
         self.ring.append(data)
         self._arriving(data)

@@ -11,6 +11,9 @@ from muxd.base.image_file import Pixels
 from muxd.base.kept import KeptOnDisk
 from muxd.base.log import log_failure
 from muxd.base.system import spare_memory
+from muxd.pane.command_log import CommandLog
+from muxd.pane.commands.tracker import Tracker
+from muxd.pane.commands.unmarked import UnmarkedShell
 from muxd.pane.directory import Directory
 from muxd.pane.events import HistoryTrimmed, PaneResized, ScreenSwitched
 from muxd.pane.evidence import Evidence
@@ -19,7 +22,7 @@ from muxd.pane.line_times import LineTimes
 from muxd.pane.news import News
 from muxd.pane.output import Output
 from muxd.pane.pieces import Piece
-from muxd.pane.program import UNKNOWN_STATUS, Origin, Program
+from muxd.pane.program import UNKNOWN_STATUS, Origin, Program, known
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
@@ -95,7 +98,6 @@ class Pane:
         self.reader = Reader(self.output)
         # While a thread reflows the screen, this is ahead of it.
         self.size = screen.size
-        self.printed_at = 0.0
         self.line_times = LineTimes()
         # Whether anybody has copy mode open over it.
         self.is_browsed = False
@@ -103,7 +105,8 @@ class Pane:
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
         self.evidence = Evidence()
-        self._news = News(self.id)
+        self.log = CommandLog()
+        self._news = News(self.id, events)
         screen.lending.on_return = self._fit_screen
         self._take_on(program)
 
@@ -111,10 +114,11 @@ class Pane:
         screen = self.screen
         self.program = program
         self.has_ended = False
-        # A clear that follows a command is no frame of an animation, so its lines are kept.
-        self.input = InputQueue(program.master, program.tty, on_command=screen.redraws.start_again)
+        self.input = InputQueue(program.master, program.tty)
         self.input.on_input = self._input_queued
         self.directory = Directory(program, screen)
+        self.commands = Tracker(self.log, self.output, self.directory, self._news)
+        self._unmarked = UnmarkedShell(self.commands, program, self.output, self.input)
         self._reading = trio.CancelScope()
         self._draining = trio.CancelScope()
         self._reaped = trio.Event()
@@ -143,13 +147,17 @@ class Pane:
         """The name of the foreground job, or once it has exited of the program that was started."""
         if self.program.status is not None and self.origin.argv:
             return self.started_as
-        return self.program.name()
+        return self.program.name(self.origin)
+
+    @property
+    def name(self) -> str:
+        """The one that a workspace file or `float` gave it, if any."""
+        return str(self.options.get("pane_name", ""))
 
     @property
     def started_as(self) -> str:
         """The name of the program that it was started with."""
-        argv = self.origin.argv
-        return os.path.basename(argv[0]).decode(errors="replace") if argv else self.program.name()
+        return self.origin.name or self.program.name()
 
     @property
     def status(self) -> Status:
@@ -188,6 +196,11 @@ class Pane:
     async def end_of_output(self) -> None:
         while not self.has_ended:
             await self.more_output()
+
+    def look_for_commands(self) -> None:
+        """Bring the log up to date with what the PTY shows."""
+        self._unmarked.look()
+        self._news.announce(self.screen, self.directory)
 
     def user_typed(self) -> None:
         for follower in self.followers:
@@ -292,6 +305,8 @@ class Pane:
         """Tell the followers that no more output will come."""
         if not self.has_ended:
             self.has_ended = True
+            self.commands.shell_ended(known(self.program.status))
+            self._news.announce(self.screen, self.directory)
             for follower in self.followers:
                 follower.output_ended(self)
 
@@ -302,7 +317,8 @@ class Pane:
         # Nothing that the pane owns refers back to it now, so it is freed with its last holder.
         self.followers = ()
         self.output.disconnect()
-        self.screen.lending.on_return = self.input.on_input = lambda: None
+        self.input.disconnect()
+        self.screen.lending.on_return = lambda: None
 
     async def run(self) -> None:
         """Returns when the program is reaped and the PTY drained, or on `close`."""
@@ -352,6 +368,7 @@ class Pane:
 
     def _noticed(self, piece: Piece) -> None:
         self._news.note(piece)
+        self.commands.note(piece)
         for follower in self.followers:
             try:
                 follower.piece_noticed(self, piece)
@@ -359,7 +376,7 @@ class Pane:
                 log_failure(f"a follower of {self.id}", error)
 
     def _shown(self) -> None:
-        self.printed_at = time.monotonic()
+        self.output.printed_at = time.monotonic()
         self.line_times.note(self.screen.scrolled)
         if self.output.images:
             self.output.end_slice()
@@ -372,17 +389,7 @@ class Pane:
         if self.is_on_alternate != self.screen.alternate:
             self.is_on_alternate = not self.is_on_alternate
             self._events.announce(ScreenSwitched(self.id))
-        if self.screen.happened or self._news.events or self._news.reports:
-            self._announce_what_happened()
-
-    def _announce_what_happened(self) -> None:
-        """Only between slices of output, since a subscriber may read or resize the screen."""
-        with self._events.deferred():
-            if "PWD_CHANGED" in self.screen.happened:
-                self.directory.reported()
-            for event in self._news.all_events(self.screen):
-                self._events.announce(event)
-            self._news.clear(self.screen)
+        self._news.announce(self.screen, self.directory)
 
 
 class _Waker(Follower):

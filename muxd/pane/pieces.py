@@ -33,7 +33,7 @@ class PieceKind(Enum):
     IMAGE_PART = auto()  # any other part of such a string
     IMAGE_CUT = auto()  # that string has been cut short
     TERMINAL_CURSOR = auto()  # shown, once its moves of the cursor are made relative to the pane
-    RUN_BOUNDARY = auto()  # for muxd alone: a shell says where a command's output starts or ends
+    OWN_MARK = auto()  # for muxd alone: such a mark from its own integration, or from `run`
 
 
 OF_IMAGES = (PieceKind.IMAGE, PieceKind.IMAGE_PART, PieceKind.IMAGE_CUT)

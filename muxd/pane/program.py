@@ -1,6 +1,7 @@
 """The program in a pane, and what its PTY and the system tell about it."""
 
 import os
+import re
 import select
 import termios
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from muxd.base import system
 
 # Only the keeper is told how a program has ended, so nobody knows once the keeper has died.
 UNKNOWN_STATUS = -1
+_LAST_PROGRAM = re.compile(rb"(?:^|&&|;|\n)\s*(?:exec +|\w+=\S* +)*([\w./+-]+)(?![\w=])")
 
 
 def known(status: int | None) -> int | None:
@@ -32,6 +34,16 @@ class Origin(NamedTuple):
     cwd: bytes = b""
     env: tuple[bytes, ...] = ()
     terminal_type: str = "xterm"
+    # Whether `argv` only has the user's shell run a line, so that the shell's name says nothing.
+    is_line: bool = False
+
+    @property
+    def name(self) -> str:
+        """Of the program. In a line, that is the first word of its last command."""
+        words = self.argv[:1]
+        if self.is_line:
+            words = (*_LAST_PROGRAM.findall(self.argv[-1])[-1:], *words)
+        return os.path.basename(b"".join(words[:1])).decode(errors="replace")
 
 
 @dataclass
@@ -89,6 +101,14 @@ class Program:
             return False
         return any(map(system.may_read_terminal, self._members()))
 
+    def is_reading(self) -> bool:
+        """Whether a process of the foreground job is known to be blocked in a read of the PTY."""
+        return any(system.reads_terminal(pid, self.tty) for pid in self._members())
+
+    def awaits_keys(self) -> bool:
+        """Whether the foreground job takes single keys, and may be waiting for one."""
+        return self.reads_keys() and any(map(system.may_read_terminal, self._members()))
+
     def has_unread_output(self) -> bool:
         return self.master is not None and bool(system.poll_one(self.master) & select.POLLIN)
 
@@ -105,9 +125,12 @@ class Program:
             pid = system.parent(pid)
         return self.pid
 
-    def name(self) -> str:
-        """Of the foreground job."""
+    def name(self, origin: Origin | None = None) -> str:
+        """Of the foreground job. Given its `origin`, a shell that runs a line is passed over."""
         argv = self._in_front()[1] if self.status is None else []
+        if origin and origin.is_line and argv == list(origin.argv):
+            others = (system.process_argv(pid) for pid in self._members())
+            argv = next((each for each in others if each not in ([], argv)), [origin.name.encode()])
         name = os.path.basename(argv[0].partition(b" ")[0]) if argv else b"?"
         return name.lstrip(b"-").decode(errors="replace")
 

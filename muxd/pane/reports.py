@@ -1,13 +1,14 @@
 """Reads the sequences by which a program says what it is doing. No I/O happens here.
 
-They are OSC 7501 (the program status protocol), OSC 9;4 (a progress bar), and the marks that a
-shell puts round each command with OSC 133, or with VS Code's OSC 633.
+They are OSC 7501 (the program status protocol) and OSC 9;4 (a progress bar). What the command log
+learns is reported among them, since their order matters.
 """
 
 import re
 from base64 import b64decode
 from typing import NamedTuple
 
+from muxd.pane.command_log import LoggedCommand
 from muxd.pane.pieces import osc_parts
 from muxd.pane.status import BLOCKED, ERROR, WORKING, Status, one_line
 from muxproto.commands.table.common import STATES
@@ -23,7 +24,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LONGEST_KEY = 16
 _LONGEST_VALUES = {"id": 128, "app": 32, "title": 256, "msg": 2732}
 _BAR = re.compile(r"4(?:;([0-4]?)(?:;(\d{0,9}))?)?(?:;.*)?", re.ASCII)
-_MARK = re.compile(r"([ACD])(?:;(\d{1,9}))?(?:;.*)?", re.ASCII)
 
 
 class Claim(NamedTuple):
@@ -39,17 +39,27 @@ class Bar(NamedTuple):
     status: Status | None
 
 
-class CommandStarted(NamedTuple):
+class Started(NamedTuple):
     """A shell has begun to run a line."""
 
-
-class CommandEnded(NamedTuple):
-    """A shell is back at its prompt, and may have said with what exit status."""
-
-    exit_status: int | None
+    command: LoggedCommand
 
 
-Report = Claim | Bar | CommandStarted | CommandEnded
+class Ended(NamedTuple):
+    """That line has ended."""
+
+    command: LoggedCommand
+
+
+class Prompted(NamedTuple):
+    """A shell is at its prompt, though it may itself be the command of another."""
+
+
+class Reset(NamedTuple):
+    """The program has reset the terminal, which takes back all that it has reported."""
+
+
+Report = Claim | Bar | Started | Ended | Prompted | Reset
 
 
 def read_report(sequence: bytes) -> Report | None:
@@ -63,9 +73,6 @@ def read_report(sequence: bytes) -> Report | None:
             return None
     if number == b"9" and (bar := _BAR.fullmatch(rest)):
         return _bar(bar[1], bar[2])
-    if number in (b"133", b"633") and (mark := _MARK.fullmatch(rest)):
-        exit_status = int(mark[2]) if mark[1] == "D" and mark[2] else None
-        return CommandStarted() if mark[1] == "C" else CommandEnded(exit_status)
     return None
 
 

@@ -8,7 +8,7 @@ characters, so dropping one can never join its neighbours into another.
 import codecs
 import re
 
-from muxd.pane.osc import osc_pieces
+from muxd.pane.osc import OWN_MARK, osc_pieces
 from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, Piece, PieceKind
 from muxd.screen.clearing import COLUMN_MODE, ERASE_SCREEN
 from muxd.screen.rewrites import FULL_RESET, REWRITTEN_MODES, SERVED_MODES, SOFT_RESET
@@ -19,7 +19,8 @@ MAX_CLIPBOARD = 512 << 10
 ENTERS_ALTERNATE = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
 MAX_REPEAT = 1000  # a huge repeat count stalls the engine
 # Sized text and a notification may fill a whole string, after their options.
-_LIMITS = {b"]52": MAX_CLIPBOARD} | dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
+_LIMITS = dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
+_LIMITS |= dict.fromkeys((b"]52", b"]" + OWN_MARK), MAX_CLIPBOARD)
 
 # The commonest sequences have a test to themselves, which is quicker than one with alternatives.
 _UNUSUAL = re.compile(
@@ -262,7 +263,7 @@ class Sieve:
             return self._wrapped(data, start)
         found = _STRING_END.search(data, start + 2)
         end = found.start() if found else len(data)
-        opening = data[start + 1 : start + 6].partition(b";")[0]
+        opening = data[start + 1 : start + 7].partition(b";")[0]
         too_long = end - start > _LIMITS.get(opening, MAX_STRING)
         if data[end : end + 2] in (b"", b"\x1b"):
             # What is too long is kept as the start of a kind of string that is always dropped.

@@ -14,6 +14,7 @@ from muxd.pane.output_watcher import ScreenText, SharedOutputWatcher, screen_tex
 from muxd.pane.pane import Pane
 from muxd.pane.plain import readable
 from muxd.pane.spool import MAX_SPOOL
+from muxd.screen.excerpts import cursor_position
 from muxproto.wire.errors import LimitExceeded, Refused
 
 if TYPE_CHECKING:
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 
 # A match may reach back this many characters into output that was searched already.
 MAX_OVERLAP = 4096
+# The marks of one pane whose place on the screen is remembered.
+MAX_MARKS = 256
 _PROGRESS = 64 << 10  # bytes of output between calls of `progress`
 # Less than a pane's slice, so that the reading of a flood keeps most of the time.
 _TURN_SECONDS = 0.0003
 # A line on which nothing more was printed for this long ends where it stands.
-_PAUSE_SECONDS = 0.1
+PAUSE_SECONDS = 0.1
 
 # Each pane's screen at its latest mark.
 _marked: WeakKeyDictionary[Pane, ScreenText] = WeakKeyDictionary()
@@ -34,6 +37,11 @@ _marked: WeakKeyDictionary[Pane, ScreenText] = WeakKeyDictionary()
 def mark(pane: Pane) -> int:
     """This moment, for a later wait to start from."""
     _marked[pane] = ScreenText(pane)
+    screen, marks = pane.screen, pane.log.marks
+    if not screen.alternate:
+        marks.setdefault(pane.ring.end, cursor_position(screen))
+        if len(marks) > MAX_MARKS:
+            del marks[next(iter(marks))]
     return pane.ring.end
 
 
@@ -150,7 +158,7 @@ class _Search:
         """How long to wait for more output before looking again."""
         is_deferred = self._deferred_on_screen or self._deferred_in_output
         self._deferred_on_screen = False
-        return _PAUSE_SECONDS if is_deferred else math.inf
+        return PAUSE_SECONDS if is_deferred else math.inf
 
     def _search_output(self, may_end_here: bool) -> "Match[str] | None":
         found = self._pattern.search(self._text, 1)
@@ -165,7 +173,7 @@ class _Search:
 
     def _has_paused(self) -> bool:
         pane = self._pane
-        quiet = time.monotonic() - pane.printed_at >= _PAUSE_SECONDS
+        quiet = time.monotonic() - pane.output.printed_at >= PAUSE_SECONDS
         # It may be the server that paused, as for a slow search.
         return pane.has_ended or (quiet and not pane.has_unread_output())
 

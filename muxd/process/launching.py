@@ -11,10 +11,12 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import Origin
 from muxd.process import hook_depth
 from muxd.process.identity import with_own_identity
+from muxd.process.own_commands import OwnCommands
+from muxd.process.shells import shell_running
 from muxd.process.ssh_agent import SshAgentLink
-from muxd.process.tmux_link import TmuxLink
 from muxd.screen.line import DEFAULT_CELL
 from muxproto.window_size import plausible_cell
+from muxproto.wire.errors import UsageError
 from muxproto.wire.messages import Caller
 
 
@@ -47,6 +49,8 @@ class Launch(NamedTuple):
     origin: Origin
     is_popup: bool = False
     cell: Size = DEFAULT_CELL
+    # Whether to load the shell integration, if the program is a shell in a pane.
+    integrates: bool = False
 
 
 def in_shell(line: bytes) -> list[bytes]:
@@ -57,12 +61,12 @@ class Launcher:
     """Gives a program its caller's environment, directory and umask, and what the settings add."""
 
     def __init__(
-        self, registry: Registry, info: ServerInfo, agent: SshAgentLink, tmux_link: TmuxLink
+        self, registry: Registry, info: ServerInfo, agent: SshAgentLink, commands: OwnCommands
     ) -> None:
         self._registry = registry
         self._info = info
         self._agent = agent
-        self._tmux_link = tmux_link
+        self._commands = commands
 
     def launch(
         self,
@@ -71,8 +75,14 @@ class Launcher:
         argv: list[bytes] | None,
         cwd: bytes | None = None,
         env: list[bytes] | None = None,
+        line: bytes | None = None,
     ) -> Launch:
-        """With no `argv`, it is the user's shell. A session that is yet to be made is None."""
+        """With no `argv`, it is the user's shell, which runs the `line` if there is one.
+
+        A session that is yet to be made is None.
+        """
+        if argv and line is not None:
+            raise UsageError("give either a line with -c, or a program after --")
         registry = self._registry
         caller = call.caller
         agent = self._agent
@@ -95,7 +105,12 @@ class Launcher:
         )
         merged = {name: value for layer in layers for name, value in layer.items()}
         variables = {name: value for name, value in merged.items() if value is not None}
-        if not argv:
+        if line is not None:
+            chosen = list(map(os.fsencode, registry.option("shell", session)))
+            own_shell = chosen[0] if shell_running(chosen) else shell or variables.get(b"SHELL")
+            argv = [own_shell or account_shell(), b"-c", line]
+            origin = origin._replace(argv=tuple(argv), is_line=True)
+        elif not argv:
             argv = list(map(os.fsencode, registry.option("shell", session)))
             line = b"" if argv else os.fsencode(registry.option("default_command", session))
             argv = argv or [shell or variables.get(b"SHELL") or account_shell()]
@@ -103,13 +118,15 @@ class Launcher:
                 argv += (b"-c", line)
             elif registry.option("login_shell", session):
                 argv.insert(1, b"-l")
+        variables |= self._commands.for_muxctl(variables)
         if registry.option("tmux") or call.in_tmux:
             number = session.number - 1 if session else registry.next_session
-            variables |= self._tmux_link.variables(variables, number)
+            variables |= self._commands.for_tmux(variables, number)
         viewer = session.active_client() if session else None
         cell = (viewer and viewer.cell) or plausible_cell(caller.cell_width, caller.cell_height)
         umask = caller.umask & 0o777
-        return Launch(argv, variables, origin.cwd, umask, origin, cell=cell or DEFAULT_CELL)
+        launch = Launch(argv, variables, origin.cwd, umask, origin, cell=cell or DEFAULT_CELL)
+        return launch._replace(integrates=registry.option("shell_integration", session))
 
     def outside(
         self,

@@ -22,5 +22,5 @@ def entrust_input(keeper: KeeperLink, number: int, journal: int) -> None:
 
 def drop_entries(keeper: KeeperLink, number: int) -> None:
     """Dropping `pty/N` ends the program."""
-    for kind in ("pty", "ring", "screen", "pane", "input", "origin", "status"):
+    for kind in ("pty", "ring", "screen", "pane", "input", "origin", "status", "shell"):
         keeper.drop(f"{kind}/{number}")

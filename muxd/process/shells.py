@@ -12,9 +12,12 @@ from typing import NamedTuple
 import trio
 
 from muxd.base import system
-from muxd.pane.osc import RUN_BOUNDARY
+from muxd.pane.osc import OWN_MARK
 from muxd.pane.pane import Pane
+from muxd.pane.paste import Paste
 from muxd.process.scripts import FISH, POSIX, ZSH
+from muxproto.text import quoted
+from muxproto.wire.errors import Refused
 
 
 class Shell(NamedTuple):
@@ -36,7 +39,7 @@ class Shell(NamedTuple):
 
     def script(self, token: str, line: bytes, path: bytes) -> bytes:
         values = {
-            b"BOUNDARY": b"\x1b]%s;%s;" % (RUN_BOUNDARY, token.encode()),
+            b"BOUNDARY": b"\x1b]%s;%s;" % (OWN_MARK, token.encode()),
             b"BEL": b"\a",
             b"TOKEN": token.encode(),
             b"FILE": self.quote(path),
@@ -55,17 +58,24 @@ class Shell(NamedTuple):
 _END_OF_EDITING = rb"\x1b\[\?2004l"
 # fish prints newlines all through a line that wraps. Straight after the last, it sets the title.
 _END_OF_FISH_ECHO = _END_OF_EDITING + rb"|\n(?:\x1b[\[(][\d;]*[mB])*\x1b\]0;[^\a]*\a"
+# fish misses a Ctrl-C that finds it awake, so the line may still be there: erase from its end.
+# Twice, because in vi's replace mode, which a cursor report enters, the first only leaves that.
+FISH_SHELL = Shell(FISH, True, b"i\x1b[F\x15" * 2, _END_OF_FISH_ECHO)
 _SHELLS = {
     b"bash": Shell(POSIX, True),
     b"zsh": Shell(ZSH, True),
-    # fish misses a Ctrl-C that finds it awake, so the line may still be there: erase from its end.
-    # Twice, because in vi's replace mode, which a cursor report enters, the first only leaves that.
-    b"fish": Shell(FISH, True, b"i\x1b[F\x15" * 2, _END_OF_FISH_ECHO),
+    b"fish": FISH_SHELL,
     **dict.fromkeys((b"sh", b"dash", b"ash"), Shell(POSIX, False)),
 }
 # Any other program is taken to prompt if it waits with the cursor in the middle of a line.
 _UNKNOWN = Shell(POSIX, False)
 _FIRST_PAUSE_SECONDS = 0.01
+# How long a command waits for a prompt while another program is in the foreground.
+_PROGRAM_SECONDS = 0.5
+# How long a shell may take to prompt, as at its start, and then to begin a command.
+SHELL_SECONDS = 5.0
+# How long a shell may take to answer Ctrl-C.
+_REDRAW_SECONDS = 0.2
 _TAKE_VALUES = (b"-o", b"+o", b"-O", b"+O", b"-C", b"--rcfile", b"--init-file", b"--init-command")
 
 
@@ -118,3 +128,47 @@ async def until_prompt(pane: Pane) -> None:
             await pane.more_output()
             pause = _FIRST_PAUSE_SECONDS
             await trio.sleep(pause)  # or a flood would cost a poll for every slice
+
+
+async def fresh_prompt(pane: Pane) -> Shell:
+    """Waits for an empty prompt. Ctrl-C discards a half-typed line in any mode of a line editor."""
+    shell = await _idle_shell(pane)
+    if not pane.input.mid_line:
+        return shell
+    pane.input.put(b"\x03")
+    with trio.move_on_after(_REDRAW_SECONDS):
+        await pane.more_output()
+    await _idle_shell(pane)
+    pane.input.put(shell.clearing)
+    return shell
+
+
+async def _idle_shell(pane: Pane) -> Shell:
+    """Waits a moment for the prompt. No event tells of that, so this polls."""
+    started = shell_seen = trio.current_time()
+    pause = 0.0005
+    while not pane.has_ended:
+        pid = pane.program.foreground_pid()
+        now = trio.current_time()
+        if shell := shell_of(pid):
+            if at_prompt(pane, pid, shell):
+                return shell
+            shell_seen = now
+        if now > min(shell_seen + _PROGRAM_SECONDS, started + SHELL_SECONDS):
+            raise Refused(
+                f"{pane.id} is busy with {quoted(pane.program.name())}, not at a shell's prompt: "
+                "wait for that to end, or use 'send'"
+            )
+        await trio.sleep(pause)
+        pause = min(pause * 1.5, 0.02)
+    raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
+
+
+def type_line(pane: Pane, line: str, is_exact: bool = True) -> None:
+    """Types it and presses Enter. As keys, its newlines would run it and its tabs complete it.
+
+    If it `is_exact`, the log takes it as typed even in a shell that sends no marks.
+    """
+    is_pasted = not line.isprintable() and pane.screen.modes.brackets_pastes
+    pane.input.put(Paste(line.encode(), is_pasted).data + b"\r")
+    pane.log.shell.typed_by_muxd = line if is_exact else ""

@@ -12,6 +12,7 @@ from muxd.pane.pieces import Piece, PieceKind
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.store import StateStore
+from muxd.screen.numbering import Position
 
 
 class PaneInFlight(TypedDict):
@@ -29,6 +30,7 @@ class PaneInFlight(TypedDict):
     held: bytes
     backlog: NotRequired[bytes]
     counts: tuple[int, int]
+    marks: NotRequired[list[tuple[int, Position]]]
 
 
 class PanesInFlight(Service):
@@ -70,6 +72,7 @@ class PanesInFlight(Service):
             pane.reader.backlog += in_flight.get("backlog", b"")
             pane.input.pump.written += in_flight["counts"][1]
             pane.input.mid_line = in_flight["mid_line"]
+            pane.log.marks = dict(in_flight.get("marks", []))
             pane.output.sieve.held = in_flight["held"]
             pane.output.is_after_lost_image = False  # the sieve knows just where it is
             waiting = in_flight.get("waiting", [])
@@ -88,6 +91,7 @@ def _in_flight(pane: Pane) -> PaneInFlight:
         waiting=[(piece.kind.name, *piece[1:]) for piece in pane.output.waiting],
         held=pane.output.sieve.held,
         backlog=bytes(pane.reader.backlog),
+        marks=list(pane.log.marks.items()),
         counts=(pane.reader.total, pane.input.pump.written),
     )
 

@@ -19,6 +19,7 @@ from muxd.pane.ring import Ring
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.pane_entries import drop_entries, new_ring
 from muxd.recovery.inherited import InheritedState
+from muxd.recovery.logs import SavedLogs, forget_places
 from muxd.recovery.screens import PaneRecord, ProgramRecord, Saved, Screens
 from muxd.screen.screen import Screen
 from muxd.screen.steps import at_once
@@ -42,12 +43,18 @@ class PaneRecovery:
     """Rebuilds an earlier server's panes. `notices` is for those whose screen is not exact."""
 
     def __init__(
-        self, inherited: InheritedState, registry: Registry, keeper: KeeperLink, screens: Screens
+        self,
+        inherited: InheritedState,
+        registry: Registry,
+        keeper: KeeperLink,
+        screens: Screens,
+        logs: SavedLogs,
     ) -> None:
         self._inherited = inherited
         self._registry = registry
         self._keeper = keeper
         self._screens = screens
+        self._logs = logs
         self.notices: dict[Pane, str] = {}
 
     def recover(self) -> dict[int, Pane]:
@@ -65,6 +72,7 @@ class PaneRecovery:
         for number in sorted({*inherited.numbers("pty"), *inherited.numbers("pane")}):
             if (program := self._program(number)) is None:
                 drop_entries(self._keeper, number)
+                self._logs.forget(number)
                 continue
             ring = self._ring(number)
             pane = None
@@ -133,12 +141,15 @@ class PaneRecovery:
         screen.keeps_blank_rows = self._registry.option("tmux")
         if is_blamed:
             self.notices[pane] = _LEFT_OUT
-        images = None
+        with inherited.tolerating(f"the log of %{number}"):
+            self._logs.load(pane)
+        steps = self._logs.replay_steps(pane, offset, sizes)
         if inherited.data(f"images/{number}"):
             with inherited.tolerating(f"the images of %{number}"):
-                images = self._screens.images.inherit(inherited, pane)
+                steps.append(self._screens.images.inherit(inherited, pane))
         since = [size for size in sizes if size.serial > serial]
-        if not catch_up(pane, offset, since, known, images):
+        if not catch_up(pane, offset, since, known, steps):
+            forget_places(pane)
             self.notices[pane] = _OUTRUN
         pane.caught_up()
         self._screens.watch(pane, Saved(sizes, offset))
@@ -153,6 +164,9 @@ class PaneRecovery:
             record = self._inherited.record(f"pane/{number}", PaneRecord)
             serial = record["sizes"][-1].serial
             pane.output.replay(record["modes"])
+        with self._inherited.tolerating(f"the log of %{number}"):
+            self._logs.load(pane)
+        forget_places(pane)
         pane.caught_up()
         self._screens.watch(pane, Saved([SizeChange(serial, ring.end, *pane.size)]))
         at_once(self._screens.save(pane))  # so that nobody replays that output again

@@ -31,6 +31,7 @@ class RedrawFilter:
     def __init__(self) -> None:
         self._cleared_at = 0.0
         self._scrolled = 0
+        self.screens_kept = 0
         self.start_again()
 
     def start_again(self) -> None:
@@ -56,6 +57,7 @@ class RedrawFilter:
         if rows == previous or (self._clears > _KEPT_IF_NEW and _resembles(rows, previous)):
             return 0
         self._scrolled += len(rows)
+        self.screens_kept += 1
         return len(rows)
 
 

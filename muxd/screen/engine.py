@@ -257,9 +257,9 @@ class Terminal:
         """The characters in the screen's rows, a line each, without blank cells at the ends."""
         return self._formatted(start, self.rows if stop is None else stop, "PLAIN", join)
 
-    def has_tabs(self, start: int, stop: int) -> bool:
-        """Whether a tab ends in any of these rows, which count from the top of the screen."""
-        return TAB_MARK in formatter.formatted(self.handle, self._area(start, stop), "PLAIN", False)
+    def marked_text(self, start: int, stop: int) -> str:
+        """Like `text` with `join`, but with a `TAB_MARK` wherever a tab ends."""
+        return formatter.formatted(self.handle, self._area(start, stop), "PLAIN", True)
 
     def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
         """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""

@@ -1,23 +1,23 @@
 """Reading a screen: its rows, history, cursor and title."""
 
-import ctypes as c
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from muxd.screen import export
+from muxd.screen.cells import TAB_MARK, WRAPS
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL, whole_copy
 from muxd.screen.joining import feed_painted
-from muxd.screen.library import constants, lib
-from muxd.screen.line import Line
-from muxd.screen.memory import row_flags
+from muxd.screen.line import GAP, Line
+from muxd.screen.memory import rows_with
+from muxd.screen.numbering import Anchor, LineNumbers
 from muxd.screen.painted import Row
 from muxd.screen.pin import Pin
 from muxd.screen.repaint import in_steps
 from muxd.screen.settings import Settings
 from muxd.screen.steps import Steps, long_call
-from muxd.screen.wraps import is_continued
+from muxd.screen.wraps import is_continued, starts_mid_line
 from muxproto.text import printable
 
 if TYPE_CHECKING:
@@ -31,15 +31,21 @@ class Grid:
     """What can be read of a screen, whether it is a pane's live one or a copy.
 
     `scrolled` is the number of the primary screen's top line, counted from the first ever. Only a
-    copy has `images`: those that the live screen had.
+    copy has `images`: those that the live screen had. `anchor` is from numbering.py, and is None
+    until a line's number is first asked for.
     """
 
     def __init__(
-        self, terminal: Terminal, scrolled: int = 0, images: "Images | None" = None
+        self,
+        terminal: Terminal,
+        scrolled: int = 0,
+        images: "Images | None" = None,
+        anchor: Anchor | None = None,
     ) -> None:
         self._terminal = terminal
         self.scrolled = scrolled
         self.images = images
+        self.anchor = anchor
 
     @property
     def cols(self) -> int:
@@ -59,6 +65,20 @@ class Grid:
         return self._terminal.cursor
 
     @property
+    def is_wrap_pending(self) -> bool:
+        """Whether the cursor is really after the last column, which has been written."""
+        return bool(self._terminal.number("CURSOR_PENDING_WRAP"))
+
+    @property
+    def shows_primary(self) -> bool:
+        return not self._terminal.alternate
+
+    @property
+    def starts_mid_line(self) -> bool:
+        """Whether the history has dropped the first rows of its oldest line."""
+        return starts_mid_line(self._terminal)
+
+    @property
     def cursor_hidden(self) -> bool:
         return not self._terminal.mode(25)
 
@@ -73,10 +93,42 @@ class Grid:
         """Rows of history and screen, counted from the oldest. Those past the end are blank."""
         return self._terminal.lines(start, stop, tabs=tabs)
 
-    def joined_text(self, start: int, stop: int) -> str:
-        """The characters of some rows, counted from the oldest, with wrapped rows as one line."""
-        history = self.history
-        return self._terminal.text(start - history, min(stop - history, self.rows), join=True)
+    def row_wraps(self, start: int, stop: int) -> bytes:
+        """A byte for each of these rows: 1 if it wraps into the next, or else 0."""
+        return rows_with(self._terminal, WRAPS, start - self.history, stop - self.history)
+
+    def text_of_rows(self, start: int, stop: int, *, tabs: bool = False) -> str:
+        """The characters of some rows, counted from the oldest, and a newline where a line ends."""
+        if start >= stop:
+            return ""
+        terminal, history = self._terminal, self.history
+        wraps = self.row_wraps(start, stop)
+        text = terminal.marked_text(start - history, stop - history)
+        missing = wraps.count(0) - text.count("\n")
+        # The formatter cannot tell a tab from spaces before it, and ends a line at an empty row.
+        if missing < 0 or (tabs and TAB_MARK in text):
+            lines = self.lines(start, stop, tabs=tabs)
+            return "".join(line.text() + "\n" * (not line.wrapped) for line in lines)
+        # It also reads on into the next row, for a wide character that did not fit in the last.
+        if (
+            wraps[-1]
+            and stop < history + self.rows
+            and self.lines(stop - 1, stop)[0].cells[-1:] == GAP
+        ):
+            text = text.removesuffix(self.lines(stop, stop + 1)[0].text(0, 2))
+        return text.replace(TAB_MARK, " ") + "\n" * missing
+
+    def line_numbers(self) -> LineNumbers:
+        """Only while the primary screen shows."""
+        anchor = self.anchor or Anchor(self.scrolled, self.scrolled)
+        numbers = LineNumbers(self._terminal, self.scrolled, anchor)
+        self.anchor = numbers.anchor_above_screen()
+        return numbers
+
+    def renumber(self, row: int, line: int) -> None:
+        """Say which line this row belongs to."""
+        self.anchor = Anchor(self.scrolled - self.history + row, line)
+        self.line_numbers()
 
     def reflowed(self, cols: int, rows: int, row: int) -> Steps[tuple["Grid", int]]:
         """A copy of another size, and which of its rows this one has become."""
@@ -94,26 +146,16 @@ class Grid:
             for each, found in zip(placed, pins, strict=True)
         )
         images = self.images and self.images._replace(placed=tuple(moved))
-        return Grid(copy, self.scrolled, images), pin.row() or 0
+        grid, new_row = Grid(copy, self.scrolled, images), pin.row() or 0
+        if self.anchor and self.shows_primary:
+            grid.renumber(new_row, self.line_numbers().line_at(row))
+        return grid, new_row
 
     def primary(self) -> "Grid":
         """The screen that the alternate one hides, with its history. Only for a copy."""
         if self._terminal.alternate:
             self._terminal.feed(b"\x1b[?47l")
         return self
-
-    def starts_prompt(self, row: int) -> bool:
-        """Whether a shell has marked this row with OSC 133."""
-        flags, kind = row_flags(self._terminal, row - self.history), c.c_int()
-        lib.row_get(flags, constants("RowData")["SEMANTIC_PROMPT"], c.byref(kind))
-        return kind.value == constants("RowSemanticPrompt")["PROMPT"]
-
-    def starts_with_output(self, row: int) -> bool:
-        """Whether the row's first cell is neither part of a prompt nor typed at one."""
-        cell, kind = c.c_uint64(), c.c_int()
-        lib.grid_ref_cell(c.byref(self._terminal.place(row - self.history)), c.byref(cell))
-        lib.cell_get(cell, constants("CellData")["SEMANTIC_CONTENT"], c.byref(kind))
-        return kind.value == constants("CellSemanticContent")["OUTPUT"]
 
     def text(self, *, join: bool = False) -> str:
         """The screen's characters, a line for each row. With `join`, wrapped rows are one line."""
@@ -130,7 +172,7 @@ class Grid:
         """The line that is being printed, after one character that stands for what precedes it."""
         x, y = self.cursor
         rows = self.visible_lines()
-        x += self._terminal.number("CURSOR_PENDING_WRAP")
+        x += self.is_wrap_pending
         text = rows[y].padded(x).text(0, x)
         while y and rows[y - 1].wrapped:
             y -= 1

@@ -1,7 +1,7 @@
 """Keeps a screen's images with their lines through a change of size."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from muxd.screen.engine import Terminal
 from muxd.screen.pin import Pin
@@ -11,20 +11,18 @@ from muxd.screen.placements import Placement, Placements
 class ImageReflow:
     """Make it just before the engine's reflow, and call `finish` once the lines are counted again.
 
-    `feed` is the screen's. The primary screen reflows even while the alternate one hides it.
+    `showing_primary` brings the primary screen to the front for a while.
     """
 
     def __init__(
         self,
         placements: Placements,
         terminal: Terminal,
-        feed: Callable[[bytes], None],
-        cursor_on_primary: tuple[int, int] | None,
+        showing_primary: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self._placements = placements
         self._terminal = terminal
-        self._feed = feed
-        self._cursor_on_primary = cursor_on_primary
+        self._showing_primary = showing_primary
         # A row of each placement, and how many of its rows are above that one.
         self._pins: list[tuple[Placement, Pin, int]] = []
         with self._showing_primary():
@@ -53,17 +51,3 @@ class ImageReflow:
                 placements.expect_placeholders()
             placements.flag_cells()
         placements.flag_cells()
-
-    @contextmanager
-    def _showing_primary(self) -> Iterator[None]:
-        """Mode 47 switches screens without clearing either, but it takes the cursor along."""
-        if not self._terminal.alternate:
-            yield
-            return
-        cursor = self._terminal.cursor
-        self._switch(b"\x1b[?47l", self._cursor_on_primary or cursor)
-        yield
-        self._switch(b"\x1b[?47h", cursor)
-
-    def _switch(self, mode: bytes, cursor: tuple[int, int]) -> None:
-        self._feed(b"%s\x1b[%d;%dH" % (mode, cursor[1] + 1, cursor[0] + 1))

@@ -6,6 +6,7 @@ with its rows. A row and a cell are one word each, and a row says where its cell
 """
 
 import ctypes as c
+from functools import cache
 
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError, lib
@@ -40,6 +41,31 @@ def row_flags(terminal: Terminal, y: int) -> int:
     flags = c.c_uint64()
     lib.grid_ref_row(c.byref(terminal.place(y)), c.byref(flags))
     return flags.value
+
+
+def rows_with(terminal: Terminal, flags: int, start: int, stop: int) -> bytes:
+    """A byte for each row from `start` up to `stop`: 1 if it has any of these flags, or else 0.
+
+    It reads a page at a time, and so is hundreds of times quicker than asking about each row.
+    """
+    pages = []
+    while stop > start:
+        place = terminal.place(stop - 1)
+        lib.grid_ref_row(c.byref(place), c.byref(c.c_uint64()))  # this expands a compressed page
+        count = min(place.y + 1, stop - start)
+        address = _Node.from_address(place.node)[_PAGE_ADDRESS] + (place.y + 1 - count) * _WORD
+        pages.append(c.string_at(address, count * _WORD))
+        stop -= count
+    words = b"".join(reversed(pages))
+    found = 0
+    for at, mask in enumerate(flags.to_bytes(_WORD, "little")):
+        found |= mask and int.from_bytes(words[at::_WORD].translate(_tester(mask)))
+    return found.to_bytes(len(words) // _WORD)
+
+
+@cache
+def _tester(mask: int) -> bytes:
+    return bytes(bool(byte & mask) for byte in range(256))
 
 
 def bytes_of_pages(terminal: Terminal) -> int:

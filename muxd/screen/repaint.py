@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from muxd.screen.cells import TAB_MARK
 from muxd.screen.engine import Terminal
 from muxd.screen.line import BLANK, GAP, TAIL, Line
 from muxd.screen.painted import Row
@@ -33,7 +34,7 @@ def primary_rows(
         top, step = terminal.history, max(_CELLS_A_STEP // terminal.cols, 1)
         for start in range(max(0, top - history), top, step):
             stop = min(start + step, top)
-            if tabs and terminal.has_tabs(start - top, stop - top):
+            if tabs and TAB_MARK in terminal.marked_text(start - top, stop - top):
                 yield from in_steps(terminal, start, stop, tabs=True)
             else:
                 yield terminal.painted_lines(start, stop)

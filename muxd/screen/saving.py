@@ -5,8 +5,10 @@ from typing import NotRequired, TypedDict
 
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
+from muxd.screen.grid import Grid
 from muxd.screen.joining import feed_painted
 from muxd.screen.library import ENGINE, EngineError
+from muxd.screen.numbering import Anchor
 from muxd.screen.screen import Screen
 from muxd.screen.settings import Settings
 from muxd.screen.steps import Steps
@@ -25,6 +27,7 @@ class ScreenRecord(TypedDict):
     size: tuple[int, int]
     scrolled: int
     erased: NotRequired[tuple[int, int]]
+    anchor: NotRequired[Anchor | None]
     widest: int
     settings: dict[str, bytes]
     engine: str
@@ -38,6 +41,7 @@ def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
         size=screen.size,
         scrolled=screen.scrolled,
         erased=(screen.erasures, screen.erased_up_to),
+        anchor=screen.anchor,
         widest=screen.widest,
         settings=dict(screen.settings.sequences),
         engine=ENGINE,
@@ -50,6 +54,16 @@ def record_of(screen: Screen, portable: bool) -> Steps[ScreenRecord]:
         history, rest = yield from frozen.painted(ALL)
         record["painted"] = b"".join(history) + rest
     return record
+
+
+def as_output(screen: Screen, history: int) -> Steps[tuple[bytes, int]]:
+    """See `FrozenScreen.as_output`. It also gives the number of the first line in that."""
+    if not screen.alternate:
+        screen.line_numbers()  # which brings the anchor within the copy
+    frozen, scrolled, anchor = screen.frozen(history), screen.scrolled, screen.anchor
+    painted = yield from frozen.as_output(history)
+    copy = Grid((yield from frozen.terminal()), scrolled, None, anchor).primary()
+    return painted, copy.line_numbers().line_at(max(copy.history - history, 0))
 
 
 def compressed(record: ScreenRecord) -> ScreenRecord:
@@ -75,10 +89,12 @@ class LoadedScreen:
         self._scrolled = record["scrolled"]
         self._widest = record["widest"]
         self._erased = record.get("erased", (0, 0))
+        self._anchor = record.get("anchor")
 
     def screen(self, history: int) -> Screen:
         """Makes the live screen. Call this only once."""
         screen = Screen(self._terminal, history, self._widest, self._settings)
         screen.scrolled = self._scrolled
         screen.erasures, screen.erased_up_to = self._erased
+        screen.anchor = self._anchor
         return screen

@@ -17,10 +17,13 @@ from muxd.screen.history_limit import HistoryLimit
 from muxd.screen.joining import with_emoji_joined
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
+from muxd.screen.numbering import AnchorInReflow
 from muxd.screen.old_history import OldHistory
 from muxd.screen.painted import Row
 from muxd.screen.pin import Bookmark, Pin
 from muxd.screen.prompt_redraw import PromptRedraw
+from muxd.screen.reflow import BookmarksInReflow, showing_primary
+from muxd.screen.reflow_memory import QUICK_CELLS, ReflowMemory
 from muxd.screen.rewrites import rewritten
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
@@ -32,16 +35,10 @@ from muxd.screen.wraps import feed_ending_wraps
 if TYPE_CHECKING:
     from muxd.screen.placements import Placements
 
-# What a plain cell of history costs the engine.
-_CELL_BYTES = 9
-# A reflow of up to this many cells needs neither a thread nor a check of the memory.
-_QUICK_CELLS = 100_000
 # A history of more cells than this is reflowed a little at a time.
 _LONG_CELLS = 8_000_000
 # Up to this many rows of history are copied without a thread.
 _SHORT_HISTORY = 1000
-# Left for everything else, such as the checkpoint that follows a resize.
-_MEMORY_MARGIN = 64 << 20
 _ERASE_HISTORY = b"\x1b[3J"
 
 
@@ -77,7 +74,7 @@ class Screen(Grid):
         self.erasures = self.erased_up_to = 0
         self.alternate = terminal.alternate
         self.reply: Callable[[bytes], None] = lambda _: None
-        self._peak_history_bytes = self._rows_set_aside = 0
+        self._memory = ReflowMemory()
         self._links = LinkRation(terminal)
         self._tabs = TabMarker(terminal, self.settings)
         self._old_history = OldHistory(terminal)
@@ -108,6 +105,10 @@ class Screen(Grid):
     @property
     def history_limit(self) -> int:
         return self._limit.lines
+
+    @property
+    def is_history_whole(self) -> bool:
+        return not self._old_history
 
     @property
     def is_lent(self) -> bool:
@@ -165,6 +166,8 @@ class Screen(Grid):
         *before, last = data.split(_ERASE_HISTORY) if ord("J") in data else [data]
         for part in before:
             self._feed(part, may_join)
+            if self.anchor and not self.alternate:
+                self.anchor = self.line_numbers().anchor_at(self.history)
             self._feed(_ERASE_HISTORY, False)
             if not self.alternate:
                 self.erasures += 1
@@ -237,31 +240,16 @@ class Screen(Grid):
 
     def is_slow_to_resize(self, cols: int) -> bool:
         """Whether to use a thread. Never in mode 2048, whose report the main thread must send."""
-        is_slow = self._cells_to_reflow(cols) > _QUICK_CELLS and not self._sets_history_aside(cols)
+        is_slow = self._cells_to_reflow(cols) > QUICK_CELLS and not self._sets_history_aside(cols)
         return is_slow and not self._terminal.mode(2048)
 
     def make_room(self, cols: int, spare_memory: Callable[[int], int]) -> int | None:
-        """Trims the history if a reflow would run out of memory, which the engine cannot survive.
-
-        `spare_memory` is given the bytes that the reflow can use again. Returns how many lines
-        the history is now limited to, if it was trimmed.
-        """
-        rows, old_cols = self._history_rows(), self._terminal.cols
-        # The engine keeps the address space of the pages that it frees, for this terminal alone.
-        self._peak_history_bytes = max(self._peak_history_bytes, rows * old_cols * _CELL_BYTES)
-        rows = max(rows, self._rows_set_aside if self._old_history else 0)
-        if cols == old_cols or rows * max(cols, old_cols) <= _QUICK_CELLS:
-            return None
-        # At a smaller width, each line's last row may be nearly empty.
-        row_bytes = (cols if cols > old_cols else -(-old_cols // cols) * (cols + 1)) * _CELL_BYTES
-        spare = spare_memory(self._peak_history_bytes) - _MEMORY_MARGIN
-        # Two thirds are left free, since the history is read from a copy that a thread makes.
-        fitting = max(spare // row_bytes // 3, _QUICK_CELLS // cols)
-        if rows * row_bytes <= spare or rows <= fitting:
-            return None
-        self._terminal.limit_history(ALL << 10, fitting)
-        self.keep_history(fitting)
-        self._rows_set_aside = min(self._rows_set_aside, fitting)
+        """Trims the history if a reflow would not fit. Returns the lines that it then keeps."""
+        rows, is_partial = self._history_rows(), not self.is_history_whole
+        fitting = self._memory.rows_that_fit(rows, is_partial, self.cols, cols, spare_memory)
+        if fitting is not None:
+            self._terminal.limit_history(ALL << 10, fitting)
+            self.keep_history(fitting)
         return fitting
 
     def resizing(self, cols: int, rows: int) -> tuple[Callable[[], None], Callable[[], None]]:
@@ -269,22 +257,22 @@ class Screen(Grid):
         terminal, placements = self._terminal, self.placements
         if placements:
             placements.stop_reading_flags()
+        on_primary = partial(showing_primary, terminal, self.feed, self.cursor_on_primary)
+        self._advance_anchor()
         if sets_aside := self._sets_history_aside(cols):
-            earlier = self._rows_set_aside if self._old_history else 0
-            self._rows_set_aside = max(earlier, self._history_rows())
+            earlier = self._memory.rows_set_aside if self._old_history else 0
+            self._memory.rows_set_aside = max(earlier, self._history_rows())
             self._rebuild_terminal(self._old_history.set_aside)
         self._limit.allow_for_reflow(cols)
-        first = self.scrolled - terminal.history
-        pins = [
-            (bookmark, Pin(terminal, bookmark.line - first))
-            for bookmark in self._bookmarks
-            if not self.alternate and first <= bookmark.line < self.scrolled + terminal.rows
-        ]
-        images = None
+        bookmarks = BookmarksInReflow(self._bookmarks, terminal, self.scrolled)
+        images = anchor = None
+        if self.anchor:
+            with on_primary():
+                anchor = AnchorInReflow(terminal, self.line_numbers())
         if placements:
             from muxd.screen.image_reflow import ImageReflow
 
-            images = ImageReflow(placements, terminal, self.feed, self.cursor_on_primary)
+            images = ImageReflow(placements, terminal, on_primary)
         blank = blank_rows_after(terminal, cols, rows) if self.keeps_blank_rows else None
         reflow, finish = terminal.resizing(cols, rows)
 
@@ -293,10 +281,10 @@ class Screen(Grid):
             leave_blank_rows(terminal, blank)
             self._count_lines()
             self.top_at_resize = self.scrolled
-            for bookmark, pin in pins:
-                if (row := pin.row()) is not None:
-                    bookmark.line = self.scrolled - terminal.history + row
-            pins.clear()  # here, and not in whichever thread would collect them
+            bookmarks.finish(self.scrolled)
+            if anchor:
+                with on_primary():
+                    self.anchor = anchor.numbers(self.scrolled).anchor_above_screen()
             if images:
                 images.finish()
             if sets_aside and self._old_history:
@@ -328,11 +316,12 @@ class Screen(Grid):
         """A copy that stays as it is, with at least so many rows of history if there are."""
         if history >= min(_SHORT_HISTORY, self.history):
             yield from self.whole_history()
-        scrolled = self.scrolled
+        self._advance_anchor()
         images = self.placements.images(with_history=True) if self.placements else None
+        state = self.scrolled, images, self.anchor
         if history < _SHORT_HISTORY:
-            return Grid((yield from self.frozen(history).terminal()), scrolled, images)
-        return Grid((yield from whole_copy(self._terminal, self.settings)), scrolled, images)
+            return Grid((yield from self.frozen(history).terminal()), *state)
+        return Grid((yield from whole_copy(self._terminal, self.settings)), *state)
 
     def snapshot(self) -> Steps[bytes | None]:
         """All of it in the engine's own format, or None for the few screens that it fails on."""
@@ -340,6 +329,8 @@ class Screen(Grid):
 
     def compress_history(self, interrupted: Callable[[], bool]) -> Steps[None]:
         """Make the history small. That needs a little memory, and without it nothing is done."""
+        self.lending.reclaim()
+        self._advance_anchor()
         is_more = True
         while is_more and not interrupted():
             is_more = yield from long_call(self._terminal.compress_some, self.lending)
@@ -347,6 +338,11 @@ class Screen(Grid):
     def release_rows(self) -> None:
         """Free the memory that reading rows takes, for a screen that nobody is viewing."""
         self._terminal.release_rows()
+
+    def _advance_anchor(self) -> None:
+        """Count the new lines now, since their rows are about to become slow to read."""
+        if self.anchor and not self.alternate:
+            self.line_numbers()
 
     def _cells_to_reflow(self, cols: int) -> int:
         old_cols = self._terminal.cols

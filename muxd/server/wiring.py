@@ -47,6 +47,7 @@ FEATURES = [
     Feature("muxd.features.consoles", lambda _, info: info.console_option is not None),
     Feature("muxd.features.events"),
     Feature("muxd.features.help", lambda config, _: with_keys_taken(config)),
+    Feature("muxd.features.history"),
     Feature("muxd.features.hooks", lambda config, _: config.hooks),
     Feature("muxd.features.locking"),
     Feature("muxd.features.pipes"),

@@ -158,7 +158,7 @@ class FormatExpansion:
     def _is_worth_reading(self, probe: _Probe, model_changed: bool, now: float) -> bool:
         if probe.changes is not Changes.WITH_A_PROCESS or probe.pane is None:
             return model_changed or probe.changes is Changes.AT_ANY_TIME
-        printed_at, age = probe.pane.printed_at, now - probe.read_at
+        printed_at, age = probe.pane.output.printed_at, now - probe.read_at
         probe.is_stale |= model_changed or printed_at > probe.read_at
         if age < _PROCESS_SECONDS:
             if probe.is_stale:

@@ -20,6 +20,11 @@ def form_for(env: dict[bytes, bytes]) -> str:
     return next((form for name in names for part, form in _FORMS.items() if part in name), "osc777")
 
 
+def drops_bursts(env: dict[bytes, bytes]) -> bool:
+    """Ghostty shows one notification a second, and drops the others."""
+    return any(b"ghostty" in env.get(name, b"").lower() for name in (b"TERM", b"TERM_PROGRAM"))
+
+
 def notification_sequence(form: str, title: str, body: str) -> bytes:
     """Both texts must be printable. In OSC 9, a title that starts with a digit is a command."""
     if form == "osc99":

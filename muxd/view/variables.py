@@ -22,6 +22,7 @@ from muxd.settings import ROOT_TABLE
 from muxd.view.attention import summary
 from muxd.view.client_variables import OF_THE_CLIENT
 from muxd.view.format_context import FormatContext, World
+from muxd.view.log_variables import OF_THE_LOG
 from muxd.view.scene import Covers, Scene
 from muxd.view.terminal_kinds import features_of
 from muxd.view.terminal_variables import OF_THE_TERMINAL
@@ -57,7 +58,7 @@ def _unix_time(monotonic: float, otherwise: int) -> int:
 
 
 def _last_output(panes: Iterable[Pane], session: Session) -> int:
-    return _unix_time(max(pane.printed_at for pane in panes), session.created)
+    return _unix_time(max(pane.output.printed_at for pane in panes), session.created)
 
 
 def _dead_status(pane: Pane) -> int | str:
@@ -350,6 +351,7 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "session_program_message": lambda p: most_urgent(p.session.panes()).status.message,
     "window_program_message": lambda p: most_urgent(p.window.panes).status.message,
     **OF_THE_TERMINAL,
+    **OF_THE_LOG,
     "client_termfeatures": _terminal_features,
     "client_written": lambda p: scene.written() if (scene := _scene(p)) else "",
     "client_key_table": _key_table,

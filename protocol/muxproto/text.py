@@ -129,6 +129,15 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 0) // size:.0f}{letter}"
 
 
+def exact_duration(seconds: float) -> str:
+    """To two figures or so, such as `0.3s` or `4m12s`."""
+    if seconds < 60:
+        return f"{seconds:.{int(seconds < 9.95)}f}s"
+    size, letter = unit_of(seconds)
+    smaller, its_letter = unit_of(size - 1)
+    return f"{seconds // size:.0f}{letter}{seconds % size // smaller:02.0f}{its_letter}"
+
+
 def unit_of(seconds: float) -> tuple[int, str]:
     units = ((86_400, "d"), (3600, "h"), (60, "m"))
     return next((unit for unit in units if seconds >= unit[0]), (1, "s"))

@@ -133,7 +133,7 @@ def test_prompts_and_the_last_output(client, show, marks):
 def test_without_marks_the_last_output_is_not_guessed(show, puppet):
     terminal = show("$ ls\nfile\n$ ")
     press(terminal, "O")
-    terminal.expect("no prompt is marked")
+    terminal.expect("no command is known")
     terminal.type("x")
     puppet.expect(b"x")
 

@@ -14,6 +14,7 @@ from muxctl.mcp.bounds import MAX_RESULT
 
 pytestmark = pytest.mark.any_server
 
+READING = {"list", "capture", "wait", "output", "log", "search"}
 FAILING_TEST = """
 import unittest
 
@@ -56,8 +57,8 @@ async def test_an_agent_drives_a_repl_and_a_failing_test_run(mux):
     async with connected(mux) as agent:
         tools = await agent.tools()
         reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-        assert reading == {"list", "capture", "wait", "output"}
-        assert tools.keys() - reading == {"create", "split", "kill", "run", "send", "keys"}
+        assert reading == READING
+        assert tools.keys() - reading == {"create", "split", "kill", "run", "send", "keys", "rerun"}
         assert all("Use this" in tool.description for tool in tools.values())
 
         shell = (await agent("create", name="work"))["pane"]
@@ -167,6 +168,6 @@ async def test_it_is_confined_to_one_session_however_a_target_is_spelled(mux, cl
 async def test_read_only_offers_only_the_tools_that_read(mux):
     mux.new("main", "cat")
     async with connected(mux, "--read-only") as agent:
-        assert (await agent.tools()).keys() == {"list", "capture", "wait", "output"}
+        assert (await agent.tools()).keys() == READING
         assert "Unknown tool" in await agent.refusal("kill", target="main")
     assert mux.json("list")

@@ -27,6 +27,7 @@ def test_the_socket_is_private_whatever_the_umask(mux):
     assert modes == {
         "run": "drwx------",
         "socket": "srw-------",
+        "socket.bin": "drwx------",
         "socket.lock": "-rw-------",
         "socket.log": "-rw-------",
     }

@@ -115,7 +115,7 @@ def test_kept_fields_come_through_a_crash(mark):
 
 async def test_fields_that_are_kept_on_disk_come_through_a_reboot():
     registry = Registry(Config(), EventStream())
-    nothing_waits = SimpleNamespace(command_of=lambda _: "", last_typed=lambda _: "")
+    nothing_waits = SimpleNamespace(of=lambda _: None)
     survey = Survey(registry, SimpleNamespace(instance="i"), nothing_waits)
     session = build(registry, ON_DISK)
     session.all_clients.clear()

@@ -38,8 +38,7 @@ def resize(pane, cols, rows, in_parts):
 def all_of(pane):
     grid = at_once(pane.screen.copy())
     lines = grid.lines(0, grid.history + grid.rows)
-    prompts = [y for y in range(len(lines)) if grid.starts_prompt(y)]
-    return [(line.painted(), line.wrapped) for line in lines], prompts, grid.cursor
+    return [(line.painted(), line.wrapped) for line in lines], grid.cursor
 
 
 def pair(seed):

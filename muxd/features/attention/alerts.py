@@ -53,13 +53,13 @@ class Alerts(Service, Follower):
         if window.id in self._quiet_since:
             if self._quiet_since[window.id] is None:
                 self._sleep.cancel()
-            self._quiet_since[window.id] = pane.printed_at
+            self._quiet_since[window.id] = pane.output.printed_at
         for link in window.links:
             if link.activity or not registry.option("monitor_activity", link):
                 continue
             if link.is_in_view:
-                if pane.printed_at > self._alerted_at + _SECONDS_BETWEEN_ALERTS:
-                    self._alerted_at = pane.printed_at
+                if pane.output.printed_at > self._alerted_at + _SECONDS_BETWEEN_ALERTS:
+                    self._alerted_at = pane.output.printed_at
                     self._alert("activity", link)
             elif len(link.session.windows) > 1:
                 with registry.changing(link.session):

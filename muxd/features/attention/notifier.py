@@ -16,11 +16,14 @@ from muxd.model.objects import Client, most_active
 from muxd.model.registry import Registry
 from muxd.pane.events import Notified, StateChanged
 from muxd.pane.pane import Pane
-from muxd.pane.status import BLOCKED, NEEDS_THE_USER, one_line
+from muxd.pane.status import BLOCKED, ERROR, NEEDS_THE_USER, one_line
 from muxd.recovery.store import StateStore
+from muxd.view.notifying import drops_bursts
 
 MAX_WAITING = 100
 MOST_A_SECOND = 10
+# A little over a second, so that a terminal that counts too has seen one pass.
+_PAUSE_SECONDS = 1.1
 _MUXD_SOURCE = "[muxd]"
 
 
@@ -44,6 +47,7 @@ class Notifier:
     """Sends each notification to the client that was used last, in whichever session that is.
 
     Past `MOST_A_SECOND`, delivery pauses for a second, and what has queued goes as one summary.
+    For a terminal that shows only one a second, it pauses after each.
     """
 
     def __init__(
@@ -130,11 +134,15 @@ class Notifier:
     def _deliver(self) -> None:
         while self._waiting and not self._is_paused and (recipient := self._recipient()):
             now = time.monotonic()
-            if len(self._sent_at) == MOST_A_SECOND and now - self._sent_at[0] < 1:
+            most = 1 if self._takes_one_a_second(recipient) else MOST_A_SECOND
+            if len(self._sent_at) >= most and now - self._sent_at[-most] < _PAUSE_SECONDS:
                 self._pause()
             else:
                 self._sent_at.append(now)
                 self._send(self._waiting.pop(0), recipient)
+
+    def _takes_one_a_second(self, client: Client) -> bool:
+        return drops_bursts(self._attachments.of(client).viewer.caller.env)
 
     def _pause(self) -> None:
         if not self._is_paused:
@@ -142,12 +150,14 @@ class Notifier:
             self._tasks.start("a summary of notifications", self._summarise_soon)
 
     async def _summarise_soon(self) -> None:
-        await trio.sleep(1)
+        await trio.sleep(_PAUSE_SECONDS)
         self._is_paused = False
         self._sources.clear()
         if (count := len(self._waiting) + self._dropped) and (recipient := self._recipient()):
             title = f"{_MUXD_SOURCE} {count} more notification{'' if count == 1 else 's'}"
-            self._send(Notification("", "", title, _summary(self._waiting)), recipient)
+            summary = Notification("", "", title, _summary(self._waiting))
+            self._send(self._waiting[0] if len(self._waiting) == count == 1 else summary, recipient)
+            self._sent_at.append(time.monotonic())
             self._waiting.clear()
             self._dropped = 0
         self._save()
@@ -164,8 +174,12 @@ class Notifier:
 
 
 def _summary(notifications: list[Notification]) -> str:
-    """As many as fit: questions first, then those of the quietest panes, and the newest of each."""
+    """As many as fit: the most urgent first, then those of the quietest panes, then the newest."""
     counts = Counter(each.pane for each in notifications)
     newest_first = notifications[::-1]
-    ranked = sorted(newest_first, key=lambda each: (each.kind != BLOCKED, counts[each.pane]))
+    ranked = sorted(newest_first, key=lambda each: (_urgency(each), counts[each.pane]))
     return one_line(" | ".join(f"{each.title} {each.body}" for each in ranked))
+
+
+def _urgency(notification: Notification) -> int:
+    return (BLOCKED, ERROR, notification.kind).index(notification.kind)

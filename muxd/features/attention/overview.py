@@ -55,7 +55,7 @@ class _Panes:
 
     def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
         state, message, progress, *_ = pane.status
-        name = self._registry.windows[pane].name or pane.command
+        name = pane.name or self._registry.windows[pane].name or pane.command
         return state_cells(pane.status.sign, state, age, target, name, progress, message)
 
 

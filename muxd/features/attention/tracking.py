@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import trio
 
@@ -16,32 +16,40 @@ from muxd.base import system
 from muxd.base.log import surviving
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
+from muxd.features.attention.questions import Questions
 from muxd.model import events
 from muxd.model.registry import Registry
 from muxd.model.server_events import ModelRebuilt
 from muxd.pane import reports
-from muxd.pane.events import EvidenceChanged, LookedAt, Reported, StateChanged
+from muxd.pane.command_log import PTY, LoggedCommand
+from muxd.pane.events import BellRang, EvidenceChanged, LookedAt, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.program import known
-from muxd.pane.status import IDLE, OUTCOMES, Status, one_line
+from muxd.pane.status import IDLE, NEEDS_THE_USER, OUTCOMES, Status
 
 # The seconds from input or output to each look. A shell echoes Enter before it starts the job, and
 # a program may print its question before it turns the echo off.
 _LOOKS = (0.1, 0.4, 1.2)
 # Work that ends so soon after a user's key, or anyone's Ctrl-C, was ended by that.
 _ATTENDED_SECONDS = 1.0
+# An agent's hook can follow the agent's own report by this long, since it has a program to start.
+_SAME_REPORT_SECONDS = 5.0
 
 
 @dataclass
 class _Watch:
-    """The timing of one pane's looks. The times are monotonic."""
+    """The timing of one pane's looks and reports. The times are monotonic."""
 
     # The first input or output since the last look, and how many looks have followed it.
     active_at: float = 0.0
     looks: int = len(_LOOKS)
     typed_at: float = -math.inf
     announced: Evidence | None = None
+    # Whether the "program" or a "command" last said what the state is, and when.
+    claimed_by: str = ""
+    claimed_at: float = -math.inf
+    questions: Questions = field(default_factory=Questions)
 
     @property
     def due(self) -> float:
@@ -66,6 +74,7 @@ class Attention(Service, Follower):
         subscribe(events.ProgramEnded, self._program_ended)
         subscribe(events.PaneRespawned, self._pane_respawned)
         subscribe(events.SessionChanged, self._follow_focus)
+        subscribe(BellRang, self._rang)
         subscribe(Reported, self._reported)
         subscribe(events.AwaitsEnter, self._awaits_enter)
         subscribe(ModelRebuilt, self._model_rebuilt)
@@ -79,10 +88,11 @@ class Attention(Service, Follower):
 
     def declare(self, pane: Pane, status: Status) -> None:
         """The status from `state` replaces all that the program has reported."""
-        self._look(pane, time.monotonic())  # or the end of an earlier job would end this too
+        self._look(pane)  # or the end of an earlier job would end this too
         with self._updating(pane) as evidence:
-            evidence.claim("", None)
-            evidence.bar = None
+            status = self._merged(pane, status, "command")
+            evidence.reset()
+            evidence.has_rung = False
             if status != Status(IDLE) or evidence.job != SHELL:
                 evidence.claim("", status)
         self._schedule_looks(pane)
@@ -100,6 +110,11 @@ class Attention(Service, Follower):
 
     def input_queued(self, pane: Pane) -> None:
         self._schedule_looks(pane)
+        if not pane.input.mid_line and self._registry.option("prompt_patterns", pane):
+            self._watches[pane].questions.entered(pane)
+        if pane.evidence.has_rung:
+            with self._updating(pane) as evidence:
+                evidence.has_rung = False
 
     def user_typed(self, pane: Pane) -> None:
         self._watches[pane].typed_at = time.monotonic()
@@ -146,38 +161,68 @@ class Attention(Service, Follower):
         return {(each.id, each.pane.id) for each in clients if each.may_type}
 
     def _seen(self, pane: Pane) -> None:
-        if pane.status.state in OUTCOMES or pane.evidence.outcome:
+        if pane.status.state in OUTCOMES or pane.evidence.outcome or pane.evidence.has_rung:
             with self._updating(pane) as evidence:
                 evidence.seen()
 
     def _reported(self, event: Reported) -> None:
         pane = self._registry.panes.get(event.pane)
-        now = time.monotonic()
         if pane is None or pane not in self._watches:
             return
         with self._updating(pane) as evidence:
             # Output is read after it is written, so a job's last report can come after its end.
             if not (evidence.claims or evidence.bar) or self._job(pane) != SHELL:
-                self._look_at_job(pane, now)
+                self._look_at_job(pane)
             for report in event.reports:
                 match report:
                     case reports.Claim(id, status):
-                        evidence.claim(id, status)
+                        evidence.claim(id, status and self._merged(pane, status, "program"))
                     case reports.Bar(status):
                         evidence.bar = status
-                    case reports.CommandStarted():
-                        evidence.command_started(now)
-                    case reports.CommandEnded(exit_status):
-                        self._command_ended(pane, exit_status, now)
+                    case reports.Reset():
+                        evidence.reset()
+                    case reports.Started(command) if command.source != PTY:
+                        evidence.command_started()
+                    case reports.Ended(command):
+                        self._command_ended(pane, command)
+                    case reports.Prompted():
+                        evidence.prompted()
                 self._conclude(pane)
 
-    def _command_ended(self, pane: Pane, exit_status: int | None, now: float) -> None:
+    def _merged(self, pane: Pane, status: Status, source: str) -> Status:
+        """A program and its hooks may both report one thing, each in its own words."""
+        watch, now = self._watches[pane], time.monotonic()
+        is_repeat = source != watch.claimed_by and now - watch.claimed_at < _SAME_REPORT_SECONDS
+        if is_repeat and status.state == pane.status.state in NEEDS_THE_USER:
+            return status._replace(message=pane.status.message)
+        watch.claimed_by = source
+        watch.claimed_at = now
+        return status
+
+    def _command_ended(self, pane: Pane, command: LoggedCommand) -> None:
         """A status is no failure just after an interrupt: fish then repeats an earlier one."""
-        evidence = pane.evidence
-        earliest = max(now - _ATTENDED_SECONDS, evidence.command_since or 0)
-        was_interrupted = pane.input.interrupted_at > earliest
-        done_after = self._done_after(pane, now)
-        evidence.command_ended(None if was_interrupted else exit_status, now, done_after)
+        seconds = command.duration
+        ended_at = time.monotonic() - (time.time() - command.started - seconds)
+        was_interrupted = pane.input.interrupted_at > ended_at - min(_ATTENDED_SECONDS, seconds)
+        # A shell that waits with no line editor may be in a `read` of the same line.
+        if command.source != PTY or pane.program.reads_keys():
+            pane.evidence.drop_claims_of_work()
+        status = None if was_interrupted else command.status
+        pane.evidence.command_ended(command.line, status, seconds, self._done_after(pane, ended_at))
+
+    def _rang(self, event: BellRang) -> None:
+        """A bell just after input is the program's answer to that."""
+        pane = self._registry.panes.get(event.pane)
+        if pane is None or pane not in self._watches or pane.has_ended:
+            return
+        is_answer = time.monotonic() - self._watches[pane].typed_at < _ATTENDED_SECONDS
+        # The news of a command's end may follow in the same slice, so the evidence is asked.
+        is_at_work = pane.evidence.command_runs or not system.controls_jobs(
+            pane.program.foreground_pid()
+        )
+        if is_at_work and not is_answer and self._registry.option("monitor_bell", pane):
+            with self._updating(pane) as evidence:
+                evidence.has_rung = True
 
     # Looking at the PTY
 
@@ -203,34 +248,26 @@ class Attention(Service, Follower):
                 if watch.looks == len(_LOOKS):
                     del self._scheduled[pane]
                 with surviving(f"a look at {pane.id}"):
-                    self._look(pane, watch.active_at)
+                    self._look(pane)
                 self._registry.events.announce(LookedAt(pane.id))
         return max(min((each.due for each in self._scheduled.values()), default=math.inf) - now, 0)
 
-    def _look(self, pane: Pane, active_at: float) -> None:
-        """Any change is dated `active_at`, the time of the input or output before it."""
+    def _look(self, pane: Pane) -> None:
         program = pane.program
         if program.master is None:
             return
         with self._updating(pane) as evidence:
-            self._look_at_job(pane, active_at)
-            if evidence.job != SHELL:  # each time, since a job has its shell's name until it starts
-                evidence.name = one_line(program.name())
-            evidence.reads_password = program.reads_unechoed_line() and not pane.input.is_unread
-            # Between two jobs of one line, the shell has the terminal but is not waiting.
-            if (
-                evidence.job == SHELL
-                and evidence.job_since is not None
-                and system.waits_for_input(program.foreground_pid())
-                and not pane.has_unread_output()
-            ):
-                ended_at = max(active_at, pane.printed_at)
-                done_after = self._done_after(pane, ended_at)
-                evidence.saw_shell_wait(ended_at, done_after, program.reads_keys())
+            self._look_at_job(pane)
+            is_read = not pane.input.is_unread
+            evidence.reads_password = is_read and program.reads_unechoed_line()
+            if is_read and not pane.screen.is_lent:
+                patterns = self._registry.option("prompt_patterns", pane)
+                evidence.question = self._watches[pane].questions.asked(pane, patterns)
+        pane.look_for_commands()
 
-    def _look_at_job(self, pane: Pane, since: float) -> None:
+    def _look_at_job(self, pane: Pane) -> None:
         if (job := self._job(pane)) != pane.evidence.job:
-            pane.evidence.saw_job(job, since)
+            pane.evidence.saw_job(job)
 
     def _job(self, pane: Pane) -> int:
         """The foreground job's id, or SHELL for a shell and for the pane's own program."""

@@ -3,6 +3,8 @@
 The handlers are in driving.py (`run`, `wait`), reading.py (`capture`, `tail`) and input_commands.py
 (`send`, `keys`, the mouse). run.py is one command in a shell, runner.py has runs take turns, and
 kept_runs.py stores the output of `run --keep`. pastes.py closes a paste that its sender abandoned.
+answers.py reads what follows a mark, asking.py finds what a run waits for, and deadlines.py has the
+time limits.
 """
 
 from muxd.features.scripting.kept_runs import KeptRuns

@@ -1,15 +1,15 @@
 """Commands that wait for a pane's program, or run a command in its shell."""
 
-import math
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import trio
 
 from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
-from muxd.features.scripting.kept_runs import KeptRuns
+from muxd.features.scripting.deadlines import deadline_in, within
+from muxd.features.scripting.kept_runs import KeptRuns, Until
 from muxd.features.scripting.runner import ShellRunner
 from muxd.model.alerts import most_urgent
 from muxd.model.events import SessionChanged
@@ -17,7 +17,6 @@ from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane import waiting
 from muxd.pane.events import StateChanged
-from muxd.pane.output_watcher import screen_text
 from muxd.pane.pane import Pane
 from muxd.pane.program import UNKNOWN_STATUS
 from muxd.pane.status import Status
@@ -39,6 +38,8 @@ async def wait(
     state: list[str] | None,
     run: str | None,
     after: int | None,
+    any: bool,
+    until_asked: bool,
     timeout: float | None,
     *,
     kept: KeptRuns,
@@ -48,12 +49,17 @@ async def wait(
         raise UsageError("wait takes --after only with --text or --run: see 'wait --help'")
     if state == []:
         raise UsageError("wait needs a state after --state: see 'wait --help'")
+    if any and not ((pattern or state) and target is None and after is None):
+        raise UsageError("wait takes --any only with --text or --state, and with no target")
     if state:
-        return await _wait_for_state(call, target, ",".join(state).split(","), timeout)
+        return await _wait_for_state(call, target, ",".join(state).split(","), any, timeout)
+    if any and pattern:
+        return await _wait_in_every_pane(call, pattern, timeout)
     if run is not None:
         offset = call.resumed(None)[1] or after or 0
         call.check_pane_scope((transcript := kept.find(run)).pane)
-        return await kept.follow(transcript, offset, _deadline(timeout), call.emit)
+        until = Until.ASKED_AGAIN if until_asked else Until.ENDED
+        return await kept.follow(transcript, offset, deadline_in(timeout), call.emit, until)
     target, place = call.resumed(target)
     if exit and (status := call.registry.departed(target or "")) is not None:
         call.check_pane_scope(target or "")
@@ -63,7 +69,7 @@ async def wait(
         raise UsageError(f"{after} is no mark of {pane.id}: take one from 'send --mark'")
     if pattern:
         start = next(at for at in (place, after, pane.ring.end) if at is not None)
-        with _within(timeout, pane, f"waiting for {pattern.shown}"):
+        with within(timeout, pane, f"waiting for {pattern.shown}"):
             found = await waiting.for_text(
                 pane,
                 pattern,
@@ -73,7 +79,7 @@ async def wait(
             )
         return {"text": found[0], "groups": list(found.groups())}
     call.set_resume_point([pane.id, 0])
-    with _within(timeout, pane, f"waiting for {'its exit' if exit else 'quiet'}"):
+    with within(timeout, pane, f"waiting for {'its exit' if exit else 'quiet'}"):
         if idle is not None:
             await waiting.for_quiet(pane, idle)
             return {}
@@ -91,6 +97,7 @@ async def run(
     target: str,
     timeout: float | None,
     keep: bool,
+    until_asked: bool,
     line: bytes | None,
     argv: list[bytes] | None,
     *,
@@ -101,15 +108,16 @@ async def run(
     agent.offer(call.caller.env.get(b"SSH_AUTH_SOCK", b""))
     command = argv or line or b""
     if keep:
-        return await _run_and_keep(runner, kept, call, target, command, timeout)
+        until = Until.ASKED if until_asked else Until.ENDED
+        return await _run_and_keep(runner, kept, call, target, command, timeout, until)
     token, place = call.resumed(None)
     started = None if token is None else runner.claim(token, place or 0)
     pane = started.pane if started else call.running_pane(target)
     try:
-        with _within(timeout, pane, "running the command"):
+        with within(timeout, pane, "running the command"):
             run = started = started or await runner.begin(pane, command, call.set_resume_point)
             status = await runner.stream(run, lambda data, at: call.emit(data, [run.token, at]))
-            return _ended_with(status)
+            return _ended_with(status) | {"command_id": run.command_id}
     except TimedOut:
         while started and not started.over:
             await started.changed.park()
@@ -123,19 +131,20 @@ async def _run_and_keep(
     target: str,
     command: bytes | list[bytes],
     timeout: float | None,
+    until: Until,
 ) -> dict[str, Any]:
     """A time-out leaves the command running. If its caller goes first, it is interrupted."""
-    deadline = _deadline(timeout)
+    deadline = deadline_in(timeout)
     token, offset = call.resumed(None)
     if token is None:
         pane = call.running_pane(target)
         to_start = None if timeout is None else max(timeout, _LEAST_SECONDS_TO_START)
-        with _within(to_start, pane, "waiting for an earlier run to end"):
+        with within(to_start, pane, "waiting for an earlier run to end"):
             transcript = kept.keep(await runner.begin(pane, command, call.set_resume_point))
     else:
         transcript = kept.find(token)
     try:
-        result = await kept.follow(transcript, offset or 0, deadline, call.emit)
+        result = await kept.follow(transcript, offset or 0, deadline, call.emit, until)
     except trio.Cancelled:
         runner.interrupt(transcript.token)
         raise
@@ -150,9 +159,16 @@ def _ended_with(status: int | None) -> dict[str, Any]:
 
 
 async def _wait_for_state(
-    call: Call, target: str | None, states: list[str], timeout: float | None
+    call: Call, target: str | None, states: list[str], is_for_all: bool, timeout: float | None
 ) -> dict[str, Any]:
     registry = call.registry
+    wanted = " or ".join(states)
+    if is_for_all:
+        with within(timeout, None, f"waiting for one to be {wanted}"):
+            found = await _first_in_state(registry.events, partial(_every_pane, call), states)
+        if found is None:
+            raise Refused(f"no program is left that could become {wanted}")
+        return {"pane": found[0], **found[1].as_fields()}
     window, pane, _, named = call.target(call.resumed(target)[0])
     session = window.session
     id = {"session": session.id, "window": window.id}.get(named, pane.id)
@@ -164,26 +180,41 @@ async def _wait_for_state(
         return [each for each in members if each in registry.windows]
 
     call.set_resume_point([id, 0])
-    wanted = " or ".join(states)
-    with _within(timeout, pane, f"waiting to be {wanted}"):
+    with within(timeout, pane, f"waiting to be {wanted}"):
         found = await _first_in_state(registry.events, panes, states)
     if found is None:
         raise Refused(f"{quoted(target or id)} has ended, and is not {wanted}")
     return {"pane": found[0], **found[1].as_fields()}
 
 
-def _deadline(seconds: float | None) -> float:
-    return math.inf if seconds is None else trio.current_time() + seconds
+def _every_pane(call: Call) -> list[Pane]:
+    return list(dict.fromkeys(pane for session in call.sessions() for pane in session.panes()))
 
 
-@contextmanager
-def _within(seconds: float | None, pane: Pane, doing: str) -> Iterator[None]:
-    try:
-        with trio.fail_at(_deadline(seconds)):
-            yield
-    except trio.TooSlowError:
-        problem = f"timed out after {seconds:g} s in {pane.id}, {doing}"
-        raise TimedOut(problem).with_detail(screen_text(pane)) from None
+async def _wait_in_every_pane(
+    call: Call, pattern: Pattern, timeout: float | None
+) -> dict[str, Any]:
+    """Of those that there are now. One that ends, or is too fast to search, just drops out."""
+    outcomes: list[dict[str, Any] | MuxError] = []
+
+    async def watch(pane: Pane, start: int) -> None:
+        try:
+            found = await waiting.for_text(pane, pattern, start, False, lambda _: None)
+        except MuxError as error:
+            outcomes.append(error)
+        else:
+            outcomes.insert(0, {"pane": pane.id, "text": found[0], "groups": list(found.groups())})
+            nursery.cancel_scope.cancel()
+
+    with within(timeout, None, f"waiting for {pattern.shown}"):
+        async with trio.open_nursery() as nursery:
+            for pane in _every_pane(call):
+                nursery.start_soon(watch, pane, pane.ring.end)
+    if not outcomes:
+        raise Refused("there is no pane to wait for")
+    if isinstance(first := outcomes[0], MuxError):
+        raise first
+    return first
 
 
 async def _first_in_state(

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 
 import trio
 
+from muxd.base.pattern import Pattern
 from muxd.base.records import BadState, decode
 from muxd.base.system import MAX_CANON
+from muxd.features.scripting.answers import answer
+from muxd.features.scripting.deadlines import within
 from muxd.features.scripting.pastes import OpenPastes
 from muxd.input import mouse
 from muxd.input.mouse import Mouse
@@ -24,6 +27,8 @@ from muxproto.wire.errors import Refused, UsageError
 
 # Two pieces, from one request and the next, fit the kernel's line with some room to spare.
 _PIECE = MAX_CANON // 2 - 48
+# The characters of an answer that are sure to fit in one message.
+_MAX_ANSWER = 1_000_000
 _LONG_LINE = re.compile(rb"(?<![^\r\n])[^\r\n]{%d}" % (_PIECE + 1))
 
 
@@ -41,6 +46,7 @@ class Progress(NamedTuple):
     keys: bytes = b""
     # Whether this part of a paste has the opening bracket, once that has been decided.
     opens: bool | None = None
+    mark: int | None = None
 
 
 @handles("send")
@@ -52,10 +58,13 @@ async def send(
     paste: bool,
     continued: bool,
     continues: bool,
+    wait: str | None,
+    timeout: float | None,
     *,
     pastes: OpenPastes,
 ) -> dict[str, Any]:
     keys = ["Enter"] if enter else []
+    pattern = _awaited(wait, timeout)
     pane, progress = await _progress(call, target, partial(_pressed, keys))
     if progress.opens is None:
         # The earlier parts may have been closed meanwhile, if their connection ended.
@@ -64,21 +73,27 @@ async def send(
         progress = progress._replace(bracketed=bracketed, opens=not goes_on)
     part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
     if not progress.bracketed:
-        return await _type(call, pane, progress, part)
+        typed = await _type(call, pane, progress, part, bool(pattern))
+        return await _with_answer(call, pane, typed, text or b"", pattern, timeout)
     pastes.opened(pane, call)
     stays_open = False
     try:
-        typed = await _type(call, pane, progress, part)
+        typed = await _type(call, pane, progress, part, bool(pattern))
         stays_open = continues
     finally:
         if not stays_open:
             pastes.closed(pane)
-    return typed
+    return await _with_answer(call, pane, typed, text or b"", pattern, timeout)
 
 
 @handles("keys")
-async def press(call: Call, target: str, keys: list[str]) -> dict[str, Any]:
-    return await _type_keys(call, target, partial(_pressed, keys))
+async def press(
+    call: Call, target: str, keys: list[str], wait: str | None, timeout: float | None
+) -> dict[str, Any]:
+    pattern = _awaited(wait, timeout)
+    pane, progress = await _progress(call, target, partial(_pressed, keys))
+    typed = await _type(call, pane, progress, Paste(b"", bracketed=False), bool(pattern))
+    return await _with_answer(call, pane, typed, b"", pattern, timeout)
 
 
 @handles("click")
@@ -107,6 +122,31 @@ async def scroll(
         return _reported([notch] * notches, pane)
 
     return await _type_keys(call, target, encode)
+
+
+def _awaited(wait: str | None, timeout: float | None) -> Pattern | None:
+    """Before anything is typed."""
+    if wait is None and timeout is not None:
+        raise UsageError("--timeout is for the answer, and so needs --wait")
+    return None if wait is None else Pattern(wait)
+
+
+async def _with_answer(
+    call: Call,
+    pane: Pane,
+    typed: dict[str, Any],
+    text: bytes,
+    pattern: Pattern | None,
+    timeout: float | None,
+) -> dict[str, Any]:
+    if pattern is None:
+        return typed
+    with within(timeout, pane, f"waiting for {pattern.shown}"):
+        found = await answer(pane, typed["mark"], text.decode(errors="replace"), pattern)
+    kept = found.text[-_MAX_ANSWER:]
+    if not found.is_whole or kept != found.text:
+        await call.emit(b"", notice="this is only the end of the answer")
+    return typed | {"text": kept, "next_mark": waiting.mark(pane)}
 
 
 def _reported(reports: list[Mouse], pane: Pane) -> bytes:
@@ -146,7 +186,9 @@ async def _type_keys(call: Call, target: str, encode: Callable[[Pane], bytes]) -
     return await _type(call, pane, progress, Paste(b"", bracketed=False))
 
 
-async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict[str, Any]:
+async def _type(
+    call: Call, pane: Pane, progress: Progress, text: Paste, will_wait: bool = False
+) -> dict[str, Any]:
     """Types the rest of the text and keys, and returns once all has been written.
 
     A terminal in line mode cuts long lines, so those are handed over in pieces, by Ctrl-D.
@@ -154,7 +196,8 @@ async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict
     token, queued = progress.token, progress.queued
     data = text.data + progress.keys
     size = _PIECE if _LONG_LINE.search(data) else len(data) or 1
-    mark = waiting.mark(pane)
+    mark = waiting.mark(pane) if progress.mark is None else progress.mark
+    progress = progress._replace(mark=mark)
 
     async def until_written() -> None:
         if pane.input.holds(token):
@@ -181,4 +224,6 @@ async def _type(call: Call, pane: Pane, progress: Progress, text: Paste) -> dict
         raise
     if pane.input.pump.discarded > discarded:
         raise Refused(f"the program in {pane.id} exited before it had read everything")
+    if will_wait:
+        call.set_resume_point(progress._replace(queued=len(data)))
     return {"pane": pane.id, "mark": mark}

@@ -2,14 +2,17 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 
 import trio
 
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
+from muxd.features.scripting.asking import what_it_awaits
 from muxd.features.scripting.run import ShellRun
 from muxd.features.scripting.runner import ShellRunner
+from muxd.model.registry import Registry
 from muxd.recovery.store import StateStore
 from muxproto.text import quoted
 from muxproto.wire.errors import MuxError, NotFound, Refused, UsageError
@@ -20,6 +23,16 @@ MAX_OUTPUT = 16 << 20
 MAX_OVER = 64
 MAX_TOTAL = 32 << 20
 _BATCH = 128 << 10
+# Nothing tells when a program begins to wait for input, so one that is quiet is checked this often.
+_CHECK_SECONDS = 0.1
+
+
+class Until(Enum):
+    """What a caller of a kept run waits for."""
+
+    ENDED = "the command's end alone"
+    ASKED = "also its waiting for any input"
+    ASKED_AGAIN = "also its printing more, and then waiting for a password or for keys"
 
 
 @dataclass
@@ -36,6 +49,7 @@ class Transcript:
     taken: int = 0
     status: int | None = None
     problem: str = ""
+    command_id: int | None = None
 
     @property
     def id(self) -> str:
@@ -53,7 +67,10 @@ class Transcript:
 class KeptRuns(Service):
     """Reads each kept run's output into a transcript, from which any caller can follow it."""
 
-    def __init__(self, runner: ShellRunner, tasks: Tasks, store: StateStore) -> None:
+    def __init__(
+        self, registry: Registry, runner: ShellRunner, tasks: Tasks, store: StateStore
+    ) -> None:
+        self._registry = registry
         self._runner = runner
         self._start = tasks.start
         self._handed_over = store.in_flight("kept_runs", list[Transcript], self._state, [])
@@ -81,13 +98,17 @@ class KeptRuns(Service):
         offset: int,
         deadline: float,
         emit: Callable[[bytes, object, str], Awaitable[None]],
+        until: Until = Until.ENDED,
     ) -> dict[str, object]:
-        """Sends the output from `offset` on: all of it, or all that has come by the deadline."""
+        """Sends the output from `offset` on: all of it, or all that has come by the deadline.
+
+        `until` may bring that forward.
+        """
         if not 0 <= offset <= transcript.end:
             raise UsageError(f"this run has printed {transcript.end} bytes: skip no more than that")
-        last = None
+        last, awaited, first = None, "", offset
         while True:
-            if last is None and (transcript.is_over or trio.current_time() >= deadline):
+            if last is None and (transcript.is_over or awaited or trio.current_time() >= deadline):
                 last, status, problem = transcript.end, transcript.status, transcript.problem
             if offset < (transcript.end if last is None else last):
                 lost = max(transcript.start - offset, 0)
@@ -97,12 +118,26 @@ class KeptRuns(Service):
                 notice = f"skipped {lost} bytes that are no longer kept" if lost else ""
                 await emit(data, [transcript.token, offset], notice)
             elif last is None:
-                with trio.move_on_at(deadline):
+                checks = until is Until.ASKED or (until is Until.ASKED_AGAIN and offset > first)
+                check_at = trio.current_time() + _CHECK_SECONDS if checks else deadline
+                with trio.move_on_at(min(deadline, check_at)) as quiet:
                     await self._changed.park()
+                if checks and quiet.cancelled_caught:
+                    awaited = self._awaited_by(transcript, until is Until.ASKED)
             elif problem:
                 raise Refused(problem)
             else:
-                return {"id": transcript.id, "status": status, "end": offset}
+                result: dict[str, object] = {"id": transcript.id, "status": status, "end": offset}
+                result |= {"command_id": self._command_id(transcript), "pane": transcript.pane}
+                return result | ({"awaits": awaited} if awaited and status is None else {})
+
+    def _awaited_by(self, transcript: Transcript, counts_lines: bool) -> str:
+        pane = self._registry.panes.get(transcript.pane)
+        is_running = pane and any(each.token == transcript.token for each in pane.log.running)
+        return what_it_awaits(pane, counts_lines) if pane and is_running else ""
+
+    def _command_id(self, transcript: Transcript) -> int | None:
+        return transcript.command_id or self._runner.command_id(transcript.token)
 
     def _state(self) -> list[dict[str, object]]:
         return list(map(vars, self._by_token.values()))
@@ -128,6 +163,7 @@ class KeptRuns(Service):
             transcript.status = await self._runner.stream(run, add)
         except MuxError as error:
             transcript.problem = str(error)
+        transcript.command_id = run.command_id
         self._by_token[run.token] = self._by_token.pop(run.token)  # it is now the latest
         self._changed.unpark_all()
         over = [each for each in self._by_token.values() if each.is_over]

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 
 import trio
 
+from muxd.features.scripting.answers import since
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
+from muxd.pane import waiting
+from muxd.pane.pane import Pane
 from muxd.pane.plain import plain as as_plain
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
@@ -26,7 +29,12 @@ async def capture(
     end: int | None,
     join: bool,
     tabs: bool,
-) -> None:
+    after: int | None,
+) -> dict[str, int] | None:
+    if after is not None:
+        if history or start is not None or end is not None or format not in (None, "text"):
+            raise UsageError("--after gives plain text, and takes no --history, --start or --end")
+        return await _capture_after(call, call.readable(target), after)
     screen = call.readable(target).screen
     await until_free(screen)
     first = start if start is not None else -ALL if history else 0
@@ -49,6 +57,19 @@ async def capture(
         if first < 0:
             await trio.lowlevel.checkpoint()
     call.last_output = output
+    return None
+
+
+async def _capture_after(call: Call, pane: Pane, mark: int) -> dict[str, int]:
+    await pane.until_current()
+    next_mark = waiting.mark(pane)
+    text, is_whole = await since(pane, mark)
+    if not is_whole:
+        await call.emit(b"", notice="the history has dropped the start of what came after the mark")
+    data = text.encode()
+    for at in range(0, len(data), _CHUNK):
+        await call.emit(data[at : at + _CHUNK])
+    return {"next_mark": next_mark}
 
 
 @handles("tail")

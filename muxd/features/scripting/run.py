@@ -8,57 +8,19 @@ from typing import Any, NotRequired, TypedDict
 
 import trio
 
+from muxd.pane.command_log import LoggedCommand
 from muxd.pane.pane import Follower, Pane
-from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.spool import Spool, SpoolState
-from muxd.process.shells import Shell, at_prompt, shell_of
+from muxd.process.shells import SHELL_SECONDS, Shell
 from muxproto.files.reading import open_private
-from muxproto.text import printable, quoted
+from muxproto.text import printable
 from muxproto.wire.errors import Refused
 
-# How long `run` waits for a prompt while another program is in the foreground.
-_PROGRAM_SECONDS = 0.5
-# How long a shell may take to prompt, as at its start, and then to begin the command.
-_SHELL_SECONDS = 5.0
 # The time between signals to a command that is being stopped.
 _INTERRUPT_SECONDS = 1.0
-# How long a shell may take to answer Ctrl-C.
-_REDRAW_SECONDS = 0.2
-_MAX_SHOWN = 200
-
-
-async def fresh_prompt(pane: Pane) -> Shell:
-    """Waits for an empty prompt. Ctrl-C discards a half-typed line in any mode of a line editor."""
-    shell = await _idle_shell(pane)
-    if not pane.input.mid_line:
-        return shell
-    pane.input.put(b"\x03")
-    with trio.move_on_after(_REDRAW_SECONDS):
-        await pane.more_output()
-    await _idle_shell(pane)
-    pane.input.put(shell.clearing)
-    return shell
-
-
-async def _idle_shell(pane: Pane) -> Shell:
-    """Waits a moment for the prompt. No event tells of that, so this polls."""
-    started = shell_seen = trio.current_time()
-    pause = 0.0005
-    while not pane.has_ended:
-        pid = pane.program.foreground_pid()
-        now = trio.current_time()
-        if shell := shell_of(pid):
-            if at_prompt(pane, pid, shell):
-                return shell
-            shell_seen = now
-        if now > min(shell_seen + _PROGRAM_SECONDS, started + _SHELL_SECONDS):
-            raise Refused(
-                f"{pane.id} is busy with {quoted(pane.program.name())}, not at a shell's prompt: "
-                "wait for that to end, or use 'send'"
-            )
-        await trio.sleep(pause)
-        pause = min(pause * 1.5, 0.02)
-    raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
+# The most that the pane shows of a command, in characters and in lines.
+_MAX_SHOWN = 2000
+_MAX_LINES_SHOWN = 40
 
 
 class RunState(TypedDict):
@@ -75,12 +37,14 @@ class RunState(TypedDict):
     settings: list[Any] | None
     spool: SpoolState | None
     has_turn: NotRequired[bool]
+    command_id: NotRequired[int | None]
 
 
 class ShellRun(Follower):
     """One command that `run` has given to a shell. `script` is the path of the file that it reads.
 
-    `spool` holds the command's output, once that has begun. `changed` wakes those who wait for
+    The script's marks carry the `token`, by which the pane's log knows the command. `spool` holds
+    its output, once that has begun. `changed` wakes those who wait for
     more of it, or for the run to be `over`.
     """
 
@@ -93,8 +57,9 @@ class ShellRun(Follower):
         self.spool: Spool | None = None
         self.status: int | None = None
         self.unwanted = False
-        self.over = False
+        self.has_ended = self.over = False
         self.has_turn = True
+        self.command_id: int | None = None
         self.settings: list[Any] | None = None
         self.changed = trio.lowlevel.ParkingLot()
         pane.follow(self)
@@ -112,12 +77,14 @@ class ShellRun(Follower):
             settings=self.settings,
             spool=self.spool.state() if self.spool else None,
             has_turn=self.has_turn,
+            command_id=self.command_id,
         )
 
     @classmethod
     def of(cls, state: RunState, pane: Pane) -> "ShellRun":
         run = cls(pane, state["token"], state["script"], state["shown"], state["shell_pid"])
         run.status = state["status"]
+        run.has_ended = run.status is not None
         run.over = state["over"]
         run.unwanted = state["unwanted"]
         run.settings = state["settings"]
@@ -125,8 +92,11 @@ class ShellRun(Follower):
         run.spool = Spool.of(state["spool"], pane) if state["spool"] else None
         if run.spool and (run.over or run.status is not None):
             run.spool.close()
+        run.command_id = state.get("command_id")
         if run.over:
             pane.unfollow(run)
+        elif run.status is None:
+            pane.commands.expect_run(run.token, run.shown, run, has_started=run.spool is not None)
         return run
 
     def type(self, shell: Shell, line: bytes) -> None:
@@ -138,6 +108,7 @@ class ShellRun(Follower):
             raise Refused(f"cannot write {printable(self.script)}: {error.strerror}") from None
         # A shell with a line editor mends the terminal by itself.
         self.settings = None if shell.edits_lines else self.pane.program.terminal_settings()
+        self.pane.commands.expect_run(self.token, self.shown, self)
         self.pane.input.put(shell.sourcing(self.script) + b"\n")
 
     def interrupt(self) -> None:
@@ -147,7 +118,7 @@ class ShellRun(Follower):
     async def oversee(self) -> None:
         """Returns when the shell is free for the next command, or nothing more can be done."""
         try:
-            with trio.move_on_after(_SHELL_SECONDS):
+            with trio.move_on_after(SHELL_SECONDS):
                 while self.spool is None and self._running:
                     await self.changed.park()
             self._remove_script()
@@ -161,6 +132,7 @@ class ShellRun(Follower):
         finally:
             self._remove_script()
             self.pane.unfollow(self)
+            self.pane.commands.forget_run(self.token)
             if self.spool:
                 self.spool.close()
             self.status = self.pane.program.status if self.status is None else self.status
@@ -173,24 +145,20 @@ class ShellRun(Follower):
     def output_ended(self, pane: Pane) -> None:
         self.changed.unpark_all()
 
-    def piece_noticed(self, pane: Pane, piece: Piece) -> None:
-        token, _, status = piece.data.partition(b";")
-        if (
-            piece.kind is not PieceKind.RUN_BOUNDARY
-            or token != self.token.encode()
-            or self.status is not None
-        ):
-            return
-        if self.spool is None:
-            self._show_command()
-            self.spool = Spool(pane)
-        elif status.isdigit() and len(status) <= 3:
-            self.status = int(status)
+    def command_starting(self) -> None:
+        self._show_command()
+        self.spool = Spool(self.pane)
+
+    def command_changed(self, command: LoggedCommand) -> None:
+        self.command_id = command.id
+        self.status = command.status
+        if self.spool and not command.is_running:
             self.spool.close()
+            self.has_ended = True
 
     @property
     def _running(self) -> bool:
-        return self.status is None and not self.over and not self.pane.has_ended
+        return not (self.has_ended or self.over or self.pane.has_ended)
 
     async def _signal(self, number: int) -> None:
         job = self.pane.program.foreground_pid()
@@ -219,5 +187,7 @@ class ShellRun(Follower):
         if path >= 0 and start >= 0:
             row, column = divmod(start, screen.cols)
             move = f"\x1b[{row + 1};{column + 1}H\x1b[J"
-        shown = printable(self.shown[:_MAX_SHOWN]) + ("…" if len(self.shown) > _MAX_SHOWN else "")
+        typed = self.shown[:_MAX_SHOWN].rstrip("\n").expandtabs().split("\n")
+        is_cut = len(self.shown) > _MAX_SHOWN or len(typed) > _MAX_LINES_SHOWN
+        shown = "\r\n".join(map(printable, typed[:_MAX_LINES_SHOWN])) + "…" * is_cut
         self.pane.output.show(f"{move}{shown}\r\n".encode())

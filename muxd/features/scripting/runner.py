@@ -13,10 +13,11 @@ import trio
 from muxd.base.server_info import ServerInfo
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
-from muxd.features.scripting.run import RunState, ShellRun, fresh_prompt
+from muxd.features.scripting.run import RunState, ShellRun
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
 from muxd.pane.plain import plain
+from muxd.process.shells import fresh_prompt
 from muxd.recovery.store import StateStore
 from muxproto.wire.errors import Disconnected, LimitExceeded, Refused
 from muxproto.wire.messages import HELD_SECONDS
@@ -97,6 +98,10 @@ class ShellRunner(Service):
     def interrupt(self, token: str) -> None:
         if run := self._runs.get(token):
             run.interrupt()
+
+    def command_id(self, token: str) -> int | None:
+        run = self._runs.get(token)
+        return run.command_id if run else None
 
     def leave(self, token: str) -> None:
         """The caller has stopped waiting. Later runs no longer queue, but find the pane busy."""

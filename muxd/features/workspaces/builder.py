@@ -11,6 +11,7 @@ import trio
 from muxd.base.log import log
 from muxd.features.workspaces import matching
 from muxd.features.workspaces.disk import Disk
+from muxd.features.workspaces.logs import restore_log
 from muxd.features.workspaces.matching import Present
 from muxd.features.workspaces.pending import Awaited, PendingCommands
 from muxd.features.workspaces.placing import add_to_session, join_group, make_session
@@ -152,7 +153,8 @@ class Builder:
                 is_linked = session is None and at in present.windows
                 for key, pane in () if is_linked else window.panes.items():
                     if key not in present.panes and key not in started:
-                        may_run = is_asked_for or is_listed(pane.command, allowed)
+                        is_wanted = is_asked_for and not pane.is_guess
+                        may_run = is_wanted or is_listed(pane.command, allowed)
                         started[key] = await starter.start(pane, rects[key].size, may_run)
                         await self._show_history(started[key].pane, pane, plan)
             _check_still_there(call, plan, session, present)
@@ -193,7 +195,9 @@ class Builder:
     async def _show_history(self, pane: Pane, plan: PanePlan, session: SessionPlan) -> None:
         read = partial(self._disk.folder.history, plan.history)
         if plan.history and (old := await self._disk.do(read)):
+            restore_log(pane, await self._disk.do(partial(self._disk.folder.log, plan.history)))
             for at in range(0, len(old), _PIECE):
+                pane.screen.line_numbers()  # before the history can drop any that are uncounted
                 pane.output.take(old[at : at + _PIECE])
                 await trio.lowlevel.checkpoint()
             when = date_and_time(session.saved_at)

@@ -18,7 +18,7 @@ from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
 from muxd.pane.worker_thread import in_thread, until_all_free
-from muxproto.files.reading import read_workspace, within, write_workspace
+from muxproto.files.reading import read_workspace, within, workspace_at, write_workspace
 from muxproto.text import did_you_mean, quoted
 from muxproto.wire.errors import NotFound
 
@@ -61,7 +61,7 @@ async def restore(
 @handles("up")
 async def up(
     call: Call,
-    file: bytes,
+    file: bytes | None,
     detached: bool,
     content: bytes | None,
     *,
@@ -74,10 +74,11 @@ async def up(
     terminal = call.terminal_size
     is_sized = all(terminal) and not detached
     size = area(terminal, call.registry.config, {}, simple=False) if is_sized else DEFAULT_SIZE
-    path = call.path(file)
+    given = call.path(file or b".")
 
     def read() -> list[SessionPlan]:
-        with within(os.fsdecode(path if content is None else file)):
+        path = workspace_at(given) if content is None else given
+        with within(os.fsdecode(path if content is None else file or path)):
             text = read_workspace(path) if content is None else content
             plans = reader.read_text(text, path, size)
         # A file on another machine cannot be read again after a reboot.

@@ -1,4 +1,4 @@
-"""Writes the screens and histories of the panes that have `save_history` on."""
+"""Writes the screens, histories and logs of the panes that have `save_history` on."""
 
 import time
 from functools import partial
@@ -9,13 +9,14 @@ from muxd.base.log import log
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.features.workspaces.disk import Disk
+from muxd.features.workspaces.logs import as_they_stand, saved_log
 from muxd.features.workspaces.survey import Survey
 from muxd.model.events import ConfigChanged, PaneReleased
 from muxd.model.registry import Registry
-from muxd.pane.events import LookedAt
+from muxd.pane.events import CommandEnded, LookedAt
 from muxd.pane.slices import run_in_slices
-from muxd.pane.worker_thread import until_free
-from muxd.screen.saving import SAVING_ERRORS
+from muxd.pane.worker_thread import in_thread, until_free
+from muxd.screen.saving import SAVING_ERRORS, as_output
 
 MAX_LINES = 10_000
 _PAUSE_SECONDS = 1.0
@@ -37,6 +38,7 @@ class Histories(Service):
         self._saved_up_to: dict[str, int] = {}
         self._woken = trio.lowlevel.ParkingLot()
         registry.events.subscribe(LookedAt, lambda event: self._mark_dirty(event.pane))
+        registry.events.subscribe(CommandEnded, self._command_ended)
         registry.events.subscribe(ConfigChanged, self._config_changed)
         registry.events.subscribe(PaneReleased, lambda event: self._mark_dirty(event.pane.id))
 
@@ -66,6 +68,10 @@ class Histories(Service):
             except SAVING_ERRORS as error:
                 log(f"cannot save the history of {id}: {error!r}")
 
+    def _command_ended(self, event: CommandEnded) -> None:
+        """That changes the log, though the pane may have printed nothing."""
+        self._saved_up_to.pop(event.pane, None)
+
     def _config_changed(self, event: ConfigChanged) -> None:
         if event.touches("save_history", "save_sessions"):
             self._mark_dirty(*self._registry.panes)
@@ -91,8 +97,10 @@ class Histories(Service):
         await run_in_slices(screen.whole_history())
         if (end := watch.pane.ring.end) == self._saved_up_to.get(id):
             return
-        painted = await run_in_slices(screen.frozen(MAX_LINES).as_output(MAX_LINES))
-        put = partial(self._disk.folder.put_history, watch.history, painted)
+        commands = as_they_stand(watch.pane)
+        painted, first_line = await run_in_slices(as_output(screen, MAX_LINES))
+        saved = await in_thread(partial(saved_log, commands, first_line))
+        put = partial(self._disk.folder.put_history, watch.history, painted, saved)
         if self._is_wanted(id) and await self._disk.write("a pane's history", put):
             self._saved_up_to[id] = end
         else:

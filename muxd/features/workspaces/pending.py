@@ -25,12 +25,13 @@ from muxd.operations.programs import Programs
 from muxd.pane.pane import Pane
 from muxd.pane.waiting import for_text
 from muxd.process.launching import Launch
-from muxd.process.shells import echo_ending, shell_of, until_prompt
+from muxd.process.shells import echo_ending, shell_of, type_line, until_prompt
 from muxd.recovery.store import StateStore
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import MuxError
 
 _ENTER = (b"\r", b"\n", b"\r\n", b"\x1b[13u")
+_UP = (b"\x1b[A", b"\x1bOA", b"\x1b[1;1A")
 _HINT = "any other key drops it"
 
 
@@ -45,13 +46,15 @@ class Awaited(NamedTuple):
 class PendingCommand(NamedTuple):
     """The entry `held/N`. A command that has a `launch` replaces the shell, and any other is typed.
 
-    It starts once it `is_due`: after Enter, or after the text in `after` has been printed.
+    It starts once it `is_due`: after Enter, or after the text in `after` has been printed. If it
+    `is_guess`, as in a plan, Enter does not run it, and the up arrow types it without an Enter.
     """
 
     command: Command
     launch: Launch | None
     is_due: bool = False
     after: Awaited | None = None
+    is_guess: bool = False
 
 
 class _Beginning(NamedTuple):
@@ -87,18 +90,11 @@ class PendingCommands(Service):
         self._entries = store.entries("held", PendingCommand)
         self._waits: dict[Pane, _Wait] = {}
         self._beginnings: WeakKeyDictionary[Pane, _Beginning] = WeakKeyDictionary()
-        # The line that was typed into a pane, and the monotonic time of that.
-        self._typed: WeakKeyDictionary[Pane, tuple[str, float]] = WeakKeyDictionary()
         registry.events.subscribe(PaneReleased, lambda event: self._end_wait(event.pane))
         registry.events.subscribe(PaneRespawned, lambda e: self._end_wait(registry.panes[e.pane]))
 
-    def command_of(self, pane: Pane) -> Command:
-        return self._waits[pane].pending.command if pane in self._waits else ""
-
-    def last_typed(self, pane: Pane) -> str:
-        """The command, if it has been typed and was the last input."""
-        line, typed_at = self._typed.get(pane, ("", 0))
-        return line if typed_at == pane.input.given_at else ""
+    def of(self, pane: Pane) -> PendingCommand | None:
+        return self._waits[pane].pending if pane in self._waits else None
 
     def start(self) -> None:
         panes = self._registry.panes
@@ -114,7 +110,12 @@ class PendingCommands(Service):
             self._begin(pane, pending)
 
     def _show(self, pane: Pane, pending: PendingCommand) -> None:
-        pane.notice(f"[muxd] to run: {printable(shown(pending.command))}")
+        lines = map(printable, shown(pending.command).expandtabs().split("\n"))
+        pane.notice("[muxd] to run: " + "\r\n".join(lines))
+        if pending.is_guess:
+            pane.notice("[muxd] that is only its words: any variables and redirections are unknown")
+            pane.notice(f"[muxd] Up types it, for you to check; {_HINT}")
+            return
         if after := pending.after:
             pane.notice(f"[muxd] it starts once {after.pane} has printed {quoted(after.text)}")
         pane.notice(f"[muxd] Enter runs it{' now' if after else ''}; {_HINT}")
@@ -151,7 +152,12 @@ class PendingCommands(Service):
         if wait.pending.is_due:
             if wait.pending.launch is None:
                 self._type(pane, wait)  # so that it comes first
-        elif data not in _ENTER or wait.is_mid_line:
+        elif wait.pending.is_guess and data in _UP:
+            self._end_wait(pane)
+            if can_be_typed(line := shown(wait.pending.command)):
+                pane.input.put(f"{_cd_back(pane)}{line}".encode())
+            return False
+        elif data not in _ENTER or wait.is_mid_line or wait.pending.is_guess:
             self._end_wait(pane)
         elif not self._gets_keys_unseen(pane):
             self._update(pane, wait, wait.pending._replace(is_due=True))
@@ -164,10 +170,9 @@ class PendingCommands(Service):
 
     def _type(self, pane: Pane, wait: _Wait) -> None:
         self._end_wait(pane, echo_ending(pane))
-        erasure = "\x15" if wait.is_mid_line else ""
-        line = shown(wait.pending.command)
-        pane.input.put(f"{erasure}{_cd_back(pane)}{line}\r".encode())
-        self._typed[pane] = line, pane.input.given_at
+        pane.input.put(b"\x15" * wait.is_mid_line)
+        line = _cd_back(pane) + shown(wait.pending.command)
+        type_line(pane, line, is_exact=not wait.pending.is_guess)
 
     async def _run_when_due(self, pane: Pane, wait: _Wait, source: Pane | None) -> None:
         with wait.scope:

@@ -67,10 +67,9 @@ class Starter:
         else:
             pane = await self._prepare(plan, argv := last, directory, size)
         must_wait = plan.command and [argv] != own_program
-        pending = (
-            PendingCommand(plan.command, launch, is_due and not troubles) if must_wait else None
-        )
-        return Started(pane, pending, troubles)
+        is_due = is_due and not troubles
+        pending = PendingCommand(plan.command, launch, is_due, is_guess=plan.is_guess)
+        return Started(pane, pending if must_wait else None, troubles)
 
     async def _prepare(
         self, plan: PanePlan, argv: Sequence[bytes], directory: bytes, size: Size

@@ -111,7 +111,8 @@ class Survey:
         """As it is at this moment, with nothing that lingers."""
         watches = {pane.id: copy(self.watches[pane.id]) for pane in session.panes()}
         for watch in watches.values():
-            watch.look(time.monotonic(), self._pending.last_typed(watch.pane), may_linger=False)
+            watch.pane.look_for_commands()
+            watch.look(time.monotonic(), may_linger=False)
         return self._session_plan(session, watches)
 
     # Events
@@ -169,7 +170,7 @@ class Survey:
             if watch.pane.screen.is_lent:  # a look would wait for the thread that has it
                 self._look_soon(id)
                 continue
-            watch.look(now, self._pending.last_typed(watch.pane))
+            watch.look(now)
             links = self._registry.windows[watch.pane].links
             self._changed.update(link.session.number for link in links)
 
@@ -215,7 +216,7 @@ class Survey:
             cells.measured(window.tree, window.size).node(),
             {
                 pane.number: watches[pane.id].plan(
-                    self._pending.command_of(pane), option("save_history", pane)
+                    self._pending.of(pane), option("save_history", pane)
                 )
                 for pane in window.panes
             },

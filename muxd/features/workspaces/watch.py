@@ -2,11 +2,15 @@
 
 import math
 import os
+import re
 import signal
 
 from muxd.base import system
+from muxd.features.workspaces.pending import PendingCommand
 from muxd.features.workspaces.plans import commands
 from muxd.features.workspaces.plans.plan import Command, PanePlan, kept_of
+from muxd.pane.command_log import MARKS, SHELL, LoggedCommand
+from muxd.pane.commands.unmarked import has_integration
 from muxd.pane.pane import Pane
 from muxd.process.shells import at_prompt, shell_of
 
@@ -18,6 +22,9 @@ _ATTENDED_SECONDS = 2.0
 _TAKES_EFFECT_SECONDS = 0.2
 # In place of the id of a job that an earlier server saw, and that has ended since.
 _UNKNOWN_JOB = 0
+# A line that brings a stopped job back, and so says nothing of what that is.
+_RESUMES = re.compile(r"(?:fg\b|%)[^;&|]*")
+_MOST_JOBS = 16
 _ENDED_FROM_OUTSIDE = {128 + each for each in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)}
 
 
@@ -36,6 +43,10 @@ class PaneWatch:
         self._job = pid
         self._command: Command = ""
         self._job_ended_at: float | None = None
+        # Whether that command is only the words of the job's processes.
+        self._is_guess = False
+        # The line and directory of each recent job, for when a stopped one is brought back.
+        self._typed: dict[int, tuple[str, bytes]] = {}
         # The shell's directory by the kernel and by its own report, when it was last worked out.
         self._whereabouts: tuple[bytes, bytes] | None = None
         # Input up to this time had another effect, such as a `cd`, and so did not end a program.
@@ -54,6 +65,7 @@ class PaneWatch:
         if self._is_shell:
             self._directory = plan.directory
             self._command = plan.command
+            self._is_guess = plan.is_guess
             job = self.pane.program.foreground_pid()
             self._job = _UNKNOWN_JOB if plan.command and job == self._job else job
 
@@ -79,8 +91,8 @@ class PaneWatch:
             if has_job or ((shell := shell_of(pid)) and at_prompt(pane, pid, shell)):
                 self._outlived_until = given_at
 
-    def look(self, now: float, typed: str, may_linger: bool = True) -> None:
-        """Notes the job and directory. `typed` is its line, if known, which replaces its argv."""
+    def look(self, now: float, may_linger: bool = True) -> None:
+        """Notes the job and directory."""
         program = self.pane.program
         if not self._is_shell or program.master is None or program.status is not None:
             self._job_ended_at = None
@@ -93,15 +105,22 @@ class PaneWatch:
         self._job_ended_at = None
         # A shell stays where it is while its job runs, and one that is dying cannot say.
         whereabouts = (system.process_directory(shell), self.pane.screen.reported_directory)
-        if (job == self._job != shell and self._command) or not whereabouts[0]:
+        logged = _logged_in(self.pane, shell)
+        if logged and job != shell and _is_what_runs(logged):
+            self._typed[job] = logged.line, os.fsencode(logged.cwd)
+            self._typed = dict([*self._typed.items()][-_MOST_JOBS:])
+        typed = self._typed.get(job) if logged else None
+        is_known = job == self._job != shell and self._command and not (typed and self._is_guess)
+        if is_known or not whereabouts[0]:
             return
         before = (self._job, self._directory)
         self._job = job
-        self._command = _command_of(program.job_words(shell))
-        if typed and job != shell:
+        self._is_guess = not typed
+        is_hidden = any(each.is_hidden for each in self.pane.log.running)
+        self._command = "" if is_hidden else _command_of(program.job_words(shell))
+        if typed:
             self._whereabouts = None
-            self._directory = self.pane.origin.cwd
-            self._command = typed
+            self._command, self._directory = typed
         elif self._command and (elsewhere := _started_in(job, other_than=whereabouts[0])):
             self._whereabouts = None
             self._directory = elsewhere
@@ -112,7 +131,7 @@ class PaneWatch:
         if before != (job, self._directory) and now - given_at > _TAKES_EFFECT_SECONDS:
             self._explained_until = given_at
 
-    def plan(self, pending: Command, with_history: bool) -> PanePlan:
+    def plan(self, pending: PendingCommand | None, with_history: bool) -> PanePlan:
         """`pending` is a command that has yet to start in the pane."""
         options = self.pane.options.copy()
         name = str(options.pop("pane_name", ""))
@@ -122,18 +141,31 @@ class PaneWatch:
         command = "" if is_over else self._command if self._is_shell else self._argv
         return PanePlan(
             self._directory,
-            pending or command,
+            pending.command if pending else command,
             shell if self._is_shell else (),
             name,
             options=options,
             history=self.history if with_history else "",
             title=self.pane.given_title,
             kept=kept_of(self.pane),
+            is_guess=pending.is_guess if pending else self._is_guess and bool(command),
         )
 
     def _had_input_before(self, end: float) -> bool:
         """Just before `end`, or after it: whoever types then has seen that the job is over."""
         return self.pane.input.given_at > max(self._explained_until, end - _ATTENDED_SECONDS)
+
+
+def _logged_in(pane: Pane, shell: int) -> LoggedCommand | None:
+    """The command that this shell runs. One that has only started the shell does not count."""
+    # Marks that are not muxd's own may be from another host, inside the `ssh` that is wanted.
+    running = reversed(pane.log.running)
+    command = next((each for each in running if each.is_typed or each.source != MARKS), None)
+    return command if command and (command.source != SHELL or has_integration(shell)) else None
+
+
+def _is_what_runs(command: LoggedCommand) -> bool:
+    return command.can_be_typed_again and not _RESUMES.fullmatch(command.line)
 
 
 def _command_of(pipeline: list[list[bytes]]) -> Command:

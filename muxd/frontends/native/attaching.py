@@ -16,7 +16,7 @@ from muxd.model.objects import Client, Session, Size, WindowLink, clamped
 from muxd.model.registry import Registry
 from muxd.model.rules import DEFAULT_SIZE, area
 from muxd.model.targets import Target, check_scope, find_session, in_session, is_pane_id
-from muxd.operations import configuring, creating, opening, viewing
+from muxd.operations import arranging, configuring, creating, opening, viewing
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.operations.programs import Programs
@@ -83,9 +83,11 @@ async def new(
     name: str | None,
     detached: bool,
     size: list[int] | None,
+    window_name: str | None,
     group: str | None,
     cwd: bytes | None,
     env: list[bytes] | None,
+    line: bytes | None,
     argv: list[bytes] | None,
     *,
     programs: Programs,
@@ -100,11 +102,13 @@ async def new(
         name = name or call.registry.free_name()
         check_scope(call.grant, name, name)
         if group is None:
-            launch = launcher.launch(call, None, argv, cwd, env)
+            launch = launcher.launch(call, None, argv, cwd, env, line)
             session = await _create(programs, call, name, launch, first_size)
         else:
             session = creating.create_in_group(call.registry, name, call.placed(group).session)
         window, pane = session.current, session.current.focus
+        if window_name:
+            arranging.rename(call.registry, window, window_name)
         # An attached client moves instead, and at a console there is no terminal to attach.
         if call.client and not detached:
             viewing.focus(call.registry, call.client, pane, window)

@@ -246,7 +246,7 @@ def _pane(pane: Pane, window: WindowLink, index: int) -> Row:
         "rows": pane.size[1],
         "pid": pane.program.pid,
         "cwd": pane.directory.current().decode(errors="backslashreplace"),
-        "command": pane.program.name() if pane.program.status is None else None,
+        "command": pane.command if pane.program.status is None else None,
         "title": pane.screen.title,
         "exit_status": known(pane.program.status),
         "bytes_in": pane.input.pump.written,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from muxd.frontends.native.windows import placed, placement_in
+from muxd.model.objects import clamped
 from muxd.model.rules import size_for
 from muxd.model.targets import Target
 from muxd.operations import arranging, floating, opening
@@ -37,6 +38,7 @@ async def window(
     target: str | None,
     name: str | None,
     index: int | None,
+    size: list[int] | None,
     detached: bool,
     *,
     programs: Programs,
@@ -46,10 +48,13 @@ async def window(
     registry = call.registry
     async with programs.creating:
         beside = (found := call.placed(target)).window
-        size = size_for(beside, beside.session.active_client(), registry.config, simple=False)
+        pinned = clamped(*size) if size else None
+        usual = size_for(beside, beside.session.active_client(), registry.config, simple=False)
         launch = launch_near(call, launcher, found, **program)
-        async with opening.pane_near(programs, found, launch, size) as new:
-            arranging.open_window(registry, new, beside, size, name, index)
+        async with opening.pane_near(programs, found, launch, pinned or usual) as new:
+            arranging.open_window(registry, new, beside, pinned or usual, name, index)
+            if pinned:
+                arranging.pin(registry, registry.windows[new], pinned, None)
             with floating.changing_windows(registry, call.client_of(beside.session)):
                 return placed(call, new, detached, beside.session)
 

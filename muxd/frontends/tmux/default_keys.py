@@ -240,13 +240,16 @@ def _table(lines: dict[str, str]) -> dict[str, Binding]:
     return {in_tables(key): Binding((line,), TMUX) for key, line in lines.items()}
 
 
-# tmux leaves this key free. `list-keys` omits this binding, so that plugins still take the key.
-OVERVIEW = Binding(("overview",), NOTHING)
+# tmux leaves these keys free. `list-keys` omits their bindings, so that plugins still take them.
+OWN_KEYS = {
+    key: Binding((line,), NOTHING)
+    for key, line in {"a": "overview", "h": "choose-command", "H": "choose-line"}.items()
+}
 
 
 def default_keys() -> dict[str, dict[str, Binding]]:
     return {
-        PREFIX_TABLE: {"a": OVERVIEW}
+        PREFIX_TABLE: OWN_KEYS
         | {
             in_tables(key): Binding((line,), TMUX, key in _REPEATING, note=note)
             for key, (line, note) in (_PREFIX | _REPEATING).items()

@@ -90,6 +90,7 @@ OWN_ACTIONS = [
     Action("previous-prompt", "", "M-p", "["),
     Action("next-prompt", "", "M-n", "]"),
     Action("copy-output", "", "", "O"),
+    Action("first-unread", "", "u", "u"),
     Action("hints", "", "", "s"),
     Action("escape", "", "Escape", "Escape"),
     Action("centre", "", "C-l", ""),

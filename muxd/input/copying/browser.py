@@ -79,6 +79,9 @@ class Browser:
                 view.place(Spot(view.cursor.y, view.width // 2))
             case "scroll-top" | "centre" | "scroll-bottom":
                 view.bring_cursor_to({"scroll-top": 0, "centre": last // 2}.get(action, last))
+            case "first-unread" if (row := self.text.first_unread) is not None:
+                view.show_first(Spot(max(row - 1, 0), 0))  # the position covers the top row's label
+                view.place(Spot(row, 0))
             case "set-mark":
                 self.mark = view.cursor
             case "jump-to-mark":

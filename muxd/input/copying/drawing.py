@@ -19,6 +19,7 @@ from muxd.view.scene import Look
 if TYPE_CHECKING:
     from muxd.screen.placed_image import PlacedImage
 
+_UNREAD = " ↓ unread "
 # Gives a cell its style, from the one that it had.
 Restyle = Callable[[Style], Style]
 
@@ -44,6 +45,9 @@ def picture_of(
     for label, _, (start, *_) in hints:
         if (y := start.y - view.top) in range(len(lines)):
             lines[y] = lines[y].overlaid(start.x, line_of(label, look.style("mode_style")))
+    if text.first_unread is not None and text.first_unread in view.rows:
+        y, column = text.first_unread - view.top, view.left + view.width - len(_UNREAD)
+        lines[y] = lines[y].overlaid(max(column, 0), line_of(_UNREAD, look.style("mode_style")))
     selection = _selection(browser, look)
     lines = _restyled(browser, lines, selection)
     if shows_position and view.height > 1:

@@ -39,6 +39,14 @@ class Finder:
         self.step = step
         return (yield from self.find(step, times))
 
+    def start_from_row(self, text: str) -> Steps[None]:
+        """Look for this text downwards, from the very start of the cursor's row."""
+        self.search = search = Search(self._text, text, "text")
+        if match := (yield from search.next(Spot(self._view.cursor.y, -1), 1, wraps=False)):
+            self._view.place(match.start)
+            self.is_shown = True
+            self._is_after_match = False
+
     def follow_typing(self, needle: str, step: int) -> Steps[None]:
         """Each new needle is looked for from where the first one was."""
         view = self._view

@@ -19,6 +19,7 @@ from muxd.input.copying.state import CopyState
 from muxd.input.copying.text import Spot, Text
 from muxd.input.copying.viewport import clamp
 from muxd.model.layout import Size
+from muxd.pane.command_log import CommandLog
 from muxd.screen.grid import Grid
 from muxd.screen.steps import Steps
 from muxd.settings import Config
@@ -38,7 +39,12 @@ class CopyMode:
     """
 
     def __init__(
-        self, grid: Grid, keys: str, option: Callable[[str], Any], lines: list[str] | None = None
+        self,
+        grid: Grid,
+        keys: str,
+        option: Callable[[str], Any],
+        lines: list[str] | None = None,
+        log: CommandLog | None = None,
     ) -> None:
         self.name = "copy-mode" if lines is None else "view-mode"
         self.lines = lines
@@ -53,6 +59,7 @@ class CopyMode:
         self.pane_fact: Callable[[str, int], object] = lambda *_: None
         self._keys = keys
         self._option = option
+        self._log = log
         self._pressed_at: Spot | None = None
         self._count = 0
         self._awaiting_target: Jump | None = None
@@ -74,7 +81,7 @@ class CopyMode:
     @property
     def wants_text(self) -> bool:
         """Whether the next key is part of an answer, and so means nothing in any table."""
-        return bool(self._bar.prompt or self._awaiting_target or self._hints)
+        return bool(self.bar.prompt or self._awaiting_target or self._hints)
 
     @property
     def is_pressed(self) -> bool:
@@ -112,7 +119,7 @@ class CopyMode:
     def picture(self, size: Size, look: Look) -> Picture:
         if min(size) < 1:
             return Picture([])
-        bar, shows_position = self._bar, self.shows_position and not self._hints
+        bar, shows_position = self.bar, self.shows_position and not self._hints
         self.browser.view.resize(*size)
         keys = partial(key_line, look.config, self._keys, self._stage)
         lines, cursor, _, images = picture_of(
@@ -141,9 +148,9 @@ class CopyMode:
 
     def _read(self, grid: Grid, cursor: Spot) -> None:
         self._first_line = grid.scrolled - grid.history
-        text = Text(grid, self._option("word_separators"))
+        text = Text(grid, self._option("word_separators"), self._log)
         self.browser = Browser(text, cursor, self._keys == "emacs")
-        self._bar = SearchBar(self.browser.finder)
+        self.bar = SearchBar(self.browser.finder)
 
     def _read_again(self, grid: Grid, cursor: Spot) -> None:
         old = self.browser.finder
@@ -174,8 +181,8 @@ class CopyMode:
             selection=selection and (absolute(selection.anchor), selection.unit),
             mark=browser.mark and absolute(browser.mark),
             search=(search.needle, browser.finder.step) if search else None,
-            prompt=self._bar.prompt,
-            typed=self._bar.editor.state(),
+            prompt=self.bar.prompt,
+            typed=self.bar.editor.state(),
             jump=next((name for name, jump in JUMPS.items() if jump == awaited), None),
             repeats=self._count,
             shows_hints=bool(self._hints),
@@ -211,9 +218,9 @@ class CopyMode:
         browser.finder.is_count_partial = state.is_count_partial
         browser.mark = state.mark and in_text(state.mark)
         browser.is_block = state.is_block
-        self._bar.prompt = state.prompt
+        self.bar.prompt = state.prompt
         self._count = state.repeats
-        self._bar.editor.restore(*state.typed)
+        self.bar.editor.restore(*state.typed)
         self._awaiting_target = JUMPS.get(state.jump or "")
         self._hints = hints_in(text, view.rows) if state.shows_hints else []
         self._is_only_for_hints = False
@@ -223,7 +230,7 @@ class CopyMode:
     # Keys and actions
 
     def press(self, key: str) -> Steps[None]:
-        self._bar.notice = ""
+        self.bar.notice = ""
         self._pressed_at = None
         count = self._count
         self._count = 0
@@ -232,11 +239,11 @@ class CopyMode:
         digit = key.removeprefix("M-")
         if self._hints:
             self._pick(key)
-        elif (prompt := self._bar.prompt) and key in ("Enter", "C-j"):
-            self._bar.prompt = None
-            yield from self._answer(prompt, self._bar.editor.accept())
+        elif (prompt := self.bar.prompt) and key in ("Enter", "C-j"):
+            self.bar.prompt = None
+            yield from self._answer(prompt, self.bar.editor.accept())
         elif prompt:
-            yield from self._bar.press(key)
+            yield from self.bar.press(key)
         elif jump:
             if len(target := " " if key == "Space" else key) == 1:
                 yield from self._jump(jump, target, count)
@@ -251,7 +258,7 @@ class CopyMode:
         browser = self.browser
         browser.text.separators = self._option("word_separators")
         browser.finder.wraps = self._option("wrap_search")
-        self._bar.notice = ""
+        self.bar.notice = ""
         if action not in ("scroll-up", "scroll-down"):  # the wheel may be turned during a drag
             self._pressed_at = None
             self.is_only_scrolled = False
@@ -278,14 +285,14 @@ class CopyMode:
 
     def insert(self, text: str) -> None:
         """A match never spans lines, so only a paste's first line is taken."""
-        if self._bar.prompt:
-            self._bar.editor.insert("".join(text.splitlines()[:1]))
+        if self.bar.prompt:
+            self.bar.editor.insert("".join(text.splitlines()[:1]))
 
     def _act(self, action: str, text: str, count: int) -> Steps[None]:
         browser = self.browser
         match action:
             case _ if action in PROMPTS:
-                self._bar.ask(action)
+                self.bar.ask(action)
             case _ if action in _COPIES:
                 self._finish((yield from self._text_to_copy(action, count)))
                 self.done = action != "copy-stay"
@@ -323,14 +330,14 @@ class CopyMode:
         finder, view, step = self.browser.finder, self.browser.view, step_of(action)
         match action.split("-")[1]:
             case "again" | "reverse":
-                self._bar.tell_unless((yield from finder.find(finder.step * step, count)))
+                self.bar.tell_unless((yield from finder.find(finder.step * step, count)))
             case "word":
                 word = yield from Selection(view.cursor, "words", True).region(
                     self.browser.text, view.cursor
                 )
                 if needle := (yield from word.read(self.browser.text)):
                     view.place(word.start)
-                    yield from self._bar.search(needle, step, count)
+                    yield from self.bar.search(needle, step, count)
             case "typed":
                 yield from finder.follow_typing(needle, step)
             case reading if needle:
@@ -354,17 +361,17 @@ class CopyMode:
 
     def _answer(self, prompt: str, typed: str) -> Steps[None]:
         if prompt != "go-to-line":
-            yield from self._bar.submit(typed, step_of(prompt))
+            yield from self.bar.submit(typed, step_of(prompt))
         elif typed.strip().isdecimal():
             self.browser.go_to_line(int(typed[:12]))
         elif typed:
-            self._bar.notice = f"not a number: {typed}"
+            self.bar.notice = f"not a number: {typed}"
 
     # The mouse
 
     def point(self, x: int, y: int, clicks: int) -> Steps[None]:
         """A press, which may begin a drag. A double click selects a word, and a triple a line."""
-        self._bar.prompt = None
+        self.bar.prompt = None
         self.browser.view.place(spot := self.browser.view.spot_at(x, y))
         yield from self.do(_CLICKS.get(clicks, "clear-selection"))
         self._pressed_at = spot

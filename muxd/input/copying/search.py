@@ -23,6 +23,11 @@ _ROWS_A_STEP = 200
 _SPECIAL = re.compile(r"[\\.^$*+?\[(|{]")
 
 
+def may_be_expression(needle: str) -> bool:
+    """Whether it would mean something else as a regular expression."""
+    return bool(_SPECIAL.search(needle))
+
+
 class Search:
     """One search in copy mode, which finds the next match in either direction.
 
@@ -54,7 +59,7 @@ class Search:
 
     def try_as_expression(self) -> bool:
         """Returns whether there is now another way to read what was typed."""
-        if self._expression is None and self.reading != "text" and _SPECIAL.search(self.needle):
+        if self._expression is None and self.reading != "text" and may_be_expression(self.needle):
             with suppress(UsageError, LimitExceeded):
                 self._expression = Pattern(self._any_case + self.needle)
                 return True
@@ -69,7 +74,7 @@ class Search:
                 return 10 ** (len(str(count)) - 1) if count else 0, True
             stop = min(start + _ROWS_A_STEP, len(text.rows))
             stop = (yield from text.edge_row(stop - 1, 1, range(stop + _ROWS_A_STEP))) + 1
-            lines = text.grid.joined_text(start, stop)
+            lines = text.grid.text_of_rows(start, stop)
             if self._expression:
                 matches = map(self._expression.every_match, lines.split("\n"))
                 count += sum(each.end() > each.start() for found in matches for each in found)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from muxd.pane.command_log import CommandLog
 from muxd.screen.grid import Grid
 from muxd.screen.line import GAP, TAIL, Line
 from muxd.screen.steps import Steps
@@ -22,17 +23,21 @@ class Spot(NamedTuple):
 class Text:
     """The text of a copy of a screen, history included, as copy mode moves through it.
 
-    A word is a run of `separators`, or of anything else but blanks.
+    A word is a run of `separators`, or of anything else but blanks. `log` is that of its pane.
     """
 
-    def __init__(self, grid: Grid, separators: str) -> None:
+    def __init__(self, grid: Grid, separators: str, log: CommandLog | None = None) -> None:
         self.grid = grid
         self.separators = separators
         self.cols = grid.cols
         self.history = grid.history
         self.rows = range(self.history + grid.rows)
-        self.starts_prompt = grid.starts_prompt
-        self.starts_with_output = grid.starts_with_output
+        self.log = log or CommandLog()
+        self.has_line_numbers = bool(grid.anchor) and grid.shows_primary
+        # The row from which nobody had seen the output, when the user came back to the pane.
+        self.first_unread: int | None = None
+        if self.has_line_numbers and (unread := self.log.unread.first) is not None:
+            self.first_unread = min(grid.line_numbers().row_of(unread), self.rows[-1])
         self._block = lru_cache(_CACHED_BLOCKS)(
             lambda number: grid.lines(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS, tabs=True)
         )

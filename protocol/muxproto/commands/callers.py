@@ -20,6 +20,8 @@ def is_short(command: Command, args: dict[str, Any]) -> bool:
             return "detached" in args
         case "list":
             return not ("all" in args or "timeout" in args)
+        case "log" | "search":
+            return "all" not in args
         case "buffer":
             return "load" not in args
         case "send":

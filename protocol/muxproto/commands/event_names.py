@@ -6,5 +6,6 @@ EVENT_NAMES = (
     *("pane_created", "pane_moved", "pane_focused", "pane_exited", "pane_respawned", "pane_closed"),
     *("client_attached", "client_detached", "client_switched"),
     *("title", "bell", "activity", "silence", "resize", "notification", "program_state"),
+    *("command_started", "command_ended"),
     *("recording_started", "recording_stopped"),
 )

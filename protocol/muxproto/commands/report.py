@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from muxproto.commands.parsing import find
-from muxproto.text import date_and_time, duration, printable, width
+from muxproto.text import date_and_time, duration, exact_duration, printable, width
 from muxproto.wire.errors import ProtocolError
 
 TYPE_CHECKING = False
@@ -22,7 +22,8 @@ def malformed_answer(command: str, error: Exception) -> ProtocolError:
 
 def exit_status(command: str, value: Any) -> int | None:
     """None for a kept run that has not ended."""
-    status = value.get("status", 0) if command in ("run", "wait", "shell", "popup", "tmux") else 0
+    has_status = command in ("run", "wait", "shell", "popup", "tmux", "output")
+    status = value.get("exit_status" if command == "output" else "status", 0) if has_status else 0
     return None if status is None else int(status)
 
 
@@ -54,10 +55,16 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
         return "".join(f"{printable(line)}\n" for line in lines)
     if command in ("restore", "up"):
         return "".join(f"{printable(name)}\n" for name in value["sessions"])
+    if command in ("log", "search"):
+        return _table(list(map(_logged, value))) if command == "log" else _matches(value)
+    if args.get("wait") is not None:
+        return _text(value["text"]) + "\n" * (value["text"][-1:] not in ("", "\n"))
     if args.get("saved"):
         return _table(list(map(_saved, value)))
     if args.get("all"):
         return _of_all_hosts(value)
+    if command == "panes" and any(row.get("name") for row in value):
+        return _table([_pane(row, {"name": row["name"]}) for row in value])
     if command in _TABLES:
         return _table([_TABLES[command](row) for row in value])
     if command == "status":
@@ -93,6 +100,32 @@ def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
     return _table([{"host": row["host"] or "local"} | shown(row) for row in rows])
 
 
+def _logged(row: dict[str, Any]) -> dict[str, Any]:
+    is_running = row["seconds"] is None
+    return {
+        **({"host": row["host"] or "local"} if "host" in row else {}),
+        **_only("id", "session", "pane")(row),
+        "started": date_and_time(row["started"]),
+        "took": None if is_running else exact_duration(row["seconds"]),
+        "status": "running" if is_running else row["status"],
+        **_only("cwd")(row),
+        "command": row["command"] and row["command"].replace("\n", " ↵ "),
+    }
+
+
+def _matches(rows: list[dict[str, Any]]) -> str:
+    """Only what precedes the text is lined up, since one line may be thousands of columns long."""
+    places = [
+        ([_cell(row["host"] or "local")] if "host" in row else [])
+        + [_cell(row[name]) for name in ("session", "pane", "line")]
+        for row in rows
+    ]
+    return "".join(
+        f"{place}  {printable(row['text'])}\n"
+        for place, row in zip(_padded(places), rows, strict=True)
+    )
+
+
 def saved_sessions_hint(names: Iterable[str]) -> list[str]:
     """One line, or none if there are no names."""
     ordered = sorted(names)
@@ -116,10 +149,11 @@ def _client(row: dict[str, Any]) -> dict[str, Any]:
     return where | _only("active", "read_only", "view", "lag", "skips")(row)
 
 
-def _pane(row: dict[str, Any]) -> dict[str, Any]:
+def _pane(row: dict[str, Any], name: dict[str, Any] | None = None) -> dict[str, Any]:
     return {
         "id": row["id"],
         "target": f"{row['session']}:{row['window']}.{row['index']}",
+        **(name or {}),
         "size": _size(row),
         "pid": row["pid"],
         "in": row["bytes_in"],
@@ -178,9 +212,12 @@ def _table(rows: list[dict[str, Any]]) -> str:
 
 
 def _columns(rows: list[list[str]]) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in _padded(rows))
+
+
+def _padded(rows: list[list[str]]) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    lines = (
+    return [
         "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
         for row in rows
-    )
-    return "".join(f"{line.rstrip()}\n" for line in lines)
+    ]

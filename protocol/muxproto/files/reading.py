@@ -38,6 +38,11 @@ def read_config(given: str | None) -> bytes:
         raise MuxError(f"cannot read the config: {error.strerror}") from None
 
 
+def workspace_at(path: bytes) -> bytes:
+    """The file that `up` means by a path, which may be a folder's."""
+    return os.path.join(path, b"muxd.toml") if os.path.isdir(path) else path
+
+
 def read_workspace(path: bytes) -> bytes:
     """Reads at most one byte over the limit, which shows that a file is too large."""
     try:

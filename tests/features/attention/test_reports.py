@@ -1,9 +1,9 @@
-"""What the sequences of the program status protocol, of progress bars and of shells say."""
+"""What the sequences of the program status protocol and of progress bars say."""
 
 import pytest
 
 from muxd.pane.evidence import MAX_CLAIMS, Evidence
-from muxd.pane.reports import Bar, Claim, CommandEnded, CommandStarted, read_report
+from muxd.pane.reports import Bar, Claim, read_report
 from muxd.pane.status import MAX_MESSAGE, Status
 
 
@@ -30,10 +30,6 @@ def read(body):
         ("9;4;3;7", Bar(Status("working"))),
         ("9;4;2;7", Bar(Status("error", progress=7))),
         ("9;4;0", Bar(None)),
-        ("133;C;cmdline_url=ls", CommandStarted()),
-        ("133;D;2;aid=1", CommandEnded(2)),
-        ("633;D", CommandEnded(None)),
-        ("133;A;click_events=1", CommandEnded(None)),
     ],
 )
 def test_a_report_is_read(body, report):

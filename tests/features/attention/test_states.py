@@ -15,9 +15,11 @@ from muxproto.commands.parsing import find
 
 pytestmark = pytest.mark.any_server
 
-BASH = ["bash", "--norc"]
+# Through env, it starts without muxd's own integration.
+BASH = ["env", "bash", "--norc"]
 INTEGRATED = {
     "bash": (BASH, 'PROMPT_COMMAND="last=\\$?;"; eval "$(muxctl integration bash)"'),
+    "bash with both": (BASH[1:], 'PROMPT_COMMAND="last=\\$?;"; eval "$(muxctl integration bash)"'),
     "zsh": (["zsh", "-f"], 'eval "$(muxctl integration zsh)"'),
     "fish": (
         ["fish", "--no-config", "-C", f"function fish_prompt; printf '{PROMPT} '; end"],
@@ -43,7 +45,7 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
     (mux.home / "asks").write_text(claim("blocked", "Deploy?", kind="permission"))
     (mux.home / "rc").write_text('eval "$(muxctl integration bash)"\n')
     client.set("done_after", 1)
-    marking = ["bash", "--rcfile", "rc"]
+    marking = ["env", "bash", "--rcfile", "rc"]
     getpass = f"{sys.executable} -c 'import getpass; getpass.getpass()'"
     # Each pane's shell, what is typed there, and all the states that it may go through.
     plans = [
@@ -81,8 +83,8 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
     client.notify("the end")
     assert states_of(events) == {id: states for id, states in expected.items() if states}
     assert [row["program_state"] for row in mux.json("list")] == ["error", "blocked", "blocked"]
-    assert panes[0].state().message.startswith("make finished after ")
-    assert panes[1].state().message == "exit status 2, after make"
+    assert panes[0].state().message.startswith("make good finished after ")
+    assert panes[1].state().message == "exit status 2, after make bad"
     assert (panes[8].state().message, panes[9].state().progress) == ("Deploy?", 40)
     assert "blocked        Deploy?" in mux.run("list").stdout
     assert "error          disk full" in mux.run("panes").stdout
@@ -120,7 +122,7 @@ def test_with_the_integration_a_failure_is_an_error_and_an_interruption_is_not(c
     events = client.events()
     pane.send("sh -c 'exit 3'", enter=True)
     assert pane.wait_state("error", timeout=TIMEOUT).message.startswith("exit status 3")
-    if shell == "bash":  # the user's own hook still sees the status
+    if "bash" in shell:  # the user's own hook still sees the status
         assert pane.wait(r"^\[3\]", after=pane.send('echo "[$last]"', enter=True), timeout=TIMEOUT)
     else:
         pane.send("true", enter=True)

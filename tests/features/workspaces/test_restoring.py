@@ -89,6 +89,7 @@ def test_a_command_waits_for_enter_through_crashes_upgrades_and_more_reboots(mux
     assert client.pane("s:dropped").run("echo mine").output == "mine\n"
     client.pane("s:dropped").keys("Enter")
     assert mux.written("ran-typed") + mux.written("ran-own") == f"{awkward}\nx\n"
+    client.pane("s:typed").keys("Up")  # sh has not said what was typed
     for name in ("typed", "own"):
         client.pane(f"s:{name}").keys("Enter")
     wait_until_equal(lambda: mux.written("ran-typed"), f"{awkward}\n" * 2)
@@ -124,11 +125,11 @@ def test_nothing_runs_that_was_not_seen_and_asked_for(mux, client):
     slow = client.restore("slow")[0].pane
     slow.wait("welcome")
     slow.send("echo typed ahead")
-    (mux.home / "sub/go").touch()
+    (mux.home / "go").touch()
     slow.wait(f"{PROMPT} echo typed ahead")
     slow.keys("Enter")
     slow.wait("^typed ahead$")
-    assert slow.run("pwd").output == f"{mux.home}/sub\n"
+    assert slow.run("pwd").output == f"{mux.home}\n"  # where the line was typed
     assert mux.written("ran") == ""
 
 

@@ -29,6 +29,7 @@ from muxd.base import system
 from muxd.features.workspaces.plans.folder import Folder
 from muxd.features.workspaces.plans.plan import PanePlan
 from muxd.features.workspaces.watch import PaneWatch
+from muxd.pane.command_log import CommandLog
 from muxd.pane.program import Origin
 from muxproto.files import saves as stored
 
@@ -128,15 +129,16 @@ def test_a_job_that_has_lingered_leaves_no_timer_even_if_its_shell_cannot_be_see
         program=program,
         origin=Origin(cwd=b"/"),
         given_title="",
+        log=CommandLog(),
         input=SimpleNamespace(given_at=-math.inf),
         screen=SimpleNamespace(reported_directory=b""),
     )
     monkeypatch.setattr(system, "process_directory", lambda _: b"")
     watch = PaneWatch(pane)
     watch.take_up(PanePlan(b"/", "make"))
-    watch.look(100, typed="")
+    watch.look(100)
     assert watch.deadline == 190
-    watch.look(190, typed="")
+    watch.look(190)
     assert watch.deadline == math.inf
 
 

@@ -11,7 +11,7 @@ from harness.dialect import MUXD_TMUX
 from harness.killing import crash
 from harness.rebooting import reboot
 
-from muxd.process.tmux_link import TmuxLink
+from muxd.process.own_commands import OwnCommands
 
 
 def test_one_line_of_config_brings_tmuxs_files_and_config_toml_wins(mux, tmux):
@@ -116,7 +116,7 @@ def test_a_call_imports_next_to_nothing(main):
 def test_the_link_starts_whatever_the_path_of_python(tmp_path, monkeypatch, name):
     (python := tmp_path / name).symlink_to(sys.executable)
     monkeypatch.setattr(sys, "executable", str(python))
-    TmuxLink(SimpleNamespace(socket=str(tmp_path / "socket"))).write()
+    OwnCommands(SimpleNamespace(socket=str(tmp_path / "socket"))).for_tmux({}, 0)
     assert subprocess.check_output([tmp_path / "socket.tmux/tmux", "-V"]) == b"tmux 3.6\n"
 
 

@@ -15,6 +15,9 @@ MAX_LINE = 4000
 _PLAIN = re.compile(r"[\w@+:,./-][\w@%+=:,./-]*")
 # Inside quotes, fish acts on a backslash and tcsh on an exclamation mark.
 _ESCAPED_OR_QUOTED = re.compile(r"(['\\!])|[^'\\!]+")
+# Words, which may be quoted or have variables and wildcards, but no operator and no substitution.
+# fish lets a backslash hide a closing quote, so none may stand inside quotes.
+_ONE_PROGRAM = re.compile(r"""(?!.*\$[{['])(?:[^'"\\;&|<>()`\n!]|\\.|'[^'\\]*'|"[^"\\`(\n]*")*""")
 _OTHER_SHELLS = (b"csh", b"elvish", b"ksh", b"mksh", b"nu", b"tcsh", b"xonsh")
 
 
@@ -72,7 +75,8 @@ def words_of(command: Command) -> list[str]:
     except ValueError:
         return []
     again = shown(tuple(word.encode(errors="surrogateescape") for word in words))
-    return words if again == command.strip() else []
+    is_plain = _ONE_PROGRAM.fullmatch(command) and "=" not in "".join(words[:1])
+    return words if is_plain or again == command.strip() else []
 
 
 def is_listed(command: Command, entries: Iterable[str]) -> bool:

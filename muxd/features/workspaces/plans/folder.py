@@ -17,6 +17,7 @@ from muxproto.files.reading import sync, write_whole
 
 GENERATIONS = 3
 _HISTORY = ".history.gz"
+_LOG = ".log.gz"
 
 
 class Folder:
@@ -86,27 +87,38 @@ class Folder:
         while len(self._good) > (0 if body is None else generations):
             self._good[0].unlink(missing_ok=True)
             del self._good[0]
-        for path in self.path.glob(f"*{_HISTORY}"):
-            if path.name.removesuffix(_HISTORY) not in histories:
+        for path in self._files_of_panes():
+            if path.name.partition(".")[0] not in histories:
                 path.unlink(missing_ok=True)
         if body is None and self.path.is_dir():
             _sync(self.path)
             with suppress(OSError):  # something else is kept there
                 self.path.rmdir()
 
-    def put_history(self, name: str, painted: bytes) -> None:
-        self._write(self.path / f"{name}{_HISTORY}", gzip.compress(painted, 1), "history.part")
+    def put_history(self, name: str, painted: bytes, log: bytes) -> None:
+        """A log that a crash parts from its history is found out by its checks of the output."""
+        for suffix, content in ((_HISTORY, painted), (_LOG, log)):
+            self._write(self.path / f"{name}{suffix}", gzip.compress(content, 1), "history.part")
 
     def take_histories_of(self, other: "Folder") -> None:
-        for path in other.path.glob(f"*{_HISTORY}"):
+        for path in other._files_of_panes():
             self._write(self.path / path.name, path.read_bytes(), "history.part")
 
     def history(self, name: str) -> bytes:
+        return self._unpacked(name + _HISTORY)
+
+    def log(self, name: str) -> bytes:
+        return self._unpacked(name + _LOG)
+
+    def _unpacked(self, name: str) -> bytes:
         """Nothing if it is missing or damaged."""
         try:
-            return gzip.decompress((self.path / f"{name}{_HISTORY}").read_bytes())
+            return gzip.decompress((self.path / name).read_bytes())
         except (OSError, EOFError, zlib.error):
             return b""
+
+    def _files_of_panes(self) -> list[Path]:
+        return [*self.path.glob(f"*{_HISTORY}"), *self.path.glob(f"*{_LOG}")]
 
     def remove_expired_neighbours(self) -> None:
         """Only this machine's, since there is no telling whether another's server still runs."""

@@ -59,6 +59,8 @@ class PanePlan:
     history: str = ""
     title: str = ""
     kept: KeptValues = field(default_factory=dict)
+    # The command is only the words of its processes, without its variables and redirections.
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)

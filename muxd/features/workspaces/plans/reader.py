@@ -192,6 +192,8 @@ class _Reader:
             given.get("history", "") if self._is_save else "",
             given.get("title", ""),
             keys.kept_in("pane", given),
+            # A line in a save that does not say otherwise was worked out from processes.
+            not given.get("exact", not (self._is_save and command and isinstance(command, str))),
         )
         for mark in ("focus", "zoom"):
             if given.get(mark) and found.marked.setdefault(mark, key) != key:

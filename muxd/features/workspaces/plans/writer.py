@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import tomli_w
 
-from muxd.features.workspaces.plans.commands import shown
+from muxd.features.workspaces.plans.commands import can_be_typed, shown
 from muxd.features.workspaces.plans.plan import Command, SessionPlan, WindowPlan
 from muxd.model.layout import Node
 from muxd.settings import HIDDEN, INERT, SOURCE, Options
@@ -104,18 +104,22 @@ class _Writer:
         folder = self._session.directory
         implied_name = "" if self._is_save else shown(pane.command)
         directory = _word(_relative(pane.directory, folder)) if pane.directory != folder else None
+        command = pane.command
+        if isinstance(command, str) and not (self._is_save or can_be_typed(command)):
+            command = (*(pane.shell[:1] or [b"sh"]), b"-c", command.encode())
+        is_exact = {"exact": not pane.is_guess} if command else {}
         return _given(
             name=None if pane.name in ("", implied_name) else pane.name,
             title=pane.title or None,
             directory=directory,
             shell=_command(pane.shell),
-            command=_command(pane.command),
+            command=_command(command),
             focus=node == window.focus and len(window.panes) > 1,
             zoom=node == window.zoomed,
             **self._own(id=node, history=pane.history or None),
             **pane.kept,
             options=self._options(pane.options),
-        )
+        ) | self._own(**is_exact)
 
     def _own(self, **entries: object) -> Table:
         """The keys that only a save has."""

@@ -6,7 +6,7 @@ from muxd.formats.escaping import escaped
 from muxd.formats.inert import inert, plain
 from muxd.frontends.tmux import grammar, key_names
 from muxd.frontends.tmux.context import storable
-from muxd.frontends.tmux.default_keys import OVERVIEW
+from muxd.frontends.tmux.default_keys import OWN_KEYS
 from muxd.frontends.tmux.invocation import Invocation, command
 from muxd.frontends.tmux.option_store import value_of
 from muxd.frontends.tmux.syntax import MUXCTL
@@ -63,7 +63,7 @@ async def list_keys(cmd: Invocation) -> None:
         (table, key_names.from_tables(key), binding)
         for table in tables
         for key, binding in cmd.registry.config.table(table).items()
-        if binding and binding is not OVERVIEW and only in (None, key)
+        if binding and binding is not OWN_KEYS.get(key) and only in (None, key)
     ]
     rows.sort(key=lambda row: (tables.index(row[0]), key_names.rank(row[1])))
     lines = _notes(cmd, rows) if cmd.has("N") else _commands(cmd, rows)

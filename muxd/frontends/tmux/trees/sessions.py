@@ -177,7 +177,7 @@ class SessionTree(FormattedSource):
 
     def _windows(self, session: Session, order: str) -> list[WindowLink]:
         def rank(window: WindowLink) -> tuple[float, str]:
-            printed_at = max(pane.printed_at for pane in window.members.values())
+            printed_at = max(pane.output.printed_at for pane in window.members.values())
             return -printed_at if order == "time" else 0, self.context.name_of(window)
 
         return session.windows if order == "index" else sorted(session.windows, key=rank)

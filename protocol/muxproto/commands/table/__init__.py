@@ -13,6 +13,7 @@ TITLES = {
     "help": "Finding your way",
     "settings": "Options, keys and hooks",
     "scripting": "Scripting",
+    "history": "The command log and search",
     "attention": "Attention",
     "workspaces": "Saves and workspace files",
     "events": "Events",

@@ -43,6 +43,11 @@ COMMANDS = [
 OPTIONS = [
     Option("done_after", PANE, range(86_401), 10,
            "Seconds that a command must run for its end to count as `done`", ""),
+    Option("prompt_patterns", PANE, "patterns", (),
+           "Regular expressions for the questions at which a program is `blocked`", ""),
+    Option("mark_unread", PANE, "switch", True,
+           "In copy mode, show where the output starts that came while you were away", "",
+           in_tmux=False),
     Option("attention_marks", SESSION, "switch", True,
            "Mark what needs you in the status line and on borders", ""),
     Option("sidebar", SESSION, "switch", False,

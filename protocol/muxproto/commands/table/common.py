@@ -28,5 +28,6 @@ PROGRAM = Arg(
     "argv", "-- CMD…", WORD, "the program and its arguments (default: a shell)", many=True
 )
 LINE = Arg("line", "-c LINE", SHELL_LINE, "a shell line, or several")
+PROGRAM_LINE = Arg("line", "-c LINE", SHELL_LINE, "a line for the user's shell, in place of CMD")
 CWD = Arg("cwd", "--cwd DIR", PATH, "the directory to start in")
 ENV = Arg("env", "-e --env K=V", SETTING, "set an environment variable", many=True)

@@ -25,6 +25,9 @@ GROUPS = {
                "A line for that shell, which a new pane runs if `shell` is empty"),
         Option("login_shell", SESSION, "switch", False, "Start the shell with `-l`", "",
                in_tmux=True),
+        Option("shell_integration", SESSION, "switch", True,
+               "Have a new bash, zsh or fish tell muxd of its commands, and keep `muxctl` and "
+               "`tmux` on its PATH", ""),
         Option("update_environment", SESSION, "words", (),
                "Variables that a session's environment takes from each client that attaches",
                in_tmux=_UPDATED),

@@ -18,8 +18,10 @@ from muxproto.commands.arguments import (
 from muxproto.commands.rights import LOOK, TYPE
 from muxproto.commands.table.common import JSON, LINE, REQUIRED_TARGET, STATE, STATES, TARGET
 
-_MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after")
+_MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after and capture --after")
+_WAIT = Arg("wait", "--wait REGEX", TEXT, "print the answer, once this matches in it", right=LOOK)
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
+_UNTIL_ASKED = Arg("until_asked", "", FLAG, "for a kept run, also return once it waits for input")
 _BUTTONS = one_of("left", "middle", "right")
 _FORMATS = one_of("text", "ansi", "html", "json")
 _SEVERAL_STATES = Kind(
@@ -37,10 +39,11 @@ COMMANDS = [
         Arg("text", "TEXT", DATA, "the text (default: standard input)"),
         Arg("enter", "--enter", FLAG, "press Enter after it"),
         Arg("paste", "--paste", FLAG, "as a paste, bracketed if the program asked for that"),
-        _MARK,
+        *(_MARK, _WAIT, _TIMEOUT),
         Arg("continued", "", FLAG, "an earlier request began this paste"),
         Arg("continues", "", FLAG, "a later request ends this paste"),
-        examples=["send main 'make test' --enter", "send main --paste 'a pasted line'"],
+        examples=["send main 'make test' --enter", "send repl '6 * 7' --enter --wait '>>> $'"],
+        exclusive=("mark", "wait"),
         right=TYPE,
     ),
     Command(
@@ -48,8 +51,9 @@ COMMANDS = [
         "Press named keys in a pane",
         REQUIRED_TARGET,
         Arg("keys", "KEY…", TEXT, "such as a, C-c, M-x, Up or Enter", required=True, many=True),
-        _MARK,
+        *(_MARK, _WAIT, _TIMEOUT),
         examples=["keys main C-c Up Enter"],
+        exclusive=("mark", "wait"),
         right=TYPE,
     ),
     Command(
@@ -86,6 +90,7 @@ COMMANDS = [
         Arg("end", "--end ROW", NUMBER, "the last row"),
         Arg("join", "--join", FLAG, "join the rows of a wrapped line"),
         Arg("tabs", "--tabs", FLAG, "give tabs as tabs, and not as the spaces that they show as"),
+        Arg("after", "--after MARK", NUMBER, "only the text that has come since this mark"),
         examples=["capture main", "capture %3 --start -100 --join", "capture --format html"],
         right=LOOK,
     ),
@@ -110,6 +115,8 @@ COMMANDS = [
             NUMBER,
             "match only what follows this mark from send or keys; or skip so many bytes of a run",
         ),
+        Arg("any", "--any", FLAG, "with --text or --state, in any pane of any session"),
+        _UNTIL_ASKED,
         _TIMEOUT,
         JSON,
         examples=[
@@ -127,6 +134,7 @@ COMMANDS = [
         REQUIRED_TARGET,
         _TIMEOUT,
         Arg("keep", "--keep", FLAG, "keep the output for wait --run, and run on past a time-out"),
+        _UNTIL_ASKED,
         LINE,
         Arg("argv", "-- CMD…", WORD, "a command whose words stay words", many=True),
         examples=["run main -- make test", "run main --timeout 60 -c 'cd src && ls | wc -l'"],

@@ -2,7 +2,16 @@
 
 from muxproto.commands.arguments import FLAG, NAME, SECONDS, SIZE, TEXT, Arg, Command
 from muxproto.commands.rights import INSPECT, LOOK, MANAGE
-from muxproto.commands.table.common import CWD, ENV, FORMAT, JSON, PROGRAM, REQUIRED_TARGET, TARGET
+from muxproto.commands.table.common import (
+    CWD,
+    ENV,
+    FORMAT,
+    JSON,
+    PROGRAM,
+    PROGRAM_LINE,
+    REQUIRED_TARGET,
+    TARGET,
+)
 
 COMMANDS = [
     Command(
@@ -30,13 +39,15 @@ COMMANDS = [
         Arg("name", "NAME", NAME, "its name (default: main, or else the first free number)"),
         Arg("detached", "-d --detached", FLAG, "do not attach; print the name"),
         Arg("size", "--size COLSxROWS", SIZE, "its size until a client attaches (default: 80x24)"),
+        Arg("window_name", "--window-name NAME", NAME, "the name of its window"),
         Arg("group", "--group SESSION", TEXT, "list the same windows as this session, from now on"),
         CWD,
         ENV,
+        PROGRAM_LINE,
         PROGRAM,
         examples=["new work", "new web -d --cwd site -- python3 -m http.server"],
         spawns=True,
-        exclusive=("group", "argv"),
+        exclusive=("group", "line", "argv"),
         right=MANAGE,
         prints="session",
     ),

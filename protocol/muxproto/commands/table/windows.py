@@ -15,7 +15,7 @@ from muxproto.commands.arguments import (
     one_of,
 )
 from muxproto.commands.rights import LOOK, MANAGE
-from muxproto.commands.table.common import CWD, ENV, PROGRAM, TARGET
+from muxproto.commands.table.common import CWD, ENV, PROGRAM, PROGRAM_LINE, TARGET
 
 DIRECTIONS = ("left", "right", "up", "down")
 _BESIDE = {"left": "to its left", "right": "to its right", "up": "above it", "down": "below it"}
@@ -42,7 +42,7 @@ COMMANDS = [
     Command(
         "split",
         "Split a pane, and print the new pane's id",
-        *(TARGET, *_PLACEMENT, STAY, CWD, ENV, PROGRAM),
+        *(TARGET, *_PLACEMENT, STAY, CWD, ENV, PROGRAM_LINE, PROGRAM),
         examples=["split --right", "split main --down --full --size 30% -d -- top"],
         spawns=True,
         exclusive=("right", "down"),
@@ -55,7 +55,8 @@ COMMANDS = [
         TARGET,
         Arg("name", "--name NAME", NAME, "its name (default: that of the program in it)"),
         Arg("index", "--index N", COUNT, "its number (default: the first free one)"),
-        *(STAY, CWD, ENV, PROGRAM),
+        Arg("size", "--size COLSxROWS", SIZE, "pin it at this size, as resize does"),
+        *(STAY, CWD, ENV, PROGRAM_LINE, PROGRAM),
         examples=["window", "window main --name logs -- journalctl -f"],
         spawns=True,
         right=MANAGE,

@@ -15,10 +15,12 @@ COMMANDS = [
     Command(
         "up",
         "Build what is missing of a workspace file's sessions, and attach",
-        Arg("file", "FILE", PATH, "the workspace file", required=True),
+        Arg(
+            "file", "FILE", PATH, "the workspace file, or a folder that has muxd.toml (default: .)"
+        ),
         Arg("detached", "-d --detached", FLAG, "do not attach; print the sessions' names"),
         Arg("content", "", DATA, "what the file holds, from another machine"),
-        examples=["up muxd.toml", "up ~/shop/muxd.toml -d"],
+        examples=["up", "up ~/shop/muxd.toml -d"],
         spawns=True,
     ),
     Command(
@@ -41,7 +43,7 @@ OPTIONS = [
     Option("restore_commands", SERVER, "words", (),
            "Commands that a restored pane runs without waiting for Enter, by their first words",
            ""),
-    Option("pane_name", PANE, "text", "", "The name by which `float` and workspace files know it",
+    Option("pane_name", PANE, "text", "", "Its name in lists, targets and workspace files",
            ""),
 ]
 # fmt: on

@@ -1,0 +1,105 @@
+"""Reads what a pane has shown since a mark, and waits for the answer to some input.
+
+This reads the screen and not the bytes, since a line editor draws its prompt again for each key.
+"""
+
+import math
+import time
+
+import trio
+
+from muxd.base.pattern import Pattern
+from muxd.pane.output_watcher import screen_text
+from muxd.pane.pane import Pane
+from muxd.pane.plain import readable
+from muxd.pane.slices import run_in_slices
+from muxd.pane.waiting import MAX_OVERLAP, PAUSE_SECONDS
+from muxd.screen import excerpts
+from muxd.screen.excerpts import Excerpt
+from muxd.screen.export import without_padding
+from muxd.screen.numbering import Position
+from muxproto.wire.errors import Refused, UsageError
+
+# A flood is searched at most this often, so that the program keeps most of the time.
+_TURN_SECONDS = 0.002
+# No signal tells that a program has read its input, if it prints nothing for that.
+_UNREAD_SECONDS = 0.02
+
+
+async def since(pane: Pane, mark: int) -> Excerpt:
+    """A full-screen program has no lines that follow others, so its whole screen is given."""
+    await pane.until_current()
+    ring = pane.ring
+    if not 0 <= mark <= ring.end:
+        raise UsageError(f"{mark} is no mark of {pane.id}: take one from 'send --mark'")
+    if mark == ring.end:
+        return Excerpt("")
+    if pane.screen.alternate:
+        return Excerpt(without_padding(screen_text(pane)).rstrip("\n") + "\n")
+    if start := pane.log.marks.get(mark):
+        return await run_in_slices(excerpts.read(pane.screen, start))
+    # The mark is old, or was taken on the alternate screen, and only the bytes are left to go by.
+    first = pane.output.cut_from(ring.start) if mark < ring.start else mark
+    return Excerpt(readable(ring.read(first, ring.end)), mark >= ring.start)
+
+
+async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt:
+    """Waits until the pattern matches what has come since the mark, but for the echo of `typed`."""
+    echo = [line.strip() for line in typed.splitlines() if line.strip()]
+    start = pane.log.marks.get(mark)
+    searched = ""
+    while True:
+        await pane.until_current()
+        seen_up_to, has_ended = pane.ring.end, pane.has_ended
+        is_read = not pane.input.is_unread
+        if start is None or pane.screen.alternate:
+            text = _without_echo((await since(pane, mark)).text, echo if start is None else [])
+        else:
+            end = excerpts.end_of_text(pane.screen)
+            new = (await run_in_slices(excerpts.read(pane.screen, start, end))).text
+            text = searched + (new if searched else _without_echo(new, echo))
+            if len(text) > 2 * MAX_OVERLAP and (lines := text.rpartition("\n")[0]):
+                searched, start = lines[-MAX_OVERLAP:] + "\n", Position(end.line)
+        found = pattern.search(text, bool(searched)) if is_read and text else None
+        patience = math.inf if is_read else _UNREAD_SECONDS
+        if found and found.end() == len(text) and pattern.looks_ahead and not _has_paused(pane):
+            found, patience = None, _UNREAD_SECONDS  # more may yet come on that line
+        if found:
+            whole = await since(pane, mark)
+            return (
+                whole
+                if pane.screen.alternate
+                else whole._replace(text=_without_echo(whole.text, echo))
+            )
+        if has_ended:
+            problem = f"{pane.id} ended without printing {pattern.shown}"
+            raise Refused(problem).with_detail(screen_text(pane))
+        if pane.ring.end - seen_up_to or len(text) > MAX_OVERLAP:
+            await trio.sleep(_TURN_SECONDS)
+        if pane.ring.end == seen_up_to:
+            with trio.move_on_after(patience):
+                await pane.more_output()
+
+
+def _has_paused(pane: Pane) -> bool:
+    if pane.has_unread_output():
+        return False
+    is_quiet = time.monotonic() - pane.output.printed_at >= PAUSE_SECONDS
+    return pane.has_ended or is_quiet or pane.program.is_reading()
+
+
+def _without_echo(text: str, echo: list[str]) -> str:
+    """Each line of the echo may have a prompt before it. Until it is whole, nothing has come."""
+    *lines, unfinished = text.split("\n")
+    kept = []
+    awaited = echo.copy()
+    for index, line in enumerate(lines):
+        is_echo = awaited and (awaited[0] in line if index == 0 else line.endswith(awaited[0]))
+        if is_echo and (index == 0 or len(awaited) < len(echo)):
+            del awaited[0]
+        else:
+            kept.append(line + "\n")
+    begun = unfinished.strip()
+    if awaited and not lines and awaited[0].startswith(begun[: len(awaited[0])]):
+        return begun[len(awaited[0]) :]
+    return "".join(kept) + unfinished

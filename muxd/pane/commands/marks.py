@@ -1,0 +1,49 @@
+"""Reads the marks that a shell puts round its prompts and commands. No I/O happens here.
+
+Any program may print those of OSC 133, or of VS Code's OSC 633. muxd's own have the same letters,
+and a token that shows who sent them:
+
+    OSC 6973 ; TOKEN ; STATUS ; KIND ; DIRECTORY ; CERTAINTY ; LINE
+
+STATUS is that of the last command. With no KIND, it is an end if there is a STATUS, and else a
+start. Only a start has the last three. Its CERTAINTY is `?` if LINE may be an earlier one, and its
+two texts have `%XX` in place of `%`, `;` and control characters.
+"""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from muxd.pane.pieces import Piece, PieceKind, osc_parts
+
+PROMPT, PROMPT_END, START, END = "ABCD"
+
+_PUBLIC = re.compile(r"([ABCD])(?:;(\d{1,9}))?(;.*)?", re.ASCII)
+_OWN = re.compile(r"(\w*);(\d{0,3})(?:;([ABCD])(?:;([^;]*);(\??);(.*))?)?", re.ASCII)
+# The prompt for the rest of an unfinished line, and the one at the right edge.
+_LESSER_PROMPT = re.compile(r";k=[scr]\b")
+
+
+class Mark(NamedTuple):
+    """One mark. `token` is None if it is not in muxd's own form."""
+
+    kind: str
+    status: int | None = None
+    token: str | None = None
+    cwd: str = ""
+    line: str = ""
+    is_certain: bool = True
+
+
+def read_mark(piece: Piece) -> Mark | None:
+    if piece.kind is PieceKind.OWN_MARK:
+        if not (own := _OWN.fullmatch(piece.data.decode(errors="replace"))):
+            return None
+        token, status, kind, cwd, doubt, line = own.groups("")
+        kind = kind or (END if status else START)
+        code = int(status) if status else None
+        return Mark(kind, code, token, unquote(cwd), unquote(line), not doubt)
+    public = _PUBLIC.fullmatch(osc_parts(piece.data)[1].decode(errors="replace"))
+    if public is None or _LESSER_PROMPT.search(public[0]):
+        return None
+    return Mark(public[1], int(public[2]) if public[1] == END and public[2] else None)

@@ -1,0 +1,39 @@
+typeset -g +x __muxlog_token=$MUXD_SHELL_TOKEN
+unset MUXD_SHELL_TOKEN
+source ${0:h:h}/path.sh
+
+__muxlog_started() {
+    local line=${1[1,8193]} cwd=${${PWD//\%/%25}//;/%3B}
+    if [[ $line == ' '* ]]; then line=' '; fi
+    line=${${${line//\%/%25}//$'\n'/%0A}//$'\t'/%09}
+    builtin printf '\e]6973;%s;;C;%s;;%s\a' $__muxlog_token \
+        "${cwd//[[:cntrl:]]/%00}" "${line//[[:cntrl:]]/%00}" >/dev/tty
+    # Before any hook runs, zsh prints a sign where the output has left off. The end is marked
+    # in front of that sign, for as long as the command runs.
+    if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
+        __muxlog_sign_was=${(t)PROMPT_EOL_MARK}
+        typeset -g +x PROMPT_EOL_MARK=$__muxlog_end${PROMPT_EOL_MARK-$__muxlog_usual_sign}
+    fi
+}
+
+__muxlog_prompt() {
+    builtin printf '\e]6973;%s;%s;A\a' $__muxlog_token $? >/dev/tty
+    if [[ $PROMPT_EOL_MARK == "$__muxlog_end$__muxlog_usual_sign" && -z $__muxlog_sign_was ]]; then
+        unset PROMPT_EOL_MARK
+    elif [[ $PROMPT_EOL_MARK == *"$__muxlog_end"* ]]; then
+        PROMPT_EOL_MARK=${PROMPT_EOL_MARK//"$__muxlog_end"}
+        if [[ $__muxlog_sign_was == *export* ]]; then export PROMPT_EOL_MARK; fi
+    fi
+    __muxlog_mend_path
+    # Each comes last, so that what other hooks print is no part of a command's output.
+    precmd_functions=(${precmd_functions:#__muxlog_prompt} __muxlog_prompt)
+    preexec_functions=(${preexec_functions:#__muxlog_started} __muxlog_started)
+}
+
+typeset -g __muxlog_end=$'%{\e]6973;'$__muxlog_token$';%?;D\a%}' __muxlog_usual_sign='%B%S%#%s%b'
+# A start-up file may replace the lists of hooks. What is scheduled runs at the first prompt.
+if zmodload zsh/sched 2>/dev/null; then
+    sched +0 __muxlog_prompt
+else
+    precmd_functions+=(__muxlog_prompt)
+fi
