@@ -104,6 +104,7 @@ class ShellState:
 
     token: str = ""
     is_at_own_prompt: bool = False
+    is_at_marked_prompt: bool = False
     sends_starts: bool = False
     prompts: list[int] = field(default_factory=list)
     prompt_end: Position | None = None

@@ -30,6 +30,10 @@ class Shell(NamedTuple):
     # A pattern for the end of a typed line's echo, if bracketed pastes were off when it was typed.
     end_of_echo: bytes = rb"\n"
 
+    @property
+    def pastes_tabs(self) -> bool:
+        return self.template is not FISH
+
     def quote(self, word: bytes) -> bytes:
         if self.template is POSIX:
             return b"'%s'" % word.replace(b"'", b"'\\''")

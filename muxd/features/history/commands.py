@@ -145,10 +145,10 @@ async def rerun(call: Call, id: int) -> Row:
         )
     shell = await fresh_prompt(call.running_pane(pane.id))
     line = command.line
+    if command.has_control_characters or ("\t" in line and not shell.pastes_tabs):
+        raise Refused(f"command {id} has a control character, which cannot be typed: use 'run'")
     if not command.can_be_typed_again:
         line = f"eval {shell.quote(line.encode()).decode()}"
-        if command.has_control_characters:
-            raise Refused(f"command {id} has a control character, which would be a key: use 'run'")
     mark = waiting.mark(pane)
     type_line(pane, line)
     return {"pane": pane.id, "mark": mark}

@@ -89,17 +89,27 @@ def _has_paused(pane: Pane) -> bool:
 
 
 def _without_echo(text: str, echo: list[str]) -> str:
-    """Each line of the echo may have a prompt before it. Until it is whole, nothing has come."""
-    *lines, unfinished = text.split("\n")
+    """Until the echo's first line is whole, nothing has come. Later ones may follow a prompt.
+
+    Blanks are not compared, since a line editor may break a long line where it likes.
+    """
+    lines = text.split("\n")
+    awaited = "".join(echo[0].split()) if echo else ""
+    while awaited and lines:
+        shown = "".join(lines[0].split())
+        if len(lines) == 1:
+            if awaited.startswith(shown):
+                return ""
+            return lines[0].removeprefix(echo[0]) if shown.startswith(awaited) else lines[0]
+        if not (awaited in shown or (shown and awaited.startswith(shown))):
+            return "\n".join(lines)
+        awaited = awaited[len(shown) :]
+        del lines[0]
+    later = echo[:0:-1]
     kept = []
-    awaited = echo.copy()
-    for index, line in enumerate(lines):
-        is_echo = awaited and (awaited[0] in line if index == 0 else line.endswith(awaited[0]))
-        if is_echo and (index == 0 or len(awaited) < len(echo)):
-            del awaited[0]
+    for line in lines[:-1]:
+        if later and line.endswith(later[-1]):
+            later.pop()
         else:
-            kept.append(line + "\n")
-    begun = unfinished.strip()
-    if awaited and not lines and awaited[0].startswith(begun[: len(awaited[0])]):
-        return begun[len(awaited[0]) :]
-    return "".join(kept) + unfinished
+            kept.append(line)
+    return "\n".join([*kept, lines[-1]])

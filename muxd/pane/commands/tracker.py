@@ -113,7 +113,9 @@ class Tracker:
         shell = self.log.shell
         if mark.kind == marks.PROMPT_END:
             # The prompt for a line's continuation may have such a mark too.
-            if shell.prompts and not (shell.prompt_end and self.entered_at and mark.token is None):
+            if shell.is_at_marked_prompt and not (
+                shell.prompt_end and self.entered_at and mark.token is None
+            ):
                 shell.prompt_end = self.position()
         elif mark.token is None:
             if not (shell.is_at_own_prompt or self._awaited_run):
@@ -150,12 +152,15 @@ class Tracker:
             if mark.kind == marks.START and not self._enters:
                 return  # a second integration has sent it too
             self.end(log.running[-1], mark.status)
-        may_start = not log.running or bool(self._enters and shell.prompts)
+        is_unmarked = shell.prompt_end and not (shell.is_at_marked_prompt or log.running)
+        if is_unmarked and self.entered_at and mark.kind != marks.START:
+            self.start(PTY, self.line_at_prompt(), start=self.line_after_prompt())  # it sent this
+        may_start = not log.running or bool(self._enters and shell.is_at_marked_prompt)
         if mark.kind == marks.START and may_start:
             shell.sends_starts = True
             self.start(MARKS, self.line_at_prompt())
         elif mark.kind == marks.PROMPT:
-            if may_start and shell.prompts and not shell.sends_starts:
+            if may_start and shell.is_at_marked_prompt and not shell.sends_starts:
                 self._log_between_prompts()
             self._note_prompt()
 
@@ -177,6 +182,7 @@ class Tracker:
     def _note_prompt(self) -> None:
         shell = self.log.shell
         shell.prompt_end = self.entered_at = None
+        shell.is_at_marked_prompt = True
         self._clears_at_prompt = self._screen.redraws.screens_kept
         if position := self.position():
             # In the first column of a row that a line wraps into, a prompt soon ends that line.
@@ -248,6 +254,7 @@ class Tracker:
         if command.start and (not command.prompts or (is_redrawn and not start)):
             command.prompts = [*command.prompts, command.start.line - 1 - line.count("\n")]
         shell.prompts = []
+        shell.is_at_marked_prompt = False
         shell.prompt_end = self.entered_at = None
         self._enters = max(self._enters - 1, 0) if source == MARKS and self.log.running else 0
         self.log.add(command)

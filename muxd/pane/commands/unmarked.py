@@ -4,11 +4,12 @@ A line begins where the cursor stood at its first key. Its command starts at Ent
 once the shell is found waiting again. Nobody says how it went.
 """
 
+import math
 import os
 import time
 
 from muxd.base import system
-from muxd.pane.command_log import MARKS, PTY, RUN, LoggedCommand
+from muxd.pane.command_log import MARKS, PTY, RUN, SHELL, LoggedCommand
 from muxd.pane.commands.tracker import Tracker
 from muxd.pane.input import InputQueue
 from muxd.pane.output import Output
@@ -18,6 +19,8 @@ from muxproto.text import printable
 
 # A shell starts with its token in this variable, and removes that before it runs anything.
 TOKEN_VARIABLE = b"MUXD_SHELL_TOKEN"
+# The most lines that a prompt is taken to have above the cursor.
+_TALLEST = 2
 
 
 def has_integration(pid: int) -> bool:
@@ -48,46 +51,52 @@ class UnmarkedShell:
         tracker, shell = self._tracker, self._tracker.log.shell
         if self._screen.is_lent or self._screen.alternate or shell.is_at_own_prompt:
             return
-        is_waiting = self.look()
-        if (is_waiting or shell.prompts) and not (shell.prompt_end and tracker.entered_at):
-            shell.prompt_end = tracker.position()
-            tracker.entered_at = None
-            before = self._screen.line_before_cursor()[1:]
-            self._prompt = (
-                self._prompt if self._prompt and before.endswith(self._prompt) else before
-            )
-            self._cwd = tracker.directory()
-            self._editor = self._program.foreground_pid() if self._program.reads_keys() else 0
+        is_at_prompt = self.look() or shell.is_at_marked_prompt
+        if not is_at_prompt or (shell.prompt_end and tracker.entered_at):
+            return  # this is a program's input, or the rest of an unfinished command
+        shell.prompt_end = tracker.position()
+        tracker.entered_at = None
+        before = self._screen.line_before_cursor()[1:]
+        if not (self._prompt and before.endswith(self._prompt)):
+            self._prompt = before
+        self._cwd = tracker.directory()
+        self._editor = self._program.foreground_pid() if self._program.edits_line() else 0
 
     def look(self) -> bool:
         """Starts or ends a command if it must. Returns whether such a shell waits for a line."""
-        tracker, program, log = self._tracker, self._program, self._tracker.log
-        innermost = log.running[-1] if log.running else None
+        program, running = self._program, self._tracker.log.running
         if (
             program.master is None
             or self._screen.is_lent
-            or (innermost and innermost.source == RUN)
+            or (running and running[-1].source == RUN)
         ):
             return False
         job = program.foreground_pid()
         is_shell = system.controls_jobs(job)
         is_waiting = is_shell and self._waits(job)
-        if innermost and innermost.source == PTY:
-            if is_waiting:
-                self._end(innermost)
+        if running and running[-1].source != SHELL:
+            # A mark may have come from a file, and then none will end the command that it started.
+            unmarked = [each for each in running if each.source == PTY]
+            unmarked = unmarked or [each for each in running[:1] if each.source == MARKS]
+            if is_waiting and unmarked:
+                self._end(unmarked[-1])
             return is_waiting
-        if (innermost and innermost.source == MARKS) or not (is_shell or job != program.pid):
+        if not is_shell and job == program.pid:
             return False
-        shell = job if is_shell else program.shell_pid()
-        if (innermost or log.shell.is_at_own_prompt) and has_integration(shell):
+        return self._look_at_shell(job if is_shell else program.shell_pid(), is_shell, is_waiting)
+
+    def _look_at_shell(self, pid: int, has_terminal: bool, is_waiting: bool) -> bool:
+        """No command of this shell's is known to run. It may itself be another shell's command."""
+        tracker, shell = self._tracker, self._tracker.log.shell
+        is_inner = bool(tracker.log.running)
+        if (is_inner or shell.is_at_own_prompt) and has_integration(pid):
             return False
-        if log.shell.prompts and (is_shell or innermost or log.shell.sends_starts):
+        if shell.is_at_marked_prompt and (has_terminal or is_inner or shell.sends_starts):
             return False  # its marks will tell
-        if is_waiting and innermost:
+        if is_waiting and is_inner:
             tracker.inner_shell_waits()
-        is_entered = tracker.entered_at and log.shell.prompt_end
-        if is_entered or not (is_shell or innermost):
-            return self._start(shell, is_waiting)
+        if (tracker.entered_at and shell.prompt_end) or not (has_terminal or is_inner):
+            return self._start(pid, is_waiting)
         return is_waiting
 
     def _start(self, shell: int, is_waiting: bool) -> bool:
@@ -98,9 +107,8 @@ class UnmarkedShell:
             tracker.log.shell.prompt_end = tracker.entered_at = None
             return True
         stages = (os.fsdecode(b" ".join(words)) for words in self._program.job_words(shell))
-        source = MARKS if tracker.log.shell.prompts else PTY
         command = tracker.start(
-            source,
+            PTY,
             line or printable(" | ".join(stages)),
             cwd=self._cwd if line else "",
             start=start,
@@ -115,8 +123,8 @@ class UnmarkedShell:
         if self._input.is_unread or not system.waits_for_input(shell):
             return False
         # The builtin `read` waits too, but has no line editor, and may have the echo off.
-        is_in_read = not program.reads_keys() and (
-            shell == self._editor or program.reads_unechoed_line()
+        is_in_read = (
+            not program.edits_line() if shell == self._editor else program.reads_unechoed_line()
         )
         return not (is_in_read or program.has_unread_output())
 
@@ -126,5 +134,12 @@ class UnmarkedShell:
         if end:
             is_same = self._prompt and self._screen.line_before_cursor().endswith(self._prompt)
             end = Position(end.line, max(end.column - len(self._prompt), 0) if is_same else 0)
+            shell = self._tracker.log.shell
+            # A prompt's mark counts only if it is that of this very prompt.
+            shell.is_at_marked_prompt &= (
+                max(shell.prompts, default=-math.inf) >= end.line - _TALLEST
+            )
+            if shell.is_at_marked_prompt and not is_same:
+                end = Position(shell.prompts[-1])
         at = time.time() - (time.monotonic() - self._output.printed_at)
         self._tracker.end(command, None, end, at)

@@ -82,7 +82,8 @@ __muxlog_install() {
 }
 builtin declare -ft __muxlog_prompt __muxlog_keep_up __muxlog_install
 
-# A file's last command may fail. With `&& :`, that cannot end a shell that has `set -e`.
+# A file's last command may fail. With `&&` after it, that cannot end a shell that has `set -e`.
+# What the user's tracing or traps would print of this file goes nowhere.
 {
     if [[ $__muxlog_reads == profile ]]; then
         if [[ -r /etc/profile ]]; then builtin source /etc/profile && :; fi
@@ -91,6 +92,8 @@ builtin declare -ft __muxlog_prompt __muxlog_keep_up __muxlog_install
             if [[ -r $__muxlog_path ]]; then __muxlog_reads=$__muxlog_path; fi
         done
     fi
-    if [[ -r $__muxlog_reads ]]; then builtin source "$__muxlog_reads" && :; fi
-    { __muxlog_install && :; } 2>/dev/null
+    if [[ -r $__muxlog_reads ]]; then
+        builtin source "$__muxlog_reads" && { :; } &>/dev/null
+    fi
+    { __muxlog_install && :; } &>/dev/null
 }

@@ -96,8 +96,8 @@ def test_twelve_panes_in_three_sessions_show_their_states_and_no_false_alarm(mux
         answered.send("yes", enter=True)
     panes[9].keys("C-c")
     panes[8].wait_state("done", timeout=TIMEOUT)
-    for ended in (panes[4], panes[9]):
-        expect_state(ended, "idle")
+    expect_state(panes[4], "done")
+    expect_state(panes[9], "idle")
 
 
 def test_what_one_job_left_does_not_hide_the_next(client):
