@@ -30,6 +30,8 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/restoring.py
 	$(BIN)/python tests/bench/links.py
 	$(BIN)/python tests/bench/images.py
+	$(BIN)/python tests/bench/history.py
+	$(BIN)/python tests/bench/agent.py
 
 soak: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/soak/run.py

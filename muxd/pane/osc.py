@@ -62,8 +62,6 @@ def osc_pieces(body: bytes, terminator: bytes) -> list[Piece]:
         return [
             piece(PieceKind.ANSWER, SUPPORTED) if rest == b"?" else piece(PieceKind.STATUS, body)
         ]
-    if number == OWN_MARK:
-        return [Piece(PieceKind.OWN_MARK, rest)]
     if number == b"66" and (text := rest.partition(b";")[2]):  # text at another size
         return [Piece(PieceKind.SHOWN, text)]
     if number in _COLORS:

@@ -273,7 +273,9 @@ class Sieve:
             return end + (data[end] != 0x1B)
         if not too_long:
             body = data[start + 1 : end].translate(None, _CONTROLS)
-            if body.startswith((b"P$q", b"P+q")):
+            if opening == b"]" + OWN_MARK:  # it goes no further, and may have a line's tabs
+                self._pieces.append(Piece(PieceKind.OWN_MARK, data[start + 2 + len(opening) : end]))
+            elif body.startswith((b"P$q", b"P+q")):
                 self._pieces.append(Piece(PieceKind.QUERY, b"\x1b" + body + b"\x1b\\"))
             elif body.startswith(b"k"):
                 self._pieces.append(Piece(PieceKind.WINDOW_NAME, body[1:], "", ("allow_rename",)))

@@ -1,6 +1,6 @@
 """Keeps each pane's checkpoint close enough that the ring holds everything since.
 
-A pane that falls quiet also has its history compressed.
+A pane that falls quiet also has its history's text kept for searches, and its history compressed.
 """
 
 import time
@@ -23,7 +23,9 @@ from muxd.pane.worker_thread import until_free
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
 from muxd.screen.saving import SAVING_ERRORS
+from muxd.screen.screen import Screen
 from muxd.screen.steps import LongCall, Steps, at_once
+from muxd.screen.whole_text import catch_up
 
 if TYPE_CHECKING:
     from muxd.recovery.images import SavedImages
@@ -241,7 +243,8 @@ class Screens(Service, Follower):
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
-        await run_in_slices(pane.screen.compress_history(interrupted=lambda: pane in self._active))
+        for job in (catch_up, Screen.compress_history):
+            await run_in_slices(job(pane.screen, lambda: pane in self._active))
         if not any(follower.reads_rows for follower in pane.followers):
             pane.screen.release_rows()
         await trio.lowlevel.checkpoint()

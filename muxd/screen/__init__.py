@@ -9,6 +9,7 @@
   for emoji joining.py, disputed.py and emoji.py. blank_rows.py corrects a resize.
 - Images: placed_image.py (as values), placements.py (on a live screen), scrolls.py and
   image_reflow.py (how they follow the text).
-- Places in the text: numbering.py, excerpts.py. reflow.py and reflow_memory.py serve a resize.
+- Text: numbering.py and excerpts.py (places in it), history_text.py and whole_text.py (all of it),
+  capturing.py (rows in bulk). reflow.py and reflow_memory.py serve a resize.
 - History and copies: history_limit.py, old_history.py, frozen.py, repaint.py, saving.py, export.py.
 """

@@ -257,9 +257,9 @@ class Terminal:
         """The characters in the screen's rows, a line each, without blank cells at the ends."""
         return self._formatted(start, self.rows if stop is None else stop, "PLAIN", join)
 
-    def marked_text(self, start: int, stop: int) -> str:
-        """Like `text` with `join`, but with a `TAB_MARK` wherever a tab ends."""
-        return formatter.formatted(self.handle, self._area(start, stop), "PLAIN", True)
+    def marked(self, start: int, stop: int, form: str = "PLAIN", join: bool = False) -> str:
+        """These rows as formatter.py gives them, with a `TAB_MARK` wherever a tab ends."""
+        return formatter.formatted(self.handle, self._area(start, stop), form, join)
 
     def lines(self, start: int, stop: int, *, tabs: bool = False) -> list[Line]:
         """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""
@@ -340,8 +340,7 @@ class Terminal:
         return _reader.changed_rows(state) if cached else _reader.rows(state, range(self.rows))
 
     def _formatted(self, start: int, stop: int, form: str, join: bool = False) -> str:
-        text = formatter.formatted(self.handle, self._area(start, stop), form, join)
-        return text.replace(TAB_MARK, " ")
+        return self.marked(start, stop, form, join).replace(TAB_MARK, " ")
 
     def _area(self, start: int, stop: int) -> library.EngineSelection:
         last = self.place(stop - 1, self.cols - 1)

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 from muxd.screen.export import without_padding
 from muxd.screen.grid import Grid
+from muxd.screen.history_text import CELLS_A_STEP
 from muxd.screen.numbering import Position
 from muxd.screen.screen import Screen
 from muxd.screen.steps import Steps, at_once
-
-# The engine formats so many in about a millisecond.
-CELLS_A_STEP = 200_000
 
 
 class Excerpt(NamedTuple):

@@ -99,16 +99,21 @@ class Grid:
 
     def text_of_rows(self, start: int, stop: int, *, tabs: bool = False) -> str:
         """The characters of some rows, counted from the oldest, and a newline where a line ends."""
+        text = self.marked_text_of_rows(start, stop)
+        if tabs and TAB_MARK in text:  # the formatter cannot tell a tab from spaces before it
+            return self._text_of_lines(start, stop, tabs=True)
+        return text.replace(TAB_MARK, " ")
+
+    def marked_text_of_rows(self, start: int, stop: int) -> str:
+        """Like `text_of_rows`, but with a `TAB_MARK` in the last column of most tabs."""
         if start >= stop:
             return ""
         terminal, history = self._terminal, self.history
         wraps = self.row_wraps(start, stop)
-        text = terminal.marked_text(start - history, stop - history)
+        text = terminal.marked(start - history, stop - history, join=True)
         missing = wraps.count(0) - text.count("\n")
-        # The formatter cannot tell a tab from spaces before it, and ends a line at an empty row.
-        if missing < 0 or (tabs and TAB_MARK in text):
-            lines = self.lines(start, stop, tabs=tabs)
-            return "".join(line.text() + "\n" * (not line.wrapped) for line in lines)
+        if missing < 0:  # the formatter ends a line at any empty row
+            return self._text_of_lines(start, stop, tabs=False)
         # It also reads on into the next row, for a wide character that did not fit in the last.
         if (
             wraps[-1]
@@ -116,7 +121,11 @@ class Grid:
             and self.lines(stop - 1, stop)[0].cells[-1:] == GAP
         ):
             text = text.removesuffix(self.lines(stop, stop + 1)[0].text(0, 2))
-        return text.replace(TAB_MARK, " ") + "\n" * missing
+        return text + "\n" * missing
+
+    def _text_of_lines(self, start: int, stop: int, tabs: bool) -> str:
+        lines = self.lines(start, stop, tabs=tabs)
+        return "".join(line.text() + "\n" * (not line.wrapped) for line in lines)
 
     def line_numbers(self) -> LineNumbers:
         """Only while the primary screen shows."""

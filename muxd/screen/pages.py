@@ -8,13 +8,14 @@ import ctypes as c
 import struct
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from muxd.screen import library
 from muxd.screen.engine import Terminal
 from muxd.screen.library import EngineError, constants, created, lib
-from muxd.screen.snapshot import HISTORY, PAGE, RECORD, Records, cols_in
+from muxd.screen.snapshot import HISTORY, PAGE, RECORD, Records, cols_in, records_in
 from muxd.screen.wraps import starts_mid_line
 
 _NO_LIMIT = 1 << 40
@@ -55,15 +56,26 @@ def taken_apart(terminal: Terminal, enough: Callable[[bytes], bool] = lambda _: 
     return parts
 
 
+def taken_from(snapshot: bytes) -> tuple[Terminal, list[memoryview]]:
+    """A terminal without the snapshot's history, and the primary screen's pages, newest first."""
+    history, screen = [], b""
+    for tag, record in records_in(snapshot):
+        if tag == HISTORY:
+            screen = bytes(record[RECORD.size :][:2])
+        elif tag == PAGE and screen == bytes(2):
+            history.append(record)
+    return next(Terminal.decoding(snapshot, whole=False)), history
+
+
 def starts_a_line(page: bytes) -> bool:
-    return not starts_mid_line(_terminal_of([page]))
+    return not starts_mid_line(terminal_of([page]))
 
 
 def reflowed(pages: list[bytes], cols: int) -> list[bytes]:
     """Pages of whole lines at another width. Both lists have the newest first."""
     if cols_in(pages[0]) == cols:
         return pages
-    terminal = _terminal_of(pages)
+    terminal = terminal_of(pages)
     terminal.resize(cols, 1)
     (_envelope, _terminal, _primary_screen, *rest), history = taken_apart(terminal)
     return [*takewhile(_is_page, rest)][::-1] + history
@@ -111,16 +123,21 @@ class PageBuilder:
         return rows.value > 0
 
 
-def _terminal_of(pages: list[bytes]) -> Terminal:
+def terminal_of(pages: list[bytes]) -> Terminal:
     """A terminal that holds only these pages. Its screen is their last row."""
-    blank = Terminal.blank(cols_in(pages[0]), 1)
-    blank.limit_history(_NO_LIMIT)
-    envelope, *records = taken_apart(blank).opening
+    envelope, *records = _blank_opening(cols_in(pages[0]))
     opening = [envelope, *(pages[0] if _is_page(record) else record for record in records)]
     builder = PageBuilder(Parts(opening, []))
     if not all(map(builder.add_above, pages[1:])):
         raise MemoryError
     return builder.terminal
+
+
+@lru_cache(maxsize=8)
+def _blank_opening(cols: int) -> list[bytes]:
+    blank = Terminal.blank(cols, 1)
+    blank.limit_history(_NO_LIMIT)
+    return taken_apart(blank).opening
 
 
 def _is_page(record: bytes) -> bool:

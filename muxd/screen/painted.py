@@ -19,7 +19,7 @@ Row = Line | str
 _BEYOND_THE_FORMATTER = sum(map(row_flag, ("HYPERLINK", "GRAPHEME", "WRAP", "WRAP_CONTINUATION")))
 _BASIC_COLOR = re.compile(r"8;5;(?<=\x1b\[[34]8;5;)(?:\d|1[0-5])m")
 # A background, inverse, or a line under, through or over the text.
-_SHOWS_ON_BLANKS = re.compile(r"\x1b\[(?:0;)?(?:4|10|7m|9m|5[38])")
+SHOWS_ON_BLANKS = re.compile(r"\x1b\[(?:0;)?(?:4|10|7m|9m|5[38])")
 _MAY_SHOW_ON_BLANKS = re.compile(r"\x1b\[[4579]")
 # The formatter writes an underline's colour in a form that terminals without one misread.
 _UNDERLINE_COLOR = re.compile(r"\x1b\[(?:0;)?58")
@@ -51,7 +51,7 @@ def update(
     any_shows_on_blanks = _MAY_SHOW_ON_BLANKS.search(formatted)
     for y, flags in changed.items():
         rows[y] = row = painted[y - first]
-        shows_on_blanks = any_shows_on_blanks and _SHOWS_ON_BLANKS.search(row)
+        shows_on_blanks = any_shows_on_blanks and SHOWS_ON_BLANKS.search(row)
         if shows_on_blanks or not row or flags & _BEYOND_THE_FORMATTER:
             doubtful.add(y)
     for y in reader.rows(state, doubtful):

@@ -30,11 +30,11 @@ def primary_rows(
     Most rows of history come already painted, which is far quicker than reading their cells. A
     painted row has spaces for its tabs, so with `tabs` the rows near one are read as lines.
     """
-    with _on_primary(terminal):
+    with on_primary(terminal):
         top, step = terminal.history, max(_CELLS_A_STEP // terminal.cols, 1)
         for start in range(max(0, top - history), top, step):
             stop = min(start + step, top)
-            if tabs and TAB_MARK in terminal.marked_text(start - top, stop - top):
+            if tabs and TAB_MARK in terminal.marked(start - top, stop - top):
                 yield from in_steps(terminal, start, stop, tabs=True)
             else:
                 yield terminal.painted_lines(start, stop)
@@ -42,7 +42,7 @@ def primary_rows(
 
 
 @contextmanager
-def _on_primary(terminal: Terminal) -> Iterator[None]:
+def on_primary(terminal: Terminal) -> Iterator[None]:
     # Mode 47 switches screens without clearing either.
     covered = terminal.alternate
     if covered:

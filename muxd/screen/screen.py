@@ -14,6 +14,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL, FrozenScreen, whole_copy
 from muxd.screen.grid import Grid
 from muxd.screen.history_limit import HistoryLimit
+from muxd.screen.history_text import HistoryText
 from muxd.screen.joining import with_emoji_joined
 from muxd.screen.links import LinkRation
 from muxd.screen.modes import LiveModes
@@ -75,6 +76,7 @@ class Screen(Grid):
         self.alternate = terminal.alternate
         self.reply: Callable[[bytes], None] = lambda _: None
         self._memory = ReflowMemory()
+        self.history_text = HistoryText()
         self._links = LinkRation(terminal)
         self._tabs = TabMarker(terminal, self.settings)
         self._old_history = OldHistory(terminal)
@@ -173,6 +175,7 @@ class Screen(Grid):
                 self.erasures += 1
                 self.erased_up_to = self.scrolled
                 self._old_history.drop()
+                self.history_text.passages.clear()
         self._feed(last, may_join)
 
     def _feed(self, data: bytes, may_join: bool) -> None:
@@ -258,6 +261,7 @@ class Screen(Grid):
         if placements:
             placements.stop_reading_flags()
         on_primary = partial(showing_primary, terminal, self.feed, self.cursor_on_primary)
+        keeps_width = cols == terminal.cols
         self._advance_anchor()
         if sets_aside := self._sets_history_aside(cols):
             earlier = self._memory.rows_set_aside if self._old_history else 0
@@ -285,6 +289,7 @@ class Screen(Grid):
             if anchor:
                 with on_primary():
                     self.anchor = anchor.numbers(self.scrolled).anchor_above_screen()
+            self.history_text.keep_between(0, self.scrolled - 1 if keeps_width else 0)
             if images:
                 images.finish()
             if sets_aside and self._old_history:

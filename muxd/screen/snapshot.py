@@ -49,13 +49,21 @@ def cols_in(page: bytes) -> int:
     return int(_PAGE_SIZE.unpack_from(page, RECORD.size)[0])
 
 
-def rows_in(page: bytes) -> int:
+def rows_in(page: bytes | memoryview) -> int:
     return int(_PAGE_SIZE.unpack_from(page, RECORD.size)[1])
 
 
 def default_tab_stops(cols: int) -> list[int]:
     """A tab stops at the last column in any case, so that one is never listed."""
     return list(range(8, cols - 1, 8))
+
+
+def records_in(snapshot: bytes) -> Iterator[tuple[int, memoryview]]:
+    """The tag of each record, and the record with its header."""
+    start = _ENVELOPE
+    while start < len(snapshot):
+        tag, length = RECORD.unpack_from(snapshot, start)
+        yield tag, memoryview(snapshot)[start : (start := start + RECORD.size + length)]
 
 
 class Records:

@@ -27,7 +27,7 @@ class Scripted:
     def __init__(self, peer):
         self.peer = peer
         is_tmux = isinstance(peer, Tmux)
-        self.tmux = peer._tmux if is_tmux else [str(Path(peer.program).with_name("muxd-tmux"))]
+        self.tmux = peer.tmux if is_tmux else [str(Path(peer.program).with_name("muxd-tmux"))]
         self.lists = {"the chooser": b"s"} | ({} if is_tmux else {"the overview": b"a"})
 
     def source(self, lines):

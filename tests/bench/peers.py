@@ -174,39 +174,39 @@ class Tmux(Peer):
     def __init__(self):
         super().__init__()
         config = self.file("config", b"set -g status off\nset -g history-limit 10000\n")
-        self._tmux = ["tmux", "-S", str(self.directory / "socket"), "-f", config, "-T", "RGB"]
+        self.tmux = ["tmux", "-S", str(self.directory / "socket"), "-f", config, "-T", "RGB"]
 
     def create(self, session, argv):
-        return self.terminal([*self._tmux, "new", "-s", session, *argv])
+        return self.terminal([*self.tmux, "new", "-s", session, *argv])
 
     def attach(self, session):
-        return self.terminal([*self._tmux, "attach", "-t", session])
+        return self.terminal([*self.tmux, "attach", "-t", session])
 
     def tile(self, session):
         for _ in range(3):
-            self.run([*self._tmux, "split-window", "-d", "-t", session, *IDLE])
-        self.run([*self._tmux, "select-layout", "-t", session, "tiled"])
+            self.run([*self.tmux, "split-window", "-d", "-t", session, *IDLE])
+        self.run([*self.tmux, "select-layout", "-t", session, "tiled"])
 
     def halve(self, session):
-        self.run([*self._tmux, "split-window", "-d", "-h", "-t", session, *IDLE])
+        self.run([*self.tmux, "split-window", "-d", "-h", "-t", session, *IDLE])
 
     def float(self, session, argv):
         popup = shlex.join(["popup", "-E", "-w", "80%", "-h", "80%", *argv])
-        self.run([*self._tmux, "run-shell", "-bC", "-t", session, popup])
+        self.run([*self.tmux, "run-shell", "-bC", "-t", session, popup])
 
     def list(self):
-        return self.run([*self._tmux, "ls"])
+        return self.run([*self.tmux, "ls"])
 
     def history(self, session):
-        return self.run([*self._tmux, "capture-pane", "-p", "-S", "-", "-t", session])
+        return self.run([*self.tmux, "capture-pane", "-p", "-S", "-", "-t", session])
 
     @contextmanager
     def script(self, session):
         def ask(line, answer):
-            self.run([*self._tmux, "send-keys", "-t", session, line, "Enter"])
+            self.run([*self.tmux, "send-keys", "-t", session, line, "Enter"])
             deadline = time.monotonic() + PATIENCE
             while time.monotonic() < deadline:
-                screen = self.run([*self._tmux, "capture-pane", "-p", "-t", session]).decode()
+                screen = self.run([*self.tmux, "capture-pane", "-p", "-t", session]).decode()
                 if answer in screen:
                     return screen
             raise NoFigureError(f"over {PATIENCE} s")

@@ -1,16 +1,15 @@
 """`muxctl mcp`, through the SDK's own client."""
 
+import json
 import re
 import sys
-from contextlib import asynccontextmanager
 
-import mcp
 import pytest
 import trio
-from harness import MUXCTL, wait_for
+from harness import debugging, wait_for, wait_until_equal
+from harness.agent import connected
+from harness.shells import write_rc
 from harness.waiting import TIMEOUT
-
-from muxctl.mcp.bounds import MAX_RESULT
 
 pytestmark = pytest.mark.any_server
 
@@ -22,34 +21,6 @@ class Sums(unittest.TestCase):
     def test_sum(self):
         self.assertEqual(2 + 2, 5)
 """
-
-
-class Agent:
-    def __init__(self, session):
-        self.session = session
-
-    async def __call__(self, tool, progress=None, **arguments):
-        result = await self.session.call_tool(tool, arguments, progress_callback=progress)
-        assert not result.is_error, result.content
-        assert len(result.content[0].text) < 2 * MAX_RESULT
-        return result.structured_content
-
-    async def refusal(self, tool, **arguments):
-        result = await self.session.call_tool(tool, arguments)
-        assert result.is_error, result.content
-        return result.content[0].text
-
-    async def tools(self):
-        return {tool.name: tool for tool in (await self.session.list_tools()).tools}
-
-
-@asynccontextmanager
-async def connected(mux, *flags):
-    server = mcp.StdioServerParameters(
-        command=MUXCTL, args=["mcp", *flags], env=mux.environment(), cwd=mux.home
-    )
-    async with mcp.Client(server) as session:
-        yield Agent(session)
 
 
 async def test_an_agent_drives_a_repl_and_a_failing_test_run(mux):
@@ -171,3 +142,65 @@ async def test_read_only_offers_only_the_tools_that_read(mux):
         assert (await agent.tools()).keys() == READING
         assert "Unknown tool" in await agent.refusal("kill", target="main")
     assert mux.json("list")
+
+
+async def test_a_debugging_session_takes_one_call_a_step(mux, client):
+    write_rc(mux, "bash")
+    async with connected(mux, SHELL="/bin/bash") as agent:
+        found = await debugging.in_one_call_a_step(agent, mux.home)
+        assert found == {"error": debugging.ERROR, "values": debugging.VALUES, "status": 0}
+        assert agent.calls == 11
+        (failed,) = (await agent("log", failed=True))["commands"]
+        *_, match = (await agent("search", pattern="^ValueError"))["matches"]
+        assert match["command_id"] == failed["id"]
+        again = await agent("output", id=failed["id"], filter="^Value")
+        assert again == {"output": f"{debugging.ERROR}\n", "status": 1}
+        rerun = await agent("rerun", id=failed["id"])
+        await agent("wait", target=rerun["pane"], text="^total", after=rerun["mark"])
+        assert (
+            len(json.dumps([each.input_schema for each in (await agent.tools()).values()])) < 4500
+        )
+
+
+async def test_a_run_gives_what_the_screen_showed_and_says_what_it_waits_for(mux):
+    async with connected(mux) as agent:
+        pane = (await agent("create"))["pane"]
+        frames = r"seq 3000 | xargs printf 'got %s\r'; printf '\nold\n\033[A\033[Knew\n'"
+        assert (await agent("run", target=pane, command=frames))["output"] == "got 3000\nnew\n"
+        beyond = await agent("run", target=pane, command=f"{frames}; seq 30000", filter="got|^7$")
+        assert beyond["output"] == "got 3000\n7\n"
+        for command, awaited, keys in (
+            (f"{sys.executable} -c 'import getpass; getpass.getpass()'", "a password", ["Enter"]),
+            ("seq 500 | less", "keys, in less", ["q"]),
+        ):
+            left = await agent("run", target=pane, command=command, timeout=600)
+            assert (left["status"], f"it waits for {awaited}" in left["note"]) == (None, True)
+            assert "less" not in command or left["screen"].startswith("1\n2\n")
+            await agent("keys", target=pane, keys=keys)
+            assert (await agent("wait", id=left["id"]))["status"] == 0
+
+
+async def test_create_has_the_users_shell_names_variables_and_a_size(mux, client):
+    (mux.home / "activate").write_text("export FROM_FILE=yes")
+    line = "source ./activate && sh -c 'echo \"\\033[31m$FROM_FILE $GIVEN\"; exec sleep 600' && :"
+    async with connected(mux, SHELL="/bin/bash") as agent:
+        for window, size in (("first", "7x5"), ("second", "6x9")):
+            how = {"window": window, "size": size, "env": {"GIVEN": "too!"}}
+            pane = (await agent("create", name="s", command=line, **how))["pane"]
+            await agent("wait", target=pane, text="yes too!")
+            await trio.to_thread.run_sync(
+                wait_until_equal, lambda pane=pane: client.pane(pane).info()["command"], "sleep"
+            )
+            row = client.pane(pane).info()
+            assert (row["window_name"], f"{row['cols']}x{row['rows']}") == (window, size)
+        assert (await agent("capture", target=pane, join=True))["text"] == "yes too!"
+        assert "\x1b[0;31myes" in (await agent("capture", target=pane, styles=True))["text"]
+        client.pane(pane).set_state("blocked")
+        assert (await agent("wait", state=["blocked"]))["pane"] == pane
+        for tool, arguments in (
+            ("create", {"cwd": "/no/such/place"}),
+            ("capture", {"target": pane, "start": 3, "end": 1}),
+            ("wait", {"target": pane, "idle": 1, "after": 0}),
+            ("wait", {"target": pane, "text": "x", "after": 10**9}),
+        ):
+            assert "--" not in await agent.refusal(tool, **arguments)

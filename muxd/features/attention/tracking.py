@@ -49,6 +49,7 @@ class _Watch:
     # Whether the "program" or a "command" last said what the state is, and when.
     claimed_by: str = ""
     claimed_at: float = -math.inf
+    has_rung: bool = False
     questions: Questions = field(default_factory=Questions)
 
     @property
@@ -110,6 +111,8 @@ class Attention(Service, Follower):
 
     def input_queued(self, pane: Pane) -> None:
         self._schedule_looks(pane)
+        if watch := self._watches.get(pane):
+            watch.has_rung = False
         if not pane.input.mid_line and self._registry.option("prompt_patterns", pane):
             self._watches[pane].questions.entered(pane)
         if pane.evidence.has_rung:
@@ -208,21 +211,21 @@ class Attention(Service, Follower):
         if command.source != PTY or pane.program.reads_keys():
             pane.evidence.drop_claims_of_work()
         status = None if was_interrupted else command.status
+        self._take_bell(pane, is_at_work=True)
         pane.evidence.command_ended(command.line, status, seconds, self._done_after(pane, ended_at))
 
     def _rang(self, event: BellRang) -> None:
-        """A bell just after input is the program's answer to that."""
+        """A bell just after a key is an answer to that. Any other waits for a look, since the work
+        that rang it may be about to end."""
         pane = self._registry.panes.get(event.pane)
-        if pane is None or pane not in self._watches or pane.has_ended:
-            return
-        is_answer = time.monotonic() - self._watches[pane].typed_at < _ATTENDED_SECONDS
-        # The news of a command's end may follow in the same slice, so the evidence is asked.
-        is_at_work = pane.evidence.command_runs or not system.controls_jobs(
-            pane.program.foreground_pid()
-        )
-        if is_at_work and not is_answer and self._registry.option("monitor_bell", pane):
-            with self._updating(pane) as evidence:
-                evidence.has_rung = True
+        if pane and (watch := self._watches.get(pane)):
+            is_answer = time.monotonic() - watch.typed_at < _ATTENDED_SECONDS
+            watch.has_rung |= not is_answer and self._registry.option("monitor_bell", pane)
+
+    def _take_bell(self, pane: Pane, is_at_work: bool) -> None:
+        watch = self._watches[pane]
+        pane.evidence.has_rung |= watch.has_rung and is_at_work
+        watch.has_rung = False
 
     # Looking at the PTY
 
@@ -258,6 +261,9 @@ class Attention(Service, Follower):
             return
         with self._updating(pane) as evidence:
             self._look_at_job(pane)
+            if self._watches[pane].has_rung:
+                is_shell = system.controls_jobs(program.foreground_pid())
+                self._take_bell(pane, evidence.command_runs or not is_shell)
             is_read = not pane.input.is_unread
             evidence.reads_password = is_read and program.reads_unechoed_line()
             if is_read and not pane.screen.is_lent:

@@ -10,11 +10,11 @@ import trio
 from muxd.base.pattern import Pattern
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
+from muxd.features.history import searching
 from muxd.features.history.command_list import CommandList
 from muxd.features.history.line_list import LineList
 from muxd.features.history.logged import Logged, bring_up_to_date, commands_in, find, panes_in
 from muxd.features.history.places import go_to_line
-from muxd.features.history.searching import Histories
 from muxd.formats.shell import shell_line
 from muxd.input.actions import typed
 from muxd.operations.call import Call
@@ -67,7 +67,7 @@ async def search(
         raise UsageError("the pattern is empty: to print every line, use 'capture --history'")
     wanted, panes = Pattern(pattern, ignore_case, fixed), panes_in(call, target)
     bring_up_to_date(panes)
-    matches = await Histories(panes).search(wanted, min(limit or MAX_ROWS + 1, MAX_ROWS + 1))
+    matches = await searching.search(panes, wanted, min(limit or MAX_ROWS + 1, MAX_ROWS + 1))
     return await _fitting(call, (match.as_row() for match in matches), "lines")
 
 

@@ -10,7 +10,7 @@ from muxd.base.tasks import Tasks
 from muxd.clients.viewer import Viewer
 from muxd.features.history.logged import panes_in
 from muxd.features.history.places import go_to_line
-from muxd.features.history.searching import Histories, Match
+from muxd.features.history.searching import Match, search
 from muxd.input.actions import Await
 from muxd.input.chooser import Chooser
 from muxd.input.copying.search import may_be_expression
@@ -36,7 +36,6 @@ class LineList(Chooser):
         self._call = call
         self._viewer = viewer
         self._tasks = tasks
-        self._histories = Histories(panes_in(call, None), keeps=True)
         self._wanted = ""
         self._searching = trio.CancelScope()
         self._searched = trio.Event()
@@ -85,7 +84,7 @@ class LineList(Chooser):
                 for is_text in (True, False) if may_be_expression(needle) else (True,):
                     if needle and not matches:
                         pattern = Pattern(needle, needle == needle.lower(), is_text)
-                        matches = await self._histories.search(pattern, _MOST)
+                        matches = await search(panes_in(self._call, None), pattern, _MOST)
             except MuxError as error:
                 self._problem = str(error)
             self._matches = matches
@@ -134,7 +133,7 @@ class LineList(Chooser):
     def _preview(self, cols: int, rows: int, look: Look) -> list[Line]:
         match = self._matches[int(self._listing.selection.id)]
         first = max(match.index - rows // 2, 0)
-        texts = match.passage.text.split("\n", first + rows)[first : first + rows]
+        texts = match.passage.data.decode().split("\n", first + rows)[first : first + rows]
         lines = [line_of(shortened(text[: 2 * cols], cols)) for text in texts]
         before, found, after = _parts(match)
         lit = line_of(found, look.style("copy_mode_current_match_style"))

@@ -1,6 +1,7 @@
 """Commands that read a pane: `capture` its screen, and `tail` its output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import trio
 
@@ -12,11 +13,17 @@ from muxd.pane.pane import Pane
 from muxd.pane.plain import plain as as_plain
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
+from muxd.screen import capturing
+from muxd.screen.capturing import Form
 from muxd.screen.export import without_padding
 from muxd.screen.frozen import ALL
+from muxd.screen.line import Line
+from muxd.screen.style import sgr
 from muxproto.wire.errors import UsageError
 
 _CHUNK = 64 << 10
+_LARGEST_CHUNK = 256 << 10
+_STYLED = Form(Line.painted, lambda _, new: sgr(new))
 
 
 @handles("capture")
@@ -43,21 +50,34 @@ async def capture(
         raise UsageError(f"--end {end} is before the first row, {first}: give a lower --start")
     if (format or "text", first, stop, join or tabs) == ("text", 0, screen.rows, False):
         text = without_padding(screen.text())  # what scripts ask for over and over
-        parts: Iterable[str] = [text + "\n" * (screen.rows - text.count("\n"))]
+        parts: Iterable[bytes] = [(text + "\n" * (screen.rows - text.count("\n"))).encode()]
+    elif first < 0 and format in (None, "text", "ansi") and not screen.alternate:
+        form = (_STYLED if format == "ansi" else Form())._replace(joins=join, has_tabs=tabs)
+        old, shown = await run_in_slices(capturing.capture(screen, first, min(stop, 0), form))
+        rest = shown.document(format or "text", 0, stop, join, tabs) if stop > 0 else ()
+        parts = _ending_a_line(chain(old, map(str.encode, rest)))
     else:
         # History takes long to read, and the program prints on meanwhile.
         grid = await run_in_slices(screen.copy(-first)) if first < 0 else screen
-        parts = grid.document(format or "text", first, stop, join, tabs)
+        parts = map(str.encode, grid.document(format or "text", first, stop, join, tabs))
     output = b""
     for part in parts:
-        output += part.encode()
+        output += part
         while len(output) > _CHUNK:
-            await call.emit(output[:_CHUNK])
-            output = output[_CHUNK:]
+            await call.emit(output[:_LARGEST_CHUNK])
+            output = output[_LARGEST_CHUNK:]
         if first < 0:
             await trio.lowlevel.checkpoint()
     call.last_output = output
     return None
+
+
+def _ending_a_line(parts: Iterable[bytes]) -> Iterator[bytes]:
+    """The last row may be one that wraps."""
+    last = b"\n"
+    for last in filter(None, parts):
+        yield last
+    yield b"" if last.endswith(b"\n") else b"\n"
 
 
 async def _capture_after(call: Call, pane: Pane, mark: int) -> dict[str, int]:

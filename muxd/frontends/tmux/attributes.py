@@ -10,12 +10,12 @@ def with_attributes(line: Line) -> str:
     parts = list[str]()
     now = PLAIN
     for start, end, style in line.spans():
-        parts += (_change(now, style), line.text(start, end))
+        parts += (change(now, style), line.text(start, end))
         now = style
-    return "".join(parts) + _change(now, PLAIN)
+    return "".join(parts) + change(now, PLAIN)
 
 
-def _change(old: Style, new: Style) -> str:
+def change(old: Style, new: Style) -> str:
     """An attribute can be taken away only by a reset, which takes the colours with it."""
     resets = bool(old.flags & ~new.flags or (old.underline and not new.underline))
     link = hyperlink(new.link) if new.link != old.link else ""

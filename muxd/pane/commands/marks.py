@@ -3,23 +3,24 @@
 Any program may print those of OSC 133, or of VS Code's OSC 633. muxd's own have the same letters,
 and a token that shows who sent them:
 
-    OSC 6973 ; TOKEN ; STATUS ; KIND ; DIRECTORY ; CERTAINTY ; LINE
+    OSC 6973 ; TOKEN ; STATUS ; KIND ; DIRECTORY US LINE US NEXT
 
 STATUS is that of the last command. With no KIND, it is an end if there is a STATUS, and else a
-start. Only a start has the last three. Its CERTAINTY is `?` if LINE may be an earlier one, and its
-two texts have `%XX` in place of `%`, `;` and control characters.
+start. Only a start has what follows, in which US is the byte 0x1F. A byte that would end a field
+is replaced by DEL. NEXT comes from bash alone, whose LINE is the last entry of its history as
+`history` prints it. If that is numbered below NEXT, it is an earlier line.
 """
 
 import re
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from muxd.pane.pieces import Piece, PieceKind, osc_parts
 
 PROMPT, PROMPT_END, START, END = "ABCD"
 
 _PUBLIC = re.compile(r"([ABCD])(?:;(\d{1,9}))?(;.*)?", re.ASCII)
-_OWN = re.compile(r"(\w*);(\d{0,3})(?:;([ABCD])(?:;([^;]*);(\??);(.*))?)?", re.ASCII)
+_OWN = re.compile(r"(\w*);(\d{0,3})(?:;([ABCD])(?:;(.*))?)?", re.ASCII | re.DOTALL)
+_ENTRY = re.compile(r" *(\d{1,18})[ *] (.*)", re.ASCII | re.DOTALL)
 # The prompt for the rest of an unfinished line, and the one at the right edge.
 _LESSER_PROMPT = re.compile(r";k=[scr]\b")
 
@@ -39,10 +40,20 @@ def read_mark(piece: Piece) -> Mark | None:
     if piece.kind is PieceKind.OWN_MARK:
         if not (own := _OWN.fullmatch(piece.data.decode(errors="replace"))):
             return None
-        token, status, kind, cwd, doubt, line = own.groups("")
-        kind = kind or (END if status else START)
-        code = int(status) if status else None
-        return Mark(kind, code, token, unquote(cwd), unquote(line), not doubt)
+        token, status, kind, fields = own.groups("")
+        mark = Mark(kind or (END if status else START), int(status) if status else None, token)
+        match fields.replace("\r\n", "\n").split("\x1f"):  # the PTY has added the returns
+            case [cwd, line]:
+                return mark._replace(cwd=cwd, line=line)
+            case [cwd, entry, next_number]:
+                found = _ENTRY.fullmatch(entry)
+                is_new = (
+                    found and next_number.isdecimal() and int(found[1]) >= int(next_number[:18])
+                )
+                return mark._replace(
+                    cwd=cwd, line=found[2] if found else "", is_certain=bool(is_new)
+                )
+        return mark
     public = _PUBLIC.fullmatch(osc_parts(piece.data)[1].decode(errors="replace"))
     if public is None or _LESSER_PROMPT.search(public[0]):
         return None

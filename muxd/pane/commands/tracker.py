@@ -34,7 +34,7 @@ from muxd.screen.numbering import Position
 from muxd.screen.steps import at_once
 
 # What a line is found to hold in place of a byte that could not be sent, or is no UTF-8.
-_NOT_AS_TYPED = ("\0", "\ufffd")
+_NOT_AS_TYPED = ("\x7f", "\ufffd")
 _MARKS = (PieceKind.OWN_MARK, PieceKind.COMMAND_MARK)
 
 

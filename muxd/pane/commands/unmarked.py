@@ -120,13 +120,20 @@ class UnmarkedShell:
     def _waits(self, shell: int) -> bool:
         """Between two jobs of one line, the shell has the terminal but is not waiting."""
         program = self._program
-        if self._input.is_unread or not system.waits_for_input(shell):
+        if self._input.is_unread or not (system.waits_for_input(shell) or self._shows_prompt()):
             return False
         # The builtin `read` waits too, but has no line editor, and may have the echo off.
         is_in_read = (
             not program.edits_line() if shell == self._editor else program.reads_unechoed_line()
         )
         return not (is_in_read or program.has_unread_output())
+
+    def _shows_prompt(self) -> bool:
+        """A script's key can come after the prompt, and yet before the shell has begun to wait."""
+        before = self._screen.line_before_cursor()[1:]
+        if self._tracker.may_have_news:  # and so this may be what a command has printed
+            return bool(self._prompt) and before.endswith(self._prompt)
+        return bool(before)
 
     def _end(self, command: LoggedCommand) -> None:
         """Its output ends before the prompt. If that has changed, it is taken to fill its line."""

@@ -18,32 +18,18 @@ fi
 
 builtin source "${BASH_SOURCE%/*}/path.sh"
 
-# The history is the only place that has the line. If that has gained no entry, the line was a
-# repeat, or was kept out of it. muxd then compares the last entry with what the screen shows.
-__muxlog_started() {
-    local status=$? entry line doubt= cwd=${PWD//\%/%25}
-    entry=$(HISTTIMEFORMAT= builtin history 1)
-    line=${entry#*[0-9][ *] }
-    entry=${entry%"$line"}
-    if (( 10#0${entry//[!0-9]} < __muxlog_next )); then doubt=?; fi
-    if [[ $line == ' '* ]]; then line=' '; fi
-    line=${line:0:8193}
-    line=${line//\%/%25} line=${line//$'\n'/%0A} line=${line//$'\t'/%09} cwd=${cwd//;/%3B}
-    builtin printf '\e]6973;%s;%s;C;%s;%s;%s\a' "$__muxlog_token" "$status" \
-        "${cwd//[[:cntrl:]]/%00}" "$doubt" "${line//[[:cntrl:]]/%00}" >/dev/tty
-}
-
 __muxlog_prompt() {
     local status=$? -
     builtin set +aeu
     builtin printf '\e]6973;%s;%s;A\a' "$__muxlog_token" "$status" >/dev/tty
+    __muxlog_entries=()
     __muxlog_keep_up
 }
 
 # Other hooks may build the prompts afresh each time.
 __muxlog_keep_up() {
     __muxlog_mend_path
-    if ! builtin shopt -q promptvars; then
+    if ! builtin shopt -q promptvars || [[ ! -t 9 ]]; then
         PS0=${PS0//"$__muxlog_start"}
     elif [[ $PS0 != *"$__muxlog_start"* ]]; then
         PS0+=$__muxlog_start
@@ -60,8 +46,14 @@ __muxlog_keep_up() {
 }
 
 # From bash 5.1, PROMPT_COMMAND is an array, and each element sees the command's own $?, $_ and
-# PIPESTATUS. A high index leaves the user's elements as they are. The expansions print nothing:
-# they note the number of the history's next entry, and put the hook back if it has been removed.
+# PIPESTATUS. A high index leaves the user's elements as they are.
+#
+# PS0 sends the start, with the history's last entry, since nothing else has the line. It goes to
+# standard error, which the hook has as descriptor 9. A second subshell would double its cost, so
+# expansions do the rest. Each of these stands for no text, or for a fixed one, but has an effect:
+# - `keep` puts the entry in a variable, in which whatever would end the mark can be replaced;
+# - `count` notes which number the history's next entry will have;
+# - `mend` puts the hook back, in case PROMPT_COMMAND has been replaced.
 __muxlog_install() {
     local status=$? -
     builtin set +aeu
@@ -69,11 +61,16 @@ __muxlog_install() {
         [[ ${PROMPT_COMMAND[*]@a}${PS0@a} == *r* ]]; then
         __muxlog_mend_path
     else
-        __muxlog_next=0
+        local entry='__muxlog_entries[__muxlog_counts[1]]' unsent=$'//[\a\e\r\x18\x1a\x1f]/\x7f'
+        local last='$({ HISTTIMEFORMAT= builtin history 1; } 2>/dev/null)'
+        local keep='${__muxlog_between#"${'$entry:=$last'}"}'
+        local count='${__muxlog_hook:0:0*(__muxlog_counts[0]=HISTCMD,++__muxlog_counts[1])}'
+        local mend='${__muxlog_hook#"${PROMPT_COMMAND[6973]:=$__muxlog_hook}"}'
+        __muxlog_counts=(0 0) __muxlog_entries=() __muxlog_between=$'\x1f'
         __muxlog_prompt_end=$'\001\e]6973;;;B\a\002'
-        __muxlog_hook='{ __muxlog_prompt; } 2>/dev/null${__muxlog_hook:0:0*(__muxlog_next=HISTCMD)}'
-        __muxlog_start='$({ __muxlog_started; } 2>/dev/null)${__muxlog_hook:0:0*(__muxlog_next=HISTCMD)}'
-        __muxlog_start+='${__muxlog_hook#"${PROMPT_COMMAND[6973]:=$__muxlog_hook}"}'
+        __muxlog_hook='{ __muxlog_prompt; } 9>&2 2>/dev/null'$count
+        __muxlog_start=$'\e]6973;$__muxlog_token;$?;C;${PWD+${PWD'$unsent'}}'$keep
+        __muxlog_start+='${'$entry$unsent$'}\x1f${__muxlog_counts[0]}\a'$count$mend
         __muxlog_keep_up
     fi
     builtin unset __muxlog_reads
@@ -95,5 +92,5 @@ builtin declare -ft __muxlog_prompt __muxlog_keep_up __muxlog_install
     if [[ -r $__muxlog_reads ]]; then
         builtin source "$__muxlog_reads" && { :; } &>/dev/null
     fi
-    { __muxlog_install && :; } &>/dev/null
+    { __muxlog_install && :; } 9>&2 &>/dev/null
 }

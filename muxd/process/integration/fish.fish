@@ -8,10 +8,10 @@ function __muxlog_mark
 end
 
 function __muxlog_started --on-event fish_preexec
-    set --local line (string sub --length 8193 -- $argv[1] | string collect --no-trim-newlines)
-    string match --quiet -- ' *' $argv[1]; and set line ' '
-    set --local texts (string escape --style=url -- $PWD $line)
-    __muxlog_mark ";C;$texts[1];;"(string replace --regex '%0A$' '' -- $texts[2])
+    set --local unsent '[\a\e\r\x18\x1a\x1f]'
+    set --local cwd (string replace --all --regex $unsent \x7f -- $PWD | string collect)
+    set --local line (string replace --all --regex $unsent \x7f -- $argv[1] | string collect)
+    __muxlog_mark ";C;$cwd"\x1f"$line"
 end
 
 function __muxlog_ended --on-event fish_postexec

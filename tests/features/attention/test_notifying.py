@@ -111,3 +111,15 @@ def test_the_recipe_for_an_agents_hooks(mux, client):
         expect_state(pane, state)
     assert mux.spawn(["sh", "-c", lines["PermissionRequest"]]).wait() == 0
     assert pane.state().state == "done"  # outside muxd it does nothing
+
+
+def test_a_terminal_that_shows_one_a_second_gets_the_most_urgent_first_in_the_next(mux, client):
+    terminal = mux.attach("main", "--", "cat", env={"TERM_PROGRAM": "ghostty"})
+    panes = [client.new(name, ["cat"]).pane for name in ("a", "b", "c", "d")]
+    mux.client(terminal)
+    for pane, state in zip(panes, ("done", "done", "blocked", "error"), strict=True):
+        pane.set_state(state, f"{state} text")
+    wait_for(lambda: "error text" in str(notifications(terminal)), "the last")
+    first, *later = (" ".join(each) for each in notifications(terminal))
+    assert "done text" in first and len(later) < 3
+    assert "blocked text" in later[0].split(" | ")[0] or len(later) == 2

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import PROMPT, Puppet, killing, wait_for, wait_until_equal
 from harness.desk import press
+from harness.shells import start_shell, typed
 from harness.states import at_prompt, claim, expect_state
 from harness.waiting import TIMEOUT
 
-from muxctl import Refused
+from muxctl import Refused, UsageError
 from muxproto.commands.parsing import find
 
 pytestmark = pytest.mark.any_server
@@ -238,3 +239,49 @@ def test_states_and_a_jobs_clock_survive_an_upgrade_and_a_crash(mux, client):
         job.keys("Enter")
         assert waiter.result().pane == job.id
     assert failed.state().state == "error"
+
+
+def test_a_bell_from_work_that_nobody_has_just_typed_at_needs_the_user(mux, client):
+    puppet = Puppet(mux)
+    pane = client.new("own", puppet.argv).pane
+    puppet.print("\a")
+    expect_state(pane, "blocked", "rang the bell")
+    pane.send("x")
+    expect_state(pane, "idle")
+    shell = start_shell(mux, client, "bash")
+    shell.send(r"printf '\a'; read", enter=True)
+    expect_state(shell, "blocked", "rang the bell")
+    shell.ask("", PROMPT, timeout=TIMEOUT)
+    typed(shell, r"printf '\a'")
+    expect_state(shell, "done")
+    typed(shell, "true")
+    shell.wait("name", after=shell.send("no-such-\tname"), timeout=TIMEOUT)
+    assert shell.state().state == "idle"
+
+
+@pytest.mark.parametrize("ending", [" ", "\\n"])
+def test_a_question_that_prompt_patterns_describes_is_blocked_until_answered(mux, client, ending):
+    with pytest.raises(UsageError, match="bad pattern"):
+        client.set("prompt_patterns", "[y/N")
+    client.set("prompt_patterns", r"\[y/N\]")
+    pane = start_shell(mux, client, "bash")
+    pane.send(f"sh -c 'printf \"Go on? [y/N]{ending}\"; read a; read b'", enter=True)
+    expect_state(pane, "blocked", "Go on? [y/N]")
+    pane.send("y" * (ending == " "), enter=True)
+    expect_state(pane, "working")
+
+
+def test_an_agent_and_its_hook_notify_once_and_a_reset_clears_the_state(mux, client):
+    puppet = Puppet(mux)
+    pane, events = client.new("agent", puppet.argv).pane, client.events()
+    puppet.print(claim("blocked", "Allow Bash?"))
+    expect_state(pane, "blocked")
+    pane.set_state("blocked", "Claude needs permission")
+    pane.set_state("done", "Claude has answered")
+    puppet.print(claim("done") + "shown")
+    pane.wait("shown", timeout=TIMEOUT)
+    puppet.print("\x1bc")
+    expect_state(pane, "idle")
+    client.notify("the end")
+    kinds = (each["kind"] for each in events if each["event"] == "notification")
+    assert list(iter(kinds.__next__, "command")) == ["blocked", "done"]

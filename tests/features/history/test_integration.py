@@ -9,7 +9,7 @@ from harness.waiting import TIMEOUT
 
 pytestmark = pytest.mark.any_server
 
-_OWN = "grep -v -e __muxlog_ -e MUXD_PANE -e MUXD_SESSION"
+_OWN = "grep -v -e MUXD_PANE -e MUXD_SESSION"
 _OF_BASH = [
     "false | true",
     'echo "$? ${PIPESTATUS[*]} $- $0 ${PROMPT_COMMAND-} $HISTFILE ${ENV-none}"',

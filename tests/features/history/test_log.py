@@ -69,8 +69,10 @@ def test_output_is_exact_through_reflows_clears_and_a_full_screen_program(mux, c
         assert client.output(first) == LONG
     second = typed(pane, r"printf 'before\n\033[H\033[2J'; echo after")["id"]
     pane.wait(PROMPT, after=pane.keys("C-l"), timeout=TIMEOUT)
-    pane.ask("less long", "1 é日x", timeout=TIMEOUT)
+    pane.ask("less long", "^long", timeout=TIMEOUT)
+    drawn = pane.send("")
     pane.resize((70, 9))
+    pane.wait("^:", after=drawn, timeout=TIMEOUT)  # less may lose a key that comes with the signal
     assert (client.output(first), client.output(second)) == (LONG, "before\nafter\n")
     pane.ask("q", PROMPT, enter=False, timeout=TIMEOUT)
     assert client.output(typed(pane, "clear; echo fresh")["id"]) == "fresh\n"
@@ -114,7 +116,7 @@ def test_a_file_that_imitates_the_marks_plants_nothing(mux, client, kind):
     forms = [f"133;A\a{PROMPT} \x1b]133;B\a{planted}\n\x1b]133;C;cmdline={planted}", "133;D;7"]
     forms += [f"633;E;{planted}", "633;C", "6973;;;B"]
     forms += [f"6973;{token};{mark}" for token in ("", "0" * 32) for mark in ("7;A", "7", "")]
-    forms += [f"6973;{token};0;C;/;;{planted}" for token in ("", "0" * 32)]
+    forms += [f"6973;{token};0;C;/\x1f{planted}" for token in ("", "0" * 32)]
     (mux.home / "file").write_text("".join(f"\x1b]{form}\a" for form in forms) + "the end\n")
     pane.ask("cat file -", "the end", timeout=TIMEOUT)
     until_saved(mux, "cat file -")

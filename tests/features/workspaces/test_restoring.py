@@ -7,6 +7,8 @@ import pytest
 from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
 from harness.killing import crash
 from harness.rebooting import cut_power, newest_save, places, reboot, saves, terminate, until_saved
+from harness.shells import RC_FILES, start_shell, started
+from harness.waiting import TIMEOUT
 
 from muxctl import Client, NotFound
 
@@ -220,3 +222,44 @@ def test_saving_can_be_turned_off_and_a_private_server_saves_nothing(mux, client
     client.new("t")
     assert client.saved() == ()
     assert newest_save(mux) == ""
+
+
+@pytest.mark.parametrize("kind", RC_FILES)
+def test_the_line_comes_back_as_it_was_typed(mux, client, kind):
+    (mux.home / "sub").mkdir()
+    (mux.home / "sub/job").write_text('echo "dry=$DRY_RUN"; exec sleep 600')
+    pane = start_shell(mux, client, kind, name="s")
+    line = "cd sub; DRY_RUN=1 sh job 2>&1 | tee -a ../log"
+    pane.ask(line, "dry=", timeout=TIMEOUT)
+    until_saved(mux, line)
+    pane.wait(rf"{PROMPT} $", after=pane.keys("C-z"), timeout=TIMEOUT)
+    started(pane, "fg")
+    wait_until_equal(lambda: pane.info()["command"], "sleep")
+    for count in (2, 3):
+        until_saved(mux, line)
+        reboot(mux)
+        client.restore()
+        mux.expect("s", f"to run: {line}")
+        client.pane("s").keys("Enter")
+        wait_until_equal(lambda: mux.written("log"), "dry=1\n" * count)
+
+
+def test_enter_alone_does_not_run_what_is_known_only_by_its_words(mux, client):
+    (mux.home / "job").write_text('echo "dry=$DRY_RUN" >>log; sleep 600; :')
+    pane = start_shell(mux, client, "sh", name="s")
+    pane.send("DRY_RUN=1 sh job", enter=True)
+    until_saved(mux, "sh job")
+    wait_until_equal(lambda: mux.written("log"), "dry=1\n")
+    reboot(mux)
+    (pane,) = (session.pane for session in client.restore())
+    pane.wait(f"(?s)to run: sh job.*Up types it.*{PROMPT}", timeout=TIMEOUT)
+    pane.keys("Enter")
+    assert pane.run("cat log").output == "dry=1\n"
+
+
+def test_a_line_that_starts_with_a_space_is_not_saved(mux, client):
+    pane = start_shell(mux, client, "bash", name="s")
+    started(pane, " sh -c 'sleep 600; :' --password=hunter2")
+    wait_until_equal(lambda: pane.info()["command"], "sh")
+    client.shutdown()
+    assert 'name = "s"' in newest_save(mux) and "hunter2" not in newest_save(mux)

@@ -214,3 +214,16 @@ def test_save_writes_what_up_reads_back_and_overwrites_nothing_unasked(mux, clie
     client.session("s").rename("t")
     client.session("t").save("muxd.toml", force=True)
     assert 'name = "t"' in mux.written("muxd.toml")
+
+
+def test_up_finds_the_file_in_a_folder_and_a_named_pane_is_listed_and_found(mux, client):
+    assert "muxd.toml: cannot read it" in mux.run("up", "-d", check=False).stderr
+    (folder := mux.home / "shop").mkdir()
+    panes = 'panes = [{name = "api", command = ["cat"]}, {name = "v1.2", command = ["cat"]}]'
+    (folder / "muxd.toml").write_text(f'name = "shop"\n[[windows]]\nname = "w"\n{panes}')
+    assert mux.run("up", "-d", "shop").stdout == mux.run("up", "-d", cwd=folder).stdout == "shop\n"
+    rows = [line.split()[:3] for line in mux.run("panes").stdout.splitlines()]
+    assert [row[2] for row in rows] == ["NAME", "api", "v1.2"]
+    for target in ("shop:v1.2", "shop:w.v1.2", "shop:0.v1.2", "shop:.v1.2"):
+        assert client.pane(target).id == rows[2][0]
+    assert "the pane 'shop:api'" in mux.run("kill", "api", check=False).stderr

@@ -5,7 +5,7 @@ import re
 import trio
 
 from muxd.formats.escaping import in_octal
-from muxd.frontends.tmux.attributes import with_attributes
+from muxd.frontends.tmux.attributes import change, with_attributes
 from muxd.frontends.tmux.commands.buffers import store
 from muxd.frontends.tmux.commands.copying import Copying, CopyModes
 from muxd.frontends.tmux.invocation import Invocation, command
@@ -13,6 +13,8 @@ from muxd.input.copying.mode import CopyMode
 from muxd.model.targets import Target
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
+from muxd.screen import capturing
+from muxd.screen.capturing import Form
 from muxd.screen.grid import Grid
 from muxd.screen.line import Line
 
@@ -68,9 +70,16 @@ async def _of_screen(cmd: Invocation, target: Target) -> bytes:
     if wanted.start >= 0:
         return _written(cmd, screen, wanted)
     # History takes long to read, and the program prints on meanwhile.
-    grid = await run_in_slices(screen.copy(-wanted.start))
-    shown = _written(cmd, grid, range(wanted.stop))
-    return await _rows(cmd, grid.primary(), range(wanted.start, min(wanted.stop, 0))) + shown
+    form = Form(Line.text, None, cmd.has("J"), True, cmd.has("JN"))
+    form = form._replace(write=with_attributes, change=change) if cmd.has("e") else form
+    job = capturing.capture(screen, wanted.start, min(wanted.stop, 0), form)
+    history, shown = await run_in_slices(job)
+    last = _written(cmd, shown, range(wanted.stop))
+    parts = []
+    for part in history:
+        parts.append(b"\n".join(map(_escaped, part.split(b"\n"))) if cmd.has("C") else part)
+        await trio.lowlevel.checkpoint()
+    return b"".join([*parts, last])
 
 
 async def _rows(cmd: Invocation, grid: Grid, wanted: range) -> bytes:
@@ -89,5 +98,9 @@ def _written(cmd: Invocation, grid: Grid, rows: range) -> bytes:
 def _row(cmd: Invocation, line: Line) -> bytes:
     text = (with_attributes(line) if cmd.has("e") else line.text()).encode()
     text = text if cmd.has("JN") else text.rstrip(b" ")
-    text = in_octal(text).replace(b"\\134", b"\\\\") if cmd.has("C") else text
+    text = _escaped(text) if cmd.has("C") else text
     return text if cmd.has("J") and line.wrapped else text + b"\n"
+
+
+def _escaped(text: bytes) -> bytes:
+    return in_octal(text).replace(b"\\134", b"\\\\")

@@ -3,11 +3,9 @@ unset MUXD_SHELL_TOKEN
 source ${0:h:h}/path.sh
 
 __muxlog_started() {
-    local line=${1[1,8193]} cwd=${${PWD//\%/%25}//;/%3B}
-    if [[ $line == ' '* ]]; then line=' '; fi
-    line=${${${line//\%/%25}//$'\n'/%0A}//$'\t'/%09}
-    builtin printf '\e]6973;%s;;C;%s;;%s\a' $__muxlog_token \
-        "${cwd//[[:cntrl:]]/%00}" "${line//[[:cntrl:]]/%00}" >/dev/tty
+    local unsent=$'[\a\e\r\x18\x1a\x1f]' bad=$'\x7f'
+    builtin printf '\e]6973;%s;;C;%s\x1f%s\a' $__muxlog_token \
+        "${PWD//$~unsent/$bad}" "${${1[1,8193]}//$~unsent/$bad}" >/dev/tty
     # Before any hook runs, zsh prints a sign where the output has left off. The end is marked
     # in front of that sign, for as long as the command runs.
     if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
