@@ -47,7 +47,8 @@ class InputQueue:
         self._tty = tty
         self.on_line: Callable[[], None] = lambda: None
         self.on_command: Callable[[bytes], None] = lambda _: None
-        self._is_line_begun = False
+        # The log clears this at a prompt, since a program may end at a key other than Enter.
+        self.is_line_begun = False
         self.on_input: Callable[[], None] = lambda: None
         self.pump = Pump(master)
         self.journal: InputJournal | None = None
@@ -105,11 +106,11 @@ class InputQueue:
     def queue(self, data: bytes, writer: Writer) -> Parcel | None:
         if data:
             self.mid_line = data[-1] not in b"\r\n\x03"
-        if not self._is_line_begun and data not in _NOT_TYPED:
-            self._is_line_begun = True
+        if not self.is_line_begun and data not in _NOT_TYPED:
+            self.is_line_begun = True
             self.on_line()
         if _ENDS_OR_CLEARS.search(data):
-            self._is_line_begun = self.mid_line and data != b"\x0c"
+            self.is_line_begun = self.mid_line and data != b"\x0c"
             self.on_command(data)
         self._note_time()
         parcel = self.pump.put(data, writer)

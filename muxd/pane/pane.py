@@ -117,7 +117,7 @@ class Pane:
         self.input = InputQueue(program.master, program.tty)
         self.input.on_input = self._input_queued
         self.directory = Directory(program, screen)
-        self.commands = Tracker(self.log, self.output, self.directory, self._news)
+        self.commands = Tracker(self.log, self.output, self.input, self.directory, self._news)
         self._unmarked = UnmarkedShell(self.commands, program, self.output, self.input)
         self._reading = trio.CancelScope()
         self._draining = trio.CancelScope()

@@ -130,7 +130,9 @@ def duration(seconds: float) -> str:
 
 
 def exact_duration(seconds: float) -> str:
-    """To two figures or so, such as `0.3s` or `4m12s`."""
+    """To two figures or so, such as `12ms`, `3.5s` or `4m12s`."""
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f}ms"
     if seconds < 60:
         return f"{seconds:.{int(seconds < 9.95)}f}s"
     size, letter = unit_of(seconds)

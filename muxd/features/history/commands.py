@@ -8,6 +8,7 @@ from typing import Any
 import trio
 
 from muxd.base.pattern import Pattern
+from muxd.base.system import MAX_CANON
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.features.history import searching
@@ -149,6 +150,8 @@ async def rerun(call: Call, id: int) -> Row:
         raise Refused(f"command {id} has a control character, which cannot be typed: use 'run'")
     if not command.can_be_typed_again:
         line = f"eval {shell.quote(line.encode()).decode()}"
+    if not shell.edits_lines and len(line.encode()) >= MAX_CANON:
+        raise Refused(f"command {id} is too long to type in this shell: use 'run'")
     mark = waiting.mark(pane)
     type_line(pane, line)
     return {"pane": pane.id, "mark": mark}

@@ -165,7 +165,8 @@ def _logged_in(pane: Pane, shell: int) -> LoggedCommand | None:
 
 
 def _is_what_runs(command: LoggedCommand) -> bool:
-    return command.can_be_typed_again and not _RESUMES.fullmatch(command.line)
+    fits = len(command.line.encode()) <= commands.MAX_LINE
+    return fits and command.can_be_typed_again and not _RESUMES.fullmatch(command.line)
 
 
 def _command_of(pipeline: list[list[bytes]]) -> Command:

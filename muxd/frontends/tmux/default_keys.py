@@ -243,7 +243,12 @@ def _table(lines: dict[str, str]) -> dict[str, Binding]:
 # tmux leaves these keys free. `list-keys` omits their bindings, so that plugins still take them.
 OWN_KEYS = {
     key: Binding((line,), NOTHING)
-    for key, line in {"a": "overview", "h": "choose-command", "H": "choose-line"}.items()
+    for key, line in {
+        "a": "overview",
+        "h": "choose-command",
+        "H": "choose-command --everywhere",
+        "S": "choose-line",
+    }.items()
 }
 
 

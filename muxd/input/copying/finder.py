@@ -46,6 +46,8 @@ class Finder:
             self._view.place(match.start)
             self.is_shown = True
             self._is_after_match = False
+            self._counted = search
+            self.count, self.is_count_partial = yield from search.count()
 
     def follow_typing(self, needle: str, step: int) -> Steps[None]:
         """Each new needle is looked for from where the first one was."""

@@ -25,6 +25,7 @@ from muxd.pane.commands import marks
 from muxd.pane.commands.marks import Mark, read_mark
 from muxd.pane.commands.output import check_of
 from muxd.pane.directory import Directory
+from muxd.pane.input import InputQueue
 from muxd.pane.news import News
 from muxd.pane.output import Output
 from muxd.pane.pieces import Piece, PieceKind
@@ -51,10 +52,14 @@ class Tracker:
     `entered_at` is the Unix time of an Enter that may be at a prompt, until its command is logged.
     """
 
-    def __init__(self, log: CommandLog, output: Output, directory: Directory, news: News) -> None:
+    def __init__(
+        self, log: CommandLog, output: Output, input: InputQueue, directory: Directory, news: News
+    ) -> None:
         self.log = log
         self._output = output
         self._screen = screen = output.screen
+        self._input = input
+        input.on_command = self._command_keys
         self._directory = directory
         self._news = news
         self.entered_at: float | None = None
@@ -69,7 +74,7 @@ class Tracker:
         is_entered = bool(self.entered_at and self.log.shell.prompt_end)
         return is_entered or any(each.source == PTY for each in self.log.running)
 
-    def command_keys(self, data: bytes) -> None:
+    def _command_keys(self, data: bytes) -> None:
         """This input has Enter, Ctrl-C or Ctrl-L in it."""
         # A clear that follows a command is no frame of an animation, so its lines are kept.
         self._screen.redraws.start_again()
@@ -273,6 +278,7 @@ class Tracker:
         while running[-1] is not command:
             self.end(running[-1], None, end, at)
         running.pop()
+        self._input.is_line_begun = False
         command.status = status
         command.seconds = max((at or time.time()) - command.started, 0)
         command.end = end or self.position()

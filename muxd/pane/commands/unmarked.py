@@ -44,14 +44,18 @@ class UnmarkedShell:
         # The process that had a line editor then, if any.
         self._editor = 0
         input.on_line = self._line_begins
-        input.on_command = tracker.command_keys
 
     def _line_begins(self) -> None:
         """The first key of a line is about to be written."""
         tracker, shell = self._tracker, self._tracker.log.shell
-        if self._screen.is_lent or self._screen.alternate or shell.is_at_own_prompt:
+        if self._screen.is_lent or self._screen.alternate:
+            return
+        if shell.is_at_own_prompt:  # another hook may have built the prompt without its mark
+            if shell.prompt_end is None and not self._program.has_unread_output():
+                shell.prompt_end = tracker.position() if self._screen.cursor[0] else None
             return
         is_at_prompt = self.look() or shell.is_at_marked_prompt
+        self._input.is_line_begun = True  # the look may have ended a command
         if not is_at_prompt or (shell.prompt_end and tracker.entered_at):
             return  # this is a program's input, or the rest of an unfinished command
         shell.prompt_end = tracker.position()

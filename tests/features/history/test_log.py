@@ -69,10 +69,11 @@ def test_output_is_exact_through_reflows_clears_and_a_full_screen_program(mux, c
         assert client.output(first) == LONG
     second = typed(pane, r"printf 'before\n\033[H\033[2J'; echo after")["id"]
     pane.wait(PROMPT, after=pane.keys("C-l"), timeout=TIMEOUT)
-    pane.ask("less long", "^long", timeout=TIMEOUT)
+    pane.ask("less long", r"long\s*\Z", timeout=TIMEOUT)
     drawn = pane.send("")
     pane.resize((70, 9))
-    pane.wait("^:", after=drawn, timeout=TIMEOUT)  # less may lose a key that comes with the signal
+    # less may lose a key that comes together with the signal.
+    pane.wait(r":\s*\Z", after=drawn, timeout=TIMEOUT)
     assert (client.output(first), client.output(second)) == (LONG, "before\nafter\n")
     pane.ask("q", PROMPT, enter=False, timeout=TIMEOUT)
     assert client.output(typed(pane, "clear; echo fresh")["id"]) == "fresh\n"
@@ -148,6 +149,8 @@ def test_without_the_integration_the_log_has_what_the_pty_shows(mux, client, how
     pane = start_shell(mux, client, "sh" if how == "sh" else "bash")
     if how == "exec":
         pane.ask("exec bash", PROMPT, timeout=TIMEOUT)
+    pane.ask("less /etc/passwd", "root", timeout=TIMEOUT)
+    pane.ask("q", PROMPT, enter=False, timeout=TIMEOUT)
     for line, output in (("echo a | cat", "a\n"), ("sleep 0.2; printf b", "b"), (" true", "")):
         row = typed(pane, line)
         assert (row["command"], row["status"], row["typed"]) == (

@@ -51,7 +51,7 @@ COMMANDS = [
     ),
     Command(
         "integration",
-        "Print a shell's script for marking its prompts, commands and failures",
+        "Print a script that marks prompts and commands, for a shell that muxd does not start",
         _SHELL,
         examples=["integration bash"],
         needs="muxctl",
