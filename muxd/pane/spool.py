@@ -3,7 +3,8 @@
 from collections import deque
 from typing import TypedDict
 
-from muxd.pane.pane import Follower, Pane
+from muxd.pane.follower import Follower
+from muxd.pane.pane import Pane
 
 MAX_SPOOL = 64 << 20
 _BATCH = 16 << 10

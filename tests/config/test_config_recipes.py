@@ -109,7 +109,7 @@ def test_the_samples_on_a_page_load(configure, client, page):
 @pytest.mark.parametrize(("shell_name", "argv"), [("bash", ["--norc"]), ("zsh", ["-f"])])
 def test_the_lines_that_mark_a_shells_prompts(mux, client, shell_name, argv):
     (line,) = re.findall(
-        rf"(.*)# at the end of ~/.{shell_name}rc", (DOCS / "attention.md").read_text()
+        rf"(.*)# at the end of ~/.{shell_name}rc", (DOCS / "command-log.md").read_text()
     )
     (mux.home / "marks").write_text(line)
     terminal = shell(mux, "main", "--", shell_name, *argv)

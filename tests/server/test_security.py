@@ -146,7 +146,7 @@ CHANGES = [
     *("title x", "click main 0,0", "scroll main --up 1", "buffer --set x", "message x main"),
     *("link main:0 main:5", "unlink", "rotate", "state done", "notify x"),
     *("messages", "lock", "float", "float-pane", "move-pane --left 1"),
-    *("restore", "up file", "save main file"),
+    *("restore", "up file", "save main file", "rerun 1"),
 ]
 
 

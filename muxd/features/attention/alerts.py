@@ -21,7 +21,8 @@ from muxd.model.events import (
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, HistoryTrimmed, ImageRefused
-from muxd.pane.pane import Follower, Pane
+from muxd.pane.follower import Follower
+from muxd.pane.pane import Pane
 
 # A window in view gets no flag, so only this limits the alerts for its activity.
 _SECONDS_BETWEEN_ALERTS = 1.0

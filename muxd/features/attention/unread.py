@@ -4,7 +4,8 @@ from muxd.model.events import PaneListed, SessionChanged
 from muxd.model.registry import Registry
 from muxd.model.server_events import ModelRebuilt
 from muxd.pane.events import LogChanged
-from muxd.pane.pane import Follower, Pane
+from muxd.pane.follower import Follower
+from muxd.pane.pane import Pane
 
 
 class UnreadOutput(Follower):

@@ -4,7 +4,8 @@ import trio
 
 from muxd.base.pump import Parcel
 from muxd.features.consoles.device import Device
-from muxd.pane.pane import Follower, Pane
+from muxd.pane.follower import Follower
+from muxd.pane.pane import Pane
 
 _BATCH = 16 << 10
 

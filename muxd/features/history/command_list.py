@@ -115,7 +115,7 @@ class CommandList(Chooser):
         )
 
     def _label(self, cols: int) -> str:
-        keys = [*_KEYS, "Tab this pane" if self._is_everywhere else "Tab all panes"]
+        keys = [*_KEYS, "Tab here" if self._is_everywhere else "Tab all"]
         while len(label := f"{', '.join(keys)}; filter: ") + 10 > cols and len(keys) > 1:
             keys.pop()
         return label

@@ -19,6 +19,8 @@ class Action(NamedTuple):
         return (self.vi_keys if keymap == "vi" else self.emacs_keys).split()
 
 
+COPIES = ("copy", "copy-pipe", "copy-stay", "copy-line", "copy-rest-of-line", "copy-output")
+
 # The keys that tmux binds to `send-keys -X`. One that has no name here is the dialect's alone.
 SHARED_WITH_TMUX = [
     Action("", "append-selection-and-cancel", "", "A"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from muxd.input.copying.actions import KEYMAPS, OWN_KEYS, hides_matches
+from muxd.input.copying.actions import COPIES, KEYMAPS, OWN_KEYS, hides_matches
 from muxd.input.copying.browser import Browser
 from muxd.input.copying.drawing import picture_of
 from muxd.input.copying.facts import fact_of
@@ -29,7 +29,6 @@ from muxproto.wire.errors import NotFound
 
 _MAX_COUNT = 99_999
 _CLICKS = {2: "select-words", 3: "select-lines"}
-_COPIES = ("copy", "copy-pipe", "copy-stay", "copy-line", "copy-rest-of-line", "copy-output")
 
 
 class CopyMode:
@@ -293,7 +292,7 @@ class CopyMode:
         match action:
             case _ if action in PROMPTS:
                 self.bar.ask(action)
-            case _ if action in _COPIES:
+            case _ if action in COPIES:
                 self._finish((yield from self._text_to_copy(action, count)))
                 self.done = action != "copy-stay"
             case "hints":

@@ -3,7 +3,7 @@
 import pytest
 
 from muxd.frontends.tmux import grammar, key_names
-from muxd.frontends.tmux.default_keys import OVERVIEW, default_keys
+from muxd.frontends.tmux.default_keys import OWN_KEYS, default_keys
 from muxd.frontends.tmux.script import answered
 from muxproto.wire.errors import MuxError
 
@@ -90,7 +90,7 @@ def test_a_command_line_is_cut_at_semicolons():
 
 def test_every_default_key_reads_back_as_it_is_written():
     bindings = [binding for table in default_keys().values() for binding in table.values()]
-    lines = [binding.commands[0] for binding in bindings if binding is not OVERVIEW]
+    lines = [binding.commands[0] for binding in bindings if binding not in OWN_KEYS.values()]
     assert len(lines) > 250
     assert [grammar.parse(line, Around()).printed() for line in lines] == lines
 
