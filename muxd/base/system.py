@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import resource
 import select
 import signal
@@ -186,8 +187,8 @@ def _kibibytes(table: bytes, name: bytes) -> int:
 
 def _field(table: bytes, name: bytes) -> bytes:
     """The value in a table with lines such as `PPid: 1` or `anon 4096`."""
-    rows = (line.replace(b":", b" ").split() for line in table.splitlines())
-    return next((row[1] for row in rows if len(row) > 1 and row[0] == name), b"")
+    found = re.search(rb"\n%b[: \t]+(\S+)" % name, b"\n" + table)
+    return found[1] if found else b""
 
 
 def _about(pid: int, name: str, most: int = 4096) -> bytes:
@@ -196,7 +197,7 @@ def _about(pid: int, name: str, most: int = 4096) -> bytes:
 
 def _read(path: str, most: int = -1) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read(most)
     except OSError:
         return b""

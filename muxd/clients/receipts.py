@@ -1,8 +1,7 @@
 """Counts a client's input, so that each byte is taken once however often it has to be sent."""
 
 from muxd.clients.transport import Transport
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.messages import INPUT_CREDIT, InputAck
 

@@ -17,7 +17,6 @@ from muxd.pane.commands.unmarked import UnmarkedShell
 from muxd.pane.directory import Directory
 from muxd.pane.events import HistoryTrimmed, PaneResized, ScreenSwitched
 from muxd.pane.evidence import Evidence
-from muxd.pane.follower import Follower, Waker
 from muxd.pane.input import InputQueue
 from muxd.pane.line_times import LineTimes
 from muxd.pane.news import News
@@ -27,7 +26,7 @@ from muxd.pane.program import UNKNOWN_STATUS, Origin, Program, known
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status
-from muxd.pane.worker_thread import lend, until_free
+from muxd.pane.worker_thread import resize_screen, until_free
 from muxd.screen.answers import Appearance
 from muxd.screen.keyboard import KeyStyle
 from muxd.screen.repaint import set_title
@@ -39,6 +38,35 @@ from muxproto.window_size import cell_of, set_window_size
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
 _HUNG_UP = 128 + signal.SIGHUP
+
+
+class Follower:
+    """Follows a pane's output and input. Those are hot paths, which the event stream is not for.
+
+    Each method is called by the task that reads or writes the PTY, and so must not wait. A failure
+    in following output is only logged, since the end of that task would be the end of the program.
+    """
+
+    # Whether it draws the pane, and so needs the screen to keep its cache of rows.
+    reads_rows = False
+
+    def output_arriving(self, pane: "Pane", data: bytes) -> None:
+        """These whole sequences have entered the ring. The screen has yet to take them."""
+
+    def piece_noticed(self, pane: "Pane", piece: Piece) -> None:
+        """The sieve found something that is more than text, at this point in the output."""
+
+    def output_shown(self, pane: "Pane") -> None:
+        """The reader has finished a slice, and the screen is up to date with the ring."""
+
+    def output_ended(self, pane: "Pane") -> None:
+        """No more output will come."""
+
+    def input_queued(self, pane: "Pane") -> None:
+        """Input is on its way to the program, from anyone."""
+
+    def user_typed(self, pane: "Pane") -> None:
+        """Some of that input came from an attached client."""
 
 
 class Pane:
@@ -151,7 +179,7 @@ class Pane:
         if self.has_ended:
             await trio.lowlevel.checkpoint()
             return
-        self.follow(waker := Waker())
+        self.follow(waker := _Waker())
         try:
             await waker.woken.wait()
         finally:
@@ -317,15 +345,9 @@ class Pane:
             self.program.hang_up()
 
     def _fit_screen(self) -> None:
-        screen = self.screen
-        if screen.is_lent or self.size == screen.size:
-            return
-        self.make_room(self.size[0])
-        if not screen.is_slow_to_resize(self.size[0]):
-            screen.resize(*self.size)
-            return
-        reflow, finish = screen.resizing(*self.size)
-        lend(screen.lending, reflow, finish)
+        if not self.screen.is_lent and self.size != self.screen.size:
+            self.make_room(self.size[0])
+            resize_screen(self.screen, *self.size)
 
     def _arriving(self, data: bytes) -> None:
         for follower in self.followers:
@@ -362,3 +384,16 @@ class Pane:
             self.is_on_alternate = not self.is_on_alternate
             self._events.announce(ScreenSwitched(self.id))
         self._news.announce(self.screen, self.directory)
+
+
+class _Waker(Follower):
+    """Wakes one task that is waiting for a pane's output."""
+
+    def __init__(self) -> None:
+        self.woken = trio.Event()
+
+    def output_shown(self, pane: Pane) -> None:
+        self.woken.set()
+
+    def output_ended(self, pane: Pane) -> None:
+        self.woken.set()

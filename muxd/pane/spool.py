@@ -3,8 +3,7 @@
 from collections import deque
 from typing import TypedDict
 
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 
 MAX_SPOOL = 64 << 20
 _BATCH = 16 << 10

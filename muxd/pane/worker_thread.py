@@ -49,6 +49,14 @@ def lend(engine: Lending, work: Callable[[], None], then: Callable[[], None]) ->
         then()
 
 
+def resize_screen(screen: Screen, cols: int, rows: int) -> None:
+    """At once, unless the reflow is slow enough to need a thread."""
+    if screen.is_slow_to_resize(cols):
+        lend(screen.lending, *screen.resizing(cols, rows))
+    else:
+        screen.resize(cols, rows)
+
+
 async def borrow(engine: Lending, work: Callable[[], None]) -> None:
     """Lends the engine and waits for it. A failure is the caller's, and not the server's end."""
     failures: list[Exception] = []

@@ -17,7 +17,7 @@ from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.screen.numbering import Anchor
 
-_BLOCK = 16
+_BLOCK = 8
 # Lines after a gap in a replay are numbered this far past those before it.
 _GAP = 1 << 32
 
@@ -44,7 +44,6 @@ class SavedLogs:
         with inherited.tolerating("the count of commands"):
             if inherited.data("command_ids"):
                 command_ids.last = inherited.record("command_ids", int)
-        self._last_id = command_ids.last
         registry.events.subscribe(LogChanged, self._log_changed)
         registry.events.subscribe(ProgramStarted, lambda event: self.save(event.pane))
         registry.events.subscribe(PaneListed, self._pane_listed)
@@ -60,9 +59,6 @@ class SavedLogs:
 
     def save(self, pane: Pane) -> None:
         log, blocks = pane.log, self._blocks[pane.number]
-        if self._last_id != command_ids.last:
-            self._last_id = command_ids.last
-            self._keeper.put("command_ids", command_ids.last)
         self._keeper.put(f"shell/{pane.number}", (vars(log.shell), vars(log.unread)))
         if not log.unsaved:
             return
@@ -78,6 +74,8 @@ class SavedLogs:
             self._keeper.drop(f"log/{pane.number}/{block}")
 
     def forget(self, number: int) -> None:
+        # The ids in the other logs do not show that those of this one have been used.
+        self._keeper.put("command_ids", command_ids.last)
         for block in self._blocks.pop(number, ()):
             self._keeper.drop(f"log/{number}/{block}")
 
@@ -87,6 +85,7 @@ class SavedLogs:
             log.shell, log.unread = inherited.record(f"shell/{pane.number}", _Header)
         for block in sorted(self._blocks.get(pane.number, ())):
             log.commands += inherited.record(f"log/{pane.number}/{block}", list[LoggedCommand])
+        command_ids.last = max([command_ids.last, *(each.id for each in log.commands)])
         log.running += (each for each in log.commands if each.is_running)
         # A run that has yet to start is expected again only if its server has handed it over.
         tokens = {each.token for each in log.running}

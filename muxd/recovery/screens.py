@@ -17,8 +17,7 @@ from muxd.model.events import PaneFreed, ProgramStarted
 from muxd.model.registry import Registry
 from muxd.pane.checkpoint import Essentials, SizeChange, checkpoint, essentials, packed
 from muxd.pane.events import ImagesChanged, PaneResized
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
 from muxd.process.keeper_link import KeeperLink

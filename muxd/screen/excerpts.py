@@ -18,15 +18,12 @@ class Excerpt(NamedTuple):
 
 
 def cursor_position(screen: Grid) -> Position:
-    x, y = screen.cursor
-    x += screen.is_wrap_pending
-    numbers, row = screen.line_numbers(), screen.history + y
+    numbers, row = screen.line_numbers(), screen.history + screen.cursor[1]
     line = numbers.line_at(row)
-    if not x and (not row or not any(screen.row_wraps(row - 1, row))):
-        return Position(line)
-    (own,) = screen.lines(row, row + 1, tabs=True)
-    before = screen.text_of_rows(numbers.row_of(line), row, tabs=True)
-    return Position(line, len(before) + len(own.padded(x)._replace(tabs=own.tabs).text(0, x)))
+    is_continued = row and any(screen.row_wraps(row - 1, row))
+    above = screen.text_of_rows(numbers.row_of(line), row, tabs=True) if is_continued else ""
+    is_at_edge = not (screen.cursor[0] or screen.is_wrap_pending)
+    return Position(line, len(above + ("" if is_at_edge else screen.row_before_cursor(tabs=True))))
 
 
 def end_of_text(screen: Grid) -> Position:

@@ -177,16 +177,23 @@ class Grid:
         (row,) = self.lines(self.history - 1, self.history)
         return row.text()[-1:] or " "
 
+    def row_before_cursor(self, *, tabs: bool = False) -> str:
+        """The characters to the left of the cursor, with blanks for empty cells."""
+        x, y = self.cursor
+        x += self.is_wrap_pending
+        row = self.history + y
+        # Formatting a row is much quicker than reading its cells, but does not tell their columns.
+        if (text := self.marked_text_of_rows(row, row + 1)).isascii() and TAB_MARK not in text:
+            return text.removesuffix("\n")[:x].ljust(x)
+        (line,) = self.lines(row, row + 1, tabs=tabs)
+        return line.padded(x)._replace(tabs=line.tabs).text(0, x)
+
     def line_before_cursor(self) -> str:
         """The line that is being printed, after one character that stands for what precedes it."""
-        x, y = self.cursor
-        rows = self.visible_lines()
-        x += self.is_wrap_pending
-        text = rows[y].padded(x).text(0, x)
-        while y and rows[y - 1].wrapped:
-            y -= 1
-            text = rows[y].text() + text
-        return ("\n" if y else self.character_above()) + text
+        top, y = self.history, self.cursor[1]
+        first = len(self.row_wraps(top, top + y).rstrip(b"\1"))
+        text = self.text_of_rows(top + first, top + y) + self.row_before_cursor()
+        return ("\n" if first else self.character_above()) + text
 
     def document(self, format: str, first: int, stop: int, join: bool, tabs: bool) -> Iterator[str]:
         """The rows from `first` up to `stop`, in parts. Those of the history are negative."""

@@ -1,10 +1,12 @@
 """Keeps a history's plain text beside it, so that it can be searched without being expanded.
 
 The engine takes a microsecond to expand and format a row, and as long again to compress it. Kept
-text costs a byte for each character, and is searched some twenty times quicker than that.
+text is compressed too, but a thousand rows at a time, and is searched over ten times quicker.
 """
 
 from typing import NamedTuple
+
+import zstandard
 
 from muxd.screen.cells import TAB_MARK
 from muxd.screen.export import without_padding
@@ -21,15 +23,24 @@ class Passage(NamedTuple):
     of the first line, or None on the alternate screen.
     """
 
-    data: bytes
+    compressed: bytes
     wraps: bytes
     row: int
     line: int | None
     has_tabs: bool = False
 
     @property
+    def data(self) -> bytes:
+        return zstandard.decompress(self.compressed)
+
+    @property
     def end(self) -> int:
         return self.row + len(self.wraps)
+
+
+def _compressed(data: bytes) -> bytes:
+    # The library's result keeps as much memory as the text took, and a copy does not.
+    return bytes(memoryview(zstandard.compress(data, level=1)))
 
 
 def passage_of(grid: Grid, start: int, stop: int, line: int | None) -> Passage:
@@ -39,7 +50,7 @@ def passage_of(grid: Grid, start: int, stop: int, line: int | None) -> Passage:
         text = text.replace(TAB_MARK, " ")
     data = (without_padding(text) if " \n" in text else text).encode()
     row = grid.scrolled - grid.history + start
-    return Passage(data, grid.row_wraps(start, stop), row, line, has_tabs)
+    return Passage(_compressed(data), grid.row_wraps(start, stop), row, line, has_tabs)
 
 
 class HistoryText:
@@ -73,9 +84,8 @@ class HistoryText:
         old = passages[at - 1] if at and start == floor else None
         if old and old.end == new.row and len(old.wraps + new.wraps) * grid.cols <= CELLS_A_STEP:
             has_tabs = old.has_tabs or new.has_tabs
-            passages[at - 1] = Passage(
-                old.data + new.data, old.wraps + new.wraps, old.row, old.line, has_tabs
-            )
+            both = _compressed(old.data + new.data)
+            passages[at - 1] = Passage(both, old.wraps + new.wraps, old.row, old.line, has_tabs)
         else:
             passages.insert(at, new)
         return True

@@ -29,9 +29,8 @@ import time
 import trio
 
 from muxd.model.objects import Client
-from muxd.pane.follower import Follower
 from muxd.pane.output import Cut
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.worker_thread import until_all_free
 from muxd.screen.modes import THEME_REPORTS

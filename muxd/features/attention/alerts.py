@@ -21,8 +21,7 @@ from muxd.model.events import (
 from muxd.model.objects import WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, HistoryTrimmed, ImageRefused
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 
 # A window in view gets no flag, so only this limits the alerts for its activity.
 _SECONDS_BETWEEN_ALERTS = 1.0

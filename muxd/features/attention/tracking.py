@@ -24,8 +24,7 @@ from muxd.pane import reports
 from muxd.pane.command_log import PTY, LoggedCommand
 from muxd.pane.events import BellRang, EvidenceChanged, LookedAt, Reported, StateChanged
 from muxd.pane.evidence import SHELL, Evidence
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.program import known
 from muxd.pane.status import IDLE, NEEDS_THE_USER, OUTCOMES, Status
 

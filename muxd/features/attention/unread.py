@@ -4,8 +4,7 @@ from muxd.model.events import PaneListed, SessionChanged
 from muxd.model.registry import Registry
 from muxd.model.server_events import ModelRebuilt
 from muxd.pane.events import LogChanged
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 
 
 class UnreadOutput(Follower):

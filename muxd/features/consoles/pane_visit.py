@@ -4,8 +4,7 @@ import trio
 
 from muxd.base.pump import Parcel
 from muxd.features.consoles.device import Device
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 
 _BATCH = 16 << 10
 

@@ -15,8 +15,7 @@ from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.model.events import PaneReleased
 from muxd.model.registry import Registry
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import MAX_SPOOL
 from muxd.process.launching import Launch
 from muxd.process.subprocesses import start_process

@@ -8,8 +8,7 @@ from functools import partial
 
 import trio
 
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import MAX_SPOOL
 from muxd.pane.worker_thread import in_thread
 from muxd.screen.steps import at_once

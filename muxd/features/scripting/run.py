@@ -9,8 +9,7 @@ from typing import Any, NotRequired, TypedDict
 import trio
 
 from muxd.pane.command_log import LoggedCommand
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.spool import Spool, SpoolState
 from muxd.process.shells import SHELL_SECONDS, Shell
 from muxproto.files.reading import open_private

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import trio
 
 from muxd.formats.escaping import in_octal
-from muxd.pane.follower import Follower
-from muxd.pane.pane import Pane
+from muxd.pane.pane import Follower, Pane
 from muxd.pane.pieces import Piece, PieceKind
 from muxd.pane.spool import MAX_SPOOL
 
