@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from harness import PROMPT, Mux, wait_for
+from harness.shells import write_rc
 
 
 def check(directory: Path) -> None:
@@ -38,6 +39,12 @@ def check(directory: Path) -> None:
         assert terminal.wait() == 0
         without_extra = subprocess.run([program, "mcp"], capture_output=True, input="", **run)
         assert (without_extra.returncode, "muxd[mcp]" in without_extra.stderr) == (1, True)
+        # The shells' scripts are data files, and one of them has a name that starts with a dot.
+        write_rc(mux, "zsh")
+        muxctl("new", "logged", "-d", "--", "zsh")
+        muxctl("wait", "logged", "--text", PROMPT)
+        muxctl("send", "logged", "false", "--enter")
+        wait_for(lambda: json.loads(muxctl("log", "logged", "--failed", "--json")), "its status")
         muxctl("shutdown")
         wait_for(lambda: not mux.socket.exists(), "the socket to go")
         assert "Traceback" not in mux.log

@@ -44,6 +44,9 @@ class SavedLogs:
         with inherited.tolerating("the count of commands"):
             if inherited.data("command_ids"):
                 command_ids.last = inherited.record("command_ids", int)
+            for pane, blocks in self._blocks.items():
+                newest = inherited.record(f"log/{pane}/{max(blocks)}", list[LoggedCommand])
+                command_ids.last = max([command_ids.last, *(each.id for each in newest)])
         registry.events.subscribe(LogChanged, self._log_changed)
         registry.events.subscribe(ProgramStarted, lambda event: self.save(event.pane))
         registry.events.subscribe(PaneListed, self._pane_listed)
@@ -85,7 +88,6 @@ class SavedLogs:
             log.shell, log.unread = inherited.record(f"shell/{pane.number}", _Header)
         for block in sorted(self._blocks.get(pane.number, ())):
             log.commands += inherited.record(f"log/{pane.number}/{block}", list[LoggedCommand])
-        command_ids.last = max([command_ids.last, *(each.id for each in log.commands)])
         log.running += (each for each in log.commands if each.is_running)
         # A run that has yet to start is expected again only if its server has handed it over.
         tokens = {each.token for each in log.running}

@@ -206,6 +206,14 @@ def test_the_log_survives_an_upgrade_and_a_crash(mux, client):
     assert client.log()[-1]["status"] == 0
 
 
+def test_a_closed_panes_ids_are_not_given_again_after_a_crash(mux, client):
+    kept, closed = (start_shell(mux, client, "bash", name=name) for name in ("kept", "closed"))
+    last = typed(closed, "true")["id"]
+    mux.run("kill", "closed")
+    crash(mux)
+    assert typed(kept, "true")["id"] == last + 1
+
+
 @pytest.mark.own_server
 def test_the_log_is_bounded(mux, client):
     pane = start_shell(mux, client, "bash")
