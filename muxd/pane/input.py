@@ -104,11 +104,11 @@ class InputQueue:
         return journal.write if journal and journal.add(data) else os.write
 
     def queue(self, data: bytes, writer: Writer) -> Parcel | None:
-        if data:
-            self.mid_line = data[-1] not in b"\r\n\x03"
         if not self.is_line_begun and data not in _NOT_TYPED:
             self.is_line_begun = True
             self.on_line()
+        if data:
+            self.mid_line = data[-1] not in b"\r\n\x03"
         if _ENDS_OR_CLEARS.search(data):
             self.is_line_begun = self.mid_line and data != b"\x0c"
             self.on_command(data)

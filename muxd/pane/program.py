@@ -94,6 +94,11 @@ class Program:
         line_ends = settings[0] & (termios.ICRNL | termios.INLCR) if settings else 0
         return self.reads_keys() and line_ends != termios.ICRNL
 
+    def may_echo(self) -> bool:
+        """Whether keys that are typed now will show, through the terminal or a line editor."""
+        settings = self.terminal_settings()
+        return bool(settings and settings[3] & termios.ECHO) or self.edits_line()
+
     def reads_unechoed_line(self) -> bool:
         """Whether the foreground job waits for a line that will not show, as for a password."""
         settings = self.terminal_settings()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import trio
 
 from muxd.base import system
+from muxd.pane.commands.unmarked import has_integration
 from muxd.pane.osc import OWN_MARK
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
@@ -137,7 +138,10 @@ async def until_prompt(pane: Pane) -> None:
 async def fresh_prompt(pane: Pane) -> Shell:
     """Waits for an empty prompt. Ctrl-C discards a half-typed line in any mode of a line editor."""
     shell = await _idle_shell(pane)
-    if not pane.input.mid_line:
+    with trio.move_on_after(_REDRAW_SECONDS):
+        while pane.commands.is_line_unfinished and pane.has_unread_output():
+            await pane.more_output()
+    if not (pane.input.mid_line or pane.commands.is_line_unfinished):
         return shell
     pane.input.put(b"\x03")
     with trio.move_on_after(_REDRAW_SECONDS):
@@ -155,7 +159,7 @@ async def _idle_shell(pane: Pane) -> Shell:
         pid = pane.program.foreground_pid()
         now = trio.current_time()
         if shell := shell_of(pid):
-            if at_prompt(pane, pid, shell):
+            if at_prompt(pane, pid, shell) and not _is_in_command(pane, pid):
                 return shell
             shell_seen = now
         if now > min(shell_seen + _PROGRAM_SECONDS, started + SHELL_SECONDS):
@@ -166,6 +170,11 @@ async def _idle_shell(pane: Pane) -> Shell:
         await trio.sleep(pause)
         pause = min(pause * 1.5, 0.02)
     raise Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
+
+
+def _is_in_command(pane: Pane, shell: int) -> bool:
+    """A builtin such as `read` can wait for keys just as a prompt does."""
+    return bool(pane.log.running) and not pane.log.shell.prompt_end and has_integration(shell)
 
 
 def type_line(pane: Pane, line: str, is_exact: bool = True) -> None:

@@ -72,7 +72,12 @@ class HistoryLimit:
 
     @property
     def _most_bytes(self) -> int:
-        return self.lines and (self.lines * self.widest + _MOST * PAGE_CELLS) * _MOST_CELL_BYTES
+        return (self.lines * self.widest + _MOST * PAGE_CELLS) * _MOST_CELL_BYTES
+
+    def drop_all(self) -> None:
+        """A limit of no lines is kept this way, so that those which scroll off can be counted."""
+        self._terminal.limit_history(0)
+        self._let_fill()
 
     def _let_fill(self) -> None:
         self._measured_at: int | None = None

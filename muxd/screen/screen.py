@@ -21,11 +21,12 @@ from muxd.screen.modes import LiveModes
 from muxd.screen.numbering import AnchorInReflow
 from muxd.screen.old_history import OldHistory
 from muxd.screen.painted import Row
-from muxd.screen.pin import Bookmark, Pin
+from muxd.screen.pin import Bookmark
 from muxd.screen.prompt_redraw import PromptRedraw
 from muxd.screen.reflow import BookmarksInReflow, showing_primary
 from muxd.screen.reflow_memory import QUICK_CELLS, ReflowMemory
 from muxd.screen.rewrites import rewritten
+from muxd.screen.scroll_counter import ScrollCounter
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import Steps, long_call
@@ -82,9 +83,7 @@ class Screen(Grid):
         self._old_history = OldHistory(terminal)
         self._limit = HistoryLimit(terminal, history, widest)
         self._bookmarks: WeakSet[Bookmark] = WeakSet()
-        self._newest_history: Pin | None = None
-        # A restored terminal's history has been counted already, even if it is covered just now.
-        self._counted_before = self.alternate
+        self._counter = ScrollCounter(terminal)
         # Made for the first image.
         self.placements: Placements | None = None
         self._count_lines()
@@ -358,8 +357,7 @@ class Screen(Grid):
         return is_partial or self._cells_to_reflow(cols) > _LONG_CELLS
 
     def _rebuild_terminal(self, rebuild: Callable[[], None]) -> None:
-        self._newest_history = None
-        self._counted_before = True
+        self._counter.start_again()
         rebuild()
         self._count_lines()
 
@@ -383,17 +381,12 @@ class Screen(Grid):
             self.placements.scrolled_to(self.scrolled, self.alternate)
 
     def _count_history(self) -> None:
-        history, pin = self._terminal.history, self._newest_history
+        history = self._terminal.history
+        self.scrolled += self._counter.added(history)
+        if history and not self._limit.lines:
+            self.anchor = self.anchor and self.line_numbers().anchor_at(history)
+            self._limit.drop_all()
+            self._counter.added(history := 0)
         self.history_on_primary = history
-        row = pin.row() if pin and history else None
-        added = history if row is None else history - 1 - row
-        self.scrolled += 0 if self._counted_before else added
-        self._counted_before = False
-        if not history:
-            self._newest_history = None
-        elif pin is None:
-            self._newest_history = Pin(self._terminal, history - 1)
-        elif added:
-            pin.move(history - 1)
         if not self._old_history:
             self._limit.follow(history, self.scrolled)

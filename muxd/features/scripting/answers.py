@@ -45,7 +45,6 @@ async def since(pane: Pane, mark: int) -> Excerpt:
 
 async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt:
     """Waits until the pattern matches what has come since the mark, but for the echo of `typed`."""
-    echo = [line.strip() for line in typed.splitlines() if line.strip()]
     start = pane.log.marks.get(mark)
     searched = ""
     while True:
@@ -53,11 +52,11 @@ async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt
         seen_up_to, has_ended = pane.ring.end, pane.has_ended
         is_read = not pane.input.is_unread
         if start is None or pane.screen.alternate:
-            text = _without_echo((await since(pane, mark)).text, echo if start is None else [])
+            text = _without_echo((await since(pane, mark)).text, typed if start is None else "")
         else:
             end = excerpts.end_of_text(pane.screen)
             new = (await run_in_slices(excerpts.read(pane.screen, start, end))).text
-            text = searched + (new if searched else _without_echo(new, echo))
+            text = searched + (new if searched else _without_echo(new, typed))
             if len(text) > 2 * MAX_OVERLAP and (lines := text.rpartition("\n")[0]):
                 searched, start = lines[-MAX_OVERLAP:] + "\n", Position(end.line)
         found = pattern.search(text, bool(searched)) if is_read and text else None
@@ -69,7 +68,7 @@ async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt
             return (
                 whole
                 if pane.screen.alternate
-                else whole._replace(text=_without_echo(whole.text, echo))
+                else whole._replace(text=_without_echo(whole.text, typed))
             )
         if has_ended:
             problem = f"{pane.id} ended without printing {pattern.shown}"
@@ -88,11 +87,14 @@ def _has_paused(pane: Pane) -> bool:
     return pane.has_ended or is_quiet or pane.program.is_reading()
 
 
-def _without_echo(text: str, echo: list[str]) -> str:
+def _without_echo(text: str, typed: str) -> str:
     """Until the echo's first line is whole, nothing has come. Later ones may follow a prompt.
 
     Blanks are not compared, since a line editor may break a long line where it likes.
     """
+    echo = [line.strip() for line in typed.splitlines() if line.strip()]
+    # A whole line may be echoed beside a prompt. A key or two may well be part of the answer.
+    is_entered = "\n" in typed or "\r" in typed
     lines = text.split("\n")
     awaited = "".join(echo[0].split()) if echo else ""
     while awaited and lines:
@@ -101,7 +103,7 @@ def _without_echo(text: str, echo: list[str]) -> str:
             if awaited.startswith(shown):
                 return ""
             return lines[0].removeprefix(echo[0]) if shown.startswith(awaited) else lines[0]
-        if not (awaited in shown or (shown and awaited.startswith(shown))):
+        if not ((is_entered and awaited in shown) or (shown and awaited.startswith(shown))):
             return "\n".join(lines)
         awaited = awaited[len(shown) :]
         del lines[0]

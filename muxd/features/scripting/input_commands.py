@@ -47,6 +47,7 @@ class Progress(NamedTuple):
     # Whether this part of a paste has the opening bracket, once that has been decided.
     opens: bool | None = None
     mark: int | None = None
+    is_echoed: bool = True
 
 
 @handles("send")
@@ -72,9 +73,10 @@ async def send(
         bracketed = paste and (goes_on or progress.bracketed)
         progress = progress._replace(bracketed=bracketed, opens=not goes_on)
     part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
+    echo = ((text or b"") + b"\n" * enter) * progress.is_echoed
     if not progress.bracketed:
         typed = await _type(call, pane, progress, part, bool(pattern))
-        return await _with_answer(call, pane, typed, text or b"", pattern, timeout)
+        return await _with_answer(call, pane, typed, echo, pattern, timeout)
     pastes.opened(pane, call)
     stays_open = False
     try:
@@ -83,7 +85,7 @@ async def send(
     finally:
         if not stays_open:
             pastes.closed(pane)
-    return await _with_answer(call, pane, typed, text or b"", pattern, timeout)
+    return await _with_answer(call, pane, typed, echo, pattern, timeout)
 
 
 @handles("keys")
@@ -135,14 +137,14 @@ async def _with_answer(
     call: Call,
     pane: Pane,
     typed: dict[str, Any],
-    text: bytes,
+    echo: bytes,
     pattern: Pattern | None,
     timeout: float | None,
 ) -> dict[str, Any]:
     if pattern is None:
         return typed
     with within(timeout, pane, f"waiting for {pattern.shown}"):
-        found = await answer(pane, typed["mark"], text.decode(errors="replace"), pattern)
+        found = await answer(pane, typed["mark"], echo.decode(errors="replace"), pattern)
     kept = found.text[-_MAX_ANSWER:]
     if not found.is_whole or kept != found.text:
         await call.emit(b"", notice="this is only the end of the answer")
@@ -177,7 +179,8 @@ async def _progress(
     pane = call.running_pane(progress.pane)
     if not progress.token:
         token = os.urandom(6).hex()
-        progress = Progress(pane.id, 0, token, pane.screen.modes.brackets_pastes, ending(pane))
+        brackets, is_echoed = pane.screen.modes.brackets_pastes, pane.program.may_echo()
+        progress = Progress(pane.id, 0, token, brackets, ending(pane), is_echoed=is_echoed)
     return pane, progress
 
 

@@ -116,7 +116,10 @@ class PaneWatch:
         before = (self._job, self._directory)
         self._job = job
         self._is_guess = not typed
-        is_hidden = any(each.is_hidden for each in self.pane.log.running)
+        # A job that is brought back may be that of any earlier line.
+        is_resumed = logged and _RESUMES.fullmatch(logged.line)
+        lines = self.pane.log.commands if is_resumed else self.pane.log.running
+        is_hidden = any(each.is_hidden for each in lines)
         self._command = "" if is_hidden else _command_of(program.job_words(shell))
         if typed:
             self._whereabouts = None

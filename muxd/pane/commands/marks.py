@@ -8,7 +8,8 @@ and a token that shows who sent them:
 STATUS is that of the last command. With no KIND, it is an end if there is a STATUS, and else a
 start. Only a start has what follows, in which US is the byte 0x1F. A byte that would end a field
 is replaced by DEL. NEXT comes from bash alone, whose LINE is the last entry of its history as
-`history` prints it. If that is numbered below NEXT, it is an earlier line.
+`history` or `fc` lists it. If that is numbered below NEXT, it is an earlier line. A `+` comes
+before it, or a `?` if bash keeps each line of a command as an entry of its own.
 """
 
 import re
@@ -20,7 +21,7 @@ PROMPT, PROMPT_END, START, END = "ABCD"
 
 _PUBLIC = re.compile(r"([ABCD])(?:;(\d{1,9}))?(;.*)?", re.ASCII)
 _OWN = re.compile(r"(\w*);(\d{0,3})(?:;([ABCD])(?:;(.*))?)?", re.ASCII | re.DOTALL)
-_ENTRY = re.compile(r" *(\d{1,18})[ *] (.*)", re.ASCII | re.DOTALL)
+_ENTRY = re.compile(r"([+?]) *(\d{1,18})(?:[ *] |\t[ *])(.*)", re.ASCII | re.DOTALL)
 # The prompt for the rest of an unfinished line, and the one at the right edge.
 _LESSER_PROMPT = re.compile(r";k=[scr]\b")
 
@@ -46,13 +47,10 @@ def read_mark(piece: Piece) -> Mark | None:
             case [cwd, line]:
                 return mark._replace(cwd=cwd, line=line)
             case [cwd, entry, next_number]:
-                found = _ENTRY.fullmatch(entry)
-                is_new = (
-                    found and next_number.isdecimal() and int(found[1]) >= int(next_number[:18])
-                )
-                return mark._replace(
-                    cwd=cwd, line=found[2] if found else "", is_certain=bool(is_new)
-                )
+                if not (found := _ENTRY.fullmatch(entry)):
+                    return mark._replace(cwd=cwd, is_certain=False)
+                is_new = next_number.isdecimal() and int(found[2]) >= int(next_number[:18])
+                return mark._replace(cwd=cwd, line=found[3], is_certain=is_new and found[1] == "+")
         return mark
     public = _PUBLIC.fullmatch(osc_parts(piece.data)[1].decode(errors="replace"))
     if public is None or _LESSER_PROMPT.search(public[0]):

@@ -74,6 +74,11 @@ class Tracker:
         is_entered = bool(self.entered_at and self.log.shell.prompt_end)
         return is_entered or any(each.source == PTY for each in self.log.running)
 
+    @property
+    def is_line_unfinished(self) -> bool:
+        """Whether the shell has had an Enter, and has marked neither a command nor a prompt."""
+        return bool(self.entered_at and self.log.shell.is_at_own_prompt)
+
     def _command_keys(self, data: bytes) -> None:
         """This input has Enter, Ctrl-C or Ctrl-L in it."""
         # A clear that follows a command is no frame of an animation, so its lines are kept.
@@ -118,9 +123,10 @@ class Tracker:
         shell = self.log.shell
         if mark.kind == marks.PROMPT_END:
             # The prompt for a line's continuation may have such a mark too.
-            if shell.is_at_marked_prompt and not (
-                shell.prompt_end and self.entered_at and mark.token is None
-            ):
+            is_continued = shell.prompt_end and self.entered_at and mark.token is None
+            # A command that removes bash's hook is followed by a prompt with only this mark.
+            is_alone = mark.token == "" and [each.source for each in self.log.running] == [SHELL]
+            if is_alone or (shell.is_at_marked_prompt and not is_continued):
                 shell.prompt_end = self.position()
         elif mark.token is None:
             if not (shell.is_at_own_prompt or self._awaited_run):
@@ -134,8 +140,10 @@ class Tracker:
     def _take_own(self, mark: Mark) -> None:
         self.log.shell.is_at_own_prompt = mark.kind != marks.START
         # Several lines that were pasted have no prompt between them.
+        prompt = self.log.shell.prompt_end if mark.kind == marks.START else None
         for command in self.log.running[:1]:
-            self.end(command, mark.status if command.source in (SHELL, RUN) else None)
+            status = mark.status if command.source in (SHELL, RUN) else None
+            self.end(command, status, prompt and Position(prompt.line))
         if mark.kind == marks.PROMPT:
             self._note_prompt()
         elif mark.kind == marks.START and not self._awaited_run:
@@ -216,7 +224,8 @@ class Tracker:
         line = at_once(
             excerpts.between(self._screen, Position(start.line), Position(start.line + 1))
         )
-        return line.text[start.column :].rstrip()
+        # Without its start, nobody can tell whether it began with a space.
+        return line.text[start.column :].rstrip() if line.is_whole else ""
 
     def line_after_prompt(self) -> Position | None:
         shell = self.log.shell

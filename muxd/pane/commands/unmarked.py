@@ -50,9 +50,9 @@ class UnmarkedShell:
         tracker, shell = self._tracker, self._tracker.log.shell
         if self._screen.is_lent or self._screen.alternate:
             return
-        if shell.is_at_own_prompt:  # another hook may have built the prompt without its mark
-            if shell.prompt_end is None and not self._program.has_unread_output():
-                shell.prompt_end = tracker.position() if self._screen.cursor[0] else None
+        if shell.is_at_own_prompt:
+            if not self._program.has_unread_output():
+                self._find_end_of_prompt()
             return
         is_at_prompt = self.look() or shell.is_at_marked_prompt
         self._input.is_line_begun = True  # the look may have ended a command
@@ -65,6 +65,14 @@ class UnmarkedShell:
             self._prompt = before
         self._cwd = tracker.directory()
         self._editor = self._program.foreground_pid() if self._program.edits_line() else 0
+
+    def _find_end_of_prompt(self) -> None:
+        """Another hook may have left out its mark, and a job may have printed after that."""
+        tracker, shell = self._tracker, self._tracker.log.shell
+        if shell.prompt_end is None:
+            shell.prompt_end = tracker.position() if self._screen.cursor[0] else None
+        elif not (self._input.mid_line or tracker.entered_at):
+            shell.prompt_end = tracker.position()
 
     def look(self) -> bool:
         """Starts or ends a command if it must. Returns whether such a shell waits for a line."""

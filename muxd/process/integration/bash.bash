@@ -29,7 +29,7 @@ __muxlog_prompt() {
 # Other hooks may build the prompts afresh each time.
 __muxlog_keep_up() {
     __muxlog_mend_path
-    if ! builtin shopt -q promptvars || [[ ! -t 9 ]]; then
+    if ! builtin shopt -q promptvars; then
         PS0=${PS0//"$__muxlog_start"}
     elif [[ $PS0 != *"$__muxlog_start"* ]]; then
         PS0+=$__muxlog_start
@@ -45,12 +45,29 @@ __muxlog_keep_up() {
     PROMPT_COMMAND[6973]=$__muxlog_hook
 }
 
+# PS0 runs this in a subshell. It prints the history's last entry, after a sign that says whether
+# that can be a whole command.
+__muxlog_last() {
+    if builtin shopt -q cmdhist; then builtin printf +; else builtin printf '?'; fi
+    if [[ ${HISTTIMEFORMAT+${HISTTIMEFORMAT@a}} == *r* ]]; then
+        builtin fc -l -0
+    else
+        HISTTIMEFORMAT= builtin history 1
+    fi
+}
+
+# For a standard error that is no terminal, and so must not get the token.
+__muxlog_send_start() {
+    __muxlog_entries[__muxlog_counts[1]]=$(__muxlog_last)
+    builtin printf %s "${__muxlog_mark@P}" >/dev/tty
+}
+
 # From bash 5.1, PROMPT_COMMAND is an array, and each element sees the command's own $?, $_ and
 # PIPESTATUS. A high index leaves the user's elements as they are.
 #
-# PS0 sends the start, with the history's last entry, since nothing else has the line. It goes to
-# standard error, which the hook has as descriptor 9. A second subshell would double its cost, so
-# expansions do the rest. Each of these stands for no text, or for a fixed one, but has an effect:
+# PS0 sends the start, with the history's last entry, since nothing else has the line. A second
+# subshell would double its cost, so expansions do the rest. Each stands for no text, but has an
+# effect:
 # - `keep` puts the entry in a variable, in which whatever would end the mark can be replaced;
 # - `count` notes which number the history's next entry will have;
 # - `mend` puts the hook back, in case PROMPT_COMMAND has been replaced.
@@ -62,15 +79,17 @@ __muxlog_install() {
         __muxlog_mend_path
     else
         local entry='__muxlog_entries[__muxlog_counts[1]]' unsent=$'//[\a\e\r\x18\x1a\x1f]/\x7f'
-        local last='$({ HISTTIMEFORMAT= builtin history 1; } 2>/dev/null)'
-        local keep='${__muxlog_between#"${'$entry:=$last'}"}'
+        local last='$({ __muxlog_status=$?; if [[ -t 9 ]]; then __muxlog_last; '
+        last+='else __muxlog_send_start; fi; } 9>&2 2>/dev/null)'
+        local keep='${__muxlog_sign#"${__muxlog_sign#"${'$entry:=$last'}"}"}'
         local count='${__muxlog_hook:0:0*(__muxlog_counts[0]=HISTCMD,++__muxlog_counts[1])}'
         local mend='${__muxlog_hook#"${PROMPT_COMMAND[6973]:=$__muxlog_hook}"}'
-        __muxlog_counts=(0 0) __muxlog_entries=() __muxlog_between=$'\x1f'
+        __muxlog_counts=(0 0) __muxlog_entries=() __muxlog_sign=.
         __muxlog_prompt_end=$'\001\e]6973;;;B\a\002'
-        __muxlog_hook='{ __muxlog_prompt; } 9>&2 2>/dev/null'$count
-        __muxlog_start=$'\e]6973;$__muxlog_token;$?;C;${PWD+${PWD'$unsent'}}'$keep
-        __muxlog_start+='${'$entry$unsent$'}\x1f${__muxlog_counts[0]}\a'$count$mend
+        __muxlog_hook='{ __muxlog_prompt; } 2>/dev/null'$count
+        __muxlog_mark=$'\e]6973;$__muxlog_token;${__muxlog_status-$?};C;'
+        __muxlog_mark+='${PWD+${PWD'$unsent$'}}\x1f${'$entry$unsent$'}\x1f${__muxlog_counts[0]}\a'
+        __muxlog_start=$keep'${'$entry:+$__muxlog_mark}$count$mend
         __muxlog_keep_up
     fi
     builtin unset __muxlog_reads
@@ -92,5 +111,5 @@ builtin declare -ft __muxlog_prompt __muxlog_keep_up __muxlog_install
     if [[ -r $__muxlog_reads ]]; then
         builtin source "$__muxlog_reads" && { :; } &>/dev/null
     fi
-    { __muxlog_install && :; } 9>&2 &>/dev/null
+    { __muxlog_install && :; } &>/dev/null
 }

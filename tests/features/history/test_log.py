@@ -109,6 +109,92 @@ def test_rerun_types_the_line_again_unless_the_pane_is_busy(mux, client, kind):
         client.rerun(rows[0]["id"])
 
 
+@every_shell
+def test_rerun_discards_an_unfinished_line(mux, client, kind):
+    pane = start_shell(mux, client, kind)
+    row = typed(pane, "echo again >>ran")
+    pane.send("echo half \\\r")
+    pane.wait(r"half \\\s*\n", timeout=TIMEOUT)
+    client.rerun(row["id"])
+    wait_until_equal(lambda: mux.written("ran"), "again\nagain\n")
+
+
+@pytest.mark.own_server
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [("bash", "read -ep name: x"), ("zsh", "read -k4 x\\?name:"), ("fish", "read -P name: x")],
+)
+def test_rerun_does_not_answer_a_question_of_the_shells_own(mux, client, kind, line):
+    pane = start_shell(mux, client, kind)
+    row = typed(pane, "echo again")
+    pane.ask(line, "^name:", timeout=TIMEOUT)
+    with pytest.raises(Refused, match="busy"):
+        client.rerun(row["id"])
+
+
+def test_a_time_format_that_is_read_only_is_no_part_of_a_line(mux, client):
+    pane = start_shell(mux, client, "bash", "readonly HISTTIMEFORMAT='%F %T '")
+    rows = [typed(pane, line) for line in ("echo a", " echo hunter2")]
+    assert [(row["command"], row["typed"]) for row in rows] == [("echo a", True), (None, False)]
+
+
+def test_a_part_of_a_command_is_never_taken_for_the_whole(mux, client):
+    pane = start_shell(mux, client, "bash", "shopt -u cmdhist")
+    assert typed(pane, "echo whole")["typed"]
+    assert not typed(pane, "false &&\recho part")["typed"]
+
+
+@pytest.mark.parametrize("ending", ["", "\\n"])
+def test_a_line_stays_hidden_after_a_job_has_printed_at_the_prompt(mux, client, ending):
+    pane = start_shell(mux, client, "bash", "HISTCONTROL=ignoreboth; mkfifo go")
+    typed(pane, f"( (cat go; printf '%s{ending}' job-ended) & )")
+    mark = pane.send("")
+    (mux.home / "go").write_text("")
+    pane.wait("job-ended" + "\n" * bool(ending), after=mark, timeout=TIMEOUT)
+    assert typed(pane, " true hunter2")["command"] is None
+
+
+@pytest.mark.own_server
+def test_a_hidden_line_is_not_saved_when_its_job_is_brought_back(mux, client):
+    pane = start_shell(mux, client, "bash", name="s")
+    started(pane, " sleep 98765")
+    wait_until_equal(lambda: pane.info()["command"], "sleep")
+    pane.wait("Stopped", after=pane.keys("C-z"), timeout=TIMEOUT)
+    pane.ask("fg", "sleep", timeout=TIMEOUT)
+    wait_until_equal(lambda: pane.info()["command"], "sleep")
+    client.shutdown()
+    assert "98765" not in newest_save(mux)
+
+
+def test_a_standard_error_that_is_a_file_never_gets_the_token(mux, client):
+    pane = start_shell(mux, client, "bash")
+    lines = ["exec 2>errors", "(exit 3)", "exec 2>/dev/tty"]
+    typed(pane, "\n".join(lines), paste=True)
+    rows = [(row["command"], row["status"], row["typed"]) for row in pane.log()]
+    assert rows == list(zip(lines, [0, 3, 0], [True] * 3, strict=True))
+    assert "6973" not in mux.written("errors")
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [("bash", "PROMPT_COMMAND=(true)"), ("zsh", "precmd_functions=() preexec_functions=()")],
+)
+def test_the_log_goes_on_after_a_command_has_removed_the_hooks(mux, client, kind, line):
+    pane = start_shell(mux, client, kind)
+    pane.ask(f"{line}; echo removed", rf"{PROMPT} \Z", timeout=TIMEOUT)
+    typed(pane, "echo next")
+    assert [client.output(row["id"]) for row in pane.log()] == ["removed\n", "next\n"]
+
+
+def test_with_no_history_the_output_on_the_screen_is_found(mux, client):
+    client.set("history", 0)
+    pane = start_shell(mux, client, "bash", size=(40, 5))
+    long = mux.run("output", typed(pane, "seq 30")["id"])
+    assert long.stdout == "27\n28\n29\n30\n" and "only the end" in long.stderr
+    assert client.output(typed(pane, "echo hi")["id"]) == "hi\n"
+    assert pane.capture(history=True) == pane.capture()
+
+
 @pytest.mark.own_server
 @pytest.mark.parametrize("kind", [*RC_FILES, "sh"])
 def test_a_file_that_imitates_the_marks_plants_nothing(mux, client, kind):

@@ -37,6 +37,13 @@ def test_the_echo_does_not_count(mux, client, kind):
     assert answer.startswith("done, and long enough to wrap\n")
 
 
+@pytest.mark.parametrize(("flags", "enter"), [("-sn1", False), ("-s", True)])
+def test_an_answer_is_whole_if_the_input_is_not_echoed(mux, client, flags, enter):
+    pane = start_shell(mux, client, "bash")
+    pane.ask(f"read {flags} -p sure: x; echo not found; echo next", "^sure:", timeout=TIMEOUT)
+    assert pane.ask("n", PROMPT, enter=enter, timeout=TIMEOUT) == f"not found\nnext\n{PROMPT} "
+
+
 def test_a_bad_pattern_types_nothing_and_a_time_out_shows_the_screen(mux, repl):
     for words in (["--wait", "("], ["--timeout", 1]):
         assert mux.run("send", "repl", "typed", *words, check=False).returncode == 2

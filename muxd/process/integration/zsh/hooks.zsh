@@ -16,6 +16,16 @@ __muxlog_started() {
 
 __muxlog_prompt() {
     builtin printf '\e]6973;%s;%s;A\a' $__muxlog_token $? >/dev/tty
+    __muxlog_keep_up
+}
+
+# A command may have replaced the lists of hooks, as reading a start-up file again can.
+__muxlog_line_read() {
+    (( ${preexec_functions[(I)__muxlog_started]} )) || __muxlog_keep_up
+    return 0
+}
+
+__muxlog_keep_up() {
     if [[ $PROMPT_EOL_MARK == "$__muxlog_end$__muxlog_usual_sign" && -z $__muxlog_sign_was ]]; then
         unset PROMPT_EOL_MARK
     elif [[ $PROMPT_EOL_MARK == *"$__muxlog_end"* ]]; then
@@ -26,6 +36,7 @@ __muxlog_prompt() {
     # Each comes last, so that what other hooks print is no part of a command's output.
     precmd_functions=(${precmd_functions:#__muxlog_prompt} __muxlog_prompt)
     preexec_functions=(${preexec_functions:#__muxlog_started} __muxlog_started)
+    zshaddhistory_functions=(${zshaddhistory_functions:#__muxlog_line_read} __muxlog_line_read)
 }
 
 typeset -g __muxlog_end=$'%{\e]6973;'$__muxlog_token$';%?;D\a%}' __muxlog_usual_sign='%B%S%#%s%b'
