@@ -23,7 +23,7 @@ def repl(client):
 def test_a_step_in_a_repl_is_one_call(mux, repl):
     assert mux.run("send", "repl", "6 * 7", "--enter", "--wait", ">>> $").stdout == "42\n>>> \n"
     line = "import time; time.sleep(0.2); print('>' * 40, 'the prompt is >>>'[:3])"
-    assert repl.ask(line, ">>> ", timeout=TIMEOUT) == ">" * 40 + " the\n>>> "
+    assert repl.ask(line, "^>>> ", timeout=TIMEOUT) == ">" * 40 + " the\n>>> "
     many = repl.ask("print(*range(5000), sep='\\n')", ">>> ", timeout=TIMEOUT)
     assert many == "".join(f"{number}\n" for number in range(5000)) + ">>> "
     assert "KeyboardInterrupt" in mux.run("keys", "repl", "C-c", "--wait", ">>> ").stdout
