@@ -16,6 +16,8 @@ from muxd.process.launching import Initiator
 from muxproto.wire.errors import NotFound, Refused, UsageError
 from muxproto.wire.messages import Caller
 
+_PART = 64 << 10
+
 BAD_RESUME = "the request's resume is not a mark of this command"
 
 
@@ -86,6 +88,11 @@ class Call(Initiator):
         """The caller's identity: a client's grant limits whatever is done through that client."""
         own = self.connection_grant
         return own.narrowed(self.client.grant) if self.client else own
+
+    async def emit_in_parts(self, data: bytes) -> None:
+        """For output that may not fit in one message."""
+        for at in range(0, len(data), _PART):
+            await self.emit(data[at : at + _PART])
 
     def sessions(self) -> list[Session]:
         """Those in the caller's scope, in the order of their names."""

@@ -113,8 +113,8 @@ class Attention(Service, Follower):
         self._schedule_looks(pane)
         if watch := self._watches.get(pane):
             watch.has_rung = False
-        if not pane.input.mid_line and self._registry.option("prompt_patterns", pane):
-            self._watches[pane].questions.entered(pane)
+            if not pane.input.mid_line and self._registry.option("prompt_patterns", pane):
+                watch.questions.entered(pane)
         if pane.evidence.has_rung:
             with self._updating(pane) as evidence:
                 evidence.has_rung = False

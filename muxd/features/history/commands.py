@@ -33,7 +33,6 @@ Row = dict[str, Any]
 MAX_ROWS = 10_000
 _MAX_BYTES = 2 << 20
 _ROWS_A_STEP = 500
-_CHUNK = 64 << 10
 
 
 @handles("log")
@@ -129,8 +128,7 @@ async def output(
         call.under_way()
         result["exit_status"] = await subprocesses.run(launch, call.emit, data)
     else:
-        for at in range(0, len(data), _CHUNK):
-            await call.emit(data[at : at + _CHUNK])
+        await call.emit_in_parts(data)
     return result
 
 

@@ -86,9 +86,7 @@ async def _capture_after(call: Call, pane: Pane, mark: int) -> dict[str, int]:
     text, is_whole = await since(pane, mark)
     if not is_whole:
         await call.emit(b"", notice="the history has dropped the start of what came after the mark")
-    data = text.encode()
-    for at in range(0, len(data), _CHUNK):
-        await call.emit(data[at : at + _CHUNK])
+    await call.emit_in_parts(text.encode())
     return {"next_mark": next_mark}
 
 

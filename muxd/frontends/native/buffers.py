@@ -30,8 +30,7 @@ async def use_buffer(
         raise Refused("only muxctl has a standard input to load from: use --set")
     if text is None and not delete:
         data = buffers.find(name).data if name is not None or buffers.newest() else b""
-        for at in range(0, len(data), 1 << 20):
-            await call.emit(data[at : at + (1 << 20)])
+        await call.emit_in_parts(data)
         return None
     if text is None:
         buffers.remove(buffers.find(name))

@@ -26,7 +26,6 @@ from muxd.settings import TMUX, Binding
 from muxproto.commands.parsing import parse_line
 from muxproto.wire.errors import Disconnected, MuxError, UsageError
 
-_CHUNK = 1 << 20
 _NOT_READ = "tmux's config was not read: put tmux = true in config.toml, and run muxctl reload"
 _NOT_ASCII = re.compile(r"[^\n -~]")
 
@@ -47,8 +46,7 @@ class _ToCaller(ScriptOutput):
         errors = self.errors
         self.printed = bytearray()
         self.errors = []
-        for at in range(0, len(data), _CHUNK):
-            await self._call.emit(data[at : at + _CHUNK])
+        await self._call.emit_in_parts(data)
         for error in errors:
             await self._call.emit(b"", notice=error)
 

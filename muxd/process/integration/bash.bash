@@ -56,7 +56,8 @@ __muxlog_last() {
     fi
 }
 
-# For a standard error that is no terminal, and so must not get the token.
+# For a standard error that is no terminal, and so must not get the token. The subshell sends
+# the mark itself, and has kept in `__muxlog_status` the $? that its own commands have replaced.
 __muxlog_send_start() {
     __muxlog_entries[__muxlog_counts[1]]=$(__muxlog_last)
     builtin printf %s "${__muxlog_mark@P}" >/dev/tty
