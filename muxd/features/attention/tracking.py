@@ -164,6 +164,8 @@ class Attention(Service, Follower):
         return {(each.id, each.pane.id) for each in clients if each.may_type}
 
     def _seen(self, pane: Pane) -> None:
+        if watch := self._watches.get(pane):
+            watch.has_rung = False  # a bell that still waits for its look has been seen too
         if pane.status.state in OUTCOMES or pane.evidence.outcome or pane.evidence.has_rung:
             with self._updating(pane) as evidence:
                 evidence.seen()

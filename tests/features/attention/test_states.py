@@ -259,6 +259,19 @@ def test_a_bell_from_work_that_nobody_has_just_typed_at_needs_the_user(mux, clie
     assert shell.state().state == "idle"
 
 
+def test_a_visit_just_after_a_bell_counts_as_seeing_it(mux, client):
+    visited, unvisited = Puppet(mux), Puppet(mux)
+    first, second = (client.new(n, p.argv).pane for n, p in (("a", visited), ("b", unvisited)))
+    mux.attach()
+    events = client.events()
+    visited.print("\a")
+    next(event for event in events if event["event"] == "bell")
+    client.call("switch", target="a")
+    unvisited.print("\a")  # it is looked at after the first
+    expect_state(second, "blocked", "rang the bell")
+    assert first.state().state == "idle"
+
+
 @pytest.mark.parametrize("ending", [" ", "\\n"])
 def test_a_question_that_prompt_patterns_describes_is_blocked_until_answered(mux, client, ending):
     with pytest.raises(UsageError, match="bad pattern"):
