@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -71,8 +72,11 @@ def upgrade_under_load(mux, count):
             new = client.status()
             assert new["pid"] != old["pid"] and new["keeper_pid"] == old["keeper_pid"]
             assert client.call("panes")[0]["pid"] == pane["pid"]
+            wait_for(partial(_has_settled, mux, new["pid"], terminal), "all that a server opens")
             server.append(_least_usage(new["pid"]))
             keeper.append(_least_usage(new["keeper_pid"]))
+        for pid, first in ((new["pid"], server[0]), (new["keeper_pid"], keeper[0])):
+            wait_for(partial(_has_at_most, pid, first.descriptors), f"no more than in {first}")
     terminal.type(".")
     assert tail.wait(TIMEOUT) == 0
 
@@ -80,9 +84,20 @@ def upgrade_under_load(mux, count):
     go, *lines = followed.read_bytes().split()
     assert (go, len(lines)) == (b"go", int((mux.home / "lines").read_text()))
     assert_consecutive(lines, 0)
-    for usages in (server, keeper):
-        assert min(usage.descriptors for usage in usages[-2:]) <= usages[0].descriptors, usages
     return Flooded(len(lines), sum(map(len, typed)), server, keeper)
+
+
+def _has_settled(mux, pid, terminal):
+    """A new server opens the client's terminal and the folder of saves a moment after it serves."""
+    try:
+        paths = [os.readlink(each) for each in Path(f"/proc/{pid}/fd").iterdir()]
+    except FileNotFoundError:
+        return False
+    return terminal.name in paths and any(path.startswith(str(mux.state)) for path in paths)
+
+
+def _has_at_most(pid, descriptors):
+    return Usage.of(pid).descriptors <= descriptors
 
 
 def _least_usage(pid):
