@@ -8,16 +8,18 @@ from __future__ import annotations
 import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import LimitExceeded, UsageError
 
 if TYPE_CHECKING:
     from regex import Match
+
+T = TypeVar("T")
 
 MAX_PATTERN = 4096
 # The library compiles `x{1000}` as a thousand copies, with no time limit. So many take 25 ms.
@@ -54,10 +56,11 @@ class Pattern:
 
     def search(self, text: str, start: int = 0) -> Match[str] | None:
         if not self._by_windows:
+            deadline = time.thread_time() + _WHOLE_SECONDS
             with suppress(TimeoutError):
-                return self._compiled.search(text, start, timeout=_WHOLE_SECONDS)
+                return _until(deadline, partial(self._compiled.search, text, start))
         self._by_windows = True
-        deadline = time.process_time() + _WINDOWS_SECONDS
+        deadline = time.thread_time() + _WINDOWS_SECONDS
         with self._refused_if_slow():
             for at in range(start, len(text), _WINDOW // 2):
                 if found := self._starting_in(text, at, at + _WINDOW, deadline):
@@ -88,13 +91,14 @@ class Pattern:
 
     def every_match(self, text: str, start: int = 0) -> list[Match[str]]:
         """For short text, which needs no windows."""
+        find = partial(self._compiled.finditer, text, start)
         with self._refused_if_slow():
-            return list(self._compiled.finditer(text, start, timeout=_WHOLE_SECONDS))
+            return _until(time.thread_time() + _WHOLE_SECONDS, lambda **how: list(find(**how)))
 
     def _starting_in(self, text: str, start: int, stop: int, deadline: float) -> Match[str] | None:
         """To `$` and lookaheads the window's edge is the text's end, so each find is checked."""
-        while found := self._compiled.search(text, start, stop, timeout=_left_until(deadline)):
-            if real := self._compiled.match(text, found.start(), timeout=_left_until(deadline)):
+        while found := _until(deadline, partial(self._compiled.search, text, start, stop)):
+            if real := _until(deadline, partial(self._compiled.match, text, found.start())):
                 return real
             if not (start := text.find("\n", found.start(), stop) + 1):
                 break
@@ -110,10 +114,15 @@ class Pattern:
             ) from None
 
 
-def _left_until(deadline: float) -> float:
-    if (left := deadline - time.process_time()) <= 0:
-        raise TimeoutError
-    return left
+def _until(deadline: float, search: Callable[..., T]) -> T:
+    """Raises TimeoutError once this thread's CPU time has passed the deadline.
+
+    The library's own limit counts the time of every thread, so a busy one can end a search early.
+    """
+    while (left := deadline - time.thread_time()) > 0:
+        with suppress(TimeoutError):
+            return search(timeout=left, concurrent=False)
+    raise TimeoutError
 
 
 def _most_copies(source: str) -> int:
