@@ -27,6 +27,18 @@ def is_raw(fd):
     return not (iflag & (termios.ICRNL | termios.IXON) or oflag & termios.OPOST or lflag & _COOKED)
 
 
+def await_departure(mux):
+    """The kernel reports a close before it is complete, so the server checks again for 0.1 s."""
+    pid = mux.json("status")["pid"]
+
+    def has_stopped_checking():
+        before = processes.context_switches(pid)
+        time.sleep(0.15)
+        return processes.state(pid) == "S" and processes.context_switches(pid) == before
+
+    wait_for(has_stopped_checking, "the server to rest")
+
+
 def test_the_server_is_idle_after_its_visitors_have_left(mux):
     muxd = Muxd(mux)
     mux.new("a", "cat")
@@ -67,7 +79,7 @@ def test_each_visitor_finds_a_private_raw_device_with_nothing_left_over(mux):
         attributes[3] |= _COOKED
         termios.tcsetattr(first.fd, termios.TCSANOW, attributes)
         fcntl.ioctl(first.fd, termios.TIOCEXCL)
-    mux.run("status")  # the server has seen the departure by the time it answers
+    await_departure(mux)
     with Visitor(muxd.path) as second:
         assert second.until(PROMPT) == PROMPT
         assert is_raw(second.fd) and not is_exclusive(second.fd)
@@ -151,7 +163,7 @@ def test_a_visitors_stop_of_the_flow_leaves_with_it(mux):
     with Visitor(muxd.path) as first:
         first.until(PROMPT)
         termios.tcflow(first.fd, termios.TCOOFF)
-    mux.run("status")  # the server has seen the departure by the time it answers
+    await_departure(mux)
     with Visitor(muxd.path) as second:
         assert at_prompt(second).ask("list --json") == ["[]"]
 
@@ -168,7 +180,7 @@ def test_a_visitors_line_discipline_leaves_with_it(mux):
         fcntl.ioctl(first.fd, termios.TIOCSETD, struct.pack("i", 27))  # N_NULL
         mux.run("send", "a", "unseen", "--enter")
         mux.expect("a", "unseen")
-    mux.run("status")  # the server has seen the departure by the time it answers
+    await_departure(mux)
     with Visitor(path) as second:
         second.send("two\r")
         assert second.until(b"two\r\ntwo\r\n") == b"two\r\ntwo\r\n"
