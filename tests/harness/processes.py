@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -58,6 +59,20 @@ def context_switches(pid):
         for task in Path(f"/proc/{pid}/task").iterdir()
         for kind in ("voluntary", "nonvoluntary")
     )
+
+
+def await_rest(pids, seconds=1.2):
+    """Waits until they all sleep so long. The default catches any once-a-second timer."""
+
+    def activity():
+        return [(context_switches(pid), cpu_seconds(pid)) for pid in pids]
+
+    def have_rested():
+        before = activity()
+        time.sleep(seconds)
+        return all(state(pid) == "S" for pid in pids) and activity() == before
+
+    wait_for(have_rested, f"{seconds} s without a wake-up")
 
 
 def children(pid):

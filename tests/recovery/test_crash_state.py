@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import time
 from pathlib import Path
 
 from harness import PROMPT, Puppet, processes, wait_for, wait_until_equal
@@ -72,13 +71,7 @@ def test_everything_returns_from_memory_and_then_nothing_wakes(mux):
         if path.is_file():
             target = os.readlink(path)
             assert target.startswith(("/memfd:", str(mux.socket))), target
-
-    def silent():
-        switches = list(map(processes.context_switches, pids))
-        time.sleep(1.1)
-        return switches == list(map(processes.context_switches, pids))
-
-    wait_for(silent, "a second without a wake-up")
+    processes.await_rest(pids, 1.1)
 
 
 def test_a_flood_that_outran_checkpoints_keeps_its_modes_and_the_ring(mux):

@@ -1,27 +1,13 @@
 """With nothing to do, no process wakes up."""
 
-import time
-
 from harness import PROMPT, processes, wait_for
-
-# Long enough to catch any once-a-second timer.
-QUIET_SECONDS = 1.2
 
 
 def expect_silence(mux, *terminals):
     """Work that follows activity, such as compressing the history, may finish first."""
     status = mux.json("status")
     pids = [status["pid"], status["keeper_pid"], *(terminal.pid for terminal in terminals)]
-
-    def activity():
-        return [(processes.context_switches(pid), processes.cpu_seconds(pid)) for pid in pids]
-
-    def silent():
-        before = activity()
-        time.sleep(QUIET_SECONDS)
-        return activity() == before
-
-    wait_for(silent, f"{QUIET_SECONDS} s without a wake-up")
+    processes.await_rest(pids)
 
 
 def test_an_idle_server_and_its_clients_make_no_wake_ups(mux):

@@ -135,14 +135,7 @@ def test_status_marks_and_then_no_wake_ups(mux):
     expect_status(terminal, "PREFIX")
     terminal.type("0")
     expect_status(terminal, r"0:\w+\* 1:sh- +Ctrl-b \? help$")
-    pids = mux.json("status")["pid"], terminal.pid
-
-    def silent():
-        before = list(map(processes.context_switches, pids))
-        time.sleep(1.2)  # long enough to catch a once-a-second timer
-        return list(map(processes.context_switches, pids)) == before
-
-    wait_for(silent, "a rest without wake-ups")
+    processes.await_rest([mux.json("status")["pid"], terminal.pid])
 
 
 def test_titles_and_names_stay_text(mux):

@@ -6,15 +6,12 @@ import select
 import stat
 import struct
 import termios
-import time
 from pathlib import Path
 
 import pytest
 from harness import processes, wait_for
 from harness.visitors import PROMPT, Muxd, SerialVisitor, SocatVisitor, Visitor, at_prompt
 
-# Long enough to catch any once-a-second timer.
-QUIET_SECONDS = 1.2
 _COOKED = termios.ECHO | termios.ICANON | termios.ISIG | termios.IEXTEN
 
 
@@ -29,14 +26,7 @@ def is_raw(fd):
 
 def await_departure(mux):
     """The kernel reports a close before it is complete, so the server checks again for 0.1 s."""
-    pid = mux.json("status")["pid"]
-
-    def has_stopped_checking():
-        before = processes.context_switches(pid)
-        time.sleep(0.15)
-        return processes.state(pid) == "S" and processes.context_switches(pid) == before
-
-    wait_for(has_stopped_checking, "the server to rest")
+    processes.await_rest([mux.json("status")["pid"]], 0.15)
 
 
 def test_the_server_is_idle_after_its_visitors_have_left(mux):
@@ -49,16 +39,7 @@ def test_the_server_is_idle_after_its_visitors_have_left(mux):
         visitor.send("hello\r")
         visitor.until(b"hello\r\nhello\r\n")
 
-    def activity():
-        pids = status["pid"], status["keeper_pid"]
-        return [(processes.context_switches(pid), processes.cpu_seconds(pid)) for pid in pids]
-
-    def silent():
-        before = activity()
-        time.sleep(QUIET_SECONDS)
-        return activity() == before
-
-    wait_for(silent, f"{QUIET_SECONDS} s without a wake-up")
+    processes.await_rest([status["pid"], status["keeper_pid"]])
     with SocatVisitor(mux, muxd.path) as console:
         assert len(at_prompt(console).ask("list")) == 2
 

@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import termios
-import time
 
 import pytest
 from harness import MUXD, PROMPT, processes, wait_for
@@ -111,17 +110,7 @@ def test_under_nohup_a_terminal_that_hangs_up_is_dropped(mux):
     wait_for_prompt(terminal)
     status = mux.json("status")
     terminal.hang_up()
-
-    def activity():
-        pids = status["pid"], status["keeper_pid"]
-        return [(processes.context_switches(pid), processes.cpu_seconds(pid)) for pid in pids]
-
-    def silent():
-        before = activity()
-        time.sleep(0.6)
-        return activity() == before
-
-    wait_for(silent, "a spell without a wake-up")
+    processes.await_rest([status["pid"], status["keeper_pid"]], 0.6)
     with Visitor(path) as visitor:
         assert at_prompt(visitor).ask("new a -- cat") == ["a"]
     assert mux.json("status")["pid"] == status["pid"]
