@@ -21,6 +21,8 @@ from muxproto.text import printable
 TOKEN_VARIABLE = b"MUXD_SHELL_TOKEN"
 # The most lines that a prompt is taken to have above the cursor.
 _TALLEST = 2
+# A line that has not shown by this long after its Enter is taken to have no echo.
+_ECHO_SECONDS = 0.3
 
 
 def has_integration(pid: int) -> bool:
@@ -105,11 +107,24 @@ class UnmarkedShell:
             return False
         if shell.is_at_marked_prompt and (has_terminal or is_inner or shell.sends_starts):
             return False  # its marks will tell
+        if self._is_echo_due(has_terminal):
+            return False  # the echo will bring another look
         if is_waiting and is_inner:
             tracker.inner_shell_waits()
         if (tracker.entered_at and shell.prompt_end) or not (has_terminal or is_inner):
             return self._start(pid, is_waiting)
         return is_waiting
+
+    def _is_echo_due(self, has_terminal: bool) -> bool:
+        """Whether a line has been entered that the screen does not yet show to its end."""
+        entered_at, start = self._tracker.entered_at, self._tracker.log.shell.prompt_end
+        cursor = self._tracker.position() if entered_at else None
+        if not (entered_at and start and cursor and cursor.line == start.line):
+            return False
+        is_on_its_way = (
+            has_terminal and self._input.is_unread
+        ) or self._program.has_unread_output()
+        return is_on_its_way or time.time() - entered_at < _ECHO_SECONDS
 
     def _start(self, shell: int, is_waiting: bool) -> bool:
         tracker = self._tracker

@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import PROMPT, wait_for, wait_until_equal
 from harness.killing import crash
+from harness.processes import stopped
 from harness.rebooting import newest_save, reboot, until_saved
 from harness.shells import RC_FILES, start_shell, started, typed
 from harness.waiting import TIMEOUT
@@ -245,6 +246,15 @@ def test_without_the_integration_the_log_has_what_the_pty_shows(mux, client, how
             False,
         )
         assert client.output(row["id"]) == output
+
+
+def test_a_line_is_not_logged_from_the_pty_before_its_echo(mux, client):
+    client.set("shell_integration", False)
+    pane = start_shell(mux, client, "bash")
+    with stopped(int(pane.format("#{pane_pid}"))):
+        pane.send("echo a | cat", enter=True)
+        assert not pane.log()
+    wait_until_equal(lambda: [row["command"] for row in pane.log()], ["echo a | cat"])
 
 
 def test_a_run_is_one_command_and_the_pane_shows_its_lines(mux, client):
