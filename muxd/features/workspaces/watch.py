@@ -11,6 +11,7 @@ from muxd.features.workspaces.plans import commands
 from muxd.features.workspaces.plans.plan import Command, PanePlan, kept_of
 from muxd.pane.command_log import MARKS, SHELL, LoggedCommand
 from muxd.pane.commands.unmarked import has_integration
+from muxd.pane.input import InputQueue
 from muxd.pane.pane import Pane
 from muxd.process.shells import at_prompt, shell_of
 
@@ -130,9 +131,11 @@ class PaneWatch:
         elif whereabouts != self._whereabouts:
             self._whereabouts = whereabouts
             self._directory = self.pane.directory.current() or self._directory
-        given_at = self.pane.input.given_at
-        if before != (job, self._directory) and now - given_at > _TAKES_EFFECT_SECONDS:
-            self._explained_until = given_at
+        input = self.pane.input
+        has_started = job != shell and _was_a_line(input)
+        is_old = now - input.given_at > _TAKES_EFFECT_SECONDS
+        if has_started or (is_old and before != (job, self._directory)):
+            self._explained_until = input.given_at
 
     def plan(self, pending: PendingCommand | None, with_history: bool) -> PanePlan:
         """`pending` is a command that has yet to start in the pane."""
@@ -165,6 +168,11 @@ def _logged_in(pane: Pane, shell: int) -> LoggedCommand | None:
     running = reversed(pane.log.running)
     command = next((each for each in running if each.is_typed or each.source != MARKS), None)
     return command if command and (command.source != SHELL or has_integration(shell)) else None
+
+
+def _was_a_line(input: InputQueue) -> bool:
+    """Whether the last input ended with Enter, and has all been read."""
+    return not input.mid_line and input.interrupted_at < input.given_at and not input.is_unread
 
 
 def _is_what_runs(command: LoggedCommand) -> bool:

@@ -89,6 +89,19 @@ def test_everything_comes_back_after_an_orderly_shutdown(mux, client, config):
     assert client.pane("a:0.0").format("#{pane_current_command}") == "fish"
 
 
+def test_the_enter_that_started_a_job_is_not_taken_to_have_ended_it(mux, client):
+    pane = client.new("a").pane
+    pane.wait(PROMPT)
+    shell = pane.info()["pid"]
+    started = pane.send("sleep 603", enter=True)
+    wait_for(lambda: client.saved() is not None and "sleep 603" in newest_save(mux))
+    os.kill(*processes.children(shell), signal.SIGHUP)
+    pane.wait(PROMPT, after=started)
+    reboot(mux)
+    client.restore()
+    mux.expect("a", "to run: sleep 603")
+
+
 @pytest.mark.any_server
 @pytest.mark.parametrize("shell", ["zsh -f", "fish --no-config"])
 def test_a_typed_reboot_is_not_taken_for_an_exit(mux, client, shell):
