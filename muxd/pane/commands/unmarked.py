@@ -121,10 +121,11 @@ class UnmarkedShell:
         cursor = self._tracker.position() if entered_at else None
         if not (entered_at and start and cursor and cursor.line == start.line):
             return False
-        is_on_its_way = (
-            has_terminal and self._input.is_unread
-        ) or self._program.has_unread_output()
-        return is_on_its_way or time.time() - entered_at < _ECHO_SECONDS
+        return (
+            time.time() - entered_at < _ECHO_SECONDS
+            or (has_terminal and self._input.is_unread)
+            or self._program.has_unread_output()
+        )
 
     def _start(self, shell: int, is_waiting: bool) -> bool:
         tracker = self._tracker
