@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: run test lint bench compat fidelity images fuzz soak reboots links picture docs check-wheel
+.PHONY: run test lint bench compat fidelity images fuzz soak reboots links hosts picture docs check-wheel
 
 run: $(VENV)/.installed
 	@$(BIN)/muxctl attach main
@@ -41,6 +41,10 @@ reboots: $(VENV)/.installed-tools
 
 links: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/soak/links.py
+
+hosts: $(VENV)/.installed-tools
+	$(BIN)/python tests/trials/hosts/echo.py
+	$(BIN)/python tests/trials/hosts/passwords.py
 
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris

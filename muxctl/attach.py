@@ -128,7 +128,10 @@ class _Attached:
         if is_staying and self._takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
             reading.append(terminal.fd)
             wake_at = min(wake_at, keyboard.due, self._log_in_at)
-        readable = wait_for(links, reading, [terminal.fd] if terminal.unwritten else [], wake_at)
+        if terminal.held_until:
+            wake_at = min(wake_at, terminal.held_until)
+        writing = [terminal.fd] if terminal.unwritten and not terminal.held_until else []
+        readable = wait_for(links, reading, writing, wake_at)
         if wakeup in readable:
             self._signalled(self._foreground.signals())
         # If only the terminal is readable, the link is skipped so that the key goes out sooner.
@@ -139,11 +142,11 @@ class _Attached:
             or not self._attachment.session
         ):
             self._receive(readable)
-        if terminal.unwritten:
-            terminal.write()
+        terminal.write_if_due()
         if is_staying and self._takes_keys and (terminal.fd in readable or keyboard.due < NEVER):
             self._typed(terminal.read())
             self._attachment.send_input()
+            self._attachment.predict()
         if is_staying and self._log_in_at != NEVER and time.monotonic() >= self._log_in_at:
             self._log_in_at = NEVER
             if self._link.needs_user and not self._picker:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from muxctl.keyboard import Keyboard
     from muxctl.link import Link
+    from muxctl.prediction import Prediction
     from muxctl.terminal import UserTerminal
     from muxproto.commands.arguments import Command
 
@@ -76,6 +77,7 @@ class TerminalAttachment:
         self._echoes_due = 0
         self._remark = ""
         self._acknowledged_at = 0.0
+        self._prediction: Prediction | None = None
         keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
@@ -92,6 +94,22 @@ class TerminalAttachment:
         while self._is_joined and (message := self._keyboard.queue.next_message()):
             self.link.send(message)
             self.link.flush()
+
+    def predict(self) -> None:
+        """Show what the keys that are on their way are expected to do, if the link is slow."""
+        if self._prediction:
+            self._prediction.draw(self._keyboard.queue, self._keyboard.bindings)
+
+    def _stop_predicting(self) -> None:
+        self._prediction = None
+        self._terminal.withdraw_guess()
+
+    def _predict_on(self, row: messages.CursorRow) -> None:
+        from muxctl.prediction import Prediction
+
+        self._stop_predicting()
+        self._prediction = Prediction(self._terminal, row)
+        self.predict()
 
     def send_due(self) -> None:
         terminal, keyboard = self._terminal, self._keyboard
@@ -119,6 +137,7 @@ class TerminalAttachment:
             self._obey(message)
         if self.link.lost_at and self._is_joined:
             self._is_joined = False
+            self._stop_predicting()
             self._prefix_was_pending = self._keyboard.prefix_delivered
             self._keyboard.link_is_lost(True)
         return received
@@ -136,6 +155,7 @@ class TerminalAttachment:
         return NEVER
 
     def resized(self) -> None:
+        self._stop_predicting()
         cols, rows = self._terminal.size()
         self._tell(messages.Resize(cols=cols, rows=rows))
         self._keyboard.note_cell(cell_of(self._terminal.fd))
@@ -143,11 +163,13 @@ class TerminalAttachment:
 
     def pause(self) -> None:
         """The terminal is about to be used for something else."""
+        self._stop_predicting()
         self.send_due()
         self._tell(messages.Suspend())
         self.link.flush()
 
     def go_on(self) -> None:
+        self._stop_predicting()
         cols, rows = self._terminal.size()
         self._echoes_due += 1
         self._remark = ""
@@ -221,6 +243,7 @@ class TerminalAttachment:
                     id=_ATTACH, command=command.name, args=args, caller=who, resume=resume
                 )
             )
+        self._stop_predicting()
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
         self._is_joined = False
         self._echoes_due = 0
@@ -246,7 +269,10 @@ class TerminalAttachment:
             case messages.Output() if self._echoes_due or self._is_covered:
                 self._terminal.to_acknowledge += len(message.data)
             case messages.Output():
+                self._prediction = None
                 self._terminal.show(message)
+            case messages.CursorRow() if not (self._echoes_due or self._is_covered):
+                self._predict_on(message)
             case messages.InputAck():
                 self._keyboard.queue.acknowledge(message.offset)
             case messages.Focus():

@@ -6,6 +6,8 @@ from muxproto.ui import keys
 from muxproto.wire.messages import INPUT_CREDIT, Input
 
 _MAX_MESSAGE = 16 << 10
+# Nobody types more than this in a round trip.
+_MOST_RECENT = 512
 
 
 class UnacknowledgedInput:
@@ -14,6 +16,8 @@ class UnacknowledgedInput:
     def __init__(self) -> None:
         self.data = bytearray()
         self.acknowledged = 0
+        # The last of what has been acknowledged, whose echo may be yet to come.
+        self._recent = b""
         # This decoder is fed the acknowledged input, to know whether that ends inside a paste.
         self.delivered = keys.KeyDecoder()
         # How far it has been sent over this connection, and over any.
@@ -42,6 +46,12 @@ class UnacknowledgedInput:
         """How many bytes are neither acknowledged nor dropped."""
         return len(self.data) - max(self._dropped - self.acknowledged, 0)
 
+    def since(self, offset: int) -> bytes:
+        """The input from this offset on, or none if that is more than was typed just now."""
+        count = self.acknowledged + len(self.data) - offset
+        is_known = 0 < count <= min(len(self._recent) + len(self.data), _MOST_RECENT)
+        return (self._recent + self.data)[-count:] if is_known else b""
+
     def add(self, raw: bytes, is_key: bool) -> None:
         self.data += raw
         if is_key:
@@ -64,7 +74,8 @@ class UnacknowledgedInput:
 
     def acknowledge(self, offset: int) -> None:
         if (count := min(offset, self._ever_sent) - self.acknowledged) > 0:
-            self.delivered.skip(bytes(self.data[:count]))
+            self.delivered.skip(taken := bytes(self.data[:count]))
+            self._recent = (self._recent + taken)[-_MOST_RECENT:]
             del self.data[:count]
             self.acknowledged += count
             self._sent = max(self._sent, self.acknowledged)

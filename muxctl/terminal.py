@@ -24,6 +24,8 @@ _POP_TITLE = b"\x1b[23;0t"
 _STALL_SECONDS = 2.0
 # Far more than the largest repaint, which is all that a server may send unacknowledged.
 _MAX_UNWRITTEN = 128 << 20
+# Output that takes a guess away waits this long for the next guess, so that nothing flickers.
+_GUESS_SECONDS = 0.01
 
 
 class UserTerminal:
@@ -48,6 +50,9 @@ class UserTerminal:
         self.overdrawn = self.undone = False
         self._found: list[int | list[bytes | int]] | None = None
         self._drawn_on = self._has_remark = False
+        # What takes back the predicted echo that is showing, and until when output waits.
+        self._withdrawal = b""
+        self.held_until = 0.0
 
     def size(self) -> tuple[int, int]:
         try:
@@ -93,6 +98,9 @@ class UserTerminal:
             raise ProtocolError("the server sends output without waiting for the terminal")
         if not self._drawn_on:
             self.draw(b"")
+        if self._withdrawal:
+            self.withdraw_guess()
+            self.held_until = time.monotonic() + _GUESS_SECONDS
         self.unwritten += output.data[output.written :]
         self.to_acknowledge += output.written
         self._has_remark = False
@@ -108,8 +116,18 @@ class UserTerminal:
 
     def draw(self, data: bytes) -> None:
         """Queue bytes of our own. The screen is then no longer what the mark says."""
+        self.withdraw_guess()
         self.put(data if self._drawn_on else _PUSH_TITLE + data)
         self._drawn_on = self.overdrawn = True
+
+    def guess(self, data: bytes, withdrawal: bytes) -> None:
+        """Queue predicted echo. The `withdrawal` is written before anything else is drawn."""
+        self.put(data)
+        self._withdrawal = withdrawal
+
+    def withdraw_guess(self) -> None:
+        self.guess(self._withdrawal, b"")
+        self.held_until = 0.0
 
     def remark(self, text: str) -> None:
         """Write over the last row."""
@@ -138,6 +156,12 @@ class UserTerminal:
         self.gone = not data
         return data
 
+    def write_if_due(self) -> None:
+        if self.held_until and time.monotonic() >= self.held_until:
+            self.held_until = 0.0
+        if self.unwritten and not self.held_until:
+            self.write()
+
     def write(self) -> int:
         """Write what the terminal will take, and return how much that was."""
         try:
@@ -153,6 +177,7 @@ class UserTerminal:
 
     def start_afresh(self) -> None:
         """Reset the terminal's modes and title, but leave it raw."""
+        self.withdraw_guess()
         self._erase_remark()
         if self._drawn_on:
             self.unwritten += SYNC_END + self.undo + BASELINE + b"\x1b[?25h" + _POP_TITLE
@@ -164,6 +189,7 @@ class UserTerminal:
             self.mark = None
 
     def give_back(self, last_line: str = "") -> None:
+        self.withdraw_guess()
         to_acknowledge = self.to_acknowledge + len(self.unwritten)
         self.start_afresh()
         if last_line:

@@ -10,7 +10,7 @@ from muxctl.link import NEVER, Link
 from muxctl.remote.asker import Answer, Asker
 from muxctl.remote.places import name_of
 from muxproto.wire.errors import MuxError, NoServer, ProtocolError
-from muxproto.wire.messages import Record
+from muxproto.wire.records import Record
 
 _EVERY_SECONDS = 1.0
 R = TypeVar("R", bound=Record)

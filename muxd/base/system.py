@@ -159,6 +159,11 @@ def may_read_terminal(pid: int) -> bool:
     return any(_sleeps(f"{tasks}/{each}", unless_in=_WAITS_FOR_NO_KEY) for each in threads)
 
 
+def is_asleep(pid: int) -> bool:
+    """Whether it sleeps, other than for a child or a pipe. On macOS it is assumed."""
+    return not LINUX or _sleeps(f"/proc/{pid}", unless_in=_WAITS_FOR_CHILDREN)
+
+
 def reads_terminal(pid: int, tty: str) -> bool:
     """Whether it sleeps in a call whose descriptor is this terminal. The system may not say."""
     call = _about(pid, "syscall").split()

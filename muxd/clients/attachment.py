@@ -11,6 +11,7 @@ import trio
 
 from muxd.base.lockfile import secret_in
 from muxd.base.log import log, log_failure
+from muxd.clients.echo_reports import EchoReports
 from muxd.clients.intake import Intake
 from muxd.clients.ledger import Ledger
 from muxd.clients.transport import Transport
@@ -61,6 +62,7 @@ class Attachment:
         # A lock's shell line, from when it is due until the client has come back from it.
         self._lock = b""
         self._last_pane: Pane | None = None
+        self._echo_reports: EchoReports | None = None
         self._phase = trio.CancelScope()
 
     def connect(self, transport: Transport, caller: Caller) -> Display:
@@ -80,6 +82,7 @@ class Attachment:
         )
         colors = colors_of(caller.env, self._registry.config)
         viewer.display = display = Display(self._formats, client, viewer.scene, colors, terminal)
+        self._echo_reports = EchoReports(viewer, display, transport, self.intake.receipts)
         viewer.scene.colors = colors
         viewer.scene.written = partial(getattr, terminal.pacer, "total")
         log(f"{client.terminal or 'a client'} attached to {client.session.name}")
@@ -176,14 +179,18 @@ class Attachment:
     def take(self, message: Message) -> None:
         """Act on a message from the present transport."""
         registry, client, display = self._registry, self.client, self.viewer.display
-        assert self.transport and display
+        reports = self._echo_reports
+        assert self.transport and display and reports
         match message:
             case messages.Input() if not self.farewell:
                 if self._keys_from is None:
                     self.update_keys()
                 self.intake.take(self.transport, message)
+                reports.typed(message.data, message.offset)
             case messages.OutputAck():
                 display.acknowledged(message.count)
+                if not self.transport.is_local:
+                    reports.follow_round_trip()
             case messages.OfferCommands() if self.transport.is_local:
                 secret = secret_in(f"{self._formats.world.info.socket}.lock")
                 self.transport.send(messages.SameMachine(secret=secret))
@@ -235,8 +242,11 @@ class Attachment:
 
     async def _live(self) -> None:
         """One phase of the client's life. It is cancelled when a transport comes or goes."""
-        if self.viewer.display:
-            await self.viewer.display.run()
+        if (display := self.viewer.display) and self._echo_reports:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._echo_reports.run)
+                await display.run()
+                nursery.cancel_scope.cancel()
             self._say_farewell()
         elif self._is_control:
             await trio.sleep_forever()
@@ -259,7 +269,7 @@ class Attachment:
     def _drop_transport(self) -> None:
         if self.viewer.display:
             self.viewer.display.part()
-        self.transport = self.viewer.display = None
+        self.transport = self.viewer.display = self._echo_reports = None
         self.runs_commands = False
         self._phase.cancel()
 

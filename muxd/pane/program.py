@@ -114,6 +114,10 @@ class Program:
         """Whether the foreground job takes single keys, and may be waiting for one."""
         return self.reads_keys() and any(map(system.may_read_terminal, self._members()))
 
+    def is_asleep(self) -> bool:
+        """Whether part of the foreground job waits, and not for something that it has started."""
+        return any(map(system.is_asleep, self._members()))
+
     def has_unread_output(self) -> bool:
         return self.master is not None and bool(system.poll_one(self.master) & select.POLLIN)
 

@@ -44,6 +44,10 @@ class LinkRation:
         self._links = self._cells = self._far_links = self._far_cells = 0
         self._totals: deque[tuple[int, int, int]] = deque()
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open)
+
     def admitted(self, data: bytes) -> Iterator[bytes]:
         """Sieved output without the excess links. Feed each part before taking the next."""
         if not self._open and (_BRACKET not in data or _START not in data):

@@ -30,7 +30,7 @@ from muxd.screen.scroll_counter import ScrollCounter
 from muxd.screen.settings import Settings
 from muxd.screen.snapshot import Snapshot
 from muxd.screen.steps import Steps, long_call
-from muxd.screen.style import PLAIN
+from muxd.screen.style import Style
 from muxd.screen.tabs import TabMarker
 from muxd.screen.wraps import feed_ending_wraps
 
@@ -117,9 +117,13 @@ class Screen(Grid):
         return self.lending.loan is not None
 
     @property
-    def pen_is_plain(self) -> bool:
-        """Whether text that is printed now gets no colour or attribute."""
-        return self._terminal.pen == PLAIN
+    def pen(self) -> Style:
+        """The style of text that is printed now, without its link."""
+        return self._terminal.pen
+
+    @property
+    def has_open_link(self) -> bool:
+        return self._links.is_open
 
     @property
     def reported_directory(self) -> bytes:

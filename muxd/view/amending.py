@@ -47,7 +47,7 @@ def room_at_cursor(frame: Frame) -> int:
     """How many characters can be printed at the cursor, and leave it in the same pane's row."""
     if frame.cursor is None or frame.cursor_hidden or _is_in_a_wrap(frame, frame.cursor[1]):
         return 0
-    patch = _patch_at(frame, *frame.cursor)
+    patch = patch_at(frame, *frame.cursor)
     return patch.x + patch.width - frame.cursor[0] - 1
 
 
@@ -59,8 +59,8 @@ def with_echo(frame: Frame, text: str, after: Frame | None) -> Frame:
     """
     assert frame.cursor
     (x, y), rows = frame.cursor, frame.rows.copy()
-    old, cursor = _patch_at(frame, x, y), (x + len(text), y)
-    new = _patch_at(after, x, y) if after and after.cursor == cursor else None
+    old, cursor = patch_at(frame, x, y), (x + len(text), y)
+    new = patch_at(after, x, y) if after and after.cursor == cursor else None
     if new is None or not _is_added(text, old.line, new.line):
         new = old._replace(line=UNKNOWN)
     rows[y] = [new if patch is old else patch for patch in rows[y]]
@@ -77,5 +77,5 @@ def _is_in_a_wrap(frame: Frame, y: int) -> bool:
     return y in frame.wraps or y - 1 in frame.wraps
 
 
-def _patch_at(frame: Frame, x: int, y: int) -> Patch:
+def patch_at(frame: Frame, x: int, y: int) -> Patch:
     return next(patch for patch in frame.rows[y] if x < patch.x + patch.width)

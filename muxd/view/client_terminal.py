@@ -85,6 +85,8 @@ class ClientTerminal:
         self.pacer = Pacer()
         self.scrollback = Scrollback()
         self.cols = 0
+        # Set while the client predicts echo, to hear of all that it is sent.
+        self.on_output: Callable[[], None] | None = None
         self._send = send
         self._write_ahead = write_ahead
         # Until the terminal says that it has the protocol, its sequences are left out: a terminal
@@ -103,6 +105,8 @@ class ClientTerminal:
         # A title of muxd's own, which keeps those of programs from the terminal.
         self.title: str | None = None
         self.images: ImageWriter | None = None
+        # Whether the last output stopped inside an image.
+        self.is_mid_sequence = False
         # Text does not cover these, so they must be deleted.
         self.has_kitty_images = False
 
@@ -173,7 +177,8 @@ class ClientTerminal:
             data = data.replace(_NO_TITLE, _OWN_TITLE)
         self._send_output(data, place)
 
-    def write_image(self, data: bytes) -> None:
+    def write_image(self, data: bytes, is_whole: bool = True) -> None:
+        self.is_mid_sequence = not is_whole
         self._send_output(data, None, is_image=True)
 
     def _send_output(
@@ -196,7 +201,11 @@ class ClientTerminal:
             output = Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record)
             if written:
                 output.written = written
+            if self.is_mid_sequence or at + _MAX_MESSAGE < len(data):
+                output.mid_sequence = True
             self._send(output)
+        if self.on_output:
+            self.on_output()
 
     def resume(self, saved: object) -> TerminalRecord:
         """Take on the state in a record that a client gave back. A bad one counts as none."""

@@ -9,7 +9,7 @@ from muxd.model.rules import sidebar_columns, status_rows
 from muxd.pane.pane import Pane
 from muxd.screen.line import BLANK, Line
 from muxd.screen.modes import Modes
-from muxd.screen.style import DEFAULT, TRUE_COLOR, rgb_of
+from muxd.screen.style import DEFAULT, PLAIN, TRUE_COLOR, rgb_of
 from muxd.view.amending import with_picture
 from muxd.view.decorations import Decorations, decorations_for
 from muxd.view.expansion import Formats
@@ -45,6 +45,8 @@ class Composer:
         self.decorations: FormatCache[Decorations] = FormatCache(formats)
         self.pictures = Pictures()
         self._has_true_color = colors == TRUE_COLOR
+        # Whether a frame may hold a row as painted text, whose cells are unknown.
+        self.takes_shortcuts = True
         # The last frame's decorations and the places of those panes that are whole and uncovered.
         self._uncovered: tuple[Decorations, dict[Pane, Rect]] | None = None
         # The images in each pane's last picture, since an amended frame cannot change those.
@@ -96,10 +98,10 @@ class Composer:
         screen = pane.screen
         if self._uncovered is None or pane not in self._uncovered[1]:
             return False
-        if pane is not self._client.keyboard_pane or screen.is_lent:
+        if pane is not self._client.keyboard_pane or screen.is_lent or not self.takes_shortcuts:
             return False
         is_shown = self._is_unchanged(self._uncovered[0], pane) and not screen.modes.mid_update
-        return is_shown and screen.pen_is_plain and not screen.modes.inserts
+        return is_shown and screen.pen == PLAIN and not screen.modes.inserts
 
     def _subject(self, cols: int, rows: int) -> FrameSubject:
         client, scene, config = self._client, self._scene, self._world.registry.config
@@ -187,7 +189,7 @@ class Composer:
     def _uncovered_picture(
         self, decorations: Decorations, pane: Pane, rect: Rect
     ) -> Picture | PaintedPicture:
-        fits = self._has_true_color and pane.size == rect.size
+        fits = self.takes_shortcuts and self._has_true_color and pane.size == rect.size
         is_as_printed = fits and self._is_unchanged(decorations, pane)
         if is_as_printed and (picture := self.pictures.painted(pane)):
             has_keyboard = pane is self._client.keyboard_pane

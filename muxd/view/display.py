@@ -72,13 +72,13 @@ class Display(Follower):
         self.terminal = terminal
         self.state = State.REPAINTING
         self.skips = 0
-        self._frames = FrameScheduler(formats, client, scene, terminal, colors)
+        self.frames = FrameScheduler(formats, client, scene, terminal, colors)
         self._effects = Effects()
         self._followed: list[Pane] = []
         # The followed pane that got the user's last key.
         self._answering: Pane | None = None
         # These are for the states DIRECT, SKIPPING and MIRRORING, and are None in any other.
-        self._stream: direct.Stream | None = None
+        self.stream: direct.Stream | None = None
         self._flood: direct.Flood | None = None
         self._mirror: Mirror | None = None
         # For the next repaint: a stream that a resize ended, and how much history it may send.
@@ -98,7 +98,7 @@ class Display(Follower):
     @property
     def lag(self) -> int:
         """Bytes that the client's terminal has yet to take."""
-        return self.terminal.pacer.in_flight + (self._stream.behind if self._stream else 0)
+        return self.terminal.pacer.in_flight + (self.stream.behind if self.stream else 0)
 
     # Calls from the attachment
 
@@ -123,7 +123,7 @@ class Display(Follower):
 
     def refresh(self) -> None:
         """What the client should see may have changed."""
-        self._frames.rearrange()
+        self.frames.rearrange()
         self._wake()
 
     def _wake(self) -> None:
@@ -133,12 +133,12 @@ class Display(Follower):
     def redraw(self) -> None:
         """Paint it all again. A terminal that was resized has reflowed as the pane did."""
         if (
-            (view := self._stream or self._mirror)
+            (view := self.stream or self._mirror)
             and not view.behind
             and view.size != view.pane.size
         ):
             self._reflowed = view
-        self._frames.shown = None
+        self.frames.shown = None
         self._happened(Cause.OUT_OF_STEP)
         self.refresh()
 
@@ -151,30 +151,30 @@ class Display(Follower):
 
     def typed(self) -> None:
         """The user is waiting to see what a key has done."""
-        if self._stream is None:
-            self._frames.hurry()
-        elif self._stream.late > _LATE_WHILE_TYPING:
-            self._skip(self._stream)
+        if self.stream is None:
+            self.frames.hurry()
+        elif self.stream.late > _LATE_WHILE_TYPING:
+            self._skip(self.stream)
 
     def expect_answer(self, pane: Pane) -> None:
         """The user's key has been written to this pane."""
         if pane in self._followed:
             self._answering = pane
-            if self._stream:
-                self._stream.expects_echo = True
+            if self.stream:
+                self.stream.expects_echo = True
             else:
-                self._frames.expect_answer(pane)
+                self.frames.expect_answer(pane)
 
     def acknowledged(self, count: int) -> None:
         (pacer := self.terminal.pacer).acknowledged(count)
-        if painter := self._frames.images.painter:
+        if painter := self.frames.images.painter:
             painter.wake()
-        if self._stream and not self._last:
-            self._stream.send()
-            if not self._stream.needs_repaint:
+        if self.stream and not self._last:
+            self.stream.send()
+            if not self.stream.needs_repaint:
                 return
-        if self._frames.shown and not (pacer.in_flight or pacer.last_was_image):
-            self._frames.acknowledged()
+        if self.frames.shown and not (pacer.in_flight or pacer.last_was_image):
+            self.frames.acknowledged()
         self._wakeup.set()
 
     def effect(self, sequence: bytes) -> None:
@@ -187,7 +187,7 @@ class Display(Follower):
         self._happened(Cause.STOP if suspended else Cause.CONTINUE)
         self._step.cancel()
         self._follow([])
-        self._frames.images.stop()
+        self.frames.images.stop()
         self.terminal.forget()
         self.refresh()
 
@@ -198,9 +198,9 @@ class Display(Follower):
 
     def part(self) -> None:
         """Leave the terminal fit for the user's shell, and send no more."""
-        if self._stream:
-            self._stream.part()
-        self._frames.images.stop()
+        if self.stream:
+            self.stream.part()
+        self.frames.images.stop()
         self._happened(Cause.STOP)
 
     # Calls from the panes in view
@@ -208,15 +208,15 @@ class Display(Follower):
     def output_arriving(self, pane: Pane, data: bytes) -> None:
         if pane is not self._answering:
             return
-        if (stream := self._stream) is None:
-            self._frames.echo(data)
+        if (stream := self.stream) is None:
+            self.frames.echo(data)
         elif stream.expects_echo and stream.is_of(pane):
             stream.echo(data)
 
     def output_shown(self, pane: Pane) -> None:
         if pane.output.was_only_image:
             return  # a frame now would only put off the one that has the image
-        if (stream := self._stream) and stream.is_of(pane):
+        if (stream := self.stream) and stream.is_of(pane):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
             goes_on = not (stream.overrun or stream.needs_repaint or stream.meets_images)
@@ -225,10 +225,10 @@ class Display(Follower):
             return
         try:
             if pane is self._answering:
-                self._frames.answer(pane)
+                self.frames.answer(pane)
         finally:
-            if not self._frames.stale:
-                self._frames.stale = True
+            if not self.frames.stale:
+                self.frames.stale = True
                 self._wake()
 
     def piece_noticed(self, pane: Pane, piece: Piece) -> None:
@@ -237,10 +237,10 @@ class Display(Follower):
             return  # it is only in a preview
         if piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
-        elif self._frames.is_in_use and piece.kind is PieceKind.EFFECT:
+        elif self.frames.is_in_use and piece.kind is PieceKind.EFFECT:
             self._effects.pass_on(piece, pane, self.terminal)
             self.refresh()
-        elif self._frames.shown and self._frames.note_piece(piece, pane):
+        elif self.frames.shown and self.frames.note_piece(piece, pane):
             self.refresh()
 
     # The task, and one step for each state
@@ -248,11 +248,11 @@ class Display(Follower):
     async def run(self) -> None:
         registry, client, scene = self._registry, self._client, self._scene
         with DisplayListener(
-            registry, client, scene, self._frames, self._title, self.refresh, self.effect
+            registry, client, scene, self.frames, self._title, self.refresh, self.effect
         ).subscribed():
             try:
                 async with trio.open_nursery() as nursery:
-                    self._frames.images.start_soon = nursery.start_soon
+                    self.frames.images.start_soon = nursery.start_soon
                     await self._take_steps()
                     nursery.cancel_scope.cancel()
             finally:
@@ -264,12 +264,12 @@ class Display(Follower):
             with trio.CancelScope() as self._step:
                 if (delay := await self._take_step()) is _FINISHED:
                     return
-                due = min(self._frames.next_change(), self._title.due)
+                due = min(self.frames.next_change(), self._title.due)
                 delay = min(delay, due - time.monotonic())
                 self._title.due = math.inf
                 with trio.move_on_after(max(delay, 0)):
                     await self._wakeup.wait()
-                self._frames.pass_time()
+                self.frames.pass_time()
 
     async def _take_step(self) -> float | None:
         if self.state not in (State.DIRECT, State.STOPPED):
@@ -280,9 +280,9 @@ class Display(Follower):
             return _WHEN_WOKEN
         self._prepare()
         pane = self._direct_pane()
-        if self._stream:
-            return self._step_direct(self._stream, pane)
-        if (self._frames.shown or self._flood) and not self.terminal.pacer.is_keeping_up:
+        if self.stream:
+            return self._step_direct(self.stream, pane)
+        if (self.frames.shown or self._flood) and not self.terminal.pacer.is_keeping_up:
             return _WHEN_WOKEN  # a frame would only queue behind the last
         self._happened(Cause.ONE_PANE_FITS if pane else Cause.MORE_TO_SHOW)
         if pane is None:
@@ -290,13 +290,13 @@ class Display(Follower):
         if self._flood:
             return self._step_skipping(self._flood, pane)
         if self._mirror and self._mirror.is_of(pane) and not self._last:
-            return self._mirror.step(self._frames)
+            return self._mirror.step(self.frames)
         self._happened(Cause.OUT_OF_STEP)
         return await self._step_repainting(pane)
 
     def _prepare(self) -> None:
         """What is due in every state that sends."""
-        if (reflowed := self._reflowed) and not self._stream:
+        if (reflowed := self._reflowed) and not self.stream:
             reflowed.seen.line = reflowed.pane.screen.top_at_resize
             self._reflowed = None
         self._follow(self._panes_in_view())
@@ -304,7 +304,7 @@ class Display(Follower):
         if self._effects and self.terminal.pacer.room > 0:
             self.terminal.write(self._effects.take())
         if self.terminal.pacer.room > 0 and not self._last:
-            self._title.update(self._stream)
+            self._title.update(self.stream)
         if self.state is State.COMPOSED or wants_theme(self._registry, self._followed):
             self.terminal.ask_for_theme_reports()
 
@@ -331,11 +331,11 @@ class Display(Follower):
             rows = self._client.screen_size[1]
             self.terminal.write(direct.last_words(self.terminal, self._last, rows))
             return _FINISHED
-        return self._frames.send(self._client.screen_size)
+        return self.frames.send(self._client.screen_size)
 
     def _step_skipping(self, flood: direct.Flood, pane: Pane) -> float:
         if not self._last and (left := flood.seconds_left(pane)) > 0:
-            return min(left, self._frames.send(self._client.screen_size, pane))
+            return min(left, self.frames.send(self._client.screen_size, pane))
         self._happened(Cause.FLOOD_ENDED)
         return _AT_ONCE
 
@@ -357,15 +357,15 @@ class Display(Follower):
         before = self.state
         self.state = following(self.state, cause)
         if self.state is not before:
-            self._stream = self._flood = self._mirror = None
-            self._frames.is_mirroring = self.state is State.MIRRORING
+            self.stream = self._flood = self._mirror = None
+            self.frames.is_mirroring = self.state is State.MIRRORING
             if self.state is not State.COMPOSED:
-                self._frames.shown = None
+                self.frames.shown = None
 
     def _go_direct(self, stream: direct.Stream) -> None:
         self._happened(Cause.IN_STEP)
         if self.state is State.DIRECT:
-            self._stream = stream
+            self.stream = stream
 
     def _skip(self, stream: direct.Stream) -> None:
         self._happened(Cause.FELL_BEHIND)
@@ -388,7 +388,7 @@ class Display(Follower):
                 pane.unfollow(self)
             self._followed = panes
             self._answering = None
-            self._frames.pictures.keep(panes)
+            self.frames.pictures.keep(panes)
             self._effects.end_unless_set_by(panes)
             for pane in panes:
                 pane.follow(self)

@@ -91,6 +91,10 @@ class FrameScheduler:
     def forget(self) -> None:
         self._composer.forget()
 
+    def needs_cells(self, is_needed: bool) -> None:
+        """Predicted echo reads the rows of `shown`, so none may be there as painted text alone."""
+        self._composer.takes_shortcuts = not is_needed
+
     def hurry(self) -> None:
         """Someone is waiting for an echo."""
         self._not_before = min(self._not_before, self._sent_at + _HURRIED_FRAME_SECONDS)

@@ -19,6 +19,8 @@ _TRICKLE = 4 << 10
 # what the link delivers in _IMAGE_ROUND_TRIPS round trips and _IMAGE_SECONDS more.
 _IMAGE_ROUND_TRIPS = 1.5
 _IMAGE_SECONDS = 0.003
+# So many round trips in a row must be slow for the link to count as slow.
+_ROUND_TRIPS_KEPT = 4
 
 
 class _Piece(NamedTuple):
@@ -42,11 +44,17 @@ class Pacer:
     def __init__(self) -> None:
         self.in_flight = self.high_water = self.total = 0
         self.round_trip = 0.0
+        self._round_trips: deque[float] = deque(maxlen=_ROUND_TRIPS_KEPT)
         self._pieces: deque[_Piece] = deque()
         self._image_window = _TRICKLE
         self.last_was_image = False
         self._recent: deque[tuple[float, int]] = deque()
         self._recent_total = 0
+
+    @property
+    def recent_round_trip(self) -> float:
+        """Unlike `round_trip`, this follows a link that has become slower."""
+        return min(self._round_trips, default=0.0)
 
     @property
     def window(self) -> int:
@@ -90,9 +98,8 @@ class Pacer:
         if not (count := min(max(count, 0), self.in_flight)):
             return
         now, pieces = time.monotonic(), self._pieces
-        self.round_trip = min(
-            self.round_trip or math.inf, now - pieces[0].sent_at, _LONGEST_ROUND_TRIP
-        )
+        self._round_trips.append(taken := now - pieces[0].sent_at)
+        self.round_trip = min(self.round_trip or math.inf, taken, _LONGEST_ROUND_TRIP)
         self.in_flight -= count
         while pieces and pieces[0].end <= self.total - self.in_flight:
             if (piece := pieces.popleft()).of_image:

@@ -265,7 +265,7 @@ class InlinePainter(Painter):
         self._covered[place] = self._covered.get(place, 0) | cells
         self._drawn = {other: theirs & ~cells for other, theirs in self._drawn.items()}
         self._drawn[stack] = self._drawn.get(stack, 0) | cells
-        self.terminal.write_image(SYNC_BEGIN + start)
+        self.terminal.write_image(SYNC_BEGIN + start, is_whole=False)
         self._sending = sending = _Sending(encoded.data, stack, cells)
         self.busy_until = time.monotonic() + _PATIENCE_SECONDS
         self._write(sending, self.terminal.pacer.room_for_images)
@@ -282,7 +282,7 @@ class InlinePainter(Painter):
         if sending.at == len(sending.data):
             self._finish(part)
         else:
-            self.terminal.write_image(part)
+            self.terminal.write_image(part, is_whole=False)
 
     def _finish(self, last_bytes: bytes) -> None:
         assert self.frame

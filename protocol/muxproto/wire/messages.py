@@ -8,15 +8,11 @@ from __future__ import annotations
 
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.framing import pack
+from muxproto.wire.records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_: object) -> Any:
-        return lambda cls: cls
-
+    from typing import Any
 
 OLDEST_PROTOCOL = 1
 # The feature by which a connection's requests and answers outlast its link.
@@ -27,38 +23,6 @@ HELD_SECONDS = 75.0
 GRANTS = "grants"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
-
-
-@dataclass_transform(kw_only_default=True)
-class Record:
-    """A map whose fields are the class's attributes."""
-
-    def __init__(self, **fields: Any) -> None:
-        self.__dict__ = fields
-
-    def __init_subclass__(cls) -> None:
-        defaults = {name: value for name, value in vars(cls).items() if name[0] != "_"}
-        cls._types = {  # type: ignore[attr-defined]
-            name: None if value is None else type(value) for name, value in defaults.items()
-        }
-
-    def __eq__(self, other: object) -> bool:
-        return type(self) is type(other) and vars(self) == vars(other)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}(**{vars(self)})"
-
-    @classmethod
-    def from_wire(cls, fields: dict[str, Any]) -> Self:
-        known = {}
-        for name, expected in cls._types.items():  # type: ignore[attr-defined]
-            value = fields.get(name)
-            if value is None:
-                continue
-            if expected is not None and type(value) is not expected:
-                raise ProtocolError(f"the field '{name}' must be of type {expected.__name__}")
-            known[name] = value
-        return cls(**known)
 
 
 class Message(Record):
@@ -254,13 +218,27 @@ class InputAck(Message):
 class Output(Message):
     """Bytes for the client's terminal, with what undoes their modes and a `mark` to resume by.
 
-    The server has `written` so many of them itself, if the client has shared its terminal.
+    The server has `written` so many of them itself, if the client has shared its terminal. If
+    they end `mid_sequence`, the client must write nothing of its own before the next.
     """
 
     data: bytes = b""
     undo: bytes = b""
     mark: Any = None
     written: int = 0
+    mid_sequence: bool = False
+
+
+class CursorRow(Message):
+    """The row on which the client may predict echo, until the next output. No `runs` means none.
+
+    It reflects the `input` before that offset. muxproto.ui.edited_row reads it.
+    """
+
+    input: int = 0
+    runs: list[Any] = []
+    columns: list[int] = []
+    pen: str = ""
 
 
 class ShareTerminal(Message):

@@ -117,6 +117,10 @@ GROUPS = {
         Option("hint_delay", SESSION, range(60_001), 500, "The milliseconds of that pause", ""),
         Option("escape_time", SERVER, ANY_NUMBER, 5,
                "Milliseconds for which Escape waits, in case it starts another key", in_tmux=10),
+        Option("predict", SESSION, "switch", True,
+               "Over a slow link, show keys before their echo has come back", ""),
+        Option("predict_above", SESSION, range(60_001), 30,
+               "The milliseconds of a round trip above which a link counts as slow", ""),
         Option("extended_keys", SERVER, ("off", "on", "always"), "on",
                "Keys such as `S-Enter` by modifyOtherKeys: for no program, for one that asks, or "
                "for all", in_tmux="off"),
