@@ -8,11 +8,10 @@ import time
 
 from muxctl.attachment import Over, TerminalAttachment
 from muxctl.foreground import ENDING_SIGNALS, Foreground
-from muxctl.keyboard import DETACH, LIST, SUSPEND, Keyboard
+from muxctl.keyboard import CLICK, DETACH, LIST, SUSPEND, Keyboard
 from muxctl.link import NEVER, wait_for
 from muxctl.streams import complain
 from muxctl.terminal import UserTerminal
-from muxproto.commands.parsing import find
 from muxproto.commands.table.sessions import may_create
 from muxproto.text import printable
 from muxproto.wire import messages
@@ -22,8 +21,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from muxctl.link import Link, Place
+    from muxctl.link import Link
     from muxctl.remote.picker import Picker
+    from muxctl.remote.roaming import Roaming
     from muxctl.requests import Requester
     from muxproto.commands.arguments import Command
     from muxproto.ui.keys import Event
@@ -34,6 +34,8 @@ _MAX_UNDELIVERED = 64 << 20
 _PARTING_SECONDS = 0.5
 # A login waits for this pause in typing, or ssh would take the rest of a command as the password.
 _TYPING_PAUSE_SECONDS = 0.7
+# The other hosts are reached this long after the attach, so that its first screen does not wait.
+_HOSTS_SECONDS = 0.1
 # A shell's statuses for a program that it may not run, or cannot find.
 _NOT_RUN = (126, 127)
 
@@ -54,19 +56,30 @@ def attach(server: Requester, command: Command, args: dict[str, Any], then: str 
 class _Attached:
     """Relays between one terminal and a server, and moves it to another that the user picks."""
 
-    _attachment: TerminalAttachment
+    _first: TerminalAttachment
 
     def __init__(self, terminal: UserTerminal, link: Link) -> None:
         self._terminal = terminal
-        self._link = link
+        self._first_link = link
         self._keyboard = Keyboard()
-        self._first_place = link.place
-        self._picker: Picker | None = None
-        # Until a move to another host has worked: the place and the target to go back to.
-        self._way_back: tuple[Place, str] | None = None
+        # This is there if the config names other hosts.
+        self._roaming: Roaming | None = None
+        self._find_hosts_at = NEVER
         self._detaching = False
         self._log_in_at = NEVER
         self._foreground = Foreground(terminal, self._keyboard)
+
+    @property
+    def _attachment(self) -> TerminalAttachment:
+        return self._roaming.attachment if self._roaming else self._first
+
+    @property
+    def _link(self) -> Link:
+        return self._roaming.attachment.link if self._roaming else self._first_link
+
+    @property
+    def _picker(self) -> Picker | None:
+        return self._roaming.picker if self._roaming else None
 
     def run(
         self, command: Command, args: dict[str, Any], then: str, size_sent: tuple[int, int] | None
@@ -76,9 +89,10 @@ class _Attached:
         try:
             self._foreground.take()
             # The size is read only now that a change to it cannot be missed.
-            self._attachment = TerminalAttachment(
+            self._first = TerminalAttachment(
                 terminal, self._keyboard, self._link, command, args, then
             )
+            self._find_hosts_at = time.monotonic() + _HOSTS_SECONDS
             if size_sent not in (None, terminal.size()):
                 self._attachment.resized()
             while True:
@@ -98,8 +112,7 @@ class _Attached:
             return over.status
         finally:
             terminal.give_back()
-            if self._picker:
-                self._picker.close()
+            # Each other host's ssh is ended by its watcher, as soon as this process has gone.
             self._link.close(politely=not self._detaching)
 
     def _finish_as_asked(self, end: messages.End) -> None:
@@ -111,27 +124,29 @@ class _Attached:
 
     @property
     def _takes_keys(self) -> bool:
-        return not (self._picker and self._picker.is_busy)
+        return not (self._roaming and self._roaming.hosts.is_busy)
 
     def _turn(self, deadline: float = NEVER) -> None:
         """One pass of the loop. A deadline is given while leaving, when no more keys are read."""
-        terminal, keyboard, picker = self._terminal, self._keyboard, self._picker
-        self._attachment.send_due()
-        wake_at = min(deadline, self._attachment.remark_on_loss())
-        links = [self._link]
-        if picker:
-            picker.draw()
-            wake_at = min(wake_at, picker.due)
-            links += picker.links
+        terminal, keyboard = self._terminal, self._keyboard
         is_staying = deadline == NEVER
-        reading = [wakeup := self._foreground.wakeup]
+        if is_staying and self._find_hosts_at != NEVER and time.monotonic() >= self._find_hosts_at:
+            self._find_hosts()
+        reading, writing = [wakeup := self._foreground.wakeup], []
+        wake_at = min(deadline, self._find_hosts_at if is_staying else NEVER)
+        if roaming := self._roaming if is_staying else None:
+            roaming.draw()
+            reading += roaming.hosts.reading
+            writing += roaming.hosts.writing
+            wake_at = min(wake_at, roaming.hosts.due)
+        self._attachment.send_due()
+        wake_at = min(wake_at, self._attachment.remark_on_loss(), terminal.held_until or NEVER)
         if is_staying and self._takes_keys and len(keyboard.queue.data) < _MAX_UNDELIVERED:
             reading.append(terminal.fd)
             wake_at = min(wake_at, keyboard.due, self._log_in_at)
-        if terminal.held_until:
-            wake_at = min(wake_at, terminal.held_until)
-        writing = [terminal.fd] if terminal.unwritten and not terminal.held_until else []
-        readable = wait_for(links, reading, writing, wake_at)
+        if terminal.unwritten and not terminal.held_until:
+            writing.append(terminal.fd)
+        readable = wait_for([self._link], reading, writing, wake_at)
         if wakeup in readable:
             self._signalled(self._foreground.signals())
         # If only the terminal is readable, the link is skipped so that the key goes out sooner.
@@ -155,20 +170,24 @@ class _Attached:
             raise _Ended("the terminal hung up", 128 + signal.SIGHUP)
 
     def _receive(self, readable: list[int]) -> None:
+        roaming = self._roaming
         try:
             received = self._attachment.receive(readable)
         except MuxError as error:
-            if self._attachment.session or self._detaching or not self._way_back:
+            if self._detaching or not (roaming and roaming.go_back(error)):
                 raise
-            self._go_back(*self._way_back, error)
             return
         for message in received:
             if isinstance(message, messages.Lock) and self._attachment.is_local:
                 self._lock(message.line)
-        if picker := self._picker:
-            picker.turn(readable, received)
-            self._follow(picker)
-            self._typed(b"")  # keys may have waited for an answer
+        if roaming and self._detaching:
+            roaming.hosts.own.take(received)
+        elif roaming:
+            was_busy = roaming.hosts.is_busy
+            roaming.hosts.turn(readable, received)
+            roaming.follow()
+            if was_busy:
+                self._typed(b"")  # keys may have waited for an answer
 
     def _typed(self, data: bytes) -> None:
         keyboard, before = self._keyboard, self._keyboard.typed_at
@@ -186,20 +205,24 @@ class _Attached:
                 self._log_in_at = keyboard.typed_at + _TYPING_PAUSE_SECONDS
 
     def _own_key(self, purpose: str, event: Event) -> None:
-        keyboard = self._keyboard
+        keyboard, roaming = self._keyboard, self._roaming
         if purpose == DETACH:
             self._detach()
         elif purpose == SUSPEND:
             keyboard.withhold()
             self._suspend()
         elif purpose == LIST:
-            self._open_list(keyboard.bindings.lists[event.key])
-            keyboard.settle(event, is_ours=self._picker is not None)
-        elif picker := self._picker:
-            picker.press(event)
-            self._follow(picker)
+            self._find_hosts()
+            is_ours = self._roaming is not None and self._roaming.press(event.key)
+            keyboard.settle(event, is_ours)
+        elif roaming and purpose == CLICK:
+            roaming.click(event)
+        elif roaming and roaming.picker:
+            roaming.picker.press(event)
         else:
             self._log_in_at = 0.0
+        if self._roaming:
+            self._roaming.follow()
 
     def _signalled(self, numbers: set[int]) -> None:
         for number in numbers.intersection(ENDING_SIGNALS):
@@ -215,60 +238,32 @@ class _Attached:
         elif signal.SIGWINCH in numbers:
             self._attachment.resized()
 
-    # The list of several hosts, and the move to one
+    # Other hosts
 
-    def _open_list(self, what: object, note: str = "") -> None:
-        """Does nothing if the config names no hosts, since the server's own list will do."""
+    def _find_hosts(self) -> None:
+        """Reads the config again. A read-only client has been given one server, and stays there."""
         from muxctl.remote.places import places_beside
 
-        if not self._picker and (places := places_beside(self._link.place, self._first_place)):
-            from muxctl.remote.picker import Picker
+        self._find_hosts_at = NEVER
+        if self._picker or self._first.args.get("read_only"):
+            return
+        places = places_beside(self._first_link.place, self._link.place)
+        if places and self._roaming:
+            self._roaming.hosts.use(places)
+        elif places:
+            from muxctl.remote.roaming import Roaming
 
-            self._attachment.cover()
-            self._picker = Picker(self._terminal, self._attachment, places, str(what), note)
+            self._roaming = Roaming(
+                self._terminal, self._keyboard, self._first, places, self._leave_host, self._log_in
+            )
+
+    def _leave_host(self) -> None:
+        self._part()
+        self._detaching = False
 
     def _close_list(self) -> None:
-        if picker := self._picker:
-            self._picker = None
-            picker.close()
-            self._attachment.uncover()
-
-    def _follow(self, picker: Picker) -> None:
-        """Do what the user has asked of the list, if anything."""
-        if link := picker.take_login():
-            picker.note = self._log_in(link)
-        elif picker.destination:
-            link, target = picker.destination
-            if self._attachment.session:
-                self._way_back = self._link.place, picker.own_pane
-            self._picker = None
-            picker.close()
-            try:
-                self._part()
-            except _Ended:
-                link.close()
-                raise
-            self._move(link, target)
-        elif picker.is_done:
-            self._close_list()
-
-    def _move(self, link: Link, target: str) -> None:
-        self._link.close()
-        self._terminal.start_afresh()
-        args = {"name": target, "no_create": True}
-        args["read_only"] = self._attachment.args.get("read_only", False)
-        self._link = link
-        self._detaching = False
-        self._attachment = TerminalAttachment(
-            self._terminal, self._keyboard, link, find("attach"), args
-        )
-
-    def _go_back(self, place: Place, target: str, error: MuxError) -> None:
-        from muxctl.remote.places import link_to
-
-        self._way_back = None
-        self._move(link_to(place), target)
-        self._open_list("sessions", note=str(error))
+        if self._roaming:
+            self._roaming.close_list()
 
     # Lending the terminal, and leaving
 

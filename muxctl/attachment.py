@@ -30,6 +30,7 @@ _ACK_SECONDS = 0.002
 # Request ids.
 _ATTACH = 1
 _THEN = 2  # the tmux script, whose failure does not end the attachment
+_SIDEBAR = 3
 
 
 class Over(Exception):
@@ -47,7 +48,8 @@ class Over(Exception):
 class TerminalAttachment:
     """Runs `attach` or `new` over a link, and then the tmux script `then`.
 
-    `session` is the one that it joined, once it has. `client` is its id on that server.
+    `session` is the one that it joined, once it has. `client` is its id on that server. `room` is
+    the part of the sidebar on which muxctl may draw, and `had_room` outlasts a pause.
     """
 
     def __init__(
@@ -58,6 +60,7 @@ class TerminalAttachment:
         command: Command,
         args: dict[str, Any],
         then: str = "",
+        opens_sidebar: bool = False,
     ) -> None:
         self._terminal = terminal
         self._keyboard = keyboard
@@ -78,6 +81,10 @@ class TerminalAttachment:
         self._remark = ""
         self._acknowledged_at = 0.0
         self._prediction: Prediction | None = None
+        self.room: messages.SidebarRoom | None = None
+        self.had_room = opens_sidebar
+        # The count of other hosts' waiting panes that this connection has been given.
+        self.elsewhere: int | None = None
         keyboard.start_afresh(trusts_server=isinstance(link.place, str))
         if link.lost_at is None:
             self._welcomed(link.welcome)
@@ -110,6 +117,17 @@ class TerminalAttachment:
         self._stop_predicting()
         self._prediction = Prediction(self._terminal, row)
         self.predict()
+
+    def tell_of_elsewhere(self, waiting: int) -> None:
+        if self._is_joined and waiting != self.elsewhere:
+            self.elsewhere = waiting
+            self.link.send(messages.Elsewhere(waiting=waiting))
+
+    def remark(self, text: str) -> None:
+        """It stays on the last row until the server paints that."""
+        if not self._is_covered:
+            self._stop_predicting()
+            self._terminal.remark(text)
 
     def send_due(self) -> None:
         terminal, keyboard = self._terminal, self._keyboard
@@ -164,12 +182,14 @@ class TerminalAttachment:
     def pause(self) -> None:
         """The terminal is about to be used for something else."""
         self._stop_predicting()
+        self.room = None
         self.send_due()
         self._tell(messages.Suspend())
         self.link.flush()
 
     def go_on(self) -> None:
         self._stop_predicting()
+        self.room = None
         cols, rows = self._terminal.size()
         self._echoes_due += 1
         self._remark = ""
@@ -197,7 +217,7 @@ class TerminalAttachment:
         if link.needs_user:
             start = f"log in to {link.name} again: press a key"
         else:
-            start = f"reconnecting to {link.name}"
+            start = f"{'re' * bool(self.session)}connecting to {link.name}"
         if self.has_waiting_keys:
             return f"[muxd: {start}; keys are waiting, {prefix} {DROP_KEY} drops them]"
         way_out = f"{prefix} {bindings.detach[0]} detaches" if bindings.detach else ""
@@ -247,6 +267,7 @@ class TerminalAttachment:
         self._terminal.to_acknowledge = -len(self._terminal.unwritten)
         self._is_joined = False
         self._echoes_due = 0
+        self.room = None
         self._remark = ""
         self._early = [messages.Suspend()] if self._is_covered else []
 
@@ -273,6 +294,9 @@ class TerminalAttachment:
                 self._terminal.show(message)
             case messages.CursorRow() if not (self._echoes_due or self._is_covered):
                 self._predict_on(message)
+            case messages.SidebarRoom() if not (self._echoes_due or self._is_covered):
+                self.had_room = message.rows > 0 and message.cols > 0 and message.top >= 0
+                self.room = message if self.had_room else None
             case messages.InputAck():
                 self._keyboard.queue.acknowledge(message.offset)
             case messages.Focus():
@@ -301,7 +325,10 @@ class TerminalAttachment:
     def _joined(self, result: object) -> None:
         if not (isinstance(result, dict) and isinstance(result.get("session"), str)):
             raise ProtocolError("the server's answer to attach names no session")
+        if self.had_room and not self.session:
+            self.link.send(messages.Request(id=_SIDEBAR, command="sidebar", args={"state": "on"}))
         self.session = result["session"]
+        self.elsewhere = None
         self._is_joined = True
         self.link.pass_descriptor(self._terminal.fd)
         if isinstance(self.link.place, str):

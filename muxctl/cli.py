@@ -10,6 +10,7 @@ from muxctl.streams import complain, read
 from muxproto import __version__
 from muxproto.commands import parsing
 from muxproto.launcher import BROKEN_PIPE, INTERRUPTED, Launched, is_in_foreground, write
+from muxproto.text import printable
 from muxproto.wire.errors import MuxError, NoServer, Refused, TimedOut, UsageError
 
 TYPE_CHECKING = False
@@ -32,6 +33,7 @@ Keeps terminal programs running while you come and go. With no command, attaches
 
 Options:
 """
+_ON_ALL_HOSTS = ("events", "list", "log", "panes", "search", "wait")
 
 
 class _Signalled(BaseException):
@@ -124,15 +126,30 @@ def _run_with_client(
             raise UsageError("relay takes no -H: to go through one host to another, use ProxyJump")
         Relay(client.socket).run()
         return 0
-    if client.host is not None:
-        _unwind_on_signals()
-    try:
-        with client:
-            return _ask(client, command, args)
-    except report.MALFORMED as error:
+    with client:
         if client.host is None:
+            return _ask(client, command, args)
+        _unwind_on_signals()
+        try:
+            return _ask_another_host(client, command, args)
+        except report.MALFORMED as error:
+            raise report.malformed_answer(command.name, error) from None
+
+
+def _ask_another_host(client: Client, command: Command, args: dict[str, Any]) -> int:
+    """If it lacks muxd, the user is offered to have it installed."""
+    from muxctl.remote.failures import LinkLost
+
+    try:
+        return _ask(client, command, dict(args))
+    except LinkLost as error:
+        from muxctl.remote.installing import offer
+
+        if not (error.lacks_muxd and offer(str(client.host))):
             raise
-        raise report.malformed_answer(command.name, error) from None
+    for line in client.install():
+        complain(line)
+    return _ask(client, command, args)
 
 
 def _unwind_on_signals() -> None:
@@ -159,13 +176,11 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     value: Any
     if command.name == "list" and "timeout" in args and "all" not in args:
         raise UsageError("list takes --timeout only with --all: see 'list --help'")
-    if command.name == "list" and "all" in args:
-        value = client.list_all(*([args["timeout"]] if "timeout" in args else []))
-    elif command.name in ("log", "search") and "all" in args:
-        if "target" in args:
-            raise UsageError(f"a target is on one host: give {command.name} either that or --all")
-        given = {name: args[name] for name in args.keys() - {"json"}}
-        value = client.log(**given) if command.name == "log" else client.search(**given)
+    if command.name == "install":
+        write("".join(f"{printable(line)}\n" for line in client.install()).encode())
+        return 0
+    if "all" in args and command.name in _ON_ALL_HOSTS:
+        value = _ask_all_hosts(client, command.name, args)
     elif command.name == "list":
         value = client.saved() if args.get("saved") else _sessions(client, args.get("format"))
     elif command.name == "buffer" and args.get("load"):
@@ -186,6 +201,33 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
         rest = f"wait --run {value['id']} --after {value['end']}"
         raise TimedOut(f"timed out, and the command runs on: '{rest}' gives the rest")
     return status
+
+
+def _ask_all_hosts(client: Client, name: str, args: dict[str, Any]) -> object:
+    given = {key: args[key] for key in args.keys() - {"all", "json", "any"}}
+    if "target" in given:
+        raise UsageError(f"a target is on one host: give {name} either that or --all")
+    if name == "list" and "format" in given:
+        raise UsageError("list takes only one of --format, --all: see 'list --help'")
+    if name == "wait" and given.keys() - {"state", "text", "timeout"}:
+        raise UsageError("wait takes --all only with --text or --state: see 'wait --help'")
+    match name:
+        case "list":
+            return client.list_all(**given)
+        case "panes":
+            return client.panes_all(**given)
+        case "wait":
+            return client.wait_all(*given.pop("state", ()), **given)
+        case "log":
+            return client.log(all=True, **given)
+        case "search":
+            return client.search(all=True, **given)
+    import json
+
+    client.requester.sink = 1
+    for event in client.events_all():
+        write(f"{json.dumps(event)}\n".encode())
+    return None
 
 
 def _sessions(client: Client, format: str | None) -> object:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from muxctl.command_client import CommandClient
+from muxctl.all_hosts import AllHosts
 from muxctl.connection import start_server
 from muxctl.finding import Finding
 from muxctl.handles import Pane, Session, Window, pane_at
@@ -21,11 +21,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Mapping, Sequence
     from typing import Any, Self
 
-    from muxctl.link import Place
     from muxctl.values import Sink, Word
 
 
-class Client(CommandClient, Scoped, Finding):
+class Client(AllHosts, Scoped, Finding):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
     With a `host`, it is that host's server, reached through ssh. `far_muxctl` says where muxctl
@@ -44,7 +43,6 @@ class Client(CommandClient, Scoped, Finding):
     ) -> None:
         path = None if socket is None else os.fspath(socket)
         self.host = host
-        self._place: Place
         if host is not None:
             from muxctl.remote.requests import FarRequester
             from muxproto.files.hosts import find_host
@@ -141,13 +139,6 @@ class Client(CommandClient, Scoped, Finding):
         except NoServer:
             return ()
 
-    def list_all(self, timeout: float = 5.0) -> Sequence[dict[str, Any]]:
-        """The rows of `muxctl list --all --json`: this machine's, and the config's hosts'."""
-        from muxctl.remote.places import all_places
-        from muxctl.remote.survey import list_sessions
-
-        return tuple(list_sessions(all_places(self._place), timeout))
-
     def sessions(self) -> Sequence[Session]:
         return [Session(self, row["name"]) for row in self.list()]
 
@@ -170,10 +161,9 @@ class Client(CommandClient, Scoped, Finding):
     def _find(self, command: str, all: bool, args: dict[str, Any]) -> Sequence[dict[str, Any]]:
         if not all:
             return tuple(self.call(command, **args))
-        from muxctl.remote.places import all_places
         from muxctl.remote.survey import gather
 
-        return tuple(gather(all_places(self._place), command, args, self.on_notice))
+        return tuple(gather(self._all_places(), command, args, self.on_notice))
 
     # Saves and workspace files
 
@@ -262,6 +252,10 @@ class Client(CommandClient, Scoped, Finding):
     def overview(self) -> None:
         """Open the overview of all panes at the active client."""
         self.call("overview")
+
+    def next_waiting(self) -> None:
+        """Move the active client to the next pane that needs the user."""
+        self.call("next-waiting")
 
     def menu(self, *items: tuple[str, str, str], title: str | None = None) -> None:
         """Each item is a label, a key or "", and a command line."""

@@ -11,6 +11,10 @@ from muxctl.probes import note_answer, probes
 from muxproto.ui import keys, prefix
 from muxproto.wire.messages import Bindings, Clipboard, Report
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _CLIPBOARD = b"\x1b]52;"
 _THEMES = {b"\x1b[?997;1n": "dark", b"\x1b[?997;2n": "light"}
 # How long to wait for the rest of what can only be an unfinished sequence.
@@ -25,10 +29,13 @@ DROP_KEY = "BSpace"
 # this excludes keys of everyday typing, and keys that a server can make the terminal send.
 _DELIBERATE = r"C-[^cdhijlmruwz\[]|[CM]-Space|M-[a-z]|`|F(?!3$)\d+"
 _TYPED = (keys.KEY, keys.TEXT, keys.PASTE)
+# What the `lists` of the bindings call the key that goes to the next pane that needs the user.
+NEXT_WAITING = "next-waiting"
 # What a key that is not for the server is for.
 DETACH = "detach"
 SUSPEND = "suspend"
 LIST = "list"
+CLICK = "click"
 _DIVERTED = "diverted"
 
 
@@ -48,6 +55,8 @@ class Keyboard:
         self._flush_at = self._forget_prefix_at = NEVER
         self.probed_at: float | None = None
         self.diverts = False
+        # Says whether a mouse report is for something that muxctl has drawn.
+        self.claims: Callable[[bytes], bool] | None = None
         self.typed_at = 0.0
         self._answers = Report()
         self._answering = False
@@ -56,6 +65,7 @@ class Keyboard:
         self._reader = prefix.PrefixReader(Bindings.prefix)
         self._after_kitty_prefix = False
         self._given = Bindings()
+        self._users_own: set[object] = {((Bindings.prefix,), "A", NEXT_WAITING)}
         self.start_afresh(trusts_server=False)
 
     def start_afresh(self, trusts_server: bool) -> None:
@@ -69,7 +79,7 @@ class Keyboard:
         self._prefix_length = 0
         self._is_lost = False
         self._trusts_server = trusts_server
-        self.bind(self._given)
+        self._use(self._given)
 
     @property
     def due(self) -> float:
@@ -87,6 +97,12 @@ class Keyboard:
         return self._reader.pending and not self.queue.data
 
     def bind(self, bindings: Bindings) -> None:
+        """For those that the present server has sent."""
+        self._use(bindings)
+        if self._trusts_server:
+            self._users_own |= {(tuple(self._prefixes), *each) for each in bindings.lists.items()}
+
+    def _use(self, bindings: Bindings) -> None:
         self.bindings = self._given = bindings
         if self._is_lost and not bindings.detach:  # there is no server left to ask
             self.bindings = bindings = Bindings(prefix=bindings.prefix)
@@ -96,7 +112,7 @@ class Keyboard:
     def link_is_lost(self, is_lost: bool) -> None:
         if is_lost != self._is_lost:
             self._is_lost = is_lost
-            self.bind(self._given)
+            self._use(self._given)
 
     def next_probes(self, is_first: bool) -> bytes:
         self.probed_at = time.monotonic()
@@ -168,6 +184,8 @@ class Keyboard:
         if event.kind == keys.REPLY:
             self._answer(event.whole)
             return ""
+        if event.kind == keys.MOUSE and self.claims and self.claims(event.whole):
+            return CLICK
         is_key = event.kind in _TYPED and role != prefix.PREFIX
         is_stuck = self._is_stuck()
         if role == prefix.PREFIX and bindings.prefix_timeout:
@@ -201,6 +219,10 @@ class Keyboard:
         if not self.queue.data or self.queue.acknowledged != acknowledged:
             self._waiting = (self.queue.acknowledged, since := time.monotonic())
         return time.monotonic() > since + _STUCK_SECONDS
+
+    def is_users_own(self, key: str) -> bool:
+        """Whether the user has chosen the prefix and this key after it, and no far server has."""
+        return (tuple(self._prefixes), key, self.bindings.lists.get(key)) in self._users_own
 
     def _may_list(self) -> bool:
         return self._trusts_server or all(re.fullmatch(_DELIBERATE, key) for key in self._prefixes)

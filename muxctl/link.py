@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from muxctl.connection import RESTART_SECONDS, Connection, next_message, unanswered
+from muxctl.connection import RESTART_SECONDS, Connection, next_message, start_server, unanswered
 from muxctl.streams import wait_until_ready
 from muxproto.commands.callers import calling_pane_in, facts_for, needs_process_facts
 from muxproto.launcher import RECEIVE_SIZE, process_facts
@@ -121,6 +121,17 @@ class Link:
 
     def hurry(self) -> None:
         """Reconnect sooner, because the user is waiting."""
+
+    def use_to_attach(self, is_attaching: bool) -> None:
+        """Only a link that a terminal is attached through carries the user's forwards."""
+
+    def saved_sessions(self) -> list[Any]:
+        """The rows of `list --saved`, once `turn` has raised NoServer."""
+        raise NotImplementedError
+
+    def start_server(self) -> None:
+        """There is none. The next connection is to find one."""
+        raise NotImplementedError
 
     def log_in(self) -> None:
         """Blocks while ssh asks the user for what it needs. Raises MuxError."""
@@ -240,6 +251,14 @@ class LocalLink(Link):
     def bear_with_loss(self) -> None:
         if time.monotonic() > (self.lost_at or NEVER) + RESTART_SECONDS:
             raise unanswered(self._path)
+
+    def saved_sessions(self) -> list[Any]:
+        from muxproto.files import saves
+
+        return saves.listed(self._path).sessions
+
+    def start_server(self) -> None:
+        start_server(self._path)
 
     def linger(self) -> None:
         self.flush()

@@ -163,6 +163,10 @@ class Requester:
         for line in self._busy.copy():
             line.cut()
 
+    def carry_on(self) -> None:
+        """After a `cancel`, once its requests have ended: let later ones run."""
+        self._is_cancelled = False
+
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()

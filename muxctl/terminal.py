@@ -53,6 +53,8 @@ class UserTerminal:
         # What takes back the predicted echo that is showing, and until when output waits.
         self._withdrawal = b""
         self.held_until = 0.0
+        # Whether the server's output has stopped inside an escape sequence.
+        self.is_mid_sequence = False
 
     def size(self) -> tuple[int, int]:
         try:
@@ -104,6 +106,7 @@ class UserTerminal:
         self.unwritten += output.data[output.written :]
         self.to_acknowledge += output.written
         self._has_remark = False
+        self.is_mid_sequence = output.mid_sequence
         self.undo = output.undo
         self.mark = output.mark
         self.overdrawn = False
@@ -119,6 +122,7 @@ class UserTerminal:
         self.withdraw_guess()
         self.put(data if self._drawn_on else _PUSH_TITLE + data)
         self._drawn_on = self.overdrawn = True
+        self.is_mid_sequence = False
 
     def guess(self, data: bytes, withdrawal: bytes) -> None:
         """Queue predicted echo. The `withdrawal` is written before anything else is drawn."""

@@ -39,7 +39,8 @@ INERT = f"{PRIVATE}inert "
 SOURCE = f"{PRIVATE}source of variables"
 _IN_TMUX = {"detach": "detach-client", "suspend": "suspend-client", "prompt": "command-prompt"}
 # The command lines that open a list of sessions and do no more, and what the wire calls each list.
-_LISTS = {"choose": "windows", "overview": "overview"} | {f"choose {what}": what for what in DEPTHS}
+_LISTS = {"choose": "windows", "overview": "overview", "next-waiting": "next-waiting"}
+_LISTS |= {f"choose {what}": what for what in DEPTHS}
 _LISTS_IN_TMUX = {
     f"choose-tree{flags}": f"tmux {what}"
     for what, letter in (("sessions", "s"), ("windows", "w"))

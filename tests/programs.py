@@ -9,8 +9,8 @@ import subprocess
 
 # Each with its package on Debian and Ubuntu.
 PACKAGES = {
-    **{name: name for name in ("bash", "dash", "fish", "zsh")},
-    **{name: name for name in ("fzf", "git", "less", "make", "socat", "tmux", "vim")},
+    **{name: name for name in ("bash", "dash", "fish", "tcsh", "zsh")},
+    **{name: name for name in ("curl", "fzf", "git", "less", "make", "socat", "tmux", "vim")},
     "man": "man-db",
     "ssh": "openssh-client",
     "sshd": "openssh-server",

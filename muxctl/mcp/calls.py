@@ -32,10 +32,12 @@ _FLAG = re.compile(r"(?<!\w)('[^']*')|(?<![\w-])--([a-z][a-z-]*)")
 
 
 class Calls:
-    """Gives each call a thread and a `Client` of its own."""
+    """Gives each call a thread and a `Client` of its own. Clients are used again, since one for
+    another host has cost a login."""
 
     def __init__(self, new_client: Callable[[], Client]) -> None:
         self._new_client = new_client
+        self._idle: list[Client] = []
 
     async def make(
         self,
@@ -44,16 +46,21 @@ class Calls:
         doing: Callable[[], str] = lambda: "",
     ) -> T:
         """Reports progress while `work` lasts. If this is cancelled, so is its request to muxd."""
-        client = self._new_client()
+        client = self._idle.pop() if self._idle else self._new_client()
+        client.requester.carry_on()
+        has_ended = False
         client.on_notice = lambda _: None  # a tool's result says what was skipped
 
         def attempt() -> T | MuxError:
             """A failure is returned, since the task group would wrap one that is raised."""
+            nonlocal has_ended
             try:
-                with client:
-                    return work(client)
+                return work(client)
             except MuxError as error:
                 return error
+            finally:
+                has_ended = True
+                self._idle.append(client)
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_report_progress, context, doing)
@@ -63,7 +70,8 @@ class Calls:
                     attempt, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(math.inf)
                 )
             finally:
-                client.cancel()
+                if not has_ended:  # otherwise another call may have the client by now
+                    client.cancel()
                 tasks.cancel_scope.cancel()
         if isinstance(outcome, MuxError):
             raise ToolError(_explained(outcome))

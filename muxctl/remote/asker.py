@@ -36,6 +36,10 @@ class Asker:
         # Why the link has given up. Only if there was no server is it worth asking again.
         self._error: MuxError | None = None
 
+    @property
+    def has_given_up(self) -> bool:
+        return self._error is not None
+
     def ask(self, command: str, args: dict[str, Any], then: Callable[[Answer], None]) -> None:
         request = messages.Request(id=next(_ids), command=command, args=args)
         self._waiting[request.id] = then, bytearray()
@@ -51,12 +55,16 @@ class Asker:
         try:
             received = self.link.turn(readable)
         except MuxError as error:
-            self._error = error
-            if not isinstance(error, NoServer):
-                self.link.close()  # what else has come over it cannot be read
-            self._fail_all(error)
+            self.give_up(error)
         else:
             self.take(received)
+
+    def give_up(self, error: MuxError) -> None:
+        """The link has raised this."""
+        self._error = error
+        if not isinstance(error, NoServer):
+            self.link.close()  # what else has come over it cannot be read
+        self._fail_all(error)
 
     def take(self, received: list[Message]) -> None:
         for message in self._conversation.take(received):

@@ -1,10 +1,11 @@
 """The entries of a list of several hosts. Each has the `Watch` of its own host as its `extra`."""
 
 import time
+from collections.abc import Iterable
 from itertools import groupby
 
 from muxctl.remote.watch import PaneRow, SessionRow, Watch
-from muxproto.commands.table.common import STATES
+from muxproto.commands.table.common import NEEDS_THE_USER, STATES
 from muxproto.text import fitted, width
 from muxproto.ui.entries import (
     aligned,
@@ -15,6 +16,7 @@ from muxproto.ui.entries import (
     sign,
     state_cells,
     window_entry,
+    with_reply,
 )
 from muxproto.ui.listing import Choice
 
@@ -43,7 +45,7 @@ def overview(watches: list[Watch]) -> list[Choice]:
     """Every host's panes, the most urgent first."""
     labelled, now = _labelled(watches), time.time()
     panes = [(pane, watch, label) for watch, label in labelled for pane in watch.panes]
-    panes.sort(key=lambda each: (STATES.index(_state(each[0])), _since(each[0], now)))
+    panes.sort(key=lambda each: _rank(each[0], now))
     texts = aligned([_cells(pane, label, now) for pane, _, label in panes])
     running = {(w, row.name) for w in watches for row in w.sessions if row.state == "running"}
     choices = [
@@ -51,6 +53,28 @@ def overview(watches: list[Watch]) -> list[Choice]:
         for (pane, watch, _), text in zip(panes, texts, strict=True)
     ]
     return choices + [each for watch, label in labelled for each in _troubles(watch, label)]
+
+
+def waiting(watches: list[Watch]) -> list[tuple[Watch, str]]:
+    """The ids of the panes that need the user and can be gone to, in the overview's order."""
+    now = time.time()
+    panes = [(w, pane) for w in watches for pane in w.running_panes() if needs_user(pane)]
+    return [(w, pane.id) for w, pane in sorted(panes, key=lambda each: _rank(each[1], now))]
+
+
+def needs_user(pane: PaneRow | None) -> bool:
+    return pane is not None and state_of(pane) in NEEDS_THE_USER
+
+
+def most_urgent(panes: Iterable[PaneRow]) -> PaneRow:
+    """Of equals, the one that has the focus."""
+    return min(
+        panes, key=lambda p: (STATES.index(state_of(p)), not p.window_current, not p.focused)
+    )
+
+
+def _rank(pane: PaneRow, now: float) -> tuple[int, float]:
+    return STATES.index(state_of(pane)), _since(pane, now)
 
 
 def _labelled(watches: list[Watch]) -> list[tuple[Watch, str]]:
@@ -87,7 +111,7 @@ def _window(rows: list[PaneRow]) -> Choice:
     )
 
 
-def _state(pane: PaneRow) -> str:
+def state_of(pane: PaneRow) -> str:
     return pane.program_state if pane.program_state in STATES else STATES[-1]
 
 
@@ -106,7 +130,7 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
         for text in (_target(pane), pane.window_name, pane.program_message)
     )
     progress = None if pane.program_progress < 0 else pane.program_progress
-    state = _state(pane)
+    state = state_of(pane)
     mark = sign(state, pane.program_result_unknown)
     cells = state_cells(mark, state, now - _since(pane, now), target, name, progress, message)
     return [*cells[:2], host, *cells[2:]]
@@ -115,4 +139,6 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
 def _status(pane: PaneRow, text: str, is_running: bool) -> Choice:
     """There is no going to a session that has exited, so picking it only marks it as seen."""
     choice = entry(pane.id, pane.id, text, _target(pane), pane.id)._replace(rename=())
-    return choice if is_running else choice._replace(pick=["state", "idle", f"--target={pane.id}"])
+    if is_running:
+        return with_reply(choice, pane.id, state_of(pane), pane.program_message)
+    return choice._replace(pick=["state", "idle", f"--target={pane.id}"])

@@ -41,6 +41,9 @@ class LinkLost(Disconnected):
 
     cause = ""
     needs_user = False
+    # Whether ssh itself failed, and whether it worked but found no muxd in the usual places.
+    is_ssh_failure = False
+    lacks_muxd = False
 
 
 def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> LinkLost:
@@ -52,16 +55,24 @@ def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> Li
 
 def why_no_relay(host: Host, status: int | None, said: str) -> LinkLost:
     """For an ssh that ended before the relay had started."""
+    install = f"'muxctl -H {printable(host.host)} install'"
+    if status == _NOT_FOUND and host.muxctl == Host("").muxctl:
+        cure = f"{install} puts it in your home there; or say where it is, with --far-muxctl"
+        error = link_lost(host, "muxd is not installed there", cure)
+        error.lacks_muxd = True
+        return error
     if status in (_NOT_FOUND, _NOT_EXECUTABLE):
         cause = f"{quoted(host.muxctl)} {'is not found' if status == _NOT_FOUND else 'cannot run'}"
-        cure = (
-            "install muxd there, or say where it is, as in --far-muxctl .local/bin/muxctl. "
-            "ssh gives a command a shorter PATH than a login has"
-        )
+        cure = f"give no path, and muxctl looks in the usual places; or run {install}"
         return link_lost(host, f"{cause} there", cure)
     if "unknown command 'relay'" in said:
-        cure = "install this release there, and run 'muxctl upgrade'"
-        return link_lost(host, "its muxd is too old for -H", cure)
+        return link_lost(host, "its muxd is too old for -H", f"install this one with {install}")
+    error = why_ssh_ended(host, status, said)
+    error.is_ssh_failure = status == _SSH_FAILED
+    return error
+
+
+def why_ssh_ended(host: Host, status: int | None, said: str) -> LinkLost:
     for pattern, cause, cure, needs_user in _CAUSES if status == _SSH_FAILED else ():
         if re.search(pattern, said):
             return link_lost(host, cause, cure, needs_user)

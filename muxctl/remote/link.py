@@ -9,6 +9,7 @@ from muxctl.connection import RESTART_SECONDS
 from muxctl.link import NEVER, Link
 from muxctl.remote.failures import LinkLost
 from muxctl.remote.ssh import Ssh
+from muxctl.remote.ssh_command import Purpose, has_forwards, relay_words, ssh_command
 from muxctl.remote.tunnel import Tunnel
 from muxproto.commands.arguments import Command
 from muxproto.files.hosts import Host
@@ -19,6 +20,10 @@ from muxproto.wire.messages import HELD, HELD_SECONDS, Closed, Hello, Message, R
 
 # The pause before each successive try. The last one repeats.
 _PAUSES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
+# Nobody waits for a host that is only watched, so its pauses go on growing.
+_PAUSES_WHILE_WATCHING = (0.0, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0)
+# Each try at a host that has no muxd is a whole login.
+_PAUSE_WITHOUT_MUXD = 600.0
 # The longest pause for a held connection, which the server keeps only for HELD_SECONDS.
 _PAUSE_WHILE_HELD = 2.0
 # How long an unattended login may take at first.
@@ -37,11 +42,16 @@ _TERMINAL_VARIABLES = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"LC_TERMINAL", b
 class FarLink(Link):
     """Backs off after each failure. Its automatic logins never prompt the user."""
 
-    def __init__(self, host: Host, hello: Hello) -> None:
+    def __init__(self, host: Host, hello: Hello, purpose: Purpose) -> None:
         super().__init__(host, printable(host.host), hello)
         self._host = host
         self._tunnel: Tunnel | None = None
         self._failures = 0
+        self._purpose = purpose
+        # Whether the present ssh was started with the user's forwards.
+        self._may_forward = False
+        self._saved: list[Any] = []
+        # Once ssh has failed, no master's connection is trusted.
         self._has_died = False
         self._retry_at = 0.0
         self._tried_at = 0.0
@@ -105,9 +115,24 @@ class FarLink(Link):
             self._stuck_after *= 2
             self._retry_at = now
 
+    def use_to_attach(self, is_attaching: bool) -> None:
+        """That takes a new login, if the user's settings have any forwards."""
+        self._purpose = Purpose.ATTACH if is_attaching else Purpose.WATCH
+        if self._tunnel and self._may_forward != is_attaching and has_forwards(self._host.host):
+            self.close(politely=True)
+            self.reopen()
+
+    def saved_sessions(self) -> list[Any]:
+        return self._saved
+
+    def start_server(self) -> None:
+        self.hello.relay = vars(RelayOptions(start=True))
+
     def log_in(self) -> None:
+        """Whoever logs in to a watched host means to go there, and should be asked only once."""
         self._drop_tunnel()
-        ssh = Ssh(self._host, may_prompt=True, afresh=self._has_died)
+        is_watched = self._purpose is Purpose.WATCH
+        ssh = self._start_ssh(Purpose.ATTACH if is_watched else self._purpose, may_prompt=True)
         self._tunnel = Tunnel(self._host, ssh, math.inf if _has_terminal() else _MOST_PATIENCE)
         try:
             self._tunnel.await_relay()
@@ -148,8 +173,8 @@ class FarLink(Link):
         try:
             messages = self._tunnel.turn(readable)
         except LinkLost as error:
+            self._has_died |= self._tunnel.is_up or error.is_ssh_failure
             if self._tunnel.is_up:
-                self._has_died = True
                 error.cause = ""  # only a failed try has more to tell
             self._drop_tunnel()
             self._failed(error)
@@ -175,16 +200,23 @@ class FarLink(Link):
         elif isinstance(message, Closed) and not message.code:
             self._failed(None)
         elif isinstance(message, Closed):
+            self._saved = message.saved
             error = error_for(message.code, f"{self.name}: {message.message}")
             if not isinstance(error, Disconnected):
                 raise error
             self._failed(error)
 
+    def _start_ssh(self, purpose: Purpose, may_prompt: bool) -> Ssh:
+        self._may_forward = purpose is Purpose.ATTACH
+        host, words = self._host.host, relay_words(self._host)
+        argv = ssh_command(host, words, purpose, may_prompt=may_prompt, afresh=self._has_died)
+        return Ssh(argv, may_prompt=may_prompt)
+
     def _try(self) -> None:
         self._retry_at = NEVER
         self._tried_at = time.monotonic()
         if self._tunnel is None:
-            ssh = Ssh(self._host, may_prompt=False, afresh=self._has_died)
+            ssh = self._start_ssh(self._purpose, may_prompt=False)
             longer = self._stuck_after if self._is_held else _FIRST_PATIENCE * self._failures
             self._tunnel = Tunnel(
                 self._host, ssh, min(max(_FIRST_PATIENCE, longer), _MOST_PATIENCE)
@@ -195,7 +227,9 @@ class FarLink(Link):
         """A login that was refused is not tried again unasked, or the host might lock us out."""
         if (now := time.monotonic()) - self._welcomed_at > _STEADY_SECONDS:
             self._failures = 0
-        pause = _PAUSES[min(self._failures, len(_PAUSES) - 1)]
+        is_watched = self._purpose is Purpose.WATCH
+        pauses = _PAUSES_WHILE_WATCHING if is_watched else _PAUSES
+        pause = pauses[min(self._failures, len(pauses) - 1)]
         self._welcomed_at = math.inf
         pause = min(pause, _PAUSE_WHILE_HELD) if self._is_held else pause
         self.lost_at = self.lost_at or now
@@ -207,6 +241,7 @@ class FarLink(Link):
             self.cause = error.cause
             self.needs_user = error.needs_user
             self.expected = False
+            pause = _PAUSE_WITHOUT_MUXD if is_watched and error.lacks_muxd else pause
         self._retry_at = NEVER if self.needs_user else now + pause
 
     def _drop_tunnel(self) -> None:

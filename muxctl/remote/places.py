@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from muxctl.connection import hello_with
 from muxctl.link import LocalLink
-from muxproto.files.hosts import configured
+from muxproto.files.hosts import Host, configured
 from muxproto.wire.address import socket_path
 from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from muxctl.link import Link, Place
+    from muxctl.link import Link
+
+# A server: the path of its socket, or another host.
+Place = str | Host
 
 
 def all_places(*named: Place) -> list[Place]:
@@ -38,9 +41,10 @@ def name_of(place: Place) -> str | None:
 
 
 def link_to(place: Place) -> Link:
-    """It connects at its first turn, with no prompt, and starts no server."""
+    """It connects at its first turn, with no prompt and no forwards, and starts no server."""
     if isinstance(place, str):
         return LocalLink(place, hello_with())
     from muxctl.remote.link import FarLink
+    from muxctl.remote.ssh_command import Purpose
 
-    return FarLink(place, hello_with())
+    return FarLink(place, hello_with(), Purpose.WATCH)

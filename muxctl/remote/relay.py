@@ -15,7 +15,7 @@ from muxctl.connection import Connection, connect
 from muxctl.streams import read, wait_until_ready
 from muxproto.commands.callers import TERMINAL_FACTS
 from muxproto.launcher import RECEIVE_SIZE, process_facts, write
-from muxproto.wire.errors import MuxError, ProtocolError, Refused
+from muxproto.wire.errors import MuxError, NoServer, ProtocolError, Refused
 from muxproto.wire.framing import FrameReader, pack
 from muxproto.wire.messages import Caller, Closed, Heartbeat, Hello, RelayOptions, encode
 
@@ -38,6 +38,7 @@ class Relay:
         self._downstream: threading.Thread | None = None
         self._writing = threading.Lock()
         self._expects_beats = False
+        self._saved: list[Any] | None = None
 
     def run(self) -> None:
         """Returns when the client has gone."""
@@ -89,12 +90,22 @@ class Relay:
                 rescuer=python if how.rescues else None,
             )
         except MuxError as error:
-            self._write(encode(Closed(code=error.code, message=str(error))))
+            saved = self._saved_sessions() if isinstance(error, NoServer) else []
+            self._write(encode(Closed(code=error.code, message=str(error), saved=saved)))
             return
+        self._saved = None
         connection.socket.settimeout(None)
         self._write(encode(connection.welcome))
         self._downstream = threading.Thread(target=self._pass_down, args=[connection], daemon=True)
         self._downstream.start()
+
+    def _saved_sessions(self) -> list[Any]:
+        """They are read once, since only a server changes them."""
+        from muxproto.files import saves
+
+        if self._saved is None:
+            self._saved = saves.listed(self._socket).sessions
+        return self._saved
 
     def _pass_down(self, connection: Connection) -> None:
         """Half a frame from a server that has crashed goes no further."""

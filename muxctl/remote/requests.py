@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from muxctl.remote.link import FarLink
+from muxctl.remote.ssh_command import Purpose
 from muxctl.requests import START_A_SERVER, Line, Requester
 from muxproto.commands.arguments import Command
 from muxproto.files.hosts import Host
@@ -88,7 +89,9 @@ class FarRequester(Requester):
         _close_all(self._idle, self._spare, self._owner)
 
     def link_to_attach(self, start: bool) -> FarLink:
-        return self._greeted(RelayOptions(start=start), self._hello())
+        link = self._take_link()
+        link.use_to_attach(True)
+        return self._greeted(link, RelayOptions(start=start), self._hello())
 
     def _take_link(self) -> FarLink:
         """A link that is logged in already, or else a new one."""
@@ -98,17 +101,16 @@ class FarRequester(Requester):
                 return self._spare.pop()
             except IndexError:
                 pass
-        return FarLink(self._host, Hello())
+        return FarLink(self._host, Hello(), Purpose.COMMAND)
 
     def _open(self, command: Command, args: dict[str, Any]) -> Line:
         """Only a server can list or forget another host's saves, so those commands start one."""
         start = command.name in (*START_A_SERVER, "kill") or "saved" in args
         rescues = command.name == "upgrade"
         how = RelayOptions(start=start, rescues=rescues, python=args.get("python", b""))
-        return FarLine(self._greeted(how, self._hello(HELD)), self._give_back)
+        return FarLine(self._greeted(self._take_link(), how, self._hello(HELD)), self._give_back)
 
-    def _greeted(self, how: RelayOptions, hello: Hello) -> FarLink:
-        link = self._take_link()
+    def _greeted(self, link: FarLink, how: RelayOptions, hello: Hello) -> FarLink:
         link.hello = hello
         hello.relay = vars(how)
         try:

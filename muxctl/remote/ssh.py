@@ -1,19 +1,14 @@
-"""One ssh process that runs a relay on another host, and that cannot outlive this process."""
+"""One ssh process that runs a program on another host, and that cannot outlive this process."""
 
 import os
-import shlex
 import signal
 import socket
 import subprocess
 from contextlib import suppress
 
-from muxproto.files.hosts import Host
 from muxproto.text import quoted
-from muxproto.wire.errors import SpawnFailed, UsageError
+from muxproto.wire.errors import SpawnFailed
 
-# The wire needs clean pipes, whatever ~/.ssh/config says. And as a master, this ssh would take
-# the user's other connections with it when it is ended.
-_OPTIONS = ("-T", "-oRemoteCommand=none", "-oControlMaster=no")
 # A shell script that waits for the end of its input, which comes even if we are killed. It then
 # ends ssh and its children, such as the ssh of a ProxyJump, which would not notice on a dead link.
 _WATCHER = """
@@ -28,19 +23,15 @@ _EXIT_SECONDS = 0.5
 
 
 class Ssh:
-    """`socket` is the relay's input and output, and `errors` is ssh's standard error.
+    """`socket` is the far program's input and output, and `errors` is ssh's standard error.
 
-    Unless it `may_prompt`, it has no terminal to do that on. With `afresh`, it does not go through
-    a ControlMaster's connection, which may be the very one that has died.
+    Unless it `may_prompt`, it has no terminal to do that on.
     """
 
-    def __init__(self, host: Host, *, may_prompt: bool, afresh: bool) -> None:
-        options = [*_OPTIONS, *(["-oControlPath=none"] if afresh else [])]
+    def __init__(self, argv: list[str], *, may_prompt: bool) -> None:
         env = dict(os.environ)
         if not may_prompt:
-            options.append("-oBatchMode=yes")
             env["SSH_ASKPASS_REQUIRE"] = "never"  # the ssh of a ProxyJump is not in batch mode
-        argv = [*_program(), *options, host.host, *_relay_command(host)]
         self.socket, theirs = socket.socketpair()
         # ssh must survive Ctrl-C, so that we can cancel the request. ssh inherits this mask.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -94,23 +85,3 @@ class Ssh:
         assert process.stderr
         process.stderr.close()
         self.socket.close()
-
-
-def _program() -> list[str]:
-    try:
-        return shlex.split(os.environ.get("MUXD_SSH", "")) or ["ssh"]
-    except ValueError as error:
-        raise UsageError(f"bad $MUXD_SSH ({str(error).lower()}): check its quotes") from None
-
-
-def _relay_command(host: Host) -> list[str]:
-    """ssh joins these words for the shell there."""
-    socket = ["-S", _for_shell(host.socket)] if host.socket else []
-    return [_for_shell(host.muxctl), *socket, "relay"]
-
-
-def _for_shell(path: str) -> str:
-    """Only a leading `~/` is left for it to expand. A leading `-` would make an option of ssh's."""
-    if path.startswith("~/"):
-        return f"~/{shlex.quote(path[2:])}"
-    return shlex.quote(f"./{path}" if path.startswith("-") else path)

@@ -1,4 +1,4 @@
-"""`--all`: asks several servers for their sessions, commands or lines, side by side."""
+"""`--all`: asks several servers for their sessions, panes, commands or lines, side by side."""
 
 import time
 from collections.abc import Callable
@@ -6,20 +6,32 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
-from muxctl.link import wait_for
+from muxctl.link import Link, wait_for
 from muxctl.remote.asker import Answer, Asker
 from muxctl.remote.places import link_to, name_of
 from muxproto.commands.report import report
 from muxproto.files.hosts import Host
-from muxproto.wire.errors import MuxError, NoServer, TimedOut
+from muxproto.wire.errors import MuxError, NoServer, ProtocolError, TimedOut
 
-# A host has this long to log in and to search its histories.
+# A host has this long to log in and to answer.
+LISTING_SECONDS = 5.0
+# It has this long if it must also search its histories.
 _GATHERING_SECONDS = 15.0
 
 
-def list_sessions(places: list[str | Host], seconds: float) -> list[dict[str, Any]]:
-    """Each row has its `host`. One that does not answer in time has a row with an `error`."""
-    return _survey(places, "list", {}, seconds)
+def list_sessions(places: list[str | Host], seconds: float, saved: bool) -> list[dict[str, Any]]:
+    """Each row has its `host`. One that does not answer in time has a row with an `error`.
+
+    A host with no server, as after a reboot, has the rows of its saved sessions.
+    """
+    return _survey(places, "list", {"saved": True} if saved else {}, seconds)
+
+
+def list_panes(
+    places: list[str | Host], format: str | None, tell: Callable[[str], object]
+) -> list[dict[str, Any]]:
+    args = {} if format is None else {"format": format}
+    return _without_failures(_survey(places, "panes", args, LISTING_SECONDS), len(places), tell)
 
 
 def gather(
@@ -29,17 +41,25 @@ def gather(
     given = {
         name: value for name, value in args.items() if value is not None and value is not False
     }
-    found = _survey(places, command, given, _GATHERING_SECONDS)
-    failures = [row for row in found if "error" in row]
-    if len(failures) == len(places):
-        raise MuxError(failures[0]["error"])
-    for row in failures:
-        tell(f"{row['host'] or 'local'}: {row['error']}")
+    found = _without_failures(
+        _survey(places, command, given, _GATHERING_SECONDS), len(places), tell
+    )
     when = "started" if command == "log" else "time"
-    rows = [row for row in found if "error" not in row and type(row.get(when)) in (int, float)]
+    rows = [row for row in found if type(row.get(when)) in (int, float)]
     if command == "log":
         return sorted(rows, key=itemgetter(when))[-given.get("limit", 0) :]
     return sorted(rows, key=itemgetter(when), reverse=True)[: given.get("limit")]
+
+
+def _without_failures(
+    found: list[dict[str, Any]], hosts: int, tell: Callable[[str], object]
+) -> list[dict[str, Any]]:
+    failures = [row for row in found if "error" in row]
+    if len(failures) == hosts:
+        raise MuxError(failures[0]["error"])
+    for row in failures:
+        tell(f"{row['host'] or 'local'}: {row['error']}")
+    return [row for row in found if "error" not in row]
 
 
 def _survey(
@@ -64,18 +84,25 @@ def _survey(
     return [
         row | {"host": name_of(asker.link.place)}
         for asker in askers
-        for row in _rows(command, answers.get(asker, late), asker.link.cause)
+        for row in _rows(command, args, answers.get(asker, late), asker.link)
     ]
 
 
-def _rows(command: str, answer: Answer, cause: str) -> list[dict[str, Any]]:
+def _rows(command: str, args: dict[str, Any], answer: Answer, link: Link) -> list[dict[str, Any]]:
+    if isinstance(answer.error, NoServer):
+        answer = Answer(link.saved_sessions() if command == "list" else [])
     try:
         if answer.error:
             raise answer.error
-        for args in ({}, {"json": True}):  # one host's nonsense must not spoil the others' rows
-            report(command, args, answer.value)
-        return [{key: row[key] for key in row if key != "error"} for row in answer.value]
-    except NoServer:
-        return []
+        rows = _with_host(answer.value)
+        for more in ({"all": True}, {"json": True}):  # one host's nonsense must not spoil the rest
+            report(command, args | more, rows)
+        return rows
     except MuxError as error:
-        return [{"name": None, "state": "unreachable", "error": cause or str(error)}]
+        return [{"name": None, "state": "unreachable", "error": link.cause or str(error)}]
+
+
+def _with_host(value: object) -> list[dict[str, Any]]:
+    if not (isinstance(value, list) and all(type(row) is dict for row in value)):
+        raise ProtocolError("its answer is no list")
+    return [{key: row[key] for key in row if key != "error"} | {"host": None} for row in value]

@@ -125,7 +125,9 @@ class Tunnel:
             self._ticks_left -= 1
             if self._ticks_left <= 0:
                 cure = "check the network, and that no start-up file there waits for input"
-                raise link_lost(self._host, "no answer", cure)
+                error = link_lost(self._host, "no answer", cure)
+                error.is_ssh_failure = True
+                raise error
             if self._beats:
                 self.send(Heartbeat())
 

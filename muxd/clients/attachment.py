@@ -25,6 +25,7 @@ from muxd.settings import is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.display import Display
 from muxd.view.expansion import Formats
+from muxd.view.listener import SidebarChanged
 from muxd.view.terminal_kinds import colors_of
 from muxproto.text import printable
 from muxproto.window_size import plausible_cell
@@ -145,9 +146,10 @@ class Attachment:
         """Read the keys again if the settings differ. With `if_known`, not after `forget_keys`."""
         config, own = self._registry.config, self.client.session.options
         prefixes, table = config.prefixes(own), config.option("key_table", own)
-        timing = {name: config.option(name) for name in ("escape_time", "prefix_timeout")}
+        settings = {name: config.option(name) for name in ("escape_time", "prefix_timeout")}
+        settings["notify_with"] = config.option("notify_with", own)
         backspace = ["BSpace"] if config.option("backspace") != "BSpace" else []
-        wanted = prefixes, table, self.intake.prefix_is_plain, timing, backspace
+        wanted = prefixes, table, self.intake.prefix_is_plain, settings, backspace
         if wanted == self._keys_from or (if_known and self._keys_from is None):
             return
         self._keys_from = wanted
@@ -172,7 +174,7 @@ class Attachment:
                     lists={} if is_plain else lists,
                     detach_if_stuck=detach,
                     knows_no_key=True,
-                    **timing,
+                    **settings,
                 )
             )
 
@@ -214,6 +216,10 @@ class Attachment:
             case messages.Report():
                 viewing.describe_terminal(registry, client, _appearance(message))
                 display.terminal_described()
+            case messages.Elsewhere():
+                self.viewer.scene.elsewhere = max(message.waiting, 0)
+                registry.revision += 1
+                registry.events.announce(SidebarChanged())
             case messages.Clipboard():
                 self.viewer.take_clipboard(message.data)
             case messages.Detach():

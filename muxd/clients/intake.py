@@ -321,6 +321,8 @@ class Intake:
 
     def _typed(self) -> None:
         self._typed_at = time.monotonic()
+        if self._client.may_type:
+            self._registry.keys.note()
         viewing.activate(self._registry, self._client)
         if self._viewer.display:
             self._viewer.display.typed()

@@ -24,10 +24,10 @@ from muxd.pane.pane import Pane
 from muxd.settings import FORMATS, Binding
 from muxd.view.display import Display
 from muxd.view.format_context import World
-from muxd.view.notifying import form_for, notification_sequence
 from muxd.view.scene import Covers, Scene, StatusMessage
 from muxproto.commands.rights import OWN
 from muxproto.ui.line_editor import MAX_LINE
+from muxproto.ui.notifying import form_for, notification_sequence
 from muxproto.wire.errors import MuxError
 from muxproto.wire.messages import Caller
 

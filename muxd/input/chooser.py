@@ -66,7 +66,7 @@ class Chooser(Dialog):
         label = self._label(cols)
         if len(label) + _ROOM_TO_TYPE > cols:
             label = self._listing.question or "Esc leaves; filter: "
-        row = editor_row(label, self._listing.editor, cols, look)
+        row = editor_row(label, self._listing.shown_editor, cols, look)
         lines = [line.cut(0, cols) for line in lines] + row.lines
         cursor = row.cursor and (row.cursor[0], height - 1)
         return [Sheet(Picture(lines, cursor), Rect(0, 0, cols, height))]

@@ -247,6 +247,18 @@ class NotificationRaised(NamedTuple):
     body: str
     kind: str
     attached: bool
+    away: bool
+
+
+class UserLeft(NamedTuple):
+    """No client of this server has had a key for a while, or now none of any other host either."""
+
+
+class UserAway(NamedTuple):
+    """The user has just come to count as away, with so many panes still `waiting` for them."""
+
+    waiting: int
+    body: str
 
 
 class ProgramStarted(NamedTuple):

@@ -34,6 +34,7 @@ PUBLIC_NAMES: dict[type[NamedTuple], str] = {
     of_panes.CommandEnded: "command_ended",
     of_panes.StateChanged: "program_state",
     of_sessions.NotificationRaised: "notification",
+    of_sessions.UserAway: "away",
 }
 
 

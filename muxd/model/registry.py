@@ -18,6 +18,7 @@ from muxd.model.closed import ClosedPanes
 from muxd.model.events import Farewell
 from muxd.model.following import Followers
 from muxd.model.groups import Groups
+from muxd.model.key_times import KeyTimes
 from muxd.model.objects import Client, Session, Window, WindowLink
 from muxd.pane.pane import Pane
 from muxd.pane.program import in_words, known
@@ -65,6 +66,7 @@ class Registry:
         self.statuses: dict[str, int] = {}
         self.closed = ClosedPanes()
         self.last_activity = 0
+        self.keys = KeyTimes()
         # The panes that someone could type into, as their programs were last told.
         self._focused: set[Pane] = set()
         # The sessions whose last program has exited, and which stay until someone has seen that.

@@ -208,3 +208,8 @@ class Call(Initiator):
 
 def _exited(pane: Pane) -> Refused:
     return Refused(f"the program in {pane.id} has exited: 'capture' shows its last screen")
+
+
+def refuse_other_hosts(is_for_all_hosts: bool, command: str) -> None:
+    if is_for_all_hosts:
+        raise Refused(f"only muxctl reaches other hosts: run 'muxctl {command} --all'")

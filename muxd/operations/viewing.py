@@ -23,6 +23,8 @@ def join(registry: Registry, client: Client) -> None:
     with registry.changing(client.session):
         client.session.all_clients.append(client)
         registry.clients_by_id[client.id] = client
+        if client.may_type:
+            registry.keys.note()
         client.session.used_at = time.time()
         client.session.attached_at = client.created = int(time.time())
         client.has_sidebar = client.session.had_sidebar

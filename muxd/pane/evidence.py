@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from muxd.pane.status import BLOCKED, DONE, ERROR, IDLE, OUTCOMES, WORKING, Status, one_line
+from muxproto.commands.table.common import WAITS_FOR_A_PASSWORD
 from muxproto.text import duration, shortened
 
 MAX_CLAIMS = 64
@@ -136,7 +137,7 @@ class Evidence:
         claimed = min(self.claims.values(), key=attrgetter("rank"), default=None)
         is_at_work = claimed and claimed.state in (WORKING, BLOCKED)
         if self.reads_password and not is_at_work:
-            return Status(BLOCKED, "waits for a password")
+            return Status(BLOCKED, WAITS_FOR_A_PASSWORD)
         if self.awaits_enter:
             return Status(BLOCKED, "waits for you to run its command")
         if (self.question or self.has_rung) and not claimed:

@@ -9,7 +9,6 @@ from muxproto.ui.entries import sign
 BLOCKED, ERROR, DONE, WORKING, IDLE = STATES
 # These tell how some work has ended. They outlive their job, and last until someone looks.
 OUTCOMES = (ERROR, DONE)
-NEEDS_THE_USER = (BLOCKED, *OUTCOMES)
 MAX_MESSAGE = 500
 
 

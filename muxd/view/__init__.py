@@ -1,7 +1,8 @@
 """What each client's terminal is sent, and how fast. Start with display.py.
 
 - The display: states.py has its states, contents.py decides what is in view, and listener.py
-  reacts to events. effects.py, notifying.py and title.py have what is sent besides the screen.
+  reacts to events. effects.py and title.py have what is sent besides the screen, and
+  cursor_row.py what predicted echo needs.
 - The terminal: client_terminal.py tracks its state, scrollback.py its history, pacer.py its link.
   terminal_kinds.py says what it can show.
 - The direct view: direct.py, and mirror.py while its pane has images.

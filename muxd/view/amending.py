@@ -31,6 +31,14 @@ def with_picture(frame: Frame, rect: Rect, picture: Picture | PaintedPicture) ->
     return frame._replace(rows=rows, cursor=cursor, cursor_hidden=picture.cursor_hidden)
 
 
+def with_unknown_rows(frame: Frame, rect: Rect) -> Frame:
+    """Somebody else has drawn on the first patch of each of these rows."""
+    rows = frame.rows.copy()
+    for y in range(rect.y, rect.y + rect.rows):
+        rows[y] = [rows[y][0]._replace(line=UNKNOWN), *rows[y][1:]]
+    return frame._replace(rows=rows)
+
+
 def scrolled(frame: Frame, count: int) -> Frame:
     """What the terminal shows once so many rows have gone into its scrollback."""
     rows = frame.rows[count:] + [[Patch(0, frame.cols, BLANK)]] * count

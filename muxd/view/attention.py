@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from muxd.model.alerts import most_urgent
 from muxd.model.layout import Rect
-from muxd.model.objects import Session, WindowLink
-from muxd.model.registry import Registry
+from muxd.model.objects import WindowLink
 from muxd.pane.pane import Pane
-from muxd.pane.status import NEEDS_THE_USER
+from muxd.view.format_context import FormatContext
+from muxproto.commands.table.common import NEEDS_THE_USER
 from muxproto.text import shortened
 
 # The summary has to fit in the status line.
@@ -21,8 +21,12 @@ def window_mark(window: WindowLink) -> str:
     return status.sign if status.state in NEEDS_THE_USER else ""
 
 
-def summary(registry: Registry, own: Session) -> str:
-    """The other sessions that need the user, the most urgent first: `? api ✗ ci +2`."""
+def summary(place: FormatContext) -> str:
+    """The other sessions that need the user, the most urgent first: `? api ✗ ci +2 ! 3 elsewhere`.
+
+    Of other hosts, only the client's count of their panes is known.
+    """
+    registry, own = place.world.registry, place.session
     shown_here = {window.contents for window in own.windows}
     waiting = [
         pane
@@ -34,7 +38,13 @@ def summary(registry: Registry, own: Session) -> str:
         signs.setdefault(registry.session_of(pane).name, pane.status.sign)
     parts = [f"{sign} {shortened(name, _LONGEST_NAME)}" for name, sign in signs.items()]
     rest = [f"+{len(parts) - _MOST_SESSIONS}"] if len(parts) > _MOST_SESSIONS else []
-    return " ".join(parts[:_MOST_SESSIONS] + rest)
+    far = [f"! {count} elsewhere"] if (count := waiting_elsewhere(place)) else []
+    return " ".join(parts[:_MOST_SESSIONS] + rest + far)
+
+
+def waiting_elsewhere(place: FormatContext) -> int:
+    scene = place.client and place.world.scenes.get(place.client.id)
+    return (scene and scene.elsewhere) or 0
 
 
 def state_label(pane: Pane, cols: int) -> str:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
 from muxd.base.records import BadState, decode
+from muxd.model.layout import Rect
 from muxd.screen.clearing import ERASE_SCREEN
 from muxd.screen.repaint import set_title
 from muxd.screen.settings import can_undo, undo
 from muxd.view.pacer import Pacer
 from muxd.view.scrollback import Scrollback
 from muxproto.ui.modes import BASELINE
-from muxproto.wire.messages import Message, Output
+from muxproto.wire.messages import Message, Output, SidebarRoom
 
 _MAX_MESSAGE = 256 << 10
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
@@ -107,6 +108,7 @@ class ClientTerminal:
         self.images: ImageWriter | None = None
         # Whether the last output stopped inside an image.
         self.is_mid_sequence = False
+        self._lent: Rect | None = None
         # Text does not cover these, so they must be deleted.
         self.has_kitty_images = False
 
@@ -145,6 +147,7 @@ class ClientTerminal:
 
     def reset(self, *, alternate: bool) -> bytes:
         """Bytes that leave the terminal on the given screen with every mode at its default."""
+        self.lend(None)
         baseline = BASELINE + (_THEME_REPORTS if "theme_reports" in self.touched else b"")
         images = self.images.remove_all(alternate != self.alternate) if self.images else b""
         if self.has_kitty_images and not self.images:  # they are from before a reconnection
@@ -155,6 +158,14 @@ class ClientTerminal:
         data = images + self._undo_modes() + baseline + (b"\x1b[?1049h" if alternate else b"")
         self.alternate = alternate
         return data
+
+    def lend(self, rect: Rect | None) -> None:
+        """Let the client draw on this part of the sidebar, or on none."""
+        if rect != self._lent:
+            self._lent = rect
+            self._send(
+                SidebarRoom(top=rect.y, cols=rect.cols, rows=rect.rows) if rect else SidebarRoom()
+            )
 
     def echo(self, text: bytes, place: Callable[[], StreamPosition | None] = lambda: None) -> None:
         """Send plain characters, straight to a shared terminal if they would overtake nothing."""

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import takewhile
 
 from muxd.model.layout import Rect, extent, overlap
 from muxd.model.objects import Client, Size
@@ -78,10 +79,14 @@ class Composer:
         self.pictures.due = self._scene.due = math.inf
         subject, stack = self._subject(*size), Stack(*size)
         self._scene.map = places = Map()
+        self._scene.spare = None
         for layer in LAYERS:
             layer(stack, subject, places)
-        return stack.flattened()._replace(
-            modes=self._modes(subject.look), title=self._client.pane.screen.title
+        frame = stack.flattened()
+        return frame._replace(
+            modes=self._modes(subject.look),
+            title=self._client.pane.screen.title,
+            spare=_still_blank(frame, *spare) if (spare := self._scene.spare) else None,
         )
 
     def amend(self, frame: Frame, pane: Pane) -> Frame | None:
@@ -255,6 +260,12 @@ def _uncovered(places: dict[Pane, Rect], frames: dict[Pane, Rect]) -> dict[Pane,
         if pane in frames:
             above += (frames[pane], rect)
     return found
+
+
+def _still_blank(frame: Frame, rows: range, blank: Line) -> Rect | None:
+    """The first of the sidebar's spare rows, as far as no dialog or message covers them."""
+    count = len(list(takewhile(lambda y: frame.rows[y][0].line == blank, rows)))
+    return Rect(0, rows.start, len(blank.cells) - 1, count) if count else None
 
 
 def _with_cursor(modes: Modes, look: FrameLook, options: str) -> Modes:

@@ -73,7 +73,7 @@ class Display(Follower):
         self.state = State.REPAINTING
         self.skips = 0
         self.frames = FrameScheduler(formats, client, scene, terminal, colors)
-        self._effects = Effects()
+        self.effects = Effects(terminal)
         self._followed: list[Pane] = []
         # The followed pane that got the user's last key.
         self._answering: Pane | None = None
@@ -167,6 +167,7 @@ class Display(Follower):
 
     def acknowledged(self, count: int) -> None:
         (pacer := self.terminal.pacer).acknowledged(count)
+        self.effects.acknowledged()
         if painter := self.frames.images.painter:
             painter.wake()
         if self.stream and not self._last:
@@ -179,7 +180,7 @@ class Display(Follower):
 
     def effect(self, sequence: bytes) -> None:
         """Send a bell, a clipboard write or the like, as soon as there is room."""
-        self._effects.add(sequence)
+        self.effects.add(sequence)
         self.refresh()
 
     def suspend(self, suspended: bool) -> None:
@@ -201,6 +202,7 @@ class Display(Follower):
         if self.stream:
             self.stream.part()
         self.frames.images.stop()
+        self.effects.give_up()
         self._happened(Cause.STOP)
 
     # Calls from the panes in view
@@ -238,7 +240,7 @@ class Display(Follower):
         if piece.kind is PieceKind.QUERY and piece.data == b"\x1b[?%dh" % THEME_REPORTS:
             self.refresh()
         elif self.frames.is_in_use and piece.kind is PieceKind.EFFECT:
-            self._effects.pass_on(piece, pane, self.terminal)
+            self.effects.pass_on(piece, pane)
             self.refresh()
         elif self.frames.shown and self.frames.note_piece(piece, pane):
             self.refresh()
@@ -301,8 +303,7 @@ class Display(Follower):
             self._reflowed = None
         self._follow(self._panes_in_view())
         self.terminal.cols = self._client.screen_size[0]
-        if self._effects and self.terminal.pacer.room > 0:
-            self.terminal.write(self._effects.take())
+        self.effects.send()
         if self.terminal.pacer.room > 0 and not self._last:
             self._title.update(self.stream)
         if self.state is State.COMPOSED or wants_theme(self._registry, self._followed):
@@ -389,7 +390,7 @@ class Display(Follower):
             self._followed = panes
             self._answering = None
             self.frames.pictures.keep(panes)
-            self._effects.end_unless_set_by(panes)
+            self.effects.end_unless_set_by(panes)
             for pane in panes:
                 pane.follow(self)
 

@@ -1,6 +1,7 @@
 """Bells, clipboard writes, notifications and the like that wait for one client's terminal."""
 
 import re
+from collections.abc import Callable
 
 from muxd.pane.pane import Pane
 from muxd.pane.pieces import Piece
@@ -19,21 +20,21 @@ class Effects:
     pointer's shape last until they are undone. `_set_by` has the pane that set each.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, terminal: ClientTerminal) -> None:
+        self._terminal = terminal
+        # Who is to hear whether the effects so far arrive, and where in the output those end.
+        self._receipts: list[tuple[Callable[[bool], None], int | None]] = []
         self._waiting: list[bytes] = []
         self._set_by: dict[str, Pane] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._waiting)
 
     def add(self, sequence: bytes) -> None:
         if kind := _REPLACEABLE.match(sequence):
             self._waiting = [each for each in self._waiting if not each.startswith(kind[0])]
         self._waiting = [*self._waiting[1 - _MOST_WAITING :], sequence]
 
-    def pass_on(self, piece: Piece, pane: Pane, terminal: ClientTerminal) -> None:
+    def pass_on(self, piece: Piece, pane: Pane) -> None:
         if piece.setting:
-            terminal.touch([piece.setting])
+            self._terminal.touch([piece.setting])
             self._set_by[piece.setting] = pane
         self.add(piece.data)
 
@@ -43,7 +44,29 @@ class Effects:
             del self._set_by[setting]
             self.add(undo([setting], cols=0))
 
-    def take(self) -> bytes:
-        waiting = self._waiting
-        self._waiting = []
-        return b"".join(waiting)
+    def send(self) -> None:
+        """If the terminal has room."""
+        pacer = self._terminal.pacer
+        if self._waiting and pacer.room > 0:
+            self._terminal.write(b"".join(self._waiting))
+            self._waiting = []
+            self._receipts = [(tell, end or pacer.total) for tell, end in self._receipts]
+
+    def await_receipt(self, tell: Callable[[bool], None]) -> None:
+        """`tell` is called once, with whether the terminal has taken the effects so far."""
+        if self._waiting:
+            self._receipts.append((tell, None))
+        else:
+            tell(True)
+
+    def acknowledged(self) -> None:
+        pacer = self._terminal.pacer
+        while self._receipts and (end := self._receipts[0][1]):
+            if end > pacer.total - pacer.in_flight:
+                return
+            self._receipts.pop(0)[0](True)
+
+    def give_up(self) -> None:
+        """The connection has ended."""
+        while self._receipts:
+            self._receipts.pop(0)[0](False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from muxd.model.layout import Rect
 from muxd.screen.line import Line
 from muxd.screen.modes import Modes
 from muxd.screen.painted import Row
@@ -36,7 +37,7 @@ class Frame(NamedTuple):
 
     Each row's patches are in order, and cover it. A hidden cursor still has a place, where a
     terminal opens its input method. `wraps` are the rows that fill the terminal's width and go on
-    in the next. `images` are in order from the lowest up.
+    in the next. `images` are in order from the lowest up. The client may draw on `spare`.
     """
 
     cols: int
@@ -47,6 +48,7 @@ class Frame(NamedTuple):
     cursor_hidden: bool = False
     wraps: frozenset[int] = frozenset()
     images: tuple[ShownImage, ...] = ()
+    spare: Rect | None = None
 
 
 class Picture(NamedTuple):

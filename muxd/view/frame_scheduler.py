@@ -250,6 +250,10 @@ class FrameScheduler:
         if not fits or alternate != terminal.alternate:
             start = terminal.reset(alternate=alternate)
             old = None
+        if old and old.spare and old.spare != frame.spare:
+            terminal.lend(None)
+            old = amending.with_unknown_rows(old, old.spare)
         terminal.touch(canvas.settings_used(frame.modes))
         terminal.write(start + self.images.paint(old, frame))
+        terminal.lend(frame.spare)
         self.shown = frame

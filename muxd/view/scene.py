@@ -173,6 +173,10 @@ class Scene:
     overlay: Overlay | None = None
     covers: Covers = field(default_factory=Covers)
     sidebar: Panel | None = None
+    # How many panes need the user on other hosts, if the client follows any. It draws those
+    # hosts itself, on the `spare` rows of the sidebar, which the frame fills with that line.
+    elsewhere: int | None = None
+    spare: tuple[range, Line] | None = None
     # What the keys of the awaited table do, once the user has paused.
     hints: Panel | None = None
     prefix_pending: bool = False

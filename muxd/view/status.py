@@ -54,7 +54,7 @@ def _usual_row(expand: Expand, place: FormatContext, cols: int) -> str:
         is_last = window is place.session.windows[-1]
         separator = "" if is_last else _separator(expand, own)
         entries.append(f"{start}{_own_default(text)}#[list=on]{separator}")
-    elsewhere = "" if marks is None else summary(place.world.registry, place.session)
+    elsewhere = "" if marks is None else summary(place)
     fits = len(elsewhere) <= cols // 3  # or else the most urgent sign has to do
     right = side("right", mark(elsewhere and f" {elsewhere if fits else elsewhere[0]} "))
     return "".join([side("left"), _LIST.format(place.option("status_justify")), *entries, right])

@@ -19,7 +19,7 @@ from muxd.pane.pane import Pane
 from muxd.pane.program import known
 from muxd.screen.style import PLAIN, Style, with_colors_of
 from muxd.settings import ROOT_TABLE
-from muxd.view.attention import summary
+from muxd.view.attention import summary, waiting_elsewhere
 from muxd.view.client_variables import OF_THE_CLIENT
 from muxd.view.format_context import FormatContext, World
 from muxd.view.log_variables import OF_THE_LOG
@@ -326,7 +326,8 @@ _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "program_since": lambda p: int(p.pane.status.since),
     "session_program_state": lambda p: most_urgent(p.session.panes()).status.state,
     "window_program_state": lambda p: most_urgent(p.window.panes).status.state,
-    "attention": lambda p: summary(p.world.registry, p.session),
+    "attention": summary,
+    "attention_elsewhere": waiting_elsewhere,
     "client_last_session": _last_session,
     "client_help_keys": lambda p: p.keys_for("palette"),
     "history_limit": lambda p: p.pane.screen.history_limit,

@@ -51,8 +51,7 @@ def cut_at_random(mux, far, near, count, kinds=QUICK, seed=1):
     def type_for(seconds):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            # None is wide: unlike a terminal, the emulator lets one start in the last column.
-            press(chance.choice("abcdefghij é€\r"))
+            press(chance.choice("abcdefghij é漢\r"))
             time.sleep(chance.uniform(0, 0.02))
 
     def until_noticed():

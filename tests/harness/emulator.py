@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 import pyte
-from pyte.screens import Margins, StaticDefaultDict
+from pyte.screens import Margins, StaticDefaultDict, wcwidth
 
 _SEQUENCE = re.compile(
     r"\x1b\[(?P<private>[<=>?]?)(?P<numbers>[\d;:]*)(?P<final>[ -/]*[@-~])"
@@ -172,6 +172,10 @@ class Emulator(pyte.Screen):
     def draw(self, data):
         # One at a time, since pyte drops the rest of a run after a joiner or a selector.
         for character in (data,) if data.isascii() else data:
+            # pyte would squeeze a wide character into the last column, where a terminal wraps.
+            is_last = self.cursor.x == self.columns - 1 and 7 in self.private_modes
+            if is_last and wcwidth(character[0]) == 2:
+                self.cursor.x += 1
             super().draw(character)
         self._last_drawn = data[-1:]
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ class Far:
         self.keys = mux.directory / "ssh"
         self.config = self.keys / "config"
         self.ssh = ["ssh", "-F", self.config]
-        self.network = None
+        self.network = self.port = None
 
     def make_key(self, name, passphrase=""):
         for path in self.keys.glob(f"{name}*"):
@@ -33,6 +34,14 @@ class Far:
     def configure(self, *lines):
         """Lines for ssh's config, which come before the usual ones and so win."""
         self.config.write_text("\n".join(lines) + "\n" + self.config.read_text())
+
+    def log_in_with(self, shell="sh", path="$PATH", **variables):
+        """From now on, a command is run by this shell, and with these variables."""
+        settings = " ".join(f"{name}={value}" for name, value in variables.items())
+        start = f"exec /usr/bin/env PATH={path} {settings} {shutil.which(shell)}"
+        (self.keys / "login").write_text(f'{start} -c "$SSH_ORIGINAL_COMMAND"')
+        key = (self.keys / "user.pub").read_text().rpartition('" ')[2]
+        (self.keys / "user.pub").write_text(f'command=". {self.keys}/login" {key}')
 
     def reach_from(self, near, *others):
         """Let the muxctl of another `Mux` reach this host, and those `others`."""
@@ -77,7 +86,8 @@ class Far:
 def far_host(mux, name="far"):
     """Any host whose name is this one's and then a hyphen is the same host."""
     far = Far(mux, name)
-    with Network(far.start_sshd()) as far.network:
+    far.port = far.start_sshd()
+    with Network(far.port) as far.network:
         (far.keys / "known_hosts").write_text(f"{name} {(far.keys / 'host.pub').read_text()}")
         far.config.write_text(f"""
             Host {name} {name}-*

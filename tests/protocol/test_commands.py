@@ -101,7 +101,7 @@ def test_arguments_off_the_wire_are_checked(args):
 
 
 def test_checking_fills_in_what_is_missing_and_drops_what_is_unknown():
-    assert find("panes").check({"later": 1}) == {"target": None, "json": False, "format": None}
+    assert find("windows").check({"later": 1}) == {"target": None, "json": False, "format": None}
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)

@@ -19,12 +19,13 @@ from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.operations.ordering import window_at
 from muxd.pane.pane import Pane
-from muxd.pane.status import IDLE, NEEDS_THE_USER
+from muxd.pane.status import IDLE
 from muxd.screen.line import BLANK, Line, joined, line_of
 from muxd.screen.style import BOLD, PLAIN
 from muxd.view.boxes import styled
 from muxd.view.frame import Picture
 from muxd.view.scene import Look, Sheet
+from muxproto.commands.table.common import NEEDS_THE_USER
 from muxproto.text import printable, shortened, width
 from muxproto.ui.entries import DEPTHS, entry
 from muxproto.ui.listing import Choice, ChosenCommand, Listing, Row
@@ -162,21 +163,25 @@ class DockedOverview(Chooser):
         if self._followed != (own := _row_id(self._client.window, self._client.pane)):
             self._followed = own
             self._listing.select(own)
-        facts = (rect, self._registry.revision, self._labels.revision, self._listing.state())
-        if self._drawn[0] != facts:
-            self._drawn = facts, [Sheet(self._picture(rect, look, has_keys), rect)]
+        is_shared = look.scene.elsewhere is not None and not has_keys
+        revisions = self._registry.revision, self._labels.revision
+        if self._drawn[0] != (facts := (rect, is_shared, revisions, self._listing.state())):
+            self._drawn = facts, [Sheet(self._picture(rect, look, has_keys, is_shared), rect)]
+        if is_shared and (spare := range(rect.y + len(self._rows), rect.y + rect.rows - 1)):
+            look.scene.spare = spare, self._drawn[1][0].picture.lines[len(self._rows)]
         return self._drawn[1]
 
-    def _picture(self, rect: Rect, look: Look, has_keys: bool) -> Picture:
+    def _picture(self, rect: Rect, look: Look, has_keys: bool, is_shared: bool) -> Picture:
+        """If it `is_shared` with other hosts, they get at least half of it."""
         cols, listing = rect.cols - 1, self._listing
-        page = listing.page(cols, rect.rows)
+        page = listing.page(cols, rect.rows // 2 + 1 if is_shared else rect.rows)
         self._rows = page.rows
         chosen = listing.selection.id if has_keys else self._followed
         lines = [self._line(row, cols, look, row.choice.id == chosen) for row in page.rows]
         lines = (lines + [BLANK] * rect.rows)[: rect.rows - 1]
         if has_keys:
             label = listing.question or "filter: "
-            last, cursor, *_ = editor_row(label, listing.editor, cols, look)
+            last, cursor, *_ = editor_row(label, listing.shown_editor, cols, look)
         else:
             own = self._client.session.options
             keys = look.config.keys_for("sidebar", own) if look.option("hints") else ""

@@ -2,7 +2,6 @@
 
 import math
 import time
-from functools import partial
 
 from muxd.input.actions import Run
 from muxd.input.chooser import Chooser
@@ -12,7 +11,7 @@ from muxd.pane.pane import Pane
 from muxd.settings import NOTHING, Binding
 from muxd.view.scene import Look, Sheet
 from muxproto.text import unit_of
-from muxproto.ui.entries import aligned, state_cells
+from muxproto.ui.entries import aligned, state_cells, with_reply
 from muxproto.ui.listing import Choice, Listing
 
 
@@ -47,11 +46,15 @@ class _Panes:
             ages = [now - pane.status.since for pane in panes]
             targets = list(map(registry.target_of, panes))
             rows = aligned(list(map(self._cells, panes, targets, ages)))
-            self._choices = list(map(partial(pane_choice, registry), panes, rows))
+            self._choices = list(map(self._choice, panes, rows))
             self._made_from = made_from
             steps = (unit_of(age)[0] - age % unit_of(age)[0] for age in ages)
             self.due = time.monotonic() + math.ceil(min(steps, default=1))
         return self._choices
+
+    def _choice(self, pane: Pane, text: str) -> Choice:
+        choice = pane_choice(self._registry, pane, text)
+        return choice if pane.has_ended else with_reply(choice, pane.id, *pane.status[:2])
 
     def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
         state, message, progress, *_ = pane.status

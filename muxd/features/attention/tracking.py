@@ -26,7 +26,8 @@ from muxd.pane.events import BellRang, EvidenceChanged, LookedAt, Reported, Stat
 from muxd.pane.evidence import SHELL, Evidence
 from muxd.pane.pane import Follower, Pane
 from muxd.pane.program import known
-from muxd.pane.status import IDLE, NEEDS_THE_USER, OUTCOMES, Status
+from muxd.pane.status import IDLE, OUTCOMES, Status
+from muxproto.commands.table.common import NEEDS_THE_USER
 
 # The seconds from input or output to each look. A shell echoes Enter before it starts the job, and
 # a program may print its question before it turns the echo off.

@@ -3,14 +3,15 @@
 import json
 
 from muxd.features.events.event_log import EventLog, stamped
-from muxd.operations.call import Call
+from muxd.operations.call import Call, refuse_other_hosts
 from muxd.operations.dispatch import handles
 
 _EVENTS_A_BATCH = 128
 
 
 @handles("events")
-async def events(call: Call, *, log: EventLog) -> None:
+async def events(call: Call, all: bool, *, log: EventLog) -> None:
+    refuse_other_hosts(all, "events")
     epoch, place = call.resumed(None)
     batch, number = [stamped("subscribed")], log.end
     if place is not None:

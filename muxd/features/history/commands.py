@@ -18,7 +18,7 @@ from muxd.features.history.logged import Logged, bring_up_to_date, commands_in, 
 from muxd.features.history.places import go_to_line
 from muxd.formats.shell import shell_line
 from muxd.input.actions import typed
-from muxd.operations.call import Call
+from muxd.operations.call import Call, refuse_other_hosts
 from muxd.operations.dispatch import handles
 from muxd.pane import waiting
 from muxd.pane.command_log import MAX_LINE
@@ -39,7 +39,7 @@ _ROWS_A_STEP = 500
 async def log(
     call: Call, target: str | None, failed: bool, since: float | None, limit: int | None, all: bool
 ) -> list[Row]:
-    _refuse_if(all, "log")
+    refuse_other_hosts(all, "log")
     panes = panes_in(call, target)
     bring_up_to_date(panes)
     earliest = 0 if since is None else time.time() - since
@@ -62,18 +62,13 @@ async def search(
     limit: int | None,
     all: bool,
 ) -> list[Row]:
-    _refuse_if(all, "search")
+    refuse_other_hosts(all, "search")
     if not pattern:
         raise UsageError("the pattern is empty: to print every line, use 'capture --history'")
     wanted, panes = Pattern(pattern, ignore_case, fixed), panes_in(call, target)
     bring_up_to_date(panes)
     matches = await searching.search(panes, wanted, min(limit or MAX_ROWS + 1, MAX_ROWS + 1))
     return await _fitting(call, (match.as_row() for match in matches), "lines")
-
-
-def _refuse_if(is_for_all_hosts: bool, name: str) -> None:
-    if is_for_all_hosts:
-        raise Refused(f"only muxctl reaches other hosts: run 'muxctl {name} --all'")
 
 
 async def _fitting(call: Call, newest_first: Iterable[Row], noun: str) -> list[Row]:

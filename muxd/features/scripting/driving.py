@@ -13,7 +13,7 @@ from muxd.features.scripting.kept_runs import KeptRuns, Until
 from muxd.features.scripting.runner import ShellRunner
 from muxd.model.alerts import most_urgent
 from muxd.model.events import SessionChanged
-from muxd.operations.call import Call
+from muxd.operations.call import Call, refuse_other_hosts
 from muxd.operations.dispatch import handles
 from muxd.pane import waiting
 from muxd.pane.events import StateChanged
@@ -39,11 +39,13 @@ async def wait(
     run: str | None,
     after: int | None,
     any: bool,
+    all: bool,
     until_asked: bool,
     timeout: float | None,
     *,
     kept: KeptRuns,
 ) -> dict[str, Any]:
+    refuse_other_hosts(all, "wait")
     pattern = None if text is None else Pattern(text)
     if after is not None and pattern is None and run is None:
         raise UsageError("wait takes --after only with --text or --run: see 'wait --help'")

@@ -11,7 +11,7 @@ from muxd.model.alerts import most_urgent
 from muxd.model.buffers import Buffer
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.operations.binding_runner import place_of
-from muxd.operations.call import Call
+from muxd.operations.call import Call, refuse_other_hosts
 from muxd.operations.dispatch import handles
 from muxd.pane.pane import Pane
 from muxd.pane.program import known
@@ -20,7 +20,6 @@ from muxd.view.display import Display
 from muxd.view.expansion import FormatExpansion
 from muxd.view.format_context import FormatContext
 from muxproto.commands.rights import INSPECT
-from muxproto.wire.errors import Refused
 
 Row = dict[str, Any]
 
@@ -54,8 +53,7 @@ async def list_sessions(
     jobs: Jobs,
     saves: Saves,
 ) -> list[Row]:
-    if all or timeout is not None:
-        raise Refused("only muxctl reaches other hosts: run 'muxctl list --all'")
+    refuse_other_hosts(all or timeout is not None, "list")
     if saved:
         rows, problems = await saves.listed()
         for problem in problems:
@@ -81,7 +79,11 @@ async def windows(call: Call, target: str | None, format: str | None, *, jobs: J
 
 
 @handles("panes")
-async def panes(call: Call, target: str | None, format: str | None, *, jobs: Jobs) -> list[Row]:
+async def panes(
+    call: Call, target: str | None, format: str | None, all: bool, *, jobs: Jobs
+) -> list[Row]:
+    refuse_other_hosts(all, "panes")
+
     def listed() -> list[Listed]:
         found = None if target is None else call.target(target)
         only = found.pane if found and found.named == "pane" else None

@@ -245,6 +245,7 @@ OWN_KEYS = {
     key: Binding((line,), NOTHING)
     for key, line in {
         "a": "overview",
+        "A": "next-waiting",
         "h": "choose-command",
         "H": "choose-command --everywhere",
         "S": "choose-line",

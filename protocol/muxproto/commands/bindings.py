@@ -12,6 +12,7 @@ DEFAULT_BINDINGS = {
     "w": "choose windows",
     "s": "choose sessions",
     "a": "overview",
+    "A": "next-waiting",
     "(": "switch --previous",
     ")": "switch --next",
     "L": "switch --last",

@@ -20,7 +20,7 @@ def is_short(command: Command, args: dict[str, Any]) -> bool:
             return "detached" in args
         case "list":
             return not ("all" in args or "timeout" in args)
-        case "log" | "search":
+        case "log" | "panes" | "search" | "wait":
             return "all" not in args
         case "buffer":
             return "load" not in args

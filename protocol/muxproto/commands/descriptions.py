@@ -152,6 +152,7 @@ DESCRIPTIONS = [
            "detach-client", basic=True),
         _D("Pick a session", _KEYS["s"], f"list choose project workspace {_GO}", "choose-tree -s"),
         _D("What needs you", _KEYS["a"], "overview attention agents status states blocked"),
+        _D("Next pane that needs you", _KEYS["A"], "attention agents blocked waiting question"),
         _D("Sidebar", _KEYS["b"], "show hide toggle tree panel overview dock", basic=True),
         _D("Rename the session", _KEYS["$"], "name title label", "rename-session %%"),
         _D("Previous session", _KEYS["("], f"{_GO} go", "switch-client -p", "Previous, next"),

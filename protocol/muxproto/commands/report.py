@@ -59,12 +59,18 @@ def _report(command: str, args: dict[str, Any], value: Any) -> str:
         return _table(list(map(_logged, value))) if command == "log" else _matches(value)
     if args.get("wait") is not None:
         return _text(value["text"]) + "\n" * (value["text"][-1:] not in ("", "\n"))
+    if command == "wait" and args.get("all"):
+        return f"{_cell(value['host'] or 'local')} {_cell(value['pane'])}\n"
+    if command == "list" and args.get("all"):
+        return _of_all_hosts(value, bool(args.get("saved")))
     if args.get("saved"):
         return _table(list(map(_saved, value)))
-    if args.get("all"):
-        return _of_all_hosts(value)
-    if command == "panes" and any(row.get("name") for row in value):
-        return _table([_pane(row, {"name": row["name"]}) for row in value])
+    if command == "panes":
+        has_names = any(row.get("name") for row in value)
+        names = ({"name": row["name"]} if has_names else None for row in value)
+        return _table(
+            [_host(row) | _pane(row, name) for row, name in zip(value, names, strict=True)]
+        )
     if command in _TABLES:
         return _table([_TABLES[command](row) for row in value])
     if command == "status":
@@ -88,22 +94,29 @@ def _session(row: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _of_all_hosts(rows: list[dict[str, Any]]) -> str:
-    """A host that did not answer has its error where a session has its program's message."""
+def _of_all_hosts(rows: list[dict[str, Any]], only_saved: bool) -> str:
+    """A host that did not answer has its error in the last column."""
+    names = ["name", "windows", "panes", "state", "saved", "age"]
+    if not only_saved:
+        names = ["name", "size", "windows", "clients", "state", "created", *_status({})]
 
     def shown(row: dict[str, Any]) -> dict[str, Any]:
-        if "error" not in row:
-            return _session(row)
-        blank = dict.fromkeys(("name", "size", "windows", "clients", "state", "created"))
-        return blank | {"state": row["state"]} | _status({"program_message": row["error"]})
+        if "error" in row:
+            return {"state": row["state"], names[-1]: row["error"]}
+        return _saved(row) if "saved_at" in row else _session(row)
 
-    return _table([{"host": row["host"] or "local"} | shown(row) for row in rows])
+    return _table([_host(row) | {name: shown(row).get(name) for name in names} for row in rows])
+
+
+def _host(row: dict[str, Any]) -> dict[str, Any]:
+    """The first column, in a list of several hosts."""
+    return {"host": row["host"] or "local"} if "host" in row else {}
 
 
 def _logged(row: dict[str, Any]) -> dict[str, Any]:
     is_running = row["seconds"] is None
     return {
-        **({"host": row["host"] or "local"} if "host" in row else {}),
+        **_host(row),
         **_only("id", "session", "pane")(row),
         "started": date_and_time(row["started"]),
         "took": None if is_running else exact_duration(row["seconds"]),

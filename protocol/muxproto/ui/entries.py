@@ -1,8 +1,9 @@
 """How sessions, windows and panes read in the chooser and the overview, whoever draws those."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from muxproto.commands.table.common import STATES
+from muxproto.commands.table.common import NEEDS_THE_USER, STATES, WAITS_FOR_A_PASSWORD
 from muxproto.text import duration, width
 from muxproto.ui.listing import Choice
 
@@ -12,6 +13,7 @@ _SIGNS = dict(zip(STATES, "?✗✓… ", strict=True))
 # In place of the sign of `done`, when the work may as well have failed.
 _UNKNOWN_SIGN = "•"
 _LONGEST_COLUMN = 24
+T = TypeVar("T")
 
 
 def sign(state: str, is_result_unknown: bool) -> str:
@@ -51,6 +53,20 @@ def window_entry(
 def pane_entry(id: str, index: int, command: str, directory: str, title: str) -> Choice:
     text = f"{index}:{command:<10} {id:<8} {directory}  {title}"
     return entry(id, id, text, id, id)._replace(rename=())
+
+
+def with_reply(choice: Choice, pane: str, state: str, message: str) -> Choice:
+    """Only a pane that needs the user can be answered."""
+    if state not in NEEDS_THE_USER:
+        return choice
+    reply = ["send", "--enter", "--", pane]
+    return choice._replace(reply=reply, question=message, is_secret=message == WAITS_FOR_A_PASSWORD)
+
+
+def next_after(waiting: Sequence[T], present: T) -> T | None:
+    """Of the panes that need the user, the one to go to from the present one."""
+    at = waiting.index(present) + 1 if present in waiting else 0
+    return next((each for each in (*waiting[at:], *waiting[:at]) if each != present), None)
 
 
 def state_cells(

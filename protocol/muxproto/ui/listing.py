@@ -17,7 +17,8 @@ class Choice(NamedTuple):
     """One entry of a list. `id` tells it from the others while they come and go.
 
     `pick`, `kill` and `rename` are the words of the commands that do so, the last without the new
-    `name`. `preview` is the id of a pane to show while it is selected.
+    `name`. `preview` is the id of a pane to show while it is selected. `reply` is the command that
+    answers its `question`, without the text, which is hidden as it is typed if it `is_secret`.
     """
 
     id: str
@@ -32,6 +33,9 @@ class Choice(NamedTuple):
     remark: str = ""
     # Whatever else the maker of the list needs to know when this is picked.
     extra: Any = None
+    reply: Sequence[str] = ()
+    question: str = ""
+    is_secret: bool = False
 
 
 class Row(NamedTuple):
@@ -93,7 +97,8 @@ class Listing:
         # The line being typed is the filter, except while there is a question about some choice.
         self.editor = self._filter = LineEditor()
         self._killing: Choice | None = None
-        self._renaming: Choice | None = None
+        # The choice that is being given a new name or, if it has a `reply`, an answer.
+        self._editing: Choice | None = None
         # The rows are kept for as long as the choices, the filter and the branches stay the same.
         self._listed: Sequence[Choice] = ()
         self._listed_for: object = None
@@ -111,7 +116,19 @@ class Listing:
         """What the `editor`'s text answers, if it is not the filter."""
         if self._killing:
             return f"kill {self._killing.name}? (y/n) "
-        return "new name: " if self._renaming else ""
+        if (asked := self._editing) and asked.reply:
+            is_open = self._still_asks(asked)
+            return f"reply to {asked.name}: " if is_open else "it has moved on; Esc leaves: "
+        return "new name: " if asked else ""
+
+    @property
+    def shown_editor(self) -> LineEditor:
+        """The `editor`, with stars for a password."""
+        if not (self._editing and self._editing.is_secret):
+            return self.editor
+        masked = LineEditor()
+        masked.restore("*" * len(self.editor.text), self.editor.cursor)
+        return masked
 
     @property
     def label(self) -> str:
@@ -122,6 +139,7 @@ class Listing:
         if not self._letters_filter:
             return f"{self._title} {self._count} (x kills, C-r renames, / filters, q leaves)"
         keys = [("C-x kills, ", choice.kill), ("C-r renames, ", choice.rename)]
+        keys.append(("C-r replies, ", choice.reply))
         hints = "".join(hint for hint, words in keys if words)
         return f"{self._title} {self._count} ({hints}Esc leaves) filter: "
 
@@ -146,7 +164,7 @@ class Listing:
     def insert(self, text: str) -> None:
         if self._killing:
             self._answer("Escape")
-        elif self._renaming:
+        elif self._editing:
             self.editor.insert(text)
         else:
             self._filter.insert(text)
@@ -192,7 +210,7 @@ class Listing:
 
     def state(self) -> dict[str, Any]:
         """What the user has done here, as plain data."""
-        asked = self._killing or self._renaming
+        asked = self._killing or self._editing
         return {
             "selected": self._selected,
             "top": self._top,
@@ -213,7 +231,7 @@ class Listing:
             id, is_killing, typed = state["question"]
             # If that entry has gone, the answer must not be taken for keys of the list's own.
             asked = self.selection if self.selection.id == id else Choice("", "")
-            self._killing, self._renaming = (asked, None) if is_killing else (None, asked)
+            self._killing, self._editing = (asked, None) if is_killing else (None, asked)
             self.editor = LineEditor()
             self.editor.restore(*typed)
 
@@ -250,9 +268,9 @@ class Listing:
         if key == "C-x" and choice.kill:
             self._killing = choice
             self.editor = LineEditor()
-        elif key == "C-r" and choice.rename:
-            self._renaming = choice
-            self.editor = LineEditor(choice.name)
+        elif key == "C-r" and (choice.rename or choice.reply):
+            self._editing = choice
+            self.editor = LineEditor("" if choice.reply else choice.name)
         elif (
             key in ("Left", "Right")
             and choice.children
@@ -266,17 +284,23 @@ class Listing:
         return True
 
     def _answer(self, key: str) -> ChosenCommand | None:
-        killing, renaming, text = self._killing, self._renaming, self.editor.text
-        if renaming and key not in ("Enter", *CANCEL):
+        killing, editing, text = self._killing, self._editing, self.editor.text
+        is_too_late = bool(editing and editing.reply and not self._still_asks(editing))
+        if editing and key not in CANCEL and (key != "Enter" or is_too_late):
             self.editor.press(key)
             return None
-        self._killing = self._renaming = None
+        self._killing = self._editing = None
         self.editor = self._filter
         if killing and key in ("y", "Y"):
             return ChosenCommand(killing, killing.kill)
-        if renaming and renaming.rename and key == "Enter":
-            return ChosenCommand(renaming, [*renaming.rename, text])
+        if editing and (words := editing.reply or editing.rename) and key == "Enter":
+            return ChosenCommand(editing, [*words, text])
         return None
+
+    def _still_asks(self, asked: Choice) -> bool:
+        """A late answer would go to another question, or be run by a shell."""
+        now = next((each for each in self._choices() if each.id == asked.id), None)
+        return now is not None and (now.reply, now.question) == (asked.reply, asked.question)
 
     def _is_open(self, choice: Choice, depth: int) -> bool:
         return self._open.get(choice.id, depth < self._depth)

@@ -116,10 +116,14 @@ class Heartbeat(Message):
 
 
 class Closed(Message):
-    """A relay's connection to its server has ended, or with a `code` could not be made."""
+    """A relay's connection to its server has ended, or with a `code` could not be made.
+
+    If there is no server, `saved` has the rows of `list --saved`.
+    """
 
     code: str = ""
     message: str = ""
+    saved: list[Any] = []
 
 
 class Request(Message):
@@ -241,6 +245,20 @@ class CursorRow(Message):
     pen: str = ""
 
 
+class Elsewhere(Message):
+    """The client follows other hosts, on which so many panes need the user."""
+
+    waiting: int = 0
+
+
+class SidebarRoom(Message):
+    """The client may draw on these blank rows at the left edge, until the next such message."""
+
+    top: int = 0
+    cols: int = 0
+    rows: int = 0
+
+
 class ShareTerminal(Message):
     """Comes with a descriptor of the client's terminal, unless a relay has dropped that."""
 
@@ -335,6 +353,8 @@ class Bindings(Message):
     # In milliseconds.
     escape_time: int = 5
     prefix_timeout: int = 0
+    # For the notifications that the client writes itself.
+    notify_with: str = "auto"
 
 
 class End(Message):

@@ -13,3 +13,22 @@ def near(far):
         yield own
         own.close_terminals()
         wait_for(lambda: not sshs_of(own), "every ssh to end")
+
+
+@pytest.fixture(scope="module")
+def own_server():
+    with Mux() as lasting:
+        lasting.new("first", "cat")
+        lasting.run("kill", "first")
+        yield lasting
+
+
+@pytest.fixture
+def home(near, own_server):
+    """The server of the user's own machine, on which `far` is one of the config's hosts."""
+    near.env["MUXD_SOCKET"] = str(own_server.socket)
+    near.configure('\ufeffHosts = ["far"]\r\n')
+    yield own_server
+    near.close_terminals()
+    for row in own_server.json("list"):
+        own_server.run("kill", row["name"])

@@ -35,7 +35,7 @@ def test_what_ssh_cannot_do(far, near):
 def test_what_is_wrong_at_the_far_end(mux, near):
     missing = failure(near, "-H", "far", "--far-muxctl", "not here")
     assert "'not here' is not found there" in missing
-    assert "--far-muxctl .local/bin/muxctl" in missing
+    assert "give no path" in missing and "--far-muxctl" not in missing
     old = script(mux.home / "old", "echo \"muxctl: unknown command 'relay'\" >&2; exit 2")
     assert "too old for -H: install" in failure(near, "-H", "far", f"--far-muxctl=~/{old}")
 

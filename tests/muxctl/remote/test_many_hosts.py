@@ -3,29 +3,10 @@
 import json
 
 import pytest
-from harness import MUXCTL, Mux, Puppet, wait_for, wait_until_equal
+from harness import MUXCTL, Puppet, wait_for, wait_until_equal
 from harness.desk import expect_gone
 from harness.far import attach, sshs_of
 from harness.network import Network
-
-
-@pytest.fixture(scope="module")
-def own_server():
-    with Mux() as lasting:
-        lasting.new("first", "cat")
-        lasting.run("kill", "first")
-        yield lasting
-
-
-@pytest.fixture
-def home(near, own_server):
-    """The server of the user's own machine, on which `far` is one of the config's hosts."""
-    near.env["MUXD_SOCKET"] = str(own_server.socket)
-    near.configure('\ufeffHosts = ["far"]\r\n')
-    yield own_server
-    for row in own_server.json("list"):
-        own_server.run("kill", row["name"])
-
 
 pytestmark = pytest.mark.any_server
 
@@ -72,7 +53,6 @@ def test_the_chooser_goes_to_another_host_and_back(mux, far, near, home):
     terminal.expect("far screen")
     terminal.type("\x1b")
     wait_until_equal(lambda: terminal.all_lines, before)
-    wait_for(lambda: not sshs_of(near), "the list's ssh to end")
     terminal.type("a")
     here.expect(b"a")
 
@@ -82,6 +62,7 @@ def test_the_chooser_goes_to_another_host_and_back(mux, far, near, home):
     there.expect(b"b")
     assert not home.json("clients")
     wait_until_equal(lambda: terminal.text, "far screen")
+    assert far.network.connections == 1
     with far.network.cut():
         terminal.expect("reconnecting")
         terminal.type("waits\x02slocal")

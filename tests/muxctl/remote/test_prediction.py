@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness import PROMPT, Puppet, wait_for, wait_until_equal
+from harness.desk import expect_gone
 from harness.far import attach
 from harness.passwords import Typist, prompts
 from harness.shells import write_rc
@@ -35,9 +36,10 @@ def await_prediction(far, terminal):
             except AssertionError:
                 is_shown = False
         wait_for(lambda: terminal.cursor != before[1] and not marked(terminal), "the echo")
-        terminal.type("w")
-        terminal.expect("qw")
-        terminal.type(2 * BACKSPACE)
+        for keys, row in (("w", f"{PROMPT} qw"), (2 * BACKSPACE, PROMPT)):
+            terminal.type(keys)
+            wait_until_equal(lambda: far.mux.capture("main:0.0").strip(), row)
+        wait_for(lambda: not far.mux.client(terminal)["lag"], "the echo to arrive")
         wait_until_equal(lambda: (terminal.text, terminal.cursor), before)
         return is_shown
 
@@ -55,7 +57,7 @@ def at_bash(mux, far, near, rc="", splits=False):
     return terminal
 
 
-def typed_while_stalled(far, terminal, keys, guess):
+def typed_while_stalled(far, terminal, keys, guess, then=""):
     """The screen and the cursor once the guess shows. A busy machine may take several tries."""
 
     def screen():
@@ -64,10 +66,15 @@ def typed_while_stalled(far, terminal, keys, guess):
             terminal.type(keys)
             try:
                 wait_for(lambda: guess in terminal.text, timeout=1)
-                return terminal.text, terminal.cursor, marked(terminal)
+                seen = terminal.text, terminal.cursor, marked(terminal)
+                terminal.type(then)
+                return seen
             except AssertionError:
                 terminal.type("\x05\x15")
-        wait_for(lambda: f"{PROMPT} " in terminal.text + " " and not terminal.unread)
+        terminal.type("done")
+        terminal.expect(f"{PROMPT} done")
+        terminal.type("\x15")
+        expect_gone(terminal, "done")
         return None
 
     return wait_for(screen, "the guess")
@@ -107,7 +114,7 @@ def test_a_wrong_guess_leaves_nothing_on_the_screen_or_in_the_scrollback(mux, fa
     terminal = at_bash(mux, far, near, rc='bind \'"ж": ""\'')
     typed_while_stalled(far, terminal, "жж", "жж")
     wait_until_equal(lambda: (terminal.text, terminal.cursor), (PROMPT, (len(PROMPT) + 1, 0)))
-    typed_while_stalled(far, terminal, "seq ж40\r", "seq ж40")
+    typed_while_stalled(far, terminal, "seq ж40", "seq ж40", then="\r")
     terminal.expect(f"40\n{PROMPT}")
     assert f"{PROMPT} seq 40" in terminal.all_lines
     assert "ж" not in "".join(terminal.all_lines)
@@ -153,8 +160,7 @@ def test_a_program_that_does_not_echo_gets_no_guess(mux, far, near):
 def test_no_password_shows(mux, far, near, is_nested):
     mux.configure(ALWAYS)
     far.network.delay = 0.02
-    port = re.search(r"ListenAddress .*:(\d+)", (far.keys / "sshd_config").read_text())[1]
-    nested = [*far.ssh, "-tp", port, "far"] if is_nested else []
+    nested = [*far.ssh, "-tp", str(far.port), "far"] if is_nested else []
     typist, kinds = Typist(mux, far, near, random.Random(1), nested), prompts(mux)
     for name in ("after progress", "after one key", "stars in an editor", "fish"):
         assert not typist.shown_of_password(kinds[name], pause=0.2, gap=0.03), name

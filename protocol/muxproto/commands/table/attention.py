@@ -1,9 +1,9 @@
 """The commands and options of muxd/features/attention/."""
 
-from muxproto.commands.arguments import TEXT, Arg, Command, Kind, one_of
-from muxproto.commands.option import ANY_NUMBER, PANE, SESSION, WINDOW, Option
+from muxproto.commands.arguments import SECONDS, TEXT, Arg, Command, Kind, one_of
+from muxproto.commands.option import ANY_NUMBER, PANE, SERVER, SESSION, WINDOW, Option
 from muxproto.commands.rights import INSPECT, MANAGE
-from muxproto.commands.table.common import STATE
+from muxproto.commands.table.common import JSON, STATE
 
 _PERCENT = Kind(int, lambda value: type(value) is int and 0 <= value <= 100, "0 to 100")
 _WHICH = ("none", "any", "current", "other")
@@ -30,6 +30,17 @@ COMMANDS = [
         right=MANAGE,
     ),
     Command("overview", "List every pane by how much it needs you, to go to one", right=INSPECT),
+    Command("next-waiting", "Go to the next pane that needs you", right=INSPECT),
+    Command(
+        "notifications",
+        "Wait for notifications and take them, as an attached muxctl does from its other hosts",
+        Arg("machine", "MACHINE", TEXT, "the name of the machine that shows them", required=True),
+        Arg("after", "--after MARK", TEXT, "the `mark` of the last answer, which confirms that"),
+        Arg("caller", "", TEXT, "tells this caller from others on its machine"),
+        Arg("idle", "", SECONDS, "how long ago the user last pressed a key there"),
+        JSON,
+        prints="mark",
+    ),
     Command(
         "sidebar",
         "Dock the overview beside a client's panes, or close it",
@@ -59,6 +70,8 @@ OPTIONS = [
     Option("notify_done", PANE, "switch", True, "The same for `done`", ""),
     Option("notify_in_focus", PANE, "switch", False,
            "Send those three even for a pane that a client has focused", ""),
+    Option("away_after", SERVER, range(86_401), 300,
+           "Seconds without a key after which you count as away; 0 is never", ""),
     Option("notify_program", PANE, "switch", True,
            "Pass on a program's own notifications: OSC 9, 99 and 777", ""),
     Option("notify_command", PANE, "switch", True, "Pass on those of `muxctl notify`", ""),

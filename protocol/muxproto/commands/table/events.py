@@ -2,5 +2,8 @@
 
 from muxproto.commands.arguments import Command
 from muxproto.commands.rights import LOOK
+from muxproto.commands.table.common import ALL_HOSTS
 
-COMMANDS = [Command("events", "Print what happens, as JSON Lines", resumes=True, right=LOOK)]
+COMMANDS = [
+    Command("events", "Print what happens, as JSON Lines", ALL_HOSTS, resumes=True, right=LOOK)
+]

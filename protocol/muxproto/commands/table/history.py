@@ -2,7 +2,7 @@
 
 from muxproto.commands.arguments import FLAG, SECONDS, SHELL_LINE, TEXT, Arg, Command, Kind
 from muxproto.commands.rights import LOOK, OWN, TYPE
-from muxproto.commands.table.common import JSON
+from muxproto.commands.table.common import ALL_HOSTS, JSON
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -17,7 +17,6 @@ _AGE = Kind(seconds_in, SECONDS.good, "seconds, or a number and s, m, h, d or w,
 _POSITIVE = Kind(int, lambda value: type(value) is int and 0 < value < 1 << 63, "1 or more")
 _ID = Arg("id", "ID", _POSITIVE, "the command's id, from log or search", required=True)
 _WHERE = Arg("target", "TARGET", TEXT, "a session, a window or a pane (default: every pane)")
-_ALL = Arg("all", "-a --all", FLAG, "also on each of the config's hosts")
 
 COMMANDS = [
     Command(
@@ -27,7 +26,7 @@ COMMANDS = [
         Arg("failed", "--failed", FLAG, "only those whose status is not 0"),
         Arg("since", "--since AGE", _AGE, "only those that have run within this time, such as 2h"),
         Arg("limit", "-n --limit N", _POSITIVE, "only the newest N"),
-        _ALL,
+        ALL_HOSTS,
         JSON,
         examples=["log", "log work --failed --since 1h"],
         resumes=True,
@@ -59,7 +58,7 @@ COMMANDS = [
         Arg("ignore_case", "-i --ignore-case", FLAG, "capitals match small letters"),
         Arg("fixed", "-F --fixed", FLAG, "the pattern is plain text"),
         Arg("limit", "-n --limit N", _POSITIVE, "only the newest N"),
-        _ALL,
+        ALL_HOSTS,
         JSON,
         examples=["search 'Connection refused'", "search -i 'error|fail' work -n 20"],
         resumes=True,

@@ -16,7 +16,15 @@ from muxproto.commands.arguments import (
     one_of,
 )
 from muxproto.commands.rights import LOOK, TYPE
-from muxproto.commands.table.common import JSON, LINE, REQUIRED_TARGET, STATE, STATES, TARGET
+from muxproto.commands.table.common import (
+    ALL_HOSTS,
+    JSON,
+    LINE,
+    REQUIRED_TARGET,
+    STATE,
+    STATES,
+    TARGET,
+)
 
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after and capture --after")
 _WAIT = Arg("wait", "--wait REGEX", TEXT, "print the answer, once this matches in it", right=LOOK)
@@ -116,6 +124,7 @@ COMMANDS = [
             "match only what follows this mark from send or keys; or skip so many bytes of a run",
         ),
         Arg("any", "--any", FLAG, "with --text or --state, in any pane of any session"),
+        ALL_HOSTS,
         _UNTIL_ASKED,
         _TIMEOUT,
         JSON,

@@ -2,14 +2,14 @@
 
 from muxproto.commands.arguments import FLAG, NAME, PATH, TEXT, Arg, Command, InTmux, one_of
 from muxproto.commands.rights import INSPECT, LOOK
-from muxproto.commands.table.common import FORMAT, JSON, TARGET
+from muxproto.commands.table.common import ALL_HOSTS, FORMAT, JSON, TARGET
 
 _SHELL = Arg("shell", "SHELL", one_of("bash", "zsh", "fish"), "bash, zsh or fish", required=True)
 
 COMMANDS = [
     Command("clients", "List attached clients", JSON, FORMAT, resumes=True, right=INSPECT),
     Command("windows", "List windows", TARGET, JSON, FORMAT, resumes=True, right=LOOK),
-    Command("panes", "List panes", TARGET, JSON, FORMAT, resumes=True, right=LOOK),
+    Command("panes", "List panes", TARGET, ALL_HOSTS, JSON, FORMAT, resumes=True, right=LOOK),
     Command("status", "Show the server and its counters", JSON, resumes=True, right=INSPECT),
     Command("reload", "Go back to what the config file says"),
     Command(
@@ -33,6 +33,11 @@ COMMANDS = [
         examples=["mcp --session agent"],
         needs="muxctl",
         right=LOOK,
+    ),
+    Command(
+        "install",
+        "With -H, put this muxd in your home on that host, and upgrade its server",
+        needs="muxctl",
     ),
     Command(
         "relay",

@@ -68,7 +68,7 @@ COMMANDS = [
         Arg("hints", "", FLAG, "also send a notice that names the saved sessions"),
         alias="ls",
         resumes=True,
-        exclusive=("format", "saved", "all"),
+        exclusive=("format", "saved"),
         right=LOOK,
     ),
     Command(

@@ -1,7 +1,11 @@
-"""Writes a desktop notification in the form that a client's terminal understands."""
+"""Writes a desktop notification in the form that the user's terminal understands."""
 
 import os
 
+# Past so many in a second, the rest wait and go as one summary.
+MOST_A_SECOND = 10
+# A little over a second, so that a terminal that counts too has seen one pass.
+PAUSE_SECONDS = 1.1
 # By a part of the terminal's name. Any other terminal gets OSC 777, which most of them read.
 _FORMS = {
     b"tmux": "bell",
