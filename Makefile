@@ -45,6 +45,7 @@ links: $(VENV)/.installed-tools
 hosts: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/hosts/echo.py
 	$(BIN)/python tests/trials/hosts/passwords.py
+	$(BIN)/python tests/trials/hosts/attention.py
 
 fuzz: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris

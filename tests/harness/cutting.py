@@ -12,6 +12,7 @@ _PROGRAM = """
 import os, select, tty
 
 tty.setraw(0)
+os.write(1, b"\\033[?2004h")  # as a line editor does, so that its echo is predicted
 record, floods, line = open("received", "wb", 0), False, 0
 while True:
     if select.select([0], [], [], 0.002 if floods else None)[0]:
