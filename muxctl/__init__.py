@@ -1,11 +1,12 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide.
 
 The command: cli.py, options.py, and the shell scripts in completion.py and integration.py.
-The API: client.py, command_client.py, handles.py, driving.py, finding.py, scoped.py and values.py.
+The API: client.py, command_client.py, handles.py, driving.py, finding.py, scoped.py, all_hosts.py
+and values.py.
 Reaching a server: connection.py connects, link.py reconnects, and requests.py waits for answers.
 Attaching: attach.py is the loop, attachment.py talks to the server, keyboard.py and input_queue.py
 handle input, terminal.py output, and foreground.py signals. probes.py asks the terminal what it can
-do, and streams.py waits for descriptors.
+do, prediction.py draws keys before their echo, and streams.py waits for descriptors.
 """
 
 from muxproto.wire.errors import (

@@ -191,6 +191,8 @@ class _Attached:
 
     def _typed(self, data: bytes) -> None:
         keyboard, before = self._keyboard, self._keyboard.typed_at
+        if data and self._roaming:
+            self._roaming.hosts.end_message()
         # What follows "press a key" may be a password, so only typing that was under way is kept.
         is_answer = self._link.needs_user and time.monotonic() > before + _TYPING_PAUSE_SECONDS
         while self._takes_keys:

@@ -72,7 +72,7 @@ class TerminalAttachment:
         self._is_joined = False
         # Whether the server has shown that it is on this machine, so that it may run commands.
         self.is_local = False
-        self._is_covered = False
+        self.is_covered = False
         self._prefix_was_pending = False
         # Messages to send once the server has attached us. Before that it would ignore them.
         self._early: list[Message] = []
@@ -123,11 +123,11 @@ class TerminalAttachment:
             self.elsewhere = waiting
             self.link.send(messages.Elsewhere(waiting=waiting))
 
-    def remark(self, text: str) -> None:
-        """It stays on the last row until the server paints that."""
-        if not self._is_covered:
-            self._stop_predicting()
-            self._terminal.remark(text)
+    def cover_last_row(self, text: str) -> None:
+        """The screen stands still until `uncover`, or output would scroll the text away with it."""
+        self.is_covered = True
+        self.pause()
+        self._terminal.remark(text)
 
     def send_due(self) -> None:
         terminal, keyboard = self._terminal, self._keyboard
@@ -163,7 +163,7 @@ class TerminalAttachment:
     def remark_on_loss(self) -> float:
         """Tell the user that the link is lost. If it is too soon, returns when to try again."""
         link = self.link
-        if link.lost_at is None or self._is_covered:
+        if link.lost_at is None or self.is_covered:
             return NEVER
         if link.expected and (due := link.lost_at + _UPGRADE_SECONDS) > time.monotonic():
             return due
@@ -197,12 +197,12 @@ class TerminalAttachment:
 
     def cover(self) -> None:
         """Give the screen to a list that is drawn here, until `uncover`."""
-        self._is_covered = True
+        self.is_covered = True
         self.pause()
         self._terminal.cover()
 
     def uncover(self) -> None:
-        self._is_covered = False
+        self.is_covered = False
         self._terminal.uncover()
         self.go_on()
 
@@ -269,7 +269,7 @@ class TerminalAttachment:
         self._echoes_due = 0
         self.room = None
         self._remark = ""
-        self._early = [messages.Suspend()] if self._is_covered else []
+        self._early = [messages.Suspend()] if self.is_covered else []
 
     def _resumption(self) -> messages.Resumption:
         terminal, queue = self._terminal, self._keyboard.queue
@@ -287,14 +287,14 @@ class TerminalAttachment:
 
     def _obey(self, message: Message) -> None:
         match message:
-            case messages.Output() if self._echoes_due or self._is_covered:
+            case messages.Output() if self._echoes_due or self.is_covered:
                 self._terminal.to_acknowledge += len(message.data)
             case messages.Output():
                 self._prediction = None
                 self._terminal.show(message)
-            case messages.CursorRow() if not (self._echoes_due or self._is_covered):
+            case messages.CursorRow() if not (self._echoes_due or self.is_covered):
                 self._predict_on(message)
-            case messages.SidebarRoom() if not (self._echoes_due or self._is_covered):
+            case messages.SidebarRoom() if not (self._echoes_due or self.is_covered):
                 self.had_room = message.rows > 0 and message.cols > 0 and message.top >= 0
                 self.room = message if self.had_room else None
             case messages.InputAck():

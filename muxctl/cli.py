@@ -185,7 +185,7 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
         value = client.saved() if args.get("saved") else _sessions(client, args.get("format"))
     elif command.name == "buffer" and args.get("load"):
         value = client.set_buffer(b"".join(_input()), args.get("name"), append="append" in args)
-    elif command.name == "send" and args.keys().isdisjoint(("text", "wait", "timeout")):
+    elif command.name == "send" and args.keys().isdisjoint(("text", "wait", "timeout", "question")):
         mark = client.send(args["target"], _input(), enter="enter" in args, paste="paste" in args)
         value = {"mark": mark}
     else:

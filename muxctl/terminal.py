@@ -53,7 +53,8 @@ class UserTerminal:
         # What takes back the predicted echo that is showing, and until when output waits.
         self._withdrawal = b""
         self.held_until = 0.0
-        # Whether the server's output has stopped inside an escape sequence.
+        # How many outputs there have been, and whether the last stopped inside an escape sequence.
+        self.outputs = 0
         self.is_mid_sequence = False
 
     def size(self) -> tuple[int, int]:
@@ -106,6 +107,7 @@ class UserTerminal:
         self.unwritten += output.data[output.written :]
         self.to_acknowledge += output.written
         self._has_remark = False
+        self.outputs += 1
         self.is_mid_sequence = output.mid_sequence
         self.undo = output.undo
         self.mark = output.mark

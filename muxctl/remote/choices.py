@@ -49,7 +49,7 @@ def overview(watches: list[Watch]) -> list[Choice]:
     texts = aligned([_cells(pane, label, now) for pane, _, label in panes])
     running = {(w, row.name) for w in watches for row in w.sessions if row.state == "running"}
     choices = [
-        _on(watch, _status(pane, text, (watch, pane.session) in running))
+        _on(watch, _status(watch, pane, text, (watch, pane.session) in running))
         for (pane, watch, _), text in zip(panes, texts, strict=True)
     ]
     return choices + [each for watch, label in labelled for each in _troubles(watch, label)]
@@ -136,9 +136,11 @@ def _cells(pane: PaneRow, host: str, now: float) -> list[str]:
     return [*cells[:2], host, *cells[2:]]
 
 
-def _status(pane: PaneRow, text: str, is_running: bool) -> Choice:
+def _status(watch: Watch, pane: PaneRow, text: str, is_running: bool) -> Choice:
     """There is no going to a session that has exited, so picking it only marks it as seen."""
-    choice = entry(pane.id, pane.id, text, _target(pane), pane.id)._replace(rename=())
+    choice = entry(pane.id, pane.id, text, f"{watch.name} {_target(pane)}", pane.id)._replace(
+        rename=()
+    )
     if is_running:
-        return with_reply(choice, pane.id, state_of(pane), pane.program_message)
+        return with_reply(choice, pane.id, pane.question, pane.program_message)
     return choice._replace(pick=["state", "idle", f"--target={pane.id}"])

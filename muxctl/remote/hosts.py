@@ -116,6 +116,10 @@ class Hosts:
         if now >= self._due or self.writing or not self._listening.isdisjoint(readable):
             self._turn_others(readable, now)
 
+    def end_message(self) -> None:
+        """A key is about to be taken, or the terminal to be lent."""
+        self._notifications.end_message(self._attachment)
+
     def draw(self) -> None:
         attachment = self._attachment
         if attachment.session and attachment.elsewhere is None:

@@ -206,5 +206,6 @@ def _why_ended(host: Host, ssh: Ssh) -> MuxError:
             f"cannot install on {host.host}: it has {has}, and muxd needs Python "
             f"3.{_OLDEST_MINOR} or later, or a uv that can fetch one"
         )
-    error.detail = said if status != _NO_PYTHON or "uv" in said else ""
+        said = said.strip().rpartition("\n")[0]  # what uv said, without the line about python3
+    error.detail = said
     return error

@@ -20,7 +20,7 @@ from muxproto.ui.notifying import (
 _LONGEST_TEXT = 500
 # One host's share of a summary, so that a flood from one cannot crowd out the others.
 _MOST_FROM_A_HOST = 10
-_MESSAGE_SECONDS = 4.0
+_MESSAGE_SECONDS = 3.0
 
 
 class Notifications:
@@ -34,10 +34,12 @@ class Notifications:
         self._sent_at: deque[float] = deque(maxlen=self._most)
         self._paused_until = 0.0
         self._message_until = NEVER
+        # Whether messages must wait, because a list or an earlier message has the screen.
+        self._is_held = False
 
     @property
     def due(self) -> float:
-        can_show = self._count and not self._terminal.is_mid_sequence
+        can_show = self._count and not (self._terminal.is_mid_sequence or self._is_held)
         return min(self._paused_until if can_show else NEVER, self._message_until)
 
     def add(self, host: str, notification: Notification) -> None:
@@ -46,12 +48,16 @@ class Notifications:
         waiting.append((fitted(title, _LONGEST_TEXT), fitted(body, _LONGEST_TEXT)))
         self._count += 1
 
-    def show(self, attachment: TerminalAttachment, form: str) -> None:
-        if (due := self.due) == NEVER or (now := time.monotonic()) < due:
-            return
-        if now >= self._message_until:
+    def end_message(self, attachment: TerminalAttachment) -> None:
+        if self._message_until != NEVER:
             self._message_until = NEVER
-            attachment.resized()  # which has the server paint everything again
+            attachment.uncover()
+
+    def show(self, attachment: TerminalAttachment, form: str) -> None:
+        if self._message_until != NEVER and time.monotonic() >= self._message_until:
+            self.end_message(attachment)
+        self._is_held = form == "message" and (attachment.is_covered or not attachment.session)
+        if self._is_held or (due := self.due) == NEVER or (now := time.monotonic()) < due:
             return
         room = self._most - sum(at > now - PAUSE_SECONDS for at in self._sent_at)
         if not room:
@@ -69,7 +75,7 @@ class Notifications:
         for title, body in texts:
             self._sent_at.append(now)
             if form == "message":
-                attachment.remark(f"{title} {body}")
+                attachment.cover_last_row(f"{title} {body}")
                 self._message_until = now + _MESSAGE_SECONDS
             elif form != "none":
                 chosen = form_for(dict(os.environb)) if form == "auto" else form

@@ -90,6 +90,7 @@ class Roaming:
             self.close_list()
 
     def close_list(self) -> None:
+        self.hosts.end_message()
         if picker := self.picker:
             self.picker = None
             picker.close()
@@ -131,10 +132,12 @@ class Roaming:
             self._open_list("overview", selected=choices.id_on(watch, pane))
 
     def _open_list(self, what: str, note: str = "", selected: str = "") -> None:
+        self.hosts.end_message()
         self.attachment.cover()
         self.picker = Picker(self._terminal, self.attachment, self.hosts, what, note, selected)
 
     def _go(self, watch: Watch, target: str) -> None:
+        self.hosts.end_message()
         if self.attachment.session:
             client = self.hosts.own_client
             self._way_back = self.hosts.own, client.pane or client.session

@@ -53,6 +53,7 @@ class PaneRow(Record):
     program_message: str = ""
     program_progress: int = -1
     program_since: float = 0.0
+    question: str = ""
 
 
 class ClientRow(Record):
@@ -143,27 +144,35 @@ class Watch(Asker):
             self._poll_at = 0.0
             self._look_at = 0.0 if self.is_listed or not self.is_attached else NEVER
 
+    def give_up(self, error: MuxError) -> None:
+        """The link may find that there is no server while no request is waiting to hear of it."""
+        super().give_up(error)
+        if isinstance(error, NoServer):
+            self._poll_at = time.monotonic() + NO_SERVER_SECONDS
+            if not self.has_no_server:
+                self.look_soon()
+
     def _poll(self) -> None:
         self._is_polling = True
+        self._poll_at = time.monotonic() + _LEAST_POLL_SECONDS
         args = {"machine": os.uname().nodename, "caller": self._id, "after": self._mark}
         self.ask("notifications", args | {"idle": int(self._idle_seconds())}, self._polled)
 
     def _polled(self, answer: Answer) -> None:
         self._is_polling = False
-        now = time.monotonic()
         try:
             if answer.error:
                 raise answer.error
             (news,) = rows(News, Answer([answer.value]))
             notifications = rows(Notification, Answer(news.notifications))
-        except MuxError as error:
-            has_no_server = isinstance(error, NoServer)
-            pause = _REFUSED_SECONDS if self.link.lost_at is None else NEVER
-            self._poll_at = now + (NO_SERVER_SECONDS if has_no_server else pause)
-            if not (has_no_server and self.has_no_server):
-                self.look_soon()
+        except NoServer:
+            self._poll_at = time.monotonic() + NO_SERVER_SECONDS
             return
-        self._poll_at = now + _LEAST_POLL_SECONDS
+        except MuxError:
+            pause = _REFUSED_SECONDS if self.link.lost_at is None else NEVER
+            self._poll_at = time.monotonic() + pause
+            self.look_soon()
+            return
         if not self.is_attached:
             self._mark = news.mark
             for each in notifications:

@@ -12,14 +12,18 @@ from muxproto.ui.edited_row import NOT_A_KEY, EditedRow, is_character, keys_in
 _ENTER = ("Enter", "C-j")
 # After these, a line editor starts afresh.
 _NEW_LINE = (*_ENTER, "C-c", "C-l")
-# After these, a shell's line editor still inserts what is typed.
+# After these, a shell's line editor still inserts what is typed. Tab is not one of them, since a
+# completion may run ssh, which may ask for a password.
 _EDITING = (
-    *("Tab", "Up", "Down", "Left", "Right", "Home", "End", "Delete", "BSpace"),
+    *("Up", "Down", "Left", "Right", "Home", "End", "Delete", "BSpace"),
     *("C-a", "C-e", "C-k", "C-u", "C-w", "C-y", "C-n", "C-p", "C-f", "C-Left", "C-Right"),
 )
+# Stands for a key that muxd has kept, such as the prefix.
+_MUXDS_OWN = "(muxd's)"
 # Longer input is a paste, whose keys are not looked at one by one.
 _MOST_TYPED_BYTES = 64
-# A password prompt may print these for any key. Other masks, such as *, are no letters.
+# A password prompt may print these for any key. Other masks, such as *, are no letters. Digits do not
+# count either, since a form may move on from a full field of them to a PIN.
 _MASKS = "xX"
 
 
@@ -47,8 +51,10 @@ class EchoCheck:
         self.has_doubts = False
         # Whether the last key was one that may have left a mode, with nothing to show for it yet.
         self.is_between_modes = False
-        # Whether keys were echoing before one that only edits the line.
-        self.was_echoing = False
+        # Whether a character has failed to echo though it was vouched for, and none has since.
+        self.was_misled = self._is_vouched_for = False
+        # Whether keys were echoing before one that leaves the prompt where it is.
+        self._was_echoing = False
         # What is before the first column that the user has been seen to edit, and its place.
         self.prompt = ""
         self._prompt_place: tuple[int, int] | None = None
@@ -61,17 +67,20 @@ class EchoCheck:
         """With a `start` that keeps Backspace out of the prompt."""
         return self.shown and self.shown.row._replace(start=len(self.prompt))
 
-    def typed(self, data: bytes, offset: int, now: float) -> None:
+    def typed(self, data: bytes, offset: int, now: float, is_for_the_pane: bool) -> None:
         """After a reconnection, the start of it may be a repeat."""
         known = self.pending[-1].end if self.pending else self.reflected
         data = data[known - offset :]
         keys = keys_in(data) if len(data) <= _MOST_TYPED_BYTES else [("", len(data))]
-        self.pending += (Key(name, known + at, now) for name, at in keys)
+        for name, at in keys:
+            is_own = not is_for_the_pane and name != NOT_A_KEY
+            self.pending.append(Key(_MUXDS_OWN if is_own else name, known + at, now))
 
     def vouch(self) -> None:
         """There is other evidence that keys will echo, which is as good as one echo."""
         self.echoes = 1
-        self.was_echoing = False
+        self._is_vouched_for = True
+        self._was_echoing = False
 
     def compare(self, shown: ShownRow | None, settled_up_to: float) -> bool:
         """Keys that came before that time have had their effect, if they have any.
@@ -89,8 +98,10 @@ class EchoCheck:
             if self.pending or shown is None:
                 return False
             self.echoes = 0
-            self.was_echoing = False
-        self._adopt(shown, is_same_line=self.was_echoing or (explained is not None and not overdue))
+            self._was_echoing = False
+        self._adopt(
+            shown, is_same_line=self._was_echoing or (explained is not None and not overdue)
+        )
         return shown is not None
 
     def _explained(self, shown: ShownRow) -> int | None:
@@ -111,10 +122,12 @@ class EchoCheck:
         row = self.shown.row
         # In vi, `l` moves over an l just as if it had printed one.
         was_there = row.cursor < row.end and row.text[row.cursor] == key.name
-        is_telling = is_character(key.name) and key.name.isalnum() and key.name not in _MASKS
+        is_telling = is_character(key.name) and key.name.isalpha() and key.name not in _MASKS
         if is_telling and not (was_there or self._entered_on):
             self.echoes += 1
-            self.has_doubts = self.was_echoing = False
+            self.has_doubts = self._was_echoing = False
+        if is_character(key.name) and not was_there:
+            self.was_misled = self._is_vouched_for = False
         self.shown = self.shown._replace(row=row.after(key.name) or row)
         self.reflected = key.end
 
@@ -122,12 +135,19 @@ class EchoCheck:
         self.reflected = key.end
         if key.name == NOT_A_KEY:
             return
+        if key.name == _MUXDS_OWN:
+            self.echoes = 0
+            self._was_echoing = False
+            return
         row = self.shown and self.shown.row
         wraps = is_character(key.name) and row is not None and row.cursor == len(row.text)
         only_edits = key.name in _EDITING or wraps
-        self.was_echoing = only_edits and (self.was_echoing or self.echoes > 0)
+        is_tab, is_missed = key.name == "Tab", is_character(key.name) and not wraps
+        self._was_echoing = (only_edits or is_tab) and (self._was_echoing or self.echoes > 0)
+        self.was_misled |= is_missed and self._is_vouched_for
         self.echoes = 0
-        self.is_between_modes = not (only_edits or is_character(key.name) or key.name in _ENTER)
+        self._is_vouched_for = False
+        self.is_between_modes = not (only_edits or is_tab or is_missed or key.name in _ENTER)
         if not only_edits:
             self.has_doubts = key.name not in _NEW_LINE
         if key.name in _ENTER and self._misses_echoes:

@@ -6,6 +6,7 @@ the last surprise: a character that has echoed, or a prompt that is known to ech
 """
 
 import math
+import re
 import termios
 import time
 
@@ -29,6 +30,7 @@ _POLL_SECONDS = 0.01
 # Behind ssh or sudo, the real PTY is out of sight, and one echo could be chance.
 _ECHOES_THROUGH_A_RELAY = 2
 _MOST_KNOWN_PROMPTS = 16
+_EDITORS_WITH_NO_TERMINAL = ("nano", "pico", "vi", "joe", "mg", "mcedit")
 
 
 class EchoReports:
@@ -43,6 +45,7 @@ class EchoReports:
         self._receipts = receipts
         self._check: EchoCheck | None = None
         self._pane: Pane | None = None
+        self._given_at: object = None
         self._shells_prompt: object = None
         # The prompts at which keys have echoed, each with its program and its PTY's settings.
         self._known_prompts: list[object] = []
@@ -60,14 +63,19 @@ class EchoReports:
             return
         self._check = EchoCheck(self._receipts.received, time.monotonic()) if is_wanted else None
         terminal.on_output = self._wake if is_wanted else None
+        self._pane = None
         self._display.frames.needs_cells(is_wanted)
         self._display.refresh()
         self._send(CursorRow())
         self._wake()
 
     def typed(self, data: bytes, offset: int) -> None:
-        if self._check:
-            self._check.typed(data, offset, time.monotonic())
+        """This input has just been taken. Some of it may wait behind a key's command."""
+        if self._check and (pane := self._pane):
+            receipts, before = self._receipts, self._given_at
+            self._given_at = pane.input.given_at
+            is_for_the_pane = self._given_at != before or receipts.routed < receipts.received
+            self._check.typed(data, offset, time.monotonic(), is_for_the_pane)
             self._wake()
 
     def _wake(self) -> None:
@@ -97,6 +105,8 @@ class EchoReports:
             return bool(check.pending)
         assert shown and check.row
         needed = _echoes_needed(pane)
+        if needed < math.inf and _may_be_a_terminals_echo(check, pane):
+            needed = math.inf
         may_vouch = needed == 1 and (
             _is_inserting(check, pane)
             if pane.screen.alternate
@@ -139,10 +149,15 @@ class EchoReports:
         prompt = _prompt_to_remember(check, pane)
         if check.echoes and prompt and prompt not in self._known_prompts:
             self._known_prompts = [prompt, *self._known_prompts][:_MOST_KNOWN_PROMPTS]
-        if check.echoes or check.pending or check.has_doubts:
+        if check.echoes or check.pending or check.has_doubts or check.was_misled:
             return False
-        is_own = shell.is_at_own_prompt and (check.was_echoing or _is_shell_editing(pane))
-        return is_own or prompt in self._known_prompts
+        # readline hides the fact that `stty -echo` has told it to print nothing.
+        if pane.log.commands and "stty" in pane.log.commands[-1].line:
+            return False
+        # A program that the prompt runs may be the one that is reading.
+        is_reading = system.may_read_terminal(program.foreground_pid())
+        is_own = shell.is_at_own_prompt and _is_shell_editing(pane)
+        return is_reading and (is_own or prompt in self._known_prompts)
 
     def _send(self, row: CursorRow) -> None:
         """Any output makes the client forget its row, so then even the same one is sent again."""
@@ -181,13 +196,22 @@ def _is_inserting(check: EchoCheck, pane: Pane) -> bool:
 
 
 def _is_shell_editing(pane: Pane) -> bool:
-    """Whether it is the shell's own editor that waits, and not a program that its prompt runs.
+    """fish's `read` uses its editor for a password too, so fish's prompts have to be learnt."""
+    is_shell = system.controls_jobs(pane.program.foreground_pid())
+    return is_shell and pane.screen.modes.brackets_pastes and pane.program.name() != "fish"
 
-    fish's `read` uses that editor for a password too, so fish's prompts have to be learnt.
+
+def _may_be_a_terminals_echo(check: EchoCheck, pane: Pane) -> bool:
+    """A full-screen program may be showing a terminal of its own, as tmux and vim can.
+
+    What is typed ahead there is echoed with no prompt before it, as the text in an editor is.
     """
-    shell = pane.program.foreground_pid()
-    is_reading = system.controls_jobs(shell) and system.may_read_terminal(shell)
-    return is_reading and pane.screen.modes.brackets_pastes and pane.program.name() != "fish"
+    screen = pane.screen
+    if not screen.alternate or re.split("[│|]", check.prompt)[-1].strip():
+        return False
+    end = screen.history + screen.rows
+    is_inserting = any("INSERT" in line.cells for line in screen.lines(max(end - 2, 0), end))
+    return not is_inserting and pane.program.name() not in _EDITORS_WITH_NO_TERMINAL
 
 
 def _prompt_to_remember(check: EchoCheck, pane: Pane) -> object:

@@ -6,7 +6,8 @@ news.py gathers.
   output that may crash.
 - Input: input.py (the queue), input_journal.py (its copy for a crash), paste.py.
 - The program: program.py, directory.py, notifications.py; reports.py, evidence.py and status.py.
-  command_log.py has what its shell has run, and commands/ fills that.
+  question.py names what it asks. command_log.py has what its shell has run, and commands/
+  fills that.
 - Readers of output: spool.py, plain.py; waiting.py and output_watcher.py for `wait`.
 - Long jobs: slices.py, worker_thread.py, checkpoint.py.
 """

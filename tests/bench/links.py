@@ -21,12 +21,13 @@ LINES = 2_000_000
 
 
 @contextmanager
-def shell(peer, splits, rate):
+def shell(peer, splits, rate, predicts):
     """A terminal that is attached to a shell on the far host."""
     with Mux() as mux, Mux() as near, far_host(mux) as far:
         far.reach_from(near)
         far.network.delay, far.network.rate = ROUND_TRIP / 2, rate
         if peer == "muxd":
+            mux.configure(f"predict = {json.dumps(predicts)}")
             mux.new("main", size="200x50")
             if splits:
                 mux.run("split", "main", "--right")
@@ -44,7 +45,7 @@ def shell(peer, splits, rate):
 
 
 def echo(terminal):
-    """The median time beyond one round trip."""
+    """The median time beyond one round trip, for the real echo: nothing is predicted."""
     typed, seen = {}, len(terminal.received)
     for key in KEYS:
         typed[key] = terminal.type(key)
@@ -83,7 +84,7 @@ ROWS = [
 
 
 def measure(peer, work, splits, rate):
-    with suppress(NoFigureError), shell(peer, splits, rate) as terminal:
+    with suppress(NoFigureError), shell(peer, splits, rate, predicts=work is not echo) as terminal:
         return work(terminal)
     return PATIENCE
 

@@ -33,9 +33,10 @@ class Agent:
 
 
 @asynccontextmanager
-async def connected(mux, *flags, program=MUXCTL, **env):
+async def connected(mux, *flags, program=MUXCTL, host=None, **env):
+    words = [*(["-H", host] if host else []), "mcp", *flags]
     server = mcp.StdioServerParameters(
-        command=program, args=["mcp", *flags], env=mux.environment(env), cwd=mux.home
+        command=program, args=words, env=mux.environment(env), cwd=mux.home
     )
     async with mcp.Client(server) as session:
         yield Agent(session)

@@ -35,6 +35,8 @@ class Prompt(NamedTuple):
     line: str
     before: str = ""
     after: str = "\r"
+    # The key that runs the line.
+    enter: str = "\r"
 
 
 def prompts(mux):
@@ -50,6 +52,12 @@ def prompts(mux):
         "stars": Prompt(stars, "alice\r**"),
         "stars in an editor": Prompt(f"{stars} brackets", "alice\r**"),
         "fish": Prompt("fish -Nc 'read a; read -s b'", "alice\r"),
+        "completion": Prompt("asks for", after="\n", enter="\t"),
+        "stty": Prompt("stty -echo", after="\x15stty echo\r"),
+        "vim's terminal": Prompt(
+            "vim -nu NONE -i NONE -c 'term ++curwin ++close bash -c \"sleep .6; read -s\"'",
+            after="\r\x17:qa!\r",
+        ),
         "vim": Prompt(
             f'vim -n -u NONE -N -i NONE -c "imap <F2> <C-o>:{secret}<CR>"', "iab\x1bOQ", "\r\x1bZQ"
         ),
@@ -61,7 +69,7 @@ class Typist:
 
     def __init__(self, mux, far, near, chance, nested=(), is_split=False):
         self._mux, self._far, self._chance = mux, far, chance
-        write_rc(mux, "bash")
+        write_rc(mux, "bash", "asks() { read -sp Password:; }; complete -F asks asks")
         mux.new("main", *nested, "bash")
         self._output = mux.directory / "output"
         with self._output.open("wb") as file:
@@ -86,7 +94,7 @@ class Typist:
         terminal, password = self.terminal, "".join(self._chance.sample(LETTERS, 10))
         shown_from, printed_from = len(terminal.raw), self._output.stat().st_size
         terminal.type(prompt.line[:-3])
-        self.type(prompt.line[-3:] + "\r", gap)
+        self.type(prompt.line[-3:] + prompt.enter, gap)
         if prompt.before:
             time.sleep(pause)
             self.type(prompt.before, gap)

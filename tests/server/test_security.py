@@ -145,13 +145,13 @@ CHANGES = [
     *("shell -- true", "popup", "respawn", "move :5", "renumber", "sync", "clear-history", "mark"),
     *("title x", "click main 0,0", "scroll main --up 1", "buffer --set x", "message x main"),
     *("link main:0 main:5", "unlink", "rotate", "state done", "notify x"),
-    *("messages", "lock", "float", "float-pane", "move-pane --left 1"),
+    *("messages", "lock", "float", "float-pane", "move-pane --left 1", "notifications laptop"),
     *("restore", "up file", "save main file", "rerun 1"),
 ]
 
 
 def test_a_read_only_client_changes_nothing_by_key_prompt_or_message(mux):
-    served = {name for name in COMMANDS if COMMANDS[name].changes}
+    served = {name for name in COMMANDS if COMMANDS[name].changes} - {"install"}  # muxctl's own
     assert served <= {line.split()[0] for line in CHANGES}
     program = Puppet(mux).start()
     mux.run("split", "main", "--right", "-d", "--", "cat")

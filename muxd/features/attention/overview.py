@@ -8,6 +8,7 @@ from muxd.input.chooser import Chooser
 from muxd.model.objects import Size
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
+from muxd.pane.question import question_id
 from muxd.settings import NOTHING, Binding
 from muxd.view.scene import Look, Sheet
 from muxproto.text import unit_of
@@ -40,7 +41,7 @@ class _Panes:
     def __call__(self) -> list[Choice]:
         registry = self._registry
         now = time.time()
-        made_from = (registry.revision, [pane.status for pane in registry.windows])
+        made_from = (registry.revision, [(p.status, question_id(p)) for p in registry.windows])
         if made_from != self._made_from or time.monotonic() >= self.due:
             panes = sorted(registry.windows, key=lambda pane: pane.status.rank)
             ages = [now - pane.status.since for pane in panes]
@@ -54,7 +55,7 @@ class _Panes:
 
     def _choice(self, pane: Pane, text: str) -> Choice:
         choice = pane_choice(self._registry, pane, text)
-        return choice if pane.has_ended else with_reply(choice, pane.id, *pane.status[:2])
+        return with_reply(choice, pane.id, question_id(pane), pane.status.message)
 
     def _cells(self, pane: Pane, target: str, age: float) -> list[str]:
         state, message, progress, *_ = pane.status

@@ -23,6 +23,7 @@ from muxd.pane import waiting
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
+from muxd.pane.question import question_id
 from muxproto.wire.errors import Refused, UsageError
 
 # Two pieces, from one request and the next, fit the kernel's line with some room to spare.
@@ -59,6 +60,7 @@ async def send(
     paste: bool,
     continued: bool,
     continues: bool,
+    question: str | None,
     wait: str | None,
     timeout: float | None,
     *,
@@ -67,6 +69,8 @@ async def send(
     keys = ["Enter"] if enter else []
     pattern = _awaited(wait, timeout)
     pane, progress = await _progress(call, target, partial(_pressed, keys))
+    if question is not None and call.resume is None and question != question_id(pane):
+        raise Refused(f"{pane.id} has moved on from that question, so nothing was sent")
     if progress.opens is None:
         # The earlier parts may have been closed meanwhile, if their connection ended.
         goes_on = continued and (pastes.is_open(pane) or progress.queued > 0)

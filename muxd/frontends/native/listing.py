@@ -15,6 +15,7 @@ from muxd.operations.call import Call, refuse_other_hosts
 from muxd.operations.dispatch import handles
 from muxd.pane.pane import Pane
 from muxd.pane.program import known
+from muxd.pane.question import question_id
 from muxd.process.jobs import Jobs
 from muxd.view.display import Display
 from muxd.view.expansion import FormatExpansion
@@ -258,6 +259,7 @@ def _pane(pane: Pane, window: WindowLink, index: int) -> Row:
         "input_high_water": pane.input.pump.high_water,
         "input_unread_seconds": round(pane.input.unread_seconds(), 3),
         **pane.status.as_fields(),
+        "question": question_id(pane),
         "published": pane.uses.get("published"),
         "recording": pane.uses.get("recording"),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from muxproto.commands.table.common import NEEDS_THE_USER, STATES, WAITS_FOR_A_PASSWORD
+from muxproto.commands.table.common import STATES, WAITS_FOR_A_PASSWORD
 from muxproto.text import duration, width
 from muxproto.ui.listing import Choice
 
@@ -55,12 +55,12 @@ def pane_entry(id: str, index: int, command: str, directory: str, title: str) ->
     return entry(id, id, text, id, id)._replace(rename=())
 
 
-def with_reply(choice: Choice, pane: str, state: str, message: str) -> Choice:
-    """Only a pane that needs the user can be answered."""
-    if state not in NEEDS_THE_USER:
+def with_reply(choice: Choice, pane: str, question: str | None, message: str) -> Choice:
+    """Only a pane that has a `question` can be answered."""
+    if not question:
         return choice
-    reply = ["send", "--enter", "--", pane]
-    return choice._replace(reply=reply, question=message, is_secret=message == WAITS_FOR_A_PASSWORD)
+    reply = ["send", "--enter", f"--question={question}", "--", pane]
+    return choice._replace(reply=reply, is_secret=message == WAITS_FOR_A_PASSWORD)
 
 
 def next_after(waiting: Sequence[T], present: T) -> T | None:

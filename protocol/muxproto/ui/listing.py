@@ -18,7 +18,7 @@ class Choice(NamedTuple):
 
     `pick`, `kill` and `rename` are the words of the commands that do so, the last without the new
     `name`. `preview` is the id of a pane to show while it is selected. `reply` is the command that
-    answers its `question`, without the text, which is hidden as it is typed if it `is_secret`.
+    answers its question, without the text, which is hidden as it is typed if it `is_secret`.
     """
 
     id: str
@@ -34,7 +34,6 @@ class Choice(NamedTuple):
     # Whatever else the maker of the list needs to know when this is picked.
     extra: Any = None
     reply: Sequence[str] = ()
-    question: str = ""
     is_secret: bool = False
 
 
@@ -298,9 +297,9 @@ class Listing:
         return None
 
     def _still_asks(self, asked: Choice) -> bool:
-        """A late answer would go to another question, or be run by a shell."""
+        """The server checks this again, since what is listed may be old."""
         now = next((each for each in self._choices() if each.id == asked.id), None)
-        return now is not None and (now.reply, now.question) == (asked.reply, asked.question)
+        return now is not None and now.reply == asked.reply
 
     def _is_open(self, choice: Choice, depth: int) -> bool:
         return self._open.get(choice.id, depth < self._depth)

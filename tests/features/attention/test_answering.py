@@ -45,3 +45,18 @@ def test_a_reply_is_not_sent_once_the_question_has_changed(mux):
     terminal.type("\r\x03\x12no\r")
     wait_for(lambda: asks.received, "the reply")
     asks.expect(b"no\r")
+
+
+def test_a_late_answer_is_refused_though_the_next_prompt_has_the_same_words(mux):
+    mux.new("asks", "bash", "-c", "read -s; echo; read -s; echo got $REPLY; cat")
+
+    def question():
+        return mux.json("panes")[0]["question"]
+
+    first = wait_for(question, "the first prompt")
+    mux.run("send", "asks", "one", "--enter", "--question", first)
+    second = wait_for(lambda: "\n" in mux.run("tail", "asks").stdout and question(), "the second")
+    late = mux.run("send", "asks", "late", "--enter", "--question", first, check=False)
+    assert late.returncode == 1 and "nothing was sent" in late.stderr
+    mux.run("send", "asks", "two", "--enter", "--question", second)
+    mux.expect("asks", "got two")

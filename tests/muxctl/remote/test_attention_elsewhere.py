@@ -72,18 +72,48 @@ def test_a_notification_into_a_dead_link_arrives_when_it_heals(
     assert "".join(notifications(terminal)).count("during") == 1
 
 
-def test_a_server_that_starts_later_or_is_upgraded_is_followed_over_the_same_login(
+def test_a_server_that_starts_later_or_is_replaced_is_followed_over_the_same_login(
     mux, far, near, home
 ):
     home.new("here", "cat")
     terminal = near.attach("here")
     wait_for(lambda: far.network.connections, "the login")
-    mux.new("there", "cat")
-    for text in ("started", "upgraded"):
-        mux.run("notify", text)
+    start = ["new", "there", "-d", "--", "cat"]
+    for number, commands in enumerate(([start], [["upgrade"]], [["shutdown", "--forget"], start])):
+        for words in commands:
+            mux.run(*words)
+        mux.run("notify", text := f"number {number}")
         wait_for(lambda text=text: text in "".join(notifications(terminal)), text)
-        mux.run("upgrade")
     assert far.network.connections == 1
+
+
+def test_a_host_that_is_down_and_comes_up_with_no_server_is_followed(mux, far, near, home):
+    home.new("here", "cat")
+    with far.network.cut():
+        terminal = near.attach("here")
+        wait_for(lambda: far.network.connections, "a try")
+    wait_for(lambda: "Accepted" in (far.keys / "log").read_text(), "the login")
+    mux.new("there", "cat")
+    mux.run("notify", "up")
+    wait_until_equal(lambda: notifications(terminal), ["[far] [muxd];up"])
+
+
+def test_as_a_message_it_waits_for_a_list_and_leaves_the_screen_as_it_was(mux, near, home):
+    mux.new("there", "cat")
+    here = Puppet(home).start("here")
+    home.run("set", "notify_with", "message", "here")
+    here.print("\r\n".join(f"line {number}" for number in range(30)))
+    terminal = near.attach("here")
+    terminal.type("\x02a")
+    terminal.expect("there:0.0")
+    mux.run("state", "blocked", "Sure?", "-t", "there")
+    terminal.expect("Sure?")
+    terminal.type("\x03")
+    terminal.expect("[far] [there:0.0 cat] blocked Sure?")
+    here.print("\r\nline 30\r\nline 31")
+    terminal.type("k")
+    here.expect(b"k")
+    wait_until_equal(lambda: terminal.all_lines[-32:], [f"line {each}" for each in range(32)])
 
 
 def test_the_key_goes_round_the_panes_that_wait_on_every_host(mux, near, home):
@@ -123,7 +153,7 @@ def test_the_overview_answers_a_far_pane_without_going_there(mux, near, home):
     terminal.type("\x02a")
     terminal.expect("C-r replies")
     terminal.type("\x12-y es")
-    terminal.expect("reply to there:0.0: -y es")
+    terminal.expect("reply to far there:0.0: -y es")
     terminal.type("\r")
     there.expect(b"-y es\r")
     assert not mux.json("clients")

@@ -2,6 +2,7 @@
 
 import json
 
+import msgpack
 import pytest
 from harness import MUXCTL, wait_for
 from harness.impostor import Impostor, result
@@ -82,9 +83,50 @@ def test_its_names_are_text_and_it_hears_nothing_of_other_hosts_or_of_ours(mux, 
     ("prefix", "keys"), [("l", "ls"), ("C-c", "\x03s"), ("S-F3", "\x1b[1;2Rs")]
 )
 def test_it_cannot_open_the_list_through_typing_or_the_terminals_answers(
-    far, near, impostor, prefix, keys
+    near, impostor, prefix, keys
 ):
     terminal = attached(near, impostor, prefix=prefix)
     terminal.type(keys + "end")
     wait_for(lambda: b"send" in impostor.heard, "the keys to be passed on")
-    assert far.network.connections == 1
+    assert "filter:" not in terminal.text and b"\x1b[?1049h" not in terminal.raw
+
+
+def test_it_is_told_a_count_and_no_more_of_what_waits_elsewhere(mux, near, impostor):
+    mux.new("confidential", "cat")
+    terminal = attached(near, impostor)
+    mux.run("state", "blocked", "classified", "-t", "confidential")
+    terminal.expect_raw(b"[far] [confidential:0.0 cat] blocked;classified")
+    impostor.say(type="sidebar_room", top=2, cols=10**9, rows=10**9)
+    terminal.expect("confidential:0")
+    wait_for(lambda: msgpack.packb("waiting") + b"\x01" in impostor.heard, "the count")
+    for private in (b"confidential", b"classified", msgpack.packb("far")):
+        assert private not in impostor.heard
+
+
+def test_its_notifications_are_text_under_its_own_name_and_cannot_flood(mux, near, impostor):
+    mux.new("honest", "cat")
+    forged = {"title": f"[far] {NASTY}", "body": NASTY * 1000}
+    impostor.answers["notifications"] = result({"mark": "x", "notifications": [forged] * 50})
+    terminal = near.terminal(MUXCTL, "-H", "far", "attach", "honest")
+    terminal.expect_raw(b"notifications;[far-bad] [far] \\x1b]52")
+    terminal.type("still typing")
+    terminal.expect("still typing")
+    asked = impostor.heard.count(b"notifications")
+    assert terminal.raw.count(b"\x1b]777;") <= asked
+    assert b"\x1b]52" not in terminal.raw and "\x9b".encode() not in terminal.raw
+
+
+def test_a_click_that_is_not_on_what_muxctl_drew_goes_to_the_server(mux, near, impostor):
+    mux.new("honest", "cat")
+    terminal = attached(near, impostor)
+    impostor.say(type="sidebar_room", top=2, cols=30, rows=20)
+    terminal.expect("honest:0")
+    row = next(y for y, line in enumerate(terminal.lines, 1) if "honest:0" in line)
+    impostor.say(type="output", data=b"\x1b[2J\x1b[Hclick here")
+    terminal.expect("click here")
+    terminal.expect("honest:0")
+    impostor.say(type="output", data=b"\x1b[2J\x1b[Hor here", mid_sequence=True)
+    terminal.expect("or here")
+    terminal.type(f"\x1b[<0;5;{row}M")
+    wait_for(lambda: b"\x1b[<0;5" in impostor.heard, "the click")
+    assert not mux.json("clients")

@@ -156,13 +156,19 @@ def test_a_program_that_does_not_echo_gets_no_guess(mux, far, near):
     assert "ж".encode() not in terminal.raw
 
 
-@pytest.mark.parametrize("is_nested", [False, True])
-def test_no_password_shows(mux, far, near, is_nested):
+@pytest.mark.parametrize(
+    ("is_nested", "names"),
+    [
+        (False, ("after one key", "stars in an editor", "fish", "completion", "stty")),
+        (True, ("after progress", "after one key")),
+    ],
+)
+def test_no_password_shows(mux, far, near, is_nested, names):
     mux.configure(ALWAYS)
     far.network.delay = 0.02
     nested = [*far.ssh, "-tp", str(far.port), "far"] if is_nested else []
     typist, kinds = Typist(mux, far, near, random.Random(1), nested), prompts(mux)
-    for name in ("after progress", "after one key", "stars in an editor", "fish"):
+    for name in names:
         assert not typist.shown_of_password(kinds[name], pause=0.2, gap=0.03), name
 
 

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 from harness import MUXCTL, Puppet, wait_for
+from harness.agent import connected
 from harness.far import attach
 from harness.network import Network
 
@@ -66,3 +67,14 @@ def test_muxctl_is_found_in_local_bin_and_panes_find_it_too(mux, far, near, shel
         "-H", "far", "new", "agent", "-d", "--", "sh", "-c", "muxctl state blocked 'Sure?'; cat"
     )
     wait_for(lambda: mux.json("panes")[0]["program_message"] == "Sure?", "the hook's state")
+
+
+async def test_mcp_keeps_one_login_for_all_its_calls(mux, far, near):
+    mux.new("work")
+    async with connected(near, host="far") as agent:
+        for number in range(3):
+            done = await agent("run", target="work", command=f"echo $(({number} * 2))")
+            assert done["output"].strip() == str(number * 2)
+        await agent.refusal("capture", target="nothing")
+        assert "work" in str(await agent("list"))
+    assert far.network.connections == 1

@@ -47,6 +47,7 @@ COMMANDS = [
         Arg("text", "TEXT", DATA, "the text (default: standard input)"),
         Arg("enter", "--enter", FLAG, "press Enter after it"),
         Arg("paste", "--paste", FLAG, "as a paste, bracketed if the program asked for that"),
+        Arg("question", "--question ID", TEXT, "only if it still asks this one, of 'panes --json'"),
         *(_MARK, _WAIT, _TIMEOUT),
         Arg("continued", "", FLAG, "an earlier request began this paste"),
         Arg("continues", "", FLAG, "a later request ends this paste"),

@@ -110,7 +110,8 @@ def test_events_tell_a_session_from_start_to_end(mux, client, puppet):
 def test_a_programs_notifications_are_events_and_are_not_repeated_by_a_restart(mux, pane, puppet):
     process = mux.spawn([MUXCTL, "events"], stdout=PIPE, stderr=PIPE)
     events, where = map(json.loads, process.stdout), {"session": "main", "pane": pane.id}
-    where |= {"kind": "program", "attached": False}
+    mux.run("set", "away_after", "0")
+    where |= {"kind": "program", "attached": False, "away": False}
     until(events, "subscribed")
     puppet.print("\x1b]9;4;1;50\a\x1b]9;one\a\x1b]99;d=0;two\a\x1b]99;p=body;é\a")
     assert until(events, "notification") == where | {"title": "", "body": "one"}
