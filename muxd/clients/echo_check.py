@@ -22,8 +22,8 @@ _EDITING = (
 _MUXDS_OWN = "(muxd's)"
 # Longer input is a paste, whose keys are not looked at one by one.
 _MOST_TYPED_BYTES = 64
-# A password prompt may print these for any key. Other masks, such as *, are no letters. Digits do not
-# count either, since a form may move on from a full field of them to a PIN.
+# A password prompt may print these for any key. Other masks, such as *, are no letters. Digits do
+# not count either, since a form may move on from a full field of them to a PIN.
 _MASKS = "xX"
 
 

@@ -55,8 +55,8 @@ class Press(NamedTuple):
     prints: bool = False
 
 
-def script(program, lines, seed):
-    """About 80 words a minute, with typos, edits inside the line, and a pause after each line."""
+def script(program, lines, seed, thinking=0.5):
+    """About 80 words a minute, with typos, edits inside a line, and `thinking` after it."""
     chance, presses = random.Random(seed), []
 
     def press(key, prints=False, pause=0.0):
@@ -78,7 +78,7 @@ def script(program, lines, seed):
             press(ESCAPE, pause=0.3)
             press("o", pause=0.2)
         else:
-            press("\r", pause=chance.uniform(0.2, 0.8))
+            press("\r", pause=thinking * chance.uniform(0.4, 1.6))
     return presses
 
 
@@ -168,7 +168,8 @@ def judge(presses, truth, run):
         for at, end in zip(times, ends, strict=True)
     ]
     real = {None, "", *(text for _, text in true_history)}
-    lasting = (text for (at, text), (end, _) in pairwise(history) if end - at > VISIBLE_SECONDS)
+    typing = [each for each in history if each[0] > times[0]]
+    lasting = (text for (at, text), (end, _) in pairwise(typing) if end - at > VISIBLE_SECONDS)
     wrong = {text for text in lasting if text not in real}
     printed = [is_shown for is_shown, press in zip(shown, presses, strict=True) if press.prints]
     return sum(shown), sum(printed) / len(printed), wrong
@@ -179,12 +180,13 @@ def main():
     parser.add_argument("--lines", type=int, default=16)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--round-trip", type=float, default=0.2)
+    parser.add_argument("--thinking", type=float, default=0.5, help="seconds after a line")
     given = parser.parse_args()
     failed = False
     print("| program | through | keys shown | printable shown | wrong guesses | last screen |")
     print("|---" * 6 + "|")
     for program in PROGRAMS:
-        presses = script(program, given.lines, given.seed)
+        presses = script(program, given.lines, given.seed, given.thinking)
         with ProcessPoolExecutor(len(PEERS) + 1) as pool:
             truth, *runs = (
                 each.result()
