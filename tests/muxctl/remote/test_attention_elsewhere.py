@@ -14,9 +14,10 @@ from harness.processes import command_line
 from muxctl import Client, TimedOut
 
 
-def notifications(*terminals):
+def notifications(*terminals, start="[far]"):
+    """This machine's server is shared, so it may still have some from an earlier test."""
     found = (re.findall(rb"\x1b\]777;notify;(.*?)\x1b\\", each.raw) for each in terminals)
-    return [text.decode() for texts in found for text in texts]
+    return [text.decode() for texts in found for text in texts if text.startswith(start.encode())]
 
 
 def watching(mux, near, home, **options):
@@ -42,7 +43,7 @@ def test_a_question_arrives_once_with_its_hosts_name_and_is_counted(mux, near, h
     expect_gone(first, "elsewhere")
     there = attach(near, mux, "agent")
     mux.run("notify", "last")
-    wait_until_equal(lambda: notifications(there), ["[muxd];last"])
+    wait_until_equal(lambda: notifications(there, start=""), ["[muxd];last"])
     assert len(notifications(first, second)) == 2
 
 
@@ -51,7 +52,7 @@ def test_this_machines_questions_reach_a_terminal_that_is_attached_far_away(mux,
     home.new("here", "cat")
     terminal = attach(near, mux, "there")
     home.run("state", "error", "Failed", "-t", "here")
-    wait_until_equal(lambda: notifications(terminal), ["[local] [here:0.0 cat] error;Failed"])
+    terminal.expect_raw(b"]777;notify;[local] [here:0.0 cat] error;Failed")
 
 
 @pytest.mark.parametrize("is_attached_there", [False, True])
@@ -61,15 +62,15 @@ def test_a_notification_into_a_dead_link_arrives_when_it_heals(
     mux.new("there", "cat")
     terminal = attach(near, mux, "there") if is_attached_there else watching(mux, near, home)
     mux.run("notify", "before")
-    wait_for(lambda: "before" in "".join(notifications(terminal)), "the first")
+    terminal.expect_raw(b";before")
     far.network.lose_answers()
     mux.run("notify", "during")
     with far.network.cut(far_notices=False):
         pass
-    wait_for(lambda: "during" in "".join(notifications(terminal)), "the second")
+    terminal.expect_raw(b";during")
     mux.run("notify", "after")
-    wait_for(lambda: "after" in "".join(notifications(terminal)), "the third")
-    assert "".join(notifications(terminal)).count("during") == 1
+    terminal.expect_raw(b";after")
+    assert terminal.raw.count(b";during") == 1
 
 
 def test_a_server_that_starts_later_or_is_replaced_is_followed_over_the_same_login(
@@ -104,6 +105,7 @@ def test_as_a_message_it_waits_for_a_list_and_leaves_the_screen_as_it_was(mux, n
     home.run("set", "notify_with", "message", "here")
     here.print("\r\n".join(f"line {number}" for number in range(30)))
     terminal = near.attach("here")
+    terminal.expect("line 29")
     terminal.type("\x02a")
     terminal.expect("there:0.0")
     mux.run("state", "blocked", "Sure?", "-t", "there")
@@ -199,6 +201,7 @@ def test_a_watched_host_gets_no_agent_until_the_terminal_moves_there(mux, far, n
     wait_until_equal(withholds_agent, [True])
 
 
+@pytest.mark.any_server
 def test_a_read_only_client_reaches_no_other_host(mux, far, near, home):
     mux.new("there", "cat")
     home.new("here", "cat")
@@ -208,6 +211,7 @@ def test_a_read_only_client_reaches_no_other_host(mux, far, near, home):
     assert "local" not in terminal.text and far.network.connections == 0
 
 
+@pytest.mark.any_server
 def test_panes_wait_and_events_take_all(mux, far, near, home):
     mux.new("there", "cat")
     home.new("here", "cat")
@@ -231,11 +235,13 @@ def test_panes_wait_and_events_take_all(mux, far, near, home):
 @pytest.mark.parametrize(
     "words", [["wait", "--all", "--exit"], ["wait", "x", "--all", "--text=a"], ["panes", "x", "-a"]]
 )
+@pytest.mark.any_server
 def test_all_goes_with_no_target(near, words):
     done = near.run(*words, check=False)
     assert done.returncode == 2 and "--all" in done.stderr
 
 
+@pytest.mark.any_server
 def test_wait_all_times_out(near, home, monkeypatch):
     home.new("here", "cat")
     for name, value in near.env.items():

@@ -91,6 +91,7 @@ def test_it_cannot_open_the_list_through_typing_or_the_terminals_answers(
     assert "filter:" not in terminal.text and b"\x1b[?1049h" not in terminal.raw
 
 
+@pytest.mark.own_server
 def test_it_is_told_a_count_and_no_more_of_what_waits_elsewhere(mux, near, impostor):
     mux.new("confidential", "cat")
     terminal = attached(near, impostor)
@@ -112,7 +113,7 @@ def test_its_notifications_are_text_under_its_own_name_and_cannot_flood(mux, nea
     terminal.type("still typing")
     terminal.expect("still typing")
     asked = impostor.heard.count(b"notifications")
-    assert terminal.raw.count(b"\x1b]777;") <= asked
+    assert terminal.raw.count(b";[far-bad]") <= asked
     assert b"\x1b]52" not in terminal.raw and "\x9b".encode() not in terminal.raw
 
 

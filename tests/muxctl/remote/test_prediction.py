@@ -10,13 +10,21 @@ from harness.far import attach
 from harness.passwords import Typist, prompts
 from harness.shells import write_rc
 
+from muxctl import Client
 from muxproto.ui.edited_row import EMPTY, PLAIN_STYLE, EditedRow, row_in
 from muxproto.wire.errors import ProtocolError
 from muxproto.wire.messages import CursorRow
 
+pytestmark = pytest.mark.any_server
 # Any link is slower than this.
 ALWAYS = "predict_above = 0"
 LEFT, RIGHT, BACKSPACE = "\x1b[D", "\x1b[C", "\x7f"
+
+
+def configure(mux, text):
+    mux.configure(text)
+    with Client(mux.socket) as client:
+        client.reload()
 
 
 def marked(terminal):
@@ -47,7 +55,7 @@ def await_prediction(far, terminal):
 
 
 def at_bash(mux, far, near, rc="", splits=False):
-    mux.configure(ALWAYS)
+    configure(mux, ALWAYS)
     write_rc(mux, "bash", rc)
     mux.new("main", "bash")
     if splits:
@@ -134,7 +142,7 @@ def test_guesses_go_when_the_link_is_lost_and_when_the_user_detaches(mux, far, n
 
 @pytest.mark.parametrize("config", ["predict_above = 60000", f"{ALWAYS}\npredict = false"])
 def test_nothing_is_predicted_over_a_quick_link_or_if_it_is_turned_off(mux, far, near, config):
-    mux.configure(config)
+    configure(mux, config)
     write_rc(mux, "bash")
     mux.new("main", "bash")
     terminal = attach(near, mux, "main")
@@ -145,7 +153,7 @@ def test_nothing_is_predicted_over_a_quick_link_or_if_it_is_turned_off(mux, far,
 
 
 def test_a_program_that_does_not_echo_gets_no_guess(mux, far, near):
-    mux.configure(ALWAYS)
+    configure(mux, ALWAYS)
     puppet = Puppet(mux).start()
     terminal = attach(near, mux, "main")
     for count in range(1, 9):
@@ -164,7 +172,7 @@ def test_a_program_that_does_not_echo_gets_no_guess(mux, far, near):
     ],
 )
 def test_no_password_shows(mux, far, near, is_nested, names):
-    mux.configure(ALWAYS)
+    configure(mux, ALWAYS)
     far.network.delay = 0.02
     nested = [*far.ssh, "-tp", str(far.port), "far"] if is_nested else []
     typist, kinds = Typist(mux, far, near, random.Random(1), nested), prompts(mux)
