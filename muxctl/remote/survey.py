@@ -14,7 +14,7 @@ from muxproto.files.hosts import Host
 from muxproto.wire.errors import MuxError, NoServer, ProtocolError, TimedOut
 
 # A host has this long to log in and to answer.
-LISTING_SECONDS = 5.0
+_LISTING_SECONDS = 5.0
 # It has this long if it must also search its histories.
 _GATHERING_SECONDS = 15.0
 
@@ -31,7 +31,7 @@ def list_panes(
     places: list[str | Host], format: str | None, tell: Callable[[str], object]
 ) -> list[dict[str, Any]]:
     args = {} if format is None else {"format": format}
-    return _without_failures(_survey(places, "panes", args, LISTING_SECONDS), len(places), tell)
+    return _without_failures(_survey(places, "panes", args, _LISTING_SECONDS), len(places), tell)
 
 
 def gather(

@@ -18,7 +18,7 @@ _EDITING = (
     *("Up", "Down", "Left", "Right", "Home", "End", "Delete", "BSpace"),
     *("C-a", "C-e", "C-k", "C-u", "C-w", "C-y", "C-n", "C-p", "C-f", "C-Left", "C-Right"),
 )
-# Stands for a key that muxd has kept, such as the prefix.
+# Stands for a key that muxd has kept, such as the prefix, and for input that was never looked at.
 _MUXDS_OWN = "(muxd's)"
 # Longer input is a paste, whose keys are not looked at one by one.
 _MOST_TYPED_BYTES = 64
@@ -45,7 +45,7 @@ class EchoCheck:
     def __init__(self, offset: int, now: float) -> None:
         self.reflected = offset
         # Earlier input may still be at work.
-        self.pending = deque([Key(_NEW_LINE[-1], offset, now)])
+        self.pending = deque([Key(_MUXDS_OWN, offset, now)])
         self.shown: ShownRow | None = None
         self.echoes = 0
         self.has_doubts = False

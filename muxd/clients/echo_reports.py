@@ -96,6 +96,9 @@ class EchoReports:
             self._pane = pane
             self._known_prompts.clear()
             self._check = check = EchoCheck(self._receipts.received, now)
+            # Nobody knows what the keys so far on this line have led to.
+            check.has_doubts = pane.input.mid_line
+            self._shells_prompt = pane.log.shell.prompts[-1:]
         is_due = bool(check.pending) and check.pending[0].time <= now - _ECHO_SECONDS
         patience = _ECHO_SECONDS if is_due and self._is_at_rest(pane) else _BUSY_SECONDS
         shown, reflected = self._shown_row(pane), check.reflected

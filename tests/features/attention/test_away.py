@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from harness import ROOT, Puppet, wait_for, wait_until_equal
+from harness import ROOT, wait_for, wait_until_equal
 
 
 @pytest.fixture
@@ -54,23 +54,18 @@ def test_the_recipe_pushes_only_while_away_and_what_was_missed_at_the_desk(mux, 
 
 def test_a_key_ends_it_and_a_read_only_clients_key_does_not(mux, client):
     mux.configure("away_after = 1")
-    puppet = Puppet(mux).start()
+    mux.new("main", "cat")
     events = client.events()
     terminal, visitor = mux.attach("main"), mux.attach("-r", "main")
 
-    def is_away():
+    def is_away_after_a_key(at):
+        at.type("k")
+        wait_for(lambda: not at.unread, "the key to be read")
         mux.run("notify", "x")
         return next(each for each in events if each["event"] == "notification")["away"]
 
-    def is_away_despite_visitor():
-        visitor.type("v")
-        return is_away()
-
-    wait_for(is_away_despite_visitor, "the user to count as away")
-    terminal.type("k")
-    puppet.expect(b"k")
-    mux.run("set", "away_after", "60")
-    assert not is_away()
+    wait_for(lambda: is_away_after_a_key(visitor), "the user to count as away")
+    wait_for(lambda: not is_away_after_a_key(terminal), "the user to be back")
 
 
 def test_a_user_who_types_on_another_host_is_not_away(mux, client):
