@@ -93,6 +93,11 @@ class TerminalAttachment:
     def has_waiting_keys(self) -> bool:
         return self._keyboard.queue.has_keys
 
+    @property
+    def _is_showing(self) -> bool:
+        """Whether what the server draws now is for the screen as it is."""
+        return not (self._echoes_due or self.is_covered)
+
     def send_input(self) -> None:
         # The terminal's answers go first, since a key may make a program ask for its colours.
         if self._keyboard.report and self._is_joined:
@@ -287,14 +292,14 @@ class TerminalAttachment:
 
     def _obey(self, message: Message) -> None:
         match message:
-            case messages.Output() if self._echoes_due or self.is_covered:
+            case messages.Output() if not self._is_showing:
                 self._terminal.to_acknowledge += len(message.data)
             case messages.Output():
                 self._prediction = None
                 self._terminal.show(message)
-            case messages.CursorRow() if not (self._echoes_due or self.is_covered):
+            case messages.CursorRow() if self._is_showing:
                 self._predict_on(message)
-            case messages.SidebarRoom() if not (self._echoes_due or self.is_covered):
+            case messages.SidebarRoom() if self._is_showing:
                 self.had_room = message.rows > 0 and message.cols > 0 and message.top >= 0
                 self.room = message if self.had_room else None
             case messages.InputAck():

@@ -33,7 +33,6 @@ Keeps terminal programs running while you come and go. With no command, attaches
 
 Options:
 """
-_ON_ALL_HOSTS = ("events", "list", "log", "panes", "search", "wait")
 
 
 class _Signalled(BaseException):
@@ -179,7 +178,7 @@ def _ask(client: Client, command: Command, args: dict[str, Any]) -> int:
     if command.name == "install":
         write("".join(f"{printable(line)}\n" for line in client.install()).encode())
         return 0
-    if "all" in args and command.name in _ON_ALL_HOSTS:
+    if "all" in args:
         value = _ask_all_hosts(client, command.name, args)
     elif command.name == "list":
         value = client.saved() if args.get("saved") else _sessions(client, args.get("format"))

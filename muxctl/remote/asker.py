@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from muxctl.link import Link
 from muxproto.wire import messages
 from muxproto.wire.conversation import Conversation
-from muxproto.wire.errors import Disconnected, MuxError, NoServer, error_for
+from muxproto.wire.errors import Disconnected, MuxError, NoServer, ProtocolError, error_for
 from muxproto.wire.messages import Message
 
 _MOST_OUTPUT = 4 << 20
@@ -21,6 +21,14 @@ class Answer(NamedTuple):
     value: Any = None
     output: bytes = b""
     error: MuxError | None = None
+
+    def maps(self) -> list[dict[str, Any]]:
+        """For a command that lists. Raises its error, or ProtocolError."""
+        if self.error:
+            raise self.error.with_traceback(None)
+        if not (isinstance(self.value, list) and all(type(row) is dict for row in self.value)):
+            raise ProtocolError("its answer is no list")
+        return self.value
 
 
 class Asker:

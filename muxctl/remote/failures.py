@@ -56,7 +56,7 @@ def link_lost(host: Host, cause: str, cure: str, needs_user: bool = False) -> Li
 def why_no_relay(host: Host, status: int | None, said: str) -> LinkLost:
     """For an ssh that ended before the relay had started."""
     install = f"'muxctl -H {printable(host.host)} install'"
-    if status == _NOT_FOUND and host.muxctl == Host("").muxctl:
+    if status == _NOT_FOUND and not host.names_muxctl:
         cure = f"{install} puts it in your home there; or say where it is, with --far-muxctl"
         error = link_lost(host, "muxd is not installed there", cure)
         error.lacks_muxd = True

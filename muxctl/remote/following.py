@@ -7,8 +7,9 @@ from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from muxctl.link import NEVER, wait_for
-from muxctl.remote.places import Place, link_to, name_of
+from muxctl.remote.places import link_to, name_of
 from muxctl.remote.watch import NO_SERVER_SECONDS
+from muxproto.files.hosts import Host
 from muxproto.wire.conversation import Conversation
 from muxproto.wire.errors import MuxError, NoServer, ProtocolError, TimedOut, UsageError, error_for
 from muxproto.wire.messages import Chunk, Failure, Request, Result
@@ -24,7 +25,7 @@ class Unreachable(NamedTuple):
 class _Follower:
     """Asks again when a server has been replaced or has refused, and waits for one to start."""
 
-    def __init__(self, place: Place, command: str, args: dict[str, Any]) -> None:
+    def __init__(self, place: str | Host, command: str, args: dict[str, Any]) -> None:
         self.link = link_to(place)
         self._command = command
         self._args = args
@@ -71,7 +72,7 @@ class _Follower:
 
 
 def _follow(
-    places: list[Place], command: str, args: dict[str, Any], deadline: float, sink: int | None
+    places: list[str | Host], command: str, args: dict[str, Any], deadline: float, sink: int | None
 ) -> Generator[tuple[_Follower, Chunk | Result | Unreachable], None, None]:
     """It ends at the deadline. Raises MuxError once every host has been given up."""
     followers = [_Follower(each, command, args) for each in places]
@@ -91,7 +92,7 @@ def _follow(
             follower.link.close()
 
 
-def events(places: list[Place], sink: int | None) -> Generator[dict[str, Any], None, None]:
+def events(places: list[str | Host], sink: int | None) -> Generator[dict[str, Any], None, None]:
     """Each has its `host`. A host whose link fails gives an `unreachable` event."""
     with closing(_follow(places, "events", {}, NEVER, sink)) as followed:
         for follower, news in followed:
@@ -113,7 +114,10 @@ def _events_in(news: Chunk | Result | Unreachable) -> list[dict[str, Any]]:
 
 
 def first_to_happen(
-    places: list[Place], args: dict[str, Any], timeout: float | None, tell: Callable[[str], object]
+    places: list[str | Host],
+    args: dict[str, Any],
+    timeout: float | None,
+    tell: Callable[[str], object],
 ) -> dict[str, Any]:
     """The result of the first `wait --any` to succeed, with its `host`."""
     deadline = NEVER if timeout is None else time.monotonic() + timeout

@@ -13,10 +13,11 @@ from muxctl.keyboard import Keyboard
 from muxctl.link import NEVER, Link
 from muxctl.remote import choices
 from muxctl.remote.notifications import Notifications
-from muxctl.remote.places import Place, link_to
+from muxctl.remote.places import link_to
 from muxctl.remote.sidebar import Sidebar
 from muxctl.remote.watch import ClientRow, Watch
 from muxctl.terminal import UserTerminal
+from muxproto.files.hosts import Host
 from muxproto.wire.messages import Message
 
 # Starting an ssh takes milliseconds, so after this long the user's keys get a turn.
@@ -37,7 +38,7 @@ class Hosts:
         terminal: UserTerminal,
         keyboard: Keyboard,
         attachment: TerminalAttachment,
-        places: list[Place],
+        places: list[str | Host],
     ) -> None:
         self._attachment = attachment
         self._keyboard = keyboard
@@ -67,7 +68,7 @@ class Hosts:
         clients = (each for each in self.own.clients if each.id == self._attachment.client)
         return next(clients, ClientRow(session=self._attachment.session))
 
-    def use(self, places: list[Place]) -> None:
+    def use(self, places: list[str | Host]) -> None:
         """Follow these, in this order. The attached server is among them."""
         known = {each.link.place: each for each in self.watches}
         self.watches = [

@@ -190,7 +190,7 @@ def _as_anyones(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def _about_own_path(host: Host) -> list[str]:
-    if host.muxctl == Host("").muxctl:
+    if not host.names_muxctl:
         return []
     return [f"-H uses it once you no longer name {host.muxctl}, in --far-muxctl or the config"]
 

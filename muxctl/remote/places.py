@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from muxctl.connection import hello_with
 from muxctl.link import LocalLink
-from muxproto.files.hosts import Host, configured
+from muxproto.files.hosts import configured
 from muxproto.wire.address import socket_path
 from muxproto.wire.errors import MuxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from muxctl.link import Link
-
-# A server: the path of its socket, or another host.
-Place = str | Host
+    from muxctl.link import Link, Place
 
 
 def all_places(*named: Place) -> list[Place]:

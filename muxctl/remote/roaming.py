@@ -8,10 +8,10 @@ from muxctl.link import Link
 from muxctl.remote import choices
 from muxctl.remote.hosts import Hosts
 from muxctl.remote.picker import Picker
-from muxctl.remote.places import Place
 from muxctl.remote.watch import Watch
 from muxctl.terminal import UserTerminal
 from muxproto.commands.parsing import find
+from muxproto.files.hosts import Host
 from muxproto.ui.entries import next_after
 from muxproto.ui.keys import Event
 from muxproto.wire.errors import MuxError, NoServer, ProtocolError, VersionMismatch
@@ -28,7 +28,7 @@ class Roaming:
         terminal: UserTerminal,
         keyboard: Keyboard,
         attachment: TerminalAttachment,
-        places: list[Place],
+        places: list[str | Host],
         part: Callable[[], object],
         log_in: Callable[[Link], str],
     ) -> None:

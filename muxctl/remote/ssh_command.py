@@ -57,7 +57,7 @@ def ssh_command(
 def relay_words(host: Host) -> list[str]:
     """ssh joins these for the shell there. Through sh, a missing muxctl always has status 127."""
     arguments = [*(["-S", for_shell(host.socket)] if host.socket else []), "relay"]
-    if host.muxctl == Host("").muxctl:
+    if not host.names_muxctl:
         return ["sh", "-c", shlex.quote(_FIND_MUXCTL), "sh", *arguments]
     return ["sh", "-c", shlex.quote('exec "$0" "$@"'), for_shell(host.muxctl), *arguments]
 

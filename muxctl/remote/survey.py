@@ -11,7 +11,7 @@ from muxctl.remote.asker import Answer, Asker
 from muxctl.remote.places import link_to, name_of
 from muxproto.commands.report import report
 from muxproto.files.hosts import Host
-from muxproto.wire.errors import MuxError, NoServer, ProtocolError, TimedOut
+from muxproto.wire.errors import MuxError, NoServer, TimedOut
 
 # A host has this long to log in and to answer.
 _LISTING_SECONDS = 5.0
@@ -82,7 +82,7 @@ def _survey(
             asker.link.close()
     late = Answer(error=TimedOut(f"no answer within {seconds:g} s"))
     return [
-        row | {"host": name_of(asker.link.place)}
+        row
         for asker in askers
         for row in _rows(command, args, answers.get(asker, late), asker.link)
     ]
@@ -91,18 +91,11 @@ def _survey(
 def _rows(command: str, args: dict[str, Any], answer: Answer, link: Link) -> list[dict[str, Any]]:
     if isinstance(answer.error, NoServer):
         answer = Answer(link.saved_sessions() if command == "list" else [])
+    host = {"host": name_of(link.place)}
     try:
-        if answer.error:
-            raise answer.error
-        rows = _with_host(answer.value)
+        rows = [{key: row[key] for key in row if key != "error"} | host for row in answer.maps()]
         for more in ({"all": True}, {"json": True}):  # one host's nonsense must not spoil the rest
             report(command, args | more, rows)
         return rows
     except MuxError as error:
-        return [{"name": None, "state": "unreachable", "error": link.cause or str(error)}]
-
-
-def _with_host(value: object) -> list[dict[str, Any]]:
-    if not (isinstance(value, list) and all(type(row) is dict for row in value)):
-        raise ProtocolError("its answer is no list")
-    return [{key: row[key] for key in row if key != "error"} | {"host": None} for row in value]
+        return [{"name": None, "state": "unreachable", "error": link.cause or str(error)} | host]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from muxctl.link import NEVER, Link
 from muxctl.remote.asker import Answer, Asker
 from muxctl.remote.places import name_of
-from muxproto.wire.errors import MuxError, NoServer, ProtocolError
+from muxproto.wire.errors import MuxError, NoServer
 from muxproto.wire.messages import Message, Welcome
 from muxproto.wire.records import Record
 
@@ -226,8 +226,4 @@ class Watch(Asker):
 
 
 def rows(kind: type[R], answer: Answer) -> list[R]:
-    if answer.error:
-        raise answer.error.with_traceback(None)
-    if not (isinstance(answer.value, list) and all(type(row) is dict for row in answer.value)):
-        raise ProtocolError("its answer is no list")
-    return list(map(kind.from_wire, answer.value))
+    return list(map(kind.from_wire, answer.maps()))

@@ -109,6 +109,9 @@ class Notifier:
 
     def _feed(self, notification: Notification, recipient: Client | None) -> None:
         self._feeds.add(notification, but_for=_machine_of(recipient) if recipient else None)
+        self._wake_feeds()
+
+    def _wake_feeds(self) -> None:
         self.news.set()
         self.news = trio.Event()
 
@@ -230,8 +233,7 @@ class Notifier:
         self._save()
 
     async def _send_again(self) -> None:
-        self.news.set()
-        self.news = trio.Event()
+        self._wake_feeds()
         self._waiting = list(filter(self._is_still_true, self._waiting))
         self._deliver()
         self._save()

@@ -20,6 +20,11 @@ class Host(NamedTuple):
     muxctl: str = "muxctl"
     socket: str = ""
 
+    @property
+    def names_muxctl(self) -> bool:
+        """Whether the user has said where muxctl is, so that it is not looked for."""
+        return self.muxctl != self._field_defaults["muxctl"]
+
 
 def checked(name: str) -> str:
     if not name or _MISREAD.search(name):
