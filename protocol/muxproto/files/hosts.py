@@ -23,7 +23,7 @@ class Host(NamedTuple):
     @property
     def names_muxctl(self) -> bool:
         """Whether the user has said where muxctl is, so that it is not looked for."""
-        return self.muxctl != self._field_defaults["muxctl"]
+        return self.muxctl != Host("").muxctl
 
 
 def checked(name: str) -> str:
