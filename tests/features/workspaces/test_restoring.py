@@ -6,6 +6,7 @@ import stat
 import pytest
 from harness import MUXCTL, PROMPT, wait_for, wait_until_equal
 from harness.killing import crash
+from harness.processes import command_line, family
 from harness.rebooting import cut_power, newest_save, places, reboot, saves, terminate, until_saved
 from harness.shells import RC_FILES, start_shell, started
 from harness.waiting import TIMEOUT
@@ -97,6 +98,9 @@ def test_a_command_waits_for_enter_through_crashes_upgrades_and_more_reboots(mux
     wait_until_equal(lambda: mux.written("ran-typed"), f"{awkward}\n" * 2)
     wait_until_equal(lambda: mux.written("ran-own"), "x\n" * 2)
     assert client.pane("s:dropped").run("cat ran-dropped").output == f"{awkward}\n"
+    # dash puts off an interrupt that comes as it starts a program, until that program has ended.
+    own = mux.json("panes", "s:own")[0]["pid"]
+    wait_for(lambda: [b"sleep"] in [command_line(pid)[:1] for pid in family(own)], "the sleep")
     client.pane("s:own").keys("C-c")  # it is the pane's own program again
     wait_until_equal(lambda: len(client.windows()), 4)
 
