@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import trio
 
+from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.features.attention.feeds import MAX_WAITING, Feed, Feeds, Notification, without
@@ -34,7 +35,14 @@ class _Saved(NamedTuple):
     dropped: int
 
 
-class Notifier:
+class _Unanswered(NamedTuple):
+    """The ids of the panes of which the user is yet to be told, once they are away."""
+
+    withheld: list[str]
+    told_at_the_desk: list[str]
+
+
+class Notifier(Service):
     """Sends each notification to the client that was used last, in whichever session that is.
 
     Past `MOST_A_SECOND`, delivery pauses for a second, and what has queued goes as one summary.
@@ -66,12 +74,21 @@ class Notifier:
         self._sources: dict[str, str] = {}
         # The ids of panes that need the user: those that kept quiet because they had the focus,
         # and those of which no hook has been told while the user was away.
-        self._withheld: set[str] = set()
-        self._told_at_the_desk: set[str] = set()
+        self._unanswered = store.entry("unanswered panes", _Unanswered)
+        self._last_unanswered = self._unanswered.load(_Unanswered([], []))
+        self._withheld, self._told_at_the_desk = map(set, self._last_unanswered)
         registry.events.subscribe(Notified, self._program_notified)
         registry.events.subscribe(StateChanged, self._state_changed)
         registry.events.subscribe(SessionChanged, self._session_changed)
         registry.events.subscribe(UserLeft, self._user_left)
+
+    def start(self) -> None:
+        """The user may have left while the server was being replaced."""
+        if (self._withheld or self._told_at_the_desk) and not self._presence.is_here:
+            self._tasks.start("what the user has missed", self._catch_up)
+
+    async def _catch_up(self) -> None:
+        self._user_left(UserLeft())
 
     def notify(self, kind: str, pane: Pane | None, title: str, body: str) -> None:
         """`kind` is "program", "command" or a state, each of which has an option."""
@@ -137,6 +154,7 @@ class Notifier:
                 self._withheld.add(pane.id)
             else:
                 self.notify(state, pane, state, event.program_message)
+        self._save_unanswered()
 
     def _user_left(self, _: UserLeft) -> None:
         """What began to need the user in their last minutes at the desk may not have been seen."""
@@ -148,6 +166,14 @@ class Notifier:
                 f"{self._source(p)} {p.status.state} {p.status.message}".strip() for p in panes
             )
             self._registry.events.announce(UserAway(len(panes), one_line(" | ".join(lines))))
+        self._save_unanswered()
+
+    def _save_unanswered(self) -> None:
+        """Every command at a shell changes its pane's state, and few of those change this."""
+        now = _Unanswered(sorted(self._withheld), sorted(self._told_at_the_desk))
+        if now != self._last_unanswered:
+            self._last_unanswered = now
+            self._unanswered.save(now)
 
     def _still_in_need(self, ids: set[str]) -> list[Pane]:
         """The most urgent first. It empties the set."""

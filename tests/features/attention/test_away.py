@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from harness import ROOT, wait_for, wait_until_equal
+from harness import ROOT, killing, wait_for, wait_until_equal
 
 
 @pytest.fixture
@@ -34,7 +34,8 @@ def with_recipe(mux, phone):
     mux.configure(recipe.replace("https://ntfy.sh", f"http://127.0.0.1:{phone.server_port}"))
 
 
-def test_the_recipe_pushes_only_while_away_and_what_was_missed_at_the_desk(mux, phone):
+@pytest.mark.parametrize("mishap", [lambda mux: mux.run("upgrade"), killing.crash])
+def test_the_recipe_pushes_only_while_away_and_what_was_missed_at_the_desk(mux, phone, mishap):
     with_recipe(mux, phone)
     mux.new("main", "cat")
     mux.new("other", "cat")
@@ -43,6 +44,7 @@ def test_the_recipe_pushes_only_while_away_and_what_was_missed_at_the_desk(mux, 
     mux.run("state", "error", "Elsewhere", "-t", "other")
     terminal.expect_raw(b"Elsewhere")
     assert b"In focus?" not in terminal.raw and not phone.pushed
+    mishap(mux)
     mux.run("set", "away_after", "1")
     terminal.expect_raw(b"In focus?")
     text = "@/etc/passwd $(id) 'é\""
