@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+PAGE_BIN := $(abspath $(VENV))/page/node_modules/.bin
 
 .PHONY: run test lint bench compat fidelity images fuzz soak reboots links hosts picture docs check-wheel
 
@@ -11,11 +12,13 @@ test: $(VENV)/.installed-tools
 	@$(BIN)/python tests/programs.py
 	$(BIN)/pytest -n 5 --dist worksteal
 
-lint: $(VENV)/.installed-tools
+lint: $(VENV)/.installed-tools $(VENV)/.installed-page-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+	$(PAGE_BIN)/biome ci --error-on-warnings
+	$(PAGE_BIN)/tsc --project .tsconfig.json
 
 bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/run.py
@@ -89,4 +92,10 @@ $(VENV)/.installed-tools: pyproject.toml | $(BIN)/pip
 
 $(VENV)/.installed-plots: $(VENV)/.installed-tools
 	$(BIN)/pip install --quiet --disable-pip-version-check matplotlib matplotlib-backend-kitty
+	@touch $@
+
+# These only check the web page's code, which is served as it is written.
+$(VENV)/.installed-page-tools: Makefile | $(BIN)/pip
+	npm install --prefix $(VENV)/page --no-save --no-audit --no-fund --loglevel=error \
+		@biomejs/biome@2.6.12 typescript@7.1.2
 	@touch $@

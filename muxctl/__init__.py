@@ -1,8 +1,9 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide.
 
-The command: cli.py, options.py, and the shell scripts in completion.py and integration.py.
-The API: client.py, command_client.py, handles.py, driving.py, finding.py, scoped.py, all_hosts.py
-and values.py.
+The command: cli.py, options.py, web_commands.py with invitation.py, and the shell scripts in
+completion.py and integration.py.
+The API: client.py, command_client.py, handles.py, driving.py, finding.py, scoped.py, all_hosts.py,
+sharing.py and values.py.
 Reaching a server: connection.py connects, link.py reconnects, and requests.py waits for answers.
 Attaching: attach.py is the loop, attachment.py talks to the server, keyboard.py and input_queue.py
 handle input, terminal.py output, and foreground.py signals. probes.py asks the terminal what it can

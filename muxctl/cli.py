@@ -126,6 +126,11 @@ def _run_with_client(
         Relay(client.socket).run()
         return 0
     with client:
+        if command.needs == "muxctl" and command.group == "web":
+            from muxctl import web_commands
+
+            web_commands.run(client, command.name, args)
+            return 0
         if client.host is None:
             return _ask(client, command, args)
         _unwind_on_signals()

@@ -11,6 +11,7 @@ from muxctl.finding import Finding
 from muxctl.handles import Pane, Session, Window, pane_at
 from muxctl.requests import Requester
 from muxctl.scoped import Scoped
+from muxctl.sharing import Sharing
 from muxctl.values import MAX_PART, Completed, KeptRun, as_bytes, kept_run, program_args
 from muxproto.commands.parsing import find
 from muxproto.wire.address import socket_path
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from muxctl.values import Sink, Word
 
 
-class Client(AllHosts, Scoped, Finding):
+class Client(AllHosts, Sharing, Scoped, Finding):
     """Talks to the server on `socket`, or on the usual one. Threads may share a client.
 
     With a `host`, it is that host's server, reached through ssh. `far_muxctl` says where muxctl

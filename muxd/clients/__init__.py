@@ -2,6 +2,7 @@
 
 - connections.py accepts sockets, transport.py frames one, and connection.py speaks the protocol.
   shared_terminal.py is a local client's terminal. real_tmux.py answers a tmux that came by mistake.
+- guests.py checks the token of a connection that is a guest's.
 - requests.py runs commands, for a short_commands.py launcher or a resumable.py connection too.
 - attachments.py holds an attachment.py for each client, and viewer.py what is open on its screen.
   farewells.py remembers why a client was ended, and histories.py past prompts and messages.

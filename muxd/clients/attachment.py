@@ -21,6 +21,7 @@ from muxd.model.objects import clamped
 from muxd.operations import viewing
 from muxd.pane.pane import Pane
 from muxd.screen.answers import Appearance
+from muxd.screen.style import TRUE_COLOR
 from muxd.settings import is_mouse_key
 from muxd.view.client_terminal import ClientTerminal
 from muxd.view.display import Display
@@ -78,10 +79,8 @@ class Attachment:
         client.agent = caller.env.get(b"SSH_AUTH_SOCK", b"")  # each ssh forwards it to a new path
         viewer.copier.editor = caller.env.get(b"VISUAL") or caller.env.get(b"EDITOR", b"")
         viewer.scene.renew()
-        terminal = ClientTerminal(
-            transport.send, transport.write_to_terminal, lambda: transport.is_local
-        )
-        colors = colors_of(caller.env, self._registry.config)
+        terminal = terminal_on(transport)
+        colors = TRUE_COLOR if client.takes_rows else colors_of(caller.env, self._registry.config)
         viewer.display = display = Display(self._formats, client, viewer.scene, colors, terminal)
         self._echo_reports = EchoReports(viewer, display, transport, self.intake.receipts)
         viewer.scene.colors = colors
@@ -184,6 +183,8 @@ class Attachment:
         reports = self._echo_reports
         assert self.transport and display and reports
         match message:
+            case messages.Input() | messages.Elsewhere() if client.only_watches:
+                pass
             case messages.Input() if not self.farewell:
                 if self._keys_from is None:
                     self.update_keys()
@@ -191,7 +192,7 @@ class Attachment:
                 reports.typed(message.data, message.offset)
             case messages.OutputAck():
                 display.acknowledged(message.count)
-                if not self.transport.is_local:
+                if not (self.transport.is_local or client.takes_rows):
                     reports.follow_round_trip()
             case messages.OfferCommands() if self.transport.is_local:
                 secret = secret_in(f"{self._formats.world.info.socket}.lock")
@@ -278,6 +279,14 @@ class Attachment:
         self.transport = self.viewer.display = self._echo_reports = None
         self.runs_commands = False
         self._phase.cancel()
+
+
+def terminal_on(transport: Transport) -> ClientTerminal:
+    if messages.ROWS in transport.features:
+        from muxd.view.rows.terminal import RowsTerminal
+
+        return RowsTerminal(transport.send)
+    return ClientTerminal(transport.send, transport.write_to_terminal, lambda: transport.is_local)
 
 
 def end_message(farewell: Farewell) -> End:

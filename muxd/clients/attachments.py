@@ -196,7 +196,8 @@ class Attachments(Service):
             self.of(client).update_keys()
 
     def _notice(self, event: Notice) -> None:
-        for client in event.session.all_clients:
+        """A notice may be about anything in the server, so no guest is shown it."""
+        for client in (each for each in event.session.all_clients if not each.grant.is_scoped):
             viewer = self.of(client).viewer
             if event.text:
                 viewer.tell(event.text, event.milliseconds)

@@ -10,6 +10,7 @@ from muxd.base.records import BadState, decode
 from muxd.base.server_info import ServerInfo
 from muxd.clients import real_tmux
 from muxd.clients.attachments import Attachments
+from muxd.clients.guests import Guest, GuestCheck
 from muxd.clients.requests import NewRequests, Requests
 from muxd.clients.resumable import ResumableConnection, ResumableConnections
 from muxd.clients.short_commands import short_command
@@ -23,7 +24,14 @@ from muxproto.wire.messages import Failure, Hello, Message, Request, Welcome
 
 _HELLO_SECONDS = 10
 _FOR_REQUESTS = (Request, messages.Cancel, messages.StandardInput)
-_FEATURES = [*FEATURES, STANDARD_INPUT, messages.HELD, messages.GRANTS]
+_FEATURES = [
+    *FEATURES,
+    STANDARD_INPUT,
+    messages.HELD,
+    messages.GRANTS,
+    messages.ROWS,
+    messages.GUESTS,
+]
 
 
 class Connection:
@@ -35,6 +43,7 @@ class Connection:
         attachments: Attachments,
         new_requests: NewRequests,
         all_held: ResumableConnections,
+        guests: GuestCheck,
         transport: Transport,
     ) -> None:
         self._info = info
@@ -43,6 +52,7 @@ class Connection:
         self._transport = transport
         self._send = transport.send
         self._all_held = all_held
+        self._guests = guests
         self._held: ResumableConnection | None = None
         self._requests: Requests | None = None
 
@@ -126,7 +136,9 @@ class Connection:
             )
         transport = self._transport
         transport.features = [each for each in _FEATURES if each in hello.features]
-        transport.grant = _granted(hello)
+        if hello.guest and messages.HELD in hello.features:
+            raise Refused("a guest's connection cannot be held, since it must end with its link")
+        transport.grant = self._granted(hello)
         welcome = Welcome(
             version=version,
             features=transport.features,
@@ -176,10 +188,11 @@ class Connection:
             if held:
                 self._all_held.end(held)
 
-
-def _granted(hello: Hello) -> Grant:
-    """The peer is the server's own user, who has every right unless the hello gives some up."""
-    try:
-        return OWNER.narrowed(decode(Grant, hello.grant)) if hello.grant else OWNER
-    except BadState as error:
-        raise ProtocolError(f"the hello's grant is malformed: {error}") from None
+    def _granted(self, hello: Hello) -> Grant:
+        """The peer is the server's own user, who has every right unless the hello gives some up."""
+        try:
+            grant = OWNER.narrowed(decode(Grant, hello.grant)) if hello.grant else OWNER
+            guest = decode(Guest, hello.guest) if hello.guest else None
+        except BadState as error:
+            raise ProtocolError(f"the hello's grant is malformed: {error}") from None
+        return grant.narrowed(self._guests.admit(guest, self._transport)) if guest else grant

@@ -14,6 +14,7 @@ from muxd.base.tasks import Tasks
 from muxd.base.unfinished import Unfinished
 from muxd.clients.attachments import Attachments
 from muxd.clients.connection import Connection
+from muxd.clients.guests import GuestCheck
 from muxd.clients.requests import Requests
 from muxd.clients.resumable import ResumableConnections, ResumableState
 from muxd.clients.transport import Transport
@@ -41,11 +42,14 @@ class Connections(Service):
         tasks: Tasks,
         store: StateStore,
         unfinished: Unfinished,
+        guests: GuestCheck,
     ) -> None:
         self._tasks = tasks
         new_requests = partial(Requests, registry, dispatcher, attachments, head_start)
         self._resumable = ResumableConnections(new_requests, tasks)
-        self._new_connection = partial(Connection, info, attachments, new_requests, self._resumable)
+        self._new_connection = partial(
+            Connection, info, attachments, new_requests, self._resumable, guests
+        )
         self.open: set[Connection] = set()
         self._listening = trio.CancelScope()
         self._handed_over = store.in_flight(

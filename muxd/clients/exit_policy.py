@@ -9,6 +9,7 @@ import trio
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
 from muxd.model.events import ClientEnded, ClientSwitched, SessionClosed
+from muxd.model.objects import Client
 from muxd.model.registry import Registry
 from muxd.model.server_events import StopWanted
 from muxd.operations import closing
@@ -42,7 +43,7 @@ class ExitPolicy:
         self._is_due = False
         self.is_stopping = False
         registry.events.subscribe(SessionClosed, lambda _: self._check_soon())
-        registry.events.subscribe(ClientEnded, lambda event: self._left(event.client.session.id))
+        registry.events.subscribe(ClientEnded, self._ended)
         registry.events.subscribe(ClientSwitched, self._switched)
 
     @contextmanager
@@ -79,11 +80,15 @@ class ExitPolicy:
         registry = self._registry
         if not registry.sessions:
             return bool(registry.option("exit_empty"))
-        return registry.option("exit_unattached") and not registry.all_clients()
+        return registry.option("exit_unattached") and not _any_user(registry.all_clients())
 
     def _check_soon(self) -> None:
         if self._is_done() and not self.is_stopping:
             self._tasks.start("stopping", partial(self.stop_if_done, []))
+
+    def _ended(self, event: ClientEnded) -> None:
+        if not event.client.only_watches:
+            self._left(event.client.session.id)
 
     def _switched(self, event: ClientSwitched) -> None:
         if client := self._registry.client_by_id(event.client):
@@ -92,7 +97,7 @@ class ExitPolicy:
     def _left(self, session_id: str) -> None:
         registry = self._registry
         session = registry.session_by_id(session_id)
-        if session and not session.all_clients:
+        if session and not _any_user(session.all_clients):
             members = len(registry.group_of(session))
             spared = {
                 "off": True,
@@ -103,3 +108,7 @@ class ExitPolicy:
             if not spared[registry.option("destroy_unattached", session)]:
                 closing.kill(registry, session)
         self._check_soon()
+
+
+def _any_user(clients: list[Client]) -> bool:
+    return not all(client.only_watches for client in clients)

@@ -1,13 +1,12 @@
 """Remembers why each client was ended, for one that comes back without having heard."""
 
-from muxd.clients.attachment import end_message
+from muxd.clients.attachment import end_message, terminal_on
 from muxd.clients.transport import Transport
 from muxd.model.events import Farewell
 from muxd.model.registry import Registry
 from muxd.operations.viewing import MAX_DISCONNECTED
 from muxd.recovery.store import StateStore
 from muxd.view import direct
-from muxd.view.client_terminal import ClientTerminal
 from muxproto.wire.messages import Resumption
 
 # Room for every disconnected client, and for others that never confirm their farewell.
@@ -40,7 +39,7 @@ class Farewells:
         if (farewell := self._unheard.get(was.client)) is None:
             return False
         if closed := self._closed.by_id.get(farewell.pane):
-            terminal = ClientTerminal(transport.send)
+            terminal = terminal_on(transport)
             terminal.resume(was.mark)
             terminal.write(direct.last_words(terminal, closed.reopened(), rows or closed.rows))
         transport.send(end_message(farewell))

@@ -321,7 +321,7 @@ class Intake:
 
     def _typed(self) -> None:
         self._typed_at = time.monotonic()
-        if self._client.may_type:
+        if self._client.may_type and not self._client.grant.is_scoped:
             self._registry.keys.note()
         viewing.activate(self._registry, self._client)
         if self._viewer.display:

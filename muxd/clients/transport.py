@@ -3,6 +3,7 @@
 import os
 import select
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 import trio
@@ -33,6 +34,7 @@ class Transport:
         self.features = list[str]()
         # A hello may give up rights, and until one has come there are none.
         self.grant = Grant()
+        self.on_close: Callable[[], None] = lambda: None
         self._frames = FrameReader()
         self.first_bytes = b""
         self._terminal = SharedTerminal()
@@ -66,6 +68,7 @@ class Transport:
             self.socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
+        self.on_close()
         self.pump.close()
         self._terminal.close()
         self._keep_descriptor(None)

@@ -200,7 +200,8 @@ class Viewer:
         if form == "message":
             self.tell(f"{title} {body}")
         elif self.display and form != "none" and not self.client.suspended:
-            form = form_for(self.caller.env) if form == "auto" else form
+            if form == "auto" or self.client.takes_rows:
+                form = form_for(self.caller.env)
             self.display.effect(notification_sequence(form, title, body))
 
     def show(self, dialog: Dialog, opener: Run | None = None) -> None:

@@ -123,7 +123,7 @@ class StartUp(Service):
 
     def _client_attached(self, event: ClientAttached) -> None:
         client = self._registry.client_by_id(event.client) if self._unseen else None
-        if client is None or not client.is_connected:
+        if client is None or not client.is_connected or client.grant.is_scoped:
             return
         lines = self._unseen
         self._unseen = []

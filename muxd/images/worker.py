@@ -33,8 +33,8 @@ class Layer(NamedTuple):
 class Drawing(NamedTuple):
     """Layers, from the lowest up, and the `format` to write them in.
 
-    That is "pixels" for raw ones, or what a terminal takes: "sixel", "iterm2" or "blocks". It has
-    so many `colors`, and pixels that are partly clear are blended with its `background`.
+    That is "pixels" for raw ones, "png", or what a terminal takes: "sixel", "iterm2" or "blocks".
+    It has so many `colors`, and pixels that are partly clear are blended with its `background`.
     """
 
     layers: tuple[Layer, ...]

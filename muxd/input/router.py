@@ -24,7 +24,7 @@ from muxd.input.pastes import Pastes
 from muxd.input.pointer import Pointer
 from muxd.input.releases import Releases
 from muxd.input.tables import Tables
-from muxd.input.translating import as_sent_to
+from muxd.input.translating import as_named, as_sent_to
 from muxd.model.floating import Modality
 from muxd.model.objects import Client
 from muxd.pane.pane import Pane
@@ -221,6 +221,8 @@ class Router:
         if not self._releases.began_in(event, pane):
             return self._releases.take(event, [])
         self._releases.pressed(event, receivers)
+        if self._client.takes_rows:
+            return [Send(each, as_named(each, event)) for each in receivers]
         was_asked = self._tables.needs_extended_keys
         return [Send(each, as_sent_to(each, event, pane, was_asked)) for each in receivers]
 

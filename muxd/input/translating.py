@@ -40,6 +40,12 @@ def as_sent_to(pane: Pane, event: Event, focused: Pane, was_asked: bool) -> byte
     return raw
 
 
+def as_named(pane: Pane, event: Event) -> bytes:
+    """For a client that follows no pane's modes, and sends each key in one fixed form."""
+    is_text = event.kind != keys.KEY or not event.raw.startswith(b"\x1b")
+    return event.raw if is_text else _encoded(pane, event, otherwise=b"")
+
+
 def _encoded(pane: Pane, event: Event, otherwise: bytes) -> bytes:
     with suppress(UsageError):  # a key that has no name cannot be encoded again
         return pane.encode_key(event.exact if event.exact.startswith("C-") else event.key)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from muxproto.commands.rights import INSPECT, LOOK, RIGHTS, WITHIN_A_SCOPE
+from muxproto.commands.rights import INSPECT, LOOK, RIGHTS, WATCH, WITHIN_A_SCOPE
 from muxproto.wire.errors import Refused
 
 
@@ -16,6 +16,13 @@ class Grant(NamedTuple):
     rights: tuple[str, ...] = ()
     sessions: tuple[str, ...] | None = None
 
+    @property
+    def is_scoped(self) -> bool:
+        return self.sessions is not None
+
+    def has(self, right: str) -> bool:
+        return right in self.rights or (right == WATCH and LOOK in self.rights)
+
     def covers(self, session_name: str | None) -> bool:
         return self.sessions is None or session_name in self.sessions
 
@@ -25,12 +32,13 @@ class Grant(NamedTuple):
         if other.sessions is not None:
             sessions = tuple(filter(self.covers, other.sessions))
         possible = RIGHTS if sessions is None else WITHIN_A_SCOPE
-        shared = set(self.rights).intersection(other.rights)
-        return Grant(tuple(each for each in possible if each in shared), sessions)
+        shared = tuple(each for each in possible if self.has(each) and other.has(each))
+        watches = LOOK not in shared and self.has(WATCH) and other.has(WATCH)
+        return Grant((WATCH, *shared) if watches else shared, sessions)
 
     def require(self, right: str, what: str) -> None:
         """Raises NotAllowed if the right is lacking. `what` names the thing that was asked for."""
-        if right in self.rights:
+        if self.has(right):
             return
         if self == READ_ONLY:
             raise NotAllowed(f"this client is read-only: attach without -r to use {what}")

@@ -14,7 +14,7 @@ from muxd.pane.pane import Pane
 from muxd.screen.answers import Appearance
 from muxd.settings import Environment, Options
 from muxproto.commands.arguments import MAX_SIZE
-from muxproto.commands.rights import TYPE
+from muxproto.commands.rights import LOOK, TYPE
 
 Size = tuple[int, int]
 _NOWHERE = Rect(0, 0, 0, 0)
@@ -237,7 +237,7 @@ class Session:
     @property
     def clients(self) -> list["Client"]:
         """The clients that count as attached."""
-        return [client for client in self.all_clients if client.is_connected]
+        return [client for client in self.all_clients if client.is_attached]
 
     @property
     def current(self) -> WindowLink:
@@ -326,6 +326,8 @@ class Client:
     popup: KeptByReference[Popup | None] = None
     # A control client is a program, which is sent text about the session and no picture of it.
     is_control: Kept[bool] = False
+    # Whether it is sent rows of text and not escape sequences, as the web page is.
+    takes_rows: Kept[bool] = False
     ignores_size: Kept[bool] = False
     # By a window's id, the size that a control client gives it in place of its own.
     window_sizes: Kept[dict[str, Size]] = field(default_factory=dict)
@@ -352,6 +354,20 @@ class Client:
     def may_type(self) -> bool:
         """If not, it also sets no size, moves no shared focus, and causes no focus reports."""
         return TYPE in self.grant.rights
+
+    @property
+    def sets_size(self) -> bool:
+        """A page may be open on a phone for a glance, so it counts only once its user has typed."""
+        return self.may_type and (self.active_at > 0 or not self.takes_rows)
+
+    @property
+    def only_watches(self) -> bool:
+        """Then it follows its session's focus, has no keys, and does not count as attached."""
+        return LOOK not in self.grant.rights
+
+    @property
+    def is_attached(self) -> bool:
+        return self.disconnected_at is None and LOOK in self.grant.rights
 
     @property
     def keyboard_pane(self) -> Pane:

@@ -116,7 +116,7 @@ class Registry:
 
     def clients(self) -> list[Client]:
         """The clients that count as attached."""
-        return [client for client in self.clients_by_id.values() if client.is_connected]
+        return [client for client in self.clients_by_id.values() if client.is_attached]
 
     def all_clients(self) -> list[Client]:
         return list(self.clients_by_id.values())
@@ -269,7 +269,8 @@ class Registry:
         usual = rules.refuge(session, others, self.option("detach_on_destroy", session))
         latest = rules.refuge(session, others, "off")
         for client in session.all_clients.copy():
-            if refuge := usual or (latest if client.outlives_session else None):
+            refuge = usual or (latest if client.outlives_session else None)
+            if refuge and client.grant.covers(refuge.name):
                 with self.changing(refuge):
                     self.move_client(client, refuge.current)
 
@@ -285,7 +286,7 @@ class Registry:
                     self.release(client.popup.pane)
                 session.all_clients.remove(client)
                 del self.clients_by_id[client.id]
-                if client.is_connected:
+                if client.is_attached:
                     self.events.announce(events.ClientDetached(session.name, client.id))
                 self.events.announce(events.ClientEnded(client, farewell))
 

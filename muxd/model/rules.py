@@ -23,12 +23,16 @@ def reconcile(sessions: list[Session], config: Config) -> None:
             client.window.clear_alerts()
     for session in sessions:
         _fit_panes(session, config)
+        for client in session.all_clients:
+            if client.only_watches:  # it is shown the whole window, however small its screen is
+                cols, rows = client.window.size
+                client.size = cols, rows + status_rows(config, session.options, session.is_simple)
 
 
 def _fit_panes(session: Session, config: Config) -> None:
     for window in session.windows:
         _resize(window, _size_now(window, config), config)
-    if (active := session.active_client()) and active.appearance:
+    if (active := session.active_client()) and active.sets_size and active.appearance:
         for pane in session.panes():
             pane.look_like(active.appearance)
     for client in session.clients:
@@ -75,7 +79,7 @@ def _title_row(window: WindowLink, config: Config) -> str:
     chosen: str = config.option("pane_border_status", *window.scopes)
     if chosen != "auto":
         return chosen
-    is_seen = any(each.may_type and not each.is_control for each in window.viewers)
+    is_seen = any(each.sets_size and not each.is_control for each in window.viewers)
     return "top" if window.is_split and (is_seen or window.title_row == "top") else "off"
 
 
@@ -104,7 +108,7 @@ def _size_now(window: WindowLink, config: Config) -> Size:
     clients = window.viewers
     if not (config.option("aggressive_resize", *window.scopes) or (clients and rule == "latest")):
         clients += (client for session in sessions for client in session.clients)
-    sized = [each for each in clients if each.may_type and _tells_size(each, window)]
+    sized = [each for each in clients if each.sets_size and _tells_size(each, window)]
     sized = [each for each in sized if not each.ignores_size] or sized
     if rule == "manual" or (active := most_active(sized)) is None:
         return window.pinned or window.size
@@ -163,7 +167,10 @@ def size_for(window: WindowLink, viewer: Client | None, config: Config, simple: 
 
 def _keep_in_sight(client: Client, session: Session) -> None:
     """A client whose pane or window has left falls back on the one that it had before."""
-    if session.shares_focus and session.windows:
+    if client.only_watches and session.windows:
+        client.window = session.current
+        client.pane = session.current.focus
+    elif session.shares_focus and session.windows:
         client.window = session.current
         client.pane = client.focus_in(session.current)
         client.focus_history.visit(client.pane)

@@ -61,8 +61,8 @@ def swap(registry: Registry, one: WindowLink, other: WindowLink) -> None:
 def end_if_empty(registry: Registry, session: Session, pane: Pane) -> None:
     """A session whose last window has moved out ends, and its clients follow to this pane."""
     if not session.windows:
-        followers = session.all_clients
-        session.all_clients = []
+        followers = [each for each in session.all_clients if not each.grant.is_scoped]
+        session.all_clients = [each for each in session.all_clients if each.grant.is_scoped]
         registry.remove(session)
         for client in followers:
             client.window = registry.window_seen_from(None, pane)

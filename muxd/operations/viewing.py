@@ -23,19 +23,22 @@ def join(registry: Registry, client: Client) -> None:
     with registry.changing(client.session):
         client.session.all_clients.append(client)
         registry.clients_by_id[client.id] = client
-        if client.may_type:
+        client.created = int(time.time())
+        client.focus_history.visit(client.pane)
+        if client.only_watches:
+            return
+        if client.may_type and not client.grant.is_scoped:
             registry.keys.note()
         client.session.used_at = time.time()
-        client.session.attached_at = client.created = int(time.time())
+        client.session.attached_at = client.created
         client.has_sidebar = client.session.had_sidebar
-        client.focus_history.visit(client.pane)
         registry.events.announce(ClientAttached(client.session.name, client.id))
 
 
 def take_over_popup(registry: Registry, client: Client) -> None:
     """A new client gets the popup of one that has no connection, by preference in its session."""
     absent = [each for each in registry.popups.values() if not each.is_connected]
-    if absent and client.may_type:
+    if absent and client.grant == OWNER:
         owner = max(absent, key=lambda each: (each.session is client.session, each.disconnected_at))
         with registry.changing(owner.session):
             popup = owner.popup
@@ -76,6 +79,9 @@ def detach_nested(registry: Registry) -> None:
 
 def disconnect(registry: Registry, client: Client) -> None:
     """The client has lost its connection. It keeps its place, and otherwise counts for nothing."""
+    if client.only_watches:  # it has no place to keep, and must not crowd out those that have
+        registry.dismiss(client, None)
+        return
     with registry.changing(client.session):
         client.disconnected_at = time.time()
         registry.events.announce(ClientDetached(client.session.name, client.id))
@@ -88,7 +94,7 @@ def disconnect(registry: Registry, client: Client) -> None:
 def connect(registry: Registry, client: Client, size: Size) -> None:
     """The client has a connection, to a terminal of this size. That does not make it active."""
     with registry.changing(client.session):
-        if not client.is_connected:
+        if not (client.is_connected or client.only_watches):
             registry.events.announce(ClientAttached(client.session.name, client.id))
         client.disconnected_at = None
         client.size = size
@@ -97,6 +103,8 @@ def connect(registry: Registry, client: Client, size: Size) -> None:
 
 def activate(registry: Registry, client: Client) -> None:
     """The client has attached, typed or resized, so the windows that it views take its size."""
+    if client.only_watches:
+        return
     client.session.used_at = time.time()
     if not client.may_type or 0 < client.active_at == registry.last_activity:
         return
@@ -167,21 +175,25 @@ def show(registry: Registry, window: WindowLink) -> None:
 
 def resize(registry: Registry, client: Client, size: Size) -> None:
     with registry.changing(client.session):
+        if client.only_watches:
+            return
         client.size = size
         registry.events.announce(ClientResized(client.session.name, client.id))
-        activate(registry, client)
+        if not client.takes_rows:  # a phone is turned, and a window dragged, with no wish to type
+            activate(registry, client)
 
 
 def suspend(registry: Registry, client: Client, suspended: bool) -> None:
     with registry.changing(client.session):
         client.suspended = suspended
-        if not suspended:
+        if not (suspended or client.only_watches):
             client.session.used_at = time.time()
 
 
 def describe_terminal(registry: Registry, client: Client, appearance: Appearance) -> None:
     with registry.changing(client.session):
-        if appearance.theme not in ("", client.appearance and client.appearance.theme):
+        is_new = appearance.theme not in ("", client.appearance and client.appearance.theme)
+        if is_new and not client.only_watches:
             registry.events.announce(ClientChanged(client.id, f"{appearance.theme}-theme"))
         client.appearance = appearance
 

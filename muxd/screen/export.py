@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -81,7 +82,7 @@ def _json(batches: Batches, terminal: Terminal, join: bool) -> Iterator[str]:
 
 def _row(lines: list[Line]) -> dict[str, Any]:
     runs = [
-        {"text": line.text(start, end), **_described(style)}
+        {"text": line.text(start, end), **described(style)}
         for line in lines
         for start, end, style in line.spans()
     ]
@@ -90,16 +91,18 @@ def _row(lines: list[Line]) -> dict[str, Any]:
     return {"text": text if wrapped else text.rstrip(" "), "wrapped": wrapped, "runs": runs}
 
 
-def _described(style: Style) -> dict[str, Any]:
+@lru_cache(maxsize=4096)
+def described(style: Style) -> dict[str, Any]:
+    """What differs from the plain style. The result is shared, and must not be changed."""
     colors = {"fg": style.fg, "bg": style.bg, "underline_color": style.underline_color}
-    described: dict[str, Any] = {
+    found: dict[str, Any] = {
         name: _hex(color) if color & RGB else color
         for name, color in colors.items()
         if color != DEFAULT
     }
-    described |= {name: True for bit, name in enumerate(_FLAGS) if style.flags >> bit & 1}
+    found |= {name: True for bit, name in enumerate(_FLAGS) if style.flags >> bit & 1}
     extras = {"underline": _UNDERLINES[style.underline], "link": style.link}
-    return described | {name: value for name, value in extras.items() if value}
+    return found | {name: value for name, value in extras.items() if value}
 
 
 def _html(line: Line) -> str:

@@ -53,6 +53,7 @@ FEATURES = [
     Feature("muxd.features.pipes"),
     Feature("muxd.features.recording"),
     Feature("muxd.features.scripting"),
+    Feature("muxd.features.web"),
     Feature("muxd.features.workspaces", always),
     Feature("muxd.frontends.tmux"),
 ]

@@ -8,10 +8,11 @@
 - The direct view: direct.py, and mirror.py while its pane has images.
 - The composed view: frame_scheduler.py times the frames (frame.py). composed.py builds each from
   layers.py on a stack.py, amending.py patches one, and canvas.py turns it into bytes.
+- For a client that takes rows of text in place of escape sequences: rows/.
 - Images: image_output.py picks one of the painters in images/.
 - What the layers draw: pictures.py (panes), tints.py, decorations.py, borders.py, boxes.py,
   theme.py, status.py, message_rows.py, attention.py, large_text.py, and scene.py (dialogs,
   modes and messages), whose parts are given a look.py to draw with.
-- Formats: expansion.py reads variables.py, with terminal_variables.py and client_variables.py, for
-  a format_context.py. format_cache.py has the results.
+- Formats: expansion.py reads variables.py, and the other *_variables.py, for a
+  format_context.py. format_cache.py has the results.
 """

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from muxd.model.alerts import most_urgent
+from muxd.model.grants import OWNER
 from muxd.model.layout import Rect
 from muxd.model.objects import WindowLink
 from muxd.pane.pane import Pane
@@ -28,10 +29,12 @@ def summary(place: FormatContext) -> str:
     """
     registry, own = place.world.registry, place.session
     shown_here = {window.contents for window in own.windows}
+    covers = (place.client.grant if place.client else OWNER).covers
     waiting = [
         pane
         for pane, window in registry.windows.items()
         if pane.status.state in NEEDS_THE_USER and window.contents not in shown_here
+        if covers(window.session.name)
     ]
     signs: dict[str, str] = {}
     for pane in sorted(waiting, key=lambda each: each.status.rank):

@@ -40,7 +40,7 @@ def direct_pane(
     registry: Registry, client: Client, scene: Scene, last: Pane | None, colors: int
 ) -> Pane | None:
     """The pane whose own bytes would give the terminal all that it should show, if any."""
-    if not last and _has_more_to_show(registry, client, scene):
+    if client.takes_rows or (not last and _has_more_to_show(registry, client, scene)):
         return None
     pane = last or client.pane
     # A program's own bytes may hold any colour, and only frames can be given fewer.

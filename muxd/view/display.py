@@ -73,7 +73,7 @@ class Display(Follower):
         self.state = State.REPAINTING
         self.skips = 0
         self.frames = FrameScheduler(formats, client, scene, terminal, colors)
-        self.effects = Effects(terminal)
+        self.effects = Effects(terminal, client)
         self._followed: list[Pane] = []
         # The followed pane that got the user's last key.
         self._answering: Pane | None = None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from muxd.model.objects import Client
 from muxd.pane.pane import Pane
 from muxd.pane.pieces import Piece
 from muxd.screen.settings import undo
@@ -20,8 +21,9 @@ class Effects:
     pointer's shape last until they are undone. `_set_by` has the pane that set each.
     """
 
-    def __init__(self, terminal: ClientTerminal) -> None:
+    def __init__(self, terminal: ClientTerminal, client: Client) -> None:
         self._terminal = terminal
+        self._client = client
         # Who is to hear whether the effects so far arrive, and where in the output those end.
         self._receipts: list[tuple[Callable[[bool], None], int | None]] = []
         self._waiting: list[bytes] = []
@@ -33,6 +35,8 @@ class Effects:
         self._waiting = [*self._waiting[1 - _MOST_WAITING :], sequence]
 
     def pass_on(self, piece: Piece, pane: Pane) -> None:
+        if self._client.only_watches:
+            return  # what a program copies need not be on the screen
         if piece.setting:
             self._terminal.touch([piece.setting])
             self._set_by[piece.setting] = pane

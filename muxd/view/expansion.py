@@ -14,7 +14,7 @@ from muxd.formats.inert import inert
 from muxd.model.grants import OWNER
 from muxd.pane.pane import Pane
 from muxd.settings import HIDDEN, PRIVATE, Options, as_text
-from muxd.view.format_context import FormatContext, World
+from muxd.view.format_context import HOLD_FORMATS, FormatContext, World
 from muxd.view.variables import AS_IN_TMUX, VARIABLES, Changes
 from muxproto.commands.option import AUTO, Option, Value
 from muxproto.commands.options import SPELLINGS
@@ -195,6 +195,8 @@ class _Subject:
                 return str(int(value))
             return inert(os.fsdecode(value) if isinstance(value, bytes) else str(value))
         config, place = self._expansion.world.registry.config, self._place
+        if place and place.is_for_a_guest:
+            return self._for_a_guest(name, place)
         scopes = (place.pane.options, *place.window.scopes) if place else ()
         if name.startswith("@"):
             return _users_option(name, scopes, config.options)
@@ -211,6 +213,15 @@ class _Subject:
         own = place.session.environment if place else {}
         found = (config.environment | own).get(key, os.environb.get(key))
         return inert(os.fsdecode(found or b""))
+
+    def _for_a_guest(self, name: str, place: FormatContext) -> str:
+        """Only the options that muxd's own formats read, and nothing of the environment."""
+        if (option := SPELLINGS.get(name)) is None:
+            return ""
+        if option.kind == "color":
+            return _option_text(option, self._expansion.color(option.name, place))
+        is_known = option.name in HOLD_FORMATS or option.name == "pane_name"
+        return _option_text(option, place.option(option.name)) if is_known else ""
 
     def _automatic_name(self) -> str | None:
         """Within the format itself, `#{window_name}` is the program's name."""

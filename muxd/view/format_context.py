@@ -8,9 +8,15 @@ from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
 from muxd.pane.pane import Pane
+from muxd.settings import DEFAULTS
 from muxd.view.scene import Covers, Scene
 from muxd.view.theme import themed
 from muxproto.commands.option import AUTO
+from muxproto.commands.options import EVERY_OPTION
+
+HOLD_FORMATS = {
+    name for name, option in EVERY_OPTION.items() if option.kind in ("format", "formats", "style")
+}
 
 
 class World:
@@ -23,6 +29,9 @@ class World:
         self.registry = registry
         self.info = info
         self.scenes: dict[str, Scene] = {}
+        # Where `muxctl web` serves the page, and how many guests each session has, by its id.
+        self.web_url = ""
+        self.guests: dict[str, int] = {}
         self.covers = Covers(self.cover_changed)
         registry.events.subscribe(PaneReleased, lambda event: self.covers.forget(event.pane))
 
@@ -75,7 +84,14 @@ class FormatContext(NamedTuple):
     def at(self, window: WindowLink, pane: Pane | None = None) -> "FormatContext":
         return FormatContext(self.world, window, pane or self.focus_in(window), self.client)
 
+    @property
+    def is_for_a_guest(self) -> bool:
+        return self.client is not None and self.client.grant.sessions is not None
+
     def option(self, name: str) -> Any:
+        """A guest gets muxd's own formats, since the owner's can show or run anything."""
+        if name in HOLD_FORMATS and self.is_for_a_guest:
+            return DEFAULTS.options[name]
         return self.world.registry.config.option(name, self.pane.options, *self.window.scopes)
 
     def color(self, name: str) -> str:
@@ -90,4 +106,5 @@ class FormatContext(NamedTuple):
     def keys_for(self, line: str) -> str:
         """For a hint: what to press for this command line. Empty if hints are off."""
         config = self.world.registry.config
-        return config.keys_for(line, self.session.options) if self.option("hints") else ""
+        has_keys = self.option("hints") and not (self.client and self.client.only_watches)
+        return config.keys_for(line, self.session.options) if has_keys else ""

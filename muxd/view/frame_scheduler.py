@@ -15,6 +15,7 @@ from muxd.view.format_cache import RECHECK_SECONDS
 from muxd.view.frame import Frame
 from muxd.view.image_output import ImageOutput
 from muxd.view.scene import Scene
+from muxproto.ui.modes import REVERSE_VIDEO
 
 # Most monitors show no more than 60 frames a second.
 _FRAME_SECONDS = 1 / 60
@@ -38,7 +39,6 @@ _PARTS_OF_AN_ANSWER = 4
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
 # For this long after a key, a frame may hold its echo, and so waits for no image.
 _ECHO_SECONDS = 0.5
-_REVERSE_VIDEO = 5  # the private mode DECSCNM
 _FLASH_SECONDS = 0.1
 
 
@@ -58,6 +58,7 @@ class FrameScheduler:
         self._scene = scene
         self._terminal = terminal
         self._composer = Composer(formats, client, scene, colors)
+        self.needs_cells(client.takes_rows)
         self.pictures = self._composer.pictures
         self.decorations = self._composer.decorations
         self.images = ImageOutput(formats.world.registry, client, terminal, colors)
@@ -92,7 +93,7 @@ class FrameScheduler:
         self._composer.forget()
 
     def needs_cells(self, is_needed: bool) -> None:
-        """Predicted echo reads the rows of `shown`, so none may be there as painted text alone."""
+        """Predicted echo and a client that takes rows cannot use a row that is painted text."""
         self._composer.takes_shortcuts = not is_needed
 
     def hurry(self) -> None:
@@ -201,13 +202,14 @@ class FrameScheduler:
             self._flash_due = False
             self._flash_until = started + _FLASH_SECONDS
         if self._flash_until < math.inf:
-            private = frame.modes.private | {_REVERSE_VIDEO}
+            private = frame.modes.private | {REVERSE_VIDEO}
             frame = frame._replace(modes=frame.modes._replace(private=private))
         if (was_amended or frame != self.shown) and self.decorations.watches_processes:
             self._recheck = started + RECHECK_SECONDS
         self._show(frame, alternate=not mirrored or self._terminal.alternate)
         self._sent_at = time.monotonic()
-        cost = (self._sent_at - started) * len(self._client.session.clients)
+        clients = sum(each.is_connected for each in self._client.session.all_clients)
+        cost = (self._sent_at - started) * clients
         interval = min(cost / _PAINT_SHARE, _SMOOTH_SECONDS + cost / _MOST_PAINT_SHARE)
         self._not_before = started + max(_FRAME_SECONDS, interval)
         return math.inf

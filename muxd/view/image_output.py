@@ -1,4 +1,4 @@
-"""Paints a display's frames, and starts the right painter once one of them has an image."""
+"""Paints a display's frames, and starts the right painter if they have images, or go as rows."""
 
 import math
 import time
@@ -51,7 +51,9 @@ class ImageOutput:
 
     def paint(self, old: Frame | None, new: Frame) -> bytes:
         """Like `canvas.paint`."""
-        if new.images and self.painter is None:
+        if self._client.takes_rows and self.painter is None:
+            self._start_for_rows()
+        elif new.images and self.painter is None:
             if self._client.appearance or time.monotonic() >= self._answers_by:
                 self._start()
             else:
@@ -67,6 +69,14 @@ class ImageOutput:
         abilities = self._abilities()
         kind = KittyPainter if abilities.protocol == "kitty" else InlinePainter
         self.painter = self._terminal.images = kind(self._terminal, abilities)
+        self.start_soon(self.painter.run)
+
+    def _start_for_rows(self) -> None:
+        from muxd.view.rows.painter import RowsPainter
+        from muxd.view.rows.terminal import RowsTerminal
+
+        assert isinstance(self._terminal, RowsTerminal)
+        self.painter = RowsPainter(self._terminal, self._abilities(), self._client)
         self.start_soon(self.painter.run)
 
     def _abilities(self) -> "Abilities":

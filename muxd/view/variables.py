@@ -26,6 +26,7 @@ from muxd.view.log_variables import OF_THE_LOG
 from muxd.view.scene import Covers, Scene
 from muxd.view.terminal_kinds import features_of
 from muxd.view.terminal_variables import OF_THE_TERMINAL
+from muxd.view.web_variables import OF_THE_PAGE
 from muxproto import TMUX_VERSION, __version__
 from muxproto.commands.table import formats
 
@@ -221,6 +222,7 @@ _SERVER: dict[str, Callable[[World], object]] = {
     "uid": lambda _: os.getuid(),
     "user": lambda _: getpass.getuser(),
     "version": lambda _: __version__,
+    "web_url": lambda world: world.web_url,
 }
 _OF_THE_MODEL: dict[str, Callable[[FormatContext], object]] = {
     "session_active": lambda p: bool(p.client and p.client.session is p.session),
@@ -353,6 +355,7 @@ _OF_SCREENS: dict[str, Callable[[FormatContext], object]] = {
     "window_program_message": lambda p: most_urgent(p.window.panes).status.message,
     **OF_THE_TERMINAL,
     **OF_THE_LOG,
+    **OF_THE_PAGE,
     "client_termfeatures": _terminal_features,
     "client_written": lambda p: scene.written() if (scene := _scene(p)) else "",
     "client_key_table": _key_table,

@@ -203,7 +203,8 @@ class Notifier(Service):
         return f"[{self._registry.target_of(pane)} {window.name or pane.command}]"
 
     def _recipient(self) -> Client | None:
-        return most_active([each for each in self._attachments.displays() if not each.suspended])
+        clients = (each for each in self._attachments.displays() if not each.grant.is_scoped)
+        return most_active([each for each in clients if not each.suspended])
 
     def _deliver(self) -> None:
         while self._waiting and not self._is_paused and (recipient := self._recipient()):

@@ -14,6 +14,7 @@ from muxd.base.records import BadState, decode
 from muxd.base.system import MAX_CANON
 from muxd.features.scripting.answers import answer
 from muxd.features.scripting.deadlines import within
+from muxd.features.scripting.guards import Guards, NamedInputs
 from muxd.features.scripting.pastes import OpenPastes
 from muxd.input import mouse
 from muxd.input.mouse import Mouse
@@ -23,7 +24,6 @@ from muxd.pane import waiting
 from muxd.pane.input import FULL
 from muxd.pane.pane import Pane
 from muxd.pane.paste import Paste
-from muxd.pane.question import question_id
 from muxproto.wire.errors import Refused, UsageError
 
 # Two pieces, from one request and the next, fit the kernel's line with some room to spare.
@@ -60,17 +60,21 @@ async def send(
     paste: bool,
     continued: bool,
     continues: bool,
-    question: str | None,
     wait: str | None,
     timeout: float | None,
     *,
     pastes: OpenPastes,
+    named: NamedInputs,
+    **given: Any,
 ) -> dict[str, Any]:
+    guards = Guards(**given)
     keys = ["Enter"] if enter else []
     pattern = _awaited(wait, timeout)
+    if call.resume is None and named.was_typed(guards.once):
+        return {}
     pane, progress = await _progress(call, target, partial(_pressed, keys))
-    if question is not None and call.resume is None and question != question_id(pane):
-        raise Refused(f"{pane.id} has moved on from that question, so nothing was sent")
+    if call.resume is None:
+        guards.check(pane)
     if progress.opens is None:
         # The earlier parts may have been closed meanwhile, if their connection ended.
         goes_on = continued and (pastes.is_open(pane) or progress.queued > 0)
@@ -79,12 +83,14 @@ async def send(
     part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
     echo = ((text or b"") + b"\n" * enter) * progress.is_echoed
     if not progress.bracketed:
-        typed = await _type(call, pane, progress, part, bool(pattern))
+        with named.typing(guards.once):
+            typed = await _type(call, pane, progress, part, bool(pattern))
         return await _with_answer(call, pane, typed, echo, pattern, timeout)
     pastes.opened(pane, call)
     stays_open = False
     try:
-        typed = await _type(call, pane, progress, part, bool(pattern))
+        with named.typing(guards.once):
+            typed = await _type(call, pane, progress, part, bool(pattern))
         stays_open = continues
     finally:
         if not stays_open:
@@ -94,11 +100,23 @@ async def send(
 
 @handles("keys")
 async def press(
-    call: Call, target: str, keys: list[str], wait: str | None, timeout: float | None
+    call: Call,
+    target: str,
+    keys: list[str],
+    wait: str | None,
+    timeout: float | None,
+    *,
+    named: NamedInputs,
+    **given: Any,
 ) -> dict[str, Any]:
-    pattern = _awaited(wait, timeout)
+    guards, pattern = Guards(**given), _awaited(wait, timeout)
+    if call.resume is None and named.was_typed(guards.once):
+        return {}
     pane, progress = await _progress(call, target, partial(_pressed, keys))
-    typed = await _type(call, pane, progress, Paste(b"", bracketed=False), bool(pattern))
+    if call.resume is None:
+        guards.check(pane)
+    with named.typing(guards.once):
+        typed = await _type(call, pane, progress, Paste(b"", bracketed=False), bool(pattern))
     return await _with_answer(call, pane, typed, b"", pattern, timeout)
 
 

@@ -54,6 +54,7 @@ class News:
 
     def _client_attached(self, event: ClientAttached) -> None:
         client = self._registry.client_by_id(event.client)
-        is_owed = client and not client.is_control and (self._untold or self._owes_hint)
+        is_owner = client and not (client.is_control or client.grant.is_scoped)
+        is_owed = is_owner and (self._untold or self._owes_hint)
         if client and is_owed and (messages := self.take_all()):
             self._registry.tell(client.session, messages[0], _SHOWN_MILLISECONDS)

@@ -13,7 +13,6 @@ from muxd.frontends.folders import Folders
 from muxd.model.grants import OWNER, READ_ONLY, NotAllowed
 from muxd.model.nesting import check_nesting
 from muxd.model.objects import Client, Session, Size, WindowLink, clamped
-from muxd.model.registry import Registry
 from muxd.model.rules import DEFAULT_SIZE, area
 from muxd.model.targets import Target, check_scope, find_session, in_session, is_pane_id
 from muxd.operations import arranging, configuring, creating, opening, viewing
@@ -28,7 +27,7 @@ from muxproto.commands.rights import MANAGE
 from muxproto.commands.table.sessions import may_create
 from muxproto.text import printable, width
 from muxproto.wire.errors import Refused
-from muxproto.wire.messages import Resumption
+from muxproto.wire.messages import ROWS, Resumption
 
 _START = Cut(0, 0, False, 0)
 
@@ -143,9 +142,10 @@ def _join(
         viewing.take_over_popup(registry, attachment.client)
         display = attachments.connect(attachment, transport, call.caller)
         viewing.focus(registry, attachment.client, pane, window)
-        viewing.activate(registry, attachment.client)
-        if attachment.client.grant == OWNER and not call.is_remote:
-            configuring.update_environment(registry, window.session, call.caller.env)
+        if not attachment.client.takes_rows:  # a page has no environment, and takes no size yet
+            viewing.activate(registry, attachment.client)
+            if attachment.client.grant == OWNER and not call.is_remote:
+                configuring.update_environment(registry, window.session, call.caller.env)
     if not pane.ring.end:
         display.start_at(pane, _START)
     if greet:
@@ -164,10 +164,11 @@ def _reattach(attachments: Attachments, call: Call, name: str, read_only: bool) 
     attachment = attachments.known(was.client)
     if attachment and attachment.client.grant != call.grant.narrowed(attachment.client.grant):
         raise NotAllowed("that client has rights that this connection lacks")
+    if attachment and attachment.client.takes_rows != _takes_rows(call):
+        raise Refused("that client took its output in another form: attach afresh")
     with call.registry.changing():
         if attachment is None:
-            place = _last_seen(call.registry, was, name)
-            check_scope(call.grant, place[0].session.name, name)
+            place = _last_seen(call, was, name)
             attachment = _new_client(
                 attachments, call, was.client or transport.id, *place, read_only
             )
@@ -190,9 +191,14 @@ def _new_client(
         terminal_id=caller.terminal_id,
         pid=0 if call.is_remote else caller.pid,
         terminal_type=caller.env.get(b"TERM", b"").decode(errors="replace")[:256],
+        takes_rows=_takes_rows(call),
     )
     viewing.join(call.registry, client)
     return attachments.add(client)
+
+
+def _takes_rows(call: Call) -> bool:
+    return isinstance(call.transport, Transport) and ROWS in call.transport.features
 
 
 def _free_transport(attachments: Attachments, call: Call) -> Transport:
@@ -206,10 +212,12 @@ def _free_transport(attachments: Attachments, call: Call) -> Transport:
     return call.transport
 
 
-def _last_seen(registry: Registry, was: Resumption, session: str) -> tuple[WindowLink, Pane]:
-    token = token_from(was.seen)
-    if token and (window := registry.window_of(token.destination.pane)):
+def _last_seen(call: Call, was: Resumption, session: str) -> tuple[WindowLink, Pane]:
+    token, registry = token_from(was.seen), call.registry
+    window = registry.window_of(token.destination.pane) if token else None
+    if token and window and call.grant.covers(window.session.name):
         return window, registry.panes[token.destination.pane]
+    check_scope(call.grant, session, session)
     window = find_session(registry, session).current
     return window, window.focus
 

@@ -24,6 +24,8 @@ def drawn(drawing: Drawing, files: list[ImageFile]) -> tuple[bytes, bool]:
     if drawing.format == "pixels":
         return picture.tobytes(), is_whole
     hides = is_whole or all(is_opaque(part) for part, _ in parts)
+    if drawing.format == "png":
+        return _as_png(picture), hides
     if drawing.format == "iterm2":
         return _for_iterm2(picture, *drawing.cells), hides
     shows = None
@@ -78,10 +80,12 @@ def _part_within(layer: Layer, file: ImageFile, size: Pixels) -> tuple[Image.Ima
     return picture.resize(part_size, method, box, reducing_gap=3), inner[:2]
 
 
-def _for_iterm2(picture: Image.Image, cols: int, rows: int) -> bytes:
+def _as_png(picture: Image.Image) -> bytes:
     picture.save(png := io.BytesIO(), "PNG", compress_level=1)
+    return png.getvalue()
+
+
+def _for_iterm2(picture: Image.Image, cols: int, rows: int) -> bytes:
+    png = _as_png(picture)
     arguments = b"inline=1;size=%d;width=%d;height=%d;preserveAspectRatio=0;doNotMoveCursor=1"
-    return b"\x1b]1337;File=%s:%s\a" % (
-        arguments % (png.tell(), cols, rows),
-        base64.b64encode(png.getvalue()),
-    )
+    return b"\x1b]1337;File=%s:%s\a" % (arguments % (len(png), cols, rows), base64.b64encode(png))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from muxproto.commands.rights import INSPECT, LOOK, OWN
+from muxproto.commands.rights import INSPECT, LOOK, OWN, WATCH
 from muxproto.text import nearest, quoted
 from muxproto.wire.errors import UsageError
 
@@ -222,7 +222,7 @@ class Command:
         self.alias = alias
         self.right = right
         self.needs = needs
-        self.changes = right not in (LOOK, INSPECT)
+        self.changes = right not in (WATCH, LOOK, INSPECT)
         # The name of its module in the table.
         self.group = ""
         self.names = (name, alias) if alias else (name,)

@@ -26,7 +26,7 @@ def is_short(command: Command, args: dict[str, Any]) -> bool:
             return "load" not in args
         case "send":
             return "text" in args
-        case "events" | "help" | "shell" | "shutdown" | "tail" | "upgrade":
+        case "events" | "help" | "shell" | "shutdown" | "tail" | "upgrade" | "web-address":
             return False
     return not command.needs
 

@@ -186,6 +186,19 @@ def _window(row: dict[str, Any]) -> dict[str, Any]:
     return place | _only("panes", "current", "name")(row) | _status(row)
 
 
+def _share(row: dict[str, Any]) -> dict[str, Any]:
+    guests = "; ".join(guest["name"] for guest in row["guests"])
+    return _only("id", "session", "write")(row) | {
+        "expires": date_and_time(row["expires"]),
+        "guests": guests,
+    }
+
+
+def _login(row: dict[str, Any]) -> dict[str, Any]:
+    times = {name: date_and_time(row[name]) for name in ("created", "used")}
+    return {"id": row["id"], **times, "browser": row["browser"]}
+
+
 def _only(*names: str) -> Callable[[dict[str, Any]], dict[str, Any]]:
     return lambda row: {name: row[name] for name in names}
 
@@ -198,6 +211,8 @@ _TABLES = {
     "buffers": _only("name", "size", "sample"),
     "get": _only("name", "set_on", "value"),
     "hooks": _only("event", "description"),
+    "shares": _share,
+    "web-logins": _login,
 }
 
 

@@ -1,5 +1,8 @@
 """The rights that a command can need. A grant lists those that its holder has."""
 
+# See the panes of the sessions in the grant's scope. This is a part of LOOK, and is all that a
+# watching guest has. So a command that needs only this must show nothing else, and change nothing.
+WATCH = "watch"
 # Read the sessions in the grant's scope, and move one's own view about them.
 LOOK = "look"
 # Give their programs input.

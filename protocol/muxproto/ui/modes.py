@@ -15,3 +15,4 @@ BASELINE = (
     b"\x1b7\x1b[?6l\x1b[?69l\x1b[r\x1b8\x1b[0m\x1b(B\x1b)B\x0f\x1b>\x1b[4l\x1b[20l\x1b[?7h"
     + b"".join(b"\x1b[?%dl" % mode for mode in OFF_AT_FIRST)
 )
+REVERSE_VIDEO = 5  # the private mode DECSCNM

@@ -21,6 +21,10 @@ HELD = "held"
 HELD_SECONDS = 75.0
 # The feature by which a server limits a connection to the `grant` in its hello.
 GRANTS = "grants"
+# The feature by which `output` is lines of JSON with rows of text, in place of escape sequences.
+ROWS = "rows"
+# The feature by which a server limits a connection to what the `guest` in its hello was given.
+GUESTS = "guests"
 # How many bytes of input a client may have sent and not yet seen acknowledged.
 INPUT_CREDIT = 256 << 10
 
@@ -88,6 +92,7 @@ class Hello(Message):
     answers: int = 0
     relay: dict[str, Any] = {}
     grant: dict[str, Any] = {}
+    guest: dict[str, Any] = {}
     program: str = ""
     words: list[bytes] = []
     in_foreground: bool = False
@@ -367,11 +372,11 @@ class End(Message):
     then: list[bytes] = []
 
 
-_NAMES = {
+TYPE_NAMES = {
     cls: "".join(f"_{c.lower()}" if c.isupper() else c for c in cls.__name__)[1:]
     for cls in Message.__subclasses__()
 }
-_CLASSES = {name: cls for cls, name in _NAMES.items()}
+_CLASSES = {name: cls for cls, name in TYPE_NAMES.items()}
 
 
 def is_too_old(features: list[str]) -> bool:
@@ -380,7 +385,7 @@ def is_too_old(features: list[str]) -> bool:
 
 
 def encode(message: Message) -> bytes:
-    return pack({"type": _NAMES[type(message)], **message.__dict__})
+    return pack({"type": TYPE_NAMES[type(message)], **message.__dict__})
 
 
 def decode(fields: dict[str, Any]) -> Message | None:

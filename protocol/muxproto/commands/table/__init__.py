@@ -15,6 +15,7 @@ TITLES = {
     "scripting": "Scripting",
     "history": "The command log and search",
     "attention": "Attention",
+    "web": "The browser, and guests",
     "workspaces": "Saves and workspace files",
     "events": "Events",
     "recording": "Recording",

@@ -4,11 +4,13 @@ from muxproto.commands.arguments import (
     CODE,
     FLAG,
     PATH,
+    SECONDS,
     SETTING,
     SHELL_LINE,
     TEXT,
     WORD,
     Arg,
+    Kind,
     one_of,
 )
 from muxproto.commands.rights import INSPECT
@@ -35,3 +37,13 @@ CWD = Arg("cwd", "--cwd DIR", PATH, "the directory to start in")
 ENV = Arg("env", "-e --env K=V", SETTING, "set an environment variable", many=True)
 # The message of a pane that is blocked at a prompt with no echo.
 WAITS_FOR_A_PASSWORD = "waits for a password"
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+def seconds_in(text: str) -> float:
+    """Raises ValueError."""
+    text = text.strip().lower()
+    return float(text[:-1]) * _UNITS[text[-1]] if text[-1:] in _UNITS else float(text)
+
+
+DURATION = Kind(seconds_in, SECONDS.good, "seconds, or a number and s, m, h, d or w, such as 90m")

@@ -1,19 +1,9 @@
 """The commands of muxd/features/history/."""
 
-from muxproto.commands.arguments import FLAG, SECONDS, SHELL_LINE, TEXT, Arg, Command, Kind
+from muxproto.commands.arguments import FLAG, SHELL_LINE, TEXT, Arg, Command, Kind
 from muxproto.commands.rights import LOOK, OWN, TYPE
-from muxproto.commands.table.common import ALL_HOSTS, JSON
+from muxproto.commands.table.common import ALL_HOSTS, DURATION, JSON
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-
-
-def seconds_in(age: str) -> float:
-    """Raises ValueError."""
-    age = age.strip().lower()
-    return float(age[:-1]) * _UNITS[age[-1]] if age[-1:] in _UNITS else float(age)
-
-
-_AGE = Kind(seconds_in, SECONDS.good, "seconds, or a number and s, m, h, d or w, such as 90m")
 _POSITIVE = Kind(int, lambda value: type(value) is int and 0 < value < 1 << 63, "1 or more")
 _ID = Arg("id", "ID", _POSITIVE, "the command's id, from log or search", required=True)
 _WHERE = Arg("target", "TARGET", TEXT, "a session, a window or a pane (default: every pane)")
@@ -24,7 +14,12 @@ COMMANDS = [
         "List the commands that have run, oldest first",
         _WHERE,
         Arg("failed", "--failed", FLAG, "only those whose status is not 0"),
-        Arg("since", "--since AGE", _AGE, "only those that have run within this time, such as 2h"),
+        Arg(
+            "since",
+            "--since AGE",
+            DURATION,
+            "only those that have run within this time, such as 2h",
+        ),
         Arg("limit", "-n --limit N", _POSITIVE, "only the newest N"),
         ALL_HOSTS,
         JSON,

@@ -25,6 +25,7 @@ _NOTES = (
     f"{_BADGE}#{{?client_table_shown, #{{client_table_shown}} }}"
     "#{?pane_in_mode, COPY }#{?pane_synchronized, SYNC }#[default]"
     "#{?client_readonly, read-only }"
+    "#{?session_guests, #{session_guests} guest#{?#{e|>:#{session_guests},1},s} }"
     "#{?session_many_attached, +#{e|-:#{session_attached},1} client"
     "#{?#{e|>:#{session_attached},2},s} }"
 )

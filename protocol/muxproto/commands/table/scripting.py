@@ -29,6 +29,12 @@ from muxproto.commands.table.common import (
 _MARK = Arg("mark", "--mark", FLAG, "print a mark, for wait --after and capture --after")
 _WAIT = Arg("wait", "--wait REGEX", TEXT, "print the answer, once this matches in it", right=LOOK)
 _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, with status 124")
+_GUARDS = (
+    Arg("question", "--question ID", TEXT, "only if it still asks this one, of 'panes --json'"),
+    Arg("unasked", "", FLAG, "only if it asks no question"),
+    Arg("pid", "", NUMBER, "only if its program is still this one"),
+    Arg("once", "", TEXT, "a name for this input, which is not typed again if it is sent again"),
+)
 _UNTIL_ASKED = Arg("until_asked", "", FLAG, "for a kept run, also return once it waits for input")
 _BUTTONS = one_of("left", "middle", "right")
 _FORMATS = one_of("text", "ansi", "html", "json")
@@ -47,7 +53,7 @@ COMMANDS = [
         Arg("text", "TEXT", DATA, "the text (default: standard input)"),
         Arg("enter", "--enter", FLAG, "press Enter after it"),
         Arg("paste", "--paste", FLAG, "as a paste, bracketed if the program asked for that"),
-        Arg("question", "--question ID", TEXT, "only if it still asks this one, of 'panes --json'"),
+        *_GUARDS,
         *(_MARK, _WAIT, _TIMEOUT),
         Arg("continued", "", FLAG, "an earlier request began this paste"),
         Arg("continues", "", FLAG, "a later request ends this paste"),
@@ -60,6 +66,7 @@ COMMANDS = [
         "Press named keys in a pane",
         REQUIRED_TARGET,
         Arg("keys", "KEY…", TEXT, "such as a, C-c, M-x, Up or Enter", required=True, many=True),
+        *_GUARDS,
         *(_MARK, _WAIT, _TIMEOUT),
         examples=["keys main C-c Up Enter"],
         exclusive=("mark", "wait"),

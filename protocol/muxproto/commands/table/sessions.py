@@ -1,7 +1,7 @@
 """Commands for sessions."""
 
 from muxproto.commands.arguments import FLAG, NAME, SECONDS, SIZE, TEXT, Arg, Command
-from muxproto.commands.rights import INSPECT, LOOK, MANAGE
+from muxproto.commands.rights import INSPECT, LOOK, MANAGE, WATCH
 from muxproto.commands.table.common import (
     CWD,
     ENV,
@@ -31,7 +31,7 @@ COMMANDS = [
         examples=["attach main", "attach -r build", "attach logs -- journalctl -f"],
         needs="terminal",
         spawns=True,
-        right=LOOK,
+        right=WATCH,
     ),
     Command(
         "new",

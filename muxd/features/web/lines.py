@@ -1,0 +1,57 @@
+"""A pane's text as whole lines, for a reader who wraps them to another width.
+
+Lines go by the numbers of muxd/screen/numbering.py, which neither scrolling nor a resize changes.
+So a reader keeps the lines that have left the screen, and asks only for those from its `top` on.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from muxd.screen.line import Line
+from muxd.screen.runs import Run, flowing_runs
+from muxd.screen.screen import Screen
+
+# One answer has about so many cells of history, which take a few milliseconds to read.
+_MOST_CELLS = 16_000
+# It goes back to the start of a line that it would cut, unless that makes it so many times longer.
+_MOST_GROWTH = 8
+
+
+def read(screen: Screen, start: int | None, before: int | None) -> dict[str, Any]:
+    """Numbers of lines mean the same only in answers that have the same `epoch`."""
+    end = screen.history + screen.rows
+    if screen.alternate:
+        lines = [] if before is not None else _without_blank_end(_joined(screen.visible_lines()))
+        return {"epoch": "alternate", "first": 0, "top": 0, "has_older": False, "lines": lines}
+    numbers, most_rows = screen.line_numbers(), _MOST_CELLS // screen.cols
+    top = numbers.line_at(screen.history)
+    stop = end if before is None else min(numbers.row_of(before), end)
+    row = max(min(stop, screen.history) - most_rows, 0)
+    if start is not None:
+        row = max(row, numbers.row_of(min(start, top)))
+    first = numbers.line_at(row)
+    row = max(numbers.row_of(first), row - most_rows * _MOST_GROWTH)
+    lines = list(_joined(screen.lines(row, stop)))
+    return {
+        "epoch": str(screen.erasures),
+        "first": first,
+        "top": top,
+        "has_older": row > 0,
+        "lines": lines if before is not None else _without_blank_end(iter(lines), top - first),
+    }
+
+
+def _joined(rows: list[Line]) -> Iterator[list[Run]]:
+    begun: list[Line] = []
+    for at, row in enumerate(rows, 1):
+        begun.append(row)
+        if not row.wrapped or at == len(rows):
+            yield flowing_runs(begun)
+            begun = []
+
+
+def _without_blank_end(lines: Iterator[list[Run]], least: int = 0) -> list[list[Run]]:
+    kept = list(lines)
+    while len(kept) > least and not kept[-1]:
+        kept.pop()
+    return kept
