@@ -39,6 +39,9 @@ def check(directory: Path) -> None:
         assert terminal.wait() == 0
         without_extra = subprocess.run([program, "mcp"], capture_output=True, input="", **run)
         assert (without_extra.returncode, "muxd[mcp]" in without_extra.stderr) == (1, True)
+        without_extra = subprocess.run([program, "web"], capture_output=True, **run)
+        assert (without_extra.returncode, "muxd[web]" in without_extra.stderr) == (1, True)
+        assert any(directory.parent.glob("lib/*/site-packages/muxctl/web/static/index.html"))
         # The shells' scripts are data files, and one of them has a name that starts with a dot.
         write_rc(mux, "zsh")
         muxctl("new", "logged", "-d", "--", "zsh")

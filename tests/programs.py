@@ -11,6 +11,7 @@ import subprocess
 PACKAGES = {
     **{name: name for name in ("bash", "dash", "fish", "tcsh", "zsh")},
     **{name: name for name in ("curl", "fzf", "git", "less", "make", "socat", "tmux", "vim")},
+    **{name: name for name in ("chromium", "openssl")},
     "man": "man-db",
     "ssh": "openssh-client",
     "sshd": "openssh-server",

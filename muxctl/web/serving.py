@@ -68,7 +68,8 @@ async def _announce(url: str, place: "Place", logins: Logins, tried: trio.Event)
     while True:
         with suppress(MuxError), ServerLink(place) as link:
             await link.open()
-            await link.send(Request(id=1, command="web-address", args={"url": url}))
+            # With a `resume`, a new server knows that this connection is back, and does not wait.
+            await link.send(Request(id=1, command="web-address", args={"url": url}, resume=[]))
             while message := await link.receive():
                 if isinstance(message, Chunk):
                     pause = _FIRST_PAUSE

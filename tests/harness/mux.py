@@ -9,7 +9,7 @@ import sys
 import sysconfig
 import tempfile
 import textwrap
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from harness import commands, processes
@@ -71,6 +71,16 @@ class Mux:
     def close_terminals(self):
         """And end what `spawn` started, for a test that leaves the server to the next."""
         self._opened.close()
+
+    @contextmanager
+    def for_a_while(self):
+        """Within the block, `close_terminals` spares what was opened before it."""
+        earlier, self._opened = self._opened, ExitStack()
+        try:
+            yield
+        finally:
+            self._opened.close()
+            self._opened = earlier
 
     def environment(self, changes=None):
         """`env` with changes; None removes a variable."""

@@ -64,3 +64,11 @@ class Wire:
     def ask(self, command, args=None, **fields):
         self.send("request", id=1, command=command, args=args or {}, **fields)
         return self.until("result", "failure")
+
+
+def least_args(command):
+    """Enough to get past the check of the arguments."""
+    needed = [arg for arg in command.args if arg.required or arg.name in command.either[:1]]
+    samples = ["main", b"main", [1, 1], 1, True, "idle", "bash"]
+    values = {arg: next(each for each in samples if arg.kind.good(each)) for arg in needed}
+    return {arg.name: [value] if arg.many else value for arg, value in values.items()}

@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 
 import pytest
-from harness.wire import Wire
+from harness.wire import Wire, least_args
 
 from muxproto.commands.catalogue import COMMANDS
 from muxproto.commands.rights import LOOK, RIGHTS
@@ -18,14 +18,6 @@ def granted(mux, **grant):
         wire.send("hello", version=1, features=["grants"], grant=grant)
         assert wire.until("welcome")["features"] == ["grants"]
         yield wire
-
-
-def least_args(command):
-    """Enough to get past the check of the arguments."""
-    needed = [arg for arg in command.args if arg.required or arg.name in command.either[:1]]
-    samples = ["main", b"main", [1, 1], 1, True, "idle", "bash"]
-    values = {arg: next(each for each in samples if arg.kind.good(each)) for arg in needed}
-    return {arg.name: [value] if arg.many else value for arg, value in values.items()}
 
 
 def test_with_no_rights_every_command_is_refused(mux):

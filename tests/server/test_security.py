@@ -147,6 +147,7 @@ CHANGES = [
     *("link main:0 main:5", "unlink", "rotate", "state done", "notify x"),
     *("messages", "lock", "float", "float-pane", "move-pane --left 1", "notifications laptop"),
     *("restore", "up file", "save main file", "rerun 1"),
+    *("share main", "shares", "unshare", "web-address http://localhost/"),
 ]
 
 

@@ -46,7 +46,9 @@ export class Channel {
     this.#startsServer = startsServer;
     const { signal } = this.#closed;
     const hurry = () => document.hidden || this.hurry();
-    document.addEventListener("visibilitychange", hurry, { signal });
+    for (const type of ["visibilitychange", "resume"]) {
+      document.addEventListener(type, hurry, { signal });
+    }
     for (const type of ["online", "pageshow"]) addEventListener(type, hurry, { signal });
     this.#connect();
   }

@@ -8,7 +8,7 @@ import { nodesOf } from "./runs.js";
 
 const MOST_CELLS = 1000;
 const ASCII = /^[ -~]*$/;
-// The letters of these scripts join or reorder, so only a box keeps each in its cell.
+// The letters of these scripts join or reorder, so only a box keeps a word in its cells.
 const SHAPED = /[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufeff]/;
 // By the number that a program chooses one with.
 const CURSORS = ["block", "block", "block", "underline", "underline", "bar", "bar"];
@@ -156,8 +156,8 @@ export class Grid {
     this.#font = `${size}px ${getComputedStyle(this.element).fontFamily}`;
     this.#pen.font = this.#font;
     const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = this.#pen.measureText("M");
-    // The font's own height, at which the lines of a box meet.
-    return { width, height: Math.round(fontBoundingBoxAscent + fontBoundingBoxDescent) };
+    // At the font's own height the lines of a box meet. It is rounded, and may cut off underscores.
+    return { width, height: Math.round(fontBoundingBoxAscent + fontBoundingBoxDescent) + 1 };
   }
 
   /**
@@ -177,20 +177,20 @@ export class Grid {
   #inCells([text, style, columns]) {
     if (!columns && ASCII.test(text)) return [text];
     const face = `${style.italic ? "italic " : ""}${style.bold ? "bold " : ""}`;
-    /** @type {{text: string, spacing: number | null}[]} */
+    /** @type {{text: string, spacing: number | null, width: number}[]} */
     const parts = [];
-    const room = (columns ?? 1) * this.cell.width;
+    const width = (columns ?? 1) * this.cell.width;
     for (const each of columns ? [text] : text) {
-      const spacing = SHAPED.test(each) ? null : room - this.#widthOf(each, face);
+      const spacing = SHAPED.test(each) ? null : width - this.#widthOf(each, face);
       const last = parts.at(-1);
-      if (spacing !== null && last?.spacing === spacing) last.text += each;
-      else parts.push({ text: each, spacing });
+      if (last?.spacing !== spacing) parts.push({ text: each, spacing, width });
+      else Object.assign(last, { text: last.text + each, width: last.width + width });
     }
-    return parts.map(({ text, spacing }) => {
+    return parts.map(({ text, spacing, width }) => {
       if (spacing === 0) return text;
       const span = element("span", spacing === null ? { class: "boxed" } : {}, text);
       // A cluster that the font cannot join would get a letter's spacing once for each part.
-      if (spacing === null) span.style.width = `${room}px`;
+      if (spacing === null) span.style.width = `${width}px`;
       else if (columns) span.style.marginInline = `${spacing / 2}px`;
       else span.style.letterSpacing = `${spacing}px`;
       return span;

@@ -125,7 +125,7 @@ export async function showPane({ view, channel, answers, signal, rights }, targe
   });
   const status = element("p", { class: "status" }, state, " ", message, seen);
   seen.hidden = true;
-  const terminal = element("a", { class: "button" }, "Terminal");
+  const terminal = element("a", { class: "button", "aria-label": "Terminal" }, ">_");
   const wrap = button("Wrap", () => {
     wrap.ariaPressed = `${!text.element.classList.toggle("unwrapped")}`;
   });

@@ -11,6 +11,7 @@ import { element } from "./dom.js";
  */
 
 const CUBE = [0, 95, 135, 175, 215, 255];
+const READABLE = "clamp(var(--darkest), l, var(--lightest))";
 /** @type {Record<string, string>} */
 const UNDERLINES = { single: "solid", curly: "wavy" };
 // Any other scheme, such as javascript:, could act on this page or on the reader's machine.
@@ -20,7 +21,7 @@ const ADDRESS = /(https?:\/\/[^\s<>"'`\u2500-\u259f]*[^\s<>"'`\u2500-\u259f.,;:!
 /**
  * @param {Run[]} runs
  * @param {(run: Run) => (Node | string)[]} contents makes the nodes for some text
- * @param {boolean} isRow whether an address at the edge of a pane may go on in the next row
+ * @param {boolean} isRow whether it is a row of the grid, where an address may be cut at a pane's edge
  */
 export function nodesOf(runs, contents = ([text]) => [text], isRow = false) {
   const nodes = new DocumentFragment();
@@ -30,7 +31,7 @@ export function nodesOf(runs, contents = ([text]) => [text], isRow = false) {
     for (const [index, part] of parts.entries()) {
       const isAddress = index % 2 === 1 && !(mayGoOn && index === parts.length - 2);
       const link = isAddress ? part : style.link;
-      if (part) nodes.append(...styled(contents([part, style, columns]), style, link));
+      if (part) nodes.append(...styled(contents([part, style, columns]), style, isRow, link));
     }
   }
   return nodes;
@@ -39,14 +40,17 @@ export function nodesOf(runs, contents = ([text]) => [text], isRow = false) {
 /**
  * @param {(Node | string)[]} nodes
  * @param {Style} style
+ * @param {boolean} isRow
  */
-function styled(nodes, style, link = "") {
+function styled(nodes, style, isRow, link = "") {
   const isLink = SAFE_LINK.test(link);
   if (!isLink && Object.keys(style).length === 0) return nodes;
   const made = isLink
     ? element("a", { href: link, title: link, target: "_blank", rel: "noreferrer" }, ...nodes)
     : element("span", {}, ...nodes);
   let [fg, bg] = [css(style.fg), css(style.bg, "bg")];
+  // The program chose its colours for the desk's terminal, which may be dark where this is light.
+  if (fg && !(bg || style.inverse || isRow)) fg = `oklch(from ${fg} ${READABLE} c h)`;
   if (style.inverse) [fg, bg] = [bg || "var(--screen)", fg || "var(--text)"];
   if (style.faint) fg = `color-mix(in srgb, ${fg || "var(--text)"} 65%, transparent)`;
   if (style.invisible) fg = "transparent";

@@ -1,5 +1,6 @@
 """The panes by urgency, each with enough to tell what it is doing."""
 
+import re
 from typing import Any
 
 import trio
@@ -21,6 +22,8 @@ MOST_IN_DETAIL = 50
 _LINES = 4
 _COMMANDS = 3
 _MOST_CHARACTERS = 300
+# A line that only draws a border says nothing.
+_HAS_TEXT = re.compile(r"[^\s\u2500-\u257f]")
 
 
 def places(call: Call) -> dict[Pane, WindowLink]:
@@ -68,7 +71,7 @@ def pane_row(call: Call, pane: Pane, window: WindowLink) -> Row:
 def _details(pane: Pane) -> Row:
     if pane.commands.may_have_news:
         pane.look_for_commands()
-    lines = filter(None, map(str.rstrip, pane.screen.text(join=True).split("\n")))
+    lines = filter(_HAS_TEXT.search, map(str.rstrip, pane.screen.text(join=True).split("\n")))
     commands = [each for each in list(pane.log.commands)[-_COMMANDS:] if each.line]
     return {
         "lines": [line[-_MOST_CHARACTERS:] for line in lines][-_LINES:],
