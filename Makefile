@@ -35,6 +35,7 @@ bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/images.py
 	$(BIN)/python tests/bench/history.py
 	$(BIN)/python tests/bench/agent.py
+	$(BIN)/python tests/bench/browser.py
 
 soak: $(VENV)/.installed-tools
 	$(BIN)/python tests/trials/soak/run.py

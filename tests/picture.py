@@ -1,16 +1,19 @@
 """Runs real sessions, and makes the pictures in docs/ of them. `make picture` runs this.
 
-It needs git, make, ssh-keygen, vim, top and the DejaVu fonts, and for screenshots of kitty what
-`make images` does.
+It needs git, make, ssh-keygen, vim, top, Chromium and the DejaVu fonts, and for screenshots of
+kitty what `make images` does.
 """
 
+import io
 import subprocess
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from harness import Mux, desktop, wait_for
+from harness import PROMPT, Mux, desktop, wait_for
+from harness.browser import PHONE, Web, chromium
 from harness.desktop import TERMINALS, Window, display
+from harness.shells import write_rc
 from PIL import Image, ImageDraw, ImageFont
 
 ROOT = Path(__file__).parents[1]
@@ -231,7 +234,47 @@ def draw_cell(pen, left, top, cell, ink, paper):
         pen.text((left, top), cell.data, ink, font(cell.bold))
 
 
+def photograph_a_phone(mux):
+    """The first page in the dark, and a pane in the light."""
+    said = (
+        "The migration adds an index on \x1b[1morders.customer_id\x1b[0m. It ran in 41 s on the "
+        "staging copy, and locked no table.\n\n"
+        "\x1b[32m+ CREATE INDEX CONCURRENTLY orders_customer ON orders (customer_id);\x1b[0m\n\n"
+        "\x1b[32m✓\x1b[0m 212 tests passed\n\nRun it on production? [y/N] "
+    )
+    (mux.home / "said").write_text(said)
+    (mux.home / "Makefile").write_text("check:\n\t@echo 'test_refund: expected 40, got 0'; false\n")
+    mux.env["SHELL"] = "/bin/bash"
+    write_rc(mux, "bash")
+    mux.run("new", "shop", "-d", "--window-name", "agent", "--", "sh", "-c", "cat said; read a")
+    mux.run("state", "blocked", "Run it on production?", "-t", "shop")
+    for name, line in (("billing", "make check"), ("notes", "ls")):
+        mux.new(name)
+        mux.expect(name, PROMPT)
+        mux.run("send", name, line, "--enter")
+    web, shots = Web(mux), []
+    with chromium() as browser:
+        page = browser.new_context(**PHONE | {"viewport": {"width": 390, "height": 640}}).new_page()
+        page.emulate_media(color_scheme="dark")
+        page.goto(web.link)
+        page.get_by_text("failed 2").wait_for()
+        shots.append(page.screenshot())
+        page.emulate_media(color_scheme="light")
+        page.get_by_role("link", name="shop:0.0").tap()
+        page.get_by_label("Text to send").fill("y")
+        shots.append(page.screenshot())
+    first, second = (Image.open(io.BytesIO(each)) for each in shots)
+    both = Image.new(
+        "RGB", (2 * first.width + 3 * MARGIN * 2, first.height + 4 * MARGIN), "#8b929c"
+    )
+    both.paste(first, (2 * MARGIN, 2 * MARGIN))
+    both.paste(second, (first.width + 4 * MARGIN, 2 * MARGIN))
+    return both.resize((both.width * 5 // 8, both.height * 5 // 8), Image.Resampling.LANCZOS)
+
+
 def main():
+    with Mux() as mux:
+        photograph_a_phone(mux).save(ROOT / "docs/phone.png", optimize=True)
     with Mux() as mux:
         mux.env["GIT_PAGER"] = "cat"
         photograph_a_desk(mux).save(ROOT / "docs/split.png", optimize=True)

@@ -29,7 +29,9 @@ _UNUSUAL = re.compile(
 )
 _SEQUENCE = re.compile(
     rb"\x1b(?:\[(?P<csi>[\x00-\x17\x19\x1c-?\x7f]*+[@-~]?)"
-    rb"|(?P<string>[\]P_^Xk])"
+    # Ctrl-C can cut output just after an escape. With its echo, ^C, that would begin a string which
+    # swallows the prompt and all that follows.
+    rb"|(?P<string>[\]P_Xk]|\^(?![CZ\\]))"
     rb"|(?P<escape>[ -/]*+[0-~]?))"
 )
 _STRING_END = re.compile(rb"[\a\x18\x1a\x1b]")
@@ -230,7 +232,7 @@ class Sieve:
             return self._keep_unfinished(_WRAPPED + rest, data) if is_unfinished else found.end()
         if is_unfinished:
             too_long = len(data) - start > MAX_CLIPBOARD
-            return self._keep_unfinished(b"\x1b^" + rest if too_long else data[start:], data)
+            return self._keep_unfinished(b"\x1bX" + rest if too_long else data[start:], data)
         inner.held = b""
         if contents.startswith(b"\x1b") and _WRAPPED not in contents:
             self._pass_through(inner, contents)
@@ -267,7 +269,7 @@ class Sieve:
         too_long = end - start > _LIMITS.get(opening, MAX_STRING)
         if data[end : end + 2] in (b"", b"\x1b"):
             # What is too long is kept as the start of a kind of string that is always dropped.
-            return self._keep_unfinished(b"\x1b^" + data[end:] if too_long else data[start:], data)
+            return self._keep_unfinished(b"\x1bX" + data[end:] if too_long else data[start:], data)
         terminator = b"\x1b\\" if data[end] == 0x1B else b"\a"
         if not data.startswith(terminator, end):
             return end + (data[end] != 0x1B)

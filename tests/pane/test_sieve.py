@@ -101,6 +101,7 @@ def test_kept_unchanged_and_never_torn(sequence):
     ("output", "in_ring"),
     [
         (b"\x1b[?1;2031;2004h", b"\x1b[?1h\x1b[?2004h"),
+        (b"\x1b^C\r\n$ ", b"C\r\n$ "),  # Ctrl-C has cut a flood just after an escape
         (b"\x1b[3\n1m", b"\n\x1b[31m"),
         (b"\x1b[6\x1b[1mn", b"\x1b[1mn"),
         (b"\xe6\x97\x1b[m\xff", "\ufffd\x1b[m\ufffd".encode()),

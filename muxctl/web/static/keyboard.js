@@ -53,6 +53,8 @@ export class Keyboard {
   });
   // How much of the area's text has been typed.
   #typed = "";
+  // The character of the last key, if that was a real one.
+  #plainKey = "";
   #isComposing = false;
   #grid;
   #bar;
@@ -87,6 +89,12 @@ export class Keyboard {
     });
     area.addEventListener("beforeinput", (event) => {
       if (event.inputType.startsWith("history")) event.preventDefault();
+      // Editing the area would delay the echo of a real key, and nothing can replace that later.
+      if (event.inputType === "insertText" && event.data === this.#plainKey && !area.value) {
+        event.preventDefault();
+        this.#typeText(event.data);
+      }
+      this.#plainKey = "";
     });
     area.addEventListener("compositionstart", () => this.#compose(true));
     area.addEventListener("compositionend", () => this.#compose(false));
@@ -120,19 +128,19 @@ export class Keyboard {
     const isNamed = NAMED.has(key);
     if (!isNamed && [...key].length > 1) return false;
     const letter = ctrlKey && !altKey ? key.toLowerCase() : "";
-    const selected = this.#grid.selectedText();
+    const selected = letter === "c" ? this.#grid.selectedText() : "";
     if (letter === "c" && (shiftKey || selected)) {
       if (selected) copy(selected);
-      getSelection()?.removeAllRanges();
       this.focus();
       return true;
     }
-    this.focus();
+    if (document.activeElement !== this.#area) this.focus();
     if ((shiftKey && (letter === "v" || key === "Insert")) || ZOOM_KEYS.includes(letter))
       return false;
     const isText = event.getModifierState("AltGraph") || (!ctrlKey && (!altKey || IS_APPLE));
     // Other scripts are left in the area, where some keyboards join them into syllables.
     if (isNamed || key <= "~") this.#finishText();
+    this.#plainKey = key <= "~" ? key : "";
     if (isText && !isNamed) return false;
     const hasControl = this.#bar.withControl("") !== "" || ctrlKey;
     const isShifted = shiftKey && (isNamed || /^[A-Z ]$/.test(key));
@@ -156,6 +164,11 @@ export class Keyboard {
     const { removed, added } = changes(this.#typed, this.#area.value);
     this.#typed = this.#area.value;
     if (removed) this.#type(encoded("Backspace").repeat(removed));
+    this.#typeText(added);
+  }
+
+  /** @param {string} added */
+  #typeText(added) {
     if (added && this.#bar.holdsControl) {
       const [first = "", ...rest] = added;
       this.press(this.#bar.withControl(first));

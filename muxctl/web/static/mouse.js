@@ -59,7 +59,6 @@ export function followMouse(grid, type, focus) {
   screen.addEventListener("mousedown", (event) => {
     if (isClickReported(event) && event.button < NO_BUTTON) {
       event.preventDefault();
-      getSelection()?.removeAllRanges();
       focus();
       held = event.button;
       report(held, event);

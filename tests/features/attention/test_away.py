@@ -6,16 +6,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from harness import ROOT, killing, wait_for, wait_until_equal
+from harness.browser import Web
 
 
 @pytest.fixture
 def phone():
-    """A stand-in for a push service. `pushed` has each request's path, title and text."""
+    """A stand-in for a push service. `pushed` has each request's path, link and text."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            server.pushed.append((self.path, self.headers["Title"], body.decode()))
+            server.pushed.append((self.path, self.headers["Click"], body.decode()))
             self.send_response(204)
             self.end_headers()
 
@@ -52,6 +53,14 @@ def test_the_recipe_pushes_only_while_away_and_what_was_missed_at_the_desk(mux, 
     terminal.expect_raw(b"passwd")
     wanted = ["[other:0.0 cat] error Elsewhere", "main blocked: In focus?", f"main done: {text}"]
     wait_until_equal(lambda: sorted(body for *_, body in phone.pushed), wanted)
+
+
+def test_a_push_has_a_link_to_its_pane(mux, phone):
+    with_recipe(mux, phone)
+    mux.new("main", "cat")
+    web = Web(mux)
+    mux.run("state", "blocked", "Deploy?", "-t", "main")
+    wait_until_equal(lambda: [link for _, link, _ in phone.pushed], [f"{web.url}#pane=0"])
 
 
 def test_a_key_ends_it_and_a_read_only_clients_key_does_not(mux, client):

@@ -13,12 +13,13 @@ from harness.waiting import TIMEOUT
 UNITS = ROOT / "docs/systemd"
 
 
-@pytest.mark.parametrize("scope", ["user", "system"])
-def test_systemd_finds_nothing_wrong_with_the_unit(mux, scope):
+@pytest.mark.parametrize("name", ["muxd.user", "muxd.system", "muxd-web.user"])
+def test_systemd_finds_nothing_wrong_with_the_unit(mux, name):
+    scope = name.partition(".")[2]
     # It insists that the program exists.
-    text = (UNITS / f"muxd.{scope}.service").read_text()
+    text = (UNITS / f"{name}.service").read_text()
     text, count = re.subn(r"(?m)^(Exec\w+)=\S+/(?=mux)", rf"\1={Path(MUXD).parent}/", text)
-    assert count == 2
+    assert count == text.count("\nExec") > 0
     (unit := mux.home / "muxd.service").write_text(text)
     done = subprocess.run(
         ["systemd-analyze", f"--{scope}", "--man=no", "verify", unit],
