@@ -27,8 +27,9 @@ def print_link(client: Client) -> None:
     write(f"{link}\n".encode())
     if os.isatty(1):
         segno.make_qr(link, error="l").terminal(code := io.StringIO(), compact=True, border=2)
-        rows = (f"{_WHITE_ON_BLACK}{row}\x1b[0m\n" for row in code.getvalue().splitlines())
-        write("".join(rows).encode())
+        *rows, margin = code.getvalue().splitlines()
+        rows.append("█" * len(margin))  # the last is only half a row
+        write("".join(f"{_WHITE_ON_BLACK}{row}\x1b[0m\n" for row in rows).encode())
     complain(f"it logs in once, within {LINK_SECONDS // 60} minutes; 'web-login' prints another")
     if urlsplit(link).hostname in LOOPBACK_NAMES:
         complain("only this machine can open it: for a phone, see --url in 'web --help'")

@@ -7,7 +7,7 @@ so is never part of an address.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ from muxctl.web.bridge import Bridge
 from muxctl.web.browsers import address_of, browser_of
 from muxctl.web.gate import Gate
 from muxctl.web.links import ServerLink
-from muxctl.web.logins import Credential, Logins
+from muxctl.web.logins import Credential, Logins, digest_of, holds
 from muxctl.web.rates import Allowance
 from muxctl.web.site import Site
 from muxproto.wire.errors import LimitExceeded, MuxError, NoServer, Refused
@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 _MAX_SOCKETS = 64
 # The rest are for the owner, whom guests must not be able to keep out.
 _MAX_GUESTS_SOCKETS = 48
-# Each failed try waits this long for its answer. After so many, an address gets one a second.
+# Each failed try waits this long for its answer. After so many from one address, the server is
+# asked about only one new guest a second.
 _FAILURE_SECONDS = 0.5
 _FAILURES_AT_ONCE = 10
 _ADDRESSES_KEPT = 1024
@@ -53,6 +54,7 @@ class App:
         self._logins = logins
         self._cookie = f"muxd-{logins.name}"
         self._sockets = 0
+        self._good_tokens: set[str] = set()
         self._failures_of = lru_cache(_ADDRESSES_KEPT)(lambda _: Allowance(_FAILURES_AT_ONCE, 1))
         files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
         routes = [
@@ -67,7 +69,6 @@ class App:
         self.asgi: ASGIApp = Gate(app, site)
 
     async def _log_in(self, request: Request) -> Response:
-        self._check_failures(request)
         credential = self._logins.log_in(_secrets(request).get("login", ""), browser_of(request))
         if credential is None:
             raise Refused("this link has been used, or has expired")
@@ -99,6 +100,7 @@ class App:
         with suppress(WebSocketDisconnect), self._link_for(page, browser) as (link, is_allowed):
             await self._open(page, link)
             await page.accept("muxd")
+            page.state.on_admitted()
             await Bridge(page, link, browser, is_allowed).run()
             await page.close()
 
@@ -107,11 +109,12 @@ class App:
         self, visitor: HTTPConnection, name: str
     ) -> Iterator[tuple[ServerLink, Callable[[], bool]]]:
         """A guest's token is for the server to judge, which also cuts that guest off."""
+        is_allowed: Callable[[], bool]
         if (token := _secrets(visitor).get("guest")) is None:
-            guest, most, is_allowed = None, _MAX_SOCKETS, self._login_of(visitor).exists
+            guest, most, is_allowed = None, _MAX_SOCKETS, partial(holds, self._login_of(visitor))
         else:
             self._check_failures(visitor)
-            guest = {"token": token, "name": name}
+            guest = {"token": token, "name": name, "tab": _secrets(visitor).get("tab", "")}
             most, is_allowed = _MAX_GUESTS_SOCKETS, lambda: True
         if self._sockets >= most:
             raise LimitExceeded(f"there are {most} connections already: close some pages")
@@ -133,22 +136,27 @@ class App:
             if isinstance(error, Refused | NoServer):
                 raise Refused("this link has expired, or its owner has ended it") from None
             raise MuxError("the server does not answer") from None
+        if is_guest:
+            self._good_tokens.add(digest_of(_secrets(visitor)["guest"]))
 
     def _login_of(self, visitor: HTTPConnection) -> Path:
-        """A good login is let in even while others' tries fail, which behind a proxy look alike."""
         cookie, key = visitor.cookies.get(self._cookie, ""), _secrets(visitor).get("key", "")
         if login := self._logins.use(Credential(cookie, key)):
             return login
-        self._check_failures(visitor)
         raise Refused("this browser is not logged in")
 
     def _check_failures(self, visitor: HTTPConnection) -> None:
-        if self._failures_of(address_of(visitor)).is_spent:
+        """Spares the server. Behind a proxy all visitors look alike, so known guests are exempt."""
+        if self._failures_of(address_of(visitor)).is_spent and not self._is_known_guest(visitor):
             raise LimitExceeded("there have been too many failed tries: wait a few seconds")
+
+    def _is_known_guest(self, visitor: HTTPConnection) -> bool:
+        return digest_of(_secrets(visitor).get("guest", "")) in self._good_tokens
 
     async def _turn_away(self, visitor: HTTPConnection, error: Exception) -> Response:
         assert isinstance(error, MuxError)
-        if isinstance(error, Refused):
+        # A guest whose link has just ended has made no guess, and is told at once.
+        if isinstance(error, Refused) and not self._is_known_guest(visitor):
             self._failures_of(address_of(visitor)).take()
             await trio.sleep(_FAILURE_SECONDS)
         answer = {"code": error.code, "message": str(error)}

@@ -25,6 +25,8 @@ from muxproto.wire.errors import AlreadyExists, NotFound, Refused
 LINK_SECONDS = 10 * 60
 # A login that has not been used for this long has expired.
 IDLE_SECONDS = 30 * 86_400
+# Its use is noted no more often than this.
+_NOTED_SECONDS = 60
 _LIFETIMES = {"link": LINK_SECONDS, "login": IDLE_SECONDS}
 # Of each kind. One more replaces the one that was used longest ago.
 _MOST = 64
@@ -100,10 +102,8 @@ class Logins:
 
     def use(self, credential: Credential) -> Path | None:
         """The login's file, which exists until it is revoked."""
-        if path := self._find("login", " ".join(credential)):
-            with suppress(FileNotFoundError):
-                os.utime(path)
-        return path
+        path = self._find("login", " ".join(credential))
+        return path if path and holds(path) else None
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -132,11 +132,11 @@ class Logins:
             old.path.unlink(missing_ok=True)
         draft = self._folder / f"{secrets.token_hex(4)}.draft"
         draft.touch(0o600)
-        draft.write_text(json.dumps({"digest": _digest(secret), **fields}))
+        draft.write_text(json.dumps({"digest": digest_of(secret), **fields}))
         draft.rename(draft.with_suffix(f".{kind}"))
 
     def _find(self, kind: str, secret: str) -> Path | None:
-        digest, entries = _digest(secret), self._entries(kind)
+        digest, entries = digest_of(secret), self._entries(kind)
         return next(
             (e.path for e in entries if hmac.compare_digest(e.fields["digest"], digest)), None
         )
@@ -154,5 +154,15 @@ class Logins:
         return sorted(found, key=lambda each: each.used)
 
 
-def _digest(secret: str) -> str:
+def holds(login: Path) -> bool:
+    """For a login that is in use, which must not expire however long its connection lasts."""
+    try:
+        if login.stat().st_mtime < time.time() - _NOTED_SECONDS:
+            os.utime(login)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

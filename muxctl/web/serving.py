@@ -1,9 +1,11 @@
 """Accepts connections for hypercorn, and tells the server where the page is."""
 
 import json
+import math
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import trio
@@ -24,7 +26,10 @@ from muxproto.wire.messages import Chunk, Request
 if TYPE_CHECKING:
     from muxctl.link import Place
 
+# Of connections that are not a page's WebSocket, so many are kept, and each for so long. One more
+# ends the oldest, so that a stranger cannot keep the owner out by holding them all.
 _MAX_CONNECTIONS = 256
+_CONNECTION_SECONDS = 60
 # For a connection to finish its handshake, or to make its next request.
 _IDLE_SECONDS = 5
 # A browser that takes no data for this long is given up, where the system can do that.
@@ -87,20 +92,28 @@ async def _accept(site: Site, app: App) -> None:
     config.keep_alive_timeout = config.ssl_handshake_timeout = _IDLE_SECONDS
     config.websocket_max_message_size = MAX_MESSAGE
     asgi: Any = app.asgi
-    context, slots = WorkerContext(None), trio.CapacityLimiter(_MAX_CONNECTIONS)
+    context = WorkerContext(None)
+    unadmitted: dict[trio.CancelScope, None] = {}
+
+    def admit(scope: trio.CancelScope) -> None:
+        scope.deadline = math.inf
+        unadmitted.pop(scope, None)
 
     async def talk(stream: trio.SocketStream) -> None:
-        if not slots.available_tokens:
-            return
+        if len(unadmitted) >= _MAX_CONNECTIONS:
+            del unadmitted[oldest := next(iter(unadmitted))]
+            oldest.cancel()
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _STUCK_MILLISECONDS)
         carrier: Any = stream
         if site.tls:
             carrier = trio.SSLStream(stream, site.tls, server_side=True, https_compatible=True)
-        async with slots:
-            # What is not even HTTP can fail anywhere in the libraries. Our own faults are logged.
-            with suppress(Exception):
-                await TCPServer(ASGIWrapper(asgi), config, context, ConnectionState({}), carrier)
+        # What is not even HTTP can fail anywhere in the libraries. Our own faults are logged.
+        with trio.move_on_after(_CONNECTION_SECONDS) as scope, suppress(Exception):
+            unadmitted[scope] = None
+            state = ConnectionState({"on_admitted": partial(admit, scope)})
+            await TCPServer(ASGIWrapper(asgi), config, context, state, carrier)
+        unadmitted.pop(scope, None)
 
     listener = trio.SocketListener(trio.socket.from_stdlib_socket(site.listener))
     await trio.serve_listeners(talk, [listener])

@@ -24,6 +24,7 @@ from muxd.model.events import (
     WindowCreated,
     WindowMoved,
 )
+from muxd.model.grants import without_guests
 from muxd.model.objects import Client
 from muxd.operations.binding_runner import BindingRunner
 from muxd.operations.clipboard import Clipboard
@@ -196,8 +197,7 @@ class Attachments(Service):
             self.of(client).update_keys()
 
     def _notice(self, event: Notice) -> None:
-        """A notice may be about anything in the server, so no guest is shown it."""
-        for client in (each for each in event.session.all_clients if not each.grant.is_scoped):
+        for client in without_guests(event.session.all_clients):
             viewer = self.of(client).viewer
             if event.text:
                 viewer.tell(event.text, event.milliseconds)

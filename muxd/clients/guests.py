@@ -9,10 +9,14 @@ from muxproto.wire.errors import Refused
 
 
 class Guest(NamedTuple):
-    """The `guest` of a hello. One with no `name` only asks whether its token is good."""
+    """The `guest` of a hello. One with no `name` only asks whether its token is good.
+
+    `tab` tells apart guests whose browsers have the same name.
+    """
 
     token: str
     name: str = ""
+    tab: str = ""
 
 
 def refuse(*_: object) -> NoReturn:

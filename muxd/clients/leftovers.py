@@ -11,6 +11,7 @@ import trio
 from muxd.base.services import Service
 from muxd.base.tasks import Tasks
 from muxd.clients.attachments import Attachments
+from muxd.model.grants import without_guests
 from muxd.model.objects import most_active
 from muxd.model.registry import Registry
 from muxd.recovery.store import StateStore
@@ -43,5 +44,5 @@ class Leftovers(Service):
                 printed = (printed + data)[-_MOST_SHOWN:]
         self._entries.drop(pid)
         lines = printed.decode(errors="replace").splitlines()
-        if lines and (client := most_active(self._registry.clients())):
+        if lines and (client := most_active(without_guests(self._registry.clients()))):
             self._attachments.of(client).viewer.show_output("shell", lines)

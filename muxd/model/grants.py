@@ -1,8 +1,9 @@
 """What a caller or a client may do, and where. Whatever a grant does not list is refused."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
 
-from muxproto.commands.rights import INSPECT, LOOK, RIGHTS, WATCH, WITHIN_A_SCOPE
+from muxproto.commands.rights import INSPECT, LOOK, RIGHTS, TYPE, WATCH, WITHIN_A_SCOPE
 from muxproto.wire.errors import Refused
 
 
@@ -42,8 +43,22 @@ class Grant(NamedTuple):
             return
         if self == READ_ONLY:
             raise NotAllowed(f"this client is read-only: attach without -r to use {what}")
+        if self.is_scoped and self.rights == (LOOK, TYPE):
+            raise NotAllowed(f"a guest may only look and type: ask the owner to use {what}")
         raise NotAllowed(f"{what} needs the right '{right}', which this caller was not granted")
 
 
 OWNER = Grant(RIGHTS)
 READ_ONLY = Grant((LOOK, INSPECT))
+
+
+class _Holder(Protocol):
+    grant: Grant
+
+
+H = TypeVar("H", bound=_Holder)
+
+
+def without_guests(clients: Iterable[H]) -> list[H]:
+    """What is for no client in particular may be about anything, and so is not for a guest."""
+    return [client for client in clients if not client.grant.is_scoped]

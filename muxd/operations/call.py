@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import trio
 
-from muxd.model.grants import OWNER, Grant
+from muxd.model.grants import OWNER, Grant, without_guests
 from muxd.model.objects import Client, Session, Size, clamped, most_active
 from muxd.model.registry import Registry
 from muxd.model.targets import Target, check_scope, resolve
@@ -176,15 +176,17 @@ class Call(Initiator):
 
     def client_looking_at(self, pane: Pane | None, session: Session) -> Client | None:
         """The most active client focused on the pane, else viewing it, else in the session."""
-        focused = [each for each in session.clients if pane in (each.pane, each.keyboard_pane)]
-        viewing = [each for each in session.clients if pane and pane in each.window]
-        return most_active(focused) or most_active(viewing) or session.active_client()
+        clients = without_guests(session.clients)
+        focused = [each for each in clients if pane in (each.pane, each.keyboard_pane)]
+        viewing = [each for each in clients if pane and pane in each.window]
+        return most_active(focused) or most_active(viewing) or most_active(clients)
 
     def attached_client(self, session: Session | None = None) -> Client:
         """The client whose terminal the command is for."""
         if pane := self.registry.panes.get(self.calling_pane):
             session = session or self.registry.session_of(pane)
-        anyone = self.client_of(session) if session else most_active(self.registry.clients())
+        clients = without_guests(self.registry.clients())
+        anyone = self.client_of(session) if session else most_active(clients)
         client = self.client or anyone
         if client is None or client not in self.registry.all_clients():
             raise Refused("this needs a client's terminal, and none is attached: attach first")

@@ -61,13 +61,15 @@ def swap(registry: Registry, one: WindowLink, other: WindowLink) -> None:
 def end_if_empty(registry: Registry, session: Session, pane: Pane) -> None:
     """A session whose last window has moved out ends, and its clients follow to this pane."""
     if not session.windows:
-        followers = [each for each in session.all_clients if not each.grant.is_scoped]
-        session.all_clients = [each for each in session.all_clients if each.grant.is_scoped]
+        followers = session.all_clients
+        session.all_clients = []
         registry.remove(session)
         for client in followers:
             client.window = registry.window_seen_from(None, pane)
             client.pane = pane
             client.session.all_clients.append(client)
+            if not client.grant.covers(client.session.name):
+                registry.dismiss(client, None)
 
 
 def _put(registry: Registry, window: WindowLink, session: Session, index: int) -> None:

@@ -86,7 +86,7 @@ class FormatContext(NamedTuple):
 
     @property
     def is_for_a_guest(self) -> bool:
-        return self.client is not None and self.client.grant.sessions is not None
+        return self.client is not None and self.client.grant.is_scoped
 
     def option(self, name: str) -> Any:
         """A guest gets muxd's own formats, since the owner's can show or run anything."""

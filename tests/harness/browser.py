@@ -117,7 +117,7 @@ class Socket:
         sent = {"origin": web.origin} | headers
         extra = [(name.encode(), value.encode()) for name, value in sent.items() if value]
         host = host or f"127.0.0.1:{web.port}"
-        self._put(events.Request(host, "/socket", [], extra, ["muxd", secret]))
+        self._put(events.Request(host, "/socket", [], extra, ["muxd", *secret.split(", ")]))
         while self.status is None and not self._is_closed:
             self._read()
 

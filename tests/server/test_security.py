@@ -152,7 +152,7 @@ CHANGES = [
 
 
 def test_a_read_only_client_changes_nothing_by_key_prompt_or_message(mux):
-    served = {name for name in COMMANDS if COMMANDS[name].changes} - {"install"}  # muxctl's own
+    served = {name for name, each in COMMANDS.items() if each.changes and each.needs != "muxctl"}
     assert served <= {line.split()[0] for line in CHANGES}
     program = Puppet(mux).start()
     mux.run("split", "main", "--right", "-d", "--", "cat")

@@ -16,6 +16,7 @@ from muxd.clients.attachments import Attachments
 from muxd.features.attention.feeds import MAX_WAITING, Feed, Feeds, Notification, without
 from muxd.features.attention.presence import Presence
 from muxd.model.events import NotificationRaised, SessionChanged, UserAway, UserLeft
+from muxd.model.grants import without_guests
 from muxd.model.objects import Client, most_active
 from muxd.model.registry import Registry
 from muxd.pane.events import Notified, StateChanged
@@ -203,7 +204,7 @@ class Notifier(Service):
         return f"[{self._registry.target_of(pane)} {window.name or pane.command}]"
 
     def _recipient(self) -> Client | None:
-        clients = (each for each in self._attachments.displays() if not each.grant.is_scoped)
+        clients = without_guests(self._attachments.displays())
         return most_active([each for each in clients if not each.suspended])
 
     def _deliver(self) -> None:

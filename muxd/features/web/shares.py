@@ -49,10 +49,6 @@ class Share(NamedTuple):
     expires: float
     shown_in: str = ""
 
-    def exceeds(self, other: "Share") -> bool:
-        """Whether it would give a guest of the other something more."""
-        return self.session != other.session or self.write > other.write
-
 
 class Shared(NamedTuple):
     """An event: a link to this session has been made."""
@@ -61,11 +57,16 @@ class Shared(NamedTuple):
 
 
 class _Visit(NamedTuple):
-    """One guest's connection."""
+    """One connection. A guest may have several, which have the same `who`."""
 
     share: str
     name: str
+    tab: str
     since: float
+
+    @property
+    def who(self) -> tuple[str, str, str]:
+        return self.share, self.name, self.tab
 
 
 class Shares(Service):
@@ -86,8 +87,8 @@ class Shares(Service):
         self._entry = store.entry("shares", list[Share])
         self.all = self._entry.load([])
         self._visits: dict[Transport, _Visit] = {}
-        # When each guest was last here, by the id of the link and the guest's name.
-        self._left_at: dict[tuple[str, str], float] = {}
+        # When each guest was last here.
+        self._left_at: dict[tuple[str, str, str], float] = {}
         self._sleep = trio.CancelScope()
         guests.admit = self._admit
         registry.events.subscribe(SessionClosed, self._session_closed)
@@ -118,31 +119,36 @@ class Shares(Service):
             if attachment := self._attachments.on(transport):
                 self._registry.dismiss(attachment.client, None)
             _cut(transport)
+        writable = {each.session for each in self.all if each.write}
+        for client in self._registry.all_clients():
+            is_absent_guest = client.grant.is_scoped and not client.is_connected
+            if is_absent_guest and client.takes_rows and client.session.id not in writable:
+                self._registry.dismiss(client, None)  # its place would be kept for a day
         self._changed()
 
     def row(self, share: Share) -> dict[str, Any]:
         """A guest may have several connections, and is listed once."""
         session = self._registry.session_by_id(share.session)
         visits = (each for each in reversed(self._visits.values()) if each.share == share.id)
-        since = {visit.name: int(visit.since) for visit in visits if visit.name}
+        first = {visit.who: visit for visit in visits if visit.name}
         return {
             "id": share.id,
             "session": session.name if session else None,
             "write": share.write,
             "created": int(share.created),
             "expires": int(share.expires),
-            "guests": [{"name": name, "since": at} for name, at in since.items()],
+            "guests": [{"name": each.name, "since": int(each.since)} for each in first.values()],
         }
 
     def _check_who_can_read(self, new: Share) -> None:
-        """A guest can read a pane's history, and so any link that was printed there."""
+        """A guest can read a pane's history, and so outstay their own link by another there."""
         for other in self.all:
-            if new.exceeds(other) and self._is_in(new.shown_in, other.session):
+            if self._is_in(new.shown_in, other.session):
                 raise Refused(
                     f"the guests of link {other.id} could read the new link in this pane: make it "
                     "in another session or at muxd's prompt, or end that one with 'unshare'"
                 )
-            if other.exceeds(new) and self._is_in(other.shown_in, new.session):
+            if self._is_in(other.shown_in, new.session):
                 raise Refused(
                     f"a guest could read link {other.id} in {other.shown_in}, where it was "
                     f"printed: close that pane, or run 'unshare {other.id}'"
@@ -161,21 +167,22 @@ class Shares(Service):
         if sum(visit.share == share.id for visit in self._visits.values()) >= MAX_CONNECTIONS:
             raise LimitExceeded(f"this link has {MAX_CONNECTIONS} connections already")
         name = printable(guest.name[:_MAX_NAME])
-        is_new = name and now > self._left_at.get((share.id, name), 0) + _RETURN_SECONDS
-        if is_new and not any(visit[:2] == (share.id, name) for visit in self._visits.values()):
+        visit = _Visit(share.id, name, guest.tab[:_MAX_NAME], now)
+        is_new = name and now > self._left_at.get(visit.who, 0) + _RETURN_SECONDS
+        if is_new and not any(each.who == visit.who for each in self._visits.values()):
             news = f"{'can type in' if share.write else 'is watching'} {quoted(session.name)}"
             log(f"a guest of link {share.id} {news}: {name}")
             self._registry.tell(session, f"a guest {news}: {name}", _ANNOUNCED_MILLISECONDS)
-        self._visits[transport] = _Visit(share.id, name, now)
+        self._visits[transport] = visit
         transport.on_close = partial(self._left, transport)
         self._count_guests()
         return Grant((LOOK, TYPE) if share.write else (WATCH,), (session.name,))
 
     def _left(self, transport: Transport) -> None:
-        share, name, _ = self._visits.pop(transport)
+        visit = self._visits.pop(transport)
         now = time.time()
         recent = {who: at for who, at in self._left_at.items() if at > now - _RETURN_SECONDS}
-        self._left_at = recent | {(share, name): now}
+        self._left_at = recent | {visit.who: now}
         self._count_guests()
 
     def _changed(self) -> None:
@@ -184,9 +191,9 @@ class Shares(Service):
 
     def _count_guests(self) -> None:
         registry, sessions = self._registry, {each.id: each.session for each in self.all}
-        here = {visit[:2] for visit in self._visits.values() if visit.name}
+        here = {visit.who for visit in self._visits.values() if visit.name}
         before = self._world.guests
-        self._world.guests = dict(Counter(sessions[id] for id, _ in here if id in sessions))
+        self._world.guests = dict(Counter(sessions[id] for id, *_ in here if id in sessions))
         concerned = map(registry.session_by_id, {*before, *sessions.values()})
         with registry.changing(*filter(None, concerned)):
             self._sleep.cancel()

@@ -16,6 +16,7 @@ from muxd.frontends.tmux.script import ParsedCommand, Script
 from muxd.frontends.tmux.script_state import ScriptState, Warnings
 from muxd.frontends.tmux.targets import INDEX, Finder
 from muxd.input.actions import Run
+from muxd.model.grants import without_guests
 from muxd.model.objects import Client
 from muxd.model.targets import Target
 from muxd.operations.call import Call
@@ -199,7 +200,7 @@ class Invocation(CommandContext):
         if (own := self.call.client) and own in self.registry.all_clients():
             return own
         current = self.current()
-        own_session = current.session.clients if current else []
+        own_session = without_guests(current.session.clients) if current else []
         if client := targets.best_client(own_session or self.registry.clients()):
             return client
         raise NotFound("no current client")

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from muxd.formats.modifiers import MAX_GLOB
+from muxd.model.grants import without_guests
 from muxd.model.layout import Rect
 from muxd.model.objects import Client, Session, WindowLink
 from muxd.model.registry import Registry
@@ -28,7 +29,9 @@ _SPOT = re.compile(r"(?:(top|bottom)(?:-(?=[lr]))?)?(left|right)?")
 
 
 def best_client(clients: Iterable[Client]) -> Client | None:
-    return max(clients, key=lambda each: (each.active_at, each.created), default=None)
+    return max(
+        without_guests(clients), key=lambda each: (each.active_at, each.created), default=None
+    )
 
 
 def client_named(registry: Registry, text: str) -> Client | None:

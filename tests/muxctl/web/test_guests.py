@@ -118,14 +118,16 @@ def test_a_watcher_changes_nothing_and_follows_the_owner(web, api):
         guest.ask("summary")
         assert state() == before and program.received == b""
         assert api.format("#{session_guests}") == "1"
-        assert "a browser" in mux.run("shares").stdout
+        with Socket(web, f"{secret_in(link)}, tab.another"):
+            assert mux.run("shares").stdout.count("a browser") == 2
         api.call("window", target="main", argv=[b"sh", b"-c", b"echo second window; cat"])
         guest.until_shown("second window")
     wait_until_equal(lambda: api.format("#{session_guests}"), "0")
     assert len(api.list()) == 1
 
 
-def test_a_guest_who_may_write_types_and_stays_in_the_session(web, api):
+@pytest.mark.parametrize("ending", ["kill", "move"])
+def test_a_guest_who_may_write_types_and_stays_in_the_session(web, api, ending):
     mux = web.mux
     program = Puppet(mux).start()
     api.new("SECRET", ["cat"])
@@ -138,9 +140,13 @@ def test_a_guest_who_may_write_types_and_stays_in_the_session(web, api):
         program.expect(b"hello")
         for command, args in (("switch", {"target": "SECRET"}), ("buffers", {}), ("shares", {})):
             assert guest.ask(command, args)["code"] == "refused"
+        api.tmux("display-message", "for the desk")
+        desk.expect("for the desk")
+        api.call("choose", what="sessions")
+        desk.expect("SECRET")
         api.set("detach_on_destroy", "off")
         guest.heard = b""
-        api.session("main").kill()
+        api.call(ending, target="main:0", destination="SECRET:4")
         guest.until_closed()
         assert b"SECRET" not in guest.heard
     assert api.shares() == ()
@@ -190,3 +196,12 @@ def test_links_outlast_an_upgrade_and_a_crash(mux):
         with watching(web, link) as guest:
             guest.until_shown("main")
     assert link.partition("=")[2] not in mux.log + mux.run("shares", "--json").stdout
+
+
+def test_a_browser_that_takes_nothing_slows_nothing_and_skips_to_the_end(web, api):
+    api.new("main", ["sh", "-c", "read go; seq 300000; echo the end; cat"])
+    with watching(web, web.share("main")) as guest:
+        api.pane("main").send("go", enter=True)
+        web.mux.expect("main", "the end")
+        guest.until_shown("the end")
+        assert guest.output.count(b'"frame"') < 5

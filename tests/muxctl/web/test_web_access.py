@@ -116,6 +116,16 @@ def test_guests_cannot_keep_the_owner_out(web, api):
         assert opened.enter_context(Socket(web, **web.log_in())).status == 101
 
 
+def test_connections_that_hang_cannot_keep_the_owner_out(web):
+    half_asked = b"GET / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 10\r\n\r\n"
+    with ExitStack() as opened:
+        page = opened.enter_context(Socket(web, **web.log_in()))
+        hanging = [socket.create_connection(("127.0.0.1", web.port), 20) for _ in range(260)]
+        for each in hanging:
+            opened.enter_context(each).sendall(half_asked.replace(b"GET / ", b"GET /none "))
+        assert web.ask("/").status == 200 and page.ask("list")["type"] == "result"
+
+
 def test_failed_tries_are_slowed_and_a_login_outlasts_a_restart(mux):
     first = Web(mux)
     login = first.log_in(first.link)
@@ -123,14 +133,15 @@ def test_failed_tries_are_slowed_and_a_login_outlasts_a_restart(mux):
     first.stop()
     assert "nothing serves" in mux.run("web-login", check=False).stderr
     web = Web(mux)
-    request = f"POST /login HTTP/1.1\r\nHost: 127.0.0.1:{web.port}\r\nOrigin: {web.origin}\r\n\r\n"
+    request = f"POST /access HTTP/1.1\r\nHost: 127.0.0.1:{web.port}\r\nOrigin: {web.origin}\r\n"
+    request += "Authorization: Bearer guest.wrong\r\n\r\n"
     with ExitStack() as opened:
         tries = [opened.enter_context(socket.socket()) for _ in range(40)]
         for each in tries:
             each.connect(("127.0.0.1", web.port))
             each.sendall(request.encode())
-        statuses = [each.recv(12)[-3:] for each in tries]
-    assert set(statuses) == {b"401", b"429"}
+        assert b"401" in [each.recv(12)[-3:] for each in tries]
+        assert 429 in [web.ask("/access", "POST", "guest.wrong").status for _ in range(3)]
     answer = web.ask("/access", "POST", **login)
     assert (answer.status, json.loads(answer.body)["code"]) == (503, "no_server")
 
@@ -192,7 +203,7 @@ def test_no_guest_can_read_a_link_that_gives_more(web, api):
     api.share("main")
     wait_for(lambda: not [*mux.state.rglob("*.link")], "the unused link to end")
     assert web.ask("/login", "POST", secret_in(printed.split()[0])).status == 401
-    for line in ("web-login", "share other", "share main --write"):
+    for line in ("web-login", "share other", "share main --for 2h"):
         done = pane.run(f"muxctl {line}")
         assert done.status == 1 and "guests" in done.output and "http" not in done.output
 
