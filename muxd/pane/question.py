@@ -5,6 +5,8 @@ import zlib
 from muxd.pane.pane import Pane
 from muxproto.commands.table.common import NEEDS_THE_USER, WAITS_FOR_A_PASSWORD
 
+_MOST_OF_A_PROMPT = 500
+
 
 def question_id(pane: Pane) -> str | None:
     """None unless the pane needs the user. It changes with any input, and with the next prompt.
@@ -21,3 +23,16 @@ def question_id(pane: Pane) -> str | None:
     line = screen.scrolled + screen.cursor[1] if is_placed else None
     facts = (status.since, status.message, program.foreground_pid(), pane.input.given_at, line)
     return f"{zlib.crc32(ascii(facts).encode()):08x}"
+
+
+def prompt_of(pane: Pane) -> str | None:
+    """The line before the cursor, which is the question where muxd has not found that it is one.
+
+    A shell's own prompt asks nothing, and may have a clock in it.
+    """
+    screen = pane.screen
+    if screen.is_lent or screen.alternate or screen.cursor_hidden:
+        return None
+    if pane.log.shell.is_at_own_prompt:
+        return ""
+    return screen.line_before_cursor()[1:][-_MOST_OF_A_PROMPT:].rstrip()

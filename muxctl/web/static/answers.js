@@ -3,10 +3,11 @@
 import { Failure } from "./access.js";
 
 /**
- * `pane` is as the user saw it. If the answer `follows` a key of their own, that key has changed
- * the question's id, and has been checked in its place.
- * @typedef {{command: string, args: object, text: string, pane: import("./summary.js").Pane,
- *   follows: boolean, failed: (why: Failure, answers: Answer[]) => void}} Answer
+ * `guards` are the conditions of `send` and `keys` under which it is typed. One that has had to
+ * wait for the network gets the stricter `lateGuards`.
+ * @typedef {{target: string, command: string, args: object, text: string, isSecret: boolean,
+ *   guards: object, lateGuards: object,
+ *   failed: (why: Failure, unsent: Answer[]) => void}} Answer
  */
 
 export class Answers {
@@ -40,9 +41,9 @@ export class Answers {
         this.#queue.shift();
       } catch (error) {
         // What was typed after it for the same pane counted on it.
-        const { id } = answer.pane;
-        const unsent = this.#queue.filter((each) => each.pane.id === id);
-        this.#queue = this.#queue.filter((each) => each.pane.id !== id);
+        const { target } = answer;
+        const unsent = this.#queue.filter((each) => each.target === target);
+        this.#queue = this.#queue.filter((each) => each.target !== target);
         answer.failed(/** @type {Failure} */ (error), unsent);
       }
     }
@@ -50,14 +51,13 @@ export class Answers {
   }
 
   /** @param {Answer} answer */
-  async #deliver({ command, args, pane, follows }) {
+  async #deliver({ target, command, args, guards, lateGuards }) {
     const once = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    const asked = { question: pane.question, unasked: pane.question === null };
     for (let isLate = !this.#channel.isUp; ; isLate = true) {
       await this.#channel.ready();
-      const guards = { pid: pane.pid, once, ...(follows && !isLate ? {} : asked) };
+      const conditions = isLate ? lateGuards : guards;
       try {
-        return await this.#channel.request(command, { target: pane.id, ...args, ...guards });
+        return await this.#channel.request(command, { target, ...args, ...conditions, once });
       } catch (error) {
         if (!(error instanceof Failure && error.code === "disconnected")) throw error;
       }

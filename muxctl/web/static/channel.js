@@ -16,6 +16,8 @@ const LATE_MILLISECONDS = 2500;
 // A connection that has lasted this long was a success, and the pauses start again.
 const STEADY_MILLISECONDS = 1000;
 const ID_BYTES = 4;
+// By this the owner's list tells apart guests who have the same browser.
+const TAB = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 const lost = () => new Failure({ code: "disconnected", message: "the link was lost" });
 
@@ -127,7 +129,7 @@ export class Channel {
   #connect() {
     const address = new URL(this.#startsServer ? "socket?start" : "socket", location.href);
     address.protocol = location.protocol.replace("http", "ws");
-    const socket = new WebSocket(address, ["muxd", credential()]);
+    const socket = new WebSocket(address, ["muxd", credential(), `tab.${TAB}`]);
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.#take(data);
     socket.onclose = () => this.#lose();

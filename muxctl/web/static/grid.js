@@ -12,6 +12,8 @@ const ASCII = /^[ -~]*$/;
 const SHAPED = /[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufeff]/;
 // By the number that a program chooses one with.
 const CURSORS = ["block", "block", "block", "underline", "underline", "bar", "bar"];
+// Browsers round a font's height to pixels, each in its own way. At this size that is no matter.
+const UNROUNDED_PIXELS = 500;
 const MOST_WIDTHS = 20_000;
 
 export class Grid {
@@ -49,11 +51,15 @@ export class Grid {
   #widths = new Map();
   #observer = new ResizeObserver(() => this.measure());
   #shrinks;
+  #hasSelection = false;
+  /** @type {Set<number>} */
+  #heldBack = new Set();
 
   /** @param {boolean} shrinks whether the font gets smaller until the whole frame fits */
   constructor(shrinks) {
     this.#shrinks = shrinks;
     this.#observer.observe(this.element);
+    document.addEventListener("selectionchange", this.#catchUp);
     this.element.addEventListener("copy", (event) => {
       if (!this.selectedText()) return;
       event.clipboardData?.setData("text/plain", this.selectedText());
@@ -63,6 +69,7 @@ export class Grid {
 
   close() {
     this.#observer.disconnect();
+    document.removeEventListener("selectionchange", this.#catchUp);
     this.pictures.close();
   }
 
@@ -153,11 +160,15 @@ export class Grid {
   /** @param {number} size */
   #useFont(size) {
     this.#sheet.style.fontSize = `${size}px`;
-    this.#font = `${size}px ${getComputedStyle(this.element).fontFamily}`;
+    const { fontFamily } = getComputedStyle(this.element);
+    this.#pen.font = `${UNROUNDED_PIXELS}px ${fontFamily}`;
+    const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } =
+      this.#pen.measureText("");
+    this.#font = `${size}px ${fontFamily}`;
     this.#pen.font = this.#font;
-    const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = this.#pen.measureText("M");
-    // At the font's own height the lines of a box meet. It is rounded, and may cut off underscores.
-    return { width, height: Math.round(fontBoundingBoxAscent + fontBoundingBoxDescent) + 1 };
+    // At the font's own height, the lines of a box meet and no underscore is cut off.
+    const height = Math.ceil(((above + below) * size) / UNROUNDED_PIXELS);
+    return { width: this.#pen.measureText("M").width, height };
   }
 
   /**
@@ -166,8 +177,21 @@ export class Grid {
    */
   #drawRow(y, runs) {
     this.#runs[y] = runs;
-    this.#rows.children[y]?.replaceChildren(nodesOf(runs, (run) => this.#inCells(run), true));
+    const row = this.#rows.children[y];
+    const selection = this.#hasSelection ? getSelection() : null;
+    if (row && selection?.containsNode(row, true)) this.#heldBack.add(y);
+    else row?.replaceChildren(nodesOf(runs, (run) => this.#inCells(run), true));
   }
+
+  /** Selected rows stay as they are, or the user would copy something else than they chose. */
+  #catchUp = () => {
+    const selection = getSelection();
+    this.#hasSelection =
+      !selection?.isCollapsed && this.#rows.contains(selection?.anchorNode ?? null);
+    const rows = [...this.#heldBack];
+    this.#heldBack.clear();
+    for (const y of rows) this.#drawRow(y, this.#runs[y] ?? []);
+  };
 
   /**
    * A character from another font has another width. Spacing makes that up, and unlike a box around

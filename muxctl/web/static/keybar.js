@@ -5,13 +5,14 @@ import { button, element } from "./dom.js";
 // Each key's label, its name for muxd, and what a screen reader says.
 /** @type {[string, string, string][]} */
 const KEYS = [
-  ["Esc", "Escape", "Escape"],
+  ["Esc", "Escape", "Esc"],
   ["Tab", "Tab", "Tab"],
   ["^C", "C-c", "Control C"],
   ["←", "Left", "Left"],
   ["↓", "Down", "Down"],
   ["↑", "Up", "Up"],
   ["→", "Right", "Right"],
+  ["⌫", "Backspace", "Backspace"],
   ["⏎", "Enter", "Enter"],
 ];
 

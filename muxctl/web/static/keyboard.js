@@ -107,7 +107,9 @@ export class Keyboard {
     });
   }
 
+  /** Not every browser ends a selection when the focus leaves it. */
   focus() {
+    if (this.#grid.selectedText()) getSelection()?.removeAllRanges();
     this.#area.focus({ preventScroll: true });
   }
 

@@ -26,6 +26,7 @@ export function notice(text, action) {
     shown.append(button(action.label, run), button("Close", clear));
   } else {
     timer = setTimeout(clear, SHOWN_MILLISECONDS);
+    shown.append(button("Close", clear));
   }
 }
 

@@ -3,19 +3,20 @@
 import { button, element, setText } from "./dom.js";
 import { KeyBar } from "./keybar.js";
 import { notice } from "./notices.js";
+import { askingOf, Sight } from "./sight.js";
 
 /**
- * @typedef {import("./summary.js").Pane} Pane
+ * @typedef {import("./sight.js").Seen} Seen
  * @typedef {import("./answers.js").Answer} Answer
  */
 
-// A question that has shown for less than this has not been read.
-const READING_MILLISECONDS = 400;
-// Keys that come within this time of an arrow or the like go with it.
-const FOLLOWING_MILLISECONDS = 1500;
 // As UTF-8 in JSON, it has to fit in one message.
 const MAX_TEXT = 40_000;
 const BOX = { autocapitalize: "none", enterkeyhint: "send" };
+const CANCELLING_KEYS = ["C-c", "Escape"];
+
+/** @type {Map<string, {text: string, begunAt: Seen | null}>} By the ids of panes out of view. */
+const drafts = new Map();
 
 export class Reply {
   #text = element("textarea", { ...BOX, rows: "1", "aria-label": "Text to send" });
@@ -25,31 +26,28 @@ export class Reply {
   #waiting = element("p", { class: "waiting", role: "status" });
   element = element("footer");
   isFullScreen = false;
+  /** @type {() => void} */
+  onSend = () => {};
 
-  /** @type {Pane} */
-  #pane;
-  /** @type {Pane} The pane before its question last changed. */
-  #earlier;
-  #changedAt = 0;
-  /** @type {Pane | null} The pane as it was when the text in the box was begun. */
-  #begunAt = null;
-  #followsUntil = 0;
+  // The length of the text before its last change.
+  #length = 0;
+  #sight;
   #answers;
   #look;
 
   /**
-   * @param {Pane} pane
+   * @param {Seen} pane
    * @param {import("./answers.js").Answers} answers
-   * @param {() => Promise<Pane>} look reads the pane afresh
+   * @param {() => Promise<unknown>} look reads the pane afresh
    */
   constructor(pane, answers, look) {
-    this.#pane = pane;
-    this.#earlier = pane;
+    this.#sight = new Sight(pane);
     this.#answers = answers;
     this.#look = look;
     answers.onChange = () => setText(this.#waiting, answers.areWaiting ? "Sending…" : "");
     this.#keys.onControl = () => this.#box.focus();
     this.#password.autocomplete = "off";
+    this.#password.hidden = true;
     for (const box of /** @type {HTMLElement[]} */ ([this.#text, this.#password])) {
       box.addEventListener("input", () => this.#edited());
       box.addEventListener("keydown", (event) => {
@@ -62,26 +60,38 @@ export class Reply {
     const send = button("Send", () => this.#send(true), { class: "main" });
     const line = element("div", { class: "line" }, this.#text, this.#password, type, send);
     this.element.append(this.#held, this.#waiting, this.#keys.element, line);
-    this.update(pane);
+    this.#fill(drafts.get(pane.id)?.text ?? "");
+    this.#sight.begunAt = drafts.get(pane.id)?.begunAt ?? null;
+    drafts.delete(pane.id);
   }
 
   get #box() {
     return this.#password.hidden ? this.#text : this.#password;
   }
 
-  /** @param {Pane} pane */
+  /** @param {Seen} pane */
   update(pane) {
-    if (pane.question !== this.#pane.question) {
-      this.#earlier = this.#pane;
-      this.#changedAt = performance.now();
+    this.#sight.update(pane);
+    if (this.#password.value && !pane.wants_password) {
+      this.#fill(""); // anything else that read it would show it
+      this.#say("The password prompt has gone, so what you typed for it was dropped.");
     }
-    this.#pane = pane;
     this.element.hidden = pane.has_ended && !this.#box.value;
     this.#chooseBox();
   }
 
-  /** A box that has text stays, or a password would be shown, or a draft be lost. */
-  #chooseBox(isSecret = this.#pane.wants_password) {
+  /** The pane has closed. */
+  end() {
+    this.element.hidden = !this.#text.value;
+  }
+
+  keepDraft() {
+    const { now, begunAt } = this.#sight;
+    if (this.#text.value) drafts.set(now.id, { text: this.#text.value, begunAt });
+  }
+
+  /** A box that has text stays. */
+  #chooseBox(isSecret = this.#sight.now.wants_password) {
     if (this.#box.value) return;
     const hadFocus = document.activeElement === this.#box;
     this.#password.hidden = !isSecret;
@@ -90,44 +100,30 @@ export class Reply {
   }
 
   #edited() {
-    const box = this.#box;
-    const characters = [...box.value];
-    if (this.#keys.holdsControl && characters.length > this.#length) {
-      const last = characters.pop() ?? "";
-      this.#fill(characters.join(""));
-      this.#press(this.#keys.withControl(last === " " ? "Space" : last));
+    const { value, selectionStart } = this.#box;
+    if (this.#keys.holdsControl && value.length > this.#length) {
+      const before = [...value.slice(0, selectionStart ?? value.length)];
+      const letter = before.pop() ?? "";
+      this.#fill(before.join("") + value.slice(selectionStart ?? value.length));
+      this.#press(this.#keys.withControl(letter === " " ? "Space" : letter.toLowerCase()));
     } else {
-      this.#begunAt = box.value ? (this.#begunAt ?? this.#seen()) : null;
-      this.#length = characters.length;
+      this.#sight.begunAt = value ? this.#sight.seen : null;
+      this.#fit();
     }
-    this.#fit();
   }
-
-  #length = 0;
 
   /** @param {string} text */
   #fill(text) {
     this.#box.value = text;
-    this.#length = [...text].length;
-    if (!text) this.#begunAt = null;
+    if (!text) this.#sight.begunAt = null;
     this.#fit();
   }
 
   #fit() {
-    this.#text.style.height = "";
-    if (this.#text.value) this.#text.style.height = `${this.#text.scrollHeight + 2}px`;
-  }
-
-  /** The pane as the user has seen it. That matters only if it has asked something, or does now. */
-  #seen() {
-    const isUnread = performance.now() < this.#changedAt + READING_MILLISECONDS;
-    const seen = this.#begunAt ?? (isUnread && !this.#follows ? this.#earlier : this.#pane);
-    const asks = [seen, this.#pane].some((pane) => pane.program_state === "blocked");
-    return asks ? seen : { ...this.#pane, pid: seen.pid };
-  }
-
-  get #follows() {
-    return performance.now() < this.#followsUntil;
+    const { value, style } = this.#text;
+    this.#length = this.#box.value.length;
+    style.height = "";
+    if (value && this.#text.isConnected) style.height = `${this.#text.scrollHeight + 2}px`;
   }
 
   /** @param {boolean} enter */
@@ -139,19 +135,16 @@ export class Reply {
       // An agent or a shell needs a paste, to tell the text from the Enter. But a single key, and
       // what is typed at an editor, are commands.
       const isKeys = this.isFullScreen || text.length < 2 || this.#box === this.#password;
-      const args = {
-        text: text.replaceAll("\n", "\r"),
-        enter,
-        paste: text.includes("\n") || !isKeys,
-      };
-      this.#add("send", args, text, enter);
+      const paste = text.includes("\n") || !isKeys;
+      const conditions = this.#sight.guardsFor("text", enter || text.length === 1);
+      this.#add("send", { text: text.replaceAll("\n", "\r"), enter, paste }, text, conditions);
       this.#fill("");
       this.#chooseBox();
     }
   }
 
   /**
-   * What is in the box is typed first, as for Tab, unless the key is one that cancels.
+   * What is in the box is typed first, as for Tab, unless the key is one that takes something back.
    * @param {string} name
    */
   #press(name) {
@@ -159,62 +152,79 @@ export class Reply {
       this.#send(true);
       return;
     }
-    if (name !== "C-c" && name !== "Escape") this.#send(false);
-    this.#add("keys", { keys: [name] }, "", false);
+    const cancels = CANCELLING_KEYS.includes(name);
+    if (!cancels && name !== "Backspace") this.#send(false);
+    this.#add(
+      "keys",
+      { keys: [name] },
+      "",
+      this.#sight.guardsFor(cancels ? "cancel" : "key", cancels),
+    );
   }
 
   /**
    * @param {string} command
    * @param {object} args
    * @param {string} text
-   * @param {boolean} isFinal whether it may well lead to another question
+   * @param {{guards: object, lateGuards: object}} conditions
    */
-  #add(command, args, text, isFinal) {
-    const isSecret = this.#box === this.#password;
+  #add(command, args, text, conditions) {
+    const isSecret = this.#box === this.#password && text !== "";
     /** @type {Answer["failed"]} */
-    const failed = (why, unsent) => this.#holdBack(why, unsent, isSecret);
-    const [pane, follows] = [this.#seen(), this.#follows];
+    const failed = (why, unsent) => this.#holdBack(why, unsent);
+    const kept = isSecret ? "" : text;
     this.#held.replaceChildren();
-    this.#answers.add({ command, args, text, pane, follows, failed });
-    this.#followsUntil =
-      isFinal || text.length === 1 ? 0 : performance.now() + FOLLOWING_MILLISECONDS;
+    this.#answers.add({
+      target: this.#sight.now.id,
+      command,
+      args,
+      text: kept,
+      isSecret,
+      ...conditions,
+      failed,
+    });
+    this.onSend();
   }
 
   /**
-   * The text goes back in the box, and the user is shown what the pane asks now.
+   * The text goes back in the box, and the user is asked. A password is never offered again.
    * @param {import("./access.js").Failure} why
    * @param {Answer[]} unsent
-   * @param {boolean} isSecret
    */
-  async #holdBack(why, unsent, isSecret) {
-    this.#followsUntil = 0;
+  async #holdBack(why, unsent) {
+    const isSecret = unsent.some((each) => each.isSecret);
     const text = unsent.map((each) => each.text).join("");
     if (text) {
-      this.#chooseBox(isSecret);
-      const mayShow = !isSecret || this.#box === this.#password;
-      this.#fill((mayShow ? text : "") + this.#box.value);
+      if (this.#password.value) this.#fill("");
+      this.#chooseBox(false);
+      this.#fill(text + this.#box.value);
+      this.#sight.begunAt = this.#sight.now;
     }
-    const now = await this.#look().catch(() => null);
+    const isThere = await this.#look().catch(() => null);
+    this.#sight.accept();
+    const { id, target, has_ended } = this.#sight.now;
     if (!this.element.isConnected) {
-      const back = () => location.assign(`#pane=${this.#pane.id.slice(1)}`);
-      const what = text && !isSecret ? `“${text}”` : "Your answer";
-      notice(`${what} was not sent to ${this.#pane.target}.`, { label: "Look", run: back });
-    } else if (why.code !== "refused" || !now || now.has_ended) {
+      this.keepDraft();
+      const back = () => location.assign(`#pane=${id.slice(1)}`);
+      notice(`Your answer was not sent to ${target}.`, { label: "Look", run: back });
+    } else if (why.code !== "refused" || !isThere || has_ended || isSecret) {
       this.element.hidden = false;
-      this.#held.replaceChildren(element("p", {}, `Not sent: ${why.message}`));
+      this.#say(`Not sent: ${why.message}`);
     } else {
-      this.#ask(now, unsent, text);
+      this.#ask(unsent, text);
     }
   }
 
   /**
-   * @param {Pane} now
    * @param {Answer[]} unsent
    * @param {string} text theirs, which is in the box again
    */
-  #ask(now, unsent, text) {
-    this.#begunAt = this.#box.value ? now : null;
-    const dismiss = () => this.#held.replaceChildren();
+  #ask(unsent, text) {
+    const { now } = this.#sight;
+    const dismiss = () => {
+      if (this.#held.contains(document.activeElement)) this.#box.focus();
+      this.#held.replaceChildren();
+    };
     const anyway = () => {
       dismiss();
       if (text && !this.#box.value.startsWith(text)) {
@@ -222,16 +232,18 @@ export class Reply {
         return;
       }
       this.#fill(this.#box.value.slice(text.length));
+      const lateGuards = { pid: now.pid, question: now.question, unasked: now.question === null };
       for (const [at, answer] of unsent.entries()) {
-        this.#answers.add({ ...answer, pane: now, follows: at > 0 && answer.follows });
+        const guards = at ? { pid: now.pid, asking: askingOf(now) } : lateGuards;
+        this.#answers.add({ ...answer, guards, lateGuards });
       }
     };
-    const asks = now.program_state === "blocked" && now.program_message;
-    this.#held.replaceChildren(
-      element("p", {}, "Not sent: the question has changed since you saw it."),
-      element("p", { class: "message" }, asks ? `It now asks: ${asks}` : "Read the pane above."),
-      button("Send anyway", anyway),
-      button("Don’t send", dismiss),
-    );
+    this.#say("Not sent: the question has changed.");
+    this.#held.append(button("Send anyway", anyway), button("Don’t send", dismiss));
+  }
+
+  /** @param {string} text */
+  #say(text) {
+    this.#held.replaceChildren(element("p", {}, text));
   }
 }

@@ -10,6 +10,8 @@ import { element } from "./dom.js";
  * @typedef {[text: string, style: Style, columns?: number]} Run
  */
 
+const BLACK = 0;
+const WHITE = 15;
 const CUBE = [0, 95, 135, 175, 215, 255];
 const READABLE = "clamp(var(--darkest), l, var(--lightest))";
 /** @type {Record<string, string>} */
@@ -49,6 +51,9 @@ function styled(nodes, style, isRow, link = "") {
     ? element("a", { href: link, title: link, target: "_blank", rel: "noreferrer" }, ...nodes)
     : element("span", {}, ...nodes);
   let [fg, bg] = [css(style.fg), css(style.bg, "bg")];
+  // On a light page white text is made dark, and the default is dark. Neither suits a background.
+  if (bg && style.fg === WHITE) fg = css(WHITE, "bg");
+  if (style.bg === BLACK && !fg) fg = css(WHITE, "bg");
   // The program chose its colours for the desk's terminal, which may be dark where this is light.
   if (fg && !(bg || style.inverse || isRow)) fg = `oklch(from ${fg} ${READABLE} c h)`;
   if (style.inverse) [fg, bg] = [bg || "var(--screen)", fg || "var(--text)"];

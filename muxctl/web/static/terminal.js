@@ -99,6 +99,7 @@ class Terminal {
   }
 
   async #fillScreen() {
+    if (document.fullscreenElement) return document.exitFullscreen();
     await document.documentElement.requestFullscreen();
     await /** @type {any} */ (navigator).keyboard?.lock();
   }
@@ -140,7 +141,8 @@ class Terminal {
       await this.#channel.request("attach", { name, no_create: !this.#mayCreate }, more);
     } catch (error) {
       const { code, message } = /** @type {import("./access.js").Failure} */ (error);
-      if (code !== "disconnected") this.#end(message);
+      if (code === "not_found") this.#end(`There is no session “${this.#session}”.`);
+      else if (code !== "disconnected") this.#end(message);
       return;
     }
     if (!isBack) this.#client = welcome.client;
@@ -211,7 +213,11 @@ class Terminal {
     this.#isJoined = false;
     this.#leave();
     const again = button("Attach again", () => dispatchEvent(new Event("hashchange")));
-    this.#ending.replaceChildren(why, again);
+    this.#ending.replaceChildren(
+      why,
+      again,
+      element("a", { href: "#", class: "button" }, "All panes"),
+    );
     this.#title.focus(); // not the button, which a key that was meant for the pane would press
   }
 }

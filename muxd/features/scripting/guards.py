@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from muxd.pane.pane import Pane
-from muxd.pane.question import question_id
+from muxd.pane.question import prompt_of, question_id
+from muxd.pane.status import BLOCKED
 from muxd.recovery.store import StateStore
 from muxproto.wire.errors import MuxError, Refused
 
@@ -19,14 +20,24 @@ class Guards(NamedTuple):
 
     question: str | None
     unasked: bool
+    asking: str | None
+    prompt: str | None
     pid: int | None
     once: str | None
 
     def check(self, pane: Pane) -> None:
         if self.pid not in (None, pane.program.pid):
             raise Refused(f"{pane.id} runs another program now, so nothing was sent")
-        if (self.unasked or self.question is not None) and self.question != question_id(pane):
+        if self._has_moved_on(pane):
             raise Refused(f"{pane.id} has moved on from that question, so nothing was sent")
+
+    def _has_moved_on(self, pane: Pane) -> bool:
+        status = pane.status
+        if (self.unasked or self.question is not None) and self.question != question_id(pane):
+            return True
+        if status.state == BLOCKED and self.asking not in (None, f"{BLOCKED} {status.message}"):
+            return True
+        return self.prompt is not None and self.prompt != prompt_of(pane)
 
 
 class NamedInputs:

@@ -12,6 +12,7 @@ from muxd.features.web.changes import as_json, when_different
 from muxd.features.web.shares import Shared, Shares
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
+from muxd.pane.question import prompt_of
 from muxd.pane.slices import run_in_slices
 from muxd.pane.worker_thread import until_free
 from muxproto.commands.rights import OWN
@@ -118,5 +119,6 @@ async def print_lines(
     (row, _), mark = await when_different(
         call.registry, lambda: [call.pane(id)], look, after, _LINES_SECONDS
     )
-    text = lines.read(call.pane(id).screen, start, before)
+    pane = call.pane(id)
+    text = lines.read(pane.screen, start, before) | {"prompt": prompt_of(pane)}
     await call.emit_in_parts(as_json({"mark": mark, "pane": row, **text}))

@@ -22,7 +22,8 @@ def read(screen: Screen, start: int | None, before: int | None) -> dict[str, Any
     end = screen.history + screen.rows
     if screen.alternate:
         lines = [] if before is not None else _without_blank_end(_joined(screen.visible_lines()))
-        return {"epoch": "alternate", "first": 0, "top": 0, "has_older": False, "lines": lines}
+        whole = {"epoch": "alternate", "first": 0, "top": 0, "has_older": False}
+        return whole | {"cursor": _cursor(screen, 0), "lines": lines}
     numbers, most_rows = screen.line_numbers(), _MOST_CELLS // screen.cols
     top = numbers.line_at(screen.history)
     stop = end if before is None else min(numbers.row_of(before), end)
@@ -37,8 +38,17 @@ def read(screen: Screen, start: int | None, before: int | None) -> dict[str, Any
         "first": first,
         "top": top,
         "has_older": row > 0,
+        "cursor": _cursor(screen, top),
         "lines": lines if before is not None else _without_blank_end(iter(lines), top - first),
     }
+
+
+def _cursor(screen: Screen, top: int) -> tuple[int, int] | None:
+    """Its line, and how many of that line's characters on the screen are before it."""
+    if screen.cursor_hidden:
+        return None
+    ended = screen.row_wraps(screen.history, screen.history + screen.cursor[1]).count(0)
+    return top + ended, len(screen.line_before_cursor()) - 1
 
 
 def _joined(rows: list[Line]) -> Iterator[list[Run]]:

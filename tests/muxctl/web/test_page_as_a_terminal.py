@@ -122,10 +122,13 @@ def test_splits_bindings_real_programs_and_copying(web, api, visit):
     keyboard.down("Shift")
     drag((-0.3, 1), (4.4, 1))
     keyboard.up("Shift")
+    api.pane("main:0.0").send("ggOnew line\x1b")  # the selected row stays until it is copied
+    wait_for(lambda: screen_of(page)[2].startswith("first words"), "the row below")
     keyboard.press("Control+c")
     wait_until_equal(clipboard, "first")
+    expect_row(page, "new line")
     keyboard.type(":wq\n")
-    wait_until_equal(lambda: web.mux.written("note"), "first words\n")
+    wait_until_equal(lambda: web.mux.written("note"), "new line\nfirst words\n")
     keyboard.press("Control+b")
     keyboard.type("f")
     expect_row(page, "scratch")
@@ -158,6 +161,12 @@ def test_text_stays_on_the_grid_and_is_never_markup(web, api, visit):
     assert [each.get_attribute("href") for each in page.locator(".rows a").all()] == [
         "https://a.example/"
     ]
+
+    page.context.route("https://a.example/", lambda route: route.fulfill(body="elsewhere"))
+    with page.context.expect_page() as opened:
+        page.locator(".rows a").click()
+    assert opened.value.evaluate("[window.opener, document.referrer]") == [None, ""]
+    opened.value.close()
 
     def is_red(x, y):
         left, top = point(page, x, y)

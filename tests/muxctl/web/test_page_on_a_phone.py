@@ -55,11 +55,12 @@ def test_a_pane_is_wrapped_with_its_history_and_keeps_its_size(web, api, visit):
     expect(lines.last).to_be_in_viewport()
     assert page.evaluate("document.querySelector('.text').scrollWidth") == 360
 
-    def has_scrolled_to_the_start():
-        page.evaluate("document.querySelector('.text').scrollTop = 0")
-        return lines.first.text_content() == "line 0"
-
-    wait_for(has_scrolled_to_the_start)
+    count = lines.count()
+    page.evaluate("document.querySelector('.text').scrollTop = 0")
+    wait_for(lambda: lines.count() > count, "earlier lines")
+    tap(page, "Load all")
+    expect(lines.first).to_have_text("line 0")
+    page.evaluate("document.querySelector('.text').scrollTop = 0")
     api.session("main").resize((70, 20))
     program.print("\x1b]8;;javascript:alert(1)\abad\x1b]8;;\a https://example.com/a?b.\r\n")
     expected = [*(f"line {number}" for number in range(700)), words, "bad https://example.com/a?b."]
@@ -73,7 +74,7 @@ def test_a_pane_is_wrapped_with_its_history_and_keeps_its_size(web, api, visit):
     expect(lines.last).to_have_text("modes")
     box.fill("héllo")
     tap(page, "Send")
-    for name in ("Escape", "Up", "Ctrl"):
+    for name in ("Esc", "Up", "Ctrl"):
         tap(page, name)
     page.keyboard.insert_text("r")
     box.fill("x")
@@ -91,16 +92,48 @@ def test_an_answer_to_a_question_that_has_changed_is_held_back(web, api, visit):
     api.call("state", state="blocked", text="Drop the database?", target="main")
     expect(page.locator(".status")).to_contain_text("Drop the database?")
     tap(page, "Send")
-    expect(page.get_by_role("alert")).to_contain_text("It now asks: Drop the database?")
+    expect(page.get_by_role("alert")).to_contain_text("the question has changed")
     expect(box).to_have_value("yes")
     assert program.received == b""
     tap(page, "Send anyway")
     program.expect(b"yes\r")
     expect(box).to_have_value("")
 
+    api.call("state", state="blocked", text="Which one?", target="main")
+    expect(page.locator(".status")).to_contain_text("Which one?")
+    box.fill("the first")
+    tap(page, "Control C")
+    program.expect(b"yes\r\x03")
+    page.go_back()
+    page.go_forward()
+    expect(box).to_have_value("the first")
+
+
+def test_keys_in_a_row_and_plain_prompts_are_guarded_too(web, api, visit):
+    program = Puppet(web.mux).start()
+    program.print("Keep backups? ")
+    page = visit(web.new_link(), PHONE)
+    box, log = open_pane(page, web, api), page.get_by_role("log")
+    expect(log).to_contain_text("Keep backups?")
+    box.fill("y")
+    program.print("\r\nDelete all? ")
+    expect(log).to_contain_text("Delete all?")
+    tap(page, "Send")
+    tap(page, "Don’t send")
+    box.fill("")
+    # Time stands still for the page, so that the Enter follows the arrow on any machine.
+    page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
+    tap(page, "Down")
+    program.expect(b"\x1b[B")
+    api.call("state", state="blocked", text="Really all?", target="main")
+    tap(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("the question has changed")
+    assert program.received == b"\x1b[B"
+
 
 def test_a_password_is_typed_unseen(web, api, visit):
-    script = 'stty -echo; printf "Password: "; read word; echo "${#word} letters"; cat'
+    script = 'stty -echo; printf "Password: "; read word; echo "${#word} letters"'
+    script = f"{script}; {script}; stty echo; cat"
     api.new("main", ["sh", "-c", script])
     page = visit(web.new_link(), PHONE)
     open_pane(page, web, api)
@@ -109,6 +142,11 @@ def test_a_password_is_typed_unseen(web, api, visit):
     assert box.get_attribute("type") == "password"
     box.press("Enter")
     expect(page.get_by_role("log")).to_contain_text("7 letters")
+    expect(page.locator(".status")).to_contain_text("password")
+    box.fill("unfinished")
+    api.pane("main").send("typed at the desk", enter=True)
+    expect(page.get_by_role("alert")).to_contain_text("dropped")
+    assert box.input_value() == page.get_by_label("Text to send").input_value() == ""
 
 
 def test_an_answer_arrives_once_across_a_cut_and_never_at_a_later_question(web, api, visit):
@@ -127,7 +165,7 @@ def test_an_answer_arrives_once_across_a_cut_and_never_at_a_later_question(web, 
             box.fill("late")
             tap(page, "Send")
             api.call("state", state="blocked", text="Delete everything?", target="main")
-        expect(page.get_by_role("alert")).to_contain_text("Delete everything?")
+        expect(page.get_by_role("alert")).to_contain_text("the question has changed")
         expect(box).to_have_value("late")
     assert program.received == b"once\r"
 

@@ -32,6 +32,8 @@ _TIMEOUT = Arg("timeout", "--timeout SECS", SECONDS, "give up after this long, w
 _GUARDS = (
     Arg("question", "--question ID", TEXT, "only if it still asks this one, of 'panes --json'"),
     Arg("unasked", "", FLAG, "only if it asks no question"),
+    Arg("asking", "", TEXT, "only if it is not blocked, or its state and message are these"),
+    Arg("prompt", "", TEXT, "only if this is still the line before its cursor"),
     Arg("pid", "", NUMBER, "only if its program is still this one"),
     Arg("once", "", TEXT, "a name for this input, which is not typed again if it is sent again"),
 )
