@@ -62,6 +62,26 @@ class Sharing(CommandClient):
         """`which` is a link's id, or a session."""
         self.call("unshare", which=which, every=every)
 
+    def summary(self, after: str | None = None) -> dict[str, Any]:
+        """The panes by urgency. With the last answer's `mark`, it waits for a change."""
+        return self._document("summary", after=after)
+
+    def lines(
+        self,
+        target: str,
+        *,
+        start: int | None = None,
+        before: int | None = None,
+        after: str | None = None,
+    ) -> dict[str, Any]:
+        """A pane's last lines, unwrapped and with their styles. docs/protocol.md has the keys."""
+        return self._document("lines", target=target, start=start, before=before, after=after)
+
+    def _document(self, command: str, **args: Any) -> dict[str, Any]:
+        import json
+
+        return dict(json.loads(b"".join(self.stream(command, **args))))
+
     def _logins(self) -> Logins:
         from muxctl.web.logins import Logins
 

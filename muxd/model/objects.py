@@ -367,7 +367,7 @@ class Client:
 
     @property
     def is_attached(self) -> bool:
-        return self.disconnected_at is None and LOOK in self.grant.rights
+        return self.disconnected_at is None and not self.only_watches
 
     @property
     def keyboard_pane(self) -> Pane:

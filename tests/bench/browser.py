@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from run import print_cells
@@ -17,8 +18,8 @@ from harness import PROMPT, Mux, wait_for
 from harness.browser import DESKTOP, PHONE, Web, chromium
 
 KEYS = 60
-# A sequence that Ctrl-C has cut short can swallow the first letter of the prompt.
-PROMPT_END = PROMPT[1:]
+# A sequence that Ctrl-C has cut short can swallow the prompt's first letter, which is left out.
+PROMPT_END = "ready"
 FLOODS = 7
 FLOOD_SECONDS = 1.5
 # Every row is new in every frame, and has several colours.
@@ -131,20 +132,21 @@ def measure(browser, open_page):
         sizes = count_bytes(page := context.new_page())
         open_page(mux, page)
         page.evaluate(PROBES)
-        wait_for(lambda: PROMPT in page.evaluate("screenText()"), "the prompt")
+        shown = partial(page.evaluate, "screenText()")
+        wait_for(lambda: PROMPT in shown(), "the prompt")
         typed, echoes = ":", []
         page.keyboard.type(typed)
         for _ in range(KEYS):
             time.sleep(chance.uniform(0.08, 0.16))  # so that keys fall anywhere in a frame
             typed += chance.choice("abcdefghij")
             echoes.append(until_painted(page, typed[-1], typed))
-        page.keyboard.press("Control+u")
+        page.keyboard.type(f"; PS1='x{PROMPT_END} '\n")
         figures = [sum(sizes) / 1000, statistics.median(echoes), sorted(echoes)[-KEYS // 20]]
         for flood in ("yes", COLORED):
             gaps, stops = [], []
             for _ in range(FLOODS):
                 page.keyboard.type(f"{flood}\n")
-                wait_for(lambda: PROMPT_END not in page.evaluate("screenText()"), "the flood")
+                wait_for(lambda: PROMPT_END not in shown(), lambda: f"a flood in {shown()}")
                 gaps.append(page.evaluate("time => longestFrame(time)", FLOOD_SECONDS * 1000))
                 stops.append(until_painted(page, "Control+c", PROMPT_END))
             figures += [statistics.median(gaps), statistics.median(stops), max(stops)]
@@ -179,7 +181,11 @@ ROWS = [
     *(
         f"{flood}: {what}"
         for flood in ("`yes`", "coloured text")
-        for what in ("longest frame, ms", "Ctrl-C to the prompt, median, ms", "the same, worst")
+        for what in (
+            "longest frame, median, ms",
+            "Ctrl-C to the prompt, median, ms",
+            "the same, worst",
+        )
     ),
 ]
 

@@ -52,7 +52,7 @@ class Mux:
         }
         # A login shell reads /etc/profile, which replaces these two.
         (self.home / ".profile").write_text(f"PS1='{PROMPT} '\nPATH='{self.env['PATH']}'\n")
-        self.crashes_expected = False
+        self.crashes_expected = self.is_borrowed = False
         self._log_skipped = 0
         self._opened = ExitStack()
         self._numbers = itertools.count()
@@ -91,6 +91,8 @@ class Mux:
         path = self.home / ".config/muxd/config.toml"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text))
+        if self.is_borrowed and not self.json("list"):  # as if the server were yet to start
+            self.run("reload")
 
     # Commands
 

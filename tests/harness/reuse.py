@@ -13,6 +13,7 @@ def borrowed(mux):
     Pane ids go on counting. `mux.log` begins with the loan, so that a test can count in it.
     """
     mux.skip_log()
+    mux.is_borrowed = True
     env = mux.env.copy()
     files = {*mux.directory.iterdir(), *mux.home.iterdir()}
     try:

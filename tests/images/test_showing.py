@@ -26,6 +26,8 @@ from PIL import Image
 
 from muxd.images.placeholders import MARKS
 
+pytestmark = pytest.mark.any_server
+
 PICTURE = quarters(64, 64)
 CELLS = ["rrrrgggg"] * 2 + ["bbbbyyyy"] * 2
 WITHOUT_TITLES = 'pane_border_status = "off"\n'
@@ -279,6 +281,7 @@ def test_a_full_screen_programs_images_go_when_it_leaves(mux, kind):
 
 @on_both_sorts
 @pytest.mark.parametrize("encode", [as_sixel, as_pixels])
+@pytest.mark.own_server
 def test_a_video_plays_and_keeps_only_its_last_frame(mux, kind, encode):
     terminal, program = in_a_split(mux, kind)
     for color in ("red", "green", "blue"):
@@ -290,6 +293,7 @@ def test_a_video_plays_and_keeps_only_its_last_frame(mux, kind, encode):
 
 
 @pytest.mark.parametrize("event", ["crash", "upgrade"])
+@pytest.mark.own_server
 def test_images_outlive_the_server_on_the_screen_and_in_history(mux, event):
     terminal, program = in_a_split(mux, "kitty")
     program.print(as_iterm2(PICTURE, format="JPEG") + b"\r\n" * 40)
@@ -310,6 +314,7 @@ def test_images_outlive_the_server_on_the_screen_and_in_history(mux, event):
     wait_for(lambda: any(each.screen.colors().get((36, 0)) == "r" for each in (terminal, other)))
 
 
+@pytest.mark.own_server
 def test_a_closed_pane_frees_its_images(mux):
     terminal, program = in_a_split(mux, "sixel")
     program.print(as_kitty(PICTURE) + as_kitty(PICTURE, "a=t,i=1,q=2"))
@@ -320,6 +325,7 @@ def test_a_closed_pane_frees_its_images(mux):
     wait_for(lambda: [open_files(pid) for pid in pids] == [0, 0], "no image")
 
 
+@pytest.mark.own_server
 def test_a_killed_worker_is_replaced(mux):
     terminal, program = in_a_split(mux, "blocks")
     program.print(as_kitty(PICTURE))
@@ -331,6 +337,7 @@ def test_a_killed_worker_is_replaced(mux):
     expect_picture(terminal, (RIGHT, 0, CELLS * 2))
 
 
+@pytest.mark.own_server
 def test_a_bad_image_is_named_and_costs_no_other(mux):
     terminal, program = in_a_split(mux, "kitty")
     program.print(as_kitty(PICTURE) + b'\x1bPq"1;1;60000;60000#0~\x1b\\\r\n' + as_sixel(PICTURE))
@@ -338,6 +345,7 @@ def test_a_bad_image_is_named_and_costs_no_other(mux):
     expect_picture(terminal, (RIGHT, 0, CELLS * 2))
 
 
+@pytest.mark.own_server
 def test_programs_are_told_the_pixels_of_the_active_client(mux):
     source = """
         import fcntl, struct, sys
@@ -380,6 +388,7 @@ def test_an_echo_overtakes_an_image_on_a_slow_far_link(mux, far, kind):
         expect_picture(terminal, (RIGHT, 0, ["?" * 38] * 20), in_any_color=True)
 
 
+@pytest.mark.own_server
 def test_past_the_servers_quota_the_pane_with_the_most_loses_its_oldest(mux):
     first = Puppet(mux).start()
     mux.run("split", "main", "--right", "--", *(second := Puppet(mux)).argv)
@@ -391,6 +400,7 @@ def test_past_the_servers_quota_the_pane_with_the_most_loses_its_oldest(mux):
     expect_picture(terminal, (0, 0, ["r"]), (RIGHT + 3, 0, ["b" * 9]))
 
 
+@pytest.mark.own_server
 def test_an_upgrade_waits_for_the_rest_of_an_image(mux):
     terminal, program = in_a_split(mux, "kitty")
     data = as_pixels(PICTURE)
@@ -404,6 +414,7 @@ def test_an_upgrade_waits_for_the_rest_of_an_image(mux):
     expect_picture(attached(mux, "sixel"), (RIGHT, 1, CELLS))
 
 
+@pytest.mark.own_server
 def test_a_crash_in_the_middle_of_an_image_leaves_no_junk(mux):
     terminal, program = in_a_split(mux, "kitty")
     data = as_sixel(PICTURE)

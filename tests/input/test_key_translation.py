@@ -3,6 +3,8 @@
 import pytest
 from harness import Puppet, wait_for, wait_until_equal
 
+pytestmark = pytest.mark.any_server
+
 S_ENTER = b"\x1b[27;2;13~"
 TYPED = S_ENTER + b"\x1b[27;5;105~\x1b[27;5;97~"
 BINDS_ONE = '[bindings]\nC-Tab = "zoom"'

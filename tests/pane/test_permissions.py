@@ -3,6 +3,8 @@
 import pytest
 from harness import Puppet, wait_until_equal
 
+pytestmark = pytest.mark.any_server
+
 ASKS_FOR_CLIPBOARD = "\x1b]52;c;?\a"
 ASKS_FOR_STATUS = "\x1b[5n"
 STATUS = b"\x1b[0n"

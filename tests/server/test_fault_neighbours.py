@@ -115,7 +115,7 @@ def test_descriptors_run_out_politely_and_do_not_leak(mux):
         for name in made:
             wire.ask("kill", {"target": name})
 
-        for number in range(1000):
+        for number in range(200):  # a leak of one for each would pass the limit three times over
             with Wire(mux.socket) as visitor:
                 caller = {"cols": 80 + number % 2, "rows": 24}
                 assert "value" in visitor.ask("attach", {"read_only": True}, caller=caller)

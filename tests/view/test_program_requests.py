@@ -5,6 +5,8 @@ from base64 import b64encode
 import pytest
 from harness import MUXCTL, Puppet, wait_for, wait_until_equal
 
+pytestmark = pytest.mark.any_server
+
 
 def copies(text):
     return f"\x1b]52;c;{b64encode(text.encode()).decode()}\a"

@@ -204,4 +204,4 @@ def test_a_browser_that_takes_nothing_slows_nothing_and_skips_to_the_end(web, ap
         api.pane("main").send("go", enter=True)
         web.mux.expect("main", "the end")
         guest.until_shown("the end")
-        assert guest.output.count(b'"frame"') < 5
+        assert len(guest.output) < 30_000

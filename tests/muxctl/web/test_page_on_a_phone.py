@@ -34,6 +34,7 @@ def test_the_first_page_is_what_needs_you(web, api, visit):
     expect(cards.nth(0)).to_contain_text(f"Deploy {MARKUP}?{MARKUP}")
     expect(cards.filter(has_text="shell:0.0")).to_contain_text("failed 1")
     expect(page.locator("#announcement")).not_to_be_empty()
+    assert api.summary()["panes"][0]["lines"] == api.lines(asking.id)["lines"][0][0][:1] == [MARKUP]
     assert page.locator("main img").count() == 0
     assert page.evaluate("document.querySelector('.scrolls').scrollWidth") == 360
 

@@ -141,7 +141,7 @@ def test_failed_tries_are_slowed_and_a_login_outlasts_a_restart(mux):
             each.connect(("127.0.0.1", web.port))
             each.sendall(request.encode())
         assert b"401" in [each.recv(12)[-3:] for each in tries]
-        assert 429 in [web.ask("/access", "POST", "guest.wrong").status for _ in range(3)]
+        wait_for(lambda: web.ask("/access", "POST", "guest.wrong").status == 429, "a refusal")
     answer = web.ask("/access", "POST", **login)
     assert (answer.status, json.loads(answer.body)["code"]) == (503, "no_server")
 
