@@ -46,7 +46,7 @@ async def share(
         raise UsageError(f"a link shows a whole session: share {quoted(found.session.name)}")
     seconds = _DEFAULT_SECONDS if seconds is None else seconds
     if not 0 < seconds <= _MOST_DAYS * 86_400:
-        raise LimitExceeded(f"a link works for more than no time, and for {_MOST_DAYS}d at most")
+        raise LimitExceeded(f"bad time: a link must last over 0s, and {_MOST_DAYS}d at most")
     if not address.now:
         raise Refused("nothing serves the page that a guest would open: run 'muxctl web' first")
     token = shares.add(found.session, write, seconds, call.registry.panes.get(call.calling_pane))
