@@ -1,6 +1,6 @@
 // The images of a frame. Each is sent once, and is then placed and cropped here.
 
-import { element } from "./dom.js";
+import { bytesOf, element } from "./dom.js";
 
 /**
  * @typedef {[x: number, y: number, cols: number, rows: number]} Rect
@@ -16,13 +16,15 @@ export class Pictures {
   #arriving = new Map();
   /** @type {Place[]} */
   #places = [];
+  /** @type {Map<number, string>} Where each of the latest pictures was wanted. */
+  #areas = new Map();
 
   /** @param {import("./channel.js").Message} line */
   take({ type, id, data, kept }) {
     const parts = this.#arriving.get(id) ?? [];
     this.#arriving = new Map([[id, parts]]);
     if (type === "picture_part") {
-      parts.push(Uint8Array.from(atob(data), (each) => each.charCodeAt(0)));
+      parts.push(bytesOf(data));
       return;
     }
     this.#arriving.clear();
@@ -37,9 +39,6 @@ export class Pictures {
     if (stale) stale.src = address;
     this.place(this.#places);
   }
-
-  /** @type {Map<number, string>} Where each of the latest pictures was wanted. */
-  #areas = new Map();
 
   /**
    * Until a picture has arrived, the one that had its place stays there.

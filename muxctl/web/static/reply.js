@@ -3,7 +3,7 @@
 import { button, element, setText } from "./dom.js";
 import { KeyBar } from "./keybar.js";
 import { notice } from "./notices.js";
-import { askingOf, Sight } from "./sight.js";
+import { askingOf, Sight, sameQuestion } from "./sight.js";
 
 /**
  * @typedef {import("./sight.js").Seen} Seen
@@ -232,7 +232,7 @@ export class Reply {
         return;
       }
       this.#fill(this.#box.value.slice(text.length));
-      const lateGuards = { pid: now.pid, question: now.question, unasked: now.question === null };
+      const lateGuards = sameQuestion(now.pid, now.question);
       for (const [at, answer] of unsent.entries()) {
         const guards = at ? { pid: now.pid, asking: askingOf(now) } : lateGuards;
         this.#answers.add({ ...answer, guards, lateGuards });

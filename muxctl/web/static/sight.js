@@ -51,7 +51,7 @@ export class Sight {
     // That a command has ended, or has been looked at, is no other question.
     const { question } = [seen, now].some((pane) => pane.program_state === "blocked") ? seen : now;
     const { pid } = seen;
-    const lateGuards = { pid, question, unasked: question === null };
+    const lateGuards = sameQuestion(pid, question);
     const asking = this.#follows ? this.#followed.asking : askingOf(seen);
     /** @type {object} */
     let guards = lateGuards;
@@ -76,3 +76,10 @@ export class Sight {
 
 /** @param {Seen} pane */
 export const askingOf = (pane) => `${pane.program_state} ${pane.program_message}`;
+
+/**
+ * The conditions that a pane has this program and this question, which may be none.
+ * @param {number} pid
+ * @param {string | null} question
+ */
+export const sameQuestion = (pid, question) => ({ pid, question, unasked: question === null });

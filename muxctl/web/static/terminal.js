@@ -2,7 +2,7 @@
 
 import { isGuest } from "./access.js";
 import { Channel } from "./channel.js";
-import { button, element, header, heading, setText } from "./dom.js";
+import { button, bytesOf, element, header, heading, setText } from "./dom.js";
 import { Grid } from "./grid.js";
 import { Input } from "./input.js";
 import { KeyBar } from "./keybar.js";
@@ -194,8 +194,7 @@ class Terminal {
     } else if (line.type === "notification") {
       notice(`${line.title} ${line.body}`);
     } else if (line.type === "clipboard") {
-      const bytes = Uint8Array.from(atob(line.data), (each) => each.charCodeAt(0));
-      copy(new TextDecoder().decode(bytes));
+      copy(new TextDecoder().decode(bytesOf(line.data)));
     }
   }
 

@@ -70,11 +70,9 @@ async def send(
     guards = Guards(**given)
     keys = ["Enter"] if enter else []
     pattern = _awaited(wait, timeout)
-    if call.resume is None and named.was_typed(guards.once):
+    if (found := await _guarded_progress(call, target, keys, guards, named)) is None:
         return {}
-    pane, progress = await _progress(call, target, partial(_pressed, keys))
-    if call.resume is None:
-        guards.check(pane)
+    pane, progress = found
     if progress.opens is None:
         # The earlier parts may have been closed meanwhile, if their connection ended.
         goes_on = continued and (pastes.is_open(pane) or progress.queued > 0)
@@ -82,18 +80,15 @@ async def send(
         progress = progress._replace(bracketed=bracketed, opens=not goes_on)
     part = Paste(text or b"", progress.bracketed, bool(progress.opens), not continues)
     echo = ((text or b"") + b"\n" * enter) * progress.is_echoed
-    if not progress.bracketed:
-        with named.typing(guards.once):
-            typed = await _type(call, pane, progress, part, bool(pattern))
-        return await _with_answer(call, pane, typed, echo, pattern, timeout)
-    pastes.opened(pane, call)
+    if progress.bracketed:
+        pastes.opened(pane, call)
     stays_open = False
     try:
         with named.typing(guards.once):
             typed = await _type(call, pane, progress, part, bool(pattern))
         stays_open = continues
     finally:
-        if not stays_open:
+        if progress.bracketed and not stays_open:
             pastes.closed(pane)
     return await _with_answer(call, pane, typed, echo, pattern, timeout)
 
@@ -110,11 +105,9 @@ async def press(
     **given: Any,
 ) -> dict[str, Any]:
     guards, pattern = Guards(**given), _awaited(wait, timeout)
-    if call.resume is None and named.was_typed(guards.once):
+    if (found := await _guarded_progress(call, target, keys, guards, named)) is None:
         return {}
-    pane, progress = await _progress(call, target, partial(_pressed, keys))
-    if call.resume is None:
-        guards.check(pane)
+    pane, progress = found
     with named.typing(guards.once):
         typed = await _type(call, pane, progress, Paste(b"", bracketed=False), bool(pattern))
     return await _with_answer(call, pane, typed, b"", pattern, timeout)
@@ -203,6 +196,18 @@ async def _progress(
         token = os.urandom(6).hex()
         brackets, is_echoed = pane.screen.modes.brackets_pastes, pane.program.may_echo()
         progress = Progress(pane.id, 0, token, brackets, ending(pane), is_echoed=is_echoed)
+    return pane, progress
+
+
+async def _guarded_progress(
+    call: Call, target: str, keys: list[str], guards: Guards, named: NamedInputs
+) -> tuple[Pane, Progress] | None:
+    """None if this input has been typed already. A resumed request has passed its guards."""
+    if call.resume is None and named.was_typed(guards.once):
+        return None
+    pane, progress = await _progress(call, target, partial(_pressed, keys))
+    if call.resume is None:
+        guards.check(pane)
     return pane, progress
 
 

@@ -4,7 +4,7 @@ Lines go by the numbers of muxd/screen/numbering.py, which neither scrolling nor
 So a reader keeps the lines that have left the screen, and asks only for those from its `top` on.
 """
 
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from muxd.screen.line import Line
@@ -32,14 +32,14 @@ def read(screen: Screen, start: int | None, before: int | None) -> dict[str, Any
         row = max(row, numbers.row_of(min(start, top)))
     first = numbers.line_at(row)
     row = max(numbers.row_of(first), row - most_rows * _MOST_GROWTH)
-    lines = list(_joined(screen.lines(row, stop)))
+    lines = _joined(screen.lines(row, stop))
     return {
         "epoch": str(screen.erasures),
         "first": first,
         "top": top,
         "has_older": row > 0,
         "cursor": _cursor(screen, top),
-        "lines": lines if before is not None else _without_blank_end(iter(lines), top - first),
+        "lines": lines if before is not None else _without_blank_end(lines, top - first),
     }
 
 
@@ -51,17 +51,12 @@ def _cursor(screen: Screen, top: int) -> tuple[int, int] | None:
     return top + ended, len(screen.line_before_cursor()) - 1
 
 
-def _joined(rows: list[Line]) -> Iterator[list[Run]]:
-    begun: list[Line] = []
-    for at, row in enumerate(rows, 1):
-        begun.append(row)
-        if not row.wrapped or at == len(rows):
-            yield flowing_runs(begun)
-            begun = []
+def _joined(rows: list[Line]) -> list[list[Run]]:
+    ends = [at for at, row in enumerate(rows, 1) if not row.wrapped or at == len(rows)]
+    return [flowing_runs(rows[start:end]) for start, end in pairwise([0, *ends])]
 
 
-def _without_blank_end(lines: Iterator[list[Run]], least: int = 0) -> list[list[Run]]:
-    kept = list(lines)
-    while len(kept) > least and not kept[-1]:
-        kept.pop()
-    return kept
+def _without_blank_end(lines: list[list[Run]], least: int = 0) -> list[list[Run]]:
+    while len(lines) > least and not lines[-1]:
+        lines.pop()
+    return lines

@@ -194,9 +194,10 @@ class Shares(Service):
         here = {visit.who for visit in self._visits.values() if visit.name}
         before = self._world.guests
         self._world.guests = dict(Counter(sessions[id] for id, *_ in here if id in sessions))
+        self._sleep.cancel()  # how soon to look for an expired link depends on who is here
         concerned = map(registry.session_by_id, {*before, *sessions.values()})
         with registry.changing(*filter(None, concerned)):
-            self._sleep.cancel()
+            pass  # announcing a change updates their status lines, and the owner's first page
 
     async def _expire(self) -> None:
         while True:

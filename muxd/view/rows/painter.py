@@ -7,7 +7,7 @@ from muxd.screen.line import Line
 from muxd.screen.runs import Run, grid_runs
 from muxd.view.frame import Frame, Patch
 from muxd.view.images.painter import Abilities, Painter
-from muxd.view.rows.pictures import Pictures
+from muxd.view.rows.pictures import SentPictures
 from muxd.view.rows.terminal import RowsTerminal
 from muxproto.ui.modes import MOUSE_TRACKING, REVERSE_VIDEO
 
@@ -22,7 +22,7 @@ class RowsPainter(Painter):
         super().__init__(terminal, abilities)
         self._terminal = terminal
         self._client = client
-        self._pictures = Pictures(terminal, abilities.cell)
+        self._pictures = SentPictures(terminal, abilities.cell)
         self._facts: dict[str, object] = {}
 
     def paint(self, old: Frame | None, new: Frame) -> bytes:

@@ -23,7 +23,7 @@ _LEAST_PART = 1 << 10
 _ids = count(1)
 
 
-class Pictures:
+class SentPictures:
     """The pictures that one client has, and those that the latest frame wants."""
 
     def __init__(self, terminal: RowsTerminal, cell: Pixels) -> None:
