@@ -51,13 +51,10 @@ export class Sight {
     // That a command has ended, or has been looked at, is no other question.
     const { question } = [seen, now].some((pane) => pane.program_state === "blocked") ? seen : now;
     const { pid } = seen;
-    const lateGuards = sameQuestion(pid, question);
+    const prompt = kind === "text" ? seen.prompt : null;
+    const lateGuards = { ...sameQuestion(pid, question), prompt };
     const asking = this.#follows ? this.#followed.asking : askingOf(seen);
-    /** @type {object} */
-    let guards = lateGuards;
-    if (kind === "cancel") guards = { pid };
-    else if (this.#follows) guards = { pid, asking };
-    else if (kind === "text") Object.assign(lateGuards, { prompt: seen.prompt });
+    const guards = kind === "cancel" ? { pid } : this.#follows ? { pid, asking } : lateGuards;
     this.#followed = { asking, until: isFinal ? 0 : performance.now() + FOLLOWING_MILLISECONDS };
     return { guards, lateGuards };
   }

@@ -94,7 +94,7 @@ class Terminal {
     view.append(element("footer", { class: "for-touch" }, bar.element));
     keyboard.focus();
     // Ctrl-W is a common key in a terminal, and only in full screen does a page get it.
-    const mayLose = () => keyboard.holdsControl || (this.#input.hasKeys && !this.#isJoined);
+    const mayLose = () => keyboard.holdsControl || this.#input.hasKeys;
     addEventListener("beforeunload", (event) => mayLose() && event.preventDefault(), { signal });
   }
 
@@ -112,7 +112,7 @@ class Terminal {
   }
 
   #dropKeys() {
-    if (this.#input.hasKeys && !this.#isJoined) notice("Your last keys may not have arrived.");
+    if (this.#input.hasKeys) notice("Your last keys may not have arrived.");
     this.#input.drop();
   }
 

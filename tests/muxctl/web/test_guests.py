@@ -184,17 +184,23 @@ def test_unshare_and_expiry_cut_guests_off(web, api):
     wait_until_equal(lambda: [row["id"] for row in api.shares()], [second["id"]])
 
 
-def test_links_outlast_an_upgrade_and_a_crash(mux):
+def test_links_and_the_names_of_answers_outlast_an_upgrade_and_a_crash(mux):
     mux.new("main", "cat")
     assert "run 'muxctl web' first" in mux.run("share", "main", check=False).stderr
     web = Web(mux)
     link = web.share("main")
     mux.crashes_expected = True
+    answer = {"target": "main", "text": b"once", "once": "a name"}
+    with Wire(mux.socket) as wire:
+        assert wire.ask("send", answer)["value"]["pane"] == "%0"
     for replace in (lambda: mux.run("upgrade"), lambda: killing.crash(mux)):
         replace()
         assert mux.read("format", "#{pane_url}") == f"{web.url}#pane=0\n"
         with watching(web, link) as guest:
             guest.until_shown("main")
+        with Wire(mux.socket) as wire:
+            assert wire.ask("send", answer)["value"] == {}
+    assert mux.capture("main").strip() == "once"
     assert link.partition("=")[2] not in mux.log + mux.run("shares", "--json").stdout
 
 

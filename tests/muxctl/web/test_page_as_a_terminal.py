@@ -135,6 +135,7 @@ def test_splits_bindings_real_programs_and_copying(web, api, visit):
     keyboard.press("Control+b")
     keyboard.type("d")
     expect(page.get_by_role("alert")).to_contain_text("detached from main")
+    expect(page.locator("#notice")).not_to_contain_text("may not have arrived")
 
 
 def test_text_stays_on_the_grid_and_is_never_markup(web, api, visit):
@@ -220,6 +221,16 @@ def test_it_heals_in_place_and_each_key_arrives_once(mux, visit):
         type("awake")
         program.expect(typed.encode())
         assert page.evaluate("window.wasNotReloaded") and len(mux.json("clients")) == 1
+
+
+def test_leaving_on_a_link_that_has_died_unnoticed_tells_of_the_keys(web, api, visit):
+    Puppet(web.mux).start().print("ready")
+    with Network(web.port) as network:
+        page = terminal(visit, web.new_link().replace(f":{web.port}", f":{network.port}"), "ready")
+        with network.stalled():
+            page.keyboard.type("unsent")
+            page.get_by_role("link", name="All panes").click()
+            expect(page.locator("#notice")).to_contain_text("may not have arrived")
 
 
 def test_a_guest_sees_the_whole_window_until_the_link_ends(web, api, visit):
