@@ -43,7 +43,7 @@ class Credential(NamedTuple):
     key: str
 
 
-class _Entry(NamedTuple):
+class _StoredFile(NamedTuple):
     """One file. Its time of change is when it was last `used`."""
 
     path: Path
@@ -141,14 +141,14 @@ class Logins:
             (e.path for e in entries if hmac.compare_digest(e.fields["digest"], digest)), None
         )
 
-    def _entries(self, kind: str) -> list[_Entry]:
+    def _entries(self, kind: str) -> list[_StoredFile]:
         """Those that still hold, the least recently used first."""
         found = []
         for path in self._folder.glob(f"*.{kind}"):
             # It has just been revoked, or a power cut has left it empty.
             with suppress(FileNotFoundError, ValueError):
                 if (used := path.stat().st_mtime) > time.time() - _LIFETIMES[kind]:
-                    found.append(_Entry(path, used, json.loads(path.read_bytes())))
+                    found.append(_StoredFile(path, used, json.loads(path.read_bytes())))
                 else:
                     path.unlink()
         return sorted(found, key=lambda each: each.used)

@@ -9,7 +9,7 @@ import trio
 from muxd.features.web import lines, summary
 from muxd.features.web.address import PageAddress
 from muxd.features.web.changes import as_json, when_different
-from muxd.features.web.shares import Shared, Shares
+from muxd.features.web.shares import SessionShared, Shares
 from muxd.operations.call import Call
 from muxd.operations.dispatch import handles
 from muxd.pane.question import prompt_of
@@ -84,8 +84,8 @@ async def web_address(call: Call, url: str, *, address: PageAddress) -> None:
     """It prints the ids of each newly shared session's panes, which may show a link to log in."""
     if not url.startswith(("http://", "https://")) or printable(url[:_MOST_URL]) != url:
         raise UsageError(f"bad url {quoted(url)}: use one that starts with http:// or https://")
-    sender, events = trio.open_memory_channel[Shared](math.inf)
-    with address.served_at(url), call.registry.events.subscribed(Shared, sender.send_nowait):
+    sender, events = trio.open_memory_channel[SessionShared](math.inf)
+    with address.served_at(url), call.registry.events.subscribed(SessionShared, sender.send_nowait):
         call.set_resume_point([])
         async for event in events:
             await call.emit(as_json([pane.id for pane in event.session.panes()]))

@@ -50,7 +50,7 @@ class Share(NamedTuple):
     shown_in: str = ""
 
 
-class Shared(NamedTuple):
+class SessionShared(NamedTuple):
     """An event: a link to this session has been made."""
 
     session: Session
@@ -109,7 +109,7 @@ class Shares(Service):
         self._check_who_can_read(new)
         self.all.append(new)
         self._changed()
-        self._registry.events.announce(Shared(session))
+        self._registry.events.announce(SessionShared(session))
         return token
 
     def end(self, ended: list[Share]) -> None:
