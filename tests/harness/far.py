@@ -12,6 +12,7 @@ import programs
 from harness import processes
 from harness.mux import MUXCTL
 from harness.network import Network
+from harness.terminal import DEVICE_ATTRIBUTES
 from harness.waiting import wait_for
 
 
@@ -102,10 +103,20 @@ def far_host(mux, name="far"):
         yield far
 
 
-def attach(near, mux, *words, host="far", **options):
-    """A terminal on `near` that `mux`'s server, on that host, lists as a client."""
-    terminal = near.terminal(MUXCTL, "-H", host, "attach", *words, **options)
-    wait_for(lambda: mux.client(terminal) and terminal.raw, "the attach")
+def attach(near, mux, *words, host="far", answers=DEVICE_ATTRIBUTES, **options):
+    """A terminal on `near` that is attached to `mux`'s server, on that host.
+
+    The server lists a client before its answer has crossed the network, and a cut at that moment
+    is a failed attach. muxctl passes on the terminal's name only once it has that answer.
+    """
+    answers = {b"\x1b[>q": b"\x1bP>|test\x1b\\"} | answers
+    terminal = near.terminal(MUXCTL, "-H", host, "attach", *words, answers=answers, **options)
+
+    def is_joined():
+        named = "#{?client_termtype,#{client_tty},}"
+        return mux.client(terminal) and terminal.name in mux.read("clients", "-F", named).split()
+
+    wait_for(lambda: terminal.raw and is_joined(), "the attach")
     return terminal
 
 

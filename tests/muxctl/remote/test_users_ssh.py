@@ -39,7 +39,11 @@ def test_a_refused_key_is_tried_once_though_ssh_is_told_to_be_quiet(mux, far, ne
     with far.network.cut():
         terminal.expect("reconnecting")
     terminal.expect("log in to far again: press a key")
-    assert (far.keys / "log").read_text().count("authenticating user") == 1
+    # sshd writes this line some time after ssh has gone.
+    refusals = wait_for(
+        lambda: (far.keys / "log").read_text().count("authenticating user"), "sshd's log"
+    )
+    assert refusals == 1
 
 
 def test_only_an_attach_uses_the_users_forwards(mux, far, near):
