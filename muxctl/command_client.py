@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class CommandClient:
-    """The part of `Client` that takes commands with the arguments that docs/protocol.md lists."""
+    """The part of `Client` that takes wire arguments. See docs/contributing/protocol.md."""
 
     def __init__(self, socket: str, requester: Requester) -> None:
         self.socket = socket

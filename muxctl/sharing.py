@@ -74,7 +74,10 @@ class Sharing(CommandClient):
         before: int | None = None,
         after: str | None = None,
     ) -> dict[str, Any]:
-        """A pane's last lines, unwrapped and with their styles. docs/protocol.md has the keys."""
+        """A pane's last lines, unwrapped and with their styles.
+
+        docs/contributing/protocol.md has the keys.
+        """
         return self._document("lines", target=target, start=start, before=before, after=after)
 
     def _document(self, command: str, **args: Any) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""The keeper and the server. docs/architecture.md is the map."""
+"""The keeper and the server. docs/contributing/architecture.md is the map."""

@@ -1,8 +1,8 @@
 """Carries one WebSocket's messages to the server, and the server's back.
 
-The page speaks the protocol of docs/protocol.md, in JSON. It keeps its own unacknowledged input, so
-nothing here has to outlast a connection: when either side is lost, both are closed, and the page
-connects again. The server alone decides what a guest may do.
+The page speaks the protocol of docs/contributing/protocol.md, in JSON. It keeps its own
+unacknowledged input, so nothing here has to outlast a connection: when either side is lost, both
+are closed, and the page connects again. The server alone decides what a guest may do.
 """
 
 import json

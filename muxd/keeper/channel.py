@@ -1,7 +1,8 @@
 """The private link between keeper and server: frames that can carry descriptors.
 
-Neither end ever blocks on the other. Operations are listed in docs/architecture.md. A server
-must work with every earlier version of this protocol, since an upgrade keeps the old keeper.
+Neither end ever blocks on the other. Operations are listed in docs/contributing/architecture.md.
+A server must work with every earlier version of this protocol, since an upgrade keeps the old
+keeper.
 """
 
 import array

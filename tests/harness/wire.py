@@ -1,4 +1,4 @@
-"""A client that follows docs/protocol.md and shares no code with muxctl."""
+"""A client that follows docs/contributing/protocol.md and shares no code with muxctl."""
 
 import socket
 from contextlib import suppress

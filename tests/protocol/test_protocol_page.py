@@ -1,4 +1,4 @@
-"""docs/protocol.md is enough to write a client from, and keeps up with the code."""
+"""docs/contributing/protocol.md is enough to write a client from, and keeps up with the code."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ from muxproto.ui.modes import BASELINE
 from muxproto.wire import errors, messages
 from muxproto.wire.framing import FrameReader
 
-PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/contributing/protocol.md").read_text(encoding="utf-8")
 
 
 def block(language):

@@ -1,6 +1,6 @@
 // This browser's credential. muxctl/web/app.py says how each kind is checked.
 
-/** Something that the server has refused or could not do. `code` is as in docs/protocol.md. */
+/** What the server has refused or could not do. `code` is as in docs/contributing/protocol.md. */
 export class Failure extends Error {
   /** @param {{code?: string, message?: string}} fields */
   constructor({ code = "failed", message = "" }) {

@@ -1,7 +1,7 @@
 // A WebSocket to the server, which connects again for as long as its credential holds.
 //
-// Its messages are those of docs/protocol.md, in JSON. Data comes as binary messages, each after
-// the id of its request, or after 0 for an attachment's output.
+// Its messages are those of docs/contributing/protocol.md, in JSON. Data comes as binary messages,
+// each after the id of its request, or after 0 for an attachment's output.
 
 import { checkAccess, credential, Failure } from "./access.js";
 import { pause } from "./dom.js";

@@ -1,5 +1,5 @@
 """Frames as lines of JSON, for a client that is no terminal emulator, such as the web page.
 
-docs/protocol.md has the format. terminal.py sends the lines, painter.py makes them from frames, and
-pictures.py sends the pixels of images.
+docs/contributing/protocol.md has the format. terminal.py sends the lines, painter.py makes them
+from frames, and pictures.py sends the pixels of images.
 """

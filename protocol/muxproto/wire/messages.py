@@ -1,4 +1,4 @@
-"""The typed messages. docs/protocol.md says when each is sent. No I/O happens here.
+"""The typed messages. docs/contributing/protocol.md says when each is sent. No I/O happens here.
 
 Every field has a default and unknown fields are ignored, so releases can differ. A field's
 default also fixes its type; a default of None accepts anything.
