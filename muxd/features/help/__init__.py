@@ -1,4 +1,4 @@
-"""Lets a user find what muxd can do. docs/finding-your-way.md is the guide.
+"""Lets a user find what muxd can do. docs/windows.md#finding-your-way is the guide.
 
 palette.py is the palette, entries.py what it offers, and ranking.py how it matches what is typed.
 menus.py has the menus of the right button, and taken_keys.py tells of keys that a config has taken.
