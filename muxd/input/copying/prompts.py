@@ -38,7 +38,7 @@ def _to_nearest(text: Text, lines: Iterable[int], spot: Spot, step: int) -> Spot
 def last_output(text: Text, spot: Spot) -> Steps[str]:
     """What the command at this spot printed, or if that is nothing, the last one that did print."""
     if not (text.log.commands and text.has_line_numbers):
-        raise NotFound("no command is known here: see command-log.md")
+        raise NotFound("no command is known here: see docs/history.md")
     here = text.grid.line_numbers().line_at(spot.y)
     for command in [each for each in reversed(text.log.commands) if each.first_line <= here]:
         output = yield from output_of(command, text.grid)
