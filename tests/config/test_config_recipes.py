@@ -96,7 +96,7 @@ def test_a_hook_that_logs(mux, configure):
     assert re.fullmatch(r"\d\d:\d\d:\d\d my job %\d+ status 3\n", line)
 
 
-@pytest.mark.parametrize("page", ["keys", "hooks", "copy-mode", "options"])
+@pytest.mark.parametrize("page", ["config", "history", "windows", "options"])
 def test_the_samples_on_a_page_load(configure, client, page):
     samples = re.findall(r"```toml\n(.*?)```", (DOCS / f"{page}.md").read_text(), re.S)
     warnings = []
@@ -109,7 +109,7 @@ def test_the_samples_on_a_page_load(configure, client, page):
 @pytest.mark.parametrize(("shell_name", "argv"), [("bash", ["--norc"]), ("zsh", ["-f"])])
 def test_the_lines_that_mark_a_shells_prompts(mux, client, shell_name, argv):
     (line,) = re.findall(
-        rf"(.*)# at the end of ~/.{shell_name}rc", (DOCS / "command-log.md").read_text()
+        rf"(.*)# at the end of ~/.{shell_name}rc", (DOCS / "history.md").read_text()
     )
     (mux.home / "marks").write_text(line)
     terminal = shell(mux, "main", "--", shell_name, *argv)
@@ -121,4 +121,5 @@ def test_the_lines_that_mark_a_shells_prompts(mux, client, shell_name, argv):
 
 
 def test_every_variable_is_on_its_page():
-    assert VARIABLES.keys() <= set(re.findall(r"`(\w+)`", (DOCS / "formats.md").read_text()))
+    section = (DOCS / "config.md").read_text().partition("\n### Variables\n")[2].split("\n#")[0]
+    assert VARIABLES.keys() <= set(re.findall(r"`(\w+)`", section))
