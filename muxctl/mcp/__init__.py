@@ -1,4 +1,4 @@
-"""`muxctl mcp`: a front end by which an agent uses the Python API. docs/agents.md is the guide.
+"""`muxctl mcp`: a front end by which an agent uses the Python API. See docs/scripting.md#agents.
 
 server.py registers the tools of reading.py and acting.py with the SDK, and calls.py runs each in a
 thread. results.py has what they share, and bounds.py shortens their results.
