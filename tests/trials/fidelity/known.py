@@ -1,4 +1,4 @@
-"""Screens that may differ: why, and in which ways of looking. docs/terminal.md has the same."""
+"""Screens that may differ: why, and in which ways of looking. docs/terminal.md links here."""
 
 PAINTED = ("composed", "direct, reattached", "composed, reattached")
 EVERY_WAY = ("direct", *PAINTED)
