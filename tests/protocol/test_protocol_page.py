@@ -8,6 +8,7 @@ from harness import ROOT
 from harness.waiting import TIMEOUT
 
 from muxproto.commands.catalogue import COMMANDS
+from muxproto.commands.manual import written_args
 from muxproto.ui.modes import BASELINE
 from muxproto.wire import errors, messages
 from muxproto.wire.framing import FrameReader
@@ -73,10 +74,21 @@ def test_every_error_code_is_listed():
 
 
 def test_every_command_and_argument_is_listed():
-    listed = table("command")
+    listed = {
+        name: set(re.findall(r"`(\w+)`", rest))
+        for name, rest in re.findall(r"^- `([\w-]+)` \(\w+\)(.*)", PAGE, re.MULTILINE)
+    }
     for name, command in COMMANDS.items():
         if command.needs != "muxctl":
             assert {arg.name for arg in command.args} - {"json"} <= listed[name], name
+
+
+def test_every_argument_that_the_reference_leaves_out_is_explained():
+    section = PAGE.partition("\n### Arguments that muxctl does not show\n")[2].split("\n#")[0]
+    rows = [set(re.findall(r"`([\w-]+)`", row)) for row in section.splitlines()]
+    for name, command in COMMANDS.items():
+        for arg in set(command.args) - set(written_args(command)):
+            assert any({name, arg.name} <= row for row in rows), (name, arg.name)
 
 
 def test_the_baseline_is_spelled_out():
