@@ -9,7 +9,7 @@ import signal
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import takewhile
 
 LINUX = sys.platform == "linux"
@@ -22,6 +22,9 @@ MAX_CANON = 4096 if LINUX else 1024
 _CTL_KERN = 1
 _KERN_PROCARGS2 = 49
 _MFD_CLOEXEC = 1
+_PIDFD_OPEN = 434  # the call's number, on x86-64 and ARM64 alike
+# Only a process's parent is told how it has ended. For anyone else, this stands for its status.
+UNKNOWN_STATUS = -1
 _OVERFLOW = -1  # in place of a watch, when inotify has lost events
 _INOTIFY_EVENT = struct.Struct("iIII")  # the watch, the event, a cookie, and the length of a name
 
@@ -39,6 +42,23 @@ def memory_file(name: str) -> int:
 
     with tempfile.TemporaryFile(prefix=name) as file:
         return os.dup(file.fileno())
+
+
+def watch_exit(pid: int) -> int:
+    """A descriptor that is readable once the process has ended, whoever its parent is.
+
+    Raises ProcessLookupError if it is gone already.
+    """
+    if sys.platform != "linux":
+        with closing(select.kqueue()) as queue:
+            change = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
+            queue.control([change], 0)
+            return os.dup(queue.fileno())
+    # Not os.pidfd_open, which the same Pythons lack.
+    fd: int = ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0)
+    if fd < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return fd
 
 
 def process_directory(pid: int) -> bytes:

@@ -11,7 +11,6 @@ from muxd.clients.attachments import Attachments
 from muxd.model.events import ClientEnded, ClientSwitched, SessionClosed
 from muxd.model.objects import Client
 from muxd.model.registry import Registry
-from muxd.model.server_events import StopWanted
 from muxd.operations import closing
 from muxd.operations.programs import Programs
 from muxd.process.keeper_link import KeeperLink
@@ -69,9 +68,7 @@ class ExitPolicy:
     def stop(self, connections: list[int]) -> None:
         if connections or not self.is_stopping:
             self.is_stopping = True
-            if not self._keeper.alive:
-                self._registry.events.announce(StopWanted())
-            self._keeper.send("shutdown", connections)
+            self._keeper.shut_down(connections)
 
     def _is_busy(self) -> bool:
         return self._programs.creating.locked() or self._attachments.is_showing_anything()

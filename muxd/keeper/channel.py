@@ -8,6 +8,7 @@ keeper.
 import array
 import errno
 import os
+import select
 import socket
 import time
 from collections import deque
@@ -17,9 +18,8 @@ from typing import Any
 from muxproto.wire.framing import FrameReader, pack
 
 VERSION = 1
-# The server's descriptors: its end of the channel, and where its standard error is to go.
-SERVER_FD = 3
-LOG_FD = 4
+# Where a server, or a keeper that a server has started, finds its end of the channel.
+CHANNEL_FD = 3
 _MOST_DESCRIPTORS = 8
 _RETRY_SECONDS = 0.002
 # macOS refuses a message with descriptors that does not fit its socket's buffer whole.
@@ -40,6 +40,12 @@ class Channel:
         self._frames = FrameReader()
         self._arrived: deque[list[int]] = deque()
         self._unsent: deque[tuple[bytes, list[int]]] = deque()
+
+    @classmethod
+    def inherited(cls) -> "Channel":
+        """The channel to the process that started this one."""
+        os.set_inheritable(CHANNEL_FD, False)
+        return cls(socket.socket(fileno=CHANNEL_FD))
 
     @property
     def backed_up(self) -> bool:
@@ -88,6 +94,21 @@ class Channel:
             if fds or flags & socket.MSG_CTRUNC:
                 self._arrived.append(fds)
             self._frames.feed(data)
+
+    def wait(self) -> None:
+        """Blocks until a note can be received, or more of what is queued can be sent."""
+        self._wait_for(select.POLLIN | (select.POLLOUT if self.backed_up else 0))
+
+    def drain(self) -> None:
+        """Blocks until the other end can read all that was sent."""
+        while self.backed_up:
+            self._wait_for(select.POLLOUT)
+            self.flush()
+
+    def _wait_for(self, events: int) -> None:
+        poll = select.poll()
+        poll.register(self.socket, events)
+        poll.poll()
 
     def close(self) -> None:
         for fds in (*self._arrived, *(fds for _, fds in self._unsent)):

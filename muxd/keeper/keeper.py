@@ -3,19 +3,21 @@
 import errno
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 from muxd.base.log import log, surviving
-from muxd.base.system import has_spare_descriptors
+from muxd.base.system import UNKNOWN_STATUS, has_spare_descriptors
 from muxd.keeper import channel
 from muxd.keeper.channel import Note
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
 from muxd.keeper.own_terminal import OwnTerminal
 from muxd.keeper.pythons import Pythons
-from muxd.keeper.server_process import ServerProcess
+from muxd.keeper.server_process import RunningServer, ServerProcess
 from muxd.keeper.store import GRACE_SECONDS, Store
 from muxd.keeper.succession import Succession
 from muxproto.wire.errors import LimitExceeded, MuxError
@@ -35,19 +37,19 @@ class Keeper:
     """
 
     def __init__(
-        self,
-        loop: Loop,
-        listener: Listener,
-        store: Store,
-        options: dict[str, Any],
-        started: Callable[[], None],
+        self, listener: Listener, options: dict[str, Any], started: Callable[[], None]
     ) -> None:
-        self._loop = loop
+        self._loop = loop = Loop()
         self._listener = listener
-        self._store = store
+        self._store = Store(loop, tuple(options["descriptor_limit"]))
         self._options = options
         self._started = started
         self._stopping = False
+        self._stopped_by: signal.Signals | None = None
+        self._ignores_hang_up = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
+            loop.on_signal(number, partial(self._stop_for, number))
+        loop.on_signal(signal.SIGHUP, self._hang_up)
         loop.on_signal(signal.SIGCHLD, self._reap)
         self.terminal = OwnTerminal(
             loop, lambda data: self._send("typed", [], data=data), self._send_terminal
@@ -57,9 +59,18 @@ class Keeper:
             loop, Pythons(listener.path), self._received, self._inform, self._serving
         )
 
-    def run(self) -> None:
-        """Returns when everything has stopped. Raises MuxError if no server could run."""
+    def adopt(self, note: Note) -> None:
+        """Takes an entry from the server that has started this keeper."""
+        if note["op"] == "program" and note["fds"]:
+            ended = partial(self._ended, note["data"]["pid"], UNKNOWN_STATUS, 0)
+            self._store.adopt(note["key"], note["data"], note["fds"][0], ended)
+        else:
+            self._put(note)
+
+    def run(self, running: RunningServer | None) -> NoReturn:
+        """Ends the process once everything has stopped. Raises MuxError if no server could run."""
         servers = self._servers
+        servers.begin(running)
         while (servers.current or not self._stopping) and not servers.failure:
             self._loop.turn()
         self.stop("the server did not start")
@@ -71,6 +82,18 @@ class Keeper:
         self._listener.release()
         if servers.failure:
             raise MuxError(servers.failure)
+        if self._stopped_by:
+            signal.signal(self._stopped_by, signal.SIG_DFL)
+            signal.raise_signal(self._stopped_by)
+        sys.exit(0)
+
+    def _stop_for(self, number: signal.Signals) -> None:
+        self._stopped_by = self._stopped_by or number
+        self.stop(number.name)
+
+    def _hang_up(self) -> None:
+        if self.terminal.in_foreground and not self._ignores_hang_up:
+            self._stop_for(signal.SIGHUP)
 
     def stop(self, why: str) -> None:
         if self._stopping:
@@ -156,10 +179,11 @@ class Keeper:
             if pid == 0:
                 return
             code = os.waitstatus_to_exitcode(wait_status)
-            status = code if code >= 0 else 128 - code
-            ended_by = max(-code, 0)
             with surviving(f"reaping {pid}"):  # no second signal would tell of the others
-                self._servers.reaped(pid, status)
-                if key := self._store.reaped(pid, status, ended_by):
-                    for server in self._servers.informed():
-                        server.send("exited", key=key, status=status, signal=ended_by)
+                self._ended(pid, code if code >= 0 else 128 - code, max(-code, 0))
+
+    def _ended(self, pid: int, status: int, ended_by: int) -> None:
+        self._servers.reaped(pid, status)
+        if key := self._store.reaped(pid, status, ended_by):
+            for server in self._servers.informed():
+                server.send("exited", key=key, status=status, signal=ended_by)

@@ -5,6 +5,7 @@ import socket
 import stat
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from muxd.base import lockfile
 from muxd.base.log import log
@@ -22,14 +23,23 @@ _REBIND_DELAY = 0.25
 
 
 class Listener:
-    """The bound socket and its lock. Raises AlreadyExists if a server answers on the path."""
+    """The bound socket and its lock. Raises AlreadyExists if a server answers on the path.
 
-    def __init__(self, path: str) -> None:
+    `inherited` is the socket of a keeper that has died, on which its server still listens.
+    """
+
+    def __init__(self, path: str, inherited: int | None = None) -> None:
         self.path = path
         self._lock_path = f"{path}.lock"
         self._lock: int | None = None
         self._directory: int | None = None
         self._watch: PathWatch | None = None
+        self._identity: os.stat_result | None = None
+        self.socket = self._elected() if inherited is None else self._inherit(inherited)
+        self._doorbell = _bind_doorbell(path)
+
+    def _elected(self) -> socket.socket:
+        path = self.path
         deadline = time.monotonic() + _ELECTION_SECONDS
         while True:
             address.ring_doorbell(path)
@@ -41,17 +51,26 @@ class Listener:
                 raise Refused(f"another muxd holds {self._lock_path}: end it, or use -S PATH")
             time.sleep(0.02)
         try:
-            self.socket = self._bind()
+            return self._bind()
         except BaseException:
             self.release()
             raise
-        self._doorbell = _bind_doorbell(path)
+
+    def _inherit(self, fd: int) -> socket.socket:
+        """Any other muxd on the path would hold the lock, so with the lock what answers is ours."""
+        with suppress(OSError, MuxError):  # `_restore` tries again, and logs why it cannot
+            if self._take_lock() and _answers(self.path):
+                self._identity = os.lstat(self.path)
+        return socket.socket(fileno=fd)
 
     def guard(self, loop: Loop, rebound: Callable[[], None]) -> None:
         """From now on keep the path bound, and call `rebound` when there is a new socket."""
         self._loop = loop
         self._rebound = rebound
-        self._watch_path()
+        if self._is_bound():
+            self._watch_path()
+        else:
+            loop.after(0, self._restore)
         if self._doorbell:
             loop.watch(self._doorbell.fileno(), self._answer_doorbell)
 
@@ -100,9 +119,10 @@ class Listener:
 
     def _is_bound(self) -> bool:
         try:
-            return os.path.samestat(os.lstat(self.path), self._identity)
+            found = os.lstat(self.path)
         except OSError:
             return False
+        return self._identity is not None and os.path.samestat(found, self._identity)
 
     def _restore(self) -> None:
         try:

@@ -34,6 +34,16 @@ class Loop:
         if fd in self._selector.get_map():
             self._selector.unregister(fd)
 
+    def on_exit(self, exit_watch: int, callback: Callback) -> None:
+        """Call once, when a descriptor from `watch_exit` is readable, and close that."""
+
+        def ended() -> None:
+            self.unwatch(exit_watch)
+            os.close(exit_watch)
+            callback()
+
+        self.watch(exit_watch, ended)
+
     def after(self, seconds: float, callback: Callback) -> None:
         """Call once, later. This replaces an earlier timer with the same callback."""
         self._timers[callback] = time.monotonic() + seconds

@@ -1,10 +1,7 @@
 """The `muxd` command."""
 
 import os
-import signal
-import socket
 import sys
-from functools import partial
 from typing import Any, NoReturn
 
 from muxd.base import log
@@ -12,10 +9,8 @@ from muxd.base.system import raise_descriptor_limit
 from muxd.keeper.daemon import Daemon
 from muxd.keeper.keeper import Keeper
 from muxd.keeper.listener import Listener
-from muxd.keeper.loop import Loop
 from muxd.keeper.options import MUXD
-from muxd.keeper.scope import started_in_own_scope
-from muxd.keeper.store import Store
+from muxd.keeper.systemd import started_in_own_scope, tell_systemd
 from muxproto import __version__
 from muxproto.text import printable
 from muxproto.wire.address import socket_path
@@ -42,7 +37,7 @@ def main() -> NoReturn:
         if given["daemon"] and started_in_own_scope(sys.argv[1:]):
             sys.exit(0)
         daemon = Daemon() if given["daemon"] else None
-        ended_by = _keep(path, given, daemon)
+        _keep(path, given, daemon)
     except (MuxError, OSError) as error:
         message = printable(_explain(error))
         if daemon:
@@ -51,63 +46,33 @@ def main() -> NoReturn:
         else:
             print(f"muxd: {message}", file=sys.stderr)
         sys.exit(getattr(error, "exit_status", 1))
-    if ended_by:
-        signal.signal(ended_by, signal.SIG_DFL)
-        signal.raise_signal(ended_by)
-    sys.exit(0)
 
 
-def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> int:
-    """Run until stopped. Returns the signal that stopped us, if one did."""
-    hangup_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+def _keep(path: str, given: dict[str, Any], daemon: Daemon | None) -> NoReturn:
     # Taken out of the environment, so that no program speaks for us.
     notify_socket = os.environ.pop("NOTIFY_SOCKET", "")
     listener = Listener(path)
     if daemon:
         daemon.log_to(f"{path}.log")
-    loop = Loop()
-    signals: list[int] = []
-
-    def stop_for(number: signal.Signals) -> None:
-        signals.append(number)
-        keeper.stop(number.name)
-
-    def hang_up() -> None:
-        if keeper.terminal.in_foreground and not hangup_ignored:
-            stop_for(signal.SIGHUP)
 
     def started() -> None:
-        if notify_socket:
-            _tell_systemd_ready(notify_socket)
+        tell_systemd(os.fsencode(notify_socket), "READY=1")
         if daemon:
             daemon.report()
 
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-        loop.on_signal(number, partial(stop_for, number))
-    loop.on_signal(signal.SIGHUP, hang_up)
     paths = {
         "socket": path,
         "log": log.own_file,
         "config": given["config"],
         "console": given["console"],
+        "notify_socket": notify_socket,
     }
     # As bytes, since a path need not be UTF-8 and msgpack's text must.
     options = {name: value and os.fsencode(value) for name, value in paths.items()}
     options |= {name: given[name] for name in ("tmux", "tmux_files", "no_save")}
     options["instance"] = os.urandom(8).hex()
-    keeper = Keeper(loop, listener, Store(loop, raise_descriptor_limit()), options, started)
-    keeper.run()
-    return signals[0] if signals else 0
-
-
-def _tell_systemd_ready(address: str) -> None:
-    """In sd_notify's protocol, where a leading @ marks an abstract address."""
-    address = "\0" + address[1:] if address.startswith("@") else address
-    try:
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-            manager.sendto(b"READY=1", socket.MSG_DONTWAIT, address)
-    except OSError as error:
-        log.log(f"cannot tell the service manager READY=1: {error}")
+    options["descriptor_limit"] = raise_descriptor_limit()
+    Keeper(listener, options, started).run(None)
 
 
 def _tidy_descriptors() -> None:

@@ -1,68 +1,55 @@
-"""One server, as the keeper sees it: a child with a channel."""
+"""One server, as the keeper sees it: a process with a channel."""
 
-import fcntl
 import os
 import signal
-import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from muxd.base.log import log, log_failure
-from muxd.base.system import memory_file
-from muxd.keeper.channel import LOG_FD, SERVER_FD, Channel, Note
+from muxd.keeper.channel import Channel, Note
 from muxd.keeper.loop import Loop
+from muxd.keeper.peer import Peer
 from muxproto.wire.errors import ProtocolError
 
 
+class RunningServer(NamedTuple):
+    """A server whose keeper has died, and which has started this one. It is not our child."""
+
+    pid: int
+    channel: Channel
+    python: bytes
+    # Readable once it has ended.
+    exit_watch: int
+
+
 class ServerProcess:
-    """A server that the keeper has started, from its fork until it is reaped."""
+    """A server, until it has ended. `origin` is the Python to start one in, or one that runs."""
 
     def __init__(
-        self, loop: Loop, python: bytes, received: Callable[["ServerProcess", Note], None]
+        self,
+        loop: Loop,
+        origin: bytes | RunningServer,
+        received: Callable[["ServerProcess", Note], None],
     ) -> None:
         self._loop = loop
         self._received = received
-        self.python = python
+        is_running = isinstance(origin, RunningServer)
+        process = origin if isinstance(origin, RunningServer) else Peer(origin, b"muxd.server")
+        self._child = process if isinstance(process, Peer) else None
+        self.python = origin.python if isinstance(origin, RunningServer) else origin
+        self.pid = process.pid
+        self._channel = process.channel
         self.started = time.monotonic()
-        # Whether it has been sent the store, and so needs to hear of every change.
-        self.informed = False
+        # Whether it has the store, and so needs to hear of every change.
+        self.informed = self.served = is_running
         # Why it gave up, if it said.
         self.failure = ""
-        self.rehearsed = self.served = False
+        self.rehearsed = False
         self._coming: Iterator[tuple[str, list[int], Note]] = iter(())
         self._open = True
         self._reaped = False
-        with open(memory_file("muxd-errors"), "rb") as low:
-            # Clear of the numbers that are filled below.
-            high = fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, LOG_FD + 1)
-        self._early_errors = os.fdopen(high, "rb")
-        ours, theirs = socket.socketpair()
-        with theirs:
-            spawn = partial(
-                os.posix_spawn,
-                python,
-                # -P keeps a file in the working directory from shadowing a module. Text from a
-                # config or a client must reach programs as UTF-8, whatever our own locale is.
-                [python, b"-P", b"-Xutf8", b"-m", b"muxd.server"],
-                os.environ,
-                file_actions=[
-                    (os.POSIX_SPAWN_DUP2, theirs.fileno(), SERVER_FD),
-                    (os.POSIX_SPAWN_DUP2, 2, LOG_FD),
-                    (os.POSIX_SPAWN_DUP2, self._early_errors.fileno(), 2),
-                    (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-                ],
-                setsigmask=[],
-                setsigdef=[signal.SIGHUP, signal.SIGINT, signal.SIGTERM],
-            )
-            # A terminal's signals are for the keeper alone.
-            try:
-                self.pid = spawn(setsid=True)
-            except NotImplementedError:  # a Python built for an old glibc, as conda-forge's is
-                self.pid = spawn(setpgroup=0)
-        self._channel = Channel(ours)
         self._watch()
 
     def send(self, op: str, fds: Sequence[int] = (), **fields: Any) -> None:
@@ -77,22 +64,20 @@ class ServerProcess:
 
     def kill(self) -> None:
         if not self._reaped:
-            os.kill(self.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):  # someone else reaps one that is not our child
+                os.kill(self.pid, signal.SIGKILL)
 
     def discard(self) -> None:
         self.kill()
         self._close()
-        self._early_errors.close()
+        if self._child:
+            self._child.forget_errors()
 
     def finish(self) -> None:
         """The process has been reaped: act on its last notes, and let go of it."""
         self._reaped = True
-        lines = []
-        with suppress(OSError), self._early_errors as file:
-            lines = os.pread(file.fileno(), 1 << 16, 0).decode(errors="replace").splitlines()
-        for line in lines:
-            log(line)
-        self.failure = self.failure or "".join(lines[-1:])
+        last_error = self._child.log_errors() if self._child else ""
+        self.failure = self.failure or last_error
         self._exchange()
         self._close()
 

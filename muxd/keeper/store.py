@@ -6,10 +6,11 @@ that entry ends the program.
 
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from muxd.base.system import watch_exit
 from muxd.keeper.channel import Note, close_all
 from muxd.keeper.loop import Loop
 from muxd.keeper.spawn import spawn
@@ -26,12 +27,12 @@ class Entry(NamedTuple):
 
 
 class _Program(NamedTuple):
-    """A child that has not been reaped, and the key of its entry."""
+    """A program that is not known to have ended, and the key of its entry."""
 
     key: str
     # Held until the program is reaped. With no slave open, the master would report an error and
     # stay readable for ever, although the program may open /dev/tty again.
-    slave: int
+    slave: list[int]
 
 
 class Store:
@@ -71,16 +72,33 @@ class Store:
 
     def spawn(self, request: Note) -> Entry:
         pid, master, slave = spawn(request, self._descriptor_limit)
-        self._programs[pid] = _Program(request["key"], slave)
+        self._programs[pid] = _Program(request["key"], [slave])
         self.put(request["key"], {"pid": pid, "tty": os.ttyname(slave), "status": None}, [master])
         return self._entries[request["key"]]
 
+    def adopt(self, key: str, data: Any, master: int, ended: Callable[[], None]) -> None:
+        """Takes on a program that an earlier keeper started. `ended` is called once it has."""
+        self.put(key, data, [master])
+        if data["status"] is not None:
+            return
+        slave = []
+        with suppress(OSError):  # a program can forbid this, with TIOCEXCL
+            slave.append(os.open(data["tty"], os.O_RDWR | os.O_NOCTTY))
+        self._programs[data["pid"]] = _Program(key, slave)
+        # A PTY has a foreground job until its session's leader ends. After that the pid may be
+        # someone else's.
+        with suppress(ProcessLookupError):
+            if os.tcgetpgrp(master) > 0:
+                self._loop.on_exit(watch_exit(data["pid"]), ended)
+                return
+        self._loop.after(0, ended)
+
     def reaped(self, pid: int, status: int, ended_by: int) -> str | None:
-        """Record a child's end. Returns its entry's key, if it was a program that still has one."""
+        """Record an end. Returns the entry's key, if that was a program which still has one."""
         program = self._programs.pop(pid, None)
         if program is None:
             return None
-        os.close(program.slave)
+        close_all(program.slave)
         entry = self._entries.get(program.key)
         if entry is None or entry.data["pid"] != pid:
             return None
@@ -88,7 +106,7 @@ class Store:
         return program.key
 
     def _signal(self, pid: int, number: int) -> None:
-        # Until we reap it, the pid cannot belong to anyone else.
+        # Until we hear of its end, the pid cannot belong to anyone else.
         if pid in self._programs:
             with suppress(OSError):
                 os.killpg(pid, number)

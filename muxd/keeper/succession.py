@@ -10,10 +10,11 @@ import time
 from collections.abc import Callable
 
 from muxd.base.log import log
+from muxd.base.system import UNKNOWN_STATUS
 from muxd.keeper.channel import Note
 from muxd.keeper.loop import Loop
 from muxd.keeper.pythons import Pythons
-from muxd.keeper.server_process import ServerProcess
+from muxd.keeper.server_process import RunningServer, ServerProcess
 
 _FIRST_BACK_OFF = 0.05
 _MOST_BACK_OFF = 1.0
@@ -52,7 +53,15 @@ class Succession:
         self._crashes = self._last_status = 0
         # Why the very first server could not run. There is nothing to keep, so muxd ends.
         self.failure: str | None = None
-        self._start()
+
+    def begin(self, running: RunningServer | None) -> None:
+        """Starts the first server, or adopts the one that has started this keeper."""
+        if running is None:
+            self._start()
+            return
+        self.current = ServerProcess(self._loop, running, self._received)
+        self._loop.on_exit(running.exit_watch, lambda: self.reaped(running.pid, UNKNOWN_STATUS))
+        self._serve(self.current)
 
     def informed(self) -> list[ServerProcess]:
         return [server for server in (self.current, self._candidate) if server and server.informed]
@@ -97,7 +106,7 @@ class Succession:
             self._loop.after(_MOST_BACK_OFF, self._start)
 
     def _crashed(self, server: ServerProcess, status: int) -> None:
-        how = f"the server ended with status {status}"
+        how = "the server ended" + f" with status {status}" * (status != UNKNOWN_STATUS)
         if not self._has_served:
             self.failure = server.failure or f"{how}; see its log"
             return

@@ -10,7 +10,7 @@ from functools import partial
 import trio
 
 from muxd.base.log import log, log_failure
-from muxd.base.system import has_spare_descriptors
+from muxd.base.system import UNKNOWN_STATUS, has_spare_descriptors
 from muxd.base.tasks import Tasks
 from muxd.model.events import PaneFreed, PaneReleased, ProgramStarted
 from muxd.model.objects import Size
@@ -19,7 +19,7 @@ from muxd.pane.commands.unmarked import TOKEN_VARIABLE
 from muxd.pane.events import NameAsked
 from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
-from muxd.pane.program import UNKNOWN_STATUS, Program, in_words
+from muxd.pane.program import Program, in_words
 from muxd.process import hook_depth
 from muxd.process.integration.loading import with_integration
 from muxd.process.keeper_link import KeeperLink

@@ -10,7 +10,7 @@ from muxd.base.events import EventStream
 from muxd.base.image_file import Pixels
 from muxd.base.kept import KeptOnDisk
 from muxd.base.log import log_failure
-from muxd.base.system import spare_memory
+from muxd.base.system import UNKNOWN_STATUS, spare_memory
 from muxd.pane.command_log import CommandLog
 from muxd.pane.commands.tracker import Tracker
 from muxd.pane.commands.unmarked import UnmarkedShell
@@ -22,7 +22,7 @@ from muxd.pane.line_times import LineTimes
 from muxd.pane.news import News
 from muxd.pane.output import Output
 from muxd.pane.pieces import Piece
-from muxd.pane.program import UNKNOWN_STATUS, Origin, Program, known
+from muxd.pane.program import Origin, Program, known
 from muxd.pane.reader import Reader
 from muxd.pane.ring import Ring
 from muxd.pane.status import Status

@@ -10,9 +10,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from muxd.base import system
+from muxd.base.system import UNKNOWN_STATUS
 
-# Only the keeper is told how a program has ended, so nobody knows once the keeper has died.
-UNKNOWN_STATUS = -1
 _LAST_PROGRAM = re.compile(rb"(?:^|&&|;|\n)\s*(?:exec +|\w+=\S* +)*([\w./+-]+)(?![\w=])")
 
 

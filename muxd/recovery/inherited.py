@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from muxd.base.log import log
 from muxd.base.records import BadState, decode
 from muxd.base.system import has_spare_descriptors
-from muxd.keeper.channel import Note, close_all
 from muxd.pane.checkpoint import Checkpoint, Opened
+from muxd.process.keeper_link import KeeperLink
 from muxd.recovery import migrations
 from muxd.recovery.format import STATE_VERSION, read_file
 from muxd.screen.saving import ForeignEngine
@@ -30,9 +30,9 @@ class InheritedState:
     In an upgrade they come twice. `earlier` is the rehearsal's, whose screens are loaded already.
     """
 
-    def __init__(
-        self, begin: Note, entries: dict[str, Note], earlier: "InheritedState | None"
-    ) -> None:
+    def __init__(self, keeper: KeeperLink, earlier: "InheritedState | None") -> None:
+        begin, entries = keeper.entries()
+        self._copies = keeper.copies
         self.options: dict[str, Any] = {
             name: os.fsdecode(value) if isinstance(value, bytes) else value
             for name, value in begin["options"].items()
@@ -98,6 +98,7 @@ class InheritedState:
         """The caller now owns them."""
         fds: list[int] = self.entries.get(key, {}).get("fds", [])
         taken, fds[:] = fds.copy(), []
+        self._copies.lend_files(key, taken)
         return taken
 
     def checkpoint(self, number: int) -> Opened | None:
@@ -125,8 +126,8 @@ class InheritedState:
                 self.checkpoint(number)
 
     def close(self) -> None:
-        for key in self.entries:
-            close_all(self.take_fds(key))
+        for key, entry in self.entries.items():
+            self._copies.give_files(key, entry["fds"])
         self.entries = {}
         self.handover = {}
         if not self.rehearsal:

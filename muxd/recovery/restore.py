@@ -20,6 +20,7 @@ from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.panes import PaneRecovery, explain
 from muxd.recovery.sessions import Record, session_from
+from muxd.recovery.takeover import TAKEOVER
 
 # The entry that holds the number of the first pane that an `up` or a `restore` has yet to place.
 BUILDING = "building"
@@ -68,6 +69,7 @@ class Restoration:
         registry, inherited = self._registry, self._inherited
         # First, so that a crash from here on cannot make its input arrive twice.
         self._keeper.drop("handover")
+        self._keeper.drop(TAKEOVER)
         for key in inherited.conversion.added:
             self._keeper.put(key, inherited.data(key), inherited.entries[key]["fds"])
         for key in inherited.conversion.dropped:

@@ -17,6 +17,7 @@ from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.format import put_file, write_file
 from muxd.recovery.screens import Screens
 from muxd.recovery.store import StateStore
+from muxd.recovery.takeover import offering_takeover
 from muxproto.wire.errors import Refused
 
 # Requests that cannot be sent again get this long to finish.
@@ -106,19 +107,21 @@ class Upgrader:
         started = time.monotonic()
         self._screens.complete(portable)
         self._events.announce(HandingOver())
-        in_flight = self._store.gather_in_flight() | {"entrusted": keeper.entrusted}
-        put_file(keeper, "handover", write_file(in_flight))
-        keeper.send("hand_over")
-        try:
-            error: str = keeper.block_for("verdict")["error"]
-        except EOFError:
-            error = "the keeper has died"
-        if error:
-            keeper.drop("handover")
-            return error
-        log.log(f"handed over to a new server in {time.monotonic() - started:.3f} s")
-        self._events.announce(HandedOver())
-        os._exit(0)  # tidying up would take away what the new server now uses
+        with offering_takeover(keeper) as give_way:
+            in_flight = self._store.gather_in_flight() | {"entrusted": keeper.entrusted}
+            put_file(keeper, "handover", write_file(in_flight))
+            keeper.send("hand_over")
+            try:
+                error: str = keeper.block_for("verdict")["error"]
+            except EOFError:
+                error = "the keeper has died"
+            if error:
+                keeper.drop("handover")
+                return error
+            give_way()
+            log.log(f"handed over to a new server in {time.monotonic() - started:.3f} s")
+            self._events.announce(HandedOver())
+            os._exit(0)  # tidying up would take away what the new server now uses
 
 
 def _session_of(call: Call) -> int:

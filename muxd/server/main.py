@@ -12,9 +12,10 @@ from muxd.base import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.records import BadState
 from muxd.base.tasks import Tasks
-from muxd.keeper.channel import LOG_FD
+from muxd.keeper.peer import use_log
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
+from muxd.recovery.takeover import await_turn
 from muxd.screen.saving import ForeignEngine
 from muxproto.wire.errors import MuxError
 
@@ -32,9 +33,7 @@ Build = Callable[[KeeperLink, InheritedState, Tasks, LogWriter], ReadyServer]
 def main(build: Build) -> NoReturn:
     # This signal, to the server alone, is a crash like any other.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Until now the keeper was collecting our errors, in case an import failed.
-    os.dup2(LOG_FD, 2)
-    os.close(LOG_FD)
+    use_log()
     errors = LogWriter(2)
     log.write = errors.write
     status = 1
@@ -67,16 +66,16 @@ async def _serve(build: Build, keeper: KeeperLink, errors: LogWriter) -> None:
 def _take_over(build: Build, keeper: KeeperLink, tasks: Tasks, errors: LogWriter) -> ReadyServer:
     """No task runs until this returns."""
     keeper.greet()
-    inherited = InheritedState(*keeper.entries(), earlier=None)
+    inherited = InheritedState(keeper, earlier=None)
     log.own_file = inherited.options["log"]
     if inherited.rehearsal:
         inherited.rehearse()
         inherited.close()
         keeper.send("ready")
-        inherited = InheritedState(*keeper.entries(), earlier=inherited)
+        inherited = InheritedState(keeper, earlier=inherited)
     server = build(keeper, inherited, tasks, errors)
     keeper.send("ready")
-    keeper.block_for("serve")
+    await_turn(keeper, inherited)
     server.begin()
     inherited.close()
     keeper.send("serving")

@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-import trio
-
 from muxd.base.log import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.server_info import ServerInfo
@@ -16,7 +14,7 @@ from muxd.model.events import Farewell
 from muxd.model.registry import Registry
 from muxd.model.server_events import HandedOver, KeeperTerminalChanged, StopWanted, TypedAtKeeper
 from muxd.operations.programs import Programs
-from muxd.process.keeper_link import KEEPER_GONE, KeeperLink
+from muxd.process.keeper_link import KeeperLink
 from muxd.server.features import Features
 
 
@@ -41,22 +39,34 @@ class Server:
         self._programs = programs
         self._connections = connections
         self._features = features
+        # Why there is no keeper, as users were last told.
+        self._problem = ""
         registry.events.subscribe(HandedOver, lambda _: errors.flush(0.1))
 
     async def serve(self, stop_services: Callable[[], None]) -> None:
         self._registry.events.subscribe(StopWanted, lambda _: self._stop(stop_services))
-        await self._keeper.run(self._from_keeper)
-        log(KEEPER_GONE)
-        self._registry.events.announce(KeeperTerminalChanged([]))
+        while True:
+            await self._keeper.run(self._from_keeper)
+            log("the keeper has died")
+            self._registry.events.announce(KeeperTerminalChanged([]))
+            if not await self._keeper.replace(self._go_without_keeper):
+                self._registry.events.announce(StopWanted())
+                return
+            self._problem = ""
+
+    def _go_without_keeper(self, problem: str) -> None:
+        if problem == self._problem:
+            return
+        self._problem = problem
+        log(problem)
         for pane in self._registry.panes.values():
             pane.orphan()
         for session in self._registry.sessions.values():
-            self._registry.tell(session, KEEPER_GONE)
-        await trio.sleep_forever()
+            self._registry.tell(session, problem)
 
     def _stop(self, stop_services: Callable[[], None]) -> None:
         stop_services()
-        if not self._keeper.alive:
+        if self._keeper.pid is None:
             with suppress(OSError):
                 os.unlink(self._info.socket)
         with self._registry.changing():

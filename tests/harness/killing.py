@@ -20,6 +20,15 @@ POISON = "poison-for-the-engine"
 _SITE = """
 import sys
 
+if sys.orig_argv[-1] == "muxd.keeper.replacement":
+    import os, time
+
+    while os.path.exists(DIRECTORY + "/hold keeper"):
+        time.sleep(0.005)
+    if os.path.exists(DIRECTORY + "/fail keeper"):
+        os.write(2, b"this Python is broken\\n")
+        os._exit(9)
+
 if sys.orig_argv[-1] == "muxd.server":
     import os, resource, signal, time
     from muxd.keeper.channel import Channel
@@ -41,7 +50,7 @@ if sys.orig_argv[-1] == "muxd.server":
         if os.path.exists(DIRECTORY + "/forget") and fields.get("key", "").startswith("screen/"):
             return
         when, _, note = open(trap).read().partition(" ") if os.path.exists(trap) else ("", "", "")
-        caught = when and f"{op} {fields.get('key')}".startswith(note)
+        caught = when in ("before", "after") and f"{op} {fields.get('key')}".startswith(note)
         if not caught or when == "after":
             send(self, op, *args, **fields)
         if caught:
@@ -49,7 +58,14 @@ if sys.orig_argv[-1] == "muxd.server":
             os.unlink(trap)
             os.kill(os.getpid(), signal.SIGSTOP)
 
-    Terminal.feed, Channel.send = fragile_feed, trapped_send
+    def trapped_receive(self, receive=Channel.receive):
+        for note in receive(self):
+            if os.path.exists(trap) and open(trap).read() == f"on {note['op']}":
+                os.unlink(trap)
+                os.kill(os.getpid(), signal.SIGSTOP)
+            yield note
+
+    Terminal.feed, Channel.send, Channel.receive = fragile_feed, trapped_send, trapped_receive
 """
 
 
@@ -78,6 +94,13 @@ def crash(mux):
     return status(mux)
 
 
+def kill_keeper(mux):
+    """Returns the status once another keeper has taken over."""
+    kill(dead := status(mux)["keeper_pid"])
+    wait_for(lambda: status(mux)["keeper_pid"] not in (dead, None), "a new keeper")
+    return status(mux)
+
+
 @contextmanager
 def held(mux, switch="hold"):
     """Kill the server. Within the block the next one waits, or with "fail", each ends at once."""
@@ -88,8 +111,19 @@ def held(mux, switch="hold"):
     (mux.directory / switch).unlink()
 
 
+@contextmanager
+def without_keeper(mux, switch="hold"):
+    """As `held`, for the keeper."""
+    pid = status(mux)["keeper_pid"]
+    (mux.directory / f"{switch} keeper").touch()
+    kill(pid)
+    wait_for(lambda: status(mux)["keeper_pid"] is None, "the server to notice")
+    yield
+    (mux.directory / f"{switch} keeper").unlink()
+
+
 def trap(mux, when, note):
-    """Make the server stand still "before" or "after" it next sends the keeper such a note."""
+    """Stop the server "before" or "after" it next sends such a note, or "on" getting one."""
     (mux.directory / "trap.new").write_text(f"{when} {note}")
     (mux.directory / "trap.new").rename(mux.directory / "trap")
 

@@ -10,7 +10,7 @@ from harness import Puppet, processes, wait_for
 from harness.killing import kill, status
 from harness.upgrading import other_build
 
-from muxd.keeper import scope
+from muxd.keeper import systemd
 
 # Each file that the test makes is good for one failure of that method, in the keeper alone.
 _FAILING_KEEPER = """
@@ -91,7 +91,7 @@ def test_one_command_recovers_when_every_python_is_gone(mux, words):
     ids=["new systemd", "old systemd", "no manager"],
 )
 def test_it_starts_in_a_scope_of_its_own_where_it_can(mux, refused, calls, in_scope):
-    if scope._would_end_at_logout():
+    if systemd._would_end_at_logout():
         pytest.skip("in a login that does not linger, muxd stays in the login's scope")
     (stand_in := mux.directory / "systemd-run").write_text(_SYSTEMD_RUN)
     stand_in.chmod(0o755)

@@ -155,25 +155,6 @@ def test_a_published_console_is_still_read_and_no_master_is_orphaned(mux):
         wait_until_equal(count, before)
 
 
-def test_without_the_keeper_panes_work_and_the_rest_says_why_not(mux):
-    terminal = mux.attach()
-    terminal.expect(PROMPT)
-    kill(status(mux)["keeper_pid"])
-    wait_for(lambda: status(mux)["keeper_pid"] is None, "the server to notice")
-    terminal.expect("the keeper has died")
-    assert "the keeper has died" in mux.log
-    terminal.enter("echo $((6 * 7))")
-    mux.expect("main", "42")
-    for words in (["new", "more", "-d"], ["split", "main"], ["upgrade"]):
-        refused = mux.run(*words, check=False)
-        assert refused.returncode and "keeper" in refused.stderr, words
-    server = status(mux)["pid"]
-    terminal.enter("exit")
-    terminal.wait()
-    mux.run("shutdown", check=False)
-    wait_for(lambda: not processes.alive(server), "the server to end")
-
-
 @pytest.mark.parametrize("cut", [9, 16, 19], ids=["inside", "at the end", "in the closing"])
 def test_a_paste_that_a_crash_splits_arrives_whole(mux, cut):
     paste = b"\x1b[200~one\x02c two\x1b[201~"

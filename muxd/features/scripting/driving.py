@@ -8,6 +8,7 @@ import trio
 
 from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
+from muxd.base.system import UNKNOWN_STATUS
 from muxd.features.scripting.deadlines import deadline_in, within
 from muxd.features.scripting.kept_runs import KeptRuns, Until
 from muxd.features.scripting.runner import ShellRunner
@@ -18,7 +19,6 @@ from muxd.operations.dispatch import handles
 from muxd.pane import waiting
 from muxd.pane.events import StateChanged
 from muxd.pane.pane import Pane
-from muxd.pane.program import UNKNOWN_STATUS
 from muxd.pane.status import Status
 from muxd.process.ssh_agent import SshAgentLink
 from muxproto.text import quoted
@@ -156,7 +156,7 @@ async def _run_and_keep(
 
 def _ended_with(status: int | None) -> dict[str, Any]:
     if status == UNKNOWN_STATUS:
-        raise MuxError("it has exited, but its status is unknown, since the keeper has died")
+        raise MuxError("it has exited, but its status is unknown, since its keeper had died")
     return {"status": status}
 
 

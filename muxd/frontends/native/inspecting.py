@@ -34,7 +34,7 @@ async def status(
         "version": __version__,
         "protocol": PROTOCOL,
         "pid": os.getpid(),
-        "keeper_pid": keeper.pid if keeper.alive else None,
+        "keeper_pid": keeper.pid,
         "socket": os.fsencode(info.socket).decode(errors="replace"),
         "console": info.console,
         "uptime_seconds": round(time.time() - info.started),

@@ -82,18 +82,6 @@ def test_a_shutdown_leaves_sessions_that_only_restore_brings_back(mux, client, k
     assert len(client.session("kept").panes()) == 2
 
 
-def test_once_the_keeper_has_died_a_status_is_unknown(mux, client):
-    mux.crashes_expected = True
-    pane = client.new("s", ["sh", "-c", "read line"]).pane
-    processes.kill_all([status(mux)["keeper_pid"]])
-    wait_for(lambda: "keeper" in mux.log)
-    pane.keys("Enter")
-    waited = mux.run("wait", pane.id, "--exit", check=False)
-    assert (waited.returncode, "status is unknown" in waited.stderr) == (1, True)
-    assert [(row["state"], row["exit_status"]) for row in client.list()] == [("exited", None)]
-    assert "exited (unknown)" in mux.run("list").stdout
-
-
 @pytest.mark.parametrize("signalled", [("keeper_pid",), ("pid", "keeper_pid")], ids=" and ".join)
 def test_an_orderly_stop_saves_everything(mux, client, signalled):
     mux.configure("save_history = true")

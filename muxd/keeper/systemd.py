@@ -1,15 +1,13 @@
-"""Starts a background muxd in a systemd scope of its own.
-
-Otherwise it stays in the scope of the terminal that started it. Stopping that scope would end every
-program, and systemd stops it when any one process in it is killed for want of memory.
-"""
+"""Tells systemd how a unit fares, and starts a background muxd in a scope of its own."""
 
 import os
 import pwd
 import re
 import signal
+import socket
 import sys
 
+from muxd.base.log import log
 from muxd.base.system import control_groups
 
 _IN_SCOPE = "MUXD_IN_SCOPE"
@@ -18,8 +16,24 @@ _PATIENCE_SECONDS = 10
 _PROPERTIES: tuple[list[str], ...] = (["--property=OOMPolicy=continue"], [])
 
 
+def tell_systemd(address: bytes, news: str) -> None:
+    """In sd_notify's protocol, where a leading @ marks an abstract address."""
+    if not address:  # muxd is no unit
+        return
+    address = b"\0" + address[1:] if address.startswith(b"@") else address
+    try:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+            manager.sendto(news.encode(), socket.MSG_DONTWAIT, address)
+    except OSError as error:
+        log(f"cannot tell the service manager {news}: {error}")
+
+
 def started_in_own_scope(words: list[str]) -> bool:
-    """Runs `muxd WORDS` through systemd-run. False if this process is to be the keeper itself."""
+    """Runs `muxd WORDS` through systemd-run. False if this process is to be the keeper itself.
+
+    Otherwise muxd stays in the scope of the terminal that started it. Stopping that scope would end
+    every program, and systemd stops it when any one process in it is killed for want of memory.
+    """
     if os.environ.pop(_IN_SCOPE, None) or not _user_manager_may_run() or _would_end_at_logout():
         return False
     import subprocess  # most starts have no need of it
