@@ -22,6 +22,7 @@ MAX_CANON = 4096 if LINUX else 1024
 _CTL_KERN = 1
 _KERN_PROCARGS2 = 49
 _MFD_CLOEXEC = 1
+_M_ARENA_MAX = -8
 _PIDFD_OPEN = 434  # the call's number, on x86-64 and ARM64 alike
 # Only a process's parent is told how it has ended. For anyone else, this stands for its status.
 UNKNOWN_STATUS = -1
@@ -42,6 +43,18 @@ def memory_file(name: str) -> int:
 
     with tempfile.TemporaryFile(prefix=name) as file:
         return os.dup(file.fileno())
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, whose free memory is of no use to the others."""
+    if LINUX:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def give_back_free_memory() -> None:
+    """glibc keeps what is freed in the middle of its heap, as after a snapshot, until asked."""
+    if LINUX:
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def watch_exit(pid: int) -> int:

@@ -1,6 +1,7 @@
 """The names by which the mouse is bound, which are tmux's: `MouseDown3Pane`, `M-WheelUpStatus`."""
 
 import re
+from functools import cache
 
 from muxd.input.mouse import WHEEL_DOWN, WHEEL_UP, Mouse
 from muxproto.text import did_you_mean, quoted
@@ -25,17 +26,21 @@ _PLACES = (
     "ScrollbarSlider",
     "ScrollbarDown",
 )
-_NAMES = {(each + place).lower(): each + place for each in _GESTURES for place in _PLACES}
 _WRITTEN = re.compile(r"(.*[-+])?(\w*(?:mouse.|click|wheel)\w*)", re.IGNORECASE)
 _CLICKS = {1: "MouseDown", 2: "SecondClick", 3: "TripleClick"}
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {(each + place).lower(): each + place for each in _GESTURES for place in _PLACES}
 
 
 def parse_mouse_key(written: str) -> str:
     """The canonical name, or nothing if this is not meant for the mouse."""
     if (found := _WRITTEN.fullmatch(written)) is None:
         return ""
-    if (name := _NAMES.get(found[2].lower())) is None:
-        guess = did_you_mean(found[2], _NAMES.values())
+    if (name := _names().get(found[2].lower())) is None:
+        guess = did_you_mean(found[2], _names().values())
         raise UsageError(
             f"unknown key {quoted(written)}: {guess}the mouse's keys are like MouseDown1Pane"
         )

@@ -31,7 +31,8 @@ class Peer:
                 python,
                 # -P keeps a file in the working directory from shadowing a module. Text from a
                 # config or a client must reach programs as UTF-8, whatever our own locale is.
-                [python, b"-P", b"-Xutf8", b"-m", module],
+                # Columns in tracebacks would take memory for every line of code.
+                [python, b"-P", b"-Xutf8", b"-Xno_debug_ranges", b"-m", module],
                 os.environ,
                 file_actions=[
                     (os.POSIX_SPAWN_DUP2, theirs.fileno(), CHANNEL_FD),

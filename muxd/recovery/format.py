@@ -12,7 +12,7 @@ from muxd.keeper.channel import Note
 from muxd.process.keeper_link import KeeperLink
 
 # A server reads every version up to its own. Raise this when an older one would misread an entry.
-STATE_VERSION = 4
+STATE_VERSION = 5
 _CHECKSUM_BYTES = 4
 
 

@@ -7,7 +7,10 @@ two entries.
 
 import os
 import time
+import zlib
 from typing import Any, NamedTuple
+
+import zstandard
 
 from muxd.config.migrations import convert_options
 from muxd.keeper.channel import Note, close_all
@@ -118,7 +121,12 @@ def _rename_fields(session: dict[str, Any]) -> None:
 
 
 def convert_checkpoint(checkpoint: dict[str, Any]) -> None:
-    """Merges `newer_settings` in, and drops mode 2027, which programs can no longer set."""
+    """Merges `newer_settings` in, and drops mode 2027, which programs can no longer set.
+
+    Before version 5, the snapshot was compressed by zlib.
+    """
+    if (snapshot := checkpoint["snapshot"]) and not snapshot.startswith(zstandard.FRAME_HEADER):
+        checkpoint["snapshot"] = zstandard.compress(zlib.decompress(snapshot), 1)
     checkpoint["settings"] |= checkpoint.pop("newer_settings", {})
     checkpoint["settings"].pop("graphemes", None)
 

@@ -4,6 +4,7 @@ A pane that falls quiet also has its history's text kept for searches, and its h
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NotRequired, TypedDict
@@ -12,6 +13,7 @@ import trio
 
 from muxd.base.log import log
 from muxd.base.services import Service
+from muxd.base.system import give_back_free_memory
 from muxd.base.tasks import Tasks
 from muxd.model.events import PaneFreed, ProgramStarted
 from muxd.model.registry import Registry
@@ -243,10 +245,15 @@ class Screens(Service, Follower):
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
+        if pane in self._saved:
+            with suppress(MemoryError):
+                await run_in_slices(pane.ring.compress())
         for job in (catch_up, Screen.compress_history):
             await run_in_slices(job(pane.screen, lambda: pane in self._active))
         if not any(follower.reads_rows for follower in pane.followers):
             pane.screen.release_rows()
+        if worth_saving and not self._active:
+            give_back_free_memory()
         await trio.lowlevel.checkpoint()
 
     async def _try_to_save(self, pane: Pane) -> None:

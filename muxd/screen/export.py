@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 from muxd.screen import style as styles
@@ -35,7 +34,7 @@ def document(format: str, batches: Batches, terminal: Terminal, join: bool) -> I
         return
     if format == "html":
         yield (
-            f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{escape(printable(terminal.title))}'
+            f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{_escaped(printable(terminal.title))}'
             f'</title>\n<pre style="color:{_FOREGROUND};background:{_BACKGROUND};padding:1em">\n'
         )
     write = _html if format == "html" else Line.text if format == "text" else Line.painted
@@ -108,11 +107,11 @@ def described(style: Style) -> dict[str, Any]:
 def _html(line: Line) -> str:
     parts = []
     for start, end, style in line.spans():
-        text = escape(line.text(start, end))
+        text = _escaped(line.text(start, end))
         if css := _css(style):
             text = f'<span style="{css}">{text}</span>'
         if style.link.lower().startswith(_SAFE_LINKS):
-            text = f'<a href="{escape(style.link)}">{text}</a>'
+            text = f'<a href="{_escaped(style.link)}">{text}</a>'
         parts.append(text)
     return "".join(parts)
 
@@ -133,3 +132,9 @@ def _css(style: Style) -> str:
 
 def _hex(color: int) -> str:
     return "" if color == DEFAULT else f"#{rgb_of(color):06x}"
+
+
+def _escaped(text: str) -> str:
+    from html import escape  # half a megabyte, which few servers need
+
+    return escape(text)

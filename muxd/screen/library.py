@@ -187,11 +187,19 @@ def _load() -> SimpleNamespace:
 
 
 lib = _load()
-LAYOUTS: dict[str, Any] = json.loads(lib.type_json())["types"]
+
+
+def layouts() -> dict[str, Any]:
+    """The library's description of its types."""
+    types: dict[str, Any] = json.loads(lib.type_json())["types"]
+    return types
+
+
+_ENUMS = {name: about["values"] for name, about in layouts().items() if "values" in about}
 
 
 def constants(enum: str) -> dict[str, int]:
-    values: dict[str, int] = LAYOUTS[f"Ghostty{enum}"]["values"]
+    values: dict[str, int] = _ENUMS[f"Ghostty{enum}"]
     return values
 
 

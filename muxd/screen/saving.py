@@ -1,7 +1,8 @@
 """A screen as a record that a new server can load, and the way back."""
 
-import zlib
 from typing import NotRequired, TypedDict
+
+import zstandard
 
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
@@ -69,7 +70,7 @@ def as_output(screen: Screen, history: int) -> Steps[tuple[bytes, int]]:
 def compressed(record: ScreenRecord) -> ScreenRecord:
     """The record with its snapshot compressed. Any thread may do this."""
     kept = record.copy()
-    kept["snapshot"] = record["snapshot"] and zlib.compress(record["snapshot"], 1)
+    kept["snapshot"] = record["snapshot"] and zstandard.compress(record["snapshot"])
     return kept
 
 
@@ -78,7 +79,8 @@ class LoadedScreen:
 
     def __init__(self, record: ScreenRecord) -> None:
         if record["engine"] == ENGINE and record["snapshot"]:
-            *_, self._terminal = Terminal.decoding(zlib.decompress(record["snapshot"]), whole=True)
+            snapshot = zstandard.decompress(record["snapshot"])
+            *_, self._terminal = Terminal.decoding(snapshot, whole=True)
         elif record["painted"] is not None:
             self._terminal = Terminal.blank(*record["size"])
             self._terminal.limit_history(ALL)

@@ -11,6 +11,7 @@ import trio
 from muxd.base import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.records import BadState
+from muxd.base.system import share_one_heap
 from muxd.base.tasks import Tasks
 from muxd.keeper.peer import use_log
 from muxd.process.keeper_link import KeeperLink
@@ -34,6 +35,7 @@ def main(build: Build) -> NoReturn:
     # This signal, to the server alone, is a crash like any other.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     use_log()
+    share_one_heap()
     errors = LogWriter(2)
     log.write = errors.write
     status = 1

@@ -53,7 +53,7 @@ class ScaledMuxd(Muxd):
 
 class ScaledTmux(Tmux):
     def add(self, session):
-        self.run([*self._tmux, "new", "-d", "-s", session, f"-x{COLS}", f"-y{ROWS}", *SLEEP])
+        self.run([*self.tmux, "new", "-d", "-s", session, f"-x{COLS}", f"-y{ROWS}", *SLEEP])
 
     def check_limits(self, programs):
         """tmux makes no promise about them."""

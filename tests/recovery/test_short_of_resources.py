@@ -43,8 +43,6 @@ def test_an_upgrade_hands_over_all_input_or_is_refused(mux, spared):
 def capped_server(mux, program, last_line, spare_megabytes):
     """Returns the pid of a server with a long history, and only so much more address space."""
     mux.configure("history = 1_000_000")
-    # glibc would reserve 64 MiB for each thread, and when threads start is a matter of timing.
-    mux.env["MALLOC_ARENA_MAX"] = "1"
     mux.new("main", "sh", "-c", f"{program}; exec cat")
     mux.expect("main", last_line)
     server = status(mux)["pid"]

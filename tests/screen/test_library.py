@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from muxd.screen import cells, engine, library, style
-from muxd.screen.library import LAYOUTS, EngineError, constants
+from muxd.screen.library import EngineError, constants
+
+LAYOUTS = library.layouts()
 
 
 def offsets(name):

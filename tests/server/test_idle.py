@@ -1,5 +1,7 @@
 """With nothing to do, no process wakes up."""
 
+from pathlib import Path
+
 from harness import PROMPT, processes, wait_for
 
 
@@ -46,3 +48,10 @@ def test_a_program_that_closes_its_terminal_costs_nothing_and_can_return(mux):
     expect_silence(mux, terminal)
     (mux.home / "go").write_text("")
     terminal.expect("back")
+
+
+def test_a_server_does_not_load_openssl(mux):
+    mux.new("main")
+    wait_for(lambda: any(mux.state.rglob("*.toml")), "the first save")
+    libraries = Path(f"/proc/{mux.json('status')['pid']}/maps").read_text()
+    assert "libghostty" in libraries and "libcrypto" not in libraries

@@ -1,11 +1,20 @@
 """Tells this machine from others that share its home, though its host name may change."""
 
-import hashlib
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 _BURNT_IN = "0\n"  # in addr_assign_type; any other kind of address may differ after a reboot
+
+
+def short_digest(data: bytes) -> str:
+    """hashlib loads OpenSSL, which takes 2 MB for good, so Python's own SHA-256 comes first."""
+    try:
+        module = import_module("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:  # some distributions leave it out
+        module = import_module("hashlib")
+    return str(module.sha256(data).hexdigest()[:12])
 
 
 def machine_id() -> bytes:
@@ -18,7 +27,7 @@ def machine_id() -> bytes:
 
 def hardware() -> list[str]:
     """Digests of what differs even between clones: network cards' addresses, or a Mac's UUID."""
-    return sorted(hashlib.sha256(each).hexdigest()[:12] for each in _hardware_ids())
+    return sorted(map(short_digest, _hardware_ids()))
 
 
 def is_this_one(its_hardware: list[str]) -> bool:

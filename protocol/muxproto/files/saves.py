@@ -5,7 +5,6 @@ short at a line's end is still TOML. Each save gets the next number. Only the se
 """
 
 import fcntl
-import hashlib
 import os
 import re
 import time
@@ -80,7 +79,7 @@ def locked(folder: Path, how: int) -> int:
 
 
 def _folder_name(label: str, identity: bytes) -> str:
-    return f"{re.sub(r'[^A-Za-z0-9_-]', '_', label)}-{hashlib.sha256(identity).hexdigest()[:12]}"
+    return f"{re.sub(r'[^A-Za-z0-9_-]', '_', label)}-{machine.short_digest(identity)}"
 
 
 def generations(folder: Path) -> dict[int, Path]:
