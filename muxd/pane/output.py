@@ -8,11 +8,11 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from muxd.pane.corrections import Corrections
 from muxd.pane.pieces import CURSOR_POSITION, IMAGE_GOES_ON, OF_IMAGES, Piece, PieceKind
 from muxd.pane.ring import Ring
 from muxd.pane.sieve import ENTERS_ALTERNATE, Sieve
 from muxd.pane.trial import survivable
-from muxd.screen.disputed import ends_of_disputed
 from muxd.screen.emoji import JOINER, may_hold_parts
 from muxd.screen.repaint import set_title
 from muxd.screen.screen import Screen
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 _CUT_SPACING = 1024  # the least number of bytes between the cuts that are kept
 _MAX_TITLES = 10
 _LOOK_BACK = 32  # the bytes before a clear that are searched for a move of the cursor to the top
-# A direct view that is further behind than so many emoji is repainted.
-_MOST_CORRECTIONS = 4096
 # A suspect pane's ring is tried and replayed in parts of this size.
 _TRIED_AT_ONCE = 16 << 10
 # Work on images stops for other tasks after this long.
@@ -44,16 +42,6 @@ class Cut(NamedTuple):
     scrolled: int
     alternate: bool
     erasures: int
-
-
-class Correction(NamedTuple):
-    """What a terminal needs at this offset in the ring, which follows an emoji of disputed width.
-
-    With no `sequence`, only a repaint will do.
-    """
-
-    offset: int
-    sequence: bytes | None
 
 
 class Output:
@@ -98,7 +86,7 @@ class Output:
         self._slice_end = 0
         self.job: Steps[bytes] | None = None
         self.waiting: list[Piece] = []
-        self._corrections: deque[Correction] = deque()
+        self.corrections = Corrections(ring, screen)
         self.restart_cuts()
 
     @property
@@ -239,39 +227,14 @@ class Output:
 
     def show(self, data: bytes) -> None:
         """For whole sequences that need no sieving."""
-        start = self.ring.end
-        fed = 0
         follows_joiner = self._ends_with_joiner
         self._ends_with_joiner = data.endswith(JOINER)
         may_join = follows_joiner or may_hold_parts(data)
         self._keep(data)
         if may_join and not self.is_replaying:
-            for end in ends_of_disputed(data, follows_joiner):
-                self.screen.feed(data[fed:end])
-                self._note(Correction(start + end, self.screen.cursor_correction()))
-                fed = end
-        self.screen.feed(data[fed:] if fed else data, may_join)
-
-    def _note(self, correction: Correction) -> None:
-        corrections = self._corrections
-        corrections.append(correction)
-        if len(corrections) > _MOST_CORRECTIONS:
-            corrections.popleft()
-            corrections[0] = Correction(corrections[0].offset, None)
-
-    def for_any_terminal(self, start: int, stop: int) -> bytes | None:
-        """Part of the ring, with the cursor put right after emoji. None if that takes a repaint."""
-        parts: list[bytes] = []
-        end = stop
-        for offset, sequence in reversed(self._corrections):
-            if offset <= start:
-                break
-            if offset <= stop:
-                if sequence is None:
-                    return None
-                parts += (self.ring.read(offset, end), sequence)
-                end = offset
-        return self.ring.read(start, end) + b"".join(reversed(parts))
+            self.corrections.feed(data, follows_joiner)
+        else:
+            self.screen.feed(data, may_join)
 
     def cut_from(self, offset: int) -> int:
         """The first place between whole sequences, from `offset` on."""

@@ -22,10 +22,18 @@ MAX_REPEAT = 1000  # a huge repeat count stalls the engine
 _LIMITS = dict.fromkeys((b"]66", b"]9", b"]99", b"]777"), 2 * MAX_STRING)
 _LIMITS |= dict.fromkeys((b"]52", b"]" + OWN_MARK), MAX_CLIPBOARD)
 
+_COMMONEST = rb"\[[0-9;:]{0,96}+[m@A-HKX`dfrsu]"
 # The commonest sequences have a test to themselves, which is quicker than one with alternatives.
 _UNUSUAL = re.compile(
-    rb"\x1b(?!\[[0-9;:]{0,96}+[m@A-HKX`dfrsu])"
+    rb"\x1b(?!%s)"
     rb"(?!\[(?:(?!0)[0-9;:]{0,96}+[IPSZae]|[LMT]|\?(?:25|7|1|2004)[hl])|[78DEM=>]|[()][0AB])"
+    % _COMMONEST
+)
+_LINK = b"\x1b]8;"
+# Hyperlinks that need no cleaning, amid text and the commonest sequences.
+_LINKED_TEXT = re.compile(
+    rb"(?:[^\x1b]++|\x1b%s|\x1b\]8;[ -:<-~]{0,256}+;[ -~\x80-\xff]{0,2048}+(?:\a|\x1b\\))*+"
+    % _COMMONEST
 )
 _SEQUENCE = re.compile(
     rb"\x1b(?:\[(?P<csi>[\x00-\x17\x19\x1c-?\x7f]*+[@-~]?)"
@@ -97,8 +105,12 @@ class Sieve:
         self._pieces = []
         at = 0
         while found := _UNUSUAL.search(data, at):
-            self._text(data[at : found.start()])
-            at = self._sequence(data, found.start())
+            start = found.start()
+            if data.startswith(_LINK, start) and (linked := _LINKED_TEXT.match(data, start)):
+                # Only the last link of many need be a piece, to say that links are in use.
+                start = max(data.rfind(_LINK, start, linked.end()), start)
+            self._text(data[at:start])
+            at = self._sequence(data, start)
         self._text(data[at:] if at else data)
         return self._pieces
 

@@ -3,32 +3,41 @@
 A flag, a joined emoji or one with a selector takes two cells here. A terminal that counts code
 points gives it from one to eight. A frame or a repaint allows for that as it paints (`line.py`),
 but the direct view passes the program's bytes on, and must be told where the cursor belongs.
+
+Finding that out is too slow for a flood. So there, a line that the emoji can only shift is sent as
+it is, and the terminal is repainted when the flood is over.
 """
 
 import re
 from collections.abc import Iterator
 
 from muxd.screen.cells import WIDE
-from muxd.screen.emoji import FLAG_HALF, JOINER, KEYCAP_OR_TAG, PART
+from muxd.screen.emoji import FLAG_HALF, JOINER, KEYCAP_AND_TAG, PARTS, runs
 from muxd.screen.engine import Terminal
 from muxd.screen.memory import RawRow
 from muxd.screen.wraps import is_continued
 
-# A title or a link's address is passed over whole.
-_ENDING = re.compile(
-    rb"\x1b\][^\a\x1b]*+|(?P<emoji>%s%s|(?:%s)(?:%s|%s)*+)"
-    % (FLAG_HALF, FLAG_HALF, PART, PART, KEYCAP_OR_TAG)
-)
+_ENDING = runs(PARTS, (*PARTS, *KEYCAP_AND_TAG)) + b"|" + FLAG_HALF * 2
+# Whole lines that no terminal wraps, since no character takes more columns than bytes.
+_SHORT_LINES = rb"\r\n(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK])*+\r\n)++"
 # A family of four, or two people who kiss, is drawn this much wider by such a terminal.
 _MOST_EXTRA_COLUMNS = 9
 _TAIL = 2  # in a cell's WIDE field: the second column of a wide character
 
 
-def ends_of_disputed(data: bytes, follows_joiner: bool) -> Iterator[int]:
-    """The offset after each such emoji, in sieved output."""
+def ends_of_disputed(data: bytes, follows_joiner: bool, skip_within: int) -> Iterator[int | None]:
+    """The offset after each such emoji, in sieved output.
+
+    If `skip_within` is a width, whole lines that fit it are passed over, and a None says so.
+    """
     begun = JOINER if follows_joiner else b""
-    matches = _ENDING.finditer(begun + data)
-    return (found.end() - len(begun) for found in matches if found["emoji"])
+    pattern = _ENDING + b"|" + _SHORT_LINES % (skip_within - 1) if skip_within else _ENDING
+    for found in re.finditer(pattern, begun + data):
+        first = found.string[found.start()]
+        if first == ord("\r"):
+            yield None
+        elif first != 0x1B:
+            yield found.end() - len(begun)
 
 
 def correction(terminal: Terminal) -> bytes | None:

@@ -11,34 +11,42 @@ the same row, so it fetches nothing and crashes. Such a cluster is printed again
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from muxd.screen.emoji import FLAG_HALF, KEYCAP_OR_TAG, PART, PICTURE
+from muxd.screen.emoji import FLAG_HALF, KEYCAP_AND_TAG, PARTS, PICTURE, runs
 from muxd.screen.engine import Terminal
 from muxd.screen.library import cluster_width
 from muxd.screen.line import TAIL
 
 _ON = b"\x1b[?2027h"
 _OFF = b"\x1b[?2027l"
-# A title or a link's address is passed over whole.
-_LATER_PARTS = re.compile(
-    rb"\x1b\][^\a\x1b]*+|(?P<parts>(?:\A%s|%s|%s|%s)++)" % (PICTURE, PART, FLAG_HALF, KEYCAP_OR_TAG)
-)
+_LATER = (*PARTS, FLAG_HALF, *KEYCAP_AND_TAG)
+_LATER_PARTS = re.compile(runs(_LATER, _LATER))
+# The output before may have ended with a joiner.
+_AT_THE_START = re.compile(rb"%s(?:%s)*+" % (PICTURE, b"|".join(_LATER)))
 _SETS_MARGINS = re.compile(rb"\x1b\[[\d;:]*+(?<!\[)[rs]")
 
 
 def with_emoji_joined(terminal: Terminal, data: bytes) -> Iterator[bytes]:
     """Sieved output in parts, each to be fed before the next is asked for."""
+    first = _AT_THE_START.match(data)
+    at = first.end() if first else 0
     if not (terminal.has_margins or (0x1B in data and _SETS_MARGINS.search(data))):
-        yield _LATER_PARTS.sub(lambda it: _ON + it[0] + _OFF if it["parts"] else it[0], data)
-    else:
-        at = 0
-        for found in (each for each in _LATER_PARTS.finditer(data) if each["parts"]):
-            yield data[at : found.start()] + _ON
-            for character in found[0].decode(errors="replace"):
-                yield _safely(terminal, character)
-            yield _OFF
-            at = found.end()
-        yield data[at:]
+        yield (_joined(first) if first else b"") + _LATER_PARTS.sub(_joined, data[at:])
+        return
+    found = (each for each in _LATER_PARTS.finditer(data, at) if each[0][0] != 0x1B)
+    at = 0
+    for parts in chain([first] if first else [], found):
+        yield data[at : parts.start()] + _ON
+        for character in parts[0].decode(errors="replace"):
+            yield _safely(terminal, character)
+        yield _OFF
+        at = parts.end()
+    yield data[at:]
+
+
+def _joined(found: re.Match[bytes]) -> bytes:
+    return text if (text := found[0])[0] == 0x1B else _ON + text + _OFF
 
 
 def feed_painted(terminal: Terminal, data: bytes) -> None:

@@ -29,6 +29,16 @@ _LINK = re.compile(rb"\x1b\]8;[^;\a\x1b]*;([^\a\x1b]*)(?:\a|\x1b\\)")
 _MOVES = re.compile(
     rb"(?:[\b\n\v\f]|\x1b(?:[8DEM]|#8|\[[\d;:]*+[ABD-FHJLMSTd-frsu]|\[\?(?:6|69|1048)[hl]))++"
 )
+# Links that each end in the line that they begin in, amid output that never moves up.
+_STYLE = rb"\x1b\[[\d;:]*+[mK]"
+_END = rb"(?:\a|\x1b\\)"
+_WHOLE_LINK = rb"\x1b\]8;[^;\a\x1b]*+;[^\a\x1b]++%s((?:[ -\xff]++|%s)*+)\x1b\]8;;%s" % (
+    _END,
+    _STYLE,
+    _END,
+)
+_WHOLE_LINKS = re.compile(_WHOLE_LINK)
+_FLOW = re.compile(rb"(?:[^\x1b\b]++|%s|%s)*+" % (_STYLE, _WHOLE_LINK.replace(b"((?:", b"(?:(?:")))
 _JUMPS = re.compile(rb"\x1b\[[\d;:]*+[CGI`a]")
 _REPEAT = re.compile(rb"\x1b\[(\d+)b")
 
@@ -54,11 +64,30 @@ class LinkRation:
             yield data
             return
         at = 0
-        for link in _LINK.finditer(data):
+        may_flow = True
+        while link := _LINK.search(data, at):
             yield from self._text(data[at : link.start()])
-            yield self._opening(link[0] if link[1] else b"")
             at = link.end()
+            if may_flow and link[1] and not self._open:
+                if flow := self._flow(data, link.start()):
+                    yield flow
+                    at = link.start() + len(flow)
+                    continue
+                may_flow = False
+            yield self._opening(link[0] if link[1] else b"")
+            if link[1] and not self._open and self._links - self._far_links >= MAX_LINKS:
+                yield _LINK.sub(b"", data[at:])  # the ration lasts until these have been fed
+                return
         yield from self._text(data[at:])
+
+    def _flow(self, data: bytes, start: int) -> bytes:
+        """As much as can be admitted at once. On the last row, the cursor meets only new pages."""
+        if self._terminal.number("CURSOR_Y") < self._terminal.rows - 1:
+            return b""
+        flow = _FLOW.match(data, start)
+        assert flow
+        texts = _WHOLE_LINKS.findall(flow[0])
+        return flow[0] if self._spend(len(texts), sum(map(len, texts))) else b""
 
     def scrolled_to(self, top: int) -> None:
         """Call after feeding, with the screen's top line. Links far above it stop counting."""

@@ -37,6 +37,11 @@ _SHORT_LINES = (
     rb"(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK])*+"
     rb"\r\n?(?:\x1b\[[\d;:]*+m)*+\x1b\[K)++"
 )
+# On the last row, each of these lines begins below a row that was the last, and so cannot wrap.
+_FRESH_LINES = re.compile(
+    rb"(?:[ -\xff]++|\t(?!\x1b)|\r++\n"
+    rb"|\x1b(?:\[[\d;:]*+m|\[0?K|\]8;[^\a\x1b]*+(?:\a|\x1b\\)))*+"
+)
 
 
 def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
@@ -52,12 +57,20 @@ def feed_ending_wraps(terminal: Terminal, data: bytes) -> None:
             lines = erasure[0].endswith(b"\x1b[K") and short_lines.match(data, fed)
             if lines and terminal.number("CURSOR_X") == 0:
                 searched = lines.end()
+            elif _is_at_the_bottom(terminal):
+                fresh = _FRESH_LINES.match(data, fed)
+                assert fresh
+                searched = fresh.end()
     terminal.feed(data[fed:] if fed else data)
 
 
 def starts_mid_line(terminal: Terminal) -> bool:
     """Whether the oldest row is the rest of a line that began before it."""
     return bool(row_flags(terminal, -terminal.history) & _CONTINUES)
+
+
+def _is_at_the_bottom(terminal: Terminal) -> bool:
+    return terminal.number("CURSOR_Y") == terminal.rows - 1 and not terminal.has_margins
 
 
 def _may_erase_a_row(data: bytes) -> bool:

@@ -1,5 +1,6 @@
 """The direct view: a repaint, and then the bytes of the pane's output ring, unchanged."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterable
 
@@ -30,7 +31,7 @@ class Stream:
         self.size = pane.size
         self.seen = seen
         self._terminal = terminal
-        self._offset = cut.offset
+        self._offset = self._began_at = cut.offset
         self.expects_echo = False
         # Whether the output that is due cannot be sent as it is, but only painted.
         self.needs_repaint = False
@@ -57,6 +58,13 @@ class Stream:
         """Whether what is due has images, which the ring does not hold."""
         return self.pane.screen.has_images_from(self.seen.line)
 
+    @property
+    def repaint_due(self) -> float:
+        """When to put right the emoji that a flood has sent with no correction, if any."""
+        corrections = self.pane.output.corrections
+        has_any = corrections.skipped_to > self._began_at
+        return corrections.skipped_at + _QUIET_SECONDS if has_any else math.inf
+
     def is_of(self, pane: Pane) -> bool:
         """Whether this streams that pane, at the size that it has now, and can go on."""
         return pane is self.pane and pane.size == self.size and not self.needs_repaint
@@ -78,7 +86,8 @@ class Stream:
             and (room := terminal.pacer.room) > 0
         ):
             cut = pane.output.cut_after(self._offset, room)
-            if (data := pane.output.for_any_terminal(self._offset, cut.offset)) is None:
+            data = pane.output.corrections.for_any_terminal(self._offset, cut.offset)
+            if data is None:
                 self.needs_repaint = True
                 return
             if terminal.images and terminal.alternate != cut.alternate:

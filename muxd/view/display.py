@@ -87,6 +87,7 @@ class Display(Follower):
         # The pane whose program has ended, once its last output is all that is left to show.
         self._last: Pane | None = None
         self._wakeup = trio.Event()
+        self._wakes_at = math.inf
         self._step = trio.CancelScope()
         self.terminal_described()
 
@@ -222,7 +223,8 @@ class Display(Follower):
             was_late = stream.late
             stream.send()  # at once: waking the task would delay every echo
             goes_on = not (stream.overrun or stream.needs_repaint or stream.meets_images)
-            if not goes_on or (stream.behind and not was_late) or self.terminal.title:
+            has_a_deadline = (stream.behind and not was_late) or stream.repaint_due < self._wakes_at
+            if not goes_on or has_a_deadline or self.terminal.title:
                 self.refresh()
             return
         try:
@@ -269,6 +271,7 @@ class Display(Follower):
                 due = min(self.frames.next_change(), self._title.due)
                 delay = min(delay, due - time.monotonic())
                 self._title.due = math.inf
+                self._wakes_at = time.monotonic() + delay
                 with trio.move_on_after(max(delay, 0)):
                     await self._wakeup.wait()
                 self.frames.pass_time()
@@ -318,10 +321,12 @@ class Display(Follower):
             self._mirror = Mirror(self.terminal, stream)
             return _FINISHED if self._last and not stream.behind else _AT_ONCE
         stream.send()
+        until_repaint = stream.repaint_due - time.monotonic()
+        stream.needs_repaint |= until_repaint <= 0 and not stream.behind
         if stream.needs_repaint:
             return _AT_ONCE
         if not stream.behind:
-            return _FINISHED if self._last else _WHEN_WOKEN
+            return _FINISHED if self._last else until_repaint
         # What is left of a program that has ended is no flood.
         if stream.overrun or (stream.late > _LATE_SECONDS and not self._last):
             self._skip(stream)

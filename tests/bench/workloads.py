@@ -1,10 +1,15 @@
 """Seeded output of several kinds. Every line or frame has a numbered tag, so that skips show."""
 
+import os
 import random
 import re
+import sys
+import sysconfig
+import tempfile
 from functools import cache
+from pathlib import Path
 
-from terminal import COLS, ROWS, screen_after
+from terminal import COLS, ROWS, NoFigureError, Terminal, screen_after
 
 SIZE = 16_000_000
 CHECKPOINTS = 64
@@ -13,6 +18,7 @@ TAG = re.compile(rb"#\d{7}")
 
 _WORDS = "info debug request worker cache connection closed retry 200 404 /api/v1/items ms".split()  # noqa: SIM905
 _WIDE = "日本語 端末 多重化 한국어 中文字符 café naïve größe señor Ελλάδα 🚀 🎉 😀 ok".split()  # noqa: SIM905
+_EMOJI = "✅ ❌ 🚀 ✨ 📦 ⚠️ ✔️ ❤️ 👍🏽 👩‍🔬 👨‍👩‍👧 🇯🇵".split()  # noqa: SIM905
 
 _THEME = [tuple(random.Random(seed).randbytes(3)) for seed in range(6)]
 
@@ -33,6 +39,45 @@ def unicode(rng):
 
 def tabbed(rng):
     return "\t".join(rng.choices(_WORDS, k=rng.randint(6, 18))) + "\r\n"
+
+
+def linked(rng):
+    """As `ls --hyperlink` or `rg --hyperlink-format` prints: a link or two to a line."""
+
+    def link():
+        path = f"{rng.choice(_WORDS)}/{rng.randrange(9999)}.py"
+        return f"\x1b[35m\x1b]8;;file://host/home/me/{path}\x1b\\{path}\x1b]8;;\x1b\\\x1b[0m"
+
+    return " ".join([link() for _ in range(rng.randint(1, 2))]) + f": {plain(rng)}"
+
+
+def emoji(rng):
+    """As a test runner or a chat prints: one or two emoji to a line, many of several parts."""
+    return " ".join(rng.choices(_EMOJI, k=rng.randint(1, 2))) + f" {plain(rng)}"
+
+
+def built(rng):
+    return rng.choice(_output_of_builds())
+
+
+@cache
+def _output_of_builds():
+    """The lines that pip and the C compiler really print on a terminal, warnings and all."""
+    root, headers = Path(__file__).parents[2], sysconfig.get_path("include")
+    warnings = "-Wall -Wextra -Wconversion -Wpadded -Wsystem-headers -Wtraditional-conversion"
+    with tempfile.TemporaryDirectory() as folder:
+        script = (
+            f"{sys.executable} -m pip wheel -vv --no-deps --no-build-isolation -w {folder} {root};"
+            f"cc -v -fsyntax-only -fdiagnostics-urls=always {warnings} -x c {headers}/Python.h;"
+            f"echo {END.decode()}; exec cat"
+        )
+        terminal = Terminal(["sh", "-c", script], os.environ | {"TERM": "xterm-256color"})
+        terminal.wait_for(END)
+        terminal.hang_up()
+    output = b"".join(data for _, data in terminal.received).decode()
+    if "warning" not in output:
+        raise NoFigureError("no compiler")
+    return [f"{line}\r\n" for line in output.split("\r\n")[:-2]]
 
 
 def redraw(rng):

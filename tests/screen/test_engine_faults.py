@@ -1,5 +1,6 @@
 """Each known fault of the engine: shown on the bare engine, then absent behind muxd's covers."""
 
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +79,21 @@ def test_the_ration_comes_back_as_lines_scroll_away():
 def test_two_links_on_every_row_are_all_kept():
     pane = OfflinePane(120, 50).print(linked_rows(1500, 2))
     assert len(links_in(pane.terminal.lines(0, 1500))) == 3000
+
+
+def test_a_flood_of_links_and_emoji_shows_as_it_does_a_part_at_a_time():
+    rng = random.Random(1)
+    parts = ["\r\n"] * 6 + ["word ", "x" * 25, "\x1b[35m\x1b[K", "\x1b[m", "⚠️", "👩‍🔬", "🇯🇵"] * 2
+    parts += [f"\x1b]8;;http://{n}.test\aname{LINK_END}" for n in range(8)]
+    rare = ["\x1b]8;id=a;http://open.test\x1b\\", LINK_END, "\x1b[2A", "\r", "\b", "\x1b]8;\n;x\a"]
+    for _ in range(30):
+        output = [rng.choice(rare if rng.random() < 0.02 else parts) for _ in range(600)]
+        slowly, quickly = OfflinePane(40, 6), OfflinePane(40, 6).print("".join(output))
+        for part in output:
+            slowly.print(part)
+        assert quickly.terminal.lines(0, 400) == slowly.terminal.lines(0, 400)
+        assert quickly.in_ring == slowly.in_ring
+        assert quickly.screen.settings.sequences == slowly.screen.settings.sequences
 
 
 def test_a_full_screen_program_may_redraw_its_links_for_ever():

@@ -1,5 +1,6 @@
 """What a program asks of the user's terminal: the clipboard, notifications, and room for emoji."""
 
+import re
 from base64 import b64encode
 
 import pytest
@@ -60,3 +61,15 @@ def test_emoji_show_inside_a_real_tmux(mux, status):
     puppet.print("a⚠️ careful\r\n🇯🇵 flag 👩‍🔬 end")
     # Before 3.6, tmux gives the warning sign one cell, and so shows a gap after it.
     wait_until_equal(lambda: outer.text.split()[:6], ["a⚠️", "careful", "🇯🇵", "flag", "👩‍🔬", "end"])
+
+
+def test_the_emoji_of_a_flood_are_put_right_when_it_is_over(mux):
+    (mux.home / "lines").write_text("".join(f"{n:04} 👍🏽|\n" for n in range(2000)))
+    mux.new("main", "sh", "-c", "echo ready; read go; cat lines; exec cat")
+    recorder = mux.attach("main")
+    recorder.expect("ready")
+    recorder.enter("")
+    recorder.expect("1999")
+    # Most are sent as they came, and a repaint then places the cursor after each on the screen.
+    assert recorder.raw.count("👍🏽|".encode()) > 1000
+    wait_for(lambda: re.search(rb"1990 [^|]*\x1b\[\d+G\|", recorder.raw), "a repaint")
