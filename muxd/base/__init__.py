@@ -4,5 +4,7 @@
 - Saved state: kept.py marks the fields, and records.py checks what is read back.
 - The server itself: server_info.py, stalls.py; installed_code.py and unfinished.py for upgrades.
 - The system: system.py, pump.py (queued writes), lockfile.py, log.py, log_writer.py.
+- Other processes: peer.py starts one, channel.py talks to it, and image_file.py is shared with it.
+- compression.py is zstd.
 - pattern.py runs a user's regular expression under a time limit.
 """

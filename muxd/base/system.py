@@ -1,4 +1,4 @@
-"""The calls that differ between Linux and macOS. The macOS forms are untested."""
+"""System calls, most of which differ between Linux and macOS. The macOS forms are untested."""
 
 import ctypes
 import os

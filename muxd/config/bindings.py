@@ -7,6 +7,7 @@ from typing import Any
 
 from muxd.config import values
 from muxd.config.format_checks import check_format
+from muxd.config.tables import one_of
 from muxd.formats.inert import plain
 from muxd.formats.parser import is_constant
 from muxd.input.copying.actions import ACTIONS, TAKE_TEXT, action_named, find_action
@@ -48,10 +49,7 @@ def table_name(written: str) -> str:
 
 
 def event_name(written: str) -> str:
-    if (name := normal_name(written)) not in EVENT_NAMES:
-        advice = did_you_mean(name, EVENT_NAMES).rstrip() or f"use one of {', '.join(EVENT_NAMES)}"
-        raise UsageError(f"unknown event {quoted(written)}: {advice}")
-    return name
+    return one_of("event", EVENT_NAMES, written)
 
 
 def read_binding(table: str, value: object) -> Binding:

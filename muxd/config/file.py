@@ -7,7 +7,7 @@ from typing import Any
 
 from muxd.base.server_info import ServerInfo
 from muxd.config import bindings, migrations, values
-from muxd.config.tables import environment, read_table
+from muxd.config.tables import environment, one_of, read_table
 from muxd.settings import COPY_TABLE, PREFIX_TABLE, ROOT_TABLE, Binding, Config, Options
 from muxproto.commands.options import (
     GROUPS,
@@ -20,7 +20,7 @@ from muxproto.commands.options import (
 from muxproto.files.hosts import hosts_in
 from muxproto.files.reading import read_config, usual_config, within
 from muxproto.files.toml_text import parse
-from muxproto.text import did_you_mean, printable, quoted
+from muxproto.text import printable, quoted
 from muxproto.wire.errors import MuxError
 
 _COLORS = [option.name for option in GROUPS["Colours"]]
@@ -87,15 +87,10 @@ def _inner_name(read: Callable[[str], str], written: str) -> str:
     raise MuxError(f"{quoted(written)} is not part of this table: move it above the first one")
 
 
-def _color_name(written: str) -> str:
-    if (name := normal_name(written)) not in _COLORS:
-        advice = did_you_mean(name, _COLORS).rstrip() or f"use one of {', '.join(_COLORS)}"
-        raise MuxError(f"unknown setting {quoted(written)}: {advice}")
-    return name
-
-
 def _colors(table: object) -> dict[str, str]:
-    return read_table(table, partial(_inner_name, _color_name), lambda _: values.color)
+    return read_table(
+        table, partial(_inner_name, partial(one_of, "setting", _COLORS)), lambda _: values.color
+    )
 
 
 def _bindings(name: str, table: object) -> dict[str, Binding]:

@@ -1,13 +1,22 @@
 """Reads the tables of the config and of workspace files, and says where each mistake is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from muxd.config import values
 from muxd.settings import Environment
+from muxproto.commands.options import normal_name
 from muxproto.files.reading import within
-from muxproto.text import quoted
-from muxproto.wire.errors import MuxError
+from muxproto.text import did_you_mean, quoted
+from muxproto.wire.errors import MuxError, UsageError
+
+
+def one_of(what: str, names: Collection[str], written: str) -> str:
+    """The name that was meant, however its case and its hyphens were written."""
+    if (name := normal_name(written)) not in names:
+        advice = did_you_mean(name, names).rstrip() or f"use one of {', '.join(names)}"
+        raise UsageError(f"unknown {what} {quoted(written)}: {advice}")
+    return name
 
 
 def read_table(

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 from muxd.clients.viewer import Viewer
@@ -51,11 +50,9 @@ class Tree:
         self,
         registry: Registry,
         saved: Mapping[str, SessionPlan],
-        name_of: Callable[[WindowLink], str] = attrgetter("label"),
     ) -> None:
         self._saved = saved
         self._registry = registry
-        self._name_of = name_of
         self._revision: object = None
         self._choices: list[Choice] = []
 
@@ -83,7 +80,7 @@ class Tree:
             for index, pane in enumerate(window.panes, first)
             if len(window.panes) > 1
         ]
-        name = self._name_of(window)
+        name = window.label
         return window_entry(window.id, window.index, name, _directory(focus), focus.id, panes)
 
 

@@ -11,9 +11,8 @@ import threading
 import time
 from typing import Any, NamedTuple
 
+from muxd.base.channel import Channel, Note
 from muxd.base.image_file import BadImage, Box, Encoding, ImageFile, Pixels
-from muxd.base.system import poll_one
-from muxd.keeper.channel import Channel, Note
 
 # A job that takes longer is given up.
 MOST_SECONDS = 10
@@ -73,7 +72,7 @@ class Worker:
                 process, channel = self._running = self._running or _start()
                 channel.send(op, [file.fd for file in files], **fields)
                 try:
-                    answer = _answer(channel)
+                    answer = channel.next_note(time.monotonic() + MOST_SECONDS)
                     break
                 except (EOFError, TimeoutError) as error:
                     process.kill()
@@ -95,14 +94,6 @@ def _start() -> tuple[subprocess.Popen[bytes], Channel]:
         process = subprocess.Popen(argv, stdin=theirs.fileno(), stdout=subprocess.DEVNULL)
     threading.Thread(target=process.wait, daemon=True).start()
     return process, Channel(ours)
-
-
-def _answer(channel: Channel) -> Note:
-    deadline = time.monotonic() + MOST_SECONDS
-    while poll_one(channel.socket.fileno(), max(deadline - time.monotonic(), 0)):
-        for note in channel.receive():
-            return note
-    raise TimeoutError
 
 
 # A program waits for the first, so it must not be busy with what clients want drawn.

@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
 
+from muxd.base.channel import Note, close_all
 from muxd.base.log import log, surviving
 from muxd.base.system import UNKNOWN_STATUS, has_spare_descriptors
-from muxd.keeper import channel
-from muxd.keeper.channel import Note
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
 from muxd.keeper.own_terminal import OwnTerminal
@@ -22,6 +21,8 @@ from muxd.keeper.store import GRACE_SECONDS, Store
 from muxd.keeper.succession import Succession
 from muxproto.wire.errors import LimitExceeded, MuxError
 
+# Of the notes. A server must work with every earlier one, since an upgrade keeps the old keeper.
+VERSION = 1
 # Starting a server takes a few descriptors, and must never fail for want of them.
 _SPARE_FOR_RESTART = 6
 # No program is started with fewer descriptors than this to spare.
@@ -123,7 +124,7 @@ class Keeper:
     def _put(self, note: Note) -> None:
         if note["lost_fds"] or (note["fds"] and not has_spare_descriptors(_SPARE_FOR_RESTART)):
             log(f"out of file descriptors, so {note['key']} is not kept: raise ulimit -Hn")
-            channel.close_all(note["fds"])
+            close_all(note["fds"])
         else:
             self._store.put(note["key"], note["data"], note["fds"])
 
@@ -131,7 +132,7 @@ class Keeper:
         def notes() -> Iterator[tuple[str, list[int], Note]]:
             for key, entry in self._store:
                 yield "entry", entry.fds, {"key": key, "data": entry.data}
-            begin = {"version": channel.VERSION, "options": self._options, **circumstances}
+            begin = {"version": VERSION, "options": self._options, **circumstances}
             yield "begin", [], begin
 
         server.informed = True

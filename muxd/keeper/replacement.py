@@ -6,15 +6,14 @@ children, so it can tell when they end but not how.
 
 import os
 import resource
-import sys
 from typing import NoReturn
 
 from muxd.base import log
+from muxd.base.channel import Channel, Note
+from muxd.base.peer import use_log
 from muxd.base.system import watch_exit
-from muxd.keeper.channel import Channel, Note
 from muxd.keeper.keeper import Keeper
 from muxd.keeper.listener import Listener
-from muxd.keeper.peer import use_log
 from muxd.keeper.server_process import RunningServer
 from muxd.keeper.systemd import tell_systemd
 
@@ -38,18 +37,15 @@ def main() -> NoReturn:
             keeper.adopt(note)
     del entries  # or each would stay in memory after it has been replaced
     tell_systemd(options.get("notify_socket", b""), f"MAINPID={os.getpid()}")
-    keeper.run(RunningServer(begin["pid"], channel, os.fsencode(sys.executable), exit_watch))
+    keeper.run(RunningServer(begin["pid"], channel, begin["python"], exit_watch))
 
 
 def _receive_all(channel: Channel) -> list[Note]:
     """Raises EOFError if the server has died too, since half of the state is of no use."""
-    notes = []
-    while True:
-        channel.wait()
-        for note in channel.receive():
-            notes.append(note)
-            if note["op"] == "begin":
-                return notes
+    notes = [channel.next_note()]
+    while notes[-1]["op"] != "begin":
+        notes.append(channel.next_note())
+    return notes
 
 
 if __name__ == "__main__":

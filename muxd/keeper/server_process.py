@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from muxd.base.channel import Channel, Note
 from muxd.base.log import log, log_failure
-from muxd.keeper.channel import Channel, Note
+from muxd.base.peer import Peer
 from muxd.keeper.loop import Loop
-from muxd.keeper.peer import Peer
 from muxproto.wire.errors import ProtocolError
 
 
@@ -25,25 +25,23 @@ class RunningServer(NamedTuple):
 
 
 class ServerProcess:
-    """A server, until it has ended. `origin` is the Python to start one in, or one that runs."""
+    """A server, until it has ended."""
 
     def __init__(
         self,
         loop: Loop,
-        origin: bytes | RunningServer,
+        process: Peer | RunningServer,
         received: Callable[["ServerProcess", Note], None],
     ) -> None:
         self._loop = loop
         self._received = received
-        is_running = isinstance(origin, RunningServer)
-        process = origin if isinstance(origin, RunningServer) else Peer(origin, b"muxd.server")
         self._child = process if isinstance(process, Peer) else None
-        self.python = origin.python if isinstance(origin, RunningServer) else origin
+        self.python = process.python
         self.pid = process.pid
         self._channel = process.channel
         self.started = time.monotonic()
         # Whether it has the store, and so needs to hear of every change.
-        self.informed = self.served = is_running
+        self.informed = self.served = self._child is None
         # Why it gave up, if it said.
         self.failure = ""
         self.rehearsed = False

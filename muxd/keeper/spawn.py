@@ -7,8 +7,8 @@ import signal
 import termios
 from typing import NoReturn
 
+from muxd.base.channel import Note, close_all
 from muxd.base.system import IUTF8
-from muxd.keeper.channel import Note, close_all
 from muxproto.text import quoted
 from muxproto.window_size import set_window_size
 from muxproto.wire.errors import SpawnFailed

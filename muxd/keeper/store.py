@@ -1,7 +1,7 @@
 """What outlives a server: named entries of data and descriptors, and the programs themselves.
 
-The keeper never looks inside an entry. A program's entry holds its PTY's master, and dropping
-that entry ends the program.
+The keeper understands only the entries of programs, which it writes itself. Each holds a PTY's
+master, and dropping it ends the program.
 """
 
 import os
@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from muxd.base.channel import Note, close_all
 from muxd.base.system import watch_exit
-from muxd.keeper.channel import Note, close_all
 from muxd.keeper.loop import Loop
 from muxd.keeper.spawn import spawn
 

@@ -9,9 +9,10 @@ import signal
 import time
 from collections.abc import Callable
 
+from muxd.base.channel import Note
 from muxd.base.log import log
+from muxd.base.peer import Peer
 from muxd.base.system import UNKNOWN_STATUS
-from muxd.keeper.channel import Note
 from muxd.keeper.loop import Loop
 from muxd.keeper.pythons import Pythons
 from muxd.keeper.server_process import RunningServer, ServerProcess
@@ -96,7 +97,7 @@ class Succession:
     def _start(self) -> None:
         try:
             self._pythons.take_offer()
-            self.current = ServerProcess(self._loop, self._pythons.preferred, self._received)
+            self.current = self._new_server(self._pythons.preferred)
         except OSError as error:
             if not self._has_served:
                 raise
@@ -104,6 +105,9 @@ class Succession:
             self._pythons.ask_for_one(str(error))
             self._pythons.try_another()
             self._loop.after(_MOST_BACK_OFF, self._start)
+
+    def _new_server(self, python: bytes) -> ServerProcess:
+        return ServerProcess(self._loop, Peer(python, b"muxd.server"), self._received)
 
     def _crashed(self, server: ServerProcess, status: int) -> None:
         how = "the server ended" + f" with status {status}" * (status != UNKNOWN_STATUS)
@@ -173,7 +177,7 @@ class Succession:
         self._awaited = "staged"
         python = python or self._pythons.preferred
         try:
-            self._candidate = ServerProcess(self._loop, python, self._received)
+            self._candidate = self._new_server(python)
             self._loop.after(_REHEARSAL_SECONDS, self._time_out)
         except OSError as error:
             self._refuse(f"cannot run {os.fsdecode(python)}: {error.strerror}")

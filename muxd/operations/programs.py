@@ -21,6 +21,7 @@ from muxd.pane.input_journal import InputJournal
 from muxd.pane.pane import Pane
 from muxd.pane.program import Program, in_words
 from muxd.process import hook_depth
+from muxd.process.entry_copies import program_key
 from muxd.process.integration.loading import with_integration
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.launching import Launch
@@ -91,13 +92,13 @@ class Programs:
             ring = new_ring(self._keeper, number, self._registry.option("ring"))
         except OSError as error:
             program.hang_up()
-            self._keeper.drop(f"pty/{number}")
+            self._keeper.drop(program_key(number))
             too_large = error.errno == errno.EFBIG
             raise LimitExceeded(_RING_TOO_LARGE if too_large else _OUT_OF_DESCRIPTORS) from error
         screen = Screen.blank(*size, self._registry.option("history"))
         pane = Pane(number, program, ring, screen, self._registry.events)
         self._started(pane, launch)
-        self._panes[f"pty/{number}"] = pane
+        self._panes[program_key(number)] = pane
         if not launch.argv:
             pane.inject(_OF_AN_EMPTY_PANE)
             pane.finish()
@@ -111,7 +112,7 @@ class Programs:
         if pane.id not in self._registry.panes:
             raise NotFound(f"{pane.id} was closed meanwhile")
         registry = self._registry
-        key = f"pty/{pane.number}"
+        key = program_key(pane.number)
         session = registry.session_of(pane).name
         with trio.CancelScope(shield=True):
             if was_running := not pane.has_ended:
@@ -145,7 +146,7 @@ class Programs:
             env[b"TMUX_PANE"] = env[b"MUXD_PANE"]
         if len(launch.argv) + len(env) > _MOST_WORDS:
             raise LimitExceeded(f"over {_MOST_WORDS} arguments and variables: give fewer")
-        key = f"pty/{number}"
+        key = program_key(number)
         try:
             with trio.CancelScope(shield=True):
                 started = await self._keeper.ask(
@@ -178,7 +179,7 @@ class Programs:
         self._keeper.put(f"origin/{pane.number}", pane.origin)
 
     def adopt(self, pane: Pane) -> Pane:
-        self._panes[f"pty/{pane.number}"] = pane
+        self._panes[program_key(pane.number)] = pane
         pane.input.journal = InputJournal(partial(entrust_input, self._keeper, pane.number))
         pane.output.option = partial(permissions.option_of, self._registry, pane.id)
         pane.output.allows = partial(permissions.allows, self._registry, pane.id)
@@ -197,7 +198,7 @@ class Programs:
 
     def release(self, pane: Pane) -> None:
         """End the program if it still runs, and free all that was kept for it."""
-        del self._panes[f"pty/{pane.number}"]
+        del self._panes[program_key(pane.number)]
         self._over.pop(pane, None)
         pane.close()
         self._registry.events.announce(PaneFreed(pane))
@@ -215,7 +216,7 @@ class Programs:
             log(f"pane {pane.id} exited with {in_words(pane.program.status)}")
             pane.finish()
             exits.pane_ended(self._world, pane)
-        self._keeper.drop(f"pty/{pane.number}")
+        self._keeper.drop(program_key(pane.number))
         self._keeper.drop(f"input/{pane.number}")
         over.set()
 

@@ -9,5 +9,6 @@ news.py gathers.
   question.py names what it asks. command_log.py has what its shell has run, and commands/
   fills that.
 - Readers of output: spool.py, plain.py; waiting.py and output_watcher.py for `wait`.
+- line_times.py knows when each line was printed.
 - Long jobs: slices.py, worker_thread.py, checkpoint.py.
 """

@@ -37,6 +37,8 @@ from muxproto.window_size import cell_of, set_window_size
 
 # A grandchild in the background can hold the PTY open after the program has ended.
 _DRAIN_SECONDS = 1.0
+# A PTY that nobody has open stays readable, so it can only be polled.
+_REOPEN_SECONDS = 0.1
 _HUNG_UP = 128 + signal.SIGHUP
 
 
@@ -101,6 +103,8 @@ class Pane:
         self.line_times = LineTimes()
         # Whether anybody has copy mode open over it.
         self.is_browsed = False
+        # Set if no keeper may report the program's exit.
+        self.is_orphan = False
         self.is_on_alternate = screen.alternate
         # A tuple, so that a follower can come or go while the others are being told.
         self.followers: tuple[Follower, ...] = ()
@@ -297,10 +301,6 @@ class Pane:
         self.size = self.screen.size
         self.output.restart_cuts()
 
-    def orphan(self) -> None:
-        """No keeper will report the program's exit, so the end of its output counts as that."""
-        self._reaped.set()
-
     def finish(self) -> None:
         """Tell the followers that no more output will come."""
         if not self.has_ended:
@@ -332,17 +332,23 @@ class Pane:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self.input.pump.run)
                     with self._draining:
-                        await self.reader.run(master, self._shown)
+                        await self._read_to_the_end(master)
                     # The time may have gone on a reflow or a stall, with nothing read.
                     await self.reader.take_the_rest(master, self._shown)
                     nursery.cancel_scope.cancel()
-                self.input.close()
-                await self._reaped.wait()
-                if self.program.status is None:
-                    self.program.status = UNKNOWN_STATUS
         finally:
             self.input.close()
             self.program.hang_up()
+
+    async def _read_to_the_end(self, master: int) -> None:
+        """The keeper holds the PTY open. Without one, output can end and then begin again."""
+        while True:
+            await self.reader.run(master, self._shown)
+            if self.is_orphan and self.program.status is None and not self.program.holds_terminal():
+                self.reaped(UNKNOWN_STATUS)
+            with trio.move_on_after(_REOPEN_SECONDS):
+                await self._reaped.wait()
+                return
 
     def _fit_screen(self) -> None:
         if not self.screen.is_lent and self.size != self.screen.size:

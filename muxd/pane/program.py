@@ -67,6 +67,10 @@ class Program:
             os.close(self.master)
         self.master = None
 
+    def holds_terminal(self) -> bool:
+        """A PTY has a foreground job until the leader of its session ends."""
+        return self.master is not None and os.tcgetpgrp(self.master) > 0
+
     def foreground_pid(self) -> int:
         """The leader of the job that has the terminal."""
         try:

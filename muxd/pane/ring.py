@@ -11,8 +11,7 @@ import struct
 from collections.abc import Iterator
 from functools import partial
 
-import zstandard
-
+from muxd.base import compression
 from muxd.base.system import LINUX, memory_file
 from muxd.screen.steps import Steps, long_call
 
@@ -57,7 +56,8 @@ class Ring:
         # A read from before this offset may need what is compressed.
         self._compressed_to = 0
         if self._flag:
-            self.size, _, self._compressed_to, _ = _TRAILER.unpack_from(self._map, self._trailer)
+            self.size, _, stop, length = _TRAILER.unpack_from(self._map, self._trailer)
+            self._compressed_to = stop if length else 0
 
     @property
     def start(self) -> int:
@@ -91,7 +91,7 @@ class Ring:
         self._expand()
         data = self.read(start, stop)
         self._compressed_to = stop  # even if this fails, so that it is not tried at every rest
-        packed = yield from long_call(partial(zstandard.compress, data))
+        packed = yield from long_call(partial(compression.compress, data))
         if self._map.closed or len(packed) > min(room, (stop - start) // 2):
             return
         self._map[self._trailer - len(packed) : self._trailer] = packed
@@ -112,11 +112,11 @@ class Ring:
             self._map[_HEADER : _HEADER + len(data) - first] = data[first:]
 
     def _expand(self) -> None:
-        """The file has the last word, since a server that an upgrade refused may have done this."""
+        """It asks the trailer first, since the server of a refused upgrade may have done this."""
         _, start, stop, length = _TRAILER.unpack_from(self._map, self._trailer)
         if length:
             if stop > self.start:
-                data = zstandard.decompress(self._map[self._trailer - length : self._trailer])
+                data = compression.decompress(self._map[self._trailer - length : self._trailer])
                 self._write(data[max(self.start - start, 0) :], stop)
             self._map[-_LENGTH_BYTES:] = bytes(_LENGTH_BYTES)
             self._give_back(self._trailer - length, self._trailer)

@@ -163,19 +163,20 @@ class _Search:
     def _search_output(self, may_end_here: bool) -> "Match[str] | None":
         found = self._pattern.search(self._text, 1)
         at_end = found and found.end() == len(self._text) and self._pattern.looks_ahead
-        self._deferred_in_output = bool(at_end) and not (may_end_here and self._has_paused())
+        self._deferred_in_output = bool(at_end) and not (may_end_here and has_paused(self._pane))
         return None if self._deferred_in_output else found
 
     def _may_go_on(self) -> bool:
         """Whether more may yet be printed on the screen's last line, and undo a match there."""
         mid_line = self._pane.screen.cursor[0] > 0
-        return self._pattern.looks_ahead and mid_line and not self._has_paused()
+        return self._pattern.looks_ahead and mid_line and not has_paused(self._pane)
 
-    def _has_paused(self) -> bool:
-        pane = self._pane
-        quiet = time.monotonic() - pane.output.printed_at >= PAUSE_SECONDS
-        # It may be the server that paused, as for a slow search.
-        return pane.has_ended or (quiet and not pane.has_unread_output())
+
+def has_paused(pane: Pane) -> bool:
+    """Whether the program has printed all that it will for now."""
+    if pane.has_ended or pane.has_unread_output():  # it may be the server that paused
+        return pane.has_ended
+    return time.monotonic() - pane.output.printed_at >= PAUSE_SECONDS or pane.program.is_reading()
 
 
 async def for_quiet(pane: Pane, seconds: float) -> None:

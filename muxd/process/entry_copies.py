@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 
 import msgpack
 
+from muxd.base.channel import Note, close_all
 from muxd.base.log import log
 from muxd.base.system import has_spare_descriptors
-from muxd.keeper.channel import Note, close_all
 
 # The entries that the keeper writes itself. Each holds a program's PTY.
 PROGRAM_PREFIX = "pty/"
 # What a new server needs besides, for the config, its listener and the first connections.
 _SPARE_TO_RECOVER = 12
+
+
+def program_key(number: int) -> str:
+    return f"{PROGRAM_PREFIX}{number}"
 
 
 class _Copy(NamedTuple):
@@ -30,7 +34,7 @@ class EntryCopies:
         self._copies: dict[str, _Copy] = {}
         self._packer = msgpack.Packer(unicode_errors="replace")
         # The data of inherited entries whose descriptors are yet to be given.
-        self._awaiting_files: dict[str, bytes] = {}
+        self._awaiting_fds: dict[str, bytes] = {}
 
     def __iter__(self) -> Iterator[tuple[str, Sequence[int], Note]]:
         """The notes that hand them over."""
@@ -50,29 +54,29 @@ class EntryCopies:
             self._copies[key] = _Copy(self._packer.pack(data), own or ())
 
     def drop(self, key: str) -> None:
-        self._awaiting_files.pop(key, None)
+        self._awaiting_fds.pop(key, None)
         if copy := self._copies.pop(key, None):
             close_all(copy.fds)
 
     def inherit(self, entry: Note) -> None:
         """Its descriptors come later, since a new server may not have room for them all twice."""
         if entry["fds"]:
-            self._awaiting_files[entry["key"]] = self._packer.pack(entry["data"])
+            self._awaiting_fds[entry["key"]] = self._packer.pack(entry["data"])
         else:
             self.put(entry["key"], entry["data"], ())
 
-    def give_files(self, key: str, fds: list[int]) -> None:
+    def adopt_fds(self, key: str, fds: list[int]) -> None:
         """Takes over an inherited entry's descriptors. If it has changed since, they are closed."""
-        if data := self._awaiting_files.pop(key, None):
+        if data := self._awaiting_fds.pop(key, None):
             self._copies[key] = _Copy(data, fds)
         else:
             close_all(fds)
 
-    def lend_files(self, key: str, fds: list[int]) -> None:
+    def copy_fds(self, key: str, fds: list[int]) -> None:
         """The same, for descriptors that the caller keeps. Its own needs come first."""
-        if key in self._awaiting_files and has_spare_descriptors(_SPARE_TO_RECOVER):
-            self.give_files(key, list(map(os.dup, fds)))
-        elif self._awaiting_files.pop(key, None):
+        if key in self._awaiting_fds and has_spare_descriptors(_SPARE_TO_RECOVER):
+            self.adopt_fds(key, list(map(os.dup, fds)))
+        elif self._awaiting_fds.pop(key, None):
             _log_shortage(key)
 
     def follow(self, note: Note) -> None:

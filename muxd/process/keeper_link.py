@@ -1,7 +1,7 @@
-"""The server's end of the channel to the keeper. If the keeper dies, this starts another."""
+"""The server's end of the channel to the keeper."""
 
+import math
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,16 +9,12 @@ from typing import Any, NamedTuple
 
 import trio
 
-from muxd.base.log import log
-from muxd.keeper.channel import VERSION, Channel, Note
-from muxd.keeper.peer import Peer
+from muxd.base.channel import Channel, Note
+from muxd.base.peer import Peer
 from muxd.process.entry_copies import PROGRAM_PREFIX, EntryCopies
 from muxproto.wire.errors import Refused, error_for
 
-# A keeper starts in a twentieth of a second, unless the machine is in trouble.
-_START_SECONDS = 20.0
-# Between two tries. What stops a keeper from starting, such as a lack of memory, may pass.
-_RETRY_SECONDS = 10.0
+_STAGED = ("staged", None)
 
 
 class _Question(NamedTuple):
@@ -43,16 +39,16 @@ class KeeperLink:
         self.entrusted: dict[str, Any] = {}
         # A copy of the socket that the keeper has bound.
         self.listener: int | None = None
-        self._options: Note = {}
+        self.options: Note = {}
         self.copies = EntryCopies()
         # Programs that were to be ended while there was no keeper to do it.
         self._unwanted: set[str] = set()
-        self._child: Peer | None = None
-        self._is_stopping = False
+        self.is_stopping = False
+        # Whoever starts keepers is told through this that one is wanted now.
+        self.wanted = trio.CancelScope()
         self._backlog: deque[Note] = deque()
         self._unflushed = trio.Event()
         self._reading = trio.CancelScope()
-        self._between_tries = trio.CancelScope()
         self._asking: dict[tuple[str, str | None], _Question] = {}
 
     def send(self, op: str, fds: Sequence[int] = (), **fields: Any) -> None:
@@ -83,38 +79,35 @@ class KeeperLink:
 
     def shut_down(self, connections: list[int]) -> None:
         """The `connections` stay open until the keeper has exited."""
-        self._is_stopping = True
+        self.is_stopping = True
         self.send("shutdown", connections)
-        self._between_tries.cancel()
+        self.wanted.cancel()
 
     def greet(self) -> None:
-        self.send("hello", version=VERSION)
+        self.send("hello")
 
     def entries(self) -> tuple[Note, dict[str, Note]]:
         """The keeper's opening note, and the entries that it holds."""
         entries = {}
         while (note := self.block_for("entry", "begin"))["op"] == "entry":
             entries[note["key"]] = note
-        self._options = note["options"]
+        self.options = note["options"]
         if note["role"] != "rehearsal":
             for entry in entries.values():
                 self.copies.inherit(entry)
         return note, entries
 
-    def block_for(self, *ops: str) -> Note:
+    def block_for(self, *ops: str, deadline: float = math.inf) -> Note:
         """Stop the whole server until one of these notes comes. Others are kept for `run`.
 
         Raises EOFError if the keeper is dead.
         """
-        while self.pid:
-            self._channel.flush()
-            for note in self._channel.receive():
-                if note["op"] in ops:
-                    self._reading.cancel()  # what was read here will not wake `run`
-                    return note
-                self._backlog.append(note)
-            self._channel.wait()
-        raise EOFError
+        if self.pid is None:
+            raise EOFError
+        while (note := self._channel.next_note(deadline))["op"] not in ops:
+            self._backlog.append(note)
+        self._reading.cancel()  # what was read here will not wake `run`
+        return note
 
     async def ask(
         self, answer: str, op: str, on_answer: Callable[[], None] = lambda: None, **request: Any
@@ -131,7 +124,7 @@ class KeeperLink:
             sender.send_nowait(note)
 
         self._asking[answer, request.get("key")] = _Question(op, request, answered)
-        self._between_tries.cancel()
+        self.wanted.cancel()
         note = await receiver.receive()
         if "code" in note:
             raise error_for(note["code"], note["message"])
@@ -145,79 +138,46 @@ class KeeperLink:
                 with trio.CancelScope() as self._reading:
                     await trio.lowlevel.wait_readable(self._channel.socket)
             nursery.cancel_scope.cancel()
-        self._let_go()
+        self.disconnect()
 
-    async def replace(self, failed: Callable[[str], None]) -> bool:
-        """Starts keepers until one runs, and tells `failed` why the others did not.
-
-        Returns False if the server is to stop instead.
-        """
-        while not self._is_stopping:
-            if not (reason := await self._start_keeper()):
-                return True
-            while self._unwanted:
-                self.copies.drop(self._unwanted.pop())
-            problem = (
-                f"the keeper has died, and a new one does not start ({reason}). Panes still work, "
-                "but no program can be started, and a crash would end them all. "
-                "If muxd's installation is gone, install it again and run 'muxctl upgrade'"
-            )
-            failed(problem)
-            while self._asking:
-                self._asking.popitem()[1].answered({"code": Refused.code, "message": problem})
-            with trio.move_on_after(_RETRY_SECONDS * (not self._is_stopping)) as scope:
-                self._between_tries = scope
-                await trio.sleep_forever()
-        return False
-
-    async def _start_keeper(self) -> str:
-        """Returns why it could not, if so."""
-        # An upgrade may name a Python that works, when ours no longer does.
-        upgrade = self._asking.get(("staged", None))
-        python = (upgrade and upgrade.fields["python"]) or os.fsencode(sys.executable)
-        try:
-            self._child = child = Peer(python, b"muxd.keeper.replacement")
-        except OSError as error:
-            return f"cannot run {os.fsdecode(python)}: {error.strerror}"
-        self._channel = child.channel
-        try:
-            with trio.fail_after(_START_SECONDS):
-                await trio.lowlevel.wait_readable(child.channel.socket)
-            self.pid = child.pid
-            self.block_for("hello")
-            self._hand_over()
-        except (EOFError, OSError, trio.TooSlowError):
-            return self._let_go() or "it ended, or did not answer"
-        log(f"a new keeper has taken over, with pid {child.pid}")
-        return ""
-
-    def _hand_over(self) -> None:
-        """Nothing else runs meanwhile, so the keeper gets the state of one moment."""
-        for op, fds, fields in self.copies:
-            self.send(op, fds, **fields)
-            self.flush()  # a note that waits holds copies of its descriptors
-        listener = [] if self.listener is None else [self.listener]
-        self.send("begin", listener, pid=os.getpid(), options=self._options)
-        self.block_for("serve")
-        while self._unwanted:
-            self.drop(self._unwanted.pop())
-        # A program that the dead keeper had just started lost its PTY before it could do anything.
-        for question in self._asking.values():
-            self.send(question.op, **question.fields)
-        if self._is_stopping:
-            self.send("shutdown")
-
-    def _let_go(self) -> str:
-        """Of a keeper that has died or failed. Returns the last error that it printed."""
+    def disconnect(self) -> None:
         self.pid = None
         self._channel.close()
-        child = self._child
-        self._child = None
-        if child is None:
-            return ""
-        os.kill(child.pid, signal.SIGKILL)
-        os.waitpid(child.pid, 0)
-        return child.log_errors()
+
+    def hand_over(self, keeper: Peer, deadline: float) -> None:
+        """Fills a new keeper. Nothing else runs meanwhile, so it gets the state of one moment.
+
+        Raises EOFError or OSError.
+        """
+        self.pid = keeper.pid
+        self._channel = keeper.channel
+        for op, fds, fields in self.copies:
+            self.send(op, fds, **fields)
+            self._channel.drain(deadline)  # a note that waits holds copies of its descriptors
+        listener = [] if self.listener is None else [self.listener]
+        python = os.fsencode(sys.executable)
+        self.send("begin", listener, pid=os.getpid(), python=python, options=self.options)
+        self.block_for("serve", deadline=deadline)
+        while self._unwanted:
+            self.drop(self._unwanted.pop())
+        # The dead keeper may have started a program and not said so. Its PTY closed with that
+        # keeper, which hung it up within moments of its start, so it is started again.
+        for question in self._asking.values():
+            self.send(question.op, **question.fields)
+        if self.is_stopping:
+            self.send("shutdown")
+
+    @property
+    def python_of_upgrade(self) -> bytes:
+        """The one that an upgrade is waiting to try, if any."""
+        return question.fields["python"] if (question := self._asking.get(_STAGED)) else b""
+
+    def give_up(self, reason: str) -> None:
+        """On all that waits for a keeper. Closing their PTYs hangs the unwanted programs up."""
+        while self._unwanted:
+            self.copies.drop(self._unwanted.pop())
+        while self._asking:
+            self._asking.popitem()[1].answered({"code": Refused.code, "message": reason})
 
     def _receive(self, received: Callable[[Note], None]) -> bool:
         """Returns whether the keeper is still there."""

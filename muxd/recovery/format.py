@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 
 import msgpack
 
+from muxd.base.channel import Note
 from muxd.base.records import BadState
 from muxd.base.system import memory_file
-from muxd.keeper.channel import Note
 from muxd.process.keeper_link import KeeperLink
 
 # A server reads every version up to its own. Raise this when an older one would misread an entry.

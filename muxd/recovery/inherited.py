@@ -54,9 +54,9 @@ class InheritedState:
             if self.fd("handover") is not None:
                 self.handover = self.file("handover")
         self.conversion = migrations.Conversion([], [])
-        if self.readable and version < STATE_VERSION:
+        if self.readable and version == 1:
             with self.tolerating("the state of an earlier release"):
-                self.conversion = migrations.convert(entries, self.handover, version)
+                self.conversion = migrations.convert(entries, self.handover)
 
     @contextmanager
     def tolerating(self, what: str) -> Iterator[None]:
@@ -98,7 +98,7 @@ class InheritedState:
         """The caller now owns them."""
         fds: list[int] = self.entries.get(key, {}).get("fds", [])
         taken, fds[:] = fds.copy(), []
-        self._copies.lend_files(key, taken)
+        self._copies.copy_fds(key, taken)
         return taken
 
     def checkpoint(self, number: int) -> Opened | None:
@@ -127,7 +127,7 @@ class InheritedState:
 
     def close(self) -> None:
         for key, entry in self.entries.items():
-            self._copies.give_files(key, entry["fds"])
+            self._copies.adopt_fds(key, entry["fds"])
         self.entries = {}
         self.handover = {}
         if not self.rehearsal:

@@ -10,10 +10,9 @@ import time
 import zlib
 from typing import Any, NamedTuple
 
-import zstandard
-
+from muxd.base import compression
+from muxd.base.channel import Note, close_all
 from muxd.config.migrations import convert_options
-from muxd.keeper.channel import Note, close_all
 from muxd.model.grants import OWNER, READ_ONLY
 from muxd.recovery.format import change_key, write_file
 from muxd.settings import DEFAULTS, PREFIX_TABLE, Config
@@ -42,13 +41,12 @@ class Conversion(NamedTuple):
     dropped: list[str]
 
 
-def convert(entries: Entries, handover: dict[str, Any], version: int) -> Conversion:
-    """Change both in place."""
+def convert(entries: Entries, handover: dict[str, Any]) -> Conversion:
+    """From version 1, the only other that was released. It changes both in place."""
     before = entries.copy()
-    if version < 2:
-        _to_version_2(entries, handover)
-    _to_version_3(entries)
-    _to_version_4(entries)
+    _convert_input_and_bindings(entries, handover)
+    _split_up_settings(entries)
+    _convert_popups(entries)
     for key in before.keys() - entries.keys():
         close_all(before[key]["fds"])
     return Conversion([*entries.keys() - before.keys()], [*before.keys() - entries.keys()])
@@ -62,7 +60,7 @@ def _take(entries: Entries, key: str) -> Any:
     return entries.pop(key, {}).get("data")
 
 
-def _to_version_2(entries: Entries, handover: dict[str, Any]) -> None:
+def _convert_input_and_bindings(entries: Entries, handover: dict[str, Any]) -> None:
     if config := _take(entries, "config"):
         _add(entries, "settings", _settings(config))
     # How far each client's input had been taken was kept in one of two places.
@@ -85,7 +83,7 @@ def _to_version_2(entries: Entries, handover: dict[str, Any]) -> None:
             _add(entries, "buffer/0", os.urandom(8), os.dup(file.fileno()))
 
 
-def _to_version_3(entries: Entries) -> None:
+def _split_up_settings(entries: Entries) -> None:
     server = entries["server"]["data"]
     _add(entries, "features", _FEATURES)
     _add(entries, "statuses", server.get("statuses", {}))
@@ -101,7 +99,7 @@ def _to_version_3(entries: Entries) -> None:
             _add(entries, change_key(section, name), [section, name, value])
 
 
-def _to_version_4(entries: Entries) -> None:
+def _convert_popups(entries: Entries) -> None:
     sessions = (entry["data"] for key, entry in entries.items() if key.startswith("session/"))
     for client in (client for session in sessions for client in session["clients"]):
         if len(client.get("popup") or ()) == 2:
@@ -123,10 +121,10 @@ def _rename_fields(session: dict[str, Any]) -> None:
 def convert_checkpoint(checkpoint: dict[str, Any]) -> None:
     """Merges `newer_settings` in, and drops mode 2027, which programs can no longer set.
 
-    Before version 5, the snapshot was compressed by zlib.
+    The snapshot used to be compressed by zlib.
     """
-    if (snapshot := checkpoint["snapshot"]) and not snapshot.startswith(zstandard.FRAME_HEADER):
-        checkpoint["snapshot"] = zstandard.compress(zlib.decompress(snapshot), 1)
+    if (snapshot := checkpoint["snapshot"]) and not snapshot.startswith(compression.MAGIC):
+        checkpoint["snapshot"] = compression.compress(zlib.decompress(snapshot), 1)
     checkpoint["settings"] |= checkpoint.pop("newer_settings", {})
     checkpoint["settings"].pop("graphemes", None)
 

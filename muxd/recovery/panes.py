@@ -6,9 +6,9 @@ import termios
 from contextlib import suppress
 from typing import NamedTuple
 
+from muxd.base.channel import close_all
 from muxd.base.log import log
 from muxd.base.records import decode
-from muxd.keeper.channel import close_all
 from muxd.model.registry import Registry
 from muxd.model.rules import DEFAULT_SIZE
 from muxd.pane.checkpoint import Essentials, SizeChange, catch_up
@@ -16,6 +16,7 @@ from muxd.pane.evidence import Evidence
 from muxd.pane.pane import Pane
 from muxd.pane.program import Origin, Program
 from muxd.pane.ring import Ring
+from muxd.process.entry_copies import program_key
 from muxd.process.keeper_link import KeeperLink
 from muxd.process.pane_entries import drop_entries, new_ring
 from muxd.recovery.inherited import InheritedState
@@ -98,7 +99,7 @@ class PaneRecovery:
 
     def _program(self, number: int) -> Program | None:
         inherited = self._inherited
-        if fds := inherited.take_fds(key := f"pty/{number}"):
+        if fds := inherited.take_fds(key := program_key(number)):
             # The keeper wrote this itself, so it is good whatever else is not.
             saved = decode(ProgramRecord, inherited.entries[key]["data"])
             return _program_of(saved, fds[0])

@@ -27,7 +27,7 @@ from muxd.recovery.format import put_file, write_file
 from muxd.screen.saving import SAVING_ERRORS
 from muxd.screen.screen import Screen
 from muxd.screen.steps import LongCall, Steps, at_once
-from muxd.screen.whole_text import catch_up
+from muxd.screen.whole_text import keep_text
 
 if TYPE_CHECKING:
     from muxd.recovery.images import SavedImages
@@ -245,11 +245,11 @@ class Screens(Service, Follower):
             self.record(pane)
         if worth_saving:
             await self._try_to_save(pane)
-        if pane in self._saved:
-            with suppress(MemoryError):
+        with suppress(MemoryError):  # each of these needs a little memory before it frees any
+            if pane in self._saved:
                 await run_in_slices(pane.ring.compress())
-        for job in (catch_up, Screen.compress_history):
-            await run_in_slices(job(pane.screen, lambda: pane in self._active))
+            for job in (keep_text, Screen.compress_history):
+                await run_in_slices(job(pane.screen, lambda: pane in self._active))
         if not any(follower.reads_rows for follower in pane.followers):
             pane.screen.release_rows()
         if worth_saving and not self._active:

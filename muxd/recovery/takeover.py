@@ -38,5 +38,6 @@ def await_turn(keeper: KeeperLink, inherited: InheritedState) -> None:
         try:
             keeper.block_for("serve")
         except EOFError:
-            if not pipe.read():
+            # After a crash there is no other server, and this one holds every program.
+            if not (pipe.read() if inherited.upgrading else inherited.entries):
                 raise

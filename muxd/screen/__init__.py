@@ -2,9 +2,10 @@
 
 - For other packages: screen.py (a live screen), grid.py (reading one), modes.py and keyboard.py
   (what the program asked for), answers.py (what it is told),
-  line.py and style.py (rows as values), steps.py (long jobs).
+  line.py, runs.py and style.py (rows as values), steps.py (long jobs).
 - The engine: library.py (ctypes), engine.py (one terminal), cells.py and painted.py (its rows),
-  pin.py, memory.py, snapshot.py and pages.py (its snapshot format), settings.py (what it forgets).
+  pin.py, memory.py, snapshot.py and pages.py (its snapshot format), settings.py (what it forgets),
+  formatter.py (its text), scroll_counter.py.
 - Changes to output: clearing.py, rewrites.py, prompt_redraw.py, links.py, tabs.py, wraps.py, and
   for emoji joining.py, disputed.py and emoji.py. blank_rows.py corrects a resize.
 - Images: placed_image.py (as values), placements.py (on a live screen), scrolls.py and

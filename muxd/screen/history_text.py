@@ -6,8 +6,7 @@ text is compressed too, but a thousand rows at a time, and is searched over ten 
 
 from typing import NamedTuple
 
-import zstandard
-
+from muxd.base import compression
 from muxd.screen.cells import TAB_MARK
 from muxd.screen.export import without_padding
 from muxd.screen.grid import Grid
@@ -31,7 +30,7 @@ class Passage(NamedTuple):
 
     @property
     def data(self) -> bytes:
-        return zstandard.decompress(self.compressed)
+        return compression.decompress(self.compressed)
 
     @property
     def end(self) -> int:
@@ -39,8 +38,7 @@ class Passage(NamedTuple):
 
 
 def _compressed(data: bytes) -> bytes:
-    # The library's result keeps as much memory as the text took, and a copy does not.
-    return bytes(memoryview(zstandard.compress(data, level=1)))
+    return compression.compress(data, level=1)
 
 
 def passage_of(grid: Grid, start: int, stop: int, line: int | None) -> Passage:

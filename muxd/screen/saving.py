@@ -2,8 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-import zstandard
-
+from muxd.base import compression
 from muxd.screen.engine import Terminal
 from muxd.screen.frozen import ALL
 from muxd.screen.grid import Grid
@@ -70,7 +69,7 @@ def as_output(screen: Screen, history: int) -> Steps[tuple[bytes, int]]:
 def compressed(record: ScreenRecord) -> ScreenRecord:
     """The record with its snapshot compressed. Any thread may do this."""
     kept = record.copy()
-    kept["snapshot"] = record["snapshot"] and zstandard.compress(record["snapshot"])
+    kept["snapshot"] = record["snapshot"] and compression.compress(record["snapshot"])
     return kept
 
 
@@ -79,7 +78,7 @@ class LoadedScreen:
 
     def __init__(self, record: ScreenRecord) -> None:
         if record["engine"] == ENGINE and record["snapshot"]:
-            snapshot = zstandard.decompress(record["snapshot"])
+            snapshot = compression.decompress(record["snapshot"])
             *_, self._terminal = Terminal.decoding(snapshot, whole=True)
         elif record["painted"] is not None:
             self._terminal = Terminal.blank(*record["size"])

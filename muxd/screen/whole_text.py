@@ -12,7 +12,7 @@ from muxd.screen.steps import Steps
 _EXPANDED_PASSAGES = 20
 
 
-def catch_up(screen: Screen, interrupted: Callable[[], bool]) -> Steps[None]:
+def keep_text(screen: Screen, interrupted: Callable[[], bool]) -> Steps[None]:
     """Adds to the kept text what has scrolled off since. The program may print on meanwhile."""
     until, kept = screen.scrolled, screen.history_text
     for step in count(1):
@@ -31,7 +31,7 @@ def passages_of(screen: Screen) -> Steps[list[Passage]]:
     """The primary screen and its history as they are at the end, even if they are hidden."""
     while True:
         yield from screen.whole_history()
-        yield from catch_up(screen, lambda: False)
+        yield from keep_text(screen, lambda: False)
         screen.lending.reclaim()
         if not screen.is_history_whole:
             continue

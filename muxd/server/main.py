@@ -10,10 +10,10 @@ import trio
 
 from muxd.base import log
 from muxd.base.log_writer import LogWriter
+from muxd.base.peer import use_log
 from muxd.base.records import BadState
 from muxd.base.system import share_one_heap
 from muxd.base.tasks import Tasks
-from muxd.keeper.peer import use_log
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.takeover import await_turn

@@ -4,17 +4,18 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
+from muxd.base.channel import Note
 from muxd.base.log import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.server_info import ServerInfo
 from muxd.base.tasks import Tasks
 from muxd.clients.connections import Connections
-from muxd.keeper.channel import Note
 from muxd.model.events import Farewell
 from muxd.model.registry import Registry
 from muxd.model.server_events import HandedOver, KeeperTerminalChanged, StopWanted, TypedAtKeeper
 from muxd.operations.programs import Programs
 from muxd.process.keeper_link import KeeperLink
+from muxd.process.keeper_starter import KeeperStarter
 from muxd.server.features import Features
 
 
@@ -25,6 +26,7 @@ class Server:
         self,
         registry: Registry,
         keeper: KeeperLink,
+        starter: KeeperStarter,
         tasks: Tasks,
         info: ServerInfo,
         programs: Programs,
@@ -34,6 +36,7 @@ class Server:
     ) -> None:
         self._registry = registry
         self._keeper = keeper
+        self._starter = starter
         self._tasks = tasks
         self._info = info
         self._programs = programs
@@ -49,7 +52,7 @@ class Server:
             await self._keeper.run(self._from_keeper)
             log("the keeper has died")
             self._registry.events.announce(KeeperTerminalChanged([]))
-            if not await self._keeper.replace(self._go_without_keeper):
+            if not await self._starter.replace(self._go_without_keeper):
                 self._registry.events.announce(StopWanted())
                 return
             self._problem = ""
@@ -60,7 +63,7 @@ class Server:
         self._problem = problem
         log(problem)
         for pane in self._registry.panes.values():
-            pane.orphan()
+            pane.is_orphan = True
         for session in self._registry.sessions.values():
             self._registry.tell(session, problem)
 

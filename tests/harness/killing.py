@@ -31,7 +31,7 @@ if sys.orig_argv[-1] == "muxd.keeper.replacement":
 
 if sys.orig_argv[-1] == "muxd.server":
     import os, resource, signal, time
-    from muxd.keeper.channel import Channel
+    from muxd.base.channel import Channel
     from muxd.screen.engine import Terminal
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

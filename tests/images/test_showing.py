@@ -5,6 +5,7 @@ import os
 import random
 import re
 import resource
+from pathlib import Path
 
 import pytest
 from harness import Mux, Puppet, processes, wait_for
@@ -65,9 +66,10 @@ def test_a_floating_pane_shows_an_image_and_covers_one(mux, kind):
 
 
 def open_files(pid):
-    links = (os.readlink(f"/proc/{pid}/fd/{fd}") for fd in os.listdir(f"/proc/{pid}/fd"))
+    """The server has two descriptors for each, one of them in case the keeper dies."""
+    fds = list(Path(f"/proc/{pid}/fd").iterdir())
     try:
-        return sum("muxd-image" in link for link in links)
+        return len({fd.stat().st_ino for fd in fds if "muxd-image" in os.readlink(fd)})
     except FileNotFoundError:
         return None
 

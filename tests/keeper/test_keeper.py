@@ -17,7 +17,7 @@ _FAILING_KEEPER = """
 import errno, os, sys
 
 if "--daemon" in sys.orig_argv:
-    from muxd.keeper.channel import Channel
+    from muxd.base.channel import Channel
     from muxd.keeper.store import Store
 
     def fail_once(owner, name):

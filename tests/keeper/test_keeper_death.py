@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 from harness import processes
@@ -21,6 +22,16 @@ def _crashes_expected(mux):
 
 def pids(mux):
     return {pane["id"]: pane["pid"] for pane in mux.json("panes")}
+
+
+@contextmanager
+def until_sent(mux, note):
+    """The block ends once the server has sent the keeper such a note."""
+    server = status(mux)["pid"]
+    trap(mux, "after", note)
+    yield
+    wait_for(lambda: processes.state(server) == "T", f"the server to send {note}")
+    os.kill(server, signal.SIGCONT)
 
 
 def descriptors(pid):
@@ -107,12 +118,13 @@ def test_what_happens_before_the_new_keeper_runs_is_not_lost(mux):
 
 
 def test_a_start_that_the_dead_keeper_never_answered_is_made_once(mux):
+    rig(mux)
     mux.new("first")
     keeper = status(mux)["keeper_pid"]
     os.kill(keeper, signal.SIGSTOP)
     script = "echo started >>starts; echo running; cat"
-    starting = mux.spawn([MUXCTL, "new", "second", "-d", "--", "sh", "-c", script])
-    wait_for(lambda: status(mux)["connections"] == 2, "the request to arrive")
+    with until_sent(mux, "spawn"):
+        starting = mux.spawn([MUXCTL, "new", "second", "-d", "--", "sh", "-c", script])
     kill(keeper)
     assert starting.wait(TIMEOUT) == 0
     mux.expect("second", "running")
@@ -180,3 +192,58 @@ def test_the_new_keeper_guards_the_socket_and_nothing_grows(mux):
         processes.await_rest([server, keeper], 0.1)
         counts.append((descriptors(server), descriptors(keeper), len(processes.children(server))))
     assert counts[-1] <= counts[1] and counts[-1][2] == 1
+
+
+@pytest.mark.parametrize("switch", ["hold", "fail"])
+def test_a_program_that_has_closed_its_terminal_can_open_it_again(mux, switch):
+    rig(mux)
+    os.mkfifo(mux.home / "go")
+    script = "exec >closed 2>&1 </dev/null; cat go; echo back >/dev/tty; cat </dev/tty >/dev/tty"
+    mux.new("main", "sh", "-c", script)
+    wait_for((mux.home / "closed").exists, "the terminal to be closed")
+    with without_keeper(mux, switch):
+        (mux.home / "go").write_text("")
+        mux.expect("main", "back")
+    mux.run("send", "main", "typed", "--enter")
+    mux.expect("main", "typed\ntyped")
+
+
+def test_a_shutdown_ends_a_server_that_was_waiting_for_a_stuck_keeper(mux):
+    rig(mux)
+    mux.new("first")
+    old = status(mux)
+    os.kill(old["keeper_pid"], signal.SIGSTOP)
+    with until_sent(mux, "spawn"):
+        starting = mux.spawn([MUXCTL, "new", "second", "-d"], stderr=subprocess.PIPE)
+    with until_sent(mux, "shutdown"):
+        stopping = mux.spawn([MUXCTL, "shutdown"])
+    kill(old["keeper_pid"])
+    assert (stopping.wait(TIMEOUT), starting.wait(TIMEOUT)) == (0, 1)
+    wait_for(lambda: not processes.alive(old["pid"]), "the server to end")
+
+
+def test_a_server_that_is_recovering_from_a_crash_goes_on_without_its_keeper(mux):
+    rig(mux)
+    puppet = Puppet(mux).start()
+    old = status(mux)
+    trap(mux, "before", "ready")
+    kill(old["pid"])
+    wait_for(lambda: "T" in map(processes.state, servers(mux)), "the next server to be ready")
+    kill(old["keeper_pid"])
+    os.kill(*servers(mux), signal.SIGCONT)
+    wait_for(lambda: mux.run("send", "main", "alive", check=False).returncode == 0, "the server")
+    puppet.expect(b"alive")
+
+
+def test_the_python_of_a_refused_upgrade_does_not_become_the_keepers(mux):
+    rig(mux)
+    mux.new("main")
+    old = status(mux)
+    trap(mux, "after", "stage")
+    os.kill(old["keeper_pid"], signal.SIGSTOP)
+    upgrading = mux.spawn([MUXCTL, "upgrade", "--python", "/bin/false"], stderr=subprocess.PIPE)
+    wait_for(lambda: processes.state(old["pid"]) == "T", "the old server to stand still")
+    kill(old["keeper_pid"])
+    os.kill(old["pid"], signal.SIGCONT)
+    assert upgrading.wait(TIMEOUT) == 1 and b"was refused" in upgrading.stderr.read()
+    assert crash(mux)["sessions"] == 1

@@ -6,7 +6,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from harness import MUXCTL, MUXD, wait_for, wait_until_equal
+from harness import MUXCTL, MUXD, processes, wait_for, wait_until_equal
 from harness.killing import status
 
 from muxctl import Client, LimitExceeded
@@ -66,3 +66,12 @@ def test_later_resizes_use_the_room_that_a_trimming_freed_and_report_any_more(mu
     cuts = re.compile(r"cut to (\d+) lines")
     assert cuts.findall(told) == cuts.findall(mux.log)
     assert min(map(int, cuts.findall(told))) > 20_000
+
+
+def test_a_pane_that_falls_quiet_with_no_memory_to_compress_it_crashes_nothing(mux):
+    mux.crashes_expected = True  # for the tracebacks of other work that finds no memory
+    server = capped_server(mux, "echo ready; read go; seq 300000", "ready", spare_megabytes=2)
+    mux.run("keys", "main", "Enter")
+    mux.expect("main", "300000")
+    processes.await_rest([server], 0.5)
+    assert status(mux)["pid"] == server

@@ -11,7 +11,7 @@ from muxd.screen.capturing import Form, capture
 from muxd.screen.line import Line
 from muxd.screen.steps import at_once
 from muxd.screen.style import sgr
-from muxd.screen.whole_text import catch_up, passages_of
+from muxd.screen.whole_text import keep_text, passages_of
 
 ASCII = ["plain", " ", "  ", "x" * 50, "\r\n", "\r\n", "\r\n\r\n"]
 STYLES = ["\x1b[31mred\x1b[m", "\x1b[1;38;2;1;2;3mbold \x1b[22;92mgreen\x1b[m", "\x1b[3m m\x1b[m"]
@@ -58,7 +58,7 @@ def test_the_kept_text_follows_output_resizes_erasures_and_a_full_history(seed, 
     for _ in range(25):
         pane.print("".join(chance.choices([*ASCII, "日本"], k=chance.choice([3, 300, 4000]))))
         steps = iter(range(chance.choice([0, 2, 999])))
-        at_once(catch_up(screen, lambda steps=steps: next(steps, None) is None))
+        at_once(keep_text(screen, lambda steps=steps: next(steps, None) is None))
         event = chance.choice(["", "", "\x1b[3J", "\x1b[?1049h"])
         pane.print(event)
         if chance.random() < 0.3:

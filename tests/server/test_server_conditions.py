@@ -41,7 +41,7 @@ _BAD_NOTE = """
 import sys
 
 if sys.orig_argv[-1] == "muxd.server":
-    from muxd.keeper.channel import Channel
+    from muxd.base.channel import Channel
 
     def send(self, op, *args, real=Channel.send, **fields):
         self.socket.send(bytes(4)) if op == "stage" else real(self, op, *args, **fields)
@@ -195,7 +195,7 @@ def test_a_limit_on_file_size_is_named(mux):
 def test_a_note_waits_while_too_many_descriptors_are_in_transit():
     script = """
         import os, resource, socket
-        from muxd.keeper.channel import Channel
+        from muxd.base.channel import Channel
 
         if os.getuid() == 0:
             os.setuid(64321)  # root has no such limit

@@ -4,7 +4,6 @@ This reads the screen and not the bytes, since a line editor draws its prompt ag
 """
 
 import math
-import time
 
 import trio
 
@@ -13,7 +12,7 @@ from muxd.pane.output_watcher import screen_text
 from muxd.pane.pane import Pane
 from muxd.pane.plain import readable
 from muxd.pane.slices import run_in_slices
-from muxd.pane.waiting import MAX_OVERLAP, PAUSE_SECONDS
+from muxd.pane.waiting import MAX_OVERLAP, has_paused
 from muxd.screen import excerpts
 from muxd.screen.excerpts import Excerpt
 from muxd.screen.export import without_padding
@@ -61,7 +60,7 @@ async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt
                 searched, start = lines[-MAX_OVERLAP:] + "\n", Position(end.line)
         found = pattern.search(text, bool(searched)) if is_read and text else None
         patience = math.inf if is_read else _UNREAD_SECONDS
-        if found and found.end() == len(text) and pattern.looks_ahead and not _has_paused(pane):
+        if found and found.end() == len(text) and pattern.looks_ahead and not has_paused(pane):
             found, patience = None, _UNREAD_SECONDS  # more may yet come on that line
         if found:
             whole = await since(pane, mark)
@@ -78,13 +77,6 @@ async def answer(pane: Pane, mark: int, typed: str, pattern: Pattern) -> Excerpt
         if pane.ring.end == seen_up_to:
             with trio.move_on_after(patience):
                 await pane.more_output()
-
-
-def _has_paused(pane: Pane) -> bool:
-    if pane.has_unread_output():
-        return False
-    is_quiet = time.monotonic() - pane.output.printed_at >= PAUSE_SECONDS
-    return pane.has_ended or is_quiet or pane.program.is_reading()
 
 
 def _without_echo(text: str, typed: str) -> str:

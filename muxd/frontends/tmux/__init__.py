@@ -3,8 +3,8 @@
 dialect.py has the ways in. tokens.py, grammar.py and syntax.py read a script (script.py), and
 runner.py gives each of its commands, as an `Invocation`, to a handler in commands/. context.py and
 script_state.py hold a running script's state. targets.py, key_names.py, default_keys.py,
-environment.py and option_*.py translate tmux's spellings. event_hooks.py runs hooks, trees/ fills
-the lists, completion.py completes at the prompt, and control*.py are control mode.
+environment.py, attributes.py and option_*.py translate tmux's spellings. event_hooks.py runs hooks,
+trees/ fills the lists, completion.py completes at the prompt, and control*.py are control mode.
 """
 
 from muxd.frontends.tmux.dialect import Dialect

@@ -3,16 +3,16 @@
 import os
 import resource
 import socket
+import time
 from contextlib import suppress
 from typing import Any
 
+from muxd.base.channel import Channel, Note
 from muxd.base.image_file import BadImage, ImageFile
 from muxd.base.records import decode
-from muxd.base.system import poll_one
 from muxd.images.codecs.decoding import size_of
 from muxd.images.codecs.drawing import drawn
 from muxd.images.worker import Drawing
-from muxd.keeper.channel import Channel, Note
 
 # Room for several copies of the largest image that is allowed.
 _MOST_MEMORY = 2 << 30
@@ -37,15 +37,14 @@ def main() -> None:
     with suppress(ValueError):  # a lower limit is in force already
         resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     channel = Channel(socket.socket(fileno=0))
-    with suppress(EOFError):
-        while poll_one(0, _IDLE_SECONDS):
-            for request in channel.receive():
-                try:
-                    channel.send("done", **_answer(request))
-                except BadImage as error:
-                    channel.send("refused", reason=str(error))
-                except Exception as error:  # Pillow raises many kinds, and may quote the data
-                    channel.send("refused", reason=f"it cannot be decoded ({type(error).__name__})")
+    with suppress(EOFError, TimeoutError):
+        while request := channel.next_note(time.monotonic() + _IDLE_SECONDS):
+            try:
+                channel.send("done", **_answer(request))
+            except BadImage as error:
+                channel.send("refused", reason=str(error))
+            except Exception as error:  # Pillow raises many kinds, and may quote the data
+                channel.send("refused", reason=f"it cannot be decoded ({type(error).__name__})")
 
 
 main()

@@ -1,12 +1,12 @@
-"""The private link between keeper and server: frames that can carry descriptors.
+"""A private link between two of muxd's processes: frames that can carry descriptors.
 
-Neither end ever blocks on the other. Operations are listed in docs/contributing/architecture.md.
-A server must work with every earlier version of this protocol, since an upgrade keeps the old
-keeper.
+Sending and receiving never block, and whoever must wait says so. The notes between keeper and
+server are listed in docs/contributing/architecture.md.
 """
 
 import array
 import errno
+import math
 import os
 import select
 import socket
@@ -17,8 +17,7 @@ from typing import Any
 
 from muxproto.wire.framing import FrameReader, pack
 
-VERSION = 1
-# Where a server, or a keeper that a server has started, finds its end of the channel.
+# Where a process that is started as a `Peer` finds its end of the channel.
 CHANNEL_FD = 3
 _MOST_DESCRIPTORS = 8
 _RETRY_SECONDS = 0.002
@@ -32,7 +31,7 @@ Note = dict[str, Any]
 
 
 class Channel:
-    """One end of the socket pair between keeper and server. Sending queues, and never blocks."""
+    """One end of the socket pair between two processes. What cannot be sent at once is queued."""
 
     def __init__(self, link: socket.socket) -> None:
         link.setblocking(False)
@@ -95,20 +94,26 @@ class Channel:
                 self._arrived.append(fds)
             self._frames.feed(data)
 
-    def wait(self) -> None:
-        """Blocks until a note can be received, or more of what is queued can be sent."""
-        self._wait_for(select.POLLIN | (select.POLLOUT if self.backed_up else 0))
+    def next_note(self, deadline: float = math.inf) -> Note:
+        """Blocks. Raises EOFError, or TimeoutError once the monotonic clock passes `deadline`."""
+        while True:
+            self.flush()
+            for note in self.receive():
+                return note
+            self._wait_for(select.POLLIN | (select.POLLOUT if self.backed_up else 0), deadline)
 
-    def drain(self) -> None:
+    def drain(self, deadline: float = math.inf) -> None:
         """Blocks until the other end can read all that was sent."""
         while self.backed_up:
-            self._wait_for(select.POLLOUT)
+            self._wait_for(select.POLLOUT, deadline)
             self.flush()
 
-    def _wait_for(self, events: int) -> None:
+    def _wait_for(self, events: int, deadline: float) -> None:
         poll = select.poll()
         poll.register(self.socket, events)
-        poll.poll()
+        left = max(deadline - time.monotonic(), 0)
+        if not poll.poll(None if left == math.inf else left * 1000):
+            raise TimeoutError
 
     def close(self) -> None:
         for fds in (*self._arrived, *(fds for _, fds in self._unsent)):

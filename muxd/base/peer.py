@@ -7,9 +7,9 @@ import socket
 from contextlib import suppress
 from functools import partial
 
+from muxd.base.channel import CHANNEL_FD, Channel
 from muxd.base.log import log
 from muxd.base.system import memory_file
-from muxd.keeper.channel import CHANNEL_FD, Channel
 
 # Where the peer's standard error is to go, once its imports have worked.
 _LOG_FD = 4
@@ -20,6 +20,7 @@ class Peer:
     """A child that runs `python -m module`. Until it calls `use_log`, its errors are collected."""
 
     def __init__(self, python: bytes, module: bytes) -> None:
+        self.python = python
         with open(memory_file("muxd-errors"), "rb") as low:
             # Clear of the numbers that are filled below.
             high = fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, _LOG_FD + 1)
@@ -59,6 +60,13 @@ class Peer:
         for line in lines:
             log(line)
         return "".join(lines[-1:])
+
+    def end(self) -> str:
+        """Kills and reaps it, for a parent that does not reap every child. As `log_errors`."""
+        self.channel.close()
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        return self.log_errors()
 
     def forget_errors(self) -> None:
         self._errors.close()
