@@ -1,7 +1,7 @@
 """The muxd client, and its Python API. docs/scripting.md is the guide.
 
 The command: cli.py, options.py, web_commands.py with invitation.py, and the shell scripts in
-completion.py and integration.py.
+completion.py and integration.py. extras.py checks for the packages of mcp/ and web/.
 The API: client.py, command_client.py, handles.py, driving.py, finding.py, scoped.py, all_hosts.py,
 sharing.py and values.py.
 Reaching a server: connection.py connects, link.py reconnects, and requests.py waits for answers.

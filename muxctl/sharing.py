@@ -30,9 +30,9 @@ class Sharing(CommandClient):
         on_ready: Callable[[str], object] = lambda _: None,
     ) -> None:
         """Serve the page until this process ends. `on_ready` is given its address."""
-        from muxctl.web import check_extra
+        from muxctl import extras
 
-        check_extra()
+        extras.require("web")
         from muxctl.web.serving import serve
         from muxctl.web.site import WebOptions
 

@@ -4,8 +4,8 @@ import signal
 from functools import partial
 from typing import Any
 
+from muxctl import extras
 from muxctl.client import Client
-from muxctl.web import check_extra
 from muxproto.commands.report import report
 from muxproto.launcher import write
 from muxproto.wire.errors import NoServer
@@ -18,7 +18,7 @@ def run(client: Client, command: str, args: dict[str, Any]) -> None:
     if command == "web-logout":
         client.web_logout(args.get("id"))
         return
-    check_extra()
+    extras.require("web")
     from muxctl import invitation
 
     if command == "web-login":

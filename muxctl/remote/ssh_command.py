@@ -35,16 +35,17 @@ class Purpose(Enum):
     use for the user's agent.
     """
 
-    ATTACH = ()
-    COMMAND = ("-oClearAllForwardings=yes",)
-    WATCH = ("-oClearAllForwardings=yes", "-a", "-x")
+    # Not tuples: before Python 3.11.3, an enum loses an empty one.
+    ATTACH = ""
+    COMMAND = "-oClearAllForwardings=yes"
+    WATCH = "-oClearAllForwardings=yes -a -x"
 
 
 def ssh_command(
     host: str, words: list[str], purpose: Purpose, *, may_prompt: bool, afresh: bool = False
 ) -> list[str]:
     """With `afresh`, it uses no ControlMaster's connection, which may be the one that has died."""
-    program, options = _program(), [*_OPTIONS, *purpose.value]
+    program, options = _program(), [*_OPTIONS, *purpose.value.split()]
     batch = [] if may_prompt else ["-oBatchMode=yes"]
     if afresh:
         options.append(_UNSHARED)

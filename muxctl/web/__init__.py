@@ -7,17 +7,3 @@ bridge.py carries a WebSocket's messages to the server and back, over one of lin
 
 The page itself is in static/, and starts at main.js.
 """
-
-from importlib.util import find_spec
-
-from muxproto.wire.errors import Refused
-
-_HOW_TO_GET_IT = (
-    "the web page needs the extra muxd[web]: in muxd's clone, run pipx install --force '.[web]', "
-    "or the same with 'uv tool install' or 'pip install'"
-)
-
-
-def check_extra() -> None:
-    if not all(map(find_spec, ("hypercorn", "starlette", "segno"))):
-        raise Refused(_HOW_TO_GET_IT)

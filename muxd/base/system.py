@@ -45,6 +45,12 @@ def memory_file(name: str) -> int:
         return os.dup(file.fileno())
 
 
+def name_process(name: bytes) -> None:
+    """For `top` and `pgrep`, and so that `killall python` passes this process by."""
+    with suppress(OSError), open("/proc/self/comm", "wb") as file:
+        file.write(name)
+
+
 def share_one_heap() -> None:
     """glibc gives each thread a heap of its own, whose free memory is of no use to the others."""
     if LINUX:

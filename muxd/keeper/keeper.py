@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from muxd.base.channel import Note, close_all
 from muxd.base.log import log, surviving
-from muxd.base.system import UNKNOWN_STATUS, has_spare_descriptors
+from muxd.base.system import UNKNOWN_STATUS, has_spare_descriptors, name_process
 from muxd.keeper.listener import Listener
 from muxd.keeper.loop import Loop
 from muxd.keeper.own_terminal import OwnTerminal
@@ -71,6 +71,7 @@ class Keeper:
     def run(self, running: RunningServer | None) -> NoReturn:
         """Ends the process once everything has stopped. Raises MuxError if no server could run."""
         servers = self._servers
+        name_process(b"muxd-keeper")
         servers.begin(running)
         while (servers.current or not self._stopping) and not servers.failure:
             self._loop.turn()

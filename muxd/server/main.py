@@ -12,7 +12,7 @@ from muxd.base import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.peer import use_log
 from muxd.base.records import BadState
-from muxd.base.system import share_one_heap
+from muxd.base.system import name_process, share_one_heap
 from muxd.base.tasks import Tasks
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
@@ -35,6 +35,7 @@ def main(build: Build) -> NoReturn:
     # This signal, to the server alone, is a crash like any other.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     use_log()
+    name_process(b"muxd-server")
     share_one_heap()
     errors = LogWriter(2)
     log.write = errors.write

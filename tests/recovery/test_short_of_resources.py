@@ -3,10 +3,12 @@
 import os
 import re
 import resource
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from harness import MUXCTL, MUXD, processes, wait_for, wait_until_equal
+from harness import MUXCTL, MUXD, wait_for, wait_until_equal
 from harness.killing import status
 
 from muxctl import Client, LimitExceeded
@@ -68,10 +70,16 @@ def test_later_resizes_use_the_room_that_a_trimming_freed_and_report_any_more(mu
     assert min(map(int, cuts.findall(told))) > 20_000
 
 
-def test_a_pane_that_falls_quiet_with_no_memory_to_compress_it_crashes_nothing(mux):
-    mux.crashes_expected = True  # for the tracebacks of other work that finds no memory
-    server = capped_server(mux, "echo ready; read go; seq 300000", "ready", spare_megabytes=2)
-    mux.run("keys", "main", "Enter")
-    mux.expect("main", "300000")
-    processes.await_rest([server], 0.5)
-    assert status(mux)["pid"] == server
+_COMPRESS_WITH_NO_MEMORY = """
+import resource
+from muxd.base.compression import compress
+data, used = bytes(1 << 20), int(open("/proc/self/statm").read().split()[0])
+# Room for the result, and none for the library's tables.
+resource.setrlimit(resource.RLIMIT_AS, (used * resource.getpagesize() + (1400 << 10),) * 2)
+compress(data)
+"""
+
+
+def test_zstd_fails_for_want_of_memory_as_all_else_does():
+    done = subprocess.run([sys.executable, "-c", _COMPRESS_WITH_NO_MEMORY], capture_output=True)
+    assert b"ZstdError" in done.stderr and done.stderr.endswith(b"MemoryError\n")

@@ -36,6 +36,8 @@ _LOOKS = (0.1, 0.4, 1.2)
 _ATTENDED_SECONDS = 1.0
 # An agent's hook can follow the agent's own report by this long, since it has a program to start.
 _SAME_REPORT_SECONDS = 5.0
+# A script's name comes after at most its interpreter and one word of flags.
+_TO_A_SCRIPT = 3
 
 
 @dataclass
@@ -50,6 +52,8 @@ class _Watch:
     # Whether the "program" or a "command" last said what the state is, and when.
     claimed_by: str = ""
     claimed_at: float = -math.inf
+    # The last job that was only a `muxctl state`. What that says is about the rest of its line.
+    reporter: int = SHELL
     has_rung: bool = False
     questions: Questions = field(default_factory=Questions)
 
@@ -90,6 +94,9 @@ class Attention(Service, Follower):
 
     def declare(self, pane: Pane, status: Status) -> None:
         """The status from `state` replaces all that the program has reported."""
+        words = system.process_argv(job := pane.program.foreground_pid())
+        if b"state" in words and any(word.endswith(b"/muxctl") for word in words[:_TO_A_SCRIPT]):
+            self._watches[pane].reporter = job
         self._look(pane)  # or the end of an earlier job would end this too
         with self._updating(pane) as evidence:
             status = self._merged(pane, status, "command")
@@ -282,7 +289,8 @@ class Attention(Service, Follower):
         """The foreground job's id, or SHELL for a shell and for the pane's own program."""
         job = pane.program.foreground_pid()
         # Asked each time, since a job that has just been forked still looks like its shell.
-        return SHELL if job == pane.program.pid or system.controls_jobs(job) else job
+        is_no_work = job in (pane.program.pid, self._watches[pane].reporter)
+        return SHELL if is_no_work or system.controls_jobs(job) else job
 
     def _done_after(self, pane: Pane, now: float) -> float:
         """How long work that ends now must have taken, for its success to be reported."""

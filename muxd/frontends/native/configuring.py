@@ -160,7 +160,7 @@ async def list_bindings(
     others = (name for name in tables if name not in (PREFIX_TABLE, COPY_TABLE))
     names = [PREFIX_TABLE, *others, COPY_TABLE]
     rows = [
-        {"table": name, "key": key} | _described(binding) | _in_plain_words(binding)
+        {"table": name, "key": key} | _described(binding) | _in_plain_words(binding, name)
         for name in (names if table is None else [_known_table(call, table)])
         for key, binding in tables.get(name, {}).items()
         if binding
@@ -221,9 +221,12 @@ def _described(binding: Binding) -> dict[str, Any]:
     }
 
 
-def _in_plain_words(binding: Binding) -> dict[str, str]:
+def _in_plain_words(binding: Binding, table: str) -> dict[str, str]:
+    written = _as_written(binding)
+    if table == COPY_TABLE:  # its actions are no commands, though one may have a command's name
+        return {"written": written}
     found = describe(binding)
-    return {"description": found.text or found.summary, "written": _as_written(binding)}
+    return {"description": found.text or found.summary, "written": written}
 
 
 def _as_written(binding: Binding) -> str:

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PROMPT, Puppet, killing, wait_for, wait_until_equal
+from harness import PROMPT, Puppet, killing, processes, wait_for, wait_until_equal
 from harness.desk import press
 from harness.shells import start_shell, typed
 from harness.states import at_prompt, claim, expect_state
@@ -200,6 +200,16 @@ def test_waiters_and_hooks_see_a_state_however_brief(mux, client):
     wait_until_equal(lambda: client.format("#{@seen}"), "blocked:#(touch ran) working: ")
     wait_for(lambda: puppet.received.startswith(b"\x1b]7501;?:states="), "the answer")
     assert pane.state().state == "working"
+
+
+def test_a_state_that_is_declared_in_a_line_lasts_until_the_line_ends(mux, client):
+    pane = at_prompt(client.new("main", BASH[1:]).pane)
+    pane.send("muxctl state blocked 'May I?'; echo asked$((1 + 1)); read", enter=True)
+    pane.wait("asked2", timeout=TIMEOUT)
+    processes.await_rest([killing.status(mux)["pid"]], 0.3)
+    assert (pane.state().state, pane.state().message) == ("blocked", "May I?")
+    pane.keys("Enter")
+    pane.wait_state("idle", timeout=TIMEOUT)
 
 
 def test_state_and_wait_from_the_command_line(mux):
