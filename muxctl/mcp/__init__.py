@@ -5,11 +5,9 @@ thread. results.py has what they share, and bounds.py shortens their results.
 """
 
 from collections.abc import Callable
-from importlib.util import find_spec
 
 from muxctl import extras
 from muxctl.client import Client
-from muxproto.wire.errors import Refused
 
 
 def serve(new_client: Callable[[], Client], session: str | None, read_only: bool) -> None:

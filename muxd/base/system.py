@@ -10,6 +10,7 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import takewhile
 
 LINUX = sys.platform == "linux"
@@ -240,11 +241,16 @@ def _about(pid: int, name: str, most: int = 4096) -> bytes:
 
 
 def _read(path: str, most: int = -1) -> bytes:
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(most)
-    except OSError:
-        return b""
+    """Not by `open`, which takes three times as long, and a list of panes reads several each."""
+    parts = [b""]
+    with suppress(OSError):
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            read = partial(os.read, fd, most if most >= 0 else 1 << 16)
+            parts = [read()] if most >= 0 else list(iter(read, b""))
+        finally:
+            os.close(fd)
+    return b"".join(parts)
 
 
 def poll_one(fd: int, seconds: float = 0) -> int:

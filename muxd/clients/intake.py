@@ -342,6 +342,7 @@ class Intake:
                     await self._wait_for_a_job()
                 await self._do(self._jobs[0], commands)
                 self._undecided = 0
+                self._tell_frames(is_running=False)
                 self._show_state()  # while the job still counts as the cause of any change
                 self._jobs.popleft()
                 self._route_and_acknowledge()
@@ -360,6 +361,11 @@ class Intake:
     def _add_job(self, job: Job) -> None:
         self._jobs.append(job)
         self._job_added.unpark_all()
+        self._tell_frames(is_running=True)
+
+    def _tell_frames(self, is_running: bool) -> None:
+        if self._viewer.display:
+            self._viewer.display.frames.command_runs(is_running)
 
     async def _do(self, job: Job, commands: KeyCommands) -> None:
         if isinstance(job, SlicedJob):

@@ -14,10 +14,13 @@ from muxd.operations import ordering
 from muxd.pane.pane import Pane
 from muxd.settings import UNSET, Config, Environment, size_of
 from muxproto.commands.option import Value
+from muxproto.commands.options import OPTIONS
 from muxproto.wire.errors import LimitExceeded
 
 # For each session, and for the server. A session's are saved in one note to the keeper.
 MAX_SETTINGS = 512 << 10
+
+_KINDS_OF_LOOKS = ("format", "formats", "style", "color")
 
 Holder = Session | WindowLink | Pane
 
@@ -95,6 +98,8 @@ def updated_variables(patterns: tuple[str, ...], env: dict[bytes, bytes]) -> Env
 
 def _affected(registry: Registry, section: str, values: Mapping[Any, Any]) -> list[Session]:
     """The sessions that have clients, and those whose windows these options must alter."""
+    if section != "options" or all(map(_is_only_drawn, values)):
+        return []
     options = registry.config.options
     changed = {k for k, value in values.items() if section == "options" and options.get(k) != value}
     sessions = [client.session for client in registry.all_clients()]
@@ -105,6 +110,11 @@ def _affected(registry: Registry, section: str, values: Mapping[Any, Any]) -> li
             each for each in registry.sessions.values() if _may_renumber(registry, each, values)
         )
     return list(dict.fromkeys(sessions))
+
+
+def _is_only_drawn(name: str) -> bool:
+    """Most of a config is such options, and the model need not be looked at for them."""
+    return name.startswith("@") or (name in OPTIONS and OPTIONS[name].kind in _KINDS_OF_LOOKS)
 
 
 def _may_renumber(registry: Registry, session: Session, values: Mapping[str, Any]) -> bool:

@@ -52,8 +52,8 @@ class Directory:
         reported = _local_path(self._screen.reported_directory)
         if self._actual_when_reported in (None, actual) and _can_enter(reported):
             return reported
-        for spelling in (reported, *self._spellings(shell)):
-            if spelled := _through(spelling, actual):
+        for spelling in dict.fromkeys((reported, *self._spellings(shell))):
+            if spelling != actual and (spelled := _through(spelling, actual)):
                 return spelled
         return nearest(actual)  # it may have been removed
 
@@ -61,7 +61,7 @@ class Directory:
         """Paths that may keep the symlinks, which the kernel resolves. $PWD cannot be read."""
         if in_title := _PATH_IN_TITLE.search(self._screen.title):
             yield os.fsencode(os.path.expanduser(in_title[0]))
-        for pid in (self._program.foreground_member(), shell):
+        for pid in dict.fromkeys((self._program.foreground_member(), shell)):
             started_with = system.process_environment(pid)
             yield from (started_with.get(name, b"") for name in (b"PWD", b"OLDPWD"))
         yield self._after_commands_on_screen(started_with.get(b"PWD", b"/"))

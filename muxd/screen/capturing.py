@@ -18,6 +18,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.export import without_padding
 from muxd.screen.grid import Grid
 from muxd.screen.history_text import Passage
+from muxd.screen.library import cluster_width
 from muxd.screen.line import Line
 from muxd.screen.memory import rows_with
 from muxd.screen.painted import SHOWS_ON_BLANKS
@@ -27,10 +28,12 @@ from muxd.screen.snapshot import PAGE_CELLS, rows_in
 from muxd.screen.steps import Steps, long_call
 from muxd.screen.style import Style
 from muxd.screen.whole_text import passages_of
+from muxproto.text import may_join
 
 # The formatter starts each style from a reset.
 _STYLE = re.compile(r"\x1b\[0m((?:\x1b\[[1-9][^m]*+m)*+)")
 _LINKS = row_flag("HYPERLINK")
+_ASCII = bytes(range(128))
 _MOST_CHANGES = 50_000
 # Up to so many rows are read from a plain copy.
 _FEW_ROWS = 900
@@ -76,9 +79,14 @@ def capture(screen: Screen, first: int, stop: int, form: Form) -> Steps[Capture]
 def _suits(passage: Passage, form: Form, rows: range) -> bool:
     """Where a line's rows part can be worked out only if each character takes one column."""
     is_whole = form.joins and rows.start <= passage.row and passage.end <= rows.stop
-    can_be_parted = is_whole or 1 not in passage.wraps or passage.data.isascii()
+    can_be_parted = is_whole or 1 not in passage.wraps or _is_narrow(passage.data)
     is_wanted = passage.end > rows.start and passage.row < rows.stop
     return not is_wanted or (can_be_parted and not (form.has_tabs and passage.has_tabs))
+
+
+def _is_narrow(text: bytes) -> bool:
+    others = set(text.translate(None, _ASCII).decode())
+    return all(cluster_width(each) == 1 and not may_join(each) for each in others)
 
 
 def _of_passage(passage: Passage, wanted: range, cols: int, form: Form) -> bytes:
@@ -135,13 +143,15 @@ def _of_rows(
             doubtful.update(
                 y for y, row in enumerate(formatted) if not row or SHOWS_ON_BLANKS.search(row)
             )
-    if TAB_MARK in text:
-        with_tabs = [y for y, row in enumerate(rows) if TAB_MARK in row]
+    with_tabs = {y for y, row in enumerate(rows) if TAB_MARK in row} if TAB_MARK in text else set()
+    if with_tabs:
         doubtful.update(with_tabs if form.has_tabs or form.change else ())
         doubtful.update(y - 1 for y in with_tabs if y and wraps[y - 1])
         rows = [row.replace(TAB_MARK, " ") for row in rows]
     for y in doubtful:
-        (line,) = terminal.lines(start + y, start + y + 1, tabs=form.has_tabs)
+        # The end of a tab can be in the next row only if this one wraps.
+        has_tabs = form.has_tabs and (bool(wraps[y]) or y in with_tabs)
+        (line,) = terminal.lines(start + y, start + y + 1, tabs=has_tabs)
         rows[y] = form.write(line)
     return _joined(rows, wraps, form)
 

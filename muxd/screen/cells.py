@@ -9,6 +9,7 @@ import re
 import struct
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from muxd.screen.library import EngineBuffer, EngineError, constants, created, lib
 from muxd.screen.line import BLANK, Line, Tab
@@ -22,6 +23,8 @@ WIDE = 42
 LINK = 45
 TAB_MARK = "\x7f"  # what tabs.py leaves in the last cell of a tab
 TAB_WIDTH = 8
+# The lowest bytes of a cell that holds the mark.
+_MARK_IN_A_CELL = (ord(TAB_MARK) << CONTENT).to_bytes(3, "little")
 _TAB = re.compile(f"\0{{0,{TAB_WIDTH - 1}}}{TAB_MARK}")
 # A 1 in every cell. Multiplying by it repeats a mask along the row.
 _EACH = int.from_bytes(b"\x01\0\0\0\0\0\0\0" * MAX_SIZE, "little")
@@ -50,7 +53,7 @@ def row_flag(name: str) -> int:
 
 WRAPS = row_flag("WRAP")
 
-LinkAt = Callable[[int, int], str]
+LinksAt = Callable[[int, int, int], list[bytes]]
 
 
 class RowReader:
@@ -91,7 +94,7 @@ class RowReader:
         lib.render_state_row_get(self._rows, _CELLS_RAW, self._view_out)
         return c.string_at(self._view.ptr, self._view.len * 8)
 
-    def line(self, y: int, link_at: LinkAt) -> Line:
+    def line(self, y: int, links_at: LinksAt) -> Line:
         raw = self.cells()
         wrapped = bool(self.flags() & WRAPS)
         if line := _plain_line(raw, wrapped):
@@ -106,12 +109,12 @@ class RowReader:
         text = _characters((row & ~colours) >> CONTENT & _CODE_POINTS | placeholders, size)
         lib.render_state_row_get(self._rows, _ROW["CELLS"], c.byref(self._cells))
         looks = row & (_LOOKS | colours)
-        runs = self._runs(looks.to_bytes(size, "little"), y, link_at) if looks else ()
+        runs = self._runs(looks.to_bytes(size, "little"), y, links_at) if looks else ()
         clusters = row & _EACH & ~backgrounds
         combining = self._combining(clusters.to_bytes(size, "little")[::8]) if clusters else ()
         return Line(text, runs, combining, wrapped)
 
-    def _runs(self, looks: bytes, y: int, link_at: LinkAt) -> tuple[tuple[int, Style], ...]:
+    def _runs(self, looks: bytes, y: int, links_at: LinksAt) -> tuple[tuple[int, Style], ...]:
         runs: list[tuple[int, Style]] = []
         for found in _EQUAL_CELLS.finditer(looks):
             start, end = found.start() // 8, found.end() // 8
@@ -123,11 +126,9 @@ class RowReader:
             if not look >> LINK:
                 runs.append((end, style))
                 continue
-            for x in range(start, end):
-                linked = style._replace(link=link_at(x, y))
-                if runs and runs[-1][1] == linked:
-                    runs.pop()
-                runs.append((x + 1, linked))
+            for link, cells in groupby(links_at(start, end, y)):
+                start += len(list(cells))
+                runs.append((start, style._replace(link=link.decode(errors="replace"))))
         return tuple(runs)
 
     def _style_at(self, x: int) -> Style:
@@ -181,6 +182,9 @@ def with_tabs(rows: list[tuple[Line, bytes]]) -> list[Line]:
     lines: list[Line] = []
     above = ""
     for line, raw in rows:
+        if not line.wrapped and _MARK_IN_A_CELL not in raw:  # which is nearly every row
+            lines.append(line)
+            continue
         row = int.from_bytes(raw, "little")
         has_text = ~row >> 1 & _EACH  # the other cells hold a background in its place
         spacers = row >> WIDE + 1 & _EACH

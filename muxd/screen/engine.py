@@ -34,6 +34,7 @@ ATTRIBUTES = struct.pack("H64HN3H2xI4x", 62, 4, 22, *[0] * 62, 2, 1, 10, 0, 0)
 
 _reader = RowReader()
 _pen = style_buffer()
+_uri: Any = c.create_string_buffer(4096)
 
 
 class Terminal:
@@ -235,7 +236,7 @@ class Terminal:
         state = self._updated()
         lines = self._lines or [BLANK] * self.rows
         for y in self._changed(state, self._lines):
-            lines[y] = _reader.line(y, self._link_at)
+            lines[y] = _reader.line(y, self._links_at)
             self._painted = None
         lib.render_state_clean(state)
         self._lines = lines
@@ -247,7 +248,7 @@ class Terminal:
         rows: list[painted.Row] = self._painted or [""] * self.rows
         if changed := {y: _reader.flags() for y in self._changed(state, self._painted)}:
             formatted = self._formatted(min(changed), max(changed) + 1, "VT")
-            painted.update(rows, changed, formatted, _reader, state, self._link_at)
+            painted.update(rows, changed, formatted, _reader, state, self._links_at)
             lib.render_state_clean(state)
             self._lines = None
             self._painted = rows
@@ -265,10 +266,10 @@ class Terminal:
         """Rows of history and screen, with their `tabs` if asked. Those past the end are blank."""
         if tabs:  # a reflow may have left the end of a tab in the next row
             rows = self._each_row(start, stop + 1)
-            read = [(_reader.line(y, self._link_at), _reader.cells()) for y in rows]
+            read = [(_reader.line(y, self._links_at), _reader.cells()) for y in rows]
             lines = with_tabs(read)[: stop - start]
         else:
-            lines = [_reader.line(y, self._link_at) for y in self._each_row(start, stop)]
+            lines = [_reader.line(y, self._links_at) for y in self._each_row(start, stop)]
         return lines + [BLANK] * (stop - start - len(lines))
 
     def painted_lines(self, start: int, stop: int) -> list[painted.Row]:
@@ -278,7 +279,7 @@ class Terminal:
         is_continued = start > 0 and self.lines(start - 1, start)[0].wrapped
         texts = painted.rows_from(formatted, stop - start)
         each_row = self._each_row(start, stop)
-        return painted.exact_rows(texts, each_row, _reader, self._link_at, is_continued)
+        return painted.exact_rows(texts, each_row, _reader, self._links_at, is_continued)
 
     def release_rows(self) -> None:
         """Free the memory that reading rows takes."""
@@ -346,11 +347,14 @@ class Terminal:
         last = self.place(stop - 1, self.cols - 1)
         return library.EngineSelection(c.sizeof(library.EngineSelection), self.place(start), last)
 
-    def _link_at(self, x: int, y: int) -> str:
-        ref = self.place(y, x, "VIEWPORT")
-        uri, size = c.create_string_buffer(4096), c.c_size_t()
-        failed = lib.grid_ref_hyperlink_uri(c.byref(ref), uri, len(uri), c.byref(size))
-        return "" if failed else c.string_at(uri, size.value).decode(errors="replace")
+    def _links_at(self, start: int, end: int, y: int) -> list[bytes]:
+        """The address of each of these cells. Neighbours may belong to different links."""
+        ref, size = self.place(y, start, "VIEWPORT"), c.c_size_t()
+        asking = c.byref(ref), _uri, len(_uri), c.byref(size)
+        links = []
+        for ref.x in range(start, end):
+            links.append(b"" if lib.grid_ref_hyperlink_uri(*asking) else _uri[: size.value])
+        return links
 
     def _set(self, option: str, value: Any) -> None:
         self._options[option] = value

@@ -9,7 +9,7 @@ import ctypes as c
 import re
 from collections.abc import Iterator
 
-from muxd.screen.cells import WRAPS, LinkAt, RowReader, row_flag
+from muxd.screen.cells import WRAPS, LinksAt, RowReader, row_flag
 from muxd.screen.line import Line
 from muxd.screen.style import Style, sgr
 
@@ -42,7 +42,7 @@ def update(
     formatted: str,
     reader: RowReader,
     state: c.c_void_p,
-    link_at: LinkAt,
+    links_at: LinksAt,
 ) -> None:
     """`changed` has the flags of each row to replace. `formatted` runs from the first of them."""
     first = min(changed)
@@ -56,11 +56,15 @@ def update(
             doubtful.add(y)
     for y in reader.rows(state, doubtful):
         if changed[y] & _BEYOND_THE_FORMATTER or not _is_right(painted[y - first], reader.cells()):
-            rows[y] = reader.line(y, link_at)
+            rows[y] = reader.line(y, links_at)
 
 
 def exact_rows(
-    painted: list[str], each_row: Iterator[int], reader: RowReader, link_at: LinkAt, continues: bool
+    painted: list[str],
+    each_row: Iterator[int],
+    reader: RowReader,
+    links_at: LinksAt,
+    continues: bool,
 ) -> list[Row]:
     """For history, where not even a blank may gain a colour. The first row `continues` a line."""
     rows: list[Row] = []
@@ -69,7 +73,7 @@ def exact_rows(
         is_plain = row and "\x1b" not in row
         is_beyond = continues or flags & _BEYOND_THE_FORMATTER
         is_exact = not is_beyond and (is_plain or _is_right(row, reader.cells()))
-        rows.append(row if is_exact else reader.line(y, link_at))
+        rows.append(row if is_exact else reader.line(y, links_at))
         continues = bool(flags & WRAPS)
     return rows
 

@@ -39,6 +39,9 @@ _PARTS_OF_AN_ANSWER = 4
 _PLAIN_TEXT = re.compile(rb"[ -~]+")
 # For this long after a key, a frame may hold its echo, and so waits for no image.
 _ECHO_SECONDS = 0.5
+# A key's command may show its work in steps, as a new window and then its prompt. For this long
+# after it, a frame waits only as long again as the last one took.
+_COMMAND_SECONDS = 0.05
 _FLASH_SECONDS = 0.1
 
 
@@ -76,6 +79,7 @@ class FrameScheduler:
         # When the whole frame is due that follows amendments.
         self._follow_up_at = math.inf
         self._sent_at = self._not_before = self.hurried_at = 0.0
+        self._held_until = self._eager_until = 0.0
         self._recheck = self._flash_until = math.inf
         self._flash_due = False
 
@@ -100,6 +104,13 @@ class FrameScheduler:
         """Someone is waiting for an echo."""
         self._not_before = min(self._not_before, self._sent_at + _HURRIED_FRAME_SECONDS)
         self.hurried_at = time.monotonic()
+
+    def command_runs(self, is_running: bool) -> None:
+        """A frame from before a key's command is over would only put off the one that shows it."""
+        now = time.monotonic()
+        self._held_until = now + _FRAME_SECONDS if is_running else 0.0
+        self._eager_until = now + _COMMAND_SECONDS
+        self._not_before = min(self._not_before, self._sent_at + _HURRIED_FRAME_SECONDS)
 
     def expect_answer(self, pane: Pane) -> None:
         """A key has gone to this pane. This runs while its program works on the answer."""
@@ -183,7 +194,8 @@ class FrameScheduler:
             return math.inf
         now, painter = time.monotonic(), self.images.painter
         may_wait = painter and now > self.hurried_at + _ECHO_SECONDS
-        return max(self._not_before, painter.busy_until if painter and may_wait else 0, now) - now
+        busy_until = painter.busy_until if painter and may_wait else 0
+        return max(self._not_before, self._held_until, busy_until, now) - now
 
     def send(self, size: Size, mirrored: Pane | None = None) -> float:
         """Sends a frame of the window, or of one pane in place of a direct view.
@@ -211,7 +223,8 @@ class FrameScheduler:
         clients = sum(each.is_connected for each in self._client.session.all_clients)
         cost = (self._sent_at - started) * clients
         interval = min(cost / _PAINT_SHARE, _SMOOTH_SECONDS + cost / _MOST_PAINT_SHARE)
-        self._not_before = started + max(_FRAME_SECONDS, interval)
+        is_eager = started < self._eager_until
+        self._not_before = started + (2 * cost if is_eager else max(_FRAME_SECONDS, interval))
         return math.inf
 
     def scroll_through(self, pane: Pane, back: int, waits: bool) -> int:

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from muxd.model.alerts import rings_for
-from muxd.model.events import CoverChanged, PaneReleased, SessionChanged, SessionRenamed
+from muxd.model.events import (
+    ConfigChanged,
+    CoverChanged,
+    PaneReleased,
+    SessionChanged,
+    SessionRenamed,
+)
 from muxd.model.objects import Client, Session
 from muxd.model.registry import Registry
 from muxd.pane.events import BellRang, EffectSent, EvidenceChanged, TitleChanged
@@ -37,6 +43,7 @@ class DisplayListener:
         events = self.registry.events
         with (
             events.subscribed(SessionChanged, self._session_changed),
+            events.subscribed(ConfigChanged, lambda _: self.refresh()),
             events.subscribed(PaneReleased, self._pane_released),
             events.subscribed(TitleChanged, self._title_changed),
             events.subscribed(EvidenceChanged, self._attention_changed),

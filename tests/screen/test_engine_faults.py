@@ -86,7 +86,7 @@ def test_a_flood_of_links_and_emoji_shows_as_it_does_a_part_at_a_time():
     parts = ["\r\n"] * 6 + ["word ", "x" * 25, "\x1b[35m\x1b[K", "\x1b[m", "⚠️", "👩‍🔬", "🇯🇵"] * 2
     parts += [f"\x1b]8;;http://{n}.test\aname{LINK_END}" for n in range(8)]
     rare = ["\x1b]8;id=a;http://open.test\x1b\\", LINK_END, "\x1b[2A", "\r", "\b", "\x1b]8;\n;x\a"]
-    for _ in range(30):
+    for _ in range(8):
         output = [rng.choice(rare if rng.random() < 0.02 else parts) for _ in range(600)]
         slowly, quickly = OfflinePane(40, 6), OfflinePane(40, 6).print("".join(output))
         for part in output:

@@ -22,6 +22,8 @@ from muxproto.wire.errors import MuxError, NotFound, UsageError
 
 Holder = Session | WindowLink | Pane | None
 
+_LINES_A_MESSAGE = 200
+
 
 @handles("set")
 async def set_option(call: Call, name: str, value: str, target: str | None, append: bool) -> None:
@@ -167,11 +169,14 @@ async def list_bindings(
     ]
     if call.wants_json:
         return rows
+    lines = []
     for row in rows:
         first = prefix if row["table"] == PREFIX_TABLE else row["table"]
         written = "" if row["written"] == row["description"] else row["written"]
-        line = printable(f"{first} {row['key']:<8} {row['description']:<28}  {written}").rstrip()
-        await call.emit(f"{line}\n".encode())
+        lines.append(printable(f"{first} {row['key']:<8} {row['description']:<28}  {written}"))
+    for start in range(0, len(lines), _LINES_A_MESSAGE):
+        some = lines[start : start + _LINES_A_MESSAGE]
+        await call.emit("".join(f"{line.rstrip()}\n" for line in some).encode())
     return None
 
 

@@ -1,5 +1,7 @@
 """Writes a line's styles as `capture-pane -e` does: only what changes, each part by itself."""
 
+from functools import lru_cache
+
 from muxd.screen.line import Line
 from muxd.screen.style import PLAIN, Style, hyperlink, sgr
 
@@ -15,6 +17,7 @@ def with_attributes(line: Line) -> str:
     return "".join(parts) + change(now, PLAIN)
 
 
+@lru_cache(maxsize=1024)
 def change(old: Style, new: Style) -> str:
     """An attribute can be taken away only by a reset, which takes the colours with it."""
     resets = bool(old.flags & ~new.flags or (old.underline and not new.underline))

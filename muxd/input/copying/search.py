@@ -50,12 +50,46 @@ class Search:
         Raises LimitExceeded for an expression that is too slow.
         """
         total = len(self._text.rows)
-        for distance in range(total + 1 if wraps else total - spot.y if step > 0 else spot.y + 1):
-            for match in self._starting_in((spot.y + distance * step) % total)[::step]:
+        may_match = range(0)
+        distance = 0
+        while distance < (total + 1 if wraps else total - spot.y if step > 0 else spot.y + 1):
+            if (y := (spot.y + distance * step) % total) not in may_match:
+                first = y - y % _ROWS_A_STEP
+                block = range(first, min(first + _ROWS_A_STEP, total))
+                if not self._may_start_in(block):
+                    distance += block.stop - y if step > 0 else y - block.start + 1
+                    yield None
+                    continue
+                may_match = block
+            for match in self._starting_in(y)[::step]:
                 if distance or (match.start.x - spot.x) * step > 0:
                     return match
+            distance += 1
             yield None
         return (yield from self.next(spot, step, wraps)) if self.try_as_expression() else None
+
+    def _may_start_in(self, rows: range) -> bool:
+        """The engine's plain text rules rows out some fifty times quicker than their cells can."""
+        start, stop = self._line_start(rows.start), self._line_stop(rows.stop)
+        if rows.start - start >= _ROWS_A_STEP or stop - rows.stop >= _ROWS_A_STEP:
+            return True  # a line may have been cut
+        text = self._text.grid.text_of_rows(start, stop)
+        if self._expression:
+            return any(self._expression.every_match(line.rstrip(" ")) for line in text.split("\n"))
+        # Without its blanks, since that text has none at the ends of lines.
+        word = max(self.needle.split(" "), key=len)
+        return bool(re.search(self._any_case + re.escape(word), text))
+
+    def _line_start(self, y: int) -> int:
+        """The first row of this one's line, if that is within a step."""
+        top = max(y - _ROWS_A_STEP, 0)
+        return top + len(self._text.grid.row_wraps(top, y).rstrip(b"\1"))
+
+    def _line_stop(self, stop: int) -> int:
+        """The same for the end of the line that has the row before `stop`."""
+        limit = min(stop + _ROWS_A_STEP, len(self._text.rows))
+        ends = self._text.grid.row_wraps(stop - 1, limit).find(0)
+        return stop + ends if ends >= 0 else limit
 
     def try_as_expression(self) -> bool:
         """Returns whether there is now another way to read what was typed."""
@@ -72,8 +106,7 @@ class Search:
         while start in text.rows:
             if time.monotonic() > deadline:
                 return 10 ** (len(str(count)) - 1) if count else 0, True
-            stop = min(start + _ROWS_A_STEP, len(text.rows))
-            stop = (yield from text.edge_row(stop - 1, 1, range(stop + _ROWS_A_STEP))) + 1
+            stop = self._line_stop(min(start + _ROWS_A_STEP, len(text.rows)))
             lines = text.grid.text_of_rows(start, stop)
             if self._expression:
                 matches = map(self._expression.every_match, lines.split("\n"))

@@ -19,7 +19,7 @@ def test_systemd_finds_nothing_wrong_with_the_unit(mux, name):
     # It insists that the program exists.
     text = (UNITS / f"{name}.service").read_text()
     text, count = re.subn(r"(?m)^(Exec\w+)=\S+/(?=mux)", rf"\1={Path(MUXD).parent}/", text)
-    assert count == text.count("\nExec") > 0
+    assert count == len(re.findall("(?m)^Exec(?:Start|Reload)", text)) > 0
     (unit := mux.home / "muxd.service").write_text(text)
     done = subprocess.run(
         ["systemd-analyze", f"--{scope}", "--man=no", "verify", unit],
