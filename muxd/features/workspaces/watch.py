@@ -121,7 +121,8 @@ class PaneWatch:
         is_resumed = logged and _RESUMES.fullmatch(logged.line)
         lines = self.pane.log.commands if is_resumed else self.pane.log.running
         is_hidden = any(each.is_hidden for each in lines)
-        self._command = "" if is_hidden else _command_of(program.job_words(shell))
+        # A job that has begun since `job` was read is left to the next look, which knows its id.
+        self._command = "" if is_hidden or job == shell else _command_of(program.job_words(shell))
         if typed:
             self._whereabouts = None
             self._command, self._directory = typed
