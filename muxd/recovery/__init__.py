@@ -1,6 +1,7 @@
 """What the server leaves with the keeper, and how the next server takes it up again.
 
-docs/recovery.md lists the entries. All are in memory; muxd/features/workspaces/ saves to the disk.
+docs/contributing/state.md lists the entries. All are in memory; muxd/features/workspaces/ saves to
+the disk.
 
 saver.py, screens.py, logs.py and images.py write the entries, and store.py lets any service declare
 more.

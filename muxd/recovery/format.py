@@ -11,7 +11,7 @@ from muxd.base.records import BadState
 from muxd.base.system import memory_file
 from muxd.process.keeper_link import KeeperLink
 
-# A server reads every version up to its own. Raise this when an older one would misread an entry.
+# Raise this when an older server would misread an entry.
 STATE_VERSION = 5
 _CHECKSUM_BYTES = 4
 

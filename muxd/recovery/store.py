@@ -1,4 +1,4 @@
-"""How a service declares its saved state. docs/recovery.md lists the entries.
+"""How a service declares its saved state. docs/contributing/state.md lists the entries.
 
     self._entry = store.entry("farewells", dict[str, Farewell])   # in the constructor
     self._unheard = self._entry.load({})                          # what the last server saved
