@@ -32,7 +32,7 @@ _UNUSUAL = re.compile(
 _LINK = b"\x1b]8;"
 # Hyperlinks that need no cleaning, amid text and the commonest sequences.
 _LINKED_TEXT = re.compile(
-    rb"(?:[^\x1b]++|\x1b%s|\x1b\]8;[ -:<-~]{0,256}+;[ -~\x80-\xff]{0,2048}+(?:\a|\x1b\\))*+"
+    rb"(?:[^\x1b]++|\x1b%s|\x1b\]8;[ -:<-~]{0,256}+;[ -~\x80-\xff]{0,2048}+(?:\a|\x1b\\)|(?!))*+"
     % _COMMONEST
 )
 _SEQUENCE = re.compile(
@@ -44,7 +44,7 @@ _SEQUENCE = re.compile(
 )
 _STRING_END = re.compile(rb"[\a\x18\x1a\x1b]")
 _WRAPPED = b"\x1bPtmux;"
-_DOUBLED = re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b)*+")
+_DOUBLED = re.compile(rb"(?:[^\x18\x1a\x1b]++|\x1b\x1b|(?!))*+")
 # An image may be of any length, so it is passed on as it comes.
 _IMAGE = re.compile(
     rb"\x1b(?:_[G+]|P[\d;]{0,32}q|\]1337;(?:File=|MultipartFile=|FilePart=|FileEnd))"

@@ -13,4 +13,6 @@
 - Text: numbering.py and excerpts.py (places in it), history_text.py and whole_text.py (all of it),
   capturing.py (rows in bulk). reflow.py and reflow_memory.py serve a resize.
 - History and copies: history_limit.py, old_history.py, frozen.py, repaint.py, saving.py, export.py.
+
+A possessive group in a pattern ends with `|(?!)`, without which Python before 3.11.5 misplaces it.
 """

@@ -31,7 +31,7 @@ from muxd.screen.whole_text import passages_of
 from muxproto.text import may_join
 
 # The formatter starts each style from a reset.
-_STYLE = re.compile(r"\x1b\[0m((?:\x1b\[[1-9][^m]*+m)*+)")
+_STYLE = re.compile(r"\x1b\[0m((?:\x1b\[[1-9][^m]*+m|(?!))*+)")
 _LINKS = row_flag("HYPERLINK")
 _ASCII = bytes(range(128))
 _MOST_CHANGES = 50_000

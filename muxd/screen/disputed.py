@@ -19,7 +19,7 @@ from muxd.screen.wraps import is_continued
 
 _ENDING = runs(PARTS, (*PARTS, *KEYCAP_AND_TAG)) + b"|" + FLAG_HALF * 2
 # Whole lines that no terminal wraps, since no character takes more columns than bytes.
-_SHORT_LINES = rb"\r\n(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK])*+\r\n)++"
+_SHORT_LINES = rb"\r\n(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK]|(?!))*+\r\n|(?!))++"
 # A family of four, or two people who kiss, is drawn this much wider by such a terminal.
 _MOST_EXTRA_COLUMNS = 9
 _TAIL = 2  # in a cell's WIDE field: the second column of a wide character

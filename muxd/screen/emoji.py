@@ -25,7 +25,7 @@ def runs(first: Iterable[bytes], later: Iterable[bytes]) -> bytes:
     Those are matched so that they are passed over whole. Each branch starts with a fixed byte,
     which makes a search ten times quicker.
     """
-    rest = rb"(?:%s)*+" % b"|".join(later)
+    rest = rb"(?:%s|(?!))*+" % b"|".join(later)
     return b"|".join((rb"\x1b\][^\a\x1b]*+", *(each + rest for each in first)))
 
 

@@ -23,7 +23,7 @@ _OFF = b"\x1b[?2027l"
 _LATER = (*PARTS, FLAG_HALF, *KEYCAP_AND_TAG)
 _LATER_PARTS = re.compile(runs(_LATER, _LATER))
 # The output before may have ended with a joiner.
-_AT_THE_START = re.compile(rb"%s(?:%s)*+" % (PICTURE, b"|".join(_LATER)))
+_AT_THE_START = re.compile(rb"%s(?:%s|(?!))*+" % (PICTURE, b"|".join(_LATER)))
 _SETS_MARGINS = re.compile(rb"\x1b\[[\d;:]*+(?<!\[)[rs]")
 
 

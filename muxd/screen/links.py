@@ -27,18 +27,20 @@ _CLOSE = b"\x1b]8;;\x1b\\"
 _LINK = re.compile(rb"\x1b\]8;[^;\a\x1b]*;([^\a\x1b]*)(?:\a|\x1b\\)")
 # Whatever may move the cursor to another row. A switch of screens closes the link by itself.
 _MOVES = re.compile(
-    rb"(?:[\b\n\v\f]|\x1b(?:[8DEM]|#8|\[[\d;:]*+[ABD-FHJLMSTd-frsu]|\[\?(?:6|69|1048)[hl]))++"
+    rb"(?:[\b\n\v\f]|\x1b(?:[8DEM]|#8|\[[\d;:]*+[ABD-FHJLMSTd-frsu]|\[\?(?:6|69|1048)[hl])|(?!))++"
 )
 # Links that each end in the line that they begin in, amid output that never moves up.
 _STYLE = rb"\x1b\[[\d;:]*+[mK]"
 _END = rb"(?:\a|\x1b\\)"
-_WHOLE_LINK = rb"\x1b\]8;[^;\a\x1b]*+;[^\a\x1b]++%s((?:[ -\xff]++|%s)*+)\x1b\]8;;%s" % (
+_WHOLE_LINK = rb"\x1b\]8;[^;\a\x1b]*+;[^\a\x1b]++%s((?:[ -\xff]++|%s|(?!))*+)\x1b\]8;;%s" % (
     _END,
     _STYLE,
     _END,
 )
 _WHOLE_LINKS = re.compile(_WHOLE_LINK)
-_FLOW = re.compile(rb"(?:[^\x1b\b]++|%s|%s)*+" % (_STYLE, _WHOLE_LINK.replace(b"((?:", b"(?:(?:")))
+_FLOW = re.compile(
+    rb"(?:[^\x1b\b]++|%s|%s|(?!))*+" % (_STYLE, _WHOLE_LINK.replace(b"((?:", b"(?:(?:"))
+)
 _JUMPS = re.compile(rb"\x1b\[[\d;:]*+[CGI`a]")
 _REPEAT = re.compile(rb"\x1b\[(\d+)b")
 

@@ -14,10 +14,10 @@ from muxd.screen.line import GAP, TAIL
 
 _NO_MOVE = rb"\x1b\[[\d;:?]*+[mhl]|\x1b[()].|\x1b\][^\a\x1b]*+(?:\a|\x1b\\)|\x0f"
 _STEP = rb"[\r\n]|\x1b\[\d{0,3}[ABJK]"
-_NOTHING_DRAWN = re.compile(rb"(?:%s)*+" % _NO_MOVE)
+_NOTHING_DRAWN = re.compile(rb"(?:%s|(?!))*+" % _NO_MOVE)
 # All the steps up to the first text, which must be for the first column.
 _STEPS_TO_PROMPT = re.compile(
-    rb"(?:\x1b\[\d{0,3}A){0,999}+\r(?:%s|%s)*+(?P<astray>[\0-\x1f])?" % (_STEP, _NO_MOVE)
+    rb"(?:\x1b\[\d{0,3}A|(?!)){0,999}+\r(?:%s|%s|(?!))*+(?P<astray>[\0-\x1f])?" % (_STEP, _NO_MOVE)
 )
 _STEPS = re.compile(_STEP)
 _PROMPT_MARK = re.compile(rb"\x1b\][16]33;[^\a\x1b]*+(?:\a|\x1b\\)")

@@ -29,7 +29,7 @@ _SETS_STOPS = re.compile(rb"\x1b(?:H|\[\d?g)")
 # Output that only adds to the bottom of the screen, in styles that do not show on a blank.
 _FLOWING = re.compile(
     rb"(?:[\t -\xff]++|\r++\n|\x1b\[0?K|\x1b\["
-    rb"(?:(?:38;5;\d++|38;2;\d++;\d++;\d++|[39][0-79]|2[2-9]|49|0?[0-3]?)(?:;|(?=m)))++m)*+"
+    rb"(?:(?:38;5;\d++|38;2;\d++;\d++;\d++|[39][0-79]|2[2-9]|49|0?[0-3]?)(?:;|(?=m))|(?!))++m|(?!))*+"
 )
 # A flow is examined this far ahead at a time, so that the work stays linear.
 _MOST_AHEAD = 16 << 10
@@ -131,7 +131,7 @@ def _end_clear_of_the_edge(flow: bytes, tab: int, x: int, cols: int) -> int:
 def _row_pattern(stops: int) -> bytes:
     """So many stretches from one tab stop to the next, and then text with no tab in it."""
     stretch = rb"[^\t\n]{%d}|[^\t\n]*+\t" % TAB_WIDTH
-    return rb"(?:%s){0,%d}+[^\t\n]*+" % (stretch, stops)
+    return rb"(?:%s|(?!)){0,%d}+[^\t\n]*+" % (stretch, stops)
 
 
 @cache
@@ -141,4 +141,4 @@ def _up_to_stops(stops: int) -> re.Pattern[bytes]:
 
 @cache
 def _whole_lines(stops: int) -> re.Pattern[bytes]:
-    return re.compile(rb"(?:\n%s)*+" % _row_pattern(stops))
+    return re.compile(rb"(?:\n%s|(?!))*+" % _row_pattern(stops))

@@ -20,7 +20,7 @@ _GAP = 0b11 << WIDE
 _AT_LINE_START = rb"(?<![ -\xff]\x1b)|(?:\[[\d;]*+[A-HZ`dfru]|[8DEM\\])\x1b"
 _STYLE_OR_MODE = rb"(?:\[[\d;:?]*+[mhl]|[()].|[7=>])\x1b"
 _MAY_EMPTY_A_ROW = re.compile(
-    rb"\x1b(?:\[(?:\??[12][JK]|\d*+[LMT])|(?:%s)(?:%s)*+\[\??\d*+[JKPX])"
+    rb"\x1b(?:\[(?:\??[12][JK]|\d*+[LMT])|(?:%s)(?:%s|(?!))*+\[\??\d*+[JKPX])"
     % (_AT_LINE_START, _STYLE_OR_MODE)
 )
 # That pattern is tried at every escape. These look for one letter, which is far quicker, and rule
@@ -29,18 +29,18 @@ _HINTS = {final: re.compile(rb"%c(?<=[\[\d?].)" % final) for final in b"JXPLMT"}
 _K_HINT = re.compile(rb"K(?<![^\x1b\[();\d][ -\xff]\x1b\[K)(?<!\d\d\x1b\[K)(?<=[\[\d?]K)")
 # This is slower, but reads the output backwards, and so can look past styles for the text.
 _BACKWARDS_HINT = re.compile(
-    rb"K(?!0?\[\x1b(?:m[\d;:]*+\[\x1b)*+(?!.[\d;:?]*+[\[()]?\x1b)[ -\xff])\d*+\??\[\x1b"
+    rb"K(?!0?\[\x1b(?:m[\d;:]*+\[\x1b|(?!))*+(?!.[\d;:?]*+[\[()]?\x1b)[ -\xff])\d*+\??\[\x1b"
 )
 # A progress bar, or grep in colour, begins every line with an erase. While those lines have no more
 # bytes than the screen has columns, none of them can wrap, so no erase has a wrap to end.
 _SHORT_LINES = (
-    rb"(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK])*+"
-    rb"\r\n?(?:\x1b\[[\d;:]*+m)*+\x1b\[K)++"
+    rb"(?:(?=[^\r]{0,%d}+\r)(?:[ -\xff]++|\x1b\[[\d;:]*+[mK]|(?!))*+"
+    rb"\r\n?(?:\x1b\[[\d;:]*+m|(?!))*+\x1b\[K|(?!))++"
 )
 # On the last row, each of these lines begins below a row that was the last, and so cannot wrap.
 _FRESH_LINES = re.compile(
     rb"(?:[ -\xff]++|\t(?!\x1b)|\r++\n"
-    rb"|\x1b(?:\[[\d;:]*+m|\[0?K|\]8;[^\a\x1b]*+(?:\a|\x1b\\)))*+"
+    rb"|\x1b(?:\[[\d;:]*+m|\[0?K|\]8;[^\a\x1b]*+(?:\a|\x1b\\))|(?!))*+"
 )
 
 

@@ -14,8 +14,8 @@ _LETTERS = "asdfjklghwertyuiopzxcvbnm"
 _WORTH_COPYING = re.compile(
     r"""
     (?<![\w+])(?: [a-z][a-z+]{1,15}:// | git@ ) [^\s<>"'`]++            # a URL
-    | (?<![\w.~@+/-]) [\w.~@+-]*+ (?:/[\w.~@+-]++)++ /? (?::\d++){0,2}  # a path, and a line in it
-    | (?<![\w.-]) [\w-]++ (?:\.[a-zA-Z]\w*+)++ (?::\d++){1,2}           # a file and a line in it
+    | (?<![\w.~@+/-]) [\w.~@+-]*+ (?:/[\w.~@+-]++|(?!))++ /? (?::\d++){0,2}  # a path, and a line
+    | (?<![\w.-]) [\w-]++ (?:\.[a-zA-Z]\w*+|(?!))++ (?::\d++){1,2}  # a file and a line
     | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b               # a UUID
     | \b (?=\d*+[a-f]) [0-9a-f]{7,128}+ \b                              # a hash
     | \b (?:\d{1,3}\.){3}\d{1,3} (?::\d++)? \b                          # an IPv4 address

@@ -8,7 +8,7 @@ from muxproto.wire.errors import LimitExceeded, MuxError
 
 _MOST_KEY_PARTS = 64
 # tomllib takes time and memory by the square of the number of parts in a dotted key.
-_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+\."""
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n]|(?!))*+"|'[^'\n]*+')[ \t]*+\."""
 _LONG_KEY = rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{_MOST_KEY_PARTS}}}"
 
 
