@@ -1,5 +1,6 @@
 """Accepts connections for hypercorn, and tells the server where the page is."""
 
+import gc
 import json
 import math
 import socket
@@ -114,6 +115,13 @@ async def _accept(site: Site, app: App) -> None:
             state = ConnectionState({"on_admitted": partial(admit, scope)})
             await TCPServer(ASGIWrapper(asgi), config, context, state, carrier)
         unadmitted.pop(scope, None)
+        if scope.deadline == math.inf:
+            # hypercorn leaves a WebSocket in a reference cycle, with its compressor's 300 KB. The
+            # collector counts objects and not bytes, so it would let hundreds of those pile up.
+            gc.collect()
 
+    # Those collections are then quick, since they pass over all that the imports have made.
+    gc.collect()
+    gc.freeze()
     listener = trio.SocketListener(trio.socket.from_stdlib_socket(site.listener))
     await trio.serve_listeners(talk, [listener])
