@@ -48,6 +48,9 @@ class Gate:
 
         if scope["path"].startswith(self._prefix):
             scope = {**scope, "path": scope["path"][len(self._prefix) - 1 :]}
+        # Under an older version, Starlette cancels a file's response as soon as hypercorn says that
+        # the request is over. hypercorn would then never begin to time the idle connection.
+        scope = {**scope, "asgi": {**scope["asgi"], "spec_version": "2.4"}}
         problem = self._problem(scope)
         app = PlainTextResponse(f"{problem}\n", 403) if problem else self._app
         await app(scope, receive, send_with_headers)
