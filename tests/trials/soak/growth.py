@@ -70,7 +70,7 @@ def judge(first, restarting, steady, panes):
                 problems += _trend(name, what, samples, measure, 4 * MIB)
     _tell_what_grew(steady[len(steady) // 3].usages["server"], steady[-1].usages["server"])
     assert not problems, "\n".join(problems)
-    print("descriptors and memory level off")
+    print("nothing that was judged has grown")
 
 
 def _of_last_process(samples, name):

@@ -6,6 +6,7 @@ from harness import wait_for, wait_until_equal
 from keys import PATIENCE
 
 _DELAY = 0.04
+_CLEAR = "\x1b[H\x1b[2J"
 
 
 class Prediction:
@@ -17,7 +18,10 @@ class Prediction:
 
     def predicted_echo(self):
         soak, network = self._soak, self._soak.far.network
-        terminal, typed = soak.open("slow", is_far=True), []
+        # The recorder echoes this. A new line would not do: with no prompt and on the last row, it
+        # looks just like the old one, where muxd may have stopped trusting echoes.
+        soak.ctl("send", self._pane, _CLEAR)
+        terminal, typed = soak.open("slow", is_far=True), [_CLEAR]
         is_cut = soak.chance.random() < 0.5
         words = soak.word(), soak.word()
 
@@ -30,9 +34,8 @@ class Prediction:
 
         def has_guessed():
             before = self.guesses
-            press("\r\n")
-            time.sleep(0.2)  # nothing is predicted until the server has seen what Enter led to
             press("abcdefghij" * 2)
+            time.sleep(0.6)  # if the server has lost track of the keys, it catches up in a pause
             return self.guesses > before
 
         network.delay = _DELAY
@@ -49,7 +52,7 @@ class Prediction:
         )
         network.delay = 0.0
         soak.leave(terminal)
-        return f"{len(typed)} keys" + ", and a cut" * is_cut
+        return f"{len(typed) - 1} keys" + ", and a cut" * is_cut
 
 
 def _underlined(terminal):
