@@ -8,7 +8,7 @@ KIB, MIB, HOUR = 1 << 10, 1 << 20, 3600
 # Growth at this rate is a leak, once it has added up to more than a measure's noise.
 _MOST_AN_HOUR = 1.25 * MIB
 _FEWEST_SAMPLES = 6
-_PARTS = "rest", "histories", "caches", "garbage", "frozen", "free"
+_PARTS = "rest", "screens", "histories", "caches", "garbage", "frozen", "free"
 # A process has so many of these for each pane at most. The server holds its own and a copy.
 _FILES_A_PANE = {
     "server": {"muxd-input": 2, "muxd-state": 1, "pidfd": 1},

@@ -15,6 +15,7 @@ HISTORIES = [
     ("CommandLog", "commands", 1000),
     ("LineTimes", "_scrolled", 2049),
     ("LineTimes", "_seconds", 2049),
+    ("Output", "_cuts", 258),
     ("Registry", "statuses", 2048),
     ("Attachments", "_forgotten", 1024),
     ("Farewells", "_unheard", 256),
@@ -23,6 +24,8 @@ HISTORIES = [
 ]
 # The same for the server's copies of the keeper's entries, by the start of their names.
 ENTRIES = {"closed/": 64, "log/": 3 * 126, "message/": 1000}
+# Screens that have been freed are held here, so that nothing frees them again.
+_freed = []
 
 
 def allocated():
@@ -68,7 +71,7 @@ def empty_histories():
 
     lengths = {}
     for each in gc.get_objects():
-        kind = type(each).__name__
+        kind = type(each).__name__ if str(type(each).__module__).startswith("muxd.") else None
         for name, most in ((name, most) for owner, name, most in HISTORIES if owner == kind):
             items, label = getattr(each, name), f"{kind}.{name}"
             lengths[label] = max(lengths.get(label, (0, most)), (len(items), most))
@@ -79,6 +82,19 @@ def empty_histories():
             for key in keys:
                 del each._copies[key]
     return lengths
+
+
+def free_screens():
+    """The engine allocates for their histories. Returns their number, and what 14 panes need."""
+    import gc
+
+    engine = sys.modules.get("muxd.screen.engine")
+    screens = [each for each in gc.get_objects() if engine and type(each) is engine.Terminal]
+    _freed.extend(screens)
+    for each in screens:
+        if not each.lending.loan:  # a thread may have been halfway through changing it
+            each.__del__()
+    return len(screens), 2 * 14
 
 
 def weigh():
@@ -102,7 +118,8 @@ def weigh():
     after(gc.unfreeze)
     caches = after(empty_caches)
     lengths = after(empty_histories)
-    names = "garbage", "frozen", "caches", "histories"
+    lengths["screens"] = after(free_screens)
+    names = "garbage", "frozen", "caches", "histories", "screens"
     parts = {name: weights[at] - weights[at + 1] for at, name in enumerate(names)}
     lines = tracemalloc.take_snapshot().statistics("lineno") if tracemalloc.is_tracing() else []
     return {
