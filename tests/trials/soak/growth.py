@@ -36,7 +36,7 @@ _MEASURES = [
     ("server", "memory outside its caches and histories", _kept, 384 * KIB),
     ("server", "resident memory", _resident, 6 * MIB),
     ("server", "other memory files than rings", lambda usage: usage.file_bytes, 384 * KIB),
-    ("keeper", "resident memory", _resident, 256 * KIB),
+    ("keeper", "resident memory outside the histories", _resident, 256 * KIB),
     ("web", "memory outside its caches", _kept, 384 * KIB),
     ("web", "resident memory", _resident, 2 * MIB),
 ]
@@ -95,11 +95,16 @@ def _overfull(samples):
             yield f"{label} has {length} items, and is meant to keep {most}"
 
 
+def _held(sample, name):
+    """The keeper holds the server's histories too, and is allowed what they weigh there."""
+    return sample.usages["server"].weighed["parts"]["histories"] if name == "keeper" else 0
+
+
 def _trend(name, what, samples, measure, noise):
     if len(samples) < _FEWEST_SAMPLES:
         print(f"  the {name}'s {what}: too few samples to judge")
         return
-    points = [(each.seconds, measure(each.usages[name])) for each in samples]
+    points = [(each.seconds, measure(each.usages[name]) - _held(each, name)) for each in samples]
     hours = (points[-1][0] - points[0][0]) / HOUR
     # The median of the slopes between all pairs, which a few odd samples do not move.
     rate = HOUR * median((b[1] - a[1]) / (b[0] - a[0]) for a, b in combinations(points, 2))
