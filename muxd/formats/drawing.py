@@ -155,7 +155,7 @@ def drawn_width(text: str) -> int:
     return len(drawn(text).cells)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)  # each is a whole line, of some 3 KB
 def drawn_over(under: Line, text: str, base: Style, cols: int, indent: int = 0) -> Drawn:
     """An expanded format, aligned within `cols` columns of a line that shows where it has none."""
     parts = _Parts(text, base)

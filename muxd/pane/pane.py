@@ -103,6 +103,8 @@ class Pane:
         self.line_times = LineTimes()
         # Whether anybody has copy mode open over it.
         self.is_browsed = False
+        # Whether a client has typed since the last output.
+        self.awaits_echo = False
         # Set if no keeper may report the program's exit.
         self.is_orphan = False
         self.is_on_alternate = screen.alternate
@@ -175,6 +177,12 @@ class Pane:
     def follow(self, follower: Follower) -> None:
         self.followers += (follower,)
 
+    def follow_first(self, follower: Follower) -> None:
+        """For the display of whoever is typing, among many."""
+        if self.followers[0] is not follower:
+            self.unfollow(follower)
+            self.followers = (follower, *self.followers)
+
     def unfollow(self, follower: Follower) -> None:
         self.followers = tuple(each for each in self.followers if each is not follower)
 
@@ -207,6 +215,7 @@ class Pane:
         self._news.announce(self.screen, self.directory)
 
     def user_typed(self) -> None:
+        self.awaits_echo = True
         for follower in self.followers:
             follower.user_typed(self)
 
@@ -361,6 +370,7 @@ class Pane:
                 follower.output_arriving(self, data)
             except Exception as error:
                 log_failure(f"a follower of {self.id}", error)
+        self.awaits_echo = False
 
     def _input_queued(self) -> None:
         for follower in self.followers:

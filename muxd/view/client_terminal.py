@@ -15,6 +15,8 @@ from muxproto.ui.modes import BASELINE
 from muxproto.wire.messages import Message, Output, SidebarRoom
 
 _MAX_MESSAGE = 256 << 10
+# A client that has been stopped acknowledges nothing, which ends the writes to its terminal.
+_MOST_UNTOLD = 64
 _KITTY_KEYBOARD = re.compile(rb"\x1b\[[<=>][\d;]*u")
 _NO_TITLE = set_title("").encode()
 # Replaces an empty title: pops the terminal's own, which muxctl pushed first, and pushes it again.
@@ -103,6 +105,9 @@ class ClientTerminal:
         self.touched: set[str] = set()
         self._undo = (b"", b"")
         self._place: StreamPosition | None = None
+        # The echo of others' keys that the client has yet to be told of. None once it has an exact
+        # mark, which would be wrong if more were written without a word.
+        self._untold: bytes | None = None
         # A title of muxd's own, which keeps those of programs from the terminal.
         self.title: str | None = None
         self.images: ImageWriter | None = None
@@ -174,6 +179,21 @@ class ClientTerminal:
         written = 0 if self.pacer.in_flight else self._write_ahead(text)
         self._send_output(text, place(), written)
 
+    def echo_quietly(self, text: bytes, place: Callable[[], StreamPosition]) -> bool:
+        """Writes another client's echo to a shared terminal, and seldom wakes this client for it.
+
+        Returns whether it did. `place` is where the view is once it has.
+        """
+        if self.pacer.in_flight or self.images or not (written := self._write_ahead(text)):
+            return False
+        if self._untold is None or written < len(text) or len(self._untold) > _MOST_UNTOLD:
+            self._place = place()
+            self._send_output(text, None, written)
+            self._untold = b""
+        else:
+            self._untold += text
+        return True
+
     def write(self, data: bytes, place: StreamPosition | None = None) -> None:
         """`place` is where a direct view is once the terminal has taken this."""
         if self.images and data:
@@ -195,6 +215,10 @@ class ClientTerminal:
     def _send_output(
         self, data: bytes, place: StreamPosition | None, written: int = 0, is_image: bool = False
     ) -> None:
+        if self._untold:
+            data, written = self._untold + data, len(self._untold) + written
+        if data:
+            self._untold = None
         self.pacer.sent(len(data), is_image)
         for at in range(0, len(data), _MAX_MESSAGE):
             exact = place is not None and at + _MAX_MESSAGE >= len(data)
@@ -210,7 +234,7 @@ class ClientTerminal:
                 self.has_kitty_images,
             )
             output = Output(data=data[at : at + _MAX_MESSAGE], undo=self.undo(), mark=record)
-            if written:
+            if written and not at:
                 output.written = written
             if self.is_mid_sequence or at + _MAX_MESSAGE < len(data):
                 output.mid_sequence = True

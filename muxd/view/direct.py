@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
 
 from muxd.pane.output import Cut
 from muxd.pane.pane import Pane
@@ -21,6 +22,15 @@ _MAX_ECHO = 16
 # A flood has ended when fewer than _QUIET_BYTES came in _QUIET_SECONDS.
 _QUIET_BYTES = 1024
 _QUIET_SECONDS = 0.1
+
+
+@lru_cache(maxsize=1)  # since every client of a pane asks in turn
+def _is_plain(data: bytes) -> bool:
+    return min(data) >= 0x20 and not may_end_an_emoji(data)
+
+
+def may_be_echo(data: bytes) -> bool:
+    return 0 < len(data) <= _MAX_ECHO and _is_plain(data)
 
 
 class Stream:
@@ -78,8 +88,10 @@ class Stream:
         """Send as much as the pacer has room for."""
         pane, terminal = self.pane, self._terminal
         if self._echoed_up_to == self._offset == pane.ring.end:  # it may have wrapped, and scrolled
-            self.seen.line = pane.screen.scrolled
             self._echoed_up_to = -1
+            if self.seen.line != pane.screen.scrolled:
+                self.seen.line = pane.screen.scrolled
+                terminal.write(b"", self.place())
         if (
             self.behind
             and not (self.overrun or self.meets_images)
@@ -105,15 +117,16 @@ class Stream:
 
     def echo(self, data: bytes) -> None:
         """Send a few characters that the screen has yet to take, if nothing else is due."""
-        self.expects_echo = False
-        if (
-            self.behind == len(data) <= _MAX_ECHO
-            and min(data) >= 0x20
-            and not may_end_an_emoji(data)
-            and self._terminal.pacer.in_flight < _MAX_ECHO
-        ):
-            self._echoed_up_to = self._offset = self._offset + len(data)
+        is_own, self.expects_echo = self.expects_echo, False
+        start = self._offset
+        if self.behind != len(data) or self._terminal.pacer.in_flight >= _MAX_ECHO:
+            return
+        self._offset += len(data)
+        if is_own:
             self._terminal.echo(data, self.place)
+        elif not self._terminal.echo_quietly(data, self.place):
+            self._offset = start
+        self._echoed_up_to = self._offset
 
     def unsent_effects(self) -> list[bytes]:
         """The bells, clipboard writes and the like in what is due, which no frame will hold."""

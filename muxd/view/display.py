@@ -161,6 +161,7 @@ class Display(Follower):
         """The user's key has been written to this pane."""
         if pane in self._followed:
             self._answering = pane
+            pane.follow_first(self)
             if self.stream:
                 self.stream.expects_echo = True
             else:
@@ -209,11 +210,10 @@ class Display(Follower):
     # Calls from the panes in view
 
     def output_arriving(self, pane: Pane, data: bytes) -> None:
-        if pane is not self._answering:
-            return
         if (stream := self.stream) is None:
-            self.frames.echo(data)
-        elif stream.expects_echo and stream.is_of(pane):
+            if pane is self._answering:
+                self.frames.echo(data)
+        elif pane.awaits_echo and direct.may_be_echo(data) and stream.is_of(pane):
             stream.echo(data)
 
     def output_shown(self, pane: Pane) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import wait_for
+from harness.killing import crash
 from harness.waiting import TIMEOUT
 from harness.wire import Wire, frame
 
@@ -121,3 +122,33 @@ def test_muxctl_shares_its_terminal_until_it_is_killed(mux, pty):
         terminal.expect(f"READY{typed}")
     terminal.process.kill()
     wait_for(lambda: not held_by_the_server(), "the server to let it go")
+
+
+def test_an_onlooker_gets_each_echo_at_once_and_is_told_later(mux, pty):
+    typist = mux.attach("main")
+    typist.expect("READY")
+    with Wire(mux.socket) as wire:
+        onlooker = Sharing(wire, *pty)
+        wire.ask("status")  # so the server has taken the acknowledgement and the terminal
+        typist.type("a")
+        assert onlooker.on_the_terminal() == b"a"
+        onlooker.acknowledge(onlooker.output_with(b"a"))
+        wait_for(lambda: not any(each["lag"] for each in mux.json("clients")), "no lag")
+        for key in (b"b", b"c"):
+            typist.type(key)
+            assert onlooker.on_the_terminal() == key
+        typist.type("\n")
+        told = wire.until("output")
+        assert (told["data"], told["written"]) == (b"bc\n", 2)
+
+
+@pytest.mark.own_server
+def test_a_crash_does_not_repeat_what_an_onlooker_was_never_told_of(mux, pty):
+    typist, onlooker = mux.attach("main"), mux.attach("main")
+    onlooker.expect("READY")
+    for count, key in enumerate("abcdef", 1):
+        typist.type(key)
+        onlooker.expect("READY" + "abcdef"[:count])
+    crash(mux)
+    typist.type("!")
+    onlooker.expect("READYabcdef!")
