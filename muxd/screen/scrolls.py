@@ -6,7 +6,7 @@ stays put through the sequences that scroll, so those are worked out beforehand.
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from functools import lru_cache
 from typing import NamedTuple
 
 from muxd.screen.engine import Terminal
@@ -16,7 +16,9 @@ from muxd.screen.pin import Pin
 SCROLL_SEQUENCE = re.compile(
     rb"\x1b(?:(?P<back>M)|\[(?P<count>\d*)[\d;:]*(?:(?P<final>[LMST])|[rs])|\[\?\d*(?:47|49|69)[hl])"
 )
-_LINE_FEED = re.compile(rb"[\n\v\f]|\x1b[DE]")
+# A character with the styles after it, which leave the cursor where it is.
+_CHARACTER = rb"[ -~\xc2-\xff][\x80-\xbf]*+(?:\x1b\[[\d;:]*+m)*+"
+_OTHER_SEQUENCE = rb"\x1b(?:\[[ -?]*+.|\][^\a\x1b]*+(?:\x1b\\)?|[ -/]*+.)"
 
 
 class Scroll(NamedTuple):
@@ -49,8 +51,7 @@ def next_stretch(data: bytes, start: int, terminal: Terminal) -> Stretch:
     if len(rows) == terminal.rows and terminal.history:
         return Stretch(end)
     # A pin cannot leave the region, so the stretch must not scroll it that far.
-    feeds = islice(_LINE_FEED.finditer(data, start, end), max(len(rows) - 3, 0), None)
-    end = next((feed.end() for feed in feeds), end)
+    end = _end_of_scrolls(data, start, end, max(len(rows) - 2, 1), len(cols))
     pin = Pin(terminal, terminal.history + bottom)
 
     def measured() -> Scroll:
@@ -60,6 +61,23 @@ def next_stretch(data: bytes, start: int, terminal: Terminal) -> Stretch:
         return Scroll(rows, cols, distance)
 
     return Stretch(end, measured)
+
+
+def _end_of_scrolls(data: bytes, start: int, end: int, most: int, cols: int) -> int:
+    """How far the output can go, and scroll by `most` rows at most. A repeat stands alone."""
+    for step in _steps(cols).finditer(data, start, end):
+        if step.lastgroup == "repeat":
+            return step.end() if step.start() == start else step.start()
+        if step.lastgroup and not (most := most - 1):
+            return step.end()
+    return end
+
+
+@lru_cache(maxsize=32)
+def _steps(cols: int) -> re.Pattern[bytes]:
+    """Each `row` is a line feed, or text that wraps once at most even if all of it is wide."""
+    row = rb"[\n\v\f]|\x1b[DE]|(?:%s){1,%d}" % (_CHARACTER, max(cols // 2, 1))
+    return re.compile(rb"(?P<row>%s)|(?P<repeat>\x1b\[\d*b)|%s" % (row, _OTHER_SEQUENCE))
 
 
 def _scroll_by(

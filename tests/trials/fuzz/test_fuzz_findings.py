@@ -1,7 +1,9 @@
 """What fuzzing has found, each in its smallest form."""
 
+
 import pytest
 from harness.offline import OfflinePane
+from harness.pictures import as_pixels, quarters
 from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
@@ -58,3 +60,19 @@ def test_a_mark_that_comes_after_its_row_was_read_is_drawn(mark):
     assert pane.terminal.screen()[0].text() == base
     pane.print(mark)
     assert pane.terminal.screen()[0].text() == base + mark[0]
+
+
+@pytest.mark.parametrize(
+    "row", ["x" * 20, "日" * 10, "\t\t\tx", "\x1b[31mx\x1b[m" * 20, "x\x1b[19b", "\x1b[20Gx"]
+)
+@pytest.mark.parametrize("start", ["\x1b[?1049h", "\x1b[2;6r"])
+def test_an_image_follows_text_that_scrolls_by_wrapping_however_that_is_cut(start, row):
+    def placed(parts):
+        pane = OfflinePane(20, 6).print(f"{start}\x1b[6H")
+        pane.print(as_pixels(quarters(4, 4), "a=T,r=1,c=9,C=1"))
+        for part in parts:
+            pane.print(part)
+        return [each[1:] for each in pane.screen.placements.images(with_history=True).placed]
+
+    for count in range(1, 8):
+        assert placed([row * count]) == placed([row] * count)
