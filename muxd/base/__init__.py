@@ -6,5 +6,5 @@
 - The system: system.py, pump.py (queued writes), lockfile.py, log.py, log_writer.py.
 - Other processes: peer.py starts one, channel.py talks to it, and image_file.py is shared with it.
 - compression.py is zstd.
-- pattern.py runs a user's regular expression under a time limit.
+- pattern.py runs a user's regular expression under a time limit; pattern_size.py bounds its size.
 """

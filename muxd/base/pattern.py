@@ -5,7 +5,6 @@ It is run by the `regex` library, which reads all that `re` does, and has a time
 
 from __future__ import annotations
 
-import math
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from muxd.base.pattern_size import copies_in
 from muxproto.text import printable, quoted
 from muxproto.wire.errors import LimitExceeded, UsageError
 
@@ -30,7 +30,6 @@ _PATIENT_SECONDS = 1.0  # for the one in another thread that follows if that tim
 _WINDOWS_SECONDS = 0.1  # for the search by windows that follows if that times out
 # Even `\w+x` is quadratic in the length of a line, so a long text is searched this much at a time.
 _WINDOW = 1024
-_COUNTED = re.compile(r"(?:([)}])\s*)?\{\s*(\d{1,10})")
 _LOOKS_AHEAD = re.compile(r"(?<!\\)(?:\\\\)*(?:\$|\\[bBZ]|\(\?[!=])")
 
 
@@ -46,7 +45,7 @@ class Pattern:
         self.looks_ahead = bool(_LOOKS_AHEAD.search(source))
         if len(source) > MAX_PATTERN:
             raise LimitExceeded(f"the pattern is too long: at most {MAX_PATTERN} characters")
-        if not is_text and _most_copies(source) > _MAX_COPIES:
+        if not is_text and copies_in(source) > _MAX_COPIES:
             raise UsageError(f"bad pattern {self.shown}: its counts multiply to over {_MAX_COPIES}")
         flags = regex.MULTILINE | regex.IGNORECASE * ignore_case
         try:
@@ -85,7 +84,8 @@ class Pattern:
                 if found.end() > end:  # it runs on into another line, but this one may do alone
                     found = search(max(text.rfind("\n", 0, start) + 1, at), end, timeout=seconds)
                 if found and start < len(text):
-                    spans.append(found.span())
+                    # After \K in a lookahead, a match ends before it starts.
+                    spans.append((found.start(), max(found.span())))
                 at = end + 1
         return spans[-most:]
 
@@ -123,10 +123,3 @@ def _until(deadline: float, search: Callable[..., T]) -> T:
         with suppress(TimeoutError):
             return search(timeout=left, concurrent=False)
     raise TimeoutError
-
-
-def _most_copies(source: str) -> int:
-    """An upper bound, which takes every counted group to lie inside all the others."""
-    counts = [(after, max(int(count), 1)) for after, count in _COUNTED.findall(source)]
-    single = sum(count for after_group, count in counts if not after_group)
-    return max(single, 1) * math.prod(count for after_group, count in counts if after_group)

@@ -1,6 +1,5 @@
 """What fuzzing has found, each in its smallest form."""
 
-
 import pytest
 from harness.offline import OfflinePane
 from harness.pictures import as_pixels, quarters
@@ -8,12 +7,13 @@ from targets import new_pane, new_registry, over_the_wire
 
 from muxd import config
 from muxd.base.events import EventStream
+from muxd.base.pattern import Pattern
 from muxd.base.records import BadState
 from muxd.model import cells, layout
 from muxd.model.registry import Registry
 from muxd.recovery.sessions import session_from, session_record
 from muxd.settings import Config
-from muxproto.wire.errors import MuxError
+from muxproto.wire.errors import MuxError, UsageError
 
 
 @pytest.mark.parametrize("line", ["history = {}", "mouse = {}", "shell = [{}]"])
@@ -76,3 +76,35 @@ def test_an_image_follows_text_that_scrolls_by_wrapping_however_that_is_cut(star
 
     for count in range(1, 8):
         assert placed([row * count]) == placed([row] * count)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "(" * 20 + "a" + ")+" * 20,
+        "(" * 13 + "a" + "){2}" * 13,
+        "(?:" + "a." * 500 + "){999}",
+        "(a{999}){00000000000999}",
+        "(a{999}[)]){999}",
+        "(a{999}(?#[)){999}]",
+        "(?x)(a{9 99}){9 99}",
+        "(?x)(a{999}#)(\n)#\n{999}",
+        "(?x:(a{9#\n99}){999})",
+        "(?V1)(a{999}[[a])]){999}",
+        "(?fi)[\0-\uffff]{9999}",
+    ],
+)
+def test_a_pattern_that_would_compile_to_a_million_parts_is_refused(source):
+    with pytest.raises(UsageError, match="multiply"):
+        Pattern(source)
+
+
+@pytest.mark.parametrize(
+    "source", [r"(\w+ )+" * 30, "(a{99})(b{99})(c){99}", "(?x)" + "\\d{4} # a year (or so\n" * 9]
+)
+def test_repeats_that_follow_one_another_do_not_multiply(source):
+    assert not Pattern(source).search("")
+
+
+def test_a_match_in_a_line_never_ends_before_it_starts():
+    assert Pattern(r"a(?=b\K)").matching_lines("ab\n", 1, patient=True) == [(2, 2)]
