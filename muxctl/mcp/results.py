@@ -27,7 +27,7 @@ def notes(*texts: str) -> Result:
 def excerpt_of(filter: str | None) -> Excerpt:
     try:
         return Excerpt(None if filter is None else re.compile(filter))
-    except re.error as error:
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise ToolError(f"bad filter: {error}") from None
 
 

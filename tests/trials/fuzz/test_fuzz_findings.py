@@ -3,8 +3,10 @@
 import pytest
 from harness.offline import OfflinePane
 from harness.pictures import as_pixels, quarters
+from mcp.server.mcpserver.exceptions import ToolError
 from targets import new_pane, new_registry, over_the_wire
 
+from muxctl.mcp.results import excerpt_of
 from muxd import config
 from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
@@ -104,6 +106,12 @@ def test_a_pattern_that_would_compile_to_a_million_parts_is_refused(source):
 )
 def test_repeats_that_follow_one_another_do_not_multiply(source):
     assert not Pattern(source).search("")
+
+
+@pytest.mark.parametrize("source", ["a{9999999999}", "(?a)(?u)", "(" * 999], ids=len)
+def test_an_agent_is_told_of_any_bad_filter(source):
+    with pytest.raises(ToolError, match="bad filter"):
+        excerpt_of(source)
 
 
 def test_a_match_in_a_line_never_ends_before_it_starts():
