@@ -17,59 +17,59 @@ _ATOMS = [
 ]
 
 
-def _words(*lists):
+def words(*lists):
     return [word.encode(errors="surrogateescape") for each in lists for word in each]
 
 
-_ODD = ["日", "é", "\u0301", "ß", "İ", "²", "٣", "\udcff", "\udcc2", "\0", "9" * 30, *"0159"]
+ODD = ["日", "é", "\u0301", "ß", "İ", "²", "٣", "\udcff", "\udcc2", "\0", "9" * 30, *"0159"]
 FRAMES = [
     *(b"\0\0\0%c" % length for length in range(4)),
     *(b"\x80", b"\x81", b"\x91", b"\xc1", b"\xd6\xff", b"\xdd\xff", b"\xa1a", b"\0\0\0\1\x80"),
 ]
-COMMAND_LINES = _words(
+COMMAND_LINES = words(
     (f"{name} " for name in COMMANDS),
     sorted({f" {flag}" for arg in ARGUMENTS for flag in arg.flags}),
     [" ", " ", " -- ", "-", "=", "'", '"', "\\", "''", " 80x24", "x", " nan", " main", "%", ":"],
-    _ODD,
+    ODD,
 )
-OUTPUT = _words(
+OUTPUT = words(
     ("\x1b" + start for start in ("", "[", "[", "[?", "[>", "]", "P", "_", "\\", "(", "#", "k")),
     ("8;;", "52;c;", "2;", "4;1;", "11;", "9;4;", "6973;", "$q", "+q", "1049", "2026", "22"),
     ("7501;", "133;", "777;notify;"),
     "\a\n\x05\x18\x7f\x9b\x9c;:?$! bchlmnpqrtuZ36",
-    _ODD,
+    ODD,
 )
-REPORTS = _words(
+REPORTS = words(
     ("7501;", "7501;state=", "9;4;", "133;", "633;D;", ":state=", ":id=", ":msg=", ":progress="),
     ("9;", "99;", "99;i=1:d=0;", "777;notify;", "p=body", ":e=1", "i=1"),
     ("blocked", "working", "done", "clear", "a/b", "G1sySg==", "aGk", "wps", "YWFh" * 200),
     "\0\0:;=/ ACD01249²",
-    _ODD,
+    ODD,
 )
-KEYS = _words(
+KEYS = words(
     ("\x1b" + start for start in ("", "[", "[", "[<", "[M", "O", "]11;", "\\", "[200~", "[201~")),
     ("27;5;", "98;5u", "98;5:3u", "57441", "1114112", "55296", "0;1;1", "1;5"),
     "\x02\x02\a\r\x7f;;:?~ uMmAZIcd",
-    _ODD,
+    ODD,
 )
-TARGETS = _words(["main", "other", "a.1", "@0", "%0", *"::..%@ \n12"], _ODD)
-TYPING = _words(
+TARGETS = words(["main", "other", "a.1", "@0", "%0", *"::..%@ \n12"], ODD)
+TYPING = words(
     ("\x1b" + key for key in ("", "[", "[A", "[B", "[C", "[D", "OH", "[F", "[3~", "[1;5D")),
     ["help", "help ", "abc", *"\x01\x02\x03\x04\x05\x08\x0b\x15\x17\x7f\r\n '\\\x85\u202e"],
-    _ODD,
+    ODD,
 )
-KEY_NAMES = _words(NAMED_KEYS[:6], ["C-", "M-", "S-", "ctrl+", "btab", *"^-+ aI[@"], _ODD)
+KEY_NAMES = words(NAMED_KEYS[:6], ["C-", "M-", "S-", "ctrl+", "btab", *"^-+ aI[@"], ODD)
 SETTINGS = ["prefix", "shell", "history", "ring", "mouse", "status", "copy_keys", "colors.accent"]
 SETTINGS += ["status_left", "status_style", "hooks.bell", "copy_bindings.y", "environment.A"]
 SETTINGS += ["hosts"]
-CONFIG = _words(
+CONFIG = words(
     (f"\n{name} = " for name in (*SETTINGS, "bindings.x", "bindings", "colours")),
     ["[colors]\n", "[bindings]\n", "true", "1979-05-27", "inf", "0x" + "f" * 4000, *"\"'[]{}=,\n"],
     ['["me@web", ', '[{ host = "a", ', "socket = ", "muxctl = ", '"-o"', '"if"', "run = "],
     ['"C-a"', '"1 MiB"', '"#102030"', '"~a b"', '"split -h"', "'\"'", '" "', '"\\u0000"', '"#"'],
-    _ODD,
+    ODD,
 )
-WORKSPACE = _words(
+WORKSPACE = words(
     (f"\n{name} = " for name in ("directory", "index", "layout", "options", "environment")),
     (f"{name} = " for name in ("panes", "rows", "columns", "size", "name", "command", "shell")),
     ["\n[[windows]]\n", "\n[[windows.rows]]\n", "\n[[sessions]]\n", "zoom = true", "hex = ", "7"],
@@ -84,27 +84,27 @@ WORKSPACE = _words(
         '"tiled"',
     ],
     ['["a", ""]', "[{", "}]", "}, {", "true", '"\\u0000"', *"\"'[]{}=,\n"],
-    _ODD,
+    ODD,
 )
-FORMATS = _words(
+FORMATS = words(
     ("#{" + start for start in ("", "?", "=", "p", "s/", "m/r:", "e|", "t/f/", "E:", "W:", "==:")),
     ("pane_title", "window_name", "status_left", "@x", "#[", "fg=", "range=", "#S", "%H", "##"),
     "}}}}::;,,/|#()[]\\%+*-.^ lRqbdnwacCNT",
-    _ODD,
+    ODD,
 )
-TMUX_WORDS = _words(
+TMUX_WORDS = words(
     ["C-", "M-", "S-", "0x", "User", "KP", "Enter", "btab", "MouseDown1Pane", "None", "on", "top"],
     ["colour", "red", "bright", "#102030", "fg=", "bg=", "align=", "range=", "default", "255"],
     ["-L", "-f", "--", "-CC", "new", "a", *"^-+ ,;|x#f"],
-    _ODD,
+    ODD,
 )
-SHELL_WORDS = _words(
-    ["sh -c ", "sh", "-c", "vim", "tail", "-f", "$(", "\0\0", *"@@@'\"`()\\!/=% \n"], _ODD
+SHELL_WORDS = words(
+    ["sh -c ", "sh", "-c", "vim", "tail", "-f", "$(", "\0\0", *"@@@'\"`()\\!/=% \n"], ODD
 )
-PATTERNS = _words(
+PATTERNS = words(
     ["(?i)", "(?x)", "(?i:", "(?:", "(?=", "(?<!", "{2}", "{0}", ".*", "\\n", "\\b", "\\1", "ab"],
     "\0\0aabAB()[]|?*+^$#. \n\\",
-    _ODD,
+    ODD,
 )
 LINK = [
     *FRAMES,

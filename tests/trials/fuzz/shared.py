@@ -6,6 +6,8 @@ import msgpack
 from harness import streams
 
 from muxproto.text import printable
+from muxproto.wire import messages
+from muxproto.wire.framing import FrameReader
 
 # Each target, and the words that its inputs are built from.
 TARGETS = {}
@@ -25,6 +27,11 @@ def cut_up(data):
 
 def over_the_wire(data):
     return msgpack.unpackb(msgpack.packb(data, unicode_errors="replace"))
+
+
+def as_received(message):
+    (reader := FrameReader()).feed(messages.encode(message))
+    return messages.decode(reader.take())
 
 
 def assert_safe_to_print(error):

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import grammar
 import image_targets  # noqa: F401  (it adds its targets)
+import mark_targets  # noqa: F401
 import msgpack
 import trio
 import trio.testing

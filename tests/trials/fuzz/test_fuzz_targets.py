@@ -11,6 +11,7 @@ from targets import TARGETS, pane_output
 
 PARSERS = [target for target in TARGETS if target is not pane_output]
 SLOW = {"prompt": 30, "session_record": 30, "checkpoint": 30}
+SLOW |= dict.fromkeys(("saved_state", "web_visits", "far_answers", "shell_marks", "queries"), 25)
 
 
 @pytest.mark.parametrize("target", PARSERS)
