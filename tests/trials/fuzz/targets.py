@@ -15,6 +15,7 @@ import msgpack
 import terminal_targets  # noqa: F401
 import trio
 import trio.testing
+import web_targets  # noqa: F401
 import word_targets
 from harness import streams
 from harness.offline import new_pane, new_world
