@@ -12,6 +12,7 @@ import grammar
 import image_targets  # noqa: F401  (it adds its targets)
 import mark_targets  # noqa: F401
 import msgpack
+import query_targets  # noqa: F401
 import terminal_targets  # noqa: F401
 import trio
 import trio.testing
