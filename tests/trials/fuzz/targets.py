@@ -8,6 +8,7 @@ import tempfile
 from contextlib import suppress
 from types import SimpleNamespace
 
+import far_targets  # noqa: F401
 import grammar
 import image_targets  # noqa: F401  (it adds its targets)
 import mark_targets  # noqa: F401
