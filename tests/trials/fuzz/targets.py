@@ -14,6 +14,7 @@ import image_targets  # noqa: F401  (it adds its targets)
 import mark_targets  # noqa: F401
 import msgpack
 import query_targets  # noqa: F401
+import saved_targets  # noqa: F401
 import terminal_targets  # noqa: F401
 import trio
 import trio.testing

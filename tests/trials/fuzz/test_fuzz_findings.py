@@ -1,9 +1,12 @@
 """What fuzzing has found, each in its smallest form."""
 
+import json
+
 import pytest
 from harness.offline import OfflinePane
 from harness.pictures import as_pixels, quarters
 from mcp.server.mcpserver.exceptions import ToolError
+from saved_targets import COMMAND, restore_and_use
 from targets import new_pane, new_registry, over_the_wire
 
 from muxctl.mcp.results import excerpt_of
@@ -112,6 +115,30 @@ def test_repeats_that_follow_one_another_do_not_multiply(source):
 def test_an_agent_is_told_of_any_bad_filter(source):
     with pytest.raises(ToolError, match="bad filter"):
         excerpt_of(source)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"started": float("nan")},
+        {"started": 1e308},
+        {"seconds": float("inf")},
+        {"seconds": None},
+        {"end": [2, 2**64 - 1]},
+        {"status": 10**30},
+        {"line": "\ud800"},
+    ],
+)
+def test_a_saved_command_that_cannot_be_is_left_out_of_its_log(damage):
+    (kept,) = restore_and_use(json.dumps([COMMAND | damage, COMMAND]).encode())
+    assert kept.line == "ls"
+
+
+@pytest.mark.parametrize(
+    "saved", ["[" * 9999, json.dumps([COMMAND | {"started": 10**400}])], ids=len
+)
+def test_a_saved_log_that_is_too_much_for_python_is_refused(saved):
+    assert not restore_and_use(saved.encode())
 
 
 def test_a_match_in_a_line_never_ends_before_it_starts():
