@@ -266,6 +266,9 @@ def _sequence(raw: bytes) -> Event:
         return Event(FOCUS, raw)
     if raw in _UNLIKE_XTERM:
         return Event(KEY, raw, _UNLIKE_XTERM[raw])
+    # No report or click has an intermediate byte, so nothing waits for what follows one.
+    if raw[1:2] == b"[" and raw[2:3] != b"M" and raw[-2] < ord("0"):
+        return Event(KEY, raw)
     if raw[1] in b"]P_" or _is_report(raw):
         return Event(REPLY, raw)
     if raw.startswith(b"\x1b[M") or (raw.startswith(b"\x1b[") and raw[-1] in b"Mm"):

@@ -39,7 +39,7 @@ _ANSWERS = re.compile(rb"(?:\x1b\]1[01];rgb:[0-9a-f/]+\a|\x1b\[\??[\d;]+[ntS]){6
 _ONE_KEY = re.compile(rb"|\x1b\[[\d;:]*[A-Z~u]|\x1bO[A-Za-z]")
 
 
-def _sorted_out(parts):
+def sorted_out(parts):
     """What muxctl queues, keeps and learns, if no time passes between the reads."""
     with patch.object(keyboard, "time", SimpleNamespace(monotonic=lambda: 1.0)):
         reader, own = keyboard.Keyboard(), []
@@ -55,8 +55,8 @@ def _sorted_out(parts):
 def terminal_replies(data):
     """Cuts make no difference, no text of a reply reaches a program, and a key stays one key."""
     data += b"\x1b[?62c"
-    queued, _, clipboard, report = whole = _sorted_out([data])
-    assert whole == _sorted_out(cut_up(data))
+    queued, _, clipboard, report = whole = sorted_out([data])
+    assert whole == sorted_out(cut_up(data))
     assert len(queued) <= len(data)
     assert clipboard is None or re.fullmatch(rb"[\w+/=]*", clipboard.data)
     pane, replies = new_pane(0), []

@@ -8,6 +8,7 @@ from harness.pictures import as_pixels, quarters
 from mcp.server.mcpserver.exceptions import ToolError
 from saved_targets import COMMAND, restore_and_use
 from targets import new_pane, new_registry, over_the_wire
+from terminal_targets import sorted_out
 
 from muxctl.mcp.results import excerpt_of
 from muxd import config
@@ -143,3 +144,9 @@ def test_a_saved_log_that_is_too_much_for_python_is_refused(saved):
 
 def test_a_match_in_a_line_never_ends_before_it_starts():
     assert Pattern(r"a(?=b\K)").matching_lines("ab\n", 1, patient=True) == [(2, 2)]
+
+
+@pytest.mark.parametrize("sequence", [b"\x1b[?1;0;25&S", b"\x1b[6;20;10 t"])
+def test_a_sequence_that_only_looks_like_a_reply_is_passed_on_however_it_is_cut(sequence):
+    for at in range(len(sequence)):
+        assert sorted_out([sequence[:at], sequence[at:]])[0] == sequence
