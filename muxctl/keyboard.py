@@ -143,7 +143,9 @@ class Keyboard:
             self._forget_prefix_at = NEVER
             reader.pending = False
             self.withhold()
-        if reader.decoder.held.startswith(_CLIPBOARD) and not overdue:
+        # With no more input, an answer may be whole already, and have waited behind a key of ours.
+        is_growing = bool(data or self._clipboard_so_far) and not overdue
+        if is_growing and reader.decoder.held.startswith(_CLIPBOARD):
             # Decoding a long answer afresh for each read would take quadratic time.
             self._clipboard_so_far += data
             self._flush_at = now + _SEQUENCE_SECONDS if data else self._flush_at

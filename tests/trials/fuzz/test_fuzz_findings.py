@@ -150,3 +150,8 @@ def test_a_match_in_a_line_never_ends_before_it_starts():
 def test_a_sequence_that_only_looks_like_a_reply_is_passed_on_however_it_is_cut(sequence):
     for at in range(len(sequence)):
         assert sorted_out([sequence[:at], sequence[at:]])[0] == sequence
+
+
+def test_what_follows_a_key_of_muxctls_own_is_not_held_behind_a_clipboard():
+    queued, _, clipboard, _ = sorted_out([b"\x02\x1a\x1b]52;c;aGk=\als"])
+    assert (queued, clipboard.data) == (b"\x02ls", b"aGk=")
