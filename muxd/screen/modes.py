@@ -7,6 +7,7 @@ from muxd.screen.engine import Terminal
 from muxd.screen.repaint import input_modes
 from muxd.screen.rewrites import MOUSE_CELLS, MOUSE_PIXELS, OUTSIDE_THE_RING
 from muxd.screen.settings import Settings
+from muxd.screen.snapshot import Snapshot
 from muxproto.ui.modes import MOUSE_FORMATS, MOUSE_TRACKING
 
 THEME_REPORTS = 2031
@@ -74,6 +75,12 @@ class LiveModes:
     def inserts(self) -> bool:
         """Whether printed text pushes the rest of its row to the right."""
         return self._terminal.mode(4, ansi=True)
+
+    @property
+    def translates_text(self) -> bool:
+        """Whether letters print as something else, such as lines. Only a snapshot tells that."""
+        terminal = self._terminal
+        return Snapshot(terminal, 0).screens[terminal.alternate].cursor.translates_text
 
     @property
     def mouse(self) -> MouseRequest:

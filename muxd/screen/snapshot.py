@@ -36,6 +36,12 @@ class Cursor(NamedTuple):
     pending_wrap: bool = False
     origin: bool = False
 
+    @property
+    def translates_text(self) -> bool:
+        """Whether the next character is shifted, or is taken from another set than ASCII."""
+        slot, single_shift = self.charsets >> 8 & 3, self.charsets >> 12
+        return bool(single_shift) or self.charsets >> 2 * slot & 3 > 1
+
 
 class ScreenState(NamedTuple):
     """What the primary and the alternate screen each have of their own."""

@@ -29,6 +29,8 @@ def row_of_screen(screen: Screen) -> ShownRow | None:
     modes = screen.modes
     if modes.mid_update or modes.inserts or modes.is_set(_SIDE_MARGINS) or screen.has_open_link:
         return None
+    if modes.translates_text:  # a guess would be garbled, and so would the text that it puts back
+        return None
     x, y = screen.cursor
     line = screen.lines(screen.history + y, screen.history + y + 1)[0]
     return _shown(line, screen.cols, x, (0, y), sgr(screen.pen))

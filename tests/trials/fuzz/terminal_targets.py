@@ -77,6 +77,7 @@ ECHOES = grammar.words(
     ("$ ", "ls", "abc", "  ", "\x1b[2m", "\x1b[0m", "\x1b[31;44m", "\x1b[4m", "\x1b[90m", "\x1b[K"),
     ("\x1b[D", "\x1b[D", "\x1b[C", "\x1b[3D", "\x1b[15G", "\x1b[I", "\x1b[P", "\x1b[@", "\r\n"),
     ("\0a\0a", "\0b\0b", "\0\x7f\0\b\x1b[K", "\0\x1b[D\0\b", "\x1b]8;;a\al\x1b]8;;\a", "\x1b[200~"),
+    ("\x1b(0", "\x1b(B", "\x1b)0", "\x0e", "\x1b[?6h", "\x1b[?7l", '\x1b[1"q', "\x1b[4:3;58;5;1m"),
     "\0\0\0\0\x7f\x7f\r\b\t\x02\x1b alxé日\u0301☀\ufe0f\udcc3",
 )
 

@@ -19,6 +19,7 @@ from muxd.model import cells, layout
 from muxd.model.registry import Registry
 from muxd.recovery.sessions import session_from, session_record
 from muxd.settings import Config
+from muxd.view.cursor_row import row_of_screen
 from muxproto.wire.errors import MuxError, UsageError
 
 
@@ -155,3 +156,13 @@ def test_a_sequence_that_only_looks_like_a_reply_is_passed_on_however_it_is_cut(
 def test_what_follows_a_key_of_muxctls_own_is_not_held_behind_a_clipboard():
     queued, _, clipboard, _ = sorted_out([b"\x02\x1a\x1b]52;c;aGk=\als"])
     assert (queued, clipboard.data) == (b"\x02ls", b"aGk=")
+
+
+@pytest.mark.parametrize("screen", ["", "\x1b[?1049h"])
+@pytest.mark.parametrize(
+    ("start", "end"), [("\x1b(0", "\x1b(B"), ("\x1b)0\x0e", "\x0f"), ("\x1b*0\x1bN", "q")]
+)
+def test_no_echo_is_predicted_while_letters_print_as_lines(screen, start, end):
+    pane = OfflinePane().print(f"{screen}$ {start}")
+    assert row_of_screen(pane.screen) is None
+    assert row_of_screen(pane.print(end).screen)
