@@ -40,12 +40,17 @@ def convert_options(options: dict[str, Any]) -> None:
         if option := TMUX_OPTIONS.get(key.removeprefix("tmux:")):
             value = options.pop(key)
             if option.name not in options:
-                options[option.name] = int(value) if isinstance(option.kind, range) else value
+                options[option.name] = _as_kind(option.kind, value)
     for name, value in options.items():
         if name.startswith("visual_") and isinstance(value, bool):
             options[name] = "on" if value else "off"
         elif type(value) is int and name in OPTIONS and OPTIONS[name].kind == "color":
             options[name] = color_name(value)
+
+
+def _as_kind(kind: object, value: Any) -> Any:
+    """A number out of range may be one that no later save could hold."""
+    return min(max(int(value), kind[0]), kind[-1]) if isinstance(kind, range) else value
 
 
 def _as_text(line: str) -> str:

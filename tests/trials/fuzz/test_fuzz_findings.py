@@ -15,6 +15,7 @@ from muxd import config
 from muxd.base.events import EventStream
 from muxd.base.pattern import Pattern
 from muxd.base.records import BadState
+from muxd.config.migrations import convert_options
 from muxd.model import cells, layout
 from muxd.model.registry import Registry
 from muxd.recovery.sessions import session_from, session_record
@@ -166,3 +167,9 @@ def test_no_echo_is_predicted_while_letters_print_as_lines(screen, start, end):
     pane = OfflinePane().print(f"{screen}$ {start}")
     assert row_of_screen(pane.screen) is None
     assert row_of_screen(pane.print(end).screen)
+
+
+@pytest.mark.parametrize("value", [1e308, "9" * 30])
+def test_an_old_option_that_is_out_of_range_can_be_saved_again(value):
+    convert_options(options := {"tmux:history-limit": value})
+    assert over_the_wire(options) == options
