@@ -22,6 +22,7 @@ lint: $(VENV)/.installed-tools $(VENV)/.installed-page-tools
 
 bench: $(VENV)/.installed-tools
 	$(BIN)/python tests/bench/run.py
+	$(BIN)/python tests/bench/features.py
 	$(BIN)/python tests/bench/hindrance.py
 	$(BIN)/python tests/bench/scale.py
 	$(BIN)/python tests/bench/growth.py

@@ -31,8 +31,6 @@ NEVER = float("inf")
 _MAX_UNANSWERED = 8
 # The pause grows by this much after each such connection.
 _RETRY_STEP_SECONDS = 0.02
-# Busy-wait this long for an answer: most come sooner than the process could sleep and wake.
-_LINGER_SECONDS = 0.0005
 
 
 class Link:
@@ -106,9 +104,6 @@ class Link:
     def bear_with_loss(self) -> None:
         """Called while a request waits on a lost link. Raises Disconnected when it should stop."""
         raise NotImplementedError
-
-    def linger(self) -> None:
-        """Busy-wait briefly for an answer, if one can come that soon."""
 
     def cut(self) -> None:
         """End the connection under a thread that may be waiting on it."""
@@ -259,12 +254,6 @@ class LocalLink(Link):
 
     def start_server(self) -> None:
         start_server(self._path)
-
-    def linger(self) -> None:
-        self.flush()
-        deadline = time.monotonic() + _LINGER_SECONDS
-        while time.monotonic() < deadline and not wait_until_ready(self.reading, [], 0):
-            os.sched_yield()
 
     def cut(self) -> None:
         if connection := self._connection:

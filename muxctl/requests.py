@@ -50,7 +50,6 @@ class Line:
         if source is not None and request.args.get("input"):
             self.link.pass_descriptor(source)
         self._conversation.ask(request, command.resumes, command.changes)
-        self.link.linger()
         while True:
             for answer in self._next_answers(request.id, source, sink):
                 if isinstance(answer, Chunk):

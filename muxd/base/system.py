@@ -24,6 +24,10 @@ _CTL_KERN = 1
 _KERN_PROCARGS2 = 49
 _MFD_CLOEXEC = 1
 _M_ARENA_MAX = -8
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
+_SCHED_ATTR = struct.Struct("IIQiIQQQ")
+_RESET_ON_FORK = 1
+_SHORTEST_TURN_NS = 100_000
 _PIDFD_OPEN = 434  # the call's number, on x86-64 and ARM64 alike
 # Only a process's parent is told how it has ended. For anyone else, this stands for its status.
 UNKNOWN_STATUS = -1
@@ -50,6 +54,21 @@ def name_process(name: bytes) -> None:
     """For `top` and `pgrep`, and so that `killall python` passes this process by."""
     with suppress(OSError), open("/proc/self/comm", "wb") as file:
         file.write(name)
+
+
+def ask_for_short_turns(pid: int) -> None:
+    """From Linux 6.12, such a process takes a busy processor at once when it wakes.
+
+    It gets no more time in all, and its children are ordinary.
+    """
+    call = _SCHED_SETATTR.get(os.uname().machine)
+    with suppress(OSError):
+        if sys.platform == "linux" and call and os.sched_getscheduler(pid) == os.SCHED_OTHER:
+            nice = os.getpriority(os.PRIO_PROCESS, pid)
+            wanted = _SCHED_ATTR.pack(
+                _SCHED_ATTR.size, os.SCHED_OTHER, _RESET_ON_FORK, nice, 0, _SHORTEST_TURN_NS, 0, 0
+            )
+            ctypes.CDLL(None).syscall(call, pid, wanted, 0)
 
 
 def share_one_heap() -> None:

@@ -3,12 +3,15 @@
 import os
 import select
 import socket
+import struct
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
 import trio
 
 from muxd.base.pump import Pump
+from muxd.base.system import ask_for_short_turns
 from muxd.clients.shared_terminal import SharedTerminal
 from muxd.model.grants import Grant
 from muxproto.wire.framing import FrameReader
@@ -16,6 +19,7 @@ from muxproto.wire.messages import Message, ShareTerminal, decode, encode
 
 # A client that asks without reading the answers is not read from either, past this backlog.
 _MAX_BACKLOG = 8 << 20
+_CREDENTIALS = struct.Struct("3i")  # a pid, a uid and a gid
 _ONE_DESCRIPTOR = socket.CMSG_LEN(4)
 
 
@@ -85,10 +89,17 @@ class Transport:
                 if message and (passed := self.take_descriptor()) is not None:
                     self._terminal.adopt(passed)
                     os.close(passed)
+                    self._favour_client()
             if not (data := await self.receive_bytes()):
                 return None
             self.first_bytes = self.first_bytes or data[:16]
             self._frames.feed(data)
+
+    def _favour_client(self) -> None:
+        """Every key waits for it to wake. It cannot ask this itself without a slower start."""
+        if sys.platform == "linux" and self.is_local:
+            about = self.socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+            ask_for_short_turns(_CREDENTIALS.unpack(about)[0])
 
     async def receive_bytes(self) -> bytes:
         """The next bytes, or none at the end of the stream."""

@@ -10,8 +10,9 @@ from muxd.screen.screen import Screen
 
 # A direct view that is further behind than so many emoji is repainted.
 _MOST_KEPT = 4096
-# Only a flood brings so many bytes at once: a full read of the PTY, less an unfinished sequence.
-_FLOOD_BATCH = 4000
+# So many bytes at once count as a flood. The reader would not go on to larger batches while every
+# emoji in them took a correction.
+_FLOOD_BATCH = 900
 
 
 class _Correction(NamedTuple):

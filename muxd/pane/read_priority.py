@@ -6,8 +6,8 @@ its way. Left unread for a moment, the flood blocks, and leaves the processors f
 
 import time
 
-_SLICE_SECONDS = 0.001
-_SLICE_WHILE_TYPING = 0.0002
+_SLICE_SECONDS = 0.002
+_SLICE_WHILE_TYPING = 0.0003
 _TYPING_SECONDS = 0.5  # how long after a key the user counts as typing
 _ECHO_SECONDS = 0.001  # how long floods pause after a key
 # However fast keys come, floods are held up for no more than this share of the time.

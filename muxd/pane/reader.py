@@ -22,14 +22,13 @@ _PATIENCE_SECONDS = 0.05
 _MAX_BACKLOG = 64 << 20
 # After a read as short as an echo, another would most likely find nothing.
 _SHORT_READ = 64
-_MIN_BATCH = 2048
-_MAX_BATCH = 8 << 10
+# Output that is all notifications or reports takes a whole slice for so few bytes.
+_MIN_BATCH = 256
+_FIRST_BATCH = 2048
+# A crash loses the batch that has been read and not yet stored.
+_MAX_BATCH = 16 << 10
 # An image's data is quick to take, so batches are large. A sixel's takes about a millisecond.
 _IMAGE_BATCH = 32 << 10
-_BATCH_SECONDS = 0.0004
-# Output that is all notifications or reports takes longer than a slice for even the least batch.
-_TINY_BATCH = 256
-_SLOW_BATCH_SECONDS = 0.002
 
 
 class Reader:
@@ -43,7 +42,7 @@ class Reader:
         self.total = output.ring.end
         self.is_drained = self._is_asleep = False
         self._sleep = trio.CancelScope()
-        self._batch_size = _MIN_BATCH
+        self._batch_size = _FIRST_BATCH
         # What was read while a thread had the screen. It is taken before anything newer.
         self.backlog = bytearray()
 
@@ -159,24 +158,24 @@ class Reader:
 
     def _read_slice(self, master: int) -> bool:
         """Returns whether the PTY ran dry in time."""
-        deadline = (now := time.monotonic()) + read_priority.slice_seconds(self, now)
+        seconds = read_priority.slice_seconds(self, now := time.monotonic())
+        deadline = now + seconds
         while now < deadline and not self._output.job:
             if self._read_batch(master):
                 return True
             # Some output is a hundred times slower to feed than other, so batches follow the clock.
             began, now = now, time.monotonic()
-            self._batch_size = self._next_batch_size(now - began)
+            self._batch_size = self._next_batch_size(now - began, seconds)
         return False
 
-    def _next_batch_size(self, seconds: float) -> int:
+    def _next_batch_size(self, taken: float, of_slice: float) -> int:
+        """A batch is to take under half of a slice."""
         if self._output.is_mid_image:
             return _IMAGE_BATCH
         # Each batch of a suspect pane costs a process, however small it is.
-        if seconds < _BATCH_SECONDS or self._output.is_suspect:
+        if taken < of_slice / 4 or self._output.is_suspect:
             return min(2 * self._batch_size, _MAX_BATCH)
-        # A large batch may only have been slow because another process had the processor.
-        is_slow = seconds > _SLOW_BATCH_SECONDS and self._batch_size <= _MIN_BATCH
-        return _TINY_BATCH if is_slow else min(self._batch_size, _MIN_BATCH)
+        return max(self._batch_size // 2, _MIN_BATCH) if taken > of_slice / 2 else self._batch_size
 
     def _read_batch(self, master: int) -> bool:
         """Returns whether the PTY ran dry. Raises EOFError at the end."""
@@ -188,7 +187,7 @@ class Reader:
                 self._add_to_backlog(master, self._batch_size // 2)
             return False
         batch = b""
-        most = _READ_SIZE if self._batch_size >= _MIN_BATCH else self._batch_size
+        most = min(_READ_SIZE, self._batch_size)
         try:
             while len(batch) < self._batch_size:
                 if not (data := os.read(master, most)):

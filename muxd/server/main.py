@@ -12,7 +12,7 @@ from muxd.base import log
 from muxd.base.log_writer import LogWriter
 from muxd.base.peer import use_log
 from muxd.base.records import BadState
-from muxd.base.system import name_process, share_one_heap
+from muxd.base.system import ask_for_short_turns, name_process, share_one_heap
 from muxd.base.tasks import Tasks
 from muxd.process.keeper_link import KeeperLink
 from muxd.recovery.inherited import InheritedState
@@ -37,6 +37,7 @@ def main(build: Build) -> NoReturn:
     use_log()
     name_process(b"muxd-server")
     share_one_heap()
+    ask_for_short_turns(0)
     errors = LogWriter(2)
     log.write = errors.write
     status = 1

@@ -109,7 +109,7 @@ class Terminal:
 
     def times_of(self, screens, marker):
         """The same for screens that follow one another."""
-        with pyghostty.Terminal(COLS, ROWS, scrollback=0) as screen:
+        with _emulator(COLS, ROWS) as screen:
             received = iter(self.received)
             return [_feed_until(screen, received, expected, marker) for expected in screens]
 
@@ -134,10 +134,17 @@ def wait_for_all(terminals, marker):
 
 def screen_after(output, size=(COLS, ROWS)):
     """The text and colours that `output` leaves with nothing between program and terminal."""
-    with pyghostty.Terminal(*size, scrollback=0) as screen:
+    with _emulator(*size) as screen:
         screen.feed(output)
         lines = _lines(screen, size)
         return Screen(size, lines, _colours(screen, lines))
+
+
+def _emulator(cols, rows):
+    """It joins the parts of an emoji, as tmux and most terminals do."""
+    screen = pyghostty.Terminal(cols, rows, scrollback=0)
+    screen.feed(b"\x1b[?2027h")
+    return screen
 
 
 def _feed_until(screen, received, expected, marker):
