@@ -8,8 +8,8 @@ import math
 import re
 
 # Whatever is in one of these opens no group, and repeats nothing.
-_COMMENT = r"\(\?\#(?:\\.|[^\\)])*+\)"
-_ESCAPE_OR_SET = r"\\.|\[\^?+\]?+(?:\\.|\[:\^?[a-z]+:\]|[^\]])*+\]"
+_COMMENT = r"\(\?\#(?:\\.|[^\\)]|(?!))*+\)"
+_ESCAPE_OR_SET = r"\\.|\[\^?+\]?+(?:\\.|\[:\^?[a-z]+:\]|[^\]]|(?!))*+\]"
 _COUNT = r"\{(?P<count>\d+)(?:,\d*)?\}"
 _TOKEN = re.compile(
     rf"(?P<aside>{_COMMENT}|\(\?[\w-]*\))|{_COUNT}|[+*?][+?]|{_ESCAPE_OR_SET}|\(\?:|.", re.DOTALL

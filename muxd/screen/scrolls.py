@@ -17,7 +17,7 @@ SCROLL_SEQUENCE = re.compile(
     rb"\x1b(?:(?P<back>M)|\[(?P<count>\d*)[\d;:]*(?:(?P<final>[LMST])|[rs])|\[\?\d*(?:47|49|69)[hl])"
 )
 # A character with the styles after it, which leave the cursor where it is.
-_CHARACTER = rb"[ -~\xc2-\xff][\x80-\xbf]*+(?:\x1b\[[\d;:]*+m)*+"
+_CHARACTER = rb"[ -~\xc2-\xff][\x80-\xbf]*+(?:\x1b\[[\d;:]*+m|(?!))*+"
 _OTHER_SEQUENCE = rb"\x1b(?:\[[ -?]*+.|\][^\a\x1b]*+(?:\x1b\\)?|[ -/]*+.)"
 
 

@@ -18,7 +18,7 @@ TAG = re.compile(rb"#\d{7}")
 
 _WORDS = "info debug request worker cache connection closed retry 200 404 /api/v1/items ms".split()  # noqa: SIM905
 _WIDE = "日本語 端末 多重化 한국어 中文字符 café naïve größe señor Ελλάδα 🚀 🎉 😀 ok".split()  # noqa: SIM905
-_EMOJI = "✅ ❌ 🚀 ✨ 📦 ⚠️ ✔️ ❤️ 👍🏽 👩‍🔬 👨‍👩‍👧 🇯🇵".split()  # noqa: SIM905
+_EMOJI = "✅ ❌ 🚀 ✨ 📦 ⚠️ ✔️ ❤️ 👍🏽 👩‍🔬 👨‍👩‍👧".split()  # noqa: SIM905
 
 _THEME = [tuple(random.Random(seed).randbytes(3)) for seed in range(6)]
 

@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from contextlib import closing, suppress
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import grammar
@@ -22,6 +23,7 @@ from muxd.features.workspaces.logs import as_they_stand, restore_log, saved_log
 from muxd.model.registry import Registry
 from muxd.pane.command_log import MAX_LINE
 from muxd.pane.commands.output import output_of
+from muxd.process.entry_copies import EntryCopies
 from muxd.recovery.inherited import InheritedState
 from muxd.recovery.sessions import session_from, session_record
 from muxd.recovery.settings import saved_changes
@@ -51,8 +53,8 @@ COMMAND |= {"start": [1, 0], "end": [2, 0], "check": [0, 0, ""], "seconds": 1.0,
 _VALUE = re.compile(rb'-?[\d.]+|(?<=: )"[^"]*"')
 
 
-def _old_entries(version):
-    """As the release with this version of the state left them."""
+def _old_entries(is_first_release):
+    """As 0.1.0 or 0.2.0 left them. Both call their state version 1."""
     client = {"id": "c", "pane": 0, "trail": [0], "read_only": False, "theme": "dark"}
     client |= {"appearance": [0, 1, True], "popup": [2, ["9x9", "title", True, None, False]]}
     window = {"id": "@0", "index": 0, "size": [80, 24], "tree": [True, [0, 1], [1, 1]]}
@@ -61,9 +63,9 @@ def _old_entries(version):
     session = {"number": 0, "name": "main", "created": 1, "trail": [0], "windows": [window]}
     session |= {"clients": [client], "options": options, "pane_options": [[0, options]]}
     settings = {"options": options, "keys": {"prefix": {"x": [["kill"], 1, False]}}}
-    data = {"server": {"version": version, "channels": {}}, "session/0": session}
+    data = {"server": {"version": 1, "channels": {}}, "session/0": session}
     data |= {"program/0": {"pid": 0}, "input/0": None, "changes": settings}
-    if version == 1:
+    if is_first_release:
         data["config"] = {"history": 9, "colors": {"accent": 3}, "bindings": {"x": "kill"}}
         data["relayed_input"] = {"c": [1]}
     else:
@@ -73,12 +75,15 @@ def _old_entries(version):
 
 def _inherited(data, role):
     entries = {key: {"data": each, "fds": [], "lost_fds": False} for key, each in data.items()}
-    return closing(InheritedState({"options": {}, "role": role}, copy.deepcopy(entries), None))
+    sent = {"options": {}, "role": role}, copy.deepcopy(entries)
+    return closing(
+        InheritedState(SimpleNamespace(entries=lambda: sent, copies=EntryCopies()), None)
+    )
 
 
 def _take_over(rng):
     """An upgrade may be refused. After a crash, the programs are kept whatever else is lost."""
-    good = over_the_wire(_old_entries(rng.choice((1, 2))))
+    good = over_the_wire(_old_entries(rng.random() < 0.5))
     key = rng.choice([None, *good])
     data = good | ({key: grammar.damaged(good[key], rng)} if key else {})
     with suppress(BadState), _inherited(data, "successor") as state:
