@@ -39,11 +39,11 @@ def marked_fields(kind: type, mark: str = IN_MEMORY) -> dict[str, Any]:
 def kept_values(holder: object) -> dict[str, Any]:
     """Maps are copied, so that the result can be compared with a later one."""
     kind: type = type(holder)
-    values = {name: getattr(holder, name) for name in marked_fields(kind, IN_MEMORY)}
+    values = {name: getattr(holder, name) for name in marked_fields(kind)}
     return {name: each.copy() if type(each) is dict else each for name, each in values.items()}
 
 
 def decode_kept(kind: type, saved: dict[str, Any]) -> dict[str, Any]:
     """The values that `saved` has for the class's kept fields. Raises BadState for a wrong type."""
-    fields = marked_fields(kind, IN_MEMORY).items()
+    fields = marked_fields(kind).items()
     return {name: decode(of, saved[name], name) for name, of in fields if name in saved}

@@ -24,10 +24,11 @@ _CTL_KERN = 1
 _KERN_PROCARGS2 = 49
 _MFD_CLOEXEC = 1
 _M_ARENA_MAX = -8
-_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # the call's number: Python has no wrapper for it
+# A struct sched_attr: size, policy, flags, nice, priority, runtime (a turn), deadline and period.
 _SCHED_ATTR = struct.Struct("IIQiIQQQ")
 _RESET_ON_FORK = 1
-_SHORTEST_TURN_NS = 100_000
+_SHORTEST_TURN_NS = 100_000  # the least that the kernel grants
 _PIDFD_OPEN = 434  # the call's number, on x86-64 and ARM64 alike
 # Only a process's parent is told how it has ended. For anyone else, this stands for its status.
 UNKNOWN_STATUS = -1
@@ -93,7 +94,7 @@ def watch_exit(pid: int) -> int:
             change = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
             queue.control([change], 0)
             return os.dup(queue.fileno())
-    # Not os.pidfd_open, which the same Pythons lack.
+    # Not os.pidfd_open, which a Python built for an old Linux lacks.
     fd: int = ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0)
     if fd < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
@@ -260,7 +261,7 @@ def _about(pid: int, name: str, most: int = 4096) -> bytes:
 
 
 def _read(path: str, most: int = -1) -> bytes:
-    """Not by `open`, which takes three times as long, and a list of panes reads several each."""
+    """Not by `open`, which sets up a buffer each time: a list of panes reads several for each."""
     parts = [b""]
     with suppress(OSError):
         fd = os.open(path, os.O_RDONLY)

@@ -3,7 +3,6 @@
 import os
 import select
 import socket
-import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,12 +13,12 @@ from muxd.base.pump import Pump
 from muxd.base.system import ask_for_short_turns
 from muxd.clients.shared_terminal import SharedTerminal
 from muxd.model.grants import Grant
+from muxproto.launcher import peer_pid
 from muxproto.wire.framing import FrameReader
 from muxproto.wire.messages import Message, ShareTerminal, decode, encode
 
 # A client that asks without reading the answers is not read from either, past this backlog.
 _MAX_BACKLOG = 8 << 20
-_CREDENTIALS = struct.Struct("3i")  # a pid, a uid and a gid
 _ONE_DESCRIPTOR = socket.CMSG_LEN(4)
 
 
@@ -98,8 +97,7 @@ class Transport:
     def _favour_client(self) -> None:
         """Every key waits for it to wake. It cannot ask this itself without a slower start."""
         if sys.platform == "linux" and self.is_local:
-            about = self.socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
-            ask_for_short_turns(_CREDENTIALS.unpack(about)[0])
+            ask_for_short_turns(peer_pid(self.socket))
 
     async def receive_bytes(self) -> bytes:
         """The next bytes, or none at the end of the stream."""

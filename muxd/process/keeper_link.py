@@ -14,6 +14,7 @@ from muxd.base.peer import Peer
 from muxd.process.entry_copies import PROGRAM_PREFIX, EntryCopies
 from muxproto.wire.errors import Refused, error_for
 
+# What the answer to an upgrade's question is known by: its `op`, and no key.
 _STAGED = ("staged", None)
 
 

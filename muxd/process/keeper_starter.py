@@ -14,7 +14,7 @@ from muxd.process.keeper_link import KeeperLink
 
 # A keeper starts in a twentieth of a second, unless the machine is in trouble.
 _START_SECONDS = 20.0
-# The whole server stands still while a keeper is filled, which takes a millisecond for ten panes.
+# The whole server stands still while a keeper is filled, so one that is stuck is soon given up.
 _HAND_OVER_SECONDS = 5.0
 # What stops a keeper from starting, such as a lack of memory, may pass.
 _RETRY_SECONDS = 10.0

@@ -23,7 +23,7 @@ def runs(first: Iterable[bytes], later: Iterable[bytes]) -> bytes:
     """A pattern for one of `first` and any number of `later`, or for a title or a link's address.
 
     Those are matched so that they are passed over whole. Each branch starts with a fixed byte,
-    which makes a search ten times quicker.
+    so that `re` can skip ahead to the bytes that may start a match.
     """
     rest = rb"(?:%s|(?!))*+" % b"|".join(later)
     return b"|".join((rb"\x1b\][^\a\x1b]*+", *(each + rest for each in first)))

@@ -184,13 +184,20 @@ def write(data: bytes, fd: int = 1) -> None:
             select.select([], [fd], [])
 
 
+def _peer_credentials(connection: _socket.socket) -> bytes:
+    if sys.platform == "linux":
+        return connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)  # a struct ucred
+    return connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred
+
+
 def peer_uid(connection: _socket.socket) -> int:
     """The user at the other end of a connected Unix socket."""
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    else:
-        credentials = connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred
-    return int.from_bytes(credentials[4:8], sys.byteorder)
+    return int.from_bytes(_peer_credentials(connection)[4:8], sys.byteorder)
+
+
+def peer_pid(connection: _socket.socket) -> int:
+    """The process at the other end of a connected Unix socket. Only Linux's credentials have it."""
+    return int.from_bytes(_peer_credentials(connection)[:4], sys.byteorder)
 
 
 def process_facts(env: "Mapping[bytes, bytes]") -> "dict[str, Any]":

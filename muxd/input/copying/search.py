@@ -69,7 +69,7 @@ class Search:
         return (yield from self.next(spot, step, wraps)) if self.try_as_expression() else None
 
     def _may_start_in(self, rows: range) -> bool:
-        """The engine's plain text rules rows out some fifty times quicker than their cells can."""
+        """The engine's plain text rules rows out without the cost of reading their cells."""
         start, stop = self._line_start(rows.start), self._line_stop(rows.stop)
         if rows.start - start >= _ROWS_A_STEP or stop - rows.stop >= _ROWS_A_STEP:
             return True  # a line may have been cut
