@@ -4,6 +4,7 @@ A server imports a feature when it is first used. By then the user may have inst
 release over this one, or removed it, and two releases' modules do not work together.
 """
 
+import errno
 import os
 import sys
 import zlib
@@ -20,6 +21,13 @@ from muxd.base.tasks import Tasks
 _PACKAGES = ("muxd", "muxproto")
 # The reading takes some 20 ms, which must not delay the first prompt.
 _DELAY_SECONDS = 0.5
+_NO_DESCRIPTOR = (errno.EMFILE, errno.ENFILE)
+
+
+def _raise_if_no_descriptor(error: OSError) -> None:
+    """`os.walk` would pass the folder over as if it were empty."""
+    if error.errno in _NO_DESCRIPTOR:
+        raise error
 
 
 class _KeptLoader(SourceFileLoader):
@@ -53,12 +61,22 @@ class InstalledCode(Service):
         return spec_from_file_location(name, loader.path, loader=loader) if loader else None
 
     async def _keep_all(self) -> None:
-        await trio.sleep(_DELAY_SECONDS)
+        """A lack of descriptors may pass, so the reading then goes on later."""
+        while True:
+            await trio.sleep(_DELAY_SECONDS)
+            try:
+                return await self._keep_the_rest()
+            except OSError as error:
+                if error.errno not in _NO_DESCRIPTOR:
+                    raise
+
+    async def _keep_the_rest(self) -> None:
         for package in _PACKAGES:
             (root,) = sys.modules[package].__path__
-            for folder, _, files in os.walk(root):
+            for folder, _, files in os.walk(root, onerror=_raise_if_no_descriptor):
                 for file in (each for each in files if each.endswith(".py")):
                     dotted = f"{folder.removeprefix(root)}/{file[:-3]}".replace("/", ".")
-                    if (name := package + dotted.removesuffix(".__init__")) not in sys.modules:
+                    name = package + dotted.removesuffix(".__init__")
+                    if name not in sys.modules and name not in self._loaders:
                         self._loaders[name] = _KeptLoader(name, f"{folder}/{file}")
                 await trio.lowlevel.checkpoint()

@@ -83,3 +83,27 @@ compress(data)
 def test_zstd_fails_for_want_of_memory_as_all_else_does():
     done = subprocess.run([sys.executable, "-c", _COMPRESS_WITH_NO_MEMORY], capture_output=True)
     assert b"ZstdError" in done.stderr and done.stderr.endswith(b"MemoryError\n")
+
+
+_KEEP_CODE_WITH_NO_DESCRIPTORS = """
+import resource, muxproto, trio, trio.testing
+from muxd.base.installed_code import InstalledCode
+
+async def main():
+    code, limits = InstalledCode(None), resource.getrlimit(resource.RLIMIT_NOFILE)
+    async with trio.open_nursery() as nursery:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+        nursery.start_soon(code._keep_all)
+        await trio.sleep(60)
+        assert not code.find_spec("muxd.images.placeholders")
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert code.find_spec("muxd.images.placeholders")
+
+trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
+"""
+
+
+def test_the_installed_code_is_kept_once_there_are_descriptors_again():
+    command = [sys.executable, "-c", _KEEP_CODE_WITH_NO_DESCRIPTORS]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0, done.stderr
